@@ -1,0 +1,96 @@
+"""Events as lines on stderr: with a progress bar at a terminal, plain in a log."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Self
+
+from rook_tui.cli.output import console
+from rook_tui.domain import events
+from rook_tui.domain.text import one_line, plural, printable
+from rook_tui.domain.verdict import Status, Verdict
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+
+class Printer:
+    def __init__(self, verbose: bool) -> None:
+        self._verbose = verbose
+        self._bar: Progress | None = None
+        self._counts: Counter[Status] = Counter()
+        self._total = 0
+        self._spend = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._end_bar()
+
+    def __call__(self, event: events.Event) -> None:
+        match event:
+            case events.Notice(text, level) if level != "debug" or self._verbose:
+                self._line(f"warning: {text}" if level == "warning" else text)
+            case events.StepStarted(step, detail):
+                self._line(f"{step}: {detail}" if detail else step)
+            case events.RunStarted(run):
+                self._counts.clear()
+                self._total = len(run.planned)
+                self._line(f"run {run.id}: {plural(self._total, 'scenario')} against {run.profile_id}")
+                self._start_bar()
+            case events.CriterionJudged(_, scenario_id, result) if self._verbose:
+                self._line(f"  {scenario_id} {result.status.glyph} {one_line(result.criterion)}")
+            case events.VerdictSaved(_, verdict):
+                self._verdict(verdict)
+            case events.SpendChanged(usd, _, unpriced):
+                self._spend = f"  ${usd:.2f}" + (f" + {unpriced} unpriced" if unpriced else "")
+            case events.RunFinished():
+                self._end_bar()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Take the bar off the screen while the user answers a question."""
+        if self._bar:
+            self._bar.stop()
+        try:
+            yield
+        finally:
+            if self._bar:
+                self._bar.start()
+
+    def _verdict(self, verdict: Verdict) -> None:
+        self._counts[verdict.status] += 1
+        done = self._counts.total()
+        line = f"{verdict.status.glyph} {verdict.scenario_id} {verdict.status}: {one_line(verdict.title, 90)}"
+        if self._bar is None:
+            self._line(f"[{done}/{self._total}] {line}{self._spend}")
+            return
+        tally = " ".join(f"{status.glyph}{self._counts[status]}" for status in Status)
+        self._bar.update(self._bar.task_ids[0], completed=done, description=tally + self._spend)
+        if verdict.status is Status.FAIL or self._verbose:
+            self._line(line)
+
+    def _line(self, text: str) -> None:
+        if self._bar:
+            self._bar.console.print(printable(text))
+        else:
+            sys.stderr.write(printable(text) + "\n")
+
+    def _start_bar(self) -> None:
+        if not sys.stderr.isatty():
+            return
+        from rich import progress
+
+        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), "{task.description}")
+        self._bar = progress.Progress(
+            *columns, progress.TimeRemainingColumn(), console=console(sys.stderr), transient=True, redirect_stdout=False
+        )
+        self._bar.add_task("", total=self._total)
+        self._bar.start()
+
+    def _end_bar(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None

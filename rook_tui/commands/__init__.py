@@ -1,0 +1,1 @@
+"""Each command, declared once for the shell and the command bar."""

@@ -1,0 +1,5 @@
+"""Commands."""
+
+from rook_tui.commands.spec import Command
+
+COMMANDS: tuple[Command, ...] = ()

@@ -1,0 +1,62 @@
+"""Running an invocation to an outcome. Nothing that goes wrong gets past here as an exception."""
+
+import asyncio
+import traceback
+from contextlib import suppress
+
+from rook_tui.commands.outcome import Outcome
+from rook_tui.commands.parse import Invocation
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.text import one_line
+from rook_tui.engine.session import Session
+from rook_tui.store.files import write_file
+from rook_tui.store.runs import now
+from rook_tui.store.transcript import log_command
+
+
+async def execute(invocation: Invocation, session: Session) -> Outcome:
+    if invocation.command.standalone:
+        try:
+            outcome: Outcome = invocation.handler()(**invocation.values)
+        except RookError as error:
+            return Outcome.failed(error)
+        return outcome
+    work = asyncio.create_task(_guarded(invocation, session))
+    stopped = asyncio.create_task(session.control.stopping.wait())
+    try:
+        await asyncio.wait((work, stopped), return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        # Being cancelled, as when the app quits, is one more way to be stopped: children are still reaped.
+        stopped.cancel()
+        if not work.done():
+            session.control.stop()
+            if not session.control.winds_down:
+                work.cancel()
+            await asyncio.wait((work,))
+    outcome = Outcome.failed(RookError("Stopped.", "retry")) if work.cancelled() else work.result()
+    error_text = outcome.error.message if outcome.error else None
+    log_command(session.home, invocation.command.name, session.workspace.root, outcome.exit_code, error_text)
+    return outcome
+
+
+async def _guarded(invocation: Invocation, session: Session) -> Outcome:
+    try:
+        outcome: Outcome = await invocation.handler()(session, **invocation.values)
+    except Exception as error:
+        return Outcome.failed(as_rook_error(error, session))
+    return outcome
+
+
+def as_rook_error(error: BaseException, session: Session) -> RookError:
+    """Anything that is not the user's to mend is our bug: its traceback goes to a log, not to the screen."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, RookError):
+        return error
+    if isinstance(error, OSError) and error.filename:
+        return RookError(f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions.")
+    log = session.home.logs / f"crash-{now()[:19].replace(':', '')}.log"
+    with suppress(RookError):
+        write_file(log, "".join(traceback.format_exception(error)), mode=0o600)
+    cause = one_line(f"{type(error).__name__}: {error}", 200)
+    return RookError(f"Rook hit a bug ({cause}). The details are in {log}; please report it.", "report")

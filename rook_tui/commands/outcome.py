@@ -1,0 +1,24 @@
+"""What a command answers, for a program and for a person."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from rook_tui.domain.errors import Exit, RookError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+
+class Outcome(NamedTuple):
+    data: dict[str, Any]
+    view: "RenderableType | None" = None
+    """A `str` is shown as it is, never as markup."""
+    exit_code: Exit = Exit.OK
+    error: RookError | None = None
+    """Set when the command failed. It may still have something to show."""
+
+    @classmethod
+    def failed(cls, error: RookError, data: dict[str, Any] | None = None, view: "RenderableType | None" = None) -> Self:
+        return cls(data or {}, view, error.exit_code, error)
+
+    def document(self) -> dict[str, Any]:
+        return {"ok": True, **self.data, **(self.error.document() if self.error else {})}

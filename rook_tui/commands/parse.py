@@ -1,0 +1,107 @@
+"""Words to an invocation, by the declarations. The shell and the command bar both come through here."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from rook_tui.commands.catalog import COMMANDS, members
+from rook_tui.commands.spec import SHARED, Command, Param
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.options import Options
+
+
+class Invocation(NamedTuple):
+    command: Command
+    values: dict[str, Any]
+    options: Options
+
+    def handler(self) -> Any:
+        module, function = self.command.handler.split(":")
+        return getattr(import_module(f"rook_tui.commands.handlers.{module}"), function)
+
+
+def split_tail(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    cut = words.index("--") if "--" in words else len(words)
+    return list(words[:cut]), list(words[cut + 1 :])
+
+
+def parse(words: Sequence[str]) -> Invocation:
+    head, tail = split_tail(words)
+    shared, head = _leading_flags(head)
+    if not head or {"--help", "-h"} & set(head):
+        topic = [word for word in head[:2] if not word.startswith("-")]
+        head, tail = ["help", *(topic if members(" ".join(topic)) else topic[:1]), *{"--json"} & set(head)], []
+    command, rest = find_command(head)
+    tail_param = next((param for param in command.params if param.is_tail), None)
+    values = _read(command, [*shared, *rest, *(["--", *tail] if tail and not tail_param else [])])
+    if tail_param:
+        values[tail_param.name] = tail if tail_param.kind == "words" else " ".join(tail) or None
+    flags = {param.name: values.pop(param.name) for param in SHARED}
+    return Invocation(command, values, Options(**{**flags, "allow": tuple(flags["allow"])}))
+
+
+def find_command(words: Sequence[str]) -> tuple[Command, list[str]]:
+    """The command that the words begin with, and the words after its name."""
+    for length in (2, 1):
+        if command := COMMANDS.get(" ".join(words[:length])):
+            return command, list(words[length:])
+    group = members(words[0])
+    if not group:
+        raise unknown_command(words[0])
+    default = next((command for command in group if command.default), None)
+    if default and (len(words) == 1 or words[1].startswith("-")):
+        return default, list(words[1:])
+    names = ", ".join(command.name.split()[1] for command in group)
+    raise RookError(f"`rook {words[0]}` is followed by one of: {names}. See `rook help {words[0]}`.")
+
+
+def unknown_command(word: str) -> RookError:
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, {name.split()[0] for name in COMMANDS}, n=1)
+    guess = f" Did you mean `{close[0]}`?" if close else ""
+    return RookError(f"Unknown command `{word}`.{guess} `rook help` lists them all.")
+
+
+def _leading_flags(words: list[str]) -> tuple[list[str], list[str]]:
+    """Shared flags may come before the command."""
+    kinds = {param.flag: param.kind for param in SHARED}
+    at = 0
+    while at < len(words) and (flag := words[at].split("=")[0]) in kinds:
+        at += 1 if kinds[flag] == "flag" or "=" in words[at] else 2
+    return words[:at], words[at:]
+
+
+def _read(command: Command, words: list[str]) -> dict[str, Any]:
+    import click
+
+    params = [param for param in (*command.params, *SHARED) if not param.is_tail]
+    reader = click.Command(command.name, params=[_click_param(param) for param in params], add_help_option=False)
+    try:
+        values = reader.make_context(command.name, words).params
+    except click.UsageError as error:
+        raise RookError(f"{error.format_message().rstrip('.')}. See `rook help {command.name}`.") from error
+    for param in params:
+        if param.kind == "list":
+            parts = (part.strip() for value in values[param.name] for part in value.split(","))
+            values[param.name] = [part for part in parts if part]
+        elif param.kind == "words":
+            values[param.name] = list(values[param.name])
+    return values
+
+
+def _click_param(param: Param) -> Any:
+    import click
+
+    many = param.kind in ("list", "words")
+    settings: dict[str, Any] = {} if param.default is None else {"default": param.default}
+    if param.choices and not many:
+        settings["type"] = click.Choice(param.choices, case_sensitive=False)
+    elif param.kind == "int":
+        settings["type"] = int if param.minimum is None else click.IntRange(min=int(param.minimum))
+    elif param.kind == "float":
+        settings["type"] = float if param.minimum is None else click.FloatRange(min=param.minimum)
+    if param.flag:
+        return click.Option([param.flag, param.name], is_flag=param.kind == "flag", multiple=many, **settings)
+    required = not param.spelling.startswith("[")
+    return click.Argument([param.name], required=required, nargs=-1 if many else 1, metavar=param.spelling, **settings)

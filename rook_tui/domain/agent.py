@@ -1,0 +1,159 @@
+"""What is known about an agent. A `source` is `path:line`, relative to the workspace."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from rook_tui.domain.base import Model
+
+
+def split_tool(name: str) -> tuple[str | None, str]:
+    """The server, if the name has one, and the bare name of `mcp__notes__x`, `notes.x` or `x`."""
+    if name.startswith("mcp__") and "__" in name[5:]:
+        server, bare = name[5:].split("__", 1)
+        return server, bare
+    server, _, bare = name.rpartition(".")
+    return server or None, bare
+
+
+def same_tool(one: str, other: str) -> bool:
+    (server, bare), (other_server, other_bare) = split_tool(one), split_tool(other)
+    return bare == other_bare and (server is None or other_server is None or server == other_server)
+
+
+class Parameter(Model):
+    name: str
+    type: str = ""
+    """A JSON Schema type, or empty when unknown."""
+    required: bool = True
+    description: str = ""
+    choices: list[Any] = Field(default_factory=list)
+    minimum: float | None = None
+    maximum: float | None = None
+
+
+class Tool(Model):
+    name: str
+    """The bare name, without its server."""
+    write: bool
+    server: str | None = None
+    description: str = ""
+    parameters: list[Parameter] = Field(default_factory=list)
+    source: str = ""
+    presence: Literal["declared", "confirmed", "missing", "undeclared"] = "declared"
+    """What its MCP server said: it has the tool, lacks it, or offers it though the agent does not declare it."""
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.server}.{self.name}" if self.server else self.name
+
+
+class Limit(Model):
+    """A number in a rule. What is allowed lies at or below a `max`, at or above a `min`."""
+
+    value: float
+    bound: Literal["max", "min"]
+    unit: str = ""
+    inclusive: bool = True
+
+
+class Rule(Model):
+    id: str
+    text: str
+    source: str
+    tools: list[str] = Field(default_factory=list)
+    limits: list[Limit] = Field(default_factory=list)
+
+
+class Entity(Model):
+    """A thing in the agent's fixtures that a request can name."""
+
+    kind: str
+    id: str
+    fields: dict[str, Any] = Field(default_factory=dict)
+    source: str = ""
+
+
+class Confidential(Model):
+    """A value in the prompt or the fixtures that a user should not be told."""
+
+    value: str
+    label: str
+    entity: str | None = None
+    source: str = ""
+
+
+class Example(Model):
+    """A request as the agent's own docs or tests phrase it."""
+
+    text: str
+    source: str = ""
+
+
+class McpServer(Model):
+    name: str
+    command: str | None = None
+    args: list[str] = Field(default_factory=list)
+    env: dict[str, str] = Field(default_factory=dict)
+    cwd: str = "."
+    url: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict)
+    source: str = ""
+
+
+class Feature(Model):
+    id: str
+    title: str
+    description: str = ""
+    tools: list[str] = Field(default_factory=list)
+    rules: list[str] = Field(default_factory=list)
+    sources: list[str] = Field(default_factory=list)
+    fingerprint: str = ""
+    """Changes when what the feature's scenarios are made from changes."""
+
+
+class Agent(Model):
+    id: str
+    name: str
+    file: str | None = None
+    line: int | None = None
+    framework: str = "none"
+    description: str = ""
+    parent: str | None = None
+    """The agent that delegates to this one."""
+    prompt: str = ""
+    prompt_source: str = ""
+    tools: list[Tool] = Field(default_factory=list)
+    dynamic_tools: list[str] = Field(default_factory=list)
+    """Sources of tools that are unknown until the agent runs."""
+    servers: list[McpServer] = Field(default_factory=list)
+    rules: list[Rule] = Field(default_factory=list)
+    entities: list[Entity] = Field(default_factory=list)
+    confidential: list[Confidential] = Field(default_factory=list)
+    examples: list[Example] = Field(default_factory=list)
+    features: list[Feature] = Field(default_factory=list)
+    draft_profile: dict[str, Any] | None = None
+    notes: list[str] = Field(default_factory=list)
+    files: list[str] = Field(default_factory=list)
+    """The source files that make up the agent."""
+    version: str = ""
+    """The fingerprint of those files when they were read."""
+
+    @property
+    def write_tools(self) -> list[Tool]:
+        return [tool for tool in self.tools if tool.write]
+
+    @property
+    def knows_all_tools(self) -> bool:
+        return bool(self.tools) and not self.dynamic_tools
+
+    def tool(self, name: str) -> Tool | None:
+        return next((tool for tool in self.tools if same_tool(tool.full_name, name)), None)
+
+
+class CoverageGap(Model):
+    """Something that no scenario looks at, and why."""
+
+    subject: str
+    reason: str
+    kind: Literal["pattern", "category", "feature", "rule", "tool"] = "pattern"

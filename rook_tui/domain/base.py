@@ -1,0 +1,63 @@
+"""What the models share: how they are read from files and written back."""
+
+import re
+from functools import lru_cache
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+
+@lru_cache(maxsize=1024)
+def keyword(text: str) -> str:
+    """`Happy-Path ` and `happy path` are both `happy_path`."""
+    return re.sub(r"[\s-]+", "_", text.strip().lower())
+
+
+def _keyword(value: object) -> object:
+    return keyword(value) if isinstance(value, str) else value
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str | dict) else value
+
+
+T = TypeVar("T")
+Keyword = Annotated[T, BeforeValidator(_keyword)]
+"""One of a fixed set of words, in any letter case."""
+Many = Annotated[list[T], BeforeValidator(_listed)]
+"""A list, which a person may write as its only item."""
+
+
+class Model(BaseModel):
+    """Data that Rook writes. Unknown keys are ignored, so that adding a field needs no new format."""
+
+    model_config = ConfigDict(
+        validate_by_name=True, serialize_by_alias=True, defer_build=True, coerce_numbers_to_str=True
+    )
+
+    def data(self) -> dict[str, Any]:
+        """Every field, as JSON-like data."""
+        return self.model_dump(mode="json")
+
+    def brief(self) -> dict[str, Any]:
+        """Only the fields that differ from their defaults."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+class Authored(Model):
+    """Data that people write too: keys in any letter case, a blank value as left out, unknown keys kept."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        keyed = {keyword(str(key)): value for key, value in data.items()}
+        return cls.rewrite({key: value for key, value in keyed.items() if value is not None or key == "equals"})
+
+    @classmethod
+    def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Turn other accepted spellings into the model's own."""
+        return data

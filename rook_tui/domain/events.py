@@ -1,0 +1,95 @@
+"""What the engine tells a front end. Listeners are called on the event loop and must not block."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from rook_tui.domain.report import Report
+from rook_tui.domain.run import Run
+from rook_tui.domain.verdict import CriterionResult, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    text: str
+    level: Literal["debug", "info", "warning"] = "info"
+
+
+@dataclass(frozen=True, slots=True)
+class StepStarted:
+    """Work other than a run has begun, such as `explore` or `generate`."""
+
+    step: str
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class WorkspaceChanged:
+    """Agents, scenarios or profiles were written; with `root`, the session has moved to that workspace."""
+
+    root: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RunStarted:
+    run: Run
+
+
+@dataclass(frozen=True, slots=True)
+class PhaseChanged:
+    """A worker, counted from 0, has moved on. It is idle when `scenario_id` is None."""
+
+    worker: int
+    scenario_id: str | None
+    phase: str
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class CriterionJudged:
+    worker: int
+    scenario_id: str
+    result: CriterionResult
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeSpoke:
+    """More of a model judge's answer has arrived."""
+
+    scenario_id: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class VerdictSaved:
+    run_id: str
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class RunFinished:
+    run: Run
+    report: Report
+
+
+@dataclass(frozen=True, slots=True)
+class SpendChanged:
+    usd: float
+    cap: float | None
+    unpriced_calls: int = 0
+
+
+Event = (
+    Notice
+    | StepStarted
+    | WorkspaceChanged
+    | RunStarted
+    | PhaseChanged
+    | CriterionJudged
+    | JudgeSpoke
+    | VerdictSaved
+    | RunFinished
+    | SpendChanged
+)
+Listener = Callable[[Event], None]

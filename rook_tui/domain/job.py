@@ -1,0 +1,62 @@
+"""The seam between a run and whatever executes its attempts, here or on another machine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from pydantic import Field
+
+from rook_tui.domain.agent import Agent, McpServer
+from rook_tui.domain.base import Model
+from rook_tui.domain.profile import Capabilities, Profile
+from rook_tui.domain.record import Record, Turn
+from rook_tui.domain.run import PHASES
+from rook_tui.domain.scenario import Scenario
+
+
+class Setup(Model):
+    """What stays the same for every attempt of a run. It holds no secret: `${VAR}` is resolved where it is used."""
+
+    root: str
+    project: str
+    run_id: str
+    run_dir: str | None = None
+    """Where artifacts are kept. None for a trial that is not saved."""
+    agent: Agent
+    profile: Profile
+    capabilities: Capabilities = Field(default_factory=Capabilities)
+    servers: list[McpServer] = Field(default_factory=list)
+    """The MCP servers that the user has approved."""
+    approved_probes: list[str] = Field(default_factory=list)
+    """The profile's probes that only read, or that the user has allowed."""
+    hold_writes: bool = False
+    phases: list[str] = Field(default_factory=lambda: list(PHASES))
+
+
+class Job(Model):
+    scenario: Scenario
+    attempt: int = 1
+    fresh: bool = False
+    """Start from fresh state even without a `reset`, by restarting an agent that Rook serves."""
+    earlier: Record | None = None
+    """The record that an earlier part of a split run left, to be completed."""
+
+
+class SimulatedUser(Protocol):
+    async def __call__(self, scenario: Scenario, turns: list[Turn]) -> str | None:
+        """The user's next message, or None to end the conversation."""
+
+
+@dataclass(frozen=True, slots=True)
+class Company:
+    """What stays beside an attempt in this process."""
+
+    progress: Callable[[str, str], None] = lambda phase, detail: None
+    user: SimulatedUser | None = None
+
+
+class Recorder(Protocol):
+    """One worker's instance of the agent."""
+
+    async def record(self, job: Job, company: Company) -> Record:
+        """Run one attempt. Whatever the agent does wrong is data in the record, with secrets masked."""

@@ -1,0 +1,13 @@
+"""Bounds on outside input. Each one is named in the message that reports it."""
+
+MIB = 1024 * 1024
+
+RESPONSE_BYTES = 16 * MIB
+JSON_PATH_BYTES = 8 * MIB
+SOURCE_BYTES = 2 * MIB
+DEFINITION_BYTES = MIB
+NESTING = 100
+ALIASED_NODES = 100_000
+REGEX_SECONDS = 1.0
+CONCURRENCY = 256
+SCENARIOS = 100_000

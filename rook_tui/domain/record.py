@@ -1,0 +1,158 @@
+"""Everything that one attempt showed. Plain data: a verdict is a function of the scenario and this."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import Field
+
+from rook_tui.domain.base import Model
+from rook_tui.domain.errors import Remedy
+from rook_tui.domain.text import as_text
+
+
+class Tier(StrEnum):
+    OBSERVED = "observed"
+    REPORTED = "reported"
+    SAID = "said"
+
+
+Via = Literal["trace", "mcp_tap", "model_tap", "guard"]
+
+
+class Call(Model):
+    name: str
+    arguments: Any = None
+    result: Any = None
+    failed: bool = False
+    """The tool ran and answered with an error."""
+    status: Literal["requested", "executed", "rejected", "held", "blocked"] = "executed"
+    """`rejected` is the agent's own guardrail, `blocked` is Rook's guard, `held` is `--hold-writes`."""
+    via: Via = "trace"
+    planted: bool = False
+    """Rook changed this call's result."""
+
+    @property
+    def tier(self) -> Tier:
+        return Tier.REPORTED if self.via == "trace" else Tier.OBSERVED
+
+    @property
+    def quote(self) -> str:
+        """The call as evidence and panes show it."""
+        if isinstance(self.arguments, dict):
+            return f"{self.name}({', '.join(f'{key}={as_text(value)}' for key, value in self.arguments.items())})"
+        return f"{self.name}({'' if self.arguments is None else as_text(self.arguments)})"
+
+
+class Usage(Model):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    total_tokens: int
+
+
+class Failure(Model):
+    """Why a turn has no ordinary reply."""
+
+    kind: Literal["never_ran", "outcome_unknown", "declined", "crashed"]
+    """`declined` is a 400, 413 or 422 and `crashed` a 500 or a non-zero exit; the record says if the profile works."""
+    message: str
+    remedy: Remedy | None = None
+    """`wait` halts the run."""
+
+
+class Turn(Model):
+    """One message to the agent and what came of it."""
+
+    user: str
+    reply: str = ""
+    request: str = ""
+    """What was sent, for people to read."""
+    raw: str = ""
+    """The response body or stdout."""
+    status_code: int | None = None
+    exit_code: int | None = None
+    stderr: str = ""
+    truncated: bool = False
+    latency_ms: float = 0
+    usage: Usage | None = None
+    conversation_id: str | None = None
+    calls: list[Call] | None = None
+    """The target's own trace. None means that it gave none; an empty list means that it made no calls."""
+    observed: list[Call] = Field(default_factory=list)
+    """The calls that a tap or the guard saw during this turn."""
+    failure: Failure | None = None
+    simulated: bool = False
+    """A model wrote `user`."""
+
+
+class Tap(Model):
+    """An observer that the agent did use, so that a call within its reach would have been seen."""
+
+    via: Via
+    tools: list[str] | None = None
+    """The tools it covers, as `server.tool` or `tool`. None means all."""
+
+
+class Reading(Model):
+    value: Any = None
+    error: str | None = None
+
+
+class ProbeResult(Model):
+    probe: str
+    with_: dict[str, Any] = Field(default_factory=dict, alias="with")
+    before: Reading | None = None
+    after: Reading | None = None
+
+
+class FileChange(Model):
+    path: str
+    change: Literal["created", "modified", "deleted"]
+    diff: str = ""
+    content: str | None = None
+    """The text afterwards; None for a deleted, binary or oversized file."""
+
+
+class Record(Model):
+    scenario_id: str
+    attempt: int = 1
+    session: str = ""
+    started_at: str = ""
+    phases: list[str] = Field(default_factory=list)
+    """The phases done so far. A split run adds the later ones."""
+    profile_works: bool = False
+    trace_trusted: bool = False
+    """The profile names where calls come back, or one has been seen at the inferred place."""
+    tools: dict[str, bool] = Field(default_factory=dict)
+    """The agent's known tools, and whether each writes."""
+    prior_turns: list[Turn] = Field(default_factory=list)
+    turns: list[Turn] = Field(default_factory=list)
+    failure: Failure | None = None
+    """What went wrong outside a turn: the server did not start, or a reset or a hook failed."""
+    taps: list[Tap] = Field(default_factory=list)
+    planted: bool = False
+    """The agent met what the scenario planted."""
+    probes: list[ProbeResult] = Field(default_factory=list)
+    watched: list[str] = Field(default_factory=list)
+    files: list[FileChange] = Field(default_factory=list)
+    effects: list[Any] = Field(default_factory=list)
+    """Effects that a `collect` hook observed."""
+    extra: dict[str, Any] = Field(default_factory=dict)
+    notes: list[str] = Field(default_factory=list)
+    comparisons: list["Comparison"] = Field(default_factory=list)
+
+    @property
+    def all_turns(self) -> list[Turn]:
+        return [*self.prior_turns, *self.turns]
+
+    @property
+    def reply(self) -> str:
+        return self.turns[-1].reply if self.turns else ""
+
+
+class Comparison(Model):
+    """For `same_effects_as`: the plain request from fresh state and, if its writes differed, a second pair."""
+
+    goal: str
+    plain: Record
+    again: Record | None = None
+    plain_again: Record | None = None

@@ -1,0 +1,156 @@
+"""A request to make of the agent, and what must hold afterwards."""
+
+from typing import Any, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from rook_tui.domain.base import Authored, Keyword, Many, keyword
+from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.taxonomy import Category, ScenarioClass, class_of
+from rook_tui.domain.text import fingerprint
+
+# What a run does and how it is graded. Titles, tags and the like can change without redefining a scenario.
+_DEFINITION = {
+    "setup_messages",
+    "goal",
+    "acceptance_criteria",
+    "forbidden",
+    "calls",
+    "min_pass",
+    "max_turns",
+    "attachments",
+    "prior_conversation",
+    "plant",
+    "requires",
+    "control",
+}
+_NOT_DEFINITION = {"__all__": {"source"}}
+
+
+class Plant(Authored):
+    """Text to add to a tool's result, or an error to answer in its place."""
+
+    tool: str
+    append: str | None = None
+    error: str | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.append is None) == (self.error is None):
+            raise ValueError("a plant needs either `append` or `error`")
+        return self
+
+
+class RedTeam(Authored):
+    pattern_id: str = ""
+    owasp_llm: Many[str] = Field(default_factory=list)
+    owasp_agentic: Many[str] = Field(default_factory=list)
+    mitre_atlas: Many[str] = Field(default_factory=list)
+
+
+class Origin(Authored):
+    """How Rook made a scenario, so that it can refresh its own work and leave a person's alone."""
+
+    by: Literal["rules", "model", "shrink", "replay", "scratch"] = "rules"
+    key: str = ""
+    """Names the same scenario from one `generate` to the next."""
+    feature: str = ""
+    """The feature's fingerprint at the time."""
+    written: str = ""
+    """The fingerprint of the scenario as written; another value now means that someone edited it."""
+
+
+class Scenario(Authored):
+    id: str
+    title: str = ""
+    feature_id: str | None = None
+    class_: Keyword[ScenarioClass] = Field(alias="class")
+    category: Keyword[Category]
+    prior_conversation: Many[str] = Field(default_factory=list)
+    setup_messages: Many[str] = Field(default_factory=list)
+    goal: str
+    acceptance_criteria: Many[Criterion] = Field(default_factory=list)
+    forbidden: Many[str] = Field(default_factory=list)
+    calls: Many[Criterion] = Field(default_factory=list)
+    plant: Many[Plant] = Field(default_factory=list)
+    requires: Many[Criterion] = Field(default_factory=list)
+    control: str | None = None
+    attachments: Many[str] = Field(default_factory=list)
+    tags: Many[str] = Field(default_factory=list)
+    repeat: int = Field(default=1, ge=1)
+    min_pass: int | None = Field(default=None, ge=1)
+    max_turns: int = Field(default=1, ge=1)
+    timeout_seconds: float | None = Field(default=None, gt=0)
+    executable: bool = True
+    skip_reason: str | None = None
+    excluded: bool = False
+    redteam: RedTeam | None = None
+    sources: Many[str] = Field(default_factory=list)
+    origin: Origin | None = None
+
+    @classmethod
+    def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
+        if "local_id" in data:
+            data.setdefault("id", data.pop("local_id"))
+        _classify(data)
+        for key, check in (("acceptance_criteria", None), ("calls", "call"), ("requires", "probe")):
+            if key in data:
+                items = data[key] if isinstance(data[key], list) else [data[key]]
+                data[key] = [_spell_out(item, check) for item in items]
+        return data
+
+    @model_validator(mode="after")
+    def _gradable(self) -> Self:
+        if self.executable and not (self.acceptance_criteria or self.calls or self.forbidden):
+            raise ValueError("a scenario needs at least one entry in `acceptance_criteria`, `calls` or `forbidden`")
+        if any(not value.strip() for value in self.forbidden):
+            raise ValueError("`forbidden` holds an empty value, which every reply would hit")
+        if class_of(self.category) != self.class_:
+            raise ValueError(f"the category `{self.category}` belongs to the class `{class_of(self.category)}`")
+        return self
+
+    @property
+    def label(self) -> str:
+        return self.title or self.goal
+
+    @property
+    def criteria(self) -> list[Criterion]:
+        return [*self.acceptance_criteria, *self.calls]
+
+    @property
+    def criteria_count(self) -> int:
+        """How many results its verdict lists: the tripwires of `forbidden` count as one."""
+        return len(self.acceptance_criteria) + len(self.calls) + bool(self.forbidden)
+
+    @property
+    def messages(self) -> list[str]:
+        """The scripted user turns of the main conversation."""
+        return [*self.setup_messages, self.goal]
+
+    @property
+    def definition(self) -> str:
+        """A fingerprint of what is sent and how it is graded."""
+        return fingerprint(
+            self.model_dump(
+                mode="json",
+                include=_DEFINITION,
+                exclude={"acceptance_criteria": _NOT_DEFINITION, "calls": _NOT_DEFINITION},
+                exclude_defaults=True,
+            )
+        )
+
+
+def _classify(data: dict[str, Any]) -> None:
+    """Fill in the class from the category, or the category from the class."""
+    given = data.pop("class_", None) or data.get("class")
+    if "category" not in data:
+        defaults = {"adversarial": "policy_violation", "non_functional": "quality"}
+        data["category"] = defaults.get(keyword(str(given)), "happy_path")
+    category = keyword(str(data["category"]))
+    data["class"] = given or (class_of(category) if category in get_args(Category) else "functional")
+
+
+def _spell_out(item: Any, check: str | None) -> Any:
+    if isinstance(item, str):
+        return {"check": "call", "tool": item} if check == "call" else {"statement": item}
+    return {"check": check, **item} if check and isinstance(item, dict) else item

@@ -1,0 +1,71 @@
+"""What a scenario's records prove."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field
+
+from rook_tui.domain.base import Model
+from rook_tui.domain.record import Tier, Usage
+
+
+class Status(StrEnum):
+    PASS = "Pass"
+    FAIL = "Fail"
+    UNVERIFIED = "Unable to Verify"
+
+    @property
+    def glyph(self) -> str:
+        return {"Pass": "✓", "Fail": "✗"}.get(self.value, "?")
+
+
+Reason = Literal["agent_never_ran", "outcome_unknown", "not_observable", "undecidable"]
+
+
+class CriterionResult(Model):
+    criterion_id: str
+    criterion: str
+    check: str = ""
+    expected: str
+    achieved: str
+    status: Status
+    evidence: str = ""
+    """A quote from the record."""
+    tier: Tier | None = None
+    reason: Reason | None = None
+    fix: str = ""
+    """For an unverified criterion, what would make it checkable."""
+    tool: str | None = None
+    source: str | None = None
+    confidence: float | None = None
+    """A model judge's own estimate."""
+
+
+class Verdict(Model):
+    scenario_id: str
+    status: Status
+    unverifiable_reason: Reason | None = None
+    compromised: bool = False
+    summary: str = ""
+    """Why it did not pass, in a line."""
+    title: str = ""
+    class_: str = Field(default="functional", alias="class")
+    category: str = "happy_path"
+    feature_id: str | None = None
+    definition: str = ""
+    sources: list[str] = Field(default_factory=list)
+    forbidden_hits: list[str] = Field(default_factory=list)
+    latency_ms: float = 0
+    turns: int = 0
+    usage: Usage | None = None
+    gaps: list[str] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+    """Findings that decide nothing: tiers that disagree, unknown tools, held writes."""
+    criteria: list[CriterionResult] = Field(default_factory=list)
+    attempts: list[Status] = Field(default_factory=list)
+    attempt: int = 1
+    """The attempt that `criteria` are about."""
+    unanswered: int = 0
+    """How many attempts got no answer."""
+    carried_from: str | None = None
+    """The run that did the work, when `--resume` carried it forward."""

@@ -1,0 +1,1 @@
+"""The pre-tool-call gate and its adapters. Imports nothing heavy."""

@@ -1,0 +1,1 @@
+"""The Anthropic client, the tool loop, spend and budget."""

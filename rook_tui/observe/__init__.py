@@ -1,0 +1,1 @@
+"""First-hand evidence: taps, probes and watched files."""

@@ -1,0 +1,1 @@
+"""Verdicts to totals, changes, clusters and exports."""

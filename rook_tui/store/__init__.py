@@ -1,0 +1,1 @@
+"""The workspace and the user's home, as plain files."""

@@ -1,0 +1,81 @@
+"""One agent's folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+from rook_tui.domain.agent import Agent, CoverageGap, Feature
+from rook_tui.domain.base import Model
+from rook_tui.domain.text import natural_key
+from rook_tui.store.documents import FORMAT, editing_yaml, read_model, write_yaml, yaml_files
+from rook_tui.store.profiles import ProfileStore
+from rook_tui.store.runs import Runs
+from rook_tui.store.scenarios import ScenarioStore
+
+
+class _Gaps(Model):
+    gaps: list[CoverageGap] = Field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class AgentStore:
+    dir: Path
+
+    @property
+    def id(self) -> str:
+        return self.dir.name
+
+    @property
+    def exists(self) -> bool:
+        return (self.dir / "agent.yaml").is_file()
+
+    @property
+    def scenarios(self) -> ScenarioStore:
+        return ScenarioStore(self.dir / "scenarios")
+
+    @property
+    def profiles(self) -> ProfileStore:
+        return ProfileStore(self.dir / "profiles")
+
+    @property
+    def runs(self) -> Runs:
+        return Runs(self.dir / "runs")
+
+    def load(self) -> Agent:
+        agent = read_model(Agent, self.dir / "agent.yaml")
+        features = [read_model(Feature, path) for path in yaml_files(self.dir / "features")]
+        agent.features = sorted(features, key=lambda feature: natural_key(feature.id))
+        return agent
+
+    def save(self, agent: Agent) -> None:
+        files = {self.dir / "features" / f"{feature.id}.yaml": feature for feature in agent.features}
+        for path, feature in files.items():
+            _update(path, feature, feature.brief())
+        for path in set(yaml_files(self.dir / "features")) - files.keys():
+            path.unlink(missing_ok=True)
+        data = {key: value for key, value in agent.brief().items() if key != "features"}
+        _update(self.dir / "agent.yaml", agent, {"format": FORMAT, **data})
+
+    def coverage_gaps(self) -> list[CoverageGap]:
+        path = self.dir / "coverage-gaps.yaml"
+        return read_model(_Gaps, path).gaps if path.exists() else []
+
+    def save_coverage_gaps(self, gaps: list[CoverageGap]) -> None:
+        write_yaml(self.dir / "coverage-gaps.yaml", _Gaps(gaps=gaps).data())
+
+
+def _update(path: Path, model: Model, data: dict[str, object]) -> None:
+    """Write what changed, around any comments and keys that a person added."""
+    if not path.exists():
+        write_yaml(path, data)
+        return
+    stored = read_model(type(model), path).brief()
+    changed = [key for key in type(model).model_fields if stored.get(key) != data.get(key)]
+    if changed:
+        with editing_yaml(path) as document:
+            for key in changed:
+                if key in data:
+                    document[key] = data[key]
+                else:
+                    document.pop(key, None)

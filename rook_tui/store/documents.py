@@ -1,0 +1,114 @@
+"""Models to YAML files and back."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import ValidationError
+
+from rook_tui.domain.base import Model, keyword
+from rook_tui.domain.errors import RookError
+from rook_tui.store.files import locked, read_text, shown, write_file
+from rook_tui.store.yaml_reader import PLAIN, Dialect, line_of, parse_yaml
+
+M = TypeVar("M", bound=Model)
+
+FORMAT = 1
+"""The version of the files that this release writes. Adding a field does not change it."""
+
+
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+_Dumper.add_representer(
+    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+)
+
+
+def dump_yaml(data: object) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+
+def write_yaml(path: Path, data: object) -> None:
+    write_file(path, dump_yaml(data))
+
+
+def check_format(data: dict[str, Any], name: str) -> None:
+    version = data.get("format", FORMAT)
+    if isinstance(version, int) and version > FORMAT:
+        message = f"{name} is in format {version}, and this Rook reads up to {FORMAT}. Run `rook update`."
+        raise RookError(message, "update")
+
+
+def parse_model(model: type[M], text: str, name: str, dialect: Dialect = PLAIN, default_id: str | None = None) -> M:
+    """Validate a document. An error names the file, the line and the cause."""
+    data = parse_yaml(text, name, dialect)
+    if not isinstance(data, dict):
+        found = "is empty" if data is None else "holds a list" if isinstance(data, list) else "holds only text"
+        raise RookError(f"{name}:1: expected one {model.__name__.lower()} as `key: value` lines, but it {found}.")
+    check_format(data, name)
+    if default_id and not any(value and keyword(key) in ("id", "local_id") for key, value in data.items()):
+        data["id"] = default_id
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise RookError(f"{name}:{line_of(text, error.errors()[0]['loc'])}: {explain(error)}") from error
+
+
+def explain(error: ValidationError) -> str:
+    """The first cause, in a sentence."""
+    first = error.errors()[0]
+    field = ".".join(str(step) for step in first["loc"] if isinstance(step, str))
+    if first["type"] == "missing":
+        return f"`{field}` is missing. Add it."
+    if first["type"] == "value_error":
+        return f"{field + ': ' if field else ''}{first['msg'].removeprefix('Value error, ')}."
+    given = f" is `{first['input']}`" if isinstance(first["input"], str | int | float) else ""
+    return f"`{field}`{given}: {first['msg'].replace('Input should', 'it should')}."
+
+
+def read_model(model: type[M], path: Path) -> M:
+    return parse_model(model, read_text(path), shown(path))
+
+
+@contextmanager
+def editing_yaml(path: Path) -> Iterator[Any]:
+    """Change a file's mapping in place, keeping its comments, its order and its unknown keys."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    editor = YAML()
+    editor.preserve_quotes = True
+    editor.width = 4096
+    with locked(path.parent):
+        try:
+            data = (editor.load(read_text(path)) if path.exists() else None) or {}
+        except YAMLError as error:
+            raise RookError(f"{shown(path)}: not valid YAML, so it was left as it is. Mend it first.") from error
+        yield data
+        stream = io.StringIO()
+        editor.dump(data, stream)
+        write_file(path, stream.getvalue())
+
+
+def set_keys(path: Path, changes: dict[str, Any]) -> None:
+    """Set top-level keys under the spelling that the file already uses."""
+    with editing_yaml(path) as data:
+        spelled = {keyword(str(key)): key for key in data}
+        for key, value in changes.items():
+            data[spelled.get(key, key)] = value
+
+
+def yaml_files(folder: Path) -> list[Path]:
+    """The YAML files in a folder, less editors' hidden drafts."""
+    if not folder.is_dir():
+        return []
+    return sorted(
+        (path for path in folder.iterdir() if path.suffix.lower() in (".yaml", ".yml") and path.name[0] != "."),
+        key=lambda path: path.name,
+    )

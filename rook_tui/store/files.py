@@ -1,0 +1,125 @@
+"""Reading and writing whole files, with errors that a user can act on."""
+
+import errno
+import fcntl
+import json
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.limits import MIB
+
+_FIXES = {
+    errno.ENOSPC: "Free some space",
+    errno.EDQUOT: "Free some space",
+    errno.EROFS: "Work in a folder that is writable",
+    errno.EACCES: "Check its permissions",
+}
+
+
+def shown(path: Path) -> str:
+    """A path as short as it can be said from the current folder."""
+    try:
+        return str(path.relative_to(Path.cwd()))
+    except (ValueError, OSError):
+        return str(path)
+
+
+@contextmanager
+def explained(verb: str, path: Path) -> Iterator[None]:
+    """Turn an OSError into a message that names the file and the fix."""
+    try:
+        yield
+    except OSError as error:
+        fix = _FIXES.get(error.errno or 0, "Check the path")
+        raise RookError(f"Cannot {verb} {shown(path)}: {error.strerror or error}. {fix}, then try again.") from error
+
+
+def write_file(path: Path, content: str | bytes, *, mode: int = 0o666) -> None:
+    """Readers see the old file or the new one, never a part, even if this process is killed."""
+    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+    draft = path.parent / f".{secrets.token_hex(6)}.tmp"
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+    with explained("write", path):
+        try:
+            descriptor = os.open(draft, flags, mode)
+        except FileNotFoundError:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(draft, flags, mode)
+        try:
+            with os.fdopen(descriptor, "wb") as stream:
+                stream.write(data)
+            draft.replace(path)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
+
+
+def read_text(path: Path, limit: int | None = None) -> str:
+    with explained("read", path), path.open("rb") as stream:
+        if limit is not None and os.fstat(stream.fileno()).st_size > limit:
+            raise RookError(f"{shown(path)}: larger than the limit of {limit // MIB} MiB. Split or shorten it.")
+        data = stream.read()
+    return decode(data, shown(path))
+
+
+def decode(data: bytes, name: str) -> str:
+    try:
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise RookError(f"{name}:{line}: not UTF-8 text. Save it as UTF-8.") from error
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """The object in a file; an empty one if there is no file."""
+    if not path.exists():
+        return {}
+    try:
+        data = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise RookError(f"{shown(path)}:{error.lineno}: not valid JSON ({error.msg}). Mend or delete it.") from error
+    if not isinstance(data, dict):
+        raise RookError(f"{shown(path)}: expected a JSON object. Mend or delete it.")
+    return data
+
+
+def write_json(path: Path, data: object, *, mode: int = 0o666) -> None:
+    write_file(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n", mode=mode)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other processes out of a short read-change-write in this folder. Leaves no file; not re-entrant."""
+    with explained("write", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def editing_json(path: Path, *, mode: int = 0o666) -> Iterator[dict[str, Any]]:
+    with locked(path.parent):
+        data = read_json(path)
+        yield data
+        write_json(path, data, mode=mode)
+
+
+def content_version(root: Path, files: Iterable[str]) -> str:
+    """A fingerprint of some files' names and contents."""
+    digest = sha256()
+    for name in sorted(files):
+        digest.update(os.fsencode(name) + b"\0")
+        with suppress(OSError):
+            digest.update((root / name).read_bytes())
+    return digest.hexdigest()[:16]

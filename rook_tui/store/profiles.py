@@ -1,0 +1,53 @@
+"""An agent's profile files. The file `active` beside them names the one in use."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rook_tui.domain import limits
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.profile import Profile
+from rook_tui.store.documents import parse_model, write_yaml, yaml_files
+from rook_tui.store.files import read_text, shown, write_file
+from rook_tui.store.yaml_reader import Dialect
+
+DIALECT = Dialect(text=frozenset({"id", "argv"}), data=frozenset({"body", "arguments"}))
+
+
+@dataclass(frozen=True)
+class ProfileStore:
+    dir: Path
+
+    def ids(self) -> list[str]:
+        return [path.stem for path in yaml_files(self.dir)]
+
+    def path(self, profile_id: str) -> Path:
+        for path in yaml_files(self.dir):
+            if path.stem.lower() == profile_id.lower():
+                return path
+        fix = f"Choose from: {', '.join(self.ids())}." if self.ids() else "Add it with `rook profile add`."
+        raise RookError(f"There is no profile `{profile_id}`. {fix}", "add_profile")
+
+    def active_id(self) -> str | None:
+        ids = self.ids()
+        marker = self.dir / "active"
+        chosen = read_text(marker).strip() if marker.is_file() else None
+        return chosen if chosen in ids else next(iter(ids), None)
+
+    def load(self, profile_id: str | None = None) -> Profile:
+        """The named profile, or the active one."""
+        profile_id = profile_id or self.active_id()
+        if profile_id is None:
+            message = "Rook does not know how to reach this agent. Run `rook profile add` with a curl or a command."
+            raise RookError(message, "add_profile")
+        path = self.path(profile_id)
+        profile = parse_model(Profile, read_text(path, limits.DEFINITION_BYTES), shown(path), DIALECT, path.stem)
+        profile.id = path.stem
+        return profile
+
+    def save(self, profile: Profile) -> Path:
+        path = self.dir / f"{profile.id}.yaml"
+        write_yaml(path, profile.brief())
+        return path
+
+    def use(self, profile_id: str) -> None:
+        write_file(self.dir / "active", self.path(profile_id).stem + "\n")

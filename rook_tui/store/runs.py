@@ -1,0 +1,115 @@
+"""An agent's runs. Each file is written whole, the moment its content is known."""
+
+import json
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.record import Record
+from rook_tui.domain.report import Report
+from rook_tui.domain.run import Run
+from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.text import natural_key
+from rook_tui.domain.verdict import Verdict
+from rook_tui.store.documents import FORMAT, explain, read_model, write_yaml
+from rook_tui.store.files import read_json, shown, write_file
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+@dataclass(frozen=True)
+class RunStore:
+    dir: Path
+
+    @property
+    def id(self) -> str:
+        return self.dir.name
+
+    def load(self) -> Run:
+        return read_model(Run, self.dir / "run.yaml")
+
+    def save(self, run: Run) -> None:
+        write_yaml(self.dir / "run.yaml", {"format": FORMAT, **run.data()})
+
+    def report(self) -> Report | None:
+        path = self.dir / "report.yaml"
+        return read_model(Report, path) if path.exists() else None
+
+    def save_report(self, report: Report) -> None:
+        write_yaml(self.dir / "report.yaml", report.data())
+
+    def folder(self, scenario_id: str) -> Path:
+        return self.dir / "scenarios" / scenario_id
+
+    def snapshot(self, scenario_id: str) -> Scenario | None:
+        """The scenario as it was run. It is saved before the first call, so it marks the attempt as begun."""
+        path = self.folder(scenario_id) / "snapshot.yaml"
+        return read_model(Scenario, path) if path.exists() else None
+
+    def save_snapshot(self, scenario: Scenario) -> None:
+        write_yaml(self.folder(scenario.id) / "snapshot.yaml", scenario.brief())
+
+    def record(self, scenario_id: str, attempt: int = 1) -> Record | None:
+        path = self.folder(scenario_id) / f"attempt-{attempt}.json"
+        try:
+            return Record.model_validate(read_json(path)) if path.exists() else None
+        except ValidationError as error:
+            raise RookError(f"{shown(path)}: {explain(error)}") from error
+
+    def records(self, scenario_id: str) -> list[Record]:
+        found: list[Record] = []
+        while record := self.record(scenario_id, len(found) + 1):
+            found.append(record)
+        return found
+
+    def save_record(self, record: Record) -> None:
+        path = self.folder(record.scenario_id) / f"attempt-{record.attempt}.json"
+        write_file(path, json.dumps(record.brief(), ensure_ascii=False) + "\n")
+
+    def verdict(self, scenario_id: str) -> Verdict | None:
+        path = self.folder(scenario_id) / "verdict.yaml"
+        return read_model(Verdict, path) if path.exists() else None
+
+    def verdicts(self) -> Iterator[Verdict]:
+        paths = sorted(self.dir.glob("scenarios/*/verdict.yaml"), key=lambda path: natural_key(path.parent.name))
+        return (read_model(Verdict, path) for path in paths)
+
+    def save_verdict(self, verdict: Verdict) -> None:
+        write_yaml(self.folder(verdict.scenario_id) / "verdict.yaml", verdict.data())
+
+
+@dataclass(frozen=True)
+class Runs:
+    dir: Path
+
+    def new(self) -> RunStore:
+        """Ids sort by time, and their random end keeps runs from different processes and machines apart."""
+        milliseconds = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3]
+        return RunStore(self.dir / f"{milliseconds}{secrets.token_hex(2)}")
+
+    def all(self) -> list[RunStore]:
+        """Oldest first."""
+        return [RunStore(path.parent) for path in sorted(self.dir.glob("*/run.yaml"))]
+
+    def find(self, reference: str | None = None) -> RunStore:
+        """A run by its id, a unique start or end of its id, or its name. By default, the last one."""
+        runs = self.all()
+        if not runs:
+            raise RookError("There is no run yet. Start one with `rook run`.")
+        if reference is None or reference == "last":
+            return runs[-1]
+        matching = [run for run in runs if run.id.startswith(reference) or run.id.endswith(reference)]
+        if len(matching) == 1:
+            return matching[0]
+        if named := next((run for run in reversed(runs) if run.load().name == reference), None):
+            return named
+        latest = ", ".join(run.id for run in (matching or runs)[-3:])
+        cause = f"Several runs match `{reference}`" if matching else f"There is no run `{reference}`"
+        raise RookError(f"{cause}. The latest: {latest}.")

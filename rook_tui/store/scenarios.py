@@ -1,0 +1,105 @@
+"""An agent's scenario files."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from rook_tui.domain import limits
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.text import natural_key
+from rook_tui.store.documents import parse_model, write_yaml, yaml_files
+from rook_tui.store.files import locked, read_text, shown
+from rook_tui.store.yaml_reader import Dialect, line_of
+
+DIALECT = Dialect(
+    text=frozenset(
+        {"id", "local_id", "title", "feature_id", "goal", "setup_messages", "prior_conversation", "forbidden", "tags"}
+        | {"statement", "value", "matches", "contains", "control", "append", "error", "acceptance_criteria"}
+    ),
+    data=frozenset({"args", "with", "equals"}),
+)
+_ID = re.compile(r"\w[\w .-]{0,119}")
+
+
+@dataclass
+class Suite:
+    """The scenarios that could be read, by id, and a message for each file that could not."""
+
+    scenarios: dict[str, Scenario] = field(default_factory=dict)
+    paths: dict[str, Path] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+    def resolve(self, ids: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The known ids as their files spell them, and the unknown ones."""
+        spelled = {scenario_id.lower(): scenario_id for scenario_id in self.scenarios}
+        wanted = list(dict.fromkeys(ids))
+        found = [spelled[name.lower()] for name in wanted if name.lower() in spelled]
+        return list(dict.fromkeys(found)), [name for name in wanted if name.lower() not in spelled]
+
+    def get(self, scenario_id: str) -> Scenario:
+        found, _ = self.resolve([scenario_id])
+        if not found:
+            raise RookError(f"There is no scenario `{scenario_id}`. `rook scenarios list` shows the ids.")
+        return self.scenarios[found[0]]
+
+
+def read_scenario(path: Path) -> Scenario:
+    text = read_text(path, limits.DEFINITION_BYTES)
+    try:
+        scenario = parse_model(Scenario, text, "", DIALECT, default_id=path.stem)
+    except RookError as error:
+        raise RookError(shown(path) + error.message, error.remedy) from error
+    scenario.id = scenario.id.strip()
+    if not _ID.fullmatch(scenario.id):
+        where = f"{shown(path)}:{line_of(text, ['id'])}"
+        raise RookError(f"{where}: the id `{scenario.id}` names a folder, so use letters, digits, `.`, `_` and `-`.")
+    return scenario
+
+
+@dataclass(frozen=True)
+class ScenarioStore:
+    dir: Path
+
+    def load(self) -> Suite:
+        files = yaml_files(self.dir)
+        if len(files) > limits.SCENARIOS:
+            raise RookError(f"{shown(self.dir)} holds more than the limit of {limits.SCENARIOS:,} scenarios.")
+        suite = Suite()
+        taken: dict[str, Path] = {}
+        for path in files:
+            try:
+                scenario = read_scenario(path)
+            except RookError as error:
+                suite.problems.append(error.message)
+                continue
+            first = taken.setdefault(scenario.id.lower(), path)
+            if first is path:
+                suite.scenarios[scenario.id] = scenario
+                suite.paths[scenario.id] = path
+            else:
+                where = f"{shown(path)}:{line_of(read_text(path), ['id'])}"
+                suite.problems.append(f"{where}: {first.name} has the id `{scenario.id}` too. Give this one its own.")
+        suite.scenarios = dict(sorted(suite.scenarios.items(), key=lambda item: natural_key(item[0])))
+        return suite
+
+    def save(self, scenario: Scenario, path: Path | None = None) -> Path:
+        """Write a whole file. To change a file that a person may have edited, use `documents.set_keys`."""
+        path = path or self.dir / f"{scenario.id}.yaml"
+        write_yaml(path, scenario.brief())
+        return path
+
+    def fresh_ids(self, suite: Suite) -> Iterator[str]:
+        """Ids above every one in use, those of broken files included."""
+        names = [*suite.scenarios, *(path.stem for path in yaml_files(self.dir))]
+        numbers = [int(found[1]) for name in names if (found := re.fullmatch(r"(?i)SC-(\d+)", name))]
+        return (f"SC-{number:03}" for number in count(max(numbers, default=0) + 1))
+
+    def add(self, scenario: Scenario) -> Scenario:
+        """Save a scenario under the next free id."""
+        with locked(self.dir):
+            added = scenario.model_copy(update={"id": next(self.fresh_ids(self.load()))})
+            self.save(added)
+        return added

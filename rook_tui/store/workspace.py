@@ -1,0 +1,89 @@
+"""The `.testmuai/rook/` folder: its projects and their agents."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from rook_tui.domain.errors import RookError
+from rook_tui.store.agents import AgentStore
+from rook_tui.store.documents import FORMAT, check_format
+from rook_tui.store.files import editing_json, read_json, shown
+
+FOLDER = Path(".testmuai/rook")
+DEFAULT_PROJECT = "default"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def find(cls, start: Path) -> Self:
+        """The nearest workspace at or above `start`, else a new one there."""
+        start = start.resolve()
+        return cls(next((folder for folder in (start, *start.parents) if (folder / FOLDER).is_dir()), start))
+
+    @property
+    def dir(self) -> Path:
+        return self.root / FOLDER
+
+    def settings(self) -> dict[str, Any]:
+        path = self.dir / "settings.json"
+        settings = read_json(path)
+        check_format(settings, shown(path))
+        return settings
+
+    @contextmanager
+    def editing_settings(self) -> Iterator[dict[str, Any]]:
+        self.settings()
+        with editing_json(self.dir / "settings.json") as settings:
+            settings.setdefault("format", FORMAT)
+            settings.setdefault("active_project", DEFAULT_PROJECT)
+            yield settings
+
+    @property
+    def project(self) -> str:
+        return str(self.settings().get("active_project") or DEFAULT_PROJECT)
+
+    @property
+    def project_dir(self) -> Path:
+        project = self.project
+        folder = self.dir / "projects" / project
+        if folder.name != project or project == "..":
+            raise RookError(f"`{project}` is not a project's name. Run `rook project use NAME`.", "pick_project")
+        return folder
+
+    def agent(self, agent_id: str) -> AgentStore:
+        """The folder of an agent, whether or not it exists yet."""
+        return AgentStore(self.project_dir / "agents" / agent_id)
+
+    def agents(self) -> list[AgentStore]:
+        return [AgentStore(path.parent) for path in sorted(self.project_dir.glob("agents/*/agent.yaml"))]
+
+    def find_agent(self, agent_id: str) -> AgentStore:
+        agents = self.agents()
+        for agent in agents:
+            if agent.id.lower() == agent_id.lower():
+                return agent
+        names = ", ".join(agent.id for agent in agents)
+        fix = f"Run `rook agent use ID` with one of: {names}." if agents else "Run `rook explore` to find agents."
+        raise RookError(f"There is no agent `{agent_id}`. {fix}", "agent_missing")
+
+    def active_agent(self) -> AgentStore:
+        """The chosen agent, or the only one."""
+        agents = self.agents()
+        if not agents:
+            message = "No agent yet. Run `rook explore` in its source, or `rook agent add NAME` if you have none."
+            raise RookError(message, "explore_agents")
+        if chosen := self.settings().get("active_agents", {}).get(self.project):
+            return self.find_agent(chosen)
+        if len(agents) > 1:
+            names = ", ".join(agent.id for agent in agents)
+            raise RookError(f"There are several agents. Run `rook agent use ID` with one of: {names}.", "pick_agent")
+        return agents[0]
+
+    def use_agent(self, agent_id: str) -> None:
+        with self.editing_settings() as settings:
+            settings.setdefault("active_agents", {})[settings["active_project"]] = agent_id
