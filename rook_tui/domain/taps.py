@@ -1,8 +1,37 @@
 """Which taps a profile puts between the agent and its tools or its model."""
 
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
 from rook_tui.domain.base import Authored
+
+Provider = Literal["anthropic", "openai"]
+
+
+class ModelTap(Authored):
+    """With neither upstream named, both are tapped, at the addresses that the agent would have used."""
+
+    anthropic: str | None = None
+    openai: str | None = None
+    port: int | None = Field(default=None, ge=1, le=65535)
+    """A fixed port, for an agent that Rook does not start. Attempts then run one at a time."""
+
+    @field_validator("anthropic", "openai")
+    @classmethod
+    def _an_address(cls, value: str | None) -> str | None:
+        if value is not None and not value.startswith(("http://", "https://", "${")):
+            raise ValueError("an upstream is a base URL that starts with http:// or https://")
+        return value
 
 
 class Taps(Authored):
     mcp: bool | None = None
-    """None: whenever Rook starts the agent and can hand it a configuration."""
+    """None: when the profile uses `{{mcp_config}}` or starts the `claude` CLI."""
+    model: ModelTap | None = None
+
+    @classmethod
+    def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(switch := data.get("model"), bool):
+            data["model"] = {} if switch else None
+        return data

@@ -1,0 +1,44 @@
+"""How an agent that Rook starts is pointed at the MCP tap, with none of the user's files edited."""
+
+from pathlib import PurePath
+
+from rook_tui.domain.agent import Agent
+from rook_tui.domain.profile import Action, Profile, Serve
+
+PLACEHOLDER = "{{mcp_config}}"
+VARIABLE = "ROOK_MCP_CONFIG"
+
+
+def starts_agent(profile: Profile) -> bool:
+    return profile.serve is not None or profile.kind in ("command", "hooks")
+
+
+def taps_mcp(agent: Agent, profile: Profile) -> bool:
+    if profile.taps.mcp is False or not starts_agent(profile):
+        return False
+    if profile.taps.mcp:
+        return True
+    process: Serve | Action | None = profile.serve or profile.invoke
+    if process is None:
+        return False
+    asks = any(PLACEHOLDER in text for text in (*process.argv, *process.env.values()))
+    return asks or (bool(agent.servers) and _is_claude(process.argv))
+
+
+def handed_over(profile: Profile) -> Profile:
+    """The profile with the `claude` CLI told to use the tap's configuration and no other."""
+    invoke = profile.invoke
+    if invoke is None or not _is_claude(invoke.argv) or any(PLACEHOLDER in word for word in invoke.argv):
+        return profile
+    # `--mcp-config` takes every word up to the next flag, and of two files the later one wins.
+    end = invoke.argv.index("--") if "--" in invoke.argv else len(invoke.argv)
+    argv = [*invoke.argv[:end], "--mcp-config", PLACEHOLDER, "--strict-mcp-config", *invoke.argv[end:]]
+    return profile.model_copy(update={"invoke": invoke.model_copy(update={"argv": argv})})
+
+
+def _is_claude(argv: list[str]) -> bool:
+    if not argv:
+        return False
+    program = PurePath(argv[0]).name
+    through_runner = program in ("npx", "bunx") and any(word.startswith("@anthropic-ai/claude-code") for word in argv)
+    return program == "claude" or through_runner
