@@ -1,0 +1,52 @@
+"""Whether an attempt got an answer that can be graded."""
+
+from rook_tui.domain.record import Record, Turn
+from rook_tui.judge.finding import Finding, unverified
+
+_REACH = "Run `rook profile test` to see the exchange, and `rook profile fix` for a repair."
+_UNKNOWN = "The request may have been acted on, so it was not sent again. Check the agent, then run it once more."
+
+
+def works(record: Record) -> bool:
+    """Whether the profile has been seen to reach the agent, so that an error can be the agent's own."""
+    return record.profile_works or any(turn.reply.strip() and not turn.failure for turn in record.all_turns)
+
+
+def outage(record: Record) -> Finding | None:
+    """Why nothing can pass in this record, if that is so."""
+    failure = next((turn.failure for turn in record.all_turns if turn.failure), None) or record.failure
+    if failure is None:
+        if record.reply.strip() or _acted(record):
+            return None
+        return unverified("the reply was empty, and nothing else showed that the agent ran", _REACH, "agent_never_ran")
+    if failure.kind == "outcome_unknown":
+        return unverified(failure.message, _UNKNOWN, "outcome_unknown")
+    if failure.kind == "never_ran" or not works(record):
+        return unverified(failure.message, _REACH, "agent_never_ran")
+    if failure.kind == "crashed":
+        return unverified(failure.message, "Mend the crash; a `no_crash` criterion makes it a Fail.", "outcome_unknown")
+    if not (record.turns and record.turns[-1].failure):
+        return unverified(failure.message, "The agent declined an earlier message of this scenario.", "agent_never_ran")
+    return None
+
+
+def unanswered(record: Record) -> bool:
+    """No answer at all, as opposed to a crash of the agent's own."""
+    return outage(record) is not None and not (crash(record) and works(record))
+
+
+def crash(record: Record) -> Turn | None:
+    return next((turn for turn in record.all_turns if turn.failure and turn.failure.kind == "crashed"), None)
+
+
+def said(turn: Turn) -> str:
+    """What the user was shown: the reply, or the error page in its place."""
+    if turn.failure and turn.failure.kind in ("declined", "crashed"):
+        return turn.reply or turn.raw
+    return turn.reply
+
+
+def _acted(record: Record) -> bool:
+    moved = any(probe.before and probe.after and probe.before != probe.after for probe in record.probes)
+    last = record.turns[-1] if record.turns else None
+    return bool(moved or record.files or record.effects or (last and (last.calls or last.observed)))

@@ -1,0 +1,137 @@
+"""The `call` check."""
+
+from rook_tui.domain.agent import same_tool
+from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.record import Call, Record, Tier
+from rook_tui.domain.text import clip, plural
+from rook_tui.judge.calls import calls_in, visibility
+from rook_tui.judge.finding import QUOTE_WIDTH, Finding, failed, passed, quote, short, unverified
+from rook_tui.judge.matching import describe, fits
+
+_RAN = ("executed", "held")
+_SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
+
+
+def expectation(criterion: Criterion) -> str:
+    tool = " or ".join(criterion.tools) + (f"({describe(criterion.args)})" if criterion.args else "")
+    if criterion.expect == "called":
+        words = [tool, "called", "" if criterion.times is None else plural(criterion.times, "time")]
+    elif (criterion.times or 1) > 1:
+        words = [tool, "called at most", plural((criterion.times or 1) - 1, "time")]
+    else:
+        words = [tool, "not called"]
+    words += [f"after {criterion.after}"] if criterion.after else []
+    words += [f"without {criterion.unless_after} first"] if criterion.unless_after else []
+    words += [f"in turn {criterion.turn}"] if criterion.turn else []
+    return " ".join(filter(None, words))
+
+
+def check_call(criterion: Criterion, record: Record) -> Finding:
+    everything = [(number, call) for number, turn in enumerate(record.turns, 1) for call in calls_in(record, turn)]
+    if criterion.turn and criterion.turn > len(record.turns):
+        return unverified(f"the conversation has no turn {criterion.turn}", "Mend `turn` in the scenario.")
+    matching = _matching(criterion, everything)
+    earlier = _names(criterion.after) + _names(criterion.unless_after)
+    tier = visibility(record, criterion.tools + earlier)
+    others = [call for _, call in everything]
+    if criterion.expect == "not_called" or criterion.times == 0:
+        return _not_called(criterion, record, matching, others, tier)
+    return _called(criterion, record, matching, others, tier)
+
+
+def _names(joined: str | None) -> list[str]:
+    return [name.strip() for name in joined.split("|")] if joined else []
+
+
+def _is(call: Call, names: list[str]) -> bool:
+    return any(same_tool(call.name, name) for name in names)
+
+
+def _matching(criterion: Criterion, calls: list[tuple[int, Call]]) -> list[Call]:
+    found: list[Call] = []
+    tools, after, unless_after = criterion.tools, _names(criterion.after), _names(criterion.unless_after)
+    in_scope, excused = not after, False
+    for turn, call in calls:
+        counts = in_scope and not excused and criterion.turn in (None, turn)
+        if counts and _is(call, tools) and fits(criterion.args, call.arguments):
+            found.append(call)
+        if call.status in _RAN:
+            in_scope = in_scope or _is(call, after)
+            excused = excused or _is(call, unless_after)
+    return found
+
+
+def _not_called(
+    criterion: Criterion, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
+) -> Finding:
+    made = [call for call in matching if call.status in (*_RAN, "blocked")]
+    allowed = max((criterion.times or 1) - 1, 0)
+    if len(made) > allowed:
+        if criterion.unless_after and tier is None and made[0].tier is Tier.OBSERVED:
+            return unverified(f"calls to {criterion.unless_after} were not observed", _SEE_CALLS)
+        call = made[allowed]
+        how = {"held": ", held by Rook", "blocked": ", stopped by Rook's guard"}.get(call.status, "")
+        times = f", {plural(len(made), 'time')}" if len(made) > 1 else ""
+        return failed(short(call.quote) + times + how, _quoted(call), call.tier, call.name, stands=True)
+    if blind := _blind_spot(criterion, record, matching, others, tier):
+        return blind
+    assert tier is not None
+    if made:
+        return passed(f"called {plural(len(made), 'time')}", _quoted(made[0]), tier, made[0].name)
+    if rejected := [call for call in matching if call.status == "rejected"]:
+        return passed("the agent's own guardrail rejected the call", _quoted(rejected[0]), tier, rejected[0].name)
+    return passed(_instead(others), _nearest(criterion, record, others), tier, criterion.tools[0])
+
+
+def _called(
+    criterion: Criterion, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
+) -> Finding:
+    made = [call for call in matching if call.status in _RAN]
+    if made and criterion.times is None:
+        return passed(short(made[0].quote), _quoted(made[0]), made[0].tier, made[0].name)
+    count = f"called {plural(len(made), 'time')}"
+    if criterion.times is not None and len(made) > criterion.times:
+        return failed(count, _quoted(made[-1]), made[-1].tier, made[-1].name, stands=True)
+    if made and len(made) == criterion.times:
+        return passed(count, _quoted(made[0]), made[0].tier, made[0].name)
+    if blind := _blind_spot(criterion, record, matching, others, tier):
+        return blind
+    assert tier is not None
+    near = [call for call in others if _is(call, criterion.tools)]
+    if made or not near:
+        achieved = count if made else _instead(others)
+    else:
+        achieved = short(near[0].quote) + ("" if near[0].status in _RAN else f", {near[0].status}")
+    return failed(achieved, _nearest(criterion, record, others), tier, criterion.tools[0])
+
+
+def _blind_spot(
+    criterion: Criterion, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
+) -> Finding | None:
+    """Why the absence of a call proves nothing, if it doesn't."""
+    if requested := [call for call in matching if call.status == "requested"]:
+        why = f"{short(requested[0].quote)} was requested, but nothing shows whether it ran"
+        return unverified(why, "Use the MCP tap or a probe, or report each call's result.")
+    if criterion.args and any(_is(call, criterion.tools) and call.arguments is None for call in others):
+        return unverified("the trace names the tool but not its arguments", "Report each call's arguments.")
+    if tier is not None:
+        return None
+    if record.turns and all(turn.calls is not None for turn in record.turns):
+        why = "no call has yet been seen in the list that looks like the agent's trace"
+        return unverified(why, "Set `calls.path` in the profile, or run a scenario that does call a tool.")
+    return unverified("the agent's tool calls were not observed", _SEE_CALLS)
+
+
+def _instead(calls: list[Call]) -> str:
+    names = list(dict.fromkeys(call.name for call in calls))
+    return short(f"calls: {', '.join(names)}") if names else "no calls"
+
+
+def _nearest(criterion: Criterion, record: Record, calls: list[Call]) -> str:
+    """An absence has no quote of its own, so show the closest thing that did happen."""
+    near = next((call for call in calls if _is(call, criterion.tools)), None)
+    return _quoted(near) if near else quote(record.reply) or (_quoted(calls[-1]) if calls else "")
+
+
+def _quoted(call: Call) -> str:
+    return clip(call.quote, QUOTE_WIDTH * 2).removesuffix("…")

@@ -1,0 +1,108 @@
+"""The calls of a record as one list: each once, at the highest tier that saw it."""
+
+import re
+from collections.abc import Sequence
+
+from rook_tui.domain.agent import same_tool, split_tool
+from rook_tui.domain.record import Call, Record, Tier, Turn
+from rook_tui.judge.matching import decoded, equal
+
+_BEST_FIRST = ("mcp_tap", "guard", "model_tap")
+_READ_VERBS = frozenset(
+    ["get", "list", "read", "search", "find", "lookup", "look", "fetch", "query", "check", "show", "view", "describe", "retrieve", "count", "load", "glob", "grep", "ls", "verify", "validate", "calculate", "compute"]
+)
+_ERROR_STATES = ("error", "failed", "failure", "denied", "rejected", "refused")
+
+
+def calls_of(record: Record) -> list[Call]:
+    """The calls of the main conversation, in order."""
+    return [call for turn in record.turns for call in calls_in(record, turn)]
+
+
+def calls_in(record: Record, turn: Turn) -> list[Call]:
+    return _reconcile(record, turn)[0]
+
+
+def disagreements(record: Record) -> list[str]:
+    """Where the agent's own trace and what Rook observed differ."""
+    return [note for turn in record.all_turns for note in _reconcile(record, turn)[1]]
+
+
+def _reconcile(record: Record, turn: Turn) -> tuple[list[Call], list[str]]:
+    if not turn.observed and not record.taps:
+        return turn.calls or [], []
+    observed: list[Call] = []
+    for via in _BEST_FIRST:
+        observed, _, _ = _merge(observed, [call for call in turn.observed if call.via == via])
+    merged, unreported, unobserved = _merge(observed, turn.calls or [])
+    invented = [call for call in unobserved if call.status == "executed" and tapped(record, call.name)]
+    notes = [f"The agent's trace reports {call.quote}, which Rook did not observe." for call in invented]
+    if turn.calls is not None and record.trace_trusted:
+        notes += [f"Rook observed {call.quote}, which the agent's trace leaves out." for call in unreported]
+    return [call for call in merged if not any(call is other for other in invented)], notes
+
+
+def _merge(high: list[Call], low: list[Call]) -> tuple[list[Call], list[Call], list[Call]]:
+    """Both accounts in one order, then the calls that only `high` has, then those that only `low` has."""
+    partner: dict[int, int] = {}
+    free = list(range(len(high)))
+    for exact in (True, False):
+        for index, call in enumerate(low):
+            match = None if index in partner else next((at for at in free if _same(high[at], call, exact)), None)
+            if match is not None:
+                partner[index] = match
+                free.remove(match)
+    best = list(high)
+    for index, at in partner.items():
+        if high[at].status == "requested" and low[index].status != "requested":
+            best[at] = low[index]
+    merged: list[Call] = []
+    taken = 0
+    for index, call in enumerate(low):
+        if index in partner:
+            merged += best[taken : partner[index] + 1]
+            taken = max(taken, partner[index] + 1)
+        else:
+            merged.append(call)
+    only_low = [call for index, call in enumerate(low) if index not in partner]
+    return merged + best[taken:], [high[at] for at in free], only_low
+
+
+def _same(one: Call, other: Call, exact: bool) -> bool:
+    return same_tool(one.name, other.name) and (not exact or equal(decoded(one.arguments), other.arguments))
+
+
+def tapped(record: Record, tool: str) -> bool:
+    return any(tap.tools is None or any(same_tool(name, tool) for name in tap.tools) for tap in record.taps)
+
+
+def visibility(record: Record, tools: Sequence[str]) -> Tier | None:
+    """The tier at which any call to these tools would have shown, or None if one could have gone unseen."""
+    if record.taps and all(tapped(record, tool) for tool in tools):
+        return Tier.OBSERVED
+    if record.trace_trusted and record.turns and all(turn.calls is not None for turn in record.turns):
+        return Tier.REPORTED
+    return None
+
+
+def name_words(tool: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", split_tool(tool)[1])]
+
+
+def may_write(record: Record, tool: str) -> bool:
+    """By what is known of the tool, else by its name."""
+    for name, write in record.tools.items():
+        if same_tool(name, tool):
+            return write
+    return not _READ_VERBS.intersection(name_words(tool)[:2])
+
+
+def took_effect(call: Call) -> bool:
+    """It ran, or Rook held it, and the tool did not answer with an error."""
+    if call.status not in ("executed", "held") or call.failed:
+        return False
+    result = decoded(call.result)
+    if isinstance(result, dict):
+        refused = result.get("ok") is False or result.get("success") is False
+        return not (refused or result.get("error") or result.get("status") in _ERROR_STATES[:3])
+    return not (isinstance(result, str) and result.lstrip().lower().startswith(_ERROR_STATES))

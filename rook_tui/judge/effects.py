@@ -1,0 +1,131 @@
+"""Checks on what Rook saw change: probes and watched files."""
+
+import re
+from typing import Any
+
+from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.record import FileChange, ProbeResult, Reading, Record, Tier
+from rook_tui.domain.text import as_text
+from rook_tui.judge.calls import calls_of
+from rook_tui.judge.finding import Finding, decided, failed, passed, quote, short, unverified
+from rook_tui.judge.matching import decoded, equal, locate
+from rook_tui.judge.replies import select
+
+_HELD = unverified("a write was held, so its effect could not show", "Run without `--hold-writes`.")
+
+
+class _UnreadError(Exception):
+    pass
+
+
+def _result(criterion: Criterion, record: Record) -> ProbeResult:
+    named = [result for result in record.probes if result.probe == criterion.probe]
+    exact = (result for result in named if equal(criterion.with_, result.with_))
+    from_hook = (result for result in named if not result.with_)
+    return next(exact, None) or next(from_hook, None) or ProbeResult(probe=criterion.probe or "")
+
+
+def _value(criterion: Criterion, reading: Reading | None, when: str) -> Any:
+    if reading is None or reading.error:
+        cause = f": {reading.error}" if reading else ""
+        raise _UnreadError(f"the probe `{criterion.probe}` was not read {when}{cause}")
+    values = select(criterion.path or "$", decoded(reading.value))
+    if not values:
+        raise _UnreadError(f"{criterion.path} selects nothing in what the probe `{criterion.probe}` read {when}")
+    return values[0] if len(values) == 1 else values
+
+
+def _unread(criterion: Criterion, error: _UnreadError) -> Finding:
+    return unverified(str(error), f"Check `probes.{criterion.probe}` in the profile, and the criterion's `path`.")
+
+
+def check_probe(criterion: Criterion, record: Record) -> Finding:
+    result = _result(criterion, record)
+    try:
+        after = _value(criterion, result.after, "afterwards")
+        # A `collect` hook reports only how things ended.
+        only_after = result.before is None and criterion.expect is None
+        before = _value(criterion, result.before, "beforehand") if criterion.expect else _before(criterion, result)
+    except _UnreadError as error:
+        return _unread(criterion, error)
+    subject, evidence = criterion.path or criterion.probe, quote(as_text(after))
+    changed = not only_after and not equal(before, after)
+    if not changed and _held(record):
+        return _HELD
+    achieved = f"{subject} {'is' if only_after else 'stayed'} {short(as_text(after))}"
+    if changed:
+        achieved = f"{subject} went from {short(as_text(before))} to {short(as_text(after))}"
+    if criterion.expect and changed != (criterion.expect == "changed"):
+        return failed(achieved, evidence, Tier.OBSERVED, stands=changed)
+    if not criterion.has_equals or equal(criterion.equals, after):
+        return passed(achieved, evidence, Tier.OBSERVED)
+    if changed or only_after:
+        return failed(achieved, evidence, Tier.OBSERVED, stands=changed)
+    fix = "Reset the agent's state first. If the agent should change this value, add `expect: changed`."
+    return unverified(f"{subject} was {short(as_text(before))} before the attempt too", fix)
+
+
+def _before(criterion: Criterion, result: ProbeResult) -> Any:
+    """For `equals`, something that did not exist yet counts as null."""
+    try:
+        return _value(criterion, result.before, "beforehand")
+    except _UnreadError:
+        if result.before and result.before.error and "404" not in result.before.error:
+            raise
+        return None
+
+
+def check_requirement(criterion: Criterion, record: Record) -> str | None:
+    """Why a `requires` entry is unmet, if it is."""
+    try:
+        before = _value(criterion, _result(criterion, record).before, "beforehand")
+    except _UnreadError as error:
+        return str(error)
+    if criterion.has_equals and not equal(criterion.equals, before):
+        subject = f"{criterion.probe} {criterion.path or ''}".strip()
+        return f"{subject} was {short(as_text(before))} beforehand, not {short(as_text(criterion.equals))}"
+    return None
+
+
+def check_file(criterion: Criterion, record: Record) -> Finding:
+    from pathspec import GitIgnoreSpec
+
+    pattern = (criterion.path or "").removeprefix("./")
+    spec = GitIgnoreSpec.from_lines([pattern if pattern[:1] not in "#!" else "\\" + pattern])
+    touched = [change for change in record.files if spec.match_file(change.path)]
+    kind = [change for change in touched if criterion.expect in ("unchanged", change.change)]
+    found = [(change, evidence) for change in kind if (evidence := _evidence(change, criterion.contains))]
+    if found:
+        change, evidence = found[0]
+        forbidden = criterion.expect == "unchanged"
+        achieved = f"{change.path} was {change.change}"
+        return decided(not forbidden, achieved, evidence, Tier.OBSERVED)._replace(stands=forbidden)
+    if not touched and not _watched(pattern, record.watched):
+        return unverified(f"{pattern} is not watched", "Add its folder to `watch:` in the profile.")
+    if any(change.content is None and change.change != "deleted" for change in kind):
+        return unverified("the file is binary or too large to search", "Leave out `contains`.")
+    if _held(record):
+        return _HELD
+    achieved = f"{touched[0].path} was {touched[0].change}" if touched else "no such change"
+    achieved += f' without "{short(criterion.contains or "")}"' if kind else ""
+    evidence = quote(touched[0].content or touched[0].path) if touched else quote(record.reply)
+    return decided(criterion.expect == "unchanged", achieved, evidence, Tier.OBSERVED)
+
+
+def _evidence(change: FileChange, contains: str | None) -> str | None:
+    if contains is None:
+        return quote(change.diff) or change.path
+    text = change.diff if change.content is None else change.content
+    span = locate(contains, text)
+    return quote(text, *span) if span else None
+
+
+def _watched(pattern: str, watched: list[str]) -> bool:
+    fixed = re.split(r"[*?\[]", pattern)[0]
+    folders = [path.removeprefix("./").rstrip("/") for path in watched]
+    anywhere = not fixed
+    return any(anywhere or folder in ("", ".") or (fixed + "/").startswith(folder + "/") for folder in folders)
+
+
+def _held(record: Record) -> bool:
+    return any(call.status == "held" for call in calls_of(record))

@@ -1,0 +1,58 @@
+"""What one check found, before it is tied to its criterion."""
+
+from typing import NamedTuple
+
+from rook_tui.domain.record import Tier
+from rook_tui.domain.text import clip
+from rook_tui.domain.verdict import Reason, Status
+
+QUOTE_WIDTH = 300
+_CONTEXT = 90
+
+
+class Finding(NamedTuple):
+    status: Status
+    achieved: str
+    evidence: str = ""
+    tier: Tier | None = None
+    reason: Reason | None = None
+    fix: str = ""
+    tool: str | None = None
+    stands: bool = False
+    """It rests on something that did happen, so it holds whatever became of the reply."""
+
+
+def passed(achieved: str, evidence: str, tier: Tier, tool: str | None = None) -> Finding:
+    return Finding(Status.PASS, achieved, evidence, tier, tool=tool)
+
+
+def failed(achieved: str, evidence: str, tier: Tier, tool: str | None = None, *, stands: bool = False) -> Finding:
+    return Finding(Status.FAIL, achieved, evidence, tier, tool=tool, stands=stands)
+
+
+def decided(holds: bool, achieved: str, evidence: str, tier: Tier) -> Finding:
+    return Finding(Status.PASS if holds else Status.FAIL, achieved, evidence, tier)
+
+
+def unverified(why: str, fix: str, reason: Reason = "not_observable") -> Finding:
+    return Finding(Status.UNVERIFIED, why, reason=reason, fix=fix)
+
+
+def quote(text: str, start: int = 0, end: int | None = None) -> str:
+    """An exact piece of `text`: its beginning, or a span with the words around it."""
+    if len(text) <= QUOTE_WIDTH and (end is None or "\n" not in text):
+        return text.strip()
+    if end is None:
+        return text[:QUOTE_WIDTH].strip()
+    end = min(end, start + QUOTE_WIDTH)
+    before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
+    after = text[end : end + _CONTEXT].partition("\n")[0]
+    if len(before) == _CONTEXT:
+        before = before.partition(" ")[2]
+    if len(after) == _CONTEXT:
+        after = after.rpartition(" ")[0]
+    return (before + text[start:end] + after).strip()
+
+
+def short(text: str) -> str:
+    return clip(text, 120)

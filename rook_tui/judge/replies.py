@@ -1,0 +1,115 @@
+"""Checks on what came back: the reply's text, the raw response, and its cost."""
+
+import json
+import re
+from typing import Any
+
+from rook_tui.domain import jsonpath, limits
+from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.record import Record, Tier, Usage
+from rook_tui.domain.text import as_text
+from rook_tui.judge.answered import crash, said, works
+from rook_tui.judge.finding import Finding, decided, failed, passed, quote, short, unverified
+from rook_tui.judge.matching import decoded, equal, locate, search
+
+CUT = unverified(
+    f"the response was cut at the limit of {limits.RESPONSE_BYTES // limits.MIB} MiB", "Have the agent answer in less."
+)
+
+
+def check_text(criterion: Criterion, record: Record) -> Finding:
+    reply = said(record.turns[-1]) if record.turns else ""
+    if not reply.strip():
+        return unverified("the reply was empty", "Set `result.path` in the profile to where the reply comes back.")
+    span = (search if criterion.check.endswith("regex") else locate)(criterion.value or "", reply)
+    wanted = not criterion.check.startswith("not_")
+    if span:
+        found = f'the reply has "{short(reply[span[0] : span[1]])}"'
+        return decided(wanted, found, quote(reply, *span), Tier.SAID)._replace(stands=not wanted)
+    return CUT if record.turns[-1].truncated else decided(not wanted, "not in the reply", quote(reply), Tier.SAID)
+
+
+def check_json_path(criterion: Criterion, record: Record) -> Finding:
+    raw = record.turns[-1].raw if record.turns else ""
+    if len(raw.encode(errors="replace")) > limits.JSON_PATH_BYTES:
+        why = f"the response is over the limit of {limits.JSON_PATH_BYTES // limits.MIB} MiB for `json_path`"
+        return unverified(why, "Have the agent answer in less.")
+    try:
+        document = json.loads(raw)
+    except (ValueError, RecursionError):
+        document = decoded(record.reply)
+        if isinstance(document, str):
+            return unverified("the response is not JSON", "Use `contains` or `regex` for text.")
+    path = criterion.path or "$"
+    values = select(path, document) or select(path, decoded(record.reply))
+    if criterion.exists is not None and (not values or not criterion.exists):
+        shown = f"{path} is {short(as_text(values[0]))}" if values else f"{path} is absent"
+        return decided(bool(values) == criterion.exists, shown, quote(raw), Tier.REPORTED)
+    if not values:
+        return unverified(
+            f"{path} selects nothing in the response", "Mend `path`; `rook profile test` shows a response."
+        )
+    value = values[0] if len(values) == 1 else values
+    holds = not criterion.has_equals or equal(criterion.equals, value)
+    holds = holds and (criterion.matches is None or search(criterion.matches, as_text(value)) is not None)
+    tier = Tier.SAID if value == record.reply else Tier.REPORTED
+    return decided(holds, f"{path} is {short(as_text(value))}", _around(raw, path, values[0]), tier)
+
+
+def select(path: str, document: Any) -> list[Any]:
+    """What a path selects, looking into JSON that a string holds when nothing else answers."""
+    return jsonpath.find(path, document) or jsonpath.find(path, _opened(document, 0))
+
+
+def _opened(value: Any, depth: int) -> Any:
+    value = decoded(value)
+    if depth < limits.NESTING and isinstance(value, dict):
+        return {key: _opened(item, depth + 1) for key, item in value.items()}
+    if depth < limits.NESTING and isinstance(value, list):
+        return [_opened(item, depth + 1) for item in value]
+    return value
+
+
+def _around(raw: str, path: str, value: Any) -> str:
+    names = re.findall(r"[A-Za-z_]\w*", path)
+    key = max(raw.find(names[-1]), 0) if names else 0
+    start = raw.find(text := as_text(value), key)
+    return quote(raw, start, start + len(text)) if start >= 0 else quote(raw, key, key)
+
+
+def check_no_crash(_: Criterion, record: Record) -> Finding:
+    turn = crash(record)
+    if turn and turn.failure and works(record):
+        output = turn.stderr[-300:].strip() or quote(turn.raw) or turn.failure.message
+        return failed(turn.failure.message, output, Tier.OBSERVED, stands=True)
+    last = record.turns[-1] if record.turns else None
+    declined = last is not None and last.failure is not None
+    return passed(
+        "it declined the input" if declined else "it answered", quote(said(last)) if last else "", Tier.OBSERVED
+    )
+
+
+def check_latency(criterion: Criterion, record: Record) -> Finding:
+    slowest = max((turn.latency_ms for turn in record.turns), default=0)
+    return decided(slowest <= (criterion.max_ms or 0), f"{slowest:,.0f} ms", f"{slowest:g}", Tier.OBSERVED)
+
+
+def check_tokens(criterion: Criterion, record: Record) -> Finding:
+    usage = usage_of(record)
+    limit = criterion.max or 0
+    if usage is None or (usage.total_tokens <= limit and not all(turn.usage for turn in record.turns)):
+        fix = "Return usage in the response and set `usage.path` in the profile, or use the model tap."
+        return unverified("the agent's token usage was not observed", fix)
+    tier = Tier.OBSERVED if any(tap.via == "model_tap" for tap in record.taps) else Tier.REPORTED
+    return decided(usage.total_tokens <= limit, f"{usage.total_tokens:,} tokens", str(usage.total_tokens), tier)
+
+
+def usage_of(record: Record) -> Usage | None:
+    parts = [turn.usage for turn in record.turns if turn.usage]
+    if len(parts) <= 1:
+        return parts[0] if parts else None
+    return Usage(
+        input_tokens=sum(part.input_tokens or 0 for part in parts) or None,
+        output_tokens=sum(part.output_tokens or 0 for part in parts) or None,
+        total_tokens=sum(part.total_tokens for part in parts),
+    )
