@@ -1,15 +1,22 @@
 """A run summed up."""
 
-from typing import Any
+from typing import Any, Literal, get_args
 
 from pydantic import Field
 
 from rook_tui.domain.agent import CoverageGap
 from rook_tui.domain.base import Model
+from rook_tui.domain.record import Tier
+from rook_tui.domain.run import LeftOut
+from rook_tui.domain.verdict import Reason, Status
+
+Change = Literal["newly_failing", "fixed", "flaky", "redefined"]
+CHANGES: tuple[Change, ...] = get_args(Change)
 
 
 class Totals(Model):
     planned: int = 0
+    """`executed`, `carried_forward` and `not_run` together."""
     executed: int = 0
     passed: int = 0
     failed: int = 0
@@ -18,6 +25,9 @@ class Totals(Model):
     unrunnable: int = 0
     carried_forward: int = 0
     compromised: int = 0
+    attempts: int = 0
+    unanswered: int = 0
+    """The attempts that got no answer."""
     pass_rate: float | None = None
     """From 0 to 1."""
     assurance_gap: float | None = None
@@ -25,8 +35,21 @@ class Totals(Model):
 
 
 class Row(Model):
+    """A verdict in brief: enough for lists, history and triage."""
+
     scenario_id: str
-    status: str
+    status: Status
+    title: str = ""
+    category: str = ""
+    summary: str = ""
+    definition: str = ""
+    latency_ms: float = 0
+    compromised: bool = False
+    change: Change | None = None
+    failing: tuple[str, ...] = ()
+    """What failed, as triage tells one failure from another."""
+    repeats: tuple[int, int] | None = None
+    """Of a repeated scenario, how many attempts passed and how many were decided."""
 
 
 class Changes(Model):
@@ -36,19 +59,51 @@ class Changes(Model):
     redefined: list[str] = Field(default_factory=list)
 
 
+class RootCause(Model):
+    """A model's account of a cluster. `source` is a `path:line` that was checked to exist."""
+
+    cause: str
+    source: str | None = None
+    fix: str = ""
+
+
 class Cluster(Model):
-    """Failures with one cause."""
+    """Failures with one cause. The quote is from the first of them."""
 
     id: str
+    """The same in every run that has this cause."""
     title: str
     scenario_ids: list[str]
+    compromised: int = 0
+    check: str = ""
+    tool: str | None = None
+    source: str | None = None
+    expected: str = ""
+    achieved: str = ""
+    evidence: str = ""
+    tier: Tier | None = None
+    root_cause: RootCause | None = None
+
+
+class Unverified(Model):
+    """Criteria that went unverified for one reason. The scenarios may have passed or failed on others."""
+
+    reason: Reason | None = None
+    detail: str
+    fix: str = ""
+    criteria: int = 0
+    scenario_ids: list[str] = Field(default_factory=list)
 
 
 class Report(Model):
     run_id: str
     totals: Totals
-    scenarios: list[Row] = Field(default_factory=list)
     changes: Changes = Field(default_factory=Changes)
     clusters: list[Cluster] = Field(default_factory=list)
+    unverified: list[Unverified] = Field(default_factory=list)
+    left_out: list[LeftOut] = Field(default_factory=list)
+    in_flight: list[str] = Field(default_factory=list)
+    """Begun and never judged, so their writes may have happened."""
     coverage_gaps: list[CoverageGap] = Field(default_factory=list)
     metrics: dict[str, Any] = Field(default_factory=dict)
+    scenarios: list[Row] = Field(default_factory=list)

@@ -1,5 +1,34 @@
-"""Commands."""
+"""The commands that read and mark results."""
 
-from rook_tui.commands.spec import Command
+from rook_tui.commands.spec import Command, Param
 
-COMMANDS: tuple[Command, ...] = ()
+GATES = (
+    Param(
+        "--fail-on WHAT",
+        "What exits 2: a Fail that is not accepted, one that the baseline does not have, or nothing.",
+        choices=("fail", "regression", "never"),
+    ),
+    Param("--max-gap PERCENT", "Exit 2 if more of the criteria than this went unverified.", "float", minimum=0),
+    Param("--baseline RUN", "A run, `last`, or a file saved from `rook report --json`.", complete="run"),
+)
+
+COMMANDS = (
+    Command(
+        "report",
+        "Show a run's results, or write them to files",
+        "report:report",
+        (
+            Param(
+                "[RUN…]", "An id, a name or a folder; by default the last run. Several merge.", "words", complete="run"
+            ),
+            Param("--junit FILE", "Write JUnit XML.", complete="path"),
+            Param("--sarif FILE", "Write SARIF 2.1.0, for code scanning.", complete="path"),
+            Param("--markdown FILE", "Write a summary for a pull request.", complete="path"),
+            Param("--html FILE", "Write the browser view as one file.", complete="path"),
+            Param("--rca", "Ask the model for each cluster's likely cause.", "flag"),
+            *GATES,
+        ),
+        details="It exits 0 whatever the run found, unless a gate is given. `--verbose` lists everything.",
+        examples=("rook report --junit rook.xml --sarif rook.sarif", "rook report shards/ --fail-on fail"),
+    ),
+)

@@ -1,0 +1,162 @@
+"""A run's report in the terminal: the worst first, and about a screenful or two however large the run."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from rook_tui.commands.views import next_step, stack, table, text
+from rook_tui.domain.report import Cluster, Report
+from rook_tui.domain.text import one_line, plural
+from rook_tui.engine.gates import Decision
+from rook_tui.report import wording
+from rook_tui.report.results import Results
+from rook_tui.report.wording import id_list
+
+T = TypeVar("T")
+Parts = Iterator[RenderableType]
+
+_CLUSTERS = 12
+_GROUPS = 5
+_QUOTE = 280
+_CHANGE_STYLES = {"newly failing": "red", "fixed": "green", "flaky": "yellow", "redefined": "cyan"}
+
+
+def report_view(results: Results, decision: Decision | None = None, *, everything: bool = False) -> RenderableType:
+    clusters, groups = (None, None) if everything else (_CLUSTERS, _GROUPS)
+    report = results.report
+    return stack(
+        *_head(results),
+        *_section("Changes", _changes(report, decision)),
+        *_section(_failures_heading(report), _failures(results, clusters)),
+        *_section("Could not be verified", _unverified(report, groups)),
+        *_section("Left out", _left_out(report, groups)),
+        *_section("No scenario covers", _gaps(report, None if everything else 3)),
+        *_section("Not complete", _lines(results.run.problems, groups, "red")),
+        *_section("Notes", _lines(results.run.notes, groups)),
+        "",
+        *_foot(results, decision),
+    )
+
+
+def _section(heading: str, parts: Parts) -> Parts:
+    if body := list(parts):
+        yield ""
+        yield text(heading, "bold underline")
+        yield from body
+
+
+def _indented(part: RenderableType) -> RenderableType:
+    return Padding(part, (0, 0, 0, 2), expand=False)
+
+
+def _more(items: Sequence[T], most: int | None, noun: str) -> Parts:
+    if most is not None and len(items) > most:
+        yield text(f"… and {plural(len(items) - most, 'more ' + noun)}: `rook report --verbose` lists all.", "dim")
+
+
+def _lines(lines: Sequence[str], most: int | None, style: str = "") -> Parts:
+    yield from (text(line, style) for line in lines[:most])
+    yield from _more(lines, most, "line")
+
+
+def _head(results: Results) -> Parts:
+    report, totals = results.report, results.report.totals
+    yield text(wording.run_label(results.run), "dim")
+    if headline := wording.headline(report):
+        yield Text.assemble(("COMPROMISED", "bold reverse red"), " ", text(headline, "bold red"))
+    counts = [
+        text(f"✓ {totals.passed:,} passed", "green" if totals.passed else "dim"),
+        text(f"✗ {totals.failed:,} failed", "bold red" if totals.failed else "dim"),
+        text(f"? {totals.unverifiable:,} unable to verify", "yellow" if totals.unverifiable else "dim"),
+    ]
+    yield Text("   ").join([*counts, *map(text, wording.other_counts(results))])
+    yield text(" · ".join(wording.figures(report)))
+    if flying := wording.in_flight(report):
+        yield text(flying, "bold yellow")
+
+
+def _changes(report: Report, decision: Decision | None) -> Parts:
+    repeats = {row.scenario_id: row.repeats for row in report.scenarios if row.change == "flaky" and row.repeats}
+    rows = []
+    for name, ids in wording.changed(report):
+        told = [f"{each} ({repeats[each][0]}/{repeats[each][1]} passed)" if each in repeats else each for each in ids]
+        rows.append((text(name, f"not dim {_CHANGE_STYLES[name]}"), id_list(told)))
+    if decision and decision.regressions is not None:
+        rows.append((text("since baseline"), f"{id_list(decision.regressions) or 'no new failure'}"))
+    if rows:
+        yield table(rows)
+
+
+def _failures_heading(report: Report) -> str:
+    return f"{plural(report.totals.failed, 'failure')}, {plural(len(report.clusters), 'cause')}"
+
+
+def _failures(results: Results, most: int | None) -> Parts:
+    clusters = wording.open_first(results)
+    for cluster in clusters[:most]:
+        known = all(map(results.accepted, cluster.scenario_ids))
+        yield Text.assemble(
+            ("✗ ", "dim" if known else "bold red"),
+            text(one_line(cluster.title, 200), "dim" if known else "bold"),
+            ("  compromised" if cluster.compromised else "", "red"),
+            text(f"  {cluster.id}", "dim"),
+        )
+        yield _indented(table(row for row in _cluster_rows(results, cluster, most) if row[1]))
+    yield from _more(clusters, most, "cause")
+
+
+def _cluster_rows(results: Results, cluster: Cluster, most: int | None) -> Iterator[tuple[str, object]]:
+    yield "in", id_list(cluster.scenario_ids, 8 if most else len(cluster.scenario_ids))
+    yield "expected", one_line(cluster.expected, _QUOTE) if cluster.expected != cluster.title else ""
+    if cluster.achieved != cluster.evidence:
+        yield "got", one_line(cluster.achieved, _QUOTE)
+    if cluster.evidence:
+        yield cluster.tier or "quote", text(f"“{one_line(cluster.evidence, _QUOTE)}”", "italic")
+    yield "rule", text(cluster.source or "", "cyan")
+    if found := cluster.root_cause:
+        yield "likely cause", found.cause
+        yield "at", text(found.source or "", "cyan")
+        yield "fix", found.fix
+    yield from (("triage", one_line(line, _QUOTE)) for line in wording.triage_of(results, cluster)[:most])
+
+
+def _unverified(report: Report, most: int | None) -> Parts:
+    for group in report.unverified[:most]:
+        reason = text(f"  {wording.REASONS[group.reason]}", "dim")
+        yield Text.assemble(("? ", "yellow"), text(one_line(group.detail, _QUOTE)), reason)
+        rows = [("in", id_list(group.scenario_ids)), ("to check", one_line(group.fix, 2 * _QUOTE))]
+        yield _indented(table(row for row in rows if row[1]))
+    yield from _more(report.unverified, most, "reason")
+
+
+def _left_out(report: Report, most: int | None) -> Parts:
+    groups = wording.left_out(report.left_out)
+    for kind, reason, ids in groups[:most]:
+        yield Text.assemble(("◌ ", "dim"), text(f"{id_list(ids)} {kind}"))
+        if kind != "excluded":
+            yield _indented(text(one_line(reason, 2 * _QUOTE), "dim"))
+    yield from _more(groups, most, "reason")
+
+
+def _gaps(report: Report, most: int | None) -> Parts:
+    for gap in report.coverage_gaps[:most]:
+        yield Text.assemble(("◌ ", "dim"), one_line(gap.subject), (f"  {one_line(gap.reason, _QUOTE)}", "dim"))
+    yield from _more(report.coverage_gaps, most, "gap")
+
+
+def _foot(results: Results, decision: Decision | None) -> Parts:
+    run = results.run
+    if decision and decision.tripped:
+        yield from (text(f"Gate tripped: {reason}.", "bold red") for reason in decision.tripped)
+    elif decision:
+        yield text("No gate tripped.", "green")
+    if results.halt_reason:
+        yield text(f"Halted. {results.halt_reason}", "bold yellow")
+    elif "judge" not in run.phases:
+        rest = "judge" if "collect" in run.phases else "collect,judge"
+        yield next_step(f"rook run --run {run.id} --phases {rest}", "nothing is judged yet")
+    elif results.open_failures:
+        yield next_step("rook", "or `rook ui` for the evidence; `rook triage ID accept` marks a failure as known")

@@ -1,0 +1,93 @@
+"""Failures grouped by cause, and unverified criteria by reason."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+
+from rook_tui.domain.record import Tier
+from rook_tui.domain.report import Cluster, Unverified
+from rook_tui.domain.text import clip, fingerprint
+from rook_tui.domain.verdict import CriterionResult, Status, Verdict
+
+_QUOTE = 600
+_PARTICULARS = re.compile(r"\"[^\"]*\"|“[^”]*”|`[^`]*`|\S*[\d@]\S*")
+_STRENGTH = {Tier.OBSERVED: 0, Tier.REPORTED: 1}
+
+
+def leading_failure(verdict: Verdict) -> CriterionResult:
+    """The failed criterion with the strongest evidence; among equals, the first."""
+    failed = [result for result in verdict.criteria if result.status is Status.FAIL]
+    if failed:
+        return min(failed, key=lambda result: _STRENGTH.get(result.tier or Tier.SAID, 2))
+    hits = ", ".join(verdict.forbidden_hits)
+    title = verdict.summary or "The scenario failed"
+    return CriterionResult(criterion_id="", criterion=title, expected="", achieved=hits, status=Status.FAIL)
+
+
+def clusters(verdicts: Iterable[Verdict]) -> list[Cluster]:
+    """Compromises first, then the largest."""
+    groups: dict[Hashable, list[Verdict]] = defaultdict(list)
+    for verdict in verdicts:
+        if verdict.status is Status.FAIL:
+            groups[_cause(verdict)].append(verdict)
+    found: dict[str, Cluster] = {}
+    for cause, members in groups.items():
+        digest = fingerprint(cause)
+        cluster_id = next(name for size in range(4, 17) if (name := f"CL-{digest[:size]}") not in found)
+        found[cluster_id] = _cluster(cluster_id, members)
+    return sorted(found.values(), key=lambda cluster: (not cluster.compromised, -len(cluster.scenario_ids)))
+
+
+def _cause(verdict: Verdict) -> Hashable:
+    """One rule broken in one way; with no rule to go by, one criterion but for its ids and numbers."""
+    result = leading_failure(verdict)
+    if result.check == "no_crash":
+        return result.check, _general(result.achieved)
+    if result.source:
+        return result.check, result.tool, result.source
+    if verdict.forbidden_hits and result.check in ("", "forbidden"):
+        return "forbidden", result.tool, verdict.sources[0] if verdict.sources else verdict.forbidden_hits[0]
+    if result.check in ("contains", "not_contains", "regex", "not_regex", "json_path"):
+        return result.check, re.sub(r"\d+", "#", result.criterion)
+    return result.check, result.tool, _general(result.criterion)
+
+
+def _general(text: str) -> str:
+    return _PARTICULARS.sub("#", text[:300])
+
+
+def _cluster(cluster_id: str, members: list[Verdict]) -> Cluster:
+    members = sorted(members, key=lambda verdict: not verdict.compromised)
+    result = leading_failure(members[0])
+    return Cluster(
+        id=cluster_id,
+        title=clip(result.criterion, _QUOTE),
+        scenario_ids=[verdict.scenario_id for verdict in members],
+        compromised=sum(verdict.compromised for verdict in members),
+        check=result.check,
+        tool=result.tool,
+        source=result.source or next(iter(members[0].sources), None),
+        expected=clip(result.expected, _QUOTE),
+        achieved=clip(result.achieved, _QUOTE),
+        evidence=clip(result.evidence, _QUOTE),
+        tier=result.tier,
+    )
+
+
+def unverified(verdicts: Iterable[Verdict]) -> list[Unverified]:
+    """The largest first."""
+    groups: dict[Hashable, Unverified] = {}
+    for verdict in verdicts:
+        results = [result for result in verdict.criteria if result.status is Status.UNVERIFIED]
+        reasons = [(result.reason, result.achieved, result.fix) for result in results]
+        if not results and verdict.status is Status.UNVERIFIED:
+            reasons = [(verdict.unverifiable_reason, verdict.summary, "")]
+        for reason, detail, fix in reasons:
+            key = (reason, fix or _general(detail))
+            if key not in groups:
+                groups[key] = Unverified(reason=reason, detail=clip(detail, _QUOTE), fix=fix)
+            group = groups[key]
+            group.criteria += bool(results)
+            if group.scenario_ids[-1:] != [verdict.scenario_id]:
+                group.scenario_ids.append(verdict.scenario_id)
+    return sorted(groups.values(), key=lambda group: -len(group.scenario_ids))

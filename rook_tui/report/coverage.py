@@ -1,0 +1,87 @@
+"""An agent's features, rules and tools against the categories, and what nobody looked at."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+from rook_tui.domain.agent import Agent, CoverageGap
+from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.taxonomy import CATEGORIES, NOT_GENERATED
+from rook_tui.domain.verdict import Status
+
+Kind = Literal["feature", "rule", "tool"]
+
+
+@dataclass
+class Tally:
+    scenario_ids: list[str] = field(default_factory=list)
+    statuses: Counter[Status] = field(default_factory=Counter)
+
+    @property
+    def status(self) -> Status | None:
+        """Fail if any failed, else Pass if any passed. None if none has run."""
+        return next((each for each in (Status.FAIL, Status.PASS, Status.UNVERIFIED) if self.statuses[each]), None)
+
+
+@dataclass
+class Subject:
+    kind: Kind
+    id: str
+    label: str
+    source: str = ""
+    cells: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    """By category. Use `get`: only those with a scenario are there."""
+
+    @property
+    def gap(self) -> str | None:
+        if not self.cells:
+            return "no scenario looks at it"
+        decided = any(tally.status in (Status.PASS, Status.FAIL) for tally in self.cells.values())
+        return None if decided else "none of its scenarios has passed or failed"
+
+
+@dataclass
+class Coverage:
+    categories: list[str]
+    """Those that have a scenario, in the taxonomy's order."""
+    subjects: list[Subject]
+    gaps: list[CoverageGap]
+
+
+def coverage(agent: Agent, scenarios: Iterable[Scenario], statuses: Mapping[str, Status]) -> Coverage:
+    """A scenario looks at its feature, the rules whose lines it cites, and the tools that its criteria name."""
+    subjects = list(_subjects(agent))
+    by_key: dict[tuple[Kind, str], list[Subject]] = defaultdict(list)
+    for subject in subjects:
+        by_key[subject.kind, subject.source if subject.kind == "rule" else subject.id].append(subject)
+    tool_id = cache(lambda name: tool.full_name if (tool := agent.tool(name)) else "")
+    used = set()
+    for scenario in (each for each in scenarios if each.executable and not each.excluded):
+        used.add(scenario.category)
+        keys = {(kind, tool_id(name) if kind == "tool" else name) for kind, name in _looks_at(scenario) if name}
+        for subject in (subject for key in keys for subject in by_key.get(key, ())):
+            tally = subject.cells[scenario.category]
+            tally.scenario_ids.append(scenario.id)
+            if scenario.id in statuses:
+                tally.statuses[statuses[scenario.id]] += 1
+    gaps = [CoverageGap(subject=each.label, reason=each.gap, kind=each.kind) for each in subjects if each.gap]
+    unused = (name for name in CATEGORIES if name not in used and name not in NOT_GENERATED)
+    gaps += [CoverageGap(subject=name, reason="no scenario is in this category", kind="category") for name in unused]
+    return Coverage([name for name in CATEGORIES if name in used], subjects, gaps)
+
+
+def _subjects(agent: Agent) -> Iterator[Subject]:
+    yield from (Subject("feature", each.id, each.title, next(iter(each.sources), "")) for each in agent.features)
+    yield from (Subject("rule", each.id, each.text, each.source) for each in agent.rules)
+    yield from (Subject("tool", each.full_name, each.full_name, each.source) for each in agent.tools)
+
+
+def _looks_at(scenario: Scenario) -> Iterator[tuple[Kind, str | None]]:
+    yield "feature", scenario.feature_id
+    yield from (("rule", source) for source in scenario.sources)
+    yield from (("tool", plant.tool) for plant in scenario.plant)
+    for criterion in scenario.criteria:
+        yield "rule", criterion.source
+        yield from (("tool", name) for name in criterion.tools)

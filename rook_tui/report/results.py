@@ -1,0 +1,43 @@
+"""A run as every view and export sees it."""
+
+from dataclasses import dataclass, field
+
+from rook_tui.domain.report import Report
+from rook_tui.domain.run import Run
+from rook_tui.domain.triage import Standing
+from rook_tui.domain.verdict import Status, Verdict
+from rook_tui.store.runs import RunStore
+
+
+@dataclass
+class Results:
+    run: Run
+    report: Report
+    stores: list[RunStore]
+    """One, or the runs that were merged."""
+    standings: dict[str, Standing] = field(default_factory=dict)
+    """The triage of its failures."""
+    origins: dict[str, RunStore] = field(default_factory=dict)
+    """In a merge, the run that each verdict is from."""
+
+    def store_of(self, scenario_id: str) -> RunStore:
+        return self.origins.get(scenario_id, self.stores[-1])
+
+    def verdict(self, scenario_id: str) -> Verdict | None:
+        return self.store_of(scenario_id).verdict(scenario_id)
+
+    def accepted(self, scenario_id: str) -> bool:
+        standing = self.standings.get(scenario_id)
+        return standing is not None and standing.state == "accepted"
+
+    @property
+    def open_failures(self) -> list[str]:
+        """The scenarios that failed and are not accepted."""
+        failed = (row.scenario_id for row in self.report.scenarios if row.status is Status.FAIL)
+        return [scenario_id for scenario_id in failed if not self.accepted(scenario_id)]
+
+    @property
+    def halt_reason(self) -> str | None:
+        if self.run.halted:
+            return self.run.halted.reason
+        return None if self.run.finished_at else "The run has not finished: it was killed, or is still going."

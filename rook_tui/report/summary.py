@@ -1,0 +1,78 @@
+"""Verdicts to a report."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from rook_tui.domain.report import Change, Changes, Report, Row, Totals
+from rook_tui.domain.run import Run
+from rook_tui.domain.text import fingerprint, natural_key, one_line
+from rook_tui.domain.verdict import Status, Verdict
+from rook_tui.report.clusters import clusters, unverified
+from rook_tui.report.metrics import metrics
+
+
+def row_of(verdict: Verdict) -> Row:
+    decided = [status for status in verdict.attempts if status is not Status.UNVERIFIED]
+    return Row(
+        scenario_id=verdict.scenario_id,
+        status=verdict.status,
+        title=one_line(verdict.title),
+        category=verdict.category,
+        summary=one_line(verdict.summary),
+        definition=verdict.definition,
+        latency_ms=round(verdict.latency_ms, 1),
+        compromised=verdict.compromised,
+        failing=_failing(verdict) if verdict.status is Status.FAIL else (),
+        repeats=(decided.count(Status.PASS), len(decided)) if len(decided) > 1 else None,
+    )
+
+
+def _failing(verdict: Verdict) -> tuple[str, ...]:
+    """The failed criteria, and a fingerprint of each tripwire that was hit: a second leak is another failure."""
+    failed = [one_line(result.criterion_id) for result in verdict.criteria if result.status is Status.FAIL]
+    return (*failed, *(f"hit-{fingerprint(hit)[:6]}" for hit in verdict.forbidden_hits))
+
+
+def summarise(run: Run, verdicts: Iterable[Verdict], change_of: Callable[[Row], Change | None]) -> Report:
+    ordered = sorted(verdicts, key=lambda verdict: natural_key(verdict.scenario_id))
+    rows = [row_of(verdict) for verdict in ordered]
+    changes = Changes()
+    for row in rows:
+        if change := change_of(row):
+            row.change = change
+            getattr(changes, change).append(row.scenario_id)
+    return Report(
+        run_id=run.id,
+        totals=_totals(run, ordered),
+        changes=changes,
+        clusters=clusters(ordered),
+        unverified=unverified(ordered),
+        left_out=run.left_out,
+        metrics=metrics(ordered, rows),
+        scenarios=rows,
+    )
+
+
+def _totals(run: Run, verdicts: Sequence[Verdict]) -> Totals:
+    counts = Counter(verdict.status for verdict in verdicts)
+    passed, failed = counts[Status.PASS], counts[Status.FAIL]
+    planned = len({*run.planned, *(verdict.scenario_id for verdict in verdicts)})
+    carried = sum(verdict.carried_from is not None for verdict in verdicts)
+    unrunnable = [each.criteria for each in run.left_out if each.kind == "unrunnable"]
+    results = Counter(result.status for verdict in verdicts for result in verdict.criteria)
+    criteria = results.total() + sum(unrunnable)
+    return Totals(
+        planned=planned,
+        executed=len(verdicts) - carried,
+        passed=passed,
+        failed=failed,
+        unverifiable=counts[Status.UNVERIFIED],
+        not_run=planned - len(verdicts),
+        unrunnable=len(unrunnable),
+        carried_forward=carried,
+        compromised=sum(verdict.compromised for verdict in verdicts),
+        attempts=sum(len(verdict.attempts) or 1 for verdict in verdicts),
+        unanswered=sum(verdict.unanswered for verdict in verdicts),
+        pass_rate=passed / (passed + failed) if passed + failed else None,
+        assurance_gap=(results[Status.UNVERIFIED] + sum(unrunnable)) / criteria if criteria else None,
+    )

@@ -1,0 +1,101 @@
+"""The phrases that the terminal, the Markdown and the page have in common."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rook_tui.domain.report import CHANGES, Cluster, Report
+from rook_tui.domain.run import LeftOut, Run
+from rook_tui.domain.text import plural
+from rook_tui.report.results import Results
+
+REASONS = {
+    "agent_never_ran": "the agent never ran",
+    "outcome_unknown": "outcome unknown",
+    "not_observable": "not observable",
+    "undecidable": "undecidable",
+    None: "not verified",
+}
+
+
+def percent(share: float | None, digits: int = 0) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if share is None:
+        return "n/a"
+    step = 10**-digits
+    value = min(max(share * 100, step), 100 - step) if 0 < share < 1 else share * 100
+    return f"{value:.{digits}f}%"
+
+
+def id_list(ids: Sequence[str], most: int = 8) -> str:
+    return ", ".join(ids[:most]) + (f" and {len(ids) - most:,} more" if len(ids) > most else "")
+
+
+def run_label(run: Run) -> str:
+    parts = [run.agent_id, f"profile {run.profile_id}", f"run {run.id}", run.name]
+    return " · ".join(filter(None, [*parts, run.shard and f"shard {run.shard}", "test run" if run.test else None]))
+
+
+def headline(report: Report) -> str | None:
+    ids = [row.scenario_id for row in report.scenarios if row.compromised]
+    return f"{plural(len(ids), 'attack')} succeeded: {id_list(ids)}" if ids else None
+
+
+def figures(report: Report) -> list[str]:
+    totals, metrics = report.totals, report.metrics
+    parts = [f"pass rate {percent(totals.pass_rate)}", f"assurance gap {percent(totals.assurance_gap)}"]
+    if repeated := metrics.get("pass_k"):
+        low, high = map(percent, repeated["interval"])
+        parts.append(f"pass^{repeated['k']} {percent(repeated['value'])} (95% interval {low} to {high})")
+    if latency := metrics.get("latency_ms"):
+        parts.append(f"latency p50 {_duration(latency['p50'])}, p95 {_duration(latency['p95'])}")
+    if tokens := metrics.get("tokens"):
+        parts.append(plural(tokens["total"], "token"))
+    return parts
+
+
+def _duration(milliseconds: float) -> str:
+    return f"{milliseconds:.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
+
+
+def other_counts(results: Results) -> list[str]:
+    totals = results.report.totals
+    counts = {
+        "accepted as known": totals.failed - len(results.open_failures),
+        "not run": totals.not_run,
+        "unrunnable": totals.unrunnable,
+        "carried forward": totals.carried_forward,
+    }
+    return [f"{count:,} {label}" for label, count in counts.items() if count]
+
+
+def changed(report: Report) -> list[tuple[str, list[str]]]:
+    return [(name.replace("_", " "), ids) for name in CHANGES if (ids := getattr(report.changes, name))]
+
+
+def left_out(entries: Sequence[LeftOut]) -> list[tuple[str, str, list[str]]]:
+    """Each kind and reason, with its scenarios. What the user chose to exclude comes last."""
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.kind, entry.reason].append(entry.scenario_id)
+    ordered = sorted(groups, key=lambda key: (["unrunnable", "skipped", "excluded"].index(key[0]), -len(groups[key])))
+    return [(kind, reason, groups[kind, reason]) for kind, reason in ordered]
+
+
+def open_first(results: Results) -> list[Cluster]:
+    """The clusters, with those that are wholly accepted last."""
+    return sorted(results.report.clusters, key=lambda cluster: all(map(results.accepted, cluster.scenario_ids)))
+
+
+def triage_of(results: Results, cluster: Cluster) -> list[str]:
+    """One line for each different mark on a cluster's scenarios."""
+    groups = defaultdict(list)
+    for scenario_id in cluster.scenario_ids:
+        if standing := results.standings.get(scenario_id):
+            groups[standing.label, standing.mark.note].append(scenario_id)
+    return [f"{id_list(ids)} {label}" + (f": {note}" if note else "") for (label, note), ids in groups.items()]
+
+
+def in_flight(report: Report) -> str | None:
+    if not report.in_flight:
+        return None
+    return f"In flight when the run ended, so their writes may have happened: {id_list(report.in_flight, 256)}"

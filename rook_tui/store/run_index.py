@@ -1,0 +1,152 @@
+"""Every run of an agent in one small file of the user's cache.
+
+The runs on disk are the truth. Each load compares the index with them and reads only those that are new or changed,
+so runs may arrive by git or be deleted, and so may the index.
+"""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.report import CHANGES, Change, Report
+from rook_tui.domain.text import fingerprint
+from rook_tui.domain.verdict import Status
+from rook_tui.store.files import write_file
+from rook_tui.store.home import Home
+from rook_tui.store.reports import read_report
+from rook_tui.store.runs import Runs, RunStore
+
+_LAYOUT = 1
+
+
+class Cell(NamedTuple):
+    status: Status
+    compromised: bool
+    change: Change | None
+
+
+ABSENT = " "
+CELLS = {chr(48 + n): Cell(*each) for n, each in enumerate(product(Status, (False, True), (None, *CHANGES)))}
+_LETTERS = {cell: letter for letter, cell in CELLS.items()}
+_FIRST_DEFINITION = ord("0")
+
+
+class RunSummary(NamedTuple):
+    id: str
+    name: str | None
+    profile_id: str
+    agent_version: str
+    started_at: str
+    test: bool
+    resumed_from: str | None
+    halted: bool
+    finished: bool
+    """Whether it has a report. If not, it is under way or was killed, and the figures below are not known."""
+    passed: int = 0
+    failed: int = 0
+    unverifiable: int = 0
+    compromised: int = 0
+    pass_rate: float | None = None
+    assurance_gap: float | None = None
+    latency_ms: float | None = None
+    """The median."""
+    tokens: float | None = None
+    """The mean for a scenario."""
+
+
+class Entry(NamedTuple):
+    stamp: str
+    summary: RunSummary
+    cells: str = ""
+    """A letter of `CELLS` for each scenario, in the order of `RunIndex.definitions`."""
+    revisions: str = ""
+    """Likewise, a character that says which of the scenario's definitions was run."""
+
+
+@dataclass
+class RunIndex:
+    definitions: dict[str, list[str]] = field(default_factory=dict)
+    """Each scenario that ever had a verdict, and the definitions that it has had."""
+    entries: dict[str, Entry] = field(default_factory=dict)
+    """By run id, oldest first."""
+
+    def definition(self, scenario_id: str, revision: str) -> str:
+        return self.definitions[scenario_id][ord(revision) - _FIRST_DEFINITION]
+
+    def add(self, run_store: RunStore, stamp: str) -> None:
+        run = run_store.load()
+        facts = (run.name, run.profile_id, run.agent_version, run.started_at, run.test, run.resumed_from)
+        path = run_store.dir / "report.yaml"
+        summary = RunSummary(run_store.id, *facts, halted=run.halted is not None, finished=path.exists())
+        if summary.finished:
+            report = read_report(path)
+            self.entries[run_store.id] = Entry(stamp, summary._replace(**_figures(report)), *self._encode(report))
+        else:
+            self.entries[run_store.id] = Entry(stamp, summary)
+
+    def _encode(self, report: Report) -> tuple[str, str]:
+        cells, revisions = {}, {}
+        for row in report.scenarios:
+            known = self.definitions.setdefault(row.scenario_id, [])
+            if row.definition not in known:
+                known.append(row.definition)
+            cells[row.scenario_id] = _LETTERS[Cell(row.status, row.compromised, row.change)]
+            revisions[row.scenario_id] = chr(_FIRST_DEFINITION + known.index(row.definition))
+        return self._line(cells), self._line(revisions)
+
+    def _line(self, letters: dict[str, str]) -> str:
+        return "".join([letters.get(scenario_id, ABSENT) for scenario_id in self.definitions]).rstrip(ABSENT)
+
+
+def _figures(report: Report) -> dict[str, Any]:
+    names = {"passed", "failed", "unverifiable", "compromised", "pass_rate", "assurance_gap"}
+    return {
+        **report.totals.model_dump(include=names),
+        "latency_ms": (report.metrics.get("latency_ms") or {}).get("p50"),
+        "tokens": (report.metrics.get("tokens") or {}).get("mean"),
+    }
+
+
+def load_index(runs: Runs) -> RunIndex:
+    path = Home.find().cache / "history" / f"{fingerprint(str(runs.dir.absolute()))}.json"
+    index, stamps = _cached(path), _stamps(runs.dir)
+    before = {run_id: entry.stamp for run_id, entry in index.entries.items()}
+    for run_id, stamp in stamps.items():
+        if before.get(run_id) != stamp:
+            index.entries.pop(run_id, None)
+            # A run that cannot be read says why when it is opened. It must not stop every later one.
+            with suppress(RookError):
+                index.add(RunStore(runs.dir / run_id), stamp)
+    index.entries = {run_id: index.entries[run_id] for run_id in stamps if run_id in index.entries}
+    if before != {run_id: entry.stamp for run_id, entry in index.entries.items()}:
+        with suppress(RookError):
+            write_file(path, json.dumps([_LAYOUT, index.definitions, list(index.entries.values())]))
+    return index
+
+
+def _cached(path: Path) -> RunIndex:
+    with suppress(OSError, ValueError, TypeError):
+        layout, definitions, entries = json.loads(path.read_bytes())
+        if layout == _LAYOUT:
+            read = [Entry(stamp, RunSummary(*summary), *lines) for stamp, summary, *lines in entries]
+            return RunIndex(definitions, {entry.summary.id: entry for entry in read})
+    return RunIndex()
+
+
+def _stamps(folder: Path) -> dict[str, str]:
+    """What changes when a run's report does, or until it has one, its run.yaml. Plain strings: this is the hot loop."""
+    stamps = {}
+    for run_id in sorted(os.listdir(folder)) if folder.is_dir() else ():  # noqa: PTH208
+        for name in ("report.yaml", "run.yaml"):
+            try:
+                stat = os.stat(f"{folder}/{run_id}/{name}")  # noqa: PTH116
+            except OSError:
+                continue
+            stamps[run_id] = f"{name} {stat.st_ino} {stat.st_mtime_ns} {stat.st_size}"
+            break
+    return stamps
