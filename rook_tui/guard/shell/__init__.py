@@ -1,0 +1,1 @@
+"""From a line of shell to the commands that it would run. Nothing here runs anything."""
