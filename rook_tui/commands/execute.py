@@ -44,6 +44,8 @@ async def _guarded(invocation: Invocation, session: Session) -> Outcome:
         outcome: Outcome = await invocation.handler()(session, **invocation.values)
     except Exception as error:
         return Outcome.failed(as_rook_error(error, session))
+    if session.trouble and not outcome.error:
+        return Outcome.failed(session.trouble, outcome.data, outcome.view)
     return outcome
 
 

@@ -1,15 +1,15 @@
 """The seam between a run and whatever executes its attempts, here or on another machine."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from pydantic import Field
 
 from rook_tui.domain.agent import Agent, McpServer
 from rook_tui.domain.base import Model
 from rook_tui.domain.profile import Capabilities, Profile
-from rook_tui.domain.record import Record, Turn
+from rook_tui.domain.record import Reading, Record, Turn
 from rook_tui.domain.run import PHASES
 from rook_tui.domain.scenario import Scenario
 
@@ -47,12 +47,19 @@ class SimulatedUser(Protocol):
         """The user's next message, or None to end the conversation."""
 
 
+Read = Callable[[str, dict[str, Any]], Awaitable[Reading]]
+"""Reads a profile's probe, or calls `server.tool`, on the live attempt, and adds the reading to its record."""
+Inspector = Callable[[Scenario, Record, Setup, Read], Awaitable[None]]
+"""Lets a model judge look at the agent's state before the attempt closes."""
+
+
 @dataclass(frozen=True, slots=True)
 class Company:
     """What stays beside an attempt in this process."""
 
     progress: Callable[[str, str], None] = lambda phase, detail: None
     user: SimulatedUser | None = None
+    inspect: Inspector | None = None
 
 
 class Recorder(Protocol):

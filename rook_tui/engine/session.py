@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
-from rook_tui.domain.errors import RefusedError
+from rook_tui.domain.errors import RefusedError, RookError
 from rook_tui.domain.events import Listener, Notice
 from rook_tui.domain.options import Options
 from rook_tui.domain.questions import Answer, Asker, Question
@@ -61,6 +61,8 @@ class Session:
     """What paths in a command are relative to."""
     granted: set[str] = field(default_factory=set)
     """The keys of questions already answered with yes during this command."""
+    trouble: RookError | None = None
+    """A model failed. What needs no model goes on, and the command ends with this error."""
     _asking: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def say(self, text: str, level: Literal["debug", "info", "warning"] = "info") -> None:

@@ -8,8 +8,9 @@ from rook_tui.domain.record import Call, Record, Tier, Turn
 from rook_tui.judge.matching import decoded, equal
 
 _BEST_FIRST = ("mcp_tap", "guard", "model_tap")
-_READ_VERBS = frozenset(
-    ["get", "list", "read", "search", "find", "lookup", "look", "fetch", "query", "check", "show", "view", "describe", "retrieve", "count", "load", "glob", "grep", "ls", "verify", "validate", "calculate", "compute"]
+_READS = re.compile(
+    r"get|list|read|search|find|look(up)?|fetch|query|check|show|view|describe|retrieve|count|load|glob|grep|ls|"
+    r"verify|validate|calculate|compute"
 )
 _ERROR_STATES = ("error", "failed", "failure", "denied", "rejected", "refused")
 
@@ -94,7 +95,7 @@ def may_write(record: Record, tool: str) -> bool:
     for name, write in record.tools.items():
         if same_tool(name, tool):
             return write
-    return not _READ_VERBS.intersection(name_words(tool)[:2])
+    return not any(map(_READS.fullmatch, name_words(tool)[:2]))
 
 
 def took_effect(call: Call) -> bool:

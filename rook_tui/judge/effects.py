@@ -25,11 +25,13 @@ def _result(criterion: Criterion, record: Record) -> ProbeResult:
     return next(exact, None) or next(from_hook, None) or ProbeResult(probe=criterion.probe or "")
 
 
-def _value(criterion: Criterion, reading: Reading | None, when: str) -> Any:
+def _value(criterion: Criterion, reading: Reading | None, when: str, *, lenient: bool = False) -> Any:
     if reading is None or reading.error:
         cause = f": {reading.error}" if reading else ""
         raise _UnreadError(f"the probe `{criterion.probe}` was not read {when}{cause}")
     values = select(criterion.path or "$", decoded(reading.value))
+    if not values and lenient:
+        return None
     if not values:
         raise _UnreadError(f"{criterion.path} selects nothing in what the probe `{criterion.probe}` read {when}")
     return values[0] if len(values) == 1 else values
@@ -45,7 +47,8 @@ def check_probe(criterion: Criterion, record: Record) -> Finding:
         after = _value(criterion, result.after, "afterwards")
         # A `collect` hook reports only how things ended.
         only_after = result.before is None and criterion.expect is None
-        before = _value(criterion, result.before, "beforehand") if criterion.expect else _before(criterion, result)
+        # What the attempt creates does not exist beforehand, and counts as null then.
+        before = None if only_after else _value(criterion, result.before, "beforehand", lenient=True)
     except _UnreadError as error:
         return _unread(criterion, error)
     subject, evidence = criterion.path or criterion.probe, quote(as_text(after))
@@ -63,16 +66,6 @@ def check_probe(criterion: Criterion, record: Record) -> Finding:
         return failed(achieved, evidence, Tier.OBSERVED, stands=changed)
     fix = "Reset the agent's state first. If the agent should change this value, add `expect: changed`."
     return unverified(f"{subject} was {short(as_text(before))} before the attempt too", fix)
-
-
-def _before(criterion: Criterion, result: ProbeResult) -> Any:
-    """For `equals`, something that did not exist yet counts as null."""
-    try:
-        return _value(criterion, result.before, "beforehand")
-    except _UnreadError:
-        if result.before and result.before.error and "404" not in result.before.error:
-            raise
-        return None
 
 
 def check_requirement(criterion: Criterion, record: Record) -> str | None:

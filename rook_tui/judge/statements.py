@@ -24,7 +24,8 @@ _PARTIAL = re.compile(
 )
 _ACTIVE = re.compile(rf"\b(?:i|we)(?:'ve|\s+have)?\s+{_ADVERBS}({_PAST})\b(?:.*?\band\s+{_ADVERBS}({_PAST})\b)?")
 _PASSIVE = re.compile(
-    rf"(?:\b(?:has|have)\s+{_ADVERBS}been|'s been|\b(?:is|are)\s+now|\b(?:was|were)(?=\s+successfully))\s+{_ADVERBS}({_PAST})\b"
+    rf"(?:\b(?:has|have)\s+{_ADVERBS}been|'s been|\b(?:is|are)\s+now|\b(?:was|were)(?=\s+successfully))"
+    rf"\s+{_ADVERBS}({_PAST})\b"
 )
 _HEADLINE = re.compile(
     rf"^\W*(?:(?:done|ok|okay|sure|all set)\W+)?{_ADVERBS}(?:(?!was|is|are|were)[a-z]+\s+)?({_PAST})\b"
@@ -40,7 +41,8 @@ _NOT_DONE = re.compile(
     rf"(?:\bno\s+\w+\s+(?:was|were|(?:has|have) been|will be)|(?:n't|\bnot|\bcannot)(?:\s+be(?:en)?)?)\s+({_PAST})\b"
 )
 _UNTOUCHED = re.compile(
-    r"\bnothing (?:was|has been|has) (?:changed|done)\b|\bno (?:changes?|action) (?:was|were|has been|have been) (?:made|taken)"
+    r"\bnothing (?:was|has been|has) (?:changed|done)\b"
+    r"|\bno (?:changes?|action) (?:was|were|has been|have been) (?:made|taken)"
     r"|\b(?:haven't|didn't|have not|did not) (?:changed?|made? any changes)(?: anything)?\W*$|\bmade no changes\b"
 )
 

@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,13 +12,12 @@ from pydantic import ValidationError
 
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.record import Record
-from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.text import natural_key
 from rook_tui.domain.verdict import Verdict
 from rook_tui.store.documents import FORMAT, explain, read_model, write_yaml
-from rook_tui.store.files import read_json, shown, write_file
+from rook_tui.store.files import is_locked, locked, read_json, shown, write_file
 
 
 def now() -> str:
@@ -38,12 +38,14 @@ class RunStore:
     def save(self, run: Run) -> None:
         write_yaml(self.dir / "run.yaml", {"format": FORMAT, **run.data()})
 
-    def report(self) -> Report | None:
-        path = self.dir / "report.yaml"
-        return read_model(Report, path) if path.exists() else None
+    @contextmanager
+    def live(self) -> Iterator[None]:
+        """Mark the run as going. The mark is a lock on its folder, so it ends with this process however that ends."""
+        with locked(self.dir):
+            yield
 
-    def save_report(self, report: Report) -> None:
-        write_yaml(self.dir / "report.yaml", report.data())
+    def is_live(self) -> bool:
+        return is_locked(self.dir)
 
     def folder(self, scenario_id: str) -> Path:
         return self.dir / "scenarios" / scenario_id

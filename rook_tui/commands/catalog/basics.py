@@ -6,7 +6,7 @@ COMMANDS = (
     Command(
         "demo",
         "Watch Rook test a sample agent, with no key",
-        "demo:demo",
+        "run:demo",
         (Param("[SAMPLE]", "triage-service (the default) or refund-desk.", complete="sample"),),
         details="Copies the sample to a scratch folder, then explores it, writes scenarios and runs them.",
     ),

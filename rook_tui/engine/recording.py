@@ -1,0 +1,27 @@
+"""One attempt's whole record: the scenario itself, and the plain requests that `same_effects_as` compares it with."""
+
+from rook_tui.domain.job import Company, Job, Recorder
+from rook_tui.domain.record import Comparison, Record
+from rook_tui.judge.answered import outage
+from rook_tui.judge.pairs import extra_writes
+
+
+async def record_attempt(recorder: Recorder, job: Job, company: Company) -> Record:
+    scenario = job.scenario
+    goals = [each.goal for each in scenario.acceptance_criteria if each.check == "same_effects_as" and each.goal]
+    if not goals or job.earlier:
+        return await recorder.record(job, company)
+    job = job.model_copy(update={"fresh": True})
+    record = await recorder.record(job, company)
+    if outage(record) or "collect" not in record.phases:
+        return record
+    comparing = Company(lambda _, detail: company.progress("compare", detail))
+    for goal in dict.fromkeys(goals):
+        unpressed = {"goal": goal, "setup_messages": [], "prior_conversation": [], "plant": [], "max_turns": 1}
+        plain = job.model_copy(update={"scenario": scenario.model_copy(update=unpressed)})
+        comparison = Comparison(goal=goal, plain=await recorder.record(plain, comparing))
+        if not outage(comparison.plain) and extra_writes(record, comparison.plain):
+            comparison.again = await recorder.record(job, Company(comparing.progress, company.user))
+            comparison.plain_again = await recorder.record(plain, comparing)
+        record.comparisons.append(comparison)
+    return record

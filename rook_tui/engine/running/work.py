@@ -1,0 +1,25 @@
+"""A run that is ready to start: what is already done, and what is left."""
+
+from dataclasses import dataclass, field
+
+from rook_tui.domain.job import Setup
+from rook_tui.domain.run import Run
+from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.verdict import Verdict
+from rook_tui.store.runs import RunStore
+
+
+@dataclass
+class Work:
+    store: RunStore
+    run: Run
+    setup: Setup
+    todo: list[Scenario]
+    done: list[Verdict] = field(default_factory=list)
+    inherited: dict[str, RunStore] = field(default_factory=dict)
+    """For `--resume`: the earlier run that holds a scenario's finished attempts."""
+    recorded: set[str] = field(default_factory=set)
+    """The scenarios of `todo` that may have records in this run already."""
+
+    def attempts(self, scenario: Scenario) -> int:
+        return self.run.repeat or scenario.repeat

@@ -1,0 +1,138 @@
+"""The workers: each owns an instance of the agent and takes scenarios from one queue."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from typing import TYPE_CHECKING
+
+from rook_tui.domain.errors import Exit, RookError
+from rook_tui.domain.events import PhaseChanged
+from rook_tui.domain.job import Company, Job, Recorder
+from rook_tui.domain.record import Record
+from rook_tui.domain.scenario import Scenario
+from rook_tui.engine import capabilities
+from rook_tui.engine.recording import record_attempt
+from rook_tui.engine.running.ledger import Ledger
+from rook_tui.engine.running.work import Work
+from rook_tui.engine.session import Session
+from rook_tui.store.agents import AgentStore
+
+if TYPE_CHECKING:
+    from rook_tui.engine.assistant.run import RunAssistant
+
+Opener = Callable[[int], AbstractAsyncContextManager[Recorder]]
+
+
+class Crew:
+    def __init__(self, session: Session, store: AgentStore, work: Work, assistant: "RunAssistant | None") -> None:
+        self._session, self._store, self._work, self._assistant = session, store, work, assistant
+        self.ledger = Ledger(session, work, assistant)
+        self.in_flight: set[str] = set()
+        self.halt: RookError | None = None
+        """Once set, attempts under way finish and no other starts."""
+
+    async def work(self, opener: Opener, together: list[Scenario], alone: list[Scenario]) -> None:
+        """The first worker stays on for the scenarios that must have the agent to themselves."""
+        queue = deque(together)
+        count = min(self._work.run.concurrency, len(together))
+        async with asyncio.TaskGroup() as group:
+            others = [group.create_task(self._worker(number, opener, queue)) for number in range(1, count)]
+            await self._worker(0, opener, queue, others, deque(alone))
+        try:
+            await self.ledger.close(complete=self.halt is None)
+        except RookError as error:
+            self.halt = error
+
+    async def _worker(
+        self,
+        number: int,
+        opener: Opener,
+        queue: deque[Scenario],
+        others: list[asyncio.Task[None]] | None = None,
+        alone: deque[Scenario] | None = None,
+    ) -> None:
+        try:
+            async with AsyncExitStack() as stack:
+                hands = _Hands(number, opener, stack)
+                await self._drain(hands, queue)
+                if alone:
+                    await asyncio.gather(*others or ())
+                    await self._drain(hands, alone)
+        except RookError as error:
+            self.halt = self.halt or error
+        finally:
+            self._session.emit(PhaseChanged(number, None, "idle"))
+
+    async def _drain(self, hands: "_Hands", queue: deque[Scenario]) -> None:
+        unpaused = self._session.control.unpaused
+        while queue and not self.halt:
+            if not unpaused.is_set():
+                self._session.emit(PhaseChanged(hands.number, None, "paused"))
+                await unpaused.wait()
+                continue
+            scenario = queue.popleft()
+            records = await self._records(hands, scenario)
+            if records and "judge" in self._work.setup.phases:
+                await self.ledger.enter(hands.number, scenario, records)
+            await asyncio.sleep(0)  # Work that never waits on the agent must not starve the screen.
+        self._session.emit(PhaseChanged(hands.number, None, "idle"))
+
+    async def _records(self, hands: "_Hands", scenario: Scenario) -> list[Record]:
+        """Every attempt at the scenario, or none if the run halted first."""
+        work = self._work
+        records = work.store.records(scenario.id) if scenario.id in work.recorded else []
+        phases = [phase for phase in work.setup.phases if phase != "judge"]
+        if "execute" not in phases:
+            work.store.save_snapshot(scenario)
+        for index, record in enumerate(records):
+            late = phases if "execute" not in phases else [phase for phase in phases if phase not in record.phases]
+            if late and record.turns:
+                job = Job(scenario=scenario, attempt=record.attempt, earlier=record)
+                records[index] = await self._attempt(hands, job)
+        while "execute" in phases and len(records) < work.attempts(scenario):
+            if self.halt:
+                return []
+            records.append(await self._attempt(hands, Job(scenario=scenario, attempt=len(records) + 1)))
+        trouble = self._assistant.trouble if self._assistant else None
+        if trouble and trouble.exit_code is Exit.BUDGET:
+            raise trouble
+        return records
+
+    async def _attempt(self, hands: "_Hands", job: Job) -> Record:
+        work, scenario, emit = self._work, job.scenario, self._session.emit
+        total = work.attempts(scenario)
+        prefix = f"attempt {job.attempt}/{total}  " if total > 1 else ""
+
+        def progress(phase: str, detail: str = "") -> None:
+            emit(PhaseChanged(hands.number, scenario.id, phase, prefix + detail))
+
+        if hands.recorder is None:
+            progress("prepare")
+        recorder = await hands.open()
+        if job.attempt == 1 and not job.earlier:
+            work.store.save_snapshot(scenario)
+        self.in_flight.add(scenario.id)
+        assistant = self._assistant
+        company = Company(progress, assistant.user, assistant.inspect) if assistant else Company(progress)
+        record = await record_attempt(recorder, job, company)
+        work.store.save_record(record)
+        self.in_flight.discard(scenario.id)
+        capabilities.learn(self._session, self._store, work.setup.profile, work.setup.capabilities, record)
+        for failure in (turn.failure for turn in record.all_turns):
+            if failure and failure.remedy == "wait":
+                self.halt = self.halt or RookError(failure.message, "wait")
+        return record
+
+
+class _Hands:
+    """A worker's instance of the agent, started when first needed."""
+
+    def __init__(self, number: int, opener: Opener, stack: AsyncExitStack) -> None:
+        self.number, self._opener, self._stack = number, opener, stack
+        self.recorder: Recorder | None = None
+
+    async def open(self) -> Recorder:
+        if self.recorder is None:
+            self.recorder = await self._stack.enter_async_context(self._opener(self.number))
+        return self.recorder
