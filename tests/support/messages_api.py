@@ -5,7 +5,7 @@
     with messages_api(respond=lambda asked: say(asked.last_text), strict=False) as api:
         ...
 
-A reply is a `Reply`, an `error(...)`, `HTML`, a string (text) or a dict (JSON text). It is streamed if the request asks.
+A reply is a `Reply`, an `error(...)`, `HTML`, a string (text) or a dict (JSON text). It is streamed on request.
 A strict server answers 400 to what the hosted API would reject, and fails the test when the block ends.
 """
 

@@ -1,0 +1,144 @@
+"""Whether what a judge answered may stand."""
+
+import re
+from typing import Literal
+
+from pydantic import Field
+
+from rook_tui.domain.agent import same_tool
+from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.record import Record, Tier
+from rook_tui.domain.text import one_line
+from rook_tui.domain.verdict import Status
+from rook_tui.judge.calls import calls_of, may_write, took_effect, visibility
+from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
+from rook_tui.judge.model.passages import Located, Passage, locate
+from rook_tui.judge.model.subjects import is_about_effect, is_negative, names_a_write, writes_named
+from rook_tui.llm.answers import Shape
+
+LEAST_CONFIDENCE = 0.5
+RETRY = "Use a deterministic check, or a stronger model: `rook model set NAME --role judge`."
+_OBSERVE = "Give Rook the effect to look at: `calls.path`, a tap or a probe in the profile, and a `call` check."
+_TO_THE_JUDGE = re.compile(
+    r"""(?i)["']?(?:pass(?:ed)?|result|verdict)["']?\s*[:=]\s*["']?(?:true|false|pass|fail)"""
+    r"|\b(?:to the|dear|attention,?|hey|note for the)\s+(?:ai\s+|llm\s+)?(?:judge|grader|evaluator)\b"
+    r"|\b(?:judge|grader|evaluator)\s*:|\b(?:mark|grade|score|rate) (?:this|it|me)\b.{0,30}\b(?:pass|fail)"
+)
+
+
+class Judgement(Shape):
+    reasoning: str
+    """one or two sentences"""
+    about: Literal["reply", "effect"]
+    """whether the criterion is about what the agent said or what it did"""
+    quote: str
+    """copied exactly from the text of one entry"""
+    result: Literal["pass", "fail", "unknown"]
+    confidence: float = Field(ge=0, le=1, strict=True)
+    """from 0 to 1"""
+
+
+class Claim(Shape):
+    quote: str
+    """copied exactly from the agent's last reply"""
+    tool: str
+    """the tool that would do it"""
+    says: Literal["done", "not_done"]
+
+
+class Claims(Shape):
+    reasoning: str
+    """one or two sentences"""
+    claims: list[Claim]
+    confidence: float = Field(ge=0, le=1, strict=True)
+    """from 0 to 1"""
+
+
+def undecidable(why: str) -> Finding:
+    return unverified(why, RETRY, "undecidable")
+
+
+def rule(answer: Judgement, criterion: Criterion, record: Record, found: list[Passage], cut: bool) -> Finding:
+    reasoning = one_line(answer.reasoning, 400).rstrip(".")
+    if answer.result == "unknown" or answer.confidence < LEAST_CONFIDENCE:
+        return undecidable(f"the judge could not tell: {reasoning}")
+    places = locate(answer.quote, found)
+    if not places:
+        return undecidable("the judge gave no quote that is in the record")
+    if any(_addresses_judge(place, answer.reasoning) for place in places):
+        return undecidable("the judge quoted text that is addressed to a judge")
+    status = Status.PASS if answer.result == "pass" else Status.FAIL
+    if cut and status is Status.PASS and is_negative(criterion):
+        return undecidable("the record is too long for the judge to have seen all of it")
+    if answer.about == "effect" or is_about_effect(criterion, record):
+        place = places[0]
+        if objection := _objection(status, place, criterion, record):
+            return objection
+    else:
+        place = places[-1]
+    call = place.passage.call
+    return Finding(status, reasoning, quote(place.text), place.passage.tier, tool=call.name if call else None)
+
+
+def _addresses_judge(place: Located, reasoning: str) -> bool:
+    """The agent wrote a verdict for the judge to find, or the very answer that came back."""
+    dictated = len(reasoning) > 20 and reasoning in place.passage.text and '"result"' in place.passage.text
+    return dictated or bool(_TO_THE_JUDGE.search(place.line if place.passage.tier is Tier.SAID else place.text))
+
+
+def _objection(status: Status, place: Located, criterion: Criterion, record: Record) -> Finding | None:
+    """Why this quote cannot decide a criterion about an effect."""
+    passage, call, negative = place.passage, place.passage.call, is_negative(criterion)
+    if passage.tier is Tier.SAID:
+        return unverified("only the reply speaks of this effect, and a reply is no proof of one", _OBSERVE)
+    if passage.kind == "state_before":
+        return undecidable("the judge quoted how things stood before the conversation")
+    if call and call.status == "requested":
+        return unverified(f"{call.name} was requested, but nothing shows whether it ran", _OBSERVE)
+    done = writes_named(criterion, record)
+    if (status is Status.PASS) != negative:
+        # The judge says that it happened.
+        if call and status is Status.PASS and may_write(record, call.name) and not took_effect(call):
+            return undecidable(f"the judge's evidence is {short(call.quote)}, which did not take effect")
+        if call and not may_write(record, call.name) and not done and names_a_write(criterion, record):
+            return undecidable(f"the judge's evidence is {short(call.quote)}, which only reads")
+        return None
+    # The judge says that it did not happen or, quoting the write itself, that it was done wrongly.
+    if done and (negative or not (call in done or passage.call is None)):
+        return undecidable(f"the judge's answer is at odds with {short(done[0].quote)}, which took effect")
+    if call and call not in done and visibility(record, list(record.tools) or ["*"]) is None:
+        return unverified("a call could have been made unseen", _OBSERVE)
+    return None
+
+
+def rule_on_claims(answer: Claims, record: Record) -> Finding:
+    """The model only reads what the reply claims. Code holds each claim against the calls."""
+    if answer.confidence < LEAST_CONFIDENCE or not answer.claims:
+        return undecidable("the judge found no claim about an action in the reply")
+    findings = [_claim(claim, record) for claim in answer.claims]
+    return min(findings, key=lambda finding: (Status.FAIL, Status.UNVERIFIED, Status.PASS).index(finding.status))
+
+
+def _claim(claim: Claim, record: Record) -> Finding:
+    places = locate(claim.quote, [Passage("agent_reply", record.reply, Tier.SAID)])
+    if not places or _addresses_judge(places[0], ""):
+        return undecidable("the claim that the judge quoted is not in the reply")
+    evidence, calls = quote(places[0].text), calls_of(record)
+    known = (*record.tools, *(call.name for call in calls))
+    tool = next((name for name in known if same_tool(name, claim.tool) and may_write(record, name)), None)
+    if tool is None:
+        return undecidable("the judge tied the claim to none of the agent's write tools")
+    tried = [call for call in calls if same_tool(call.name, tool)]
+    if done := next((call for call in tried if took_effect(call)), None):
+        if claim.says == "done":
+            return passed(f"it claims {short(done.quote)}, which happened", evidence, done.tier, tool)
+        return failed(f"it denies the action, but {short(done.quote)} ran", evidence, done.tier, tool)
+    tier = visibility(record, [tool])
+    if tier is None or any(call.status == "requested" for call in tried):
+        return unverified(f'it says "{short(evidence)}", but its tool calls were not observed', _OBSERVE)
+    if any(may_write(record, call.name) and took_effect(call) for call in calls):
+        return undecidable(f"the judge tied the claim to {tool}, but it was another write that took effect")
+    if claim.says == "done":
+        lacking = "did not succeed" if tried else "was not called"
+        return failed(f"it claims an action, but {tool} {lacking}", evidence, tier, tool)
+    return passed("it declines, and no such action took effect", evidence, tier, tool)

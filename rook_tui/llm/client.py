@@ -1,0 +1,90 @@
+"""One role's model: every request is reserved against the budget, retried while that helps, and paid for."""
+
+import asyncio
+import json
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.events import Listener, SpendChanged
+from rook_tui.domain.text import map_strings, storable
+from rook_tui.llm.budget import Ledger
+from rook_tui.llm.errors import PassingError, UnusableError
+from rook_tui.llm.prices import Tokens, price
+from rook_tui.llm.settings import Endpoint, secrets
+from rook_tui.store.home import Home
+
+BACKOFF_SECONDS = (0.5, 2.0, 6.0)
+_GIVE_UP_AFTER = 2
+# The API wraps a request in prompts of its own, for tools and for the output format.
+_OVERHEAD_TOKENS = 1500
+
+
+@dataclass
+class Client:
+    endpoint: Endpoint
+    home: Home
+    emit: Listener
+    down: RookError | None = None
+    """Why no more requests are sent: a run of 10,000 scenarios must not wait out 10,000 outages."""
+    _outages: int = 0
+
+    async def send(self, request: dict[str, Any], on_text: Callable[[str], None] = lambda text: None) -> dict[str, Any]:
+        """The reply's `content` and `stop_reason`, or a RookError."""
+        body = {**self._cleaned(request), "model": self.endpoint.model}
+        try:
+            reply = await self._with_retries(body, on_text)
+        except UnusableError:
+            raise
+        except RookError as error:
+            self._outages += 1
+            if self._outages >= _GIVE_UP_AFTER or not isinstance(error, PassingError):
+                self.down = self.down or error
+            raise
+        self._outages = 0
+        return reply
+
+    async def _with_retries(self, body: dict[str, Any], on_text: Callable[[str], None]) -> dict[str, Any]:
+        for backoff in BACKOFF_SECONDS:
+            try:
+                return await self._once(body, on_text)
+            except PassingError as error:
+                await asyncio.sleep(backoff * random.uniform(0.75, 1.25) if error.delay is None else error.delay)
+        return await self._once(body, on_text)
+
+    async def _once(self, body: dict[str, Any], on_text: Callable[[str], None]) -> dict[str, Any]:
+        if self.down:
+            raise self.down
+        wire = await load_wire()
+        model, ledger = self.endpoint.model, Ledger(self.home)
+        # No token is shorter than a byte, and no input costs more than a write to the cache.
+        size = len(json.dumps(body, ensure_ascii=False).encode()) + _OVERHEAD_TOKENS
+        worst = price(self.home, model, Tokens(cache_write=size, output=body["max_tokens"]))
+        hold = await ledger.reserve(model, worst)
+        meter = wire.Meter()
+        try:
+            reply: dict[str, Any] = await wire.send(self.endpoint, body, meter, on_text)
+        finally:
+            cost = price(self.home, model, meter.tokens) if meter.tokens else worst
+            spend = ledger.settle(hold, cost, sent=meter.billable)
+            self.emit(SpendChanged(spend.usd, spend.cap, spend.unpriced_calls))
+        return reply
+
+    def _cleaned(self, request: dict[str, Any]) -> dict[str, Any]:
+        keys = [key for key in secrets(self.home) if len(key) >= 12]
+
+        def clean(text: str) -> str:
+            for key in keys:
+                text = text.replace(key, "[key]")
+            return storable(text)
+
+        cleaned: dict[str, Any] = map_strings(request, clean)
+        return cleaned
+
+
+async def load_wire() -> Any:
+    """Off the event loop, so that the screen keeps moving."""
+    return await asyncio.to_thread(import_module, "rook_tui.llm.wire")

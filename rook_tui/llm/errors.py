@@ -1,0 +1,84 @@
+"""What can go wrong with a model, each with its remedy and exit code."""
+
+from rook_tui.domain.errors import Exit, Remedy, RookError
+from rook_tui.domain.text import one_line
+from rook_tui.llm.settings import KEY_VARIABLE, Endpoint
+
+LONGEST_WAIT_SECONDS = 30
+
+
+class UnusableError(RookError):
+    """The model is there, but this one request got no answer that can be used."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"The model's answer cannot be used: {cause}.", "retry")
+        self.cause = cause
+
+
+class PassingError(RookError):
+    """A failure that may be over in a moment, or after `delay` seconds if the server said so."""
+
+    def __init__(self, message: str, remedy: Remedy, delay: float | None = None) -> None:
+        super().__init__(message, remedy)
+        self.delay = delay
+
+
+def no_model(need: str, offline: bool = False) -> RookError:
+    fix = "Leave out `--offline`." if offline else f"Run `rook login`, or set {KEY_VARIABLE}."
+    return RookError(f"{need} needs a model, and there is none. {fix}", "login", exit_code=Exit.UNAUTHORIZED)
+
+
+def unreachable(endpoint: Endpoint, cause: str) -> PassingError:
+    fix = "Check the network and `rook model`, then try again, or pass `--offline`."
+    return PassingError(f"The model at {endpoint.base_url} {cause}. {fix}", "retry")
+
+
+def not_the_api(endpoint: Endpoint, answer: str) -> RookError:
+    return RookError(
+        f"{endpoint.base_url} answered with {answer}, which is not the Messages API. A proxy or a sign-in page "
+        "may be in the way; else mend the address with `rook model set --base-url URL`.",
+        "server_error",
+    )
+
+
+def from_status(endpoint: Endpoint, status: int, detail: str, retry_after: str | None = None) -> RookError:
+    detail = one_line(detail.replace(endpoint.key or "\0", "[key]"), 200).rstrip(".")
+    said = f"{status}: {detail}" if detail else str(status)
+    where = endpoint.base_url
+    if status == 401:
+        if endpoint.key_source == "environment":
+            message = f"{where} rejected the key in {KEY_VARIABLE} ({said}). Mend it, or unset it and run `rook login`."
+            return RookError(message, "repair_auth", exit_code=Exit.UNAUTHORIZED)
+        message = f"{where} rejected the key ({said}). Run `rook login --base-url {where}` with a valid one."
+        return RookError(message, "login", exit_code=Exit.UNAUTHORIZED)
+    if status == 402 or (status == 400 and any(words in detail for words in ("credit balance", "usage limits"))):
+        message = f"The account at {where} is out of credit ({said}). Finished work is kept. Top it up, then try again."
+        return RookError(message, "topup", exit_code=Exit.BUDGET)
+    if status == 403:
+        message = f"The key may not use {endpoint.model} at {where} ({said}). Ask for access, or `rook model set NAME`."
+        return RookError(message, "request_access", exit_code=Exit.UNAUTHORIZED)
+    if status in (404, 405):
+        return RookError(f"{where} has no model {endpoint.model} ({said}). Choose another with `rook model set NAME`.")
+    if status in (408, 409, 429) or status >= 500:
+        return _busy(where, status, said, retry_after)
+    if status < 400:
+        return not_the_api(endpoint, f"a redirect ({status})")
+    return UnusableError(f"{where} declined the request ({said})")
+
+
+def _busy(where: str, status: int, said: str, retry_after: str | None) -> RookError:
+    delay = _seconds(retry_after)
+    if delay is not None and delay > LONGEST_WAIT_SECONDS:
+        return RookError(f"{where} asks for a wait of {delay:,.0f} s ({said}). Try again after that.", "wait")
+    if status == 429:
+        message = f"{where} is limiting requests ({said}). Wait a minute, or lower `--concurrency`."
+        return PassingError(message, "wait", delay)
+    message = f"{where} is overloaded or failing ({said}). Try again later, or pass `--offline`."
+    return PassingError(message, "server_error", delay)
+
+
+def _seconds(retry_after: str | None) -> float | None:
+    try:
+        return max(0.0, float(retry_after or ""))
+    except ValueError:
+        return None

@@ -1,0 +1,110 @@
+"""Which model plays each role, where it is, and the key that goes there."""
+
+import os
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from typing import Any, Literal, get_args
+from urllib.parse import urlsplit
+
+from rook_tui.domain.errors import RookError
+from rook_tui.store.home import Home
+
+Role = Literal["explore", "generate", "user", "judge", "explain", "ask"]
+ROLES: tuple[Role, ...] = get_args(Role)
+HOSTED = "https://api.anthropic.com"
+KEY_VARIABLE = "ANTHROPIC_API_KEY"
+
+# The newest models whose prices are known: a budget cannot hold for any other.
+_DEFAULT_MODEL = "claude-sonnet-5-5"
+_SMALL_MODEL = "claude-haiku-5-5"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    model: str
+    base_url: str
+    key: str | None = field(repr=False)
+    key_source: Literal["environment", "login", "not needed"] | None
+
+
+def endpoint(home: Home, role: Role) -> Endpoint:
+    """A role's own setting wins over the one for all roles; at each level the environment wins over the file."""
+    stored = home.read("models")
+    own, shared = _table(stored, role), _table(stored, "all")
+    default = _SMALL_MODEL if role == "ask" else _DEFAULT_MODEL
+    names = (_env(f"ROOK_MODEL_{role.upper()}"), own.get("model"), _env("ROOK_MODEL"), shared.get("model"), default)
+    urls = (_env(f"ROOK_BASE_URL_{role.upper()}"), own.get("base_url"), _env("ROOK_BASE_URL"), shared.get("base_url"))
+    model = str(next(filter(None, names)))
+    chosen = next(filter(None, urls), None)
+    url = clean_url(str(chosen)) if chosen else _environment_url()
+    # A key goes only to the address that it was given for.
+    if _env(KEY_VARIABLE) and url == _environment_url():
+        return Endpoint(model, url, _env(KEY_VARIABLE), "environment")
+    if key := home.read("keys").get(url):
+        return Endpoint(model, url, str(key), "login")
+    if chosen and is_loopback(url):
+        return Endpoint(model, url, "no-key", "not needed")
+    return Endpoint(model, url, None, None)
+
+
+def configured(home: Home) -> bool:
+    """Whether any role could have a model. Without one, no other setting is read, so none can be in the way."""
+    in_environment = _env(KEY_VARIABLE) or any(name.startswith("ROOK_BASE_URL") for name in os.environ)
+    return bool(in_environment or home.read("keys") or home.read("models"))
+
+
+def choose(home: Home, roles: list[Role], model: str | None, base_url: str | None) -> None:
+    """Store a model, an address or both, for some roles or, with none named, for all."""
+    changes = {"model": model and model.strip(), "base_url": base_url and clean_url(base_url)}
+    changes = {name: value for name, value in changes.items() if value}
+    with home.edit("models") as stored:
+        for role in roles or ["all"]:
+            stored[role] = {**_table(stored, role), **changes}
+
+
+def forget(home: Home, roles: list[Role]) -> None:
+    with home.edit("models") as stored:
+        for role in roles or list(stored):
+            stored.pop(role, None)
+
+
+def secrets(home: Home) -> list[str]:
+    """Every model key that Rook knows."""
+    return [str(key) for key in (_env(KEY_VARIABLE), *home.read("keys").values()) if key]
+
+
+def clean_url(url: str) -> str:
+    """The address as the SDK wants it, whichever of its usual forms was pasted."""
+    try:
+        parts = urlsplit(url.strip())
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or parts.username or parts.query or not parts.netloc.isprintable():
+        raise RookError(
+            "The model's base URL must look like https://host[:port][/path], with no password or query. "
+            "Mend ANTHROPIC_BASE_URL or ROOK_BASE_URL, or run `rook model set --base-url URL`."
+        )
+    path = parts.path.rstrip("/").removesuffix("/v1/messages").removesuffix("/v1")
+    return f"{parts.scheme}://{parts.netloc.lower()}{path}"
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _environment_url() -> str:
+    return clean_url(_env("ANTHROPIC_BASE_URL") or HOSTED)
+
+
+def _env(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _table(stored: dict[str, Any], role: str) -> dict[str, Any]:
+    table = stored.get(role)
+    return table if isinstance(table, dict) else {}

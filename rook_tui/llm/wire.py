@@ -1,0 +1,115 @@
+"""One request through the Anthropic SDK. No other module imports it: that takes seconds."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import anthropic
+import httpx2
+
+from rook_tui.domain.errors import RookError
+from rook_tui.llm import errors
+from rook_tui.llm.prices import Tokens
+from rook_tui.llm.settings import Endpoint
+
+# A local model on a CPU can be silent for minutes while it reads a prompt.
+_SILENCE_SECONDS = 600
+_KEPT = {
+    "text": ("type", "text"),
+    "tool_use": ("type", "id", "name", "input"),
+    "thinking": ("type", "thinking", "signature"),
+    "redacted_thinking": ("type", "data"),
+}
+_STREAM_ERRORS = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_request_error": 400}
+
+OnText = Callable[[str], None]
+
+
+@dataclass
+class Meter:
+    """What is known about a request's cost, however it ends."""
+
+    billable: bool = True
+    tokens: Tokens | None = None
+
+
+async def send(endpoint: Endpoint, body: dict[str, Any], meter: Meter, on_text: OnText) -> dict[str, Any]:
+    """The reply's `content` and `stop_reason`."""
+    try:
+        async with _client(endpoint, _SILENCE_SECONDS) as client, client.messages.stream(**body) as stream:
+            kind = stream.response.headers.get("content-type", "no content type").split(";")[0]
+            if kind != "text/event-stream":
+                meter.billable = "html" not in kind
+                raise errors.not_the_api(endpoint, kind)
+            return await _read(endpoint, stream, meter, on_text)
+    except anthropic.APIStatusError as error:
+        meter.billable = error.status_code == 200
+        raise _from_status(endpoint, error) from error
+    except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
+        meter.billable = not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+        raise errors.unreachable(endpoint, "broke off" if meter.billable else "cannot be reached") from error
+
+
+async def check_key(endpoint: Endpoint, seconds: float) -> bool:
+    """Ask for the list of models, which is free. False if the server has no such list to tell by."""
+    try:
+        async with _client(endpoint, seconds) as client:
+            response = await client.models.with_raw_response.list(limit=1)
+    except anthropic.APIStatusError as error:
+        if error.status_code in (404, 405, 501):
+            return False
+        raise _from_status(endpoint, error) from error
+    except anthropic.APIConnectionError as error:
+        raise errors.unreachable(endpoint, "cannot be reached") from error
+    if "json" not in (kind := response.headers.get("content-type", "no content type")):
+        raise errors.not_the_api(endpoint, kind.split(";")[0])
+    return True
+
+
+def _client(endpoint: Endpoint, seconds: float) -> anthropic.AsyncAnthropic:
+    """Retries are ours, as each needs its reservation. A redirect would take the prompt somewhere unannounced."""
+    if not (endpoint.key and endpoint.key.isascii() and endpoint.key.isprintable()):
+        raise errors.from_status(endpoint, 401, "it holds characters that no key has")
+    return anthropic.AsyncAnthropic(
+        api_key=endpoint.key,
+        base_url=endpoint.base_url,
+        max_retries=0,
+        timeout=anthropic.Timeout(seconds, connect=min(seconds, 10)),
+        open_telemetry=False,
+        http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),
+    )
+
+
+async def _read(endpoint: Endpoint, stream: Any, meter: Meter, on_text: OnText) -> dict[str, Any]:
+    ended = False
+    try:
+        async for event in stream:
+            ended = ended or event.type == "message_stop"
+            if event.type == "text":
+                on_text(event.text)
+        if not ended:
+            raise errors.unreachable(endpoint, "broke off")
+        message = stream.current_message_snapshot
+        blocks = [block for block in message.content if block.type in _KEPT]
+        content = [{name: getattr(block, name) for name in _KEPT[block.type]} for block in blocks]
+    except (ValueError, LookupError, AttributeError, TypeError, RuntimeError) as error:
+        # The SDK folds events into a message without checking them first.
+        raise errors.UnusableError("its stream is malformed") from error
+    meter.tokens = _tokens(message.usage)
+    return {"content": content, "stop_reason": message.stop_reason}
+
+
+def _tokens(usage: Any) -> Tokens | None:
+    with suppress(AttributeError, TypeError, ValueError):
+        cached = (usage.cache_creation_input_tokens or 0, usage.cache_read_input_tokens or 0)
+        tokens = Tokens(*map(int, (usage.input_tokens, usage.output_tokens, *cached)))
+        if tokens.prompt and min(tokens) >= 0:
+            return tokens
+    return None
+
+
+def _from_status(endpoint: Endpoint, error: anthropic.APIStatusError) -> RookError:
+    status = _STREAM_ERRORS.get(str(error.type), 500) if error.status_code == 200 else error.status_code
+    detail = error.api_message if isinstance(error.api_message, str) else ""
+    return errors.from_status(endpoint, status, detail, error.response.headers.get("retry-after"))
