@@ -39,7 +39,7 @@ class ToolCall(NamedTuple):
         """The line of shell, if this is a shell tool."""
         if not self._words & _SHELL_TOOLS:
             return None
-        given = next((self.input[key] for key in ("command", "cmd", "script", "data") if key in self.input), None)
+        given = next((self.input[key] for key in ("command", "cmd", "script") if key in self.input), None)
         if isinstance(given, list) and all(isinstance(word, str) for word in given):
             import shlex
 
@@ -47,6 +47,11 @@ class ToolCall(NamedTuple):
         if not isinstance(given, str) and (given is not None or self.tool.lower() in ("bash", "terminal", "shell")):
             raise UnreadableError(f"the {self.tool} call has no `command` text")
         return given
+
+    @property
+    def typed(self) -> str | None:
+        """Input for a process that is already running, which may or may not be a shell."""
+        return self.text("data", "input") if "process" in self._words else None
 
     @property
     def folder(self) -> str:

@@ -45,7 +45,7 @@ def code_of(step: Step, files: Files) -> Code | None:
         return _inline(step, files)
     if language in SQL_CLIENTS:
         named = value_of(split_options(step.args, "-f --file")[0], "-f --file")
-        return Code(f"{step.stdin}\n{named and files.read(step.cwd, named) or ''}")
+        return Code(f"{step.stdin}\n{(named and files.read(step.cwd, named)) or ''}")
     if step.words and "/" in step.words[0] and is_known(step.words[0]):
         return _executable(step, files)
     return None

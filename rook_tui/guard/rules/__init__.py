@@ -1,0 +1,1 @@
+"""What is destructive. Each rule looks at one command, with every wrapper already taken off."""
