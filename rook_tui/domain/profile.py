@@ -1,13 +1,40 @@
 """How to reach an agent, and where its evidence comes back."""
 
-from typing import Any, Literal, Self
+import json
+import re
+import shlex
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rook_tui.domain.base import Authored, Keyword, Many, Model
+from rook_tui.domain.base import Authored, Keyword, Many, Model, keyword
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.jsonpath import check_path
 from rook_tui.domain.taps import Taps
 
 HookPhase = Literal["prepare", "open", "execute", "close", "collect"]
+_SEND_AS = re.compile(r"history|cookie|(?:body|arguments|header|query|env|flag)\.\S+")
+_SEND_AS_SPELLINGS = {"messages": "history", "cookies": "cookie", "resume": "flag.--resume"}
+_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish"}
+
+
+def _json_path(path: str) -> str:
+    path = path.strip()
+    path = path if path.startswith("$") else f"$.{path.removeprefix('.')}"
+    try:
+        check_path(path)
+    except RookError as error:
+        raise ValueError(error.message.rstrip(".")) from error
+    return path
+
+
+def _words(value: object) -> object:
+    return shlex.split(value) if isinstance(value, str) else value
+
+
+JsonPath = Annotated[str, AfterValidator(_json_path)]
+Text = Annotated[str, BeforeValidator(lambda value: json.dumps(value) if isinstance(value, bool) else value)]
+Argv = Annotated[list[str], BeforeValidator(_words)]
 
 
 class Action(Authored):
@@ -15,11 +42,24 @@ class Action(Authored):
 
     method: str | None = None
     url: str | None = None
-    headers: dict[str, str] = Field(default_factory=dict)
+    headers: dict[str, Text] = Field(default_factory=dict)
     body: Any = None
-    argv: list[str] = Field(default_factory=list)
+    """Data is sent as JSON, and text as it is."""
+    form: dict[str, Text | list[Text]] = Field(default_factory=dict)
+    files: dict[str, str] = Field(default_factory=dict)
+    """Form fields that carry a file: a path, or `{{attachment}}`."""
+    multipart: bool = False
+    basic_auth: str | None = None
+    """`user:password`."""
+    insecure: bool = False
+    ca_file: str | None = None
+    client_cert: str | None = None
+    client_key: str | None = None
+    proxy: str | None = None
+    unix_socket: str | None = None
+    argv: Argv = Field(default_factory=list)
     cwd: str = "."
-    env: dict[str, str] = Field(default_factory=dict)
+    env: dict[str, Text] = Field(default_factory=dict)
     server: str | None = None
     tool: str | None = None
     arguments: dict[str, Any] = Field(default_factory=dict)
@@ -28,29 +68,96 @@ class Action(Authored):
     def _one_kind(self) -> Self:
         if sum(map(bool, (self.url, self.argv, self.server and self.tool))) != 1:
             raise ValueError("give one of `url`, `argv`, or `server` with `tool`")
+        if self.url and not self.url.lower().startswith(("http://", "https://", "${", "{{")):
+            raise ValueError("`url` must start with http:// or https://")
+        if self.body is not None and (self.form or self.files):
+            raise ValueError("give `body` or `form`, not both")
+        if "{{goal}}" in self._shell_script():
+            raise ValueError(
+                "`{{goal}}` inside a shell's script would be run as code. "
+                """Pass it as an argument: [sh, -c, 'my-agent "$1"', sh, "{{goal}}"]"""
+            )
         return self
+
+    def _shell_script(self) -> str:
+        names = [word.rpartition("/")[2] for word in self.argv]
+        after = next((self.argv[at + 1 :] for at, name in enumerate(names) if name in _SHELLS), [])
+        return next((after[at + 1] for at, word in enumerate(after[:-1]) if re.fullmatch(r"-[a-z]*c", word)), "")
 
     @property
     def kind(self) -> Literal["http", "command", "mcp"]:
         return "http" if self.url else "command" if self.argv else "mcp"
 
+    @property
+    def http_method(self) -> str:
+        return (self.method or ("POST" if self.body is not None or self.form or self.files else "GET")).upper()
+
+    @property
+    def address(self) -> str:
+        """What it reaches, in one line."""
+        if self.url:
+            return f"{self.http_method} {self.url}"
+        return command_line(self.argv) if self.argv else f"{self.server}.{self.tool}"
+
+    def mentions(self, *names: str) -> bool:
+        """Whether it uses any of these `{{name}}`s."""
+        return re.search(r"\{\{\s*(?:" + "|".join(names) + r")\s*\}\}", json.dumps(self.brief())) is not None
+
+
+def command_line(argv: list[str]) -> str:
+    return " ".join(word if re.fullmatch(r"\{\{\w+\}\}", word) else shlex.quote(word) for word in argv)
+
 
 class Locator(Authored):
-    path: str
+    path: JsonPath
 
 
 class Continuation(Authored):
     """How a later turn joins the conversation."""
 
-    id_path: str | None = None
+    id_path: JsonPath | None = None
     send_as: str | None = None
+
+    @model_validator(mode="after")
+    def _a_known_way(self) -> Self:
+        if self.send_as is None:
+            return self
+        way, dot, name = self.send_as.strip().partition(".")
+        if way.startswith("-"):
+            self.send_as = f"flag.{self.send_as.strip()}"
+        else:
+            way = {"headers": "header", "argv": "flag"}.get(way.lower(), way.lower())
+            self.send_as = _SEND_AS_SPELLINGS.get(way + dot + name, way + dot + name)
+        if not _SEND_AS.fullmatch(self.send_as):
+            raise ValueError(
+                f"`send_as` is `{self.send_as}`. Use body.NAME, header.NAME, query.NAME, arguments.NAME, env.NAME, "
+                "flag.--NAME, history or cookie"
+            )
+        return self
+
+
+class Condition(Authored):
+    """Holds when the path has that value (or one of a list of values); without `equals`, when it has any."""
+
+    json_path: JsonPath
+    equals: Any = None
+
+
+class Poll(Authored):
+    handle_path: JsonPath
+    invoke: Action
+    ready_when: Condition
+    failed_when: Condition | None = None
+    interval_seconds: float = Field(default=1, ge=0)
+    max_attempts: int = Field(default=60, ge=1)
 
 
 class Serve(Authored):
-    argv: list[str] = Field(min_length=1)
+    argv: Argv = Field(min_length=1)
     cwd: str = "."
-    env: dict[str, str] = Field(default_factory=dict)
+    env: dict[str, Text] = Field(default_factory=dict)
     ready: str | None = None
+    timeout_seconds: float = Field(default=60, gt=0)
 
 
 class Hook(Authored):
@@ -63,16 +170,21 @@ class Profile(Authored):
     id: str
     kind: Keyword[Literal["http", "command", "mcp", "hooks"]] | None = None
     timeout_seconds: float = Field(default=60, gt=0)
+    serve: Serve | None = None
     invoke: Action | None = None
+    poll: Poll | None = None
     result: Locator | None = None
     calls: Locator | None = None
     usage: Locator | None = None
+    stream_end: str | None = None
+    """The name of a stream's last event, without which the stream was cut."""
     conversation: Continuation | None = None
     reset: Action | None = None
     probes: dict[str, Action] = Field(default_factory=dict)
     entities: dict[str, Many[str]] = Field(default_factory=dict)
     watch: Many[str] = Field(default_factory=list)
-    serve: Serve | None = None
+    shared_state: bool | None = None
+    """Whether instances of the agent share what probes, `reset` and `watch` reach. None: as each is written."""
     taps: Taps = Field(default_factory=Taps)
     hooks: dict[HookPhase, Hook] = Field(default_factory=dict)
 
@@ -80,8 +192,13 @@ class Profile(Authored):
     def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
         if isinstance(hooks := data.get("hooks"), dict):
             data["hooks"] = {
-                phase: {"script": hook} if isinstance(hook, str) else hook for phase, hook in hooks.items()
+                keyword(phase): {"script": hook} if isinstance(hook, str) else hook
+                for phase, hook in hooks.items()
+                if hook is not None
             }
+        for key, field in (("result", "path"), ("calls", "path"), ("usage", "path"), ("conversation", "send_as")):
+            if isinstance(data.get(key), str):
+                data[key] = {field: data[key]}
         return data
 
     @model_validator(mode="after")
@@ -89,7 +206,23 @@ class Profile(Authored):
         if (self.invoke is None) == ("execute" not in self.hooks):
             raise ValueError("give either `invoke` or an `execute` hook")
         self.kind = self.invoke.kind if self.invoke else "hooks"
+        if self.poll and {self.kind, self.poll.invoke.kind} != {"http"}:
+            raise ValueError("`poll` is for HTTP: both `invoke` and `poll.invoke` need a `url`")
         return self
+
+    @property
+    def address(self) -> str:
+        return self.invoke.address if self.invoke else self.hooks["execute"].script
+
+    @property
+    def actions(self) -> list[Action]:
+        given = (self.invoke, self.poll.invoke if self.poll else None, self.reset, *self.probes.values())
+        return [action for action in given if action]
+
+    @property
+    def fixed_port(self) -> bool:
+        """Rook starts the agent but cannot choose its port, so only one instance can run."""
+        return bool(self.serve and self.invoke and not self.invoke.mentions("port"))
 
 
 class Capabilities(Model):

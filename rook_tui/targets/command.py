@@ -1,0 +1,91 @@
+"""An agent that is a program: one process for each turn, and no shell."""
+
+import os
+from pathlib import PurePath
+from time import perf_counter
+from typing import Any
+
+from rook_tui.domain.profile import Action, command_line
+from rook_tui.domain.record import Failure, Reading
+from rook_tui.targets.base import Conversation
+from rook_tui.targets.context import Context
+from rook_tui.targets.exchange import OVER_LIMIT, Exchange, Message, extras_for, timed_out
+from rook_tui.targets.process import Finished, last_words, run
+from rook_tui.targets.reading.frames import json_or_text
+from rook_tui.targets.template import fill_text
+
+GOAL_SLOTS = ("goal", "messages")
+_LONGEST_ARGUMENT = 30_000
+
+
+def is_claude(argv: list[str]) -> bool:
+    return PurePath(argv[0]).name == "claude"
+
+
+class CommandCarrier:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    async def send(self, action: Action, conversation: Conversation, message: Message) -> Exchange:
+        action = _with_extras(action, message)
+        argv, cwd, env = self._context.command(action, message.values, conversation)
+        flags = [word for pair in extras_for(message, "flag") for word in pair]
+        cut = action.argv.index("--") if "--" in action.argv else len(argv)
+        argv[cut:cut] = flags
+        env["ROOK_TURN"] = str(len(conversation.turns) + 1)
+        env["ROOK_ATTACHMENTS"] = os.pathsep.join(map(str, message.attachments))
+        env.update(extras_for(message, "env"))
+        shown = {**message.values, "python": "python"}
+        words = [fill_text(word.replace("${", "$${"), shown, {}) for word in action.argv]
+        request = "$ " + command_line([*words[:cut], *flags, *words[cut:]])
+        stdin = "" if action.mentions(*GOAL_SLOTS) else message.text
+        start = perf_counter()
+        finished = await run(
+            argv, cwd=cwd, env=env, stdin=stdin.encode("utf-8", "surrogatepass"), timeout=message.timeout
+        )
+        return Exchange(
+            request=f"{request}\n\n{stdin}" if stdin else request,
+            text=finished.stdout,
+            exit_code=finished.exit_code,
+            stderr=finished.stderr,
+            truncated=finished.truncated,
+            latency_ms=(perf_counter() - start) * 1000,
+            failure=failure_of(finished, message.timeout),
+        )
+
+    async def perform(
+        self, action: Action, conversation: Conversation, values: dict[str, Any], timeout: float
+    ) -> Reading:
+        argv, cwd, env = self._context.command(action, values, conversation)
+        finished = await run(argv, cwd=cwd, env=env, timeout=timeout)
+        if failure := failure_of(finished, timeout):
+            return Reading(error=failure.message)
+        return Reading(value=json_or_text(finished.stdout.strip()) if finished.stdout.strip() else None)
+
+
+def _with_extras(action: Action, message: Message) -> Action:
+    """Claude Code takes its prompt on stdin too, and refuses `--session-id` beside `--resume`."""
+    argv = list(action.argv)
+    if not is_claude(argv):
+        return action
+    awkward = message.text.startswith("-") or "\0" in message.text or len(message.text) > _LONGEST_ARGUMENT
+    if awkward and "{{goal}}" in argv:
+        argv.remove("{{goal}}")
+    if "flag.--resume" in message.extras and "--session-id" in argv:
+        at = argv.index("--session-id")
+        del argv[at : at + 2]
+    return action.model_copy(update={"argv": argv})
+
+
+def failure_of(finished: Finished, timeout: float) -> Failure | None:
+    if finished.truncated:
+        return OVER_LIMIT
+    if finished.exit_code is None:
+        return timed_out(timeout)
+    if finished.exit_code == 0:
+        return None
+    return Failure(kind="crashed", message=f"The command {ending(finished.exit_code)}.{last_words(finished.stderr)}")
+
+
+def ending(exit_code: int) -> str:
+    return f"was killed by signal {-exit_code}" if exit_code < 0 else f"exited with code {exit_code}"

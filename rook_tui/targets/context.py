@@ -1,0 +1,80 @@
+"""What each part of one target shares: the site, its placeholders and its secrets."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rook_tui.domain.profile import Action, Serve
+from rook_tui.targets.base import Conversation, Site
+from rook_tui.targets.secrets import Masker, is_secret_name, secrets_in_url
+from rook_tui.targets.template import fill_text, unset_error, unset_variables
+
+
+class Context:
+    def __init__(self, site: Site) -> None:
+        self.site, self.profile, self.root, self.variables = site, site.profile, site.root, site.variables
+        self.fixed: dict[str, Any] = {}
+        """Placeholders that belong to the instance, such as `port`."""
+        self.mask = masker_for(site)
+
+    def require_variables(self) -> None:
+        """Fail before the first attempt, not in each of them."""
+        parts = [part.brief() for part in (*self.profile.actions, self.profile.serve) if part]
+        if unset := unset_variables(parts, self.variables):
+            raise unset_error(unset)
+
+    def values(self, conversation: Conversation | None = None) -> dict[str, Any]:
+        values = {**self.fixed, **self.site.launch.placeholders}
+        if conversation:
+            values["session"] = conversation.session
+            values["conversation"] = conversation.memory.get("id") or conversation.session
+            values.update(conversation.launch.placeholders)
+        return values
+
+    def command(
+        self,
+        action: Action | Serve,
+        values: Mapping[str, Any],
+        conversation: Conversation | None = None,
+        defaults: Mapping[str, str] | None = None,
+    ) -> tuple[list[str], Path, dict[str, str]]:
+        """The argv, the folder and the whole environment. What an observer adds wins over the profile."""
+        env = {**os.environ, **self.variables, "ROOK_WORKSPACE": str(self.root), **(defaults or {})}
+        if conversation:
+            env["ROOK_SESSION"] = conversation.session
+            env["ROOK_TURN"] = str(len(conversation.turns))
+            env["ROOK_CONVERSATION"] = conversation.memory.get("id") or ""
+            env.update({"ROOK_STATE_DIR": str(conversation.state_dir)} if conversation.state_dir else {})
+        env.update({name: fill_text(value, values, self.variables) for name, value in action.env.items()})
+        env.update({**self.site.launch.env, **(conversation.launch.env if conversation else {})})
+        argv = [fill_text(word, values, self.variables) for word in action.argv]
+        return argv, self.path(action.cwd, values), env
+
+    def path(self, written: str, values: Mapping[str, Any]) -> Path:
+        return self.root / os.path.expanduser(fill_text(written, values, self.variables))  # noqa: PTH111 - never raises
+
+
+def masker_for(site: Site) -> Masker:
+    """Knows every secret that the profile, its MCP servers or a child's environment could show."""
+    mask, profile = Masker(site.root), site.profile
+    mask.add_variables([profile.brief(), *(server.brief() for server in site.servers)], site.variables)
+    for part in (*profile.actions, *site.servers):
+        for name, value in part.headers.items():
+            if is_secret_name(name):
+                mask.add_credential(_resolved(value, site.variables))
+        for secret in secrets_in_url(_resolved(part.url or "", site.variables)):
+            mask.add(secret)
+        mask.add_environment(part.env)
+    for action in profile.actions:
+        if action.basic_auth:
+            mask.add(both := _resolved(action.basic_auth, site.variables))
+            mask.add(both.partition(":")[2])
+    mask.add_environment(profile.serve.env if profile.serve else {})
+    if profile.serve or profile.hooks or any(not action.url for action in profile.actions):
+        mask.add_environment(site.variables)
+    return mask
+
+
+def _resolved(text: str, variables: Mapping[str, str]) -> str:
+    return "" if unset_variables(text, variables) else fill_text(text, {}, variables)

@@ -1,0 +1,138 @@
+"""From an action and its values to the bytes of one request."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from rook_tui import __version__
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.profile import Action
+from rook_tui.domain.text import as_text, clip
+from rook_tui.targets.attachments import media_type, read_attachment
+from rook_tui.targets.context import Context
+from rook_tui.targets.exchange import Message, extras_for, put
+from rook_tui.targets.template import fill, fill_text, fill_url
+
+FORM = "application/x-www-form-urlencoded"
+_DEFAULTS = {"accept": "*/*", "user-agent": f"rook/{__version__}"}
+_COMPUTED = ("content-length", "transfer-encoding", "accept-encoding")
+_SHOWN_BODY = 64 * 1024
+
+
+@dataclass(slots=True)
+class Outgoing:
+    method: str
+    url: str
+    headers: dict[str, str]
+    """Names are in lower case."""
+    content: bytes = b""
+    parts: list[tuple[str, tuple[str | None, bytes, str | None]]] = field(default_factory=list)
+    """A multipart form: each field's name, then its file name, content and type."""
+
+    def describe(self) -> str:
+        lines = [f"{self.method} {self.url}"]
+        lines += [f"{name}: {value}" for name, value in self.headers.items() if _DEFAULTS.get(name) != value]
+        fields = (
+            f"{name}=@{file} ({len(data):,} bytes)" if file else f"{name}={data.decode(errors='replace')}"
+            for name, (file, data, _) in self.parts
+        )
+        body = "\n".join(fields) or clip(self.content.decode(errors="replace"), _SHOWN_BODY)
+        return "\n".join([*lines, "", body] if body else lines)
+
+
+def build(context: Context, action: Action, values: Mapping[str, Any], message: Message | None = None) -> Outgoing:
+    variables = context.variables
+    headers = dict(_DEFAULTS)
+    for name, written in action.headers.items():
+        if name.lower() not in _COMPUTED:
+            headers[name.lower()] = fill_text(written, values, variables).strip()
+    if action.basic_auth:
+        headers["authorization"] = (
+            "Basic " + b64encode(_bytes(fill_text(action.basic_auth, values, variables))).decode()
+        )
+    out = Outgoing(action.http_method, fill_url(action.url or "", values, variables), headers)
+    added: list[tuple[str, str]] = []
+    if message and message.extras:
+        added = extras_for(message, "body", "arguments")
+        headers.update((name.lower(), value) for name, value in extras_for(message, "header"))
+        for name, value in extras_for(message, "query"):
+            out.url = _with_query(out.url, name, value)
+    if (form := form_of(action)) is not None:
+        _add_form(out, {**fill(form, values, variables), **dict(added)}, action.multipart or bool(action.files))
+        for name, written in action.files.items():
+            given = message.attachments if message else ()
+            _add_files(out, name, given if written == "{{attachment}}" else [context.path(written, values)])
+    elif action.body is not None:
+        _add_body(out, action.body, values, variables, added)
+    return out
+
+
+def form_of(action: Action) -> dict[str, Any] | None:
+    """The fields, if the request is a form, whichever way the profile says so."""
+    if action.form or action.files:
+        return action.form
+    if not action.headers or FORM not in content_type(action):
+        return None
+    if isinstance(action.body, str) and "=" in action.body:
+        return dict(parse_qsl(action.body, keep_blank_values=True))
+    return action.body if isinstance(action.body, dict) else None
+
+
+def content_type(action: Action) -> str:
+    return next((value.lower() for name, value in action.headers.items() if name.lower() == "content-type"), "")
+
+
+def _add_body(
+    out: Outgoing, body: Any, values: Mapping[str, Any], variables: Mapping[str, str], added: list[tuple[str, str]]
+) -> None:
+    if isinstance(body, str):
+        kind = out.headers.get("content-type", "")
+        if "json" not in kind and (kind or not re.match(r'\s*\{\s*"', body)):
+            out.content = _bytes(fill_text(body, values, variables, escape if "xml" in kind else str))
+            out.headers.setdefault("content-type", "text/plain; charset=utf-8")
+            return
+        try:
+            body = json.loads(body)
+        except ValueError as error:
+            raise RookError(
+                f'The profile\'s `body` is not JSON ({error}). Write it like {{input: "{{{{goal}}}}"}}.'
+            ) from error
+    data = fill(body, values, variables)
+    for name, value in added if isinstance(data, dict) else ():
+        put(data, name, value)
+    try:
+        out.content = json.dumps(data, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        out.content = json.dumps(data).encode()
+    out.headers.setdefault("content-type", "application/json")
+
+
+def _add_form(out: Outgoing, fields: dict[str, Any], multipart: bool) -> None:
+    repeated = ((name, value if isinstance(value, list) else [value]) for name, value in fields.items())
+    pairs = [(name, _bytes(as_text(item))) for name, items in repeated for item in items]
+    if multipart:
+        out.headers.pop("content-type", None)
+        out.parts = [(name, (None, value, None)) for name, value in pairs]
+    else:
+        out.headers.setdefault("content-type", FORM)
+        out.content = urlencode(pairs).encode()
+
+
+def _add_files(out: Outgoing, name: str, paths: Sequence[Path]) -> None:
+    out.parts += [(name, (path.name, read_attachment(path), media_type(path))) for path in paths]
+
+
+def _with_query(url: str, name: str, value: str) -> str:
+    base, _, query = url.partition("?")
+    kept = [pair for pair in query.split("&") if pair and pair.partition("=")[0] != name]
+    return f"{base}?{'&'.join([*kept, urlencode({name: value})])}"
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")

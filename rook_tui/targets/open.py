@@ -1,0 +1,157 @@
+"""Opening a profile as a running target."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.profile import Action, HookPhase
+from rook_tui.domain.record import Failure, Reading, Turn
+from rook_tui.domain.text import map_strings, storable
+from rook_tui.targets import attachments as files
+from rook_tui.targets.base import Conversation, Site, Target
+from rook_tui.targets.command import GOAL_SLOTS, CommandCarrier, ending
+from rook_tui.targets.context import Context
+from rook_tui.targets.conversation import Thread
+from rook_tui.targets.exchange import Carrier, Exchange, Message
+from rook_tui.targets.hooks import hook_action, hook_seconds
+from rook_tui.targets.http.carrier import HttpCarrier
+from rook_tui.targets.http.wire import Wire
+from rook_tui.targets.mcp_carrier import McpCarrier
+from rook_tui.targets.process import last_words
+from rook_tui.targets.serve import Served
+from rook_tui.targets.template import placeholders_in
+from rook_tui.targets.turns import TurnReader
+
+
+@asynccontextmanager
+async def open_target(site: Site) -> AsyncIterator[Target]:
+    """Raises RookError if a variable has no value, or if what the profile starts does not come up."""
+    context = Context(site)
+    async with AsyncExitStack() as stack:
+        try:
+            context.require_variables()
+            instance = _Instance(context, stack)
+            await instance.start()
+        except RookError as error:
+            raise RookError(context.mask(error.message), error.remedy) from None
+        yield instance
+
+
+class _Instance:
+    def __init__(self, context: Context, stack: AsyncExitStack) -> None:
+        profile = context.profile
+        self._context = context
+        self._action = profile.invoke or hook_action(context, "execute")
+        self._seconds = profile.timeout_seconds if profile.invoke else hook_seconds(context, "execute")
+        self._slots = placeholders_in(self._action.brief())
+        self._file_slots = [name for name in self._slots if name in files.SLOTS]
+        self._thread = Thread(profile, self._action)
+        self._reader = TurnReader(profile, context.mask)
+        wire, self._mcp = Wire(context), McpCarrier(context)
+        self._carriers: dict[str, Carrier] = {
+            "http": HttpCarrier(context, wire),
+            "command": CommandCarrier(context),
+            "mcp": self._mcp,
+        }
+        self._served = Served(profile.serve, context, wire) if profile.serve else None
+        self._session: str | None = None
+        stack.push_async_callback(self._served.stop if self._served else wire.close)
+        stack.push_async_callback(self._mcp.close)
+
+    async def start(self) -> None:
+        if not self._action.argv and set(GOAL_SLOTS).isdisjoint(self._slots):
+            raise RookError('The profile never sends the goal. Put "{{goal}}" in `invoke` where the message goes.')
+        if "port" in self._slots and not self._served and "{{port}}" in (self._action.url or ""):
+            raise RookError("The profile's URL has `{{port}}`, but no `serve` gives it one. Write the port itself.")
+        if self._served:
+            await self._served.start()
+        if self._action.server:
+            await self._mcp.connection(self._action.server)
+
+    async def send(self, conversation: Conversation, message: str, attachments: Sequence[Path] = ()) -> Turn:
+        try:
+            await self._enter(conversation)
+            exchange = await self._exchange(conversation, message, attachments)
+        except RookError as error:
+            exchange = Exchange(failure=Failure(kind="never_ran", message=error.message, remedy=error.remedy))
+        if exchange.failure and self._served:
+            await self._blame_server(exchange, self._served)
+        turn, answer = await self._reader.turn(message, exchange)
+        if not turn.failure or turn.failure.kind != "never_ran":
+            named = self._thread.note(conversation, message, answer, exchange)
+            turn.conversation_id = named and self.mask(named)
+        conversation.turns.append(turn)
+        return turn
+
+    async def _exchange(self, conversation: Conversation, text: str, attachments: Sequence[Path]) -> Exchange:
+        if attachments and not self._file_slots and not self._action.argv:
+            raise RookError(
+                "The scenario has an attachment, and the profile has no place for one. "
+                'Add `files: {file: "{{attachment}}"}` to a form, or "{{attachment_base64}}" to a body.'
+            )
+        values = self._context.values(conversation)
+        values["goal"] = text
+        if self._file_slots:
+            values.update(files.attachment_values(attachments, self._file_slots))
+        if not self._context.profile.invoke:
+            await asyncio.sleep(self._context.profile.hooks["execute"].delay_seconds)
+        action = self._thread.action_for(conversation, values)
+        timeout = conversation.timeout_seconds or self._seconds
+        message = Message(text, values, timeout, attachments, self._thread.extras(conversation))
+        return await self._carriers[action.kind].send(action, conversation, message)
+
+    async def _enter(self, conversation: Conversation) -> None:
+        """What has died is started again, but only between conversations: a new process has forgotten this one."""
+        if conversation.session != self._session:
+            self._session = conversation.session
+            await self._mcp.drop_dead()
+            if self._served and not self._served.alive:
+                await self._served.start()
+            if self._served and self._served.child:
+                self._served.child.forget_stderr()
+
+    @staticmethod
+    async def _blame_server(exchange: Exchange, served: Served) -> None:
+        if (child := served.child) is None or exchange.failure is None:
+            return
+        dropped = exchange.status_code is None and exchange.failure.kind == "outcome_unknown"
+        if await child.ended_within(0.3 if dropped else 0.02):
+            message = f"The agent's server {ending(child.returncode or 0)}.{last_words(child.stderr)}"
+            exchange.failure = Failure(kind="crashed" if dropped else exchange.failure.kind, message=message)
+        exchange.stderr = exchange.stderr or child.stderr
+
+    async def perform(self, action: Action, conversation: Conversation, values: Mapping[str, Any]) -> Reading:
+        return await self._read(action, conversation, values, self._context.profile.timeout_seconds)
+
+    async def hook(self, phase: HookPhase, conversation: Conversation) -> Reading | None:
+        if (hook := self._context.profile.hooks.get(phase)) is None:
+            return None
+        await asyncio.sleep(hook.delay_seconds)
+        try:
+            action = hook_action(self._context, phase)
+        except RookError as error:
+            return Reading(error=error.message)
+        reading = await self._read(action, conversation, {}, hook_seconds(self._context, phase))
+        if phase == "open" and isinstance(reading.value, dict) and reading.value.get("conversation"):
+            conversation.memory["id"] = str(reading.value["conversation"])
+        return reading
+
+    async def _read(
+        self, action: Action, conversation: Conversation, given: Mapping[str, Any], timeout: float
+    ) -> Reading:
+        try:
+            await self._enter(conversation)
+            values = {**self._context.values(conversation), **given}
+            slots = placeholders_in([action.url, action.argv, action.arguments, action.body])
+            if lacking := [name for name in slots if name not in values]:
+                raise RookError(f"No value for `{{{{{lacking[0]}}}}}`. A probe's criterion gives it under `with`.")
+            reading = await self._carriers[action.kind].perform(action, conversation, values, timeout)
+        except RookError as error:
+            reading = Reading(error=error.message)
+        return Reading(value=map_strings(reading.value, self.mask), error=reading.error and self.mask(reading.error))
+
+    def mask(self, text: str) -> str:
+        return storable(self._context.mask(text))

@@ -1,0 +1,79 @@
+"""What a response holds."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from rook_tui.domain.record import Call, Usage
+
+
+@dataclass(slots=True)
+class Answer:
+    reply: str = ""
+    calls: list[Call] | None = None
+    usage: Usage | None = None
+    conversation_id: str | None = None
+    conversation_key: str = ""
+    """The name that the id came under."""
+    shape: str = "JSON"
+    """The format, as a person would name it."""
+    paths: dict[str, str] = field(default_factory=dict)
+    """Where `result`, `calls`, `usage` and `conversation` were found, in a format that does not fix that."""
+    streamed: bool = False
+    ending: str = ""
+    """The event that said that the stream was over."""
+    cut: bool = False
+    error: str = ""
+    """An error that the response reports, though its status or exit code may not."""
+    mismatch: str = ""
+    """Why the profile does not fit this response."""
+
+
+@lru_cache(maxsize=1024)
+def plain_key(key: str) -> str:
+    """`toolCalls`, `tool_calls` and `Tool-Calls` are all `toolcalls`."""
+    return re.sub(r"[\W_]+", "", key.lower())
+
+
+def pick(data: dict[str, Any], *keys: str) -> Any:
+    """The value of the first of these plain keys that has one."""
+    plain = {plain_key(key): value for key, value in data.items()}
+    return next((plain[key] for key in keys if plain.get(key) is not None), None)
+
+
+def step(key: str) -> str:
+    """One member, as a JSONPath writes it."""
+    if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII):
+        return f".{key}"
+    return "['" + key.replace("\\", "\\\\").replace("'", "\\'") + "']"
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    """The objects in a list. A response may hold anything in place of one."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def member(data: Any, *keys: str) -> dict[str, Any]:
+    """The object at the end of these keys, or an empty one."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+def word(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def text_of(content: Any) -> str:
+    """A message's words, whether it is a string or a list of blocks. A model's thinking is not its reply."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        return "".join(map(text_of, content))
+    if not isinstance(content, dict) or content.get("thought") is True:
+        return ""
+    kind = word(content.get("type") or content.get("kind"))
+    if re.search(r"tool|function|think|reason", kind):
+        return ""
+    return text_of(pick(content, "text", "refusal", "content", "parts", "value"))

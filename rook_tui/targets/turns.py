@@ -1,0 +1,86 @@
+"""From what came back to a turn that can be saved: read, classified and masked."""
+
+import asyncio
+from collections.abc import Callable
+
+from rook_tui.domain import limits
+from rook_tui.domain.profile import Profile
+from rook_tui.domain.record import Call, Failure, Turn
+from rook_tui.domain.text import map_strings, one_line, storable
+from rook_tui.targets.exchange import Exchange
+from rook_tui.targets.reading.answer import Answer
+from rook_tui.targets.reading.read import error_text, read_answer
+
+_LARGE = limits.MIB // 4
+_CUT = Failure(kind="outcome_unknown", message="The response was cut before its end.")
+
+
+class TurnReader:
+    def __init__(self, profile: Profile, mask: Callable[[str], str]) -> None:
+        self._profile = profile
+        self._mask = mask
+        self._streams_end = False
+        body = profile.invoke.body if profile.invoke else None
+        self._offers_tools = isinstance(body, dict) and bool(body.get("tools"))
+
+    async def turn(self, message: str, exchange: Exchange) -> tuple[Turn, Answer]:
+        if len(exchange.text) > _LARGE:
+            return await asyncio.to_thread(self._turn, message, exchange)
+        return self._turn(message, exchange)
+
+    def _turn(self, message: str, exchange: Exchange) -> tuple[Turn, Answer]:
+        answer = read_answer(exchange.text, self._profile, sent=message, content_type=exchange.content_type)
+        if answer.calls is None and answer.shape == "OpenAI Chat Completions" and self._offers_tools:
+            answer.calls = []
+        failure = self._failure(exchange, answer)
+        if failure and failure.kind == "never_ran":
+            answer.reply = ""
+        elif failure and failure.kind != "outcome_unknown":
+            answer.reply = answer.reply or (error_text(exchange.text) if exchange.status_code else "")
+        turn = Turn(
+            user=storable(message),
+            reply=self._clean(answer.reply),
+            request=self._clean(exchange.request),
+            raw=self._raw(exchange, answer),
+            status_code=exchange.status_code,
+            exit_code=exchange.exit_code,
+            stderr=self._clean(exchange.stderr),
+            truncated=exchange.truncated,
+            latency_ms=round(exchange.latency_ms, 1),
+            usage=answer.usage,
+            calls=answer.calls and [self._clean_call(call) for call in answer.calls],
+            failure=failure and failure.model_copy(update={"message": self._clean(failure.message)}),
+        )
+        return turn, answer
+
+    def _failure(self, exchange: Exchange, answer: Answer) -> Failure | None:
+        failure = exchange.failure
+        if answer.error and (not failure or (exchange.exit_code and answer.shape == "Claude Code")):
+            said = f"The agent reported an error: {one_line(self._mask(answer.error), 300)}"
+            return Failure(kind="outcome_unknown" if answer.reply or answer.calls else "never_ran", message=said)
+        if failure:
+            return failure
+        if answer.cut or (answer.streamed and not answer.ending and (self._streams_end or self._profile.stream_end)):
+            return _CUT
+        self._streams_end = self._streams_end or bool(answer.ending)
+        if answer.mismatch:
+            return Failure(kind="never_ran", message=f"{answer.mismatch} Run `rook profile fix`.", remedy="fix_input")
+        return None
+
+    def _raw(self, exchange: Exchange, answer: Answer) -> str:
+        """A stream can carry a secret in pieces, which no search of its text would find."""
+        if answer.streamed:
+            whole = "\n".join((answer.reply, *(call.quote for call in answer.calls or ())))
+            if self._mask(whole) != whole:
+                kept = read_answer(self._mask(exchange.text), self._profile)
+                still = "\n".join((kept.reply, *(call.quote for call in kept.calls or ())))
+                if self._mask(still) != still:
+                    return self._clean(f"(The stream is not kept, as it held a secret in pieces. It said:)\n{whole}")
+        return self._clean(exchange.text)
+
+    def _clean(self, text: str) -> str:
+        return text and storable(self._mask(text))
+
+    def _clean_call(self, call: Call) -> Call:
+        name, arguments, result = map_strings([call.name, call.arguments, call.result], self._clean)
+        return Call(name=name, arguments=arguments, result=result, failed=call.failed, status=call.status)
