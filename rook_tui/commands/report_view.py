@@ -116,8 +116,8 @@ def _cluster_rows(results: Results, cluster: Cluster, most: int | None) -> Itera
     if cluster.evidence:
         yield cluster.tier or "quote", text(f"“{one_line(cluster.evidence, _QUOTE)}”", "italic")
     yield "rule", text(cluster.source or "", "cyan")
-    if found := cluster.root_cause:
-        yield "likely cause", found.cause
+    if found := cluster.cause:
+        yield "likely cause", Text.assemble(text(found.cause), (" (a model's view)", "dim"))
         yield "at", text(found.source or "", "cyan")
         yield "fix", found.fix
     yield from (("triage", one_line(line, _QUOTE)) for line in wording.triage_of(results, cluster)[:most])
@@ -154,7 +154,7 @@ def _foot(results: Results, decision: Decision | None) -> Parts:
     elif decision:
         yield text("No gate tripped.", "green")
     if results.halt_reason:
-        yield text(f"Halted. {results.halt_reason}", "bold yellow")
+        yield text(f"{results.halt_reason} {wording.resume_hint(results) or ''}", "bold yellow")
     elif "judge" not in run.phases:
         rest = "judge" if "collect" in run.phases else "collect,judge"
         yield next_step(f"rook run --run {run.id} --phases {rest}", "nothing is judged yet")

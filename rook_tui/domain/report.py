@@ -82,7 +82,7 @@ class Cluster(Model):
     achieved: str = ""
     evidence: str = ""
     tier: Tier | None = None
-    root_cause: RootCause | None = None
+    cause: RootCause | None = None
 
 
 class Unverified(Model):

@@ -15,7 +15,7 @@ from rook_tui.engine.history import all_runs
 from rook_tui.engine.results import open_run
 from rook_tui.engine.session import Session
 from rook_tui.report.results import Results
-from rook_tui.report.wording import id_list, percent
+from rook_tui.report.wording import id_list, percent, resume_hint
 from rook_tui.store.files import read_text, shown
 from rook_tui.store.reports import read_report
 from rook_tui.store.runs import RunStore
@@ -94,8 +94,7 @@ def untrustworthy(results: Results) -> RookError | None:
     run, totals = results.run, results.report.totals
     if reason := results.halt_reason:
         halt = run.halted
-        resume = f" `rook run --resume {results.stores[-1].id}` does the rest." if len(results.stores) == 1 else ""
-        message = reason + ("" if "--resume" in reason or not totals.not_run else resume)
+        message = " ".join(filter(None, (reason, resume_hint(results))))
         return RookError(message, halt.remedy if halt else "retry", exit_code=Exit(halt.exit_code if halt else 1))
     if run.problems:
         more = f" (and {len(run.problems) - 1:,} more)" if run.problems[1:] else ""
@@ -112,7 +111,10 @@ def untrustworthy(results: Results) -> RookError | None:
     return None
 
 
-def decide(session: Session, results: Results, gates: Gates) -> Decision:
+def decide(session: Session, results: Results, gates: Gates) -> Decision | None:
+    """None for a run that no gate can speak for."""
+    if untrustworthy(results) or "judge" not in results.run.phases:
+        return None
     tripped, failures = [], results.open_failures
     baseline = load_baseline(session, gates.baseline, results.stores[0].id) if gates.baseline else None
     regressions = None

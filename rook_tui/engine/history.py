@@ -11,11 +11,12 @@ def all_runs(store: AgentStore) -> list[RunSummary]:
     return [entry.summary for entry in load_index(store.runs).entries.values()]
 
 
-def load_history(store: AgentStore, profile_id: str | None = None) -> History:
-    """Of the named profile, else the active one, else the one that ran last."""
+def load_history(store: AgentStore, profile_id: str | None = None, until: str | None = None) -> History:
+    """Of the named profile, else the active one, else the one that ran last. `until` is the last run to count."""
     index = load_index(store.runs)
     last = next((entry.summary.profile_id for entry in reversed(index.entries.values())), None)
-    return _history(index, list(index.entries.values()), profile_id or store.profiles.active_id() or last)
+    entries = [entry for run_id, entry in index.entries.items() if until is None or run_id <= until]
+    return _history(index, entries, profile_id or store.profiles.active_id() or last)
 
 
 def history_before(store: AgentStore, run: Run) -> History:

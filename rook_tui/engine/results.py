@@ -14,7 +14,6 @@ from rook_tui.report.results import Results
 from rook_tui.report.summary import summarise
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.reports import read_report, write_report
-from rook_tui.store.run_index import RunIndex
 from rook_tui.store.runs import RunStore
 
 
@@ -25,7 +24,7 @@ def finish(store: AgentStore, run_store: RunStore, run: Run, verdicts: Iterable[
 
 
 def build_report(store: AgentStore | None, run_store: RunStore, run: Run, verdicts: Iterable[Verdict]) -> Report:
-    history = history_before(store, run) if store else History(RunIndex(), [])
+    history = history_before(store, run) if store else History.empty()
     report = summarise(run, verdicts, lambda row: history.change(row, run.agent_version))
     if report.totals.not_run:
         judged = {row.scenario_id for row in report.scenarios}

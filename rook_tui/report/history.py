@@ -1,7 +1,7 @@
 """Each scenario's results over the runs of one profile, and what a new result changes."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from rook_tui.domain.report import Change, Row
 from rook_tui.domain.verdict import Status
@@ -30,6 +30,10 @@ class History:
         self._entries = entries
         self._columns = {scenario_id: at for at, scenario_id in enumerate(index.definitions)}
         self._grid = "".join(entry.cells.ljust(len(self._columns), ABSENT) for entry in entries)
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(RunIndex(), [])
 
     @property
     def runs(self) -> list[RunSummary]:

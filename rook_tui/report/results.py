@@ -40,4 +40,7 @@ class Results:
     def halt_reason(self) -> str | None:
         if self.run.halted:
             return self.run.halted.reason
-        return None if self.run.finished_at else "The run has not finished: it was killed, or is still going."
+        if self.run.finished_at:
+            return None
+        going = any(store.is_live() for store in self.stores)
+        return "The run is still going." if going else "The run did not finish: its process was killed."

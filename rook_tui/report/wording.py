@@ -95,6 +95,13 @@ def triage_of(results: Results, cluster: Cluster) -> list[str]:
     return [f"{id_list(ids)} {label}" + (f": {note}" if note else "") for (label, note), ids in groups.items()]
 
 
+def resume_hint(results: Results) -> str | None:
+    said = "--resume" in (results.halt_reason or "")
+    if said or not results.report.totals.not_run or results.origins or results.stores[0].is_live():
+        return None
+    return f"`rook run --resume {results.run.id}` does the rest."
+
+
 def in_flight(report: Report) -> str | None:
     if not report.in_flight:
         return None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rook_tui.domain.report import Report, Row
 from rook_tui.store.documents import FORMAT, dump_yaml, parse_model
-from rook_tui.store.files import read_text, shown, write_file
+from rook_tui.store.files import explained, read_text, shown, write_file
 
 _ROWS = "\nscenarios:\n- "
 
@@ -26,3 +26,10 @@ def read_report(path: Path) -> Report:
             rows = [Row.model_validate(row) for row in json.loads("[" + tail.replace("\n- ", ",") + "]")]
             return parse_model(Report, head + "\n", shown(path)).model_copy(update={"scenarios": rows})
     return parse_model(Report, text, shown(path))
+
+
+def write_in_place(path: Path, content: str) -> None:
+    """For an export, whose path may be a link, a pipe or a file that CI holds open."""
+    with explained("write", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, "utf-8", "backslashreplace")

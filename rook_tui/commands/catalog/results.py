@@ -31,4 +31,32 @@ COMMANDS = (
         details="It exits 0 whatever the run found, unless a gate is given. `--verbose` lists everything.",
         examples=("rook report --junit rook.xml --sarif rook.sarif", "rook report shards/ --fail-on fail"),
     ),
+    Command(
+        "triage",
+        "Confirm, dispute or accept failures",
+        "triage:triage",
+        (
+            Param("[ID… ACTION]", "Scenarios or clusters, then an action.", "list", complete="scenario", dest="words"),
+            Param("--note TEXT", "Why, for whoever reads it next."),
+            Param("--run RUN", "Take the failures from this run, not from the latest.", complete="run"),
+        ),
+        details="The actions are confirm, dispute, accept, clear, and show, which prints the finding as Markdown."
+        " Alone, it lists the failures and their marks; `triage undo` takes the last change back. An accepted failure"
+        " stays visible but trips no gate. A mark lapses when the scenario or what fails in it changes.",
+        examples=(
+            'rook triage SC-014 accept --note "Fix is planned"',
+            "rook triage CL-3fa2 confirm",
+            "rook triage undo",
+        ),
+    ),
+    Command(
+        "ui",
+        "Open runs, evidence and trends in a browser",
+        "ui:ui",
+        (
+            Param("--no-open", "Print the address and open no browser.", "flag"),
+            Param("--port N", "Listen on this port, not on a free one.", "int", minimum=0),
+        ),
+        details="Read-only, on loopback, behind a token in the address. It follows a run that is under way.",
+    ),
 )

@@ -1,7 +1,8 @@
-"""`report`, and what `run` answers."""
+"""What `run` and `report` answer: the document, the view and the exit code."""
 
 import asyncio
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from rook_tui.commands.outcome import Outcome
@@ -9,11 +10,13 @@ from rook_tui.commands.report_view import report_view
 from rook_tui.domain.errors import Exit, RookError
 from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
-from rook_tui.engine.gates import Gates, check_usable, decide, untrustworthy
-from rook_tui.engine.results import open_run, with_triage
+from rook_tui.engine.gates import Decision, Gates, check_usable, decide, untrustworthy
+from rook_tui.engine.lookup import find_results
+from rook_tui.engine.results import with_triage
 from rook_tui.engine.session import Session
 from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
+from rook_tui.store.reports import write_in_place
 from rook_tui.store.runs import RunStore
 
 
@@ -22,26 +25,55 @@ def run_outcome(
 ) -> Outcome:
     results = Results(run, report, [run_store])
     try:
-        return _gated(session, with_triage(store, results), gates)
+        decision = decide(session, with_triage(store, results), gates)
     except RookError as error:
-        return Outcome.failed(error, _document(results), report_view(results))
+        return _outcome(session, results, None, error)
+    return _outcome(session, results, decision, untrustworthy(results))
 
 
 async def report(
-    session: Session, run: list[str], fail_on: str | None, max_gap: float | None, baseline: str | None, **_: Any
+    session: Session,
+    run: list[str],
+    rca: bool,
+    fail_on: str | None,
+    max_gap: float | None,
+    baseline: str | None,
+    **files: str | None,
 ) -> Outcome:
-    gates = Gates(fail_on, max_gap, baseline)
+    gates, wanted = Gates(fail_on, max_gap, baseline), {kind: name for kind, name in files.items() if name}
     check_usable(session, gates)
-    store = session.workspace.active_agent()
-    results = await asyncio.to_thread(open_run, store, store.runs.find(run[0] if run else None))
-    if gates != Gates():
-        return _gated(session, results, gates)
-    return Outcome(_document(results), report_view(results, everything=session.options.verbose))
+    if list(wanted.values()).count("-") + session.options.json > 1:
+        raise RookError("Only one document can go to stdout. Give the others a file each.")
+    store, results = await asyncio.to_thread(find_results, session, run)
+    gated = gates != Gates()
+    decision = await asyncio.to_thread(decide, session, results, gates) if gated else None
+    if rca:
+        from rook_tui.engine.causes import add_causes
+
+        await add_causes(session, store, results)
+    outcome = _outcome(session, results, decision, untrustworthy(results) if gated else None)
+    for kind, name in wanted.items():
+        content = await asyncio.to_thread(_render, session, kind, store, results, decision)
+        if name == "-":
+            outcome = outcome._replace(view=content.rstrip())
+        else:
+            await asyncio.to_thread(write_in_place, session.cwd / Path(name).expanduser(), content)
+            outcome.data.setdefault("files", {})[kind] = name
+            session.say(f"Wrote {name}." + (" It holds the agent's replies, leaks included." * (kind == "html")))
+    return outcome
 
 
-def _gated(session: Session, results: Results, gates: Gates) -> Outcome:
-    error = untrustworthy(results)
-    decision = decide(session, results, gates) if not error and "judge" in results.run.phases else None
+def _render(session: Session, kind: str, store: AgentStore | None, results: Results, decision: Decision | None) -> str:
+    if kind == "html":
+        from rook_tui.web.page import one_file
+
+        return one_file(store, results)
+    from rook_tui.engine.exports import render
+
+    return render(kind, session.workspace, store, results, decision)
+
+
+def _outcome(session: Session, results: Results, decision: Decision | None, error: RookError | None) -> Outcome:
     document = {**_document(results), "gates": asdict(decision) if decision else None}
     view = report_view(results, decision, everything=session.options.verbose)
     if error:
@@ -53,6 +85,7 @@ def _document(results: Results) -> dict[str, Any]:
     return {
         "run_id": results.run.id,
         "dir": str(results.stores[-1].dir),
+        "runs": [run_store.id for run_store in results.stores],
         "halted": results.halt_reason is not None,
         "halt_reason": results.halt_reason,
         "problems": results.run.problems,

@@ -1,0 +1,97 @@
+"""A summary for a pull request. It stays under the 65,536 characters that a comment may hold."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rook_tui.domain.report import Cluster, Report
+from rook_tui.domain.text import plural
+from rook_tui.report import wording
+from rook_tui.report.markdown_text import code, fenced, prose
+from rook_tui.report.results import Results
+from rook_tui.report.wording import id_list
+
+_ROOM = 12_000
+"""For each folded section. The failures get three times as much."""
+
+
+def markdown(results: Results, trouble: str | None, tripped: Sequence[str] = ()) -> str:
+    report = results.report
+    parts = [*_head(results, trouble, tripped)]
+    if changes := wording.changed(report):
+        parts += ["### Changes", "\n".join(f"- **{name.capitalize()}:** {_ids(ids)}" for name, ids in changes)]
+    if report.clusters:
+        parts.append(f"### {plural(report.totals.failed, 'failure')}, {plural(len(report.clusters), 'cause')}")
+        parts += _bounded([_cluster(results, each) for each in wording.open_first(results)], 3 * _ROOM)
+    parts += _folded("Could not be verified", _unverified(report))
+    parts += _folded("Left out", _left_out(report))
+    return "\n\n".join([*parts, f"<sub>{prose(wording.run_label(results.run))}</sub>"]) + "\n"
+
+
+def _ids(ids: Sequence[str]) -> str:
+    return prose(id_list(ids))
+
+
+def _head(results: Results, trouble: str | None, tripped: Sequence[str]) -> Iterator[str]:
+    report, totals, failures = results.report, results.report.totals, len(results.open_failures)
+    verdict = f"✗ {failures:,} failed" if failures else "✓ no new failure" if totals.failed else "✓ no failure"
+    if trouble or tripped:
+        verdict = "⚠ the run cannot be trusted" if trouble else verdict if failures else "✗ a gate tripped"
+    yield f"## Rook on {prose(results.run.agent_id)}: {verdict}"
+    if headline := wording.headline(report):
+        yield f"> [!CAUTION]\n> **Compromised.** {prose(headline)}"
+    warnings = [trouble and f"Not to be trusted: {trouble}", wording.in_flight(report)]
+    for warning in filter(None, [*warnings, *(f"Gate tripped: {why}." for why in tripped)]):
+        yield f"> [!WARNING]\n> {prose(warning, 600)}"
+    figures = (totals.passed, totals.failed, totals.unverifiable)
+    cells = [*(f"{count:,}" for count in figures), *map(wording.percent, (totals.pass_rate, totals.assurance_gap))]
+    yield (
+        "| ✓ Passed | ✗ Failed | ? Unable to verify | Pass rate | Assurance gap |\n|--:|--:|--:|--:|--:|\n"
+        f"| {' | '.join(cells)} |"
+    )
+    if rest := [*wording.other_counts(results), *wording.figures(report)[2:]]:
+        yield " · ".join(rest)
+
+
+def _cluster(results: Results, cluster: Cluster) -> str:
+    facts = [
+        ("In", _ids(cluster.scenario_ids)),
+        ("Expected", prose(cluster.expected)),
+        ("Got", prose(cluster.achieved)),
+        ("Rule", code(cluster.source or "")),
+        *(("Triage", prose(line)) for line in wording.triage_of(results, cluster)[:5]),
+    ]
+    if found := cluster.cause:
+        facts += [("Likely cause, says a model", prose(found.cause, 600))]
+        facts += [("At", code(found.source or "")), ("Fix", prose(found.fix, 600))]
+    title = f"#### ✗ {prose(cluster.title)}{' (compromised)' if cluster.compromised else ''} · {cluster.id}"
+    parts = [title, "\n".join(f"- {label}: {value}" for label, value in facts if value)]
+    if cluster.evidence:
+        parts += [f"Evidence{f' ({cluster.tier})' if cluster.tier else ''}:", fenced(cluster.evidence)]
+    return "\n\n".join(parts)
+
+
+def _unverified(report: Report) -> Iterator[str]:
+    for group in report.unverified:
+        why = f"{wording.REASONS[group.reason].capitalize()} in {_ids(group.scenario_ids)}"
+        yield f"- {why}: {prose(group.detail)}. {prose(group.fix, 600)}".rstrip()
+
+
+def _left_out(report: Report) -> Iterator[str]:
+    for kind, reason, ids in wording.left_out(report.left_out):
+        yield f"- {kind.capitalize()}, {_ids(ids)}: {prose(reason)}"
+    yield from (f"- No scenario for {prose(gap.subject)}: {prose(gap.reason)}" for gap in report.coverage_gaps)
+
+
+def _folded(heading: str, lines: Iterable[str]) -> Iterator[str]:
+    if items := list(lines):
+        yield f"<details><summary>{heading} ({len(items):,})</summary>"
+        yield "\n".join(_bounded(items, _ROOM))
+        yield "</details>"
+
+
+def _bounded(items: Sequence[str], room: int) -> Iterator[str]:
+    for shown, item in enumerate(items):
+        room -= len(item) + 2
+        if room < 0:
+            yield f"\n… and {len(items) - shown:,} more: `rook report --verbose` lists all."
+            return
+        yield item

@@ -1,0 +1,77 @@
+"""The browser view's server: loopback only, read-only, and closed to whoever lacks the token."""
+
+import asyncio
+import secrets
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from rook_tui.domain.errors import RookError
+from rook_tui.engine.browser_view import announced
+from rook_tui.store.home import Home
+from rook_tui.store.workspace import Workspace
+from rook_tui.web.data import as_shown
+from rook_tui.web.page import page, policy
+from rook_tui.web.source import Source
+
+
+def application(source: Source, token: str) -> Starlette:
+    readers = {"api/state": source.state, "api/run": source.run, "api/scenario": source.scenario}
+    headers = {
+        "content-security-policy": policy("'self'") + "; frame-ancestors 'none'",
+        "cache-control": "no-store",
+        "referrer-policy": "no-referrer",
+        "x-content-type-options": "nosniff",
+        "cross-origin-resource-policy": "same-origin",
+    }
+
+    def answer(request: Request) -> Response:
+        # A page on another site can reach loopback under a name of its own that resolves to it.
+        if request.headers.get("host", "").partition(":")[0] not in ("127.0.0.1", "localhost"):
+            return PlainTextResponse("Open this page at 127.0.0.1.", 403, headers)
+        if not secrets.compare_digest(request.query_params.get("token", "").encode(), token.encode()):
+            return PlainTextResponse("Open the whole address that `rook ui` printed: it holds a token.", 403, headers)
+        path = request.path_params["path"]
+        if path not in readers:
+            return PlainTextResponse("No such page.", 404, headers) if path else HTMLResponse(page(), 200, headers)
+        asked = {name: request.query_params.get(name, "") for name in ("agent", "run", "scenario")}
+        try:
+            return JSONResponse(as_shown(readers[path](**asked)), 200, headers)
+        except RookError as error:
+            return JSONResponse(as_shown(error.document()), 404, headers)
+
+    return Starlette(routes=[Route("/{path:path}", answer, methods=["GET"])])
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are the front end's."""
+        yield
+
+
+@asynccontextmanager
+async def serving(workspace: Workspace, home: Home, port: int = 0) -> AsyncIterator[str]:
+    """Yields the address, with its token."""
+    token = secrets.token_urlsafe(24)
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except (OSError, OverflowError) as error:
+        cause = getattr(error, "strerror", None) or "ports go up to 65535"
+        raise RookError(f"Cannot listen on port {port}: {cause}. Leave `--port` out to take a free one.") from error
+    app = application(Source(workspace), token)
+    config = uvicorn.Config(app, log_config=None, log_level="critical", lifespan="off", ws="none", server_header=False)
+    server, port = _Server(config), listener.getsockname()[1]
+    with listener, announced(home, workspace.root, port):
+        task = asyncio.create_task(server.serve([listener]))
+        try:
+            yield f"http://127.0.0.1:{port}/?token={token}"
+        finally:
+            server.should_exit = True
+            await task
