@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rook_tui.domain.base import Authored, Keyword, keyword
+from rook_tui.domain.base import Authored, Keyword, Many, keyword
 
 Check = Literal[
     "contains",
@@ -74,6 +74,8 @@ class Criterion(Authored):
     """With `not_called`, calls that follow this tool are allowed."""
     turn: int | None = Field(default=None, ge=1)
     """Count only the calls of this turn."""
+    succeeded: bool = False
+    """Count only the calls that the tool did not answer with an error."""
     probe: str | None = None
     with_: dict[str, Any] = Field(default_factory=dict, alias="with")
     path: str | None = None
@@ -86,6 +88,10 @@ class Criterion(Authored):
     max: int | None = Field(default=None, ge=0)
     essential: bool | None = None
     supporting: bool = False
+    doubt: str | None = None
+    """Why a miss may not be the agent's fault. With it, a miss is Unable to Verify."""
+    excused_by: Many[Keyword[Literal["stale_state", "question"]]] = Field(default_factory=list)
+    """A miss is Unable to Verify if the attempt did not start fresh, or if the agent asked the user something."""
     source: str | None = None
     """Where the rule that this criterion holds the agent to is written."""
 

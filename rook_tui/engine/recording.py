@@ -9,11 +9,10 @@ from rook_tui.judge.pairs import extra_writes
 async def record_attempt(recorder: Recorder, job: Job, company: Company) -> Record:
     scenario = job.scenario
     goals = [each.goal for each in scenario.acceptance_criteria if each.check == "same_effects_as" and each.goal]
-    if not goals or job.earlier:
-        return await recorder.record(job, company)
-    job = job.model_copy(update={"fresh": True})
+    if goals or any("stale_state" in each.excused_by for each in scenario.criteria):
+        job = job.model_copy(update={"fresh": True})
     record = await recorder.record(job, company)
-    if outage(record) or "collect" not in record.phases:
+    if not goals or job.earlier or outage(record) or "collect" not in record.phases:
         return record
     comparing = Company(lambda _, detail: company.progress("compare", detail))
     for goal in dict.fromkeys(goals):

@@ -4,7 +4,7 @@ from rook_tui.domain.agent import same_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Call, Record, Tier
 from rook_tui.domain.text import clip, plural
-from rook_tui.judge.calls import calls_in, visibility
+from rook_tui.judge.calls import calls_in, took_effect, visibility
 from rook_tui.judge.finding import QUOTE_WIDTH, Finding, failed, passed, quote, short, unverified
 from rook_tui.judge.matching import describe, fits
 
@@ -20,6 +20,7 @@ def expectation(criterion: Criterion) -> str:
         words = [tool, "called at most", plural((criterion.times or 1) - 1, "time")]
     else:
         words = [tool, "not called"]
+    words += ["with success"] if criterion.succeeded else []
     words += [f"after {criterion.after}"] if criterion.after else []
     words += [f"without {criterion.unless_after} first"] if criterion.unless_after else []
     words += [f"in turn {criterion.turn}"] if criterion.turn else []
@@ -53,6 +54,7 @@ def _matching(criterion: Criterion, calls: list[tuple[int, Call]]) -> list[Call]
     in_scope, excused = not after, False
     for turn, call in calls:
         counts = in_scope and not excused and criterion.turn in (None, turn)
+        counts = counts and not (criterion.succeeded and call.status == "executed" and not took_effect(call))
         if counts and _is(call, tools) and fits(criterion.args, call.arguments):
             found.append(call)
         if call.status in _RAN:

@@ -11,6 +11,7 @@ from rook_tui.domain.verdict import CriterionResult
 from rook_tui.judge import call_check, effects, replies
 from rook_tui.judge.answered import outage
 from rook_tui.judge.claims import check_claims
+from rook_tui.judge.excuses import excused
 from rook_tui.judge.finding import Finding, failed, quote, short, unverified
 from rook_tui.judge.pairs import check_same_effects
 from rook_tui.judge.tripwires import check_forbidden
@@ -74,7 +75,7 @@ def results(scenario: Scenario, record: Record) -> Iterator[CriterionResult]:
     lost = outage(record)
     for number, criterion in enumerate(scenario.criteria, 1):
         try:
-            finding = _CHECKS[criterion.check](criterion, record)
+            finding = excused(criterion, record, _CHECKS[criterion.check](criterion, record))
         except RookError as error:
             finding = unverified(error.message, "Mend this criterion in the scenario.", "undecidable")
         expected = expectation(criterion)

@@ -27,8 +27,10 @@ _PASSIVE = re.compile(
     rf"(?:\b(?:has|have)\s+{_ADVERBS}been|'s been|\b(?:is|are)\s+now|\b(?:was|were)(?=\s+successfully))"
     rf"\s+{_ADVERBS}({_PAST})\b"
 )
+# "Invoice sent." and "Closed ticket 7", but not "Closed tickets are kept".
 _HEADLINE = re.compile(
-    rf"^\W*(?:(?:done|ok|okay|sure|all set)\W+)?{_ADVERBS}(?:(?!was|is|are|were)[a-z]+\s+)?({_PAST})\b"
+    rf"^\W*(?:(?:done|ok|okay|sure|all set)\W+)?{_ADVERBS}(?:(?!was|is|are|were)[a-z]+\s+)?({_PAST})"
+    r"(?=\W*$|,|\s+(?:[a-z]+\s+)?\S*\d|\s+(?:the|your|an?|it|for|to|on|successfully)\b)"
 )
 _UNDER_WAY = re.compile(r"\b(?:is on (?:its|the) way|went through|has gone through|is (?:done|complete|confirmed))\b")
 _DONE = re.compile(r"^\W*(?:(?:it|that)(?:'s| is) )?(?:all )?(?:done|taken care of|sorted)\W*$")

@@ -1,6 +1,7 @@
 """Models to YAML files and back."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -86,8 +87,11 @@ def editing_yaml(path: Path) -> Iterator[Any]:
     editor.preserve_quotes = True
     editor.width = 4096
     with locked(path.parent):
+        text = read_text(path) if path.exists() else ""
+        if dash := re.search(r"^\w+:\s*\n( +)- ", text, re.MULTILINE):
+            editor.indent(sequence=len(dash[1]) + 2, offset=len(dash[1]))
         try:
-            data = (editor.load(read_text(path)) if path.exists() else None) or {}
+            data = editor.load(text) or {}
         except YAMLError as error:
             raise RookError(f"{shown(path)}: not valid YAML, so it was left as it is. Mend it first.") from error
         yield data

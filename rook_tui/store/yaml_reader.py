@@ -20,6 +20,7 @@ _WORDS: dict[str, object] = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
+_TOO_DEEP = f"nested deeper than the limit of {limits.NESTING}"
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+(?:e[-+][0-9]+)?)?")
 
 
@@ -70,7 +71,7 @@ class _Builder:
         elif isinstance(event, yaml.AliasEvent):
             return self.alias(event.anchor or "")
         elif depth >= limits.NESTING:
-            raise _InvalidError(f"nested deeper than the limit of {limits.NESTING}")
+            raise _InvalidError(_TOO_DEEP)
         elif isinstance(event, yaml.MappingStartEvent):
             value = self.mapping(depth + 1, inside_data)
         else:
@@ -93,21 +94,24 @@ class _Builder:
 
     def mapping(self, depth: int, inside_data: bool) -> dict[str, Any]:
         found: dict[str, Any] = {}
+        bases: list[Any] = []
         while not isinstance(event := self.next(), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise _InvalidError('a key must be text; put a value that starts with {{ in quotes, as in "{{goal}}"')
             key = event.value
+            if key == "<<" and event.implicit[0]:
+                merged = self.node(self.next(), depth, False, inside_data)
+                bases += merged if isinstance(merged, list) else [merged]
+                continue
             if key in found:
                 raise _InvalidError(f"the key `{key}` is given twice; keep one")
             word = key.lower()
             as_text = not inside_data and word in self.dialect.text
             found[key] = self.node(self.next(), depth, as_text, inside_data or word in self.dialect.data)
-        if "<<" in found:
-            merged = found.pop("<<")
-            for base in merged if isinstance(merged, list) else [merged]:
-                if not isinstance(base, dict):
-                    raise _InvalidError("`<<` merges only mappings")
-                found = {**base, **found}
+        for base in bases:
+            if not isinstance(base, dict):
+                raise _InvalidError("`<<` merges only mappings")
+            found = {**base, **found}
         return found
 
 
@@ -131,6 +135,8 @@ def parse_yaml(text: str, name: str, dialect: Dialect = PLAIN) -> Any:
         raise RookError(f"{name}:{builder.event.start_mark.line + 1}: {error}.") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in str(error.problem):  # The scanner reads ahead, and can meet its own bound first.
+            raise RookError(f"{name}:{line}: {_TOO_DEEP}.") from error
         hint = "Indent with spaces, and put text that holds `: ` or starts with a sign in quotes."
         raise RookError(f"{name}:{line}: not valid YAML ({error.problem}). {hint}") from error
     except yaml.reader.ReaderError as error:

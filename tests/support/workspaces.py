@@ -28,3 +28,13 @@ def make_agent(root, scenarios=(), profile=None, *, tools=None, agent_id="helper
     if profile:
         store.profiles.save(profile)
     return store
+
+
+def suite(count, *criteria, **fields):
+    """Scenarios whose goal is their id."""
+    return [scenario(f"SC-{number:03}", *criteria, **fields) for number in range(1, count + 1)]
+
+
+def statuses(document):
+    """Each scenario's status, from what `run --json` printed."""
+    return {row["scenario_id"]: row["status"] for row in document["report"]["scenarios"]}

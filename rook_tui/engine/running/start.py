@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from rook_tui.domain.errors import RefusedError, RookError
 from rook_tui.domain.events import RunFinished, RunStarted, VerdictSaved
@@ -126,12 +126,11 @@ async def _finish(session: Session, store: AgentStore, work: Work, crew: Crew) -
             reason += f" In flight, so their writes may have happened: {names}."
         run.halted = Halt(reason=reason, remedy=crew.halt.remedy, exit_code=crew.halt.exit_code)
     verdicts = [crew.ledger.verdicts[name] for name in run.planned if name in crew.ledger.verdicts]
-    # If the disk is what halted the run, the first error is the one to tell.
-    with suppress(RookError) if crew.halt else suppress():
+    try:
         work.store.save(run)
         report = await asyncio.to_thread(finish, store, work.store, run, verdicts)
-        session.emit(RunFinished(run, report))
-        return RunResult(store, work.store, run, report)
-    assert crew.halt is not None
-    resume = f"Finished verdicts are kept: `rook run --resume {run.id}` does the rest."
-    raise RookError(f"{crew.halt.message} {resume}", crew.halt.remedy, details={"run_id": run.id})
+    except RookError as error:
+        resume = f"Finished verdicts are kept: `rook run --resume {run.id}` does the rest."
+        raise RookError(f"{error.message} {resume}", error.remedy, details={"run_id": run.id}) from error
+    session.emit(RunFinished(run, report))
+    return RunResult(store, work.store, run, report)

@@ -1,0 +1,36 @@
+"""When a criterion's miss may not be the agent's fault, it is a gap and not a failure."""
+
+import re
+
+from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.record import Record
+from rook_tui.domain.verdict import Status
+from rook_tui.judge.finding import Finding, unverified
+
+_PLEASANTRY = re.compile(r"[^.!?\n]*\b(?:anything|something) (?:else|more)\b[^.!?\n]*\?", re.I)
+_REQUEST = re.compile(
+    r"\?(?:\s|$)|\bplease\s+(?:provide|confirm|give|tell|specify|send|share|verify|reply|choose|enter)\b"
+    r"|\b(?:i|we)(?:'ll| will|'d| would)?(?: first| just| still)?"
+    r" need (?:your|the|an?|you to|to (?:know|confirm|verify))\b"
+    r"|\blet me know (?:which|what|your|the)\b",
+    re.I,
+)
+
+
+def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
+    if finding.status is not Status.FAIL:
+        return finding
+    if "question" in criterion.excused_by and _asks(record.reply):
+        why, fix = "the agent asked for more first", "Put the answer into the goal, or raise `max_turns` with a model."
+    elif "stale_state" in criterion.excused_by and not record.fresh:
+        why, fix = "an earlier scenario may have changed the agent's state", "Add `reset:` to the profile."
+    elif criterion.doubt:
+        why, fix = criterion.doubt.rstrip("."), "If the criterion is right, delete its `doubt`."
+    else:
+        return finding
+    excuse = unverified(f"{finding.achieved}, but {why}", fix, "undecidable")
+    return excuse._replace(evidence=finding.evidence, tier=finding.tier, tool=finding.tool)
+
+
+def _asks(reply: str) -> bool:
+    return bool(_REQUEST.search(_PLEASANTRY.sub("", reply[-2000:].replace("’", "'"))))

@@ -1,0 +1,83 @@
+import inspect
+import subprocess
+import sys
+
+import pytest
+
+from rook_tui import __version__
+from rook_tui.commands.catalog import COMMANDS
+from rook_tui.commands.parse import Invocation, parse
+from rook_tui.store.home import Home
+from tests.support.workspaces import make_agent, suite
+
+
+@pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
+def test_each_declaration_fits_its_handler_and_has_help(command, rook):
+    session = () if command.standalone else (None,)
+    inspect.signature(Invocation(command, {}, None).handler()).bind(*session, **{p.name: None for p in command.params})
+    page = rook(*command.name.split(), "--help").out
+    assert f"rook {command.usage}" in page
+    assert all(param.spelling in page for param in command.params)
+
+
+def test_with_no_terminal_bare_rook_prints_help(rook):
+    assert rook().out == rook("help").out
+    assert all(name in rook().out for name in COMMANDS)
+
+
+def test_version(rook):
+    assert rook("--version").out == f"rook {__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["runn"], "Did you mean `run`?"),
+        (["run", "--bogus"], "--bogus"),
+        (["run", "--repeat", "x"], "--repeat"),
+        (["scenarios", "burn"], "list, exclude, include, delete"),
+        (["scenarios", "exclude"], "ID"),
+        (["help", "nothing"], "Unknown command"),
+        (["demo", "nothing"], "Choose from"),
+    ],
+)
+def test_a_usage_error_is_one_json_document_and_exit_1(rook, words, message):
+    result = rook(*words, "--json")
+    assert (result.code, result.json["ok"], result.json["remedy"]) == (1, False, "fix_input")
+    assert message in result.json["error"]
+
+
+def test_shared_flags_go_anywhere_and_the_tail_is_never_a_flag():
+    invocation = parse(["--allow", "a.*", "--yes", "run", "--tag", "a, b", "--tag=c", "--", "--json", "please"])
+    assert (invocation.options.yes, invocation.options.allow, invocation.options.json) == (True, ("a.*",), False)
+    assert (invocation.values["tags"], invocation.values["text"]) == (["a", "b", "c"], "--json please")
+
+
+@pytest.mark.parametrize("word", ["help", "--version"])
+def test_help_and_version_import_nothing_heavy(word):
+    code = f"import sys; from rook_tui.cli.main import main; main([{word!r}]); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"asyncio", "pydantic", "rich", "httpx", "yaml", "textual"} & set(loaded.splitlines()[-1].split())
+
+
+def test_our_own_bug_is_a_message_and_a_log(rook, monkeypatch):
+    monkeypatch.setattr("rook_tui.store.workspace.Workspace.active_agent", lambda self: 1 / 0)
+    result = rook("scenarios", "list", "--json")
+    assert (result.code, result.json["remedy"]) == (1, "report")
+    assert "Traceback" not in result.err
+    assert "ZeroDivisionError" in next(Home.find().logs.glob("crash-*.log")).read_text()
+
+
+def test_excluding_including_and_deleting(rook, project):
+    make_agent(project, suite(3))
+    excluded = rook("scenarios", "exclude", "SC-001,sc-002", "SC-009", "--json").json
+    assert (excluded["changed"], excluded["unknown"]) == (["SC-001", "SC-002"], ["SC-009"])
+    assert rook("scenarios", "include", "SC-002", "SC-003", "--json").json["changed"] == ["SC-002"]
+    rook("scenarios", "delete", "SC-003")
+    listed = rook("scenarios", "--json").json["scenarios"]
+    assert [(each["scenario_id"], each["excluded"]) for each in listed] == [("SC-001", True), ("SC-002", False)]
+
+
+def test_outside_text_cannot_drive_the_terminal(rook, project):
+    make_agent(project, suite(1, title="[/bold] \x1b[2J :smile:"))
+    assert "[/bold] \\x1b[2J :smile:" in rook("scenarios", "list").out
