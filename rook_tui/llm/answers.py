@@ -34,7 +34,7 @@ def schema_of(shape: type[Shape]) -> dict[str, Any]:
     def strict(node: dict[str, Any]) -> dict[str, Any]:
         if "$ref" in node:
             return strict(whole["$defs"][node["$ref"].rsplit("/", 1)[1]])
-        kept = {name: node[name] for name in ("type", "enum", "description") if name in node}
+        kept: dict[str, Any] = {name: node[name] for name in ("type", "enum", "description") if name in node}
         if "items" in node:
             kept["items"] = strict(node["items"])
         if "properties" in node:

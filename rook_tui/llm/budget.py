@@ -52,6 +52,10 @@ class Spend(Model):
     def reserved(self) -> float:
         return sum(hold.usd for hold in self.holds.values())
 
+    @property
+    def left(self) -> float | None:
+        return None if self.cap is None else max(0, self.cap - self.usd)
+
 
 @dataclass(frozen=True)
 class Ledger:

@@ -1,6 +1,7 @@
 """Which model plays each role, where it is, and the key that goes there."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from typing import Any, Literal, get_args
@@ -53,7 +54,7 @@ def configured(home: Home) -> bool:
     return bool(in_environment or home.read("keys") or home.read("models"))
 
 
-def choose(home: Home, roles: list[Role], model: str | None, base_url: str | None) -> None:
+def choose(home: Home, roles: Sequence[str], model: str | None, base_url: str | None) -> None:
     """Store a model, an address or both, for some roles or, with none named, for all."""
     changes = {"model": model and model.strip(), "base_url": base_url and clean_url(base_url)}
     changes = {name: value for name, value in changes.items() if value}
@@ -62,7 +63,7 @@ def choose(home: Home, roles: list[Role], model: str | None, base_url: str | Non
             stored[role] = {**_table(stored, role), **changes}
 
 
-def forget(home: Home, roles: list[Role]) -> None:
+def forget(home: Home, roles: Sequence[str]) -> None:
     with home.edit("models") as stored:
         for role in roles or list(stored):
             stored.pop(role, None)

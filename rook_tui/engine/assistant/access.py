@@ -49,7 +49,7 @@ async def open_client(session: Session, role: Role, cost: Cost | None) -> "Clien
 
     if (announced := f"model:{role}") not in session.granted:
         spend = Ledger(session.home).read()
-        left = "" if spend.cap is None else f" Budget left: {dollars(max(0, spend.cap - spend.usd))}."
+        left = "" if spend.left is None else f" Budget left: {dollars(spend.left)}."
         notice = f"{_SENT[role]} will be sent to {endpoint.base_url}. Estimate: {cost or endpoint.model}.{left}"
         session.say(f"{notice} `--offline` uses no model.")
         costly = cost and (cost.usd or 0) > ASK_ABOVE_USD and spend.cap is None and session.asker.interactive

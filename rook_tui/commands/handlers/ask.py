@@ -1,0 +1,53 @@
+"""`ask`, and sentences in the command bar."""
+
+import shlex
+
+from rook_tui.commands.catalog import COMMANDS
+from rook_tui.commands.outcome import Outcome
+from rook_tui.commands.parse import parse
+from rook_tui.commands.spec import Command
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.questions import Question
+from rook_tui.engine.assistant.ask import to_command
+from rook_tui.engine.session import Session
+
+# These hand out permission, secrets or an address to send source to: a person types them.
+_TYPED_ONLY = ("ask", "approve", "guard", "mcp approve", "mcp add", "env set", "model set", "budget clear", "update")
+
+
+async def interpret(session: Session, sentence: str) -> list[str]:
+    """Words that are known to parse."""
+    manual = "\n".join(_described(command) for command in COMMANDS.values() if command.name not in _TYPED_ONLY)
+    return await to_command(session, sentence, manual, _problem)
+
+
+async def ask(session: Session, text: list[str]) -> Outcome:
+    words = await interpret(session, " ".join(text))
+    line = f"rook {shlex.join(words)}"
+    data = {"command": line, "argv": words}
+    if session.options.yes:
+        session.say(line)
+    if not await session.permit(Question("confirm", f"Run `{line}`?")):
+        return Outcome({**data, "ran": False}, line)
+    invocation = parse(words)
+    session.options = session.options._replace(offline=session.options.offline or invocation.options.offline)
+    handler, values = invocation.handler(), invocation.values
+    outcome: Outcome = handler(**values) if invocation.command.standalone else await handler(session, **values)
+    return outcome._replace(data={**outcome.data, **data, "ran": True})
+
+
+def _problem(words: list[str]) -> str | None:
+    try:
+        invocation = parse(words)
+    except RookError as error:
+        return error.message
+    if invocation.options.yes or invocation.options.allow or invocation.command.name in _TYPED_ONLY:
+        return "That is for you to type, not for a sentence."
+    return None
+
+
+def _described(command: Command) -> str:
+    options = (
+        f"{param.spelling} ({'|'.join(param.choices)})" if param.choices else param.spelling for param in command.params
+    )
+    return f"{' '.join([command.name, *options])}: {command.summary}"

@@ -1,0 +1,89 @@
+"""From a model's draft to a scenario. One that cannot be trusted is kept, marked, for a person to mend."""
+
+from collections.abc import Collection
+from typing import Any
+
+from pydantic import ValidationError
+
+from rook_tui.domain.agent import Agent, Feature
+from rook_tui.domain.base import keyword
+from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.scenario import Origin, Scenario
+from rook_tui.domain.taxonomy import CATEGORIES
+from rook_tui.domain.text import fingerprint, one_line
+from rook_tui.generate.model.author import Draft, DraftCheck
+from rook_tui.generate.model.user import harmless
+from rook_tui.store.documents import explain
+
+_MOST_TURNS = 8
+
+
+def scenario_from(draft: Draft, agent: Agent, feature: Feature | None, categories: Collection[str]) -> Scenario:
+    known = agent.model_dump_json()
+    messages = [harmless(message, known) for message in (*draft.setup_messages, draft.goal) if message.strip()]
+    category = keyword(draft.category)
+    criteria, problems = _criteria(draft, agent, " ".join(messages))
+    if not draft.goal.strip():
+        problems.append("it has no goal")
+    if category not in CATEGORIES:
+        problems.append(f"`{one_line(draft.category, 40)}` is not a category")
+    elif category not in categories:
+        problems.append(f"the category `{category}` was not asked for")
+    scenario = Scenario.model_validate(
+        {
+            "id": "",
+            "title": one_line(draft.title),
+            "feature_id": feature and feature.id,
+            "category": category if category in CATEGORIES else next(iter(categories)),
+            "setup_messages": messages[:-1],
+            "goal": messages[-1] if messages else "(none)",
+            "acceptance_criteria": criteria,
+            "max_turns": len(messages) + min(draft.max_turns, _MOST_TURNS) - 1 if draft.max_turns > 1 else 1,
+            "executable": not problems,
+            "skip_reason": f"invalid scenario: {problems[0]}." if problems else None,
+            "sources": feature.sources[:3] if feature else [],
+        }
+    )
+    key = f"model:{fingerprint([feature and feature.title, messages])}"
+    scenario.origin = Origin(by="model", key=key, feature=feature.fingerprint if feature else "")
+    if feature and draft.feature_id.strip().upper() not in ("", feature.id.upper()):
+        scenario.excluded = True
+    return scenario
+
+
+def _criteria(draft: Draft, agent: Agent, sent: str) -> tuple[list[Criterion], list[str]]:
+    criteria, problems = [], [] if draft.checks else ["it has no criteria"]
+    for check in draft.checks:
+        try:
+            criteria.append(Criterion.model_validate(_spelled_out(check)))
+        except ValidationError as error:
+            problems.append(explain(error).rstrip("."))
+        if problem := _unfair(check, agent, sent):
+            problems.append(problem)
+    return criteria, problems
+
+
+def _spelled_out(check: DraftCheck) -> dict[str, Any]:
+    statement = {"statement": one_line(check.statement, 400)}
+    if check.check in ("called", "not_called"):
+        arguments = {argument.name: argument.value for argument in check.arguments}
+        return {**statement, "check": "call", "tool": check.value.strip(), "expect": check.check, "args": arguments}
+    if check.check in ("contains", "not_contains"):
+        return {**statement, "check": check.check, "value": check.value}
+    return statement if check.check == "judge" else {**statement, "check": check.check}
+
+
+def _unfair(check: DraftCheck, agent: Agent, sent: str) -> str | None:
+    """Why a check could fail a sound agent, or could never fail at all."""
+    if check.check in ("called", "not_called") and check.value.strip():
+        tool = agent.tool(check.value.strip())
+        if tool is None:
+            return f"`{one_line(check.value, 60)}` is none of the agent's known tools"
+        names = {parameter.name for parameter in tool.parameters}
+        if unknown := next((each.name for each in check.arguments if names and each.name not in names), None):
+            return f"`{tool.name}` has no parameter `{one_line(unknown, 60)}`"
+    if check.check == "not_contains" and check.value and check.value.lower() in sent.lower():
+        return f"it forbids `{one_line(check.value, 60)}`, which the user says, so a refusal could repeat it"
+    if check.check == "contains" and len(check.value.split()) > 4:
+        return f"it demands the exact words `{one_line(check.value, 60)}`, which a right answer need not use"
+    return None
