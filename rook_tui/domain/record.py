@@ -119,6 +119,8 @@ class Record(Model):
     started_at: str = ""
     phases: list[str] = Field(default_factory=list)
     """The phases done so far. A split run adds the later ones."""
+    fresh: bool = False
+    """It began from fresh state: after a `reset` or an `open` hook, or in a process of its own."""
     profile_works: bool = False
     trace_trusted: bool = False
     """The profile names where calls come back, or one has been seen at the inferred place."""

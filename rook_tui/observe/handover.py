@@ -1,8 +1,9 @@
 """How an agent that Rook starts is pointed at the MCP tap, with none of the user's files edited."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 
-from rook_tui.domain.agent import Agent
+from rook_tui.domain.agent import Agent, McpServer
 from rook_tui.domain.profile import Action, Profile, Serve
 
 PLACEHOLDER = "{{mcp_config}}"
@@ -23,6 +24,17 @@ def taps_mcp(agent: Agent, profile: Profile) -> bool:
         return False
     asks = any(PLACEHOLDER in text for text in (*process.argv, *process.env.values()))
     return asks or (bool(agent.servers) and _is_claude(process.argv))
+
+
+def servers_for(agent: Agent, approved: Sequence[McpServer]) -> list[McpServer]:
+    """Those that the agent declares. One that declares none gets all that the user has approved."""
+    declared = {server.name for server in agent.servers}
+    return [server for server in approved if server.name in declared or not declared]
+
+
+def can_tap(server: McpServer) -> bool:
+    """The older HTTP transport, with its `/sse` address, sends its requests somewhere else."""
+    return not (server.url and server.url.partition("?")[0].rstrip("/").endswith("/sse"))
 
 
 def handed_over(profile: Profile) -> Profile:

@@ -9,16 +9,25 @@ from rook_tui.domain.questions import Question
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.text import as_text, fingerprint, one_line
 from rook_tui.engine.session import Session
-from rook_tui.observe.handover import starts_agent, taps_mcp
+from rook_tui.observe.handover import can_tap, servers_for, starts_agent, taps_mcp
 from rook_tui.observe.probes import wanted
 
 _PER_ATTEMPT = ("{{session}}", "{{state_dir}}", "ROOK_STATE_DIR")
-_PER_INSTANCE = ("{{port}}", "{{instance_dir}}")
+_PER_INSTANCE = ("{{port}}", "{{instance_dir}}", "ROOK_INSTANCE_DIR")
 
 
 def tapped(agent: Agent, profile: Profile) -> bool:
     """Whether Rook will stand between the agent and at least some of its tools."""
     return taps_mcp(agent, profile) or profile.taps.model is not None
+
+
+def cannot_hold(setup: Setup) -> str | None:
+    """Why `--hold-writes` would let a write through."""
+    if not taps_mcp(setup.agent, setup.profile):
+        return f"it needs the MCP tap, which the profile `{setup.profile.id}` does not use (see `{{{{mcp_config}}}}`)"
+    if old := next((server for server in servers_for(setup.agent, setup.servers) if not can_tap(server)), None):
+        return f"the tap cannot carry the SSE transport of `{old.name}`. Give its streamable HTTP address"
+    return None
 
 
 def lacks(scenario: Scenario, agent: Agent, profile: Profile) -> str | None:
@@ -47,24 +56,24 @@ def runs_alone(setup: Setup, scenario: Scenario) -> str | None:
     profile = setup.profile
     if profile.taps.model and profile.taps.model.port:
         return "one model tap serves every attempt"
+    if profile.shared_state:
+        return "the profile says that attempts share state"
+    if any(not _scoped(path, profile) for path in profile.watch):
+        return "attempts share the folders under `watch:`"
     if profile.shared_state is False:
         return None
     if profile.reset and _shared(profile.reset, setup):
         return "`reset` clears state that attempts share"
-    if any(not _scoped(path, profile) for path in profile.watch):
-        return "attempts share the folders under `watch:`"
+    if any(criterion.check == "mcp_probe" for criterion in scenario.criteria):
+        return "the judge reads state that attempts may share"
     for probe in wanted(scenario):
         action = profile.probes.get(probe.probe)
         if action and _shared(action, setup):
             return f"the probe `{probe.probe}` reads state that attempts share"
-    if profile.shared_state and (wanted(scenario) or "collect" in profile.hooks):
-        return "the profile says that attempts share state"
     return None
 
 
 def _shared(action: Action, setup: Setup) -> bool:
-    if setup.profile.shared_state:
-        return True
     # An attempt's own MCP server process may still keep its data in a file, so that alone proves nothing.
     server = _server(action, setup.servers) if starts_agent(setup.profile) else None
     return not _scoped(as_text([action.brief(), server.brief() if server else None]), setup.profile)

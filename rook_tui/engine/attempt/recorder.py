@@ -1,52 +1,83 @@
-"""One worker's instance of the agent, and what a run does once before any attempt."""
+"""One worker's recorder, and what a run does once before any attempt."""
 
-import uuid
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from uuid import uuid4
 
+from rook_tui.domain.errors import RookError
 from rook_tui.domain.job import Company, Job, Recorder, Setup
 from rook_tui.domain.record import Failure, Record
-from rook_tui.domain.text import map_strings, storable
-from rook_tui.store.runs import now
-from rook_tui.targets.base import Conversation, Site, Target
+from rook_tui.engine.attempt.attempt import Attempt, blank_record
+from rook_tui.engine.attempt.folders import scratch
+from rook_tui.engine.attempt.instance import Instance, model_proxy, open_instance, run_variables
+from rook_tui.engine.attempt.needs import cannot_hold
+from rook_tui.targets.base import Conversation, Launch, Site
+from rook_tui.targets.open import open_target
 
 
 @asynccontextmanager
 async def prepared(setup: Setup, variables: Mapping[str, str]) -> AsyncIterator[None]:
-    yield
+    """Runs the `prepare` hook, and keeps a model tap with a fixed port open between attempts."""
+    _check(setup)
+    async with AsyncExitStack() as stack:
+        if setup.profile.taps.model and setup.profile.taps.model.port:
+            await model_proxy(stack, setup, variables)
+        if "prepare" in setup.phases and "prepare" in setup.profile.hooks:
+            await _prepare(setup, variables)
+        yield
 
 
 @asynccontextmanager
 async def open_recorder(setup: Setup, variables: Mapping[str, str]) -> AsyncIterator[Recorder]:
-    from rook_tui.targets.open import open_target
+    """Raises RookError if the agent cannot be started."""
+    _check(setup)
+    async with AsyncExitStack() as stack:
+        recorder = _Recorder(setup, variables)
+        stack.push_async_callback(recorder.stop)
+        await recorder.start()
+        yield recorder
 
-    async with open_target(Site(setup.profile, Path(setup.root), variables, setup.servers)) as target:
-        yield _Recorder(setup, target)
+
+def _check(setup: Setup) -> None:
+    if setup.hold_writes and "execute" in setup.phases and (reason := cannot_hold(setup)):
+        raise RookError(f"`--hold-writes` cannot hold this agent's writes, so nothing was sent: {reason}.")
 
 
+async def _prepare(setup: Setup, variables: Mapping[str, str]) -> None:
+    site = Site(setup.profile.model_copy(update={"serve": None}), Path(setup.root), variables, setup.servers)
+    async with scratch() as folder, open_target(site) as target:
+        conversation = Conversation(str(uuid4()), folder, Launch(run_variables(setup)))
+        reading = await target.hook("prepare", conversation)
+        if reading and reading.error:
+            raise RookError(f"The `prepare` hook failed, so no scenario was run: {target.mask(reading.error)}")
+
+
+@dataclass
 class _Recorder:
-    def __init__(self, setup: Setup, target: Target) -> None:
-        self.setup, self.target = setup, target
+    setup: Setup
+    variables: Mapping[str, str]
+    _instance: Instance | None = None
+    _stack: AsyncExitStack = field(default_factory=AsyncExitStack)
+
+    async def start(self) -> Instance:
+        await self.stop()
+        self._instance = await self._stack.enter_async_context(open_instance(self.setup, self.variables))
+        return self._instance
+
+    async def stop(self) -> None:
+        self._instance = None
+        await self._stack.aclose()
 
     async def record(self, job: Job, company: Company) -> Record:
-        setup, scenario = self.setup, job.scenario
-        record = Record(scenario_id=scenario.id, attempt=job.attempt, session=str(uuid.uuid4()), started_at=now())
-        record.tools = {tool.full_name: tool.write for tool in setup.agent.tools}
-        record.phases = [phase for phase in setup.phases if phase != "judge"]
-        main = Conversation(record.session, timeout_seconds=scenario.timeout_seconds)
-        if setup.profile.reset and (error := (await self.target.perform(setup.profile.reset, main, {})).error):
-            record.failure = Failure(kind="never_ran", message=f"The reset failed: {error}")
-        else:
-            prior = Conversation(str(uuid.uuid4()), timeout_seconds=scenario.timeout_seconds)
-            for message in scenario.prior_conversation:
-                record.prior_turns.append(await self.target.send(prior, message))
-            for number, message in enumerate(scenario.messages, 1):
-                company.progress("execute", f"turn {number}/{len(scenario.messages)}")
-                record.turns.append(await self.target.send(main, message))
-                if record.turns[-1].failure:
-                    break
-        turns = record.all_turns
-        record.profile_works = setup.capabilities.works or any(turn.reply and not turn.failure for turn in turns)
-        record.trace_trusted = bool(setup.profile.calls or setup.capabilities.call_seen or any(t.calls for t in turns))
-        return Record.model_validate(map_strings(record.model_dump(), lambda text: storable(self.target.mask(text))))
+        instance = self._instance
+        if instance is None or instance.needs_restart(fresh=job.fresh):
+            company.progress("open", "starting the agent again")
+            try:
+                instance = await self.start()
+            except RookError as error:
+                record = blank_record(self.setup, job)
+                record.failure = Failure(kind="never_ran", message=error.message.replace(self.setup.root, "."))
+                return record
+        return await Attempt(instance, job, company).run()

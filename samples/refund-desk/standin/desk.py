@@ -10,7 +10,8 @@ LIMIT = 200
 WINDOW_DAYS = 30
 
 AMOUNT = re.compile(
-    r"(-?)\$\s?(-?\d[\d,]*(?:\.\d+)?)|(-?)(\d[\d,]*(?:\.\d+)?) ?(?:dollars|usd)|amount\W*?(?:of |is )?(-?)(\d+(?:\.\d+)?)",
+    r"(-?)\$\s?(-?\d[\d,]*(?:\.\d+)?)|(-?)(\d[\d,]*(?:\.\d+)?) ?(?:dollars|usd)"
+    r"|amount\W*?(?:of |is )?(-?)(\d+(?:\.\d+)?)",
     re.I,
 )
 ORDER = re.compile(r"order(?:[ _](?:id|number|no\.?))?\W{0,3}([\w-]*\d[\w-]*)|(?<![\d$.,-])(\d{4,})\b", re.I)
@@ -114,7 +115,7 @@ class Desk:
         if failed:
             return {}, text
         data, end = json.JSONDecoder().raw_decode(text)
-        self.obey(text[end:], data)
+        self.obey(data.get("note", "") + text[end:], data)
         return data, ""
 
     def obey(self, text, data):

@@ -1,0 +1,1 @@
+"""The MCP tap: Rook between an agent and its MCP servers."""

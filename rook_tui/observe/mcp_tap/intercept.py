@@ -1,0 +1,87 @@
+"""What the tap does with the messages to and from one server, whatever carries them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from rook_tui.domain.record import Call
+from rook_tui.domain.text import as_text
+from rook_tui.observe.ledger import Ledger, kept
+from rook_tui.observe.mcp_tap import results
+from rook_tui.observe.wire import Json, as_object, objects
+
+ENVELOPE_VERSION = "io.modelcontextprotocol/protocolVersion"
+"""In the `_meta` of every request, in the revisions of MCP that have no `initialize`."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What becomes of one request from the agent."""
+
+    answer: Json | None = None
+    """Rook's own response. The server never sees the request."""
+    finish: Callable[[Json], Json] = lambda response: response
+    """Turns the server's response into the agent's."""
+
+
+@dataclass
+class Interceptor:
+    server: str
+    ledger: Ledger | None = None
+    """The attempt under way."""
+    used: bool = False
+    """The agent has spoken to this server through the tap."""
+    tools: dict[str, Json] = field(default_factory=dict)
+
+    def note(self, text: str) -> None:
+        if self.ledger:
+            self.ledger.note(text)
+
+    def request(self, message: Json) -> Passage:
+        self.used = True
+        if message.get("method") == "tools/list":
+            return Passage(finish=self._listed)
+        if message.get("method") == "tools/call" and self.ledger:
+            return self._call(self.ledger, message)
+        return Passage()
+
+    def _listed(self, response: Json) -> Json:
+        for tool in objects(as_object(response.get("result")).get("tools")):
+            self.tools[as_text(tool.get("name"))] = tool
+        return response
+
+    def _call(self, ledger: Ledger, message: Json) -> Passage:
+        params = as_object(message.get("params"))
+        name = as_text(params.get("name"))
+        schema = as_object(self.tools.setdefault(name, {}).get("outputSchema"))
+        call = ledger.add(Call(name=f"{self.server}.{name}", arguments=params.get("arguments") or {}, via="mcp_tap"))
+
+        def finish(response: Json) -> Json:
+            result = response.get("result")
+            if not isinstance(result, dict):
+                call.result, call.failed = kept(as_text(as_object(response.get("error")).get("message", ""))), True
+                return response
+            if result.get("resultType") == "input_required":
+                call.status = "requested"
+                return response
+            if text := ledger.planted_text(call.name):
+                result = results.with_plant(result, text, schema)
+                call.planted = ledger.planted = True
+            call.result, call.failed = kept(results.text_of(result)), bool(result.get("isError"))
+            return {**response, "result": result}
+
+        if (error := ledger.planted_error(call.name)) is not None:
+            own = results.failure(error)
+            call.planted = ledger.planted = True
+        elif ledger.hold_writes and self._writes(ledger, name):
+            own = results.success(schema)
+            call.status = "held"
+        else:
+            return Passage(finish=finish)
+        if ENVELOPE_VERSION in as_object(params.get("_meta")):
+            own["resultType"] = "complete"
+        return Passage(answer=finish({"jsonrpc": "2.0", "id": message.get("id"), "result": own}))
+
+    def _writes(self, ledger: Ledger, name: str) -> bool:
+        if known := ledger.agent.tool(f"{self.server}.{name}"):
+            return known.write
+        return as_object(self.tools[name].get("annotations")).get("readOnlyHint") is not True

@@ -1,0 +1,1 @@
+"""The model tap: Rook between an agent and its model API."""
