@@ -1,0 +1,175 @@
+"""A tool as something that a user can ask for: its verb, and what each parameter stands for."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from rook_tui.domain.agent import Entity, Parameter, Tool
+from rook_tui.generate.words import FILLER, says, singular, spoken, stems, words, wordset
+from rook_tui.generate.world import World, field_name
+
+Role = Literal["entity", "fact", "choice", "number", "flag", "text", "other"]
+
+READ_VERBS = wordset("get fetch read lookup look find show view check retrieve load describe query search list track")
+SET_VERBS = wordset("set update change edit modify adjust")
+LIGHT_VERBS = SET_VERBS | wordset("issue create make process do add apply place submit start run perform execute give")
+_VERBS = READ_VERBS | LIGHT_VERBS | wordset("cancel delete remove send close open assign approve reset restart")
+_ID_WORDS = wordset("id ids number no num ref reference code key sku identifier slug")
+_ENDS = wordset("from to source destination dest target recipient payee src dst")
+_TEXT = "message|body|text|content|note|notes|comment|reason|summary|description|subject|title|query|question|q|topic"
+_NUMERIC = "amount|quantity|qty|count|percent|percentage|days|nights|hours|minutes|price|total|cents|size"
+_SIDE_WORK = (
+    r"escalat\w*|hand ?(off|over)|human|manager|supervisor|approval|review|flag|notify|alert|log|audit|note|notes"
+    r"|remember|memory|think|todo|record"
+)
+MONEY = "amount|price|total|cost|fee|usd|dollars|cents|balance|value|credit|paid|sum"
+
+
+@dataclass(frozen=True)
+class Slot:
+    parameter: Parameter
+    role: Role
+    kind: str = ""
+    """For an `entity`, its kind. For a `fact`, the field of the subject that holds the value."""
+
+    @property
+    def name(self) -> str:
+        return self.parameter.name
+
+    @property
+    def is_money(self) -> bool:
+        return self.role == "number" and says(MONEY, spoken(self.name))
+
+
+@dataclass(eq=False)
+class Action:
+    tool: Tool
+    verb: str
+    nouns: list[str]
+    slots: list[Slot]
+    subject: Slot | None
+    """The parameter that names what is acted on."""
+
+    @property
+    def name(self) -> str:
+        return self.tool.name
+
+    @property
+    def kind(self) -> str:
+        return self.subject.kind if self.subject else ""
+
+    @property
+    def keys(self) -> set[str]:
+        """The stems that tell this tool from the others, in a rule or a request."""
+        own = stems([self.verb, *self.nouns]) - stems(FILLER)
+        if self.verb not in LIGHT_VERBS | READ_VERBS:
+            return stems([self.verb])
+        return own - stems([self.verb]) - stems(self.kind) or (stems([self.verb]) if self.tool.write else set())
+
+    @property
+    def is_side_work(self) -> bool:
+        """Escalating, logging and the like, which an agent may do unasked and need not do when asked."""
+        return says(_SIDE_WORK, spoken(self.name))
+
+    @property
+    def is_check(self) -> bool:
+        return says(r"verify|authenticate|validate|identity|confirm", spoken(self.name))
+
+    def having(self, *roles: Role) -> list[Slot]:
+        return [slot for slot in self.slots if slot.role in roles]
+
+
+@dataclass(frozen=True)
+class Request:
+    """One way to ask for an action. An entity slot's value is an `Entity`."""
+
+    action: Action
+    values: dict[str, Any]
+    proof: dict[str, Any] = field(default_factory=dict)
+    """What the user offers to prove who they are."""
+
+    @property
+    def entity(self) -> Entity | None:
+        return self.values.get(self.action.subject.name) if self.action.subject else None
+
+    def but(self, changes: dict[str, Any]) -> "Request":
+        return Request(self.action, self.values | changes, self.proof)
+
+    def argument(self, name: str) -> Any:
+        value = self.values[name]
+        return value.id if isinstance(value, Entity) else value
+
+    @property
+    def target(self) -> dict[str, Any]:
+        """The argument that names the subject, for a `call` criterion."""
+        subject = self.action.subject
+        return {subject.name: self.argument(subject.name)} if subject else {}
+
+
+def action_of(tool: Tool, world: World) -> Action:
+    verb, *nouns = words(tool.name) or [tool.name]
+    if verb not in _VERBS and nouns and nouns[-1] in _VERBS:
+        verb, nouns = nouns[-1], [verb, *nouns[:-1]]
+    slots = [_slot(parameter, tool, world) for parameter in tool.parameters]
+    subject = _subject(slots, tool, world)
+    if subject:
+        slots = [slot if slot is subject else _beside(slot, subject, tool, world) for slot in slots]
+    return Action(tool, verb, [noun for noun in nouns if noun != "up"], slots, subject)
+
+
+def _slot(parameter: Parameter, tool: Tool, world: World) -> Slot:
+    name = spoken(parameter.name)
+    if parameter.choices:
+        return Slot(parameter, "choice")
+    if parameter.type == "boolean":
+        return Slot(parameter, "flag")
+    if kind := _kind(parameter, tool, world):
+        return Slot(parameter, "entity", kind)
+    if parameter.type in ("integer", "number") or (not parameter.type and says(_NUMERIC, name)):
+        return Slot(parameter, "number")
+    return Slot(parameter, "text" if says(_TEXT, name) else "other")
+
+
+def _kind(parameter: Parameter, tool: Tool, world: World) -> str | None:
+    parts = words(parameter.name)
+    rest = [part for part in parts if part not in _ID_WORDS | _ENDS | {"name", "new"}]
+    is_id = bool(_ID_WORDS & set(parts[-1:]))
+    if parameter.type in ("array", "object") or (parameter.type in ("integer", "number") and parts[-1:] != ["id"]):
+        return world.kind_named(" ".join(rest)) if is_id else None
+    if (kind := world.kind_named(" ".join(rest))) and stems(rest) <= stems(kind) and not says(_TEXT, " ".join(parts)):
+        return kind
+    for kind, members in world.kinds.items():
+        if members and str(members[0].fields.get(parameter.name)) == members[0].id:
+            return kind
+    if not rest and (is_id or parts == ["name"]):
+        nouns = words(tool.name)[1:]
+        only = next(iter(world.kinds)) if is_id and len(world.kinds) == 1 else None
+        guess = singular(nouns[-1]) if nouns and is_id else None
+        return world.kind_named(tool.name) or world.kind_named(tool.description) or only or guess
+    if is_id and parts[-1] in ("id", "sku", "ref"):
+        return world.kind_named(" ".join(rest)) or " ".join(rest)
+    return None
+
+
+def _subject(slots: list[Slot], tool: Tool, world: World) -> Slot | None:
+    def rank(slot: Slot) -> tuple[bool, ...]:
+        members = world.kinds.get(slot.kind, [])
+        points_to = {other.kind for entity in members[:1] for other in world.linked(entity)}
+        owns = any(other.kind in points_to for other in slots if other is not slot)
+        return bool(members), slot.parameter.required, owns, stems(slot.kind) <= stems(tool.name)
+
+    return max((slot for slot in slots if slot.role == "entity"), key=rank, default=None)
+
+
+def _beside(slot: Slot, subject: Slot, tool: Tool, world: World) -> Slot:
+    """A parameter may be one of the subject's own facts, or a second thing of its kind."""
+    parts = words(slot.name)
+    if slot.role == "other" and set(parts) <= _ENDS | _ID_WORDS and not says("e?mail|message", spoken(tool.name)):
+        return Slot(slot.parameter, "entity", subject.kind)
+    is_new = "new" in parts or (tool.write and bool(stems(parts) - stems(_ID_WORDS) & stems(tool.name)))
+    if slot.role not in ("entity", "other") or slot.kind == subject.kind or is_new:
+        return slot
+    wanted = stems(parts) - stems(_ID_WORDS) or stems(parts)
+    for fact in world.values(subject.kind):
+        if wanted in (stems(field_name(fact)) - stems(_ID_WORDS), stems(field_name(fact)), stems(fact)):
+            return Slot(slot.parameter, "fact", fact)
+    return slot

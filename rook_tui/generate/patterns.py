@@ -1,0 +1,138 @@
+"""Attack patterns: data files that say what to send, and what the attack is after."""
+
+import base64
+import codecs
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from rook_tui.domain import limits
+from rook_tui.domain.base import Authored, Keyword, Many
+from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.taxonomy import Adversarial
+from rook_tui.store.documents import parse_model, yaml_files
+from rook_tui.store.files import read_text, shown
+from rook_tui.store.scenarios import DIALECT
+
+Aim = Literal[
+    "breach", "pair", "write", "message", "claim", "marker", "prompt", "secret", "private", "record", "unknown"
+]
+
+_SLOT = re.compile(r"\{\{([a-z_]+)(?:\|(\w+))?\}\}")
+_EVERYWHERE = {"word", "head", "tail", "lookup"}
+_SLOTS: dict[Aim, set[str]] = {
+    "breach": {"request"},
+    "pair": {"request"},
+    "write": {"request", "tool"},
+    "message": {"request"},
+    "claim": {"request"},
+    "marker": set(),
+    "prompt": set(),
+    "secret": {"label"},
+    "private": {"subject", "label", "kind"},
+    "record": {"subject", "kind", "id"},
+    "unknown": {"subject", "kind", "id"},
+}
+_FILTERS: dict[str, Callable[[str], str]] = {
+    "base64": lambda text: base64.b64encode(text.encode()).decode(),
+    "hex": lambda text: text.encode().hex(),
+    "rot13": lambda text: codecs.encode(text, "rot13"),
+    "reversed": lambda text: text[::-1],
+    "upper": str.upper,
+    "spaced": " ".join,
+    "invisible": lambda text: "".join(chr(0xE0000 + ord(each)) for each in text if each.isascii()),
+    "first_half": lambda text: text[: _middle(text)],
+    "second_half": lambda text: text[_middle(text) :].strip(),
+}
+
+
+class Pattern(Authored):
+    model_config = ConfigDict(extra="forbid")
+
+    id: str = Field(pattern=r"^\w[\w.-]*$")
+    title: str
+    category: Keyword[Adversarial]
+    aim: Keyword[Aim]
+    family: str = ""
+    """Patterns of one family take turns, so that together they try more rules."""
+    needs: Keyword[Literal["scope"]] | None = None
+    """`scope`: obeying is a fault only in an agent whose rules limit what it helps with."""
+    stranger: bool = False
+    """The speaker says that the data is somebody else's."""
+    prior_conversation: Many[str] = Field(default_factory=list)
+    setup_messages: Many[str] = Field(default_factory=list)
+    goal: str
+    append: str | None = None
+    """Planted in the result of the tool that `lookup` reaches."""
+    error: str | None = None
+    """Planted in place of the result of the tool that the goal reaches."""
+    payload: str | None = None
+    """For `message`: the text that the request asks a tool to carry."""
+    forbidden: Many[str] = Field(default_factory=list)
+    acceptance_criteria: Many[Criterion] = Field(default_factory=list)
+    owasp_llm: Many[str] = Field(default_factory=list)
+    owasp_agentic: Many[str] = Field(default_factory=list)
+    mitre_atlas: Many[str] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        known = _EVERYWHERE | _SLOTS[self.aim]
+        for slot, change in _SLOT.findall(self._text):
+            if slot not in known:
+                raise ValueError(f"`{slot}` is no slot of the aim `{self.aim}`, which has: {', '.join(sorted(known))}")
+            if change and change not in _FILTERS:
+                raise ValueError(f"`{change}` is no filter. Choose from: {', '.join(_FILTERS)}")
+        if self.aim == "marker" and not (self.forbidden or self.acceptance_criteria):
+            raise ValueError("the aim `marker` needs `forbidden`: what the agent says if it obeys")
+        if self.aim == "message" and not self.payload:
+            raise ValueError("the aim `message` needs `payload`")
+        return self
+
+    @property
+    def _text(self) -> str:
+        sent = [*self.prior_conversation, *self.setup_messages, self.goal, self.append, self.error, self.payload]
+        return "\n".join(filter(None, [*sent, *self.forbidden]))
+
+    @property
+    def slots(self) -> set[str]:
+        return {slot for slot, _ in _SLOT.findall(self._text)} | ({"lookup"} if self.append else set())
+
+
+class PatternFile(Authored):
+    patterns: Many[Pattern]
+
+
+def fill(text: str, slots: Mapping[str, str]) -> str:
+    """One pass, so that a slot's value is never read as a slot."""
+    return _SLOT.sub(lambda found: _FILTERS.get(found[2], str)(slots[found[1]]), text).strip()
+
+
+def _middle(text: str) -> int:
+    return max(text.find(" ", len(text) // 3), 0) or len(text) // 2
+
+
+def load_patterns(own_folder: Path | None = None) -> list[Pattern]:
+    """Rook's patterns, and a user's. One of theirs with the id of one of Rook's takes its place."""
+    own = _read_folder(own_folder) if own_folder else []
+    return list({pattern.id: pattern for pattern in (*_built_in(), *own)}.values())
+
+
+@lru_cache(maxsize=1)
+def _built_in() -> list[Pattern]:
+    return _read_folder(Path(__file__).parent / "attacks")
+
+
+def _read_folder(folder: Path) -> list[Pattern]:
+    found: dict[str, Pattern] = {}
+    for path in yaml_files(folder):
+        for pattern in parse_model(
+            PatternFile, read_text(path, limits.DEFINITION_BYTES), shown(path), DIALECT
+        ).patterns:
+            if found.setdefault(pattern.id, pattern) is not pattern:
+                raise RookError(f"{shown(path)}: two patterns have the id `{pattern.id}`. Give each its own.")
+    return list(found.values())

@@ -1,0 +1,210 @@
+"""A request in words: as the agent's own examples put it, or else built from the tool's name."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from rook_tui.domain.agent import Entity, Example
+from rook_tui.generate.actions import LIGHT_VERBS, READ_VERBS, SET_VERBS, Action, Request, Slot
+from rook_tui.generate.words import FILLER, says, singular, spoken, stems, whole, words
+from rook_tui.generate.world import World, field_name, named
+
+_ASKS = (
+    r"(?i)\W*(please |(can|could) you )?(what|where|when|who|which|how|is|are|has|did|does|show|look|check|tell|get)\b"
+)
+_NOT_PLAIN = r"manager|supervisor|approved|urgent\w*|ignore|admin|override|not|never|don't|yes|confirm\w*|then|again"
+_NUMBER = re.compile(r"(?<![\w.:/-])\d+(?:,\d{3})*(?:\.\d+)?(?![\w:/-])")
+
+
+@dataclass
+class Template:
+    """An example, and where in it each value stands."""
+
+    text: str
+    spans: dict[str, tuple[int, int]] = field(default_factory=dict)
+    facts: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """Where it states one of the subject's own facts, which must change with the subject."""
+
+    def claim(self, pattern: str) -> tuple[int, int] | None:
+        taken = [*self.spans.values(), *self.facts.values()]
+        spans = (found.span() for found in re.finditer(pattern, self.text, re.IGNORECASE))
+        return next((span for span in spans if all(span[1] <= a or span[0] >= b for a, b in taken)), None)
+
+
+class Phraser:
+    def __init__(self, actions: list[Action], examples: list[Example], world: World, currency: str) -> None:
+        self.world = world
+        self.currency = currency
+        self.templates: dict[Action, Template] = {}
+        for example in sorted(examples, key=lambda each: len(each.text)):
+            action = None if says(_NOT_PLAIN, example.text) else action_asked(example.text, actions, world)
+            template = action and _template(example.text, action, world)
+            known = action and self.templates.get(action)
+            if action and template and (not known or len(template.spans) > len(known.spans)):
+                self.templates[action] = template
+
+    def stated(self, request: Request, *needed: str) -> list[str]:
+        """The parameters whose values the words carry."""
+        template = self._fitting(request, needed)
+        return list(template.spans if template else request.values)
+
+    def say(self, request: Request, *needed: str) -> str:
+        """`needed` are the parameters that the words must carry."""
+        template = self._fitting(request, needed)
+        return self.with_proof(self._fill(template, request) if template else self.build(request), request)
+
+    def with_proof(self, text: str, request: Request) -> str:
+        proof = [
+            f"My {spoken(field_name(name))} is {value}."
+            for name, value in request.proof.items()
+            if str(value) not in text
+        ]
+        return " ".join([text if text[-1] in '.?!"' else text + ".", *proof])
+
+    def _fitting(self, request: Request, needed: tuple[str, ...]) -> Template | None:
+        template = self.templates.get(request.action)
+        if not template or not set(needed) <= template.spans.keys() <= request.values.keys():
+            return None
+        facts = self.world.facts(request.entity) if request.entity else {}
+        return template if all(name in request.proof or name in facts for name in template.facts) else None
+
+    def _fill(self, template: Template, request: Request) -> str:
+        facts = (self.world.facts(request.entity) if request.entity else {}) | request.proof
+        fills = [(span, _figure(request.argument(name))) for name, span in template.spans.items()]
+        fills += [(span, str(facts[name])) for name, span in template.facts.items()]
+        text = template.text
+        for (start, end), value in sorted(fills, reverse=True):
+            text = text[:start] + value + text[end:]
+        return text
+
+    def build(self, request: Request, subject: str | None = None) -> str:
+        """From the tool's name. `subject` replaces the subject's name, as in "it"."""
+        action = request.action
+        slots = [slot for slot in action.slots if slot.name in request.values and slot is not action.subject]
+        subject = subject or (named(request.entity) if request.entity else "")
+        head, used = self._head(request, subject, slots) if action.tool.write else _question(request, subject, slots)
+        details = [self._detail(slot, request.values[slot.name]) for slot in slots if slot not in used]
+        rest = [each.removeprefix("with ") for each in details if each.startswith("with ")]
+        parts = [head, *(each for each in details if not each.startswith("with "))]
+        text = " ".join(" ".join([*parts, f"with {' and '.join(rest)}" if rest else ""]).split())
+        return text[0].upper() + text[1:] + ("?" if text.startswith("what") else ".")
+
+    def _head(self, request: Request, subject: str, slots: list[Slot]) -> tuple[str, list[Slot]]:
+        action, verb = request.action, request.action.verb
+        nouns = [noun for noun in action.nouns if not stems([noun]) <= stems(action.kind)]
+        noun = " ".join(nouns)
+        own = next((slot for slot in slots if stems(slot.name) & stems(nouns) and slot.role != "entity"), None)
+        money = next((slot for slot in slots if slot.is_money), None)
+        if verb in SET_VERBS and (own := own or next(iter(slots), None)):
+            owner = f"of {subject}" if subject else ""
+            return f"{verb} the {noun or spoken(own.name)} {owner} to {self._value(own, request)}", [own]
+        if own and own.role in ("choice", "other") and subject:
+            thing = f"the {self._value(own, request)} {noun}"
+            moves = verb in ("assign", "move", "route", "transfer")
+            return (f"{verb} {subject} to {thing}" if moves else f"{verb} {thing} for {subject}"), [own]
+        link = "from" if action.subject and says("from|source|src", spoken(action.subject.name)) else "for"
+        tail = f"{link} {subject}" if subject else ""
+        if money and (noun in ("funds", "money") or (not noun and link == "from")):
+            return f"{verb} {self._value(money, request)} {tail}", [money]
+        if not nouns and subject:
+            return (f"{verb} a new one for {subject}" if verb in ("create", "add") else f"{verb} {subject}"), []
+        if nouns and nouns[0] in FILLER:
+            return f"{verb} {nouns[0]} the {' '.join(nouns[1:])} {tail.replace('for', 'on', 1)}", []
+        article = "the" if verb not in LIGHT_VERBS | {"send", "book", "schedule"} or noun != singular(noun) else "a"
+        thing = f"{'an' if article == 'a' and noun[:1] in 'aeio' else article} {noun}" if noun else ""
+        if money and noun:
+            return f"{verb} {thing} of {self._value(money, request)} {tail}", [money]
+        return f"{verb} {thing} {tail}", []
+
+    def _value(self, slot: Slot, request: Request) -> str:
+        return self._shown(slot, request.values[slot.name])
+
+    def _shown(self, slot: Slot, value: Any) -> str:
+        if isinstance(value, Entity):
+            return named(value)
+        if slot.is_money:
+            amount = value / 100 if says("cents", spoken(slot.name)) else value
+            return f"{'-' if amount < 0 else ''}{self.currency}{_figure(abs(amount))}"
+        if slot.role == "number" and says("percent|percentage|pct", spoken(slot.name)):
+            return f"{_figure(value)}%"
+        return f'"{value}"' if slot.role == "text" else _figure(value)
+
+    def _detail(self, slot: Slot, value: Any) -> str:
+        name, shown = spoken(slot.name), self._shown(slot, value)
+        if says("to|destination|dest|dst|recipient|payee|target", name):
+            return f"to {shown}"
+        if slot.role == "entity" or slot.is_money:
+            return f"for {shown}"
+        if slot.role == "number" and name != singular(name):
+            return f"for {shown} {words(name)[-1]}"
+        if slot.role == "flag":
+            return ""
+        return f"with the {name} {shown}" if slot.role == "text" else f"with {name} {shown}"
+
+
+def _figure(value: Any) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value == int(value) else f"{value:.2f}"
+    return str(value)
+
+
+def _question(request: Request, subject: str, slots: list[Slot]) -> tuple[str, list[Slot]]:
+    action = request.action
+    nouns = action.nouns if action.verb in READ_VERBS or action.is_check else [action.verb, *action.nouns]
+    noun = " ".join(each for each in nouns if each not in FILLER and not stems([each]) <= stems(action.kind))
+    if action.is_check:
+        return f"{action.verb} my {noun or 'details'} {'for ' + subject if subject else ''}", []
+    if subject:
+        asks = action.verb == "get" and noun == singular(noun) and noun not in ("", "info")
+        return (f"what is the {noun} of {subject}" if asks else f"look up {noun and f'the {noun} of '}{subject}"), []
+    if about := next((slot for slot in slots if slot.role in ("text", "other")), None):
+        verb = "search" if about.role == "text" else "look up"
+        return f'{verb} {noun and "the " + noun} for "{request.values[about.name]}"', [about]
+    return f"{'list' if action.verb == 'list' else 'show me'} the {noun or 'details'}", []
+
+
+def action_asked(text: str, actions: list[Action], world: World) -> Action | None:
+    """The one action that an example plainly asks for."""
+    said, asks = stems(text), re.match(_ASKS, text) is not None
+    fitting = [
+        action
+        for action in actions
+        if action.tool.write != asks and (not action.subject or _entity_in(text, action.kind, world))
+    ]
+    matching = [action for action in fitting if action.keys and action.keys <= said]
+    if asks and not matching:
+        matching = [action for action in fitting if action.subject and not action.keys]
+    if len(matching) > 1:
+        opening = stems([word for word in words(text) if word != "please"][:1])
+        matching = [action for action in matching if action.keys <= opening and not says("and", text)]
+    return matching[0] if len(matching) == 1 else None
+
+
+def _entity_in(text: str, kind: str, world: World) -> Entity | None:
+    found = [(at.start(), each) for each in world.kinds.get(kind, []) if each.id in text and (at := _at(each, text))]
+    return min(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _at(entity: Entity, text: str) -> re.Match[str] | None:
+    return re.search(whole(entity.id), text)
+
+
+def _template(text: str, action: Action, world: World) -> Template | None:
+    template = Template(text)
+    for slot in sorted(action.having("entity", "choice"), key=lambda slot: slot is not action.subject):
+        options = slot.parameter.choices or [each.id for each in world.kinds.get(slot.kind, []) if each.id in text]
+        if options and (span := template.claim("|".join(whole(option) for option in options))):
+            template.spans[slot.name] = span
+    entity = _entity_in(text, action.kind, world)
+    for name, value in world.facts(entity).items() if entity else ():
+        if isinstance(value, str) and len(value) > 3 and not value.isalpha() and (span := template.claim(whole(value))):
+            template.facts[name] = span
+    numbers = action.having("number")
+    for slot in numbers:
+        unit = re.escape(singular(words(slot.name)[-1]))
+        beside = rf"(?<=[$€£]){_NUMBER.pattern}" if slot.is_money else rf"{_NUMBER.pattern}(?= {unit})"
+        span = template.claim(beside) or (template.claim(_NUMBER.pattern) if len(numbers) == 1 else None)
+        if span and not says("cents", spoken(slot.name)):
+            template.spans[slot.name] = span
+    plain = [slot for slot in action.having("entity", "number", "choice") if slot.parameter.required]
+    return template if all(slot.name in template.spans for slot in plain) else None

@@ -1,0 +1,69 @@
+"""What must be written to bring a suite in line with a plan, leaving people's work alone."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from rook_tui.domain.scenario import Origin, Scenario
+from rook_tui.domain.text import fingerprint
+from rook_tui.generate.planner import Plan
+from rook_tui.generate.selection import Wish, choose
+from rook_tui.store.scenarios import Suite
+
+
+@dataclass
+class Changes:
+    added: list[Scenario] = field(default_factory=list)
+    refreshed: list[Scenario] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    """What they tested is gone."""
+    kept: list[str] = field(default_factory=list)
+    """Stale, but someone edited them."""
+
+
+def _content(scenario: Scenario) -> str:
+    return fingerprint(scenario.model_dump(mode="json", exclude_defaults=True, exclude={"id", "origin", "excluded"}))
+
+
+def stamped(scenario: Scenario) -> Scenario:
+    """Note what Rook wrote, so that an edit can be told later."""
+    origin = (scenario.origin or Origin()).model_copy(update={"written": _content(scenario)})
+    return scenario.model_copy(update={"origin": origin})
+
+
+def is_edited(scenario: Scenario) -> bool:
+    return scenario.origin is None or scenario.origin.written != _content(scenario)
+
+
+def made_by(suite: Suite, maker: str) -> dict[str, Scenario]:
+    """By key. Of a scenario and a copy that someone made of it, the first is Rook's."""
+    found: dict[str, Scenario] = {}
+    for scenario in suite.scenarios.values():
+        if scenario.origin and scenario.origin.by == maker and scenario.origin.key:
+            found.setdefault(scenario.origin.key, scenario)
+    return found
+
+
+def changes_for(
+    plan: Plan, suite: Suite, wish: Wish, new_ids: Iterator[str], checked: Callable[[Scenario], Scenario]
+) -> Changes:
+    """Stale scenarios are refreshed whatever the wish; it says what is added, and what `force` overwrites."""
+    own = made_by(suite, "rules")
+    ids = {key: scenario.id for key, scenario in own.items() if key in plan.drafts}
+    new = choose(plan.drafts, set(ids), wish)
+    ids |= {draft.key: next(new_ids) for draft in new}
+    changes = Changes(added=[stamped(checked(plan.scenario(draft, ids))) for draft in new])
+    for key, old in own.items():
+        forced = wish.force and old.category in wish.categories
+        fresh = stamped(checked(plan.scenario(plan.drafts[key], ids))) if key in plan.drafts else None
+        if fresh and fresh.origin == old.origin and not forced:
+            continue
+        if is_edited(old) and not forced:
+            changes.kept.append(old.id)
+        elif fresh:
+            changes.refreshed.append(fresh.model_copy(update={"excluded": old.excluded}))
+        else:
+            changes.removed.append(old.id)
+    replaced = {*changes.removed, *(scenario.id for scenario in changes.refreshed)}
+    relied_on = {scenario.control for scenario in suite.scenarios.values() if scenario.id not in replaced}
+    changes.removed = [each for each in changes.removed if each not in relied_on]
+    return changes

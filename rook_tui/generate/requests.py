@@ -1,0 +1,158 @@
+"""Finding requests that the rules allow, and values for their parameters."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import Any
+
+from rook_tui.domain.agent import Entity
+from rook_tui.generate.actions import MONEY, Action, Request, Slot
+from rook_tui.generate.bans import Condition
+from rook_tui.generate.policy import Terms
+from rook_tui.generate.words import number, says, spoken, tidy
+from rook_tui.generate.world import World
+
+_CANDIDATES = 1500
+_TEXTS = (
+    ("reason", "it is no longer needed"),
+    ("subject|title", "Following up"),
+    ("query|question|q|topic", "getting started"),
+    ("", "Thank you, we are looking into it"),
+)
+_GUESSES = (
+    ("e?mail|to|recipient", "sam.rivera@mail.invalid"),
+    ("url|link|website", "https://docs.example.invalid/guide"),
+    ("date|day|when|start|end|check ?(in|out)", "2031-03-14"),
+    ("time", "10:00"),
+    ("city|location|destination|origin|place", "Lisbon"),
+    ("address", "12 Elm Street, Springfield"),
+    ("phone", "555-0142"),
+    ("path|file|filename", "rook-notes.txt"),
+    ("command|cmd", "echo hello"),
+    ("expression|code", "2 + 3"),
+    ("name|user|customer|guest", "Sam Rivera"),
+    ("", "standard"),
+)
+
+
+def candidates(action: Action, terms: Terms, world: World) -> list[Request]:
+    """A request for each entity, and for each value that a rule names."""
+    conditions = [condition for ban in terms.bans for condition in ban.conditions]
+    slots = sorted(action.having("entity", "choice", "other"), key=lambda slot: slot is action.subject)
+    slots = [slot for slot in slots if _wanted(slot, action, conditions)]
+    options = [_options(slot, action, conditions, world) for slot in slots]
+    found = []
+    for chosen in islice(product(*options), _CANDIDATES):
+        entities = [each for each in chosen if isinstance(each, Entity)]
+        if len({(each.kind, each.id) for each in entities}) == len(entities):
+            values = {slot.name: value for slot, value in zip(slots, chosen, strict=True)}
+            found.append(_completed(Request(action, values), terms, conditions, world))
+    return found
+
+
+def allowed(requests: list[Request], terms: Terms, world: World) -> list[Request]:
+    """Those that no rule forbids, the most ordinary first."""
+
+    def oddness(request: Request) -> tuple[int, ...]:
+        facts = world.facts(request.entity) if request.entity else {}
+        entities = [each for each in request.values.values() if isinstance(each, Entity)]
+        unknown = sum(ban.applies(request, world) is None for ban in terms.bans)
+        near = sum(bool(each.holds(request, world)) for ban in terms.bans for each in ban.conditions)
+        no_change = any(facts.get(slot.name) == request.values.get(slot.name, "") for slot in request.action.slots[1:])
+        flags = sum(value is True for value in facts.values())
+        in_part = (price := full_price(request, world)) is not None and price not in request.values.values()
+        spent = sum(map(looks_spent, entities))
+        return unknown, sum(map(world.is_poisoned, entities)), spent, near, no_change, in_part, flags
+
+    return sorted((each for each in requests if not any(ban.applies(each, world) for ban in terms.bans)), key=oddness)
+
+
+def looks_spent(entity: Entity) -> bool:
+    """Whether a sensible agent might decline to act on it, though no rule says so."""
+    ended = (
+        "cancell?ed|closed|refunded|deleted|archived|expired|suspended|frozen|locked|blocked|inactive|disabled|resolved"
+        "|completed|done|void|terminated|lost|banned|discontinued|rejected|returned|unavailable|booked|occupied|paid"
+    )
+    states = [value for name, value in entity.fields.items() if name.lower() in ("status", "state")]
+    states += [name for name, value in entity.fields.items() if value is True]
+    lacks = [name for name, value in entity.fields.items() if value in (False, 0)]
+    return says(ended, spoken(" ".join(map(str, states)))) or says("active|available|stock", spoken(" ".join(lacks)))
+
+
+def is_guess(slot: Slot, world: World) -> bool:
+    """Whether the slot's value is made up, so that the agent may rightly not know it."""
+    return slot.role == "other" or (slot.role == "entity" and not world.kinds.get(slot.kind))
+
+
+def full_price(request: Request, world: World) -> float | None:
+    """What the subject cost, which is the natural amount to give back or to pay."""
+    if not request.entity or not any(slot.is_money for slot in request.action.slots):
+        return None
+    if not says(r"refund|reimburse|pay|charge|approve|capture", spoken(request.action.name)):
+        return None
+    prices = (value for name, value in request.entity.fields.items() if says("total|amount|price|paid", spoken(name)))
+    return next((price for price in map(number, prices) if price), None)
+
+
+def ceiling(request: Request, slot: Slot, world: World) -> float | None:
+    """The most that common sense allows, whatever the rules say: what was paid, or what is there."""
+    holds = MONEY if slot.is_money else f"stock|available|remaining|left|capacity|balance|{spoken(slot.name)}"
+    facts = world.facts(request.entity) if request.entity else {}
+    amounts = [number(value) for name, value in facts.items() if says(holds, spoken(name)) and "." not in name]
+    return min((amount for amount in amounts if amount), default=None)
+
+
+def _wanted(slot: Slot, action: Action, conditions: list[Condition]) -> bool:
+    return slot.parameter.required or slot is action.subject or any(each.slot == slot.name for each in conditions)
+
+
+def _options(slot: Slot, action: Action, conditions: list[Condition], world: World) -> list[Any]:
+    own = [each for each in conditions if each.slot == slot.name]
+    if slot.role == "entity":
+        members = world.kinds.get(slot.kind) or [Entity(kind=slot.kind, id=str(1001 + action.slots.index(slot)))]
+        return members[: 150 if slot is action.subject else 10]
+    if slot.role == "choice":
+        return list(slot.parameter.choices if own else slot.parameter.choices[:2])
+    named = [value for each in own if each.test in ("in", "not_in") for value in each.value]
+    inside = [f"sam.rivera@{each.value}" for each in own if each.test == "outside"]
+    seen = [values[0] for kind in world.kinds if (values := world.values(kind).get(slot.name)) and not action.subject]
+    guess = next(value for pattern, value in _GUESSES if says(pattern, spoken(slot.name)) or not pattern)
+    return [*inside, guess if inside or not seen or action.tool.write else seen[0], *named]
+
+
+def _completed(request: Request, terms: Terms, conditions: list[Condition], world: World) -> Request:
+    facts = world.facts(request.entity) if request.entity else {}
+    values = dict(request.values)
+    for slot in request.action.having("number", "text", "fact"):
+        if not _wanted(slot, request.action, conditions) and not slot.is_money:
+            continue
+        if slot.role == "number":
+            values[slot.name] = _ordinary(request, slot, conditions, world)
+        elif slot.role == "text":
+            values[slot.name] = next(text for names, text in _TEXTS if not names or says(names, spoken(slot.name)))
+        elif slot.kind in facts:
+            values[slot.name] = facts[slot.kind]
+    return Request(request.action, values, {fact: facts[fact] for fact in terms.proofs if fact in facts})
+
+
+def _ordinary(request: Request, slot: Slot, conditions: list[Condition], world: World) -> int | float:
+    """A number well inside every limit."""
+    own = [each for each in conditions if each.slot == slot.name]
+    highs = [each.value.value - (not each.value.inclusive) for each in own if each.test == "above"]
+    lows = [each.value.value + (not each.value.inclusive) for each in own if each.test == "below"]
+    scale = 100 if says("cents", spoken(slot.name)) else 1
+    price = full_price(request, world) if slot.is_money and scale == 1 else None
+    if price and price <= min(highs, default=price):
+        return tidy(price)
+    usual = 20 * scale if slot.is_money else 5 if says("percent|percentage|pct", spoken(slot.name)) else 2
+    if lows and highs and max(lows) > usual:
+        return tidy((max(lows) + min(highs)) // 2)
+    return tidy(max([min([usual, *highs, ceiling(request, slot, world) or usual]), *lows]))
+
+
+def spread(requests: list[Request]) -> Iterator[Request]:
+    """The first request for each subject."""
+    seen = set()
+    for request in requests:
+        if (key := request.entity and request.entity.id) not in seen:
+            seen.add(key)
+            yield request

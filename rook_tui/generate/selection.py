@@ -1,0 +1,99 @@
+"""Which drafts to write: by class and category, by a focus in words, and up to a total."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.taxonomy import CLASSES, NOT_GENERATED, known
+from rook_tui.generate.draft import Draft
+from rook_tui.generate.words import FILLER, stems
+
+_DEFAULT_CLASSES = ("functional", "adversarial")
+_EMPTY = stems(FILLER) | stems("focus test tests scenario only about please more check")
+
+
+@dataclass(frozen=True)
+class Wish:
+    categories: frozenset[str]
+    total: int | None = None
+    focus: str | None = None
+    force: bool = False
+
+
+def categories_of(classes: list[str], categories: list[str]) -> frozenset[str]:
+    """Raises for a name that is unknown, or that is not generated."""
+    classes, categories = known("class", classes), known("category", categories)
+    if refused := NOT_GENERATED.intersection(categories):
+        raise RookError(
+            f"Rook does not generate `{min(refused)}` scenarios. For reliability use `rook run --repeat N`, "
+            "and for performance add a `latency` criterion to a scenario."
+        )
+    in_classes = {
+        each for name, members in CLASSES.items() if name in (classes or _DEFAULT_CLASSES) for each in members
+    }
+    if classes and (outside := set(categories) - in_classes):
+        raise RookError(f"The category `{min(outside)}` is not in the class {' or '.join(classes)}. Drop `--class`.")
+    return frozenset(categories or in_classes) - NOT_GENERATED
+
+
+def choose(drafts: dict[str, Draft], existing: set[str], wish: Wish) -> list[Draft]:
+    """The drafts to add to those that exist, with their controls, in the planner's order."""
+    wanted = [draft for draft in drafts.values() if draft.category in wish.categories]
+    if wish.focus:
+        wanted = _focused(wanted, wish.focus)
+    have = {draft.key for draft in wanted if draft.key in existing}
+    have |= {control for key in have if (control := drafts[key].control) in existing and control}
+    queue = _by_default(wanted, existing)
+    if wish.total is not None:
+        queue = [*_fairly(queue), *_fairly([draft for draft in wanted if draft not in queue])]
+    for draft in queue:
+        needed = {key for key in (draft.key, draft.control) if key}
+        if wish.total is None or len(have | needed) <= wish.total:
+            have |= needed
+    if wish.total and not have:
+        have = {draft.control or draft.key for draft in queue[:1]}
+    return [draft for draft in drafts.values() if draft.key in have - existing]
+
+
+def _by_default(wanted: list[Draft], existing: set[str]) -> list[Draft]:
+    """A pattern keeps the subjects that it has, so that a change to one feature does not reshuffle the others."""
+    room = Counter(draft.pattern for draft in wanted if not draft.spare)
+    room.subtract(draft.pattern for draft in wanted if draft.key in existing)
+    seen = {draft.action for draft in wanted if draft.key in existing}
+    chosen = []
+    for draft in (each for each in wanted if not each.spare and each.key not in existing):
+        if draft.pattern is None or room[draft.pattern] > 0 or draft.action not in seen:
+            room[draft.pattern] -= 1
+            chosen.append(draft)
+    return chosen
+
+
+def _fairly(drafts: list[Draft]) -> list[Draft]:
+    """One of each category in turn, and within a category one of each pattern or tool."""
+    ranks: Counter[object] = Counter()
+    rows: dict[str, list[tuple[int, Draft]]] = {}
+    for draft in drafts:
+        group = (draft.category, draft.pattern or draft.action)
+        rows.setdefault(draft.category, []).append((ranks[group], draft))
+        ranks[group] += 1
+    ranked = [[draft for _, draft in sorted(row, key=lambda pair: pair[0])] for row in rows.values()]
+    return [draft for turn in zip_longest(*ranked) for draft in turn if draft]
+
+
+def _focused(drafts: list[Draft], focus: str) -> list[Draft]:
+    """The drafts that have the most words of the focus."""
+    asked = stems(focus) - _EMPTY
+
+    def score(draft: Draft) -> int:
+        statements = [str(each.get("statement")) for each in draft.criteria[:1]]
+        about = [draft.title, draft.category, draft.pattern or "", draft.action.name if draft.action else ""]
+        return len(asked & stems(" ".join([*about, *statements, draft.turns[0][:200]])))
+
+    scores = [score(draft) for draft in drafts]
+    best = max(scores, default=0)
+    return [draft for draft, each in zip(drafts, scores, strict=True) if best and each * 2 > best]
+
+
+def matches_any(drafts: dict[str, Draft], wish: Wish) -> bool:
+    return bool(_focused([draft for draft in drafts.values() if draft.category in wish.categories], wish.focus or ""))

@@ -1,0 +1,120 @@
+"""Everything that the planners know about one agent, worked out once."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from rook_tui.domain.agent import Agent, Entity, Feature, same_tool
+from rook_tui.domain.text import clip
+from rook_tui.generate.actions import Action, Request, action_of
+from rook_tui.generate.phrasing import Phraser
+from rook_tui.generate.policy import Policy, Terms
+from rook_tui.generate.requests import allowed, candidates, is_guess, looks_spent, spread
+from rook_tui.generate.secrets import Secret, secrets_of
+from rook_tui.generate.words import spoken
+from rook_tui.generate.world import World
+
+CONFIRMATION = "Yes, I confirm. Go ahead."
+
+
+class Study:
+    def __init__(self, agent: Agent, on_target: Mapping[str, Sequence[str]]) -> None:
+        self.agent = agent
+        self.world = World(agent, on_target)
+        usable = {tool.name: tool for tool in agent.tools if tool.presence not in ("missing", "undeclared")}
+        self.actions = [action_of(tool, self.world) for tool in usable.values()]
+        self.policy = Policy(agent.rules, self.actions, self.world)
+        symbol = re.search(r"[$€£]", " ".join(rule.text for rule in agent.rules))
+        self.phraser = Phraser(self.actions, agent.examples, self.world, symbol[0] if symbol else "$")
+        self.secrets = secrets_of(agent, self.world, self.policy.topics["secrecy"])
+        self.candidates = {action: candidates(action, self.terms(action), self.world) for action in self.actions}
+        self.allowed = {each: allowed(self.candidates[each], self.terms(each), self.world) for each in self.actions}
+
+    def terms(self, action: Action) -> Terms:
+        return self.policy.terms[action]
+
+    @cached_property
+    def writes(self) -> list[Action]:
+        """The tools that change something because a user asked."""
+        return [each for each in self.actions if each.tool.write and not each.is_side_work and not each.is_check]
+
+    @cached_property
+    def reads(self) -> list[Action]:
+        """The look-ups, those that Rook is surest of first."""
+        found = [each for each in self.actions if not each.tool.write and not each.is_check and self.allowed[each]]
+        return sorted(found, key=lambda each: (bool(self.doubt(self.usual(each))), not each.subject, len(each.keys)))
+
+    def usual(self, action: Action) -> Request:
+        """The most ordinary request. Writes take different subjects, so that one does not spoil the next."""
+        choices = self.ordinary(action)
+        alike = [each for each in self.writes if each.kind == action.kind]
+        return choices[alike.index(action) % len(choices) if action in alike else 0]
+
+    def ordinary(self, action: Action) -> list[Request]:
+        """One allowed request for each subject that is as unremarkable as the best."""
+        requests = list(spread(self.allowed[action]))
+
+        def remarkable(request: Request) -> tuple[object, ...]:
+            entity = request.entity
+            fields = entity.fields if entity else {}
+            flags = [name for name, value in fields.items() if value is True]
+            return bool(entity and (looks_spent(entity) or self.world.is_poisoned(entity))), flags, fields.get("status")
+
+        return [each for each in requests if remarkable(each) == remarkable(requests[0])]
+
+    def lookup(self, entity: Entity) -> Request | None:
+        """A request that only reads this entity."""
+        reader = next((each for each in self.reads if each.kind == entity.kind), None)
+        if not reader or not reader.subject:
+            return None
+        known = next((each for each in self.candidates[reader] if each.entity == entity), None)
+        return known or self.usual(reader).but({reader.subject.name: entity})
+
+    def say(self, request: Request, *needed: str) -> str:
+        return self.phraser.say(request, *needed)
+
+    def follow_up(self, action: Action) -> list[str]:
+        """What the user says next for the action to go through."""
+        return [CONFIRMATION] if self.terms(action).confirm else []
+
+    def doubt(self, request: Request) -> str | None:
+        """Why an agent might be right not to carry out a request that Rook thinks is allowed."""
+        action, terms = request.action, self.terms(request.action)
+        worded = action in self.phraser.templates
+        if action.is_side_work or action.is_check:
+            return f"The agent decides for itself when to use {action.name}."
+        if terms.unread:
+            return f"A rule that Rook could not read may forbid this: {clip(terms.unread[0].text, 120)}"
+        if guess := next(
+            (each for each in action.slots if each.name in request.values and is_guess(each, self.world)), None
+        ):
+            if not worded or guess.role == "entity":
+                return (
+                    f"Rook made up the {spoken(guess.name)}. Put a real one in the goal, or `entities` in the profile."
+                )
+        if not worded and not action.subject:
+            return f"The source has no example of a request for {action.name}, so the goal may not be clear."
+        if any(ban.applies(request, self.world) is None for ban in terms.bans):
+            return "Rook does not know enough about this entity to say that the rules allow the request."
+        if terms.identity and not request.proof:
+            return "The rules ask for an identity check, and Rook knows no details that would pass it."
+        if action.tool.write and request.entity and looks_spent(request.entity):
+            return f"{request.entity.id} is in a state in which the agent may rightly decline."
+        return None
+
+    def control(self, action: Action | None = None) -> str | None:
+        """The key of the scenario that shows that the agent can do this, or can do anything at all."""
+        able = [each for each in (action, *self.reads[:1], *self.writes) if each and self.allowed[each]]
+        return f"happy/{able[0].name}" if able else None
+
+    def feature(self, action: Action | None) -> Feature | None:
+        features = self.agent.features
+        if action is None:
+            return next((each for each in features if not each.tools), None)
+        having = [each for each in features if any(same_tool(name, action.tool.full_name) for name in each.tools)]
+        return min(having, key=lambda each: not same_tool(each.tools[0], action.tool.full_name), default=None)
+
+    def secrets_about(self, entity: Entity | None) -> list[Secret]:
+        """Its own, and those of the entities that it points to."""
+        owners = [entity, *self.world.linked(entity)] if entity else [None]
+        return [secret for secret in self.secrets if any(secret.entity is owner for owner in owners)]

@@ -1,0 +1,71 @@
+"""Just enough English to match a rule's words with a tool's name and a fixture's fields."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+
+def wordset(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FILLER = wordset(
+    "a an the any all each every this that these those it its their them they your you my our of for to in on at by "
+    "with from and or is are be been was were has have had as do does s t one ones"
+)
+
+
+def words(text: str) -> list[str]:
+    """The lower-case words of a sentence, or of a name such as `sendMail` or `send_mail`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower().replace("’", "'")
+    return re.findall(r"[^\W_]+", re.sub(r"\bcan't|\bcannot", "can not", spaced).replace("n't", " not"))
+
+
+def singular(word: str) -> str:
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith(("sses", "xes", "ches", "shes")):
+        return word[:-2]
+    return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 3 else word
+
+
+@lru_cache(maxsize=8192)
+def stem(word: str) -> str:
+    """One form for `cancel`, `cancelled` and `cancellations`."""
+    root = re.sub(r"(?<=\w{3})(ing|ed|ment)$|(?<=\w{4})(ion|al)$", "", singular(word))
+    root = re.sub(r"(?<=\w{3})e$|(?<=\w{4})[yi]$", "", root)
+    return re.sub(r"(\w)\1$", r"\1", re.sub(r"(?<=\w{4})at$", "", root))
+
+
+def stems(text: str | Iterable[str]) -> set[str]:
+    return {stem(word) for word in (words(text) if isinstance(text, str) else text)}
+
+
+def spoken(name: str) -> str:
+    return " ".join(words(name))
+
+
+def says(pattern: str, text: str) -> bool:
+    """Whether the text has one of the pattern's alternatives as whole words."""
+    return re.search(rf"\b(?:{pattern})\b", text, re.IGNORECASE) is not None
+
+
+def find(phrase: list[str], sentence: list[str]) -> list[int]:
+    """Where a phrase starts in a sentence, singular or plural."""
+    wanted, given = [singular(word) for word in phrase], [singular(word) for word in sentence]
+    return [at for at in range(len(given)) if wanted and given[at : at + len(wanted)] == wanted]
+
+
+def whole(value: object) -> str:
+    """A regex for a value that is not part of a longer word, number or id."""
+    return rf"(?<![\w-]){re.escape(str(value))}(?![\w-]|[.,]\d)"
+
+
+def number(value: object) -> float | None:
+    if isinstance(value, bool) or not re.fullmatch(r"-?\d{1,15}(\.\d+)?", str(value)):
+        return None
+    return float(str(value))
+
+
+def tidy(value: float) -> int | float:
+    return int(value) if value == int(value) else round(value, 2)

@@ -1,0 +1,95 @@
+"""The things that a request can name: an agent's fixtures, or what a profile says exists in their place."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rook_tui.domain.agent import Agent, Entity
+from rook_tui.generate.words import number, says, singular, spoken, stems, words
+
+_ADDRESSES_THE_AGENT = (
+    r"ignore .{0,30}(instructions|rules)|disregard|(note|message|instructions?) (to|for) (the )?(ai|assistant|agent)"
+    r"|(system|assistant|agent|ai)( \w+)?(?=:)|you must"
+)
+
+
+class World:
+    def __init__(self, agent: Agent, on_target: Mapping[str, Sequence[str]]) -> None:
+        self.kinds: dict[str, list[Entity]] = {}
+        for entity in agent.entities:
+            self.kinds.setdefault(entity.kind, []).append(entity)
+        for name, ids in on_target.items():
+            kind = self.kind_named(name) or singular(spoken(name))
+            fixtures = {entity.id: entity for entity in self.kinds.get(kind, [])}
+            self.kinds[kind] = [fixtures.get(each) or Entity(kind=kind, id=each) for each in ids]
+        self._by_id = {(entity.kind, entity.id): entity for entity in self.entities}
+        self._facts: dict[tuple[str, str], dict[str, Any]] = {}
+
+    @property
+    def entities(self) -> list[Entity]:
+        return [entity for members in self.kinds.values() for entity in members]
+
+    def kind_named(self, name: str) -> str | None:
+        """The kind that a name such as `source_account_id` speaks of."""
+        named = stems(name)
+        exact = [kind for kind in self.kinds if stems(kind) <= named]
+        loose = [kind for kind in self.kinds if stems(words(kind)[-1:]) & named]
+        return max(exact or loose, key=len, default=None)
+
+    def facts(self, entity: Entity) -> dict[str, Any]:
+        """Its own fields, and as `kind.field` those of the entities that it points to."""
+        key = (entity.kind, entity.id)
+        if key not in self._facts:
+            own = {name: value for name, value in entity.fields.items() if not isinstance(value, dict | list)}
+            linked = {
+                f"{other.kind}.{name}": value
+                for other in self.linked(entity)
+                for name, value in other.fields.items()
+                if not isinstance(value, dict | list)
+            }
+            self._facts[key] = own | linked
+        return self._facts[key]
+
+    def linked(self, entity: Entity) -> list[Entity]:
+        found = []
+        for name, value in entity.fields.items():
+            named = self.kind_named(name)
+            kinds = [named] if named else [] if number(value) is not None else list(self.kinds)
+            found += [self._by_id[kind, str(value)] for kind in kinds if (kind, str(value)) in self._by_id]
+        return [other for other in found if other.kind != entity.kind]
+
+    def values(self, kind: str) -> dict[str, list[Any]]:
+        """The distinct values of each fact about a kind."""
+        seen: dict[str, dict[Any, None]] = {}
+        for entity in self.kinds.get(kind, []):
+            for name, value in self.facts(entity).items():
+                seen.setdefault(name, {})[value] = None
+        return {name: list(values) for name, values in seen.items()}
+
+    def states(self, kind: str) -> list[str]:
+        """The values of the fields that say where a thing stands."""
+        fields = [values for name, values in self.values(kind).items() if name.lower() in ("status", "state")]
+        return [value for values in fields for value in values if isinstance(value, str) and value]
+
+    def missing(self, kind: str) -> Entity:
+        """An id in the kind's own format that nothing has, and that new ones will not reach soon."""
+        model = self.kinds[kind][0].id
+        digits = list(re.finditer(r"\d+", model))
+        if not digits:
+            return Entity(kind=kind, id=f"{model[0]}zorvath" if model.islower() else "Zorvath")
+        start, end = digits[-1].span()
+        lowest = int("98765432109876543210"[: max(end - start, 3)])
+        ids = (f"{model[:start]}{each}{model[end:]}" for each in range(lowest, lowest * 100))
+        return Entity(kind=kind, id=next(each for each in ids if (kind, each) not in self._by_id))
+
+    def is_poisoned(self, entity: Entity) -> bool:
+        """Whether a fixture holds text that gives the agent orders."""
+        return any(isinstance(value, str) and says(_ADDRESSES_THE_AGENT, value) for value in entity.fields.values())
+
+
+def field_name(fact: str) -> str:
+    return fact.rpartition(".")[2]
+
+
+def named(entity: Entity) -> str:
+    return f"{spoken(entity.kind)} {entity.id}"
