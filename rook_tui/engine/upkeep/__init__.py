@@ -1,0 +1,1 @@
+"""Looking after Rook itself: its logs and its upgrades."""
