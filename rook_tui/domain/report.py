@@ -6,6 +6,7 @@ from pydantic import Field
 
 from rook_tui.domain.agent import CoverageGap
 from rook_tui.domain.base import Model
+from rook_tui.domain.cause import Cause
 from rook_tui.domain.record import Tier
 from rook_tui.domain.run import LeftOut
 from rook_tui.domain.verdict import Reason, Status
@@ -59,14 +60,6 @@ class Changes(Model):
     redefined: list[str] = Field(default_factory=list)
 
 
-class RootCause(Model):
-    """A model's account of a cluster. `source` is a `path:line` that was checked to exist."""
-
-    cause: str
-    source: str | None = None
-    fix: str = ""
-
-
 class Cluster(Model):
     """Failures with one cause. The quote is from the first of them."""
 
@@ -82,7 +75,7 @@ class Cluster(Model):
     achieved: str = ""
     evidence: str = ""
     tier: Tier | None = None
-    cause: RootCause | None = None
+    cause: Cause | None = None
 
 
 class Unverified(Model):

@@ -75,8 +75,8 @@ def _calls(record: Record) -> list[str]:
 def effect_lines(record: Record) -> list[str]:
     lines = []
     for probe in record.probes:
-        readings = (each and (each.error or as_text(each.value)) for each in (probe.before, probe.after))
-        lines.append(f"{probe.probe} {as_text(probe.with_)}: " + " → ".join(filter(None, readings)))
+        readings = (each.error or as_text(each.value) for each in (probe.before, probe.after) if each)
+        lines.append(f"{probe.probe} {as_text(probe.with_)}: " + " → ".join(readings))
     for change in record.files:
         lines += [f"{change.path} {change.change}", *change.diff.splitlines()]
     return lines + [as_text(effect) for effect in record.effects]

@@ -54,7 +54,7 @@ def _message(text: str) -> Json:
 def _rule(results: Results, cluster: Cluster) -> Json:
     first = cluster.scenario_ids[0]
     scenario = results.store_of(first).snapshot(first)
-    tags = [scenario.category] if scenario else []
+    tags: list[str] = [scenario.category] if scenario else []
     if scenario and (attack := scenario.redteam):
         tags += [*attack.owasp_llm, *attack.owasp_agentic, *attack.mitre_atlas]
     security = {"security-severity": "8.0"} if cluster.compromised else {}

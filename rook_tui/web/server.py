@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import socket
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
@@ -22,7 +22,11 @@ from rook_tui.web.source import Source
 
 
 def application(source: Source, token: str) -> Starlette:
-    readers = {"api/state": source.state, "api/run": source.run, "api/scenario": source.scenario}
+    readers: dict[str, Callable[..., object]] = {
+        "api/state": source.state,
+        "api/run": source.run,
+        "api/scenario": source.scenario,
+    }
     headers = {
         "content-security-policy": policy("'self'") + "; frame-ancestors 'none'",
         "cache-control": "no-store",

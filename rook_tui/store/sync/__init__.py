@@ -1,0 +1,1 @@
+"""A project on a ref of its own in a git repository."""
