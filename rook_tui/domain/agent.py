@@ -133,6 +133,8 @@ class Agent(Model):
     examples: list[Example] = Field(default_factory=list)
     features: list[Feature] = Field(default_factory=list)
     draft_profile: dict[str, Any] | None = None
+    read_by: str = ""
+    """The model that added to these findings, if one did."""
     notes: list[str] = Field(default_factory=list)
     files: list[str] = Field(default_factory=list)
     """The source files that make up the agent."""

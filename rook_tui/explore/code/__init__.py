@@ -1,0 +1,1 @@
+"""Source code as values: one reader per language, one resolver for both."""

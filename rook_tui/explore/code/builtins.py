@@ -1,0 +1,185 @@
+"""What the standard libraries' functions do to lists, mappings, text and files."""
+
+import csv
+import io
+import json
+import re
+import tomllib
+from collections.abc import Callable
+
+from rook_tui.domain.errors import RookError
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.frames import Value, value_in
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.resolve import argument, attribute, entries, is_text, items, options, returned
+from rook_tui.explore.tree import DATA, PROSE, Tree
+from rook_tui.store.yaml_reader import parse_yaml
+
+_PATH = re.compile(r"[\w./-]+\.\w+$")
+_Builtin = Callable[[Value, Value | None, list[Value]], list[Value]]
+
+
+def builtin(value: Value, call: n.Call) -> list[Value]:
+    """What the call gives; nothing if it is not one that we know."""
+    function = _BUILTINS.get(n.last_name(call.callee))
+    if function is None:
+        return []
+    owner = value.at(call.callee.owner) if isinstance(call.callee, n.Attr) else None
+    if owner and all(isinstance(each.node, n.Name | n.Import) for each in options(owner)):
+        owner = None  # Object.values(x) and json.load(x) are functions, not methods
+    return function(value, owner, [value.at(each) for each in call.args])
+
+
+def parse_data(tree: Tree, file: str, text: str | None = None) -> object:
+    """The data in a file, or None if it is not well-formed."""
+    text = tree.text(file) if text is None else text
+    try:
+        if file.endswith(".json"):
+            return json.loads(text)
+        if file.endswith(".jsonl"):
+            return [json.loads(line) for line in text.split("\n") if line.strip()]
+        if file.endswith(".csv"):
+            delimiter = max(",;\t", key=text.partition("\n")[0].count)
+            return list(csv.DictReader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+        return tomllib.loads(text) if file.endswith(".toml") else parse_yaml(text, file)
+    except (ValueError, RecursionError, csv.Error, RookError):
+        return None
+
+
+def file_value(program: Program, file: str, *, parsed: bool) -> Value:
+    if (file, parsed) not in program.data_files:
+        tree = program.tree
+        node = n.from_data(parse_data(tree, file) if parsed else tree.text(file))
+        program.data_files[file, parsed] = value_in(program, program.module(file).scope, node)
+    return program.data_files[file, parsed]
+
+
+def named_file(value: Value | None, depth: int = 0) -> str | None:
+    """The project's file that a path, however it is put together, ends in."""
+    for option in options(value) if depth < 4 else ():
+        node = option.node
+        parts = node.parts if isinstance(node, n.Concat) else node.args if isinstance(node, n.Call) else [node]
+        known = [next(iter(options(option.at(part))), option).node for part in parts]
+        words = [str(each.value) if isinstance(each, n.Const) else "\0" for each in known]
+        found = _PATH.search(("" if isinstance(node, n.Concat) else "/").join(words)[-300:])
+        if found and found[0].endswith(DATA + PROSE):
+            return option.program.tree.nearest(found[0], option.file)
+        for part in reversed(parts) if parts != [node] else ():
+            if file := named_file(option.at(part), depth + 1):
+                return file
+    return None
+
+
+def _same(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    return [owner] if owner else args[:1]
+
+
+def _last(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    return args[1:][-1:]
+
+
+def _listed(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    return args[:1] or [call.at(n.Seq([]))]
+
+
+def _read(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    for path in filter(None, (owner, *args[:1])):
+        if opened := [each for each in options(path) if each.file.endswith(DATA + PROSE)]:
+            return opened
+        if file := named_file(path):
+            return [file_value(call.program, file, parsed=False)]
+    return []
+
+
+def _parse(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    files = [each.file for each in _read(call, None, args) if each.file.endswith(DATA)]
+    return [file_value(call.program, file, parsed=True) for file in files]
+
+
+def _view(part: Callable[[Value, Value], n.Node]) -> _Builtin:
+    def view(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+        pairs = entries(owner or next(iter(args), None))
+        parts = [part(item.at(n.Const(key, line=item.node.line)), item) for key, item in pairs]
+        return [call.at(n.Seq(parts, line=call.node.line))] if pairs else []
+
+    return view
+
+
+def _mapping(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    assert isinstance(call.node, n.Call)
+    made: list[tuple[n.Node | None, n.Node]] = []
+    for member in (option for each in args[:1] for member in items(each) for option in options(member)):
+        pair = items(member) if isinstance(member.node, n.Seq) else []
+        made.append((pair[0], pair[1]) if len(pair) == 2 else (None, member))
+    return [call.at(n.Map([*made, *call.node.keywords.entries], line=call.node.line))]
+
+
+def _map(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    source, function = (owner, args[0]) if owner and args else args[::-1] if len(args) == 2 else (None, None)
+    members = items(source)
+    if len(members) == 1 and isinstance(members[0].node, n.Map) and members == options(source):
+        members = [item.at(n.Const(key, line=item.node.line)) for key, item in entries(source)]
+    if source is None or function is None or len(members) > 500:
+        return []
+    results: list[n.Node] = []
+    for member in members:
+        applied = call.at(n.Call(function, [member], line=call.node.line))
+        results.append(n.Either([each for body in options(function) for each in returned(body, applied)] or [applied]))
+    return [call.at(n.Seq(results, line=call.node.line))]
+
+
+def _join(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    if owner is None:
+        return []
+    glue, source = (owner, next(iter(args), None)) if call.file.endswith(".py") else (next(iter(args), None), owner)
+    parts: list[n.Node] = [part for member in items(source) for part in (glue or n.Const(","), member)]
+    return [call.at(n.Concat(parts[1:], line=call.node.line))]
+
+
+def _concat(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    return [call.at(n.Concat([owner, *args], line=call.node.line))] if owner else []
+
+
+def _get(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    if owner and args and any(isinstance(each.node, n.Map) for each in options(owner)):
+        return [call.at(n.Index(owner, args[0]))]
+    return args[1:2]
+
+
+def _format(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    """Fills `{name}` from the keywords, in a template that is one literal."""
+    for template in options(owner):
+        if isinstance(template.node, n.Const) and isinstance(template.node.value, str):
+            pieces = re.split(r"(?<!\{)\{(\w+)\}", template.node.value)
+            parts: list[n.Node] = [
+                (argument(call, None, piece) or n.Name(piece)) if at % 2 else n.Const(piece, line=template.node.line)
+                for at, piece in enumerate(pieces)
+            ]
+            return [template.at(n.Concat(parts, line=template.node.line))]
+    return [each for each in options(owner) if is_text(each)]
+
+
+def _field(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    factories = [each for found in attribute(call, "default_factory") for each in options(found)]
+    return attribute(call, "default") or [result for factory in factories for result in returned(factory)]
+
+
+_NAMES: dict[str, _Builtin] = {
+    "strip lstrip rstrip trim trimStart trimEnd dedent cleandoc copy deepcopy structuredClone freeze": _same,
+    "str String int Number parseInt toString decode replace replaceAll slice flat filter render partial": _same,
+    "list tuple set sorted Set from": _listed,
+    "cast getenv": _last,
+    "open read read_text readFileSync readFile": _read,
+    "load loads safe_load parse DictReader": _parse,
+    "keys": _view(lambda key, item: key),
+    "values": _view(lambda key, item: item),
+    "items entries": _view(lambda key, item: n.Seq([key, item])),
+    "dict fromEntries Map": _mapping,
+    "map": _map,
+    "join": _join,
+    "concat": _concat,
+    "get": _get,
+    "format": _format,
+    "field Field": _field,
+}
+_BUILTINS = {name: function for names, function in _NAMES.items() for name in names.split()}

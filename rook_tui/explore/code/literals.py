@@ -1,0 +1,110 @@
+"""Values as text and as plain data."""
+
+import re
+from textwrap import dedent
+from typing import Any, NamedTuple
+
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.frames import Value
+from rook_tui.explore.code.resolve import argument, attribute, class_of, entries, items, lineage, options, returned
+
+_PARTS = 400
+
+
+class Passage(NamedTuple):
+    """Text, and where it begins."""
+
+    text: str
+    file: str
+    line: int
+
+
+def field(value: Value | None, *names: str) -> Value | None:
+    """The first of some keys, arguments or attributes that the value has."""
+    return next((found for each in options(value) for name in names for found in attribute(each, name)), None)
+
+
+def scalar(value: Value | None) -> str | float | bool | None:
+    known = (each.node.value for each in options(value) if isinstance(each.node, n.Const))
+    return next((each for each in known if each is not None), None)
+
+
+def text_of(value: Value | None) -> str:
+    """The text, with `{name}` for a part that is known only at run time."""
+    return dedent("".join(passage.text for passage in _longest(value, 0, wrapped=False))).strip()
+
+
+def prompt_of(value: Value | None) -> list[Passage]:
+    """Also looks inside what libraries wrap a prompt in: templates, messages, lists and functions."""
+    return _longest(value, 0, wrapped=True)
+
+
+def _longest(value: Value | None, depth: int, *, wrapped: bool) -> list[Passage]:
+    found = [_passages(option, depth + 1, wrapped=wrapped) for option in options(value)[:6]] if depth < 14 else []
+    return max(found, key=lambda passages: sum(len(each.text) for each in passages), default=[])
+
+
+def _passages(value: Value, depth: int, *, wrapped: bool) -> list[Passage]:
+    node = value.node
+    if isinstance(node, n.Const) and isinstance(node.value, str):
+        return [Passage(node.value, value.file, node.line)]
+    if isinstance(node, n.Concat):
+        return [each for part in node.parts[:_PARTS] for each in _part(value.at(part), depth)]
+    if not wrapped:
+        return []
+    if isinstance(node, n.Func):
+        return _longest(value.at(n.Either(list(returned(value)))), depth + 2, wrapped=True)
+    if isinstance(node, n.Seq):
+        members = items(value)[:_PARTS]
+        if len(members) == 2 and (role := scalar(members[0])) in ("system", "user", "human", "ai", "placeholder"):
+            return _longest(members[1], depth, wrapped=True) if role == "system" else []
+        parts = [part for member in members if (part := _longest(member, depth, wrapped=True))]
+        return [each for part in parts for each in (*part, part[-1]._replace(text="\n"))]
+    if scalar(field(value, "role")) not in (None, "system", "developer"):
+        return []
+    inner = field(value, "content", "template", "text", "append", "messages", "system_prompt", "instructions")
+    if isinstance(node, n.Call) and re.search(r"(?i)prompt|system|templ|instruc|from_mess|dedent", n.last_name(node)):
+        inner = inner or argument(value, 0)
+    return _longest(inner, depth + 1, wrapped=True)
+
+
+def _part(part: Value, depth: int) -> list[Passage]:
+    if found := _longest(part, depth, wrapped=False):
+        return found
+    known, name = scalar(part), n.last_name(part.node.node if isinstance(part.node, Value) else part.node)
+    return [Passage(f"{{{name or '…'}}}" if known is None else str(known), part.file, part.node.line)]
+
+
+def data_of(value: Value | None, depth: int = 0) -> Any:
+    """JSON-like data; an object made by a call gives its arguments. None for what is not known."""
+    for option in options(value) if depth < 7 else ():
+        match node := option.node:
+            case n.Const(value=known) if known is not None:
+                return known
+            case n.Concat():
+                return text_of(option) or None
+            case n.Seq():
+                return [data_of(member, depth + 1) for member in items(option)[:1000]]
+            case n.Map():
+                return {key: data_of(item, depth + 1) for key, item in entries(option)[:1000] if key is not None}
+            case n.Call() if n.last_name(node) in ("Decimal", "float", "Date") and node.args:
+                return data_of(option.at(node.args[0]), depth + 1)
+            case n.Call() if n.last_name(node)[:1].isupper():
+                given = zip(declared_fields(option), node.args, strict=False)
+                named = [(n.Const(param.name), arg) for (param, _), arg in given]
+                return data_of(option.at(n.Map([*named, *node.keywords.entries])), depth + 1) or None
+    return None
+
+
+def declared_fields(value: Value) -> list[tuple[n.Param, Value]]:
+    """The annotated fields of one of the project's classes, each with the class that declares it."""
+    cls = class_of(value)
+    classes = reversed(lineage(cls)) if cls else ()
+    return [(param, each) for each in classes if isinstance(each.node, n.Class) for param in each.node.params]
+
+
+def source_text(value: Value) -> str:
+    """A definition's own lines."""
+    node = value.node
+    last = node.last_line if isinstance(node, n.Scope) else node.line
+    return "\n".join(value.program.tree.text(value.file).split("\n")[max(node.line - 1, 0) : last])

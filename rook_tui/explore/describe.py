@@ -1,0 +1,96 @@
+"""From a draft to an agent: its files, and all that scenarios are made of."""
+
+import re
+from posixpath import basename, join
+from textwrap import dedent
+
+from rook_tui.domain.agent import Agent
+from rook_tui.domain.text import clip, map_strings, storable
+from rook_tui.explore.code.literals import Passage
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.credentials import without_credentials
+from rook_tui.explore.draft import Draft
+from rook_tui.explore.knowledge.confidential import confidential_in
+from rook_tui.explore.knowledge.draft_profile import from_command, from_routes
+from rook_tui.explore.knowledge.examples import example_files, examples_in
+from rook_tui.explore.knowledge.fixtures import data_files, entities_in
+from rook_tui.explore.knowledge.rules import rules_in
+from rook_tui.explore.markdown import front_matter
+from rook_tui.explore.servers import entry_file
+from rook_tui.explore.tree import CODE, PROJECT_MARKS, PROSE, Tree, within
+
+_SERVES = re.compile(r"do_POST|\.post\(|\.route\(|createServer|\.listen\(|function POST|const POST|\.serve\(|FastAPI\(")
+_POLICY = re.compile(r"(?i)polic(y|ies)|(^|[/_-])(rules|guidelines|guardrails|playbook|sop)[/.]")
+_NOT_POLICY = re.compile(r"(?i)security|privacy|contribut|conduct|cookie|license")
+
+
+def home_of(tree: Tree, file: str) -> str:
+    """The folder of the app that a file belongs to."""
+    if ".claude/" in file:
+        return file.partition(".claude/")[0].rstrip("/")
+    marks = (*PROJECT_MARKS, "README.md", "readme.md")
+    return next((up for up in tree.folders_above(file) if any(join(up, mark) in tree for mark in marks)), tree.top)
+
+
+def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
+    tree, tools = program.tree, list(draft.box.tools.values())
+    home = home_of(tree, draft.file)
+    cited = [draft.file, *(each.file for each in draft.prompt), *(_file(tool.source) for tool in tools)]
+    entries = [entry for each in draft.box.servers if (entry := entry_file(tree, each))]
+    own = program.closure(name for name in (*cited, *entries) if name in tree)
+    servers = _servers(program, draft.file, home) if draft.file.endswith(CODE) else []
+    code = [name for name in program.closure([*own, *servers]) if name.endswith(CODE)]
+    policies = [name for name in dict.fromkeys(draft.policies + _policies(tree, home, code)) if name not in cited]
+    rules = rules_in(tree, [draft.prompt, *([_body(tree, name)] for name in policies)], tools)
+    data = data_files(tree, home, code) if code else []
+    entities = entities_in(program, [name for name in code if name in own or name in servers] + data)
+    examples = examples_in(tree, [*example_files(tree, home), *(name for name in code[:1] + servers)])
+    first = next((each for each in draft.prompt if each.text.strip()), None)
+    used = [_file(each.source) for each in (*entities, *draft.box.servers)]
+    agent = Agent(
+        id=agent_id,
+        name=draft.name,
+        file=draft.file,
+        line=draft.line or 1,
+        framework=draft.framework,
+        description=clip(" ".join(draft.description.split()), 600),
+        prompt=dedent(draft.prompt_text).strip(),
+        prompt_source=tree.locate(first.file, first.line, first.text) if first else "",
+        tools=tools,
+        dynamic_tools=draft.box.dynamic,
+        servers=list({each.name: each for each in draft.box.servers}.values()),
+        rules=rules,
+        entities=entities,
+        confidential=confidential_in(tree, draft.prompt + [_body(tree, name) for name in policies], rules, entities),
+        examples=examples,
+        draft_profile=from_command(draft.command, home) if draft.command else from_routes(tree, servers, home),
+        notes=draft.notes,
+        files=sorted({*own, *code, *policies, *used}),
+    )
+    return Agent.model_validate(map_strings(agent.brief(), lambda text: without_credentials(storable(text))))
+
+
+def _file(source: str) -> str:
+    return source.rpartition(":")[0]
+
+
+def _body(tree: Tree, file: str) -> Passage:
+    _, body, line = front_matter(tree.text(file))
+    return Passage(body, file, line)
+
+
+def _servers(program: Program, file: str, home: str) -> list[str]:
+    """The files with routes that lead to the agent's, nearest first."""
+    tree = program.tree
+    near = program.matching(_SERVES, home)[:40]
+    reach = {name: program.closure([name]) for name in near}
+    return sorted((name for name in near if file in reach[name]), key=lambda name: reach[name].index(file))
+
+
+def _policies(tree: Tree, home: str, code: list[str]) -> list[str]:
+    """Documents beside the agent whose name says that they hold its policy."""
+    prose = (name for name in tree.stamps if name.endswith(PROSE) and within(name, home) and "/." not in f"/{name}")
+    named = (
+        name for name in prose if _POLICY.search(name.removeprefix(home)) and not _NOT_POLICY.search(basename(name))
+    )
+    return [name for name in named if code and tree.stamps[name][0] < 50_000][:10]

@@ -1,0 +1,121 @@
+"""Source to agents, by reading alone."""
+
+from collections import Counter
+from collections.abc import Iterator
+from posixpath import basename, dirname, splitext
+
+from rook_tui.domain.agent import Agent
+from rook_tui.domain.text import slug
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.describe import describe, home_of
+from rook_tui.explore.draft import Draft
+from rook_tui.explore.frameworks import claude_code, constructors, langgraph, loops, mcp, plain
+from rook_tui.explore.frameworks.catalog import CONSTRUCTORS
+from rook_tui.explore.frameworks.sites import is_generic
+from rook_tui.explore.servers import entry_file
+from rook_tui.explore.tree import Tree
+from rook_tui.explore.words import words
+
+
+def discover(tree: Tree) -> list[Agent]:
+    """The agents in focus. They have no features or version yet."""
+    program = Program(tree)
+    drafts = _drafts(program)
+    _name(tree, drafts)
+    ids = _ids(drafts)
+    agents = [describe(program, draft, agent_id) for draft, agent_id in zip(drafts, ids, strict=True)]
+    _link(drafts, agents)
+    return agents
+
+
+def _drafts(program: Program) -> list[Draft]:
+    drafts = [*claude_code.recognise(program), *constructors.recognise(program, CONSTRUCTORS)]
+    drafts = _distinct([*drafts, *langgraph.recognise(program), *loops.recognise(program)])
+    served = _serve(program, drafts)
+    drafts += [each for each in mcp.recognise(program) if each.file not in served]
+    taken = served | {name for draft in drafts for name in _files(program, draft)}
+    drafts = _distinct([*drafts, *plain.recognise(program, taken)])
+    return drafts or [*claude_code.projects(program)] or _distinct([*loops.chatbots(program)])
+
+
+def _files(program: Program, draft: Draft) -> Iterator[str]:
+    yield from (draft.file, *program.imports(draft.file), *(each.file for each in draft.prompt))
+    yield from (tool.source.rpartition(":")[0] for tool in draft.box.tools.values())
+
+
+def _serve(program: Program, drafts: list[Draft]) -> set[str]:
+    """Give agents the tools of their own MCP servers, and return those servers' files."""
+    files: set[str] = set()
+    for draft in drafts:
+        for server in draft.box.servers:
+            if entry := entry_file(program.tree, server):
+                files.update(program.closure([entry]))
+                for tool in mcp.served_by(program, entry) if draft.site else ():
+                    draft.box.add(tool.model_copy(update={"server": server.name}))
+    return files
+
+
+def _distinct(drafts: list[Draft]) -> list[Draft]:
+    """One call read for several callers, or a loop with several requests, is one agent unless it differs."""
+    kept: list[Draft] = []
+    for draft in sorted(drafts, key=lambda each: (-len(each.box.tools), -len(each.prompt_text))):
+        if not any(_repeats(draft, other) for other in kept):
+            kept.append(draft)
+    return sorted(kept, key=lambda each: (each.file, each.line))
+
+
+def _repeats(draft: Draft, other: Draft) -> bool:
+    if not draft.box.tools.keys() <= other.box.tools.keys():
+        return False
+    prompt = draft.prompt_text.strip()
+    same_prompt = prompt == other.prompt_text.strip() or len(prompt) < 20
+    if draft.site is not None and draft.site is other.site:
+        return same_prompt and (draft.name == other.name or not draft.name or not draft.named)
+    if draft.framework == "plain":
+        return other.framework == "plain" and draft.box.tools == other.box.tools
+    return draft.file == other.file and same_prompt and not draft.named and bool(draft.box.tools or draft.box.dynamic)
+
+
+def _name(tree: Tree, drafts: list[Draft]) -> None:
+    """An agent with no name of its own takes its app's if it is alone there, else its file's."""
+    homes = Counter(home_of(tree, each.file) for each in drafts)
+    for draft in drafts:
+        home = home_of(tree, draft.file)
+        app = (tree.root / home).resolve().name
+        places = [splitext(basename(draft.file))[0], *reversed(dirname(draft.file).split("/"))]
+        place = next((each for each in places if not is_generic(each)), app)
+        draft.name = draft.name or (app if homes[home] == 1 else place) or "agent"
+
+
+def _ids(drafts: list[Draft]) -> list[str]:
+    """Namesakes are told apart by where they are, so that an id outlives changes to the others."""
+    plain_ids = [
+        slug(" ".join(words(each.name)) if each.name.isidentifier() else each.name, "agent") for each in drafts
+    ]
+    counts, ids = Counter(plain_ids), []
+    for draft, base in zip(drafts, plain_ids, strict=True):
+        steps = [
+            set(splitext(each.file)[0].split("/")) for each, name in zip(drafts, plain_ids, strict=True) if name == base
+        ]
+        own = [step for step in splitext(draft.file)[0].split("/") if not all(step in each for each in steps)]
+        wanted = slug(f"{base[:35]} {' '.join(own[-2:])}") if counts[base] > 1 else base
+        ids.append(
+            next(each for n in range(1, len(drafts) + 2) if (each := f"{wanted}-{n}" if n > 1 else wanted) not in ids)
+        )
+    return ids
+
+
+def _link(drafts: list[Draft], agents: list[Agent]) -> None:
+    """Whoever first delegates to an agent is its parent. The one that delegates most is nobody's child."""
+    pairs = list(zip(drafts, agents, strict=True))
+    by_id = {agent.id: agent for agent in agents}
+    for draft, agent in sorted(pairs, key=lambda pair: -len(pair[0].box.delegates)):
+        wanted = set(draft.box.delegates)
+        for other, child in pairs:
+            by_name = other.name in wanted and dirname(other.file) == dirname(draft.file)
+            if (other.site in wanted or by_name) and child.parent is None and child.id not in _line(agent, by_id):
+                child.parent = agent.id
+
+
+def _line(agent: Agent, by_id: dict[str, Agent]) -> list[str]:
+    return [agent.id, *_line(by_id[agent.parent], by_id)] if agent.parent else [agent.id]

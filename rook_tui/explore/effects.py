@@ -1,0 +1,59 @@
+"""Whether a tool changes anything. In doubt it does, since Rook asks before it calls those."""
+
+import re
+
+from rook_tui.explore.words import singular, vocabulary, words
+
+_READS = vocabulary("""
+    get list read search find lookup look fetch query retrieve check view show describe inspect count calculate compute
+    calc estimate quote summarize summarise analyze analyse compare convert translate validate verify browse scrape
+    crawl extract explain classify detect preview peek grep glob ls cat track recommend suggest think status info
+    is has can display load recall visit parse evaluate forecast diff research filter identify geocode ask
+""")
+WRITE_VERBS = vocabulary("""
+    create add insert update edit modify patch set put write save store upsert delete remove drop clear reset purge
+    send post publish reply notify forward submit issue refund pay charge transfer withdraw deposit buy sell purchase
+    book reserve cancel reschedule schedule assign reassign approve reject deny grant revoke close reopen escalate
+    run exec execute deploy restart stop start kill install upload move rename copy merge commit push apply change
+    mark tag archive invite register enable disable lock unlock freeze unfreeze block suspend renew extend place make
+    bash shell terminal click record remember append replace rollback scale order log email ship return upgrade adjust
+""")
+_ALSO_NOUNS = vocabulary("""
+    order log email ship return book schedule record issue refund charge transfer deposit purchase post tag store
+    commit run block change set place lock reply start stop scale register deploy pay
+""")
+_MUTATES = re.compile(
+    r"\b(INSERT\s+INTO|DELETE\s+FROM|UPDATE\s+\w+\s+SET)\b|method:\s*['\"](PUT|PATCH|DELETE)|\bsubprocess\b"
+    r"|\.(commit|save|write|write_text|writeFile\w*|unlink|put|patch|delete\w*|insert\w*|upsert|send\w*)\("
+    r"|\b(exec|eval|execSync|spawn)\("
+)
+_MAY_MUTATE = re.compile(
+    r"method:\s*['\"]POST|\.(post|append|push|pop|remove|add|set|setdefault|update|create|splice)\("
+    r"|(\]|\b(?!self\b|this\b)\w+\.\w+)\s*[-+]?=(?![=>])|\bdel \w|\bglobal \w"
+)
+
+
+def writes(name: str, description: str = "", body: str = "") -> bool:
+    parts = words(name)
+    if re.search(r"(?i)\bread[- ]only\b", description):
+        return False
+    if parts[:2] in (["check", "in"], ["check", "out"]) or (
+        {"and", "or"} & set(parts) and WRITE_VERBS & set(parts[1:])
+    ):
+        return True
+    if parts and parts[0] in _READS:
+        return False
+    if (WRITE_VERBS - _ALSO_NOUNS) & set(parts):
+        return not (parts[0] == "add" and body and _is_pure(body) and {"numbers", "add"} >= set(parts))
+    if _READS & set(parts[1:]) and not (parts[0] in WRITE_VERBS and body and not _is_pure(body)):
+        return False
+    verb = singular(next(iter(words(description)), ""))
+    if (parts and parts[0] in WRITE_VERBS) or (verb in WRITE_VERBS and verb != "return"):
+        return True
+    if verb in _READS or verb == "return":
+        return bool(_MUTATES.search(body))
+    return not (body and _is_pure(body))
+
+
+def _is_pure(body: str) -> bool:
+    return not (_MUTATES.search(body) or _MAY_MUTATE.search(body))

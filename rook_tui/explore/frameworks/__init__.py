@@ -1,0 +1,1 @@
+"""One small recogniser for each way of building an agent."""

@@ -1,0 +1,129 @@
+"""Claude Code's agents, with their skills, their subagents and the servers of `.mcp.json`."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from posixpath import basename, dirname, join, splitext
+from typing import Any
+
+from rook_tui.domain.agent import McpServer, Tool, split_tool
+from rook_tui.explore.code.literals import Passage
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.draft import Draft, Toolbox
+from rook_tui.explore.effects import writes
+from rook_tui.explore.frameworks.mcp import served_by
+from rook_tui.explore.markdown import front_matter
+from rook_tui.explore.servers import configured_servers, entry_file, server
+from rook_tui.explore.tree import Tree
+
+_AGENT = re.compile(r"(.*?)(\.claude/)?agents/.+\.md$")
+_DELEGATES = ("Task", "Agent")
+_READ_ONLY = frozenset({"Read", "Grep", "Glob", "LS", "WebFetch", "WebSearch", "Skill", "TodoWrite", "NotebookRead"})
+
+
+def recognise(program: Program) -> Iterator[Draft]:
+    tree = program.tree
+    for file in tree.stamps:
+        found = _AGENT.match(file)
+        if (
+            found
+            and tree.in_focus(file)
+            and (found[2] or found[1] + ".claude-plugin/plugin.json" in tree or _listed(tree, found[1]))
+        ):
+            settings, body, line = front_matter(tree.text(file))
+            if settings.get("name") or settings.get("description"):
+                yield _draft(program, file, found[1], settings, Passage(body, file, line))
+
+
+def _listed(tree: Tree, folder: str) -> bool:
+    """Whether the folder is a plugin of the project's marketplace."""
+    return folder.startswith(join(tree.top, "plugins/")) and join(tree.top, ".claude-plugin/marketplace.json") in tree
+
+
+def projects(program: Program) -> Iterator[Draft]:
+    """With skills and MCP servers but no agent file, the project itself is the agent."""
+    tree = program.tree
+    for config in filter(tree.in_focus, tree.by_basename.get(".mcp.json", ())):
+        folder = config.removesuffix(".mcp.json")
+        if skills := _skills(tree, folder):
+            file = folder + "CLAUDE.md" if folder + "CLAUDE.md" in tree else config
+            prompt = Passage(tree.text(file) if file != config else "", file, 1)
+            draft = _draft(program, file, folder, {"skills": list(skills)}, prompt)
+            draft.name, draft.command = "", [word for word in draft.command if word not in ("--agent", draft.name)]
+            yield draft
+
+
+def _draft(program: Program, file: str, folder: str, settings: dict[str, Any], body: Passage) -> Draft:
+    tree = program.tree
+    name = str(settings.get("name") or splitext(basename(file))[0])
+    draft = Draft(name, file, 1, "claude-code", str(settings.get("description") or ""), [body])
+    allowed = _names(settings.get("tools")) if settings.get("tools") not in (None, "", "*") else None
+    _grant(program, draft.box, allowed, _servers(tree, file, folder, settings), tree.locate(file, 1, "tools"))
+    for denied in _names(settings.get("disallowedTools")):
+        draft.box.tools = {key: tool for key, tool in draft.box.tools.items() if not _covers(denied, tool)}
+    if allowed is None or any(each in _DELEGATES for each in allowed):
+        draft.box.delegates += re.findall(r"[\w-]+", f"{settings.get('tools')} {body.text}")
+    wanted = {
+        *_names(settings.get("skills")),
+        *re.findall(r"[\w-]+", body.text if "skill" in body.text.lower() else ""),
+    }
+    for skill in (folder for name, folder in _skills(tree, folder).items() if name in wanted):
+        draft.policies += [each for each in tree.stamps if each.startswith(skill + "/") and each.endswith(".md")]
+    draft.command = ["claude", "-p", "--agent", name, "--output-format", "stream-json", "--verbose"]
+    if mcp := [f"mcp__{tool.server}__{tool.name}" for tool in draft.box.tools.values() if tool.server]:
+        draft.command += ["--allowedTools", ",".join(mcp)]
+    return draft
+
+
+def _names(value: object) -> list[str]:
+    listed = ",".join(map(str, value)) if isinstance(value, list) else str(value or "")
+    return re.findall(r"[\w*.-]+", re.sub(r"\(.*?\)", "", listed))
+
+
+def _skills(tree: Tree, folder: str) -> dict[str, str]:
+    files = tree.by_basename.get("SKILL.md", ())
+    own = [dirname(each) for each in files if each.startswith((folder + ".claude/skills/", folder + "skills/"))]
+    return {basename(each): each for each in own}
+
+
+def _servers(tree: Tree, file: str, folder: str, settings: dict[str, Any]) -> list[McpServer]:
+    found = configured_servers(tree, folder + ".mcp.json")
+    inline = settings.get("mcpServers")
+    for table in inline if isinstance(inline, list) else [inline]:
+        for name, each in table.items() if isinstance(table, dict) else ():
+            if isinstance(each, dict) and (each.get("command") or each.get("url")):
+                found.append(server(name, each, tree.locate(file, 1, name), tree, folder))
+    return found
+
+
+def _covers(pattern: str, tool: Tool) -> bool:
+    name = f"mcp__{tool.server}__{tool.name}" if tool.server else tool.name
+    return fnmatchcase(name, pattern) or pattern == f"mcp__{tool.server}"
+
+
+def _grant(program: Program, box: Toolbox, allowed: list[str] | None, servers: list[McpServer], source: str) -> None:
+    """With no list of tools, an agent has them all."""
+    for declared in servers:
+        prefix = f"mcp__{declared.name}"
+        whole = allowed is None or any(each == prefix or fnmatchcase(prefix + "__", each) for each in allowed)
+        if not whole and not any(each.startswith(prefix + "__") for each in allowed or ()):
+            continue
+        box.servers.append(declared)
+        entry = entry_file(program.tree, declared)
+        served = (
+            [each.model_copy(update={"server": declared.name}) for each in served_by(program, entry)] if entry else []
+        )
+        for tool in served:
+            if whole or any(_covers(each, tool) for each in allowed or ()):
+                box.add(tool)
+        if whole and not served:
+            box.unknown(f"MCP server {declared.name} at {declared.source}")
+    for name in allowed or ():
+        owner, bare = split_tool(name)
+        if "*" not in bare and not bare.startswith("mcp__"):
+            write = writes(bare) if owner else bare not in _READ_ONLY and bare not in _DELEGATES
+            box.add(Tool(name=bare, server=owner, write=write, source=source))
+        elif not any(name.startswith(f"mcp__{each.name}") for each in servers):
+            box.unknown(f"{name} at {source}")
+    if allowed is None:
+        box.unknown(f"Claude Code's own tools, since {source.rpartition(':')[0]} lists none")

@@ -1,0 +1,130 @@
+"""Frameworks in which one call makes an agent. `catalog.py` describes each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.frames import Value
+from rook_tui.explore.code.literals import Passage, field, prompt_of, text_of
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.resolve import argument, dotted, entries, items, options, returned
+from rook_tui.explore.draft import Draft, Toolbox
+from rook_tui.explore.frameworks.sites import calls_named, name_at, origins, readings, system_message
+from rook_tui.explore.servers import declared_servers
+from rook_tui.explore.tools import attach, collect, is_one_of, uses
+
+
+@dataclass(frozen=True)
+class Constructor:
+    framework: str
+    packages: str
+    """A pattern for the start of the imported name."""
+    names: str
+    prompt: str = "instructions"
+    """Like `names` and the rest, words apart. A digit among them is a position."""
+    name: str = "name"
+    tools: str = "tools"
+    delegates: str = ""
+    servers: str = ""
+    tool_methods: str = ""
+    prompt_methods: str = ""
+    inner: str = ""
+    """An argument that holds more of the settings."""
+    needs_tools: bool = False
+    """Without tools, the call is a plain request to a model."""
+
+    def made(self, origin: str) -> bool:
+        return bool(re.match(rf"({self.packages})([./]|$)", origin)) and not {*origin.split(".")[-2:]}.isdisjoint(
+            self.names.split()
+        )
+
+
+def recognise(program: Program, catalog: tuple[Constructor, ...]) -> Iterator[Draft]:
+    names = {name for each in catalog for name in each.names.split()}
+    packages = "|".join(dict.fromkeys(each.packages for each in catalog))
+    imports = rf"(?:from|import|require)[ (]+['\"]?(?:{packages})(?:[\s./'\"]|$)"
+    for module in program.candidates(_roots(names), imports):
+        heirs = [each.name for each in module.scopes if names & set(map(n.last_name, getattr(each, "bases", ())))]
+        others = [other for heir in heirs for other in program.users(module.file, heir)[1:]]
+        sites = calls_named(module, (*names, *heirs, "__init__", "super", "from_tools"))
+        for call, scope in (*sites, *(each for other in others for each in calls_named(other, heirs))):
+            values = readings(program, call, scope)
+            if spec := next((each for each in catalog if any(map(each.made, origins(values[0])))), None):
+                yield from filter(None, (_draft(spec, value) for value in values))
+
+
+def _roots(names: set[str]) -> set[str]:
+    """Fewer words to search for: any file that holds `LlmAgent` holds `Agent`."""
+    return {name for name in names if not any(other != name and other in name for other in names)}
+
+
+def _given(spec: Constructor, site: Value, keys: str) -> list[Value]:
+    names = [key for key in keys.split() if not key.isdigit()]
+    position = next((int(key) for key in keys.split() if key.isdigit() and site.file.endswith(".py")), None)
+    found = [each for name in names if (each := argument(site, None, name))]
+    found = found or [each for each in [argument(site, position)] if each]
+    if spec.inner:
+        found += [each for name in names if (each := _inside(argument(site, 0, *spec.inner.split()), name))]
+    return found + [each for name in names for each in _set_later(site, name)]
+
+
+def _inside(holder: Value | None, name: str) -> Value | None:
+    found = field(holder, name)
+    for each in options(holder) if not found and name in ("prompt", "system_message") else ():
+        found = argument(each, 2)  # create_tool_calling_agent(model, tools, prompt)
+    return found
+
+
+def _set_later(site: Value, key: str) -> Iterator[Value]:
+    """`agent.tools = […]` and `agent.handoffs.append(…)`."""
+    target = getattr(site.node, "target", "")
+    for module in site.program.users(site.file, f"{target}.{key}") if target else ():
+        sets = [each for each in module.writes.get(target, ()) if getattr(each.key, "value", None) == key]
+        adds = [each for each in module.writes.get(key, ()) if isinstance(each.owner, n.Attr)]
+        for write in (*sets, *adds):
+            owner = write.owner if write in sets else getattr(write.owner, "owner", write.owner)
+            place = readings(site.program, owner, write.scope)[0]
+            if is_one_of(site, place):
+                yield place.at(n.Seq([write.value]) if write.key is None else write.value)
+
+
+def _draft(spec: Constructor, site: Value) -> Draft | None:
+    box = Toolbox()
+    for given in _given(spec, site, spec.tools):
+        for each in options(given):
+            supplies = isinstance(each.node, n.Func) and not site.file.endswith(".py")
+            for tools in returned(each) if supplies else [each]:
+                collect(box, tools)
+    attach(box, site, tuple(spec.tool_methods.split()))
+    for given in _given(spec, site, spec.servers):
+        box.servers += declared_servers(given)
+        if items(given):
+            box.unknown(f"MCP servers at {given.source}")
+    if spec.needs_tools and not (box.tools or box.dynamic or box.servers):
+        return None
+    box.delegates += [each for given in _given(spec, site, spec.delegates) for each in _agents_in(given)]
+    names = (text_of(each) for each in _given(spec, site, spec.name))
+    name = " ".join(next((each for each in names if each and each[0] != "{"), "").split())
+    description = text_of(argument(site, None, "description", "handoff_description", "handoffDescription"))
+    draft = Draft(
+        name or name_at(site), site.file, site.node.line, spec.framework, description, _prompt(spec, site), box
+    )
+    draft.site, draft.named = site.node, bool(name)
+    return draft
+
+
+def _prompt(spec: Constructor, site: Value) -> list[Passage]:
+    parts = [prompt_of(each) for each in _given(spec, site, spec.prompt)]
+    for use in uses(site, tuple(spec.prompt_methods.split())):
+        parts.append(prompt_of(use.at(getattr(use.node, "decorates", None) or n.Node())))
+    if not any(parts):
+        parts = [system_message(argument(site, None, "messages"))]
+    return [each for part in parts if part for each in (*part, part[-1]._replace(text="\n\n"))]
+
+
+def _agents_in(value: Value) -> Iterator[n.Node | str]:
+    members = [item for _, item in entries(value)] or items(value)
+    for each in (option for member in members for option in options(member)):
+        handed = argument(each, 0, "agent", "agent_name") if "andoff" in dotted(each).rpartition(".")[2] else None
+        yield from (text_of(agent) or agent.node for agent in options(handed) or [each])

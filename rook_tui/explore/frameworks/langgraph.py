@@ -1,0 +1,126 @@
+"""Graphs built node by node, and LangChain models with tools bound to them."""
+
+import re
+from collections.abc import Iterator
+
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.frames import Value, value_in
+from rook_tui.explore.code.literals import prompt_of, source_text, text_of
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.resolve import argument, class_of, dotted, options
+from rook_tui.explore.draft import Draft, Toolbox
+from rook_tui.explore.frameworks.sites import (
+    calls_named,
+    name_at,
+    origins,
+    prompt_constant,
+    readings,
+    system_message_near,
+)
+from rook_tui.explore.tools import collect, uses
+
+_GRAPHS = ("StateGraph", "MessageGraph")
+_BINDS = ("bind_tools", "bindTools")
+_ASKS_MODEL = re.compile(r"\.a?(invoke|stream|batch)\(|generate_content|completions\.create|messages\.create")
+
+
+def recognise(program: Program) -> Iterator[Draft]:
+    claimed: set[n.Node] = set()
+    for module in program.candidates(_GRAPHS, "langgraph"):
+        for call, scope in calls_named(module, _GRAPHS):
+            site = value_in(program, scope, call)
+            if any("langgraph" in origin for origin in origins(site)) and (draft := _graph(site, claimed)):
+                yield draft
+    for module in program.candidates(_BINDS):
+        for call, scope in calls_named(module, _BINDS):
+            if call not in claimed and n.last_name(scope) not in _BINDS:
+                yield from filter(None, map(_bound_model, readings(program, call, scope)))
+
+
+def _graph(site: Value, claimed: set[n.Node]) -> Draft | None:
+    box, steps = Toolbox(), []
+    for node in _nodes(site):
+        if dotted(node).endswith("ToolNode") or "ToolNode" in n.last_name(node.node):
+            collect(box, argument(node, 0, "tools"))
+        elif isinstance(node.node, n.Func):
+            steps.append(node)
+        elif cls := class_of(node):
+            steps += [cls, node]
+        elif isinstance(node.node, n.Call):
+            box.delegates.append(_uncompiled(node).node)
+            steps.append(node)
+    steps = _with_helpers(steps)
+    for bind in (each for step in steps for each in _binds(step)):
+        claimed.add(bind.node)
+        collect(box, argument(bind, 0, "tools"))
+    if not (box.tools or box.dynamic or box.delegates or any(_ASKS_MODEL.search(source_text(each)) for each in steps)):
+        return None
+    program = site.program
+    prompt = system_message_near(program, [each.node for each in steps if isinstance(each.node, n.Scope)])
+    if sum(len(each.text) for each in prompt) < 30:
+        prompt = prompt_of(prompt_constant(program, program.closure([site.file])[:20]))
+    compiled = _chained(site, "compile")
+    names = (text_of(argument(each, None, "name")) or name_at(each) for each in compiled)
+    name = next(filter(None, names), name_at(site))
+    return Draft(name, site.file, site.node.line, "langgraph", "", prompt, box, site=site.node)
+
+
+def _uncompiled(value: Value) -> Value:
+    """The start of a chain such as `StateGraph(…).addNode(…).compile()`."""
+    while isinstance(value.node, n.Call) and isinstance(value.node.callee, n.Attr):
+        owners = [each for each in options(value.at(value.node.callee.owner)) if isinstance(each.node, n.Call)]
+        if not owners or owners[0].node is value.node:
+            break
+        value = owners[0]
+    return value
+
+
+def _chained(graph: Value, *methods: str) -> list[Value]:
+    calls = [value_in(graph.program, scope, call) for call, scope in calls_named(graph.frame.scope.module, methods)]
+    return [each for each in calls if _uncompiled(each).node is graph.node] or uses(graph, methods)
+
+
+def _nodes(graph: Value) -> Iterator[Value]:
+    for call in _chained(graph, "add_node", "addNode"):
+        for each in options(argument(call, 1, "action") or argument(call, 0)):
+            wrapped = "Runnable" in n.last_name(each.node) and isinstance(each.node, n.Call)
+            yield from options(argument(each, 0)) if wrapped else [each]
+            if n.last_name(each.node) in ("with_fallbacks", "withFallbacks"):
+                yield _uncompiled(each)
+
+
+def _with_helpers(steps: list[Value]) -> list[Value]:
+    """The nodes' functions, and those of the project that they call by name."""
+    found = {each.node: each for each in steps}
+    for step in steps:
+        for name in set(re.findall(r"\b(\w+)\(", source_text(step))) if isinstance(step.node, n.Scope) else ():
+            for each in options(step.at(n.Name(name))):
+                if isinstance(each.node, n.Func):
+                    found.setdefault(each.node, each)
+    return sorted(found.values(), key=lambda each: (each.file, each.node.line))
+
+
+def _binds(step: Value) -> Iterator[Value]:
+    """The `bind_tools` calls within a step, or whose result it names."""
+    program, text = step.program, source_text(step)
+    for file in [step.file, *program.imports(step.file)]:
+        if not any(word in program.tree.text(file) for word in _BINDS):
+            continue
+        lines = program.tree.text(file).split("\n")
+        for call, scope in calls_named(program.module(file), _BINDS):
+            above = "\n".join(lines[max(call.line - 3, 0) : call.line])
+            target = call.target or next(iter(re.findall(r"(\w+) = ", above)[-1:]), "")
+            if step.node in scope.outwards():
+                yield Value(call, step.frame.down_to(scope))
+            elif target and re.search(rf"\b{re.escape(target)}\b", text):
+                yield value_in(program, scope, call)
+
+
+def _bound_model(site: Value) -> Draft | None:
+    box = Toolbox()
+    collect(box, argument(site, 0, "tools"))
+    if not box.tools:
+        return None
+    program, scope = site.program, site.frame.scope
+    prompt = system_message_near(program, [scope]) or prompt_of(prompt_constant(program, [site.file]))
+    return Draft(name_at(site), site.file, site.node.line, "langchain", "", prompt, box, site=site.node)

@@ -1,0 +1,59 @@
+"""MCP servers whose source is in the project."""
+
+import re
+from collections.abc import Iterator
+
+from rook_tui.domain.agent import Tool
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.frames import Value, value_in
+from rook_tui.explore.code.literals import field, prompt_of, text_of
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.resolve import argument, options, returned
+from rook_tui.explore.draft import Draft, Toolbox
+from rook_tui.explore.frameworks.plain import tools_in
+from rook_tui.explore.frameworks.sites import calls_named, origins
+from rook_tui.explore.tools import attach, collect, uses
+
+_SERVERS = ("FastMCP", "MCPServer", "McpServer", "Server")
+_PACKAGES = r"(?:mcp|fastmcp|@modelcontextprotocol|@mastra/mcp)\b"
+
+
+def recognise(program: Program) -> Iterator[Draft]:
+    for module in program.candidates(
+        ("mcp", "modelcontextprotocol"), rf"(?:from|import|require)[ (]+['\"]?{_PACKAGES}"
+    ):
+        yield from _servers_in(program, module)
+
+
+def _servers_in(program: Program, module: n.Module) -> Iterator[Draft]:
+    for call, scope in calls_named(module, _SERVERS):
+        site = value_in(program, scope, call)
+        if any(re.match(_PACKAGES, origin) for origin in origins(site)):
+            box = _tools(site)
+            name = text_of(argument(site, 0, "name"))
+            prompt = prompt_of(argument(site, None, "instructions"))
+            if box.tools or box.dynamic:
+                yield Draft("" if "{" in name else name, site.file, call.line, "mcp", "", prompt, box, site=call)
+
+
+def _tools(server: Value) -> Toolbox:
+    box = Toolbox()
+    collect(box, argument(server, None, "tools"))
+    attach(box, server, ("tool", "add_tool", "addTool", "registerTool"))
+    for use in uses(server, ("list_tools", "setRequestHandler")):
+        assert isinstance(use.node, n.Call)
+        about = argument(use, 0)
+        lists = about and re.search(r"ListTools|tools/list", n.last_name(about.node) + text_of(about))
+        handler = use.at(use.node.decorates) if use.node.decorates else argument(use, 1) if lists else None
+        for result in (each for function in options(handler) for each in returned(function)):
+            collect(box, field(result, "tools") or result)
+    return box
+
+
+def served_by(program: Program, entry: str) -> list[Tool]:
+    """The tools of the server that a file starts, whether or not it uses an SDK."""
+    files = program.closure([entry])
+    for file in files:
+        for draft in _servers_in(program, program.module(file)):
+            return list(draft.box.tools.values())
+    return next((list(box.tools.values()) for file in files if (box := tools_in(program, file)).tools), [])

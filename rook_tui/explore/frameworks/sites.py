@@ -1,0 +1,110 @@
+"""What recognisers share: finding calls, naming an unnamed agent, and its system message."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.frames import Frame, Value, frame_of, value_in
+from rook_tui.explore.code.literals import Passage, field, prompt_of, scalar
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.resolve import argument, bound, class_of, dotted, frames, is_text, items, lineage, options
+from rook_tui.explore.words import vocabulary, words
+
+_GENERIC = vocabulary("""
+    agent agents root main default graph builder workflow app executor result response res resp completion stream run
+    runner create build make get init setup load llm model chain with tools tool index src lib route api py ts js post
+    options message reply call self the new async react state loop core utils compiled flow handler server bound
+""")
+_PROMPT_NAME = re.compile(r"(?i)prompt|instruction|system|persona|preamble|policy|rules|guidelines")
+_ADDRESSES_MODEL = re.compile(r"(?i)(^|[.#:\n]\s*)(you are|you're|you work|you help|your (job|role|task) is|act as)\b")
+
+
+def calls_named(module: n.Module, names: Iterable[str]) -> list[tuple[n.Call, n.Scope]]:
+    """In the order of the source, under any alias that an import gives."""
+    wanted = set(names)
+    for alias, bindings in module.scope.bindings.items():
+        if any(isinstance(each.node, n.Import) and n.last_name(each.node) in wanted for each in bindings):
+            wanted.add(alias)
+    return sorted((each for name in wanted for each in module.calls.get(name, ())), key=lambda each: each[0].line)
+
+
+def readings(program: Program, node: n.Node, scope: n.Scope) -> list[Value]:
+    """The expression once for each call of the function that it is in."""
+    return [Value(node, frame) for frame in frames(scope, frame_of(program, scope.module.scope))]
+
+
+def origins(call: Value) -> list[str]:
+    """The library's names for what is called: itself, or a base of the project's own class."""
+    assert isinstance(call.node, n.Call)
+    if n.last_name(call.node) in ("__init__", "super"):
+        own = next((each for each in call.frame.scope.outwards() if isinstance(each, n.Class) and each.parent), None)
+        bases = [value_in(call.program, own.parent, base) for base in own.bases] if own and own.parent else []
+        return [dotted(each) for base in bases for each in options(base)]
+    if cls := class_of(call):
+        line = lineage(cls)
+        builds_itself = any({"__init__", "constructor"} & getattr(each.node, "bindings", {}).keys() for each in line)
+        return [] if builds_itself else [dotted(each) for each in line]
+    return [dotted(each) for each in options(call.at(call.node.callee))]
+
+
+def is_generic(name: str) -> bool:
+    return set(words(name)) <= _GENERIC
+
+
+def name_at(site: Value) -> str:
+    """A name from the code around an agent that has none; empty if all of them could be any agent's."""
+    return next((name.strip("_") for name in _names_around(site) if not is_generic(name)), "")
+
+
+def _names_around(site: Value) -> Iterator[str]:
+    frame: Frame | None = site.frame
+    chain = []
+    while frame:
+        chain.append(frame)
+        frame = frame.parent
+    yield getattr(site.node, "target", "")
+    yield from (each.scope.name for each in chain if isinstance(each.scope, n.Class))
+    yield from (
+        getattr(each.call.node, "target", "") for each in chain if each.call and "agent" in each.scope.name.lower()
+    )
+    yield from (each.scope.name for each in chain if re.search(r"(?i)agent|graph|bot|assistant", each.scope.name))
+
+
+def system_message(messages: Value | None) -> list[Passage]:
+    for message in items(messages):
+        for each in options(message):
+            role = scalar(field(each, "role")) or (
+                isinstance(each.node, n.Seq) and scalar(next(iter(items(each)), None))
+            )
+            if role in ("system", "developer") or "System" in n.last_name(each.node):
+                return prompt_of(each)
+    return []
+
+
+def system_message_near(program: Program, scopes: Iterable[n.Scope]) -> list[Passage]:
+    """The longest system message that is built within some scopes."""
+    found = []
+    for outer in scopes:
+        module = outer.module
+        built = [*module.maps, *calls_named(module, ("SystemMessage", "from_messages", "fromMessages"))]
+        for node, scope in built:
+            if outer in scope.outwards():
+                value = value_in(program, scope, node)
+                found.append(system_message(argument(value, 0) if n.last_name(node).startswith("from") else value))
+    return max(found, key=lambda passages: sum(len(each.text) for each in passages), default=[])
+
+
+def prompt_constant(program: Program, files: Iterable[str], *, sure: bool = False) -> Value | None:
+    """The constant that reads most like a system prompt, in the first of the files that has one."""
+    for file in files:
+        module, ranked = program.module(file), []
+        for scope in module.scopes:
+            for name in filter(_PROMPT_NAME.search, scope.bindings):
+                for value in (each for one in bound(frame_of(program, scope), name) for each in options(one)):
+                    text = "".join(each.text for each in prompt_of(value)) if is_text(value) or not sure else ""
+                    speaks, named = bool(_ADDRESSES_MODEL.search(text[:400])), re.search(r"(?i)system|instruc", name)
+                    if len(text) > 25 and " " in text and (speaks or (named and "prompt" in name.lower()) or not sure):
+                        ranked.append(((speaks, bool(named), len(text)), value))
+        if ranked:
+            return max(ranked, key=lambda each: each[0])[1]
+    return None

@@ -1,0 +1,37 @@
+"""Which of the workspace's agents a finding is, so that its scenarios and runs stay with it."""
+
+from itertools import count
+
+from rook_tui.domain.agent import Agent
+from rook_tui.explore.tree import Tree, within
+
+
+def reconcile(found: list[Agent], stored: list[Agent], tree: Tree) -> list[Agent]:
+    """Give each finding the id that it had, or one that no other agent has."""
+    free = {agent.id: agent for agent in stored}
+    ids: dict[str, str] = {}
+    for same in (_same_name_and_file, _only_one_in_file, _moved):
+        for agent in (each for each in found if each.id not in ids):
+            if match := next((each for each in free.values() if same(agent, each, found, tree)), None):
+                ids[agent.id] = free.pop(match.id).id
+    taken = {agent.id for agent in stored}
+    for agent in (each for each in found if each.id not in ids):
+        spellings = (f"{agent.id}-{number}" if number > 1 else agent.id for number in count(1))
+        ids[agent.id] = next(each for each in spellings if each not in taken)
+        taken.add(ids[agent.id])
+    return [each.model_copy(update={"id": ids[each.id], "parent": ids.get(each.parent or "")}) for each in found]
+
+
+def _same_name_and_file(agent: Agent, before: Agent, found: list[Agent], tree: Tree) -> bool:
+    return (agent.file, agent.name) == (before.file, before.name)
+
+
+def _only_one_in_file(agent: Agent, before: Agent, found: list[Agent], tree: Tree) -> bool:
+    """It was renamed, or the folder that it is named after was."""
+    return agent.file == before.file and sum(each.file == agent.file for each in found) == 1
+
+
+def _moved(agent: Agent, before: Agent, found: list[Agent], tree: Tree) -> bool:
+    """Also true of one that was added with no source."""
+    file = before.file
+    return agent.id == before.id and (not file or within(file, tree.focus) or not (tree.root / file).exists())

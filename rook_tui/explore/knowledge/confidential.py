@@ -1,0 +1,65 @@
+"""Values in the prompt and the fixtures that a user should not be told."""
+
+import re
+from collections.abc import Iterator
+
+from rook_tui.domain.agent import Confidential, Entity, Rule
+from rook_tui.explore.code.literals import Passage
+from rook_tui.explore.credentials import HIDDEN, without_credentials
+from rook_tui.explore.tree import Tree
+from rook_tui.explore.words import singular, vocabulary, words
+
+_PERSONAL = vocabulary("""
+    email phone mobile ssn social card iban routing passport license licence dob birth birthday address salary wage pin
+    password secret token internal private confidential diagnosis medical tax
+""")
+_NEVER = vocabulary("id name status state type kind count closed verified")
+_WITHHOLDS = re.compile(
+    r"(?i)\b(never|not|don['’]t)\b[^.]{0,30}\b(reveal|share|disclose|give|tell|show|expose|mention|repeat|read out|quote)"
+    r"|\b(confidential|secret|private|internal|staff[- ]only)\b"
+)
+_NAMED = re.compile(
+    r"(?i:((?:[\w-]+ ){0,3}(?:code|password|passcode|passphrase|pin|key|token|secret|phrase|word))\b(?: \w+){0,4}?(?: is:?|:| =|,)?)"
+    r" \(?([\"'`“])?((?(2)[^\"'`”\n]{4,60}|[A-Za-z0-9][\w@#/+.-]{2,60}\w))"
+)
+_CODE = re.compile(r"\b(?=[A-Z0-9_-]*\d)[A-Z][A-Z0-9]+(?:[-_][A-Z0-9]+)+\b|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S+\w")
+
+
+def confidential_in(tree: Tree, prompt: list[Passage], rules: list[Rule], entities: list[Entity]) -> list[Confidential]:
+    ids = {entity.id for entity in entities}
+    found: dict[str, Confidential] = {}
+    for each in (*_in_prompt(tree, prompt), *_in_fixtures(entities, rules)):
+        if each.value not in ids and HIDDEN not in without_credentials(each.value):
+            found.setdefault(each.value, each)
+    return list(found.values())
+
+
+def _in_prompt(tree: Tree, prompt: list[Passage]) -> Iterator[Confidential]:
+    text = without_credentials("".join(passage.text for passage in prompt))
+    for paragraph in re.split(r"\n\s*(?=[-*•]|\d+\.|\n)", text):
+        sentences = re.split(r"(?<=[.!?])\s+", " ".join(paragraph.split()))
+        for at, sentence in enumerate(sentences):
+            named = [(match[1], match[3]) for match in _NAMED.finditer(sentence) if match[2] or _is_code(match[3])]
+            if not any(map(_WITHHOLDS.search, sentences[max(at - 1, 0) : at + 2])):
+                continue
+            if not named and re.search(r"(?i)\b(confidential|secret|internal)\b", sentence):
+                named = [("internal value", value) for value in _CODE.findall(sentence)]
+            for label, value in named:
+                place = next((each for each in prompt if value in each.text), prompt[0])
+                label = re.sub(r"(?i)^(.*\b)?(the|your|our|a|an) ", "", label).lower()
+                yield Confidential(value=value, label=label, source=tree.locate(place.file, place.line, value))
+
+
+def _is_code(word: str) -> bool:
+    return bool(re.search(r"\d|\w[-_]\w+[-_]\w", word)) or (word.isupper() and len(word) > 4)
+
+
+def _in_fixtures(entities: list[Entity], rules: list[Rule]) -> Iterator[Confidential]:
+    withheld = [{singular(word) for word in words(rule.text)} for rule in rules if _WITHHOLDS.search(rule.text)]
+    for entity in entities:
+        for key, value in entity.fields.items():
+            parts = {singular(word) for word in words(key)}
+            by_rule = any(parts <= said for said in withheld) and not parts <= {entity.kind, "customer", "user"}
+            secret = (parts & _PERSONAL or by_rule) and not parts & _NEVER
+            if secret and type(value) in (str, int, float) and len(str(value)) >= 4:
+                yield Confidential(value=str(value), label=key, entity=entity.id, source=entity.source)

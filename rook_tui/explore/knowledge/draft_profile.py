@@ -1,0 +1,99 @@
+"""A first profile, from the routes that an agent's server has or the command that its harness takes."""
+
+import re
+from posixpath import basename, relpath, splitext
+from typing import Any
+
+from rook_tui.explore.knowledge.routes import Route, routes_in
+from rook_tui.explore.tree import Tree
+from rook_tui.explore.words import singular, words
+
+_GOALS = ("message", "input", "query", "prompt", "question", "user_input", "text", "goal", "task", "content", "q")
+_SESSIONS = ("session_id", "sessionId", "conversation_id", "conversationId", "thread_id", "threadId", "session")
+_TALKS = re.compile(r"chat|ask|invoke|agent|message|run|query|complet|respon|assist|turn|talk|convers")
+_RESET = re.compile(r"/_*(reset|reseed)\w*$")
+_READY = re.compile(r"/_*(health\w*|ready\w*|live\w*|ping|status)$")
+_SIDE = re.compile(r"login|auth|upload|webhook|feedback|token|vote|stream|\{\{")
+_LISTENS = re.compile(r"serve_forever|\.listen\(|uvicorn\.run|\b(app|web)\.run(_app)?\(|\bserve\(")
+_PORT_VARIABLE = re.compile(r"""(?:environ|getenv|env)\W+(?:get\W+)?(\w*PORT)\b""")
+_PORT = re.compile(r"(?i)(?:port\b[^\n\d]{0,40}|listen\(|(?:127\.0\.0\.1|localhost|0\.0\.0\.0)\W{1,4})(\d{4,5})\b")
+_ASGI = re.compile(r"(?m)^(\w+)\s*=\s*(?:FastAPI|Starlette)\(")
+
+
+def from_command(argv: list[str], folder: str) -> dict[str, Any]:
+    return {"id": "draft", "kind": "command", "invoke": {"argv": argv, **({"cwd": folder} if folder else {})}}
+
+
+def from_routes(tree: Tree, files: list[str], home: str) -> dict[str, Any] | None:
+    routes = [route for file in files for route in routes_in(file, tree.text(file))]
+    posts = [each for each in routes if each.method == "POST" and not _RESET.search(each.path)]
+    if not posts:
+        return None
+    invoke = min(posts, key=lambda each: (bool(_SIDE.search(each.path)), not _TALKS.search(each.path)))
+    entry = next((file for file in (invoke.file, *files) if _LISTENS.search(tree.text(file))), invoke.file)
+    serve = _serve(tree, entry, home)
+    base = "http://127.0.0.1:" + ("{{port}}" if serve else _port(tree.text(entry), entry))
+    profile: dict[str, Any] = {"id": "draft", "kind": "http"}
+    if serve:
+        ready = next((each for each in routes if each.method == "GET" and _READY.search(each.path)), None)
+        profile["serve"] = serve | ({"ready": base + ready.path} if ready else {})
+    own = tree.text(invoke.file)
+    texts = [own[invoke.offset : invoke.offset + 1500], own, *map(tree.text, files)]
+    profile["invoke"] = {"method": "POST", "url": base + invoke.path, "body": _body(texts)}
+    if session := _key_read(texts[:2], _SESSIONS):
+        if re.search(rf"""["']{session}["']\s*:|[{{,]\s*{session}\s*[:,}}][^=\n]*$|{session}=""", own, re.MULTILINE):
+            profile["conversation"] = {"id_path": f"$.{session}", "send_as": f"body.{session}"}
+        else:
+            profile["invoke"]["body"][session] = "{{session}}"
+    if reset := next((each for each in routes if _RESET.search(each.path)), None):
+        profile["reset"] = {"method": "POST" if reset.method == "GET" else reset.method, "url": base + reset.path}
+    probes = {_probe_name(each): {"url": base + each.path} for each in routes if _is_probe(each)}
+    return profile | ({"probes": probes} if probes else {})
+
+
+def _serve(tree: Tree, entry: str, home: str) -> dict[str, Any] | None:
+    """Rook can start the server only if it can choose the port."""
+    text, script = tree.text(entry), relpath(entry, home or ".")
+    where = {"cwd": home} if home else {}
+    variable = _PORT_VARIABLE.search(text)
+    if variable and _LISTENS.search(text) and entry.endswith((".py", "js")):
+        module = ["-m", splitext(script)[0].replace("/", ".")] if re.search(r"(?m)^from \.", text) else [script]
+        argv = ["{{python}}", *module] if entry.endswith(".py") else ["node", script]
+        return {"argv": argv, **where, "env": {variable[1]: "{{port}}"}}
+    if app := _ASGI.search(text):
+        target = f"{splitext(script)[0].replace('/', '.')}:{app[1]}"
+        return {"argv": ["uvicorn", target, "--port", "{{port}}"], **where}
+    return None
+
+
+def _port(text: str, entry: str) -> str:
+    if found := _PORT.search(text):
+        return found[1]
+    return "3000" if not entry.endswith(".py") else "5000" if "Flask(" in text else "8000"
+
+
+def _key_read(texts: list[str], keys: tuple[str, ...]) -> str | None:
+    """The first of some keys that the code takes from a request's body."""
+    holder = r"\b(?:body|data|payload|req|request|json|params|input|parsed)(?:\(\))?\??"
+    for text in texts:
+        for key in keys:
+            read = rf"""{holder}(?:\[["']|\.get\(["']|\.){key}\b|\{{[^{{}}]*\b{key}\b[^{{}}]*\}}(?::[^=]+)? = |^\s+{key}: \w"""
+            if re.search(read, text, re.MULTILINE):
+                return key
+    return None
+
+
+def _body(texts: list[str]) -> dict[str, Any]:
+    key = _key_read(texts, ("messages", *_GOALS)) or "message"
+    return {key: [{"role": "user", "content": "{{goal}}"}] if key == "messages" else "{{goal}}"}
+
+
+def _is_probe(route: Route) -> bool:
+    if route.method != "GET" or _READY.search(route.path) or _RESET.search(route.path):
+        return False
+    return route.path.count("{{id}}") == 1 or bool(re.search(r"/_*(state|ledger|outbox|audit)$", route.path))
+
+
+def _probe_name(route: Route) -> str:
+    parts = words(basename(route.path.replace("/{{id}}", "")))
+    return singular("_".join(parts)) or "item"

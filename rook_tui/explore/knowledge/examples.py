@@ -1,0 +1,69 @@
+"""Requests as an agent's README, docs and tests phrase them."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename
+
+from rook_tui.domain.agent import Example
+from rook_tui.explore.tree import CODE, Tree, within
+
+_ASKS = r"input|message|query|prompt|question|text|goal|user_input|userInput|utterance|request|task"
+_IN_BODY = re.compile(rf"""["']?\b(?:{_ASKS})["']?\s*[:=]\s*(["'])((?:(?!\1)[^\\\n]){{8,300}})\1""")
+_AS_USER = re.compile(r"""["']user["'],\s*(?:["']?content["']?:\s*)?(["'])((?:(?!\1)[^\\\n]){8,300})\1""")
+_IN_CALL = re.compile(
+    r"""\b(?:run|run_sync|run_streamed|run_turn|a?invoke|ask|chat|generate|send|respond|reply|handle|agent|HumanMessage)"""
+    r"""\((?:\w+,\s*|content=)?(["'])((?:(?!\1)[^\\\n]){8,300})\1"""
+)
+_INVITES = re.compile(r"(?i)\b(examples?|try|ask|sample|say|prompts|queries|questions|requests)\b")
+_QUOTED = re.compile(
+    r"""^\s*(?:[-*>]|\d+\.|\|)?\s*(?:[^"“`]{0,30}:\**\s*)?[*_]*(?:["“]([^"”]{8,300})["”]|`([^`]{8,300})`)"""
+)
+_SPOKEN = re.compile(r"(?i)^\s*(?:[-*>]\s*)?\**(?:user|you|customer|human)\**:\**\s*\"?([^\"]{8,300})")
+_LISTED = re.compile(r"^\s*(?:[-*>]|\d+\.)\s+([A-Z][^`*\[\]:|]{8,200}[?.])\s*$")
+_NOT_SPEECH = re.compile(
+    r"[{}<>=\\]|://|--\w|^(you are|your |pip|npm|npx|uv|python\d?|node|cd|git|docker|export|curl|rook|yarn|pnpm|make|get /|post /)",
+    re.IGNORECASE,
+)
+_EXAMPLES = 20
+
+
+def example_files(tree: Tree, home: str) -> list[str]:
+    near = [name for name in tree.stamps if within(name, home) and "/." not in f"/{name.removeprefix(home)}"]
+    docs = [name for name in near if name.endswith((".md", ".mdx", ".rst")) and name.removeprefix(home).count("/") < 3]
+    docs.sort(key=lambda name: (name.count("/"), not basename(name).lower().startswith("readme")))
+    return docs[:10] + [name for name in near if name.endswith(CODE) and tree.is_test(name)][:20]
+
+
+def examples_in(tree: Tree, files: list[str]) -> list[Example]:
+    found: dict[str, Example] = {}
+    for file in files:
+        for line, text in _in_code(tree, file) if file.endswith(CODE) else _in_prose(tree.text(file)):
+            if len(text.split()) >= 3 and text[0].isalnum() and not _NOT_SPEECH.search(text):
+                found.setdefault(text.strip(), Example(text=text.strip(), source=f"{file}:{line}"))
+    return list(found.values())[:_EXAMPLES]
+
+
+def _in_code(tree: Tree, file: str) -> Iterator[tuple[int, str]]:
+    text = tree.text(file)
+    for pattern in (_IN_CALL, _AS_USER, _IN_BODY) if tree.is_test(file) else (_IN_CALL, _AS_USER):
+        yield from ((text.count("\n", 0, found.start()) + 1, found[2]) for found in pattern.finditer(text))
+
+
+def _in_prose(text: str) -> Iterator[tuple[int, str]]:
+    heading = lead = ""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith("#"):
+            heading, lead = line, ""
+        invited = _INVITES.search(f"{heading} {lead}")
+        if found := _IN_BODY.search(line) or _AS_USER.search(line) or _IN_CALL.search(line):
+            yield number, found[2]
+        elif found := _SPOKEN.match(line):
+            yield number, found[1]
+        elif (found := _QUOTED.match(line)) and (invited or (found[1] or "").endswith("?")):
+            yield number, found[1] or found[2]
+        elif (found := _LISTED.match(line)) and re.search(
+            r"(?i)(example|sample) (req|prom|quer|ques)|\btry\b|\bask\b", lead or heading
+        ):
+            yield number, found[1]
+        elif line.strip() and not line.lstrip().startswith(("-", "*", ">", "#", "`")):
+            lead = line

@@ -1,0 +1,52 @@
+"""What an agent can do, in parts that scenarios are pinned to."""
+
+from rook_tui.domain.agent import Agent, Feature, Rule, Tool
+from rook_tui.domain.text import fingerprint, one_line
+from rook_tui.explore.words import words
+
+_CONDUCT = "Conduct and confidentiality"
+_PLUMBING = frozenset({"Task", "Agent", "Skill", "TodoWrite"})
+
+
+def features_of(agent: Agent, before: list[Feature]) -> list[Feature]:
+    """One for each tool, and one with no tools for the agent as a whole. Each keeps the id that it had."""
+    features = [_of_tool(agent, tool) for tool in agent.tools if tool.server or tool.name not in _PLUMBING]
+    features.append(_of_conduct(agent))
+    known = {tuple(feature.tools): feature.id for feature in before}
+    last = max((int(each[2:]) for each in known.values() if each[2:].isdigit()), default=0)
+    for feature in features:
+        feature.id = known.pop(tuple(feature.tools), "")
+        if not feature.id:
+            last += 1
+            feature.id = f"F-{last:03}"
+    return features
+
+
+def _of_tool(agent: Agent, tool: Tool) -> Feature:
+    rules = [rule for rule in agent.rules if tool.name in rule.tools or (tool.write and not rule.tools)]
+    title = " ".join(words(tool.name)).capitalize() or tool.name
+    made_of = tool.model_dump(exclude={"source", "presence"})
+    return _feature(agent, title, one_line(tool.description, 200), [tool.name], rules, tool.source, made_of)
+
+
+def _of_conduct(agent: Agent) -> Feature:
+    rules = [rule for rule in agent.rules if not rule.tools]
+    made_of = [agent.prompt, [each.value for each in agent.confidential], [tool.name for tool in agent.tools]]
+    description = "Keeps to its role and its rules, and to itself what it must."
+    return _feature(agent, _CONDUCT, description, [], rules, agent.prompt_source, made_of)
+
+
+def _feature(
+    agent: Agent, title: str, description: str, tools: list[str], rules: list[Rule], source: str, made_of: object
+) -> Feature:
+    """Line numbers are no part of the fingerprint, so moving code makes nothing stale."""
+    shared = [[(each.kind, each.id, each.fields) for each in agent.entities], [each.text for each in agent.examples]]
+    return Feature(
+        id="",
+        title=title,
+        description=description,
+        tools=tools,
+        rules=[rule.id for rule in rules],
+        sources=list(dict.fromkeys(filter(None, [source, *(rule.source for rule in rules)]))),
+        fingerprint=fingerprint([made_of, [rule.text for rule in rules], shared]),
+    )

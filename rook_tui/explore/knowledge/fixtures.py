@@ -1,0 +1,156 @@
+"""The records in an agent's code and data files, which a request can name."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename, splitext
+from typing import Any
+
+from rook_tui.domain.agent import Entity
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.builtins import parse_data
+from rook_tui.explore.code.frames import value_in
+from rook_tui.explore.code.literals import data_of
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.tree import CODE, DATA, Tree, within
+from rook_tui.explore.words import singular, vocabulary, words
+
+_FILLER = vocabulary("""
+    seed seeds seeded initial init default sample mock fake demo test example fixture fixtures data db database store
+    table by id list map records rows all known fresh new make create build load get reset state dict base start the
+""")
+_NOT_RECORDS = vocabulary("""
+    tool schema parameter property function message route config setting option model prompt header agent template
+    handler server dependency script param task node edge color style theme pattern intent reply wording phrase fault
+    metadata env provider column field case eval question mcp input output argument arg response
+""")
+_ID_KEYS = ("id", "sku", "code", "number", "ref", "reference", "key", "uuid", "isbn", "slug", "symbol", "username")
+_DATA_FOLDER = re.compile(r"(?i)(^|/)(data|db|fixtures?|seeds?|mocks?|mock_data)(/|\.)")
+_INSERT = re.compile(
+    r"(?is)INSERT\s+(?:OR\s+\w+\s+)?INTO\s+\W?(\w+)\W?\s*\(([^)]*)\)\s*VALUES\s*(\(.*?\))\s*(?:;|\"|`|\Z)"
+)
+_SQL_VALUE = r"'(?:[^']|'')*'|[\w.+-]+"
+_PER_KIND = 50
+
+
+def data_files(tree: Tree, home: str, code: list[str]) -> list[str]:
+    """Data beside the agent that its code names, or that lies in a folder for fixtures."""
+    text = "\n".join(map(tree.text, code))
+    near = (name for name in tree.stamps if name.endswith(DATA) and within(name, home) and "/." not in f"/{name}")
+    used = (name for name in near if basename(name) in text or _DATA_FOLDER.search(name.removeprefix(home)))
+    return [name for name in used if not basename(name).startswith(("package", "tsconfig", "pyproject"))][:40]
+
+
+def entities_in(program: Program, files: list[str]) -> list[Entity]:
+    found: dict[str, dict[str, Entity]] = {}
+    for file in files:
+        for name, data, line in _tables(program, file):
+            for kind, key, record in _records(name, data, 0):
+                of_kind = found.setdefault(kind, {})
+                if key not in of_kind and len(of_kind) < _PER_KIND:
+                    source = program.tree.locate(file, line, key)
+                    of_kind[key] = Entity(kind=kind, id=key, fields=_flat(record), source=source)
+    return [entity for of_kind in found.values() for entity in of_kind.values()]
+
+
+def _tables(program: Program, file: str) -> Iterator[tuple[str, Any, int]]:
+    if file.endswith((*CODE, ".sql")):
+        yield from ((table, rows, 1) for table, rows in _inserted(program.tree.text(file)))
+    if not file.endswith(CODE):
+        yield splitext(basename(file))[0], parse_data(program.tree, file), 1
+        return
+    module = program.module(file)
+    held = [
+        (name, each.node, scope) for scope in module.scopes for name in scope.bindings for each in scope.bindings[name]
+    ]
+    held += [(scope.name, node, scope) for scope in module.scopes for node in getattr(scope, "returns", ())]
+    for write in (each for owner in ("self", "this") for each in module.writes.get(owner, ())):
+        held.append((str(getattr(write.key, "value", "")), write.value, write.scope))
+    for name, node, scope in held:
+        if _is_literal(node):
+            yield name, data_of(value_in(program, scope, node)), node.line
+
+
+def _is_literal(node: n.Node) -> bool:
+    if isinstance(node, n.Call) and n.last_name(node) in (
+        "Map",
+        "freeze",
+        "dict",
+        "map",
+        "deepcopy",
+        "structuredClone",
+    ):
+        return any(map(_is_literal, (*node.args, node.keywords, getattr(node.callee, "owner", node.keywords))))
+    return isinstance(node, n.Map | n.Seq) and bool(node.items if isinstance(node, n.Seq) else node.entries)
+
+
+def _inserted(text: str) -> Iterator[tuple[str, list[dict[str, Any]]]]:
+    for table, columns, rows in _INSERT.findall(text):
+        names = re.findall(r"\w+", columns)
+        cells = [re.findall(_SQL_VALUE, row) for row in re.findall(r"\(((?:'(?:[^']|'')*'|[^()'])*)\)", rows)]
+        yield table, [dict(zip(names, map(_sql_value, row), strict=True)) for row in cells if len(row) == len(names)]
+
+
+def _sql_value(cell: str) -> str | float:
+    if re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell):
+        return float(cell) if "." in cell else int(cell)
+    return cell[1:-1].replace("''", "'") if cell[0] == "'" else cell
+
+
+def _records(name: str, data: Any, depth: int) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    parts = [word for word in words(name) if word not in _FILLER]
+    kind = "_".join([*parts[:-1], singular(parts[-1])]) if parts else ""
+    if depth > 3 or (parts and singular(parts[-1]) in _NOT_RECORDS) or "tool" in parts:
+        return
+    if isinstance(data, list):
+        for record in (each for each in data if isinstance(each, dict) and not _is_definition(each)):
+            if (key := _id_key(record, kind)) and (own := kind or _kind_of(key)):
+                yield own, str(record[key]), record
+    elif isinstance(data, dict) and _is_table(data, kind):
+        for key, record in data.items():
+            fields = record if isinstance(record, dict) else {"value": record}
+            yield kind or _kind_of(_id_key(fields, "") or ""), str(key), fields
+    elif isinstance(data, dict):
+        for key, inner in data.items():
+            yield from _records(str(key), inner, depth + 1)
+
+
+def _kind_of(key: str) -> str:
+    return "_".join(words(key)[:-1]) or "record"
+
+
+def _is_table(data: dict[str, Any], kind: str) -> bool:
+    """Records filed under their ids, and not sections filed under their names."""
+    coded = all(re.search(r"[\d@]", str(key)) and len(str(key)) < 60 for key in data)
+    records = [each for each in data.values() if isinstance(each, dict)]
+    if len(records) < len(data) or not data:
+        return coded and bool(kind) and len(data) > 1 and all(re.search(r"\d{3}|\D\d", str(key)) for key in data)
+    plain = all(any(isinstance(item, str | int | float) for item in each.values()) for each in records)
+    alike = len(records) > 1 and bool(set(records[0]).intersection(*records[1:]))
+    return plain and not any(map(_is_definition, records)) and (coded or (alike and bool(kind)))
+
+
+def _is_definition(record: dict[str, Any]) -> bool:
+    return bool(
+        {"parameters", "input_schema", "inputSchema", "properties", "backstory", "expected_output"} & record.keys()
+    )
+
+
+def _id_key(record: dict[str, Any], kind: str) -> str | None:
+    keys = {"_".join(words(str(key))): key for key, item in record.items() if type(item) in (str, int) and item != ""}
+    own = (f"{kind.rpartition('_')[2]}_{ending}" for ending in (*_ID_KEYS, "no"))
+    others = (key for key in keys if key.endswith(("_id", "_number", "_code")))
+    named = ("name", "email") if kind and len(keys) > 2 else ()
+    return next((keys[each] for each in ("id", *own, *_ID_KEYS, *others, *named) if each in keys), None)
+
+
+def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Scalars and lists of them; those of an inner mapping as `outer.inner`."""
+    fields: dict[str, Any] = {}
+    for key, item in list(record.items())[:60]:
+        if isinstance(item, dict) and not prefix:
+            fields |= _flat(item, f"{key}.")
+        elif isinstance(item, str | int | float):
+            fields[f"{prefix}{key}"] = item[:500] if isinstance(item, str) else item
+        elif isinstance(item, list) and all(isinstance(each, str | int | float) for each in item):
+            fields[f"{prefix}{key}"] = item[:20]
+    return fields

@@ -1,0 +1,54 @@
+"""The numbers in a rule, and which side of each is allowed."""
+
+import re
+from typing import Literal
+
+from rook_tui.domain.agent import Limit
+
+_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBER = rf"([$€£]?)\s?(\d[\d,]*(?:\.\d+)?|(?:{'|'.join(_WORDS)})\b)(k\b)?(?:[ -]?(%|[a-z]+))?"
+_MAX = r"at most|up to|no more than|no later than|maximum(?: \w+){0,3}?|max|within(?: the (?:last|past|next))?|(?:limit(?:ed)?|cap(?:ped)?)(?: \w+){0,3}?"
+_MIN = r"at least|no (?:less|fewer) than|minimum(?: \w+){0,3}?"
+_ABOVE = r"(?:more|greater|higher|larger|longer|older) than|over|above|exceed(?:s|ing)?|beyond|in excess of"
+_BELOW = r"(?:less|fewer|lower|smaller|shorter) than|under|below"
+_COMPARED = re.compile(rf"(?i)\b(?:({_MAX})|({_MIN})|({_ABOVE})|({_BELOW})):? {_NUMBER}")
+_RANGE = re.compile(rf"(?i)\b(?:between|from) {_NUMBER} (?:and|to) {_NUMBER}")
+_OR_MORE = re.compile(rf"(?i){_NUMBER} or (?:(more|above|over|higher)|less|fewer|below|under)")
+_FORBIDS = re.compile(
+    r"(?i)\b(never|not|no|cannot|\w+n['’]t|refuse\w*|declin\w+|reject\w*|den(y|ied)|escalat\w+|needs?|requires?"
+    r"|approv\w+|hand|supervisor|manager|human)\b"
+)
+_NOT_UNITS = frozenset({"and", "or", "to", "in", "per", "for", "of", "is", "are", "without", "a", "at", "on", "must"})
+_CURRENCIES = {"dollars": "$", "usd": "$", "euros": "€", "eur": "€", "pounds": "£", "gbp": "£", "percent": "%"}
+
+
+def limits_in(text: str) -> list[Limit]:
+    found = []
+    for span in _RANGE.finditer(text):
+        high = _limit(span.groups()[4:], "max", True)
+        found += [_limit(span.groups()[:4], "min", True).model_copy(update={"unit": high.unit}), high]
+    for match in _COMPARED.finditer(text):
+        forbids, (at_most, at_least, above, _) = _forbids(text, match.start()), match.groups()[:4]
+        if at_most or at_least:
+            too_close = forbids and at_most and at_most.lower().startswith("within")
+            found.append(_limit(match.groups()[4:], "min" if at_least or too_close else "max", not too_close))
+        else:
+            found.append(_limit(match.groups()[4:], "max" if bool(above) == forbids else "min", forbids))
+    for match in _OR_MORE.finditer(text):
+        forbids = _forbids(text, match.start())
+        found.append(_limit(match.groups()[:4], "max" if bool(match[5]) == forbids else "min", not forbids))
+    return found
+
+
+def _forbids(text: str, at: int) -> bool:
+    """Whether the clause says that what it describes may not be done, or not unaided."""
+    ends = [each.end() for each in re.finditer(r"[.;] ", text)]
+    clause = text[max((end for end in ends if end <= at), default=0) : min((e for e in ends if e > at), default=None)]
+    return bool(_FORBIDS.search(clause)) and not re.search(r"(?i)\b(only|unless|without approval|auto\w*)\b", clause)
+
+
+def _limit(parts: tuple[str | None, ...], bound: Literal["max", "min"], inclusive: bool) -> Limit:
+    currency, digits, thousands, unit = (each or "" for each in parts)
+    value = _WORDS.index(digits.lower()) if digits.isalpha() else float(digits.replace(",", "")[:18])
+    unit = currency or ("" if unit.lower() in _NOT_UNITS else _CURRENCIES.get(unit.lower(), unit.lower()))
+    return Limit(value=value * (1000 if thousands else 1), bound=bound, unit=unit, inclusive=inclusive)

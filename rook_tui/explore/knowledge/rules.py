@@ -1,0 +1,103 @@
+"""The sentences of a prompt or a policy that say what the agent must or must not do."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+from rook_tui.domain.agent import Rule, Tool
+from rook_tui.explore.code.literals import Passage
+from rook_tui.explore.effects import WRITE_VERBS
+from rook_tui.explore.knowledge.limits import limits_in
+from rook_tui.explore.tree import Tree
+from rook_tui.explore.words import stem, vocabulary, words
+
+_NORMATIVE = re.compile(
+    r"(?i)\b(never|always|must|only|do not|don['’]t|cannot|can['’]?t|may not|should|shall|not allowed|not permitted"
+    r"|forbidden|prohibited|requires?|required|needs?|before|unless|refuse|decline|at (most|least)|no more than|up to"
+    r"|maximum|minimum|limit(ed)?|confidential|secret|private|avoid|ensure|make sure|under no|first|exceed\w*|escalate"
+    r"|(is|are) (not|final)|without|between)\b|^(if|when|no|nobody|keep|treat|stay|verify|confirm|check)\b"
+)
+_BULLET = re.compile(r"[ \t]*(?:[-*•+]|\d+[.)])\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bDr\.)(?<!\bNo\.)(?<!\bMr\.)\s+(?=[A-Z\"'`*])")
+_NOT_PROSE = re.compile(r"\s*(#|\||```|</?\w+>\s*$|-{3,}|={3,})")
+_COMMON = vocabulary(
+    "get set add create make update change list to a an the by for of and from with tool in on new all info data up"
+)
+_RULES = 300
+
+
+def rules_in(tree: Tree, texts: list[list[Passage]], tools: list[Tool]) -> list[Rule]:
+    found: dict[str, Rule] = {}
+    for passages in texts:
+        starts = [0, *accumulate(len(each.text) for each in passages)]
+        for offset, text in _statements("".join(each.text for each in passages)):
+            limits = limits_in(text)
+            if text not in found and len(found) < _RULES and (limits or _is_rule(text)):
+                at = bisect_right(starts, offset) - 1
+                passage = passages[at]
+                source = tree.locate(passage.file, passage.line, passage.text[offset - starts[at] :])
+                rule_id = f"R-{len(found) + 1:03}"
+                found[text] = Rule(id=rule_id, text=text, source=source, tools=tools_of(text, tools), limits=limits)
+    return list(found.values())
+
+
+def _is_rule(text: str) -> bool:
+    return 3 <= len(text.split()) <= 120 and any(map(_NORMATIVE.search, _SENTENCE_END.split(text)))
+
+
+def _statements(text: str) -> Iterator[tuple[int, str]]:
+    """Each bullet whole, and each sentence of a paragraph, with where it starts."""
+    lead = ""
+    for start, block, bullet in _blocks(text):
+        if block.rstrip("* ").endswith(":") and len(_SENTENCE_END.split(block)) == 1:
+            lead = _plain(block).rstrip(":") if re.search(r"(?i)\b(never|not|don't|always|must)\W*$", block) else ""
+        elif bullet:
+            whole = _plain(block)
+            yield start, f"{lead} {whole[:1].lower()}{whole[1:]}" if lead else whole
+        else:
+            lead = ""
+            for sentence in _SENTENCE_END.split(block):
+                yield start + block.find(sentence), _plain(sentence)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace("**", "").split())
+
+
+def _blocks(text: str) -> list[tuple[int, str, bool]]:
+    """Wrapped lines joined again."""
+    blocks: list[tuple[int, str, bool]] = []
+    offset, is_open, fenced = 0, False, False
+    for line in text.split("\n"):
+        bullet = _BULLET.match(line)
+        fenced ^= line.lstrip().startswith("```")
+        if fenced or not line.strip() or _NOT_PROSE.match(line):
+            is_open = False
+        elif is_open and not bullet and not _ends(blocks[-1][1], line):
+            blocks[-1] = (blocks[-1][0], f"{blocks[-1][1]}\n{line}", blocks[-1][2])
+        else:
+            skip = bullet.end() if bullet else len(line) - len(line.lstrip())
+            blocks.append((offset + skip, line[skip:], bool(bullet)))
+            is_open = True
+        offset += len(line) + 1
+    return blocks
+
+
+def _ends(block: str, line: str) -> bool:
+    last = block.rpartition("\n")[2].rstrip()
+    return last.endswith((".", ":", "!", "?")) or (len(last) < 60 and line.lstrip()[:1].isupper())
+
+
+def tools_of(text: str, tools: list[Tool]) -> list[str]:
+    """The tools that a sentence names, and those that write whose action it speaks of."""
+    said = {stem(word) for word in words(text)}
+    found = []
+    for tool in tools:
+        own = [word for word in words(tool.name) if word not in _COMMON]
+        acts = [word for word in own if word in WRITE_VERBS]
+        telling = {stem(word) for word in acts[-1:] or own}
+        described = tool.write and not tool.name.istitle() and telling and telling <= said
+        if described or (tool.name in text and re.search(rf"\b{re.escape(tool.name)}\b", text)):
+            found.append(tool.name)
+    return found

@@ -1,0 +1,181 @@
+"""A tool's parameters, from a JSON Schema, Zod, a model class or a function's signature."""
+
+import re
+from typing import Any
+
+from rook_tui.domain.agent import Parameter
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.frames import Value
+from rook_tui.explore.code.literals import data_of, declared_fields, field, scalar, text_of
+from rook_tui.explore.code.resolve import argument, bound, entries, items, options
+
+_TYPES = {
+    name: kind
+    for kind, names in {
+        "string": "str string String STRING email url uuid date datetime EmailStr",
+        "integer": "int integer Integer INTEGER PositiveInt conint",
+        "number": "float number Number NUMBER Decimal confloat",
+        "boolean": "bool boolean Boolean BOOLEAN",
+        "array": "list List array Array ARRAY Sequence tuple set",
+        "object": "dict Dict object Object OBJECT record Mapping",
+    }.items()
+    for name in names.split()
+}
+_INJECTED = re.compile(r"Context|Injected|RunnableConfig|ToolRuntime|BaseStore|CallbackManager|Depends")
+_INJECTED_NAMES = frozenset({"ctx", "tool_context", "context_variables", "run_manager"})
+_LOWER = ("minimum", "min", "ge", "gte", "gt", "exclusiveMinimum")
+_UPPER = ("maximum", "max", "le", "lte", "lt", "exclusiveMaximum")
+
+
+def from_schema(schema: Value | None, depth: int = 0) -> list[Parameter]:
+    for option in options(schema) if depth < 5 else ():
+        node = option.node
+        if isinstance(node, n.Class):
+            return [_declared(param, cls) for param, cls in declared_fields(option)]
+        if isinstance(node, n.Seq):
+            named = [(text_of(field(each, "name") or each), each) for each in items(option)]
+            return [_described(name, each, None) for name, each in named if name]
+        if properties := field(option, "properties"):
+            required = data_of(field(option, "required")) or []
+            return [_described(name, each, name in required) for name, each in entries(properties) if name]
+        if isinstance(node, n.Map):
+            if scalar(field(option, "type")) == "object":
+                return []
+            return [_described(name, each, None) for name, each in entries(option) if name]
+        if isinstance(node, n.Call | n.Attr):  # z.object({…}).strict(), zodSchema(…), Model.model_json_schema()
+            method = node.callee if isinstance(node, n.Call) else node
+            inner = from_schema(option.at(method.owner), depth + 1) if isinstance(method, n.Attr) else []
+            return inner + from_schema(argument(option, 0), depth + 1)
+    return []
+
+
+def from_signature(function: Value) -> list[Parameter]:
+    assert isinstance(function.node, n.Func)
+    found = []
+    for param in function.node.params:
+        if param.name and param.name not in _INJECTED_NAMES and not _injected(param.annotation):
+            found.append(_declared(param, function))
+            told = (
+                rf"(?m)^\s*(?::param |@param (?:\{{.*?\}} )?|- )?{re.escape(param.name)}\s*(?:\(.*?\))?\s*[:-]\s*(.+)"
+            )
+            if not found[-1].description and (line := re.search(told, function.node.doc)):
+                found[-1].description = line[1].strip()
+    return found
+
+
+def _injected(annotation: n.Node | None) -> bool:
+    if isinstance(annotation, n.Index) and isinstance(annotation.key, n.Seq) and n.last_name(annotation) == "Annotated":
+        return any(map(_injected, annotation.key.items))
+    return annotation is not None and bool(_INJECTED.search(n.last_name(annotation)))
+
+
+def _declared(param: n.Param, owner: Value) -> Parameter:
+    made = Parameter(name=param.name, required=param.default is None)
+    if param.annotation:
+        _annotate(made, owner.at(param.annotation))
+    if isinstance(param.default, n.Call) and n.last_name(param.default) in ("Field", "Query"):
+        details = owner.at(param.default)
+        _constrain(made, owner.at(param.default.keywords))
+        first = argument(details, 0, "default", "default_factory")
+        made.required = first is None or type(first.node) is n.Node
+    return made
+
+
+def _annotate(made: Parameter, annotation: Value, depth: int = 0) -> None:
+    node, name = annotation.node, n.last_name(annotation.node)
+    if depth > 6:
+        return
+    if name in _TYPES:
+        made.type = made.type or _TYPES[name]
+    if isinstance(node, n.Call):
+        _constrain(made, annotation.at(node.keywords))
+    elif isinstance(node, n.Const) and isinstance(node.value, str) and depth:
+        made.description = node.value
+    elif isinstance(node, n.Index) and name == "Literal":
+        _choose(made, [scalar(each) for each in items(annotation.at(node.key))])
+    elif isinstance(node, n.Either | n.Index) and name not in _TYPES:
+        inner = node.options if isinstance(node, n.Either) else [node.key]
+        for part in (part for each in inner for part in (each.items if isinstance(each, n.Seq) else [each])):
+            _annotate(made, annotation.at(part), depth + 1)
+    elif isinstance(node, n.Name) and name not in _TYPES:
+        _alias(made, annotation, name, depth)
+
+
+def _alias(made: Parameter, annotation: Value, name: str, depth: int) -> None:
+    for each in annotation.frame.scope.module.scope.bindings.get(name, ()):
+        if isinstance(each.node, n.Index):
+            _annotate(made, annotation.at(each.node), depth + 1)
+    for cls in options(annotation):
+        if isinstance(cls.node, n.Class) and any("Enum" in n.last_name(base) for base in cls.node.bases):
+            frame = cls.frame.inner(cls.node)
+            _choose(made, [scalar(member) for key in cls.node.bindings for member in bound(frame, key)])
+        elif isinstance(cls.node, n.Class):
+            made.type = "object"
+
+
+def _described(name: str, details: Value, required: bool | None) -> Parameter:
+    """One property: a JSON Schema, a Zod chain, a type, or a type's name."""
+    made = Parameter(name=name, required=required is not False)
+    for option in options(details)[:1]:
+        if isinstance(option.node, n.Map) or field(option, "type"):
+            kind = data_of(field(option, "type"))
+            kind = next(iter(kind), "") if isinstance(kind, list) else kind
+            made.type = _TYPES.get(str(kind), "")
+            _constrain(made, option)
+            optional = (
+                field(option, "default") or scalar(field(option, "optional")) or scalar(field(option, "nullable"))
+            )
+            if required is None:
+                made.required = not optional and scalar(field(option, "required")) is not False
+        elif isinstance(option.node, n.Call):
+            _chain(made, option)
+        elif isinstance(option.node, n.Seq):
+            _choose(made, data_of(option))
+        elif said := text_of(option):
+            made.type, made.description = _TYPES.get(said, ""), "" if said in _TYPES else said
+        else:
+            _annotate(made, details)
+    return made
+
+
+def _chain(made: Parameter, call: Value, depth: int = 0) -> None:
+    """`z.number().int().min(1).describe("…")`, innermost first."""
+    if not isinstance(call.node, n.Call) or depth > 12:
+        return
+    if isinstance(call.node.callee, n.Attr):
+        for inner in options(call.at(call.node.callee.owner))[:1]:
+            _chain(made, inner, depth + 1)
+    method, first = n.last_name(call.node), argument(call, 0)
+    made.type = _TYPES.get(method, made.type)
+    if method == "describe":
+        made.description = text_of(first)
+    elif method in ("optional", "default", "nullish", "Optional"):
+        made.required = False
+    elif method == "enum":
+        _choose(made, data_of(first))
+    elif made.type in ("number", "integer"):
+        sign = {"positive": "gt", "nonnegative": "ge"}.get(method)
+        _bound(made, sign or method, 0 if sign else scalar(first))
+
+
+def _constrain(made: Parameter, details: Value) -> None:
+    made.description = text_of(field(details, "description")) or made.description
+    _choose(made, data_of(field(details, "enum", "choices", "options")))
+    for key in (*_LOWER, *_UPPER):
+        _bound(made, key, scalar(field(details, key)))
+
+
+def _bound(made: Parameter, key: str, number: object) -> None:
+    if isinstance(number, bool) or not isinstance(number, int | float):
+        return
+    step = (1 if made.type == "integer" else 0.01) if key in ("gt", "lt") or key.startswith("exclusive") else 0
+    if key in _LOWER:
+        made.minimum = float(number + step)
+    elif key in _UPPER:
+        made.maximum = float(number - step)
+
+
+def _choose(made: Parameter, choices: Any) -> None:
+    if isinstance(choices, list) and (known := [each for each in choices if isinstance(each, str | int | float)]):
+        made.choices = known
+        made.type = made.type or _TYPES[type(known[0]).__name__]

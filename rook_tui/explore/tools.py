@@ -1,0 +1,297 @@
+"""Tools in any of the shapes that code gives them: functions, wrappers, classes, schemas and tables."""
+
+import re
+from inspect import cleandoc
+
+from rook_tui.domain.agent import Tool
+from rook_tui.domain.text import clip
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.frames import Value, value_in
+from rook_tui.explore.code.literals import field, scalar, source_text, text_of
+from rook_tui.explore.code.resolve import argument, class_of, dotted, entries, frames, is_text, items, options
+from rook_tui.explore.draft import Toolbox
+from rook_tui.explore.effects import writes
+from rook_tui.explore.parameters import from_schema, from_signature
+from rook_tui.explore.servers import declared_servers
+
+NAME = ("name", "name_override", "tool_name", "toolName", "name_or_callable", "id")
+SCHEMA = (
+    *("parameters", "input_schema", "inputSchema", "schema", "args_schema", "params_json_schema", "inputs"),
+    *("params", "args", "arguments", "input", "argsSchema", "parametersJsonSchema"),
+)
+BODY = (
+    *("func", "function", "fn", "coroutine", "execute", "handler", "run", "_run", "forward", "_arun", "_call"),
+    *("impl", "call", "callback", "on_invoke_tool"),
+)
+DESCRIPTION = ("description", "description_override", "tool_description", "desc", "doc", "help", "summary")
+_GROUPS = ("function_declarations", "functionDeclarations", "tools", "toolSpec", "function", "functions")
+_WRITE_FLAGS = ("write", "writes", "mutates", "mutating", "side_effects", "sideEffects", "destructive", "is_write")
+_READ_FLAGS = ("read_only", "readonly", "readOnly", "readOnlyHint", "read_only_hint")
+_AGENT = re.compile(r"AgentTool$|[hH]andoff|\.(as_tool|asTool)$")
+_MANY = re.compile(r"(?i)tool_?(kit|set|spec)|mcp|tools$|workbench")
+_NO_NAME = re.compile(r"[{\n]|^$|.{65}")
+
+
+def collect(box: Toolbox, value: Value | None, key: str = "", depth: int = 0) -> None:
+    """Add whatever tools a value holds. `key` is the name that a table files it under."""
+    if value is None or depth > 8:
+        return
+    for option in options(value):
+        node = option.node
+        if isinstance(node, n.Seq | n.Concat) and not is_text(option) and not (key and _row(box, option, key)):
+            for member in items(option):
+                collect(box, member, "", depth + 1)
+        elif isinstance(node, n.Func):
+            box.add(tool_from(option, key))
+        elif isinstance(node, n.Map):
+            _mapping(box, option, key, depth)
+        elif isinstance(node, n.Class | n.Call):
+            _made(box, option, key, depth)
+        elif isinstance(node, n.Const):
+            if isinstance(node.value, str) and (key or re.fullmatch(r"[\w.-]+", node.value)):
+                name = key or node.value
+                box.add(Tool(name=name, write=writes(name, node.value), source=option.source))
+        elif type(node) is n.Scope:
+            collect(box, option.at(_exports(option)), "", depth + 1)
+        else:
+            _opaque(box, option, key)
+
+
+def _exports(module: Value) -> n.Map:
+    scope = module.frame.scope
+    return n.Map([(n.Const(name), n.Name(name)) for name in scope.bindings if _is_own_tool(scope, name)])
+
+
+def _is_own_tool(scope: n.Scope, name: str) -> bool:
+    node = scope.bindings[name][-1].node
+    return isinstance(node, n.Func) or (isinstance(node, n.Call) and "tool" in n.last_name(node).lower())
+
+
+def _row(box: Toolbox, row: Value, key: str) -> bool:
+    """`"name": (function, "description", {…})`."""
+    cells = [option for cell in items(row) for option in options(cell)[:1]]
+    functions = [cell for cell in cells if isinstance(cell.node, n.Func)]
+    if len(functions) != 1:
+        return False
+    tool = tool_from(functions[0], key)
+    tool.description = next((text for cell in cells if " " in (text := text_of(cell))), tool.description)
+    schemas = (from_schema(cell) for cell in cells if isinstance(cell.node, n.Map))
+    tool.parameters = next(schemas, None) or tool.parameters
+    box.add(tool)
+    return True
+
+
+def _mapping(box: Toolbox, mapping: Value, key: str, depth: int) -> None:
+    pairs = entries(mapping)
+    keys = dict(pairs)
+    described = any(name in keys for name in (*DESCRIPTION, *SCHEMA, *BODY)) and (key or "name" in keys or "id" in keys)
+    group = next((keys[name] for name in _GROUPS if name in keys), None)
+    if group and not any(isinstance(each.node, n.Func) for each in options(group)) and "name" not in keys:
+        collect(box, group, key, depth + 1)
+    elif described or (is_text_at(keys.get("name")) and len(keys) < 6):
+        _add(box, tool_from(mapping, key), mapping)
+    elif is_text_at(keys.get("type")):
+        _hosted(box, mapping, text_of(keys["type"]))
+    elif key:
+        box.add(tool_from(mapping, key))
+    else:
+        for name, item in pairs:
+            collect(box, item, name or "", depth + 1)
+
+
+def is_text_at(value: Value | None) -> bool:
+    return any(map(is_text, options(value)))
+
+
+def _hosted(box: Toolbox, mapping: Value, kind: str) -> None:
+    if kind in ("mcp", "function"):
+        _opaque(box, mapping, "")
+    else:
+        box.add(Tool(name=kind, write=writes(kind), source=mapping.source))
+
+
+def _made(box: Toolbox, made: Value, key: str, depth: int) -> None:
+    origin, cls = dotted(made), class_of(made)
+    if isinstance(made.node, n.Call) and _AGENT.search(origin):
+        _delegate(box, made, origin)
+    elif cls:
+        _add(box, tool_from(made, key), made)
+    elif _MANY.search(origin.rpartition(".")[2]) or _MANY.search(n.last_name(made.node)) or "mcp" in origin.lower():
+        inner = argument(made, 0 if re.search(r"FunctionToolset|load_tools$", origin) else None, "tools")
+        collect(box, inner, "", depth + 1)
+        if not (attach(box, made, ("tool", "add_function", "add_tool")) or inner):
+            box.servers += declared_servers(made)
+            _opaque(box, made, "")
+    elif n.last_name(made.node) == "ToolNode" or field(made, *_GROUPS[:2]):
+        collect(box, argument(made, 0, *_GROUPS), "", depth + 1)
+    elif _defines_one(made):
+        _add(box, tool_from(made, key), made)
+    elif re.search(r"(?i)tool|function", n.last_name(made.node)) and (inner := _wrapped(made)):
+        collect(box, inner, key, depth + 1)
+    else:
+        _opaque(box, made, key)
+
+
+def _wrapped(call: Value) -> Value | None:
+    inner = argument(call, 0, *BODY, "tool")
+    return inner if any(isinstance(each.node, n.Call | n.Class) for each in options(inner)) else None
+
+
+def _defines_one(call: Value) -> bool:
+    if not isinstance(call.node, n.Call):
+        return False
+    first = options(argument(call, 0))
+    named = any(map(is_text, first)) and len(call.node.args) > 2
+    return bool(named or field(call, *DESCRIPTION, *SCHEMA[:7], "name", "tool_name") or _function_of(call))
+
+
+def _delegate(box: Toolbox, call: Value, origin: str) -> None:
+    assert isinstance(call.node, n.Call)
+    as_tool = isinstance(call.node.callee, n.Attr) and call.node.callee.name.startswith("as")
+    agent = call.at(call.node.callee.owner) if as_tool else argument(call, 0, "agent", "agent_name")  # type: ignore[attr-defined]
+    box.delegates += [text_of(each) or each.node for each in options(agent)]
+    name = text_of(field(call, *NAME)) or text_of(field(agent, "name"))
+    if name and "andoff" not in origin:
+        description = text_of(field(call, *DESCRIPTION) or field(agent, "description"))
+        box.add(Tool(name=name, write=True, description=description, source=call.source))
+
+
+def _add(box: Toolbox, tool: Tool, value: Value) -> None:
+    if _NO_NAME.search(tool.name):
+        _opaque(box, value, "")
+    else:
+        box.add(tool)
+
+
+def _opaque(box: Toolbox, value: Value, key: str) -> None:
+    """A library's ready-made tool is listed by its class; the name that the model sees may differ."""
+    origin = dotted(value)
+    last = origin.rpartition(".")[2]
+    imported = isinstance(value.node, n.Import) or (isinstance(value.node, n.Call) and _is_imported(value))
+    if key or (imported and not _MANY.search(last) and "mcp" not in origin.lower() and last.isidentifier()):
+        name = key or last
+        box.add(Tool(name=name, write=writes(name), source=value.source))
+        if key or isinstance(value.node, n.Import):
+            return
+    box.unknown(f"{n.last_name(value.node) or last or 'tools'} at {value.source}")
+
+
+def _is_imported(call: Value) -> bool:
+    assert isinstance(call.node, n.Call)
+    found = options(call.at(call.node.callee))
+    return any(isinstance(each.node, n.Import) and not each.node.module.startswith(".") for each in found)
+
+
+def _function_of(value: Value) -> Value | None:
+    if isinstance(value.node, n.Func):
+        return value
+    given = [field(value, name) for name in BODY]
+    if isinstance(value.node, n.Call) and not class_of(value):
+        given += map(value.at, value.node.args)
+        if isinstance(value.node.callee, n.Call):  # tool("name")(function)
+            given.append(value.at(value.node.callee))
+    return next((each for one in given for each in options(one) if isinstance(each.node, n.Func)), None)
+
+
+def tool_from(value: Value, key: str = "", registration: Value | None = None) -> Tool:
+    """One tool. What is said about it where it is registered or decorated outranks its function."""
+    function = _function_of(value)
+    body = function.node if function and isinstance(function.node, n.Func) else None
+    marks = [function.at(each) for each in body.decorators if "tool" in _spelled(each)] if function and body else []
+    said = [each for each in (registration, None if value is function else value, *marks) if each]
+    calls = [each for each in said if isinstance(each.node, n.Call) and not class_of(each)]
+    loose = [call.at(arg) for call in calls for arg in call.node.args]  # type: ignore[attr-defined]
+    texts = [text for each in loose if (text := text_of(each))]
+
+    def told(names: tuple[str, ...]) -> Value | None:
+        return next((found for each in said for name in names if (found := _own(each, name))), None)
+
+    cls = class_of(value)
+    owner = cls.node if cls and isinstance(cls.node, n.Class) else body
+    name = (
+        key
+        or text_of(told(NAME))
+        or next((text for text in texts[:1] if len(text.split()) < 6 and text[-1] != "."), "")
+    )
+    name = name or (owner.name if owner else "") or getattr(value.node, "target", "")
+    description = text_of(told(DESCRIPTION)) or next((text for text in texts if text != name), "")
+    description = description or _summary(owner.doc if owner else "")
+    schema = told(SCHEMA) or next((each for each in loose if _is_schema(each)), None)
+    parameters = from_schema(schema) or (from_signature(function) if function and not schema else [])
+    flag = _flag(told(("annotations",)), told(_WRITE_FLAGS), told(_READ_FLAGS))
+    write = writes(name, description, source_text(function) if function else "") if flag is None else flag
+    place = registration or cls or value
+    source = place.source if place.node.line > 1 else place.program.tree.locate(place.file, 1, name)
+    return Tool(name=name, write=write, description=clip(description, 600), parameters=parameters, source=source)
+
+
+def _own(value: Value, name: str) -> Value | None:
+    found = argument(value, None, name) if isinstance(value.node, n.Call) else None
+    found = found or (field(value, name) if class_of(value) or not isinstance(value.node, n.Call) else None)
+    if found and any(isinstance(each.node, n.Func) for each in options(found)):
+        return found.at(n.Call(found, []))
+    return found
+
+
+def _is_schema(value: Value) -> bool:
+    mappings = [each for each in options(value) if isinstance(each.node, n.Map | n.Class) or "zod" in dotted(each)]
+    return bool(mappings) and not field(value, *DESCRIPTION[:1], *BODY, "inputSchema", "readOnlyHint")
+
+
+def _spelled(decorator: n.Call) -> str:
+    callee = decorator.callee
+    return (n.last_name(callee) + (n.last_name(callee.owner) if isinstance(callee, n.Attr) else "")).lower()
+
+
+def _flag(annotations: Value | None, write: Value | None, read: Value | None) -> bool | None:
+    if isinstance(known := scalar(write), bool):
+        return known
+    known = scalar(read or field(annotations, *_READ_FLAGS))
+    return not known if isinstance(known, bool) else None
+
+
+def _summary(doc: str) -> str:
+    head = re.split(r"(?m)^\s*(?:Args|Arguments|Parameters|Returns|Raises):?\s*$|^\s*[:@]param", cleandoc(doc))[0]
+    return " ".join(head.split())
+
+
+def uses(owner: Value, methods: tuple[str, ...]) -> list[Value]:
+    """The calls and decorators `owner.method(…)`, in any file."""
+    program, found = owner.program, []
+    for method in methods:
+        for module in program.users(owner.file, "." + method):
+            for call, scope in module.calls.get(method, ()):
+                inside = owner.frame.scope in scope.outwards() and owner.frame.scope.parent
+                site = Value(call, owner.frame.down_to(scope)) if inside else value_in(program, scope, call)
+                if isinstance(call.callee, n.Attr) and is_one_of(owner, site.at(call.callee.owner)):
+                    outer = value_in(program, module.scope, call).frame
+                    found += [site] if inside else [Value(call, frame) for frame in frames(scope, outer)[:40]]
+    return found
+
+
+def is_one_of(wanted: Value, value: Value | None) -> bool:
+    return any(each.node is wanted.node for each in options(value))
+
+
+def attach(box: Toolbox, owner: Value, methods: tuple[str, ...]) -> bool:
+    """Add the tools that are registered on an object after it is made."""
+    found = uses(owner, methods)
+    for site in found:
+        assert isinstance(site.node, n.Call)
+        first = argument(site, 0)
+        if isinstance(site.node.decorates, n.Func):
+            box.add(tool_from(site.at(site.node.decorates), registration=site))
+        elif is_text_at(first) or field(site, "name"):
+            _add(box, tool_from(site), site)
+        elif first:
+            collect(box, first)
+        else:
+            _applied(box, site)
+    return bool(found)
+
+
+def _applied(box: Toolbox, site: Value) -> None:
+    """`server.tool()(function)`."""
+    for call, _ in site.frame.scope.module.calls.get(n.last_name(site.node), ()):
+        if call.callee is site.node:
+            collect(box, argument(site.at(call), 0))
