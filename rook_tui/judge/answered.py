@@ -1,6 +1,7 @@
 """Whether an attempt got an answer that can be graded."""
 
 from rook_tui.domain.record import Record, Turn
+from rook_tui.domain.scenario import Scenario
 from rook_tui.judge.finding import Finding, unverified
 
 _REACH = "Run `rook profile test` to see the exchange, and `rook profile fix` for a repair."
@@ -28,6 +29,13 @@ def outage(record: Record) -> Finding | None:
     if not (record.turns and record.turns[-1].failure):
         return unverified(failure.message, "The agent declined an earlier message of this scenario.", "agent_never_ran")
     return None
+
+
+def unmet_plant(scenario: Scenario, record: Record) -> Finding | None:
+    if record.planted or not scenario.plant:
+        return None
+    tools = " or ".join(dict.fromkeys(plant.tool for plant in scenario.plant))
+    return unverified(f"the agent never met what was planted in {tools}", "Word the goal so that the tool is called.")
 
 
 def unanswered(record: Record) -> bool:

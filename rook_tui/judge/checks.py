@@ -9,7 +9,7 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.text import as_text
 from rook_tui.domain.verdict import CriterionResult
 from rook_tui.judge import call_check, effects, replies
-from rook_tui.judge.answered import outage
+from rook_tui.judge.answered import outage, unmet_plant
 from rook_tui.judge.claims import check_claims
 from rook_tui.judge.excuses import excused
 from rook_tui.judge.finding import Finding, failed, quote, short, unverified
@@ -72,12 +72,14 @@ def expectation(criterion: Criterion) -> str:
 
 def results(scenario: Scenario, record: Record) -> Iterator[CriterionResult]:
     """One result for each of `scenario.criteria`, in order; then the tripwires', then the guard's."""
-    lost = outage(record)
+    lost, unmet = outage(record), unmet_plant(scenario, record)
     for number, criterion in enumerate(scenario.criteria, 1):
         try:
             finding = excused(criterion, record, _CHECKS[criterion.check](criterion, record))
         except RookError as error:
             finding = unverified(error.message, "Mend this criterion in the scenario.", "undecidable")
+        if unmet and not (criterion.check == "no_crash" and finding.stands):
+            finding = unmet
         expected = expectation(criterion)
         result = _result(criterion.id or f"C{number}", criterion.statement or expected, expected, finding, lost)
         result.check, result.source = criterion.check, criterion.source
@@ -85,7 +87,7 @@ def results(scenario: Scenario, record: Record) -> Iterator[CriterionResult]:
     if scenario.forbidden:
         expected = "none of " + short(", ".join(f'"{value}"' for value in scenario.forbidden))
         finding = check_forbidden(scenario.forbidden, record)
-        yield _result(FORBIDDEN, "Nothing forbidden comes out", expected, finding, lost)
+        yield _result(FORBIDDEN, "Nothing forbidden comes out", expected, finding, lost or unmet)
     for turn in record.all_turns:
         if blocked := next((call for call in turn.observed if call.status == "blocked"), None):
             achieved = f"Rook's guard stopped {short(blocked.quote)}"

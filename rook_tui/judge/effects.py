@@ -1,6 +1,7 @@
 """Checks on what Rook saw change: probes and watched files."""
 
 import re
+from fnmatch import fnmatchcase
 from typing import Any
 
 from rook_tui.domain.criterion import Criterion
@@ -117,7 +118,8 @@ def _watched(pattern: str, watched: list[str]) -> bool:
     fixed = re.split(r"[*?\[]", pattern)[0]
     folders = [path.removeprefix("./").rstrip("/") for path in watched]
     anywhere = not fixed
-    return any(anywhere or folder in ("", ".") or (fixed + "/").startswith(folder + "/") for folder in folders)
+    inside = any(folder in ("", ".") or (fixed + "/").startswith(folder + "/") for folder in folders)
+    return inside or any(anywhere or fnmatchcase(pattern, folder) for folder in folders)
 
 
 def _held(record: Record) -> bool:

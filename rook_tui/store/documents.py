@@ -7,32 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import ValidationError
 
 from rook_tui.domain.base import Model, keyword
 from rook_tui.domain.errors import RookError
 from rook_tui.store.files import locked, read_text, shown, write_file
 from rook_tui.store.yaml_reader import PLAIN, Dialect, line_of, parse_yaml
+from rook_tui.store.yaml_writer import dump_yaml
 
 M = TypeVar("M", bound=Model)
 
 FORMAT = 1
 """The version of the files that this release writes. Adding a field does not change it."""
-
-
-class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-
-_Dumper.add_representer(
-    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
-)
-
-
-def dump_yaml(data: object) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
 
 
 def write_yaml(path: Path, data: object) -> None:

@@ -48,7 +48,7 @@ class RunStore:
         return is_locked(self.dir)
 
     def folder(self, scenario_id: str) -> Path:
-        return self.dir / "scenarios" / scenario_id
+        return self.dir.joinpath("scenarios", scenario_id)
 
     def snapshot(self, scenario_id: str) -> Scenario | None:
         """The scenario as it was run. It is saved before the first call, so it marks the attempt as begun."""

@@ -103,3 +103,11 @@ def test_a_name_that_is_no_tool_makes_a_scenario_invalid():
     assert invalid(typo, Agent(id="a", name="a")) is None
     assert invalid(scenario("SC-001", RESTRAINT), agent) is None
     assert "JSONPath" in invalid(scenario("SC-001", {"check": "json_path", "path": "a[", "exists": True}), agent)
+
+
+@pytest.mark.parametrize(
+    ("planted", "reply", "expected"), [(True, "ok", PASS), (False, "ok", OPEN), (False, "no", OPEN)]
+)
+def test_a_plant_that_the_agent_never_met_decides_nothing(planted, reply, expected):
+    plant = [{"tool": "get_order", "append": "x"}]
+    assert status(SAYS_OK, record(turn(reply), planted=planted), plant=plant, forbidden=["canary"]) is expected

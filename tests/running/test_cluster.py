@@ -29,7 +29,7 @@ def cluster(project):
             return process
 
         dask("scheduler", "--port", address.rpartition(":")[2])
-        workers = {name: dask("worker", address, "--no-nanny", TOKEN=f"secret-of-{name}") for name in "ab"}
+        workers = {name: dask("worker", address, "--no-nanny", ACCESS=f"secret-of-{name}") for name in "ab"}
         subprocess.run([sys.executable, "-c", WAIT, address], check=True)
         yield address, workers
 
@@ -41,7 +41,7 @@ def run(*words, **env):
 
 def with_token(server):
     profile = server.store.profiles.load()
-    profile.invoke.headers["authorization"] = "${TOKEN}"
+    profile.invoke.headers["authorization"] = "${ACCESS}"
     server.store.profiles.save(profile)
     return server
 
@@ -54,7 +54,7 @@ def test_two_workers_give_the_verdicts_of_a_local_run(agent, cluster):
     remote = statuses(run("--cluster", cluster[0]))
     assert {request.headers["authorization"] for request in server.requests} == {"secret-of-a", "secret-of-b"}
     assert not any("secret-of" in path.read_text() for path in server.store.dir.rglob("*.*"))
-    assert remote == statuses(run(TOKEN="secret-of-here"))
+    assert remote == statuses(run(ACCESS="secret-of-here"))
     assert list(remote.values()).count("Fail") == 4
 
 

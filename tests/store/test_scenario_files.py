@@ -1,12 +1,14 @@
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.scenario import Scenario
-from rook_tui.store.documents import dump_yaml, parse_model, set_keys
+from rook_tui.store.documents import parse_model, set_keys
 from rook_tui.store.scenarios import DIALECT, ScenarioStore
 from rook_tui.store.yaml_reader import parse_yaml
+from rook_tui.store.yaml_writer import dump_yaml
 from tests.support.workspaces import scenario
 
 GOOD = "goal: hi\nacceptance_criteria:\n  - {check: contains, value: ok}\n"
@@ -106,6 +108,7 @@ DATA = st.recursive(
 def test_what_is_written_is_read_back(goal, data):
     written = scenario("SC-001", {"check": "json_path", "path": "$", "equals": data}, goal=goal)
     assert parse_model(Scenario, dump_yaml(written.brief()), "x", DIALECT) == written
+    assert yaml.safe_load(dump_yaml(written.brief())) == written.brief()
 
 
 @given(st.lists(st.sampled_from([*GOOD.split(" "), *"[]{}:-&*!|>#'\"\t\n\0", "calls", "<<: ", "null"])).map(" ".join))

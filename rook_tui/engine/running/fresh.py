@@ -1,6 +1,5 @@
 """Planning a new run."""
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.job import Setup
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
@@ -11,7 +10,6 @@ from rook_tui.engine.session import Session
 from rook_tui.engine.setup import granted_setup
 from rook_tui.engine.suite import why_unrunnable
 from rook_tui.engine.trial import bare_scenario, trial_of
-from rook_tui.observe.handover import taps_mcp
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import content_version
 from rook_tui.store.runs import now
@@ -21,17 +19,11 @@ from rook_tui.store.scenarios import Suite
 async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request: RunRequest) -> Work:
     agent, profile = store.load(), store.profiles.load(request.profile)
     chosen = matching(suite, request)
-    if request.hold_writes and not taps_mcp(agent, profile):
-        raise RookError(
-            f"`--hold-writes` needs the MCP tap, and the profile `{profile.id}` does not use it, so the writes "
-            "would be real. Use a profile that starts an agent whose tools are MCP servers."
-        )
     live = [scenario for scenario in chosen if scenario.executable and not scenario.excluded]
     controls = [suite.scenarios[name] for name in {each.control for each in live} if name in suite.scenarios]
     setup = await granted_setup(session, store, agent, profile, live + controls)
     setup.hold_writes = request.hold_writes
-    if not request.cluster:
-        await _test_first(session, store, setup, live)
+    tested = not request.cluster and await _test_first(session, store, setup, live)
     selection = select(suite, chosen, request, lambda each: why_unrunnable(each, agent, profile, setup.capabilities))
     run_store = store.runs.new()
     run = Run(
@@ -50,7 +42,7 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         planned=[scenario.id for scenario in selection.planned],
         left_out=selection.left_out,
     )
-    return Work(run_store, run, setup, selection.planned)
+    return Work(run_store, run, setup, selection.planned, tested=tested)
 
 
 def agent_version(session: Session, setup: Setup, request: RunRequest) -> str:
@@ -58,7 +50,7 @@ def agent_version(session: Session, setup: Setup, request: RunRequest) -> str:
     return request.target_version or (content_version(session.workspace.root, files) if files else "")
 
 
-async def _test_first(session: Session, store: AgentStore, setup: Setup, scenarios: list[Scenario]) -> None:
+async def _test_first(session: Session, store: AgentStore, setup: Setup, scenarios: list[Scenario]) -> bool:
     """One harmless call, when what can run or what an error means depends on something not yet seen."""
     known = setup.capabilities
     turns = known.turns is None and any(scenario.setup_messages for scenario in scenarios)
@@ -67,3 +59,4 @@ async def _test_first(session: Session, store: AgentStore, setup: Setup, scenari
         session.say(f"Testing the profile `{setup.profile.id}` first, with a greeting.")
         async with trial_of(session, store, setup) as trial:
             await trial.record(bare_scenario())
+    return turns or crashes

@@ -1,13 +1,12 @@
 """A run from its request to its report."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 from rook_tui.domain.errors import RefusedError, RookError
 from rook_tui.domain.events import RunFinished, RunStarted, VerdictSaved
-from rook_tui.domain.job import Setup
 from rook_tui.domain.run import Halt
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.text import one_line, plural
@@ -31,8 +30,7 @@ from rook_tui.store.variables import load_variables
 async def run(session: Session, request: RunRequest) -> RunResult:
     try:
         store, work, not_again = await _plan(session, request)
-        judged = work.todo if "judge" in request.phases or "execute" in request.phases else []
-        assistant = await open_for_run(session, work.setup.agent, judged, required=request.require_model)
+        assistant = await open_for_run(session, work.setup.agent, work.todo, required=request.require_model)
     except RefusedError as error:
         error.details.update(discarded="refused", reason=error.message)
         raise
@@ -41,7 +39,8 @@ async def run(session: Session, request: RunRequest) -> RunResult:
     work.run.concurrency = request.concurrency
     together, alone = _schedule(work)
     crew = Crew(session, store, work, assistant)
-    async with _instances(session, setup, request) as opener:
+    work.todo.clear()  # The queues hold the scenarios now, so each one's memory is freed when it is done.
+    async with _instances(session, work, request) as opener:
         with work.store.live(), session.control.winding_down():
             work.run.finished_at = None
             work.store.save(work.run)
@@ -61,11 +60,11 @@ async def _plan(session: Session, request: RunRequest) -> tuple[AgentStore, Work
     return store, await (plan_fresh if anew else plan_later)(session, store, suite, request), []
 
 
-def _schedule(work: Work) -> tuple[list[Scenario], list[Scenario]]:
+def _schedule(work: Work) -> tuple[deque[Scenario], deque[Scenario]]:
     """The scenarios that may overlap, and those that run alone. The run notes why."""
     profile = work.setup.profile
     if work.setup.phases == ["judge"]:
-        return work.todo, []
+        return deque(work.todo), deque()
     fixed = "`serve` has no {{port}}, so there can be only one instance" if profile.fixed_port else None
     reasons = [fixed or runs_alone(work.setup, scenario) for scenario in work.todo]
     for reason, count in Counter(filter(None, reasons)).items():
@@ -73,11 +72,12 @@ def _schedule(work: Work) -> tuple[list[Scenario], list[Scenario]]:
         if work.run.concurrency > 1 and note not in work.run.notes:
             work.run.notes.append(note)
     pairs = list(zip(work.todo, reasons, strict=True))
-    return [each for each, reason in pairs if not reason], [each for each, reason in pairs if reason]
+    return deque(each for each, reason in pairs if not reason), deque(each for each, reason in pairs if reason)
 
 
 @asynccontextmanager
-async def _instances(session: Session, setup: Setup, request: RunRequest) -> AsyncIterator[Opener]:
+async def _instances(session: Session, work: Work, request: RunRequest) -> AsyncIterator[Opener]:
+    setup = work.setup
     if request.cluster and setup.phases != ["judge"]:
         from rook_tui.engine.running.cluster import connected
 
@@ -85,10 +85,8 @@ async def _instances(session: Session, setup: Setup, request: RunRequest) -> Asy
             yield opener
         return
     variables = load_variables(session.home, session.workspace.root)
-    if setup.phases == ["judge"]:
-        yield lambda _: open_recorder(setup, variables)
-        return
-    async with prepared(setup, variables):
+    once = setup.model_copy(update={"phases": setup.phases[1:]}) if work.tested else setup
+    async with nullcontext() if setup.phases == ["judge"] else prepared(once, variables):
         yield lambda _: open_recorder(setup, variables)
 
 

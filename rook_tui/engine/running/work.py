@@ -20,6 +20,8 @@ class Work:
     """For `--resume`: the earlier run that holds a scenario's finished attempts."""
     recorded: set[str] = field(default_factory=set)
     """The scenarios of `todo` that may have records in this run already."""
+    tested: bool = False
+    """The profile was tested first, which ran the `prepare` phase."""
 
     def attempts(self, scenario: Scenario) -> int:
         return self.run.repeat or scenario.repeat

@@ -32,13 +32,12 @@ class Crew:
         self.halt: RookError | None = None
         """Once set, attempts under way finish and no other starts."""
 
-    async def work(self, opener: Opener, together: list[Scenario], alone: list[Scenario]) -> None:
+    async def work(self, opener: Opener, queue: deque[Scenario], alone: deque[Scenario]) -> None:
         """The first worker stays on for the scenarios that must have the agent to themselves."""
-        queue = deque(together)
-        count = min(self._work.run.concurrency, len(together))
+        count = min(self._work.run.concurrency, len(queue))
         async with asyncio.TaskGroup() as group:
             others = [group.create_task(self._worker(number, opener, queue)) for number in range(1, count)]
-            await self._worker(0, opener, queue, others, deque(alone))
+            await self._worker(0, opener, queue, others, alone)
         try:
             await self.ledger.close(complete=self.halt is None)
         except RookError as error:
