@@ -57,10 +57,7 @@ def diff(before: RunStore, after: RunStore, scenario_id: str) -> list[Section]:
 def judged_record(run_store: RunStore, scenario_id: str) -> Record | None:
     """The attempt that the verdict is about. None if it was left out when the run was shared."""
     verdict = run_store.verdict(scenario_id)
-    record = run_store.record(scenario_id, verdict.attempt if verdict else 1)
-    if record is None and verdict and verdict.carried_from:
-        return RunStore(run_store.dir.with_name(verdict.carried_from)).record(scenario_id, verdict.attempt)
-    return record
+    return run_store.record(scenario_id, verdict.attempt if verdict else 1)
 
 
 def _replies(record: Record) -> list[str]:

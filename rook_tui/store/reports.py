@@ -1,8 +1,10 @@
 """report.yaml. Its rows come last, one to a line in YAML's JSON form, which is a hundred times faster each way."""
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from rook_tui.domain.report import Report, Row
 from rook_tui.store.documents import FORMAT, dump_yaml, parse_model
@@ -19,13 +21,30 @@ def write_report(path: Path, report: Report) -> None:
 
 def read_report(path: Path) -> Report:
     text = read_text(path)
-    head, found, tail = text.partition(_ROWS)
     with suppress(ValueError):
-        # Any other layout of the rows is still YAML, and is read as such below.
-        if found:
-            rows = [Row.model_validate(row) for row in json.loads("[" + tail.replace("\n- ", ",") + "]")]
-            return parse_model(Report, head + "\n", shown(path)).model_copy(update={"scenarios": rows})
+        head, rows = _split(text)
+        return parse_model(Report, head, shown(path)).model_copy(update={"scenarios": [*map(Row.model_validate, rows)]})
+    # Any other layout of the rows is still YAML.
     return parse_model(Report, text, shown(path))
+
+
+def skim_report(path: Path) -> tuple[Report, list[dict[str, Any]]]:
+    """A report's totals and metrics, and its rows as unchecked data: for reading hundreds of them."""
+    with suppress(ValueError):
+        head, rows = _split(read_text(path))
+        return parse_model(Report, without_keys(head, "changes|clusters|unverified|left_out"), shown(path)), rows
+    report = read_report(path)
+    return report, [row.brief() for row in report.scenarios]
+
+
+def without_keys(text: str, keys: str) -> str:
+    """A YAML document less the top-level keys that match, whose long lists are then never parsed."""
+    return re.sub(rf"(?m)^(?:{keys}):.*\n(?:[ -].*\n|\n)*", "", text)
+
+
+def _split(text: str) -> tuple[str, list[dict[str, Any]]]:
+    head, tail = text.split(_ROWS)
+    return head + "\n", json.loads("[" + tail.replace("\n- ", ",") + "]")
 
 
 def write_in_place(path: Path, content: str) -> None:

@@ -14,11 +14,13 @@ from typing import Any, NamedTuple
 
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.report import CHANGES, Change, Report
+from rook_tui.domain.run import Run
 from rook_tui.domain.text import fingerprint
 from rook_tui.domain.verdict import Status
-from rook_tui.store.files import write_file
+from rook_tui.store.documents import parse_model
+from rook_tui.store.files import read_text, shown, write_file
 from rook_tui.store.home import Home
-from rook_tui.store.reports import read_report
+from rook_tui.store.reports import skim_report, without_keys
 from rook_tui.store.runs import Runs, RunStore
 
 _LAYOUT = 1
@@ -32,7 +34,7 @@ class Cell(NamedTuple):
 
 ABSENT = " "
 CELLS = {chr(48 + n): Cell(*each) for n, each in enumerate(product(Status, (False, True), (None, *CHANGES)))}
-_LETTERS = {cell: letter for letter, cell in CELLS.items()}
+_LETTERS: dict[tuple[str, bool, str | None], str] = {cell: letter for letter, cell in CELLS.items()}
 _FIRST_DEFINITION = ord("0")
 
 
@@ -79,24 +81,26 @@ class RunIndex:
         return self.definitions[scenario_id][ord(revision) - _FIRST_DEFINITION]
 
     def add(self, run_store: RunStore, stamp: str) -> None:
-        run = run_store.load()
+        path = run_store.dir / "run.yaml"
+        run = parse_model(Run, without_keys(read_text(path), "planned|left_out"), shown(path))
         facts = (run.name, run.profile_id, run.agent_version, run.started_at, run.test, run.resumed_from)
         path = run_store.dir / "report.yaml"
         summary = RunSummary(run_store.id, *facts, halted=run.halted is not None, finished=path.exists())
         if summary.finished:
-            report = read_report(path)
-            self.entries[run_store.id] = Entry(stamp, summary._replace(**_figures(report)), *self._encode(report))
+            report, rows = skim_report(path)
+            self.entries[run_store.id] = Entry(stamp, summary._replace(**_figures(report)), *self._encode(rows))
         else:
             self.entries[run_store.id] = Entry(stamp, summary)
 
-    def _encode(self, report: Report) -> tuple[str, str]:
+    def _encode(self, rows: list[dict[str, Any]]) -> tuple[str, str]:
         cells, revisions = {}, {}
-        for row in report.scenarios:
-            known = self.definitions.setdefault(row.scenario_id, [])
-            if row.definition not in known:
-                known.append(row.definition)
-            cells[row.scenario_id] = _LETTERS[Cell(row.status, row.compromised, row.change)]
-            revisions[row.scenario_id] = chr(_FIRST_DEFINITION + known.index(row.definition))
+        for row in rows:
+            scenario_id, definition = row["scenario_id"], row.get("definition", "")
+            known = self.definitions.setdefault(scenario_id, [])
+            if definition not in known:
+                known.append(definition)
+            cells[scenario_id] = _LETTERS[row["status"], row.get("compromised", False), row.get("change")]
+            revisions[scenario_id] = chr(_FIRST_DEFINITION + known.index(definition))
         return self._line(cells), self._line(revisions)
 
     def _line(self, letters: dict[str, str]) -> str:
@@ -120,7 +124,7 @@ def load_index(runs: Runs) -> RunIndex:
         if before.get(run_id) != stamp:
             index.entries.pop(run_id, None)
             # A run that cannot be read says why when it is opened. It must not stop every later one.
-            with suppress(RookError):
+            with suppress(RookError, KeyError, TypeError):
                 index.add(RunStore(runs.dir / run_id), stamp)
     index.entries = {run_id: index.entries[run_id] for run_id in stamps if run_id in index.entries}
     if before != {run_id: entry.stamp for run_id, entry in index.entries.items()}:

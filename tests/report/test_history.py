@@ -101,8 +101,8 @@ def test_the_runs_on_disk_are_the_truth(store, tmp_path):
 
 
 def test_a_run_is_read_once(store, monkeypatch):
-    read, original = [], run_index.read_report
-    monkeypatch.setattr(run_index, "read_report", lambda path: read.append(path) or original(path))
+    read, original = [], run_index.skim_report
+    monkeypatch.setattr(run_index, "skim_report", lambda path: read.append(path) or original(path))
     for _ in range(4):
         make_run(store, {"SC-001": "ok"})
     load_history(store)
