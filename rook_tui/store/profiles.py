@@ -6,7 +6,7 @@ from pathlib import Path
 from rook_tui.domain import limits
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Profile
-from rook_tui.store.documents import parse_model, write_yaml, yaml_files
+from rook_tui.store.documents import dump_yaml, parse_model, yaml_files
 from rook_tui.store.files import read_text, shown, write_file
 from rook_tui.store.yaml_reader import Dialect
 
@@ -44,9 +44,10 @@ class ProfileStore:
         profile.id = path.stem
         return profile
 
-    def save(self, profile: Profile) -> Path:
-        path = self.dir / f"{profile.id}.yaml"
-        write_yaml(path, profile.brief())
+    def save(self, profile: Profile, text: str | None = None) -> Path:
+        """`text` is the profile as a person wrote it."""
+        path = self.path(profile.id) if profile.id in self.ids() else self.dir / f"{profile.id}.yaml"
+        write_file(path, dump_yaml(profile.brief()) if text is None else text)
         return path
 
     def use(self, profile_id: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rook_tui.domain.profile import Action, Serve
+from rook_tui.domain.profile import Action, Profile, Serve
 from rook_tui.targets.base import Conversation, Site
 from rook_tui.targets.secrets import Masker, is_secret_name, secrets_in_url
 from rook_tui.targets.template import fill_text, unset_error, unset_variables
@@ -74,6 +74,11 @@ def masker_for(site: Site) -> Masker:
     if profile.serve or profile.hooks or any(not action.url for action in profile.actions):
         mask.add_environment(site.variables)
     return mask
+
+
+def literal_secrets(profile: Profile) -> Masker:
+    """Masks the secrets that someone wrote into the profile itself."""
+    return masker_for(Site(profile, Path("/"), {}))
 
 
 def _resolved(text: str, variables: Mapping[str, str]) -> str:

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.record import Turn
 from rook_tui.targets.base import Conversation
 from rook_tui.targets.exchange import Exchange
 from rook_tui.targets.reading.answer import Answer, plain_key
@@ -85,6 +86,15 @@ class Thread:
         if same is None and self._has_id:
             return None
         return f"{'arguments' if action.tool else 'body'}.{same or key}"
+
+
+def way_of(profile: Profile, answer: Answer, turn: Turn) -> str | None:
+    """The profile's `send_as`, or what a turn shows that it would be."""
+    if profile.conversation and profile.conversation.send_as:
+        return profile.conversation.send_as
+    return (
+        Thread(profile, profile.invoke).infer(answer, Exchange()) if profile.invoke and turn.conversation_id else None
+    )
 
 
 def _message_list(data: Any) -> tuple[str, ...] | None:

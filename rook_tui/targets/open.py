@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Action, HookPhase
@@ -94,6 +95,8 @@ class _Instance:
             )
         values = self._context.values(conversation)
         values["goal"] = text
+        if "uuid" in self._slots:
+            values["uuid"] = str(uuid4())
         if self._file_slots:
             values.update(files.attachment_values(attachments, self._file_slots))
         if not self._context.profile.invoke:

@@ -13,6 +13,7 @@ from rook_tui.targets.reading.read import error_text, read_answer
 
 _LARGE = limits.MIB // 4
 _CUT = Failure(kind="outcome_unknown", message="The response was cut before its end.")
+_ONLY_ACCEPTED = "HTTP 202: the agent took a job, and the profile has no `poll` for its result. Run `rook profile fix`."
 
 
 class TurnReader:
@@ -63,6 +64,8 @@ class TurnReader:
         if answer.cut or (answer.streamed and not answer.ending and (self._streams_end or self._profile.stream_end)):
             return _CUT
         self._streams_end = self._streams_end or bool(answer.ending)
+        if exchange.status_code == 202 and not self._profile.poll and not (self._profile.result and answer.reply):
+            return Failure(kind="outcome_unknown", message=_ONLY_ACCEPTED, remedy="fix_input")
         if answer.mismatch:
             return Failure(kind="never_ran", message=f"{answer.mismatch} Run `rook profile fix`.", remedy="fix_input")
         return None
