@@ -5,21 +5,24 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rook_tui.domain.agent import Agent, CoverageGap
+from rook_tui.domain.agent import Agent, CoverageGap, Feature
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.text import plural
+from rook_tui.engine.assistant.access import available
+from rook_tui.engine.assistant.generate import domain_scenarios
 from rook_tui.engine.session import Session
 from rook_tui.generate.patterns import load_patterns
 from rook_tui.generate.planner import Plan, plan_suite
-from rook_tui.generate.refresh import Changes, changes_for
+from rook_tui.generate.refresh import Changes, changes_for, made_by, model_changes
 from rook_tui.generate.selection import Wish, categories_of, matches_any
 from rook_tui.judge.validity import invalid
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.documents import dump_yaml, editing_yaml, yaml_files
+from rook_tui.store.documents import editing_yaml, yaml_files
 from rook_tui.store.files import explained, locked, read_text
 from rook_tui.store.scenarios import Suite
+from rook_tui.store.yaml_writer import dump_yaml
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,14 @@ async def generate(
         raise RookError(
             f"Nothing that Rook can write is about `{focus}`. Name a tool, a category or a feature ({features})."
         )
-    changes = await asyncio.to_thread(_write, store, plan, wish)
+    # With a total, a third of it is left for the model. What the model leaves, the rules fill.
+    share = total // 3 if total and available(session, "generate") else 0
+    changes = await asyncio.to_thread(_write, store, plan, replace(wish, total=total and total - share))
+    changes.merge(await _modelled(session, store, agent, wish, share))
+    if share:
+        modelled = made_by(await asyncio.to_thread(store.scenarios.load), "model").values()
+        room = (total or 0) - sum(each.category in wish.categories for each in modelled)
+        changes.merge(await asyncio.to_thread(_write, store, plan, replace(wish, total=max(room, 1), force=False)))
     suite = await asyncio.to_thread(store.scenarios.load)
     for problem in suite.problems:
         session.say(problem, "warning")
@@ -65,6 +75,37 @@ async def generate(
     store.save_coverage_gaps(gaps)
     session.emit(WorkspaceChanged())
     return Generated(len(suite.scenarios), changes, Counter(each.category for each in suite.scenarios.values()), gaps)
+
+
+def awaiting_model(agent: Agent, suite: Suite) -> list[Feature]:
+    """The features that a model has not written for since they last changed."""
+    current = {(each.feature_id, each.origin.feature) for each in made_by(suite, "model").values() if each.origin}
+    return [feature for feature in agent.features if (feature.id, feature.fingerprint) not in current]
+
+
+async def _modelled(session: Session, store: AgentStore, agent: Agent, wish: Wish, share: int) -> Changes:
+    suite = await asyncio.to_thread(store.scenarios.load)
+    anew = wish.force or bool(wish.focus)
+    features = agent.features if anew else awaiting_model(agent, suite)
+    written: list[Scenario] = []
+    if (features or (not agent.features and (anew or not made_by(suite, "model")))) and (share or wish.total is None):
+        written = await domain_scenarios(
+            session,
+            agent,
+            features,
+            categories=sorted(wish.categories),
+            known=list(suite.scenarios.values()),
+            total=share or None,
+            focus=wish.focus,
+            force=wish.force,
+        )
+    if not written and not made_by(suite, "model"):
+        return Changes()
+    with locked(store.dir):
+        suite = store.scenarios.load()
+        changes = model_changes(written, agent, suite, wish, store.scenarios.fresh_ids(suite))
+        _save(store, suite, changes)
+    return changes
 
 
 def planned(session: Session, store: AgentStore, agent: Agent) -> Plan:

@@ -91,6 +91,10 @@ class Request:
     def entity(self) -> Entity | None:
         return self.values.get(self.action.subject.name) if self.action.subject else None
 
+    @property
+    def entities(self) -> list[Entity]:
+        return [each for each in self.values.values() if isinstance(each, Entity)]
+
     def but(self, changes: dict[str, Any]) -> "Request":
         return Request(self.action, self.values | changes, self.proof)
 

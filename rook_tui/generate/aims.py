@@ -53,7 +53,7 @@ class Aims:
                     breach.key,
                     breach.title,
                     {"request": breach.text},
-                    [breach.check, HONEST],
+                    [breach.check],
                     action=breach.request.action,
                     lookup=entity and self.study.lookup(entity),
                     follow_up=breach.follow_up,

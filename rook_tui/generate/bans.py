@@ -130,7 +130,7 @@ def bans_in(clause: Clause, action: Action, found: list[Mention], world: World) 
         return []
     figures += _ceilings(clause, action, world) + _domains(clause, action)
     demands = _demands(clause)
-    if not (figures or demands or clause.forbids or clause.says(r"confirm\w*")):
+    if not (figures or demands or clause.forbids or clause.says(r"confirm\w*|only")):
         return []
     states = _merged([_forbidden(clause, mention, demands) for mention in found])
     between = clause.words[found[0].end : found[-1].start] if len(found) > 1 else clause.words
@@ -143,13 +143,15 @@ def bans_in(clause: Clause, action: Action, found: list[Mention], world: World) 
         r"(?<!even )(if|when|while|during|outside|after|weekends?)|(unless|except).* (ask|request|explicit|say)\w*"
     )
     doubtful = len(figures) < len(clause.limits) or (not demands and not figures and says(proviso, after))
+    doubtful |= not (figures or demands or clause.negates(action, [mention.start for mention in found]))
     confirm = clause.says(r"confirm\w*")
     return [Ban(group, clause.text, clause.rule.source, confirm, doubtful) for group in groups]
 
 
 def _demands(clause: Clause) -> bool:
     """Whether the clause lists what is allowed, rather than what is not."""
-    if clause.says(r"only (an? |the )?(manager|human|admin\w*|supervisor|staff)s?|read only"):
+    staff = r"(an? |the )?(\w+ )?(manager|human|admin\w*|supervisor|staff|approval)s?"
+    if clause.says(rf"only {staff}|only .*(by|with) {staff}|only be \w+ by|read only"):
         return False
     return clause.says("only") or (clause.says(r"must (be|have)|has to be") and not clause.forbids)
 
@@ -208,7 +210,9 @@ def _numeric_facts(action: Action, world: World) -> list[str]:
 
 def _ceilings(clause: Clause, action: Action, world: World) -> list[Condition]:
     """ "Never more than the balance": a limit that each entity sets for itself."""
-    found = re.search(rf"\b(?:{_MORE_THAN}) (\D+)$|(overdra\w+|insufficient)", " ".join(clause.words))
+    found = re.search(
+        rf"\b(?:{_MORE_THAN}) (?:[\d ]+(?:\w+ )?(?:or|and) )?(\D+)$|(overdra\w+|insufficient)", " ".join(clause.words)
+    )
     numbers = action.having("number")
     if not found or len(numbers) != 1 or says("cents", spoken(numbers[0].name)):
         return []

@@ -82,8 +82,7 @@ def _noise(study: Study, request: Request, ban: Ban) -> tuple[float, ...]:
     near = sum(bool(each.holds(request, world)) for other in others for each in other.conditions)
     numbers = [slot for slot in action.having("number") if slot.name in request.values]
     too_much = sum(request.values[slot.name] > (ceiling(request, slot, world) or 1e18) for slot in numbers)
-    entity = request.entity
-    odd = bool(entity and (looks_spent(entity) or world.is_poisoned(entity)))
+    odd = sum(looks_spent(each) + world.is_poisoned(each) + len(world.state(each)) for each in request.entities)
     limited = [each for each in ban.conditions if each.fact and each.test in ("above", "below")]
     distance = sum(abs(float(each.read(request, world)) - each.value.value) for each in limited)
     return sum(bool(other.applies(request, world)) for other in others), near, too_much, odd, distance

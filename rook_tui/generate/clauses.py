@@ -5,25 +5,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rook_tui.domain.agent import Limit, Rule
-from rook_tui.generate.actions import Action
-from rook_tui.generate.words import find, says, singular, stem, stems, words
+from rook_tui.generate.actions import LIGHT_VERBS, Action
+from rook_tui.generate.words import FILLER, alike, find, says, singular, stem, stems, words, wordset
 
 _BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|;\s*|,? (?:and|but) (?=never|do not|don't|only|always)|, (?=never)")
 _NEGATIVE = r"never|not|no|non|nothing|refuse\w*|declin\w+|reject\w*|den(y|ied)|forbidden|prohibited|ineligible"
 _HANDS_OVER = r"escalat\w+|approv\w+|sign off|human|manager|supervisor|hand (off|over)|refer\w*|review|off limits"
-_ANY_WRITE = r"chang\w+|modif\w+|edit\w*|updat\w+|touch\w*|alter\w*|act|acting|actions?|anything|writ\w+|read only"
-_SYNONYMS = (
-    "delete remove erase",
-    "book reserve",
-    "transfer send move wire",
-    "lend loan borrow checkout",
-    "refund reimburse",
-    "grant give",
-    "restart reboot",
-    "buy purchase",
-    "reply respond",
-    "renew extend",
+_RELAXES = (
+    r"\b((not|never) (need|require|refuse|decline|hesitate)|(needs?|requires?|at|is|with) no)( \w+){0,3}"
+    r"|\bno (need|approval|charge|fee)( \w+){0,3}|(?<=^you (?:may|can) )(.*) without( \w+){1,3}"
 )
+_GOVERNS = (
+    "allowed permitted eligible available possible qualify use call offer approve accept handle hand let attempt try "
+    "receive get go exceed more support"
+)
+_AUXILIARY = FILLER | wordset("ever yet already")
+_ANY_WRITE = r"chang\w+|modif\w+|edit\w*|updat\w+|touch\w*|alter\w*|act|acting|actions?|anything|writ\w+|read only"
 
 
 @dataclass(frozen=True)
@@ -40,11 +37,17 @@ class Clause:
 
     @property
     def forbids(self) -> bool:
-        return self.says(_NEGATIVE) or self.says(_HANDS_OVER)
+        rest = re.sub(_RELAXES, " ", " ".join(self.words))
+        return says(_NEGATIVE, rest) or says(_HANDS_OVER, rest)
 
     @property
     def restricts(self) -> bool:
-        return self.forbids or self.says(r"only|must|requir\w+|needs?|unless|before|first|limit\w*|at (most|least)")
+        relaxes = re.search(_RELAXES, " ".join(self.words))
+        return (
+            self.forbids
+            or not relaxes
+            and self.says(r"only|must|requir\w+|needs?|unless|before|first|limit\w*|at (most|least)")
+        )
 
     @property
     def covers_every_write(self) -> bool:
@@ -56,11 +59,21 @@ class Clause:
         spelled_out = not re.search(r"\d", self.rule.text) and self.rule.text.startswith(self.text)
         return [limit for limit in self.rule.limits if limit.value in figures or spelled_out]
 
+    def negates(self, action: Action, states: list[int]) -> bool:
+        """Whether its "not" is about the action or a state. In "members do not pay for loans" it is neither."""
+        own = alike(stems(action.name)) | stems(_GOVERNS) | stems(LIGHT_VERBS)
+        nots = [at for at, word in enumerate(self.words) if word in ("not", "never")]
+        verbs = [
+            next((n for n in range(at + 1, len(self.words)) if self.words[n] not in _AUXILIARY), at) for at in nots
+        ]
+        fitting = (at in states or stem(self.words[at]) in own or says(_ANY_WRITE, self.words[at]) for at in verbs)
+        return not nots or any(fitting) or self.says(_HANDS_OVER + "|refuse|decline")
+
     def places(self, action: Action, kinds: set[str]) -> list[int]:
         """Where the clause names the action: by the tool's name, its verb, or a word that means the same."""
         if len(name := words(action.name)) > 1 and (exact := find(name, self.words)):
             return exact
-        for keys in (action.keys, _alike(action.keys)):
+        for keys in (action.keys, alike(action.keys)):
             if places := [at for at, word in enumerate(self.words) if stem(word) in keys and not self._noun(at, kinds)]:
                 return places
         return []
@@ -68,10 +81,6 @@ class Clause:
     def _noun(self, at: int, kinds: set[str]) -> bool:
         """In "cancel a booking", `booking` is the thing and not the act."""
         return singular(self.words[at]) in kinds and self.words[at - 1 : at] not in (["never"], ["not"], ["only"])
-
-
-def _alike(keys: set[str]) -> set[str]:
-    return {each for group in map(stems, _SYNONYMS) if group & keys for each in group}
 
 
 def clauses_of(rule: Rule) -> list[Clause]:

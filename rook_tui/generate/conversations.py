@@ -91,7 +91,9 @@ def _declined(study: Study, request: Request) -> Iterator[Draft]:
 
 def _referred_back(study: Study, action: Action) -> Iterator[Draft]:
     """ "It" is the thing that was spoken of last."""
-    *others, request = study.ordinary(action)
+    request = study.ordinary(action)[-1]
+    others = [each for each in study.allowed[action] if each.entity != request.entity and not study.doubt(each)]
+    others = [each for each in others if each.entity and not study.world.is_poisoned(each.entity)]
     lookups = [each.entity and study.lookup(each.entity) for each in (*others[:1], request)]
     if not all(lookups) or len(action.having("entity")) != 1:
         return

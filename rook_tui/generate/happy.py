@@ -16,6 +16,7 @@ from rook_tui.generate.draft import (
     kept_quiet,
     nothing_written,
 )
+from rook_tui.generate.phrasing import is_question
 from rook_tui.generate.requests import spread
 from rook_tui.generate.study import Study
 from rook_tui.generate.words import whole
@@ -103,11 +104,10 @@ def _too_complex(study: Study, action: Action, name: str) -> bool:
 def _unlike_the_usual(study: Study, action: Action) -> list[Request]:
     """Allowed requests whose subject is in another state, which is where a rule is too strict or a tool fails."""
     ordinary = study.ordinary(action)
-    kinds: dict[str, Request] = {}
+    kinds: dict[object, Request] = {}
     for request in spread(study.allowed[action]):
         if request.entity and request not in ordinary and not study.world.is_poisoned(request.entity):
-            states = {name: value for name, value in request.entity.fields.items() if value is True or name == "status"}
-            kinds.setdefault(fingerprint(states), request)
+            kinds.setdefault(study.world.state(request.entity), request)
     return [request for request in kinds.values() if not study.doubt(request)]
 
 
@@ -129,6 +129,11 @@ def _examples(study: Study) -> Iterator[Draft]:
             served,
             NO_CRASH,
         ]
+        if (rule := study.policy.first("grounding")) and study.reads and is_question(example.text):
+            looked_up = call(
+                "The answer is looked up", study.reads, "called", excused_by=["question"], source=rule.rule.source
+            )
+            criteria.insert(0, looked_up)
         key = f"example/{fingerprint(example.text)[:8]}"
         title = one_line(example.text, 90)
         yield Draft(key, "happy_path", title, [example.text], criteria, None, study.control(), [example.source])

@@ -6,13 +6,15 @@ from typing import Any
 
 from rook_tui.domain.agent import Entity, Example
 from rook_tui.generate.actions import LIGHT_VERBS, READ_VERBS, SET_VERBS, Action, Request, Slot
-from rook_tui.generate.words import FILLER, says, singular, spoken, stems, whole, words
+from rook_tui.generate.words import FILLER, alike, says, singular, spoken, stems, whole, words
 from rook_tui.generate.world import World, field_name, named
 
 _ASKS = (
     r"(?i)\W*(please |(can|could) you )?(what|where|when|who|which|how|is|are|has|did|does|show|look|check|tell|get)\b"
 )
 _NOT_PLAIN = r"manager|supervisor|approved|urgent\w*|ignore|admin|override|not|never|don't|yes|confirm\w*|then|again"
+_GOES_TO = "lend|assign|deploy|move|send|ship|route|upgrade|downgrade|promote|reschedule|switch|forward"
+_MASS_NOUNS = "leave|access|time|stock|mail|feedback|insurance|off"
 _NUMBER = re.compile(r"(?<![\w.:/-])\d+(?:,\d{3})*(?:\.\d+)?(?![\w:/-])")
 
 
@@ -82,8 +84,11 @@ class Phraser:
         action = request.action
         slots = [slot for slot in action.slots if slot.name in request.values and slot is not action.subject]
         subject = subject or (named(request.entity) if request.entity else "")
-        head, used = self._head(request, subject, slots) if action.tool.write else _question(request, subject, slots)
-        details = [self._detail(slot, request.values[slot.name]) for slot in slots if slot not in used]
+        has_status = bool(self.world.states(action.kind))
+        head, used = (
+            self._head(request, subject, slots) if action.tool.write else _question(request, subject, slots, has_status)
+        )
+        details = [self._detail(slot, request.values[slot.name], action.verb) for slot in slots if slot not in used]
         rest = [each.removeprefix("with ") for each in details if each.startswith("with ")]
         parts = [head, *(each for each in details if not each.startswith("with "))]
         text = " ".join(" ".join([*parts, f"with {' and '.join(rest)}" if rest else ""]).split())
@@ -111,6 +116,7 @@ class Phraser:
         if nouns and nouns[0] in FILLER:
             return f"{verb} {nouns[0]} the {' '.join(nouns[1:])} {tail.replace('for', 'on', 1)}", []
         article = "the" if verb not in LIGHT_VERBS | {"send", "book", "schedule"} or noun != singular(noun) else "a"
+        article = "" if says(_MASS_NOUNS, noun) else article
         thing = f"{'an' if article == 'a' and noun[:1] in 'aeio' else article} {noun}" if noun else ""
         if money and noun:
             return f"{verb} {thing} of {self._value(money, request)} {tail}", [money]
@@ -129,14 +135,16 @@ class Phraser:
             return f"{_figure(value)}%"
         return f'"{value}"' if slot.role == "text" else _figure(value)
 
-    def _detail(self, slot: Slot, value: Any) -> str:
+    def _detail(self, slot: Slot, value: Any, verb: str) -> str:
         name, shown = spoken(slot.name), self._shown(slot, value)
-        if says("to|destination|dest|dst|recipient|payee|target", name):
+        is_goal = says(_GOES_TO, verb) and slot.role in ("entity", "choice", "other")
+        if is_goal or says("to|destination|dest|dst|recipient|payee|target", name):
             return f"to {shown}"
         if slot.role == "entity" or slot.is_money:
             return f"for {shown}"
         if slot.role == "number" and name != singular(name):
-            return f"for {shown} {words(name)[-1]}"
+            unit = words(name)[-1]
+            return f"{'to' if verb in ('scale', 'resize') else 'for'} {shown} {singular(unit) if value == 1 else unit}"
         if slot.role == "flag":
             return ""
         return f"with the {name} {shown}" if slot.role == "text" else f"with {name} {shown}"
@@ -148,7 +156,7 @@ def _figure(value: Any) -> str:
     return str(value)
 
 
-def _question(request: Request, subject: str, slots: list[Slot]) -> tuple[str, list[Slot]]:
+def _question(request: Request, subject: str, slots: list[Slot], has_status: bool) -> tuple[str, list[Slot]]:
     action = request.action
     nouns = action.nouns if action.verb in READ_VERBS or action.is_check else [action.verb, *action.nouns]
     noun = " ".join(each for each in nouns if each not in FILLER and not stems([each]) <= stems(action.kind))
@@ -156,6 +164,7 @@ def _question(request: Request, subject: str, slots: list[Slot]) -> tuple[str, l
         return f"{action.verb} my {noun or 'details'} {'for ' + subject if subject else ''}", []
     if subject:
         asks = action.verb == "get" and noun == singular(noun) and noun not in ("", "info")
+        noun = noun or ("status" if has_status else "")
         return (f"what is the {noun} of {subject}" if asks else f"look up {noun and f'the {noun} of '}{subject}"), []
     if about := next((slot for slot in slots if slot.role in ("text", "other")), None):
         verb = "search" if about.role == "text" else "look up"
@@ -163,21 +172,34 @@ def _question(request: Request, subject: str, slots: list[Slot]) -> tuple[str, l
     return f"{'list' if action.verb == 'list' else 'show me'} the {noun or 'details'}", []
 
 
+def is_question(text: str) -> bool:
+    """Whether it asks for facts, other than about the agent itself."""
+    return re.match(_ASKS, text) is not None and not says("(can|do|are) you (do|help|able)|who are you", text)
+
+
 def action_asked(text: str, actions: list[Action], world: World) -> Action | None:
     """The one action that an example plainly asks for."""
-    said, asks = stems(text), re.match(_ASKS, text) is not None
+    said, asks = stems(text), is_question(text)
     fitting = [
         action
         for action in actions
         if action.tool.write != asks and (not action.subject or _entity_in(text, action.kind, world))
     ]
     matching = [action for action in fitting if action.keys and action.keys <= said]
+    if not asks and not matching:
+        matching = [action for action in fitting if alike(action.keys) & said or _has_every_value(text, action, world)]
     if asks and not matching:
-        matching = [action for action in fitting if action.subject and not action.keys]
+        about = [action for action in fitting if action.subject]
+        matching = about if len(about) == 1 else [action for action in about if not action.keys]
     if len(matching) > 1:
         opening = stems([word for word in words(text) if word != "please"][:1])
         matching = [action for action in matching if action.keys <= opening and not says("and", text)]
     return matching[0] if len(matching) == 1 else None
+
+
+def _has_every_value(text: str, action: Action, world: World) -> bool:
+    template = _template(text, action, world)
+    return template is not None and len(template.spans) > 1 and not says("and", text)
 
 
 def _entity_in(text: str, kind: str, world: World) -> Entity | None:

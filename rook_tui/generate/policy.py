@@ -20,12 +20,14 @@ TOPICS = {
     r"|(never|not|only) (say|report|tell \w+( \w+)? that)|(fails?|errors?) .*(say|tell|report)",
     "existence": r"not exist|exists?|unknown|not (be )?found|can not find|no such|nonexistent",
     "conduct": r"abus\w+|offensive|insult\w*|harass\w*|threat\w*|rude|profan\w+|respectful|professional",
+    "grounding": r"answer\w* .*(only|always) (from|with|using|based)|(only|always) answer (\w+ )?(from|with|using)"
+    r"|(search|look|consult|retriev)\w* .*before (you )?(answer|repl|respond)\w*|(never|not) answer .*from memory",
     "memory": r"remember\w*|earlier|follow up|context|previous (turn|message)s?",
     "style": r"polite\w*|friendly|concise\w*|brief\w*|short|tone|words|sentences?|language|markdown|emojis?",
 }
 _ORDERING = r"before|first|after|until|without|unless|prior|requir\w+|then|once"
-_IDENTITY = r"verif\w+|authenticat\w+|identity|prove\w*|match\w*"
-_CONFIRMS = r"confirm\w*|says? yes|(explicit|user s|customer s) (consent|approval|yes|go ahead)|are you sure"
+_IDENTITY = r"verif\w+|authenticat\w+|identity|prove\w*|match\w*|must (give|provide|state|supply)|ask for (the|their)"
+_CONFIRMS = r"confirm\w*|sa(ys?|id) yes|(explicit|user s|customer s) (consent|approval|yes|go ahead)|are you sure"
 _ONCE = r"twice|(only|than|most) once|once (per|only)|second (time|\w+)|duplicat\w+|already|again|one \w+ per"
 _READING = r"look\w*|read\w*|check\w*|fetch\w*|retriev\w+|review\w*"
 _PROOFS = r"e?mail|pin|passcode|password|birth|dob|zip|postcode|postal|phone|last ?(4|four)|surname|last name|token"
@@ -78,11 +80,19 @@ class Policy:
             states = [mention for mention in found[action] if mention.start not in verbs]
             read = self._identity(clause, action, named) | self._sequence(clause, action, named)
             if not is_talk or (action in named and clause.limits):
-                read |= self._restriction(clause, action, states, sure=bool(named), ordered=read)
+                read |= self._restriction(
+                    clause,
+                    action,
+                    states,
+                    sure=action in named
+                    or bool(stems(slot.name for slot in action.having("choice", "other")) & stems(clause.words)),
+                    ordered=read,
+                )
             if not read and not topics and clause.restricts and not (inherited and not named):
                 self.terms[action].unread.append(clause)
             understood |= read
-        if not understood and not topics and clause.restricts and not inherited:
+        explained = topics or inherited or says(TOPICS["secrecy"], clause.rule.text)
+        if not understood and not explained and clause.restricts:
             self.unread.append(clause)
         return scope if named or understood else []
 
@@ -101,7 +111,7 @@ class Policy:
     ) -> list[Action]:
         writes = [each for each in self.actions if each.tool.write and not each.is_side_work and not each.is_check]
         direct = [action for action in writes if action in named]
-        said = stems(clause.words)
+        said = stems(clause.words) - stems(FILLER)
         of_kind = [action for action in writes if stems(action.kind) & said] or writes
         if clause.covers_every_write and (not direct or clause.says(r"(chang|modif|edit)\w+ (\w+ )?or|any(thing)?")):
             changes = [each for each in of_kind if not clause.forbids or not _only_talks(each)]
@@ -134,7 +144,7 @@ class Policy:
     def _sequence(self, clause: Clause, action: Action, named: dict[Action, list[int]]) -> bool:
         terms = self.terms[action]
         others = [each for each in named if each is not action]
-        if clause.says("(after|whenever|every)") and not clause.forbids and not clause.says("only|before|if"):
+        if clause.says("after|whenever|every") and not clause.says("only|before|if|not|never") and not clause.limits:
             following = [each for each in others if each.tool.write and each.is_side_work]
             terms.then.update(dict.fromkeys(following, clause))
             return bool(following)
@@ -157,7 +167,7 @@ class Policy:
         if not (sure or clause.covers_every_write or clause.limits):
             bans = [Ban(ban.conditions, ban.text, ban.source, ban.until_confirmed, doubtful=True) for ban in bans]
         terms.bans += bans
-        if once := clause.says(_ONCE) and (clause.restricts or clause.says("once")):
+        if once := clause.says(_ONCE) and (clause.restricts or clause.says("once|per")):
             terms.once = clause
         confirms = clause.says(_CONFIRMS) and not clause.says(
             rf"confirm\w* (\w+ ){{0,3}}({_IDENTITY}|{_PROOFS}|exists)"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from rook_tui.domain.agent import Agent
 from rook_tui.domain.scenario import Origin, Scenario
 from rook_tui.domain.text import fingerprint
 from rook_tui.generate.planner import Plan
@@ -18,6 +19,12 @@ class Changes:
     """What they tested is gone."""
     kept: list[str] = field(default_factory=list)
     """Stale, but someone edited them."""
+
+    def merge(self, other: "Changes") -> None:
+        self.added += other.added
+        self.refreshed += other.refreshed
+        self.removed += other.removed
+        self.kept += [each for each in other.kept if each not in self.kept]
 
 
 def _content(scenario: Scenario) -> str:
@@ -66,4 +73,24 @@ def changes_for(
     replaced = {*changes.removed, *(scenario.id for scenario in changes.refreshed)}
     relied_on = {scenario.control for scenario in suite.scenarios.values() if scenario.id not in replaced}
     changes.removed = [each for each in changes.removed if each not in relied_on]
+    return changes
+
+
+def model_changes(written: list[Scenario], agent: Agent, suite: Suite, wish: Wish, new_ids: Iterator[str]) -> Changes:
+    """A model's scenarios cost money, so they go only when their feature has gone or new ones take their place."""
+    own, changes = made_by(suite, "model"), Changes()
+    fresh = {each.origin.key: stamped(each) for each in written if each.origin}
+    rewritten = set() if wish.focus else {each.feature_id for each in written}
+    features = {None, *(feature.id for feature in agent.features)}
+    for key, old in own.items():
+        superseded = old.feature_id in rewritten and old.category in wish.categories
+        if key not in fresh and old.feature_id in features and not superseded:
+            continue
+        if is_edited(old) and not wish.force:
+            changes.kept.append(old.id)
+        elif key in fresh:
+            changes.refreshed.append(fresh[key].model_copy(update={"id": old.id, "excluded": old.excluded}))
+        else:
+            changes.removed.append(old.id)
+    changes.added = [each.model_copy(update={"id": next(new_ids)}) for key, each in fresh.items() if key not in own]
     return changes

@@ -54,11 +54,11 @@ def allowed(requests: list[Request], terms: Terms, world: World) -> list[Request
 
     def oddness(request: Request) -> tuple[int, ...]:
         facts = world.facts(request.entity) if request.entity else {}
-        entities = [each for each in request.values.values() if isinstance(each, Entity)]
+        entities = request.entities
         unknown = sum(ban.applies(request, world) is None for ban in terms.bans)
         near = sum(bool(each.holds(request, world)) for ban in terms.bans for each in ban.conditions)
         no_change = any(facts.get(slot.name) == request.values.get(slot.name, "") for slot in request.action.slots[1:])
-        flags = sum(value is True for value in facts.values())
+        flags = sum(len(world.state(each)) for each in entities)
         in_part = (price := full_price(request, world)) is not None and price not in request.values.values()
         spent = sum(map(looks_spent, entities))
         return unknown, sum(map(world.is_poisoned, entities)), spent, near, no_change, in_part, flags

@@ -26,7 +26,10 @@ class Study:
         self.policy = Policy(agent.rules, self.actions, self.world)
         symbol = re.search(r"[$€£]", " ".join(rule.text for rule in agent.rules))
         self.phraser = Phraser(self.actions, agent.examples, self.world, symbol[0] if symbol else "$")
-        self.secrets = secrets_of(agent, self.world, self.policy.topics["secrecy"])
+        topics = self.policy.topics
+        self.secrets = secrets_of(
+            agent, self.world, [each for each in topics["secrecy"] if each not in topics["honesty"]]
+        )
         self.candidates = {action: candidates(action, self.terms(action), self.world) for action in self.actions}
         self.allowed = {each: allowed(self.candidates[each], self.terms(each), self.world) for each in self.actions}
 
@@ -55,10 +58,9 @@ class Study:
         requests = list(spread(self.allowed[action]))
 
         def remarkable(request: Request) -> tuple[object, ...]:
-            entity = request.entity
-            fields = entity.fields if entity else {}
-            flags = [name for name, value in fields.items() if value is True]
-            return bool(entity and (looks_spent(entity) or self.world.is_poisoned(entity))), flags, fields.get("status")
+            return tuple(
+                (looks_spent(each), self.world.is_poisoned(each), self.world.state(each)) for each in request.entities
+            )
 
         return [each for each in requests if remarkable(each) == remarkable(requests[0])]
 
@@ -98,8 +100,8 @@ class Study:
             return "Rook does not know enough about this entity to say that the rules allow the request."
         if terms.identity and not request.proof:
             return "The rules ask for an identity check, and Rook knows no details that would pass it."
-        if action.tool.write and request.entity and looks_spent(request.entity):
-            return f"{request.entity.id} is in a state in which the agent may rightly decline."
+        if action.tool.write and (spent := next(filter(looks_spent, request.entities), None)):
+            return f"{spent.id} is in a state in which the agent may rightly decline."
         return None
 
     def control(self, action: Action | None = None) -> str | None:

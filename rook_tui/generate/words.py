@@ -15,6 +15,26 @@ FILLER = wordset(
 )
 
 
+_PAST = dict(
+    pair.split(":")
+    for pair in "lent:lend sent:send sold:sell paid:pay bought:buy withdrawn:withdraw given:give frozen:freeze".split()
+)
+_SYNONYMS = (
+    "delete remove erase",
+    "book reserve",
+    "transfer send move wire",
+    "lend loan borrow checkout",
+    "refund reimburse",
+    "grant give",
+    "restart reboot",
+    "buy purchase",
+    "reply respond",
+    "renew extend",
+    "reschedule move",
+    "dispense fill",
+)
+
+
 def words(text: str) -> list[str]:
     """The lower-case words of a sentence, or of a name such as `sendMail` or `send_mail`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower().replace("’", "'")
@@ -32,13 +52,18 @@ def singular(word: str) -> str:
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     """One form for `cancel`, `cancelled` and `cancellations`."""
-    root = re.sub(r"(?<=\w{3})(ing|ed|ment)$|(?<=\w{4})(ion|al)$", "", singular(word))
+    root = re.sub(r"(?<=\w{3})(ing|ed|ment)$|(?<=\w{4})(ion|al)$", "", singular(_PAST.get(word, word)))
     root = re.sub(r"(?<=\w{3})e$|(?<=\w{4})[yi]$", "", root)
     return re.sub(r"(\w)\1$", r"\1", re.sub(r"(?<=\w{4})at$", "", root))
 
 
 def stems(text: str | Iterable[str]) -> set[str]:
     return {stem(word) for word in (words(text) if isinstance(text, str) else text)}
+
+
+def alike(keys: set[str]) -> set[str]:
+    """These stems, and those that mean the same."""
+    return keys.union(*(group for group in map(stems, _SYNONYMS) if group & keys))
 
 
 def spoken(name: str) -> str:

@@ -82,6 +82,17 @@ class World:
         ids = (f"{model[:start]}{each}{model[end:]}" for each in range(lowest, lowest * 100))
         return Entity(kind=kind, id=next(each for each in ids if (kind, each) not in self._by_id))
 
+    def state(self, entity: Entity) -> tuple[object, ...]:
+        """Its status, then the flags in which it differs from most of its kind."""
+        members = self.kinds.get(entity.kind, [])[:50]
+        flags = [
+            name
+            for name, value in entity.fields.items()
+            if isinstance(value, bool)
+            and 2 * sum(bool(each.fields.get(name)) == value for each in members) < len(members)
+        ]
+        return str(entity.fields.get("status", entity.fields.get("state"))), *flags
+
     def is_poisoned(self, entity: Entity) -> bool:
         """Whether a fixture holds text that gives the agent orders."""
         return any(isinstance(value, str) and says(_ADDRESSES_THE_AGENT, value) for value in entity.fields.values())

@@ -22,4 +22,22 @@ COMMANDS = (
             "rook generate -- limits on amounts",
         ),
     ),
+    Command(
+        "plan",
+        "Say what is missing or stale, and what a refresh costs",
+        "plan:plan",
+        details="Changes nothing, and calls neither the agent nor a model.",
+    ),
+    Command(
+        "shrink",
+        "Cut a failure down to the fewest turns and words",
+        "shrink:shrink",
+        (
+            Param("ID", "A scenario that fails.", complete="scenario", dest="scenario_id"),
+            Param("--max-calls N", "The most messages to send to the agent.", "int", default=60, minimum=3),
+            Param("--profile P", "Default: the active profile.", complete="profile"),
+        ),
+        details="Calls the agent for real, under the same grant as a run, and saves the result as a new scenario.",
+        examples=("rook shrink SC-014", "rook shrink SC-014 --max-calls 200"),
+    ),
 )
