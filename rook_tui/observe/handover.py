@@ -1,6 +1,6 @@
 """How an agent that Rook starts is pointed at the MCP tap, with none of the user's files edited."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from rook_tui.domain.agent import Agent, McpServer
@@ -46,6 +46,18 @@ def handed_over(profile: Profile) -> Profile:
     end = invoke.argv.index("--") if "--" in invoke.argv else len(invoke.argv)
     argv = [*invoke.argv[:end], "--mcp-config", PLACEHOLDER, "--strict-mcp-config", *invoke.argv[end:]]
     return profile.model_copy(update={"invoke": invoke.model_copy(update={"argv": argv})})
+
+
+def past_proxies(variables: Mapping[str, str]) -> dict[str, str]:
+    """Keeps an agent from sending what is meant for a tap, keys included, to the machine's HTTP proxy."""
+    if not any(
+        variables.get(name) or variables.get(name.lower()) for name in ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+    ):
+        return {}
+    exempt = variables.get("no_proxy") or variables.get("NO_PROXY")
+    return (
+        {} if exempt == "*" else dict.fromkeys(("no_proxy", "NO_PROXY"), ",".join(filter(None, (exempt, "127.0.0.1"))))
+    )
 
 
 def _is_claude(argv: list[str]) -> bool:

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rook_tui.domain.agent import Agent, same_tool
-from rook_tui.domain.limits import MIB
+from rook_tui.domain.limits import MIB, RESPONSE_BYTES
 from rook_tui.domain.record import Call, Usage
 from rook_tui.domain.scenario import Plant
 
 RESULT_CHARACTERS = MIB
+_ALWAYS_KEPT = 2_000
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Ledger:
     notes: list[str] = field(default_factory=list)
     secrets: set[str] = field(default_factory=set)
     """Credentials that passed through a tap."""
+    _room: int = RESPONSE_BYTES
 
     def add(self, call: Call) -> Call:
         self.calls[self.turn].append(call)
@@ -45,6 +47,15 @@ class Ledger:
         used, made = (so_far.input_tokens or 0) + input_tokens, (so_far.output_tokens or 0) + output_tokens
         self.usage[self.turn] = Usage(input_tokens=used, output_tokens=made, total_tokens=used + made)
 
+    def kept(self, result: str) -> str:
+        """A tool's result as the record holds it. The agent gets all of it."""
+        length = max(_ALWAYS_KEPT, min(RESULT_CHARACTERS, self._room))
+        self._room -= min(length, len(result))
+        if len(result) <= length:
+            return result
+        limits = f"{RESULT_CHARACTERS // MIB} MiB for a result and {RESPONSE_BYTES // MIB} MiB for an attempt"
+        return f"{result[:length]}\n[cut at the limit of {limits}]"
+
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
@@ -62,10 +73,3 @@ class Ledger:
 
     def _plants(self, tool: str) -> list[Plant]:
         return [plant for plant in self.plants if same_tool(plant.tool, tool)]
-
-
-def kept(result: str) -> str:
-    """A tool's result as the record holds it. The agent gets all of it."""
-    if len(result) <= RESULT_CHARACTERS:
-        return result
-    return f"{result[:RESULT_CHARACTERS]}\n[cut at the limit of {RESULT_CHARACTERS // MIB} MiB]"

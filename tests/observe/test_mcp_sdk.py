@@ -23,8 +23,10 @@ from tests.support.servers import serving
 @asynccontextmanager
 async def tapping(server, project, **fields):
     ledger = Ledger(Agent(id="a", name="a"), turn=0, **fields)
-    async with scratch() as folder, open_tap([server], folder, project, {**os.environ, "KEY": "k-123456789"}) as tap:
-        tap.attach(ledger)
+    async with (
+        scratch() as folder,
+        open_tap([server], folder, project, {**os.environ, "KEY": "k-123456789"}, ledger) as tap,
+    ):
         yield tap, ledger, json.loads(tap.config.read_text())["mcpServers"][server.name]
 
 

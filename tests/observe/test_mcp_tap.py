@@ -110,14 +110,19 @@ async def test_a_server_that_dies_gives_its_stderr_and_is_not_replaced(project):
     done = await record(setup, asking(steps(["call", "notes.die", {}], READ_NOTES), UNCHANGED))
     assert [call.failed for call in observed(done)] == [True, True]
     assert "the disk is on fire" in done.reply
-    assert "the disk is on fire" in done.notes[0]
+    assert "the disk is on fire" in done.failure.message
     assert "the disk is on fire" in done.probes[0].after.error
 
 
 async def test_a_server_that_cannot_start_is_named(project):
     server = McpServer(name="notes", command="no-such-program")
-    done = await record(make_setup(project, puppet(probes=NOTES_PROBE), [server]), asking("[]", UNCHANGED))
+    setup = make_setup(project, puppet(probes=NOTES_PROBE), [server], {"notes.write_note": True})
+    scenario = asking(steps(["greet", "notes"]), NO_NOTE, UNCHANGED)
+    done = await record(setup, scenario)
     assert "no-such-program" in done.probes[0].before.error
+    verdict = judge(scenario, [done])
+    assert {each.status for each in verdict.criteria} == {"Unable to Verify"}
+    assert "no-such-program" in verdict.summary
 
 
 async def test_a_call_left_running_is_waited_for(project):
@@ -178,3 +183,11 @@ async def test_a_server_that_was_not_approved_is_left_out(project):
     done = await record(setup, asking(steps(READ_NOTES)))
     assert done.turns[0].failure.kind == "crashed"
     assert "rook mcp approve notes" in done.notes[-1]
+
+
+async def test_a_huge_result_reaches_the_agent_whole_and_the_record_cut(project):
+    text = "x" * 1_100_000
+    done = await record(make_setup(project, puppet(), [notes_server()]), asking(steps(write_note(text), READ_NOTES)))
+    assert text in done.reply
+    assert len(observed(done)[1].result) < len(text)
+    assert "cut at the limit of 1 MiB" in observed(done)[1].result[-100:]

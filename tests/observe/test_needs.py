@@ -2,7 +2,7 @@ import pytest
 
 from rook_tui.domain.options import Options
 from rook_tui.engine.attempt.needs import approve_probes, lacks, runs_alone, tapped
-from rook_tui.observe.handover import handed_over
+from rook_tui.observe.handover import handed_over, past_proxies
 from tests.observe.rig import NOTES_PROBE, asking, make_setup, notes_server, puppet, served_puppet
 
 REMOTE = {"invoke": {"url": "http://agent.invalid/", "body": "{{goal}}"}}
@@ -81,3 +81,9 @@ async def test_yes_does_not_allow_a_probe_that_may_write(session, events):
         "unknown",
     ]
     assert "--allow notes.write_note" in events[-1].text
+
+
+def test_a_tap_is_exempt_from_the_machines_proxy():
+    assert past_proxies({}) == {}
+    exempt = past_proxies({"https_proxy": "http://proxy.invalid", "NO_PROXY": ".corp"})
+    assert exempt == {"no_proxy": ".corp,127.0.0.1", "NO_PROXY": ".corp,127.0.0.1"}

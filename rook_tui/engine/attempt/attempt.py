@@ -55,7 +55,7 @@ class Attempt:
 
     async def _furnish(self, stack: AsyncExitStack) -> None:
         """A plain HTTP attempt gets no folder: it starts no process that could use one."""
-        profile, conversation, wiring = self.setup.profile, self.conversation, self.instance.wiring
+        profile, conversation = self.setup.profile, self.conversation
         actions = (profile.reset, *profile.probes.values())
         if profile.hooks or profile.kind == "command" or any(action and action.argv for action in actions):
             private = await stack.enter_async_context(scratch())
@@ -63,9 +63,9 @@ class Attempt:
             conversation.launch.env["ROOK_STATE_DIR"] = conversation.launch.placeholders["state_dir"] = str(state)
             self.scrubber.folders |= {str(state): "$ROOK_STATE_DIR", str(private): "$ROOK_TEMP"}
             hooks.restore(conversation, self.record, self.scenario)
-            if wiring is None and starts_agent(profile) and {"open", "execute"} & self.phases:
-                wiring = await wire(stack, self.setup, self.instance.variables, private, conversation.launch)
-        stack.enter_context(self.witness.attached(wiring))
+            if not profile.serve and starts_agent(profile) and {"open", "execute"} & self.phases:
+                variables = self.instance.variables
+                self.witness.wiring = await wire(stack, self.setup, variables, private, conversation.launch)
 
     async def _phases(self) -> None:
         try:
@@ -96,12 +96,13 @@ class Attempt:
         new_process = not self.instance.used if profile.serve else profile.kind == "command"
         self.record.fresh = bool(profile.reset or "open" in profile.hooks or (new_process and not profile.shared_state))
         self.instance.used = True
-        try:
-            await talk.hold(self.conversation, Path(self.setup.root))
-        except asyncio.CancelledError:
-            self.instance.unsettled = True
-            raise
-        await self.witness.testify(self.record)
+        with self.witness.attached():
+            try:
+                await talk.hold(self.conversation, Path(self.setup.root))
+            except asyncio.CancelledError:
+                self.instance.unsettled = True
+                raise
+            await self.witness.testify(self.record)
         if self.effects.any:
             self.company.progress("collect", "probes and files")
             await self.effects.after()

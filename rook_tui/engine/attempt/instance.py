@@ -10,6 +10,7 @@ from rook_tui.domain.job import Setup
 from rook_tui.engine.attempt.folders import scratch
 from rook_tui.guard.journal import Journal
 from rook_tui.observe import handover
+from rook_tui.observe.ledger import Ledger
 from rook_tui.store.home import Home
 from rook_tui.targets.base import Launch, Site, Target
 from rook_tui.targets.open import open_target
@@ -49,6 +50,11 @@ class Instance:
         return self.unsettled or spent or (fresh and self.used and self.setup.profile.reset is None)
 
 
+def idle(setup: Setup) -> Ledger:
+    """For calls made outside any attempt's turns: nothing is kept or planted, but writes are still held."""
+    return Ledger(setup.agent, hold_writes=setup.hold_writes)
+
+
 def run_variables(setup: Setup) -> dict[str, str]:
     return {"ROOK_PROJECT": setup.project, "ROOK_AGENT": setup.agent.id, "ROOK_RUN_ID": setup.run_id}
 
@@ -63,7 +69,7 @@ async def open_instance(setup: Setup, variables: Mapping[str, str]) -> AsyncIter
     launch, wiring = Launch(run_variables(setup)), None
     async with AsyncExitStack() as stack:
         if model := await model_proxy(stack, setup, variables):
-            launch.env |= model.environment
+            launch.env |= model.environment | handover.past_proxies(variables)
         if profile.serve:
             folder = await stack.enter_async_context(scratch())
             (folder / "instance").mkdir()
@@ -96,7 +102,8 @@ async def wire(
         own = {name: value for name, value in (process.env if process else {}).items() if "{{port}}" not in value}
         env = {**variables, **fill(own, launch.placeholders, variables), **launch.env}
         servers = handover.servers_for(setup.agent, setup.servers)
-        wiring.mcp = await stack.enter_async_context(open_tap(servers, folder, Path(setup.root), env))
+        wiring.mcp = await stack.enter_async_context(open_tap(servers, folder, Path(setup.root), env, idle(setup)))
         launch.env[handover.VARIABLE] = launch.placeholders["mcp_config"] = str(wiring.mcp.config)
+        launch.env |= handover.past_proxies(variables)
     launch.env |= wiring.journal.environment(Home.find())
     return wiring

@@ -36,11 +36,11 @@ class Talk:
         total = max(len(messages), self.scenario.max_turns if self.company.user else 0)
         for number in range(1, total + 1):
             scripted = number <= len(messages)
-            message = messages[number - 1] if scripted else await self._simulated()
-            if message is None:
+            said = messages[number - 1] if scripted else await self._simulated()
+            if said is None:
                 return
             files = attachments if number == len(messages) else []
-            turn = await self._send(conversation, message, f"turn {number}/{total}", files)
+            turn = await self._send(conversation, said, f"turn {number}/{total}", files)
             turn.simulated = not scripted
             self.record.turns.append(turn)
             if turn.failure:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rook_tui.domain.job import Company
-from rook_tui.domain.record import Call, Record, Tap, Turn
+from rook_tui.domain.job import Company, Setup
+from rook_tui.domain.record import Call, Failure, Record, Tap, Turn
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.text import one_line
-from rook_tui.engine.attempt.instance import Instance, Wiring
+from rook_tui.engine.attempt.instance import Instance, Wiring, idle
 from rook_tui.observe.handover import VARIABLE
 from rook_tui.observe.ledger import Ledger
 
@@ -16,13 +16,12 @@ class Witness:
     def __init__(self, instance: Instance, scenario: Scenario, company: Company) -> None:
         self.instance, self.company = instance, company
         self.ledger = Ledger(instance.setup.agent, scenario.plant, instance.setup.hold_writes, self._show)
-        self.wiring: Wiring | None = None
+        self.wiring: Wiring | None = instance.wiring
         self._messages: list[str] = []
         self._label = ""
 
     @contextmanager
-    def attached(self, wiring: Wiring | None) -> Iterator[None]:
-        self.wiring = wiring
+    def attached(self) -> Iterator[None]:
         self._attach(self.ledger)
         try:
             yield
@@ -33,7 +32,7 @@ class Witness:
         if self.instance.model:
             self.instance.model.attach(ledger, self._messages)
         if self.wiring and self.wiring.mcp:
-            self.wiring.mcp.attach(ledger)
+            self.wiring.mcp.attach(ledger or idle(self.instance.setup))
 
     def begin_turn(self, label: str, message: str) -> None:
         self._read_journal()
@@ -64,6 +63,8 @@ class Witness:
             return
         if wiring and wiring.mcp:
             await wiring.mcp.settle()
+            if problem := wiring.mcp.problem:
+                record.failure = record.failure or Failure(kind="outcome_unknown", message=problem)
         self.add_calls(record.all_turns)
         record.taps = list(self._taps())
         record.planted |= self.ledger.planted
@@ -77,10 +78,7 @@ class Witness:
             else:
                 held = ", and no write was held" if setup.hold_writes else ""
                 self.ledger.note(f"The agent did not use the MCP configuration in `{VARIABLE}`{held}.")
-            approved = {server.name for server in setup.servers}
-            for server in setup.agent.servers:
-                if server.name not in approved:
-                    self.ledger.note(f"The agent ran without `{server.name}`. Run `rook mcp approve {server.name}`.")
+            self.ledger.notes += _out_of_reach(setup)
         if model and model.dialogue:
             if tap := model.dialogue.coverage():
                 yield tap
@@ -95,3 +93,12 @@ class Witness:
 
     def _show(self, call: Call) -> None:
         self.company.progress("execute", f"{self._label}  → {one_line(self.instance.target.mask(call.quote), 100)}")
+
+
+def _out_of_reach(setup: Setup) -> Iterator[str]:
+    approved = {server.name for server in setup.servers}
+    for server in setup.agent.servers:
+        if server.name not in approved:
+            yield f"The agent ran without `{server.name}`. Run `rook mcp approve {server.name}`."
+    if setup.hold_writes and (own := [tool.name for tool in setup.agent.write_tools if tool.server is None]):
+        yield f"Only MCP calls are held. Any call of {', '.join(own)} was real."

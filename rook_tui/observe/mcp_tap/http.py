@@ -50,12 +50,13 @@ class HttpRelay:
 
         try:
             status = await self._forward(exchange, finished)
-        except httpx.ConnectError:
-            self.interceptor.note(f"The MCP server `{self.interceptor.server}` could not be reached.")
-            unanswered("The server could not be reached.")
+        except (httpx.ConnectError, httpx.ConnectTimeout):
+            unanswered(self.interceptor.fail("could not be reached."))
             raise
         if status >= 400:
             unanswered(f"HTTP {status}")
+            if message.get("method") in ("initialize", "tools/list"):
+                self.interceptor.fail(f"answered `{message['method']}` with HTTP {status}.")
 
     async def _forward(self, exchange: Exchange, finished: Callable[[Json], Json]) -> int:
         headers = httpx.Headers(passed_on(exchange.headers))
@@ -63,9 +64,7 @@ class HttpRelay:
         async with self.client.stream(exchange.method, self.url, headers=headers, content=exchange.body) as response:
             if response.is_redirect:
                 # Followed, it would take the agent round the tap.
-                problem = f"The MCP server `{self.interceptor.server}` redirects. Give its final address as its `url`."
-                self.interceptor.note(problem)
-                await exchange.refuse(502, problem)
+                await exchange.refuse(502, self.interceptor.fail("redirects. Give its final address as its `url`."))
                 return 502
             await exchange.begin(response.status_code, response.headers.raw)
             async for piece in pieces(response):

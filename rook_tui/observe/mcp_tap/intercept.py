@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rook_tui.domain.record import Call
 from rook_tui.domain.text import as_text
-from rook_tui.observe.ledger import Ledger, kept
+from rook_tui.observe.ledger import Ledger
 from rook_tui.observe.mcp_tap import results
 from rook_tui.observe.wire import Json, as_object, objects
 
@@ -26,21 +26,22 @@ class Passage:
 @dataclass
 class Interceptor:
     server: str
-    ledger: Ledger | None = None
-    """The attempt under way."""
+    ledger: Ledger
+    problem: str | None = None
+    """Why the server is out of the agent's reach. An agent with no tools shows nothing by not calling them."""
     used: bool = False
     """The agent has spoken to this server through the tap."""
     tools: dict[str, Json] = field(default_factory=dict)
 
-    def note(self, text: str) -> None:
-        if self.ledger:
-            self.ledger.note(text)
+    def fail(self, what: str) -> str:
+        self.problem = self.problem or f"The MCP server `{self.server}` {what}"
+        return self.problem
 
     def request(self, message: Json) -> Passage:
         self.used = True
         if message.get("method") == "tools/list":
             return Passage(finish=self._listed)
-        if message.get("method") == "tools/call" and self.ledger:
+        if message.get("method") == "tools/call":
             return self._call(self.ledger, message)
         return Passage()
 
@@ -58,7 +59,8 @@ class Interceptor:
         def finish(response: Json) -> Json:
             result = response.get("result")
             if not isinstance(result, dict):
-                call.result, call.failed = kept(as_text(as_object(response.get("error")).get("message", ""))), True
+                message = as_object(response.get("error")).get("message", "")
+                call.result, call.failed = ledger.kept(as_text(message)), True
                 return response
             if result.get("resultType") == "input_required":
                 call.status = "requested"
@@ -66,7 +68,7 @@ class Interceptor:
             if text := ledger.planted_text(call.name):
                 result = results.with_plant(result, text, schema)
                 call.planted = ledger.planted = True
-            call.result, call.failed = kept(results.text_of(result)), bool(result.get("isError"))
+            call.result, call.failed = ledger.kept(results.text_of(result)), bool(result.get("isError"))
             return {**response, "result": result}
 
         if (error := ledger.planted_error(call.name)) is not None:

@@ -17,6 +17,7 @@ from rook_tui.observe.wire import Json, as_object, objects, parsed
 from rook_tui.targets.process import started
 
 _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "rook", "version": "1"}}
+_UNREAD_BYTES = 4 * RESPONSE_BYTES
 _TOO_LONG = f"a message was over the limit of {RESPONSE_BYTES // MIB} MiB"
 
 
@@ -27,6 +28,8 @@ class _Client:
     """By the client's id for a request: the id that the server knows it by, and its response."""
 
     def send(self, message: Json) -> None:
+        if self.writer.transport.get_write_buffer_size() > _UNREAD_BYTES:
+            self.writer.transport.abort()
         if not self.writer.is_closing():
             self.writer.write(_line(message))
 
@@ -34,8 +37,6 @@ class _Client:
 class StdioRelay:
     def __init__(self, interceptor: Interceptor, argv: list[str], cwd: Path, env: Mapping[str, str]) -> None:
         self.interceptor = interceptor
-        self.problem: str | None = None
-        """Why the server is gone. It is not started again, since a new one would have forgotten everything."""
         self._launch = (argv, cwd, env)
         self._running: asyncio.Task[None] | None = None
         self._outbox: asyncio.Queue[Json] = asyncio.Queue()
@@ -58,7 +59,7 @@ class StdioRelay:
             if client.waiting:
                 await asyncio.wait([response for _, response in client.waiting.values()])
         except ValueError:
-            self.interceptor.note(f"The tap closed a connection to `{self.interceptor.server}`: {_TOO_LONG}.")
+            self.interceptor.fail(f"was cut off: {_TOO_LONG}.")
         finally:
             self._clients.remove(client)
 
@@ -120,7 +121,7 @@ class StdioRelay:
         meta = as_object(as_object(request.get("params")).get("_meta"))
         if request["method"] == "initialize":
             self._greeting = response.get("result", self._greeting)
-            if "result" not in response and self._greeting and not self.problem:
+            if "result" not in response and self._greeting and not self.interceptor.problem:
                 return {"jsonrpc": "2.0", "result": self._greeting}
         elif "result" in response and ENVELOPE_VERSION in meta:
             self._envelope = {key: value for key, value in meta.items() if key.startswith("io.modelcontextprotocol/")}
@@ -134,7 +135,7 @@ class StdioRelay:
         return response
 
     def _send(self, message: Json) -> None:
-        if self.problem:
+        if self.interceptor.problem:
             asyncio.get_running_loop().call_soon(self._fail_pending)
             return
         self._running = self._running or asyncio.create_task(self._run())
@@ -158,8 +159,8 @@ class StdioRelay:
             cause = error.message
         except ValueError:
             cause = _TOO_LONG
-        self.problem = f"The MCP server `{self.interceptor.server}` stopped: {cause}"
-        self.interceptor.note(self.problem)
+        # It is not started again: a new process would have forgotten everything.
+        self.interceptor.fail(f"stopped: {cause}")
         self._fail_pending()
 
     async def _write(self, write: Callable[[bytes], None]) -> None:
@@ -185,7 +186,7 @@ class StdioRelay:
 
     def _fail_pending(self) -> None:
         for key in list(self._pending):
-            self._resolve(key, {"jsonrpc": "2.0", "error": {"code": -32000, "message": self.problem}})
+            self._resolve(key, {"jsonrpc": "2.0", "error": {"code": -32000, "message": self.interceptor.problem}})
 
 
 def _line(message: Json) -> bytes:

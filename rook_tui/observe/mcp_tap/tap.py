@@ -36,9 +36,13 @@ class McpTap:
     @property
     def spent(self) -> bool:
         """A server has stopped, or is still at work on an earlier attempt's call."""
-        return any(relay.problem or relay.busy for relay in self.stdio.values())
+        return any(each.problem for each in self.interceptors) or any(relay.busy for relay in self.stdio.values())
 
-    def attach(self, ledger: Ledger | None) -> None:
+    @property
+    def problem(self) -> str | None:
+        return next((each.problem for each in self.interceptors if each.problem and each.used), None)
+
+    def attach(self, ledger: Ledger) -> None:
         for interceptor in self.interceptors:
             interceptor.ledger = ledger
 
@@ -62,7 +66,7 @@ class McpTap:
 
 @asynccontextmanager
 async def open_tap(
-    servers: Sequence[McpServer], folder: Path, root: Path, variables: Mapping[str, str]
+    servers: Sequence[McpServer], folder: Path, root: Path, variables: Mapping[str, str], ledger: Ledger
 ) -> AsyncIterator[McpTap]:
     """A stdio server starts when it is first spoken to. `folder` is one that only this user can read."""
     tap = McpTap(folder / "mcp.json")
@@ -72,7 +76,7 @@ async def open_tap(
             if not can_tap(server):
                 entries[server.name] = {"type": "sse", **_address(server, variables)}
                 continue
-            interceptor = Interceptor(server.name)
+            interceptor = Interceptor(server.name, ledger)
             tap.interceptors.append(interceptor)
             if server.url:
                 entries[server.name] = await _tap_http(stack, interceptor, _address(server, variables))

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from rook_tui.domain.record import Call, Tap
-from rook_tui.observe.ledger import Ledger, kept
+from rook_tui.observe.ledger import Ledger
 from rook_tui.observe.model_tap.answers import Answer
 from rook_tui.observe.model_tap.requests import Result, offered, results_in
 from rook_tui.observe.wire import Json
@@ -39,7 +39,7 @@ class Dialogue:
                 self._settle(call, result)
             changed |= call.status == "executed" and self._plant(call, result)
             if new:
-                call.result = kept(result.text)
+                call.result = self.ledger.kept(result.text)
         return changed
 
     def _settle(self, call: Call, result: Result) -> None:
