@@ -14,6 +14,9 @@ from rook_tui.domain.verdict import Status, Verdict
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+_LOG_LINES = 100
+"""A log gets every failure, and at most this many other lines of progress."""
+
 
 class Printer:
     def __init__(self, verbose: bool) -> None:
@@ -64,12 +67,14 @@ class Printer:
         self._counts[verdict.status] += 1
         done = self._counts.total()
         line = f"{verdict.status.glyph} {verdict.scenario_id} {verdict.status}: {one_line(verdict.title, 90)}"
+        notable = verdict.status is Status.FAIL or self._verbose
         if self._bar is None:
-            self._line(f"[{done}/{self._total}] {line}{self._spend}")
+            if notable or done % (self._total // _LOG_LINES + 1) == 0 or done == self._total:
+                self._line(f"[{done}/{self._total}] {line}{self._spend}")
             return
         tally = " ".join(f"{status.glyph}{self._counts[status]}" for status in Status)
         self._bar.update(self._bar.task_ids[0], completed=done, description=tally + self._spend)
-        if verdict.status is Status.FAIL or self._verbose:
+        if notable:
             self._line(line)
 
     def _line(self, text: str) -> None:

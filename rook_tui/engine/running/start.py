@@ -30,7 +30,9 @@ from rook_tui.store.variables import load_variables
 async def run(session: Session, request: RunRequest) -> RunResult:
     try:
         store, work, not_again = await _plan(session, request)
-        assistant = await open_for_run(session, work.setup.agent, work.todo, required=request.require_model)
+        assistant = await open_for_run(
+            session, work.setup.agent, work.todo, required=request.require_model, repeat=work.run.repeat
+        )
     except RefusedError as error:
         error.details.update(discarded="refused", reason=error.message)
         raise
