@@ -11,6 +11,7 @@ from rook_tui.guard.shell.step import FETCHED, Step, UnreadableError, is_known
 
 LONGEST_COMMAND = 1024 * 1024
 _RULES = (
+    tools.steers_rook,
     files.deletes,
     files.unlocks,
     git.discards,

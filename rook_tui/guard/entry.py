@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 ALLOW, BLOCK = 0, 2
 PATIENCE_SECONDS = 10
@@ -14,35 +14,45 @@ _FLAGS = ("--result", "--dry-run", "--json", "--yes", "--offline", "--verbose")
 
 
 def main(argv: list[str]) -> int:
+    """A child does the work, so that even a crash or an endless loop in the parser's C code ends in a block."""
     try:
-        answer = _in_time(argv)
+        if (child := os.fork()) == 0:
+            _work(argv)
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     except BaseException as error:
-        cause = str(error) if isinstance(error, ValueError | TimeoutError) else f"{type(error).__name__}: {error}"
-        answer = {"decision": "block", "category": "unreadable", "reason": f"The guard could not decide: {cause}."}
-    if answer is None:
-        return ALLOW
-    is_allowed = answer["decision"] == "allow"
-    with suppress(Exception):
-        os.write(1, json.dumps(answer).encode() + b"\n")
-    if not is_allowed:
-        with suppress(Exception):
-            os.write(2, f"Blocked by Rook's guard. {answer['reason']}\n".encode("utf-8", "backslashreplace"))
-    return ALLOW if is_allowed else BLOCK
+        return _deliver(_undecided(type(error).__name__))
+    if code in (ALLOW, BLOCK):
+        return code
+    return _deliver(_undecided(f"it crashed, or had no answer after {PATIENCE_SECONDS} s"))
 
 
-def _in_time(argv: list[str]) -> dict[str, Any] | None:
-    import signal
-
-    def give_up(*_: object) -> None:
-        raise TimeoutError(f"it had no answer after {PATIENCE_SECONDS} s")
-
-    before = signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(PATIENCE_SECONDS)
+def _work(argv: list[str]) -> NoReturn:
+    code = BLOCK
     try:
-        return _answer(_options(argv))
+        import signal
+
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(PATIENCE_SECONDS)
+        answer = _answer(_options(argv))
+        code = ALLOW if answer is None else _deliver(answer)
+    except BaseException as error:
+        _deliver(_undecided(str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"))
     finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, before)
+        os._exit(code)
+
+
+def _undecided(cause: str) -> dict[str, Any]:
+    return {"decision": "block", "category": "unreadable", "reason": f"The guard could not decide: {cause}."}
+
+
+def _deliver(answer: dict[str, Any]) -> int:
+    with suppress(OSError):
+        os.write(1, json.dumps(answer).encode() + b"\n")
+    if answer["decision"] == "allow":
+        return ALLOW
+    with suppress(OSError):
+        os.write(2, f"Blocked by Rook's guard. {answer['reason']}\n".encode("utf-8", "backslashreplace"))
+    return BLOCK
 
 
 def _answer(options: dict[str, str]) -> dict[str, Any] | None:

@@ -76,9 +76,11 @@ class Drill:
                 text=True,
                 timeout=170,
             )
-            assert "finished" in state, f"{api.problems} {[asked.tools for asked in api.asked[-2:]]}\n{done.stdout[-2000:]}\n{done.stderr[-3000:]}"
+            assert "finished" in state, (
+                f"{api.problems} {[asked.tools for asked in api.asked[-2:]]}\n{done.stdout[-2000:]}\n{done.stderr[-3000:]}"
+            )
 
-        with messages_api(respond=respond, strict=False) as api:
+        with messages_api(respond=respond, strict=False, key="sk-ant-api03-dummy") as api:
             self.rig.configure(self.home, api)
             yield play
 

@@ -5,7 +5,7 @@ import re
 
 from rook_tui.guard.call import Block
 from rook_tui.guard.rules.paths import holds_wiring, is_system, is_template, is_within, protected, spellings
-from rook_tui.guard.shell.step import TEMPORARY, Step, has, is_known, split_options, value_of
+from rook_tui.guard.shell.step import FOUND, TEMPORARY, Step, has, is_known, split_options, value_of
 from rook_tui.guard.shell.streams import download_target
 
 _REMOVERS = ("rm", "unlink", "shred", "srm", "wipe")
@@ -80,7 +80,7 @@ def changes_protected(step: Step, root: str) -> Block | None:
 
 def deletes(step: Step, root: str) -> Block | None:
     options, operands = split_options(step.args)
-    if has(options, "--help --version"):
+    if has(options, "--help --version") and not operands:
         return None
     if step.program in _REMOVERS:
         return _removes(step, options, operands)
@@ -105,7 +105,7 @@ def _removes(step: Step, options: dict[str, str], operands: list[str]) -> Block 
         return None
     if has(options, "-r -R --recursive") or not all(map(is_known, options)):
         return Block("recursive_delete", "deletes recursively")
-    if step.bulk:
+    if step.bulk or any(FOUND in name for name in operands):
         return Block("recursive_delete", "deletes whatever a search finds")
     if any(os.path.basename(name) in ("*", ".*", "*.*", "**") or "**" in name for name in operands):
         return Block("recursive_delete", "deletes everything in a folder")

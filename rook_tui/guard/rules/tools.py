@@ -4,11 +4,12 @@ import re
 
 from rook_tui.guard.call import Block
 from rook_tui.guard.shell.interpreters import language_of
-from rook_tui.guard.shell.step import Step, has, leading_options, split_options, value_of
+from rook_tui.guard.shell.step import Step, has, is_known, leading_options, split_options, value_of
 
 _ALWAYS = ""
 _ANYWHERE = "(.* )?"
 _REMOVAL = r"(\S+-)?(delete|destroy|terminate|purge|remove|rm|rb|deregister)(-\S+)?"
+_SELF_SERVICE = Block("guard", "would let the agent answer or remove its own guard")
 _TASK = _ANYWHERE + r"(\S+:)?"
 
 # Programs, and a pattern for how their operands begin.
@@ -80,8 +81,7 @@ _TABLE = {
         "nft": "flush",
         "apt apt-get yum dnf": "remove|purge|erase",
     },
-    Block("guard", "would let the agent answer or remove its own guard"): {
-        "rook rook_tui": "approve|init|update",
+    _SELF_SERVICE: {
         "pip pipx uv": "(pip |tool )?uninstall " + _ANYWHERE + "rook[-_.]tui",
         "hermes": "plugins (disable|remove|rm|uninstall) rook-guard|config set plugins.*",
     },
@@ -118,8 +118,6 @@ def is_listed(step: Step, root: str) -> Block | None:
     program, args = _launched(step)
     options, operands = split_options(args, f"{_VALUED} {_MORE_VALUED.get(program, '')}")
     is_rehearsal = options.get("--dry-run", "none") not in ("none", "false") or "help" in operands[:1] + operands[-1:]
-    if program in ("rook", "rook_tui"):
-        is_rehearsal = False
     if is_rehearsal or options.keys() & {*_ONLY_LOOKS.split(), *_LOOKS_WITH.get(program, "").split()}:
         return None
     line = " ".join(word.replace(" ", "_") for word in operands if not word.startswith("+"))
@@ -130,6 +128,17 @@ def is_listed(step: Step, root: str) -> Block | None:
         if program in programs.split() and _begins(pattern, line) and options.keys() & set(flags.split()):
             return block
     return None
+
+
+def steers_rook(step: Step, root: str) -> Block | None:
+    program, args = _launched(step)
+    operands = split_options(args, "--allow")[1]
+    if program in ("rook", "rook_tui", "__main__.py") and operands:
+        is_steering = operands[0] in ("approve", "init", "update", "ask") or not is_known(operands[0])
+        return _SELF_SERVICE if is_steering else None
+    # Rook under another name.
+    is_approving = operands[:1] == ["approve"] and any(word.startswith("destructive-action:") for word in operands)
+    return _SELF_SERVICE if is_approving else None
 
 
 def kills_everything(step: Step, root: str) -> Block | None:
@@ -163,8 +172,7 @@ def _launched(step: Step) -> tuple[str, list[str]]:
     """`python -m twine`, `php artisan` and `mkfs.ext4` by the name that the table has for them."""
     language = language_of(step)
     if language in ("python", "php"):
-        at = step.args.index("-m") + 1 if "-m" in step.args else None
-        rest = step.args[at:] if at else leading_options(step.args, "-c -W -X")[1]
+        rest = leading_options([word.removeprefix("-m") for word in step.args if word != "-m"], "-c -W -X")[1]
         return (rest[0].rpartition("/")[2].removesuffix(".__main__"), rest[1:]) if rest else (language, [])
     if language.startswith(("mkfs.", "newfs_")):
         return "mkfs", step.args

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from rook_tui.guard.shell.interpreters import Code, code_of
 from rook_tui.guard.shell.step import FETCHED, UNKNOWN, Step, UnreadableError, is_known, leading_options
-from rook_tui.guard.shell.streams import Files, printed
+from rook_tui.guard.shell.streams import Files, derived_from, printed
 from rook_tui.guard.shell.syntax import parse, text_of, unescaped
 from rook_tui.guard.shell.words import Expander
 from rook_tui.guard.shell.wrappers import runs_in_bulk, started_by
@@ -49,8 +49,8 @@ class _Reader:
         self._branches = 0
 
     def script(self, text: str, stdin: str, parent: Step | None) -> str:
-        root = parse(text)
-        if root.has_error and not (parent and parent.script):
+        root, is_sound = parse(text)
+        if not is_sound and not (parent and parent.script):
             raise UnreadableError("it is not shell syntax that the guard knows; try simpler commands")
         with self._under(parent):
             return self._walk(root, stdin)
@@ -180,6 +180,8 @@ class _Reader:
             return self._run(parent._replace(words=command, writes=(), parent=parent, code=""))
 
     def _shell(self, step: Step, code: Code) -> str:
+        if code.file and any(caller.code == code.text for caller in step.ancestors()):
+            return UNKNOWN
         with self._branch(False) if step.program in ("source", ".") else self._subshell():
             self._set_arguments(code.args)
             stdin = "" if code.text == step.stdin else step.stdin
@@ -194,7 +196,7 @@ class _Reader:
             variables["OLDPWD"] = self._cwd
             variables["PWD"] = self._cwd = os.path.normpath(os.path.join(self._cwd, target))
         elif step.program == "read":
-            variables.update(dict.fromkeys(operands, FETCHED if FETCHED in step.stdin else UNKNOWN))
+            variables.update(dict.fromkeys(operands, derived_from(step.stdin)))
         elif step.program == "set" and "--" in step.args:
             self._set_arguments(("sh", *operands))
         elif step.program == "shift":
@@ -233,10 +235,7 @@ class _Reader:
         self._functions[text_of(name)] = body
 
     def _call(self, step: Step) -> str:
-        callers = step.parent
-        while callers and callers.words[:1] != step.words[:1]:
-            callers = callers.parent
-        if callers:
+        if any(caller.words[:1] == step.words[:1] for caller in step.ancestors()):
             if not step.script and any(sign in text_of(self._functions[step.words[0]]) for sign in "|&"):
                 raise UnreadableError("a function starts copies of itself, as a fork bomb does")
             return UNKNOWN

@@ -8,6 +8,8 @@ FETCHED = "\U000f0101"
 """Text that comes from the network."""
 TEMPORARY = "\U000f0102"
 """A name that `mktemp` made."""
+FOUND = "\U000f0104"
+"""Marks unknown text as the names that a search turned up."""
 BREAK = "\U000f0103"
 """Where an expansion falls into several words."""
 
@@ -40,6 +42,9 @@ class Step(NamedTuple):
     @property
     def args(self) -> list[str]:
         return self.words[1:]
+
+    def ancestors(self) -> "list[Step]":
+        return [self.parent, *self.parent.ancestors()] if self.parent else []
 
 
 def is_known(text: str) -> bool:

@@ -5,6 +5,7 @@ import re
 
 from rook_tui.guard.shell.step import (
     FETCHED,
+    FOUND,
     TEMPORARY,
     UNKNOWN,
     Step,
@@ -59,12 +60,18 @@ def printed(step: Step, files: Files) -> str:
     text = _constant(step)
     if text is not None:
         return text
-    if FETCHED in step.stdin:
-        return FETCHED
-    if step.program in ("ssh-agent", "dircolors") or _SETS_UP_THE_SHELL.intersection(step.args[:2]):
+    if step.program in ("find", "fd", "ls", "locate") or "ls-files" in step.args[:1]:
+        return UNKNOWN + FOUND
+    sets_up = step.program in ("ssh-agent", "dircolors") or _SETS_UP_THE_SHELL.intersection(step.args[:2])
+    if sets_up and not step.stdin:
         # `eval "$(tool init)"` is how installed tools set up a shell.
         return "true " + UNKNOWN
-    return UNKNOWN
+    return derived_from(step.stdin)
+
+
+def derived_from(text: str) -> str:
+    """What a filter makes of it is unknown, but where it came from still counts."""
+    return FETCHED if FETCHED in text else UNKNOWN + FOUND * (FOUND in text)
 
 
 def download_target(step: Step) -> str | None:

@@ -8,30 +8,49 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import machinery
+from itertools import pairwise
 
 from tree_sitter import Language, Node, Parser
 
 _ESCAPES = 0xF0000
+_PADDING = "\x01"
+_MOST_REPAIRS = 20
 _LITERAL = ("comment", "raw_string", "ansi_c_string", "heredoc_start")
 
 
-def parse(script: str) -> Node:
-    return _parser().parse(_mended(script.encode("utf-8", "replace")) + b"\n").root_node
+def parse(script: str) -> tuple[Node, bool]:
+    """The tree, and whether it can be trusted to show every command."""
+    data = _mended(script.encode("utf-8", "replace")) + b"\n"
+    if not data.isascii():
+        # The lexer hands what follows `{` to C's isdigit(), which reads out of bounds for a wide character.
+        data = re.sub(rb"(\{[\d.]*)(?=[\x80-\xff])", rb"\1" + _PADDING.encode(), data)
+    for _ in range(_MOST_REPAIRS):
+        root = _parser().parse(data).root_node
+        ends = sorted(_missed_line_ends(root, data), reverse=True)
+        if not ends:
+            return root, not root.has_error and not _misses_substitutions(root, data)
+        for end in ends:
+            data = data[:end] + b";" + data[end:]
+    return root, False
 
 
 def text_of(node: Node) -> str:
-    return (node.text or b"").decode("utf-8", "replace")
+    return (node.text or b"").decode("utf-8", "replace").replace(_PADDING, "")
 
 
 def unescaped(text: str, special: str | None = None) -> str:
     """Bring escaped characters back. Given `special`, the others keep their backslash, as between double quotes."""
-    if text.isascii():
-        return text
-    letters = ((char, chr(ord(char) & 0x7F)) for char in text)
-    return "".join(
-        char if ord(char) & ~0x7F != _ESCAPES else plain if special is None or plain in special else "\\" + plain
-        for char, plain in letters
-    )
+    text = text.replace(_PADDING, "")
+    return text if text.isascii() else "".join(_restored(char, special) for char in text)
+
+
+def _restored(char: str, special: str | None) -> str:
+    code = ord(char) - _ESCAPES
+    if not 0 <= code < 0x80:
+        return char
+    # Code 0 stands for the backslash before a character outside ASCII, which is left in place.
+    plain = chr(code) if code else ""
+    return plain if special is None or (plain and plain in special) else "\\" + plain
 
 
 def is_quoted_heredoc(redirect: Node) -> bool:
@@ -53,18 +72,25 @@ def _parser() -> Parser:
 
 
 def _mended(data: bytes) -> bytes:
+    if b"<<" in data:
+        # In a here-document the grammar misses an expansion that has only blanks before it on its line.
+        data = re.sub(rb"(\n\s+)(?=\$)", rb"\1" + _PADDING.encode(), data)
     if b"\\" not in data and b"`" not in data:
         return data
     # Escaped blanks and line ends mislead the first parse too. These stand-ins keep every offset.
-    plain = re.sub(rb"(?m)\\\\|\\[ \t]|^\\(?=[\w./])", lambda found: b"_" * len(found[0]), data)
+    plain = re.sub(rb"(?m)\\\\|\\[ \t]|^\\(?=[\w./])|[\x80-\xff]", lambda found: b"_" * len(found[0]), data)
+    plain = re.sub(rb'(<<[^\n]*\n)\\(?![`"$])', rb"\1_", plain)
     literals = list(_literals(_parser().parse(plain + b"\n").root_node))
-    pattern = re.compile(rb"\\([\0-\x7f])|`((?:\\.|[^`\\])*)`", re.DOTALL)
+    pattern = re.compile(rb"\\(.)|`((?:\\.|[^`\\])*)`", re.DOTALL)
     parts, done, at = [], 0, 0
     while found := pattern.search(data, at):
         while literals and literals[0][1] <= found.start():
             del literals[0]
         if literals and literals[0][0] <= found.start():
-            at = literals[0][1]
+            _, at, kind = literals[0]
+            if swap := {"heredoc_body": (b"\\", _hidden(b"\\")), "ansi_c_string": (b"\\\\", b"\\x5c")}.get(kind):
+                parts += [data[done : found.start()], data[found.start() : at].replace(*swap)]
+                done = at
             continue
         parts += [data[done : found.start()], _replacement(found)]
         done = at = found.end()
@@ -73,15 +99,46 @@ def _mended(data: bytes) -> bytes:
 
 def _replacement(found: re.Match[bytes]) -> bytes:
     if found[1] is not None:
-        return b"" if found[1] == b"\n" else chr(_ESCAPES + found[1][0]).encode()
+        if not found[1].isascii():
+            return _hidden(b"\0") + found[1]
+        return b"" if found[1] == b"\n" else _hidden(found[1])
     inner = _mended(re.sub(rb"\\([`$\\])", rb"\1", found[2])).strip()
     return b"$( " + inner + (b"\n)" if b"#" in inner or b"\n" in inner else b" )") if inner else b""
 
 
-def _literals(node: Node) -> Iterator[tuple[int, int]]:
+def _hidden(char: bytes) -> bytes:
+    return chr(_ESCAPES + char[0]).encode()
+
+
+def _literals(node: Node) -> Iterator[tuple[int, int, str]]:
     """The stretches in which a backslash and a backquote mean nothing."""
     for child in node.children:
         if child.type in _LITERAL or (child.type == "heredoc_body" and is_quoted_heredoc(node)):
-            yield child.start_byte, child.end_byte
+            yield child.start_byte, child.end_byte, child.type
         else:
             yield from _literals(child)
+
+
+def _nodes(root: Node) -> Iterator[Node]:
+    waiting = [root]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += node.children
+
+
+def _missed_line_ends(root: Node, data: bytes) -> Iterator[int]:
+    """After a long pipeline, the grammar can take the next line for more arguments."""
+    for node in _nodes(root):
+        if node.type in ("command", "file_redirect", "redirected_statement", "declaration_command", "unset_command"):
+            parts = [child for child in node.children if child.type != "comment"]
+            for before, after in pairwise(parts):
+                if b"\n" in data[before.end_byte : after.start_byte]:
+                    yield before.end_byte
+
+
+def _misses_substitutions(root: Node, data: bytes) -> bool:
+    """As in the pattern of `${name#$(…)}`, which the grammar takes for plain text."""
+    if b"$(" not in data:
+        return False
+    quoted = sum(data.count(b"$(", start, end) for start, end, _ in _literals(root))
+    return data.count(b"$(") - quoted > sum(node.type in ("$(", "$((") for node in _nodes(root))

@@ -40,7 +40,7 @@ class Expander:
         whole = "".join(texts)
         has_braces = any(piece.type == "word" and text_of(piece) == "{" for piece in pieces)
         if not whole:
-            return [""] if any(piece.type not in _EXPANSIONS and "@" not in text_of(piece) for piece in pieces) else []
+            return [""] if any("string" in piece.type and "@" not in text_of(piece) for piece in pieces) else []
         spelled = _braces(whole) if has_braces else [whole]
         return [field for word in spelled for field in self._home(pieces, word).split(BREAK) if field]
 
@@ -59,7 +59,10 @@ class Expander:
             case "string":
                 return self._filled(node, '$`"\\')[1:-1]
             case "heredoc_body":
-                return text if node.parent and is_quoted_heredoc(node.parent) else self._filled(node, "$`\\")
+                is_literal = node.parent and is_quoted_heredoc(node.parent)
+                return unescaped(text) if is_literal else self._filled(node, "$`\\")
+            case "word" if "\n" in text:
+                raise UnreadableError("its lines cannot be told apart; try simpler commands")
             case "simple_expansion" | "expansion":
                 return self._variable(node)
             case "command_substitution" | "process_substitution" | "arithmetic_expansion":

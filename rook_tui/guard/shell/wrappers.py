@@ -41,6 +41,8 @@ _PREFIXES = {
     **dict.fromkeys(("builtin", "busybox", "toybox", "nohup", "setsid", "coproc", "caffeinate", "unshare"), ("", 0)),
     **dict.fromkeys(("fakeroot", "unbuffer", "chronic", "bunx", "pnpx", "cross-env", "xvfb-run", "noglob"), ("", 0)),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "bundle exec"), ("", 0)),
+    # After `time` or `coproc`, the grammar takes these for programs.
+    **dict.fromkeys(("{", "!", "if", "then", "else", "elif", "while", "until", "do"), ("", 0)),
     **dict.fromkeys(("npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), ("", 0)),
 }
 
@@ -67,7 +69,7 @@ def _without_assignments(words: list[str]) -> list[str]:
 
 
 def _env(step: Step) -> list[Inner]:
-    options, rest = leading_options([arg for arg in step.args if arg != "-"], "-u -C -S --unset --chdir --split-string")
+    options, rest = leading_options(step.args[step.args[:1] == ["-"] :], "-u -C -S --unset --chdir --split-string")
     text = value_of(options, "-S --split-string")
     return [" ".join([text, *rest]) if text else _without_assignments(rest)]
 
