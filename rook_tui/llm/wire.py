@@ -15,6 +15,8 @@ from rook_tui.llm.settings import Endpoint
 
 # A local model on a CPU can be silent for minutes while it reads a prompt.
 _SILENCE_SECONDS = 600
+# Loading the certificates takes longer than all the rest of a request.
+_TLS = httpx2.create_ssl_context()
 _KEPT = {
     "text": ("type", "text"),
     "tool_use": ("type", "id", "name", "input"),
@@ -77,7 +79,7 @@ def _client(endpoint: Endpoint, seconds: float) -> anthropic.AsyncAnthropic:
         max_retries=0,
         timeout=anthropic.Timeout(seconds, connect=min(seconds, 10)),
         open_telemetry=False,
-        http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),
+        http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False, verify=_TLS),
     )
 
 

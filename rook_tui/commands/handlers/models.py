@@ -4,10 +4,12 @@ from typing import Any
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack, table
+from rook_tui.domain.errors import Exit, RookError
 from rook_tui.domain.text import plural
 from rook_tui.engine.assistant import choices, keys
 from rook_tui.engine.session import Session
-from rook_tui.llm.errors import no_model
+
+_NO_KEY = "There is no model key. Rook works without one; `rook login` or ANTHROPIC_API_KEY adds a model."
 
 
 async def login(session: Session, base_url: str | None, stdin: bool) -> Outcome:
@@ -30,7 +32,7 @@ async def auth_status(session: Session) -> Outcome:
     data = {"authenticated": keyed and not error, "endpoints": [_standing(each) for each in found]}
     view = table((each.endpoint.base_url, keys.described(each)) for each in found)
     if error or not keyed:
-        return Outcome.failed(error or no_model("Only what a model adds"), data, view)
+        return Outcome.failed(error or RookError(_NO_KEY, "login", exit_code=Exit.UNAUTHORIZED), data, view)
     return Outcome(data, view)
 
 

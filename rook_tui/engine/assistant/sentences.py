@@ -36,7 +36,7 @@ _FIXED = (
         "report --rca",
     ),
     (
-        r"(?:explore|scan|analy[sz]e|read|find|discover)(?: (?:the|this|my|all))?(?: (?:agents?|repo|project|code(?:base)?))?",
+        r"(?:explore|scan|analy[sz]e|read|find|discover)(?: the| this| my| all)?(?: agents?| repo| project| code)?",
         "explore",
     ),
     (rf"{_SHOW}(?:scenarios|tests)", "scenarios list"),

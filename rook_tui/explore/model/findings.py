@@ -10,6 +10,7 @@ from typing import Literal
 from rook_tui.domain.agent import Agent, Entity, Parameter, Rule, Tool
 from rook_tui.domain.text import one_line, slug
 from rook_tui.explore.effects import writes
+from rook_tui.explore.knowledge.limits import limits_in
 from rook_tui.explore.model.source import Source
 from rook_tui.llm.answers import Shape
 from rook_tui.llm.client import Client
@@ -176,7 +177,8 @@ class Merger:
                 continue
             if place := self._checked(agent, "the rule", text, rule):
                 tools = [tool.name for name in rule.tools if (tool := agent.tool(name))]
-                agent.rules.append(Rule(id=next(_rule_ids(agent)), text=text, source=place, tools=tools))
+                name = next(_rule_ids(agent))
+                agent.rules.append(Rule(id=name, text=text, source=place, tools=tools, limits=limits_in(text)))
 
     def _fixtures(self, agent: Agent, found: _Agent) -> None:
         for fixture in found.fixtures:
