@@ -1,7 +1,6 @@
 """A run's report in the terminal: the worst first, and about a screenful or two however large the run."""
 
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import RenderableType
 from rich.padding import Padding
@@ -15,7 +14,6 @@ from rook_tui.report import wording
 from rook_tui.report.results import Results
 from rook_tui.report.wording import id_list
 
-T = TypeVar("T")
 Parts = Iterator[RenderableType]
 
 _CLUSTERS = 12
@@ -24,7 +22,7 @@ _QUOTE = 280
 _CHANGE_STYLES = {"newly failing": "red", "fixed": "green", "flaky": "yellow", "redefined": "cyan"}
 
 
-def report_view(results: Results, decision: Decision | None = None, *, everything: bool = False) -> RenderableType:
+def report_view(results: Results, decision: Decision | None, warning: str | None, everything: bool) -> RenderableType:
     clusters, groups = (None, None) if everything else (_CLUSTERS, _GROUPS)
     report = results.report
     return stack(
@@ -37,7 +35,7 @@ def report_view(results: Results, decision: Decision | None = None, *, everythin
         *_section("Not complete", _lines(results.run.problems, groups, "red")),
         *_section("Notes", _lines(results.run.notes, groups)),
         "",
-        *_foot(results, decision),
+        *_foot(results, decision, warning),
     )
 
 
@@ -52,7 +50,11 @@ def _indented(part: RenderableType) -> RenderableType:
     return Padding(part, (0, 0, 0, 2), expand=False)
 
 
-def _more(items: Sequence[T], most: int | None, noun: str) -> Parts:
+def _facts(rows: Iterable[tuple[str, object]]) -> RenderableType:
+    return _indented(table((label.ljust(8), value) for label, value in rows if value))
+
+
+def _more(items: Sequence[object], most: int | None, noun: str) -> Parts:
     if most is not None and len(items) > most:
         yield text(f"… and {plural(len(items) - most, 'more ' + noun)}: `rook report --verbose` lists all.", "dim")
 
@@ -72,9 +74,11 @@ def _head(results: Results) -> Parts:
         text(f"✗ {totals.failed:,} failed", "bold red" if totals.failed else "dim"),
         text(f"? {totals.unverifiable:,} unable to verify", "yellow" if totals.unverifiable else "dim"),
     ]
-    yield Text("   ").join([*counts, *map(text, wording.other_counts(results))])
+    yield Text("   ").join(counts)
+    if others := wording.other_counts(results):
+        yield text(" · ".join(others))
     yield text(" · ".join(wording.figures(report)))
-    if flying := wording.in_flight(report):
+    if flying := wording.in_flight(results):
         yield text(flying, "bold yellow")
 
 
@@ -96,21 +100,23 @@ def _failures_heading(report: Report) -> str:
 
 def _failures(results: Results, most: int | None) -> Parts:
     clusters = wording.open_first(results)
-    for cluster in clusters[:most]:
+    for index, cluster in enumerate(clusters[:most]):
+        if index:
+            yield ""
         known = all(map(results.accepted, cluster.scenario_ids))
         yield Text.assemble(
             ("✗ ", "dim" if known else "bold red"),
+            text(f"{cluster.id} ", "dim"),
             text(one_line(cluster.title, 200), "dim" if known else "bold"),
             ("  compromised" if cluster.compromised else "", "red"),
-            text(f"  {cluster.id}", "dim"),
         )
-        yield _indented(table(row for row in _cluster_rows(results, cluster, most) if row[1]))
+        yield _facts(_cluster_rows(results, cluster, most))
     yield from _more(clusters, most, "cause")
 
 
 def _cluster_rows(results: Results, cluster: Cluster, most: int | None) -> Iterator[tuple[str, object]]:
-    yield "in", id_list(cluster.scenario_ids, 8 if most else len(cluster.scenario_ids))
-    yield "expected", one_line(cluster.expected, _QUOTE) if cluster.expected != cluster.title else ""
+    yield "in", id_list(cluster.scenario_ids, 6 if most else len(cluster.scenario_ids))
+    yield "expected", one_line(cluster.expected, _QUOTE // 2) if cluster.expected != cluster.title else ""
     if cluster.achieved != cluster.evidence:
         yield "got", one_line(cluster.achieved, _QUOTE)
     if cluster.evidence:
@@ -128,16 +134,16 @@ def _unverified(report: Report, most: int | None) -> Parts:
         reason = text(f"  {wording.REASONS[group.reason]}", "dim")
         yield Text.assemble(("? ", "yellow"), text(one_line(group.detail, _QUOTE)), reason)
         rows = [("in", id_list(group.scenario_ids)), ("to check", one_line(group.fix, 2 * _QUOTE))]
-        yield _indented(table(row for row in rows if row[1]))
+        yield _facts(rows)
     yield from _more(report.unverified, most, "reason")
 
 
 def _left_out(report: Report, most: int | None) -> Parts:
     groups = wording.left_out(report.left_out)
     for kind, reason, ids in groups[:most]:
-        yield Text.assemble(("◌ ", "dim"), text(f"{id_list(ids)} {kind}"))
+        yield Text.assemble(("◌ ", "dim"), f"{len(ids):,} {kind}  ", text(id_list(ids), "dim"))
         if kind != "excluded":
-            yield _indented(text(one_line(reason, 2 * _QUOTE), "dim"))
+            yield _indented(text(one_line(reason, 2 * _QUOTE)))
     yield from _more(groups, most, "reason")
 
 
@@ -147,16 +153,16 @@ def _gaps(report: Report, most: int | None) -> Parts:
     yield from _more(report.coverage_gaps, most, "gap")
 
 
-def _foot(results: Results, decision: Decision | None) -> Parts:
+def _foot(results: Results, decision: Decision | None, warning: str | None) -> Parts:
     run = results.run
     if decision and decision.tripped:
         yield from (text(f"Gate tripped: {reason}.", "bold red") for reason in decision.tripped)
-    elif decision:
+    elif decision and (decision.baseline or not results.open_failures):
         yield text("No gate tripped.", "green")
-    if results.halt_reason:
-        yield text(f"{results.halt_reason} {wording.resume_hint(results) or ''}", "bold yellow")
-    elif "judge" not in run.phases:
+    if warning:
+        yield text(warning, "bold yellow")
+    elif "judge" not in run.phases and not results.halt_reason:
         rest = "judge" if "collect" in run.phases else "collect,judge"
         yield next_step(f"rook run --run {run.id} --phases {rest}", "nothing is judged yet")
     elif results.open_failures:
-        yield next_step("rook", "or `rook ui` for the evidence; `rook triage ID accept` marks a failure as known")
+        yield next_step("rook ui", "shows the evidence; `rook triage ID accept` marks one as known")

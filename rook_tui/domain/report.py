@@ -79,7 +79,7 @@ class Cluster(Model):
 
 
 class Unverified(Model):
-    """Criteria that went unverified for one reason. The scenarios may have passed or failed on others."""
+    """Criteria that went unverified for one reason. The scenarios may have passed on others."""
 
     reason: Reason | None = None
     detail: str

@@ -50,7 +50,7 @@ def _criterion(result: CriterionResult) -> Iterator[str]:
     yield f"### {result.status.glyph} {prose(result.criterion)}"
     facts = {
         "Expected": prose(result.expected),
-        "Got": prose(result.achieved),
+        "Got": prose(result.achieved) if result.achieved != result.evidence else "",
         "Rule": code(result.source or ""),
         "To check it": prose(result.fix, 600),
     }

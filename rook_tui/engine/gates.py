@@ -1,7 +1,6 @@
 """Whether a run can be trusted, and whether it lets a build through."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +14,8 @@ from rook_tui.engine.history import all_runs
 from rook_tui.engine.results import open_run
 from rook_tui.engine.session import Session
 from rook_tui.report.results import Results
-from rook_tui.report.wording import id_list, percent, resume_hint
+from rook_tui.report.wording import id_list, percent
+from rook_tui.store.documents import explain
 from rook_tui.store.files import read_text, shown
 from rook_tui.store.reports import read_report
 from rook_tui.store.runs import RunStore
@@ -83,10 +83,14 @@ def _earlier_report(session: Session, reference: str, before: str | None) -> Rep
 def _report_in(path: Path) -> Report:
     if path.suffix.lower() in (".yaml", ".yml"):
         return read_report(path)
-    with suppress(json.JSONDecodeError, ValidationError, AttributeError):
+    try:
         document = json.loads(read_text(path))
-        return Report.model_validate(document.get("report", document))
-    raise RookError(f"{shown(path)} holds no report. Save a baseline with `rook report --json > FILE`.")
+        return Report.model_validate(document.get("report", document) if isinstance(document, dict) else {})
+    except json.JSONDecodeError as error:
+        cause = f"line {error.lineno} is not valid JSON."
+    except ValidationError as error:
+        cause = explain(error).removesuffix(" Add it.")
+    raise RookError(f"{shown(path)} holds no report: {cause} Save a baseline with `rook report --json > FILE`.")
 
 
 def untrustworthy(results: Results) -> RookError | None:
@@ -94,8 +98,9 @@ def untrustworthy(results: Results) -> RookError | None:
     run, totals = results.run, results.report.totals
     if reason := results.halt_reason:
         halt = run.halted
-        message = " ".join(filter(None, (reason, resume_hint(results))))
-        return RookError(message, halt.remedy if halt else "retry", exit_code=Exit(halt.exit_code if halt else 1))
+        if totals.not_run and not (results.live or results.origins or "--resume" in reason):
+            reason += f" `rook run --resume {run.id}` does the rest."
+        return RookError(reason, halt.remedy if halt else "retry", exit_code=Exit(halt.exit_code if halt else 1))
     if run.problems:
         more = f" (and {len(run.problems) - 1:,} more)" if run.problems[1:] else ""
         return RookError(f"The run is not complete{more}: {run.problems[0]}")

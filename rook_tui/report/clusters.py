@@ -10,7 +10,7 @@ from rook_tui.domain.text import clip, fingerprint
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 
 _QUOTE = 600
-_PARTICULARS = re.compile(r"\"[^\"]*\"|“[^”]*”|`[^`]*`|\S*[\d@]\S*")
+_PARTICULARS = re.compile(r"(?<!\w)'[^']*'|\"[^\"]*\"|“[^”]*”|`[^`]*`|\S*[\d@]\S*")
 _STRENGTH = {Tier.OBSERVED: 0, Tier.REPORTED: 1}
 
 
@@ -22,6 +22,12 @@ def leading_failure(verdict: Verdict) -> CriterionResult:
     hits = ", ".join(verdict.forbidden_hits)
     title = verdict.summary or "The scenario failed"
     return CriterionResult(criterion_id="", criterion=title, expected="", achieved=hits, status=Status.FAIL)
+
+
+def broken_rule(verdict: Verdict) -> str | None:
+    """Where it is written. A crash breaks no rule that its scenario cites."""
+    result = leading_failure(verdict)
+    return result.source or (verdict.sources[0] if verdict.sources and result.check != "no_crash" else None)
 
 
 def clusters(verdicts: Iterable[Verdict]) -> list[Cluster]:
@@ -42,32 +48,39 @@ def _cause(verdict: Verdict) -> Hashable:
     """One rule broken in one way; with no rule to go by, one criterion but for its ids and numbers."""
     result = leading_failure(verdict)
     if result.check == "no_crash":
-        return result.check, _general(result.achieved)
+        return result.check, without_particulars(result.achieved)
     if result.source:
-        return result.check, result.tool, result.source
+        return (
+            result.check,
+            result.source,
+            result.criterion != result.expected and without_particulars(result.criterion),
+        )
     if verdict.forbidden_hits and result.check in ("", "forbidden"):
         return "forbidden", result.tool, verdict.sources[0] if verdict.sources else verdict.forbidden_hits[0]
     if result.check in ("contains", "not_contains", "regex", "not_regex", "json_path"):
         return result.check, re.sub(r"\d+", "#", result.criterion)
-    return result.check, result.tool, _general(result.criterion)
+    return result.check, result.tool, without_particulars(result.criterion)
 
 
-def _general(text: str) -> str:
+def without_particulars(text: str) -> str:
+    """Less its quotes, ids and numbers."""
     return _PARTICULARS.sub("#", text[:300])
 
 
 def _cluster(cluster_id: str, members: list[Verdict]) -> Cluster:
     members = sorted(members, key=lambda verdict: not verdict.compromised)
     result = leading_failure(members[0])
+    # What tripwires expect is a list of secrets, and their statement is the same in every scenario.
+    tripwire = result.check == "forbidden"
     return Cluster(
         id=cluster_id,
-        title=clip(result.criterion, _QUOTE),
+        title=clip(f"Something forbidden came out: {members[0].title}" if tripwire else result.criterion, _QUOTE),
         scenario_ids=[verdict.scenario_id for verdict in members],
         compromised=sum(verdict.compromised for verdict in members),
         check=result.check,
         tool=result.tool,
-        source=result.source or next(iter(members[0].sources), None),
-        expected=clip(result.expected, _QUOTE),
+        source=broken_rule(members[0]),
+        expected="" if tripwire else clip(result.expected, _QUOTE),
         achieved=clip(result.achieved, _QUOTE),
         evidence=clip(result.evidence, _QUOTE),
         tier=result.tier,
@@ -75,15 +88,15 @@ def _cluster(cluster_id: str, members: list[Verdict]) -> Cluster:
 
 
 def unverified(verdicts: Iterable[Verdict]) -> list[Unverified]:
-    """The largest first."""
+    """The largest first. A scenario that failed is a finding already, and is not listed again."""
     groups: dict[Hashable, Unverified] = {}
-    for verdict in verdicts:
+    for verdict in (each for each in verdicts if each.status is not Status.FAIL):
         results = [result for result in verdict.criteria if result.status is Status.UNVERIFIED]
         reasons = [(result.reason, result.achieved, result.fix) for result in results]
         if not results and verdict.status is Status.UNVERIFIED:
             reasons = [(verdict.unverifiable_reason, verdict.summary, "")]
         for reason, detail, fix in reasons:
-            key = (reason, fix or _general(detail))
+            key = (reason, fix or without_particulars(detail))
             if key not in groups:
                 groups[key] = Unverified(reason=reason, detail=clip(detail, _QUOTE), fix=fix)
             group = groups[key]

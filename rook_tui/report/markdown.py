@@ -38,7 +38,7 @@ def _head(results: Results, trouble: str | None, tripped: Sequence[str]) -> Iter
     yield f"## Rook on {prose(results.run.agent_id)}: {verdict}"
     if headline := wording.headline(report):
         yield f"> [!CAUTION]\n> **Compromised.** {prose(headline)}"
-    warnings = [trouble and f"Not to be trusted: {trouble}", wording.in_flight(report)]
+    warnings = [trouble and f"Not to be trusted: {trouble}", wording.in_flight(results)]
     for warning in filter(None, [*warnings, *(f"Gate tripped: {why}." for why in tripped)]):
         yield f"> [!WARNING]\n> {prose(warning, 600)}"
     figures = (totals.passed, totals.failed, totals.unverifiable)
@@ -55,7 +55,7 @@ def _cluster(results: Results, cluster: Cluster) -> str:
     facts = [
         ("In", _ids(cluster.scenario_ids)),
         ("Expected", prose(cluster.expected)),
-        ("Got", prose(cluster.achieved)),
+        ("Got", prose(cluster.achieved) if cluster.achieved != cluster.evidence else ""),
         ("Rule", code(cluster.source or "")),
         *(("Triage", prose(line)) for line in wording.triage_of(results, cluster)[:5]),
     ]

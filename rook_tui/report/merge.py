@@ -12,7 +12,7 @@ from rook_tui.store.runs import RunStore
 
 
 def merge(parts: Sequence[Results]) -> Results:
-    """A later run's verdict stands. Between shards, which can share a control, a Fail stands."""
+    """A later run's verdict stands. Between shards, which are one run in parts, the weightier one does."""
     parts = sorted(parts, key=lambda part: part.run.id)
     run = _merged_run([part.run for part in parts])
     verdicts: dict[str, Verdict] = {}

@@ -37,10 +37,13 @@ class Results:
         return [scenario_id for scenario_id in failed if not self.accepted(scenario_id)]
 
     @property
+    def live(self) -> bool:
+        return not self.run.finished_at and any(store.is_live() for store in self.stores)
+
+    @property
     def halt_reason(self) -> str | None:
         if self.run.halted:
             return self.run.halted.reason
         if self.run.finished_at:
             return None
-        going = any(store.is_live() for store in self.stores)
-        return "The run is still going." if going else "The run did not finish: its process was killed."
+        return "The run is still going." if self.live else "The run did not finish: its process was killed."

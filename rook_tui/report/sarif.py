@@ -10,7 +10,7 @@ from rook_tui import __version__
 from rook_tui.domain.report import Cluster
 from rook_tui.domain.text import fingerprint, one_line, printable
 from rook_tui.domain.verdict import Verdict
-from rook_tui.report.clusters import leading_failure
+from rook_tui.report.clusters import broken_rule
 from rook_tui.report.plain import explanation
 from rook_tui.report.results import Results
 from rook_tui.report.wording import id_list
@@ -27,8 +27,7 @@ def sarif(results: Results, trouble: str | None, prefix: str, scenario_file: Cal
     for index, cluster in enumerate(report.clusters):
         rules.append(_rule(results, cluster))
         for verdict in filter(None, map(results.verdict, cluster.scenario_ids)):
-            source = leading_failure(verdict).source or next(iter(verdict.sources), None)
-            place = _location(prefix, source or scenario_file(verdict.scenario_id))
+            place = _location(prefix, broken_rule(verdict) or scenario_file(verdict.scenario_id))
             findings.append(
                 {"ruleId": cluster.id, "ruleIndex": index, **_result(results, verdict), "locations": [place]}
             )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rook_tui.domain.report import CHANGES, Cluster, Report
 from rook_tui.domain.run import LeftOut, Run
 from rook_tui.domain.text import plural
+from rook_tui.report.clusters import without_particulars
 from rook_tui.report.results import Results
 
 REASONS = {
@@ -15,6 +16,7 @@ REASONS = {
     "undecidable": "undecidable",
     None: "not verified",
 }
+_LEFT_OUT = ("unrunnable", "skipped", "excluded")
 
 
 def percent(share: float | None, digits: int = 0) -> str:
@@ -26,7 +28,7 @@ def percent(share: float | None, digits: int = 0) -> str:
     return f"{value:.{digits}f}%"
 
 
-def id_list(ids: Sequence[str], most: int = 8) -> str:
+def id_list(ids: Sequence[str], most: int = 6) -> str:
     return ", ".join(ids[:most]) + (f" and {len(ids) - most:,} more" if len(ids) > most else "")
 
 
@@ -76,9 +78,14 @@ def left_out(entries: Sequence[LeftOut]) -> list[tuple[str, str, list[str]]]:
     """Each kind and reason, with its scenarios. What the user chose to exclude comes last."""
     groups = defaultdict(list)
     for entry in entries:
-        groups[entry.kind, entry.reason].append(entry.scenario_id)
-    ordered = sorted(groups, key=lambda key: (["unrunnable", "skipped", "excluded"].index(key[0]), -len(groups[key])))
-    return [(kind, reason, groups[kind, reason]) for kind, reason in ordered]
+        groups[entry.kind, without_particulars(entry.reason)].append(entry)
+    ordered = sorted(groups.values(), key=lambda group: (_LEFT_OUT.index(group[0].kind), -len(group)))
+    return [(group[0].kind, _reason(group), [entry.scenario_id for entry in group]) for group in ordered]
+
+
+def _reason(group: Sequence[LeftOut]) -> str:
+    others = len({entry.reason for entry in group}) - 1
+    return group[0].reason + (f" (and {others:,} more like it)" if others else "")
 
 
 def open_first(results: Results) -> list[Cluster]:
@@ -95,14 +102,8 @@ def triage_of(results: Results, cluster: Cluster) -> list[str]:
     return [f"{id_list(ids)} {label}" + (f": {note}" if note else "") for (label, note), ids in groups.items()]
 
 
-def resume_hint(results: Results) -> str | None:
-    said = "--resume" in (results.halt_reason or "")
-    if said or not results.report.totals.not_run or results.origins or results.stores[0].is_live():
-        return None
-    return f"`rook run --resume {results.run.id}` does the rest."
-
-
-def in_flight(report: Report) -> str | None:
-    if not report.in_flight:
+def in_flight(results: Results) -> str | None:
+    report = results.report
+    if not report.in_flight or results.live:
         return None
     return f"In flight when the run ended, so their writes may have happened: {id_list(report.in_flight, 256)}"

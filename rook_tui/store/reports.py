@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from rook_tui.domain.report import Report, Row
-from rook_tui.store.documents import FORMAT, dump_yaml, parse_model
+from rook_tui.store.documents import FORMAT, parse_model
 from rook_tui.store.files import explained, read_text, shown, write_file
+from rook_tui.store.yaml_writer import dump_yaml
 
 _ROWS = "\nscenarios:\n- "
 
@@ -39,7 +40,7 @@ def skim_report(path: Path) -> tuple[Report, list[dict[str, Any]]]:
 
 def without_keys(text: str, keys: str) -> str:
     """A YAML document less the top-level keys that match, whose long lists are then never parsed."""
-    return re.sub(rf"(?m)^(?:{keys}):.*\n(?:[ -].*\n|\n)*", "", text)
+    return re.sub(rf"(?m)^(?:{keys}):.*\n(?:[ #-].*\n|\r?\n)*", "", text)
 
 
 def _split(text: str) -> tuple[str, list[dict[str, Any]]]:

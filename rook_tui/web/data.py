@@ -24,15 +24,15 @@ def as_shown(data: Any) -> Any:
     return map_strings(data, lambda text: printable(clip(text, _TEXT)))
 
 
-def run_data(results: Results, history: History, *, live: bool = False) -> Json:
-    report, error = results.report, untrustworthy(results)
+def run_data(results: Results, history: History) -> Json:
+    report, error, live = results.report, untrustworthy(results), results.live
     rows = [{**row.brief(), "spark": history.sparkline(row.scenario_id, 12)} for row in report.scenarios]
     return {
         "run": results.run.model_dump(mode="json", exclude={"planned", "left_out"}),
         "live": live,
         "trouble": error.message if error and not live else None,
         "headline": wording.headline(report),
-        "warning": None if live else wording.in_flight(report),
+        "warning": wording.in_flight(results),
         "under_way": report.in_flight if live else [],
         "counts": wording.other_counts(results),
         "figures": wording.figures(report)[2:],

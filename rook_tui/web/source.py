@@ -41,12 +41,12 @@ class Source:
 
     def run(self, agent: str = "", run: str = "", **_: str) -> Json:
         store = self._agent(agent)
-        results, live = self._results(store, run)
-        return run_data(results, load_history(store, results.run.profile_id, until=results.run.id), live=live)
+        results = self._results(store, run)
+        return run_data(results, load_history(store, results.run.profile_id, until=results.run.id))
 
     def scenario(self, agent: str = "", run: str = "", scenario: str = "", **_: str) -> Json | None:
         store = self._agent(agent)
-        results, _live = self._results(store, run)
+        results = self._results(store, run)
         if not any(row.scenario_id == scenario for row in results.report.scenarios):
             return None
         return scenario_data(results, load_history(store, results.run.profile_id), scenario)
@@ -59,11 +59,11 @@ class Source:
                 raise
             return self.workspace.agents()[0]
 
-    def _results(self, store: AgentStore, run_id: str) -> tuple[Results, bool]:
+    def _results(self, store: AgentStore, run_id: str) -> Results:
         run_store = store.runs.find(run_id or None)
-        if not run_store.is_live():
-            return open_run(store, run_store), False
         run = run_store.load()
+        if run.finished_at or not run_store.is_live():
+            return open_run(store, run_store)
         with self._lock:
             verdicts = self._followed.get(run.id, {})
             self._followed = {run.id: verdicts}
@@ -72,4 +72,4 @@ class Source:
                 if verdict := run_store.verdict(name):
                     verdicts[name] = verdict
             report = build_report(store, run_store, run, verdicts.values())
-        return with_triage(store, Results(run, report, [run_store])), True
+        return with_triage(store, Results(run, report, [run_store]))

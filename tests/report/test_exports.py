@@ -139,7 +139,7 @@ def test_three_shards_merge_to_the_verdicts_of_one_run(project, rook, tmp_path, 
     assert "Shards are missing: 2/3" in incomplete.err
 
 
-def test_a_control_that_fails_in_one_shard_fails_the_merge(store, rook):
+def test_no_shard_overturns_anothers_failure(store, rook):
     ids = [make_run(store, {"SC-001": reply}, shard=f"{at}/2").run_id for at, reply in ((1, "no"), (2, "ok"))]
     assert rook("report", *ids, "--json").json["report"]["totals"]["failed"] == 1
 

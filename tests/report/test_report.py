@@ -1,6 +1,7 @@
 import pytest
 import yaml
 
+from rook_tui.domain.record import Failure, Turn
 from rook_tui.domain.run import LeftOut
 from rook_tui.report.metrics import interval
 from rook_tui.report.wording import percent
@@ -60,6 +61,19 @@ def test_one_rule_broken_many_ways_is_one_cluster_with_a_lasting_id(project):
     first = make_run(store, {"one": "one", "two": "two", "three": "three"}).clusters
     assert [cluster.scenario_ids for cluster in first] == [["one", "two"], ["three"]]
     assert make_run(store, {"two": "two"}).clusters[0].id == first[0].id
+
+
+def test_crashes_cluster_by_their_error(project):
+    def crash(error):
+        failure = Failure(kind="crashed", message=f"HTTP 500: {error}")
+        return Turn(user="hi", status_code=500, failure=failure)
+
+    errors = {"a": "KeyError: 'this'", "b": "KeyError: '{x}'", "c": "IndexError: out of range"}
+    criteria = ({"check": "no_crash"}, {"check": "contains", "value": "ok"})
+    store = make_agent(project, [scenario(name, *criteria, sources=["agent.py:3"]) for name in errors])
+    report = make_run(store, {name: crash(error) for name, error in errors.items()})
+    assert [(each.scenario_ids, each.source) for each in report.clusters] == [(["a", "b"], None), (["c"], None)]
+    assert report.unverified == []
 
 
 def test_a_killed_run_is_reported_with_what_was_in_flight(store, rook):

@@ -27,7 +27,9 @@ def answer(run_store, scenario, replies):
     for number, reply in enumerate(replies if isinstance(replies, list) else [replies], 1):
         usage = Usage(total_tokens=40)
         turn = reply if isinstance(reply, Turn) else Turn(user=scenario.goal, reply=reply, latency_ms=12, usage=usage)
-        records.append(Record(scenario_id=scenario.id, attempt=number, turns=[turn], trace_trusted=True))
+        records.append(
+            Record(scenario_id=scenario.id, attempt=number, turns=[turn], trace_trusted=True, profile_works=True)
+        )
         run_store.save_record(records[-1])
     verdict = judge(scenario, records)
     run_store.save_verdict(verdict)

@@ -75,7 +75,8 @@ def _render(session: Session, kind: str, store: AgentStore | None, results: Resu
 
 def _outcome(session: Session, results: Results, decision: Decision | None, error: RookError | None) -> Outcome:
     document = {**_document(results), "gates": asdict(decision) if decision else None}
-    view = report_view(results, decision, everything=session.options.verbose)
+    trouble = None if error else untrustworthy(results)
+    view = report_view(results, decision, trouble.message if trouble else None, session.options.verbose)
     if error:
         return Outcome.failed(error, document, view)
     return Outcome(document, view, Exit.GATE if decision and decision.tripped else Exit.OK)

@@ -28,14 +28,28 @@ function draw(id, inputs, content) {
 }
 
 function runLink(run, shownId) {
-  const numbers = { pass: `✓ ${count(run.passed)}`, fail: `✗ ${count(run.failed)}`, open: `? ${count(run.unverifiable)}` };
+  const numbers = {
+    pass: `✓ ${count(run.passed)}`,
+    fail: `✗ ${count(run.failed)}`,
+    open: `? ${count(run.unverifiable)}`,
+  };
   const sizes = { pass: run.passed, fail: run.failed, open: run.unverifiable };
-  const state = run.live ? tag("live", "live") : !run.finished ? tag("unfinished", "open") : run.halted && tag("halted", "open");
+  const state = run.live
+    ? tag("live", "live")
+    : !run.finished
+      ? tag("unfinished", "open")
+      : run.halted && tag("halted", "open");
   return h(
     "a.run",
     { href: link({ run: run.id }), "aria-current": String(run.id === shownId), title: run.id },
     h("span.title", run.name ?? when(run.started_at)),
-    h("small", run.finished && Object.keys(numbers).map((tone) => sizes[tone] && h(`b.${tone}`, numbers[tone])), run.profile_id, state, run.test && tag("test")),
+    h(
+      "small",
+      run.finished && Object.keys(numbers).map((tone) => sizes[tone] && h(`b.${tone}`, numbers[tone])),
+      run.profile_id,
+      state,
+      run.test && tag("test"),
+    ),
   );
 }
 
@@ -46,7 +60,10 @@ function sideView(state, shownId) {
     h("p.brand", "♜ Rook"),
     state.agents.length > 1 && h("select", { onchange, "aria-label": "Agent" }, state.agents.map(option)),
     h("h2", "Runs", route().run && h("a", { href: link({ run: "" }) }, "Follow the latest")),
-    h("div.runs", state.runs.map((run) => runLink(run, shownId))),
+    h(
+      "div.runs",
+      state.runs.map((run) => runLink(run, shownId)),
+    ),
   ];
 }
 
@@ -55,7 +72,9 @@ async function fetchRun() {
   const state = await load("state");
   const id = route().run || state.runs[0]?.id;
   const summary = state.runs.find((run) => run.id === id);
+  const scrolled = document.querySelector(".runs")?.scrollTop ?? 0;
   draw("side", [JSON.stringify(state), location.hash], () => sideView(state, id));
+  document.querySelector(".runs").scrollTop = scrolled;
   const key = JSON.stringify([state.agent, id, summary, state.revision]);
   if (key === current.key && !summary?.live) return;
   const data = id && (await load("run", { run: id }));
@@ -68,7 +87,9 @@ function drawRun(data) {
   const tab = Object.hasOwn(TABS, asked) ? asked : "";
   const tabLink = ([name, label]) => h("a", { href: link({ tab: name }), "aria-current": String(name === tab) }, label);
   const empty = [h("h1", "No run yet"), h("p.empty", "Start one with `rook run`. It appears here as it goes.")];
-  document.title = data ? `${data.totals.failed ? `✗ ${data.totals.failed} · ` : ""}${data.run.agent_id} · Rook` : "Rook";
+  document.title = data
+    ? `${data.totals.failed ? `✗ ${data.totals.failed} · ` : ""}${data.run.agent_id} · Rook`
+    : "Rook";
   draw("head", [data], () => (data ? runHead(data) : empty));
   draw("tabs", [!data, location.hash], () => data && Object.entries(TABS).map(tabLink));
   if (data && tab === "scenarios") {
@@ -84,7 +105,10 @@ function refresh() {
   queue = queue
     .then(() => EMBEDDED || fetchRun())
     .then(() => drawRun(current.data))
-    .then(() => "", (error) => error.message)
+    .then(
+      () => "",
+      (error) => error.message,
+    )
     .then((message) => (put(byId("status"), message).hidden = !message));
   return queue;
 }

@@ -10,7 +10,11 @@ const CHART = { width: 520, height: 200, left: 54, right: 14, top: 12, bottom: 2
 const SPARKS = { "▁": "pass", "▄": "open", "█": "fail" };
 
 function sparkline(spark = "") {
-  return h("span.spark", { title: "Its last results, oldest first" }, [...spark].map((bar) => h(`i.${SPARKS[bar]}`)));
+  return h(
+    "span.spark",
+    { title: "Its last results, oldest first" },
+    [...spark].map((bar) => h(`i.${SPARKS[bar]}`)),
+  );
 }
 
 function roundUp(value) {
@@ -36,7 +40,11 @@ function chart(trend, runs, currentId) {
   });
   return svg(
     "svg",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${trend.title} over ${plural(runs.length, "run")}` },
+    {
+      viewBox: `0 0 ${width} ${height}`,
+      role: "img",
+      "aria-label": `${trend.title} over ${plural(runs.length, "run")}`,
+    },
     grid,
     svg("polygon", { points: `${x(known[0].at)},${y(0)} ${line} ${x(known.at(-1).at)},${y(0)}` }),
     svg("polyline", { points: line }),

@@ -55,7 +55,10 @@ function percent(share) {
 }
 
 function facts(rows) {
-  return h("dl", rows.filter(([, value]) => value).map(([label, value]) => [h("dt", label), h("dd", value)]));
+  return h(
+    "dl",
+    rows.filter(([, value]) => value).map(([label, value]) => [h("dt", label), h("dd", value)]),
+  );
 }
 
 function quotation(text, tier) {

@@ -63,7 +63,13 @@ function attemptView(attempt, quotes) {
     attempt.prior.map((turn) => turnView(turn, quotes)),
     attempt.prior.length && h("p.divider", "A new conversation"),
     attempt.turns.map((turn) => turnView(turn, quotes)),
-    attempt.effects.length && [h("h2", "Effects"), h("pre.effects", attempt.effects.map((line) => h(`span${tone(line)}`, line + "\n")))],
+    attempt.effects.length && [
+      h("h2", "Effects"),
+      h(
+        "pre.effects",
+        attempt.effects.map((line) => h(`span${tone(line)}`, line + "\n")),
+      ),
+    ],
   ];
 }
 

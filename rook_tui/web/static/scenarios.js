@@ -3,7 +3,7 @@
 const FILTERS = {
   All: () => true,
   Failed: (row) => row.status === "Fail",
-  "Unable to verify": (row) => row.status === "Unable to Verify",
+  Unverified: (row) => row.status === "Unable to Verify",
   Passed: (row) => row.status === "Pass",
   Changed: (row) => row.change,
 };
@@ -12,7 +12,11 @@ const WORST_FIRST = ["Fail", "Unable to Verify", "Pass"];
 class Scenarios {
   constructor() {
     this.filter = "All";
-    this.search = h("input", { type: "search", placeholder: "Filter by id, title or category", "aria-label": "Filter" });
+    this.search = h("input", {
+      type: "search",
+      placeholder: "Filter by id, title or category",
+      "aria-label": "Filter",
+    });
     this.search.addEventListener("input", () => this.drawList());
     [this.chips, this.list, this.detail] = [h("div.chips"), h("div.rows"), h("section.card.detail")];
     this.element = h("div.split", h("div.picker", this.search, this.chips, this.list), this.detail);

@@ -7,8 +7,15 @@ function runHead(data) {
   const counted = (tone, value, label, note) => tile(value ? tone : "none", count(value), label, note);
   const interval = data.interval && `95% interval ${data.interval.map(percent).join(" to ")}`;
   const judged = `${count(totals.planned - totals.not_run)} of ${count(totals.planned)} judged`;
+  const figures = data.live ? [judged, data.under_way.slice(0, 8).join(", ")] : [...data.counts, ...data.figures];
   return [
-    h("h1", run.agent_id, run.name && h("span.dim", run.name), data.live && tag("live", "live"), run.test && tag("test")),
+    h(
+      "h1",
+      run.agent_id,
+      run.name && h("span.dim", run.name),
+      data.live && tag("live", "live"),
+      run.test && tag("test"),
+    ),
     h("p.dim", about.filter(Boolean).join(" · ")),
     data.headline && h("p.banner.fail", h("b", "Compromised"), data.headline),
     [data.trouble, data.warning].map((text) => text && h("p.banner.warn", text)),
@@ -21,7 +28,7 @@ function runHead(data) {
       tile("rate", percent(totals.assurance_gap), "Assurance gap", "criteria not verified"),
     ),
     progress(totals),
-    h("p.dim", (data.live ? [judged, data.under_way.slice(0, 8).join(", ")] : [...data.counts, ...data.figures]).filter(Boolean).join(" · ")),
+    h("p.dim", figures.filter(Boolean).join(" · ")),
   ];
 }
 
@@ -39,14 +46,23 @@ function clusterCard(cluster) {
   const cause = cluster.cause;
   return h(
     "article.card.cluster",
-    h("h3", glyph("Fail"), h("span", cluster.title), cluster.compromised && tag("compromised", "fail"), h("code.dim", cluster.id)),
+    h(
+      "h3",
+      glyph("Fail"),
+      h("span", cluster.title),
+      cluster.compromised && tag("compromised", "fail"),
+      h("code.dim", cluster.id),
+    ),
     facts([
       ["In", scenarioLinks(cluster.scenario_ids)],
       ["Expected", cluster.expected !== cluster.title && cluster.expected],
-      ["Got", cluster.achieved],
+      ["Got", cluster.achieved !== cluster.evidence && cluster.achieved],
       ["Evidence", quotation(cluster.evidence, cluster.tier)],
       ["Rule", cluster.source && h("code", cluster.source)],
-      ["Likely cause", cause && [cause.cause, " ", tag("a model's view"), " ", cause.source && h("code", cause.source)]],
+      [
+        "Likely cause",
+        cause && [cause.cause, " ", tag("a model's view"), " ", cause.source && h("code", cause.source)],
+      ],
       ["Fix", cause?.fix],
       ...cluster.triage.map((line) => ["Triage", line]),
     ]),
@@ -57,15 +73,27 @@ function unverifiedCard(group) {
   return h(
     "article.card",
     h("h3", glyph("Unable to Verify"), h("span", group.detail), tag(group.reason, "open")),
-    facts([["In", scenarioLinks(group.scenario_ids)], ["To check it", group.fix]]),
+    facts([
+      ["In", scenarioLinks(group.scenario_ids)],
+      ["To check it", group.fix],
+    ]),
   );
 }
 
 function summaryView(data) {
   const section = (title, body) => body.length && h("section", h("h2", title), body);
-  const listed = (rows) => (rows.length ? [h("div.card", paged(rows, 8, (row) => h("p.entry", row)))] : []);
+  const listed = (rows) =>
+    rows.length
+      ? [
+          h(
+            "div.card",
+            paged(rows, 8, (row) => h("p.entry", row)),
+          ),
+        ]
+      : [];
   const changes = Object.entries(data.changes).filter(([, ids]) => ids.length);
-  const shortened = (ids) => ids.slice(0, 12).join(", ") + (ids.length > 12 ? ` and ${count(ids.length - 12)} more` : "");
+  const shortened = (ids) =>
+    ids.slice(0, 12).join(", ") + (ids.length > 12 ? ` and ${count(ids.length - 12)} more` : "");
   const leftOut = ([kind, reason, ids]) => [tag(kind), h("code", shortened(ids)), h("span.dim", reason)];
   const gap = (each) => [tag(each.kind), h("span", each.subject), h("span.dim", each.reason)];
   const sections = [
