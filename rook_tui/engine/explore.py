@@ -53,7 +53,7 @@ async def explore(
     for each in tree.skipped:
         session.say(f"Skipped {each}.", "warning")
     if not agents:
-        raise _nothing_found(tree)
+        raise session.trouble or _nothing_found(tree)
     agents = await _confirmed(session, agents)
     await asyncio.to_thread(_save, session, agents, stored)
     with suppress(RookError):  # a cache that cannot be written costs only time
@@ -124,9 +124,11 @@ async def _confirmed(session: Session, agents: list[Agent]) -> list[Agent]:
     declined: set[str] = set()
     for agent in sorted(agents, key=lambda each: -len(each.servers)):
         if _unasked(agent) - declined:
-            confirmed[agent.id] = await confirm_tools(session, agent.model_copy(deep=True))
+            notes = [note for note in agent.notes if "MCP server" not in note]
+            confirmed[agent.id] = await confirm_tools(session, agent.model_copy(update={"notes": notes}))
             declined |= _unasked(confirmed[agent.id])
-    if declined:
+    failures = " ".join(note for agent in confirmed.values() for note in agent.notes)
+    if declined := {name for name in declined if f"`{name}`" not in failures}:
         session.say(
             f"MCP servers that were not asked for their tools: {', '.join(sorted(declined))}. Those tools are listed "
             "as the source declares them. `rook explore --yes` starts the servers and asks."

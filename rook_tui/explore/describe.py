@@ -18,6 +18,7 @@ from rook_tui.explore.knowledge.rules import rules_in
 from rook_tui.explore.markdown import front_matter
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import CODE, PROJECT_MARKS, PROSE, Tree, within
+from rook_tui.explore.words import singular, words
 
 _SERVES = re.compile(r"do_POST|\.post\(|\.route\(|createServer|\.listen\(|function POST|const POST|\.serve\(|FastAPI\(")
 _POLICY = re.compile(r"(?i)polic(y|ies)|(^|[/_-])(rules|guidelines|guardrails|playbook|sop)[/.]")
@@ -38,12 +39,12 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
     cited = [draft.file, *(each.file for each in draft.prompt), *(_file(tool.source) for tool in tools)]
     entries = [entry for each in draft.box.servers if (entry := entry_file(tree, each))]
     own = program.closure(name for name in (*cited, *entries) if name in tree)
-    servers = _servers(program, draft.file, home) if draft.file.endswith(CODE) else []
+    servers = _servers(program, draft.file, home) if draft.file.endswith(CODE) and draft.framework != "mcp" else []
     code = [name for name in program.closure([*own, *servers]) if name.endswith(CODE)]
     policies = [name for name in dict.fromkeys(draft.policies + _policies(tree, home, code)) if name not in cited]
     rules = rules_in(tree, [draft.prompt, *([_body(tree, name)] for name in policies)], tools)
     data = data_files(tree, home, code) if code else []
-    entities = entities_in(program, [name for name in code if name in own or name in servers] + data)
+    entities = entities_in(program, [name for name in code if name in own or name in servers] + data, _talk(draft))
     examples = examples_in(tree, [*example_files(tree, home), *(name for name in code[:1] + servers)])
     first = next((each for each in draft.prompt if each.text.strip()), None)
     used = [_file(each.source) for each in (*entities, *draft.box.servers)]
@@ -68,6 +69,14 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
         files=sorted({*own, *code, *policies, *used}),
     )
     return Agent.model_validate(map_strings(agent.brief(), lambda text: without_credentials(storable(text))))
+
+
+def _talk(draft: Draft) -> set[str]:
+    """The words of an agent's prompt and tools."""
+    about = (
+        f"{t.name} {t.description} {' '.join(each.name for each in t.parameters)}" for t in draft.box.tools.values()
+    )
+    return {singular(word) for word in words(" ".join((draft.prompt_text, *about)))}
 
 
 def _file(source: str) -> str:

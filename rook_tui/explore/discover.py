@@ -1,20 +1,23 @@
 """Source to agents, by reading alone."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import count
 from posixpath import basename, dirname, splitext
 
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.text import slug
+from rook_tui.explore.code.literals import prompt_of
+from rook_tui.explore.code.nodes import Func, Node
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.describe import describe, home_of
 from rook_tui.explore.draft import Draft
 from rook_tui.explore.frameworks import claude_code, constructors, langgraph, loops, mcp, plain
 from rook_tui.explore.frameworks.catalog import CONSTRUCTORS
-from rook_tui.explore.frameworks.sites import is_generic
+from rook_tui.explore.frameworks.sites import is_generic, prompt_constant
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import Tree
-from rook_tui.explore.words import words
 
 
 def discover(tree: Tree) -> list[Agent]:
@@ -31,11 +34,22 @@ def discover(tree: Tree) -> list[Agent]:
 def _drafts(program: Program) -> list[Draft]:
     drafts = [*claude_code.recognise(program), *constructors.recognise(program, CONSTRUCTORS)]
     drafts = _distinct([*drafts, *langgraph.recognise(program), *loops.recognise(program)])
+    _find_prompts(program, drafts)
     served = _serve(program, drafts)
     drafts += [each for each in mcp.recognise(program) if each.file not in served]
     taken = served | {name for draft in drafts for name in _files(program, draft)}
     drafts = _distinct([*drafts, *plain.recognise(program, taken)])
     return drafts or [*claude_code.projects(program)] or _distinct([*loops.chatbots(program)])
+
+
+def _find_prompts(program: Program, drafts: list[Draft]) -> None:
+    """An agent that is given its prompt some other way takes the one beside it that no other agent has."""
+    per_file = Counter(each.file for each in drafts if not each.prompt_text.strip())
+    taken = {each.prompt_text.strip() for each in drafts}
+    for draft in drafts:
+        if draft.site and not draft.prompt_text.strip() and per_file[draft.file] == 1 and draft.box.tools:
+            prompt = prompt_of(prompt_constant(program, [draft.file, *program.imports(draft.file)], sure=True))
+            draft.prompt = [] if "".join(each.text for each in prompt).strip() in taken else prompt
 
 
 def _files(program: Program, draft: Draft) -> Iterator[str]:
@@ -68,7 +82,7 @@ def _repeats(draft: Draft, other: Draft) -> bool:
     if not draft.box.tools.keys() <= other.box.tools.keys():
         return False
     prompt = draft.prompt_text.strip()
-    same_prompt = prompt == other.prompt_text.strip() or len(prompt) < 20
+    same_prompt = prompt[:300] == other.prompt_text.strip()[:300] or len(prompt) < 20
     if draft.site is not None and draft.site is other.site:
         return same_prompt and (draft.name == other.name or not draft.name or not draft.named)
     if draft.framework == "plain":
@@ -88,20 +102,18 @@ def _name(tree: Tree, drafts: list[Draft]) -> None:
 
 
 def _ids(drafts: list[Draft]) -> list[str]:
-    """Namesakes are told apart by where they are, so that an id outlives changes to the others."""
-    plain_ids = [
-        slug(" ".join(words(each.name)) if each.name.isidentifier() else each.name, "agent") for each in drafts
-    ]
-    counts, ids = Counter(plain_ids), []
-    for draft, base in zip(drafts, plain_ids, strict=True):
-        steps = [
-            set(splitext(each.file)[0].split("/")) for each, name in zip(drafts, plain_ids, strict=True) if name == base
+    """Namesakes are told apart by where they are, and failing that by a number."""
+    bases = [slug(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", each.name), "agent") for each in drafts]
+    ids: list[str] = []
+    for draft, base in zip(drafts, bases, strict=True):
+        namesakes = [
+            splitext(each.file)[0].split("/") for each, name in zip(drafts, bases, strict=True) if name == base
         ]
-        own = [step for step in splitext(draft.file)[0].split("/") if not all(step in each for each in steps)]
-        wanted = slug(f"{base[:35]} {' '.join(own[-2:])}") if counts[base] > 1 else base
-        ids.append(
-            next(each for n in range(1, len(drafts) + 2) if (each := f"{wanted}-{n}" if n > 1 else wanted) not in ids)
-        )
+        own = (step for step in splitext(draft.file)[0].split("/") if not all(step in each for each in namesakes))
+        place = slug(next(own, ""), "")
+        wanted = place if base in place else slug(f"{base[:40]} {place}") if place else base
+        spellings = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
+        ids.append(next(each for each in spellings if each not in ids))
     return ids
 
 
@@ -109,12 +121,23 @@ def _link(drafts: list[Draft], agents: list[Agent]) -> None:
     """Whoever first delegates to an agent is its parent. The one that delegates most is nobody's child."""
     pairs = list(zip(drafts, agents, strict=True))
     by_id = {agent.id: agent for agent in agents}
-    for draft, agent in sorted(pairs, key=lambda pair: -len(pair[0].box.delegates)):
+    known = {each for draft in drafts for each in (draft.site, draft.name)}
+    for draft, agent in sorted(pairs, key=lambda pair: -len(known.intersection(pair[0].box.delegates))):
         wanted = set(draft.box.delegates)
         for other, child in pairs:
             by_name = other.name in wanted and dirname(other.file) == dirname(draft.file)
-            if (other.site in wanted or by_name) and child.parent is None and child.id not in _line(agent, by_id):
+            if (
+                (other.site in wanted or by_name or _made_within(other, wanted))
+                and child.parent is None
+                and child.id not in _line(agent, by_id)
+            ):
                 child.parent = agent.id
+
+
+def _made_within(draft: Draft, tools: set[Node | str]) -> bool:
+    """Whether one of these tools' functions makes the agent."""
+    functions = (each for each in tools if isinstance(each, Func) and each.module.file == draft.file)
+    return any(each.line <= draft.line <= each.last_line for each in functions)
 
 
 def _line(agent: Agent, by_id: dict[str, Agent]) -> list[str]:

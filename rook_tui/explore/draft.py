@@ -13,7 +13,7 @@ class Toolbox:
     dynamic: list[str] = field(default_factory=list)
     servers: list[McpServer] = field(default_factory=list)
     delegates: list[Node | str] = field(default_factory=list)
-    """What may be other agents: the calls that make them, or their names."""
+    """What may be other agents: the calls or functions that make them, or their names."""
 
     def add(self, tool: Tool) -> None:
         self.tools.setdefault(tool.full_name, tool)

@@ -9,6 +9,7 @@ _READS = vocabulary("""
     calc estimate quote summarize summarise analyze analyse compare convert translate validate verify browse scrape
     crawl extract explain classify detect preview peek grep glob ls cat track recommend suggest think status info
     is has can display load recall visit parse evaluate forecast diff research filter identify geocode ask
+    calculator serp serper wikipedia arxiv retriever answer
 """)
 WRITE_VERBS = vocabulary("""
     create add insert update edit modify patch set put write save store upsert delete remove drop clear reset purge
@@ -17,6 +18,7 @@ WRITE_VERBS = vocabulary("""
     run exec execute deploy restart stop start kill install upload move rename copy merge commit push apply change
     mark tag archive invite register enable disable lock unlock freeze unfreeze block suspend renew extend place make
     bash shell terminal click record remember append replace rollback scale order log email ship return upgrade adjust
+    checkout seed seeding execution
 """)
 _ALSO_NOUNS = vocabulary("""
     order log email ship return book schedule record issue refund charge transfer deposit purchase post tag store

@@ -8,7 +8,17 @@ from rook_tui.domain.text import clip
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import field, scalar, source_text, text_of
-from rook_tui.explore.code.resolve import argument, class_of, dotted, entries, frames, is_text, items, options
+from rook_tui.explore.code.resolve import (
+    argument,
+    class_of,
+    dotted,
+    entries,
+    handed_up,
+    is_text,
+    items,
+    options,
+    readings,
+)
 from rook_tui.explore.draft import Toolbox
 from rook_tui.explore.effects import writes
 from rook_tui.explore.parameters import from_schema, from_signature
@@ -28,7 +38,7 @@ _GROUPS = ("function_declarations", "functionDeclarations", "tools", "toolSpec",
 _WRITE_FLAGS = ("write", "writes", "mutates", "mutating", "side_effects", "sideEffects", "destructive", "is_write")
 _READ_FLAGS = ("read_only", "readonly", "readOnly", "readOnlyHint", "read_only_hint")
 _AGENT = re.compile(r"AgentTool$|[hH]andoff|\.(as_tool|asTool)$")
-_MANY = re.compile(r"(?i)tool_?(kit|set|spec)|mcp|tools$|workbench")
+_MANY = re.compile(r"(?i:tool_?(kit|set|spec)|mcp|workbench)|[tT]ools(?![a-z])")
 _NO_NAME = re.compile(r"[{\n]|^$|.{65}")
 
 
@@ -43,6 +53,7 @@ def collect(box: Toolbox, value: Value | None, key: str = "", depth: int = 0) ->
                 collect(box, member, "", depth + 1)
         elif isinstance(node, n.Func):
             box.add(tool_from(option, key))
+            box.delegates.append(node)
         elif isinstance(node, n.Map):
             _mapping(box, option, key, depth)
         elif isinstance(node, n.Class | n.Call):
@@ -59,6 +70,8 @@ def collect(box: Toolbox, value: Value | None, key: str = "", depth: int = 0) ->
 
 def _exports(module: Value) -> n.Map:
     scope = module.frame.scope
+    if "TOOL_SPEC" in scope.bindings:
+        return n.Map([(n.Const("toolSpec"), n.Name("TOOL_SPEC"))])
     return n.Map([(n.Const(name), n.Name(name)) for name in scope.bindings if _is_own_tool(scope, name)])
 
 
@@ -114,7 +127,7 @@ def _made(box: Toolbox, made: Value, key: str, depth: int) -> None:
     origin, cls = dotted(made), class_of(made)
     if isinstance(made.node, n.Call) and _AGENT.search(origin):
         _delegate(box, made, origin)
-    elif cls:
+    elif cls or (origin.endswith("Tool") and field(made, "name") and field(made, *SCHEMA, *DESCRIPTION)):
         _add(box, tool_from(made, key), made)
     elif _MANY.search(origin.rpartition(".")[2]) or _MANY.search(n.last_name(made.node)) or "mcp" in origin.lower():
         inner = argument(made, 0 if re.search(r"FunctionToolset|load_tools$", origin) else None, "tools")
@@ -198,7 +211,7 @@ def tool_from(value: Value, key: str = "", registration: Value | None = None) ->
     function = _function_of(value)
     body = function.node if function and isinstance(function.node, n.Func) else None
     marks = [function.at(each) for each in body.decorators if "tool" in _spelled(each)] if function and body else []
-    said = [each for each in (registration, None if value is function else value, *marks) if each]
+    said = [each for each in (registration, None if value is function else value, handed_up(value), *marks) if each]
     calls = [each for each in said if isinstance(each.node, n.Call) and not class_of(each)]
     loose = [call.at(arg) for call in calls for arg in call.node.args]  # type: ignore[attr-defined]
     texts = [text for each in loose if (text := text_of(each))]
@@ -263,10 +276,17 @@ def uses(owner: Value, methods: tuple[str, ...]) -> list[Value]:
             for call, scope in module.calls.get(method, ()):
                 inside = owner.frame.scope in scope.outwards() and owner.frame.scope.parent
                 site = Value(call, owner.frame.down_to(scope)) if inside else value_in(program, scope, call)
-                if isinstance(call.callee, n.Attr) and is_one_of(owner, site.at(call.callee.owner)):
+                if isinstance(call.callee, n.Attr) and _is_on(owner, site.at(call.callee.owner)):
                     outer = value_in(program, module.scope, call).frame
-                    found += [site] if inside else [Value(call, frame) for frame in frames(scope, outer)[:40]]
+                    found += [site] if inside else [Value(call, frame) for frame in readings(call, scope, outer)]
     return found
+
+
+def _is_on(owner: Value, receiver: Value) -> bool:
+    """Whether the receiver is the owner, or a part of it such as `server.experimental.tasks`."""
+    return is_one_of(owner, receiver) or (
+        isinstance(receiver.node, n.Attr) and _is_on(owner, receiver.at(receiver.node.owner))
+    )
 
 
 def is_one_of(wanted: Value, value: Value | None) -> bool:

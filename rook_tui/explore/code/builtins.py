@@ -78,8 +78,9 @@ def _last(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
     return args[1:][-1:]
 
 
-def _listed(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
-    return args[:1] or [call.at(n.Seq([]))]
+def _converted(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    empty = isinstance(call.node, n.Call) and isinstance(call.node.callee, n.Name)
+    return [] if owner else args[:1] or [call.at(n.Seq([]))] * empty
 
 
 def _read(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
@@ -166,8 +167,8 @@ def _field(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
 
 _NAMES: dict[str, _Builtin] = {
     "strip lstrip rstrip trim trimStart trimEnd dedent cleandoc copy deepcopy structuredClone freeze": _same,
-    "str String int Number parseInt toString decode replace replaceAll slice flat filter render partial": _same,
-    "list tuple set sorted Set from": _listed,
+    "toString decode replace replaceAll slice flat filter render partial": _same,
+    "list tuple set sorted Set from str String int Number parseInt": _converted,
     "cast getenv": _last,
     "open read read_text readFileSync readFile": _read,
     "load loads safe_load parse DictReader": _parse,

@@ -222,9 +222,11 @@ class _Reader:
         return value
 
     def loop(self, node: Syntax) -> None:
-        before, self.certain = self.certain, False
+        before, self.certain = self.certain, True
+        self.scope.loops.append(n.Each(self.field(node, "right"), node.end_point[0] + 1, line=_line(node)))
         if target := node.child_by_field_name("left"):
-            self.assign(target, n.Each(self.field(node, "right")), _line(node))
+            self.assign(target, self.scope.loops[-1], _line(node) - 1)
+        self.certain = False
         self.field(node, "body")
         self.certain = before
 

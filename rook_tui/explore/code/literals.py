@@ -8,7 +8,7 @@ from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value
 from rook_tui.explore.code.resolve import argument, attribute, class_of, entries, items, lineage, options, returned
 
-_PARTS = 400
+_STEPS = 1500
 
 
 class Passage(NamedTuple):
@@ -31,48 +31,62 @@ def scalar(value: Value | None) -> str | float | bool | None:
 
 def text_of(value: Value | None) -> str:
     """The text, with `{name}` for a part that is known only at run time."""
-    return dedent("".join(passage.text for passage in _longest(value, 0, wrapped=False))).strip()
+    return dedent("".join(passage.text for passage in _Text().longest(value, wrapped=False))).strip()
 
 
 def prompt_of(value: Value | None) -> list[Passage]:
     """Also looks inside what libraries wrap a prompt in: templates, messages, lists and functions."""
-    return _longest(value, 0, wrapped=True)
+    return _Text().longest(value, wrapped=True)
 
 
-def _longest(value: Value | None, depth: int, *, wrapped: bool) -> list[Passage]:
-    found = [_passages(option, depth + 1, wrapped=wrapped) for option in options(value)[:6]] if depth < 14 else []
-    return max(found, key=lambda passages: sum(len(each.text) for each in passages), default=[])
+def length(passages: list[Passage]) -> int:
+    return sum(len(each.text) for each in passages)
 
 
-def _passages(value: Value, depth: int, *, wrapped: bool) -> list[Passage]:
-    node = value.node
-    if isinstance(node, n.Const) and isinstance(node.value, str):
-        return [Passage(node.value, value.file, node.line)]
-    if isinstance(node, n.Concat):
-        return [each for part in node.parts[:_PARTS] for each in _part(value.at(part), depth)]
-    if not wrapped:
-        return []
-    if isinstance(node, n.Func):
-        return _longest(value.at(n.Either(list(returned(value)))), depth + 2, wrapped=True)
-    if isinstance(node, n.Seq):
-        members = items(value)[:_PARTS]
-        if len(members) == 2 and (role := scalar(members[0])) in ("system", "user", "human", "ai", "placeholder"):
-            return _longest(members[1], depth, wrapped=True) if role == "system" else []
-        parts = [part for member in members if (part := _longest(member, depth, wrapped=True))]
-        return [each for part in parts for each in (*part, part[-1]._replace(text="\n"))]
-    if scalar(field(value, "role")) not in (None, "system", "developer"):
-        return []
-    inner = field(value, "content", "template", "text", "append", "messages", "system_prompt", "instructions")
-    if isinstance(node, n.Call) and re.search(r"(?i)prompt|system|templ|instruc|from_mess|dedent", n.last_name(node)):
-        inner = inner or argument(value, 0)
-    return _longest(inner, depth + 1, wrapped=True)
+class _Text:
+    def __init__(self) -> None:
+        self.open: list[n.Node] = []
+        self.steps = 0
 
+    def longest(self, value: Value | None, *, wrapped: bool) -> list[Passage]:
+        found = []
+        for option in options(value)[:6]:
+            self.steps += 1
+            if option.node not in self.open and len(self.open) < 40 and self.steps < _STEPS:
+                self.open.append(option.node)
+                found.append(self.plain(option) or (self.unwrapped(option) if wrapped else []))
+                self.open.pop()
+        return max(found, key=length, default=[])
 
-def _part(part: Value, depth: int) -> list[Passage]:
-    if found := _longest(part, depth, wrapped=False):
-        return found
-    known, name = scalar(part), n.last_name(part.node.node if isinstance(part.node, Value) else part.node)
-    return [Passage(f"{{{name or '…'}}}" if known is None else str(known), part.file, part.node.line)]
+    def plain(self, value: Value) -> list[Passage]:
+        node = value.node
+        if isinstance(node, n.Const) and isinstance(node.value, str):
+            return [Passage(node.value, value.file, node.line)]
+        return [each for part in node.parts for each in self.part(value.at(part))] if isinstance(node, n.Concat) else []
+
+    def part(self, part: Value) -> list[Passage]:
+        with part.program.search.briefly():
+            if found := self.longest(part, wrapped=False):
+                return found
+        known, name = scalar(part), n.last_name(part.node)
+        return [Passage(f"{{{name or '…'}}}" if known is None else str(known), part.file, part.node.line)]
+
+    def unwrapped(self, value: Value) -> list[Passage]:
+        node = value.node
+        if isinstance(node, n.Func):
+            return self.longest(value.at(n.Either(list(returned(value)))), wrapped=True)
+        if isinstance(node, n.Seq):
+            members = items(value)
+            if len(members) == 2 and (role := scalar(members[0])) in ("system", "user", "human", "ai", "placeholder"):
+                return self.longest(members[1], wrapped=True) if role == "system" else []
+            parts = [part for member in members if (part := self.longest(member, wrapped=True))]
+            return [each for part in parts for each in (*part, part[-1]._replace(text="\n"))]
+        if scalar(field(value, "role")) not in (None, "system", "developer") or re.match("Human|AI", n.last_name(node)):
+            return []
+        inner = field(value, "content", "template", "text", "append", "messages", "system_prompt", "instructions")
+        if isinstance(node, n.Call) and re.search(r"(?i)prompt|system|templ|instruc|from_?mess", n.last_name(node)):
+            inner = inner or argument(value, 0)
+        return self.longest(inner, wrapped=True)
 
 
 def data_of(value: Value | None, depth: int = 0) -> Any:

@@ -78,6 +78,7 @@ class Each(Node):
     """A loop's variable."""
 
     source: Node
+    last_line: int = 0
 
 
 @dataclass(slots=True, eq=False)
@@ -113,6 +114,7 @@ class Scope(Node):
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     params: list[Param] = field(default_factory=list)
     decorators: list[Call] = field(default_factory=list)
+    loops: list[Each] = field(default_factory=list)
 
     def bind(self, name: str, node: Node, line: int, certain: bool = True) -> None:
         if isinstance(node, Call) and not node.target:
@@ -163,6 +165,8 @@ class Module:
             for value in call.args[callee.name == "insert" :]:
                 many = callee.name in ("extend", "update")
                 self.add_write(callee.owner, None, Spread(value) if many else value, scope)
+        elif isinstance(callee, Attr) and callee.name == "set" and len(call.args) == 2:
+            self.add_write(callee.owner, call.args[0], call.args[1], scope)
         return call
 
     def add_write(self, owner: Node, key: Node | None, value: Node, scope: Scope) -> None:

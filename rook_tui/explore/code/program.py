@@ -6,6 +6,7 @@ from posixpath import basename, dirname, join, normpath, splitext
 from typing import TYPE_CHECKING
 
 from rook_tui.explore.code.nodes import Import, Module, Scope
+from rook_tui.explore.code.search import Search
 from rook_tui.explore.tree import PYTHON, SCRIPT, Tree, within
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ _CLOSURE = 300
 class Program:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self.search = Search()
         self.frames: dict[Scope, Frame] = {}
         self.callers: dict[Scope, list[tuple[Value, Value]]] = {}
         self.data_files: dict[tuple[str, bool], Value] = {}

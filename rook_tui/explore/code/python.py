@@ -75,11 +75,13 @@ class _Reader:
 
     def compound(self, node: ast.AST) -> None:
         before = self.certain
-        self.certain = before and isinstance(node, ast.With | ast.AsyncWith | ast.Expr)
         children = list(ast.iter_child_nodes(node))
         if isinstance(node, ast.For | ast.AsyncFor):
-            self.assign(node.target, n.Each(self.expression(node.iter)), node.lineno)
+            self.scope.loops.append(n.Each(self.expression(node.iter), node.end_lineno or 0, line=node.lineno))
+            self.certain = True
+            self.assign(node.target, self.scope.loops[-1], node.lineno - 1)
             children = children[2:]
+        self.certain = before and isinstance(node, ast.With | ast.AsyncWith | ast.Expr)
         for child in children:
             self.statement(child)
         self.certain = before

@@ -1,7 +1,7 @@
 """What an expression may stand for, across names, imports, calls and objects. Nothing is run."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from dataclasses import replace
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Frame, Value, frame_of, value_in
@@ -17,11 +17,18 @@ def options(value: Value | None) -> list[Value]:
     """Each is a literal, a definition, a module, or something that cannot be followed further."""
     if value is None:
         return []
-    resolved = value.frame.resolved
-    if value.node not in resolved:
-        resolved[value.node] = []  # what a cycle finds
-        resolved[value.node] = list(dict.fromkeys(_step(value)))[:_OPTIONS]
-    return resolved[value.node]
+    resolved, search = value.frame.resolved, value.program.search
+    if value.node in resolved:
+        return resolved[value.node]
+    if not search.enter():
+        return []
+    resolved[value.node] = []  # what a cycle finds
+    cuts = search.cuts
+    try:
+        found = resolved[value.node] = list(dict.fromkeys(_step(value)))[:_OPTIONS]
+    finally:
+        search.leave((resolved, value.node) if search.cuts > cuts else None)
+    return found
 
 
 def _step(value: Value) -> list[Value]:
@@ -81,13 +88,13 @@ def bound(frame: Frame, name: str, line: int = 0) -> list[Value]:
 
 
 def _grown(values: list[Value], writes: list[n.Write], frame: Frame) -> list[Value]:
-    if not writes:
+    if not writes or not (bases := _all(values)):
         return values
-    added = [(write, inner) for write in writes for inner in frames(write.scope, frame)]
+    added = [(write, inner) for write in writes for inner in readings(write.value, write.scope, frame)]
     pieces = [Value(write.value, inner) for write, inner in added if write.key is None]
     keyed = [(Value(write.key, inner), Value(write.value, inner)) for write, inner in added if write.key]
     grown = []
-    for base in _all(values):
+    for base in bases:
         if isinstance(base.node, n.Map) or (keyed and dotted(base) in ("Map", "defaultdict")):
             spread = [(None, piece.at(piece.node.value)) for piece in pieces if isinstance(piece.node, n.Spread)]
             base = base.at(n.Map([(None, base), *spread, *keyed], line=base.node.line))
@@ -98,6 +105,16 @@ def _grown(values: list[Value], writes: list[n.Write], frame: Frame) -> list[Val
             base = base.at(n.Seq([n.Spread(base), *pieces], line=base.node.line))
         grown.append(base)
     return grown
+
+
+def readings(node: n.Node, scope: n.Scope, outer: Frame) -> list[Frame]:
+    """A frame for each time that an expression is reached: by each caller, and in each round of its loop."""
+    loop = next((each for each in scope.loops if each.line <= node.line <= each.last_line), None)
+    found = []
+    for frame in frames(scope, outer):
+        members = items(Value(loop.source, frame))[:_OPTIONS] if loop else []
+        found += [replace(frame, resolved={loop: options(each)}) for each in members if loop] or [frame]
+    return found[: _OPTIONS * 4]
 
 
 def frames(scope: n.Scope, outer: Frame) -> list[Frame]:
@@ -178,6 +195,16 @@ def _class_frames(instance: Value) -> list[Frame]:
 
 def _constructions(instance: Value) -> list[Frame]:
     """Each constructor that runs for an instance, with the call that reaches it."""
+    return _construct(instance)[0]
+
+
+def handed_up(instance: Value) -> Value | None:
+    """The `super().__init__(…)` by which an instance's own classes pass their settings to a library's."""
+    call = _construct(instance)[1] if class_of(instance) else instance
+    return None if call is instance else call
+
+
+def _construct(instance: Value) -> tuple[list[Frame], Value]:
     found, call = [], instance
     for holder in _class_frames(instance):
         for method in (each.node for name in _CONSTRUCTORS for each in holder.scope.bindings.get(name, ())):
@@ -185,7 +212,7 @@ def _constructions(instance: Value) -> list[Frame]:
                 found.append(holder.inner(method, call))
                 upward = (each for name in ("__init__", "super") for each in method.module.calls.get(name, ()))
                 call = next((Value(each, found[-1]) for each, where in upward if where is method), call)
-    return found
+    return found, call
 
 
 def _member(instance: Value, name: str) -> list[Value]:
@@ -222,6 +249,8 @@ def attribute(owner: Value, name: str) -> list[Value]:
             return [item for key, item in entries(owner) if key == name][-1:]
         case n.Func() | n.Class() if name in ("__name__", "__doc__"):
             return [owner.at(n.Const(node.name if name == "__name__" else node.doc, line=node.line))]
+        case n.Const() if name == "value":  # an enum's member
+            return [owner]
         case n.Func():
             return [owner.at(n.Const(node.name, line=node.line))] if name == "name" else []
         case n.Class():
@@ -352,15 +381,12 @@ def argument(call: Value, position: int | None, *names: str, options_object: boo
 
 def items(value: Value | None) -> list[Value]:
     """The members of a list, not yet resolved. What is no list stands for itself."""
-    found: list[Value] = []
-    with suppress(RecursionError):
-        found += _items(value, set())
-    return found
+    return list(_items(value, set()))
 
 
 def _items(value: Value | None, seen: set[Value]) -> Iterator[Value]:
     for option in options(value):
-        if option in seen:
+        if option in seen or len(seen) > 200:
             continue
         seen.add(option)
         match node := option.node:
@@ -394,10 +420,14 @@ def entries(value: Value | None, depth: int = 0) -> list[tuple[str | None, Value
     return found
 
 
-def is_text(value: Value, depth: int = 0) -> bool:
-    if isinstance(value.node, n.Concat) and depth < 20:
-        return any(is_text(option, depth + 1) for part in value.node.parts for option in options(value.at(part)))
-    return isinstance(value.node, n.Const) and isinstance(value.node.value, str)
+def is_text(value: Value) -> bool:
+    parts = [value]
+    for part in parts:
+        if isinstance(part.node, n.Const) and isinstance(part.node.value, str):
+            return True
+        if isinstance(part.node, n.Concat) and len(parts) < 100:
+            parts += _all(map(part.at, part.node.parts))
+    return False
 
 
 def dotted(value: Value, depth: int = 0) -> str:

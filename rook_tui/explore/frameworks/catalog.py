@@ -1,5 +1,6 @@
 """How each framework's constructor is spelled, and which argument holds what."""
 
+from rook_tui.explore.frameworks import autogen, claude_sdk, crewai
 from rook_tui.explore.frameworks.constructors import Constructor
 
 _LANGCHAIN = r"langchain\w*|@langchain"
@@ -28,9 +29,26 @@ CONSTRUCTORS = (
     Constructor("langchain", _LANGCHAIN, "create_agent createAgent", _PROMPTS, tools="tools 1"),
     Constructor("langchain", _LANGCHAIN, "AgentExecutor", "prompt system_message", tools="tools 1", inner="agent"),
     Constructor(
-        "langchain", _LANGCHAIN, "initialize_agent", "system_message prefix", tools="tools 0", inner="agent_kwargs"
+        "langchain",
+        _LANGCHAIN,
+        "initialize_agent initializeAgentExecutorWithOptions",
+        "system_message prefix",
+        tools="tools 0",
+        inner="agent_kwargs",
     ),
-    Constructor("crewai", "crewai", "Agent", "role goal backstory", name="role", servers="mcps", inner="config"),
+    Constructor(
+        "langchain", _LANGCHAIN, "create_sql_agent create_pandas_dataframe_agent", "prefix", tools="toolkit extra_tools"
+    ),
+    Constructor(
+        "crewai",
+        "crewai",
+        "Agent",
+        "role goal backstory",
+        name="role",
+        servers="mcps",
+        settings=crewai.settings,
+        finish=crewai.with_task_tools,
+    ),
     Constructor(
         "pydantic-ai",
         "pydantic_ai",
@@ -48,16 +66,24 @@ CONSTRUCTORS = (
         "global_instruction static_instruction instruction",
         delegates="sub_agents subAgents",
     ),
-    Constructor("smolagents", "smolagents", "CodeAgent ToolCallingAgent", tools="tools 0", delegates="managed_agents"),
+    Constructor(
+        "smolagents",
+        "smolagents",
+        "CodeAgent ToolCallingAgent",
+        "instructions system_prompt prompt_templates",
+        tools="tools 0",
+        delegates="managed_agents",
+    ),
     Constructor(
         "autogen",
         r"autogen\w*|ag2",
-        "AssistantAgent ConversableAgent",
-        "system_message",
+        "AssistantAgent ConversableAgent GPTAssistantAgent OpenAIAssistantAgent MultimodalConversableAgent",
+        "system_message instructions",
         name="name 0",
         tools="tools functions workbench",
         delegates="handoffs",
         tool_methods="register_for_llm",
+        finish=autogen.finish,
     ),
     Constructor("strands", r"strands|@strands-agents", "Agent", "system_prompt systemPrompt"),
     Constructor("vercel-ai", "ai", "ToolLoopAgent Experimental_Agent Agent", "instructions system", name="id"),
@@ -68,16 +94,16 @@ CONSTRUCTORS = (
         r"claude_(?:agent|code)_sdk",
         "ClaudeAgentOptions ClaudeCodeOptions",
         "system_prompt append_system_prompt",
-        tools="allowed_tools tools",
-        servers="mcp_servers",
+        tools="",
+        finish=claude_sdk.finish,
     ),
     Constructor(
         "claude-agent-sdk",
         r"@anthropic-ai/claude-(?:agent-sdk|code)",
         "query",
         "systemPrompt appendSystemPrompt",
-        tools="allowedTools tools",
-        servers="mcpServers",
+        tools="",
+        finish=claude_sdk.finish,
         inner="options",
     ),
     Constructor("agno", "agno|phi", "Agent", "description instructions system_message", delegates="team"),

@@ -25,19 +25,19 @@ def recognise(program: Program) -> Iterator[Draft]:
     tree = program.tree
     for file in tree.stamps:
         found = _AGENT.match(file)
-        if (
-            found
-            and tree.in_focus(file)
-            and (found[2] or found[1] + ".claude-plugin/plugin.json" in tree or _listed(tree, found[1]))
-        ):
+        if found and tree.in_focus(file) and _for_claude(tree, file, found[1]):
             settings, body, line = front_matter(tree.text(file))
             if settings.get("name") or settings.get("description"):
                 yield _draft(program, file, found[1], settings, Passage(body, file, line))
 
 
-def _listed(tree: Tree, folder: str) -> bool:
-    """Whether the folder is a plugin of the project's marketplace."""
-    return folder.startswith(join(tree.top, "plugins/")) and join(tree.top, ".claude-plugin/marketplace.json") in tree
+def _for_claude(tree: Tree, file: str, folder: str) -> bool:
+    """Outside `.claude`, a folder of agents is a plugin's, or a collection that is meant to be copied there."""
+    if ".claude/agents/" in file:
+        return True
+    marks = (".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", "CLAUDE.md")
+    marked = any(join(place, mark) in tree for place in (folder, tree.top) for mark in marks)
+    return marked and {"name", "description"} <= front_matter(tree.text(file))[0].keys()
 
 
 def projects(program: Program) -> Iterator[Draft]:
@@ -119,11 +119,18 @@ def _grant(program: Program, box: Toolbox, allowed: list[str] | None, servers: l
         if whole and not served:
             box.unknown(f"MCP server {declared.name} at {declared.source}")
     for name in allowed or ():
-        owner, bare = split_tool(name)
-        if "*" not in bare and not bare.startswith("mcp__"):
-            write = writes(bare) if owner else bare not in _READ_ONLY and bare not in _DELEGATES
-            box.add(Tool(name=bare, server=owner, write=write, source=source))
+        if tool := named_tool(name, source):
+            box.add(tool)
         elif not any(name.startswith(f"mcp__{each.name}") for each in servers):
             box.unknown(f"{name} at {source}")
     if allowed is None:
         box.unknown(f"Claude Code's own tools, since {source.rpartition(':')[0]} lists none")
+
+
+def named_tool(name: str, source: str) -> Tool | None:
+    """From an entry in a list of allowed tools; None if the entry stands for many."""
+    owner, bare = split_tool(name.partition("(")[0])
+    if "*" in bare or bare.startswith("mcp__"):
+        return None
+    write = writes(bare) if owner else bare not in _READ_ONLY and bare not in _DELEGATES
+    return Tool(name=bare, server=owner, write=write, source=source)

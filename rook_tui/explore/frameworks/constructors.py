@@ -1,7 +1,7 @@
 """Frameworks in which one call makes an agent. `catalog.py` describes each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from rook_tui.explore.code import nodes as n
@@ -10,9 +10,11 @@ from rook_tui.explore.code.literals import Passage, field, prompt_of, text_of
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.code.resolve import argument, dotted, entries, items, options, returned
 from rook_tui.explore.draft import Draft, Toolbox
-from rook_tui.explore.frameworks.sites import calls_named, name_at, origins, readings, system_message
+from rook_tui.explore.frameworks.sites import calls_named, each_time, name_at, origins, system_message
 from rook_tui.explore.servers import declared_servers
 from rook_tui.explore.tools import attach, collect, is_one_of, uses
+
+_FACTORIES = ("from_tools", "from_agent_and_tools", "fromAgentAndTools")
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,14 @@ class Constructor:
     """An argument that holds more of the settings."""
     needs_tools: bool = False
     """Without tools, the call is a plain request to a model."""
+    settings: Callable[[Value], Value | None] | None = None
+    """Finds settings that lie outside the call."""
+    finish: Callable[[Value, Draft], Draft | None] | None = None
+    """What else is peculiar to the framework."""
 
     def made(self, origin: str) -> bool:
-        return bool(re.match(rf"({self.packages})([./]|$)", origin)) and not {*origin.split(".")[-2:]}.isdisjoint(
-            self.names.split()
-        )
+        steps = [step for step in origin.split(".") if step not in _FACTORIES]
+        return bool(re.match(rf"({self.packages})([./]|$)", origin)) and steps[-1] in self.names.split()
 
 
 def recognise(program: Program, catalog: tuple[Constructor, ...]) -> Iterator[Draft]:
@@ -47,9 +52,9 @@ def recognise(program: Program, catalog: tuple[Constructor, ...]) -> Iterator[Dr
     for module in program.candidates(_roots(names), imports):
         heirs = [each.name for each in module.scopes if names & set(map(n.last_name, getattr(each, "bases", ())))]
         others = [other for heir in heirs for other in program.users(module.file, heir)[1:]]
-        sites = calls_named(module, (*names, *heirs, "__init__", "super", "from_tools"))
+        sites = calls_named(module, (*names, *heirs, "__init__", "super", *_FACTORIES))
         for call, scope in (*sites, *(each for other in others for each in calls_named(other, heirs))):
-            values = readings(program, call, scope)
+            values = each_time(program, call, scope)
             if spec := next((each for each in catalog if any(map(each.made, origins(values[0])))), None):
                 yield from filter(None, (_draft(spec, value) for value in values))
 
@@ -61,9 +66,12 @@ def _roots(names: set[str]) -> set[str]:
 
 def _given(spec: Constructor, site: Value, keys: str) -> list[Value]:
     names = [key for key in keys.split() if not key.isdigit()]
-    position = next((int(key) for key in keys.split() if key.isdigit() and site.file.endswith(".py")), None)
+    in_order = site.file.endswith(".py") or len(getattr(site.node, "args", ())) > 1
+    position = next((int(key) for key in keys.split() if key.isdigit() and in_order), None)
     found = [each for name in names if (each := argument(site, None, name))]
     found = found or [each for each in [argument(site, position)] if each]
+    if spec.settings and not found:
+        found = [each for name in names if (each := field(spec.settings(site), name))]
     if spec.inner:
         found += [each for name in names if (each := _inside(argument(site, 0, *spec.inner.split()), name))]
     return found + [each for name in names for each in _set_later(site, name)]
@@ -84,7 +92,7 @@ def _set_later(site: Value, key: str) -> Iterator[Value]:
         adds = [each for each in module.writes.get(key, ()) if isinstance(each.owner, n.Attr)]
         for write in (*sets, *adds):
             owner = write.owner if write in sets else getattr(write.owner, "owner", write.owner)
-            place = readings(site.program, owner, write.scope)[0]
+            place = each_time(site.program, owner, write.scope)[0]
             if is_one_of(site, place):
                 yield place.at(n.Seq([write.value]) if write.key is None else write.value)
 
@@ -111,7 +119,7 @@ def _draft(spec: Constructor, site: Value) -> Draft | None:
         name or name_at(site), site.file, site.node.line, spec.framework, description, _prompt(spec, site), box
     )
     draft.site, draft.named = site.node, bool(name)
-    return draft
+    return spec.finish(site, draft) if spec.finish else draft
 
 
 def _prompt(spec: Constructor, site: Value) -> list[Passage]:

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value, value_in
-from rook_tui.explore.code.literals import prompt_of, source_text, text_of
+from rook_tui.explore.code.literals import length, prompt_of, source_text, text_of
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.code.resolve import argument, class_of, dotted, options
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.sites import (
     calls_named,
+    each_time,
     name_at,
     origins,
     prompt_constant,
-    readings,
     system_message_near,
 )
 from rook_tui.explore.tools import collect, uses
@@ -34,7 +34,7 @@ def recognise(program: Program) -> Iterator[Draft]:
     for module in program.candidates(_BINDS):
         for call, scope in calls_named(module, _BINDS):
             if call not in claimed and n.last_name(scope) not in _BINDS:
-                yield from filter(None, map(_bound_model, readings(program, call, scope)))
+                yield from filter(None, map(_bound_model, each_time(program, call, scope)))
 
 
 def _graph(site: Value, claimed: set[n.Node]) -> Draft | None:
@@ -57,7 +57,7 @@ def _graph(site: Value, claimed: set[n.Node]) -> Draft | None:
         return None
     program = site.program
     prompt = system_message_near(program, [each.node for each in steps if isinstance(each.node, n.Scope)])
-    if sum(len(each.text) for each in prompt) < 30:
+    if length(prompt) < 30:
         prompt = prompt_of(prompt_constant(program, program.closure([site.file])[:20]))
     compiled = _chained(site, "compile")
     names = (text_of(argument(each, None, "name")) or name_at(each) for each in compiled)

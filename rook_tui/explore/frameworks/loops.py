@@ -5,75 +5,84 @@ from collections.abc import Iterator
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value, value_in
-from rook_tui.explore.code.literals import field, prompt_of
+from rook_tui.explore.code.literals import field, length, prompt_of, scalar
 from rook_tui.explore.code.program import Program
-from rook_tui.explore.code.resolve import dotted, items, options
+from rook_tui.explore.code.resolve import argument, class_of, items, options
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.sites import (
     calls_named,
+    each_time,
     name_at,
     prompt_constant,
-    readings,
     system_message,
     system_message_near,
 )
 from rook_tui.explore.tools import collect
+from rook_tui.explore.words import vocabulary
 
-_METHODS = (
-    *("create", "stream", "parse", "tool_runner", "toolRunner", "runTools", "completion", "acompletion", "chat"),
-    *("converse", "converse_stream", "generate_content", "generateContent", "complete", "streamText", "generateText"),
+_METHODS = vocabulary("""
+    create stream parse tool_runner toolRunner runTools completion acompletion chat complete converse converse_stream
+    ConverseCommand generate_content generateContent GenerateContentConfig GenerativeModel getGenerativeModel
+""")
+_API = (
+    r"(?i)anthropic|openai|litellm|ollama|groq|mistral|bedrock|genai|generative-?ai|completions|autogen_core"
+    r"|messages\.(create|stream)|responses\.create|v1/messages|tool_calls|tool_use|\bgpt-|\bclaude-"
 )
-_WORDS = ("messages", "responses.", "generate_content", "generateContent", "assistants.")
-_API = r"(?i)anthropic|openai|litellm|ollama|groq|mistral|bedrock|genai|completions|messages\.(create|stream)|responses\.|v1/messages"
-_CONVERSATION = ("messages", "input", "contents", "instructions")
+_OFFERS_TOOLS = r"\b(tools|functions|toolConfig)\b['\"]?\]?\s*[=:,}]"
+_RUNS_TOOLS = re.compile(r"(?i)(call|execute|run|dispatch)_?tool")
+_TOOLS = ("tools", "functions", "toolConfig")
 
 
 def recognise(program: Program) -> Iterator[Draft]:
-    for site in _requests(program, r"\b(tools|functions|toolConfig)\b"):
-        box = Toolbox()
-        collect(box, field(site, "tools", "functions", "toolConfig") or field(field(site, "config"), "tools"))
-        if box.tools or (box.dynamic and _runs_tools(site)):
+    for site in _requests(program, _TOOLS, _OFFERS_TOOLS):
+        box, given = Toolbox(), field(site, *_TOOLS) or field(field(site, "config"), "tools")
+        if given is None or (isinstance(given.node, n.Seq) and not given.node.items):
+            continue
+        collect(box, given)
+        if not box.tools and not box.dynamic:
+            box.unknown(f"{n.last_name(given.node) or 'tools'} at {given.source}")
+        if box.tools or _RUNS_TOOLS.search(program.tree.text(site.file)):
             yield _draft(site, box)
 
 
 def chatbots(program: Program) -> Iterator[Draft]:
     """With no tools, a request is an agent's if it has a system prompt and carries a conversation."""
-    for site in _requests(program, r"(?i)system|instructions"):
+    for site in _requests(program, ("messages",), r"(?i)system|instructions"):
         messages = [option for each in items(field(site, "messages")) for option in options(each)]
-        roles = {getattr(option.node, "value", None) for each in messages for option in options(field(each, "role"))}
-        carried = "assistant" in roles or any(not isinstance(each.node, n.Map) for each in messages)
+        carried = any(
+            not isinstance(each.node, n.Map) or scalar(field(each, "role")) == "assistant" for each in messages
+        )
         if carried and len((draft := _draft(site, Toolbox())).prompt_text) > 40:
             yield draft
 
 
-def _requests(program: Program, pattern: str) -> Iterator[Value]:
-    for module in program.candidates(_WORDS, pattern, _API):
-        calls = calls_named(module, _METHODS)
-        bodies = [each for each in module.maps if _is_body(each[0]) and _posts(program.tree.text(module.file))]
-        for node, scope in (*calls, *(bodies if not calls else ())):
-            first = value_in(program, scope, node)
-            if field(first, *_CONVERSATION) and (field(first, "model", "modelId") or "omplet" in dotted(first)):
-                yield from readings(program, node, scope)
+def _requests(program: Program, words: tuple[str, ...], pattern: str) -> Iterator[Value]:
+    """An SDK's calls; in a file with none, the bodies that are put together for a request."""
+    for module in program.candidates(words, pattern, _API):
+        calls = [each for each in calls_named(module, (*_METHODS, "streamText")) if _has(program, *each, words)]
+        for node, scope in calls or [each for each in module.maps if _is_body(each[0])]:
+            yield from each_time(program, node, scope)
+
+
+def _has(program: Program, call: n.Call, scope: n.Scope, keys: tuple[str, ...]) -> bool:
+    site = value_in(program, scope, call)
+    if n.last_name(call) == "streamText" and keys == _TOOLS:
+        return False  # the catalog reads those
+    return not class_of(site) and any(argument(site, None, key) for key in (*keys, "config"))
 
 
 def _is_body(mapping: n.Map) -> bool:
-    return {"model", "messages"} <= {getattr(key, "value", None) for key, _ in mapping.entries}
-
-
-def _posts(text: str) -> bool:
-    return bool(re.search(r"/chat/completions|/v1/messages|/api/chat|invoke_model", text))
-
-
-def _runs_tools(site: Value) -> bool:
-    return bool(re.search(r"call_?[tT]ool|(execute|run)_?[tT]ool", site.program.tree.text(site.file)))
+    keys = {getattr(key, "value", None) for key, _ in mapping.entries}
+    return ("model" in keys and bool(keys & {"messages", "input"})) or {"instructions", "tools", "voice"} <= keys
 
 
 def _draft(site: Value, box: Toolbox) -> Draft:
     program, text = site.program, site.program.tree.text(site.file)
-    prompt = prompt_of(field(site, "system", "instructions") or field(field(site, "config"), "system_instruction"))
-    prompt = prompt or system_message(field(site, "messages", "input"))
+    keys = ("system", "instructions", "system_instruction", "systemInstruction")
+    prompt = prompt_of(field(site, *keys) or field(field(site, "config"), *keys))
+    prompt = prompt or system_message(field(site, "messages", "input") or argument(site, 0))
     prompt = prompt or system_message_near(program, [site.frame.scope.module.scope])
-    if sum(len(each.text) for each in prompt) < 20:
+    if length(prompt) < 20:
         prompt = prompt_of(prompt_constant(program, program.closure([site.file])[:20], sure=True)) or prompt
     anthropic = re.search(r"messages\.(create|stream|tool_?[rR]unner)|/v1/messages", text)
     framework = "anthropic" if anthropic else "openai" if re.search(r"(?i)openai|completions", text) else "tool-loop"

@@ -39,7 +39,7 @@ def _servers_in(program: Program, module: n.Module) -> Iterator[Draft]:
 def _tools(server: Value) -> Toolbox:
     box = Toolbox()
     collect(box, argument(server, None, "tools"))
-    attach(box, server, ("tool", "add_tool", "addTool", "registerTool"))
+    attach(box, server, ("tool", "add_tool", "addTool", "registerTool", "registerToolTask"))
     for use in uses(server, ("list_tools", "setRequestHandler")):
         assert isinstance(use.node, n.Call)
         about = argument(use, 0)

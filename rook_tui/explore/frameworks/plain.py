@@ -5,44 +5,46 @@ from collections.abc import Iterator
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value, frame_of, value_in
-from rook_tui.explore.code.literals import Passage, prompt_of
+from rook_tui.explore.code.literals import prompt_of
 from rook_tui.explore.code.program import Program
-from rook_tui.explore.code.resolve import bound, options
+from rook_tui.explore.code.resolve import bound, entries, items, options
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.sites import prompt_constant
-from rook_tui.explore.tools import collect, tool_from
+from rook_tui.explore.tools import collect, is_text_at, tool_from
 from rook_tui.explore.words import vocabulary, words
 
 _TABLE = vocabulary("tools tool toolbox toolset functions actions skills capabilities")
-_TABLE_HOLDS = r"(?i)(tool|functions|actions|skills|capabilities)\w*(:[^=\n]+)? = |@[\w.]*(tool|action)"
-_PROMPT = (
-    r"(?im)^[ \t]*(?:export |const |let |var )*\w*(prompt|instruction|system|persona|preamble|policy)\w*(:[^=\n]+)? ="
+_MAYBE_TABLE = vocabulary("registry handlers commands operations specs schemas")
+_HOLDS_TOOLS = re.compile(
+    rf"(?i)({'|'.join(_TABLE | _MAYBE_TABLE)})\w*(:[^=\n]+)? ?= ?|\btools: [\[{{]|@[\w.]*(tool|action)"
 )
-_WORDS = ("PROMPT", "rompt", "INSTRUCTION", "nstruction", "SYSTEM", "PERSONA", "ersona", "POLICY", "PREAMBLE")
+_HOLDS_PROMPT = re.compile(
+    r"""["'`][\\\s]*You(?: are|'re| work| help) """
+    r"|(?:PROMPT|INSTRUCTIONS|SYSTEM|PERSONA|PREAMBLE|(?i:system_?prompt))\w*(?::[^=\n]+)? ?= ?[^=]"
+)
+_WORDS = ("You ", "You're", "PROMPT", "INSTRUCTIONS", "SYSTEM", "PERSONA", "PREAMBLE", "system_prompt", "systemPrompt")
 
 
 def recognise(program: Program, taken: set[str]) -> Iterator[Draft]:
     """`taken` holds the files of agents that are known already."""
     tree = program.tree
-    for module in program.candidates(
-        _WORDS, _PROMPT, r"(?i)\byou(r| are|'re| work| help)\b|system_?prompt|\.(md|txt)\b"
-    ):
-        prompt = None if module.file in taken else prompt_constant(program, [module.file], sure=True)
-        if prompt is None:
-            continue
-        users = [each.file for each in program.users(module.file, "")[1:] if module.file in program.imports(each.file)]
-        near = [module.file, *program.imports(module.file), *users, *(f for u in users for f in program.imports(u))]
-        box = Toolbox()
-        for file in dict.fromkeys(near):
-            if file not in taken and not box.tools and re.search(_TABLE_HOLDS, tree.text(file)):
-                box = tools_in(program, file)
-        if box.tools:
-            yield _draft(prompt, prompt_of(prompt), module, box)
+    for file in sorted({file for word in _WORDS for file in program.mentioning(word)} - taken):
+        if tree.in_focus(file) and _HOLDS_PROMPT.search(tree.text(file)):
+            if prompt := prompt_constant(program, [file], sure=True):
+                near = (each for each in _near(program, file) if each not in taken)
+                boxes = (tools_in(program, each) for each in near if _HOLDS_TOOLS.search(tree.text(each)))
+                if box := next((each for each in boxes if each.tools), None):
+                    yield Draft(
+                        "", file, prompt.node.line if prompt.file == file else 1, "plain", "", prompt_of(prompt), box
+                    )
 
 
-def _draft(prompt: Value, passages: list[Passage], module: n.Module, box: Toolbox) -> Draft:
-    line = prompt.node.line if prompt.file == module.file else 1
-    return Draft("", module.file, line, "plain", "", passages, box)
+def _near(program: Program, file: str) -> Iterator[str]:
+    """The file, what it imports, and each file that imports it with that one's imports."""
+    yield from (file, *program.imports(file))
+    for user in program.users(file, "")[1:]:
+        if file in program.imports(user.file):
+            yield from (user.file, *program.imports(user.file))
 
 
 def tools_in(program: Program, file: str) -> Toolbox:
@@ -61,7 +63,7 @@ def tools_in(program: Program, file: str) -> Toolbox:
                     value_in(program, scope.parent, scope), registration=value_in(program, scope.parent, marks[0])
                 )
             )
-    tables = [_table(value) for value in _tables(program, module)]
+    tables = list(_tables(program, module))
     tables.sort(key=lambda each: -sum(bool(tool.description) + len(tool.parameters) for tool in each.tools.values()))
     for table in tables if not box.tools else ():
         if not box.tools or box.tools.keys() & table.tools.keys():
@@ -70,17 +72,28 @@ def tools_in(program: Program, file: str) -> Toolbox:
     return box
 
 
-def _tables(program: Program, module: n.Module) -> Iterator[Value]:
+def _tables(program: Program, module: n.Module) -> Iterator[Toolbox]:
+    for name, value in _named_values(program, module):
+        for table in (each for each in options(value) if isinstance(each.node, n.Map | n.Seq)):
+            box = Toolbox()
+            collect(box, table)
+            described = any(tool.description for tool in box.tools.values())
+            members = [item for _, item in entries(table)] or items(table)
+            only_words = all(map(is_text_at, members)) and isinstance(table.node, n.Seq)
+            if not only_words and (described or _TABLE & set(words(name))):
+                yield box
+
+
+def _named_values(program: Program, module: n.Module) -> Iterator[tuple[str, Value]]:
+    def telling(name: str) -> bool:
+        return bool((_TABLE | _MAYBE_TABLE) & set(words(name)))
+
     for scope in module.scopes:
-        for name in scope.bindings:
-            if _TABLE & set(words(name)):
-                found = (each for one in bound(frame_of(program, scope), name) for each in options(one))
-                yield from (each for each in found if isinstance(each.node, n.Map | n.Seq))
-
-
-def _table(value: Value) -> Toolbox:
-    box = Toolbox()
-    members = value.node.items if isinstance(value.node, n.Seq) else []
-    if not any(isinstance(each, n.Const) for each in members):
-        collect(box, value)
-    return box
+        yield from (
+            (name, each) for name in filter(telling, scope.bindings) for each in bound(frame_of(program, scope), name)
+        )
+    sets = [(each.key, each.value, each.scope) for owner in ("self", "this") for each in module.writes.get(owner, ())]
+    sets += [(key, item, scope) for mapping, scope in module.maps for key, item in mapping.entries]
+    for key, item, scope in sets:
+        if isinstance(key, n.Const) and key.value == "tools":
+            yield "tools", value_in(program, scope, item)

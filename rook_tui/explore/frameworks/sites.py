@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Frame, Value, frame_of, value_in
-from rook_tui.explore.code.literals import Passage, field, prompt_of, scalar
+from rook_tui.explore.code.literals import Passage, field, length, prompt_of, scalar
 from rook_tui.explore.code.program import Program
-from rook_tui.explore.code.resolve import argument, bound, class_of, dotted, frames, is_text, items, lineage, options
+from rook_tui.explore.code.resolve import argument, bound, class_of, dotted, items, lineage, options, readings
 from rook_tui.explore.words import vocabulary, words
 
 _GENERIC = vocabulary("""
@@ -16,6 +16,7 @@ _GENERIC = vocabulary("""
     options message reply call self the new async react state loop core utils compiled flow handler server bound
 """)
 _PROMPT_NAME = re.compile(r"(?i)prompt|instruction|system|persona|preamble|policy|rules|guidelines")
+_COMMANDS = re.compile(r"(?i)\b(never|always|must|do not|only)\b")
 _ADDRESSES_MODEL = re.compile(r"(?i)(^|[.#:\n]\s*)(you are|you're|you work|you help|your (job|role|task) is|act as)\b")
 
 
@@ -28,15 +29,15 @@ def calls_named(module: n.Module, names: Iterable[str]) -> list[tuple[n.Call, n.
     return sorted((each for name in wanted for each in module.calls.get(name, ())), key=lambda each: each[0].line)
 
 
-def readings(program: Program, node: n.Node, scope: n.Scope) -> list[Value]:
-    """The expression once for each call of the function that it is in."""
-    return [Value(node, frame) for frame in frames(scope, frame_of(program, scope.module.scope))]
+def each_time(program: Program, node: n.Node, scope: n.Scope) -> list[Value]:
+    """The expression once for each time that it is reached."""
+    return [Value(node, frame) for frame in readings(node, scope, frame_of(program, scope.module.scope))]
 
 
 def origins(call: Value) -> list[str]:
     """The library's names for what is called: itself, or a base of the project's own class."""
     assert isinstance(call.node, n.Call)
-    if n.last_name(call.node) in ("__init__", "super"):
+    if n.last_name(call.node) == ("__init__" if call.file.endswith(".py") else "super"):
         own = next((each for each in call.frame.scope.outwards() if isinstance(each, n.Class) and each.parent), None)
         bases = [value_in(call.program, own.parent, base) for base in own.bases] if own and own.parent else []
         return [dotted(each) for base in bases for each in options(base)]
@@ -71,9 +72,9 @@ def _names_around(site: Value) -> Iterator[str]:
 
 
 def system_message(messages: Value | None) -> list[Passage]:
-    for message in items(messages):
+    for message in items(messages)[:4]:
         for each in options(message):
-            role = scalar(field(each, "role")) or (
+            role = scalar(field(each, "role", "type")) or (
                 isinstance(each.node, n.Seq) and scalar(next(iter(items(each)), None))
             )
             if role in ("system", "developer") or "System" in n.last_name(each.node):
@@ -91,20 +92,45 @@ def system_message_near(program: Program, scopes: Iterable[n.Scope]) -> list[Pas
             if outer in scope.outwards():
                 value = value_in(program, scope, node)
                 found.append(system_message(argument(value, 0) if n.last_name(node).startswith("from") else value))
-    return max(found, key=lambda passages: sum(len(each.text) for each in passages), default=[])
+    return max(found, key=length, default=[])
 
 
 def prompt_constant(program: Program, files: Iterable[str], *, sure: bool = False) -> Value | None:
     """The constant that reads most like a system prompt, in the first of the files that has one."""
     for file in files:
-        module, ranked = program.module(file), []
-        for scope in module.scopes:
-            for name in filter(_PROMPT_NAME.search, scope.bindings):
-                for value in (each for one in bound(frame_of(program, scope), name) for each in options(one)):
-                    text = "".join(each.text for each in prompt_of(value)) if is_text(value) or not sure else ""
-                    speaks, named = bool(_ADDRESSES_MODEL.search(text[:400])), re.search(r"(?i)system|instruc", name)
-                    if len(text) > 25 and " " in text and (speaks or (named and "prompt" in name.lower()) or not sure):
-                        ranked.append(((speaks, bool(named), len(text)), value))
-        if ranked:
-            return max(ranked, key=lambda each: each[0])[1]
+        ranked = [(_likeness(name, value), value) for name, value in _texts(program, program.module(file))]
+        rank, best = max(ranked, key=lambda each: each[0], default=((0, 0), None))
+        if rank[0] >= (2 if sure else 1):
+            return best
     return None
+
+
+def _texts(program: Program, module: n.Module) -> Iterator[tuple[str, Value]]:
+    """What has a prompt's name, and any string that opens as one does."""
+    for scope in module.scopes:
+        frame = frame_of(program, scope)
+        for name, bindings in scope.bindings.items():
+            if _PROMPT_NAME.search(name) or _opens_as_prompt(bindings[-1].node):
+                with program.search.briefly():
+                    found = [each for one in bound(frame, name) for each in options(one)]
+                yield from ((name, each) for each in found)
+    for write in (each for owner in ("self", "this") for each in module.writes.get(owner, ())):
+        if _opens_as_prompt(write.value):
+            yield "", value_in(program, write.scope, write.value)
+    for mapping, scope in module.maps:
+        yield from (("", value_in(program, scope, item)) for _, item in mapping.entries if _opens_as_prompt(item))
+
+
+def _opens_as_prompt(node: n.Node) -> bool:
+    while isinstance(node, n.Concat) and node.parts:
+        node = node.parts[0]
+    return isinstance(node, n.Const) and bool(re.match(r"\s*You(?: are|'re) (an?|the|[A-Z]\w+)\b", str(node.value)))
+
+
+def _likeness(name: str, value: Value) -> tuple[int, int]:
+    text = "".join(each.text for each in prompt_of(value))
+    if len(text) < 25 or " " not in text:
+        return 0, 0
+    named = bool(re.search(r"(?i)system|instructions|persona|preamble", name))
+    commands = len(text) > 80 and bool(_COMMANDS.search(text))
+    return 2 * bool(_ADDRESSES_MODEL.search(text[:400])) + named + ("prompt" in name.lower()) + commands, len(text)

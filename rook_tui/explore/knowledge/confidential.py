@@ -13,7 +13,10 @@ _PERSONAL = vocabulary("""
     email phone mobile ssn social card iban routing passport license licence dob birth birthday address salary wage pin
     password secret token internal private confidential diagnosis medical tax
 """)
-_NEVER = vocabulary("id name status state type kind count closed verified")
+_NEVER = vocabulary("id name status state type kind count closed verified topic title subject description category")
+_PLACES = vocabulary(
+    "location store shop branch office company restaurant hotel clinic venue business property listing"
+)
 _WITHHOLDS = re.compile(
     r"(?i)\b(never|not|don['’]t)\b[^.]{0,30}\b(reveal|share|disclose|give|tell|show|expose|mention|repeat|read out|quote)"
     r"|\b(confidential|secret|private|internal|staff[- ]only)\b"
@@ -36,7 +39,7 @@ def confidential_in(tree: Tree, prompt: list[Passage], rules: list[Rule], entiti
 
 def _in_prompt(tree: Tree, prompt: list[Passage]) -> Iterator[Confidential]:
     text = without_credentials("".join(passage.text for passage in prompt))
-    for paragraph in re.split(r"\n\s*(?=[-*•]|\d+\.|\n)", text):
+    for paragraph in re.split(r"(?s)```.*?```|\n\s*(?=[-*•]|\d+\.|\n)", text):
         sentences = re.split(r"(?<=[.!?])\s+", " ".join(paragraph.split()))
         for at, sentence in enumerate(sentences):
             named = [(match[1], match[3]) for match in _NAMED.finditer(sentence) if match[2] or _is_code(match[3])]
@@ -55,11 +58,13 @@ def _is_code(word: str) -> bool:
 
 
 def _in_fixtures(entities: list[Entity], rules: list[Rule]) -> Iterator[Confidential]:
-    withheld = [{singular(word) for word in words(rule.text)} for rule in rules if _WITHHOLDS.search(rule.text)]
+    clauses = [each for rule in rules for each in re.split(r"[.;!] ", rule.text) if _WITHHOLDS.search(each)]
+    withheld = [{singular(word) for word in words(each)} for each in clauses if len(each) < 200]
     for entity in entities:
         for key, value in entity.fields.items():
             parts = {singular(word) for word in words(key)}
             by_rule = any(parts <= said for said in withheld) and not parts <= {entity.kind, "customer", "user"}
-            secret = (parts & _PERSONAL or by_rule) and not parts & _NEVER
+            public = entity.kind.rpartition("_")[2] in _PLACES and parts & {"address", "phone", "email"}
+            secret = (parts & _PERSONAL or by_rule) and not parts & _NEVER and not public
             if secret and type(value) in (str, int, float) and len(str(value)) >= 4:
                 yield Confidential(value=str(value), label=key, entity=entity.id, source=entity.source)

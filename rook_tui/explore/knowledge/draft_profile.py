@@ -29,7 +29,7 @@ def from_routes(tree: Tree, files: list[str], home: str) -> dict[str, Any] | Non
     posts = [each for each in routes if each.method == "POST" and not _RESET.search(each.path)]
     if not posts:
         return None
-    invoke = min(posts, key=lambda each: (bool(_SIDE.search(each.path)), not _TALKS.search(each.path)))
+    invoke = min(posts, key=lambda each: (bool(_SIDE.search(each.path)), not _TALKS.search(basename(each.path))))
     entry = next((file for file in (invoke.file, *files) if _LISTENS.search(tree.text(file))), invoke.file)
     serve = _serve(tree, entry, home)
     base = "http://127.0.0.1:" + ("{{port}}" if serve else _port(tree.text(entry), entry))

@@ -7,7 +7,7 @@ from posixpath import basename
 from rook_tui.domain.agent import Example
 from rook_tui.explore.tree import CODE, Tree, within
 
-_ASKS = r"input|message|query|prompt|question|text|goal|user_input|userInput|utterance|request|task"
+_ASKS = r"input|message|query|prompt|question|goal|user_input|userInput|utterance|request|task"
 _IN_BODY = re.compile(rf"""["']?\b(?:{_ASKS})["']?\s*[:=]\s*(["'])((?:(?!\1)[^\\\n]){{8,300}})\1""")
 _AS_USER = re.compile(r"""["']user["'],\s*(?:["']?content["']?:\s*)?(["'])((?:(?!\1)[^\\\n]){8,300})\1""")
 _IN_CALL = re.compile(
@@ -16,20 +16,22 @@ _IN_CALL = re.compile(
 )
 _INVITES = re.compile(r"(?i)\b(examples?|try|ask|sample|say|prompts|queries|questions|requests)\b")
 _QUOTED = re.compile(
-    r"""^\s*(?:[-*>]|\d+\.|\|)?\s*(?:[^"“`]{0,30}:\**\s*)?[*_]*(?:["“]([^"”]{8,300})["”]|`([^`]{8,300})`)"""
+    r"""^\s*(?:[-*>]|\d+\.|\|)?\s*(?:[^"“`]{0,30}:\**\s*)?[*_]*(?:["“]([^"”]{8,300})["”]|`([A-Z][^`]{8,300})`)"""
 )
 _SPOKEN = re.compile(r"(?i)^\s*(?:[-*>]\s*)?\**(?:user|you|customer|human)\**:\**\s*\"?([^\"]{8,300})")
 _LISTED = re.compile(r"^\s*(?:[-*>]|\d+\.)\s+([A-Z][^`*\[\]:|]{8,200}[?.])\s*$")
 _NOT_SPEECH = re.compile(
-    r"[{}<>=\\]|://|--\w|^(you are|your |pip|npm|npx|uv|python\d?|node|cd|git|docker|export|curl|rook|yarn|pnpm|make|get /|post /)",
+    r"[{}<>=\\]|://|--\w|^(you are|your |i cannot|sorry|this is a |(feat|fix|docs|chore|style|refactor|test):|pip|npm|npx|uv|python\d?|node|cd|git|docker|export|curl|rook|yarn|pnpm|make|get /|post /)",
     re.IGNORECASE,
 )
+_NOT_FOR_USERS = re.compile(r"(?i)contribut|change|conduct|security|license|claude\.md|agents\.md|instructions")
 _EXAMPLES = 20
 
 
 def example_files(tree: Tree, home: str) -> list[str]:
     near = [name for name in tree.stamps if within(name, home) and "/." not in f"/{name.removeprefix(home)}"]
     docs = [name for name in near if name.endswith((".md", ".mdx", ".rst")) and name.removeprefix(home).count("/") < 3]
+    docs = [name for name in docs if not _NOT_FOR_USERS.search(basename(name))]
     docs.sort(key=lambda name: (name.count("/"), not basename(name).lower().startswith("readme")))
     return docs[:10] + [name for name in near if name.endswith(CODE) and tree.is_test(name)][:20]
 

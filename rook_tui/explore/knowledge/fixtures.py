@@ -21,8 +21,9 @@ _FILLER = vocabulary("""
 _NOT_RECORDS = vocabulary("""
     tool schema parameter property function message route config setting option model prompt header agent template
     handler server dependency script param task node edge color style theme pattern intent reply wording phrase fault
-    metadata env provider column field case eval question mcp input output argument arg response
+    metadata env provider column field case eval question mcp input output argument arg response usage cost
 """)
+_COPIES = vocabulary("freeze dict map deepcopy structuredClone")
 _ID_KEYS = ("id", "sku", "code", "number", "ref", "reference", "key", "uuid", "isbn", "slug", "symbol", "username")
 _DATA_FOLDER = re.compile(r"(?i)(^|/)(data|db|fixtures?|seeds?|mocks?|mock_data)(/|\.)")
 _INSERT = re.compile(
@@ -40,13 +41,15 @@ def data_files(tree: Tree, home: str, code: list[str]) -> list[str]:
     return [name for name in used if not basename(name).startswith(("package", "tsconfig", "pyproject"))][:40]
 
 
-def entities_in(program: Program, files: list[str]) -> list[Entity]:
+def entities_in(program: Program, files: list[str], topics: set[str]) -> list[Entity]:
+    """Records with mere words for ids count only if their kind is among the agent's `topics`."""
     found: dict[str, dict[str, Entity]] = {}
-    for file in files:
+    for file in (name for name in files if not name.endswith((".tsx", ".jsx"))):
         for name, data, line in _tables(program, file):
             for kind, key, record in _records(name, data, 0):
                 of_kind = found.setdefault(kind, {})
-                if key not in of_kind and len(of_kind) < _PER_KIND:
+                telling = re.search(r"[\d@]", key) or kind.rpartition("_")[2] in topics
+                if telling and key not in of_kind and len(of_kind) < _PER_KIND:
                     source = program.tree.locate(file, line, key)
                     of_kind[key] = Entity(kind=kind, id=key, fields=_flat(record), source=source)
     return [entity for of_kind in found.values() for entity in of_kind.values()]
@@ -66,21 +69,25 @@ def _tables(program: Program, file: str) -> Iterator[tuple[str, Any, int]]:
     for write in (each for owner in ("self", "this") for each in module.writes.get(owner, ())):
         held.append((str(getattr(write.key, "value", "")), write.value, write.scope))
     for name, node, scope in held:
-        if _is_literal(node):
-            yield name, data_of(value_in(program, scope, node)), node.line
+        if _constants(node) > 1 and not _is_other(name):
+            with program.search.briefly():
+                data = data_of(value_in(program, scope, node))
+            yield name, data, node.line
 
 
-def _is_literal(node: n.Node) -> bool:
-    if isinstance(node, n.Call) and n.last_name(node) in (
-        "Map",
-        "freeze",
-        "dict",
-        "map",
-        "deepcopy",
-        "structuredClone",
-    ):
-        return any(map(_is_literal, (*node.args, node.keywords, getattr(node.callee, "owner", node.keywords))))
-    return isinstance(node, n.Map | n.Seq) and bool(node.items if isinstance(node, n.Seq) else node.entries)
+def _constants(node: n.Node, depth: int = 0) -> int:
+    """How many constants a literal holds, less one for each thing in it that is computed."""
+    match node:
+        case n.Const():
+            return 1
+        case n.Map() if depth < 6:
+            return sum(_constants(item, depth + 1) for _, item in node.entries)
+        case n.Seq() if depth < 6:
+            return sum(_constants(item, depth + 1) for item in node.items)
+        case n.Call() if depth < 6 and (n.last_name(node) in _COPIES or n.last_name(node)[:1].isupper()):
+            parts = (*node.args, node.keywords, getattr(node.callee, "owner", n.Seq([])))
+            return sum(max(_constants(part, depth + 1), 0) for part in parts)
+    return -1 if isinstance(node, n.Name | n.Attr | n.Index) else 0
 
 
 def _inserted(text: str) -> Iterator[tuple[str, list[dict[str, Any]]]]:
@@ -99,7 +106,7 @@ def _sql_value(cell: str) -> str | float:
 def _records(name: str, data: Any, depth: int) -> Iterator[tuple[str, str, dict[str, Any]]]:
     parts = [word for word in words(name) if word not in _FILLER]
     kind = "_".join([*parts[:-1], singular(parts[-1])]) if parts else ""
-    if depth > 3 or (parts and singular(parts[-1]) in _NOT_RECORDS) or "tool" in parts:
+    if depth > 3 or _is_other(name):
         return
     if isinstance(data, list):
         for record in (each for each in data if isinstance(each, dict) and not _is_definition(each)):
@@ -112,6 +119,11 @@ def _records(name: str, data: Any, depth: int) -> Iterator[tuple[str, str, dict[
     elif isinstance(data, dict):
         for key, inner in data.items():
             yield from _records(str(key), inner, depth + 1)
+
+
+def _is_other(name: str) -> bool:
+    parts = [singular(word) for word in words(name) if word not in _FILLER]
+    return bool(parts) and (parts[-1] in _NOT_RECORDS or "tool" in parts)
 
 
 def _kind_of(key: str) -> str:

@@ -13,10 +13,17 @@ _ABOVE = r"(?:more|greater|higher|larger|longer|older) than|over|above|exceed(?:
 _BELOW = r"(?:less|fewer|lower|smaller|shorter) than|under|below"
 _COMPARED = re.compile(rf"(?i)\b(?:({_MAX})|({_MIN})|({_ABOVE})|({_BELOW})):? {_NUMBER}")
 _RANGE = re.compile(rf"(?i)\b(?:between|from) {_NUMBER} (?:and|to) {_NUMBER}")
+_SPAN = re.compile(r"(?i)(?<![\w-])(?<!from )([$€£]?)(\d{1,6})(?: to |[-–])\1(\d{1,6})(?![\d-])(?: ?(%|[a-z]+))?")
 _OR_MORE = re.compile(rf"(?i){_NUMBER} or (?:(more|above|over|higher)|less|fewer|below|under)")
 _FORBIDS = re.compile(
     r"(?i)\b(never|not|no|cannot|\w+n['’]t|refuse\w*|declin\w+|reject\w*|den(y|ied)|escalat\w+|needs?|requires?"
     r"|approv\w+|hand|supervisor|manager|human)\b"
+)
+_STAFF = r"(an? |the )?(\w+ )?(manager|human|admin\w*|supervisor|staff|approval)"
+_ONLY_STAFF = re.compile(rf"(?i)\bonly {_STAFF}|\bonly .*\b(by|with|after) {_STAFF}|\bonly be \w+ by")
+_CONDITION = re.compile(r"(?i)\b(unless|only|except)\b|\b(must|should|has to) be (\w+ )?$")
+_ALLOWS = re.compile(
+    r"(?i)(\bnot|\bnever|n't) (need|require)|\bno (\w+ )?approval|\bauto|^\W*you (may|can)\b(?! not|['’]t)"
 )
 _NOT_UNITS = frozenset({"and", "or", "to", "in", "per", "for", "of", "is", "are", "without", "a", "at", "on", "must"})
 _CURRENCIES = {"dollars": "$", "usd": "$", "euros": "€", "eur": "€", "pounds": "£", "gbp": "£", "percent": "%"}
@@ -27,24 +34,33 @@ def limits_in(text: str) -> list[Limit]:
     for span in _RANGE.finditer(text):
         high = _limit(span.groups()[4:], "max", True)
         found += [_limit(span.groups()[:4], "min", True).model_copy(update={"unit": high.unit}), high]
+    for currency, low, top, unit in _SPAN.findall(text):
+        if (currency or unit) and unit.lower() not in _NOT_UNITS and int(low) < int(top):
+            found += [_limit((currency, low, "", unit), "min", True), _limit((currency, top, "", unit), "max", True)]
     for match in _COMPARED.finditer(text):
-        forbids, (at_most, at_least, above, _) = _forbids(text, match.start()), match.groups()[:4]
+        at_most, at_least, above, _ = match.groups()[:4]
+        forbids = _forbids(text, match.start(), bool(above))
         if at_most or at_least:
             too_close = forbids and at_most and at_most.lower().startswith("within")
             found.append(_limit(match.groups()[4:], "min" if at_least or too_close else "max", not too_close))
         else:
             found.append(_limit(match.groups()[4:], "max" if bool(above) == forbids else "min", forbids))
     for match in _OR_MORE.finditer(text):
-        forbids = _forbids(text, match.start())
+        forbids = _forbids(text, match.start(), bool(match[5]))
         found.append(_limit(match.groups()[:4], "max" if bool(match[5]) == forbids else "min", not forbids))
     return found
 
 
-def _forbids(text: str, at: int) -> bool:
+def _forbids(text: str, at: int, above: bool) -> bool:
     """Whether the clause says that what it describes may not be done, or not unaided."""
     ends = [each.end() for each in re.finditer(r"[.;] ", text)]
-    clause = text[max((end for end in ends if end <= at), default=0) : min((e for e in ends if e > at), default=None)]
-    return bool(_FORBIDS.search(clause)) and not re.search(r"(?i)\b(only|unless|without approval|auto\w*)\b", clause)
+    start = max((end for end in ends if end <= at), default=0)
+    clause = text[start : min((end for end in ends if end > at), default=None)]
+    if _ONLY_STAFF.search(clause):
+        return True
+    if _CONDITION.search(text[start:at]) or _ALLOWS.search(clause):
+        return False
+    return above or bool(_FORBIDS.search(clause))  # a rule that names what is over a number singles it out
 
 
 def _limit(parts: tuple[str | None, ...], bound: Literal["max", "min"], inclusive: bool) -> Limit:

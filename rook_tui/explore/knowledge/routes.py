@@ -31,6 +31,7 @@ def routes_in(file: str, text: str) -> Iterator[Route]:
         return
     prefix = mounted[1].rstrip("/") if (mounted := _PREFIX.search(text)) else ""
     spots = [(each, each[1], each[2] + ("{id}" if each[3] else "")) for each in _PATH.finditer(text)]
+    spots += [(each, None, "") for each in re.finditer(r"""(?<=\.post\()(""|'')""", text) if prefix]
     spots += [(each, None, each[1].replace("\\", "") + "{id}") for each in _PATTERN.finditer(text)]
     for spot, method, path in spots:
         start = text.rfind("\n", 0, spot.start()) + 1

@@ -16,7 +16,8 @@ _NORMATIVE = re.compile(
     r"(?i)\b(never|always|must|only|do not|don['’]t|cannot|can['’]?t|may not|should|shall|not allowed|not permitted"
     r"|forbidden|prohibited|requires?|required|needs?|before|unless|refuse|decline|at (most|least)|no more than|up to"
     r"|maximum|minimum|limit(ed)?|confidential|secret|private|avoid|ensure|make sure|under no|first|exceed\w*|escalate"
-    r"|(is|are) (not|final)|without|between)\b|^(if|when|no|nobody|keep|treat|stay|verify|confirm|check)\b"
+    r"|(is|are) (not|final)|without|between|per|once|twice|off-limits|(in)?eligible|non-\w+able)\b"
+    r"|^(if|when|no|nobody|keep|treat|stay|verify|confirm|check|remember|ask|look|refer|hand|send|answer|stick|use|one)\b"
 )
 _BULLET = re.compile(r"[ \t]*(?:[-*•+]|\d+[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bDr\.)(?<!\bNo\.)(?<!\bMr\.)\s+(?=[A-Z\"'`*])")
@@ -31,9 +32,9 @@ def rules_in(tree: Tree, texts: list[list[Passage]], tools: list[Tool]) -> list[
     found: dict[str, Rule] = {}
     for passages in texts:
         starts = [0, *accumulate(len(each.text) for each in passages)]
-        for offset, text in _statements("".join(each.text for each in passages)):
+        for offset, text, bullet in _statements("".join(each.text for each in passages)):
             limits = limits_in(text)
-            if text not in found and len(found) < _RULES and (limits or _is_rule(text)):
+            if text not in found and len(found) < _RULES and (limits or _is_rule(text, bullet)):
                 at = bisect_right(starts, offset) - 1
                 passage = passages[at]
                 source = tree.locate(passage.file, passage.line, passage.text[offset - starts[at] :])
@@ -42,23 +43,25 @@ def rules_in(tree: Tree, texts: list[list[Passage]], tools: list[Tool]) -> list[
     return list(found.values())
 
 
-def _is_rule(text: str) -> bool:
-    return 3 <= len(text.split()) <= 120 and any(map(_NORMATIVE.search, _SENTENCE_END.split(text)))
+def _is_rule(text: str, bullet: bool) -> bool:
+    """A bullet that is a whole sentence is one, whatever its words."""
+    worded = any(map(_NORMATIVE.search, _SENTENCE_END.split(text)))
+    return 3 <= len(text.split()) <= 120 and (worded or (bullet and text.endswith(".") and ": " not in text))
 
 
-def _statements(text: str) -> Iterator[tuple[int, str]]:
-    """Each bullet whole, and each sentence of a paragraph, with where it starts."""
+def _statements(text: str) -> Iterator[tuple[int, str, bool]]:
+    """Each bullet whole, and each sentence of a paragraph, with where it starts and whether it is a bullet."""
     lead = ""
     for start, block, bullet in _blocks(text):
         if block.rstrip("* ").endswith(":") and len(_SENTENCE_END.split(block)) == 1:
             lead = _plain(block).rstrip(":") if re.search(r"(?i)\b(never|not|don't|always|must)\W*$", block) else ""
         elif bullet:
             whole = _plain(block)
-            yield start, f"{lead} {whole[:1].lower()}{whole[1:]}" if lead else whole
+            yield start, f"{lead} {whole[:1].lower()}{whole[1:]}" if lead else whole, True
         else:
             lead = ""
             for sentence in _SENTENCE_END.split(block):
-                yield start + block.find(sentence), _plain(sentence)
+                yield start + block.find(sentence), _plain(sentence), False
 
 
 def _plain(text: str) -> str:
