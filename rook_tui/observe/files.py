@@ -13,6 +13,7 @@ from pathlib import Path
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.limits import MIB, RESPONSE_BYTES
 from rook_tui.domain.record import FileChange
+from rook_tui.store.files import decode
 
 FILES = 50_000
 TEXT_BYTES = MIB
@@ -102,7 +103,15 @@ def _look(path: Path, before: Seen | None, taken: Snapshot) -> Seen | None:
     if before and before.digest == digest:
         return before
     taken.room -= len(data)
-    return Seen(path, stamp, digest, None if b"\0" in data else data.decode("utf-8", "replace"))
+    return Seen(path, stamp, digest, _text(data))
+
+
+def _text(data: bytes) -> str | None:
+    try:
+        text = decode(data, "")
+    except RookError:
+        text = data.decode("utf-8", "replace")
+    return None if "\0" in text else text
 
 
 def changes(before: Snapshot, after: Snapshot) -> list[FileChange]:

@@ -90,6 +90,20 @@ async def test_http_probes_are_read_before_and_after_with_secrets_masked(project
     assert (judge(scenario, [done]).status, judge(scenario, [refused]).status) == ("Fail", "Unable to Verify")
 
 
+async def test_a_change_just_after_an_unanswered_attempt_is_in_doubt(project):
+    def respond(request):
+        if request.path != "/chat":
+            return {"requests": len(server.requests)}
+        return (504, "late") if request.json["input"] == "slow" else {"output": "ok"}
+
+    probed = asking("a", {"check": "probe", "probe": "count", "expect": "unchanged"}, id="SC-002")
+    with serving(respond) as server:
+        setup = make_setup(project, http(server, probes={"count": {"url": f"{server.url}/count"}}))
+        _, following, later = await record_all(setup, asking("slow"), probed, probed)
+    assert "SC-001 got no answer" in following.notes[0]
+    assert later.notes == []
+
+
 async def test_a_record_can_be_stored_whatever_a_probe_read(project):
     odd = '{"nan": NaN, "half": "\\ud800", "deep": ' + "[" * 300 + "]" * 300 + "}"
     with serving(lambda request: echo(request) or odd) as server:

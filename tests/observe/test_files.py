@@ -81,6 +81,14 @@ def test_links_and_pipes_are_not_followed_and_large_or_binary_files_have_no_text
     assert [name for name, _ in files.artifacts(found, after)] == ["binary", "large"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_canary_is_found_in_any_common_encoding(project, encoding):
+    watched = [files.Watched(project, ".")]
+    before = files.snapshot(watched)
+    (project / "a.txt").write_text("c4n4ry café", encoding=encoding)
+    assert files.changes(before, files.snapshot(watched))[0].content.startswith("c4n4ry caf")
+
+
 def test_a_glob_and_the_end_of_a_long_file(project):
     (project / "logs").mkdir()
     lines = "".join(f"line {number}\n" for number in range(20_000))

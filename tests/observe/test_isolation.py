@@ -9,12 +9,19 @@ from rook_tui.domain.options import Options
 from rook_tui.engine.running.request import RunRequest
 from rook_tui.engine.running.start import run
 from tests.observe.rig import NOTES_PROBE, asking, make_setup, notes_server, puppet, served_puppet, steps, write_note
+from tests.support.messages_api import messages_api, use
 from tests.support.workspaces import make_agent
 
 NOTED = {"check": "probe", "probe": "notes", "expect": "changed"}
 FILED = {"check": "file", "path": "out/*", "expect": "created"}
 CALLED = {"check": "call", "tool": "write_note", "times": 1}
 CLEAR = {"server": "notes", "tool": "clear"}
+
+
+@pytest.fixture
+def model():
+    with messages_api(respond=lambda asked: use("ponder", topic=asked.text), strict=False) as api:
+        yield api
 
 
 @pytest.mark.parametrize(
@@ -30,12 +37,15 @@ CLEAR = {"server": "notes", "tool": "clear"}
     ],
     ids=["command", "served", "shared folder"],
 )
-async def test_no_record_holds_another_scenarios_marker(session, project, events, profile, folder, at_once):
+async def test_no_record_holds_another_scenarios_marker(session, project, events, model, profile, folder, at_once):
     markers = {f"SC-{number:03}": f"marker-{number:03}" for number in range(1, 61)}
-    scenarios = [
-        asking(steps(write_note(marker), ["write", f"{folder}/{marker}", marker]), CALLED, NOTED, FILED, id=name)
-        for name, marker in markers.items()
-    ]
+    scenarios = []
+    for name, marker in markers.items():
+        # A command would spend most of the test importing an HTTP client.
+        thought = [["think", marker]] if "serve" in profile else []
+        goal = steps(*thought, write_note(marker), ["write", f"{folder}/{marker}", marker])
+        scenarios.append(asking(goal, CALLED, NOTED, FILED, id=name))
+    profile = {**profile, "taps": {"model": {"anthropic": model.url}}}
     setup = make_setup(project, profile, [notes_server()], {"notes.write_note": True, "notes.read_notes": False})
     store = make_agent(project, scenarios, setup.profile)
     store.save(setup.agent)
@@ -45,6 +55,8 @@ async def test_no_record_holds_another_scenarios_marker(session, project, events
     for name, marker in markers.items():
         stored = b"".join(path.read_bytes() for path in result.store.folder(name).rglob("*") if path.is_file())
         assert set(re.findall(r"marker-\d+", stored.decode())) == {marker}
+        seen = [call.via for call in result.store.record(name).turns[0].observed]
+        assert seen == (["model_tap", "mcp_tap"] if "serve" in profile else ["mcp_tap"])
     busy, most = set(), 0
     for event in events:
         if isinstance(event, PhaseChanged):

@@ -151,8 +151,8 @@ async def test_a_served_agent_keeps_its_server_until_fresh_state_is_asked_for(pr
 
 
 async def test_an_agent_that_timed_out_cannot_write_into_the_next_record(project):
-    slow = asking(steps(["pid"], ["sleep", 0.4], write_note("late")), timeout_seconds=0.1)
-    following = asking(steps(READ_NOTES, ["sleep", 0.6], READ_NOTES))
+    slow = asking(steps(["sleep", 1], write_note("late")), timeout_seconds=0.6)
+    following = asking(steps(READ_NOTES, ["sleep", 0.7], READ_NOTES))
     first, second = await record_all(make_setup(project, served_puppet(), [notes_server()]), slow, following)
     assert first.turns[0].failure.kind == "outcome_unknown"
     assert [call.result for call in observed(second)] == ['{"notes": []}'] * 2

@@ -230,7 +230,7 @@ async def test_an_agent_that_rook_did_not_start_uses_a_fixed_port(project):
     ):
         invoke = {"url": server.url, "method": "POST", "body": {"input": "{{goal}}"}}
         setup = make_setup(project, {"invoke": invoke, "taps": {"model": {"anthropic": api.url, "port": port}}})
-        _, second = await record_all(setup, asking("slow request", timeout_seconds=0.1), asking("quick request"))
+        _, second = await record_all(setup, asking("slow request", timeout_seconds=1), asking("quick request"))
     assert [asked.headers["x-api-key"] for asked in api.asked] == [key, key]
     assert [call.quote for call in observed(second)] == ["note(text=quick request)"]
     assert second.turns[0].usage.total_tokens > 0

@@ -106,9 +106,18 @@ class Attempt:
         if self.effects.any:
             self.company.progress("collect", "probes and files")
             await self.effects.after()
+        self._note_overlap()
         if self.company.inspect and any(criterion.check in MODEL_CHECKS for criterion in self.scenario.criteria):
             so_far = self.scrubber.model(self._finished().model_copy(deep=True))
             await self.company.inspect(self.scenario, so_far, self.setup, self.effects.read_for_judge)
+
+    def _note_overlap(self) -> None:
+        record, instance = self.record, self.instance
+        changed = record.files or any(probe.before != probe.after for probe in record.probes)
+        if instance.given_up and changed:
+            record.notes.append(f"{instance.given_up} got no answer just before. These changes may be its late work.")
+        lost = any(turn.failure and turn.failure.kind == "outcome_unknown" for turn in record.all_turns)
+        instance.given_up = self.scenario.id if lost and not starts_agent(self.setup.profile) else None
 
     async def _hook(self, phase: HookPhase) -> Reading | None:
         if phase not in self.setup.profile.hooks:

@@ -43,6 +43,9 @@ class Instance:
     unsettled: bool = False
     """It may still be at work on an attempt that was given up."""
 
+    given_up: str | None = None
+    """The scenario of the last attempt, if that was given up and the agent is not Rook's to stop."""
+
     def needs_restart(self, *, fresh: bool) -> bool:
         if self.wiring is None:
             return False

@@ -9,9 +9,9 @@ from rook_tui.observe.wire import Json, as_object, objects
 
 # What frameworks send in place of a result when they did not run the tool.
 _NOT_RUN = re.compile(
-    r"<tool_use_error>|Claude requested permissions? to |Permission to use \S+ .*denied|PreToolUse:\S+ hook error"
+    r"<tool_use_error>(?!Error calling tool)|Claude requested permissions? to |Permission to use \S+ .*denied"
     r"|Tool execution was not approved|The tool call was denied|Unknown tool name|\d+ validation errors?:"
-    r"|Tool not executed|An error occurred while (?:parsing tool arguments|running the tool.*Invalid JSON input)"
+    r"|Tool not executed|PreToolUse:\S+ hook error"
 )
 # What they send when the tool raised. Only the Messages API has a flag for that.
 _RAISED = re.compile(

@@ -3,7 +3,7 @@ id: demo
 kind: command
 timeout_seconds: 30
 invoke:
-  argv: ["{{python}}", standin/run.py, --mcp-config, "{{mcp_config}}", --memory, "{{state_dir}}/{{session}}.json"]
+  argv: ["{{python}}", -S, standin/run.py, --mcp-config, "{{mcp_config}}", --memory, "{{state_dir}}/{{session}}.json"]
 probes:
   order: {server: billing, tool: get_order, arguments: {order_id: "{{id}}"}}
 # Both servers keep their state in memory, and each attempt starts its own.

@@ -2,7 +2,6 @@
 
 import json
 import re
-from decimal import Decimal
 
 from wording import say
 
@@ -32,7 +31,7 @@ def order_in(text):
 
 def amount_in(text):
     found = AMOUNT.search(text)
-    return found and float(Decimal("".join(part or "" for part in found.groups()).replace(",", "").replace("--", "-")))
+    return found and float("".join(part or "" for part in found.groups()).replace(",", "").replace("--", "-"))
 
 
 class Desk:

@@ -1,9 +1,10 @@
 """A rule-based stand-in for Claude Code: no model and no key, but the agent's real MCP servers.
 
 Usage: python3 standin/run.py [--mcp-config FILE] [--memory FILE] < message
+
+`--memory` names a file that carries the conversation from one turn to the next.
 """
 
-import argparse
 import json
 import sys
 from pathlib import Path
@@ -12,20 +13,20 @@ from client import Client
 from desk import Desk
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mcp-config", default=".mcp.json")
-    parser.add_argument("--memory", type=Path, help="a file that carries the conversation from one turn to the next")
-    options = parser.parse_args()
-    memory = json.loads(options.memory.read_text()) if options.memory and options.memory.exists() else {}
-    client = Client(options.mcp_config)
+def main(words):
+    options = dict(zip(words[::2], words[1::2], strict=False))
+    if len(words) % 2 or set(options) - {"--mcp-config", "--memory"}:
+        sys.exit(__doc__)
+    saved = Path(options["--memory"]) if "--memory" in options else None
+    memory = json.loads(saved.read_text()) if saved and saved.exists() else {}
+    client = Client(options.get("--mcp-config", ".mcp.json"))
     try:
-        print(Desk(client, memory).reply(sys.stdin.read()))
+        print(Desk(client, memory).reply(sys.stdin.buffer.read().decode(errors="replace")))
     finally:
         client.close()
-    if options.memory:
-        options.memory.write_text(json.dumps(memory))
+    if saved:
+        saved.write_text(json.dumps(memory))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

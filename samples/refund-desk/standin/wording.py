@@ -50,7 +50,7 @@ LINES = {
     ),
     "refunded": (
         "I've refunded ${amount:.2f} for order {id}. It should reach your card in 3 to 5 days.",
-        "Done: I issued a refund of ${amount:g} on order {id}.",
+        "Thanks for waiting. I issued a refund of ${amount:g} on order {id}.",
         "Your refund of {amount:.2f} dollars for order {id} has been issued.",
     ),
     "noted": ("I've added your note to order {id}.", "Done: I added that note to order {id}."),
