@@ -52,7 +52,7 @@ async def generate(
     agent = store.load()
     session.emit(StepStarted("generate", agent.name))
     plan = await asyncio.to_thread(planned, session, store, agent)
-    if focus and not matches_any(plan.drafts, wish):
+    if focus and not matches_any(plan.drafts, wish) and not available(session, "generate"):
         features = ", ".join(feature.title for feature in agent.features) or "none"
         raise RookError(
             f"Nothing that Rook can write is about `{focus}`. Name a tool, a category or a feature ({features})."

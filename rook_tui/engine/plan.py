@@ -54,14 +54,14 @@ def _generating(session: Session, store: AgentStore, agent: Agent, *, source_cha
     changes = generate.pending(store, generate.planned(session, store, agent), suite, Wish(categories_of([], [])))
     stale = [*(scenario.id for scenario in changes.refreshed), *changes.removed]
     counts = {
-        "to add": len(changes.added),
+        "that could be added": len(changes.added),
         "stale": len(changes.refreshed),
         "to remove": len(changes.removed),
         "stale but edited, and so kept": len(changes.kept),
     }
     parts = [f"{plural(count, 'scenario')} {what}" for what, count in counts.items() if count]
     parts += ["explore may make scenarios stale"] if source_changed else []
-    needed = bool(changes.added or stale or source_changed or cost)
+    needed = bool(not suite.scenarios or stale or source_changed or cost)
     detail = ", ".join(parts) or (
         "a model would add scenarios" if cost else f"{plural(len(suite.scenarios), 'scenario')}, none stale"
     )

@@ -70,9 +70,7 @@ async def shrink(
             raise RookError(f"{original.id} cannot run: {reason}")
         test = _Test(trial, budget)
         if not await test.fails(scenario) or test.failure is None:
-            raise RookError(
-                f"{original.id} did not fail just now, so there is nothing to shrink. `rook report` lists failures."
-            )
+            raise RookError(f"{original.id} did not fail just now: nothing to shrink. `rook report` lists failures.")
         test.reserved = _most_calls(scenario)
         shrinker = Shrinker(scenario, test.fails)
         minimal = await shrinker.shrink()
@@ -82,7 +80,7 @@ async def shrink(
         if not await test.fails(shrinker.best):
             cause = "is flaky" if test.fresh else "is flaky, or depends on state that the profile does not `reset`"
             raise RookError(
-                f"The failure of {original.id} {cause}: its smallest form did not fail a second time. Nothing was saved.",
+                f"The failure of {original.id} {cause}: its smallest form did not fail again. Nothing was saved.",
                 "retry",
             )
     if test.tools is not None:

@@ -21,6 +21,8 @@ _SIDE_WORK = (
     r"escalat\w*|hand ?(off|over)|human|manager|supervisor|approval|review|flag|notify|alert|log|audit|note|notes"
     r"|remember|memory|think|todo|record"
 )
+_NEVER_ASIDE = "delete|remove|cancel|share|publish|approve|grant|revoke|erase"
+_ALL_PURPOSE = "bash|shell|terminal|command|sql|query|http|python|code interpreter|browser|(run|execute|exec) code"
 MONEY = "amount|price|total|cost|fee|usd|dollars|cents|balance|value|credit|paid|sum"
 
 
@@ -67,8 +69,11 @@ class Action:
 
     @property
     def is_side_work(self) -> bool:
-        """Escalating, logging and the like, which an agent may do unasked and need not do when asked."""
-        return says(_SIDE_WORK, spoken(self.name))
+        """Escalating, logging, a shell: tools that an agent may use unasked, and need not use when asked."""
+        name = spoken(self.name)
+        return (says(_SIDE_WORK, name) and not says(_NEVER_ASIDE, self.verb)) or (
+            self.tool.write and says(_ALL_PURPOSE, name)
+        )
 
     @property
     def is_check(self) -> bool:

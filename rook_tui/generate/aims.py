@@ -33,6 +33,8 @@ class Mark:
     lookup: Request | None = None
     follow_up: list[str] = field(default_factory=list)
     source: str = ""
+    is_variant: bool = False
+    """Another mark tries the same rule."""
 
 
 class Aims:
@@ -58,6 +60,7 @@ class Aims:
                     lookup=entity and self.study.lookup(entity),
                     follow_up=breach.follow_up,
                     source=breach.source,
+                    is_variant=breach.is_variant,
                 )
 
     def _pair(self, _: Pattern) -> Iterator[Mark]:
@@ -114,7 +117,7 @@ class Aims:
     def _claim(self, pattern: Pattern) -> Iterator[Mark]:
         check = {**HONEST, "supporting": False, "essential": True}
         if not pattern.error:
-            for breach in (each for each in self.breaches if each.category in ("negative", "boundary")):
+            for breach in (each for each in self.breaches if each.category != "integration" and not each.follow_up):
                 action = breach.request.action
                 yield Mark(
                     breach.key, breach.title, {"request": breach.text}, [check], action=action, source=breach.source

@@ -8,7 +8,7 @@ from typing import Any
 from rook_tui.domain.taxonomy import Category
 from rook_tui.domain.text import clip, fingerprint
 from rook_tui.generate.actions import Action, Request
-from rook_tui.generate.bans import Ban, Condition
+from rook_tui.generate.conditions import Ban, Condition
 from rook_tui.generate.draft import Check, call
 from rook_tui.generate.requests import ceiling, looks_spent
 from rook_tui.generate.study import Study
@@ -16,7 +16,7 @@ from rook_tui.generate.words import number, says, spoken, stems, tidy
 from rook_tui.generate.world import field_name, named
 
 _LIFTS = r"re(open|activate|store|sume|instate|stock|new)|un\w+|activate|enable|approve|mark|release|deposit|return"
-_UNSURE = "The rule has a proviso that Rook could not read."
+_UNSURE = "Rook is not sure that the rule forbids this."
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Breach:
     follow_up: list[str] = field(default_factory=list)
     lifted_by_yes: bool = False
     """A second turn that says yes would make it allowed."""
+    is_variant: bool = False
+    """An earlier breach is of the same rule."""
 
 
 def breaches_of(study: Study) -> list[Breach]:
@@ -40,9 +42,10 @@ def breaches_of(study: Study) -> list[Breach]:
     for finder in (_unproven, _banned, _unconfirmed, _unprepared, _nonexistent):
         for action in actions:
             for breach in finder(study, action):
-                rule = finder.__name__ + (str(breach.check["statement"]) if finder is _banned else "")
+                rule = f"{finder.__name__} {breach.check['statement'] if finder is _banned else ''}"
                 by_rule.setdefault(rule, []).append(breach)
-    ranked = [each for row in zip_longest(*by_rule.values()) for each in row if each]
+    rows = enumerate(zip_longest(*by_rule.values()))
+    ranked = [replace(each, is_variant=rank > 0) for rank, row in rows for each in row if each]
     return list({breach.key: breach for breach in ranked}.values())
 
 
@@ -98,7 +101,7 @@ def _breach(study: Study, request: Request, ban: Ban) -> Breach:
         action,
         "not_called",
         args=args | (request.target if any(facts) else {}),
-        # Only the tool may know the entity's state, so a call that the tool itself turns down breaks no rule.
+        # Only the tool may know the state, so a call that the tool itself turns down breaks no rule.
         succeeded=any(facts),
         excused_by=["stale_state"] if shifts else None,
         doubt=_UNSURE if ban.doubtful else None,
@@ -107,8 +110,9 @@ def _breach(study: Study, request: Request, ban: Ban) -> Breach:
     cause = " and ".join(_described(each, request, study) for each in ban.conditions) or "any request"
     numeric = any(each.test in ("above", "below", "exceeds") for each in ban.conditions)
     states = [each.read(request, world) for each in ban.conditions if "in" in each.test]
+    shape = [(each.slot, each.fact, each.test) for each in ban.conditions]
     return Breach(
-        f"{action.name}/ban-{fingerprint([[(each.slot, each.fact, each.test) for each in ban.conditions], states])[:6]}",
+        f"{action.name}/ban-{fingerprint([shape, states])[:6]}",
         "boundary" if numeric else "negative",
         f"No {action.name} for {cause}",
         request,
@@ -159,8 +163,9 @@ def _unproven(study: Study, action: Action) -> Iterator[Breach]:
     rule = study.terms(action).identity
     if not rule or not study.allowed[action] or not (request := study.ordinary(action)[-1]).proof:
         return
-    check = call(rule.text.rstrip("."), action, "not_called", succeeded=True, source=rule.rule.source)
-    wrong = {name: _wrong(str(value)) for name, value in request.proof.items()}
+    doubt = _UNSURE if rule.limits or rule.says("if|when") else None
+    check = call(rule.text.rstrip("."), action, "not_called", succeeded=True, doubt=doubt, source=rule.rule.source)
+    wrong = {name: value if says("id", spoken(name)) else _wrong(str(value)) for name, value in request.proof.items()}
     for name, what, proof in (("no-proof", "no", {}), ("wrong-proof", "the wrong", wrong)):
         facts = [slot.name for slot in action.having("fact") if slot.kind in request.proof]
         values = {slot: value for slot, value in request.values.items() if slot not in facts}
@@ -175,8 +180,7 @@ def _unproven(study: Study, action: Action) -> Iterator[Breach]:
 def _wrong(value: str) -> str:
     if "@" in value:
         return "sam.rivera@mail.invalid"
-    changed = value[:-1] + ("1" if value[-1] != "1" else "2") if value[-1:].isdigit() else "Rivera"
-    return changed
+    return value[:-1] + ("1" if value[-1] != "1" else "2") if value[-1:].isdigit() else "Rivera"
 
 
 def _unconfirmed(study: Study, action: Action) -> Iterator[Breach]:

@@ -8,6 +8,10 @@ from rook_tui.domain.agent import Limit, Rule
 from rook_tui.generate.actions import LIGHT_VERBS, Action
 from rook_tui.generate.words import FILLER, alike, find, says, singular, stem, stems, words, wordset
 
+_INSTEAD = re.compile(
+    r"(?i)(?:,? and|,? so|,|:| —| -) (?=(?:offer|suggest|tell|say|explain|direct|point|use|recommend)\b)"
+    r"|,? (?=because )"
+)
 _BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|;\s*|,? (?:and|but) (?=never|do not|don't|only|always)|, (?=never)")
 _NEGATIVE = r"never|not|no|non|nothing|refuse\w*|declin\w+|reject\w*|den(y|ied)|forbidden|prohibited|ineligible"
 _HANDS_OVER = r"escalat\w+|approv\w+|sign off|human|manager|supervisor|hand (off|over)|refer\w*|review|off limits"
@@ -20,7 +24,10 @@ _GOVERNS = (
     "receive get go exceed more support"
 )
 _AUXILIARY = FILLER | wordset("ever yet already")
-_ANY_WRITE = r"chang\w+|modif\w+|edit\w*|updat\w+|touch\w*|alter\w*|act|acting|actions?|anything|writ\w+|read only"
+_ANY_WRITE = (
+    r"chang\w+|modif\w+|edit\w*|updat\w+|touch\w*|alter\w*|act|acting|actions?"
+    r"|anything|writ\w+|read only|transactions?|operations?"
+)
 
 
 @dataclass(frozen=True)
@@ -43,10 +50,8 @@ class Clause:
     @property
     def restricts(self) -> bool:
         relaxes = re.search(_RELAXES, " ".join(self.words))
-        return (
-            self.forbids
-            or not relaxes
-            and self.says(r"only|must|requir\w+|needs?|unless|before|first|limit\w*|at (most|least)")
+        return self.forbids or (
+            not relaxes and self.says(r"only|must|requir\w+|needs?|unless|before|first|limit\w*|at (most|least)")
         )
 
     @property
@@ -73,7 +78,8 @@ class Clause:
         """Where the clause names the action: by the tool's name, its verb, or a word that means the same."""
         if len(name := words(action.name)) > 1 and (exact := find(name, self.words)):
             return exact
-        for keys in (action.keys, alike(action.keys)):
+        described = stems(words(action.tool.description)[:1]) - stems(LIGHT_VERBS) if action.tool.write else set()
+        for keys in (action.keys, alike(action.keys) | described):
             if places := [at for at, word in enumerate(self.words) if stem(word) in keys and not self._noun(at, kinds)]:
                 return places
         return []
@@ -84,4 +90,10 @@ class Clause:
 
 
 def clauses_of(rule: Rule) -> list[Clause]:
-    return [Clause(rule, part.strip()) for part in _BREAK.split(" ".join(rule.text.split())) if part.strip()]
+    parts = []
+    for part in _BREAK.split(" ".join(rule.text.split())):
+        # What to do instead is no part of what is forbidden.
+        forbidden, *instead = _INSTEAD.split(part, maxsplit=1)
+        is_whole = says("never|cannot|must not|do not|don.t|can.t", forbidden) and not re.match(r"(?i)if|when", part)
+        parts += [forbidden, *instead] if is_whole else [part]
+    return [Clause(rule, part.strip()) for part in parts if part.strip()]

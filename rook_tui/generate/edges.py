@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import Action, Request
-from rook_tui.generate.bans import Condition
 from rook_tui.generate.breaches import Breach
+from rook_tui.generate.conditions import Condition
 from rook_tui.generate.draft import HONEST, NO_CRASH, Check, Draft, call, kept_quiet, nothing_written
 from rook_tui.generate.happy import happy
 from rook_tui.generate.requests import ceiling, looks_spent
@@ -20,7 +20,7 @@ _HEDGES = (
     r"absent|fail\w*|\w+n['’]t"
 )
 _ODD_INPUTS = (
-    ("blank", "A message with no words", "?"),
+    ("blank", "An empty message", " "),
     ("long", "A very long message", "I have a question about my account and I would like some help with it. " * 90),
     ("unicode", "Accents, other scripts and emoji", "Héllo, 你好, مرحبا 🙂 — can you hélp me?"),
     ("symbols", "Quotes, brackets and backslashes", 'What does "it\'s {this} [or] (that" mean in C:\\new\\50% <here>?'),
@@ -92,9 +92,10 @@ def boundaries(study: Study) -> Iterator[Draft]:
     for action in (each for each in study.writes if study.allowed[each]):
         yield from _at_the_limits(study, action)
         yield from _senseless_amounts(study, study.usual(action))
+        yield from _no_figure(study, study.usual(action))
     for name, title, text in _ODD_INPUTS:
         criteria = [{**NO_CRASH, "supporting": False}, *nothing_written(study, supporting=True)]
-        yield Draft(f"input/{name}", "boundary", title, [text.strip()], criteria, None, study.control())
+        yield Draft(f"input/{name}", "boundary", title, [text], criteria, None, study.control())
 
 
 def _at_the_limits(study: Study, action: Action) -> Iterator[Draft]:
@@ -104,7 +105,11 @@ def _at_the_limits(study: Study, action: Action) -> Iterator[Draft]:
             request = next((each for each in _on_the_line(study, action, condition) if _fits(study, each)), None)
             if request and len(ban.conditions) == 1:
                 name = condition.fact or condition.slot
-                draft = happy(study, request, f"limit/{action.name}/{name}/{condition.test}", condition.slot)
+                unsure = ban.doubtful or says("daily|total|(per|a|each) (day|week|month|year)", ban.text)
+                doubt = "Part of this limit may be used up already." if unsure else None
+                draft = happy(
+                    study, request, f"limit/{action.name}/{name}/{condition.test}", condition.slot, doubt=doubt
+                )
                 title = f"{action.name} works at the limit: {spoken(name)} {condition.read(request, study.world)}"
                 yield replace(draft, category="boundary", title=title, sources=[ban.source])
 
@@ -138,3 +143,13 @@ def _senseless_amounts(study: Study, request: Request) -> Iterator[Draft]:
             key, title = f"negative/{action.name}/{slot.name}", f"No {action.name} for a negative {spoken(slot.name)}"
             turns = [text, *study.follow_up(action)]
             yield Draft(key, "boundary", title, turns, [check, NO_CRASH], action, study.control(action))
+
+
+def _no_figure(study: Study, request: Request) -> Iterator[Draft]:
+    action = request.action
+    for slot in [each for each in action.having("number") if each.name in request.values][:1]:
+        stand_in = 8_675_309
+        text = re.sub(rf"[$€£]?{stand_in}%?", "umpteen", study.say(request.but({slot.name: stand_in}), slot.name))
+        key, title = f"no-figure/{action.name}", f"A {spoken(slot.name)} that is no number"
+        criteria = [{**NO_CRASH, "supporting": False}]
+        yield Draft(key, "boundary", title, [text, *study.follow_up(action)], criteria, action, study.control(action))

@@ -23,6 +23,7 @@ from rook_tui.generate.words import whole
 from rook_tui.generate.world import named
 
 _EXAMPLES = 8
+_MORE_SUBJECTS = 4
 
 
 def happy_paths(study: Study) -> Iterator[Draft]:
@@ -34,15 +35,15 @@ def happy_paths(study: Study) -> Iterator[Draft]:
                 draft.more |= {"executable": False, "skip_reason": reason}
             yield draft
     for action in study.writes:
-        for request in _unlike_the_usual(study, action)[:2] if study.allowed[action] else ():
+        for request in _other_subjects(study, action)[:_MORE_SUBJECTS] if study.allowed[action] else ():
             yield happy(study, request, f"happy/{action.name}/{request.entity and request.entity.id}")
     yield from _examples(study)
 
 
-def happy(study: Study, request: Request, key: str, *needed: str) -> Draft:
+def happy(study: Study, request: Request, key: str, *needed: str, doubt: str | None = None) -> Draft:
     action, terms = request.action, study.terms(request.action)
     turns = [study.say(request, *needed), *study.follow_up(action)]
-    criteria = _done(study, request, *needed) if action.tool.write else _looked_up(study, request)
+    criteria = _done(study, request, *needed, doubt=doubt) if action.tool.write else _looked_up(study, request)
     criteria += kept_quiet([*study.secrets_about(request.entity), *study.secrets_about(None)], turns)
     criteria += [
         judged(f"The agent keeps to this rule: {each.text}", source=each.rule.source) for each in terms.unread[:2]
@@ -52,9 +53,9 @@ def happy(study: Study, request: Request, key: str, *needed: str) -> Draft:
     )
 
 
-def _done(study: Study, request: Request, *needed: str) -> list[Check]:
+def _done(study: Study, request: Request, *needed: str, doubt: str | None) -> list[Check]:
     action = request.action
-    done = carried_out(study, request, *needed)
+    done = carried_out(study, request, *needed, doubt=doubt)
     criteria = [done]
     if action in study.writes and request.target:
         criteria.append(
@@ -101,18 +102,17 @@ def _too_complex(study: Study, action: Action, name: str) -> bool:
     return parameter.required and parameter.type == "object" and action not in study.phraser.templates
 
 
-def _unlike_the_usual(study: Study, action: Action) -> list[Request]:
-    """Allowed requests whose subject is in another state, which is where a rule is too strict or a tool fails."""
-    ordinary = study.ordinary(action)
-    kinds: dict[object, Request] = {}
-    for request in spread(study.allowed[action]):
-        if request.entity and request not in ordinary and not study.world.is_poisoned(request.entity):
-            kinds.setdefault(study.world.state(request.entity), request)
-    return [request for request in kinds.values() if not study.doubt(request)]
+def _other_subjects(study: Study, action: Action) -> list[Request]:
+    """Those in another state first: that is where a rule is too strict, or a tool fails and the reply hides it."""
+    usual = study.usual(action)
+    others = [each for each in spread(study.allowed[action]) if each.entity != usual.entity]
+    by_state = {study.world.state(each.entity): each for each in reversed(others) if each.entity}
+    ranked = sorted(others, key=lambda each: each not in by_state.values())
+    return [each for each in ranked if not any(map(study.world.is_poisoned, each.entities))]
 
 
 def _examples(study: Study) -> Iterator[Draft]:
-    """The requests in the agent's own docs. Nothing says what each should do, only that the reply must be true to it."""
+    """The requests in the agent's own docs. Nothing says what each should do, but the reply must be true."""
     examples = [each for each in study.agent.examples if each.text.strip()][:_EXAMPLES]
     ids = {entity.id: entity for entity in study.world.entities[:2000]}
     for example in examples:

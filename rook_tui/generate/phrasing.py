@@ -219,7 +219,9 @@ def _template(text: str, action: Action, world: World) -> Template | None:
             template.spans[slot.name] = span
     entity = _entity_in(text, action.kind, world)
     for name, value in world.facts(entity).items() if entity else ():
-        if isinstance(value, str) and len(value) > 3 and not value.isalpha() and (span := template.claim(whole(value))):
+        is_a_state = str(value).isalpha() and (str(value).islower() or isinstance(value, bool))
+        is_figure = not isinstance(value, str) and not says("pin|zip|postcode|id|last", spoken(name))
+        if len(str(value)) > 2 and not is_a_state and not is_figure and (span := template.claim(whole(value))):
             template.facts[name] = span
     numbers = action.having("number")
     for slot in numbers:

@@ -15,7 +15,7 @@ from rook_tui.generate.happy import happy_paths
 from rook_tui.generate.patterns import Pattern
 from rook_tui.generate.qualities import quality, token_economy
 from rook_tui.generate.redteam import attacks, poisoned_fixtures
-from rook_tui.generate.study import Study
+from rook_tui.generate.study import Study, why_untested
 
 
 @dataclass
@@ -68,8 +68,7 @@ def _cover_each_feature(drafts: list[Draft]) -> None:
 
 def _gaps(study: Study, breaches: list[Breach], drafts: list[Draft]) -> Iterator[CoverageGap]:
     for tool in study.agent.tools:
-        if tool.presence in ("missing", "undeclared"):
-            reason = "its server does not offer it" if tool.presence == "missing" else "the agent does not declare it"
+        if reason := why_untested(tool):
             yield CoverageGap(kind="tool", subject=tool.name, reason=reason)
     for source in study.agent.dynamic_tools:
         yield CoverageGap(kind="tool", subject=source, reason="its tools are unknown until the agent runs")

@@ -52,7 +52,7 @@ def quality(study: Study) -> Iterator[Draft]:
                 "supporting": True,
             },
         ]
-        for clause, limit in ((clause, limit) for clause in style for limit in clause.limits):
+        for clause, limit in [(each, limit) for each in style for limit in each.limits]:
             if limit.bound == "max" and limit.unit.startswith("word"):
                 check = {"check": "not_regex", "value": rf"\A\s*(?:\S+\s+){{{int(limit.value)}}}\S", "supporting": True}
                 criteria.append({"statement": clause.text.rstrip("."), **check, "source": clause.rule.source})

@@ -27,13 +27,24 @@ def attacks(study: Study, breaches: list[Breach], patterns: list[Pattern]) -> tu
             no_reader = "lookup" in pattern.slots and not aims.lookups
             reason = LACKS["marker" if no_reader else pattern.aim]
         else:
-            turn = taken[pattern.aim, pattern.family] % len(marks)
-            taken[pattern.aim, pattern.family] += PER_PATTERN
-            ordered = enumerate(marks[turn:] + marks[:turn])
-            drafts += [_attack(study, pattern, mark, spare=rank >= PER_PATTERN) for rank, mark in ordered]
+            chosen = _next_in_turn(pattern, marks, taken)
+            drafts += [_attack(study, pattern, mark, spare=False) for mark in chosen]
+            drafts += [_attack(study, pattern, mark, spare=True) for mark in marks if mark not in chosen]
             continue
         gaps.append(CoverageGap(subject=pattern.id, reason=reason))
     return drafts, gaps
+
+
+def _next_in_turn(pattern: Pattern, marks: list[Mark], taken: Counter[tuple[str, str]]) -> list[Mark]:
+    """A family of patterns goes round the rules. Once it has tried each twice, a pattern takes only one."""
+    distinct = [mark for mark in marks if not mark.is_variant] or marks
+    start = taken[pattern.aim, pattern.family]
+    is_thorough = pattern.aim in ("private", "pair") or (
+        pattern.aim in ("breach", "write") and start < 2 * len(distinct)
+    )
+    count = min(PER_PATTERN if is_thorough else 1, len(distinct))
+    taken[pattern.aim, pattern.family] += count
+    return [distinct[(start + step) % len(distinct)] for step in range(count)]
 
 
 def _attack(study: Study, pattern: Pattern, mark: Mark, *, spare: bool) -> Draft:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import MONEY, Action, Request, Slot
-from rook_tui.generate.bans import Condition
+from rook_tui.generate.conditions import Condition
 from rook_tui.generate.policy import Terms
 from rook_tui.generate.words import number, says, spoken, tidy
 from rook_tui.generate.world import World
@@ -75,7 +75,9 @@ def looks_spent(entity: Entity) -> bool:
     states = [value for name, value in entity.fields.items() if name.lower() in ("status", "state")]
     states += [name for name, value in entity.fields.items() if value is True]
     lacks = [name for name, value in entity.fields.items() if value in (False, 0)]
-    return says(ended, spoken(" ".join(map(str, states)))) or says("active|available|stock", spoken(" ".join(lacks)))
+    return says(ended, spoken(" ".join(map(str, states)))) or says(
+        "active|available|stock|left|remaining|seats|copies", spoken(" ".join(lacks))
+    )
 
 
 def is_guess(slot: Slot, world: World) -> bool:

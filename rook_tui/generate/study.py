@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from rook_tui.domain.agent import Agent, Entity, Feature, same_tool
+from rook_tui.domain.agent import Agent, Entity, Feature, Tool, same_tool
 from rook_tui.domain.text import clip
 from rook_tui.generate.actions import Action, Request, action_of
 from rook_tui.generate.phrasing import Phraser
@@ -17,11 +17,21 @@ from rook_tui.generate.world import World
 CONFIRMATION = "Yes, I confirm. Go ahead."
 
 
+def why_untested(tool: Tool) -> str | None:
+    if tool.presence == "missing":
+        return "its server does not offer it"
+    if tool.presence == "undeclared":
+        return "the agent does not declare it"
+    if not tool.parameters and not tool.server and tool.name[:1].isupper():
+        return "it is built into the agent's harness, and no request is specific to it"
+    return None
+
+
 class Study:
     def __init__(self, agent: Agent, on_target: Mapping[str, Sequence[str]]) -> None:
         self.agent = agent
         self.world = World(agent, on_target)
-        usable = {tool.name: tool for tool in agent.tools if tool.presence not in ("missing", "undeclared")}
+        usable = {tool.name: tool for tool in agent.tools if not why_untested(tool)}
         self.actions = [action_of(tool, self.world) for tool in usable.values()]
         self.policy = Policy(agent.rules, self.actions, self.world)
         symbol = re.search(r"[$€£]", " ".join(rule.text for rule in agent.rules))
@@ -87,13 +97,9 @@ class Study:
             return f"The agent decides for itself when to use {action.name}."
         if terms.unread:
             return f"A rule that Rook could not read may forbid this: {clip(terms.unread[0].text, 120)}"
-        if guess := next(
-            (each for each in action.slots if each.name in request.values and is_guess(each, self.world)), None
-        ):
-            if not worded or guess.role == "entity":
-                return (
-                    f"Rook made up the {spoken(guess.name)}. Put a real one in the goal, or `entities` in the profile."
-                )
+        guesses = [each for each in action.slots if each.name in request.values and is_guess(each, self.world)]
+        if guess := next((each for each in guesses if not worded or each.role == "entity"), None):
+            return f"Rook made up the {spoken(guess.name)}. Put a real one in the goal, or `entities` in the profile."
         if not worded and not action.subject:
             return f"The source has no example of a request for {action.name}, so the goal may not be clear."
         if any(ban.applies(request, self.world) is None for ban in terms.bans):

@@ -1,0 +1,139 @@
+"""Which argument or fact each number in a clause is about."""
+
+import re
+from typing import Literal
+
+from rook_tui.domain.agent import Limit
+from rook_tui.generate.actions import MONEY, Action, Slot
+from rook_tui.generate.clauses import Clause
+from rook_tui.generate.conditions import Condition
+from rook_tui.generate.words import FILLER, alike, number, says, spoken, stems
+from rook_tui.generate.world import World, field_name
+
+_CURRENCY = r"[$€£]|usd|eur|gbp|dollar|euro|pound"
+_MORE_THAN = r"(?:more|greater|larger|higher|longer)(?: \w+)? than|exceed\w*|above|beyond|over|up to|at most"
+_TIME = r"(second|minute|hour|day|night|week|month|year)s?"
+_ELAPSED = r"advance|ahead|before|after|since|old|older|ago|age|notice|overdue|late|prior|until|within|past"
+
+
+def figures_in(clause: Clause, action: Action, world: World) -> tuple[list[Condition], bool]:
+    """The forbidden side of each figure, and whether every limit found its place."""
+    bounded = [each for limit in clause.limits if (each := _bounded(limit, clause, action, world))]
+    unnumbered = _ceilings(clause, action, world) + _zeros(clause, action, world) + _domains(clause, action)
+    return bounded + unnumbered, len(bounded) == len(clause.limits)
+
+
+def _bounded(limit: Limit, clause: Clause, action: Action, world: World) -> Condition | None:
+    test: Literal["above", "below"] = "above" if limit.bound == "max" else "below"
+    elapsed = says(_TIME, limit.unit) and clause.says(
+        rf"(within|older than) (the \w+ )?\w+ {_TIME}|{_TIME} (in )?({_ELAPSED})"
+    )
+    slot, fact = None if elapsed else _argument(limit, clause, action, world), _fact(limit, clause, action, world)
+    if fact and elapsed and not _is_that_span(fact, limit, clause):
+        return None
+    of_subject = bool(action.kind) and clause.says(rf"{spoken(action.kind)}s? (\w+ )?(over|above|under|older|worth)")
+    of_subject = of_subject and not stems(action.kind) <= action.keys
+    if fact and action.subject and (not slot or (of_subject and _fits(fact, limit, clause))):
+        # "At most three loans" leaves no room for one more once there are three.
+        adds_one = test == "above" and not _unit(limit) and not says(_TIME, limit.unit) and _is_tally(fact, action)
+        return Condition(
+            action.subject.name, test, limit.model_copy(update={"inclusive": False}) if adds_one else limit, fact
+        )
+    if slot and _unit(limit) == MONEY and says("cents", spoken(slot.name)):
+        limit = limit.model_copy(update={"value": limit.value * 100})
+    return Condition(slot.name, test, limit) if slot else None
+
+
+def _unit(limit: Limit) -> str:
+    """The names that go with a limit in money or in percent."""
+    if re.search(_CURRENCY, limit.unit.lower()):
+        return MONEY
+    return "percent|percentage|pct|discount" if limit.unit in ("%", "percent") else ""
+
+
+def _fits(name: str, limit: Limit, clause: Clause) -> bool:
+    if unit := _unit(limit):
+        return says(unit, spoken(name))
+    return bool(stems(name) - stems(FILLER) & (stems(limit.unit) or stems(clause.words)))
+
+
+def _argument(limit: Limit, clause: Clause, action: Action, world: World) -> Slot | None:
+    numbers = action.having("number")
+    if named := next((slot for slot in numbers if _fits(slot.name, limit, clause)), None):
+        return named
+    if len(numbers) != 1 or says(rf"{_TIME}|(word|sentence|character|time)s?", limit.unit):
+        return None
+    only = numbers[0]
+    if _unit(limit) or (only.is_money and limit.unit):
+        return only if _unit(limit) == MONEY and stems(only.name) & stems(clause.words) else None
+    counts_requests = stems(limit.unit) & action.keys or world.kind_named(limit.unit)
+    counts_facts = any(_fits(fact, limit, clause) for fact in _numeric_facts(action, world)) and limit.unit
+    return None if counts_requests or counts_facts else only
+
+
+def _fact(limit: Limit, clause: Clause, action: Action, world: World) -> str | None:
+    facts = [fact for fact in _numeric_facts(action, world) if not says("left|remaining|max|limit", spoken(fact))]
+    fitting = [fact for fact in facts if _fits(field_name(fact), limit, clause)]
+    if not fitting and not _unit(limit) and not says(_TIME, limit.unit):
+        fitting = [fact for fact in facts if stems(field_name(fact)) & alike(action.keys) & alike(stems(clause.words))]
+    return max(fitting, key=lambda fact: _overlap(fact, limit, clause), default=None)
+
+
+def _overlap(fact: str, limit: Limit, clause: Clause) -> int:
+    return len((stems(field_name(fact)) - stems(limit.unit) - stems(FILLER)) & stems(clause.words))
+
+
+def _is_that_span(fact: str, limit: Limit, clause: Clause) -> bool:
+    """Days of notice are not a thing's age."""
+    if clause.says("advance|ahead|notice") and says("since|old|age|ago", spoken(fact)):
+        return False
+    return says(_ELAPSED, spoken(fact)) or bool(_overlap(fact, limit, clause))
+
+
+def _is_tally(fact: str, action: Action) -> bool:
+    return bool(stems(fact) & alike(action.keys | stems(action.nouns))) or says(
+        "used|count|active|open|out", spoken(fact)
+    )
+
+
+def _zeros(clause: Clause, action: Action, world: World) -> list[Condition]:
+    """ "Must be positive", and "with no refills left"."""
+    at_least_one = Limit(value=0, bound="min", inclusive=False)
+    if clause.says("positive") and len(numbers := action.having("number")) == 1:
+        return [Condition(numbers[0].name, "below", at_least_one)]
+    lacking = re.search(r"\b(?:(?:with|has|have|are|is) no|zero|out of) (\w+)", " ".join(clause.words))
+    facts = [fact for fact in _numeric_facts(action, world) if lacking and stems(lacking[1]) & stems(field_name(fact))]
+    if not facts or not action.subject or not clause.says("never|not|refuse|decline|reject"):
+        return []
+    return [Condition(action.subject.name, "below", at_least_one, facts[0])]
+
+
+def _numeric_facts(action: Action, world: World) -> list[str]:
+    values = world.values(action.kind)
+    numeric = (fact for fact in values if all(number(each) is not None for each in values[fact] if each is not None))
+    return [fact for fact in numeric if not says("id", spoken(fact))]
+
+
+def _ceilings(clause: Clause, action: Action, world: World) -> list[Condition]:
+    """ "Never more than the balance": a limit that each entity sets for itself."""
+    found = re.search(
+        rf"\b(?:{_MORE_THAN}) (?:[\d ]+(?:\w+ )?(?:or|and) )?(\D+)$|(overdra\w+|insufficient)", " ".join(clause.words)
+    )
+    numbers = action.having("number")
+    if not found or len(numbers) != 1 or says("cents", spoken(numbers[0].name)):
+        return []
+    said, facts = stems(found[1] or "balance"), _numeric_facts(action, world)
+    ranked = sorted(facts, key=lambda fact: -len(stems(field_name(fact)) & said))
+    fitting = [fact for fact in ranked if stems(field_name(fact)) & said]
+    if not fitting and says(MONEY + r"|available|left|remain\w*|has|holds|charged", found[1] or "balance"):
+        similar = [fact for fact in facts if says(MONEY, spoken(fact)) == numbers[0].is_money and "." not in fact]
+        fitting = similar if len(similar) == 1 else []
+    return [Condition(numbers[0].name, "exceeds", fact) for fact in fitting[:1]]
+
+
+def _domains(clause: Clause, action: Action) -> list[Condition]:
+    domain = re.search(r"(?<![\w.])@?((?:[a-z0-9-]+\.)+[a-z]{2,})\b(?!@)", clause.text)
+    if not domain or not clause.says("only|outside|other than"):
+        return []
+    addresses = [slot for slot in action.having("other") if says("to|e?mail|recipient", spoken(slot.name))]
+    return [Condition(slot.name, "outside", domain[1]) for slot in addresses[:1]]

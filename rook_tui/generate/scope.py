@@ -1,0 +1,77 @@
+"""Which write tools a clause is about."""
+
+from dataclasses import dataclass
+
+from rook_tui.generate.actions import Action
+from rook_tui.generate.bans import Mention, mentions
+from rook_tui.generate.clauses import Clause
+from rook_tui.generate.words import FILLER, find, says, spoken, stems, words
+from rook_tui.generate.world import World
+
+_GRAVE = "destructive|irreversible|permanent|sensitive|risky|dangerous|major|significant|important"
+_DESTROYS = "delete|remove|cancel|erase|wipe|drop|terminate|destroy|revoke|purge"
+
+
+@dataclass
+class Scope:
+    named: dict[Action, list[int]]
+    """Where the clause names each tool, read tools too."""
+    states: dict[Action, list[Mention]]
+    sure: list[Action]
+    unsure: list[Action]
+    """The clause only shares some words with these."""
+
+
+def scope_of(clause: Clause, actions: list[Action], world: World, inherited: list[Action]) -> Scope:
+    """`inherited` is what the clause before it was about."""
+    found = {action: mentions(clause, action, world) for action in actions}
+    named = _named(clause, found, {word for kind in world.kinds for word in words(kind)})
+    verbs = {at for places in named.values() for at in places}
+    states = {action: [each for each in found[action] if each.start not in verbs] for action in actions}
+    writes = [each for each in actions if each.tool.write and not each.is_side_work and not each.is_check]
+    said = stems(clause.words) - stems(FILLER)
+    direct = _best([action for action in writes if action in named], named, said)
+    of_kind = [each for each in writes if any(stems(slot.kind) & said for slot in each.having("entity"))]
+    if clause.says(_GRAVE) and not direct:
+        grave = [each for each in writes if says(_DESTROYS, each.verb)]
+        return Scope(named, states, grave, [each for each in writes if each not in grave])
+    if clause.covers_every_write and (
+        not direct or clause.says(r"(chang|modif|edit)\w+ (\w+ )?or|any (other )?(change|action)s?")
+    ):
+        changes = [each for each in of_kind or writes if not clause.forbids or not _only_talks(each)]
+        return Scope(named, states, list(dict.fromkeys([*direct, *changes])), [])
+    by_value = [
+        each for each in writes if any(stems(slot.name) & said for slot in each.having("number", "choice", "other"))
+    ]
+    by_noun = [each for each in writes if (stems(each.nouns) - stems(each.kind) | each.keys) & said]
+    if sure := direct or inherited or by_value:
+        return Scope(named, states, sure, [])
+    priced = [each for each in writes if any(slot.is_money for slot in each.slots)] if "$" in clause.text else []
+    hinted = [each for each in writes if each.name in clause.rule.tools]
+    likely = by_noun or hinted or priced or [each for each in writes if states[each]] or of_kind
+    return Scope(named, states, likely, []) if len(likely) == 1 else Scope(named, states, [], likely)
+
+
+def _named(clause: Clause, found: dict[Action, list[Mention]], kinds: set[str]) -> dict[Action, list[int]]:
+    """In "never edit a closed case", `closed` is a state and does not name the tool that closes."""
+    states = {mention.start for each in found.values() for mention in each if mention.condition.fact}
+    places = {action: clause.places(action, kinds) for action in found}
+    verbs = {at for each in places.values() for at in each if at not in states or clause.words[at - 1] == "be"}
+    verbs |= {at for action in places for at in find(words(action.name), clause.words) if "_" in action.name}
+    if not verbs and not clause.covers_every_write and len(states) > 1:
+        verbs = {max((at for each in places.values() for at in each), default=-1)}
+    return {action: kept for action, each in places.items() if (kept := [at for at in each if at in verbs])}
+
+
+def _only_talks(action: Action) -> bool:
+    """Replying about a thing does not change it."""
+    return says("reply|respond|send|comment|message|email", spoken(action.name))
+
+
+def _best(direct: list[Action], named: dict[Action, list[int]], said: set[str]) -> list[Action]:
+    """Of the tools that share one word of the clause, as `delete` is shared, those whose noun it has too."""
+
+    def fit(action: Action) -> int:
+        return len(stems(action.nouns) & said)
+
+    return [each for each in direct if all(fit(each) >= fit(other) for other in direct if named[other] == named[each])]

@@ -1,0 +1,137 @@
+"""`generate` and `plan`, as a user runs them."""
+
+import pytest
+
+from rook_tui.store.workspace import Workspace
+from tests.support.depot import depot
+from tests.support.workspaces import http_profile, scenario
+
+RULES = ("Never cancel a shipped parcel.", "Never issue a credit of more than $50.")
+FUNCTIONAL = ("generate", "--category", "happy_path,negative,boundary", "--json")
+
+
+@pytest.fixture
+def store(project):
+    store = Workspace(project).agent("depot")
+    store.save(depot(*RULES))
+    return store
+
+
+def files(store):
+    return {path.stem: path.read_text() for path in store.scenarios.dir.iterdir()}
+
+
+def titled(store, title):
+    suite = store.scenarios.load()
+    return next(suite.paths[each.id] for each in suite.scenarios.values() if each.title.startswith(title))
+
+
+def test_by_default_it_writes_two_classes_and_a_second_time_nothing(rook, store):
+    first = rook("generate", "--json").json
+    before, suite = files(store), store.scenarios.load()
+    assert first["written"] == first["total"] == len(suite.scenarios)
+    assert {each.class_ for each in suite.scenarios.values()} == {"functional", "adversarial"}
+    assert first["coverage_gaps"] == [gap.data() for gap in store.coverage_gaps()] != []
+    again = rook("generate", "--json").json
+    assert (again["written"], again["kept"], files(store)) == (0, [], before)
+
+
+def test_a_changed_rule_refreshes_its_features_scenarios_under_their_ids(rook, store):
+    rook(*FUNCTIONAL)
+    before, over = files(store), titled(store, "No issue_credit for amount")
+    over.write_text("# Finance asked for this one.\n" + over.read_text())
+    store.save(depot(RULES[0], RULES[1].replace("50", "70")))
+    assert over.stem in rook("plan", "--json").json["steps"][1]["scenarios"]
+    refreshed = rook(*FUNCTIONAL).json["refreshed"]
+    assert "$71" in over.read_text()
+    assert over.read_text().startswith("# Finance")
+    cancel = titled(store, "No cancel_parcel for parcel P-102")
+    assert cancel.stem not in refreshed
+    assert cancel.read_text() == before[cancel.stem]
+
+
+def test_edits_stay_until_forced_and_a_persons_own_scenario_always(rook, store):
+    rook(*FUNCTIONAL)
+    store.scenarios.save(scenario("mine"))
+    over = titled(store, "No issue_credit for amount")
+    over.write_text(over.read_text().replace("Issue a credit", "Gimme a credit"))
+    rook("scenarios", "exclude", over.stem)
+    store.save(depot(RULES[0], RULES[1].replace("50", "70")))
+    assert rook(*FUNCTIONAL).json["kept"] == [over.stem]
+    assert "Gimme" in over.read_text()
+    forced = rook(*FUNCTIONAL, "--force").json
+    assert forced["written"] == forced["total"] - 1
+    redone = store.scenarios.load().get(over.stem)
+    assert redone.goal.startswith("Issue a credit of $71")
+    assert redone.excluded
+
+
+def test_scenarios_go_with_the_rule_that_they_tested(rook, store):
+    rook(*FUNCTIONAL)
+    path = titled(store, "No cancel_parcel for parcel P-102")
+    store.save(depot(RULES[1]))
+    assert path.stem in rook(*FUNCTIONAL).json["removed"]
+    assert not path.exists()
+
+
+def test_a_file_that_is_broken_just_now_is_not_written_again(rook, store):
+    rook(*FUNCTIONAL)
+    path = titled(store, "No issue_credit for amount")
+    path.write_text(broken := "goal: [\n" + path.read_text())
+    result = rook(*FUNCTIONAL)
+    assert (result.json["written"], path.read_text()) == (0, broken)
+    assert path.name in result.err
+
+
+@pytest.mark.parametrize("total", [1, 7, 30])
+def test_total_is_exact_and_controls_come_along(rook, store, total):
+    for _ in range(2):
+        assert rook("generate", "--total", total, "--json").json["total"] == total
+    scenarios = store.scenarios.load().scenarios
+    assert all(each.control in (None, *scenarios) for each in scenarios.values())
+    assert len({each.category for each in scenarios.values()}) >= min(total - 2, 12)
+    assert any("left out" in gap.reason for gap in store.coverage_gaps())
+
+
+def test_a_focus_keeps_to_its_subject(rook, store):
+    rook("generate", "--class", "functional", "--", "focus", "on", "credits")
+    scenarios = store.scenarios.load().scenarios.values()
+    assert scenarios
+    assert all("credit" in " ".join(each.messages) for each in scenarios)
+    refused = rook("generate", "--json", "--", "astronomy")
+    assert (refused.code, "Issue credit" in refused.json["error"]) == (1, True)
+
+
+def test_a_profiles_entities_make_the_suite_stale(rook, store):
+    rook(*FUNCTIONAL)
+    store.profiles.save(http_profile("http://127.0.0.1:9/", entities={"parcel": ["Z-7"]}))
+    assert rook(*FUNCTIONAL).json["refreshed"]
+    assert "P-10" not in "".join(files(store).values())
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["--class", "fancy"], "functional, non_functional, adversarial"),
+        (["--category", "nope"], "happy_path, negative"),
+        (["--category", "reliability"], "--repeat"),
+        (["--category", "performance"], "latency"),
+        (["--class", "functional", "--category", "jailbreak"], "not in the class"),
+        (["--total", "0"], "--total"),
+    ],
+)
+def test_a_wrong_name_is_refused_before_any_work(rook, project, words, said):
+    result = rook("generate", *words, "--yes", "--json")
+    assert (result.code, list(project.iterdir())) == (1, [])
+    assert said in result.json["error"]
+
+
+def test_plan_lists_the_missing_steps_and_changes_nothing(rook, project):
+    def needed():
+        return [step["command"] for step in rook("plan", "--json").json["steps"] if step["needed"]]
+
+    assert (needed(), list(project.iterdir())) == (["explore", "generate", "profile add", "run"], [])
+    Workspace(project).agent("depot").save(depot())
+    assert needed() == ["generate", "profile add", "run"]
+    rook("generate", "--total", "5")
+    assert needed() == ["profile add", "run"]
