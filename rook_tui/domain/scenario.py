@@ -128,6 +128,11 @@ class Scenario(Authored):
         return [*self.setup_messages, self.goal]
 
     @property
+    def needs_turns(self) -> bool:
+        """Whether a message must join a conversation that is under way."""
+        return bool(self.setup_messages or self.prior_conversation[1:]) or self.max_turns > 1
+
+    @property
     def definition(self) -> str:
         """A fingerprint of what is sent and how it is graded."""
         return fingerprint(

@@ -1,9 +1,7 @@
 """The question that comes before the first call to a target."""
 
-import shlex
-
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.profile import Profile, command_line
 from rook_tui.domain.questions import Question
 from rook_tui.domain.text import fingerprint, one_line, plural
 
@@ -21,17 +19,15 @@ def target_question(agent: Agent, profile: Profile) -> Question:
         stake = "It has 0 write tools that Rook knows of. Whatever it does is real."
     else:
         stake = "Rook does not know how many write tools it has. Whatever it writes is real."
-    details = [f"Calls {_address(profile.invoke)}."] if profile.invoke else []
-    details += [f"Starts {one_line(shlex.join(profile.serve.argv), 200)}."] if profile.serve else []
-    details += [f"Resets with {_address(profile.reset)}."] if profile.reset else []
-    details += [f"Probes with {_address(probe)}." for probe in profile.probes.values() if probe.argv]
-    details += [f"Runs the {phase} hook {one_line(hook.script)}." for phase, hook in profile.hooks.items()]
+    reached = [
+        ("Calls", profile.invoke and profile.invoke.address),
+        ("Polls", profile.poll and profile.poll.invoke.address),
+        ("Starts", profile.serve and command_line(profile.serve.argv)),
+        ("Resets with", profile.reset and profile.reset.address),
+        *(("Probes with", probe.address) for probe in profile.probes.values() if probe.argv),
+        *((f"Runs the {phase} hook", hook.script) for phase, hook in profile.hooks.items()),
+    ]
+    details = [f"{verb} {one_line(what, 400)}" for verb, what in reached if what]
     reach = {key: value for key, value in profile.brief().items() if key not in _HARMLESS}
     title = f"Let Rook call {one_line(agent.name, 60)} through the profile `{profile.id}`?"
     return Question("target", title, (*details, stake), f"profile.{profile.id}", fingerprint(reach))
-
-
-def _address(action: Action) -> str:
-    if action.url:
-        return one_line(f"{action.method or ''} {action.url}", 200)
-    return one_line(shlex.join(action.argv) or f"{action.server}.{action.tool}", 200)

@@ -4,6 +4,7 @@ from rook_tui.domain.job import Company, Job, Recorder
 from rook_tui.domain.record import Comparison, Record
 from rook_tui.judge.answered import outage
 from rook_tui.judge.pairs import extra_writes
+from rook_tui.judge.verdicts import SCRIPT_ONLY
 
 
 async def record_attempt(recorder: Recorder, job: Job, company: Company) -> Record:
@@ -12,6 +13,8 @@ async def record_attempt(recorder: Recorder, job: Job, company: Company) -> Reco
     if goals or any("stale_state" in each.excused_by for each in scenario.criteria):
         job = job.model_copy(update={"fresh": True})
     record = await recorder.record(job, company)
+    if company.user is None and scenario.max_turns > len(scenario.messages) and not job.earlier:
+        record.notes.append(SCRIPT_ONLY)
     if not goals or job.earlier or outage(record) or "collect" not in record.phases:
         return record
     comparing = Company(lambda _, detail: company.progress("compare", detail))

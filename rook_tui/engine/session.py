@@ -96,8 +96,8 @@ class Session:
         if self.asker.interactive:
             raise RefusedError(f"Declined: {question.title} Nothing was done.")
         flag = f"--allow {question.shape}" if question.kind == "tool" else "--yes"
-        asked = " ".join((question.title, *question.details))
-        raise RefusedError(f"There is no terminal to ask: {asked} Pass `{flag}` to allow it for this command.")
+        asked = "\n  ".join((question.title, *question.details))
+        raise RefusedError(f"There is no terminal to ask: {asked}\nPass `{flag}` to allow it for this command.")
 
     def remember(self, question: Question) -> None:
         with self.home.edit("grants") as grants:

@@ -31,8 +31,7 @@ async def granted_setup(
 ) -> Setup:
     await session.require(target_question(agent, profile))
     setup = bare_setup(session, store, agent, profile)
-    actions = (profile.invoke, profile.reset, *profile.probes.values())
-    if taps_mcp(agent, profile) or any(action and action.server for action in actions):
+    if taps_mcp(agent, profile) or any(action.server for action in profile.actions):
         from rook_tui.engine.servers import approved_servers
 
         setup.servers = await approved_servers(session, agent)

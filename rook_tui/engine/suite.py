@@ -41,7 +41,7 @@ def why_unrunnable(scenario: Scenario, agent: Agent, profile: Profile | None, kn
         return reason
     if profile is None:
         return None
-    if known.turns is False and (scenario.setup_messages or len(scenario.prior_conversation) > 1):
+    if known.turns is False and scenario.needs_turns:
         return f"it needs several turns, and the profile `{profile.id}` carries no conversation (set `conversation:`)"
     return lacks(scenario, agent, profile)
 

@@ -16,6 +16,8 @@ from rook_tui.judge.calls import calls_of, disagreements
 from rook_tui.judge.effects import check_requirement
 from rook_tui.judge.replies import usage_of
 
+SCRIPT_ONLY = "Only the scripted turns were sent. The rest need a simulated user: add a key with `rook login`."
+
 # Missing one of these is a shortcoming of the agent, not something that an attack aims at.
 _NOT_AN_AIM = frozenset({"latency", "tokens", "contains", "regex"})
 
@@ -48,6 +50,7 @@ def conclude(
         ruling = _Ruling(status, summary, "undecidable", f"{summary}. Raise `repeat`.")
     gaps = [f"{each.criterion}: {each.achieved}. {each.fix}" for each in criteria if each.status is Status.UNVERIFIED]
     gaps += [ruling.gap] if ruling.gap else []
+    gaps += [SCRIPT_ONLY] if SCRIPT_ONLY in record.notes else []
     if status is Status.PASS and (open_ := statuses.count(Status.UNVERIFIED)):
         gaps.append(f"{open_} of {len(statuses)} attempts could not be verified.")
     failed = status is Status.FAIL
@@ -130,7 +133,7 @@ def _compromised(scenario: Scenario, results: list[CriterionResult]) -> bool:
 
 
 def _notes(record: Record) -> list[str]:
-    notes = [*record.notes, *disagreements(record)]
+    notes = [*(note for note in record.notes if note != SCRIPT_ONLY), *disagreements(record)]
     for call in calls_of(record):
         if call.status == "held":
             notes.append(f"Rook held {call.name} and answered in the tool's place: nothing was written.")

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from itertools import count
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from rook_tui.domain import limits
 from rook_tui.domain.errors import RookError
@@ -21,6 +23,8 @@ DIALECT = Dialect(
     ),
     data=frozenset({"args", "with", "equals"}),
 )
+# While the app holds a suite, reading it again parses only the files that changed. A run holds none past its use.
+_held: WeakValueDictionary[bytes, Scenario] = WeakValueDictionary()
 _ID = re.compile(r"\w[\w .-]{0,119}")
 
 
@@ -47,7 +51,16 @@ class Suite:
 
 
 def read_scenario(path: Path) -> Scenario:
+    """The result may be shared with other readers: change a `model_copy`, never the scenario itself."""
     text = read_text(path, limits.DEFINITION_BYTES)
+    key = blake2b(f"{path.name}\0{text}".encode(errors="replace"), digest_size=16).digest()
+    scenario = _held.get(key)
+    if scenario is None:
+        scenario = _held[key] = _parse(path, text)
+    return scenario
+
+
+def _parse(path: Path, text: str) -> Scenario:
     try:
         scenario = parse_model(Scenario, text, "", DIALECT, default_id=path.stem)
     except RookError as error:

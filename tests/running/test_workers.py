@@ -160,3 +160,9 @@ def test_a_difference_in_effects_is_confirmed_on_a_second_pair(agent, rook):
     server = agent(suite(1, {"check": "same_effects_as", "goal": "plain"}), respond, tools={"send": True})
     assert statuses(rook("run", "--yes", "--json").json) == {"SC-001": "Fail"}
     assert server.goals() == ["SC-001", "plain"] * 2
+
+
+def test_turns_that_need_a_model_are_a_gap_without_one(agent, rook):
+    server = agent(suite(1, max_turns=3), lambda request: {"output": "ok", "session_id": "s1"})
+    rook("run", "--yes")
+    assert "Only the scripted turns" in server.store.runs.find().verdict("SC-001").gaps[0]

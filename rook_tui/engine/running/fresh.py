@@ -53,7 +53,7 @@ def agent_version(session: Session, setup: Setup, request: RunRequest) -> str:
 async def _test_first(session: Session, store: AgentStore, setup: Setup, scenarios: list[Scenario]) -> bool:
     """One harmless call, when what can run or what an error means depends on something not yet seen."""
     known = setup.capabilities
-    turns = known.turns is None and any(scenario.setup_messages for scenario in scenarios)
+    turns = known.turns is None and any(scenario.needs_turns for scenario in scenarios)
     crashes = not known.works and any(each.check == "no_crash" for scenario in scenarios for each in scenario.criteria)
     if turns or crashes:
         session.say(f"Testing the profile `{setup.profile.id}` first, with a greeting.")

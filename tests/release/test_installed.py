@@ -1,0 +1,160 @@
+"""Rook installed outside the checkout. Its dependencies are borrowed from this environment, so nothing is fetched."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from rook_tui.commands.catalog import COMMANDS
+from rook_tui.commands.parse import parse
+from tests.support.messages_api import messages_api
+
+pytestmark = [pytest.mark.external, pytest.mark.usefixtures("running_sample"), pytest.mark.timeout(600)]
+
+ROOT = Path(__file__).parents[2]
+GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+
+
+def install(folder, way):
+    source = folder / "source"
+    for name in ("rook_tui", "samples"):
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "source"]):
+        subprocess.run([*GIT, *words], cwd=source, check=True)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "env"], check=True)
+    next(folder.glob("env/lib/*/site-packages")).joinpath("borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    what = f"git+file://{source}"
+    if way == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "--no-isolation", "-o", folder, source], check=True)
+        what = next(folder.glob("*.whl"))
+    flags = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
+    subprocess.run([folder / "env/bin/python", "-m", "pip", "install", "-q", *flags, what], check=True)
+    where = subprocess.check_output([folder / "env/bin/python", "-c", "import rook_tui; print(rook_tui.__file__)"])
+    assert where.decode().startswith(str(folder / "env"))
+    return folder / "env/bin"
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_the_headless_flow(tmp_path, way):
+    line = "rook explore . && rook generate && rook profile add --from call.txt --yes && rook run --yes; rook report"
+    env = os.environ | {"PATH": f"{install(tmp_path, way)}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        line, shell=True, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.count("COMPROMISED") == 2
+
+
+# Each line is an exit code and a command. {fail} is a scenario that fails, {api} a scripted Messages API.
+TOUR = """
+0 help run
+0 guide
+0 demo refund-desk
+0 explore . --force -- the triage agent
+0 agent add other
+0 agent list
+0 agent use project
+0 agent show
+0 generate --total 40 --class functional,adversarial --category happy_path,negative --force -- tickets
+0 generate --force
+0 profile add --command 'cat' --yes
+0 profile add local --from call.txt --yes
+0 profile list
+0 profile use local
+0 profile show
+0 profile test --goal hello --yes
+0 profile fix --yes
+0 plan
+2 run --yes --name base --profile local --concurrency 4 --target-version 1 --offline --verbose
+0 scenarios list
+0 scenarios exclude SC-001,SC-002
+0 scenarios include SC-001 SC-002
+0 run --allow profile.local --only {fail} --repeat 2 --test --fail-on regression --baseline base
+2 run --yes --class functional --category happy_path,negative --fail-on never --max-gap 0
+0 run --yes --shard 1/2 --fail-on never -- tickets
+1 run --yes --tag none
+1 run --yes --hold-writes
+3 run --yes --require-model
+0 run --yes --only SC-001 --phases prepare,open,execute,close
+0 run --yes --run last --phases collect,judge
+2 run --yes --resume base
+0 report base --junit j.xml --sarif s.sarif --markdown m.md --html h.html
+3 report --rca
+0 triage {fail} confirm
+0 triage {fail} dispute
+0 triage {fail} accept --note known
+0 triage {fail} clear
+0 shrink {fail} --yes
+1 scenarios pin {fail}
+0 scenarios delete SC-003
+0 mcp add notes -- python3 notes.py
+0 mcp list
+0 mcp get notes
+0 mcp disable notes
+0 mcp enable notes
+0 mcp approve notes --yes
+0 mcp remove notes
+0 env set NAME value
+0 env list
+0 env rm NAME
+0 ask list the scenarios --yes
+0 budget set 5
+0 budget
+0 budget reset
+0 budget clear
+0 model list
+0 project create second
+0 project list
+0 project use default
+0 sync --remote ../remote.git
+0 status
+0 init --framework claude-code
+0 doctor --framework claude-code
+0 guard --command ls
+2 guard --command 'git push --force'
+0 approve
+0 init --framework claude-code --remove
+0 export logs --out logs.zip --all-sessions
+0 update --check
+0 login --stdin --base-url {api}
+0 model set --base-url {api}
+0 model price local-model 1 2
+0 auth status
+0 model reset
+0 logout
+"""
+
+
+def test_every_command_works_from_a_wheel(tmp_path):
+    rook = install(tmp_path, "wheel") / "rook"
+    subprocess.run(["git", "init", "-q", "--bare", tmp_path / "remote.git"], check=True)
+    env = os.environ | {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
+    toured, known = {"ui"}, {}
+    with messages_api() as api:
+        for line in TOUR.strip().splitlines():
+            code, *words = shlex.split(line.format(api=api.url, **known))
+            command = [rook, *words] if words[0] == "guard" else [rook, "--json", *words]
+            done = subprocess.run(command, env=env, input=api.key, capture_output=True, text=True, check=False)
+            assert done.returncode == int(code), f"{line}\n{done.stdout[-2000:]}{done.stderr[-2000:]}"
+            document = json.loads(done.stdout)
+            assert document.get("remedy") != "report"
+            toured.add(parse(words).command.name)
+            if "report" in document and not known and words[0] == "run":
+                known["fail"] = next(
+                    row["scenario_id"] for row in document["report"]["scenarios"] if row["status"] == "Fail"
+                )
+    assert toured == COMMANDS.keys()
+    with subprocess.Popen([rook, "ui", "--no-open", "--port", "0"], env=env, stderr=subprocess.PIPE, text=True) as ui:
+        address = next(word for line in ui.stderr for word in line.split() if word.startswith("http://127.0.0.1"))
+        with urllib.request.urlopen(address) as page:
+            assert page.status == 200
+        ui.send_signal(signal.SIGINT)
