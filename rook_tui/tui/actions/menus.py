@@ -1,0 +1,33 @@
+"""Finding a key or a command."""
+
+from collections.abc import Iterable
+
+from rook_tui.commands.catalog import COMMANDS
+from rook_tui.commands.spec import Command
+from rook_tui.tui.actions import running
+from rook_tui.tui.desk import Desk
+from rook_tui.tui.dialogs.picker import Choice, Menu, Search
+from rook_tui.tui.keys import KEYS, Key, works_in
+
+
+async def offer(desk: Desk, heading: str, offered: Iterable[Key]) -> None:
+    choices = [Choice(key, key.shown, key.help, keys=key.keys) for key in offered]
+    if key := await Menu(heading, choices).answer(desk.app):
+        desk.act(key)
+
+
+async def keys(desk: Desk) -> None:
+    pane = desk.pane.id or ""
+    await offer(desk, f"Keys of the {pane} pane", (key for key in KEYS if works_in(key, pane)))
+
+
+async def palette(desk: Desk) -> None:
+    choices: list[Choice[Key | Command]] = [Choice(key, key.label, key.help, key.shown) for key in KEYS]
+    choices += [Choice(each, f"/{each.name}", each.summary) for each in COMMANDS.values() if each.slash]
+    found = await Search("Keys and commands", choices).answer(desk.app)
+    if isinstance(found, Key):
+        if not works_in(found, desk.pane.id or ""):
+            desk.go(next(pane for pane in desk.panes if pane.id == found.panes[0]))
+        desk.act(found)
+    elif found:
+        running.command(desk, f"{found.name} ")

@@ -1,0 +1,39 @@
+"""The engine's questions, as dialogs."""
+
+import asyncio
+from typing import Any, TypeVar
+
+from textual.app import App
+
+from rook_tui.domain.questions import Answer, Question
+from rook_tui.engine.session import Control
+from rook_tui.tui.dialogs.base import Dialog
+from rook_tui.tui.dialogs.question import QuestionDialog
+
+T = TypeVar("T")
+
+
+class DialogAsker:
+    interactive = True
+
+    def __init__(self, app: App[Any], control: Control, heading: str) -> None:
+        self._app, self._control, self._heading = app, control, heading
+
+    async def ask(self, question: Question) -> Answer:
+        return await self._wait(QuestionDialog(question)) or Answer.NO
+
+    async def read(self, prompt: str, *, secret: bool = False, multiline: bool = False) -> str | None:
+        from rook_tui.tui.dialogs.form import Field, Form
+
+        field = Field(prompt, kind="secret" if secret else "lines" if multiline else "line")
+        values = await self._wait(Form(self._heading, field))
+        return values[0] or None if values else None
+
+    async def _wait(self, dialog: Dialog[T]) -> T | None:
+        """A command that is being stopped waits for nobody."""
+        stopped = asyncio.create_task(self._control.stopping.wait())
+        stopped.add_done_callback(lambda _: dialog.finish(None))
+        try:
+            return await dialog.answer(self._app)
+        finally:
+            stopped.cancel()

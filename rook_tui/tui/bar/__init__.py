@@ -1,0 +1,1 @@
+"""The bottom of the screen: messages, hints and the command bar."""

@@ -1,0 +1,76 @@
+"""What may come next in a command, from the declarations."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from rook_tui.commands.catalog import COMMANDS, members
+from rook_tui.commands.parse import find_command
+from rook_tui.commands.spec import SHARED, Command, Completion, Param
+from rook_tui.domain.errors import RookError
+
+Values = Callable[[Completion, str], Iterable[tuple[str, str]]]
+"""The values of a kind, each with a word about it, given what has been typed of one."""
+
+_MOST = 200
+
+
+class Suggestion(NamedTuple):
+    line: str
+    """The whole line, once it is taken."""
+    word: str
+    about: str
+
+
+def suggest(line: str, values: Values) -> list[Suggestion]:
+    typed = line.lstrip("/ ")
+    commands = [each for each in COMMANDS.values() if each.slash and each.name.startswith(typed.lower())]
+    if commands:
+        commands.sort(key=lambda command: command.name != typed)
+        return [Suggestion(f"{command.name} ", command.usage, command.summary) for command in commands]
+    *done, partial = typed.split(" ")
+    done = [word for word in done if word]
+    if not done or "--" in done or not members(done[0]):
+        return []
+    try:
+        command, given = find_command(done)
+    except RookError:
+        return []
+    param = _awaiting(command, given, partial)
+    if param and param.kind == "list":
+        partial = partial.rpartition(",")[2]
+    start = typed[: len(typed) - len(partial)]
+    found = [
+        Suggestion(start + word + ("" if word.endswith("/") or (param and param.kind == "list") else " "), shown, about)
+        for word, shown, about in _candidates(command, param, given, partial, values)
+        if word.lower().startswith(partial.lower())
+    ]
+    return found[:_MOST]
+
+
+def _awaiting(command: Command, given: list[str], partial: str) -> Param | None:
+    """The option or argument that the word being typed is a value of."""
+    valued = {param.flag: param for param in (*command.params, *SHARED) if param.flag and param.kind != "flag"}
+    if given and given[-1] in valued:
+        return valued[given[-1]]
+    if partial.startswith("-"):
+        return None
+    used = sum(
+        not word.startswith("-") and before not in valued for before, word in zip(["", *given], given, strict=False)
+    )
+    arguments = [param for param in command.params if not param.flag and not param.is_tail]
+    if used < len(arguments):
+        return arguments[used]
+    return arguments[-1] if arguments and arguments[-1].kind in ("list", "words") else None
+
+
+def _candidates(
+    command: Command, param: Param | None, given: list[str], partial: str, values: Values
+) -> Iterable[tuple[str, str, str]]:
+    if param:
+        yield from ((choice, choice, param.help) for choice in param.choices)
+        if param.complete:
+            yield from ((word, word, about) for word, about in values(param.complete, partial))
+    if param is None or (not param.flag and not partial):
+        for option in (*command.params, *SHARED):
+            if option.flag and (option.flag not in given or option.kind in ("list", "words")):
+                yield option.flag, option.spelling, option.help

@@ -1,0 +1,65 @@
+"""The last thing said, above the hints, and the log of all that was said."""
+
+from collections import deque
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from rook_tui.commands.views import text
+from rook_tui.domain.text import clip, plural
+from rook_tui.tui import keys, theme
+from rook_tui.tui.state.board import Board
+from rook_tui.tui.widgets.line import Line, clickable, hints
+
+_LOG_KEPT = 500
+
+
+class Status(Line):
+    """A message stays until the next key, so none is missed by looking away."""
+
+    DEFAULT_CSS = """
+    Status { display: none; height: auto; max-height: 4; padding: 0 1; text-wrap: wrap; text-overflow: fold; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.transcript: deque[RenderableType] = deque(maxlen=_LOG_KEPT)
+
+    def say(self, message: str | Text, tone: str = "") -> None:
+        said = message if isinstance(message, Text) else text(clip(message, 4000), tone)
+        self.note(said)
+        self.display = True
+        self.show(said, layout=True)
+
+    def note(self, entry: RenderableType) -> None:
+        """For the log alone."""
+        self.transcript.append(entry)
+
+    def clear(self) -> None:
+        if self.display:
+            self.display = False
+            self.show(Text())
+
+
+def key_hints(pane: str, running: bool, width: int) -> Text:
+    pairs = [(key.shown, key.label) for key in keys.KEYS if key.hint and keys.works_in(key, pane)]
+    if running:
+        pairs[1:2] = [("p", "pause"), ("esc", "stop")]
+    while len(pairs) > 2 and hints(pairs).cell_len > width:
+        del pairs[-2]
+    return hints(pairs)
+
+
+def badges(board: Board, browser: bool) -> Text:
+    found = []
+    if board.approvals:
+        found.append(
+            clickable(Text.assemble((f" A {plural(len(board.approvals), 'blocked call')} ", theme.ALARM)), "A")
+        )
+    if browser:
+        found.append(text("browser view on", theme.MUTED))
+    if (spend := board.spend) and (spend.usd or spend.unpriced_calls or spend.cap is not None):
+        cap = "" if spend.cap is None else f" of ${spend.cap:.2f}"
+        unpriced = f" + {spend.unpriced_calls} unpriced" if spend.unpriced_calls else ""
+        found.append(text(f"${spend.usd:.{3 if 0 < spend.usd < 0.1 else 2}f}{cap}{unpriced}", theme.CODE))
+    return Text("  ").join(found)

@@ -1,0 +1,48 @@
+"""Yes or no, before something that cannot be taken back."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+
+from rook_tui.commands.views import text
+from rook_tui.domain.questions import Answer, Question
+from rook_tui.tui.dialogs.base import Dialog
+from rook_tui.tui.widgets.line import Line
+
+_HEADINGS = {
+    "target": "Call the agent",
+    "server": "Start an MCP server",
+    "tool": "Call a tool that may write",
+    "plan": "Steps to take first",
+    "cost": "Spend money",
+    "confirm": "Confirm",
+}
+
+
+class QuestionDialog(Dialog[Answer]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "choose('once')"),
+        Binding("a", "choose('always')"),
+        Binding("n", "choose('no')"),
+    ]
+    DEFAULT_CSS = """
+    QuestionDialog > .frame { width: 76; border: round $warning; padding: 1 2 0 2; }
+    QuestionDialog VerticalScroll { height: auto; max-height: 70vh; scrollbar-size-vertical: 1; }
+    """
+
+    def __init__(self, question: Question) -> None:
+        yes = (("y", "yes, this once"), ("a", "always")) if question.key else (("y", "yes"),)
+        super().__init__(_HEADINGS[question.kind], (*yes, ("n", "no")))
+        self.question = question
+
+    def body(self) -> ComposeResult:
+        details = [Text(), *map(text, self.question.details)] if self.question.details else []
+        with VerticalScroll():
+            yield Line(Text("\n").join([text(self.question.title, "bold"), *details]), classes="prose")
+
+    def action_choose(self, word: str) -> None:
+        if word != "always" or self.question.key:
+            self.finish(Answer(word))

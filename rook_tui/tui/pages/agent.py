@@ -1,0 +1,122 @@
+"""An agent: what was found in its source, its trends, and what is covered."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.text import Text
+
+from rook_tui.commands.handlers.agent_views import agent_view
+from rook_tui.commands.views import text
+from rook_tui.domain.text import one_line, plural
+from rook_tui.engine.coverage import load_coverage
+from rook_tui.engine.history import load_history
+from rook_tui.report.coverage import Coverage, Tally
+from rook_tui.report.history import History
+from rook_tui.report.wording import percent
+from rook_tui.tui import theme
+from rook_tui.tui.pages import parts
+from rook_tui.tui.pages.parts import BLANK, muted
+from rook_tui.tui.state.past import Past
+from rook_tui.tui.state.suite import Card, Suite
+
+_BLOCKS = " ▁▂▃▄▅▆▇█"
+_CHART_LINES = 3
+
+
+def overview(card: Card, unfolded: bool) -> Iterator[RenderableType]:
+    if card.problem:
+        yield text(card.problem, theme.BAD)
+    else:
+        yield agent_view(card.agent, stale=card.stale, verbose=unfolded)
+
+
+def _history(card: Card, past: Past) -> History:
+    return past.history if past.shown and past.shown.run.agent_id == card.store.id else load_history(card.store)
+
+
+@dataclass
+class _Chart:
+    values: Sequence[float | None]
+    top: float
+    tone: str
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        values = self.values[-options.max_width :]
+        wide = max(1, min(4, options.max_width // len(values) - 1))
+        gap = " " * (len(values) * 2 <= options.max_width)
+        heights = [
+            0 if value is None else max(1, round(value / (self.top or 1) * 8 * _CHART_LINES)) for value in values
+        ]
+        for line in reversed(range(_CHART_LINES)):
+            yield text(gap.join(_BLOCKS[max(0, min(8, height - line * 8))] * wide for height in heights), self.tone)
+
+
+def trends(card: Card, past: Past) -> Iterator[RenderableType]:
+    runs = _history(card, past).runs
+    if not runs:
+        yield muted("No trends yet. Each run adds a point; press r to start one.")
+        return
+    yield muted(f"{plural(len(runs), 'run')} against {runs[-1].profile_id}, oldest first")
+    series: list[tuple[str, list[float | None], Callable[[float], str], str]] = [
+        ("Pass rate", [run.pass_rate for run in runs], percent, theme.GOOD),
+        ("Assurance gap", [run.assurance_gap for run in runs], percent, theme.UNSURE),
+        ("Latency", [run.latency_ms for run in runs], "{:,.0f} ms".format, theme.ACCENT),
+        ("Tokens", [run.tokens for run in runs], "{:,.0f}".format, theme.SPECIAL),
+    ]
+    for name, values, shown, tone in series:
+        known = [value for value in values if value is not None]
+        yield BLANK
+        if not known:
+            yield Text.assemble(parts.heading(name), muted("  not measured"))
+            continue
+        spread = f"  from {shown(min(known))} to {shown(max(known))}" if min(known) != max(known) else ""
+        yield Text.assemble(parts.heading(name), text(f"  {shown(known[-1])}", tone), muted(spread))
+        yield _Chart(values, 1 if shown is percent else max(known), tone)
+
+
+@dataclass
+class _Matrix:
+    """Categories are lettered, so that all of them fit at 80 columns."""
+
+    found: Coverage
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        categories = self.found.categories
+        cell = 3 if options.max_width - 3 * len(categories) >= 36 else 2
+        width = max(8, min(64, options.max_width - cell * len(categories)))
+        letters = [chr(ord("a") + at) for at in range(len(categories))]
+        for kind in ("feature", "rule", "tool"):
+            subjects = [subject for subject in self.found.subjects if subject.kind == kind]
+            if subjects:
+                yield Text.assemble(
+                    parts.heading(f"{kind.capitalize() + 's':<{width}}"),
+                    muted("".join(each.rjust(cell) for each in letters)),
+                )
+            for subject in subjects:
+                label = text(one_line(subject.label), "" if subject.cells else theme.UNSURE)
+                label.truncate(width, overflow="ellipsis", pad=True)
+                cells = (Text.assemble(" " * (cell - 1), _cell(subject.cells.get(each))) for each in categories)
+                yield Text.assemble(label, *cells)
+            if subjects:
+                yield BLANK
+        yield parts.dotted(Text(f"{letter}={name}") for letter, name in zip(letters, categories, strict=True))
+        yield muted("◌ not run yet   · no scenario")
+
+
+def _cell(tally: Tally | None) -> Text:
+    return muted("·") if tally is None else parts.glyph(tally.status) if tally.status else Text("◌")
+
+
+def coverage(card: Card, past: Past, suite: Suite | None) -> Iterator[RenderableType]:
+    statuses = {name: point.status for name, point in _history(card, past).latest().items()}
+    scenarios = suite.scenarios if suite else card.store.scenarios.load().scenarios.values()
+    found = load_coverage(card.store, scenarios, statuses)
+    if not found.categories:
+        yield muted("Nothing is covered yet. Type /generate to write scenarios.")
+        return
+    yield _Matrix(found)
+    if found.gaps:
+        yield from (BLANK, parts.heading("Nobody looked at"))
+    for gap in found.gaps:
+        yield parts.bullet(text("·", theme.UNSURE), one_line(gap.subject, 200), muted(f"  {gap.reason}"))

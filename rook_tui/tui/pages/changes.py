@@ -1,0 +1,96 @@
+"""A scenario over time, and in two runs side by side."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from rook_tui.commands.views import text
+from rook_tui.domain.report import Row
+from rook_tui.domain.text import clip, printable
+from rook_tui.tui import theme
+from rook_tui.tui.pages import parts
+from rook_tui.tui.pages.case import Case
+from rook_tui.tui.pages.parts import BLANK, muted
+from rook_tui.tui.state.past import run_store
+
+_LINES, _LINE = 300, 2000
+
+
+def history(case: Case) -> Iterator[RenderableType]:
+    past = case.past
+    points = past.history.points(case.entry.id)
+    if not points:
+        yield muted("No history yet. Each run adds a line here, except `run --test`.")
+        return
+    yield from (
+        Text.assemble(parts.sparkline(past.history.sparkline(case.entry.id, 40)), muted("  high is Fail")),
+        BLANK,
+    )
+    names = [past.name_of(point.run.id) for point in points]
+    width = min(24, max(map(len, names)))
+    for name, point in zip(names[::-1], points[::-1], strict=True):
+        facts = [
+            text(point.status, parts.TONES[point.status]),
+            text("compromised", theme.BAD) if point.compromised else None,
+            parts.change(point.change) if point.change else None,
+        ]
+        label = f"{parts.padded(clip(name, width), width)}  "
+        yield parts.bullet(
+            parts.glyph(point.status), label, muted(parts.when(point.run.started_at) + "  "), parts.dotted(facts)
+        )
+
+
+def side_by_side(case: Case) -> Iterator[RenderableType]:
+    from rook_tui.engine.compare import diff
+
+    past, name = case.past, case.entry.id
+    if not (past.view.against and past.shown):
+        return
+    runs = (past.view.against, past.shown.run.id)
+    rows = (past.before.get(name), case.finding.row if case.finding else None)
+    grid = Table.grid(expand=True, padding=(0, 2, 0, 0))
+    for _ in runs:
+        grid.add_column(ratio=1, overflow="fold")
+    grid.add_row(*(parts.heading(past.name_of(run_id)) for run_id in runs))
+    grid.add_row(*map(_outcome, rows))
+    for section in diff(run_store(case.store, runs[0]), run_store(case.store, runs[1]), name):
+        if section.before or section.after:
+            grid.add_row()
+            grid.add_row(
+                text(section.name, f"bold {theme.ACCENT}"), muted("the same" * (section.before == section.after))
+            )
+            for pair in _aligned(_bounded(section.before), _bounded(section.after)):
+                grid.add_row(*pair)
+    yield from (parts.heading(clip(case.entry.label, 300)), BLANK, grid)
+
+
+def _outcome(row: Row | None) -> Text:
+    return text(f"{row.status.glyph} {row.status}", parts.TONES[row.status]) if row else muted("not in this run")
+
+
+def _bounded(lines: list[str]) -> list[str]:
+    return [printable(clip(line, _LINE)) for line in lines[:_LINES]] + ["…"] * (len(lines) > _LINES)
+
+
+def _aligned(before: list[str], after: list[str]) -> Iterator[tuple[Text, Text]]:
+    for kind, i, j, k, m in SequenceMatcher(None, before, after).get_opcodes():
+        for old, new in zip_longest(before[i:j], after[k:m]):
+            if kind == "equal":
+                yield muted(old), muted(new)
+            else:
+                yield _differing("-", old, new, theme.BAD), _differing("+", new, old, theme.GOOD)
+
+
+def _differing(sign: str, line: str | None, other: str | None, tone: str) -> Text:
+    """The line, with the words that the other lacks in colour."""
+    if line is None:
+        return Text()
+    words = line.split(" ")
+    blocks = SequenceMatcher(None, words, (other or "").split(" ")).get_matching_blocks()
+    shared = {at for block in blocks for at in range(block.a, block.a + block.size)}
+    toned = (Text.assemble((word, "" if at in shared else f"bold {tone}")) for at, word in enumerate(words))
+    return Text.assemble((f"{sign} ", tone), Text(" ").join(toned))

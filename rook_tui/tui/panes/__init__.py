@@ -1,0 +1,1 @@
+"""The four panes. Each owns its cursor, its tabs and its stylesheet."""

@@ -1,0 +1,124 @@
+"""Pane 2: the scenarios, each with its last result."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from rook_tui.commands.views import text
+from rook_tui.domain.text import one_line
+from rook_tui.tui import theme
+from rook_tui.tui.pages import parts
+from rook_tui.tui.pages.parts import muted
+from rook_tui.tui.panes.base import ListPane
+from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.filters import narrowed
+from rook_tui.tui.state.suite import Entry
+from rook_tui.tui.widgets.rows import Rows, spread
+
+_ROOMY = 44
+_REFILTER_SECONDS = 0.5
+
+
+class ScenariosPane(ListPane):
+    HEADING = "2 Scenarios"
+    DEFAULT_CSS = "ScenariosPane { height: 1fr; }"
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(board, "scenarios")
+        self.rows: Rows[Entry] = Rows(self._draw)
+        self.filter = ""
+        self.picked: set[str] = set()
+        self.entries: Sequence[Entry] = []
+        self._sources: tuple[object, ...] = (None, None, None, None)
+        self._filtered_at = 0.0
+
+    def compose(self) -> ComposeResult:
+        yield self.rows
+
+    def narrow(self, query: str) -> None:
+        self.filter = query.strip()
+        self._fill()
+
+    def go_to(self, scenario_id: str) -> bool:
+        index = next((at for at, entry in enumerate(self.rows.items) if entry.id == scenario_id), None)
+        if index is not None:
+            self.rows.go(index)
+        return index is not None
+
+    def sync(self) -> None:
+        board = self.board
+        sources = (board.suite, board.past, board.past.standings, board.cards)
+        if any(new is not old for new, old in zip(sources, self._sources, strict=True)) or not self.entries:
+            self._sources, self.entries = sources, board.entries()
+            self.picked &= {entry.id for entry in self.entries} if self.picked else set()
+            self._fill()
+        elif ":" in self.filter and board.live and board.clock() - self._filtered_at > _REFILTER_SECONDS:
+            self._fill()
+        self.rows.refresh()
+        total = len(self.rows.items)
+        place = f"{self.rows.index + 1:,} of {total:,}" if total else ""
+        self.frame(
+            [text(self.filter, theme.UNSURE)], f"{len(self.picked):,} marked · {place}" if self.picked else place
+        )
+
+    def _fill(self) -> None:
+        board, current = self.board, self.rows.current
+        self._filtered_at = board.clock()
+        shown = narrowed(board, self.entries, self.filter)
+        index = next((at for at, entry in enumerate(shown) if entry.id == current.id), None) if current else 0
+        if self.entries:
+            empty = ["Nothing matches.", "Esc clears the filter."]
+        elif board.cards is None or (board.card and board.suite is None):
+            empty = ["Reading…"]
+        else:
+            empty = ["None yet.", "/generate writes them."]
+        self.rows.show(shown, index=index, empty=[muted(line) for line in empty])
+
+    def _draw(self, entry: Entry, width: int) -> Text:
+        board, roomy = self.board, width >= _ROOMY
+        picked = entry.id in self.picked
+        spark = board.past.history.sparkline(entry.id, room := min(len(board.past.history.runs[:6]), 6 if roomy else 3))
+        line = Text.assemble(
+            ("■ ", theme.SPECIAL) if picked else "",
+            self._glyph(entry),
+            (f" {one_line(entry.id, 24)} ", theme.SPECIAL if picked else theme.MUTED),
+            parts.sparkline(f"{spark:>{room}} ") if room > 1 else "",
+            (one_line(entry.label, max(8, width)), theme.MUTED if entry.left_out else ""),
+        )
+        return spread(line, self._aside(entry, roomy), width)
+
+    def _glyph(self, entry: Entry) -> Text:
+        board = self.board
+        finding, live = board.finding(entry.id), board.streaming
+        if entry.problem:
+            return text("!", f"bold {theme.BAD}")
+        if live and board.is_waiting(entry.id):
+            return text("●", theme.ACCENT) if live.lane_of(entry.id) else muted("◌")
+        if board.past.view.against:
+            before, after = board.past.before.get(entry.id), finding.row if finding else None
+            return muted("→").join(parts.glyph(row.status) if row else muted("–") for row in (before, after))
+        if entry.left_out and not board.past.view.run_id:
+            return muted("–")
+        return parts.glyph(finding.row.status) if finding else muted("·")
+
+    def _aside(self, entry: Entry, roomy: bool) -> Text:
+        """The one thing most worth knowing beside the status."""
+        board = self.board
+        finding, held = board.finding(entry.id), board.standing(entry.id)
+        if difference := board.past.differences.get(entry.id):
+            return parts.change(difference) if roomy else Text()
+        if board.is_waiting(entry.id):
+            return Text()
+        if entry.left_out:
+            return muted(entry.left_out.partition(":")[0] if roomy else "")
+        if board.staleness(entry):
+            return text("stale", theme.UNSURE)
+        if held and held.state:
+            return text(held.state if roomy else f"[{held.state[0]}]", theme.SPECIAL)
+        if finding and (change := finding.row.change):
+            short = {"newly_failing": "new", "redefined": "redef"}.get(change, change)
+            return parts.change(change) if roomy else text(short, str(parts.change(change).spans[0].style))
+        if finding and finding.row.compromised:
+            return text("compromised" if roomy else "!!", f"bold {theme.BAD}")
+        return Text()

@@ -1,0 +1,1 @@
+"""What the panes show, apart from how they show it."""

@@ -1,0 +1,74 @@
+"""Narrowing the scenario list with words such as `status:fail tag:refunds manager`."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from rook_tui.domain.base import keyword
+from rook_tui.domain.taxonomy import CLASSES
+from rook_tui.domain.verdict import Status
+from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.suite import Entry
+
+_STATUS = {Status.PASS: "pass", Status.FAIL: "fail", Status.UNVERIFIED: "unverified"}
+_CLASS_OF: dict[str, str] = {category: name for name, members in CLASSES.items() for category in members}
+
+
+def _status(board: Board, entry: Entry) -> Iterable[str]:
+    finding = board.finding(entry.id)
+    yield "broken" if entry.problem else _STATUS[finding.row.status] if finding else "not_run"
+    if finding and finding.row.compromised:
+        yield "compromised"
+    if entry.left_out:
+        yield entry.left_out.partition(":")[0]
+    if board.staleness(entry):
+        yield "stale"
+
+
+def _change(board: Board, entry: Entry) -> Iterable[str]:
+    finding = board.finding(entry.id)
+    change = board.past.differences.get(entry.id) or (finding and finding.row.change)
+    return [change] if change else []
+
+
+def _triage(board: Board, entry: Entry) -> Iterable[str]:
+    held = board.standing(entry.id)
+    return [held.state] if held and held.state else ["untriaged"] if board.is_untriaged(entry.id) else []
+
+
+FACETS: dict[str, Callable[[Board, Entry], Iterable[str]]] = {
+    "status": _status,
+    "change": _change,
+    "triage": _triage,
+    "class": lambda _, entry: [_CLASS_OF[entry.category]] if entry.category in _CLASS_OF else [],
+    "category": lambda _, entry: [entry.category] if entry.category else [],
+    "tag": lambda _, entry: entry.scenario.tags if entry.scenario else [],
+}
+
+
+def narrowed(board: Board, entries: Sequence[Entry], query: str) -> Sequence[Entry]:
+    """Every word must hold. A facet takes the start of a value, or of several joined by commas."""
+    for word in query.lower().split():
+        name, colon, value = word.partition(":")
+        if colon and name == "cluster":
+            clusters = (cluster for cluster in board.past.clusters if cluster.id.lower() == value)
+            members = {member for cluster in clusters for member in cluster.scenario_ids}
+            entries = [entry for entry in entries if entry.id in members]
+        elif colon and name in FACETS:
+            values, wanted = FACETS[name], tuple(map(keyword, value.split(",")))
+            entries = [each for each in entries if any(keyword(v).startswith(wanted) for v in values(board, each))]
+        else:
+            entries = [entry for entry in entries if word in _words(entry)]
+    return entries
+
+
+def _words(entry: Entry) -> str:
+    return f"{entry.id} {entry.label} {entry.category} {entry.scenario.goal if entry.scenario else ''}".lower()
+
+
+def facet_counts(board: Board, entries: Sequence[Entry]) -> dict[str, int]:
+    """Each word that would match something, and how much."""
+    counts: dict[str, int] = {}
+    for name, values in FACETS.items():
+        found = Counter(keyword(value) for entry in entries for value in values(board, entry))
+        counts |= {f"{name}:{value}": count for value, count in sorted(found.items())}
+    return counts

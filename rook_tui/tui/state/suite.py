@@ -1,0 +1,91 @@
+"""The agents and the scenarios on disk. The loaders run in a thread."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from rook_tui.domain.agent import Agent
+from rook_tui.domain.errors import RookError
+from rook_tui.domain.report import Row
+from rook_tui.domain.scenario import Scenario
+from rook_tui.engine.agents import active_id
+from rook_tui.engine.session import Session
+from rook_tui.store.agents import AgentStore
+from rook_tui.store.files import content_version
+
+
+class Card(NamedTuple):
+    store: AgentStore
+    agent: Agent
+    profile: str | None
+    version: str
+    """The fingerprint of its source as it is now."""
+    problem: str | None = None
+
+    @property
+    def stale(self) -> bool:
+        return bool(self.agent.files) and self.version != self.agent.version
+
+
+class Entry(NamedTuple):
+    """A line of the scenario list: a scenario, a file that cannot be read, or a result whose scenario is gone."""
+
+    id: str
+    label: str
+    category: str = ""
+    scenario: Scenario | None = None
+    path: Path | None = None
+    definition: str = ""
+    left_out: str | None = None
+    """Why a run would give it no verdict."""
+    problem: str | None = None
+
+    @classmethod
+    def of_row(cls, row: Row) -> "Entry":
+        return cls(row.scenario_id, row.title, row.category)
+
+
+@dataclass(eq=False)
+class Suite:
+    entries: dict[str, Entry] = field(default_factory=dict)
+    profile_problem: str | None = None
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        return [entry.scenario for entry in self.entries.values() if entry.scenario]
+
+
+def load_agents(session: Session) -> tuple[list[Card], Card | None]:
+    """Every agent, and the active one."""
+    cards = [_card(session.workspace.root, store) for store in session.workspace.agents()]
+    active = active_id(session)
+    return cards, next((card for card in cards if card.store.id == active), None)
+
+
+def _card(root: Path, store: AgentStore) -> Card:
+    try:
+        agent = store.load()
+        return Card(store, agent, store.profiles.active_id(), content_version(root, agent.files))
+    except RookError as error:
+        return Card(store, Agent(id=store.id, name=store.id), None, "", error.message)
+
+
+def load_suite(session: Session, store: AgentStore) -> Suite:
+    from rook_tui.engine.suite import listing
+
+    found = listing(session, store)
+    entries = [_broken(store, problem) for problem in found.suite.problems]
+    for each in found.suite.scenarios.values():
+        skipped = None if each.executable else f"skipped: {each.skip_reason or 'it is marked as not executable'}"
+        unrunnable = f"unrunnable: {found.unrunnable[each.id]}" if each.id in found.unrunnable else None
+        left_out = "excluded" if each.excluded else skipped or unrunnable
+        path = found.suite.paths[each.id]
+        entries.append(Entry(each.id, each.label, each.category, each, path, each.definition, left_out))
+    return Suite({entry.id: entry for entry in entries}, found.profile_problem)
+
+
+def _broken(store: AgentStore, problem: str) -> Entry:
+    """A problem begins with its file's path."""
+    name, _, rest = problem.partition(f"{store.id}/scenarios/")[2].partition(":")
+    name = name or Path(problem.partition(":")[0]).name
+    return Entry(name, "cannot be read", path=store.scenarios.dir / name, problem=f"{name}:{rest}" if rest else problem)

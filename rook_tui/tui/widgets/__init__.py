@@ -1,0 +1,1 @@
+"""The few widgets that panes and dialogs are made of."""
