@@ -21,6 +21,12 @@ _WORDS: dict[str, object] = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _TOO_DEEP = f"nested deeper than the limit of {limits.NESTING}"
+_HARD_TO_SEE = {
+    "\t": "Replace the tab with spaces.",
+    "\xa0": "Replace the no-break space, as pasted from a web page, with a plain one.",
+    "```": "Delete the Markdown fence.",
+}
+_USUAL_FIX = "Check the indentation, and put text that holds `: ` or starts with a sign in quotes."
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+(?:e[-+][0-9]+)?)?")
 
 
@@ -137,7 +143,8 @@ def parse_yaml(text: str, name: str, dialect: Dialect = PLAIN) -> Any:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         if "nesting depth" in str(error.problem):  # The scanner reads ahead, and can meet its own bound first.
             raise RookError(f"{name}:{line}: {_TOO_DEEP}.") from error
-        hint = "Indent with spaces, and put text that holds `: ` or starts with a sign in quotes."
+        near = "\n".join(text.split("\n")[max(line - 2, 0) : line])
+        hint = next((fix for mark, fix in _HARD_TO_SEE.items() if mark in near), _USUAL_FIX)
         raise RookError(f"{name}:{line}: not valid YAML ({error.problem}). {hint}") from error
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1

@@ -52,6 +52,8 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (GOOD + "goal: again\n", ":4", "given twice"),
         (GOOD + "id: ../up\n", ":4", "names a folder"),
         (GOOD + "title: a: b\n", ":4", "not valid YAML"),
+        (GOOD.replace("  -", "\t-"), ":3", "the tab"),
+        (GOOD.replace(": hi", ":\xa0hi"), ":2", "no-break space"),
         (GOOD + "---\n" + GOOD, ":", "second document"),
         (GOOD + "class: adversarial\ncategory: boundary\n", ":1", "belongs to the class"),
         (GOOD + "format: 99\n", " ", "rook update"),
