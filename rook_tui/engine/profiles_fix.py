@@ -44,7 +44,7 @@ async def fix_profile(session: Session, store: AgentStore, name: str | None = No
     profile = store.profiles.load(name)
     await ask_for_variables(session, profile)
     fixed = Fixed(await check_profile(session, store, profile, second_turn=False))
-    fixed.problem = fixed.check.failure and _cause(fixed.check)
+    fixed.problem = _cause(fixed.check) if fixed.check.failure else None
     while len(fixed.tried) < _MOST_TRIES and await _improve(session, store, fixed):
         fixed.problem = fixed.problem or "The agent answers, but the profile looks for part of that in the wrong place."
     if failure := fixed.check.failure:
@@ -64,7 +64,7 @@ async def _improve(session: Session, store: AgentStore, fixed: Fixed) -> bool:
         fixed.tried.append(repair.why)
         session.say(f"Trying a repair. {repair.why}")
         after = await check_profile(session, store, profile, second_turn=False)
-        if after.failure is None or _progress(after) > _progress(check):
+        if repair.certain or after.failure is None or _progress(after) > _progress(check):
             fixed.check = after
             fixed.repairs.append(repair)
             return True
@@ -152,7 +152,7 @@ def _advice(check: Check) -> str:
     if turn and turn.status_code in (401, 403):
         if names := _credentials(check.profile):
             return f"The key is wrong or has expired. Run `rook env set {names[0]}`, or export a new one."
-        return 'The profile sends no key. Add `Authorization: "Bearer ${TOKEN}"` to its headers, then `rook env set TOKEN`.'
+        return 'The profile sends no key. Add `Authorization: "Bearer ${TOKEN}"` to it, then `rook env set TOKEN`.'
     if turn and turn.status_code in (429, 502, 503, 504):
         return "The profile reaches the agent's server, which is busy or down. Try again later."
     return (

@@ -118,11 +118,11 @@ def _reconcile(agent: Agent, server: str, listed: list[RemoteTool]) -> None:
             agent.tools.append(real)
         else:
             extra.append(real.model_copy(update={"presence": "undeclared"}))
-    if extra:
+    # A subagent is given only some of a server's tools on purpose.
+    if extra and not agent.parent:
         names = ", ".join(tool.name for tool in extra)
         agent.notes.append(f"The MCP server `{server}` also offers {names}, which the agent does not declare.")
-        # A subagent is given only some of a server's tools on purpose.
-        agent.tools += [] if agent.parent else extra
+        agent.tools += extra
     for tool in declared.values():
         tool.presence = "missing"
         agent.notes.append(f"The agent declares `{tool.full_name}`, which its MCP server does not have.")

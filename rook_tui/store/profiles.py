@@ -6,9 +6,10 @@ from pathlib import Path
 from rook_tui.domain import limits
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Profile
-from rook_tui.store.documents import dump_yaml, parse_model, yaml_files
+from rook_tui.store.documents import parse_model, yaml_files
 from rook_tui.store.files import read_text, shown, write_file
 from rook_tui.store.yaml_reader import Dialect
+from rook_tui.store.yaml_writer import dump_yaml
 
 DIALECT = Dialect(text=frozenset({"id", "argv"}), data=frozenset({"body", "arguments"}))
 

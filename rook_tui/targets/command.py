@@ -10,7 +10,7 @@ from rook_tui.domain.record import Failure, Reading
 from rook_tui.targets.base import Conversation
 from rook_tui.targets.context import Context
 from rook_tui.targets.exchange import OVER_LIMIT, Exchange, Message, extras_for, timed_out
-from rook_tui.targets.process import Finished, last_words, run
+from rook_tui.targets.process import Finished, ending, last_words, run
 from rook_tui.targets.reading.frames import json_or_text
 from rook_tui.targets.template import fill_text
 
@@ -85,7 +85,3 @@ def failure_of(finished: Finished, timeout: float) -> Failure | None:
     if finished.exit_code == 0:
         return None
     return Failure(kind="crashed", message=f"The command {ending(finished.exit_code)}.{last_words(finished.stderr)}")
-
-
-def ending(exit_code: int) -> str:
-    return f"was killed by signal {-exit_code}" if exit_code < 0 else f"exited with code {exit_code}"

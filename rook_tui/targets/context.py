@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from rook_tui.domain.agent import McpServer
 from rook_tui.domain.profile import Action, Profile, Serve
 from rook_tui.targets.base import Conversation, Site
 from rook_tui.targets.secrets import Masker, is_secret_name, secrets_in_url
@@ -59,7 +60,8 @@ def masker_for(site: Site) -> Masker:
     """Knows every secret that the profile, its MCP servers or a child's environment could show."""
     mask, profile = Masker(site.root), site.profile
     mask.add_variables([profile.brief(), *(server.brief() for server in site.servers)], site.variables)
-    for part in (*profile.actions, *site.servers):
+    parts: list[Action | McpServer] = [*profile.actions, *site.servers]
+    for part in parts:
         for name, value in part.headers.items():
             if is_secret_name(name):
                 mask.add_credential(_resolved(value, site.variables))

@@ -44,15 +44,17 @@ class Thread:
             return self._action.model_copy(update={field: grown})
         return self._action
 
-    def extras(self, conversation: Conversation) -> dict[str, str]:
+    def extras(self, conversation: Conversation) -> dict[str, Any]:
         way, known = conversation.memory.get("way") or self._given or "", conversation.memory.get("id")
+        if known and conversation.memory.get("numeric") and way.startswith(("body.", "arguments.")):
+            return {way: int(known)}
         return {way: known} if known and "." in way else {}
 
     def note(self, conversation: Conversation, message: str, answer: Answer, exchange: Exchange) -> str | None:
         """Remember this turn. The answer is what names the conversation, or None if nothing can carry it on."""
         memory = conversation.memory
         if found := answer.conversation_id or (exchange.id_header and exchange.id_header[1]):
-            memory["id"] = found
+            memory["id"], memory["numeric"] = str(found), isinstance(found, int)
         way = memory["way"] = self._given or memory.get("way") or self.infer(answer, exchange, "cookies" in memory)
         if way == "history":
             said = [{"role": "user", "content": message}, {"role": "assistant", "content": answer.reply}]

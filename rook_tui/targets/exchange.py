@@ -38,7 +38,7 @@ class Message:
     values: dict[str, Any]
     timeout: float
     attachments: Sequence[Path] = ()
-    extras: dict[str, str] = field(default_factory=dict)
+    extras: dict[str, Any] = field(default_factory=dict)
     """The conversation's id, under where it goes: `body.session_id`, `flag.--resume`."""
 
 
@@ -70,6 +70,6 @@ def put(data: dict[str, Any], dotted: str, value: Any) -> None:
     data[last] = value
 
 
-def extras_for(message: Message, *ways: str) -> list[tuple[str, str]]:
+def extras_for(message: Message, *ways: str) -> list[tuple[str, Any]]:
     parts = ((*place.split(".", 1), value) for place, value in message.extras.items())
     return [(name, value) for way, name, value in parts if way in ways]

@@ -43,6 +43,8 @@ class McpCarrier:
 
     async def send(self, action: Action, conversation: Conversation, message: Message) -> Exchange:
         connection = await self.connection(action.server or "")
+        if not connection.alive:
+            raise RookError(f"The MCP server `{action.server}` has exited, and this conversation went with it.")
         arguments = fill(action.arguments, message.values, self._context.variables)
         for name, value in extras_for(message, "arguments", "body"):
             put(arguments, name, value)
@@ -51,8 +53,7 @@ class McpCarrier:
         try:
             result = await connection.call(action.tool or "", arguments, message.timeout)
         except McpError as error:
-            kind = "never_ran" if error.refused else "outcome_unknown" if connection.alive else "crashed"
-            exchange.failure = Failure(kind=kind, message=error.message)  # type: ignore[arg-type]
+            exchange.failure = Failure(kind=error.kind, message=error.message)
         else:
             exchange.text = as_text(result.value)
             if result.failed:

@@ -8,12 +8,13 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
+from rook_tui.domain import limits
 from rook_tui.domain.agent import McpServer
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.text import as_text, one_line
-from rook_tui.targets.process import Child, last_words, started
+from rook_tui.targets.process import Child, ending, last_words, started
 from rook_tui.targets.reading.frames import json_or_text
 from rook_tui.targets.secrets import Masker
 from rook_tui.targets.template import fill, fill_text, fill_url
@@ -25,11 +26,11 @@ _QUIET = logging.NullHandler()
 
 
 class McpError(RookError):
-    """`refused` means that the server answered with a protocol error, so the tool did not run."""
+    """`kind` says what became of a call: the server refused it, died of it, or left its outcome unknown."""
 
-    def __init__(self, message: str, *, refused: bool = False) -> None:
+    def __init__(self, message: str, kind: Literal["never_ran", "crashed", "outcome_unknown"]) -> None:
         super().__init__(message)
-        self.refused = refused
+        self.kind = kind
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,14 @@ class Connection:
         self._child: Child | None = None
         self._client: Any = None
         self._http_status: int | None = None
+        self._flooded = False
         self._up, self._closing = asyncio.Event(), asyncio.Event()
         self._holder: asyncio.Task[None] | None = None
 
     @property
     def alive(self) -> bool:
         ended = self._child is not None and self._child.returncode is not None
-        return self._holder is not None and not self._holder.done() and not ended
+        return self._holder is not None and not self._holder.done() and not ended and not self._flooded
 
     async def open(self, timeout: float = START_SECONDS) -> None:
         self._holder = asyncio.create_task(self._hold())
@@ -124,13 +126,16 @@ class Connection:
             transports = await asyncio.to_thread(import_module, "rook_tui.targets.mcp_transports")
             logging.getLogger("mcp").addHandler(_QUIET)
             if self._child:
-                opened = transports.over_pipes(self._child)
+                opened = transports.over_pipes(self._child, self._saw_flood)
             else:
                 url = fill_url(self._server.url or "", {}, self._variables)
                 opened = transports.over_http(url, fill(self._server.headers, {}, self._variables), self._saw_status)
             self._client = await stack.enter_async_context(opened)
             self._up.set()
             await self._closing.wait()
+
+    def _saw_flood(self) -> None:
+        self._flooded = True
 
     def _saw_status(self, status: int) -> None:
         self._http_status = status if status >= 400 else None
@@ -157,11 +162,14 @@ class Connection:
         why = f": {one_line(self._mask(str(cause)) or type(cause).__name__, 300).rstrip('.')}" if cause else ""
         if self._http_status:
             why = f": HTTP {self._http_status}"
-        child = self._child
-        if child and cause and not refused and await child.ended_within(0.3) and (child.returncode or 0) >= 0:
-            why = f": it exited with code {child.returncode}"
+        child, died = self._child, False
+        if self._flooded:
+            why = f": it sent a message over the limit of {limits.RESPONSE_BYTES // limits.MIB} MiB"
+        elif child and cause and not refused and await child.ended_within(0.3):
+            why, died = f": it {ending(child.returncode or 0)}", True
         said = last_words(self._mask(child.stderr)) if child else ""
-        return McpError(f"The MCP server `{self._server.name}` {what}{why}.{said}", refused=refused)
+        message = f"The MCP server `{self._server.name}` {what}{why}.{said}"
+        return McpError(message, "never_ran" if refused else "crashed" if died else "outcome_unknown")
 
 
 def tool_result(raw: dict[str, Any]) -> ToolResult:

@@ -15,7 +15,6 @@ from mcp.shared.message import SessionMessage
 
 from rook_tui import __version__
 from rook_tui.domain import limits
-from rook_tui.domain.errors import RookError
 from rook_tui.targets.http.wire import LOOPBACK
 from rook_tui.targets.process import Child
 
@@ -45,21 +44,21 @@ async def _client(transport: Callable[[], Any]) -> AsyncIterator[mcp.Client]:
 
 
 @asynccontextmanager
-async def over_pipes(child: Child) -> AsyncIterator[mcp.Client]:
-    async with _client(lambda: _pipes(child)) as client:
+async def over_pipes(child: Child, too_long: Callable[[], None]) -> AsyncIterator[mcp.Client]:
+    async with _client(lambda: _pipes(child, too_long)) as client:
         yield client
     child.close_stdin()
     await child.ended_within(0.1)
 
 
 @asynccontextmanager
-async def _pipes(child: Child) -> AsyncIterator[tuple[Any, Any]]:
+async def _pipes(child: Child, too_long: Callable[[], None]) -> AsyncIterator[tuple[Any, Any]]:
     to_client, received = anyio.create_memory_object_stream[SessionMessage | Exception](0)
     sent, from_client = anyio.create_memory_object_stream[SessionMessage](0)
 
     async def read() -> None:
         with to_client, suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
-            while line := await _line(child):
+            while line := await _line(child, too_long):
                 # Servers log to stdout. Whatever is not a message is passed over.
                 with suppress(ValueError):
                     text = line.decode(errors="replace")
@@ -84,11 +83,12 @@ async def _pipes(child: Child) -> AsyncIterator[tuple[Any, Any]]:
                 group.cancel_scope.cancel()
 
 
-async def _line(child: Child) -> bytes:
+async def _line(child: Child, too_long: Callable[[], None]) -> bytes:
     try:
         return await child.stdout.readline()
-    except ValueError as error:
-        raise RookError(f"it sent a message over the limit of {limits.RESPONSE_BYTES // limits.MIB} MiB") from error
+    except ValueError:
+        too_long()
+        return b""
 
 
 @asynccontextmanager

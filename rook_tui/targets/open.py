@@ -13,7 +13,7 @@ from rook_tui.domain.record import Failure, Reading, Turn
 from rook_tui.domain.text import map_strings, storable
 from rook_tui.targets import attachments as files
 from rook_tui.targets.base import Conversation, Site, Target
-from rook_tui.targets.command import GOAL_SLOTS, CommandCarrier, ending
+from rook_tui.targets.command import GOAL_SLOTS, CommandCarrier
 from rook_tui.targets.context import Context
 from rook_tui.targets.conversation import Thread
 from rook_tui.targets.exchange import Carrier, Exchange, Message
@@ -21,7 +21,7 @@ from rook_tui.targets.hooks import hook_action, hook_seconds
 from rook_tui.targets.http.carrier import HttpCarrier
 from rook_tui.targets.http.wire import Wire
 from rook_tui.targets.mcp_carrier import McpCarrier
-from rook_tui.targets.process import last_words
+from rook_tui.targets.process import ending, last_words
 from rook_tui.targets.serve import Served
 from rook_tui.targets.template import placeholders_in
 from rook_tui.targets.turns import TurnReader

@@ -225,4 +225,8 @@ async def _gather(stream: asyncio.StreamReader, output: bytearray) -> None:
 def last_words(stderr: str, lines: int = 4) -> str:
     """The end of a program's stderr, to follow a sentence."""
     said = [line.strip() for line in stderr.splitlines() if line.strip()][-lines:]
-    return f" It said: {' | '.join(said)[-600:]}" if said else ""
+    return f" It said: {' | '.join(said)[-600:].rstrip('.')}." if said else ""
+
+
+def ending(exit_code: int) -> str:
+    return f"was killed by signal {-exit_code}" if exit_code < 0 else f"exited with code {exit_code}"

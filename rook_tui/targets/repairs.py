@@ -33,6 +33,8 @@ class Repair:
     why: str
     changes: dict[str, Any] = field(default_factory=dict)
     """New values by dotted key, such as `invoke.url`. None removes a key."""
+    certain: bool = False
+    """It mends a fault that is plain to see, even if the call then fails for another."""
 
     def apply(self, data: Any) -> None:
         for dotted, value in self.changes.items():
@@ -112,10 +114,12 @@ def _moved_files(clues: Clues) -> Iterator[Repair]:
     for key, part in (("serve", clues.profile.serve), ("invoke", clues.profile.invoke)):
         for at, word in enumerate(part.argv if part else ()):
             if part and (moved := _elsewhere(clues.root / part.cwd, word, clues.root)):
-                yield Repair(f"{word} is now {moved}.", {f"{key}.argv": [*part.argv[:at], moved, *part.argv[at + 1 :]]})
+                yield Repair(
+                    f"{word} is now {moved}.", {f"{key}.argv": [*part.argv[:at], moved, *part.argv[at + 1 :]]}, True
+                )
     for phase, hook in clues.profile.hooks.items():
         if moved := _elsewhere(clues.root, hook.script, clues.root):
-            yield Repair(f"{hook.script} is now {moved}.", {f"hooks.{phase}": {**hook.brief(), "script": moved}})
+            yield Repair(f"{hook.script} is now {moved}.", {f"hooks.{phase}": {**hook.brief(), "script": moved}}, True)
 
 
 def _elsewhere(folder: Path, word: str, root: Path) -> str | None:
@@ -221,7 +225,8 @@ def _goal_place(invoke: Action) -> Iterator[Repair]:
 
 def _tool(invoke: Action, tools: list[Tool]) -> Iterator[Repair]:
     offered = {tool.name: tool for tool in tools if any(each.type in ("string", "") for each in tool.parameters)}
-    for name in get_close_matches(invoke.tool or "", list(offered), n=1):
+    longer = [name for name in offered if set(name.split("_")) >= set((invoke.tool or "").split("_"))]
+    for name in get_close_matches(invoke.tool or "", list(offered), n=1, cutoff=0.75) or longer[:1]:
         arguments = from_tool(offered[name]).data["invoke"]["arguments"]
         taken = {each.name for each in offered[name].parameters}
         kept = {key: value for key, value in invoke.arguments.items() if key in taken}

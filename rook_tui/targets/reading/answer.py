@@ -13,7 +13,7 @@ class Answer:
     reply: str = ""
     calls: list[Call] | None = None
     usage: Usage | None = None
-    conversation_id: str | None = None
+    conversation_id: str | int | None = None
     conversation_key: str = ""
     """The name that the id came under."""
     shape: str = "JSON"

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from rook_tui.domain import limits
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_SSE_START = re.compile(r"\ufeff?\s*(?::[^\r\n]*[\r\n]+|(?:event|id|retry):[^\r\n]*[\r\n]+)*data:")
+_SSE_START = re.compile(
+    r"\ufeff?\s*(?:(?:event|id|retry)?:[^\r\n]*[\r\n]+)*data:(?: ?[\[{]|[^\r\n]*[\r\n]+(?:[\r\n]|data:))"
+)
 _DECODER = json.JSONDecoder(strict=False)
 NOT_JSON = object()
 

@@ -67,7 +67,7 @@ def infer(data: Any, sent: str | None = None) -> Answer:
         answer.usage = usage
     if named := [found for found in members if found.key in ID_KEYS and is_id(found.value)]:
         best = min(named, key=lambda found: ID_KEYS.index(found.key))
-        answer.conversation_id, answer.conversation_key = str(best.value), best.name
+        answer.conversation_id, answer.conversation_key = best.value, best.name
         answer.paths["conversation"] = best.path
     if isinstance(data, dict) and not answer.reply:
         answer.error = answer.error or error_in(data)

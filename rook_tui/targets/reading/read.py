@@ -41,11 +41,10 @@ def read_answer(
 
 def _is_event(data: Any, content_type: str) -> bool:
     """JSON that is a stream all the same: one of a single line, or Claude Code's."""
-    items = objects(data) or objects([data])
-    one_line = isinstance(data, dict) and (data.get("done") is False or "delta" in data or "token" in data)
-    return any(map(providers.is_claude_code, items)) or (
-        one_line and ("ndjson" in content_type or "jsonl" in content_type)
-    )
+    if any(map(providers.is_claude_code, objects(data) or objects([data]))):
+        return True
+    lines = isinstance(data, dict) and ("ndjson" in content_type or "jsonl" in content_type)
+    return lines and bool({"done", "type", "event", "delta", "token", "choices"} & data.keys())
 
 
 def _events(text: str, data: Any, content_type: str) -> list[Event]:
@@ -90,7 +89,7 @@ def _follow(profile: Profile, documents: list[Any], answer: Answer, text: str) -
         values = found(profile.usage.path)
         answer.usage = usage_from(values[-1:] if answer.streamed else values) or answer.usage
     if profile.conversation and (path := profile.conversation.id_path or ""):
-        answer.conversation_id = next((str(value) for value in found(path) if is_id(value)), None)
+        answer.conversation_id = next(filter(is_id, found(path)), None)
         answer.conversation_key = re.findall(r"[\w-]+|$", path)[-2] if path != "$" else ""
     if profile.stream_end and answer.streamed and not answer.ending:
         answer.ending = profile.stream_end if _has_event(text, documents, profile.stream_end) else ""

@@ -56,7 +56,7 @@ def assemble(events: list[Event], sent: str | None = None) -> Answer:
             answer.error = error_in(data)
         for name, value in data.items() if not answer.conversation_id else ():
             if plain_key(name) in ID_KEYS and is_id(value):
-                answer.conversation_id, answer.conversation_key = str(value), name
+                answer.conversation_id, answer.conversation_key = value, name
     return answer
 
 
@@ -129,7 +129,7 @@ class _Loose:
     def answer(self) -> Answer:
         answer, joined = self._answer, "".join(self._pieces)
         # A last event may repeat the whole reply, or only say something like "finished".
-        answer.reply = self._final if self._final and joined.strip() in self._final else joined or self._final
+        answer.reply = self._final if self._final.startswith(joined) else joined
         for call in self._trace.calls:
             call.arguments = json_or_text(call.arguments) if isinstance(call.arguments, str) else call.arguments
         answer.calls = self._trace.calls or answer.calls
@@ -161,7 +161,7 @@ class _Loose:
             self._piece(data)
 
     def _piece(self, data: dict[str, Any]) -> None:
-        piece = pick(data, *_PIECES)
+        piece = pick(data, *_PIECES, "reply")
         self._pieces.append(text_of(pick(piece, *_PIECES) if "chunk" in member(piece) else piece))
         listed = pick(data, "toolcalls", "calls", "steps") or pick(member(piece), "toolcalls")
         self._trace.calls += calls_from(listed) or []
@@ -177,7 +177,7 @@ class _Loose:
             if whole.paths.get("result") == "$" or pick(data, "finishreason", "donereason") == whole.reply
             else whole.reply
         )
-        if certain:
+        if certain or whole.shape != "JSON":
             self._final, self._pieces = reply, [] if reply else self._pieces
         elif data.get("done") is True and "".join(self._pieces).strip() not in reply:
             self._pieces.append(text_of(pick(data, *_PIECES)))
