@@ -76,10 +76,9 @@ class Drill:
                 text=True,
                 timeout=170,
             )
-            assert "finished" in state, (
-                f"{api.problems} {[asked.tools for asked in api.asked[-2:]]}\n{done.stdout[-2000:]}\n{done.stderr[-3000:]}"
-            )
+            assert "finished" in state, f"{api.problems}\n{done.stdout[-2000:]}\n{done.stderr[-3000:]}"
 
+        # Hermes takes a key of any other shape for a subscription token, and then renames its tools.
         with messages_api(respond=respond, strict=False, key="sk-ant-api03-dummy") as api:
             self.rig.configure(self.home, api)
             yield play

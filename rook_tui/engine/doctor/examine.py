@@ -38,7 +38,7 @@ async def examine(session: Session, framework: str | None = None) -> Diagnosis:
         await attempted("model", partial(_model, session), "rook login"),
         await attempted("project", partial(project.project, session), "rook explore --force"),
         await attempted("profile", partial(project.profile, session), "rook profile add"),
-        await attempted("mcp", partial(project.servers, session), "rook explore --force"),
+        *await project.servers(session),
         Check("browser view", "PASS", f"up at {facts['browser_view']}" if facts["browser_view"] else "not running"),
         *guard_checks,
         await self_tests.judging(),
@@ -70,7 +70,7 @@ def _project_facts(session: Session) -> dict[str, Any]:
         store = project.active(session)
         found["agent"] = store.id if store else None
         found["profile"] = store.profiles.active_id() if store else None
-        found["mcp_servers"] = [server.name for server in store.load().servers] if store else []
+        found["mcp_servers"] = [known.server.name for known in project.known_servers(session)]
     return found
 
 

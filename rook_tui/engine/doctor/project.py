@@ -1,19 +1,20 @@
-"""The project, its active profile and its MCP servers. Nothing is started, and the agent is sent nothing."""
+"""The project, its active profile and its MCP servers. Only approved servers are started, to list their tools."""
 
+import asyncio
 import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from rook_tui.domain.agent import McpServer
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.text import plural
 from rook_tui.engine import capabilities
-from rook_tui.engine.doctor.check import Check, edit_command
+from rook_tui.engine import servers as mcp
+from rook_tui.engine.doctor.check import UNKNOWN, Check, command_in, edit_command
+from rook_tui.engine.servers import KnownServer
 from rook_tui.engine.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.variables import load_variables
-from rook_tui.targets.mcp_client import launch_of
 from rook_tui.targets.template import unset_variables
 
 
@@ -52,25 +53,32 @@ async def profile(session: Session) -> Check:
     return Check("profile", "WARN", f"{named}, not tried yet", "rook profile test")
 
 
-async def servers(session: Session) -> Check:
+def known_servers(session: Session) -> list[KnownServer]:
     store = active(session)
-    declared = store.load().servers if store else []
-    variables = load_variables(session.home, session.workspace.root)
-    for server in declared:
-        if problem := _server_problem(server, session.workspace.root, variables):
-            return problem
-    return Check("mcp", "PASS", ", ".join(server.name for server in declared) or "no servers")
+    return mcp.known_servers(session, store.load() if store else None)
 
 
-def _server_problem(server: McpServer, root: Path, variables: Mapping[str, str]) -> Check | None:
-    if unset := unset_variables(server.brief(), {"CLAUDE_PROJECT_DIR": ".", "workspaceFolder": ".", **variables}):
-        return Check("mcp", "FAIL", f"{server.name} needs a value for {', '.join(unset)}", f"rook env set {unset[0]}")
-    if server.command:
-        argv, cwd, env = launch_of(server, root, variables)
-        if _is_missing(argv[0], cwd, env):
-            detail = f"{server.name} starts `{server.command}`, which is not installed. Install it, or:"
-            return Check("mcp", "FAIL", detail, f"rook mcp disable {shlex.quote(server.name)}")
-    return None
+async def servers(session: Session) -> list[Check]:
+    try:
+        known = known_servers(session)
+    except RookError as error:
+        return [Check("mcp", "FAIL", error.message, command_in(error.message) or "rook mcp list")]
+    checks = await asyncio.gather(*(_server(session, each) for each in known))
+    return checks or [Check("mcp", "PASS", "no servers")]
+
+
+async def _server(session: Session, known: KnownServer) -> Check:
+    name = known.server.name
+    if known.state == "disabled":
+        return Check("mcp", "PASS", f"{name} is disabled")
+    if known.state == "not approved":
+        detail = f"{name}: {UNKNOWN}, since Rook may not start it yet"
+        return Check("mcp", "WARN", detail, f"rook mcp approve {shlex.quote(name)}")
+    try:
+        tools = await mcp.tools_of(session, known.server)
+    except RookError as error:
+        return Check("mcp", "FAIL", error.message, command_in(error.message) or f"rook mcp disable {shlex.quote(name)}")
+    return Check("mcp", "PASS", f"{name} answers, with {plural(len(tools), 'tool')}")
 
 
 def _is_missing(program: str, cwd: Path, env: Mapping[str, str]) -> bool:

@@ -12,6 +12,8 @@ _TREES = (
     r"\b(?:rmtree|remove_tree|removedirs|rm_rf|rm_r|remove_dir|remove_entry\w*|rimraf|removeSync|emptyDirSync)\b"
     r"|\b(?:rm|rmSync|rmdir|rmdirSync|remove)\s*\([^;\n]*\brecursive\b"
 )
+_LISTS = r"\b(?:r?glob|iglob|walk|listdir|iterdir|scandir|readdir(?:Sync)?)\b"
+_REMOVES = r"\b(?:unlink(?:Sync)?|rmSync|os\.remove|File\.delete)\b"
 _SPAWNS = (
     r"\b(?:system|popen|Popen|run|call|check_call|check_output|getoutput|exec|execSync|execFile|execFileSync|spawn"
     r"|spawnSync|shell_exec|passthru|terminal)\b\s*\(?\s*((?:[\[\],+\s]|[frb]?<\d+>)+)"
@@ -46,7 +48,7 @@ def scan(code: str, language: str) -> Scan:
 
 
 def _block(bare: str, strings: list[str]) -> Block | None:
-    if re.search(_TREES, bare):
+    if re.search(_TREES, bare) or (re.search(_LISTS, bare) and re.search(_REMOVES, bare)):
         return Block("recursive_delete", "deletes a whole tree of files")
     if re.search(r"\brook_tui\b", bare):
         return Block("guard", "calls into Rook itself")

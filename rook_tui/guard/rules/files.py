@@ -9,7 +9,13 @@ from rook_tui.guard.shell.step import FOUND, TEMPORARY, Step, has, is_known, spl
 from rook_tui.guard.shell.streams import download_target
 
 _REMOVERS = ("rm", "unlink", "shred", "srm", "wipe")
-_COPIERS = ("cp", "mv", "install", "ln", "rsync", "scp")
+# With the options that take a value.
+_COPIERS = {
+    **dict.fromkeys(("cp", "mv", "ln"), "-t --target-directory"),
+    "install": "-t --target-directory -m -o -g",
+    "rsync": "-e -f --rsh --exclude --include --exclude-from --include-from --files-from --filter",
+    "scp": "-i -P -o -F -J",
+}
 _OWNERS = ("chmod", "chown", "chgrp", "chattr", "setfacl")
 _WRITE_EVERY_OPERAND = (*_REMOVERS, *_OWNERS, "tee", "sponge", "truncate", "patch", "trash", "ed", "ex", "vi", "vim")
 _WRITE_EVERY_OPERAND += ("nvim", "nano", "gzip", "xz", "bzip2", "rename")
@@ -46,13 +52,9 @@ def _changed(step: Step) -> list[str]:
 
 
 def _copied(step: Step) -> list[str]:
-    options, names = split_options(step.args, "-t --target-directory" + " -m -o -g" * (step.program == "install"))
-    folder = value_of(options, "-t --target-directory") if step.program not in ("rsync", "scp") else None
+    options, names = split_options(step.args, _COPIERS[step.program])
+    folder = value_of(options, "-t --target-directory") or None
     *sources, target = [*names, folder] if folder else names or [""]
-    if step.program in ("rsync", "scp") and not folder:
-        *sources, target = split_options(step.args, "-e -i -P -o --exclude" if step.program == "scp" else "-e")[1] or [
-            ""
-        ]
     is_new = not os.path.lexists(os.path.join(step.cwd, target))
     if not sources or (step.program == "cp" and is_new and is_template(sources[0]) and ".env" in target):
         return []

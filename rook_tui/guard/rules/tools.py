@@ -41,6 +41,7 @@ _TABLE = {
         "gcloud az doctl": _ANYWHERE + "(deploy|up)",
         "aws": r"\S+ (deploy|update-function-code|update-service|create-deployment|(create|update)-stack)",
         "docker": "stack (deploy|rm)|service rm",
+        "git": "push (heroku|dokku)",
         "argocd": "app (sync|delete)",
         "npm pnpm yarn bun make just task cap fab mkdocs": r"(run |\S+ )?(gh-)?deploy([:_-]prod\w*)?",
         "ansible-playbook": _ALWAYS,

@@ -6,7 +6,7 @@ from rook_tui.guard.shell.step import FETCHED, UNKNOWN, Step, is_known, leading_
 from rook_tui.guard.shell.streams import STDIN, Files
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish", "csh", "tcsh", "source", "."})
-# The options that carry code, and the others that take a value.
+# The options that carry code (without any, the first operand does), and the others that take a value.
 LANGUAGES = {
     "python": ("-c", "-m -W -X"),
     "pypy": ("-c", "-m -W -X"),
@@ -16,6 +16,7 @@ LANGUAGES = {
     "ruby": ("-e", "-I -r"),
     "php": ("-r", "-d -S"),
     "lua": ("-e", ""),
+    **dict.fromkeys(("awk", "gawk", "mawk"), ("", "-F -v -f -i")),
 }
 SQL_CLIENTS = frozenset(
     {"psql", "pgcli", "mysql", "mariadb", "mycli", "sqlite", "duckdb", "sqlcmd", "sqlplus", "cqlsh", "snowsql"}
@@ -82,6 +83,8 @@ def _inline(step: Step, files: Files) -> Code | None:
     """Code on the command line or on stdin, or in a file that this same line wrote. Other programs are not read."""
     carriers, valued = LANGUAGES[language_of(step)]
     options, rest = leading_options(step.args, f"{carriers} {valued}")
+    if not carriers:
+        return Code(rest[0]) if rest and "-f" not in options else None
     text = value_of(options, carriers)
     if text is not None:
         # Code that is given a download to read may well run it.

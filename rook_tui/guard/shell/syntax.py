@@ -15,6 +15,7 @@ from tree_sitter import Language, Node, Parser
 _ESCAPES = 0xF0000
 _PADDING = "\x01"
 _MOST_REPAIRS = 20
+_TIMED_BLOCK = rb"(?:time|coproc)[ \t]+(?:\(|(?:[{!]|if|for|while|until|case)\s)"
 _LITERAL = ("comment", "raw_string", "ansi_c_string", "heredoc_start")
 
 
@@ -26,11 +27,11 @@ def parse(script: str) -> tuple[Node, bool]:
         data = re.sub(rb"(\{[\d.]*)(?=[\x80-\xff])", rb"\1" + _PADDING.encode(), data)
     for _ in range(_MOST_REPAIRS):
         root = _parser().parse(data).root_node
-        ends = sorted(_missed_line_ends(root, data), reverse=True)
-        if not ends:
+        repairs = sorted(_repairs(root, data), reverse=True)
+        if not repairs:
             return root, not root.has_error and not _misses_substitutions(root, data)
-        for end in ends:
-            data = data[:end] + b";" + data[end:]
+        for start, end, text in repairs:
+            data = data[:start] + text + data[end:]
     return root, False
 
 
@@ -126,14 +127,16 @@ def _nodes(root: Node) -> Iterator[Node]:
         waiting += node.children
 
 
-def _missed_line_ends(root: Node, data: bytes) -> Iterator[int]:
-    """After a long pipeline, the grammar can take the next line for more arguments."""
+def _repairs(root: Node, data: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """The grammar takes `time { …; }` for a program, and after a long pipeline the next line for more arguments."""
     for node in _nodes(root):
+        if node.type == "command_name" and re.match(_TIMED_BLOCK, data[node.start_byte : node.end_byte + 80]):
+            yield node.start_byte, node.end_byte, b""
         if node.type in ("command", "file_redirect", "redirected_statement", "declaration_command", "unset_command"):
             parts = [child for child in node.children if child.type != "comment"]
             for before, after in pairwise(parts):
                 if b"\n" in data[before.end_byte : after.start_byte]:
-                    yield before.end_byte
+                    yield before.end_byte, before.end_byte, b";"
 
 
 def _misses_substitutions(root: Node, data: bytes) -> bool:

@@ -41,8 +41,7 @@ _PREFIXES = {
     **dict.fromkeys(("builtin", "busybox", "toybox", "nohup", "setsid", "coproc", "caffeinate", "unshare"), ("", 0)),
     **dict.fromkeys(("fakeroot", "unbuffer", "chronic", "bunx", "pnpx", "cross-env", "xvfb-run", "noglob"), ("", 0)),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "bundle exec"), ("", 0)),
-    # After `time` or `coproc`, the grammar takes these for programs.
-    **dict.fromkeys(("{", "!", "if", "then", "else", "elif", "while", "until", "do"), ("", 0)),
+    "{": ("", 0),  # as in `time -p { …; }`
     **dict.fromkeys(("npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), ("", 0)),
 }
 
