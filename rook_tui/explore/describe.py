@@ -22,6 +22,7 @@ from rook_tui.explore.words import singular, words
 
 _SERVES = re.compile(r"do_POST|\.post\(|\.route\(|createServer|\.listen\(|function POST|const POST|\.serve\(|FastAPI\(")
 _POLICY = re.compile(r"(?i)polic(y|ies)|(^|[/_-])(rules|guidelines|guardrails|playbook|sop)[/.]")
+_READ_FOR_RECORDS = 40
 _NOT_POLICY = re.compile(r"(?i)security|privacy|contribut|conduct|cookie|license")
 
 
@@ -38,13 +39,15 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
     home = home_of(tree, draft.file)
     cited = [draft.file, *(each.file for each in draft.prompt), *(_file(tool.source) for tool in tools)]
     entries = [entry for each in draft.box.servers if (entry := entry_file(tree, each))]
-    own = program.closure(name for name in (*cited, *entries) if name in tree)
-    servers = _servers(program, draft.file, home) if draft.file.endswith(CODE) and draft.framework != "mcp" else []
-    code = [name for name in program.closure([*own, *servers]) if name.endswith(CODE)]
+    own = program.imports.closure(name for name in (*cited, *entries) if name in tree)
+    servers = _servers(program, draft.file) if draft.file.endswith(CODE) and draft.framework != "mcp" else []
+    code = [name for name in program.imports.closure([*own, *servers]) if name.endswith(CODE)]
     policies = [name for name in dict.fromkeys(draft.policies + _policies(tree, home, code)) if name not in cited]
     rules = rules_in(tree, [draft.prompt, *([_body(tree, name)] for name in policies)], tools)
     data = data_files(tree, home, code) if code else []
-    entities = entities_in(program, [name for name in code if name in own or name in servers] + data, _talk(draft))
+    entities = entities_in(
+        program, [name for name in code if name in own or name in servers][:_READ_FOR_RECORDS] + data, _talk(draft)
+    )
     examples = examples_in(tree, [*example_files(tree, home), *(name for name in code[:1] + servers)])
     first = next((each for each in draft.prompt if each.text.strip()), None)
     used = [_file(each.source) for each in (*entities, *draft.box.servers)]
@@ -88,12 +91,13 @@ def _body(tree: Tree, file: str) -> Passage:
     return Passage(body, file, line)
 
 
-def _servers(program: Program, file: str, home: str) -> list[str]:
+def _servers(program: Program, file: str) -> list[str]:
     """The files with routes that lead to the agent's, nearest first."""
-    tree = program.tree
-    near = program.matching(_SERVES, home)[:40]
-    reach = {name: program.closure([name]) for name in near}
-    return sorted((name for name in near if file in reach[name]), key=lambda name: reach[name].index(file))
+    above = [file]
+    for each in above:
+        if len(above) < 40:
+            above += [name for name in program.imports.importers(each) if name not in above]
+    return [name for name in above if _SERVES.search(program.tree.text(name))]
 
 
 def _policies(tree: Tree, home: str, code: list[str]) -> list[str]:

@@ -48,12 +48,12 @@ def _find_prompts(program: Program, drafts: list[Draft]) -> None:
     taken = {each.prompt_text.strip() for each in drafts}
     for draft in drafts:
         if draft.site and not draft.prompt_text.strip() and per_file[draft.file] == 1 and draft.box.tools:
-            prompt = prompt_of(prompt_constant(program, [draft.file, *program.imports(draft.file)], sure=True))
+            prompt = prompt_of(prompt_constant(program, [draft.file, *program.imports.of(draft.file)], sure=True))
             draft.prompt = [] if "".join(each.text for each in prompt).strip() in taken else prompt
 
 
 def _files(program: Program, draft: Draft) -> Iterator[str]:
-    yield from (draft.file, *program.imports(draft.file), *(each.file for each in draft.prompt))
+    yield from (draft.file, *program.imports.of(draft.file), *(each.file for each in draft.prompt))
     yield from (tool.source.rpartition(":")[0] for tool in draft.box.tools.values())
 
 
@@ -63,7 +63,7 @@ def _serve(program: Program, drafts: list[Draft]) -> set[str]:
     for draft in drafts:
         for server in draft.box.servers:
             if entry := entry_file(program.tree, server):
-                files.update(program.closure([entry]))
+                files.update(program.imports.closure([entry]))
                 for tool in mcp.served_by(program, entry) if draft.site else ():
                     draft.box.add(tool.model_copy(update={"server": server.name}))
     return files

@@ -7,7 +7,7 @@ from rook_tui.domain.agent import Tool
 from rook_tui.domain.text import clip
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value, value_in
-from rook_tui.explore.code.literals import field, scalar, source_text, text_of
+from rook_tui.explore.code.literals import declared_fields, field, scalar, source_text, text_of
 from rook_tui.explore.code.resolve import (
     argument,
     class_of,
@@ -127,6 +127,8 @@ def _made(box: Toolbox, made: Value, key: str, depth: int) -> None:
     origin, cls = dotted(made), class_of(made)
     if isinstance(made.node, n.Call) and _AGENT.search(origin):
         _delegate(box, made, origin)
+    elif cls and not _is_tool_class(made):
+        box.unknown(f"{n.last_name(cls.node)} at {made.source}")
     elif cls or (origin.endswith("Tool") and field(made, "name") and field(made, *SCHEMA, *DESCRIPTION)):
         _add(box, tool_from(made, key), made)
     elif _MANY.search(origin.rpartition(".")[2]) or _MANY.search(n.last_name(made.node)) or "mcp" in origin.lower():
@@ -143,6 +145,10 @@ def _made(box: Toolbox, made: Value, key: str, depth: int) -> None:
         collect(box, inner, key, depth + 1)
     else:
         _opaque(box, made, key)
+
+
+def _is_tool_class(made: Value) -> bool:
+    return bool(field(made, *NAME, *BODY) or handed_up(made) or declared_fields(made))
 
 
 def _wrapped(call: Value) -> Value | None:
@@ -272,7 +278,7 @@ def uses(owner: Value, methods: tuple[str, ...]) -> list[Value]:
     """The calls and decorators `owner.method(…)`, in any file."""
     program, found = owner.program, []
     for method in methods:
-        for module in program.users(owner.file, "." + method):
+        for module in program.users(owner.file, "." + method, and_imported=True):
             for call, scope in module.calls.get(method, ()):
                 inside = owner.frame.scope in scope.outwards() and owner.frame.scope.parent
                 site = Value(call, owner.frame.down_to(scope)) if inside else value_in(program, scope, call)

@@ -143,7 +143,7 @@ class _Reader:
             return self.lower(arguments)
         args = [self.lower(child) for child in _children(arguments)]
         if function and function.type in ("identifier", "import") and _text(function) in ("require", "import"):
-            return self.imported(str(args[0].value)) if args and isinstance(args[0], n.Const) else n.Node()
+            return n.Import(str(args[0].value)) if args and isinstance(args[0], n.Const) else n.Node()
         return self.module.add_call(n.Call(self.lower(function), args), self.scope)
 
     def key(self, node: Syntax | None) -> n.Node:
@@ -259,20 +259,15 @@ class _Reader:
                 part = n.Either([part, self.field(child, "right")])
             self.assign(target, value if child.type == "rest_pattern" else part, line)
 
-    def imported(self, source: str, *path: str) -> n.Import:
-        self.module.imports.append(n.Import(source, path))
-        return self.module.imports[-1]
-
     def import_(self, node: Syntax) -> None:
         source = _text(node.child_by_field_name("source"))[1:-1]
-        self.imported(source)
         for part in (
             part for clause in _children(node) if clause.type == "import_clause" for part in _children(clause)
         ):
             if part.type == "identifier":
-                self.scope.bind(_text(part), self.imported(source, "default"), 0)
+                self.scope.bind(_text(part), n.Import(source, ("default",)), 0)
             elif part.type == "namespace_import":
-                self.scope.bind(_text(part.named_children[-1]), self.imported(source), 0)
+                self.scope.bind(_text(part.named_children[-1]), n.Import(source), 0)
             else:
                 self.specifiers(part, source)
 
@@ -281,7 +276,7 @@ class _Reader:
             name = _text(specifier.child_by_field_name("name"))
             alias = _text(specifier.child_by_field_name("alias")) or name
             if source or alias != name:
-                self.scope.bind(alias, self.imported(source, name) if source else n.Name(name), 0)
+                self.scope.bind(alias, n.Import(source, (name,)) if source else n.Name(name), 0)
 
     def export(self, node: Syntax) -> None:
         source = _text(node.child_by_field_name("source"))[1:-1]
@@ -289,9 +284,9 @@ class _Reader:
         if "export_clause" in parts:
             self.specifiers(parts["export_clause"], source)
         elif "namespace_export" in parts:
-            self.scope.bind(_text(parts["namespace_export"].named_children[-1]), self.imported(source), 0)
+            self.scope.bind(_text(parts["namespace_export"].named_children[-1]), n.Import(source), 0)
         elif source:
-            self.module.stars[self.imported(source).module] = {}
+            self.module.stars[source] = {}
         else:
             value = self.lower(node.child_by_field_name("declaration") or node.child_by_field_name("value"))
             if "default" in parts:

@@ -154,7 +154,6 @@ class Module:
         self.maps: list[tuple[Map, Scope]] = []
         self.writes: dict[str, list[Write]] = {}
         """By the last name of the owner."""
-        self.imports: list[Import] = []
         self.stars: dict[str, dict[str, Import]] = {}
         """The modules whose every name is imported, each with the names that have been looked up in it."""
 

@@ -110,13 +110,11 @@ class _Reader:
         for alias in node.names:
             if isinstance(node, ast.Import):
                 name = alias.asname or alias.name.partition(".")[0]
-                self.module.imports.append(n.Import(alias.name))
                 bound = n.Import(alias.name if alias.asname else name, line=node.lineno)
             else:
                 name = alias.asname or alias.name
                 source = "." * node.level + (node.module or "")
                 bound = n.Import(source, () if name == "*" else (alias.name,), line=node.lineno)
-                self.module.imports.append(bound)
             if name == "*":
                 self.module.stars[bound.module] = {}
             else:

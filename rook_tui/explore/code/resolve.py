@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Frame, Value, frame_of, value_in
-from rook_tui.explore.code.program import submodule
+from rook_tui.explore.code.imports import submodule
 from rook_tui.explore.tree import CODE
 
 _OPTIONS = 60
@@ -144,6 +144,9 @@ def callers(definition: Value) -> list[tuple[Value, Value]]:
     program, scope = definition.program, definition.node
     assert isinstance(scope, n.Scope)
     if scope not in program.callers:
+        if program.search.is_brief:
+            program.search.cuts += 1
+            return []
         program.callers[scope] = []
         program.callers[scope] = [
             (site, callee)
@@ -161,7 +164,7 @@ def instances(cls: Value) -> list[Value]:
     assert isinstance(cls.node, n.Class)
     program = cls.program
     made = [call for call, _ in callers(cls)]
-    for module in program.users(cls.file, cls.node.name) if cls.node.name else ():
+    for module in program.users(cls.file, cls.node.name) if cls.node.name and not program.search.is_brief else ():
         for scope in module.scopes:
             if isinstance(scope, n.Class) and scope.parent and cls.node.name in map(n.last_name, scope.bases):
                 heir = value_in(program, scope.parent, scope)
@@ -295,13 +298,13 @@ def _imported(value: Value, node: n.Import) -> list[Value]:
     """Nothing if it is a library's, as it is when a local module of the same name lacks it."""
     program, name, path = value.program, node.module, node.path
     while path and value.file.endswith(".py"):
-        package = program.file_of(name, value.file)
+        package = program.imports.file_of(name, value.file)
         if package and path[0] in program.module(package).scope.bindings:
             break
-        if not program.file_of(submodule(name, path[0]), value.file) and (package or len(path) == 1):
+        if not program.imports.file_of(submodule(name, path[0]), value.file) and (package or len(path) == 1):
             break
         name, path = submodule(name, path[0]), path[1:]
-    file = program.file_of(name, value.file)
+    file = program.imports.file_of(name, value.file)
     if file is None or (not path and value.file.endswith(".py")):
         return [_module(value, file)] if file and node.path else []
     found = [_module(value, file)]

@@ -30,6 +30,10 @@ class Search:
         finally:
             self._allowed = before
 
+    @property
+    def is_brief(self) -> bool:
+        return self._allowed == _FEW_STEPS
+
     def enter(self) -> bool:
         """Whether one more step may be taken."""
         self._steps = self._steps + 1 if self._depth else 0

@@ -20,7 +20,7 @@ def settings(site: Value) -> Value | None:
 
 
 def with_task_tools(site: Value, draft: Draft) -> Draft:
-    for module in site.program.users(site.file, "Task"):
+    for module in site.program.users(site.file, "Task", and_imported=True):
         for call, scope in module.calls.get("Task", ()):
             task = value_in(site.program, scope, call)
             if (tools := argument(task, None, "tools")) and is_one_of(site, argument(task, None, "agent")):

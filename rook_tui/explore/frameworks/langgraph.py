@@ -58,7 +58,7 @@ def _graph(site: Value, claimed: set[n.Node]) -> Draft | None:
     program = site.program
     prompt = system_message_near(program, [each.node for each in steps if isinstance(each.node, n.Scope)])
     if length(prompt) < 30:
-        prompt = prompt_of(prompt_constant(program, program.closure([site.file])[:20]))
+        prompt = prompt_of(prompt_constant(program, program.imports.closure([site.file])[:20]))
     compiled = _chained(site, "compile")
     names = (text_of(argument(each, None, "name")) or name_at(each) for each in compiled)
     name = next(filter(None, names), name_at(site))
@@ -103,7 +103,7 @@ def _with_helpers(steps: list[Value]) -> list[Value]:
 def _binds(step: Value) -> Iterator[Value]:
     """The `bind_tools` calls within a step, or whose result it names."""
     program, text = step.program, source_text(step)
-    for file in [step.file, *program.imports(step.file)]:
+    for file in [step.file, *program.imports.of(step.file)]:
         if not any(word in program.tree.text(file) for word in _BINDS):
             continue
         lines = program.tree.text(file).split("\n")

@@ -25,10 +25,10 @@ _METHODS = vocabulary("""
     ConverseCommand generate_content generateContent GenerateContentConfig GenerativeModel getGenerativeModel
 """)
 _API = (
-    r"(?i)anthropic|openai|litellm|ollama|groq|mistral|bedrock|genai|generative-?ai|completions|autogen_core"
-    r"|messages\.(create|stream)|responses\.create|v1/messages|tool_calls|tool_use|\bgpt-|\bclaude-"
+    r"anthropic|openai|litellm|ollama|groq|mistral|bedrock|genai|generative-?ai|completions|autogen_core"
+    r"|messages\.(create|stream)|responses\.create|v1/messages|tool_calls|tool_use|gpt-|claude-"
 )
-_OFFERS_TOOLS = r"\b(tools|functions|toolConfig)\b['\"]?\]?\s*[=:,}]"
+_OFFERS_TOOLS = r"tools['\"]?\]?\s*[=:,}]|functions['\"]?\s*[=:]|toolConfig"
 _RUNS_TOOLS = re.compile(r"(?i)(call|execute|run|dispatch)_?tool")
 _TOOLS = ("tools", "functions", "toolConfig")
 
@@ -68,7 +68,7 @@ def _has(program: Program, call: n.Call, scope: n.Scope, keys: tuple[str, ...]) 
     site = value_in(program, scope, call)
     if n.last_name(call) == "streamText" and keys == _TOOLS:
         return False  # the catalog reads those
-    return not class_of(site) and any(argument(site, None, key) for key in (*keys, "config"))
+    return any(argument(site, None, key) for key in (*keys, "config")) and not class_of(site)
 
 
 def _is_body(mapping: n.Map) -> bool:
@@ -83,7 +83,7 @@ def _draft(site: Value, box: Toolbox) -> Draft:
     prompt = prompt or system_message(field(site, "messages", "input") or argument(site, 0))
     prompt = prompt or system_message_near(program, [site.frame.scope.module.scope])
     if length(prompt) < 20:
-        prompt = prompt_of(prompt_constant(program, program.closure([site.file])[:20], sure=True)) or prompt
+        prompt = prompt_of(prompt_constant(program, program.imports.closure([site.file])[:20], sure=True)) or prompt
     anthropic = re.search(r"messages\.(create|stream|tool_?[rR]unner)|/v1/messages", text)
     framework = "anthropic" if anthropic else "openai" if re.search(r"(?i)openai|completions", text) else "tool-loop"
     return Draft(name_at(site.at(n.Node())), site.file, site.node.line, framework, "", prompt, box, site=site.node)

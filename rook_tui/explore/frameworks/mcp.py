@@ -52,7 +52,7 @@ def _tools(server: Value) -> Toolbox:
 
 def served_by(program: Program, entry: str) -> list[Tool]:
     """The tools of the server that a file starts, whether or not it uses an SDK."""
-    files = program.closure([entry])
+    files = program.imports.closure([entry])
     for file in files:
         for draft in _servers_in(program, program.module(file)):
             return list(draft.box.tools.values())

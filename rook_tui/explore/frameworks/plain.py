@@ -28,7 +28,7 @@ _WORDS = ("You ", "You're", "PROMPT", "INSTRUCTIONS", "SYSTEM", "PERSONA", "PREA
 def recognise(program: Program, taken: set[str]) -> Iterator[Draft]:
     """`taken` holds the files of agents that are known already."""
     tree = program.tree
-    for file in sorted({file for word in _WORDS for file in program.mentioning(word)} - taken):
+    for file in sorted({file for word in _WORDS for file in program.imports.mentioning(word)} - taken):
         if tree.in_focus(file) and _HOLDS_PROMPT.search(tree.text(file)):
             if prompt := prompt_constant(program, [file], sure=True):
                 near = (each for each in _near(program, file) if each not in taken)
@@ -41,10 +41,9 @@ def recognise(program: Program, taken: set[str]) -> Iterator[Draft]:
 
 def _near(program: Program, file: str) -> Iterator[str]:
     """The file, what it imports, and each file that imports it with that one's imports."""
-    yield from (file, *program.imports(file))
-    for user in program.users(file, "")[1:]:
-        if file in program.imports(user.file):
-            yield from (user.file, *program.imports(user.file))
+    yield from (file, *program.imports.of(file))
+    for user in program.imports.importers(file)[:20]:
+        yield from (user, *program.imports.of(user))
 
 
 def tools_in(program: Program, file: str) -> Toolbox:

@@ -87,7 +87,10 @@ def system_message_near(program: Program, scopes: Iterable[n.Scope]) -> list[Pas
     found = []
     for outer in scopes:
         module = outer.module
-        built = [*module.maps, *calls_named(module, ("SystemMessage", "from_messages", "fromMessages"))]
+        built = [
+            *(each for each in module.maps if _says_system(each[0])),
+            *calls_named(module, ("SystemMessage", "from_messages", "fromMessages")),
+        ]
         for node, scope in built:
             if outer in scope.outwards():
                 value = value_in(program, scope, node)
@@ -95,10 +98,15 @@ def system_message_near(program: Program, scopes: Iterable[n.Scope]) -> list[Pas
     return max(found, key=length, default=[])
 
 
+def _says_system(mapping: n.Map) -> bool:
+    return any(isinstance(item, n.Const) and item.value in ("system", "developer") for _, item in mapping.entries)
+
+
 def prompt_constant(program: Program, files: Iterable[str], *, sure: bool = False) -> Value | None:
     """The constant that reads most like a system prompt, in the first of the files that has one."""
     for file in files:
-        ranked = [(_likeness(name, value), value) for name, value in _texts(program, program.module(file))]
+        with program.search.briefly():
+            ranked = [(_likeness(name, value), value) for name, value in _texts(program, program.module(file))]
         rank, best = max(ranked, key=lambda each: each[0], default=((0, 0), None))
         if rank[0] >= (2 if sure else 1):
             return best
@@ -110,10 +118,9 @@ def _texts(program: Program, module: n.Module) -> Iterator[tuple[str, Value]]:
     for scope in module.scopes:
         frame = frame_of(program, scope)
         for name, bindings in scope.bindings.items():
-            if _PROMPT_NAME.search(name) or _opens_as_prompt(bindings[-1].node):
-                with program.search.briefly():
-                    found = [each for one in bound(frame, name) for each in options(one)]
-                yield from ((name, each) for each in found)
+            given = isinstance(bindings[-1].node, n.Param | n.Class) and not getattr(bindings[-1].node, "default", None)
+            if (_PROMPT_NAME.search(name) and not given) or _opens_as_prompt(bindings[-1].node):
+                yield from ((name, each) for one in bound(frame, name) for each in options(one))
     for write in (each for owner in ("self", "this") for each in module.writes.get(owner, ())):
         if _opens_as_prompt(write.value):
             yield "", value_in(program, write.scope, write.value)
