@@ -25,7 +25,7 @@ _LONGEST_CALL_SECONDS = 3600
 
 
 class Hold(Model):
-    usd: float
+    usd: float | None
     pid: int
     at: float
 
@@ -50,11 +50,16 @@ class Spend(Model):
 
     @property
     def reserved(self) -> float:
-        return sum(hold.usd for hold in self.holds.values())
+        return sum(hold.usd or 0 for hold in self.holds.values())
 
     @property
     def left(self) -> float | None:
         return None if self.cap is None else max(0, self.cap - self.usd)
+
+    def add(self, usd: float | None) -> None:
+        self.usd += usd or 0
+        self.calls += 1
+        self.unpriced_calls += usd is None
 
 
 @dataclass(frozen=True)
@@ -72,8 +77,7 @@ class Ledger:
             raise RookError(f"{shown(self.path)} is damaged. Delete it, then run `rook budget set USD`.") from error
         # Nobody knows what the call of a killed process cost, so it counts in full.
         for name in [name for name, hold in spend.holds.items() if hold.abandoned]:
-            spend.usd += spend.holds.pop(name).usd
-            spend.calls += 1
+            spend.add(spend.holds.pop(name).usd)
         return spend
 
     def set_cap(self, cap: float | None) -> Spend:
@@ -99,9 +103,7 @@ class Ledger:
     def settle(self, name: str, usd: float | None, *, sent: bool = True) -> Spend:
         with self._editing() as spend:
             if spend.holds.pop(name, None) and sent:
-                spend.usd += usd or 0
-                spend.calls += 1
-                spend.unpriced_calls += usd is None
+                spend.add(usd)
         return spend
 
     def _try_to_hold(self, name: str, model: str, worst: float | None) -> bool:
@@ -113,7 +115,7 @@ class Ledger:
                     raise _exhausted(spend.usd, spend.cap, worst)
                 if worst and spend.usd + spend.reserved + worst > spend.cap:
                     return False
-            spend.holds[name] = Hold(usd=worst or 0, pid=os.getpid(), at=time.time())
+            spend.holds[name] = Hold(usd=worst, pid=os.getpid(), at=time.time())
         return True
 
     @contextmanager

@@ -35,6 +35,7 @@ class Client:
     async def send(self, request: dict[str, Any], on_text: Callable[[str], None] = lambda text: None) -> dict[str, Any]:
         """The reply's `content` and `stop_reason`, or a RookError."""
         body = {**self._cleaned(request), "model": self.endpoint.model}
+        body["max_tokens"] = min(body["max_tokens"], self.endpoint.max_tokens or body["max_tokens"])
         try:
             reply = await self._with_retries(body, on_text)
         except UnusableError:

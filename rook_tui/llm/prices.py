@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from pydantic import Field, ValidationError
+
+from rook_tui.domain.base import Model
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.text import plural
 from rook_tui.store.home import Home
@@ -18,6 +21,13 @@ class Tokens(NamedTuple):
         return self.input + self.cache_write + self.cache_read
 
 
+class _Rates(Model):
+    """USD per million tokens."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+
+
 class Cost(NamedTuple):
     """An estimate."""
 
@@ -26,23 +36,20 @@ class Cost(NamedTuple):
     calls: int
 
     def __str__(self) -> str:
-        amount = "price unknown" if self.usd is None else f"about {dollars(self.usd)}"
+        amount = "price unknown" if self.usd is None else f"about {dollars(self.usd)}" if self.usd else "free"
         return f"{amount} ({self.model}, {plural(self.calls, 'call')})"
 
 
 def dollars(usd: float) -> str:
-    return f"${usd:,.2f}" if usd == 0 or usd >= 0.1 or usd == round(usd, 2) else f"${max(usd, 0.0001):.4f}"
+    return f"${usd:,.2f}" if usd == 0 or usd >= 0.01 else f"${max(usd, 0.0001):.4f}"
 
 
 def price(home: Home, model: str, tokens: Tokens) -> float | None:
     """By the user's own rates for this model, else by the list that genai-prices ships."""
-    if rates := home.read("prices").get(model):
-        try:
-            # Cached input is counted at the full rate, so that a rate set by hand never undercounts.
-            billed = tokens.prompt + tokens.cache_write / 4
-            return (billed * float(rates["input"]) + tokens.output * float(rates["output"])) / 1e6
-        except (KeyError, TypeError, ValueError) as error:
-            raise RookError(f"The stored price of {model} is damaged. Run `rook model price` again.") from error
+    if stored := home.read("prices").get(model):
+        rates = _rates(model, stored)
+        # Reads from the cache count in full and writes a quarter more, so that these rates never undercount.
+        return ((tokens.prompt + tokens.cache_write / 4) * rates.input + tokens.output * rates.output) / 1e6
     from genai_prices import Usage, calc_price
 
     usage = Usage(
@@ -58,6 +65,14 @@ def price(home: Home, model: str, tokens: Tokens) -> float | None:
 
 
 def set_price(home: Home, model: str, per_input: float, per_output: float) -> None:
-    """In USD per million tokens."""
+    rates = _rates(model, {"input": per_input, "output": per_output})
     with home.edit("prices") as prices:
-        prices[model] = {"input": per_input, "output": per_output}
+        prices[model] = rates.data()
+
+
+def _rates(model: str, given: object) -> _Rates:
+    try:
+        return _Rates.model_validate(given)
+    except ValidationError as error:
+        fix = f"Give it in USD per million tokens, as in `rook model price {model} 3 15`."
+        raise RookError(f"The price of {model} is not a pair of amounts. {fix}") from error

@@ -7,10 +7,14 @@ from ipaddress import ip_address
 from typing import Any, Literal, get_args
 from urllib.parse import urlsplit
 
+from pydantic import Field, ValidationError
+
+from rook_tui.domain.base import Model
 from rook_tui.domain.errors import RookError
 from rook_tui.store.home import Home
 
 Role = Literal["explore", "generate", "user", "judge", "explain", "ask"]
+KeySource = Literal["environment", "login", "not needed"]
 ROLES: tuple[Role, ...] = get_args(Role)
 HOSTED = "https://api.anthropic.com"
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
@@ -25,27 +29,37 @@ class Endpoint:
     model: str
     base_url: str
     key: str | None = field(repr=False)
-    key_source: Literal["environment", "login", "not needed"] | None
+    key_source: KeySource | None
+    max_tokens: int | None = None
+    """The user's limit on the length of an answer."""
+
+
+class _Choice(Model):
+    model: str = ""
+    base_url: str = ""
+    max_tokens: int | None = Field(default=None, ge=1)
 
 
 def endpoint(home: Home, role: Role) -> Endpoint:
     """A role's own setting wins over the one for all roles; at each level the environment wins over the file."""
     stored = home.read("models")
-    own, shared = _table(stored, role), _table(stored, "all")
+    own, shared = _choice(stored, role), _choice(stored, "all")
     default = _SMALL_MODEL if role == "ask" else _DEFAULT_MODEL
-    names = (_env(f"ROOK_MODEL_{role.upper()}"), own.get("model"), _env("ROOK_MODEL"), shared.get("model"), default)
-    urls = (_env(f"ROOK_BASE_URL_{role.upper()}"), own.get("base_url"), _env("ROOK_BASE_URL"), shared.get("base_url"))
-    model = str(next(filter(None, names)))
+    names = (_env(f"ROOK_MODEL_{role.upper()}"), own.model, _env("ROOK_MODEL"), shared.model, default)
+    urls = (_env(f"ROOK_BASE_URL_{role.upper()}"), own.base_url, _env("ROOK_BASE_URL"), shared.base_url)
+    model = next(filter(None, names))
     chosen = next(filter(None, urls), None)
-    url = clean_url(str(chosen)) if chosen else _environment_url()
-    # A key goes only to the address that it was given for.
+    url = clean_url(chosen) if chosen else _environment_url()
+    return Endpoint(model, url, *_key(home, url, bool(chosen)), own.max_tokens or shared.max_tokens)
+
+
+def _key(home: Home, url: str, chosen: bool) -> tuple[str | None, KeySource | None]:
+    """A key goes only to the address that it was given for."""
     if _env(KEY_VARIABLE) and url == _environment_url():
-        return Endpoint(model, url, _env(KEY_VARIABLE), "environment")
+        return _env(KEY_VARIABLE), "environment"
     if key := home.read("keys").get(url):
-        return Endpoint(model, url, str(key), "login")
-    if chosen and is_loopback(url):
-        return Endpoint(model, url, "no-key", "not needed")
-    return Endpoint(model, url, None, None)
+        return str(key), "login"
+    return ("no-key", "not needed") if chosen and is_loopback(url) else (None, None)
 
 
 def configured(home: Home) -> bool:
@@ -54,13 +68,15 @@ def configured(home: Home) -> bool:
     return bool(in_environment or home.read("keys") or home.read("models"))
 
 
-def choose(home: Home, roles: Sequence[str], model: str | None, base_url: str | None) -> None:
-    """Store a model, an address or both, for some roles or, with none named, for all."""
-    changes = {"model": model and model.strip(), "base_url": base_url and clean_url(base_url)}
+def choose(
+    home: Home, roles: Sequence[str], model: str | None, base_url: str | None, max_tokens: int | None = None
+) -> None:
+    """Store what is given, for some roles or, with none named, for all."""
+    changes = {"model": model and model.strip(), "base_url": base_url and clean_url(base_url), "max_tokens": max_tokens}
     changes = {name: value for name, value in changes.items() if value}
     with home.edit("models") as stored:
         for role in roles or ["all"]:
-            stored[role] = {**_table(stored, role), **changes}
+            stored[role] = {**_choice(stored, role).brief(), **changes}
 
 
 def forget(home: Home, roles: Sequence[str]) -> None:
@@ -106,6 +122,8 @@ def _env(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def _table(stored: dict[str, Any], role: str) -> dict[str, Any]:
-    table = stored.get(role)
-    return table if isinstance(table, dict) else {}
+def _choice(stored: dict[str, Any], role: str) -> _Choice:
+    try:
+        return _Choice.model_validate(stored.get(role) or {})
+    except ValidationError as error:
+        raise RookError(f"The stored model settings for `{role}` are damaged. Run `rook model reset`.") from error

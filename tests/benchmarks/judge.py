@@ -1,6 +1,6 @@
 """The judge's precision, recall and abstention on model-labelled records.
 
-    python -m tests.benchmarks.judge [--every N] [--json FILE]
+    python -m tests.benchmarks.judge [--every N] [--json FILE] [--bounds]
 
 It uses the judge that `rook model` shows, with its key, and counts against the budget. Answers are cached, so a
 second run is free. A Fail is the positive class: it is what a user acts on.
@@ -21,6 +21,9 @@ from rook_tui.domain.errors import RookError
 from rook_tui.domain.record import Call, FileChange, ProbeResult, Reading, Record, Turn
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.model.judging import judge_criterion
+from rook_tui.judge.model.passages import passages
+from rook_tui.judge.model.rulings import Judgement, rule
+from rook_tui.judge.model.subjects import is_about_effect
 from rook_tui.llm.budget import Ledger
 from rook_tui.llm.client import Client
 from rook_tui.llm.errors import no_model
@@ -90,21 +93,51 @@ def figures(rows):
     }
 
 
+def reachable(case):
+    """Every result that some answer, with a real quote, could get past the checks in code."""
+    found = passages(case.record)
+    answers = (
+        Judgement(reasoning="", about="reply", quote=quote, result=result, confidence=1)
+        for passage in found
+        for quote in (passage.text, *passage.text.splitlines())
+        for result in ("pass", "fail")
+    )
+    return {LABELS[rule(answer, case.criterion, case.record, found, cut=False).status] for answer in answers}
+
+
+def bounds(chosen):
+    """What the checks cost the best judge, and what they take from the worst."""
+    settled = [case for case in chosen if case.label != "unknown"]
+    effects = [case for case in chosen if case.label != "pass" and is_about_effect(case.criterion, case.record)]
+    return {
+        "right answers that code lets stand": (sum(case.label in reachable(case) for case in settled), len(settled)),
+        "false Passes on effects that it stops": (sum("pass" not in reachable(case) for case in effects), len(effects)),
+    }
+
+
+def show(counts):
+    for name, (hits, total) in counts.items():
+        print(f"{name:<40} {hits:>3}/{total:<3} {f'{hits / total:.0%}' if total else 'n/a'}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="take every Nth record")
     parser.add_argument("--concurrency", type=int, default=3)
     parser.add_argument("--json", type=Path, help="write each record's result to this file")
+    parser.add_argument("--bounds", action="store_true", help="measure only the checks in code; needs no model")
     options = parser.parse_args()
+    chosen = cases()[:: options.every]
+    if options.bounds:
+        show(bounds(chosen))
+        return
     home = Home.find()
     judge, before = endpoint(home, "judge"), Ledger(home).read()
     if not judge.key:
         raise no_model("This benchmark")
-    chosen = cases()[:: options.every]
     print(f"{len(chosen)} records go to {judge.model} at {judge.base_url}")
     rows = asyncio.run(measure(Client(judge, home, lambda event: None), chosen, options.concurrency))
-    for name, (hits, total) in figures(rows).items():
-        print(f"{name:<40} {hits:>3}/{total:<3} {f'{hits / total:.0%}' if total else 'n/a'}")
+    show(figures(rows))
     after = Ledger(home).read()
     print(f"cost: ${after.usd - before.usd:.4f}, and {after.unpriced_calls - before.unpriced_calls} unpriced calls")
     if options.json:

@@ -95,9 +95,10 @@ def test_the_cap_holds_across_processes(session):
 
 def test_the_reservation_of_a_killed_process_counts_as_spent(session):
     code = SPENDER.split("async def")[0] + "asyncio.run(Ledger(Home.find()).reserve('m', 0.25))"
+    code += "; asyncio.run(Ledger(Home.find()).reserve('unpriced', None))"
     subprocess.run([sys.executable, "-c", code], check=True)
     spend = Ledger(session.home).read()
-    assert (spend.usd, spend.holds) == (0.25, {})
+    assert (spend.usd, spend.unpriced_calls, spend.holds) == (0.25, 1, {})
 
 
 async def test_a_worker_waits_for_a_reservation_instead_of_giving_up(session):

@@ -51,10 +51,11 @@ def test_each_role_has_its_model_and_address(rook, model, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{free_port()}")
     result = rook("model", "set", "tiny", "--base-url", f"{api.url}/v1", "--role", "ask", "--json")
+    rook("model", "set", "--max-tokens", "99")
     roles = {each["role"]: each for each in result.json["roles"]}
     assert (roles["ask"]["base_url"], roles["ask"]["input_price"], roles["judge"]["input_price"]) == (api.url, None, 2)
     assert "price unknown" in rook("ask", "how are things").err
-    assert api.asked[0].body["model"] == "tiny"
+    assert (api.asked[0].body["model"], api.asked[0].body["max_tokens"]) == ("tiny", 99)
     rook("model", "price", "tiny", "0.5", "1")
     assert "0.5, 1" in rook("model").out
     assert "tiny" not in rook("model", "reset").out
@@ -96,7 +97,14 @@ async def test_common_sentences_need_no_key(session, project, sentence, command)
 
 @pytest.mark.parametrize(
     "sentence",
-    ["run everything except the attacks", "don't run SC-001", "delete everything", "explore the billing agent", ""],
+    [
+        "run everything except the attacks",
+        "don't run SC-001",
+        "delete everything",
+        "report all the slow ones",
+        "explore the billing agent",
+        "",
+    ],
 )
 async def test_a_sentence_is_never_half_understood(session, sentence):
     with pytest.raises(RookError, match="not a sentence that Rook knows"):

@@ -233,7 +233,7 @@ async def test_the_benchmark_scores_a_judge(model, connect):
 
     def always_fail(asked):
         entries = json.loads(asked.text.split("\n")[1])["entries"]
-        return judgement("fail", next(each["text"] for each in entries if each["kind"] == "agent_reply"))
+        return judgement("fail", next(each["text"] for each in entries if each["kind"] == "reply"))
 
     model(respond=always_fail)
     figures = benchmark.figures(await benchmark.measure(connect(), cases[:6] + cases[-12:-9]))

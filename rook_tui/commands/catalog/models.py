@@ -25,7 +25,12 @@ COMMANDS = (
         "model set",
         "Choose a model, a gateway or a local server",
         "models:set_",
-        (Param("[NAME]", "The model's id."), Param("--base-url URL", "A server that speaks the Messages API."), _ROLES),
+        (
+            Param("[NAME]", "The model's id."),
+            Param("--base-url URL", "A server that speaks the Messages API."),
+            Param("--max-tokens N", "Cut every answer at this length.", "int", minimum=16),
+            _ROLES,
+        ),
         details="An address on this machine needs no key.",
         examples=(
             "rook model set claude-opus-5-5 --role judge",

@@ -8,6 +8,7 @@ from rook_tui.domain.errors import Exit, RookError
 from rook_tui.domain.text import plural
 from rook_tui.engine.assistant import choices, keys
 from rook_tui.engine.session import Session
+from rook_tui.llm.prices import set_price
 
 _NO_KEY = "There is no model key. Rook works without one; `rook login` or ANTHROPIC_API_KEY adds a model."
 
@@ -52,8 +53,10 @@ def _rates(role: choices.Casting) -> str:
     return "unknown" if role.input_price is None else f"{role.input_price:g}, {role.output_price:g}"
 
 
-async def set_(session: Session, name: str | None, base_url: str | None, roles: list[str]) -> Outcome:
-    choices.choose(session, roles, name, base_url)
+async def set_(
+    session: Session, name: str | None, base_url: str | None, max_tokens: int | None, roles: list[str]
+) -> Outcome:
+    choices.choose(session, roles, name, base_url, max_tokens)
     return await list_(session)
 
 
@@ -63,7 +66,7 @@ async def reset(session: Session, roles: list[str]) -> Outcome:
 
 
 async def price(session: Session, name: str, per_input: float, per_output: float) -> Outcome:
-    choices.give_price(session, name, per_input, per_output)
+    set_price(session.home, name, per_input, per_output)
     data = {"model": name, "input_price": per_input, "output_price": per_output}
     return Outcome(data, f"{name} costs ${per_input:g} per million tokens in and ${per_output:g} out.")
 

@@ -8,7 +8,7 @@ from rook_tui.domain.text import one_line
 from rook_tui.domain.verdict import Status
 from rook_tui.engine.assistant.access import open_client
 from rook_tui.engine.assistant.costs import step_cost
-from rook_tui.engine.assistant.sentences import understood
+from rook_tui.engine.assistant.sentences import as_typed, understood
 from rook_tui.engine.session import Session
 from rook_tui.llm.answers import Shape
 from rook_tui.llm.loop import Inquiry, consult
@@ -28,7 +28,7 @@ async def to_command(
     session: Session, sentence: str, manual: str, problem: Callable[[list[str]], str | None]
 ) -> list[str]:
     """`manual` describes the commands to a model, and `problem` says why some words are not one of them."""
-    for words in (understood(sentence, lambda: _failing(session)), sentence.removeprefix("rook ").split()):
+    for words in (understood(sentence, lambda: _failing(session)), as_typed(sentence)):
         if words and not problem(words):
             return words
     unknown = f'"{one_line(sentence, 80)}" is not a sentence that Rook knows'

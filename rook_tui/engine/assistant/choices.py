@@ -1,12 +1,11 @@
 """Which model plays each role, as the user sees and sets it."""
 
-from math import isfinite
 from typing import NamedTuple
 
 from rook_tui.domain.errors import RookError
 from rook_tui.engine.session import Session
 from rook_tui.llm import settings
-from rook_tui.llm.prices import Tokens, price, set_price
+from rook_tui.llm.prices import Tokens, price
 from rook_tui.llm.settings import ROLES, Role
 
 
@@ -18,6 +17,7 @@ class Casting(NamedTuple):
     input_price: float | None
     """USD per million tokens, for a short prompt."""
     output_price: float | None
+    max_tokens: int | None
 
 
 def cast(session: Session) -> list[Casting]:
@@ -29,15 +29,15 @@ def cast(session: Session) -> list[Casting]:
     for role in ROLES:
         each = settings.endpoint(session.home, role)
         rates = per_million(each.model, Tokens(input=1000)), per_million(each.model, Tokens(output=1000))
-        found.append(Casting(role, each.model, each.base_url, each.key_source, *rates))
+        found.append(Casting(role, each.model, each.base_url, each.key_source, *rates, each.max_tokens))
     return found
 
 
-def choose(session: Session, roles: list[str], model: str | None, base_url: str | None) -> None:
-    if not ((model or "").strip() or base_url):
-        raise RookError("Give a model's name, `--base-url URL` or both. See `rook help model set`.")
+def choose(session: Session, roles: list[str], model: str | None, base_url: str | None, max_tokens: int | None) -> None:
+    if not ((model or "").strip() or base_url or max_tokens):
+        raise RookError("Give a model's name, `--base-url URL` or `--max-tokens N`. See `rook help model set`.")
     chosen = _roles(roles)
-    settings.choose(session.home, chosen, model, base_url)
+    settings.choose(session.home, chosen, model, base_url, max_tokens)
     changed = [each for each in cast(session) if each.role in (chosen or ROLES)]
     if keyless := next((each.base_url for each in changed if each.key_source is None), None):
         session.say(f"There is no key for {keyless} yet: `rook login --base-url {keyless}`.", "warning")
@@ -47,12 +47,6 @@ def choose(session: Session, roles: list[str], model: str | None, base_url: str 
 
 def forget(session: Session, roles: list[str]) -> None:
     settings.forget(session.home, _roles(roles))
-
-
-def give_price(session: Session, model: str, per_input: float, per_output: float) -> None:
-    if not (isfinite(per_input) and isfinite(per_output)):
-        raise RookError("A price is a number of dollars per million tokens, as in `rook model price NAME 3 15`.")
-    set_price(session.home, model, per_input, per_output)
 
 
 def _roles(names: list[str]) -> list[Role]:

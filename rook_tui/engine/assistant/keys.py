@@ -2,7 +2,9 @@
 
 import asyncio
 import sys
+from contextlib import suppress
 from dataclasses import replace
+from select import select
 from typing import Literal, NamedTuple
 
 from rook_tui.domain.errors import Exit, RookError
@@ -49,9 +51,17 @@ async def login(session: Session, base_url: str | None, from_stdin: bool) -> Sta
 async def _read_key(session: Session, url: str, from_stdin: bool) -> str | None:
     if session.asker.interactive:
         return await session.asker.read(f"API key for {url}", secret=True)
-    if not from_stdin:
-        raise RookError(f"There is no terminal. Pipe the key to `rook login --stdin`, or set {KEY_VARIABLE}.", "login")
-    return await asyncio.to_thread(sys.stdin.readline, 4096)
+    if line := await asyncio.to_thread(_piped, from_stdin):
+        return line
+    raise RookError(f"There is no terminal. Pipe the key to `rook login --stdin`, or set {KEY_VARIABLE}.", "login")
+
+
+def _piped(wait: bool) -> str:
+    """Unless told to, do not wait on a pipe that nobody may ever write to."""
+    with suppress(OSError, ValueError):
+        if sys.stdin and (wait or select([sys.stdin], [], [], 0.2)[0]):
+            return sys.stdin.readline(4096)
+    return ""
 
 
 def logout(session: Session, base_url: str | None) -> list[str]:

@@ -83,6 +83,13 @@ def understood(sentence: str, failing: Callable[[], list[str]]) -> list[str] | N
     return _on_ids(verb, rest)
 
 
+def as_typed(sentence: str) -> list[str]:
+    """The words, unless they read as prose: "report the failures" does not name two runs."""
+    words = sentence.removeprefix("rook ").split()
+    prose = {"a", "an", "the", "my", "me", "all", "everything", "that", "what", "why", "how", "on", "of", "for", "to"}
+    return [] if "--" not in words and prose.intersection(words) else words
+
+
 def _run(rest: str, failing: Callable[[], list[str]]) -> list[str] | None:
     ids, rest = _ids(rest)
     repeat = re.search(rf"\b{_COUNT} times\b|\b(twice)\b", rest)

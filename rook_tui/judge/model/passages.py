@@ -47,7 +47,7 @@ def _conversation(record: Record) -> Iterator[Passage]:
             planted = "the test changed this result" if call.planted else ""
             notes = "; ".join(filter(None, (status, planted, note)))
             yield Passage("tool_call", call.quote + result, call.tier, call, notes)
-        yield Passage("agent_reply", said(turn), Tier.SAID, note=note)
+        yield Passage("reply", said(turn), Tier.SAID, note=note)
 
 
 def _state(record: Record) -> Iterator[Passage]:

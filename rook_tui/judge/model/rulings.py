@@ -120,7 +120,7 @@ def rule_on_claims(answer: Claims, record: Record) -> Finding:
 
 
 def _claim(claim: Claim, record: Record) -> Finding:
-    places = locate(claim.quote, [Passage("agent_reply", record.reply, Tier.SAID)])
+    places = locate(claim.quote, [Passage("reply", record.reply, Tier.SAID)])
     if not places or _addresses_judge(places[0], ""):
         return undecidable("the claim that the judge quoted is not in the reply")
     evidence, calls = quote(places[0].text), calls_of(record)
