@@ -67,6 +67,7 @@ def test_each_planted_fault_shows_and_sound_requests_pass(rook, project):
 def test_the_demo_catches_every_fault_with_generated_scenarios_and_fails_nothing_else(rook, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     document = rook("demo", "refund-desk", "--json").json
+    assert document["ok"], document
     run = RunStore(next(Path(tmp_path).glob(f"rook-demo-*/**/runs/{document['run_id']}")))
     caught, summaries = set(), []
     for verdict in run.verdicts():

@@ -2,14 +2,20 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
+
+
+def expanded(text):
+    """`${NAME:-default}`, as Claude Code reads it."""
+    return re.sub(r"\$\{(\w+):-([^}]*)\}", lambda found: os.environ.get(found[1]) or found[2], text)
 
 
 class Connection:
     def __init__(self, entry):
         self.process = subprocess.Popen(
-            [entry["command"], *entry.get("args", [])],
+            [expanded(entry["command"]), *entry.get("args", [])],
             env={**os.environ, **entry.get("env", {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
