@@ -18,6 +18,7 @@ class Context:
         self.fixed: dict[str, Any] = {}
         """Placeholders that belong to the instance, such as `port`."""
         self.mask = masker_for(site)
+        self._own_id = bool(site.profile.invoke and site.profile.invoke.mentions("session", "conversation"))
 
     def require_variables(self) -> None:
         """Fail before the first attempt, not in each of them."""
@@ -45,7 +46,7 @@ class Context:
         if conversation:
             env["ROOK_SESSION"] = conversation.session
             env["ROOK_TURN"] = str(len(conversation.turns))
-            env["ROOK_CONVERSATION"] = conversation.memory.get("id") or ""
+            env["ROOK_CONVERSATION"] = conversation.memory.get("id") or (conversation.session if self._own_id else "")
             env.update({"ROOK_STATE_DIR": str(conversation.state_dir)} if conversation.state_dir else {})
         env.update({name: fill_text(value, values, self.variables) for name, value in action.env.items()})
         env.update({**self.site.launch.env, **(conversation.launch.env if conversation else {})})

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -20,6 +21,7 @@ from rook_tui.targets.lifeline import LIFELINE
 _GRACE_SECONDS = 1.0
 _LINGER_SECONDS = 0.2
 _TAIL_BYTES = 16 * 1024
+_STACK_FRAME = re.compile(r'[\s^~]*$|\s+(?:File "|at )|Traceback ')
 _USE_STDIN = "Leave `{{goal}}` out of `argv`, and the goal goes to stdin."
 
 
@@ -69,8 +71,9 @@ class Child:
 
     @property
     def stderr(self) -> str:
-        """The end of what it wrote there."""
-        return self._tail.data.decode(errors="replace")
+        """The end of what it wrote there. A traceback's paths do not name the user."""
+        text, home = self._tail.data.decode(errors="replace"), os.environ.get("HOME", "").rstrip("/")
+        return text.replace(f'"{home}/', '"~/').replace(f" {home}/", " ~/") if home else text
 
     def forget_stderr(self) -> None:
         self._tail.data = b""
@@ -224,7 +227,7 @@ async def _gather(stream: asyncio.StreamReader, output: bytearray) -> None:
 
 def last_words(stderr: str, lines: int = 4) -> str:
     """The end of a program's stderr, to follow a sentence."""
-    said = [line.strip() for line in stderr.splitlines() if line.strip()][-lines:]
+    said = [line.strip() for line in stderr.splitlines() if not _STACK_FRAME.match(line)][-lines:]
     return f" It said: {' | '.join(said)[-600:].rstrip('.')}." if said else ""
 
 

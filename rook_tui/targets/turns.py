@@ -37,7 +37,7 @@ class TurnReader:
         if failure and failure.kind == "never_ran":
             answer.reply = ""
         elif failure and failure.kind != "outcome_unknown":
-            answer.reply = answer.reply or (error_text(exchange.text) if exchange.status_code else "")
+            answer.reply = answer.reply or answer.error or (error_text(exchange.text) if exchange.status_code else "")
         turn = Turn(
             user=storable(message),
             reply=self._clean(answer.reply),
@@ -58,7 +58,10 @@ class TurnReader:
         failure = exchange.failure
         if answer.error and (not failure or (exchange.exit_code and answer.shape == "Claude Code")):
             said = f"The agent reported an error: {one_line(self._mask(answer.error), 300)}"
-            return Failure(kind="outcome_unknown" if answer.reply or answer.calls else "never_ran", message=said)
+            if answer.shape == "Claude Code" and not (answer.reply or answer.calls):
+                return Failure(kind="never_ran", message=said)
+            # LangGraph answers 200 when the graph raises.
+            return Failure(kind="crashed" if answer.shape == "LangGraph" else "outcome_unknown", message=said)
         if failure:
             return failure
         if answer.cut or (answer.streamed and not answer.ending and (self._streams_end or self._profile.stream_end)):

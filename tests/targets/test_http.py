@@ -159,7 +159,8 @@ async def test_an_empty_answer_has_no_reply(body):
     ("response", "fields", "kind"),
     [
         ((200, {"output": "I decline."}), {"result": {"path": "$.answer"}}, "never_ran"),
-        ((200, {"error": "model overloaded", "message": "Sorry, try later"}), {}, "never_ran"),
+        ((200, {"error": "model overloaded", "message": "Sorry, try later"}), {}, "outcome_unknown"),
+        ((200, {"__error__": {"error": "ValueError", "message": "boom"}}), {}, "crashed"),
         ((200, "<!DOCTYPE html><title>Sign in</title>", {"content-type": "text/html"}), {}, "never_ran"),
         ((202, {"job_id": "7", "message": "We are on it"}), {}, "outcome_unknown"),
         ((200, '{"output": "I decl', {"content-type": "application/json"}), {}, "outcome_unknown"),
@@ -312,5 +313,19 @@ async def test_a_certificate_is_verified_unless_the_profile_says_otherwise(proje
         untrusted, trusted, unchecked = [
             await ask(post(url, **more)) for more in ({}, {"ca_file": "cert.pem"}, {"insecure": True})
         ]
+        tls.verify_mode = ssl.CERT_REQUIRED
+        tls.load_verify_locations("cert.pem")
+        known = await ask(post(url, ca_file="cert.pem", client_cert="cert.pem", client_key="key.pem"))
+    assert known.reply == "ok"
     assert "ca_file" in untrusted.failure.message
-    assert (trusted.reply, unchecked.reply, len(server.requests)) == ("ok", "ok", 2)
+    assert (trusted.reply, unchecked.reply, len(server.requests)) == ("ok", "ok", 3)
+
+
+async def test_a_unix_socket(project):
+    async def answer(reader, writer):
+        await reader.readuntil(b"}")
+        writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok")
+        writer.close()
+
+    async with await asyncio.start_unix_server(answer, "a.sock"):
+        assert (await ask(post("http://localhost/chat", unix_socket="a.sock"))).reply == "ok"

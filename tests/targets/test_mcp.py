@@ -27,6 +27,11 @@ async def test_every_page_of_tools_is_listed_through_a_log_on_stdout():
     assert [(tool.name, tool.read_only) for tool in tools] == [("ask", None), ("history", True), ("wipe", None)]
 
 
+async def test_a_server_that_has_no_handshake_is_reached():
+    async with connect(mcp_server("modern"), Path.cwd(), {}) as server:
+        assert (await server.call("ask", {"question": "hi"})).text == "You said: hi"
+
+
 async def test_a_probe_reaches_the_process_that_got_the_goals():
     async with opened(ASK, servers=[mcp_server()]) as target:
         held = conversation()
@@ -84,7 +89,8 @@ async def test_a_servers_secret_is_masked():
     assert turn.reply == "You said: ${T}"
 
 
-async def test_the_sdks_own_server_over_streamable_http():
+@pytest.mark.parametrize("path", ["mcp", "sse"])
+async def test_the_sdks_own_server_over_http(path):
     import uvicorn
     from mcp.server import MCPServer
 
@@ -92,7 +98,7 @@ async def test_the_sdks_own_server_over_streamable_http():
     agent.tool(name="ask")(
         lambda question, session_id="": json.dumps({"reply": f"{question} in {session_id}", "session_id": "s1"})
     )
-    app = agent.streamable_http_app()
+    app = agent.streamable_http_app() if path == "mcp" else agent.sse_app()
 
     async def guarded(scope, receive, send):
         keys.update(value for name, value in scope.get("headers", ()) if name == b"authorization")
@@ -101,7 +107,7 @@ async def test_the_sdks_own_server_over_streamable_http():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         web = uvicorn.Server(uvicorn.Config(guarded, log_config=None, ws="none", interface="asgi3"))
         serve = asyncio.create_task(web.serve([listener]))
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/{path}"
         server = McpServer(name="desk", url=url, headers={"Authorization": "Bearer ${T}"})
         try:
             turns = await talk(ASK, "one", "two", servers=[server], variables={"T": "c4nary-value"})

@@ -112,7 +112,13 @@ def homemade(pieces):
     ]
 
 
-FORMATS = [chat, responses, anthropic, claude_code, ai_sdk, ag_ui, ollama, homemade]
+def gemini(pieces):
+    parts = [{"functionCall": {"name": "look", "args": ARGS}}, *({"text": piece} for piece in pieces)]
+    chunks = [{"content": {"role": "model", "parts": [part]}} for part in parts]
+    return [{"candidates": [chunk]} for chunk in (*chunks, {"finishReason": "STOP"})]
+
+
+FORMATS = [gemini, chat, responses, anthropic, claude_code, ai_sdk, ag_ui, ollama, homemade]
 
 
 def framed(events, sse=True, end="\n", space=" ", closed=True):

@@ -71,6 +71,7 @@ def infer(data: Any, sent: str | None = None) -> Answer:
         answer.paths["conversation"] = best.path
     if isinstance(data, dict) and not answer.reply:
         answer.error = answer.error or error_in(data)
+        answer.shape = "LangGraph" if "__error__" in data else answer.shape
     return answer
 
 
@@ -83,6 +84,8 @@ def error_in(data: dict[str, Any]) -> str:
     if not error and plain_key(word(data.get("status"))) not in ("error", "failed"):
         return ""
     said = pick(error, "message", "detail") if isinstance(error, dict) else None if error is True else error
+    if isinstance(error, str) and word(data.get("message")) not in ("", error):
+        return f"{error}: {data['message']}"
     return as_text(said or pick(data, "message", "detail") or error or data["status"])
 
 

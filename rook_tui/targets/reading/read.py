@@ -44,7 +44,7 @@ def _is_event(data: Any, content_type: str) -> bool:
     if any(map(providers.is_claude_code, objects(data) or objects([data]))):
         return True
     lines = isinstance(data, dict) and ("ndjson" in content_type or "jsonl" in content_type)
-    return lines and bool({"done", "type", "event", "delta", "token", "choices"} & data.keys())
+    return lines and bool({"done", "type", "event", "delta", "token", "choices", "candidates"} & data.keys())
 
 
 def _events(text: str, data: Any, content_type: str) -> list[Event]:

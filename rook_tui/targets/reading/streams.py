@@ -72,6 +72,8 @@ def _graph(events: list[Event], sent: str | None) -> Answer | None:
         answer = infer(states[-1], sent)
     elif messages := messages or _latest(of("messages/partial", "messages/complete")) or _joined(of("messages")):
         answer = shapes.conversation(messages, sent)
+    elif any("run_id" in member(data) for data in of("metadata")) and of("error"):
+        answer = Answer()
     else:
         return None
     answer.shape, answer.paths = "LangGraph", {}
@@ -102,6 +104,7 @@ def _joined(pairs: list[Any]) -> list[dict[str, Any]]:
             for known, call in zip(ids, calls or (), strict=False)
         ]
         message = {**chunks[-1], "content": "".join(text_of(chunk.get("content")) for chunk in chunks)}
+        message["usage_metadata"] = [chunk.get("usage_metadata") for chunk in chunks]
         messages.append({**message, "tool_calls": asked} if asked else message)
     return messages
 
