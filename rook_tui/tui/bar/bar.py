@@ -70,7 +70,7 @@ class Bar(Vertical):
         self.field = _Field(compact=True, select_on_focus=False)
         self.field.cursor_blink = False
         self.suggestions: Rows[Suggestion] = Rows(self._draw)
-        self._attempt, self._closed = attempt, closed
+        self._attempt, self._give_back = attempt, closed
         self._taken: str | None = None
 
     def compose(self) -> ComposeResult:
@@ -92,7 +92,7 @@ class Bar(Vertical):
         self.prompt = None
         self._suggest()
         self.remove_class("typing")
-        self._closed()
+        self._give_back()
 
     async def action_key(self, key: str) -> None:
         """The field has a queue of its own: wait until it has taken in what was typed before this key."""

@@ -18,10 +18,15 @@ from rook_tui.tui import theme
 
 BLANK = Text()
 TONES = {Status.PASS: theme.GOOD, Status.FAIL: theme.BAD, Status.UNVERIFIED: theme.UNSURE}
-CHANGE_TONES = {"newly failing": theme.BAD, "fixed": theme.GOOD, "flaky": theme.UNSURE, "same": theme.MUTED}
 
+_CHANGES = {
+    "newly failing": ("↓", theme.BAD),
+    "fixed": ("↑", theme.GOOD),
+    "flaky": ("~", theme.UNSURE),
+    "same": ("", theme.MUTED),
+}
 _TIER_TONES = {Tier.OBSERVED: theme.SPECIAL, Tier.REPORTED: theme.CODE, Tier.SAID: theme.MUTED}
-_SPARK_TONES = {"▁": theme.GOOD, "▄": theme.UNSURE, "█": theme.BAD}
+_SPARKS = {"▁": ("▁", theme.GOOD), "▄": ("▃", theme.UNSURE), "█": ("▆", theme.BAD)}
 _FOLDED, _FOLDED_JSON, _UNFOLDED = 1500, 160, 200_000
 _LABEL = 10
 
@@ -69,9 +74,10 @@ def tier(value: Tier | None) -> Text:
     return Text.assemble("  ", (value.value, _TIER_TONES[value])) if value else Text()
 
 
-def change(name: str) -> Text:
+def change(name: str, *, short: bool = False) -> Text:
     name = name.replace("_", " ")
-    return Text.assemble((name, CHANGE_TONES.get(name, theme.SPECIAL)))
+    sign, tone = _CHANGES.get(name, ("≠", theme.SPECIAL))
+    return Text.assemble((sign if short else name, tone))
 
 
 def counts(passed: int, failed: int, unverified: int) -> Text:
@@ -80,7 +86,8 @@ def counts(passed: int, failed: int, unverified: int) -> Text:
 
 
 def sparkline(marks: str) -> Text:
-    return Text.assemble(*((mark, _SPARK_TONES.get(mark, "")) for mark in marks))
+    """A little lower than history gives them, so that those of neighbouring rows do not touch."""
+    return Text.assemble(*(_SPARKS.get(mark, mark) for mark in marks))
 
 
 def dotted(parts: Iterable[Text | str | None]) -> Text:

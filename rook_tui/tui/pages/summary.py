@@ -59,7 +59,7 @@ def run(store: AgentStore, run_id: str) -> Iterator[RenderableType]:
         ]
     )
     yield from (parts.dotted([parts.when(results.run.started_at), f"profile {results.run.profile_id}", run_id]), BLANK)
-    warnings = [results.halt_reason, wording.in_flight(report), wording.resume_hint(results), *results.run.problems]
+    warnings = [results.halt_reason, wording.in_flight(results), *results.run.problems]
     yield from (bullet(text("!", theme.UNSURE), line) for line in [*warnings, *results.run.notes] if line)
     yield from (bullet(parts.change(name), wording.id_list(ids)) for name, ids in wording.changed(report))
     for found in report.clusters[:_MOST]:

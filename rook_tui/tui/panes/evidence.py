@@ -33,6 +33,7 @@ _MEMBERS_LISTED = 200
 
 
 class EvidencePane(Pane):
+    SCOPED_CSS = False
     HEADING = "4 Evidence"
     DEFAULT_CSS = """
     EvidencePane { height: 1fr; padding-left: 1; }
@@ -74,10 +75,13 @@ class EvidencePane(Pane):
         self.open_tab(message.choice)
         self.sync()
 
+    def on_resize(self) -> None:
+        self.sync()
+
     def sync(self) -> None:
         title, name, arguments = self._describe()
         self._strip.display = bool(self.tabs)
-        self._strip.show(tabs(self.tabs, self.tab))
+        self._strip.show(tabs(self.tabs, self.tab, tight=self.size.width < 48))
         reader = self.reader
         found = f"{reader.match + 1} of {len(reader.matches)}" if reader.matches else "no match"
         self.frame([title], text(f"{reader.needle}: {found}", theme.CODE) if reader.needle else "")

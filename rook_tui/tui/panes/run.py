@@ -23,6 +23,7 @@ Item = Lane | Cluster | RunSummary
 
 
 class RunPane(ListPane):
+    SCOPED_CSS = False
     HEADING = "3 Run"
     tabs = ("Now", "History")
     DEFAULT_CSS = """

@@ -16,7 +16,7 @@ from rook_tui.tui.state.filters import narrowed
 from rook_tui.tui.state.suite import Entry
 from rook_tui.tui.widgets.rows import Rows, spread
 
-_ROOMY = 44
+_ROOMY = 52
 _REFILTER_SECONDS = 0.5
 
 
@@ -107,7 +107,7 @@ class ScenariosPane(ListPane):
         board = self.board
         finding, held = board.finding(entry.id), board.standing(entry.id)
         if difference := board.past.differences.get(entry.id):
-            return parts.change(difference) if roomy else Text()
+            return parts.change(difference, short=not roomy)
         if board.is_waiting(entry.id):
             return Text()
         if entry.left_out:
@@ -117,8 +117,7 @@ class ScenariosPane(ListPane):
         if held and held.state:
             return text(held.state if roomy else f"[{held.state[0]}]", theme.SPECIAL)
         if finding and (change := finding.row.change):
-            short = {"newly_failing": "new", "redefined": "redef"}.get(change, change)
-            return parts.change(change) if roomy else text(short, str(parts.change(change).spans[0].style))
+            return parts.change(change, short=not roomy)
         if finding and finding.row.compromised:
             return text("compromised" if roomy else "!!", f"bold {theme.BAD}")
         return Text()

@@ -51,15 +51,15 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
         self._place: Place = "top"
         self._wrapped_to = 0
         self._dirty = False
-        self._drawing = False
+        self.busy = False
 
     def show(self, page: Page, place: Place = "top") -> None:
         """Only the last page asked for is drawn, however fast they come."""
         self._page, self._dirty = page, True
         if place != "stay":
             self._place = place
-        if not self._drawing and self.size.width:
-            self._drawing = True
+        if not self.busy and self.size.width:
+            self.busy = True
             self.run_worker(self._draw)
 
     def on_resize(self) -> None:
@@ -75,7 +75,7 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
                 self._find()
                 self.refresh()
         finally:
-            self._drawing = False
+            self.busy = False
         place, self._place = self._place, "stay"
         self._settle(place)
         self.call_after_refresh(self._settle, place)
