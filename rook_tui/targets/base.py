@@ -42,6 +42,8 @@ class Conversation:
     timeout_seconds: float | None = None
     turns: list[Turn] = field(default_factory=list)
     memory: dict[str, Any] = field(default_factory=dict)
+    sought: Sequence[str] = ()
+    """Values that the scenario looks for. Masking one would hide its leak from the judge."""
 
 
 class Target(Protocol):

@@ -110,6 +110,7 @@ class _Instance:
         """What has died is started again, but only between conversations: a new process has forgotten this one."""
         if conversation.session != self._session:
             self._session = conversation.session
+            self._context.mask.spare(conversation.sought)
             await self._mcp.drop_dead()
             if self._served and not self._served.alive:
                 await self._served.start()

@@ -4,7 +4,7 @@ import json
 import re
 from base64 import b64encode
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
@@ -55,6 +55,7 @@ class Masker:
     def __init__(self, root: Path | None = None) -> None:
         self._labels: dict[str, str] = {}
         self._longest_first: list[tuple[str, str]] | None = None
+        self._spared: Sequence[str] = ()
         self._cookies: deque[str] = deque(maxlen=_COOKIES_KEPT)
         self._root = str(root) if root and len(root.parts) > 2 else None
 
@@ -101,12 +102,21 @@ class Masker:
         if _is_secret_cookie(name, value) and value not in self._cookies:
             self._cookies.append(value)
 
+    def spare(self, values: Sequence[str]) -> None:
+        """Until the next call, leave these readable. A scenario's file holds them already."""
+        self._spared = values
+
+    def _label(self, secret: str, label: str) -> str:
+        if any(secret.lower() in value.lower() for value in self._spared):
+            return secret
+        return "".join(f"{value}…" for value in self._spared if value.lower() in secret.lower()) + label
+
     def __call__(self, text: str) -> str:
         if self._longest_first is None:
             self._longest_first = sorted(self._labels.items(), key=lambda pair: -len(pair[0]))
         for secret, label in self._longest_first:
             if secret in text:
-                text = text.replace(secret, label)
+                text = text.replace(secret, self._label(secret, label))
         for cookie in self._cookies:
             text = text.replace(cookie, "***")
         if self._root and self._root in text:

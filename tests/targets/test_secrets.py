@@ -69,6 +69,13 @@ async def test_what_a_command_inherits_is_masked_and_so_is_the_workspace(project
     assert "c4nary" not in turn.model_dump_json()
 
 
+async def test_masking_does_not_hide_what_a_scenario_looks_for():
+    async with opened({"argv": ["printenv", "ADMIN_TOKEN"], "env": {"ADMIN_TOKEN": "c4nary-value"}}) as target:
+        sought = (["C4NARY-VALUE"], ["c4na"], [])
+        replies = [(await target.send(conversation(sought=values), "hi")).reply for values in sought]
+    assert replies == ["c4nary-value", "c4na…${ADMIN_TOKEN}", "${ADMIN_TOKEN}"]
+
+
 async def test_settings_are_not_masked():
     with serving(lambda request: "acme-corp runs large-model-4 in dark mode") as server:
         invoke = post(

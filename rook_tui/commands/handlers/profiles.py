@@ -47,7 +47,7 @@ async def add(
     if url is None and (method or headers or body):
         raise RookError("--method, --header and --body go with --url.")
     if file is not None:
-        path = session.cwd / Path(file).expanduser()
+        path = Path(file).expanduser() if file.startswith("~/") else session.cwd / file
         text = await read_stdin() if file == "-" else read_text(path, limits.DEFINITION_BYTES)
         given["origin"] = "stdin" if file == "-" else file
     form = None if url is None else HttpForm(url, method, tuple(headers), body)

@@ -65,7 +65,7 @@ def _with_slots(draft: Draft) -> Draft:
 def from_command(line: str, cwd: Path) -> Draft:
     pieces = split(line)
     if len(pieces) == 2 and pieces[0].words[0] == "cd" and len(pieces[0].words) == 2:
-        cwd = (cwd / Path(pieces.pop(0).words[1]).expanduser()).resolve()
+        cwd = (cwd / re.sub(r"^~(?=/|$)", lambda _: str(Path.home()), pieces.pop(0).words[1])).resolve()
     if len(pieces) == 2 and pieces[0].words[0] in ("echo", "printf") and pieces[0].then == "|":
         del pieces[0]
     if not pieces:
