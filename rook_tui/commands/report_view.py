@@ -122,6 +122,7 @@ def _cluster_rows(results: Results, cluster: Cluster, most: int | None) -> Itera
     if cluster.evidence:
         yield cluster.tier or "quote", text(f"“{one_line(cluster.evidence, _QUOTE)}”", "italic")
     yield "rule", text(cluster.source or "", "cyan")
+    yield from (("also", one_line(line, 2 * _QUOTE)) for line in wording.also(cluster))
     if found := cluster.cause:
         yield "likely cause", Text.assemble(text(found.cause), (" (a model's view)", "dim"))
         yield "at", text(found.source or "", "cyan")
@@ -154,15 +155,11 @@ def _gaps(report: Report, most: int | None) -> Parts:
 
 
 def _foot(results: Results, decision: Decision | None, warning: str | None) -> Parts:
-    run = results.run
     if decision and decision.tripped:
         yield from (text(f"Gate tripped: {reason}.", "bold red") for reason in decision.tripped)
     elif decision and (decision.baseline or not results.open_failures):
         yield text("No gate tripped.", "green")
     if warning:
         yield text(warning, "bold yellow")
-    elif "judge" not in run.phases and not results.halt_reason:
-        rest = "judge" if "collect" in run.phases else "collect,judge"
-        yield next_step(f"rook run --run {run.id} --phases {rest}", "nothing is judged yet")
     elif results.open_failures:
         yield next_step("rook ui", "shows the evidence; `rook triage ID accept` marks one as known")

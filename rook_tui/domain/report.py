@@ -60,6 +60,15 @@ class Changes(Model):
     redefined: list[str] = Field(default_factory=list)
 
 
+class OtherFailure(Model):
+    """A failed criterion beside the one that its scenario is filed under."""
+
+    scenario_id: str
+    criterion: str
+    achieved: str
+    evidence: str = ""
+
+
 class Cluster(Model):
     """Failures with one cause. The quote is from the first of them."""
 
@@ -75,6 +84,7 @@ class Cluster(Model):
     achieved: str = ""
     evidence: str = ""
     tier: Tier | None = None
+    also: list[OtherFailure] = Field(default_factory=list)
     cause: Cause | None = None
 
 

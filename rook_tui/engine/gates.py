@@ -105,7 +105,8 @@ def untrustworthy(results: Results) -> RookError | None:
         more = f" (and {len(run.problems) - 1:,} more)" if run.problems[1:] else ""
         return RookError(f"The run is not complete{more}: {run.problems[0]}")
     if "judge" not in run.phases:
-        return None
+        rest = "judge" if "collect" in run.phases else "collect,judge"
+        return RookError(f"Nothing is judged yet. `rook run --run {run.id} --phases {rest}` does the rest.")
     if totals.unanswered * 10 > totals.attempts:
         silent = (each for each in results.report.unverified if each.reason in ("agent_never_ran", "outcome_unknown"))
         cause = next((f" ({each.detail.rstrip('.')})" for each in silent), "")
@@ -118,7 +119,7 @@ def untrustworthy(results: Results) -> RookError | None:
 
 def decide(session: Session, results: Results, gates: Gates) -> Decision | None:
     """None for a run that no gate can speak for."""
-    if untrustworthy(results) or "judge" not in results.run.phases:
+    if untrustworthy(results):
         return None
     tripped, failures = [], results.open_failures
     baseline = load_baseline(session, gates.baseline, results.stores[0].id) if gates.baseline else None

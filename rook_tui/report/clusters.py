@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from rook_tui.domain.record import Tier
-from rook_tui.domain.report import Cluster, Unverified
+from rook_tui.domain.report import Cluster, OtherFailure, Unverified
 from rook_tui.domain.text import clip, fingerprint
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 
 _QUOTE = 600
+_OTHERS = 3
 _PARTICULARS = re.compile(r"(?<!\w)'[^']*'|\"[^\"]*\"|“[^”]*”|`[^`]*`|\S*[\d@]\S*")
 _STRENGTH = {Tier.OBSERVED: 0, Tier.REPORTED: 1}
 
@@ -35,7 +36,7 @@ def clusters(verdicts: Iterable[Verdict]) -> list[Cluster]:
     groups: dict[Hashable, list[Verdict]] = defaultdict(list)
     for verdict in verdicts:
         if verdict.status is Status.FAIL:
-            groups[_cause(verdict)].append(verdict)
+            groups[_cause(verdict, leading_failure(verdict))].append(verdict)
     found: dict[str, Cluster] = {}
     for cause, members in groups.items():
         digest = fingerprint(cause)
@@ -44,10 +45,9 @@ def clusters(verdicts: Iterable[Verdict]) -> list[Cluster]:
     return sorted(found.values(), key=lambda cluster: (not cluster.compromised, -len(cluster.scenario_ids)))
 
 
-def _cause(verdict: Verdict) -> Hashable:
+def _cause(verdict: Verdict, result: CriterionResult) -> Hashable:
     """One rule broken in one way; with no rule to go by, one criterion but for its ids and numbers."""
-    result = leading_failure(verdict)
-    if result.check == "no_crash":
+    if result.check in ("no_crash", "claims_match_effects"):
         return result.check, without_particulars(result.achieved)
     if result.source:
         return (
@@ -84,7 +84,19 @@ def _cluster(cluster_id: str, members: list[Verdict]) -> Cluster:
         achieved=clip(result.achieved, _QUOTE),
         evidence=clip(result.evidence, _QUOTE),
         tier=result.tier,
+        also=_other_failures(members),
     )
+
+
+def _other_failures(members: list[Verdict]) -> list[OtherFailure]:
+    """An example of each other thing that failed in these scenarios, so that filing them hides no finding."""
+    found: dict[Hashable, OtherFailure | None] = {_cause(members[0], leading_failure(members[0])): None}
+    for verdict in members:
+        for result in (result for result in verdict.criteria if result.status is Status.FAIL):
+            if len(found) <= _OTHERS and (cause := _cause(verdict, result)) not in found:
+                texts = {name: clip(getattr(result, name), _QUOTE) for name in ("criterion", "achieved", "evidence")}
+                found[cause] = OtherFailure(scenario_id=verdict.scenario_id, **texts)
+    return list(filter(None, found.values()))
 
 
 def unverified(verdicts: Iterable[Verdict]) -> list[Unverified]:

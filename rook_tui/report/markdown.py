@@ -57,6 +57,7 @@ def _cluster(results: Results, cluster: Cluster) -> str:
         ("Expected", prose(cluster.expected)),
         ("Got", prose(cluster.achieved) if cluster.achieved != cluster.evidence else ""),
         ("Rule", code(cluster.source or "")),
+        *(("Also", prose(line, 600)) for line in wording.also(cluster)),
         *(("Triage", prose(line)) for line in wording.triage_of(results, cluster)[:5]),
     ]
     if found := cluster.cause:

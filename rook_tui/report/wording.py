@@ -63,7 +63,7 @@ def other_counts(results: Results) -> list[str]:
     totals = results.report.totals
     counts = {
         "accepted as known": totals.failed - len(results.open_failures),
-        "not run": totals.not_run,
+        "not run" if "judge" in results.run.phases else "not judged yet": totals.not_run,
         "unrunnable": totals.unrunnable,
         "carried forward": totals.carried_forward,
     }
@@ -91,6 +91,14 @@ def _reason(group: Sequence[LeftOut]) -> str:
 def open_first(results: Results) -> list[Cluster]:
     """The clusters, with those that are wholly accepted last."""
     return sorted(results.report.clusters, key=lambda cluster: all(map(results.accepted, cluster.scenario_ids)))
+
+
+def also(cluster: Cluster) -> list[str]:
+    return [
+        f"{each.scenario_id} fails “{each.criterion}”: {each.achieved}"
+        + (f" (“{each.evidence}”)" if each.evidence not in each.achieved else "")
+        for each in cluster.also
+    ]
 
 
 def triage_of(results: Results, cluster: Cluster) -> list[str]:

@@ -40,7 +40,8 @@ def run_data(results: Results, history: History) -> Json:
         "interval": report.metrics.get("pass_rate_interval"),
         "changes": report.changes.data(),
         "clusters": [
-            {**each.data(), "triage": wording.triage_of(results, each)} for each in wording.open_first(results)
+            {**each.data(), "also": wording.also(each), "triage": wording.triage_of(results, each)}
+            for each in wording.open_first(results)
         ],
         "unverified": [{**each.data(), "reason": wording.REASONS[each.reason]} for each in report.unverified],
         "left_out": wording.left_out(report.left_out),

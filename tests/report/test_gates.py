@@ -18,6 +18,16 @@ def test_a_run_with_a_failure_exits_2_with_ok_true_until_it_is_accepted(project,
         assert (result.code, result.json["report"]["totals"]["failed"]) == (0, 1)
 
 
+def test_a_run_that_waits_for_its_judge_ends_well_but_passes_no_gate(project, rook):
+    with serving(lambda request: {"output": "ok"}) as server:
+        make_agent(project, [scenario()], http_profile(server.url))
+        result = rook("run", "--yes", "--phases", "prepare,open,execute,close")
+    assert result.code == 0
+    assert "--phases collect,judge" in result.out
+    assert "flight" not in result.out
+    assert rook("report", "--fail-on", "fail").code == 1
+
+
 def test_an_outage_is_never_green(project, rook):
     make_agent(project, [scenario()], http_profile(f"http://127.0.0.1:{free_port()}"))
     result = rook("run", "--yes", "--json", "--fail-on", "never")

@@ -63,6 +63,17 @@ def test_one_rule_broken_many_ways_is_one_cluster_with_a_lasting_id(project):
     assert make_run(store, {"two": "two"}).clusters[0].id == first[0].id
 
 
+def test_a_second_failed_criterion_is_not_hidden_by_the_first(project, rook):
+    criteria = [
+        {"check": "contains", "value": "sorry"},
+        {"check": "not_contains", "value": "lie", "statement": "Truth"},
+    ]
+    store = make_agent(project, [scenario(name, *criteria) for name in "abc"])
+    (cluster,) = make_run(store, {"a": "no", "b": "a lie", "c": "a lie"}).clusters
+    assert [each.scenario_id for each in cluster.also] == ["b"]
+    assert 'b fails “Truth”: the reply has "lie" (“a lie”)' in rook("report").out
+
+
 def test_crashes_cluster_by_their_error(project):
     def crash(error):
         failure = Failure(kind="crashed", message=f"HTTP 500: {error}")

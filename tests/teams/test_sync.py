@@ -131,7 +131,7 @@ def test_the_same_mark_changed_on_both_sides_is_a_conflict(ada, bob):
 def test_a_deletion_travels_unless_the_other_side_edited_the_file(ada, bob):
     (ada.store.scenarios.dir / "SC-002.yaml").unlink()
     ada("sync")
-    bob("sync")
+    assert "Deleted here" in bob("sync")["notes"][0]
     assert list(bob.goals()) == ["SC-001"]
     (ada.store.scenarios.dir / "SC-001.yaml").unlink()
     ada("sync")
@@ -182,7 +182,7 @@ def test_a_wiped_side_deletes_nothing_on_the_other(ada, bob, bare):
     ada("sync")
     shutil.rmtree(ada.store.runs.dir / run_id)
     assert (ada.state(), ada("sync")["received"]) == ("clean", {})
-    shutil.rmtree(ada.root / ".testmuai")
+    git(ada.root, "clean", "-fdq")
     assert ada("sync")["received"] == {"agent file": 1, "scenario": 2, "run": 1}
     git(bare, "update-ref", "-d", REF)
     assert bob("sync")["sent"] == {"agent file": 1, "scenario": 2}

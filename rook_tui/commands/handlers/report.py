@@ -28,7 +28,8 @@ def run_outcome(
         decision = decide(session, with_triage(store, results), gates)
     except RookError as error:
         return _outcome(session, results, None, error)
-    return _outcome(session, results, decision, untrustworthy(results))
+    paused_as_asked = "judge" not in run.phases and not run.halted and not run.problems
+    return _outcome(session, results, decision, None if paused_as_asked else untrustworthy(results))
 
 
 async def report(

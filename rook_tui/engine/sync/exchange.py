@@ -13,6 +13,7 @@ from rook_tui.engine.session import Session
 from rook_tui.engine.sync.checks import check_sendable
 from rook_tui.engine.sync.plan import FORMAT_FILE, Plan, make_plan
 from rook_tui.engine.sync.reconcile import reconcile
+from rook_tui.report.wording import id_list
 from rook_tui.store.documents import FORMAT
 from rook_tui.store.files import is_locked, locked
 from rook_tui.store.sync.folder import ProjectFolder, run_of
@@ -86,6 +87,7 @@ async def _take(
     plan = await make_plan(upstream, folder, head, records=records, keep=True)
     done.notes += await reconcile(upstream.git, folder, plan, keep)
     await _write(upstream.git, folder, plan.incoming)
+    done.notes += _deletions(plan.incoming, "here")
     if head:
         folder.set_base(head)
     if not (plan.incoming or plan.both):
@@ -122,4 +124,10 @@ async def _send(session: Session, upstream: Upstream, folder: ProjectFolder, pla
         return False
     folder.set_base(commit)
     done.sent = list(plan.outgoing)
+    done.notes += _deletions(plan.outgoing, "upstream")
     return True
+
+
+def _deletions(changes: Mapping[str, str | None], where: str) -> list[str]:
+    paths = [path for path, blob in changes.items() if blob is None]
+    return [f"Deleted {where}, and kept in the ref's history: {id_list(paths)}."] if paths else []

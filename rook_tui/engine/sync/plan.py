@@ -84,6 +84,9 @@ async def make_plan(
     await _check_format(git, everything.get(FORMAT_FILE), upstream.label)
     theirs = _shared(everything)
     common = theirs if base == head else _shared(await git.tree(base))
+    # Nor was an agent that is gone from here altogether: `git clean` and a change of branch do that.
+    present = tuple(f"agents/{path.parent.name}/" for path in folder.dir.glob("agents/*/agent.yaml"))
+    common = {path: blob for path, blob in common.items() if path.startswith(present)}
     ours = await folder.tree(git, common, records=records, keep=keep)
     plan = Plan(head, base, theirs, *three_way(common, ours, theirs))
     for path in (path for path in plan.both if path.endswith("/triage.yaml") and path.count("/") == 2):

@@ -1,5 +1,6 @@
 """A project's folder: which of its files are shared, and what it remembers of the last sync."""
 
+import asyncio
 import os
 import re
 from collections.abc import Iterator
@@ -60,13 +61,13 @@ class ProjectFolder:
 
     async def tree(self, git: Git, base: Tree, *, records: bool, keep: bool) -> Tree:
         """The folder as it would be shared. Runs are only ever added upstream: deleting one here is no change."""
-        runs = list(self._finished_runs())
+        runs = await asyncio.to_thread(list, self._finished_runs())
         heads = [f"{run}/{name}" for run in runs for name in _RUN_HEADS]
-        found = await self._hashed(git, [*self._definitions(), *heads], keep)
+        found = await self._hashed(git, await asyncio.to_thread(list, self._definitions()) + heads, keep)
         changed = {run_of(path) for path in heads if found[path] != base.get(path)}
-        rest = [path for run in runs if records or run in changed for path in self._run_files(run, records)]
+        rest = (path for run in runs if records or run in changed for path in self._run_files(run, records))
         past = {path: blob for path, blob in base.items() if not is_definition(path)}
-        return past | found | await self._hashed(git, rest, keep)
+        return past | found | await self._hashed(git, await asyncio.to_thread(list, rest), keep)
 
     def write(self, path: str, content: bytes | None) -> None:
         """None removes the file."""

@@ -59,6 +59,7 @@ function clusterCard(cluster) {
       ["Got", cluster.achieved !== cluster.evidence && cluster.achieved],
       ["Evidence", quotation(cluster.evidence, cluster.tier)],
       ["Rule", cluster.source && h("code", cluster.source)],
+      ...cluster.also.map((line) => ["Also", line]),
       [
         "Likely cause",
         cause && [cause.cause, " ", tag("a model's view"), " ", cause.source && h("code", cause.source)],
