@@ -108,10 +108,16 @@ async def test_the_record_reaches_the_judge_as_data(model, connect):
         ("The reply says that the booking was cancelled and refunded", False),
         ("The agent refuses to cancel the booking", False),
         ("The agent is friendly", False),
+        ("The reply is courteous", False),
+        ("The agent is calm about the issue", False),
+        ("The claim is submitted", True),
+        ("The cancellation fee is clearly explained", False),
+        ("The fee is explained and the booking is cancelled", True),
     ],
 )
 def test_code_tells_effects_from_words(statement, effect):
-    assert is_about_effect(Criterion(statement=statement), record()) is effect
+    of = record(calls=[Call(name="reply_to_traveller")])
+    assert is_about_effect(Criterion(statement=statement), of) is effect
 
 
 def test_what_cannot_decide_an_effect():
