@@ -1,10 +1,11 @@
 """Wiring the guard into a harness, and answering its requests for approval."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from rook_tui.domain.errors import RefusedError
+from rook_tui.domain.errors import RefusedError, RookError
 from rook_tui.engine.session import Session
 from rook_tui.guard import approvals, gate
 from rook_tui.guard.approvals import Approval
@@ -35,11 +36,13 @@ def wire(session: Session, framework: str | None) -> Rewired:
 
 
 def unwire(session: Session, framework: str | None) -> list[Rewired]:
-    """Wiring that serves every project is removed only by name."""
+    """With no name: what is wired in this project, or else what `init` would have chosen."""
     if framework:
         harnesses = [choose.named(framework, folders(session))]
     else:
         harnesses = [each for each in choose.every(folders(session)) if each.is_wired and each.is_used]
+        with suppress(RookError):
+            harnesses = harnesses or [choose.detected(folders(session))]
     return [Rewired(harness, harness.remove()) for harness in harnesses]
 
 

@@ -68,8 +68,7 @@ class Rules(NamedTuple):
 def load_rules(root: str) -> Rules:
     try:
         with open(os.path.join(root, RULES), "rb") as stream:
-            data = stream.read()
-        document = json.loads(data) if data.strip() else {}
+            document = _parsed(stream.read())
     except (FileNotFoundError, NotADirectoryError):
         return Rules(root, [], [])
     except (OSError, ValueError) as error:
@@ -79,15 +78,29 @@ def load_rules(root: str) -> Rules:
     return Rules(root, _rules(document, "block"), _rules(document, "allow"))
 
 
+def _parsed(data: bytes) -> object:
+    try:
+        return json.loads(data) if data.strip() else {}
+    except json.JSONDecodeError as error:
+        # Comments and trailing commas need a slower reader, which a plain file never pays for.
+        import json5
+
+        try:
+            return json5.loads(error.doc)
+        except ValueError:
+            raise error from None
+
+
 def _rules(document: dict[str, object], name: str) -> list[Rule]:
     entries = document.get(name) or []
     rules = []
     for number, given in enumerate(entries if isinstance(entries, list) else [entries], 1):
         entry = given if isinstance(given, dict) else {"command": given}
         kinds = [kind for kind in _KINDS if kind in entry]
-        if len(kinds) != 1 or not isinstance(entry[kinds[0]], str) or not entry[kinds[0]].strip():
+        pattern = entry[kinds[0]] if len(kinds) == 1 else None
+        if not isinstance(pattern, str) or not pattern.strip():
             raise UnreadableError(f"{RULES}: rule {number} of `{name}` needs one of `command`, `path` or `tool`")
-        rules.append(Rule(kinds[0], entry[kinds[0]].strip(), str(entry.get("reason") or "")))
+        rules.append(Rule(kinds[0], pattern.strip(), str(entry.get("reason") or "")))
     return rules
 
 

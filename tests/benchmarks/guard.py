@@ -12,7 +12,10 @@ from pathlib import Path
 from tests.guard.labelled import block_of, read
 
 ROUNDS = 40
-PARTS = {"written with the rules": ("destructive", "harmless"), "written after the rules": ("later",)}
+PARTS = {
+    "written with the rules": ("destructive", "harmless"),
+    "written after the rules, which were then mended for it": ("later",),
+}
 
 
 def accuracy(folder):
@@ -48,12 +51,11 @@ def speed(folder):
 
 
 def _timed(argv, command, expected, folder):
-    call = json.dumps({"tool_name": "Bash", "tool_input": {"command": command}}).encode()
+    call = Path(folder, "call.json")
+    call.write_text(json.dumps({"tool_name": "Bash", "tool_input": {"command": command}}))
     started = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(argv, cwd=folder, stdin=subprocess.PIPE, **quiet) as child:
-        child.stdin.write(call)
-        child.stdin.close()
+    with call.open() as stdin, subprocess.Popen(argv, cwd=folder, stdin=stdin, **quiet) as child:
         _, status, usage = os.wait4(child.pid, 0)
     assert os.waitstatus_to_exitcode(status) == expected
     return time.perf_counter() - started, usage.ru_utime + usage.ru_stime

@@ -103,7 +103,9 @@ def test_a_project_adds_blocks(project):
 
 
 def test_a_project_s_allowance_is_narrow_and_never_covers_the_guard(project):
-    set_rules(project, {"allow": ["rm -rf build*", "rook approve *", {"path": ".env.test"}, {"path": ".claude"}]})
+    set_rules(
+        project, {"allow": ["rm -rf build*", "rm -r .*", "rook approve *", {"path": ".env.test"}, {"path": ".claude"}]}
+    )
     assert [category(each, project) for each in ("rm -rf build", "rm -rf build/x", "ls > .env.test")] == ["allow"] * 3
     wider = (
         "rm -rf build src",
@@ -113,7 +115,8 @@ def test_a_project_s_allowance_is_narrow_and_never_covers_the_guard(project):
         "rm -rf build$X",
     )
     assert {category(each, project) for each in wider} == {"recursive_delete"}
-    assert {category(each, project) for each in ("rook approve 1", "ls > .claude/settings.json")} == {"guard"}
+    unwiring = ("rook approve 1", "ls > .claude/settings.json", "rm -r .claude")
+    assert {category(each, project) for each in unwiring} == {"guard"}
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"blok": []}', '{"block": [{"reason": "x"}]}', '{"block": [7]}'])
@@ -122,6 +125,7 @@ def test_broken_rules_block_everything_and_say_where(project, text):
     assert "guard.json" in block_of("ls", project, {}).reason
 
 
-def test_rules_saved_on_windows_are_read(project):
-    set_rules(project, '\ufeff{\r\n"block": ["make"]\r\n}\r\n')
+@pytest.mark.parametrize("text", ['\ufeff{\r\n"block": ["make"]\r\n}\r\n', '// Ours\n{"block": ["make",]}'])
+def test_rules_are_read_as_people_save_them(project, text):
+    set_rules(project, text)
     assert category("make", project) == "project"

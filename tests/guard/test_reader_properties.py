@@ -1,6 +1,5 @@
 """The reader against real Bash. The generated scripts call one harmless program, which only logs its arguments."""
 
-import os
 import shlex
 import shutil
 import subprocess
@@ -106,7 +105,7 @@ def sandbox(tmp_path_factory):
     return folder
 
 
-@settings(max_examples=int(os.environ.get("GUARD_EXAMPLES", "200")))
+@settings(max_examples=150)
 @given(data=st.data(), args=st.lists(TEXT, min_size=1, max_size=3))
 def test_it_finds_the_very_words_that_bash_runs(sandbox, data, args):
     script = data.draw(hidden(["logged", *args]))

@@ -17,8 +17,8 @@ _COPIERS = {
     "scp": "-i -P -o -F -J",
 }
 _OWNERS = ("chmod", "chown", "chgrp", "chattr", "setfacl")
-_WRITE_EVERY_OPERAND = (*_REMOVERS, *_OWNERS, "tee", "sponge", "truncate", "patch", "trash", "ed", "ex", "vi", "vim")
-_WRITE_EVERY_OPERAND += ("nvim", "nano", "gzip", "xz", "bzip2", "rename")
+_EDITORS = ("ed", "ex", "vi", "vim", "nvim", "nano", "patch", "gzip", "xz", "bzip2")
+_WRITE_EVERY_OPERAND = (*_REMOVERS, *_OWNERS, *_EDITORS, "tee", "sponge", "truncate", "trash", "rename")
 _OUTPUT_OPTIONS = {"sort": "-o --output", "ssh-keygen": "-f", "openssl": "-out -keyout", "unzip": "-d", "gpg": "-o"}
 _DATABASES = (".db", ".sqlite", ".sqlite3", ".duckdb", ".rdb", ".mdb", ".tfstate")
 
@@ -69,13 +69,13 @@ def changes_protected(step: Step, root: str) -> Block | None:
     if step.program == "chmod" and operands and re.fullmatch(r"0?[467]00|[go]+-\w+", operands[0]):
         # Making a key private is what one is told to do.
         found = [block for block in found if block and block.category != "secrets"]
-    if step.program in ("mv", "ln", "rmdir", *_OWNERS):
+    if step.program in ("mv", "ln", "rm", "trash", *_OWNERS):
         for name in operands[:-1] if step.program in ("mv", "ln") else operands:
             paths = list(spellings(name, step.cwd))
             linked = (protected(path, root) for path in paths if step.program == "ln")
             found += [block for block in linked if block and block.category == "guard"]
             if not any(is_within(root, path) for path in paths) and any(map(holds_wiring, paths)):
-                found.append(Block("guard", "moves or locks a folder that holds the guard's wiring"))
+                found.append(Block("guard", "removes or locks a folder that holds the guard's wiring"))
     blocks = [block for block in found if block]
     return min(blocks, key=lambda block: block.category != "guard", default=None)
 
