@@ -215,6 +215,7 @@ class Runner:
         comparable = shown and shown.run.profile_id == event.run.profile_id and not board.past.view.run_id
         board.live = Live(event.run, board.clock, board.past.history if comparable else History.empty())
         board.view, board.step = View(), ""
+        self._desk.status.clear(keep_warning=True)
         for job in self.jobs:
             job.ran |= job.session is session
 

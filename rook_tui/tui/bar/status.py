@@ -35,8 +35,8 @@ class Status(Line):
         """For the log alone."""
         self.transcript.append(entry)
 
-    def clear(self) -> None:
-        if self.display:
+    def clear(self, *, keep_warning: bool = False) -> None:
+        if self.display and not (keep_warning and self.text.style):
             self.display = False
             self.show(Text())
 

@@ -31,17 +31,19 @@ class Form(Dialog[list[str]]):
     """
 
     def __init__(self, heading: str, *fields: Field) -> None:
+        keys: tuple[tuple[str, str], ...]
         if len(fields) > 1:
             keys = (("tab", "next field"), ("ctrl+s", "done"))
         elif fields[0].kind == "lines":
             keys = (("enter", "on an empty line ends"), ("ctrl+s", "done"))
         else:
-            keys = (("enter", "done"),)  # type: ignore[assignment]
+            keys = (("enter", "done"),)
         super().__init__(heading, (*keys, ("esc", "cancel")))
         self._fields = fields
         self._editors = [self._editor(field) for field in fields]
 
     def _editor(self, field: Field) -> Input | TextArea:
+        editor: Input | TextArea
         if field.kind == "lines":
             classes = "alone" if len(self._fields) == 1 else ""
             editor = TextArea(field.value, compact=True, highlight_cursor_line=False, classes=classes)

@@ -70,7 +70,7 @@ def trends(card: Card, past: Past) -> Iterator[RenderableType]:
         if not known:
             yield Text.assemble(parts.heading(name), muted("  not measured"))
             continue
-        spread = f"  from {shown(min(known))} to {shown(max(known))}" if min(known) != max(known) else ""
+        spread = f"  lowest {shown(min(known))}, highest {shown(max(known))}" if min(known) != max(known) else ""
         yield Text.assemble(parts.heading(name), text(f"  {shown(known[-1])}", tone), muted(spread))
         yield _Chart(values, 1 if shown is percent else max(known), tone)
 
@@ -84,7 +84,8 @@ class _Matrix:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         categories = self.found.categories
         cell = 3 if options.max_width - 3 * len(categories) >= 36 else 2
-        width = max(8, min(64, options.max_width - cell * len(categories)))
+        longest = max((len(subject.label) for subject in self.found.subjects), default=0)
+        width = max(8, min(64, longest, options.max_width - 1 - cell * len(categories)))
         letters = [chr(ord("a") + at) for at in range(len(categories))]
         for kind in ("feature", "rule", "tool"):
             subjects = [subject for subject in self.found.subjects if subject.kind == kind]

@@ -52,4 +52,5 @@ class Case:
         if verdict is None:
             return []
         deciding = Status.FAIL if verdict.status is Status.FAIL else Status.PASS
-        return [each.evidence for each in verdict.criteria if each.status is deciding and each.evidence]
+        quotes = [each.evidence for each in verdict.criteria if each.status is deciding and each.evidence]
+        return [part for quote in quotes for part in [hit for hit in verdict.forbidden_hits if hit in quote] or [quote]]

@@ -58,7 +58,7 @@ def _turn(record: Record, turn: Turn, quotes: Sequence[str], unfolded: bool) -> 
     code = (
         f"HTTP {turn.status_code}" if turn.status_code else None if turn.exit_code is None else f"exit {turn.exit_code}"
     )
-    tokens = turn.usage and plural(turn.usage.total_tokens, "token")
+    tokens = plural(turn.usage.total_tokens, "token") if turn.usage else None
     cut = text("cut at the size limit", theme.UNSURE) if turn.truncated else None
     yield _said("", theme.MUTED, parts.dotted([code, f"{turn.latency_ms:,.0f} ms", tokens, cut]))
     wire = {

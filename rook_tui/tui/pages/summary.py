@@ -31,6 +31,7 @@ def cluster(found: Cluster, labels: Sequence[str], unfolded: bool) -> Iterator[R
         yield field("quote", passage(found.evidence, [found.evidence], unfolded=unfolded))
     if found.source:
         yield field("rule", text(found.source, theme.CODE))
+    yield from (field("also", passage(line, unfolded=unfolded)) for line in wording.also(found)[:_MOST])
     if cause := found.cause:
         yield from (
             field(label, value)
@@ -67,7 +68,7 @@ def run(store: AgentStore, run_id: str) -> Iterator[RenderableType]:
     for group in report.unverified[:_MOST]:
         yield bullet(
             parts.glyph(Status.UNVERIFIED),
-            f"{group.detail} {group.fix}",
+            f"{group.detail.rstrip('.')}. {group.fix}",
             muted(f"  {wording.id_list(group.scenario_ids)}"),
         )
     for kind, reason, ids in wording.left_out(report.left_out)[:_MOST]:

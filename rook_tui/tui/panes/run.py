@@ -29,6 +29,7 @@ class RunPane(ListPane):
     DEFAULT_CSS = """
     RunPane { height: 7; }
     .-tall RunPane { height: 11; }
+    RunPane.crowded:focus { height: 45%; }
     RunPane > Line { height: auto; padding: 0 1; }
     """
 
@@ -87,6 +88,7 @@ class RunPane(ListPane):
         self.head.display = bool(lines)
         self.head.show(lines, layout=lines.plain.count("\n") != self.head.text.plain.count("\n"))
         self.rows.cursor = self.leads
+        self.set_class(len(items) > (6 if self.screen.has_class("-tall") else 3), "crowded")
         self.rows.show(items, empty=[muted(empty)])
         self.frame(self._title(), tabs(self.tabs, self.tab))
 

@@ -32,6 +32,7 @@ class ScenariosPane(ListPane):
         self.entries: Sequence[Entry] = []
         self._sources: tuple[object, ...] = (None, None, None, None)
         self._filtered_at = 0.0
+        self._view = board.past.view
 
     def compose(self) -> ComposeResult:
         yield self.rows
@@ -67,6 +68,8 @@ class ScenariosPane(ListPane):
         self._filtered_at = board.clock()
         shown = narrowed(board, self.entries, self.filter)
         index = next((at for at, entry in enumerate(shown) if entry.id == current.id), None) if current else 0
+        if board.past.view != self._view:
+            self._view, index = board.past.view, 0 if board.past.view.against else index
         if self.entries:
             empty = ["Nothing matches.", "Esc clears the filter."]
         elif board.cards is None or (board.card and board.suite is None):

@@ -52,6 +52,7 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
         self._wrapped_to = 0
         self._dirty = False
         self.busy = False
+        self._worker: asyncio.Task[None] | None = None
 
     def show(self, page: Page, place: Place = "top") -> None:
         """Only the last page asked for is drawn, however fast they come."""
@@ -60,7 +61,12 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
             self._place = place
         if not self.busy and self.size.width:
             self.busy = True
-            self.run_worker(self._draw)
+            self._worker = asyncio.create_task(self._draw())
+
+    def on_unmount(self) -> None:
+        self._page = None
+        if self._worker:
+            self._worker.cancel()
 
     def on_resize(self) -> None:
         if self._page and (self._dirty or self.size.width - 1 != self._wrapped_to):
