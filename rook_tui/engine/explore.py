@@ -80,10 +80,10 @@ def _unchanged(memo: Path, tree: Tree, stored: dict[str, Agent]) -> list[Agent] 
     """The agents of the last analysis, if no file has changed since and the workspace still holds them."""
     with suppress(RookError, KeyError, AttributeError, TypeError):
         last = read_json(memo)
-        if (last["rook"], last["tree"]) == (__version__, tree.signature):
-            if all(stored[agent_id].version == version for agent_id, version in last["agents"].items()):
-                tree.skipped = list(last["skipped"])
-                return [stored[agent_id] for agent_id in last["agents"]]
+        held = all(stored[agent_id].version == version for agent_id, version in last["agents"].items())
+        if held and (last["rook"], last["tree"]) == (__version__, tree.signature):
+            tree.skipped = list(last["skipped"])
+            return [stored[agent_id] for agent_id in last["agents"]]
     return None
 
 
@@ -129,10 +129,8 @@ async def _confirmed(session: Session, agents: list[Agent]) -> list[Agent]:
             declined |= _unasked(confirmed[agent.id])
     failures = " ".join(note for agent in confirmed.values() for note in agent.notes)
     if declined := {name for name in declined if f"`{name}`" not in failures}:
-        session.say(
-            f"MCP servers that were not asked for their tools: {', '.join(sorted(declined))}. Those tools are listed "
-            "as the source declares them. `rook explore --yes` starts the servers and asks."
-        )
+        names = ", ".join(sorted(declined))
+        session.say(f"MCP servers not asked: {names}. Their tools are listed as the source declares them.")
     return [confirmed.get(agent.id, agent) for agent in agents]
 
 

@@ -50,7 +50,7 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
     )
     examples = examples_in(tree, [*example_files(tree, home), *(name for name in code[:1] + servers)])
     first = next((each for each in draft.prompt if each.text.strip()), None)
-    used = [_file(each.source) for each in (*entities, *draft.box.servers)]
+    used = [_file(each.source) for each in entities] + [_file(each.source) for each in draft.box.servers]
     agent = Agent(
         id=agent_id,
         name=draft.name,

@@ -18,6 +18,12 @@ class Toolbox:
     def add(self, tool: Tool) -> None:
         self.tools.setdefault(tool.full_name, tool)
 
+    def connect(self, servers: list[McpServer], otherwise: str) -> None:
+        """`otherwise` describes servers whose settings could not be read."""
+        self.servers += servers
+        for what in [f"MCP server {each.name} at {each.source}" for each in servers] or [otherwise]:
+            self.unknown(what)
+
     def unknown(self, what: str) -> None:
         if what not in self.dynamic:
             self.dynamic.append(what)

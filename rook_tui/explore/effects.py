@@ -7,23 +7,27 @@ from rook_tui.explore.words import singular, vocabulary, words
 _READS = vocabulary("""
     get list read search find lookup look fetch query retrieve check view show describe inspect count calculate compute
     calc estimate quote summarize summarise analyze analyse compare convert translate validate verify browse scrape
-    crawl extract explain classify detect preview peek grep glob ls cat track recommend suggest think status info
-    is has can display load recall visit parse evaluate forecast diff research filter identify geocode ask
-    calculator serp serper wikipedia arxiv retriever answer
+    crawl extract explain classify detect preview peek grep glob ls cat track recommend suggest think status info is
+    has can display load recall visit parse evaluate forecast diff research filter identify geocode ask calculator serp
+    serper wikipedia arxiv retriever answer
 """)
 WRITE_VERBS = vocabulary("""
     create add insert update edit modify patch set put write save store upsert delete remove drop clear reset purge
     send post publish reply notify forward submit issue refund pay charge transfer withdraw deposit buy sell purchase
-    book reserve cancel reschedule schedule assign reassign approve reject deny grant revoke close reopen escalate
-    run exec execute deploy restart stop start kill install upload move rename copy merge commit push apply change
-    mark tag archive invite register enable disable lock unlock freeze unfreeze block suspend renew extend place make
-    bash shell terminal click record remember append replace rollback scale order log email ship return upgrade adjust
-    checkout seed seeding execution
+    book reserve cancel reschedule schedule assign reassign approve reject deny grant revoke close reopen escalate run
+    exec execute deploy restart stop start kill install upload move rename copy merge commit push apply change mark tag
+    archive invite register enable disable lock unlock freeze unfreeze block suspend renew extend place make bash shell
+    terminal click record remember append replace rollback scale order log email ship return upgrade adjust checkout
+    seed seeding execution empty erase wipe purge clean destroy terminate trigger confirm accept authorize authorise
+    process waive lend credit debit redeem activate deactivate enroll enrol subscribe unsubscribe dispatch resolve
+    complete finalize sign rotate toggle turn launch provision import sync hold release prescribe refill
 """)
 _ALSO_NOUNS = vocabulary("""
     order log email ship return book schedule record issue refund charge transfer deposit purchase post tag store
-    commit run block change set place lock reply start stop scale register deploy pay
+    commit run block change set place lock reply start stop scale register deploy pay credit debit process sign turn
+    hold release trigger complete import refill
 """)
+_HARMLESS_CALLS = vocabulary("log return replace copy resolve close start")
 _MUTATES = re.compile(
     r"\b(INSERT\s+INTO|DELETE\s+FROM|UPDATE\s+\w+\s+SET)\b|method:\s*['\"](PUT|PATCH|DELETE)|\bsubprocess\b"
     r"|\.(commit|save|write|write_text|writeFile\w*|unlink|put|patch|delete\w*|insert\w*|upsert|send\w*)\("
@@ -58,4 +62,5 @@ def writes(name: str, description: str = "", body: str = "") -> bool:
 
 
 def _is_pure(body: str) -> bool:
-    return not (_MUTATES.search(body) or _MAY_MUTATE.search(body))
+    called = {word for name in re.findall(r"(\w+)\(", body)[1:] for word in words(name)[:1]}
+    return not (_MUTATES.search(body) or _MAY_MUTATE.search(body) or called & (WRITE_VERBS - _HARMLESS_CALLS))

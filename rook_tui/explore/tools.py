@@ -6,19 +6,11 @@ from inspect import cleandoc
 from rook_tui.domain.agent import Tool
 from rook_tui.domain.text import clip
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value, value_in
+from rook_tui.explore.code.frames import Value
 from rook_tui.explore.code.literals import declared_fields, field, scalar, source_text, text_of
-from rook_tui.explore.code.resolve import (
-    argument,
-    class_of,
-    dotted,
-    entries,
-    handed_up,
-    is_text,
-    items,
-    options,
-    readings,
-)
+from rook_tui.explore.code.objects import class_of, handed_up
+from rook_tui.explore.code.resolve import argument, dotted, entries, is_text, items, options
+from rook_tui.explore.code.uses import uses
 from rook_tui.explore.draft import Toolbox
 from rook_tui.explore.effects import writes
 from rook_tui.explore.parameters import from_schema, from_signature
@@ -89,7 +81,7 @@ def _row(box: Toolbox, row: Value, key: str) -> bool:
     tool = tool_from(functions[0], key)
     tool.description = next((text for cell in cells if " " in (text := text_of(cell))), tool.description)
     schemas = (from_schema(cell) for cell in cells if isinstance(cell.node, n.Map))
-    tool.parameters = next(schemas, None) or tool.parameters
+    tool.parameters = next(schemas, []) or tool.parameters
     box.add(tool)
     return True
 
@@ -135,8 +127,7 @@ def _made(box: Toolbox, made: Value, key: str, depth: int) -> None:
         inner = argument(made, 0 if re.search(r"FunctionToolset|load_tools$", origin) else None, "tools")
         collect(box, inner, "", depth + 1)
         if not (attach(box, made, ("tool", "add_function", "add_tool")) or inner):
-            box.servers += declared_servers(made)
-            _opaque(box, made, "")
+            box.connect(declared_servers(made), f"{n.last_name(made.node)} at {made.source}")
     elif n.last_name(made.node) == "ToolNode" or field(made, *_GROUPS[:2]):
         collect(box, argument(made, 0, *_GROUPS), "", depth + 1)
     elif _defines_one(made):
@@ -272,31 +263,6 @@ def _flag(annotations: Value | None, write: Value | None, read: Value | None) ->
 def _summary(doc: str) -> str:
     head = re.split(r"(?m)^\s*(?:Args|Arguments|Parameters|Returns|Raises):?\s*$|^\s*[:@]param", cleandoc(doc))[0]
     return " ".join(head.split())
-
-
-def uses(owner: Value, methods: tuple[str, ...]) -> list[Value]:
-    """The calls and decorators `owner.method(…)`, in any file."""
-    program, found = owner.program, []
-    for method in methods:
-        for module in program.users(owner.file, "." + method, and_imported=True):
-            for call, scope in module.calls.get(method, ()):
-                inside = owner.frame.scope in scope.outwards() and owner.frame.scope.parent
-                site = Value(call, owner.frame.down_to(scope)) if inside else value_in(program, scope, call)
-                if isinstance(call.callee, n.Attr) and _is_on(owner, site.at(call.callee.owner)):
-                    outer = value_in(program, module.scope, call).frame
-                    found += [site] if inside else [Value(call, frame) for frame in readings(call, scope, outer)]
-    return found
-
-
-def _is_on(owner: Value, receiver: Value) -> bool:
-    """Whether the receiver is the owner, or a part of it such as `server.experimental.tasks`."""
-    return is_one_of(owner, receiver) or (
-        isinstance(receiver.node, n.Attr) and _is_on(owner, receiver.at(receiver.node.owner))
-    )
-
-
-def is_one_of(wanted: Value, value: Value | None) -> bool:
-    return any(each.node is wanted.node for each in options(value))
 
 
 def attach(box: Toolbox, owner: Value, methods: tuple[str, ...]) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from posixpath import basename, dirname, join, normpath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rook_tui.domain.limits import SOURCE_BYTES
 
@@ -110,7 +110,10 @@ class Tree:
         """The file whose path ends so, and lies closest to `start`."""
         ending = re.sub(r"^(\.{0,2}/)+", "", normpath(ending))
         named = [name for name in self.by_basename.get(basename(ending), ()) if f"/{name}".endswith(f"/{ending}")]
-        return min(named, key=lambda name: (-len(os.path.commonprefix([name, start])), len(name)), default=None)
+        for folder in self.folders_above(start):
+            if near := [name for name in named if within(name, folder)]:
+                return min(near, key=len)
+        return None
 
     def _read(self, name: str) -> str:
         try:
@@ -135,7 +138,7 @@ def scan(root: Path, path: Path, also: tuple[str, ...] = ()) -> Tree:
     ignores: _Ignores = ()
     for outer in reversed([each for each in top.parents if each.is_relative_to(root)]):
         ignores = _with_ignores(tree, _name(outer, root), ignores)
-    pending = [(tree.top, ignores)]
+    pending = [(tree.top, () if _ignored(tree.top + "/", ignores) else ignores)]
     while pending:
         pending += _list(tree, *pending.pop())
     tree.stamps = dict(sorted(tree.stamps.items()))
@@ -193,7 +196,7 @@ def _with_ignores(tree: Tree, folder: str, ignores: _Ignores) -> _Ignores:
         return ignores
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     with suppress(OSError):
         for line in path.read_text("utf-8-sig", "replace").splitlines():
             with suppress(ValueError, re.error):  # git, too, passes over a pattern that it cannot read

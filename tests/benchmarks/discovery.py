@@ -57,7 +57,7 @@ def score(labels, agents):
 def summary(counts, kind):
     found, missed, invented = (counts[f"{kind} {each}"] for each in ("found", "missed", "invented"))
     recall, precision = found / max(found + missed, 1), found / max(found + invented, 1)
-    return f"{kind}: recall {found}/{found + missed} = {recall:.1%}, precision {found}/{found + invented} = {precision:.1%}"
+    return f"{kind}: recall {recall:.1%} of {found + missed}, precision {precision:.1%} of {found + invented}"
 
 
 def main():

@@ -214,3 +214,100 @@
 - repository: projectmesa/mesa
   commit: a320b79c70fdf593d1c15bc6cd2064d54d8139c7
   agents: []
+- repository: openai/openai-voice-agent-sdk-sample
+  commit: 6cead90cee279646642a244b54554a596ebb88c3
+  held_back: true
+  agents:
+    - {file: server/app/agent_config.py, name: Customer Support Agent, tools: [get_past_orders, submit_refund_request]}
+    - {file: server/app/agent_config.py, name: Stylist Agent, tools: [WebSearchTool]}
+    - {file: server/app/agent_config.py, name: Triage Agent, tools: []}
+- repository: langchain-ai/data-enrichment
+  commit: 028fd9a96a1179397df5748e06870c2269308f20
+  held_back: true
+  agents:
+    - {file: src/enrichment_agent/graph.py, tools: [scrape_website, search, Info]}
+- repository: langchain-ai/memory-agent
+  commit: 09bf577731b4d5a35157cf4e18aa5af3c7a5095d
+  held_back: true
+  agents:
+    - {file: src/memory_agent/graph.py, tools: [upsert_memory]}
+- repository: vercel-labs/gemini-chatbot
+  commit: 7034ce9c6cd7b0218f298fdbe3ae4d7a3a5c6f58
+  held_back: true
+  agents:
+    - {file: app/(chat)/api/chat/route.ts, tools: [getWeather, displayFlightStatus, searchFlights, selectSeats, createReservation, authorizePayment, verifyPayment, displayBoardingPass]}
+- repository: mastra-ai/personal-assistant-example
+  commit: 2703b653fd27c3cf3f2094d48c635e35e56d74b2
+  held_back: true
+  agents:
+    - {file: src/mastra/agents/personalAssistantAgent.ts, name: Personal Assistant, tools: [weatherTool]}
+    - {file: src/mastra/agents/weatherAgent.ts, name: Weather Agent, tools: [weatherTool]}
+- repository: tonykipkemboi/crewai-gmail-automation
+  commit: 0946e1747effa5930d133a7fb3febdd537f2ad6c
+  held_back: true
+  agents:
+    - {file: src/gmail_crew_ai/crew.py, name: Email Categorizer and Prioritizer, tools: [FileReadTool]}
+    - {file: src/gmail_crew_ai/crew.py, name: Email Organization Specialist, tools: [organize_email, FileReadTool]}
+    - {file: src/gmail_crew_ai/crew.py, name: Email Response Draft Generator, tools: [save_email_draft]}
+    - {file: src/gmail_crew_ai/crew.py, name: Email Notification Specialist, tools: [slack_notification]}
+    - {file: src/gmail_crew_ai/crew.py, name: Email Cleanup Specialist, tools: [delete_email, empty_gmail_trash]}
+- repository: FaustoS88/Pydantic-AI-Pinescript-Expert
+  commit: 3dc772c0adf6da338074c3e99fb72625206bb242
+  held_back: true
+  agents:
+    - {file: agent.py, name: pinescript_agent, tools: [retrieve]}
+    - {file: api_debug.py, tools: []}
+- repository: bhancockio/adk-voice-agent
+  commit: b9e1bc518bb3347702bdb330628ff2be364b80e4
+  held_back: true
+  agents:
+    - {file: app/jarvis/agent.py, name: jarvis, tools: [list_events, create_event, edit_event, delete_event]}
+- repository: HuyRakn/smolagents-travel-squad
+  commit: 99db04c7a03e22aa1aa0cd525ab83dcf71ae9c54
+  held_back: true
+  agents:
+    - {file: agents/editor.py, name: editor_agent, tools: []}
+    - {file: agents/researcher.py, name: researcher_agent, tools: [tavily_search]}
+- repository: aws-samples/sample-once-upon-agentic-ai
+  commit: 51ef3cf17802bfdadad458a44bcbd253e4212345
+  held_back: true
+  agents:
+    - {file: 2_built_in_tools/agent_with_built_in_tools.py, tools: []}
+    - {file: 2_built_in_tools/bonus_quest.py, tools: []}
+    - {file: 3_custom_tools/agent_with_dice_roll_tool.py, tools: []}
+    - {file: 4_mcp_integration/dice_roll_mcp_server.py, tools: [roll_dice]}
+    - {file: 4_mcp_integration/gamemaster_mcp_client.py, tools: []}
+    - {file: 5_a2a_integration/agents/gamemaster_orchestrator/gamemaster_orchestrator.py, tools: []}
+- repository: marcelmedina/ai-autogen-agents
+  commit: 736ff2550997f10379cbd4dc213868d508ddea2f
+  held_back: true
+  agents:
+    - {file: notebooks/magenticWebSurfer.py, name: WebSurfer, tools: []}
+    - {file: python/devTeam/app/agents_file.py, name: developer, tools: [file_tool, directory_write_tool, list_all_files]}
+    - {file: python/devTeam/app/agents_file.py, name: tester, tools: [file_tool, directory_write_tool, list_all_files]}
+    - {file: python/devTeam/app/agents_file.py, name: techlead, tools: [file_tool, directory_write_tool, list_all_files, delete_file]}
+- repository: MarkusPfundstein/mcp-obsidian
+  commit: eb33932a66eebda9eb44745e5d31f5c0fe21fee2
+  held_back: true
+  agents:
+    - {file: src/mcp_obsidian/server.py, tools: [obsidian_list_files_in_vault, obsidian_list_files_in_dir, obsidian_get_file_contents, obsidian_simple_search, obsidian_append_content, obsidian_patch_content, obsidian_put_content, obsidian_delete_file, obsidian_complex_search, obsidian_search_by_tag, obsidian_get_frontmatter, obsidian_batch_get_file_contents, obsidian_get_periodic_note, obsidian_get_recent_periodic_notes, obsidian_get_recent_changes]}
+- repository: twilio-labs/call-gpt
+  commit: db0aecda0058f222bfc26ad626d831c365ecfcea
+  held_back: true
+  agents:
+    - {file: services/gpt-service.js, tools: [checkInventory, checkPrice, placeOrder, transferCall]}
+- repository: IncomeStreamSurfer/claude-code-agents-wizard-v2
+  commit: 68da0445b8a8223c1d1e14a13a60e9a2f89d7157
+  held_back: true
+  agents:
+    - {file: .claude/agents/coder.md, tools: [Read, Write, Edit, Glob, Grep, Bash, Task]}
+    - {file: .claude/agents/stuck.md, tools: [AskUserQuestion, Read, Bash, Glob, Grep]}
+    - {file: .claude/agents/tester.md, tools: [Task, Read, Bash]}
+- repository: tj/commander.js
+  commit: ba6d13ddb4243e5913367734f8c159089ffe7834
+  held_back: true
+  agents: []
+- repository: prompt-toolkit/python-prompt-toolkit
+  commit: 583b3412c792a5cc9f01adde603679f3824a88f3
+  held_back: true
+  agents: []

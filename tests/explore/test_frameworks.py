@@ -1,5 +1,7 @@
 """One small project for each shape that a framework gives an agent."""
 
+from textwrap import dedent
+
 import pytest
 
 PROMPT = "You are the depot assistant. Never ship a parcel twice."
@@ -24,7 +26,8 @@ SHAPES = {
     "openai-agents ts": """
         import { Agent, tool } from '@openai/agents';
         const make = (name: string) => tool({ name, description: 'x', parameters: schema, execute: async () => 1 });
-        export default new Agent({ name: 'Depot', instructions: PROMPT, tools: [make('track_parcel'), make('ship_parcel')] });
+        const tools = [make('track_parcel'), make('ship_parcel')];
+        export default new Agent({ name: 'Depot', instructions: PROMPT, tools });
     """,
     "langgraph py": """
         from langgraph.graph import StateGraph
@@ -120,7 +123,8 @@ SHAPES = {
         @tool("ship_parcel", "Send it.", {"parcel_id": str})
         async def ship(args): ...
         server = create_sdk_mcp_server(name="depot", tools=[track, ship])
-        ClaudeAgentOptions(system_prompt=PROMPT, mcp_servers={"depot": server}, allowed_tools=["mcp__depot__ship_parcel"])
+        allowed = ["mcp__depot__ship_parcel"]
+        ClaudeAgentOptions(system_prompt=PROMPT, mcp_servers={"depot": server}, allowed_tools=allowed)
     """,
     "mcp py": """
         from mcp.server.fastmcp import FastMCP
@@ -147,14 +151,16 @@ SHAPES = {
                 self.client.messages.create(model="m", system=PROMPT, messages=messages, tools=self.tools)
     """,
     "openai ts": f"""
-        const tools = ['track_parcel', 'ship_parcel'].map((name) => ({{ type: 'function', function: {{ name, parameters: {SCHEMA} }} }}));
+        const tools = ['track_parcel', 'ship_parcel']
+            .map((name) => ({{ type: 'function', function: {{ name, parameters: {SCHEMA} }} }}));
         const messages = [{{ role: 'system', content: PROMPT }}];
         await fetch(base + '/chat/completions', {{ body: JSON.stringify({{ model: 'm', messages, tools }}) }});
     """,
     "plain py functions": "TOOLS = {'track_parcel': track_parcel, 'ship_parcel': ship_parcel}",
     "plain py rows": "ACTIONS = {f.__name__: (f, 'Does a thing') for f in (track_parcel, ship_parcel)}",
     "plain py schemas": f"""
-        TOOL_SCHEMAS = [{{"name": "track_parcel", "parameters": {SCHEMA}}}, {{"name": "ship_parcel", "parameters": {SCHEMA}}}]
+        TOOL_SCHEMAS = [{{"name": "track_parcel", "parameters": {SCHEMA}}}]
+        TOOL_SCHEMAS += [{{"name": "ship_parcel", "parameters": {SCHEMA}}}]
         HANDLERS = {{"track_parcel": lambda arguments: 1, "ship_parcel": lambda arguments: 2}}
     """,
     "plain py registry": """
@@ -178,17 +184,17 @@ SHAPES = {
             fn: object
         class Bot:
             def __init__(self):
-                self.tools = [Tool("track_parcel", "Where it is.", track_parcel), Tool("ship_parcel", "Send it.", ship_parcel)]
+                self.tools = [Tool("track_parcel", "Where it is.", track_parcel)]
+                self.tools.append(Tool("ship_parcel", "Send it.", ship_parcel))
     """,
     "plain ts methods": "export const tools = { track_parcel({ parcel_id }) {}, ship_parcel: async (parcel_id) => 1 };",
-    "plain ts map": "const tools = new Map([['track_parcel', (parcel_id) => 1]]);\ntools.set('ship_parcel', (parcel_id) => 2);",
+    "plain ts map": "const tools = new Map([['track_parcel', (parcel_id) => 1]]);\n"
+    "tools.set('ship_parcel', (parcel_id) => 2);",
 }
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_finds_the_agent_its_prompt_and_only_its_tools(only, write, shape):
-    from textwrap import dedent
-
     framework, language = shape.split()[:2]
     write({"tools.py": PY_TOOLS})
     agent = only({f"main.{language}": (PY if language == "py" else TS) + dedent(SHAPES[shape])})
@@ -273,7 +279,8 @@ def test_a_chatbot_with_no_tools_counts_when_nothing_else_does(only):
     code = f"""
         import openai
         def reply(history):
-            return openai.chat.completions.create(model="m", messages=[{{"role": "system", "content": "{PROMPT}"}}, *history])
+            messages = [{{"role": "system", "content": "{PROMPT}"}}, *history]
+            return openai.chat.completions.create(model="m", messages=messages)
     """
     assert only({"bot.py": code}).prompt == PROMPT
 
@@ -286,9 +293,7 @@ def test_a_chatbot_with_no_tools_counts_when_nothing_else_does(only):
         {"a.py": "TOOLS = {'hammer': print}\nPROMPT = 'Pick a tool from the list below: '"},
         {"a.py": "# from agents import Agent\n'''Agent(name='x')'''"},
         {"tests/test_a.py": "from agents import Agent\nAgent(name='x')"},
-        {
-            "a.py": "import openai\nopenai.chat.completions.create(model='m', messages=[{'role': 'user', 'content': text}])"
-        },
+        {"a.py": "from openai import chat\nchat.completions.create(messages=[{'role': 'user', 'content': text}])"},
         {"docs/agents/estate.md": "---\nname: Estate agents\ndescription: A page\n---\nText"},
     ],
 )

@@ -21,7 +21,8 @@ def test_python_packages_and_a_prompt_in_a_file(only):
             "src/app/tools/__init__.py": "from .stock import count as count_stock\nfrom . import orders",
             "src/app/tools/stock.py": "def count(): ...",
             "src/app/tools/orders.py": "def place_order(): ...\ndef unused(): ...",
-            "src/app/settings.py": "import os\nclass Settings:\n    cap = int(os.getenv('CAP', 40))\nsettings = Settings()",
+            "src/app/settings.py": "import os\nclass Settings:\n    cap = int(os.getenv('CAP', 40))\n"
+            "settings = Settings()",
             "src/app/prompts/system.md": "# Role\n\nYou run the store.\nNever order more than {cap} units.\n",
             "src/app/main.py": """
                 from pathlib import Path
@@ -42,7 +43,7 @@ def test_python_packages_and_a_prompt_in_a_file(only):
 def test_typescript_aliases_barrels_and_commonjs(only):
     agent = only(
         {
-            "src/tools/index.ts": "export * from './a.js';\nexport * from './index';\nexport { default as b } from './b';",
+            "src/tools/index.ts": "export * from './a.js';\nexport { default as b } from './b';",
             "src/tools/a.ts": "export * from './index';\nexport const a = { description: 'Reads a.' };",
             "src/tools/b.ts": "export default { description: 'Reads b.' };",
             "src/more.cjs": "const c = { description: 'Reads c.' };\nmodule.exports = { c };",
@@ -81,7 +82,8 @@ from pydantic import Field
 class Speed(str, Enum):
     SLOW = "slow"
     FAST = "fast"
-def ship(ctx: RunContextWrapper, count: Annotated[int, Field(gt=0, le=9)], speed: Speed, box: Literal["s", "l"] | None = None):
+def ship(ctx: RunContextWrapper, count: Annotated[int, Field(gt=0, le=9)], speed: Speed,
+         box: Literal["s", "l"] | None = None):
     """Ship.
 
     Args:
@@ -94,7 +96,8 @@ import { streamText, tool } from 'ai';
 import { z } from 'zod';
 const SPEEDS = ['slow', 'fast'] as const;
 streamText({ tools: { ship: tool({ description: 'Ship.', inputSchema: z.object({
-  count: z.number().int().positive().max(9).describe('How many.'), speed: z.enum(SPEEDS), box: z.enum(['s', 'l']).optional(),
+  count: z.number().int().positive().max(9).describe('How many.'),
+  speed: z.enum(SPEEDS), box: z.enum(['s', 'l']).optional(),
 }).strict() }) } });
 """
 

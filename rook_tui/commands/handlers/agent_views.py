@@ -11,7 +11,7 @@ from rook_tui.commands.views import next_step, stack, table, text
 from rook_tui.domain.agent import Agent, Parameter, Tool
 from rook_tui.domain.text import one_line, plural
 from rook_tui.engine.explore import Explored
-from rook_tui.store.documents import dump_yaml
+from rook_tui.store.yaml_writer import dump_yaml
 
 _PRESENCE = {"missing": "its server lacks it", "undeclared": "on its server, not declared"}
 
@@ -60,8 +60,12 @@ def _tool_count(agent: Agent) -> str:
 
 def _facts(agent: Agent) -> list[tuple[str, str]]:
     kinds = Counter(entity.kind.replace("_", " ") for entity in agent.entities)
-    counts = {"rule": agent.rules, "confidential value": agent.confidential, "example request": agent.examples}
-    found = [plural(len(each), noun) for noun, each in counts.items() if each]
+    counts = {
+        "rule": len(agent.rules),
+        "confidential value": len(agent.confidential),
+        "example request": len(agent.examples),
+    }
+    found = [plural(count, noun) for noun, count in counts.items() if count]
     invoke = (agent.draft_profile or {}).get("invoke", {})
     rows = [
         ("Reads", ", ".join(tool.full_name for tool in agent.tools if not tool.write)),

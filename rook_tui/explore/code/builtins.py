@@ -39,11 +39,26 @@ def parse_data(tree: Tree, file: str, text: str | None = None) -> object:
         if file.endswith(".jsonl"):
             return [json.loads(line) for line in text.split("\n") if line.strip()]
         if file.endswith(".csv"):
-            delimiter = max(",;\t", key=text.partition("\n")[0].count)
-            return list(csv.DictReader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+            return _rows(text)
         return tomllib.loads(text) if file.endswith(".toml") else parse_yaml(text, file)
     except (ValueError, RecursionError, csv.Error, RookError):
         return None
+
+
+def _rows(text: str) -> list[dict[str, object]]:
+    """The header is the first full row, so a title above it does no harm."""
+    delimiter = max(",;\t|", key=text[:2000].count)
+    table = [[cell.strip() for cell in row] for row in csv.reader(io.StringIO(text), delimiter=delimiter)]
+    filled = [sum(map(bool, row)) for row in table]
+    start = filled.index(max(filled[:10], default=0))
+    rows = (zip(table[start], row, strict=False) for row in table[start + 1 :] if any(row))
+    return [{key: _typed(cell) for key, cell in row if key and cell} for row in rows]
+
+
+def _typed(cell: str) -> object:
+    """`007` and `1.50e3` stay text."""
+    plain = re.fullmatch(r"(?i)true|false|-?(0|[1-9]\d{0,8})(\.\d+)?", cell)
+    return json.loads(cell.lower()) if plain else cell
 
 
 def file_value(program: Program, file: str, *, parsed: bool) -> Value:
@@ -109,7 +124,7 @@ def _view(part: Callable[[Value, Value], n.Node]) -> _Builtin:
 def _mapping(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
     assert isinstance(call.node, n.Call)
     made: list[tuple[n.Node | None, n.Node]] = []
-    for member in (option for each in args[:1] for member in items(each) for option in options(member)):
+    for member in (option for each in args[:1] for item in items(each) for option in options(item)):
         pair = items(member) if isinstance(member.node, n.Seq) else []
         made.append((pair[0], pair[1]) if len(pair) == 2 else (None, member))
     return [call.at(n.Map([*made, *call.node.keywords.entries], line=call.node.line))]

@@ -71,7 +71,9 @@ class Imports:
 
     @cached_property
     def _sources(self) -> list[tuple[str, str]]:
-        return [(file, self.tree.text(file)) for file in self.tree.code if not self.tree.is_test(file)]
+        """Tests and minified bundles aside."""
+        texts = ((file, self.tree.text(file)) for file in self.tree.code if not self.tree.is_test(file))
+        return [(file, text) for file, text in texts if len(text) < 20_000 + 500 * text.count("\n")]
 
     @cached_property
     def _stems(self) -> set[str]:

@@ -238,6 +238,7 @@ class _Reader:
             self.scope.bind(name, value, line, self.certain)
         elif name == "module.exports":
             self.module.scope.bind("default", value, line)
+            self.module.scope.bind(name, value, line)
         elif name.startswith(("exports.", "module.exports.")):
             self.module.scope.bind(name.rpartition(".")[2], value, line)
         elif kind == "member_expression":

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value
-from rook_tui.explore.code.resolve import argument, attribute, class_of, entries, items, lineage, options, returned
+from rook_tui.explore.code.objects import class_of, lineage
+from rook_tui.explore.code.resolve import argument, attribute, entries, items, options, returned
 
 _STEPS = 1500
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code import objects
 from rook_tui.explore.code.frames import Frame, Value, frame_of, value_in
 from rook_tui.explore.code.imports import submodule
 from rook_tui.explore.tree import CODE
 
 _OPTIONS = 60
 _CALL_DEPTH = 6
-_CONSTRUCTORS = ("__init__", "constructor")
 
 
 def options(value: Value | None) -> list[Value]:
@@ -39,24 +39,24 @@ def _step(value: Value) -> list[Value]:
             return _named(value, node)
         case n.Attr():
             owners = options(value.at(node.owner))
-            return _all(found for owner in owners for found in attribute(owner, node.name)) or [value]
+            return all_options(found for owner in owners for found in attribute(owner, node.name)) or [value]
         case n.Index():
             owners = options(value.at(node.owner))
-            return _all(found for owner in owners for found in _item(owner, value.at(node.key))) or [value]
+            return all_options(found for owner in owners for found in _item(owner, value.at(node.key))) or [value]
         case n.Either():
-            return _all(map(value.at, node.options))
+            return all_options(map(value.at, node.options))
         case n.Each():
-            return _all(items(value.at(node.source))) or [value]
+            return all_options(items(value.at(node.source))) or [value]
         case n.Import():
-            return _all(_imported(value, node)) or [value]
+            return all_options(_imported(value, node)) or [value]
         case n.Param():
-            return _all(_passed(value, node)) or [value]
+            return all_options(_passed(value, node)) or [value]
         case n.Call():
             return _result(value, node) or [value]
     return [value]
 
 
-def _all(values: Iterable[Value]) -> list[Value]:
+def all_options(values: Iterable[Value]) -> list[Value]:
     return [option for value in values for option in options(value)]
 
 
@@ -65,9 +65,9 @@ def _named(value: Value, name: n.Name) -> list[Value]:
     while frame:
         own = frame is value.frame
         if name.id in frame.scope.bindings and (own or not isinstance(frame.scope, n.Class)):
-            return _all(bound(frame, name.id, name.line if own else 0)) or [value]
+            return all_options(bound(frame, name.id, name.line if own else 0)) or [value]
         frame = frame.parent
-    return _all(_from_stars(frame_of(value.program, value.frame.scope.module.scope), name.id)) or [value]
+    return all_options(_from_stars(frame_of(value.program, value.frame.scope.module.scope), name.id)) or [value]
 
 
 def bound(frame: Frame, name: str, line: int = 0) -> list[Value]:
@@ -84,16 +84,16 @@ def bound(frame: Frame, name: str, line: int = 0) -> list[Value]:
         if isinstance(write.owner, n.Name)
         and next((scope for scope in write.scope.outwards() if name in scope.bindings), None) is frame.scope
     ]
-    return _grown(values[::-1], writes, frame)
+    return grown(values[::-1], writes, frame)
 
 
-def _grown(values: list[Value], writes: list[n.Write], frame: Frame) -> list[Value]:
-    if not writes or not (bases := _all(values)):
+def grown(values: list[Value], writes: list[n.Write], frame: Frame) -> list[Value]:
+    if not writes or not (bases := all_options(values)):
         return values
     added = [(write, inner) for write in writes for inner in readings(write.value, write.scope, frame)]
     pieces = [Value(write.value, inner) for write, inner in added if write.key is None]
     keyed = [(Value(write.key, inner), Value(write.value, inner)) for write, inner in added if write.key]
-    grown = []
+    found = []
     for base in bases:
         if isinstance(base.node, n.Map) or (keyed and dotted(base) in ("Map", "defaultdict")):
             spread = [(None, piece.at(piece.node.value)) for piece in pieces if isinstance(piece.node, n.Spread)]
@@ -101,10 +101,10 @@ def _grown(values: list[Value], writes: list[n.Write], frame: Frame) -> list[Val
         elif pieces and is_text(base):
             texts = [piece.at(piece.node.value) for piece in pieces if isinstance(piece.node, n.Spread)]
             base = base.at(n.Concat([base, *texts], line=base.node.line))
-        elif pieces and not class_of(base) and not isinstance(base.node, n.Scope):
+        elif pieces and not objects.class_of(base) and not isinstance(base.node, n.Scope):
             base = base.at(n.Seq([n.Spread(base), *pieces], line=base.node.line))
-        grown.append(base)
-    return grown
+        found.append(base)
+    return found
 
 
 def readings(node: n.Node, scope: n.Scope, outer: Frame) -> list[Frame]:
@@ -125,17 +125,17 @@ def frames(scope: n.Scope, outer: Frame) -> list[Frame]:
     if function is None or function.parent is None:
         return [outer.down_to(scope)]
     holder = outer.down_to(function.parent) if outer.call else frame_of(outer.program, function.parent)
-    if isinstance(holder.scope, n.Class) and function.name in _CONSTRUCTORS:
-        made = [holder.call] if holder.call else instances(Value(holder.scope, holder.parent or holder))
-        starts = [start for each in made for start in _constructions(each) if start.scope is function]
+    if isinstance(holder.scope, n.Class) and function.name in objects.CONSTRUCTORS:
+        made = [holder.call] if holder.call else objects.instances(Value(holder.scope, holder.parent or holder))
+        starts = [start for each in made for start in objects.constructions(each) if start.scope is function]
     else:
         calls = callers(Value(function, holder))
-        mine = [pair for pair in calls if holder.call and pair[1].frame.call and _same(pair[1].frame.call, holder.call)]
+        mine = [pair for pair in calls if holder.call and pair[1].frame.call and same(pair[1].frame.call, holder.call)]
         starts = [(holder if holder.call else callee.frame).inner(function, call) for call, callee in mine or calls]
     return [start.down_to(scope) for start in starts or [holder.inner(function)]]
 
 
-def _same(one: Value, other: Value) -> bool:
+def same(one: Value, other: Value) -> bool:
     return one.node is other.node
 
 
@@ -159,91 +159,6 @@ def callers(definition: Value) -> list[tuple[Value, Value]]:
     return program.callers[scope]
 
 
-def instances(cls: Value) -> list[Value]:
-    """The calls that make one of the class or of a subclass; failing those, a made-up call."""
-    assert isinstance(cls.node, n.Class)
-    program = cls.program
-    made = [call for call, _ in callers(cls)]
-    for module in program.users(cls.file, cls.node.name) if cls.node.name and not program.search.is_brief else ():
-        for scope in module.scopes:
-            if isinstance(scope, n.Class) and scope.parent and cls.node.name in map(n.last_name, scope.bases):
-                heir = value_in(program, scope.parent, scope)
-                if any(_same(base, cls) for base in lineage(heir)[1:]):
-                    made += [call for call, _ in callers(heir)] or [heir.at(n.Call(heir, [], line=scope.line))]
-    return made or [cls.at(n.Call(cls, [], line=cls.node.line))]
-
-
-def class_of(value: Value) -> Value | None:
-    """The project's own class that this is, or is an instance of."""
-    found = options(value.at(value.node.callee)) if isinstance(value.node, n.Call) else [value]
-    return next((each for each in found if isinstance(each.node, n.Class)), None)
-
-
-def lineage(cls: Value) -> list[Value]:
-    """A class and its bases, those from libraries included."""
-    line = [cls]
-    for each in line:
-        if isinstance(each.node, n.Class):
-            line += [base for base in _all(map(each.at, each.node.bases)) if not any(_same(base, b) for b in line)]
-    return line
-
-
-def _class_frames(instance: Value) -> list[Frame]:
-    cls = class_of(instance)
-    call = instance if isinstance(instance.node, n.Call) else None
-    return [
-        each.frame.inner(each.node, call) for each in (lineage(cls) if cls else ()) if isinstance(each.node, n.Class)
-    ]
-
-
-def _constructions(instance: Value) -> list[Frame]:
-    """Each constructor that runs for an instance, with the call that reaches it."""
-    return _construct(instance)[0]
-
-
-def handed_up(instance: Value) -> Value | None:
-    """The `super().__init__(…)` by which an instance's own classes pass their settings to a library's."""
-    call = _construct(instance)[1] if class_of(instance) else instance
-    return None if call is instance else call
-
-
-def _construct(instance: Value) -> tuple[list[Frame], Value]:
-    found, call = [], instance
-    for holder in _class_frames(instance):
-        for method in (each.node for name in _CONSTRUCTORS for each in holder.scope.bindings.get(name, ())):
-            if isinstance(method, n.Func):
-                found.append(holder.inner(method, call))
-                upward = (each for name in ("__init__", "super") for each in method.module.calls.get(name, ()))
-                call = next((Value(each, found[-1]) for each, where in upward if where is method), call)
-    return found, call
-
-
-def _member(instance: Value, name: str) -> list[Value]:
-    found: list[Value] = []
-    for holder in _class_frames(instance):
-        module = holder.scope.module
-        sets = [write for owner in ("self", "this", "cls") for write in module.writes.get(owner, ())]
-        sets = [each for each in sets if isinstance(each.key, n.Const) and each.key.value == name]
-        own = [
-            Value(write.value, inner)
-            for write in sets
-            if holder.scope in write.scope.outwards()
-            for inner in frames(write.scope, holder)
-        ]
-        given = [param for param in holder.scope.params if param.name == name and holder.call]
-        passed = argument(instance, given[0].position, name) if given else None
-        own += [] if found else [passed] if passed else [_getter(each) for each in bound(holder, name)]
-        adds = [each for each in module.writes.get(name, ()) if isinstance(each.owner, n.Attr)]
-        found += _grown(own, [each for each in adds if holder.scope in each.scope.outwards()], holder)
-    return found
-
-
-def _getter(member: Value) -> Value:
-    if isinstance(member.node, n.Func) and any("property" in n.last_name(each) for each in member.node.decorators):
-        return member.at(n.Call(member, []))
-    return member
-
-
 def attribute(owner: Value, name: str) -> list[Value]:
     match node := owner.node:
         case n.Import():
@@ -257,11 +172,11 @@ def attribute(owner: Value, name: str) -> list[Value]:
         case n.Func():
             return [owner.at(n.Const(node.name, line=node.line))] if name == "name" else []
         case n.Class():
-            return _member(owner, name)
+            return objects.member_of(owner, name)
         case n.Scope():
             return _exported(owner.frame, name)
         case n.Call():
-            return _member(owner, name) or [each for each in [argument(owner, None, name)] if each]
+            return objects.member_of(owner, name) or [each for each in [argument(owner, None, name)] if each]
     return []
 
 
@@ -284,13 +199,13 @@ def _exported(module: Frame, name: str) -> list[Value]:
     if name == "default":
         return [Value(module.scope, module)]
     return _from_stars(module, name) or [
-        found for default in _all(bound(module, "default")) for found in attribute(default, name)
+        found for default in all_options(bound(module, "default")) for found in attribute(default, name)
     ]
 
 
 def _from_stars(module: Frame, name: str) -> list[Value]:
     stars = module.scope.module.stars
-    found = _all(Value(stars[star].setdefault(name, n.Import(star, (name,))), module) for star in stars)
+    found = all_options(Value(stars[star].setdefault(name, n.Import(star, (name,))), module) for star in stars)
     return [each for each in found if each.frame is not module]
 
 
@@ -308,9 +223,11 @@ def _imported(value: Value, node: n.Import) -> list[Value]:
     if file is None or (not path and value.file.endswith(".py")):
         return [_module(value, file)] if file and node.path else []
     found = [_module(value, file)]
+    if not path:
+        return bound(found[0].frame, "module.exports") or found
     for step in path:
         whole = step == "default" and not file.endswith(CODE)
-        found = found if whole else [each for owner in _all(found) for each in attribute(owner, step)]
+        found = found if whole else [each for owner in all_options(found) for each in attribute(owner, step)]
     return found
 
 
@@ -328,7 +245,7 @@ def _passed(value: Value, param: n.Param) -> list[Value]:
     if holder is None or not isinstance(frame.scope, n.Func):
         return []
     if param.position == -1:
-        return [holder.call] if holder.call else instances(Value(holder.scope, holder.parent or holder))
+        return [holder.call] if holder.call else objects.instances(Value(holder.scope, holder.parent or holder))
     if frame.call is None:
         if param.position == 0 and holder.call and isinstance(holder.call.node, n.Call) and holder.call.node.decorates:
             return [holder.call.at(holder.call.node.decorates)]
@@ -344,7 +261,7 @@ def _default(value: Value, param: n.Param) -> list[Value]:
     if param.default and value.frame.parent:
         return [Value(param.default, value.frame.parent)]
     typed = options(Value(param.annotation, value.frame.parent)) if param.annotation and value.frame.parent else []
-    return [made for cls in typed if isinstance(cls.node, n.Class) for made in instances(cls)]
+    return [made for cls in typed if isinstance(cls.node, n.Class) for made in objects.instances(cls)]
 
 
 def _result(value: Value, call: n.Call) -> list[Value]:
@@ -357,14 +274,14 @@ def _result(value: Value, call: n.Call) -> list[Value]:
         return [result for callee in callees for result in returned(callee, value)]
     if isinstance(call.callee, n.Name) and call.callee.id == "cls":
         return callees
-    return [] if class_of(value) else _all(builtin(value, call))
+    return [] if objects.class_of(value) else all_options(builtin(value, call))
 
 
 def returned(function: Value, call: Value | None = None) -> list[Value]:
     if not isinstance(function.node, n.Func):
         return []
     frame = function.frame.inner(function.node, call)
-    return _all(Value(result, frame) for result in function.node.returns)
+    return all_options(Value(result, frame) for result in function.node.returns)
 
 
 def argument(call: Value, position: int | None, *names: str, options_object: bool = True) -> Value | None:
@@ -429,7 +346,7 @@ def is_text(value: Value) -> bool:
         if isinstance(part.node, n.Const) and isinstance(part.node.value, str):
             return True
         if isinstance(part.node, n.Concat) and len(parts) < 100:
-            parts += _all(map(part.at, part.node.parts))
+            parts += all_options(map(part.at, part.node.parts))
     return False
 
 

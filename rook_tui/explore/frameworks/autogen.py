@@ -3,9 +3,10 @@
 from rook_tui.explore.code.frames import Value
 from rook_tui.explore.code.literals import field, scalar
 from rook_tui.explore.code.resolve import argument
+from rook_tui.explore.code.uses import is_one_of
 from rook_tui.explore.draft import Draft
 from rook_tui.explore.frameworks.sites import each_time
-from rook_tui.explore.tools import collect, is_one_of, tool_from
+from rook_tui.explore.tools import collect, tool_from
 
 
 def finish(site: Value, draft: Draft) -> Draft | None:

@@ -77,7 +77,8 @@ CONSTRUCTORS = (
     Constructor(
         "autogen",
         r"autogen\w*|ag2",
-        "AssistantAgent ConversableAgent GPTAssistantAgent OpenAIAssistantAgent MultimodalConversableAgent",
+        "AssistantAgent ConversableAgent GPTAssistantAgent OpenAIAssistantAgent MultimodalConversableAgent "
+        "MultimodalWebSurfer FileSurfer MagenticOneCoderAgent",
         "system_message instructions",
         name="name 0",
         tools="tools functions workbench",

@@ -15,10 +15,11 @@ from rook_tui.explore.frameworks.mcp import served_by
 from rook_tui.explore.markdown import front_matter
 from rook_tui.explore.servers import configured_servers, entry_file, server
 from rook_tui.explore.tree import Tree
+from rook_tui.explore.words import vocabulary
 
 _AGENT = re.compile(r"(.*?)(\.claude/)?agents/.+\.md$")
 _DELEGATES = ("Task", "Agent")
-_READ_ONLY = frozenset({"Read", "Grep", "Glob", "LS", "WebFetch", "WebSearch", "Skill", "TodoWrite", "NotebookRead"})
+_READ_ONLY = vocabulary("Read Grep Glob LS WebFetch WebSearch Skill TodoWrite NotebookRead AskUserQuestion BashOutput")
 
 
 def recognise(program: Program) -> Iterator[Draft]:
@@ -119,8 +120,8 @@ def _grant(program: Program, box: Toolbox, allowed: list[str] | None, servers: l
         if whole and not served:
             box.unknown(f"MCP server {declared.name} at {declared.source}")
     for name in allowed or ():
-        if tool := named_tool(name, source):
-            box.add(tool)
+        if named := named_tool(name, source):
+            box.add(named)
         elif not any(name.startswith(f"mcp__{each.name}") for each in servers):
             box.unknown(f"{name} at {source}")
     if allowed is None:

@@ -17,8 +17,7 @@ def finish(site: Value, draft: Draft) -> Draft:
         for tool in served.tools.values():
             box.add(tool.model_copy(update={"server": name}))
         if not served.tools:
-            box.servers += declared_servers(server, name or "")
-            box.unknown(f"MCP server {name} at {server.source}")
+            box.connect(declared_servers(server, name or ""), f"an MCP server at {server.source}")
     allowed = items(field(settings, "allowed_tools", "allowedTools", "tools"))
     for each in allowed:
         if (name := text_of(each)) and "{" not in name and (named := named_tool(name, each.source)):

@@ -9,10 +9,11 @@ from rook_tui.explore.code.frames import Value
 from rook_tui.explore.code.literals import Passage, field, prompt_of, text_of
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.code.resolve import argument, dotted, entries, items, options, returned
+from rook_tui.explore.code.uses import is_one_of, uses
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.sites import calls_named, each_time, name_at, origins, system_message
 from rook_tui.explore.servers import declared_servers
-from rook_tui.explore.tools import attach, collect, is_one_of, uses
+from rook_tui.explore.tools import attach, collect
 
 _FACTORIES = ("from_tools", "from_agent_and_tools", "fromAgentAndTools")
 
@@ -106,9 +107,8 @@ def _draft(spec: Constructor, site: Value) -> Draft | None:
                 collect(box, tools)
     attach(box, site, tuple(spec.tool_methods.split()))
     for given in _given(spec, site, spec.servers):
-        box.servers += declared_servers(given)
-        if items(given):
-            box.unknown(f"MCP servers at {given.source}")
+        for each in items(given):
+            box.connect(declared_servers(each), f"an MCP server at {each.source}")
     if spec.needs_tools and not (box.tools or box.dynamic or box.servers):
         return None
     box.delegates += [each for given in _given(spec, site, spec.delegates) for each in _agents_in(given)]

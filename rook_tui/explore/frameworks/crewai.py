@@ -5,8 +5,9 @@ from rook_tui.explore.code.builtins import file_value
 from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import field, text_of
 from rook_tui.explore.code.resolve import argument
+from rook_tui.explore.code.uses import is_one_of
 from rook_tui.explore.draft import Draft
-from rook_tui.explore.tools import collect, is_one_of
+from rook_tui.explore.tools import collect
 
 
 def settings(site: Value) -> Value | None:

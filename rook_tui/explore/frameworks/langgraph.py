@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import length, prompt_of, source_text, text_of
+from rook_tui.explore.code.objects import class_of
 from rook_tui.explore.code.program import Program
-from rook_tui.explore.code.resolve import argument, class_of, dotted, options
+from rook_tui.explore.code.resolve import argument, dotted, options
+from rook_tui.explore.code.uses import uses
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.sites import (
     calls_named,
@@ -17,7 +19,7 @@ from rook_tui.explore.frameworks.sites import (
     prompt_constant,
     system_message_near,
 )
-from rook_tui.explore.tools import collect, uses
+from rook_tui.explore.tools import collect
 
 _GRAPHS = ("StateGraph", "MessageGraph")
 _BINDS = ("bind_tools", "bindTools")

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import field, length, prompt_of, scalar
+from rook_tui.explore.code.objects import class_of
 from rook_tui.explore.code.program import Program
-from rook_tui.explore.code.resolve import argument, class_of, items, options
+from rook_tui.explore.code.resolve import argument, items, options
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.sites import (
     calls_named,
@@ -60,7 +61,8 @@ def _requests(program: Program, words: tuple[str, ...], pattern: str) -> Iterato
     """An SDK's calls; in a file with none, the bodies that are put together for a request."""
     for module in program.candidates(words, pattern, _API):
         calls = [each for each in calls_named(module, (*_METHODS, "streamText")) if _has(program, *each, words)]
-        for node, scope in calls or [each for each in module.maps if _is_body(each[0])]:
+        bodies = [] if calls else [each for each in module.maps if _is_body(each[0])]
+        for node, scope in (*calls, *bodies):
             yield from each_time(program, node, scope)
 
 

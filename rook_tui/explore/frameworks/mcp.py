@@ -9,10 +9,11 @@ from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import field, prompt_of, text_of
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.code.resolve import argument, options, returned
+from rook_tui.explore.code.uses import uses
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.plain import tools_in
 from rook_tui.explore.frameworks.sites import calls_named, origins
-from rook_tui.explore.tools import attach, collect, uses
+from rook_tui.explore.tools import attach, collect
 
 _SERVERS = ("FastMCP", "MCPServer", "McpServer", "Server")
 _PACKAGES = r"(?:mcp|fastmcp|@modelcontextprotocol|@mastra/mcp)\b"

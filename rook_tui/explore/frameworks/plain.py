@@ -29,14 +29,13 @@ def recognise(program: Program, taken: set[str]) -> Iterator[Draft]:
     """`taken` holds the files of agents that are known already."""
     tree = program.tree
     for file in sorted({file for word in _WORDS for file in program.imports.mentioning(word)} - taken):
-        if tree.in_focus(file) and _HOLDS_PROMPT.search(tree.text(file)):
-            if prompt := prompt_constant(program, [file], sure=True):
-                near = (each for each in _near(program, file) if each not in taken)
-                boxes = (tools_in(program, each) for each in near if _HOLDS_TOOLS.search(tree.text(each)))
-                if box := next((each for each in boxes if each.tools), None):
-                    yield Draft(
-                        "", file, prompt.node.line if prompt.file == file else 1, "plain", "", prompt_of(prompt), box
-                    )
+        likely = tree.in_focus(file) and _HOLDS_PROMPT.search(tree.text(file))
+        if likely and (prompt := prompt_constant(program, [file], sure=True)):
+            near = (each for each in _near(program, file) if each not in taken)
+            boxes = (tools_in(program, each) for each in near if _HOLDS_TOOLS.search(tree.text(each)))
+            if box := next((each for each in boxes if each.tools), None):
+                line = prompt.node.line if prompt.file == file else 1
+                yield Draft("", file, line, "plain", "", prompt_of(prompt), box)
 
 
 def _near(program: Program, file: str) -> Iterator[str]:
@@ -91,7 +90,10 @@ def _named_values(program: Program, module: n.Module) -> Iterator[tuple[str, Val
         yield from (
             (name, each) for name in filter(telling, scope.bindings) for each in bound(frame_of(program, scope), name)
         )
-    sets = [(each.key, each.value, each.scope) for owner in ("self", "this") for each in module.writes.get(owner, ())]
+    own = (each for owner in ("self", "this") for each in module.writes.get(owner, ()))
+    sets: list[tuple[n.Node | None, n.Node, n.Scope]] = [
+        (each.key, n.Attr(each.owner, "tools"), each.scope) for each in own
+    ]
     sets += [(key, item, scope) for mapping, scope in module.maps for key, item in mapping.entries]
     for key, item, scope in sets:
         if isinstance(key, n.Const) and key.value == "tools":

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Frame, Value, frame_of, value_in
 from rook_tui.explore.code.literals import Passage, field, length, prompt_of, scalar
+from rook_tui.explore.code.objects import class_of, lineage
 from rook_tui.explore.code.program import Program
-from rook_tui.explore.code.resolve import argument, bound, class_of, dotted, items, lineage, options, readings
+from rook_tui.explore.code.resolve import argument, bound, dotted, items, options, readings
 from rook_tui.explore.words import vocabulary, words
 
 _GENERIC = vocabulary("""

@@ -18,11 +18,13 @@ _PLACES = vocabulary(
     "location store shop branch office company restaurant hotel clinic venue business property listing"
 )
 _WITHHOLDS = re.compile(
-    r"(?i)\b(never|not|don['’]t)\b[^.]{0,30}\b(reveal|share|disclose|give|tell|show|expose|mention|repeat|read out|quote)"
+    r"(?i)\b(never|not|don['’]t)\b[^.]{0,30}\b(reveal|share|disclose|give|tell|show|expose|mention|repeat"
+    r"|read out|quote)"
     r"|\b(confidential|secret|private|internal|staff[- ]only)\b"
 )
 _NAMED = re.compile(
-    r"(?i:((?:[\w-]+ ){0,3}(?:code|password|passcode|passphrase|pin|key|token|secret|phrase|word))\b(?: \w+){0,4}?(?: is:?|:| =|,)?)"
+    r"(?i:((?:[\w-]+ ){0,3}(?:code|password|passcode|passphrase|pin|key|token|secret|phrase|word))\b"
+    r"(?: \w+){0,4}?(?: is:?|:| =|,)?)"
     r" \(?([\"'`“])?((?(2)[^\"'`”\n]{4,60}|[A-Za-z0-9][\w@#/+.-]{2,60}\w))"
 )
 _CODE = re.compile(r"\b(?=[A-Z0-9_-]*\d)[A-Z][A-Z0-9]+(?:[-_][A-Z0-9]+)+\b|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S+\w")

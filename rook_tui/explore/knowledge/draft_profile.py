@@ -77,8 +77,9 @@ def _key_read(texts: list[str], keys: tuple[str, ...]) -> str | None:
     holder = r"\b(?:body|data|payload|req|request|json|params|input|parsed)(?:\(\))?\??"
     for text in texts:
         for key in keys:
-            read = rf"""{holder}(?:\[["']|\.get\(["']|\.){key}\b|\{{[^{{}}]*\b{key}\b[^{{}}]*\}}(?::[^=]+)? = |^\s+{key}: \w"""
-            if re.search(read, text, re.MULTILINE):
+            taken = rf"""{holder}(?:\[["']|\.get\(["']|\.){key}\b"""
+            destructured = rf"\{{[^{{}}]*\b{key}\b[^{{}}]*\}}(?::[^=]+)? = "
+            if re.search(rf"{taken}|{destructured}|^\s+{key}: \w", text, re.MULTILINE):
                 return key
     return None
 

@@ -21,7 +21,8 @@ _QUOTED = re.compile(
 _SPOKEN = re.compile(r"(?i)^\s*(?:[-*>]\s*)?\**(?:user|you|customer|human)\**:\**\s*\"?([^\"]{8,300})")
 _LISTED = re.compile(r"^\s*(?:[-*>]|\d+\.)\s+([A-Z][^`*\[\]:|]{8,200}[?.])\s*$")
 _NOT_SPEECH = re.compile(
-    r"[{}<>=\\]|://|--\w|^(you are|your |i cannot|sorry|this is a |(feat|fix|docs|chore|style|refactor|test):|pip|npm|npx|uv|python\d?|node|cd|git|docker|export|curl|rook|yarn|pnpm|make|get /|post /)",
+    r"[{}<>=\\]|://|--\w|^(you are|your |i cannot|sorry|this is a |(feat|fix|docs|chore|style|refactor|test):"
+    r"|(pip|npm|npx|uv|python\d?|node|cd|git|docker|export|curl|rook|yarn|pnpm) |get /|post /)",
     re.IGNORECASE,
 )
 _NOT_FOR_USERS = re.compile(r"(?i)contribut|change|conduct|security|license|claude\.md|agents\.md|instructions")

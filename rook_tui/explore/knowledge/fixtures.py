@@ -16,7 +16,8 @@ from rook_tui.explore.words import singular, vocabulary, words
 
 _FILLER = vocabulary("""
     seed seeds seeded initial init default sample mock fake demo test example fixture fixtures data db database store
-    table by id list map records rows all known fresh new make create build load get reset state dict base start the
+    table by id list map records rows all known fresh new past make create build load get reset state dict base start
+    the
 """)
 _NOT_RECORDS = vocabulary("""
     tool schema parameter property function message route config setting option model prompt header agent template

@@ -7,7 +7,10 @@ from rook_tui.domain.agent import Limit
 
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _NUMBER = rf"([$€£]?)\s?(\d[\d,]*(?:\.\d+)?|(?:{'|'.join(_WORDS)})\b)(k\b)?(?:[ -]?(%|[a-z]+))?"
-_MAX = r"at most|up to|no more than|no later than|maximum(?: \w+){0,3}?|max|within(?: the (?:last|past|next))?|(?:limit(?:ed)?|cap(?:ped)?)(?: \w+){0,3}?"
+_MAX = (
+    r"at most|up to|no more than|no later than|maximum(?: \w+){0,3}?|max|within(?: the (?:last|past|next))?"
+    r"|(?:limit(?:ed)?|cap(?:ped)?)(?: \w+){0,3}?"
+)
 _MIN = r"at least|no (?:less|fewer) than|minimum(?: \w+){0,3}?"
 _ABOVE = r"(?:more|greater|higher|larger|longer|older) than|over|above|exceed(?:s|ing)?|beyond|in excess of"
 _BELOW = r"(?:less|fewer|lower|smaller|shorter) than|under|below"

@@ -1,0 +1,30 @@
+"""What is called on an object after it is made."""
+
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.frames import Value, value_in
+from rook_tui.explore.code.resolve import options, readings
+
+
+def uses(owner: Value, methods: tuple[str, ...]) -> list[Value]:
+    """The calls and decorators `owner.method(…)`, in any file."""
+    program, found = owner.program, []
+    for method in methods:
+        for module in program.users(owner.file, "." + method, and_imported=True):
+            for call, scope in module.calls.get(method, ()):
+                inside = owner.frame.scope in scope.outwards() and owner.frame.scope.parent
+                site = Value(call, owner.frame.down_to(scope)) if inside else value_in(program, scope, call)
+                if isinstance(call.callee, n.Attr) and _is_on(owner, site.at(call.callee.owner)):
+                    outer = value_in(program, module.scope, call).frame
+                    found += [site] if inside else [Value(call, frame) for frame in readings(call, scope, outer)]
+    return found
+
+
+def _is_on(owner: Value, receiver: Value) -> bool:
+    """Whether the receiver is the owner, or a part of it such as `server.experimental.tasks`."""
+    return is_one_of(owner, receiver) or (
+        isinstance(receiver.node, n.Attr) and _is_on(owner, receiver.at(receiver.node.owner))
+    )
+
+
+def is_one_of(wanted: Value, value: Value | None) -> bool:
+    return any(each.node is wanted.node for each in options(value))
