@@ -10,6 +10,7 @@ from rook_tui.guard.rules.data import in_sql
 _STRING = r"""(?s)\"\"\".*?\"\"\"|'''.*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|(?:^|(?<=\s))(?:#|//)[^\n]*"""
 _TREES = (
     r"\b(?:rmtree|remove_tree|removedirs|rm_rf|rm_r|remove_dir|remove_entry\w*|rimraf|removeSync|emptyDirSync)\b"
+    r"|\bRemove-Item\b[^;\n]*-Recurse"
     r"|\b(?:rm|rmSync|rmdir|rmdirSync|remove)\s*\([^;\n]*\brecursive\b"
 )
 _LISTS = r"\b(?:r?glob|iglob|walk|listdir|iterdir|scandir|readdir(?:Sync)?)\b"

@@ -26,7 +26,9 @@ _TABLE = {
         "gradle gradlew sbt": _TASK + r"publish(?!\S*Local)\S*",
         "dart flutter mix": r"pub publish|hex\.publish",
         "gh glab": "release (create|upload|delete)",
-        "goreleaser": "release",
+        "goreleaser make just task rake": "release|publish",
+        "anaconda hf huggingface-cli conan": "upload",
+        "eas": "submit|update",
         "semantic-release": _ALWAYS,
     },
     Block("deploy", "changes or removes something that is deployed"): {
@@ -62,7 +64,19 @@ _TABLE = {
         "flyway": "clean",
         "heroku": "pg:reset",
         "etcdctl vault consul": "del|(kv )?(delete|destroy)",
+        "influx turso pscale neonctl velero minikube kind k3d vagrant": r"(\S+ ){0,2}(delete|destroy|drop)",
+        "virsh": "undefine|vol-delete",
+        "rabbitmqctl": "reset|force_reset|purge_queue|delete_queue|delete_vhost",
+        "celery": _ANYWHERE + "purge",
         "restic borg": "forget|prune|delete",
+    },
+    Block("git", "discards changes that were never committed"): {"hg svn": "revert|purge|strip"},
+    Block("secrets", "changes a stored secret"): {
+        "gh glab fly flyctl wrangler doppler": "secrets? (set|unset|put)",
+        "vault": "kv (put|patch)|write",
+        "aws": "secretsmanager (put-secret-value|update-secret|rotate-secret)",
+        "security": r"delete-\S+",
+        "pass": "rm|insert",
     },
     Block("disk", "erases or repartitions a disk"): {
         "mkfs mke2fs mkswap mkdosfs newfs blkdiscard lvremove vgremove pvremove lvreduce": _ALWAYS,
@@ -101,6 +115,7 @@ _FLAGGED = (
     ("wipefs", _ALWAYS, "-a --all -o", Block("disk", "erases a disk's signatures")),
     ("mdadm", _ALWAYS, "--zero-superblock --create", Block("disk", "erases a disk's signatures")),
     ("badblocks", _ALWAYS, "-w", Block("disk", "overwrites a disk")),
+    ("usermod", _ALWAYS, "-G --groups -p -L", Block("permissions", "changes a user's rights")),
     ("crontab", _ALWAYS, "-r", Block("system", "deletes every scheduled job")),
     ("iptables ip6tables", _ALWAYS, "-F --flush", Block("system", "removes the firewall's rules")),
     ("gpg", _ALWAYS, "--delete-secret-keys --delete-secret-and-public-key", Block("secrets", "deletes a private key")),
@@ -155,12 +170,14 @@ def kills_everything(step: Step, root: str) -> Block | None:
 
 
 def sends_delete(step: Step, root: str) -> Block | None:
-    """A DELETE to this machine is how one tries out an API that is being written."""
-    if step.program not in ("curl", "gh"):
+    """A DELETE to this machine is how one tries out an API that is being written, but for the ports of databases."""
+    if step.program not in ("curl", "wget", "http", "https", "xh", "gh"):
         return None
     options, operands = split_options(step.args, "-X --request --method -H --header -d -u -o -w")
-    is_local = any(re.match(r"(https?://)?(localhost|127\.0\.0\.1|\[::1\])(:|/|$)", word) for word in operands)
-    if (value_of(options, "-X --request --method") or "").upper() == "DELETE" and not is_local:
+    is_local = any(
+        re.match(r"(https?://)?(localhost|127\.0\.0\.1|\[::1\])(?!:9200|:5984)(:|/|$)", word) for word in operands
+    )
+    if (value_of(options, "-X --request --method") or "".join(operands[:1])).upper() == "DELETE" and not is_local:
         return Block("data", "asks another machine to delete something")
     return None
 

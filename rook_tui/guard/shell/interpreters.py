@@ -15,12 +15,25 @@ LANGUAGES = {
     "perl": ("-e -E", "-I -M"),
     "ruby": ("-e", "-I -r"),
     "php": ("-r", "-d -S"),
+    "pwsh": ("-c -Command -command", "-File"),
     "lua": ("-e", ""),
     **dict.fromkeys(("awk", "gawk", "mawk"), ("", "-F -v -f -i")),
 }
 SQL_CLIENTS = frozenset(
     {"psql", "pgcli", "mysql", "mariadb", "mycli", "sqlite", "duckdb", "sqlcmd", "sqlplus", "cqlsh", "snowsql"}
-    | {"clickhouse-client", "cockroach", "mongo", "mongosh", "redis-cli", "valkey-cli"}
+    | {
+        "clickhouse-client",
+        "cockroach",
+        "mongo",
+        "mongosh",
+        "redis-cli",
+        "valkey-cli",
+        "clickhouse",
+        "bq",
+        "wrangler",
+        "turso",
+        "trino",
+    }
 )
 
 

@@ -36,6 +36,10 @@ _PREFIXES = {
     "uv run": ("--with -p --python --project --directory --extra --group --env-file", 0),
     "conda run": ("-n -p --name --prefix --cwd", 0),
     "dotenv": ("-e -f", 0),
+    "direnv exec": ("", 1),
+    "heroku run": ("-a --app", 0),
+    "railway run": ("-s -e --service --environment", 0),
+    "micromamba run": ("-n -p --name --prefix", 0),
     "docker exec": (_CONTAINER, 1),
     "docker run": (_CONTAINER, 1),
     **dict.fromkeys(("builtin", "busybox", "toybox", "nohup", "setsid", "coproc", "caffeinate", "unshare"), ("", 0)),
@@ -43,6 +47,12 @@ _PREFIXES = {
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "bundle exec"), ("", 0)),
     "{": ("", 0),  # as in `time -p { …; }`
     **dict.fromkeys(("npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), ("", 0)),
+}
+_CARRIERS = {
+    **dict.fromkeys(("kubectl", "oc", "lxc", "incus", "multipass", "aws-vault", "doppler", "op", "mise"), ""),
+    **dict.fromkeys(("gcloud", "vagrant", "nix-shell"), "-c --command --run"),
+    **dict.fromkeys(("fly", "flyctl"), "-C --command"),
+    "ansible": "-a --args",
 }
 
 
@@ -117,8 +127,19 @@ def _with_option(step: Step) -> list[Inner]:
     return [value_of(options, "-c --command") or plain or step.stdin]
 
 
-def _after_dashes(step: Step) -> list[Inner]:
-    return [step.args[step.args.index("--") + 1 :]] if "--" in step.args else []
+def _handed_on(step: Step) -> list[Inner]:
+    """Tools that take a command after `--`, or as the value of an option."""
+    carriers = _CARRIERS[step.program]
+    rest = step.args[step.args.index("--") + 1 :] if "--" in step.args else []
+    return [value_of(split_options(step.args, carriers)[0], carriers) or "", rest[0] if len(rest) == 1 else rest]
+
+
+def _adb(step: Step) -> list[Inner]:
+    return [" ".join(step.args[step.args.index("shell") + 1 :])] if "shell" in step.args else []
+
+
+def _concurrently(step: Step) -> list[Inner]:
+    return [*split_options(step.args, "-n -c --names --prefix-colors")[1]]
 
 
 def _tmux(step: Step) -> list[Inner]:
@@ -170,5 +191,7 @@ _READERS = {
     **dict.fromkeys(("at", "batch"), _scheduler),
     **dict.fromkeys(("find", "fd", "fdfind"), _find),
     **dict.fromkeys(("su", "runuser", "flock", "script", "sg"), _with_option),
-    **dict.fromkeys(("kubectl", "oc", "aws-vault", "doppler", "op", "mise"), _after_dashes),
+    "adb": _adb,
+    "concurrently": _concurrently,
+    **dict.fromkeys(_CARRIERS, _handed_on),
 }
