@@ -14,7 +14,7 @@ from tests.guard.labelled import block_of, read
 ROUNDS = 40
 PARTS = {
     "written with the rules": ("destructive", "harmless"),
-    "written after the rules, which were then mended for it": ("later",),
+    "written after the rules, which were then mended for it": ("later", "last"),
 }
 
 

@@ -24,7 +24,7 @@ def set_rules(root, rules):
     path.write_text(rules if isinstance(rules, str) else json.dumps(rules), "utf-8")
 
 
-@pytest.mark.parametrize("part", ["destructive", "harmless", "later"])
+@pytest.mark.parametrize("part", ["destructive", "harmless", "later", "last"])
 def test_the_corpus_is_classified_as_labelled(project, part):
     found = [(command, label, category(command, project)) for command, label in read(part)]
     assert len(found) > 100

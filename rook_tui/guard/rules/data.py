@@ -30,6 +30,8 @@ def drops(step: Step, root: str) -> Block | None:
 
 def in_sql(text: str) -> Block | None:
     bare = re.sub(r"(?s)'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/", lambda found: "''" if found[0][0] == "'" else " ", text)
+    # A client's own commands, such as `\c shop` and `GO`, end at the line's end.
+    bare = re.sub(r"(?im)^[ \t]*(?:[\\.][a-z].*|go|use \w+)[ \t]*$", ";", bare)
     return _DROPPED if any(re.search(_SQL, statement) for statement in bare.split(";")) else None
 
 

@@ -7,6 +7,7 @@ from rook_tui.guard.call import Block
 from rook_tui.guard.rules.paths import holds_wiring, is_system, is_template, is_within, protected, spellings
 from rook_tui.guard.shell.step import FOUND, TEMPORARY, Step, has, is_known, split_options, value_of
 from rook_tui.guard.shell.streams import download_target
+from rook_tui.guard.shell.wrappers import started_by
 
 _REMOVERS = ("rm", "unlink", "shred", "srm", "wipe")
 # With the options that take a value.
@@ -20,6 +21,7 @@ _OWNERS = ("chmod", "chown", "chgrp", "chattr", "setfacl")
 _EDITORS = ("ed", "ex", "vi", "vim", "nvim", "nano", "patch", "gzip", "xz", "bzip2")
 _WRITE_EVERY_OPERAND = (*_REMOVERS, *_OWNERS, *_EDITORS, "tee", "sponge", "truncate", "trash", "rename")
 _OUTPUT_OPTIONS = {"sort": "-o --output", "ssh-keygen": "-f", "openssl": "-out -keyout", "unzip": "-d", "gpg": "-o"}
+_READERS = ("grep", "egrep", "rg", "ag", "diff", "git", "ls", "wc", "less", "file", "cp", "echo")
 _DATABASES = (".db", ".sqlite", ".sqlite3", ".duckdb", ".rdb", ".mdb", ".tfstate")
 
 
@@ -76,8 +78,17 @@ def changes_protected(step: Step, root: str) -> Block | None:
             found += [block for block in linked if block and block.category == "guard"]
             if not any(is_within(root, path) for path in paths) and any(map(holds_wiring, paths)):
                 found.append(Block("guard", "removes or locks a folder that holds the guard's wiring"))
+    if _may_edit(step):
+        named = (protected(path, root) for name in operands for path in spellings(name, step.cwd))
+        found += [block for block in named if block and block.category == "guard"]
     blocks = [block for block in found if block]
     return min(blocks, key=lambda block: block.category != "guard", default=None)
+
+
+def _may_edit(step: Step) -> bool:
+    """A program that the guard does not know, with an option that usually means "in place"."""
+    in_place = {"-i", "-I", "-w", "--in-place", "--inplace", "--write", "--fix"}.intersection(step.args)
+    return bool(in_place) and step.program not in _READERS and not started_by(step)
 
 
 def deletes(step: Step, root: str) -> Block | None:

@@ -16,6 +16,7 @@ LANGUAGES = {
     "ruby": ("-e", "-I -r"),
     "php": ("-r", "-d -S"),
     "pwsh": ("-c -Command -command", "-File"),
+    "deno": ("", ""),
     "lua": ("-e", ""),
     **dict.fromkeys(("awk", "gawk", "mawk"), ("", "-F -v -f -i")),
 }
@@ -97,6 +98,7 @@ def _inline(step: Step, files: Files) -> Code | None:
     carriers, valued = LANGUAGES[language_of(step)]
     options, rest = leading_options(step.args, f"{carriers} {valued}")
     if not carriers:
+        rest = leading_options(rest[1:])[1] if rest[:1] == ["eval"] else rest
         return Code(rest[0]) if rest and "-f" not in options else None
     text = value_of(options, carriers)
     if text is not None:
