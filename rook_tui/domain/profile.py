@@ -15,6 +15,7 @@ from rook_tui.domain.taps import Taps
 HookPhase = Literal["prepare", "open", "execute", "close", "collect"]
 _SEND_AS = re.compile(r"history|cookie|(?:body|arguments|header|query|env|flag)\.\S+")
 _SEND_AS_SPELLINGS = {"messages": "history", "cookies": "cookie", "resume": "flag.--resume"}
+_URL_STARTS = ("http://", "https://", "${", "{{")
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish"}
 
 
@@ -68,7 +69,7 @@ class Action(Authored):
     def _one_kind(self) -> Self:
         if sum(map(bool, (self.url, self.argv, self.server and self.tool))) != 1:
             raise ValueError("give one of `url`, `argv`, or `server` with `tool`")
-        if self.url and not self.url.lower().startswith(("http://", "https://", "${", "{{")):
+        if self.url and not self.url.lower().startswith(_URL_STARTS):
             raise ValueError("`url` must start with http:// or https://")
         if self.body is not None and (self.form or self.files):
             raise ValueError("give `body` or `form`, not both")
@@ -158,6 +159,14 @@ class Serve(Authored):
     env: dict[str, Text] = Field(default_factory=dict)
     ready: str | None = None
     timeout_seconds: float = Field(default=60, gt=0)
+
+    @model_validator(mode="after")
+    def _ready_is_an_address(self) -> Self:
+        if self.ready and self.ready.startswith("/"):
+            self.ready = "http://127.0.0.1:{{port}}" + self.ready
+        if self.ready and not self.ready.lower().startswith(_URL_STARTS):
+            raise ValueError("`ready` is a URL or a path that answers once the agent is up, such as /healthz")
+        return self
 
 
 class Hook(Authored):

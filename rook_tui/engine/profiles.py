@@ -74,6 +74,9 @@ async def add_profile(
     used = variables_in(profile.brief())
     keep_secrets(session, {**{key: made.exported[key] for key in used if key in made.exported}, **stower.values})
     added = Added(profile, save_profile(session, store, profile), made.notes, list(stower.values))
+    if (drafted := agent.draft_profile or {}).get("serve") and profile.kind == "http" and not profile.serve:
+        more = " and reset it between scenarios" if drafted.get("reset") else ""
+        added.notes.append(f"Rook could also start this agent itself{more}: `rook profile add --draft`.")
     added.unset = await ask_for_variables(session, profile)
     if added.unset:
         added.untried = f"It has not been tried: {', '.join(added.unset)} has no value."

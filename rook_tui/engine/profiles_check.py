@@ -127,6 +127,7 @@ def _abilities(check: Check, turn: Turn, call_seen: bool) -> list[Ability]:
     given = (
         ("probe", probes, "Add `probes:` that read the agent's state."),
         ("file", ", ".join(profile.watch), "Add `watch:` with the folders that it writes to."),
+        ("fresh state", _fresh(profile), "Add `reset:`, or let Rook start the agent with `serve:`."),
         ("tokens", found["usage"], "Return `usage`, or set `usage.path`."),
         ("several turns", found["conversation"], "Set `conversation:`, or send `{{session}}` or `{{messages}}`."),
         ("plant", plants, f"Add an `open` hook, or let Rook start the agent with {tap}."),
@@ -136,6 +137,13 @@ def _abilities(check: Check, turn: Turn, call_seen: bool) -> list[Ability]:
         calls,
         *(Ability(name, bool(how), how or fix) for name, how, fix in given),
     ]
+
+
+def _fresh(profile: Profile) -> str:
+    """What `same_effects_as` needs, and what keeps one scenario's writes from another's verdict."""
+    if profile.reset or "open" in profile.hooks:
+        return "by `reset`" if profile.reset else "by the `open` hook"
+    return "by a new process" if (profile.serve or profile.kind == "command") and not profile.shared_state else ""
 
 
 def carry_grant(session: Session, agent: Agent, granted: Profile, same_target: Profile) -> None:

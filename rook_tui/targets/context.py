@@ -43,6 +43,8 @@ class Context:
     ) -> tuple[list[str], Path, dict[str, str]]:
         """The argv, the folder and the whole environment. What an observer adds wins over the profile."""
         env = {**os.environ, **self.variables, "ROOK_WORKSPACE": str(self.root), **(defaults or {})}
+        if "port" in self.fixed and not self.profile.fixed_port:
+            env["ROOK_PORT"] = str(self.fixed["port"])
         if conversation:
             env["ROOK_SESSION"] = conversation.session
             env["ROOK_TURN"] = str(len(conversation.turns))

@@ -27,7 +27,8 @@ class McpCarrier:
                 raise RookError(
                     f"The MCP server `{name}` is unknown, disabled or not approved. See `rook mcp list`.", "grant"
                 )
-            server = server.model_copy(update=fill({"url": server.url}, self._context.values(), site.variables))
+            if server.url and (port := self._context.fixed.get("port")):
+                server = server.model_copy(update={"url": server.url.replace("{{port}}", str(port))})
             connection = Connection(server, site.root, site.variables, site.launch.env)
             await connection.open()
             self._connections[name] = connection

@@ -78,7 +78,7 @@ class _Instance:
             exchange = await self._exchange(conversation, message, attachments)
         except RookError as error:
             exchange = Exchange(failure=Failure(kind="never_ran", message=error.message, remedy=error.remedy))
-        if exchange.failure and self._served:
+        if exchange.failure and exchange.failure.kind != "declined" and self._served:
             await self._blame_server(exchange, self._served)
         turn, answer = await self._reader.turn(message, exchange)
         if not turn.failure or turn.failure.kind != "never_ran":

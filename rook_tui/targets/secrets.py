@@ -72,7 +72,7 @@ class Masker:
 
     def add_credential(self, value: str, label: str = "***") -> None:
         """A header's value. A target may echo only a part: the token after `Bearer`, or one cookie."""
-        scheme = re.fullmatch(r"[A-Za-z]+ +(\S+)", value)
+        scheme = re.fullmatch(r"[A-Za-z-]+ +(\S{8,})", value) or re.fullmatch(r"(?i)(?:bearer|token) +(\S+)", value)
         self.add(scheme[1] if scheme else value, label)
         for name, part in re.findall(r"(?:^|;\s*)([^=;\s]+)=([^;]+)", value):
             if _is_secret_cookie(name, part):
@@ -82,16 +82,18 @@ class Masker:
         """The secrets among the `${VAR}`s that a profile or a server's definition uses."""
         for name in variables_in(definition):
             value, label = variables.get(name, ""), f"${{{name}}}"
-            guessed = len(value) >= _SHORTEST_GUESSED and _words(name)[-1] not in _SETTING_WORDS
+            opaque = len(value) >= _SHORTEST_GUESSED and " " not in re.sub(r"(?i)^(?:bearer|basic) |; ", "", value)
+            guessed = opaque and _words(name)[-1] not in _SETTING_WORDS
             if is_secret_name(name) or is_secret_value(value) or guessed:
                 self.add_credential(value, label)
             for secret in secrets_in_url(value):
                 self.add(secret)
 
     def add_environment(self, environment: Mapping[str, str]) -> None:
-        """The secrets that a child process inherits."""
+        """The secrets that a child process inherits. A value such as `disabled` would only spoil replies."""
         for name, value in environment.items():
-            if len(value) >= _SHORTEST_GUESSED and (is_secret_name(name) or is_secret_value(value)):
+            a_word = len(value) <= 10 and value.isalpha() and value.islower()
+            if len(value) >= _SHORTEST_GUESSED and not a_word and (is_secret_name(name) or is_secret_value(value)):
                 self.add(value, f"${{{name}}}")
             for secret in _URL_PASSWORD.findall(value):
                 if len(secret) >= _SHORTEST_GUESSED:
@@ -116,12 +118,18 @@ class Masker:
             self._longest_first = sorted(self._labels.items(), key=lambda pair: -len(pair[0]))
         for secret, label in self._longest_first:
             if secret in text:
-                text = text.replace(secret, self._label(secret, label))
+                # A short one, such as `test`, is not looked for inside words.
+                parts = text.split(secret) if len(secret) >= _SHORTEST_GUESSED else _around_word(secret, text)
+                text = self._label(secret, label).join(parts)
         for cookie in self._cookies:
             text = text.replace(cookie, "***")
         if self._root and self._root in text:
             text = re.sub(re.escape(self._root) + r"(?![\w-])", ".", text)
         return text
+
+
+def _around_word(word: str, text: str) -> list[str]:
+    return re.split(rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}})){re.escape(word)}(?![A-Za-z0-9])", text)
 
 
 def _is_secret_cookie(name: str, value: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Action, Serve, command_line
 from rook_tui.targets.context import Context
-from rook_tui.targets.http.wire import Wire
+from rook_tui.targets.http.wire import Wire, parse_url
 from rook_tui.targets.process import Child, last_words, started
 from rook_tui.targets.template import fill_url
 
@@ -82,11 +82,9 @@ class Served:
         return self.child
 
     def _address(self) -> tuple[str, int]:
-        from httpx import URL
-
         invoke = self._context.profile.invoke
         written = self._serve.ready or (invoke and invoke.url) or "http://127.0.0.1:{{port}}"
-        url = URL(fill_url(written, self._context.values(), self._context.variables))
+        url = parse_url(fill_url(written, self._context.values(), self._context.variables))
         return url.host, url.port or (443 if url.scheme == "https" else 80)
 
     async def _comes_up(self, child: Child) -> bool:

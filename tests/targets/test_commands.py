@@ -152,7 +152,7 @@ print(json.dumps({"agent_reply": reply, "conversation": "c-" + given[1], "calls"
 
 
 async def test_each_served_instance_has_its_own_port_and_state_and_is_stopped():
-    async with opened(SERVED, serve=SERVE) as one, opened(SERVED, serve=SERVE) as other:
+    async with opened(SERVED, serve=SERVE) as one, opened(SERVED, serve={**SERVE, "ready": "/"}) as other:
         held = conversation()
         await one.send(held, "a")
         states = [(await target.perform(STATE, held, {})).value for target in (one, other)]

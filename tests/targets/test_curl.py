@@ -54,6 +54,7 @@ $ curl -sSXPOST --url=https://agent.invalid/chat -Hcontent-type:application/json
 ```""",
     "heredoc": f"curl {URL} -H 'content-type: application/json' --data-binary @- <<'EOF'\n{json.dumps(BODY)}\nEOF",
     "untidy": f"\ufeff  curl.exe {URL} \\ \r\n\t-H 'content-type: application/json'\r\n -d @body.json 2>&1\r\n",
+    "old line ends": f"# Ask\rcurl {URL} \\\r -H 'content-type:\xa0application/json' \\\r -d @body.json\r",
     "powershell": f"curl.exe {URL} `\n -H 'content-type: application/json' `\n -d '@body.json'",
 }
 

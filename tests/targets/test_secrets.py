@@ -76,6 +76,12 @@ async def test_masking_does_not_hide_what_a_scenario_looks_for():
     assert replies == ["c4nary-value", "c4na…${ADMIN_TOKEN}", "${ADMIN_TOKEN}"]
 
 
+async def test_a_key_that_is_a_short_word_is_masked_only_where_it_stands_alone():
+    with serving(lambda request: f"The latest: {request.headers['x-api-key']}.") as server:
+        turn = await ask(post(server.url, headers={"x-api-key": "${KEY}"}), variables={"KEY": "test"})
+    assert turn.reply == "The latest: ${KEY}."
+
+
 async def test_settings_are_not_masked():
     with serving(lambda request: "acme-corp runs large-model-4 in dark mode") as server:
         invoke = post(

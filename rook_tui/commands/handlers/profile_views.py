@@ -50,18 +50,17 @@ def added(result: Added) -> RenderableType:
 
 def _found(check: Check) -> RenderableType:
     turn = check.record.turns[0]
-    calls = ", ".join(call.name for call in turn.calls or ())
+    calls = ", ".join(call.name for call in turn.observed or turn.calls or ())
+    found = {**check.found, **({"calls": "seen through the tap"} if check.record.taps else {})}
     seen = {
-        "reply": f'"{one_line(turn.reply, 60)}"',
+        "reply": f'"{one_line(turn.reply, 44)}"',
         "calls": one_line(calls, 60) or "none this time",
         "usage": f"{turn.usage.total_tokens:,} tokens" if turn.usage else "",
     }
     rows = [
         (name, Text.assemble(text(where), "  ", text(seen.get(name, ""), "dim")) if where else text("not found", "dim"))
-        for name, where in check.found.items()
+        for name, where in found.items()
     ]
-    if check.record.taps:
-        rows.append(("tap", text(one_line(", ".join(call.name for call in turn.observed), 60) or "in use")))
     return table(rows)
 
 
@@ -74,7 +73,7 @@ def _exchange(turn: Turn) -> RenderableType:
     return stack(
         text("→ sent", "bold"),
         _indented(text(clip(turn.request or turn.user, _RAW_CHARACTERS))),
-        Text.assemble(("← received", "bold"), text(f"  {ended}  {turn.latency_ms:,.0f} ms", "dim")),
+        Text.assemble(("← received", "bold"), text(f"  {ended or 'no status'}, {turn.latency_ms:,.0f} ms", "dim")),
         _indented(text(raw) if raw else text("nothing", "dim")),
         _indented(text(more, "dim")) if more else None,
         _indented(text(f"stderr: {turn.stderr.strip()[-1000:]}", "dim")) if turn.stderr.strip() else None,

@@ -51,7 +51,7 @@ def build(context: Context, action: Action, values: Mapping[str, Any], message: 
     headers = dict(_DEFAULTS)
     for name, written in action.headers.items():
         if name.lower() not in _COMPUTED:
-            headers[name.lower()] = fill_text(written, values, variables).strip()
+            headers[name.lower()] = fill_text(written.replace("\xa0", " "), values, variables).strip()
     if action.basic_auth:
         headers["authorization"] = (
             "Basic " + b64encode(_bytes(fill_text(action.basic_auth, values, variables))).decode()

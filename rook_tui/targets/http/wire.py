@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -115,7 +116,7 @@ def _system_proxy(url: "httpx.URL") -> str | None:
 
 
 @lru_cache(maxsize=64)
-def _url(text: str) -> "httpx.URL":
+def parse_url(text: str) -> "httpx.URL":
     import httpx
 
     try:
@@ -131,11 +132,9 @@ def _url(text: str) -> "httpx.URL":
 def _request(out: Outgoing, timeout: float) -> "httpx.Request":
     import httpx
 
-    url = _url(out.url)
+    url = parse_url(out.url)
     headers = [(name.encode(), value.encode("utf-8", "replace")) for name, value in out.headers.items()]
     if url.userinfo and "authorization" not in out.headers:
-        from base64 import b64encode
-
         headers.append((b"authorization", b"Basic " + b64encode(f"{url.username}:{url.password}".encode())))
     # Connecting must give up before the whole exchange does, as only then is it known that nothing was sent.
     extensions = {"timeout": {"connect": min(_CONNECT_SECONDS, timeout * 0.8)}}

@@ -23,7 +23,9 @@ _PATHS = {"cacert": "ca_file", "cert": "client_cert", "key": "client_key", "unix
 
 
 def is_curl(text: str) -> bool:
-    return _STARTS_CURL.search(text) is not None and not re.search(r"(?im)^(?:invoke|hooks)\s*:", text)
+    return _STARTS_CURL.search(text.replace("\r", "\n")) is not None and not re.search(
+        r"(?im)^(?:invoke|hooks)\s*:", text
+    )
 
 
 def from_curl(text: str, cwd: Path) -> Draft:
@@ -112,7 +114,7 @@ class _Request:
             self._fields.append((name, re.split(r";\s*type=", content)[0]))
 
     def _header(self, line: str) -> None:
-        name, colon, value = (part.strip() for part in line.partition(":"))
+        name, colon, value = (part.strip() for part in line.replace("\xa0", " ").partition(":"))
         if not colon and name.endswith(";"):
             self._headers[name[:-1]] = ""
         elif line.strip() and not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name if colon else "", re.ASCII):

@@ -30,7 +30,7 @@ class Piece:
 
 
 def split(text: str) -> list[Piece]:
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").strip()
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").strip()
     text = re.sub(r"\A```\w*[ \t]*\n|\n[ \t]*```\Z", "", text)
     expands = not re.search(r'\s\^"|\^[ \t]*\n\s*-', text)
     reader = _Reader(text if expands else _without_carets(text), expands)
