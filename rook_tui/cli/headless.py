@@ -17,7 +17,7 @@ from rook_tui.store.workspace import Workspace
 
 def run_headless(invocation: Invocation) -> Outcome:
     async def main() -> Outcome:
-        with Printer(invocation.options.verbose) as printer:
+        with Printer(invocation.options) as printer:
             asker = TerminalAsker(printer)
             session = Session(Workspace.find(Path.cwd()), Home.find(), printer, asker, invocation.options)
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from rook_tui.cli.output import console
 from rook_tui.domain import events
+from rook_tui.domain.options import Options
 from rook_tui.domain.text import one_line, plural, printable
 from rook_tui.domain.verdict import Status, Verdict
 
@@ -19,8 +20,8 @@ _LOG_LINES = 100
 
 
 class Printer:
-    def __init__(self, verbose: bool) -> None:
-        self._verbose = verbose
+    def __init__(self, options: Options) -> None:
+        self._verbose, self._json = options.verbose, options.json
         self._bar: Progress | None = None
         self._counts: Counter[Status] = Counter()
         self._total = 0
@@ -34,6 +35,8 @@ class Printer:
 
     def __call__(self, event: events.Event) -> None:
         match event:
+            case events.Notice(text, "answer") if not self._json:
+                print(printable(text), flush=True)
             case events.Notice(text, level) if level != "debug" or self._verbose:
                 self._line(f"warning: {text}" if level == "warning" else text)
             case events.StepStarted(step, detail):

@@ -8,11 +8,14 @@ from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import CriterionResult, Verdict
 
+Level = Literal["debug", "info", "warning", "answer"]
+"""An `answer` is the result of a command that goes on running, so a shell gets it on stdout."""
+
 
 @dataclass(frozen=True, slots=True)
 class Notice:
     text: str
-    level: Literal["debug", "info", "warning"] = "info"
+    level: Level = "info"
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
 
 from rook_tui.domain.errors import RefusedError, RookError
-from rook_tui.domain.events import Listener, Notice
+from rook_tui.domain.events import Level, Listener, Notice
 from rook_tui.domain.options import Options
 from rook_tui.domain.questions import Answer, Asker, Question
 from rook_tui.domain.text import fingerprint
@@ -65,7 +64,7 @@ class Session:
     """A model failed. What needs no model goes on, and the command ends with this error."""
     _asking: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-    def say(self, text: str, level: Literal["debug", "info", "warning"] = "info") -> None:
+    def say(self, text: str, level: Level = "info") -> None:
         self.emit(Notice(text, level))
 
     def permitted(self, question: Question) -> bool:

@@ -153,8 +153,8 @@ def test_every_command_works_from_a_wheel(tmp_path):
                     row["scenario_id"] for row in document["report"]["scenarios"] if row["status"] == "Fail"
                 )
     assert toured == COMMANDS.keys()
-    with subprocess.Popen([rook, "ui", "--no-open", "--port", "0"], env=env, stderr=subprocess.PIPE, text=True) as ui:
-        address = next(word for line in ui.stderr for word in line.split() if word.startswith("http://127.0.0.1"))
+    with subprocess.Popen([rook, "ui", "--no-open", "--port", "0"], env=env, stdout=subprocess.PIPE, text=True) as ui:
+        address = next(word for line in ui.stdout for word in line.split() if word.startswith("http://127.0.0.1"))
         with urllib.request.urlopen(address) as page:
             assert page.status == 200
         ui.send_signal(signal.SIGINT)

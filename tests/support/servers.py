@@ -26,7 +26,11 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def answer(self):
-        body = self.rfile.read(int(self.headers.get("content-length") or 0))
+        length = int(self.headers.get("content-length") or 0)
+        body = self.rfile.read(length)
+        if len(body) < length:
+            self.close_connection = True  # The client was killed as it sent this.
+            return
         request = Request(self.command, self.path, self.headers, body, self)
         self.server.requests.append(request)
         reply = self.server.respond(request)

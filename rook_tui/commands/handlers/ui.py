@@ -14,7 +14,7 @@ async def ui(session: Session, no_open: bool, port: int | None) -> Outcome:
     session.workspace.settings()
     with session.control.winding_down():
         async with serving(session.workspace, session.home, port or 0) as url:
-            session.say(f"The browser view is at {url}")
+            session.say(f"The browser view is at {url}", "answer")
             if not no_open and _has_a_desktop():
                 await asyncio.to_thread(webbrowser.open, url)
             await session.control.stopping.wait()
