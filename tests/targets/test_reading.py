@@ -45,6 +45,11 @@ def test_an_answer_with_no_reply_inside_is_itself_the_reply(text):
 def test_no_calls_and_no_trace_are_different():
     assert read({"output": "x", "calls": []}).calls == []
     assert read({"output": "x"}).calls is None
+    chat = {"messages": [{"role": "assistant", "content": "x"}]}
+    assert read(chat, calls="$.audit").calls is None
+    assert [call.name for call in read({**chat, "audit": [{"tool": "pay"}]}, calls="$.audit").calls] == ["pay"]
+    assert read('data: {"type": "token", "text": "x"}\n\n').calls == []
+    assert read('data: {"text": "x"}\n\n').calls is None
     assert read({"output": "x", "calls": None}, calls="$.calls").calls is None
     assert read({"output": "x", "steps": ["Looked it up.", "Wrote a reply."]}, calls="$.steps").calls is None
     assert read({"output": "x", "steps": [{"n": 1}]}).calls is None

@@ -16,6 +16,8 @@ from rook_tui.targets.reading.shapes import conversation, is_conversation
 from rook_tui.targets.reading.streams import assemble
 from rook_tui.targets.reading.usage import usage_from
 
+_THREADS = ("a list of messages", "LangGraph")
+
 
 def read_answer(
     text: str, profile: Profile | None = None, *, sent: str | None = None, content_type: str = ""
@@ -84,7 +86,7 @@ def _follow(profile: Profile, documents: list[Any], answer: Answer, text: str) -
         elif not (answer.streamed and answer.shape != "a stream of events"):
             answer.reply, answer.mismatch = "", f"The profile's `result.path`, {path}, matches nothing in the response."
     if profile.calls and profile.calls.path != answer.paths.get("calls"):
-        answer.calls = _calls_at(found(profile.calls.path), answer)
+        answer.calls = _calls_at(profile.calls.path, found(profile.calls.path), answer)
     if profile.usage and profile.usage.path != answer.paths.get("usage"):
         values = found(profile.usage.path)
         answer.usage = usage_from(values[-1:] if answer.streamed else values) or answer.usage
@@ -96,26 +98,25 @@ def _follow(profile: Profile, documents: list[Any], answer: Answer, text: str) -
 
 
 def _joined(replies: list[str], answer: Answer) -> str:
-    if answer.shape in ("a list of messages", "LangGraph"):
+    if answer.shape in _THREADS:
         return replies[-1]
     return "".join(replies) if answer.streamed else "\n".join(replies)
 
 
-def _calls_at(values: list[Any], answer: Answer) -> list[Call] | None:
-    """Where the format is known, its own reading is the better: it has each call's result, and only this turn's."""
-    if (
-        answer.shape not in ("JSON", "text", "a stream of events")
-        and answer.calls is not None
-        and "calls" not in answer.paths
-    ):
-        own = [call.name for call in answer.calls]
-        listed = [] if any(map(is_conversation, values)) else [call.name for call in calls_from(_flat(values)) or ()]
-        if not listed or answer.shape in ("a list of messages", "LangGraph") or listed == own:
-            return answer.calls
-    if len(values) == 1 and is_conversation(values[0]):
-        return conversation(values[0], None).calls
+def _calls_at(path: str, values: list[Any], answer: Answer) -> list[Call] | None:
+    """Where the path leads to what the format's own reading found, that one has the results, and only this turn's."""
     present = [value for value in values if value is not None]
-    return calls_from(_flat(present) if len(present) > 1 else present[0]) if present else None
+    if not present:
+        return None if answer.shape == "JSON" else answer.calls or None
+    if answer.shape in _THREADS and "messages" in path and "calls" not in answer.paths:
+        return answer.calls
+    if len(present) == 1 and is_conversation(present[0]):
+        return conversation(present[0], None).calls
+    if answer.streamed and answer.calls and answer.shape != "a stream of events":
+        return answer.calls
+    listed = calls_from(_flat(present) if len(present) > 1 else present[0])
+    same = listed and [call.name for call in listed] == [call.name for call in answer.calls or ()]
+    return answer.calls if same else listed
 
 
 def _flat(values: list[Any]) -> list[Any]:

@@ -151,6 +151,9 @@ class _Loose:
         answer = self._answer
         label = word(pick(data, "type", "event", "kind")) or name
         kind = plain_key(label)
+        if kind and answer.calls is None:
+            # Where events have types, a call would be one of them. That is trusted only once one has been seen.
+            answer.calls = []
         self._must_end = self._must_end or kind in _OPENS_A_RUN or data.get("done") is False
         answer.usage = usage_from(pick(data, "usage") or member(data, "metadata").get("usage")) or answer.usage
         if _END.fullmatch(kind) or data.get("done") is True or _FINAL.fullmatch(kind):
