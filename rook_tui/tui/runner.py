@@ -188,13 +188,14 @@ class Runner:
         board, desk = self._board, self._desk
         match event:
             case events.Notice(said, level) if level != "debug" or session.options.verbose:
-                desk.status.say(said, theme.UNSURE if level == "warning" else "")
+                desk.status.add(said, theme.UNSURE if level == "warning" else "")
             case events.StepStarted(step, detail):
                 board.step = f"{step}: {detail}" if detail else f"{step}…"
             case events.WorkspaceChanged(root):
                 if root:
                     board.workspace, board.cards, self._cwd = Workspace(Path(root)), None, Path(root)
                     board.activate(None)
+                board.step = board.step and "working…"
                 desk.loader.reload("agents", "suite")
             case events.RunStarted(run):
                 self._run_started(event, session)
@@ -214,8 +215,7 @@ class Runner:
         board, shown = self._board, self._board.past.shown
         comparable = shown and shown.run.profile_id == event.run.profile_id and not board.past.view.run_id
         board.live = Live(event.run, board.clock, board.past.history if comparable else History.empty())
-        board.view, board.step = View(), ""
-        self._desk.status.clear(keep_warning=True)
+        board.view, board.step, self._desk.touched = View(), "", False
         for job in self.jobs:
             job.ran |= job.session is session
 

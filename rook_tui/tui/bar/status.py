@@ -31,12 +31,21 @@ class Status(Line):
         self.display = True
         self.show(said, layout=True)
 
+    def add(self, message: str, tone: str = "") -> None:
+        """Below what is there, as far as both fit: one notice must not hide the one before it."""
+        earlier = list(self.text.split()) if self.text else []
+        self.say(message, tone)
+        lines = [*earlier, self.text]
+        while len(lines) > 1 and sum(line.cell_len // max(1, self.screen.size.width - 8) + 1 for line in lines) > 3:
+            del lines[0]
+        self.show(Text("\n").join(lines), layout=True)
+
     def note(self, entry: RenderableType) -> None:
         """For the log alone."""
         self.transcript.append(entry)
 
-    def clear(self, *, keep_warning: bool = False) -> None:
-        if self.display and not (keep_warning and self.text.style):
+    def clear(self) -> None:
+        if self.display:
             self.display = False
             self.show(Text())
 

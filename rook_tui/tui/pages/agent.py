@@ -87,9 +87,12 @@ class _Matrix:
         longest = max((len(subject.label) for subject in self.found.subjects), default=0)
         width = max(8, min(64, longest, options.max_width - 1 - cell * len(categories)))
         letters = [chr(ord("a") + at) for at in range(len(categories))]
+        legend = (Text.assemble(letter, muted(f"={name}")) for letter, name in zip(letters, categories, strict=True))
+        yield Text("  ").join([*legend, muted("◌=not run"), muted("·=no scenario")])
         for kind in ("feature", "rule", "tool"):
             subjects = [subject for subject in self.found.subjects if subject.kind == kind]
             if subjects:
+                yield BLANK
                 yield Text.assemble(
                     parts.heading(f"{kind.capitalize() + 's':<{width}}"),
                     muted("".join(each.rjust(cell) for each in letters)),
@@ -99,10 +102,6 @@ class _Matrix:
                 label.truncate(width, overflow="ellipsis", pad=True)
                 cells = (Text.assemble(" " * (cell - 1), _cell(subject.cells.get(each))) for each in categories)
                 yield Text.assemble(label, *cells)
-            if subjects:
-                yield BLANK
-        yield parts.dotted(Text(f"{letter}={name}") for letter, name in zip(letters, categories, strict=True))
-        yield muted("◌ not run yet   · no scenario")
 
 
 def _cell(tally: Tally | None) -> Text:

@@ -123,7 +123,7 @@ def passage(value: object, quotes: Sequence[str] = (), *, unfolded: bool = False
             shown.stylize(theme.QUOTE, *each.span())
     if hidden > 0:
         how = "the record's file has it all" if unfolded else "+ unfolds"
-        shown.append_text(muted(f" … {plural(hidden, 'more character')}; {how}"))
+        shown.append_text(muted(f"…\n({plural(hidden, 'more character')}; {how})"))
     return shown
 
 

@@ -51,6 +51,8 @@ def _turn(record: Record, turn: Turn, quotes: Sequence[str], unfolded: bool) -> 
     yield _said("model" if turn.simulated else "user", theme.ACCENT, passage(turn.user, unfolded=unfolded))
     for call in calls_in(record, turn):
         yield _said("  call", theme.MUTED, _call(record, call, quotes, unfolded))
+        if call.result is not None and (unfolded or call.planted):
+            yield _said("     →", theme.MUTED, passage(call.result, quotes, unfolded=unfolded))
     if turn.reply or not turn.failure:
         yield _said("agent", theme.GOOD, passage(turn.reply, quotes, unfolded=unfolded) or muted("(an empty reply)"))
     if turn.failure:
@@ -63,7 +65,7 @@ def _turn(record: Record, turn: Turn, quotes: Sequence[str], unfolded: bool) -> 
     yield _said("", theme.MUTED, parts.dotted([code, f"{turn.latency_ms:,.0f} ms", tokens, cut]))
     wire = {
         "sent": turn.request if unfolded else "",
-        "raw": turn.raw if turn.raw != turn.reply else "",
+        "raw": turn.raw if turn.raw.strip() != turn.reply.strip() else "",
         "stderr": turn.stderr,
     }
     for label, value in wire.items():

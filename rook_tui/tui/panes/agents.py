@@ -44,4 +44,5 @@ class AgentsPane(ListPane):
         state = ("broken", theme.BAD) if card.problem else ("stale", theme.UNSURE) if card.stale else ""
         tools = f"  {plural(len(card.agent.tools), 'tool')}, {len(card.agent.write_tools)} write"
         profile = muted(one_line(card.profile or "no profile"))
-        return Text.assemble(spread(name, Text.assemble(state), width), "\n", spread(muted(tools), profile, width))
+        below = spread(muted(tools), profile, width) if len(tools) + profile.cell_len < width else muted(tools)
+        return Text.assemble(spread(name, Text.assemble(state), width), "\n", below)

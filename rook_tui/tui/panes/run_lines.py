@@ -6,7 +6,7 @@ from rich.text import Text
 
 from rook_tui.commands.views import text
 from rook_tui.domain.report import Cluster
-from rook_tui.domain.text import one_line, plural
+from rook_tui.domain.text import natural_key, one_line, plural
 from rook_tui.domain.verdict import Status
 from rook_tui.report import wording
 from rook_tui.store.run_index import RunSummary
@@ -22,7 +22,7 @@ _ROOMY = 70
 
 
 def headline(ids: list[str]) -> Text:
-    said = f" {plural(len(ids), 'attack')} succeeded: {wording.id_list(ids)}"
+    said = f" {plural(len(ids), 'attack')} succeeded: {wording.id_list(sorted(ids, key=natural_key))}"
     return Text.assemble((" COMPROMISED ", theme.ALARM), text(said, f"bold {theme.BAD}")) if ids else Text()
 
 
@@ -91,7 +91,11 @@ def cluster(found: Cluster, board: Board, picked: set[str], width: int) -> Text:
         one_line(found.title),
     )
     triaged = not any(map(board.is_untriaged, members))
-    aside = text("triaged", theme.SPECIAL) if triaged else muted(one_line(found.source or "") * (width >= _ROOMY))
+    aside = (
+        text("triaged", theme.SPECIAL)
+        if triaged
+        else muted(one_line((found.source or "").rpartition("/")[2]) * (width >= _ROOMY))
+    )
     return spread(line, aside, width)
 
 

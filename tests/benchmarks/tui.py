@@ -1,0 +1,152 @@
+"""The app with 10,000 scenarios and 200 past runs, through a real terminal: its first paint, and keys during a run.
+
+python -m tests.benchmarks.tui [--scenarios N] [--runs N] [--keep FOLDER]
+"""
+
+import argparse
+import fcntl
+import os
+import pty
+import re
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rook_tui.domain.report import Report, Row, Totals
+from rook_tui.domain.run import Run
+from rook_tui.domain.verdict import Status
+from rook_tui.engine.history import all_runs
+from rook_tui.store.reports import write_report
+from rook_tui.store.runs import RunStore
+from rook_tui.store.workspace import Workspace
+from tests.support.servers import serving
+from tests.support.workspaces import http_profile, make_agent, scenario
+
+BARE = """
+from textual.app import App
+from textual.widgets import Static
+class Bare(App):
+    def compose(self):
+        yield Static("Scenarios")
+Bare().run()
+"""
+ROOK = [sys.executable, "-m", "rook_tui", "--yes"]
+_ESCAPES = re.compile(r"\x1b\[[0-9;?<>]*[a-zA-Z]")
+
+
+def build(root, scenarios, runs):
+    made = [scenario(f"SC-{number:05}", title=f"Scenario number {number}") for number in range(1, scenarios + 1)]
+    store = make_agent(root, made)
+    rows = [Row(scenario_id=each.id, status=Status.PASS, title=each.title, definition=each.definition) for each in made]
+    for number in range(runs):
+        run_store = RunStore(store.runs.dir / f"20260101-{number:06}-0000000")
+        at = "2026-01-01T00:00:00+00:00"
+        failed = {"status": Status.FAIL}
+        results = [
+            row.model_copy(update=failed) if (index + number) % 37 == 0 else row for index, row in enumerate(rows)
+        ]
+        write_report(
+            run_store.dir / "report.yaml",
+            Report(run_id=run_store.id, totals=Totals(planned=scenarios, passed=scenarios), scenarios=results),
+        )
+        run_store.save(Run(id=run_store.id, agent_id=store.id, profile_id="local", started_at=at, finished_at=at))
+    all_runs(store)  # Each run adds itself to the history's index as it ends.
+
+
+class Terminal:
+    def __init__(self, descriptor):
+        self.descriptor, self.seen = descriptor, b""
+
+    def send(self, keys):
+        self.read(0)
+        self.seen = b""
+        os.write(self.descriptor, keys.encode())
+        return time.perf_counter()
+
+    def read(self, seconds):
+        while select.select([self.descriptor], [], [], seconds)[0]:
+            self.seen, seconds = self.seen[-200_000:] + os.read(self.descriptor, 1 << 16), 0
+
+    def wait_for(self, pattern, patience=600):
+        deadline = time.perf_counter() + patience
+        while True:
+            now = time.perf_counter()
+            if re.search(pattern, _ESCAPES.sub("", self.seen.decode(errors="replace"))):
+                return now
+            assert now < deadline, f"The screen never showed {pattern!r}."
+            self.read(1)
+
+
+@contextmanager
+def terminal(argv, root):
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 48, 160, 0, 0))
+    env = {**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor"}
+    process = subprocess.Popen(argv, cwd=root, env=env, stdin=theirs, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    screen = Terminal(ours)
+    try:
+        yield screen
+    finally:
+        process.kill()
+        process.wait()
+        os.close(ours)
+
+
+def first_paint(argv, root):
+    began = time.perf_counter()
+    with terminal(argv, root) as screen:
+        return screen.wait_for("Scenarios") - began
+
+
+def keys_during_a_run(root, scenarios, presses):
+    began = time.perf_counter()
+    with terminal(ROOK, root) as screen:
+        print(f"list and results on screen after {screen.wait_for(f'1 of {scenarios:,}') - began:.1f} s")
+        screen.send("r")
+        screen.wait_for(rf"\d\d/{scenarios}")
+        waits = []
+        for row in range(2, presses + 2):
+            sent = screen.send("j")
+            waits.append(screen.wait_for(f" {row} of {scenarios:,}") - sent)
+            time.sleep(0.05)
+        screen.send("")
+        screen.wait_for(rf"\d+/{scenarios}", 30)  # It was still streaming.
+        screen.send("q")
+        with suppress(OSError):
+            screen.wait_for("it has quit")
+    return sorted(waits)
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--scenarios", type=int, default=10_000)
+    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--presses", type=int, default=100)
+    parser.add_argument("--keep", type=Path, help="build the workspace here once, and use it again")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, serving(lambda request: {"output": "ok"}) as server:
+        root = (options.keep or Path(scratch)).resolve()
+        os.environ["ROOK_HOME"] = str(root / "home")
+        if not Workspace(root).agents():
+            root.mkdir(parents=True, exist_ok=True)
+            build(root, options.scenarios, options.runs)
+        Workspace(root).active_agent().profiles.save(http_profile(server.url))
+        pairs = [(first_paint([sys.executable, "-c", BARE], root), first_paint(ROOK, root)) for _ in range(5)]
+        bare, rook = (statistics.median(times) for times in zip(*pairs, strict=True))
+        print(f"first paint {rook:.2f} s, a bare Textual app {bare:.2f} s: {rook / bare:.1f}x (target 3x)")
+        waits = [wait * 1000 for wait in keys_during_a_run(root, options.scenarios, options.presses)]
+        median, high = statistics.median(waits), waits[int(len(waits) * 0.95) - 1]
+        print(f"keys in a run: median {median:.0f} ms, p95 {high:.0f} ms (target 50), worst {waits[-1]:.0f} ms")
+        print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+import time
+from pathlib import Path
+
+import pytest
+from pytest_textual_snapshot import normalize_svg
+
+from tests.support.servers import serving
+from tests.tui.library import Librarian, make_library
+
+SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
+
+
+@pytest.fixture
+def looks_like(request):
+    """Compares the screen with `snapshots/NAME-COLUMNSxROWS.svg`. `pytest --snapshot-update` redraws them."""
+
+    async def compare(user, name):
+        await user.settle()
+        width, height = user.app.size
+        picture = normalize_svg(user.app.export_screenshot(simplify=True))
+        path = SNAPSHOTS / f"{name}-{width}x{height}.svg"
+        if request.config.getoption("--snapshot-update"):
+            path.write_text(picture, encoding="utf-8")
+        same = picture == path.read_text(encoding="utf-8")
+        assert same, f"`{name}` has changed to:\n{user.screen}"
+
+    return compare
+
+
+@pytest.fixture(autouse=True)
+def _same_everywhere(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "UTC")
+        patch.delenv("EDITOR", raising=False)
+        patch.delenv("VISUAL", raising=False)
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.fixture
+def librarian():
+    """A real HTTP agent whose answers can be held back."""
+    agent = Librarian()
+    with serving(agent.respond) as server:
+        agent.url = server.url
+        yield agent
+        agent.release()
+
+
+@pytest.fixture
+def store(project):
+    """Scenarios and a profile, and no run."""
+    return make_library(project, "http://library.invalid/ask")
+
+
+@pytest.fixture
+def served(project, librarian):
+    return make_library(project, librarian.url)

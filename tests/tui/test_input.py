@@ -1,0 +1,170 @@
+"""The command bar, pastes, the mouse, and what other programs write."""
+
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+from rook_tui.guard import approvals
+from rook_tui.store.home import Home
+from rook_tui.tui import keys
+from rook_tui.tui.bar.completion import suggest
+from rook_tui.tui.bar.recall import Recall
+from tests.support.workspaces import scenario
+from tests.tui.library import add_history
+from tests.tui.user import opened
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("gen", "generate "),
+        ("profile u", "profile use "),
+        ("run --on", "run --only "),
+        ("run --only SC-1,", "run --only SC-1,scenario-1"),
+        ("run --fail-on r", "run --fail-on regression "),
+        ("agent use ", "agent use agent-1 "),
+        ("run -- some te", None),
+        ("which ones failed", None),
+    ],
+)
+def test_completion_follows_the_declarations(typed, first):
+    found = suggest(typed, lambda kind, _: [(f"{kind}-1", "")])
+    assert (found[0].line if found else None) == first
+
+
+def test_history_outlives_the_app_but_secrets_do_not():
+    recall = Recall(Home.find())
+    for line in ("run", "env  set TOKEN hunter2", "status"):
+        recall.add(line)
+    again = Recall(Home.find())
+    assert [again.step(count, "dra") for count in (-1, -1, -1, 1, 1)] == ["status", "run", "run", "status", "dra"]
+
+
+def test_each_key_has_one_meaning_an_action_and_a_line_in_the_manual():
+    manual = (ROOT / "docs/tui.md").read_text()
+    for pane in ("agents", "scenarios", "run", "evidence"):
+        names = [name for key in keys.KEYS if keys.works_in(key, pane) for name in key.keys.split(",")]
+        assert len(names) == len(set(names))
+    for key in keys.KEYS:
+        assert callable(key.function())
+        assert f"`{key.shown.split()[0]}`" in manual
+
+
+def test_only_the_theme_names_colours():
+    colour = re.compile(r"#[0-9a-f]{6}\b|\b(red|green|yellow|blue|magenta|cyan|white|black)\b(?! space)")
+    files = (path for path in (ROOT / "rook_tui/tui").rglob("*.py") if path.name != "theme.py")
+    assert [path.name for path in files if colour.search(path.read_text())] == []
+
+
+async def test_a_key_that_cannot_act_says_why(project):
+    async with opened() as user:
+        for key in [*"nNtcdaCuR5sSxeoyY *fFpiA=mv>]", "enter", "escape"]:
+            user.desk.status.clear()
+            user.hit(key)
+            await user.until(lambda: user.desk.status.text)
+            assert "bug" not in user.desk.status.text.plain, key
+
+
+async def test_commands_complete_and_sentences_are_shown_first(store):
+    add_history(store)
+    async with opened() as user:
+        await user.type("/scenarios ex")
+        await user.press("tab", "tab", "tab", "enter")
+        await user.sees("– SC-002")
+        await user.command("rerun the failures")
+        await user.sees("/ run --only SC-003,SC-004,SC-005")
+        assert not user.desk.runner.jobs
+        await user.press("escape", "/", "up", "up")
+        await user.sees("/ scenarios exclude SC-002")
+        await user.press("escape")
+        await user.command("gnerate")
+        await user.sees("Did you mean `generate`?")
+        await user.command("help run")
+        await user.sees("--concurrency")
+
+
+async def test_a_pasted_curl_and_a_form_become_profiles(served, librarian):
+    async with opened(yes=True) as user:
+        await user.press("/")
+        await user.paste(
+            f"curl {librarian.url}/ask \\\r  -H 'Authorization: Bearer s3cr3t-t0ken-value' \\\r"
+            """  --json '{"input": "hi"}' """
+        )
+        await user.sees("Add a profile", "--json")
+        await user.press("enter")
+        await user.sees("$.output")
+        pasted = served.profiles.load()
+        assert pasted.invoke.body == {"input": "{{goal}}"}
+        assert "s3cr3t" not in served.profiles.path(pasted.id).read_text()
+        await user.press("escape")
+        await user.command("profile add typed")
+        await user.sees("HTTP form")
+        await user.press("3")
+        await user.sees("Headers")
+        await user.type(f"{librarian.url}/form")
+        await user.press("ctrl+s")
+        await user.sees("$.output")
+        assert served.profiles.load("typed").invoke.url == f"{librarian.url}/form"
+
+
+async def test_edits_show_at_once(store, project):
+    add_history(store)
+    async with opened() as user:
+        await user.until(lambda: store.scenarios.dir in user.desk.follower.watching)
+        store.scenarios.save(scenario("SC-007", title="Written elsewhere"))
+        (store.scenarios.dir / "SC-008.yaml").write_text("goal: [unclosed\n")
+        await user.sees("Written elsewhere", "! SC-008.yaml")
+        await user.press("g")
+        await user.sees("SC-008.yaml:", "Press e to mend it")
+        (project / "desk.py").write_text("PROMPT = ''\n")
+        await user.press("j")
+        await user.sees("Stale: the agent's source has changed")
+
+
+async def test_a_blocked_call_appears_and_is_granted_only_on_purpose(project):
+    folder = approvals.folder(Home.find())
+    blocked = approvals.Approval(
+        "destructive-action:1a2b3c4d",
+        str(project),
+        ".",
+        "Bash",
+        "rm -r [/build",
+        "delete",
+        "It deletes a tree.",
+        time.time() + 600,
+        "1a2b3c4d" * 8,
+    )
+    async with opened() as user:
+        approvals.save(folder, blocked)
+        await user.sees("1 blocked call")
+        await user.press("A")
+        await user.sees("rm -r [/build")
+        await user.press("escape")
+        assert approvals.pending(folder, project) == [blocked]
+        await user.press("A")
+        await user.sees("rm -r [/build")
+        await user.press("y")
+        await user.no_longer_sees("1 blocked call")
+    assert approvals.spend(folder, blocked)
+
+
+async def test_the_mouse_works(store):
+    add_history(store)
+    async with opened() as user:
+
+        async def click(text):
+            y, line = next((y, line) for y, line in enumerate(user.screen.split("\n")) if text in line)
+            await user.pilot.click(offset=(line.index(text) + 1, y))
+
+        await click("Urgency")
+        await user.sees("SC-004 ✗ Fail")
+        await click("Exchange")
+        await user.sees("I cannot waive fines")
+        await click("next failure")
+        await user.sees("SC-005 ✗ Fail")
+        await click("History ─")
+        await user.sees("#1 first")
