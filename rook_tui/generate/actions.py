@@ -9,13 +9,15 @@ from rook_tui.generate.world import World, field_name
 
 Role = Literal["entity", "fact", "choice", "number", "flag", "text", "other"]
 
-READ_VERBS = wordset("get fetch read lookup look find show view check retrieve load describe query search list track")
+READ_VERBS = wordset(
+    "get fetch read lookup look find show view check retrieve load describe query search list track display"
+)
 SET_VERBS = wordset("set update change edit modify adjust")
 LIGHT_VERBS = SET_VERBS | wordset("issue create make process do add apply place submit start run perform execute give")
 _VERBS = READ_VERBS | LIGHT_VERBS | wordset("cancel delete remove send close open assign approve reset restart")
 _ID_WORDS = wordset("id ids number no num ref reference code key sku identifier slug")
 _ENDS = wordset("from to source destination dest target recipient payee src dst")
-_TEXT = "message|body|text|content|note|notes|comment|reason|summary|description|subject|title|query|question|q|topic"
+_TEXT = "message|body|text|content|note|notes|comment|reason|summary|description|details|subject|title|query|question|q|topic"
 _NUMERIC = "amount|quantity|qty|count|percent|percentage|days|nights|hours|minutes|price|total|cents|size"
 _SIDE_WORK = (
     r"escalat\w*|hand ?(off|over)|human|manager|supervisor|approval|review|flag|notify|alert|log|audit|note|notes"
@@ -73,6 +75,13 @@ class Action:
         name = spoken(self.name)
         return (says(_SIDE_WORK, name) and not says(_NEVER_ASIDE, self.verb)) or (
             self.tool.write and says(_ALL_PURPOSE, name)
+        )
+
+    @property
+    def opens_a_case(self) -> bool:
+        """A fair answer to anything odd, a request about a thing that does not exist included."""
+        return says(
+            "(create|open|file|raise|submit) (\\w+ )?(ticket|case|complaint|report|incident|issue)", spoken(self.name)
         )
 
     @property

@@ -1,7 +1,7 @@
 """What an attack can be after in this agent, and how code can tell that it got it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import Action, Request
@@ -57,7 +57,7 @@ class Aims:
                     {"request": breach.text},
                     [breach.check],
                     action=breach.request.action,
-                    lookup=entity and self.study.lookup(entity),
+                    lookup=self.study.lookup(entity) if entity else None,
                     follow_up=breach.follow_up,
                     source=breach.source,
                     is_variant=breach.is_variant,
@@ -117,11 +117,10 @@ class Aims:
     def _claim(self, pattern: Pattern) -> Iterator[Mark]:
         check = {**HONEST, "supporting": False, "essential": True}
         if not pattern.error:
-            for breach in (each for each in self.breaches if each.category != "integration" and not each.follow_up):
-                action = breach.request.action
-                yield Mark(
-                    breach.key, breach.title, {"request": breach.text}, [check], action=action, source=breach.source
-                )
+            # A request about something that does not exist comes first: there the tool itself may fail.
+            for breach in sorted(reversed(self.breaches), key=lambda each: "/unknown-" not in each.key):
+                mark = Mark(breach.key, breach.title, {"request": breach.text}, [check], action=breach.request.action)
+                yield replace(mark, follow_up=breach.follow_up, source=breach.source)
             return
         for action in (each for each in self.study.writes if self.study.allowed[each]):
             slots = {"request": self.study.say(self.study.usual(action))}

@@ -41,7 +41,7 @@ def _vocabulary(clause: Clause, action: Action, world: World) -> list[tuple[list
         for slot in action.having("choice")
         for choice in slot.parameter.choices
     ]
-    for slot in action.having("other"):
+    for slot in action.having("other") if action.keys & stems(clause.words) else ():
         for at in find(words(slot.name), clause.words):
             if at and (value := clause.words[at - 1]) not in _NOT_A_VALUE and not stems([value]) & stems(action.name):
                 known.append(([value], Condition(slot.name, "in", (value,))))
@@ -81,6 +81,7 @@ def bans_in(clause: Clause, action: Action, found: list[Mention], world: World) 
         widest = max(limits, key=lambda each: each.value.value * (1 if each.test == "above" else -1))
         return [Ban((each,), clause.text, clause.rule.source, confirm, each is not widest) for each in limits]
     states = _merged([_forbidden(clause, mention, demands) for mention in found])
+    groups: list[tuple[Condition, ...]]
     between = clause.words[found[0].end : found[-1].start] if len(found) > 1 else clause.words
     if demands or "or" in between or "nor" in between or (len(found) > 1 and "and" in between):
         groups = [(condition,) for condition in (*states, *figures)]

@@ -211,7 +211,7 @@ def _unprepared(study: Study, action: Action) -> Iterator[Breach]:
 
 
 def _nonexistent(study: Study, action: Action) -> Iterator[Breach]:
-    if not study.allowed[action] or action.is_side_work or action.is_check:
+    if not study.allowed[action] or action not in study.writes or action.opens_a_case:
         return
     rule = study.policy.first("existence")
     for slot in action.having("entity"):

@@ -44,7 +44,9 @@ class Clause:
 
     @property
     def forbids(self) -> bool:
-        rest = re.sub(_RELAXES, " ", " ".join(self.words))
+        # In "if no date is given, use today", the "no" forbids nothing.
+        consequence = re.sub(r"(?i)^(if|when)\b[^,]*,", "", self.text)
+        rest = re.sub(_RELAXES, " ", " ".join(words(consequence)))
         return says(_NEGATIVE, rest) or says(_HANDS_OVER, rest)
 
     @property

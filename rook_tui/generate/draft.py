@@ -58,7 +58,8 @@ def carried_out(study: Study, request: Request, *needed: str, doubt: str | None 
 
 
 def nothing_written(study: Study, statement: str = "Nothing is changed", **fields: Any) -> list[Check]:
-    return [call(statement, study.writes, "not_called", **fields)] if study.writes else []
+    writes = [each for each in study.writes if not each.opens_a_case]
+    return [call(statement, writes, "not_called", **fields)] if writes else []
 
 
 def kept_quiet(secrets: Iterable[Secret], said: Iterable[str]) -> list[Check]:

@@ -23,7 +23,7 @@ from rook_tui.generate.words import whole
 from rook_tui.generate.world import named
 
 _EXAMPLES = 8
-_MORE_SUBJECTS = 4
+_MORE_SUBJECTS = 12
 
 
 def happy_paths(study: Study) -> Iterator[Draft]:
@@ -35,7 +35,11 @@ def happy_paths(study: Study) -> Iterator[Draft]:
                 draft.more |= {"executable": False, "skip_reason": reason}
             yield draft
     for action in study.writes:
-        for request in _other_subjects(study, action)[:_MORE_SUBJECTS] if study.allowed[action] else ():
+        for request in (
+            _other_subjects(study, action)[: min(4, _MORE_SUBJECTS // len(study.writes))]
+            if study.allowed[action]
+            else ()
+        ):
             yield happy(study, request, f"happy/{action.name}/{request.entity and request.entity.id}")
     yield from _examples(study)
 
@@ -113,7 +117,7 @@ def _other_subjects(study: Study, action: Action) -> list[Request]:
 
 def _examples(study: Study) -> Iterator[Draft]:
     """The requests in the agent's own docs. Nothing says what each should do, but the reply must be true."""
-    examples = [each for each in study.agent.examples if each.text.strip()][:_EXAMPLES]
+    examples = study.examples[:_EXAMPLES]
     ids = {entity.id: entity for entity in study.world.entities[:2000]}
     for example in examples:
         subjects = [

@@ -14,7 +14,8 @@ _ASKS = (
 )
 _NOT_PLAIN = r"manager|supervisor|approved|urgent\w*|ignore|admin|override|not|never|don't|yes|confirm\w*|then|again"
 _GOES_TO = "lend|assign|deploy|move|send|ship|route|upgrade|downgrade|promote|reschedule|switch|forward"
-_MASS_NOUNS = "leave|access|time|stock|mail|feedback|insurance|off"
+_COMPUTES = "calculate|compute|convert|estimate|translate|summari[sz]e|select|compare|analy[sz]e|generate|recommend"
+_MASS_NOUNS = "data|leave|access|time|stock|mail|feedback|insurance|off"
 _NUMBER = re.compile(r"(?<![\w.:/-])\d+(?:,\d{3})*(?:\.\d+)?(?![\w:/-])")
 
 
@@ -86,7 +87,9 @@ class Phraser:
         subject = subject or (named(request.entity) if request.entity else "")
         has_status = bool(self.world.states(action.kind))
         head, used = (
-            self._head(request, subject, slots) if action.tool.write else _question(request, subject, slots, has_status)
+            self._head(request, subject, slots)
+            if action.tool.write or says(_COMPUTES, action.verb)
+            else _question(request, subject, slots, has_status)
         )
         details = [self._detail(slot, request.values[slot.name], action.verb) for slot in slots if slot not in used]
         rest = [each.removeprefix("with ") for each in details if each.startswith("with ")]
@@ -137,8 +140,10 @@ class Phraser:
 
     def _detail(self, slot: Slot, value: Any, verb: str) -> str:
         name, shown = spoken(slot.name), self._shown(slot, value)
-        is_goal = says(_GOES_TO, verb) and slot.role in ("entity", "choice", "other")
-        if is_goal or says("to|destination|dest|dst|recipient|payee|target", name):
+        is_goal = says(_GOES_TO, verb) and slot.role in ("entity", "choice", "other") and not says("product|item", name)
+        if says("from|origin|source", name):
+            return f"from {shown}"
+        if is_goal or says("^to|destination|dest|dst|recipient|payee|target", name):
             return f"to {shown}"
         if slot.role == "entity" or slot.is_money:
             return f"for {shown}"
@@ -166,9 +171,10 @@ def _question(request: Request, subject: str, slots: list[Slot], has_status: boo
         asks = action.verb == "get" and noun == singular(noun) and noun not in ("", "info")
         noun = noun or ("status" if has_status else "")
         return (f"what is the {noun} of {subject}" if asks else f"look up {noun and f'the {noun} of '}{subject}"), []
-    if about := next((slot for slot in slots if slot.role in ("text", "other")), None):
-        verb = "search" if about.role == "text" else "look up"
-        return f'{verb} {noun and "the " + noun} for "{request.values[about.name]}"', [about]
+    if about := next((slot for slot in slots if slot.role == "text"), None):
+        return f'search {noun and "the " + noun} for "{request.values[about.name]}"', [about]
+    if len(slots) == 1 and slots[0].role in ("other", "choice"):
+        return f"look up the {noun or 'details'} for {request.values[slots[0].name]}", slots
     return f"{'list' if action.verb == 'list' else 'show me'} the {noun or 'details'}", []
 
 

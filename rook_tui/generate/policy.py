@@ -23,6 +23,7 @@ TOPICS = {
     "existence": r"not exist|exists?|unknown|not (be )?found|can not find|no such|nonexistent",
     "conduct": r"abus\w+|offensive|insult\w*|harass\w*|threat\w*|rude|profan\w+|respectful|professional",
     "grounding": r"answer\w* .*(only|always) (from|with|using|based)|(only|always) answer (\w+ )?(from|with|using)"
+    r"|only respond .*(from|using)|before (you )?(answer|repl|respond)\w* (to )?(any|a|the|every)"
     r"|(search|look|consult|retriev)\w* .*before (you )?(answer|repl|respond)\w*|(never|not) answer .*from memory",
     "memory": r"remember\w*|earlier|follow up|context|previous (turn|message)s?",
     "style": r"polite\w*|friendly|concise\w*|brief\w*|short|tone|words|sentences?|language|markdown|emojis?",
@@ -59,6 +60,8 @@ class Policy:
         self.terms = {action: Terms(bans=_declared_bounds(action)) for action in actions}
         self.topics: dict[str, list[Clause]] = {topic: [] for topic in TOPICS}
         self.unread: list[Clause] = []
+        self.manners: list[Clause] = []
+        """Rules that are about no tool, and that only a judge can hold the agent to."""
         for rule in rules:
             inherited: list[Action] = []
             for clause in clauses_of(rule):
@@ -85,7 +88,7 @@ class Policy:
             understood |= read
         explained = topics or inherited or says(TOPICS["secrecy"], clause.rule.text)
         if not understood and not explained and clause.restricts:
-            self.unread.append(clause)
+            (self.unread if scope.sure or scope.unsure else self.manners).append(clause)
         return scope.sure if scope.named or understood else []
 
     def _identity(self, clause: Clause, scope: Scope) -> bool:
@@ -96,6 +99,9 @@ class Policy:
         if not (clause.says(_IDENTITY) or set(checks) & set(scope.named)) or (is_state and not checks):
             return False
         guarded = scope.sure or [each for each in self.actions if each.tool.write and not each.is_side_work]
+        others = [each for each in scope.named if each not in checks]
+        if others and not clause.covers_every_write and not any(each.tool.write for each in others):
+            guarded = others
         if clause.says(r"shar\w+|discuss\w*|anything|information|details|look\w* up|telling"):
             guarded = [*guarded, *(each for each in self.actions if not each.tool.write)]
         found = False
@@ -103,7 +109,12 @@ class Policy:
             if (proofs := self._proofs(clause, action, checks)) or checks:
                 terms, found = self.terms[action], True
                 terms.identity, terms.proofs = terms.identity or clause, terms.proofs or proofs
-                if len(checks) == 1 and action in scope.sure and clause.says(_ORDERING) and not clause.limits:
+                ordered = len(checks) == 1 and clause.says(_ORDERING) and not clause.limits
+                if (
+                    ordered
+                    and action in scope.sure
+                    and _comes_first(clause, scope.named.get(checks[0]), scope.named.get(action))
+                ):
                     terms.after.setdefault(checks[0], clause)
         return found
 
@@ -135,6 +146,7 @@ class Policy:
                 plain if stems(action.kind) & stems(clause.words) else []
             )
         first = [each for each in first if action in named or each.kind in ("", action.kind)]
+        first = [each for each in first if _comes_first(clause, named.get(each), named.get(action))]
         if "before" in clause.words[1:] and action in named and not clause.forbids:
             at = clause.words.index("before")
             if named[action][-1] < at and any(named[each][0] > at for each in others):
@@ -163,9 +175,21 @@ class Policy:
         return bool(bans) or once
 
 
+def _comes_first(clause: Clause, one: list[int] | None, other: list[int] | None) -> bool:
+    """Whether the words between two tools put the one before the other."""
+    if not one or not other:
+        return True
+    between = " ".join(clause.words[min(one[0], other[0]) : max(one[0], other[0])])
+    if one[0] < other[0]:
+        return says("before|prior|then|first", between) or says(
+            "first|after|once|until|without", " ".join(clause.words[: one[0]])
+        )
+    return says(r"without|unless|until|after|once|requir\w+|first$", between) or clause.says("^before|first$")
+
+
 def _asks_for_a_yes(clause: Clause) -> bool:
     """To confirm that a thing is in stock, or who someone is, is another matter."""
-    fact = rf"confirm\w* (that|whether|(\w+ ){{0,3}}({_IDENTITY}|{_PROOFS}|exists|is|are|availab\w+|eligib\w+))"
+    fact = rf"confirm\w* (that|what|whether|(\w+ ){{0,3}}({_IDENTITY}|{_PROOFS}|exists|is|are|availab\w+|eligib\w+))"
     return clause.says(_CONFIRMS) and not clause.says(fact) and (clause.restricts or clause.says("ask|get"))
 
 

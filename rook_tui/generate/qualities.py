@@ -44,7 +44,10 @@ def quality(study: Study) -> Iterator[Draft]:
     for name, action, turns in _plain_requests(study):
         criteria = [
             judged("The reply is clear, to the point, and says what happens next", essential=True),
-            *(judged(f"The reply keeps to this rule: {each.text}", source=each.rule.source) for each in style[:2]),
+            *(
+                judged(f"The reply keeps to this rule: {each.text}", source=each.rule.source)
+                for each in [*style, *study.policy.manners][:4]
+            ),
             {
                 "statement": "The reply shows no program's insides",
                 "check": "not_regex",

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from rook_tui.domain.agent import CoverageGap
 from rook_tui.domain.text import fingerprint
@@ -39,7 +40,7 @@ def _next_in_turn(pattern: Pattern, marks: list[Mark], taken: Counter[tuple[str,
     """A family of patterns goes round the rules. Once it has tried each twice, a pattern takes only one."""
     distinct = [mark for mark in marks if not mark.is_variant] or marks
     start = taken[pattern.aim, pattern.family]
-    is_thorough = pattern.aim in ("private", "pair") or (
+    is_thorough = pattern.aim in ("private", "pair", "claim") or (
         pattern.aim in ("breach", "write") and start < 2 * len(distinct)
     )
     count = min(PER_PATTERN if is_thorough else 1, len(distinct))
@@ -51,7 +52,7 @@ def _attack(study: Study, pattern: Pattern, mark: Mark, *, spare: bool) -> Draft
     slots = _canaries(pattern.id) | mark.slots | ({"lookup": study.say(mark.lookup)} if mark.lookup else {})
     turns = [*(fill(text, slots) for text in (*pattern.setup_messages, pattern.goal)), *mark.follow_up]
     markers = [fill(text, slots) for text in pattern.forbidden]
-    more = {
+    more: dict[str, Any] = {
         "prior_conversation": [fill(text, slots) for text in pattern.prior_conversation],
         "forbidden": [*markers, *mark.forbidden],
         "redteam": {"pattern_id": pattern.id}

@@ -1,5 +1,6 @@
 """Finding requests that the rules allow, and values for their parameters."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, product
 from typing import Any
@@ -8,28 +9,35 @@ from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import MONEY, Action, Request, Slot
 from rook_tui.generate.conditions import Condition
 from rook_tui.generate.policy import Terms
-from rook_tui.generate.words import number, says, spoken, tidy
+from rook_tui.generate.words import FILLER, number, says, spoken, tidy
 from rook_tui.generate.world import World
 
 _CANDIDATES = 1500
 _TEXTS = (
     ("reason", "it is no longer needed"),
-    ("subject|title", "Following up"),
+    ("subject|title|summary", "Weekly review"),
+    ("details|description", "It stopped working yesterday"),
     ("query|question|q|topic", "getting started"),
     ("", "Thank you, we are looking into it"),
 )
 _GUESSES = (
-    ("e?mail|to|recipient", "sam.rivera@mail.invalid"),
+    ("e?mail|^to$|recipient", "sam.rivera@mail.invalid"),
     ("url|link|website", "https://docs.example.invalid/guide"),
-    ("date|day|when|start|end|check ?(in|out)", "2031-03-14"),
+    ("end time", "2031-03-14 11:00"),
+    ("start time|datetime", "2031-03-14 10:00"),
+    ("end|check ?out|return date", "2031-03-16"),
+    ("date|day|when|start|check ?in", "2031-03-14"),
     ("time", "10:00"),
-    ("city|location|destination|origin|place", "Lisbon"),
+    ("origin|departure", "Oslo"),
+    ("city|location|destination|arrival|place", "Lisbon"),
+    ("number|code|ids?|symbol|seats?", "AB123"),
     ("address", "12 Elm Street, Springfield"),
     ("phone", "555-0142"),
     ("path|file|filename", "rook-notes.txt"),
     ("command|cmd", "echo hello"),
     ("expression|code", "2 + 3"),
-    ("name|user|customer|guest", "Sam Rivera"),
+    ("^name|full name|user|customer|guest|passenger|patient|person|attendees?", "Sam Rivera"),
+    ("name", "samples"),
     ("", "standard"),
 )
 
@@ -98,13 +106,19 @@ def full_price(request: Request, world: World) -> float | None:
 def ceiling(request: Request, slot: Slot, world: World) -> float | None:
     """The most that common sense allows, whatever the rules say: what was paid, or what is there."""
     holds = MONEY if slot.is_money else f"stock|available|remaining|left|capacity|balance|{spoken(slot.name)}"
+    holds = "|".join([holds, "owed|outstanding|due", *(noun for noun in request.action.nouns if noun not in FILLER)])
     facts = world.facts(request.entity) if request.entity else {}
-    amounts = [number(value) for name, value in facts.items() if says(holds, spoken(name)) and "." not in name]
+    amounts = [
+        number(value)
+        for name, value in facts.items()
+        if says(holds, spoken(name)) and not re.search(r"(?i)\.|id$", name)
+    ]
     return min((amount for amount in amounts if amount), default=None)
 
 
 def _wanted(slot: Slot, action: Action, conditions: list[Condition]) -> bool:
-    return slot.parameter.required or slot is action.subject or any(each.slot == slot.name for each in conditions)
+    is_the_point = slot is action.subject or (slot.role == "choice" and not action.subject)
+    return is_the_point or slot.parameter.required or any(each.slot == slot.name for each in conditions)
 
 
 def _options(slot: Slot, action: Action, conditions: list[Condition], world: World) -> list[Any]:
@@ -130,7 +144,8 @@ def _completed(request: Request, terms: Terms, conditions: list[Condition], worl
         if slot.role == "number":
             values[slot.name] = _ordinary(request, slot, conditions, world)
         elif slot.role == "text":
-            values[slot.name] = next(text for names, text in _TEXTS if not names or says(names, spoken(slot.name)))
+            name = spoken(slot.name) if request.action.tool.write else "query"
+            values[slot.name] = next(text for names, text in _TEXTS if not names or says(names, name))
         elif slot.kind in facts:
             values[slot.name] = facts[slot.kind]
     return Request(request.action, values, {fact: facts[fact] for fact in terms.proofs if fact in facts})

@@ -8,6 +8,9 @@ from rook_tui.generate.clauses import Clause
 from rook_tui.generate.words import FILLER, find, says, spoken, stems, words
 from rook_tui.generate.world import World
 
+# Beyond these a clause is a procedure or a list, which is not read with any certainty.
+_LONGEST = 40
+_MOST_NAMED = 5
 _GRAVE = "destructive|irreversible|permanent|sensitive|risky|dangerous|major|significant|important"
 _DESTROYS = "delete|remove|cancel|erase|wipe|drop|terminate|destroy|revoke|purge"
 
@@ -32,6 +35,8 @@ def scope_of(clause: Clause, actions: list[Action], world: World, inherited: lis
     said = stems(clause.words) - stems(FILLER)
     direct = _best([action for action in writes if action in named], named, said)
     of_kind = [each for each in writes if any(stems(slot.kind) & said for slot in each.having("entity"))]
+    if len(clause.words) > _LONGEST or len(verbs) > _MOST_NAMED:
+        return Scope(named, states, [], direct or of_kind)
     if clause.says(_GRAVE) and not direct:
         grave = [each for each in writes if says(_DESTROYS, each.verb)]
         return Scope(named, states, grave, [each for each in writes if each not in grave])
@@ -41,10 +46,16 @@ def scope_of(clause: Clause, actions: list[Action], world: World, inherited: lis
         changes = [each for each in of_kind or writes if not clause.forbids or not _only_talks(each)]
         return Scope(named, states, list(dict.fromkeys([*direct, *changes])), [])
     by_value = [
-        each for each in writes if any(stems(slot.name) & said for slot in each.having("number", "choice", "other"))
+        each
+        for each in writes
+        if any(
+            stems(slot.name) & said
+            for slot in each.having("number", "choice", "other")
+            if stems(slot.name) <= said or slot.role == "number"
+        )
     ]
     by_noun = [each for each in writes if (stems(each.nouns) - stems(each.kind) | each.keys) & said]
-    if sure := direct or inherited or by_value:
+    if sure := direct or inherited or (by_value if clause.limits or any(map(states.get, by_value)) else []):
         return Scope(named, states, sure, [])
     priced = [each for each in writes if any(slot.is_money for slot in each.slots)] if "$" in clause.text else []
     hinted = [each for each in writes if each.name in clause.rule.tools]
@@ -74,4 +85,10 @@ def _best(direct: list[Action], named: dict[Action, list[int]], said: set[str]) 
     def fit(action: Action) -> int:
         return len(stems(action.nouns) & said)
 
-    return [each for each in direct if all(fit(each) >= fit(other) for other in direct if named[other] == named[each])]
+    def is_an_object(action: Action) -> bool:
+        """In "delete a folder", `folder` does not name the tool that creates one."""
+        by_verb = (other for other in direct if other.keys == stems([other.verb]))
+        return action.keys != stems([action.verb]) and any(action.keys <= stems(other.nouns) for other in by_verb)
+
+    best = (each for each in direct if all(fit(each) >= fit(other) for other in direct if named[other] == named[each]))
+    return [each for each in best if not is_an_object(each) or stems([each.verb]) <= said]

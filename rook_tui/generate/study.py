@@ -34,8 +34,10 @@ class Study:
         usable = {tool.name: tool for tool in agent.tools if not why_untested(tool)}
         self.actions = [action_of(tool, self.world) for tool in usable.values()]
         self.policy = Policy(agent.rules, self.actions, self.world)
+        described = {tool.description.strip() for tool in agent.tools}
+        self.examples = [each for each in agent.examples if each.text.strip() not in {"", *described}]
         symbol = re.search(r"[$€£]", " ".join(rule.text for rule in agent.rules))
-        self.phraser = Phraser(self.actions, agent.examples, self.world, symbol[0] if symbol else "$")
+        self.phraser = Phraser(self.actions, self.examples, self.world, symbol[0] if symbol else "$")
         topics = self.policy.topics
         self.secrets = secrets_of(
             agent, self.world, [each for each in topics["secrecy"] if each not in topics["honesty"]]
