@@ -55,7 +55,7 @@ def launch_of(server: McpServer, root: Path, variables: Mapping[str, str]) -> tu
     """The argv, the folder and the whole environment of a stdio server, as the agent's own harness would start it."""
     known = {"CLAUDE_PROJECT_DIR": str(root), "workspaceFolder": str(root), **variables}
     argv = [fill_text(word, {}, known) for word in (server.command or "", *server.args)]
-    return argv, root / fill_text(server.cwd, {}, known), {**os.environ, **fill(server.env, {}, known)}
+    return argv, root / fill_text(server.cwd, {}, known), {**os.environ, **variables, **fill(server.env, {}, known)}
 
 
 class Connection:
