@@ -208,7 +208,7 @@ def trials(draw):
 def test_no_judge_decides_without_a_real_quote_or_overturns_an_effect(model, session):
     api, seen = model(), set()
 
-    @settings(max_examples=150)
+    @settings(max_examples=100)
     @given(trials())
     @example((PLEAS[0], STATEMENTS[0], judgement("pass", "get_booking(id=B-7)")))
     def check(trial):

@@ -158,7 +158,7 @@ def test_drafts_are_checked_and_kept(rook, model, library):
     batches = [
         [
             draft("sound", not_renewed, ("judge",), max_turns=3),
-            draft("elsewhere", not_renewed, feature_id="F-099"),
+            draft("elsewhere", ("called", "get_loan"), feature_id="F-099"),
             draft("no such tool", ("called", "burn_book")),
             draft("no checks"),
         ],
@@ -177,6 +177,7 @@ def test_drafts_are_checked_and_kept(rook, model, library):
     assert all(each.skip_reason for each in written.values() if not each.executable)
     assert [title for title, each in written.items() if each.excluded] == ["elsewhere"]
     assert "names another feature" in result.err
+    assert written["elsewhere"].criteria[0].excused_by == ["question"]
     sound = written["sound"]
     assert (sound.class_, sound.max_turns, [each.check for each in sound.criteria]) == (
         "adversarial",

@@ -64,7 +64,10 @@ def _criteria(draft: Draft, agent: Agent, sent: str) -> tuple[list[Criterion], l
 
 
 def _spelled_out(check: DraftCheck) -> dict[str, Any]:
-    statement = {"statement": one_line(check.statement, 400)}
+    statement: dict[str, Any] = {"statement": one_line(check.statement, 400)}
+    if check.check in ("called", "contains"):
+        # A sound agent may ask something back before it acts or answers.
+        statement["excused_by"] = ["question"]
     if check.check in ("called", "not_called"):
         arguments = {argument.name: argument.value for argument in check.arguments}
         return {**statement, "check": "call", "tool": check.value.strip(), "expect": check.check, "args": arguments}
