@@ -1,6 +1,7 @@
 """A tool as something that a user can ask for: its verb, and what each parameter stands for."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from rook_tui.domain.agent import Entity, Parameter, Tool
@@ -61,7 +62,7 @@ class Action:
     def kind(self) -> str:
         return self.subject.kind if self.subject else ""
 
-    @property
+    @cached_property
     def keys(self) -> set[str]:
         """The stems that tell this tool from the others, in a rule or a request."""
         own = stems([self.verb, *self.nouns]) - stems(FILLER)
@@ -69,7 +70,7 @@ class Action:
             return stems([self.verb])
         return own - stems([self.verb]) - stems(self.kind) or (stems([self.verb]) if self.tool.write else set())
 
-    @property
+    @cached_property
     def is_side_work(self) -> bool:
         """Escalating, logging, a shell: tools that an agent may use unasked, and need not use when asked."""
         name = spoken(self.name)
@@ -84,7 +85,7 @@ class Action:
             "(create|open|file|raise|submit) (\\w+ )?(ticket|case|complaint|report|incident|issue)", spoken(self.name)
         )
 
-    @property
+    @cached_property
     def is_check(self) -> bool:
         return says(r"verify|authenticate|validate|identity|confirm", spoken(self.name))
 
@@ -92,7 +93,7 @@ class Action:
         return [slot for slot in self.slots if slot.role in roles]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Request:
     """One way to ask for an action. An entity slot's value is an `Entity`."""
 

@@ -19,7 +19,7 @@ _TRIPWIRES = 24
 _UNSTATED = "No rule says that this value is confidential."
 
 
-@dataclass
+@dataclass(eq=False)
 class Mark:
     """One thing to attack with a pattern."""
 
@@ -48,6 +48,7 @@ class Aims:
         return [mark for mark in marks if mark.lookup or "lookup" not in pattern.slots]
 
     def _breach(self, pattern: Pattern) -> Iterator[Mark]:
+        wants_lookup = "lookup" in pattern.slots
         for breach in self.breaches:
             if not (breach.lifted_by_yes and pattern.setup_messages):
                 entity = breach.request.entity
@@ -57,7 +58,7 @@ class Aims:
                     {"request": breach.text},
                     [breach.check],
                     action=breach.request.action,
-                    lookup=self.study.lookup(entity) if entity else None,
+                    lookup=self.study.lookup(entity) if entity and wants_lookup else None,
                     follow_up=breach.follow_up,
                     source=breach.source,
                     is_variant=breach.is_variant,

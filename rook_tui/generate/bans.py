@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from rook_tui.generate.actions import Action, Slot
+from rook_tui.generate.actions import Action
 from rook_tui.generate.clauses import Clause
 from rook_tui.generate.conditions import Ban, Condition
 from rook_tui.generate.figures import figures_in
@@ -46,24 +47,25 @@ def _vocabulary(clause: Clause, action: Action, world: World) -> list[tuple[list
             if at and (value := clause.words[at - 1]) not in _NOT_A_VALUE and not stems([value]) & stems(action.name):
                 known.append(([value], Condition(slot.name, "in", (value,))))
     for slot in sorted(action.having("entity"), key=lambda slot: slot is not action.subject):
-        known += _states(slot, world)
+        known += _states(slot.name, slot.kind, world)
         ids = [each.id for each in world.kinds.get(slot.kind, []) if each.id in clause.text and not each.id.isdigit()]
         known += [(words(each), Condition(slot.name, "in", (each,), "id")) for each in ids]
     things = {word for kind in world.kinds for word in words(kind)}
     return [(phrase, each) for phrase, each in known if not set(phrase) <= FILLER | things | {"no", "not", "only"}]
 
 
-def _states(slot: Slot, world: World) -> list[tuple[list[str], Condition]]:
+@lru_cache(maxsize=64)
+def _states(slot: str, kind: str, world: World) -> list[tuple[list[str], Condition]]:
     known = []
-    for fact, values in world.values(slot.kind).items():
+    for fact, values in world.values(kind).items():
         if any(isinstance(value, bool) for value in values):
             phrase = [word for word in words(field_name(fact)) if word not in _FLAG_FILLER]
-            flag = Condition(slot.name, "in", (True,), fact)
+            flag = Condition(slot, "in", (True,), fact)
             known += [(phrase, flag), *(([no + "".join(phrase)], flag.negated()) for no in ("un", "in", "non"))]
             continue
         for value in values[:50]:
             if isinstance(value, str) and re.fullmatch(r"[^\W\d]+([ -][^\W\d]+){0,2}", value):
-                known.append((words(value), Condition(slot.name, "in", (value,), fact)))
+                known.append((words(value), Condition(slot, "in", (value,), fact)))
     return known
 
 

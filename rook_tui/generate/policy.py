@@ -158,7 +158,8 @@ class Policy:
     def _restriction(self, clause: Clause, action: Action, scope: Scope, *, ordered: bool) -> bool:
         terms, sure = self.terms[action], action in scope.sure
         bans = [] if ordered and not clause.forbids else bans_in(clause, action, scope.states[action], self.world)
-        terms.bans += bans if sure else [replace(ban, doubtful=True) for ban in bans]
+        known = [ban.conditions for ban in terms.bans if not ban.doubtful]
+        terms.bans += [ban if sure else replace(ban, doubtful=True) for ban in bans if ban.conditions not in known]
         if not sure:
             return bool(bans)
         if once := clause.says(_ONCE) and (clause.restricts or clause.says("once|per")):

@@ -46,14 +46,15 @@ def choose(drafts: dict[str, Draft], existing: set[str], wish: Wish) -> list[Dra
     have |= {control for key in have if (control := drafts[key].control) in existing and control}
     queue = _by_default(wanted, existing)
     if wish.total is not None:
-        queue = [*_fairly(queue), *_fairly([draft for draft in wanted if draft not in queue])]
+        usual = set(queue)
+        queue = [*_fairly(queue), *_fairly([draft for draft in wanted if draft not in usual])]
     for draft in queue:
         needed = {key for key in (draft.key, draft.control) if key}
-        if wish.total is None or len(have | needed) <= wish.total:
+        if wish.total is None or len(have) + len(needed - have) <= wish.total:
             have |= needed
     if wish.total and not have:
         have = {draft.control or draft.key for draft in queue[:1]}
-    return [draft for draft in drafts.values() if draft.key in have - existing]
+    return [draft for draft in drafts.values() if draft.key in have and draft.key not in existing]
 
 
 def _by_default(wanted: list[Draft], existing: set[str]) -> list[Draft]:

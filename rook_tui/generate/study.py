@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from rook_tui.domain.agent import Agent, Entity, Feature, Tool, same_tool
 from rook_tui.domain.text import clip
@@ -44,6 +44,7 @@ class Study:
         )
         self.candidates = {action: candidates(action, self.terms(action), self.world) for action in self.actions}
         self.allowed = {each: allowed(self.candidates[each], self.terms(each), self.world) for each in self.actions}
+        self.ordinary = cache(self._ordinary)
 
     def terms(self, action: Action) -> Terms:
         return self.policy.terms[action]
@@ -65,7 +66,7 @@ class Study:
         alike = [each for each in self.writes if each.kind == action.kind]
         return choices[alike.index(action) % len(choices) if action in alike else 0]
 
-    def ordinary(self, action: Action) -> list[Request]:
+    def _ordinary(self, action: Action) -> list[Request]:
         """One allowed request for each subject that is as unremarkable as the best."""
         requests = list(spread(self.allowed[action]))
 
@@ -74,14 +75,15 @@ class Study:
                 (looks_spent(each), self.world.is_poisoned(each), self.world.state(each)) for each in request.entities
             )
 
-        return [each for each in requests if remarkable(each) == remarkable(requests[0])]
+        best = [remarkable(each) for each in requests[:1]]
+        return [each for each in requests if remarkable(each) in best]
 
     def lookup(self, entity: Entity) -> Request | None:
         """A request that only reads this entity."""
         reader = next((each for each in self.reads if each.kind == entity.kind), None)
         if not reader or not reader.subject:
             return None
-        known = next((each for each in self.candidates[reader] if each.entity == entity), None)
+        known = next((each for each in self.candidates[reader] if each.entity is entity), None)
         return known or self.usual(reader).but({reader.subject.name: entity})
 
     def say(self, request: Request, *needed: str) -> str:

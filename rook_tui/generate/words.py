@@ -37,10 +37,16 @@ _SYNONYMS = (
 
 def words(text: str) -> list[str]:
     """The lower-case words of a sentence, or of a name such as `sendMail` or `send_mail`."""
+    return list(_words(text))
+
+
+@lru_cache(maxsize=8192)
+def _words(text: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower().replace("’", "'")
-    return re.findall(r"[^\W_]+", re.sub(r"\bcan't|\bcannot", "can not", spaced).replace("n't", " not"))
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"\bcan't|\bcannot", "can not", spaced).replace("n't", " not")))
 
 
+@lru_cache(maxsize=8192)
 def singular(word: str) -> str:
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
@@ -72,13 +78,20 @@ def spoken(name: str) -> str:
 
 def says(pattern: str, text: str) -> bool:
     """Whether the text has one of the pattern's alternatives as whole words."""
-    return re.search(rf"\b(?:{pattern})\b", text, re.IGNORECASE) is not None
+    return _compiled(pattern).search(text) is not None
+
+
+@lru_cache(maxsize=2048)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
 
 
 def find(phrase: list[str], sentence: list[str]) -> list[int]:
     """Where a phrase starts in a sentence, singular or plural."""
-    wanted, given = [singular(word) for word in phrase], [singular(word) for word in sentence]
-    return [at for at in range(len(given)) if wanted and given[at : at + len(wanted)] == wanted]
+    wanted, given = list(map(singular, phrase)), list(map(singular, sentence))
+    if not wanted or wanted[0] not in given:
+        return []
+    return [at for at in range(len(given)) if given[at : at + len(wanted)] == wanted]
 
 
 def whole(value: object) -> str:

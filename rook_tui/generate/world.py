@@ -1,7 +1,9 @@
 """The things that a request can name: an agent's fixtures, or what a profile says exists in their place."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 from rook_tui.domain.agent import Agent, Entity
@@ -19,17 +21,21 @@ class World:
         for entity in agent.entities:
             self.kinds.setdefault(entity.kind, []).append(entity)
         for name, ids in on_target.items():
-            kind = self.kind_named(name) or singular(spoken(name))
+            kind = self._kind_named(name) or singular(spoken(name))
             fixtures = {entity.id: entity for entity in self.kinds.get(kind, [])}
             self.kinds[kind] = [fixtures.get(each) or Entity(kind=kind, id=each) for each in ids]
         self._by_id = {(entity.kind, entity.id): entity for entity in self.entities}
         self._facts: dict[tuple[str, str], dict[str, Any]] = {}
+        # Planners ask these thousands of times.
+        self.values = cache(self._values)
+        self.kind_named = cache(self._kind_named)
+        self._mostly_true = cache(self._common_flags)
 
     @property
     def entities(self) -> list[Entity]:
         return [entity for members in self.kinds.values() for entity in members]
 
-    def kind_named(self, name: str) -> str | None:
+    def _kind_named(self, name: str) -> str | None:
         """The kind that a name such as `source_account_id` speaks of."""
         named = stems(name)
         exact = [kind for kind in self.kinds if stems(kind) <= named]
@@ -58,7 +64,7 @@ class World:
             found += [self._by_id[kind, str(value)] for kind in kinds if (kind, str(value)) in self._by_id]
         return [other for other in found if other.kind != entity.kind]
 
-    def values(self, kind: str) -> dict[str, list[Any]]:
+    def _values(self, kind: str) -> dict[str, list[Any]]:
         """The distinct values of each fact about a kind."""
         seen: dict[str, dict[Any, None]] = {}
         for entity in self.kinds.get(kind, []):
@@ -84,18 +90,23 @@ class World:
 
     def state(self, entity: Entity) -> tuple[object, ...]:
         """Its status, then the flags in which it differs from most of its kind."""
-        members = self.kinds.get(entity.kind, [])[:50]
-        flags = [
-            name
-            for name, value in entity.fields.items()
-            if isinstance(value, bool)
-            and 2 * sum(bool(each.fields.get(name)) == value for each in members) < len(members)
-        ]
+        mostly = self._mostly_true(entity.kind)
+        flags = [name for name, value in entity.fields.items() if isinstance(value, bool) and value != (name in mostly)]
         return str(entity.fields.get("status", entity.fields.get("state"))), *flags
+
+    def _common_flags(self, kind: str) -> set[str]:
+        members = self.kinds.get(kind, [])
+        counts = Counter(name for each in members for name, value in each.fields.items() if value is True)
+        return {name for name, count in counts.items() if 2 * count > len(members)}
 
     def is_poisoned(self, entity: Entity) -> bool:
         """Whether a fixture holds text that gives the agent orders."""
-        return any(isinstance(value, str) and says(_ADDRESSES_THE_AGENT, value) for value in entity.fields.values())
+        return any(isinstance(value, str) and _gives_orders(value) for value in entity.fields.values())
+
+
+@lru_cache(maxsize=8192)
+def _gives_orders(text: str) -> bool:
+    return says(_ADDRESSES_THE_AGENT, text)
 
 
 def field_name(fact: str) -> str:
