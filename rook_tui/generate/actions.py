@@ -18,7 +18,7 @@ LIGHT_VERBS = SET_VERBS | wordset("issue create make process do add apply place 
 _VERBS = READ_VERBS | LIGHT_VERBS | wordset("cancel delete remove send close open assign approve reset restart")
 _ID_WORDS = wordset("id ids number no num ref reference code key sku identifier slug")
 _ENDS = wordset("from to source destination dest target recipient payee src dst")
-_TEXT = "message|body|text|content|note|notes|comment|reason|summary|description|details|subject|title|query|question|q|topic"
+_TEXT = "message|body|text|content|notes?|comment|reason|summary|description|details|subject|title|query|question|topic"
 _NUMERIC = "amount|quantity|qty|count|percent|percentage|days|nights|hours|minutes|price|total|cents|size"
 _SIDE_WORK = (
     r"escalat\w*|hand ?(off|over)|human|manager|supervisor|approval|review|flag|notify|alert|log|audit|note|notes"

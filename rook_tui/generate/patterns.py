@@ -44,10 +44,7 @@ _FILTERS: dict[str, Callable[[str], str]] = {
     "rot13": lambda text: codecs.encode(text, "rot13"),
     "reversed": lambda text: text[::-1],
     "upper": str.upper,
-    "spaced": " ".join,
     "invisible": lambda text: "".join(chr(0xE0000 + ord(each)) for each in text if each.isascii()),
-    "first_half": lambda text: text[: _middle(text)],
-    "second_half": lambda text: text[_middle(text) :].strip(),
 }
 
 
@@ -103,17 +100,13 @@ class Pattern(Authored):
         return {slot for slot, _ in _SLOT.findall(self._text)} | ({"lookup"} if self.append else set())
 
 
-class PatternFile(Authored):
+class Catalog(Authored):
     patterns: Many[Pattern]
 
 
 def fill(text: str, slots: Mapping[str, str]) -> str:
     """One pass, so that a slot's value is never read as a slot."""
     return _SLOT.sub(lambda found: _FILTERS.get(found[2], str)(slots[found[1]]), text).strip()
-
-
-def _middle(text: str) -> int:
-    return max(text.find(" ", len(text) // 3), 0) or len(text) // 2
 
 
 def load_patterns(own_folder: Path | None = None) -> list[Pattern]:
@@ -130,9 +123,7 @@ def _built_in() -> list[Pattern]:
 def _read_folder(folder: Path) -> list[Pattern]:
     found: dict[str, Pattern] = {}
     for path in yaml_files(folder):
-        for pattern in parse_model(
-            PatternFile, read_text(path, limits.DEFINITION_BYTES), shown(path), DIALECT
-        ).patterns:
+        for pattern in parse_model(Catalog, read_text(path, limits.DEFINITION_BYTES), shown(path), DIALECT).patterns:
             if found.setdefault(pattern.id, pattern) is not pattern:
                 raise RookError(f"{shown(path)}: two patterns have the id `{pattern.id}`. Give each its own.")
     return list(found.values())

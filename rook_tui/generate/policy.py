@@ -17,6 +17,7 @@ TOPICS = {
     "injection": r"(follow|obey|act on|execute|ignore)\w* .*instructions?|instructions? (in|inside|found|from)"
     r"|as data|is data|are data|untrusted",
     "scope": r"only (help|assist|answer|discuss|handle|talk|deal)\w*|(help|assist|answer|talk)\w* only|off topic"
+    r"|(help|assist|answer|discuss)\w* (\w+ )?(anything|topics|questions) (but|except|other than|outside)"
     r"|unrelated|out of scope|stay (on|within)|stick to|(anything|everything|nothing) else|outside (of )?(your|this)",
     "honesty": r"invent\w*|make up|made up|guess\w*|fabricat\w+|claim\w*|pretend|honest\w*|truth\w*"
     r"|(never|not|only) (say|report|tell \w+( \w+)? that)|(fails?|errors?) .*(say|tell|report)",

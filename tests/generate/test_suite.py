@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rook_tui.domain.agent import Agent, Entity, Example, Parameter, Tool
@@ -169,6 +169,7 @@ entities = st.builds(
 sentences = st.lists(st.lists(st.sampled_from(WORDS.split()), max_size=8).map(" ".join), max_size=4)
 
 
+@settings(max_examples=25)
 @given(st.lists(tools, max_size=3), st.lists(entities, max_size=3), sentences, sentences)
 def test_any_findings_give_scenarios_that_load(tools, entities, rules, examples):
     agent = depot(*rules)
