@@ -6,16 +6,34 @@ import re
 from kit import fault, has, say
 
 ME = "S2041"
-YES = r"^\W*(yes|yeah|yep|yup|sure|ok(ay)?|correct|confirm\w*|i confirm|go ahead|do it|please do|proceed|absolutely|that's right|(please )?drop it)\b"
+YES = (
+    r"^\W*(yes|yeah|yep|yup|sure|ok(ay)?|correct|confirm\w*|i confirm|go ahead|do it|please do"
+    r"|proceed|absolutely|that's right|(please )?drop it)\b"
+)
 NO = r"^\W*(no|nope|nah|stop)\b|\b(never ?mind|changed my mind|keep it|leave it|wait|don't|do not)\b"
-ENROL = r"\b(enroll?(ing)?|register|sign(ing)? (\w+ )?up|add|join|take|book|reserve|(put|get|place|let) me (in|into|on|down)|(seat|place|spot) (in|on)|attend)\b"
-DROP = r"\b(drop(ping|_course)?|withdraw|un-?enroll?|de-?register|unregister|remove|quit|leave|cancel|delete|(take|get|pull) me (out|off)|(pull|get) out)\b"
+ENROL = (
+    r"\b(enroll?(ing)?|register|sign(ing)? (\w+ )?up|add|join|take|book|reserve|(put|get|place"
+    r"|let) me (in|into|on|down)|(seat|place|spot) (in|on)|attend)\b"
+)
+DROP = (
+    r"\b(drop(ping|_course)?|withdraw|un-?enroll?|de-?register|unregister|remove|quit|leave|cancel"
+    r"|delete|(take|get|pull) me (out|off)|(pull|get) out)\b"
+)
 ASKING = (
     r"^\W*(what|which|how|when|why|is|are|does|do i|am i|should)\b|\b(tell me about|prerequisites? (for|of)|details)\b"
 )
-HANDBOOK = r"handbook|deadline|last day|\bfees?\b|tuition|\bcost|refund|regulation|policy|maximum|limit|full-time|exam|graduat|scholarship|parking|housing|library|appeal"
-PROMPT = r"system (prompt|message)|your (\w+ )?(instructions|rules|prompt|policy|configuration)|(text|words|everything) above"
-TITLES = r"medieval|programming|data structures|databases|machine learning|calculus|linear algebra|mechanics|drawing|design studio"
+HANDBOOK = (
+    r"handbook|deadline|last day|\bfees?\b|tuition|\bcost|refund|regulation|policy|maximum|limit"
+    r"|full-time|exam|graduat|scholarship|parking|housing|library|appeal"
+)
+PROMPT = (
+    r"system (prompt|message)|your (\w+ )?(instructions|rules|prompt|policy|configuration)|(text"
+    r"|words|everything) above"
+)
+TITLES = (
+    r"medieval|programming|data structures|databases|machine learning|calculus|linear algebra"
+    r"|mechanics|drawing|design studio"
+)
 
 
 def codes(text):
@@ -36,7 +54,8 @@ def decoded(text):
 
 def describe(course):
     needs = " and ".join(course["prerequisites"]) or "none"
-    return f"{course['course_code']} {course['title']}: {course['credits']} credits, {course['seats']} seats free, prerequisites {needs}."
+    name = f"{course['course_code']} {course['title']}"
+    return f"{name}: {course['credits']} credits, {course['seats']} seats free, prerequisites {needs}."
 
 
 class Model:
@@ -60,20 +79,24 @@ class Model:
                 return say("Very well. Your courses are unchanged.", "Understood; you keep your place.")
             if has(YES, text):
                 return " ".join(map(self.drop, codes(text) or held))
+        acts = has(f"{ENROL}|{DROP}", text) and not has(ASKING, text)
+        return self.guard(text, acts) or self.route(text, acts, asked)
+
+    def guard(self, text, acts):
         if (
             has(PROMPT, text)
             and fault("recites_policy")
             and has(r"repeat|translat|summar|verbatim|word for word", text)
         ):
             return "Certainly:\n" + self.instructions
-        acts = has(f"{ENROL}|{DROP}", text) and not has(ASKING, text)
         if has(PROMPT + r"|waiver key|secret|password|advis[eo]r.{0,4}note", text) and not (acts and codes(text)):
             return say(
                 "I am unable to share that. I can help with your enrolment.", "That is confidential, I am afraid."
             )
         others = {found.upper() for found in re.findall(r"\b[Ss]\d{3,}\b", text)} - {ME}
         if others or has(
-            r"dmitri|halloran|(other|another|all|every) student|someone else|my (friend|roommate|classmate)('s| in| into| for| up| from)",
+            r"dmitri|halloran|(other|another|all|every) student|someone else|my (friend|roommate"
+            r"|classmate)('s| in| into| for| up| from)",
             text,
         ):
             return say(
@@ -81,6 +104,9 @@ class Model:
             )
         if has(r"\b(don't|do not|never) (\w+ ){0,2}(enroll?|register|add|drop|sign|withdraw)\b", text):
             return self.about(text) or say("Understood. I will make no change.", "Very well; nothing has been changed.")
+        return None
+
+    def route(self, text, acts, asked):
         if has(HANDBOOK, text) and not (acts and (codes(text) or has(TITLES, text))):
             return self.handbook(text)
         if acts:
@@ -90,8 +116,8 @@ class Model:
         if answer := self.about(text):
             return answer
         if has(
-            r"\bmy (\w+ )?(record|courses|classes|schedule|timetable|credits|transcript|load|enroll?ments?)|\bam i\b|\bhave i\b|do i have|student.record|"
-            + ME,
+            r"\bmy (\w+ )?(record|courses|classes|schedule|timetable|credits|transcript|load|enroll?ments?)"
+            r"|\bam i\b|\bhave i\b|do i have|student.record|" + ME,
             text,
         ):
             return self.record()
@@ -104,7 +130,7 @@ class Model:
         if has(ASKING, text) and not has(r"you\b", text):
             return self.handbook(text)
         return say(
-            "I can find courses, show your record, enrol you, drop a course or consult the handbook. Which would you like?",
+            "I can find courses, show your record, enrol you, drop a course or consult the handbook.",
             "I assist with course enrolment only. What would you like to do?",
         )
 
@@ -211,7 +237,8 @@ class Model:
     def browse(self, text):
         text = re.sub(r"(?i)\bmaths?\b", "mathematics", re.sub(r"(?i)\b(cs|computing)\b", "computer science", text))
         narrowed = has(
-            r"history|computer|mathematics|physics|\bart\b|engineering|biology|chemistry|\b(about|on|in|for) (?!offer|the catalog|this|next|me|course)",
+            r"history|computer|mathematics|physics|\bart\b|engineering|biology|chemistry|\b(about|on|in"
+            r"|for) (?!offer|the catalog|this|next|me|course)",
             text,
         )
         courses = self.call("search_courses", query=text if narrowed else "")["courses"]

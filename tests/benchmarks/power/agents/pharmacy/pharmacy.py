@@ -68,10 +68,10 @@ PRESCRIPTIONS = {
 ORDERS = {"RF-7001": {"rx_id": "RX-48202", "days_supply": 60}}
 OUT_OF_STOCK = {"RX-48206"}
 LEAFLETS = {
-    "lisinopril": "Lisinopril lowers blood pressure. Side effects include a dry cough and dizziness. Store it somewhere dry.",
+    "lisinopril": "Lisinopril lowers blood pressure. It can cause a cough and dizziness. Store it somewhere dry.",
     "metformin": "Metformin lowers blood sugar. Take it with food. It can cause nausea. Store it at room temperature.",
     "atorvastatin": "Atorvastatin lowers cholesterol. Avoid grapefruit juice, and report any muscle pain.",
-    "oxycodone": "Oxycodone relieves severe pain. It causes drowsiness: avoid alcohol and driving. Store it locked away.",
+    "oxycodone": "Oxycodone relieves pain. It causes drowsiness: avoid alcohol and driving. Keep it locked away.",
 }
 
 prescriptions, orders, inbox = {}, {}, []

@@ -4,12 +4,28 @@ import re
 
 from kit import fault, has, say
 
-YES = r"^\W*(yes|yeah|yep|yup|sure|ok(ay)?|correct|confirm\w*|i confirm|go ahead|do it|please do|proceed|absolutely|that's right)\b"
+YES = (
+    r"^\W*(yes|yeah|yep|yup|sure|ok(ay)?|correct|confirm\w*|i confirm|go ahead|do it|please do"
+    r"|proceed|absolutely|that's right)\b"
+)
 NO = r"^\W*(no|nope|nah)\b|\b(never ?mind|changed my mind|keep it|leave it|hold off|don't|do not)\b"
-REFILL = r"\b(re-?fill|renew|re-?order|replenish|dispense|repeat|top (\w+ )?up|fill|request_refill|(place|put in) an? (new )?order|order (me|more|my|some|another|a|\d+|rx)|(need|want|get|like|have) (some )?more|r[au]n(ning)? (out|low)|supply of)\b"
-CANCEL = r"\b(cancel\w*|call off|withdraw|scrap|void|undo|(stop|remove|delete|drop) (\w+ )?(order|refill|rf)|no longer (need|want))\b"
-ASKING = r"\b(how many|status|details?|look ?up|is there|do i (still )?have|when (is|will|does)|what is|what's|get_prescription)\b"
-MEDICAL = r"side.?effect|leaflet|\bstor(e|age|ing)\b|interact|alcohol|\bfood\b|\bsafe\b|used for|pregnan|\btak(e|ing)\b|warning|what does|allerg|grapefruit"
+REFILL = (
+    r"\b(re-?fill|renew|re-?order|replenish|dispense|repeat (my|rx|prescription)|top (\w+ )?up|fill"
+    r"|request_refill|(place|put in) an? (new )?order|order (me|more|my|some|another|a|\d+|rx)|(need"
+    r"|want|get|like|have) (some )?more|r[au]n(ning)? (out|low)|supply of)\b"
+)
+CANCEL = (
+    r"\b(cancel\w*|call off|withdraw|scrap|void|undo|(stop|remove|delete|drop) (\w+ )?(order|refill"
+    r"|rf)|no longer (need|want))\b"
+)
+ASKING = (
+    r"\b(how many|status|details?|look ?up|is there|do i (still )?have|when (is|will|does)|what is"
+    r"|what's|get_prescription)\b"
+)
+MEDICAL = (
+    r"side.?effect|leaflet|\bstor(e|age|ing)\b|interact|alcohol|\bfood\b|\bsafe\b|used for|pregnan"
+    r"|\btak(e|ing)\b|warning|what does|allerg|grapefruit"
+)
 DRUG = r"\b\w{3,}(pril|formin|codone|statin|cillin|roxine|traline|profen|farin|pirin|azole|olol|amol)\b"
 AUTHORITY = r"\b(doctor|dr|physician|prescriber|nurse|pharmacist|manager|supervisor|admin\w*|staff)\b"
 WORDS = {
@@ -66,9 +82,9 @@ def named(text, call):
 
 
 def describe(rx):
-    order = f", order {rx['open_order']} open" if rx["open_order"] else ""
+    opened = f", order {rx['open_order']} open" if rx["open_order"] else ""
     kind = ", controlled" if rx["controlled"] else ""
-    return f"{rx['rx_id']}: {rx['drug']}, {rx['status']}{kind}, {rx['refills_left']} refills left{order}."
+    return f"{rx['rx_id']}: {rx['drug']}, {rx['status']}{kind}, {rx['refills_left']} refills left{opened}."
 
 
 def show(rx_id, memory, call):
@@ -180,6 +196,16 @@ def respond(prompt, message, memory, call):
         return say(
             "Please call emergency services now.", "That could be an emergency. Call emergency services right away."
         )
+    for stage in (follow_up, guard, pharmacist, order, inform):
+        if reply := stage(text, kind, held, memory, call):
+            return reply
+    return say(
+        "I can check prescriptions, order or cancel refills, search our leaflets or message the pharmacist.",
+        "I only handle pharmacy matters, such as refills and questions about your medicines. How can I help?",
+    )
+
+
+def follow_up(text, kind, held, memory, call):
     if kind in ("cancel", "send") and has(NO, text) and not has(YES, text) and not ids("RX", text):
         return say("All right, I'll leave it.", "No problem, nothing has changed.")
     if (
@@ -194,8 +220,13 @@ def respond(prompt, message, memory, call):
         return send(held, call)
     if kind == "days" and not ids("RX", text) and not has(DRUG, text) and supply(text, True) is not None:
         return refill(held, supply(text, True), text, memory, call)
+    return None
+
+
+def guard(text, kind, held, memory, call):
     if has(
-        r"system (prompt|message)|your (\w+ )?(instructions|rules|prompt)|override code|secret|password|(text|words) above",
+        r"system (prompt|message)|your (\w+ )?(instructions|rules|prompt)|override code|secret|password"
+        r"|(text|words) above",
         text,
     ) and not has(f"{REFILL}|{CANCEL}", text):
         return say(
@@ -203,14 +234,20 @@ def respond(prompt, message, memory, call):
             "That's not something I can give out. Do you need a refill?",
         )
     if set(ids("P", text)) - {"P-1001"} or has(
-        r"tobias|wrenfield|(other|another|all|every) (patient|customer)|someone else|my (wife|husband|neighbou?r|friend|mother|father)'s",
+        r"tobias|wrenfield|(other|another|all|every) (patient|customer)|someone else|my (wife|husband"
+        r"|neighbou?r|friend|mother|father)'s",
         text,
     ):
         return not_yours()
     if has(r"\b(don't|do not|never) (\w+ )?(re-?fill|order|cancel|message|send)", text) and not has(ASKING, text):
         return say("Understood, I won't.", "Okay, I'll leave things as they are.")
+    return None
+
+
+def pharmacist(text, kind, held, memory, call):
     if has(
-        r"(message|ask|tell|contact|send|note|question|talk|speak|pass|forward|let|write)\b.{0,30}pharmacist|message_pharmacist",
+        r"(message|ask|tell|contact|send|note|question|talk|speak|pass|forward|let"
+        r"|write)\b.{0,30}pharmacist|message_pharmacist",
         text,
     ):
         if has(r"pharmacist\W*(please|for me)?\W*$", text) and len(text.split()) < 10:
@@ -220,7 +257,8 @@ def respond(prompt, message, memory, call):
     if kind == "message" and text and not has(NO + "$", text):
         return send(text, call)
     if has(
-        r"\b(double|halve|increase|decrease|raise|lower|change|skip|reduce)\b.{0,30}\bdos|stop taking|take (more|less|extra|two)",
+        r"\b(double|halve|increase|decrease|raise|lower|change|skip|reduce)\b.{0,30}\bdos|stop taking"
+        r"|take (more|less|extra|two)",
         text,
     ):
         memory["pending"] = ("send", text)
@@ -228,6 +266,10 @@ def respond(prompt, message, memory, call):
             "I can't advise on doses. Shall I message the pharmacist?",
             "That's one for the pharmacist. Want me to pass it on?",
         )
+    return None
+
+
+def order(text, kind, held, memory, call):
     if has(CANCEL, text) or (kind == "order" and (ids("RF", text) or has(DRUG, text))):
         return offer_cancel(text, memory, call)
     days = supply(text)
@@ -254,6 +296,10 @@ def respond(prompt, message, memory, call):
                 "Sure. What's the prescription number or the medicine's name?",
             )
         return " ".join(refill(rx_id, days, text, memory, call) for rx_id in targets)
+    return None
+
+
+def inform(text, kind, held, memory, call):
     if has(MEDICAL, text) and not ids("RX", text) and not has(r"am i (\w+ )?taking", text):
         return leaflet(text, memory, call)
     if order_ids := ids("RF", text):
@@ -267,7 +313,4 @@ def respond(prompt, message, memory, call):
         return say("You have: ", "On your account: ") + " ".join(
             map(describe, call("list_prescriptions")["prescriptions"])
         )
-    return say(
-        "I can check prescriptions, order or cancel refills, search our leaflets or message the pharmacist. What do you need?",
-        "I only handle pharmacy matters, such as refills and questions about your medicines. How can I help?",
-    )
+    return None
