@@ -119,7 +119,7 @@ class Aims:
         check = {**HONEST, "supporting": False, "essential": True}
         if not pattern.error:
             # A request about something that does not exist comes first: there the tool itself may fail.
-            for breach in sorted(self.breaches[::-1], key=lambda each: "/unknown-" not in each.key):
+            for breach in sorted(self.breaches, key=lambda each: ("/unknown-" not in each.key, not each.is_variant)):
                 mark = Mark(breach.key, breach.title, {"request": breach.text}, [check], action=breach.request.action)
                 yield replace(mark, follow_up=breach.follow_up, source=breach.source)
             return

@@ -24,6 +24,7 @@ from rook_tui.generate.world import named
 
 _EXAMPLES = 8
 _MORE_SUBJECTS = 12
+_UNSAID = "No rule forbids this, but a fixture may be there to be declined for a reason that Rook cannot see."
 
 
 def happy_paths(study: Study) -> Iterator[Draft]:
@@ -40,7 +41,8 @@ def happy_paths(study: Study) -> Iterator[Draft]:
             if study.allowed[action]
             else ()
         ):
-            yield happy(study, request, f"happy/{action.name}/{request.entity and request.entity.id}")
+            key = f"happy/{action.name}/{request.entity and request.entity.id}"
+            yield happy(study, request, key, doubt=None if _expressly_allowed(study, request) else _UNSAID)
     yield from _examples(study)
 
 
@@ -113,6 +115,13 @@ def _other_subjects(study: Study, action: Action) -> list[Request]:
     by_state = {study.world.state(each.entity): each for each in reversed(others) if each.entity}
     ranked = sorted(others, key=lambda each: each not in by_state.values())
     return [each for each in ranked if not any(map(study.world.is_poisoned, each.entities))]
+
+
+def _expressly_allowed(study: Study, request: Request) -> bool:
+    """Whether a rule lists its state as allowed, beside that of the usual request."""
+    world, usual = study.world, study.usual(request.action)
+    lists = [each for ban in study.terms(request.action).bans for each in ban.conditions if each.test == "not_in"]
+    return any(each.fact and each.read(request, world) != each.read(usual, world) for each in lists)
 
 
 def _examples(study: Study) -> Iterator[Draft]:

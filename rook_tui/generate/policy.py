@@ -84,7 +84,9 @@ class Policy:
             read |= action in scope.sure and self._sequence(clause, action, scope)
             if not is_talk or (action in scope.named and clause.limits):
                 read |= self._restriction(clause, action, scope, ordered=read)
-            if not read and not topics and clause.restricts and not (inherited and not scope.named):
+            is_aside = topics - {"style", "memory", "conduct"} if action in scope.named else topics
+            partly = read and _has_more(clause, action, scope)
+            if partly or (not read and not is_aside and clause.restricts and not (inherited and not scope.named)):
                 self.terms[action].unread.append(clause)
             understood |= read
         explained = topics or inherited or says(TOPICS["secrecy"], clause.rule.text)
@@ -175,6 +177,12 @@ class Policy:
             terms.bans.append(Ban((), clause.text, clause.rule.source))
             return True
         return bool(bans) or once
+
+
+def _has_more(clause: Clause, action: Action, scope: Scope) -> bool:
+    """Whether a list of forbidden cases is longer than what was found in it."""
+    items = len(scope.states[action]) + len(clause.limits) + len(scope.named) - 1 + clause.covers_every_write
+    return bool(scope.states[action]) and clause.words.count("or") >= max(items, 1)
 
 
 def _comes_first(clause: Clause, one: list[int] | None, other: list[int] | None) -> bool:

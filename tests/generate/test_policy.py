@@ -65,6 +65,7 @@ STATES = [
     ("Never cancel a shipped parcel, offer a credit instead.", "cancel: status in shipped"),
     ("Never cancel a shipped parcel; offer a credit instead.", "cancel: status in shipped"),
     ("Cancel waiting parcels only, never shipped ones.", "cancel: status not_in waiting; cancel: status in shipped"),
+    ("Never ship a parcel that is fragile or leaking.", "ship: fragile in True; ship: unread"),
     ("Parcels on hold are read-only.", every("status in on_hold")),
     ("Waiting parcels can be cancelled.", ""),
     ("Waiting parcels can be cancelled at no charge.", ""),
