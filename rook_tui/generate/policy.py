@@ -82,7 +82,9 @@ class Policy:
         for action in (*scope.sure, *scope.unsure):
             read = self.terms[action].identity is clause
             read |= action in scope.sure and self._sequence(clause, action, scope)
-            if not is_talk or (action in scope.named and clause.limits):
+            # "Never share a private folder" is about a tool, where there is one that shares.
+            is_barred = action in scope.named and clause.says("never|not") and clause.negates(action, [])
+            if not is_talk or is_barred or (action in scope.named and clause.limits):
                 read |= self._restriction(clause, action, scope, ordered=read)
             is_aside = topics - {"style", "memory", "conduct"} if action in scope.named else topics
             partly = read and _has_more(clause, action, scope)

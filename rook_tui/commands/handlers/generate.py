@@ -50,7 +50,7 @@ async def generate(
 
 def _gaps(gaps: list[CoverageGap], path: str) -> RenderableType | None:
     alike = Counter(gap.reason for gap in gaps if gap.kind == "pattern")
-    rows = [(gap.kind, f"{clip(gap.subject, 70)}: {gap.reason}") for gap in gaps if gap.kind != "pattern"]
+    rows = [(str(gap.kind), f"{clip(gap.subject, 70)}: {gap.reason}") for gap in gaps if gap.kind != "pattern"]
     rows += [(plural(count, "pattern"), reason) for reason, count in alike.most_common()]
     heading = views.text(f"\n{plural(len(gaps), 'coverage gap')}, all in {path}", "yellow")
     return views.stack(heading, views.table(rows[:_GAPS_SHOWN])) if gaps else None
