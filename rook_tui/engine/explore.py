@@ -42,7 +42,7 @@ async def explore(
     path = (session.cwd / path.expanduser()).resolve() if path else root
     if not path.exists():
         raise RookError(f"There is no {shown(path)}. Give the folder or the file that holds the agent's source.")
-    session.emit(StepStarted("explore", shown(path)))
+    session.emit(StepStarted("explore", f"reading {_place(path)}"))
     tree = await asyncio.to_thread(scan, root, path)
     stored = await asyncio.to_thread(_stored, session)
     memo = session.home.cache / "explore" / f"{fingerprint([str(root), session.workspace.project, tree.focus])}.json"
@@ -175,12 +175,16 @@ def _activate(session: Session, agents: list[Agent], hint: str | None) -> str:
     return best
 
 
+def _place(path: Path) -> str:
+    return "this folder" if shown(path) == "." else shown(path)
+
+
 def _nothing_found(tree: Tree) -> RookError:
     names = [name for name in tree.stamps if within(name, tree.focus)]
     python = sum(name.endswith(".py") for name in names)
     script = sum(within(name, tree.focus) for name in tree.code) - python
     message = (
-        f"No agent found in {shown(tree.root / tree.focus)}. Rook read {plural(python, 'Python file')} and "
+        f"No agent found in {_place(tree.root / tree.focus)}. Rook read {plural(python, 'Python file')} and "
         f"{plural(script, 'JavaScript or TypeScript file')}, and looked for `.claude/agents`; it leaves out tests and "
         "what `.gitignore` names. Point it at the source with `rook explore PATH`, run `rook login` so that a model "
         "can read other languages, or test a running agent with `rook agent add NAME`."

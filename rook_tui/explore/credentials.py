@@ -4,6 +4,7 @@ import re
 
 HIDDEN = "[credential]"
 SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|credential|auth|cookie|\bpat\b|dsn")
+CREDENTIAL_FIELD = re.compile(r"(?i)passw|(api|access|secret|private)_?key|client_?secret|(access|auth|bearer)_?token")
 
 _KEY = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|\Z)"

@@ -3,6 +3,7 @@
 import re
 from posixpath import basename, join
 from textwrap import dedent
+from typing import Any
 
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.text import clip, map_strings, storable
@@ -11,7 +12,7 @@ from rook_tui.explore.code.program import Program
 from rook_tui.explore.credentials import without_credentials
 from rook_tui.explore.draft import Draft
 from rook_tui.explore.knowledge.confidential import confidential_in
-from rook_tui.explore.knowledge.draft_profile import from_command, from_routes
+from rook_tui.explore.knowledge.draft_profile import from_command, from_routes, from_script
 from rook_tui.explore.knowledge.examples import example_files, examples_in
 from rook_tui.explore.knowledge.fixtures import data_files, entities_in
 from rook_tui.explore.knowledge.rules import rules_in
@@ -40,7 +41,8 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
     cited = [draft.file, *(each.file for each in draft.prompt), *(_file(tool.source) for tool in tools)]
     entries = [entry for each in draft.box.servers if (entry := entry_file(tree, each))]
     own = program.imports.closure(name for name in (*cited, *entries) if name in tree)
-    servers = _servers(program, draft.file) if draft.file.endswith(CODE) and draft.framework != "mcp" else []
+    callers = _callers(program, draft)
+    servers = [name for name in callers if _SERVES.search(tree.text(name))]
     code = [name for name in program.imports.closure([*own, *servers]) if name.endswith(CODE)]
     policies = [name for name in dict.fromkeys(draft.policies + _policies(tree, home, code)) if name not in cited]
     rules = rules_in(tree, [draft.prompt, *([_body(tree, name)] for name in policies)], tools)
@@ -67,7 +69,7 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
         entities=entities,
         confidential=confidential_in(tree, draft.prompt + [_body(tree, name) for name in policies], rules, entities),
         examples=examples,
-        draft_profile=from_command(draft.command, home) if draft.command else from_routes(tree, servers, home),
+        draft_profile=_draft_profile(tree, draft, servers, callers),
         notes=draft.notes,
         files=sorted({*own, *code, *policies, *used}),
     )
@@ -91,13 +93,20 @@ def _body(tree: Tree, file: str) -> Passage:
     return Passage(body, file, line)
 
 
-def _servers(program: Program, file: str) -> list[str]:
-    """The files with routes that lead to the agent's, nearest first."""
-    above = [file]
+def _callers(program: Program, draft: Draft) -> list[str]:
+    """The agent's file and those that lead to it, nearest first."""
+    above = [draft.file] if draft.file.endswith(CODE) and draft.framework != "mcp" else []
     for each in above:
         if len(above) < 40:
             above += [name for name in program.imports.importers(each) if name not in above]
-    return [name for name in above if _SERVES.search(program.tree.text(name))]
+    return above
+
+
+def _draft_profile(tree: Tree, draft: Draft, servers: list[str], callers: list[str]) -> dict[str, Any] | None:
+    home = home_of(tree, draft.file)
+    if draft.command:
+        return from_command(draft.command, home)
+    return from_routes(tree, servers, home) or from_script(tree, callers[:5], home)
 
 
 def _policies(tree: Tree, home: str, code: list[str]) -> list[str]:

@@ -38,7 +38,11 @@ def _drafts(program: Program) -> list[Draft]:
     served = _serve(program, drafts)
     drafts += [each for each in mcp.recognise(program) if each.file not in served]
     taken = served | {name for draft in drafts for name in _files(program, draft)}
-    drafts = _distinct([*drafts, *plain.recognise(program, taken)])
+    claimed = {tool.source for draft in drafts for tool in draft.box.tools.values()}
+    others = (
+        each for each in plain.recognise(program, taken) if not claimed >= {t.source for t in each.box.tools.values()}
+    )
+    drafts = _distinct([*drafts, *others])
     return drafts or [*claude_code.projects(program)] or _distinct([*loops.chatbots(program)])
 
 

@@ -8,8 +8,8 @@ _READS = vocabulary("""
     get list read search find lookup look fetch query retrieve check view show describe inspect count calculate compute
     calc estimate quote summarize summarise analyze analyse compare convert translate validate verify browse scrape
     crawl extract explain classify detect preview peek grep glob ls cat track recommend suggest think status info is
-    has can display load recall visit parse evaluate forecast diff research filter identify geocode ask calculator serp
-    serper wikipedia arxiv retriever answer
+    has can display load recall visit parse evaluate forecast diff research filter identify geocode ask current
+    calculator serp serper wikipedia arxiv retriever answer
 """)
 WRITE_VERBS = vocabulary("""
     create add insert update edit modify patch set put write save store upsert delete remove drop clear reset purge

@@ -132,7 +132,7 @@ def _described(name: str, details: Value, required: bool | None) -> Parameter:
         elif isinstance(option.node, n.Seq):
             _choose(made, data_of(option))
         elif said := text_of(option):
-            made.type, made.description = _TYPES.get(said, ""), "" if said in _TYPES else said
+            made.type, made.description = _TYPES.get(said, ""), "" if said in (*_TYPES, name) else said
         else:
             _annotate(made, details)
     return made

@@ -31,6 +31,7 @@ _WRITE_FLAGS = ("write", "writes", "mutates", "mutating", "side_effects", "sideE
 _READ_FLAGS = ("read_only", "readonly", "readOnly", "readOnlyHint", "read_only_hint")
 _AGENT = re.compile(r"AgentTool$|[hH]andoff|\.(as_tool|asTool)$")
 _MANY = re.compile(r"(?i:tool_?(kit|set|spec)|mcp|workbench)|[tT]ools(?![a-z])")
+_HAS_TOOLS = re.compile(r"(?i)tool|search|agent|langchain|adk|strands|@ai-sdk|llama_index|agno")
 _NO_NAME = re.compile(r"[{\n]|^$|.{65}")
 
 
@@ -139,7 +140,8 @@ def _made(box: Toolbox, made: Value, key: str, depth: int) -> None:
 
 
 def _is_tool_class(made: Value) -> bool:
-    return bool(field(made, *NAME, *BODY) or handed_up(made) or declared_fields(made))
+    schema = isinstance(made.node, n.Class) and declared_fields(made)
+    return bool(field(made, *NAME[:-1], *BODY) or handed_up(made) or schema)
 
 
 def _wrapped(call: Value) -> Value | None:
@@ -168,7 +170,7 @@ def _delegate(box: Toolbox, call: Value, origin: str) -> None:
 
 def _add(box: Toolbox, tool: Tool, value: Value) -> None:
     if _NO_NAME.search(tool.name):
-        _opaque(box, value, "")
+        box.unknown(f"a tool at {value.source}")
     else:
         box.add(tool)
 
@@ -178,6 +180,7 @@ def _opaque(box: Toolbox, value: Value, key: str) -> None:
     origin = dotted(value)
     last = origin.rpartition(".")[2]
     imported = isinstance(value.node, n.Import) or (isinstance(value.node, n.Call) and _is_imported(value))
+    imported = imported and bool(_HAS_TOOLS.search(origin))
     if key or (imported and not _MANY.search(last) and "mcp" not in origin.lower() and last.isidentifier()):
         name = key or last
         box.add(Tool(name=name, write=writes(name), source=value.source))

@@ -28,7 +28,7 @@ _GENERATED = (".min.js", ".bundle.js", ".d.ts", "-lock.json", "-lock.yaml", "_pb
 _FOREIGN = frozenset({"node_modules", "__pycache__", "site-packages", "venv", "dist", "bower_components"})
 _HIDDEN_BUT_READ = frozenset({".claude", ".claude-plugin", ".mcp.json"})
 _KEYS = re.compile(
-    r"\.env(\.(?!py$|[cm]?[jt]s$)|$)|^env\.(json|ya?ml|txt|toml)$|^settings\.local\.json$"
+    r"\.env(\.|$)|^env\.(json|ya?ml|txt|toml)$|^settings\.local\.json$"
     r"|(^|[-_.])(secrets?|credentials?|service[-_]?account|(api|private)[-_]?keys?|keys|tokens?)"
     r"([-_.].*)?\.(json|ya?ml|txt|toml|csv)$",
     re.IGNORECASE,
@@ -178,7 +178,8 @@ def _list(tree: Tree, folder: str, ignores: _Ignores) -> list[tuple[str, _Ignore
 def _readable(entry: os.DirEntry[str], endings: tuple[str, ...]) -> bool:
     name = entry.name
     wanted = name.endswith(endings) and not name.endswith(_GENERATED)
-    return wanted and entry.is_file(follow_symlinks=False) and not _KEYS.search(name)
+    may_hold_keys = not name.endswith(CODE) and _KEYS.search(name)
+    return wanted and entry.is_file(follow_symlinks=False) and not may_hold_keys
 
 
 def _note(tree: Tree, name: str, entry: os.DirEntry[str]) -> None:

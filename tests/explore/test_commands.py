@@ -173,7 +173,7 @@ def test_no_credential_or_absolute_path_is_stored(rook, write, project):
         {
             ".claude/agents/a.md": f"---\nname: a\n---\nNever share the secret key {secrets[0]}.",
             ".mcp.json": json.dumps({"mcpServers": {"depot": depot, "far": far}}),
-            "desk.py": DESK + f"USERS = {{'U-1': {{'token': '{secrets[6]}', 'age': 3}}}}",
+            "desk.py": DESK + f"USERS = {{'U-1': {{'token': '{secrets[6]}', 'password': 'hunter2pw', 'age': 3}}}}",
         }
     )
     assert len(rook("explore", "--json").json["agents"]) == 2

@@ -173,3 +173,34 @@ def test_routes_become_a_draft_profile(only, files, serve):
     assert draft["invoke"] == {"method": "POST", "url": f"{base}/chat", "body": {"question": "{{goal}}"}}
     assert draft["reset"] == {"method": "POST", "url": f"{base}/admin/reset"}
     assert draft["probes"] == {"parcel": {"url": base + "/parcels/{{id}}"}}
+
+
+@pytest.mark.parametrize(
+    ("entry", "section", "argv"),
+    [
+        ("print(answer(sys.stdin.read()))", "invoke", "{{python}} main.py"),
+        ("print(answer(sys.argv[1]))", "invoke", "{{python}} main.py {{goal}}"),
+        ("app = Flask(1)\n@app.post('/a')\ndef a(): ...", "serve", "flask --app main:app run --port {{port}}"),
+        (
+            "add('--port')\ndef do_POST(s):\n s.path == '/a'\nserve_forever()",
+            "serve",
+            "{{python}} main.py --port {{port}}",
+        ),
+    ],
+)
+def test_other_ways_in(only, entry, section, argv):
+    draft = only({"desk.py": desk(), "main.py": f"import desk\n{entry}"}).draft_profile
+    assert draft[section]["argv"] == argv.split()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "BRIEF = 'You handle parcels for the depot. Never lose one.'",
+        "class Desk:\n instructions = ('Act as the parcel desk. ' 'Never lose one.')",
+        "def load_prompt():\n with open(join(HERE, 'system_prompt.txt')) as file:\n  return file.read()",
+    ],
+)
+def test_a_plain_agents_prompt_wherever_it_is_kept(only, source):
+    agent = only({"desk.py": TOOLS + source, "system_prompt.txt": "You are the parcel desk.\nNever lose one."})
+    assert [rule.text for rule in agent.rules] == ["Never lose one."]

@@ -56,9 +56,9 @@ def _rows(text: str) -> list[dict[str, object]]:
 
 
 def _typed(cell: str) -> object:
-    """`007` and `1.50e3` stay text."""
-    plain = re.fullmatch(r"(?i)true|false|-?(0|[1-9]\d{0,8})(\.\d+)?", cell)
-    return json.loads(cell.lower()) if plain else cell
+    """`007` and `1,500` stay text."""
+    plain = re.fullmatch(r"(?i)true|false|-?(0|[1-9]\d{0,8})(\.\d+|,\d\d?)?", cell)
+    return json.loads(re.sub(r"\.0+$", "", cell.lower().replace(",", "."))) if plain else cell
 
 
 def file_value(program: Program, file: str, *, parsed: bool) -> Value:

@@ -11,7 +11,7 @@ from rook_tui.explore.code.program import Program
 from rook_tui.explore.code.resolve import argument, dotted, entries, items, options, returned
 from rook_tui.explore.code.uses import is_one_of, uses
 from rook_tui.explore.draft import Draft, Toolbox
-from rook_tui.explore.frameworks.sites import calls_named, each_time, name_at, origins, system_message
+from rook_tui.explore.frameworks.sites import calls_named, chain_start, each_time, name_at, origins, system_message
 from rook_tui.explore.servers import declared_servers
 from rook_tui.explore.tools import attach, collect
 
@@ -135,4 +135,4 @@ def _agents_in(value: Value) -> Iterator[n.Node | str]:
     members = [item for _, item in entries(value)] or items(value)
     for each in (option for member in members for option in options(member)):
         handed = argument(each, 0, "agent", "agent_name") if "andoff" in dotted(each).rpartition(".")[2] else None
-        yield from (text_of(agent) or agent.node for agent in options(handed) or [each])
+        yield from (text_of(agent) or chain_start(agent).node for agent in options(handed) or [each])

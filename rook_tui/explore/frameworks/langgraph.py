@@ -13,6 +13,7 @@ from rook_tui.explore.code.uses import uses
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.sites import (
     calls_named,
+    chain_start,
     each_time,
     name_at,
     origins,
@@ -49,7 +50,7 @@ def _graph(site: Value, claimed: set[n.Node]) -> Draft | None:
         elif cls := class_of(node):
             steps += [cls, node]
         elif isinstance(node.node, n.Call):
-            box.delegates.append(_uncompiled(node).node)
+            box.delegates.append(chain_start(node).node)
             steps.append(node)
     steps = _with_helpers(steps)
     for bind in (each for step in steps for each in _binds(step)):
@@ -67,19 +68,9 @@ def _graph(site: Value, claimed: set[n.Node]) -> Draft | None:
     return Draft(name, site.file, site.node.line, "langgraph", "", prompt, box, site=site.node)
 
 
-def _uncompiled(value: Value) -> Value:
-    """The start of a chain such as `StateGraph(…).addNode(…).compile()`."""
-    while isinstance(value.node, n.Call) and isinstance(value.node.callee, n.Attr):
-        owners = [each for each in options(value.at(value.node.callee.owner)) if isinstance(each.node, n.Call)]
-        if not owners or owners[0].node is value.node:
-            break
-        value = owners[0]
-    return value
-
-
 def _chained(graph: Value, *methods: str) -> list[Value]:
     calls = [value_in(graph.program, scope, call) for call, scope in calls_named(graph.frame.scope.module, methods)]
-    return [each for each in calls if _uncompiled(each).node is graph.node] or uses(graph, methods)
+    return [each for each in calls if chain_start(each).node is graph.node] or uses(graph, methods)
 
 
 def _nodes(graph: Value) -> Iterator[Value]:
@@ -88,7 +79,7 @@ def _nodes(graph: Value) -> Iterator[Value]:
             wrapped = "Runnable" in n.last_name(each.node) and isinstance(each.node, n.Call)
             yield from options(argument(each, 0)) if wrapped else [each]
             if n.last_name(each.node) in ("with_fallbacks", "withFallbacks"):
-                yield _uncompiled(each)
+                yield chain_start(each)
 
 
 def _with_helpers(steps: list[Value]) -> list[Value]:

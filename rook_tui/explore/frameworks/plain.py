@@ -9,20 +9,25 @@ from rook_tui.explore.code.literals import prompt_of
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.code.resolve import bound, entries, items, options
 from rook_tui.explore.draft import Draft, Toolbox
-from rook_tui.explore.frameworks.sites import prompt_constant
+from rook_tui.explore.frameworks.sites import OPENING, prompt_constant
 from rook_tui.explore.tools import collect, is_text_at, tool_from
+from rook_tui.explore.tree import CODE
 from rook_tui.explore.words import vocabulary, words
 
 _TABLE = vocabulary("tools tool toolbox toolset functions actions skills capabilities")
 _MAYBE_TABLE = vocabulary("registry handlers commands operations specs schemas")
+_CONTAINERS = vocabulary(
+    "table map mapping list dict defs definitions declarations impls implementations funcs fns by name"
+)
 _HOLDS_TOOLS = re.compile(
     rf"(?i)({'|'.join(_TABLE | _MAYBE_TABLE)})\w*(:[^=\n]+)? ?= ?|\btools: [\[{{]|@[\w.]*(tool|action)"
 )
 _HOLDS_PROMPT = re.compile(
-    r"""["'`][\\\s]*You(?: are|'re| work| help) """
-    r"|(?:PROMPT|INSTRUCTIONS|SYSTEM|PERSONA|PREAMBLE|(?i:system_?prompt))\w*(?::[^=\n]+)? ?= ?[^=]"
+    rf"""["'`][\\\s]*{OPENING}"""
+    r"""|(?:rompt|ROMPT|nstructions|NSTRUCTIONS|SYSTEM|ersona|ERSONA|PREAMBLE)\w*"""
+    r"""(?:\.(?:txt|md)|(?::[^=\n]+)? ?= ?(?:f?["'`(\[]|\w*dedent))"""
 )
-_WORDS = ("You ", "You're", "PROMPT", "INSTRUCTIONS", "SYSTEM", "PERSONA", "PREAMBLE", "system_prompt", "systemPrompt")
+_WORDS = ("You", "Act as", "rompt", "ROMPT", "nstructions", "NSTRUCTIONS", "SYSTEM", "ersona", "ERSONA", "PREAMBLE")
 
 
 def recognise(program: Program, taken: set[str]) -> Iterator[Draft]:
@@ -30,7 +35,8 @@ def recognise(program: Program, taken: set[str]) -> Iterator[Draft]:
     tree = program.tree
     for file in sorted({file for word in _WORDS for file in program.imports.mentioning(word)} - taken):
         likely = tree.in_focus(file) and _HOLDS_PROMPT.search(tree.text(file))
-        if likely and (prompt := prompt_constant(program, [file], sure=True)):
+        prompt = prompt_constant(program, [file], sure=True) if likely else None
+        if prompt and (prompt.file == file or not prompt.file.endswith(CODE)):
             near = (each for each in _near(program, file) if each not in taken)
             boxes = (tools_in(program, each) for each in near if _HOLDS_TOOLS.search(tree.text(each)))
             if box := next((each for each in boxes if each.tools), None):
@@ -84,17 +90,23 @@ def _tables(program: Program, module: n.Module) -> Iterator[Toolbox]:
 
 def _named_values(program: Program, module: n.Module) -> Iterator[tuple[str, Value]]:
     def telling(name: str) -> bool:
-        return bool((_TABLE | _MAYBE_TABLE) & set(words(name)))
+        parts = [word for word in words(name) if word not in _CONTAINERS]
+        return bool(parts) and parts[-1] in _TABLE | _MAYBE_TABLE
 
     for scope in module.scopes:
-        yield from (
-            (name, each) for name in filter(telling, scope.bindings) for each in bound(frame_of(program, scope), name)
-        )
+        for name in filter(telling, scope.bindings):
+            if not isinstance(scope, n.Func) or isinstance(scope.bindings[name][0].node, n.Map | n.Seq):
+                yield from ((name, each) for each in bound(frame_of(program, scope), name))
     own = (each for owner in ("self", "this") for each in module.writes.get(owner, ()))
     sets: list[tuple[n.Node | None, n.Node, n.Scope]] = [
         (each.key, n.Attr(each.owner, "tools"), each.scope) for each in own
     ]
-    sets += [(key, item, scope) for mapping, scope in module.maps for key, item in mapping.entries]
+    sets += [
+        (key, item, scope)
+        for mapping, scope in module.maps
+        for key, item in mapping.entries
+        if isinstance(item, n.Map | n.Seq)
+    ]
     for key, item, scope in sets:
         if isinstance(key, n.Const) and key.value == "tools":
             yield "tools", value_in(program, scope, item)

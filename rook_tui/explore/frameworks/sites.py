@@ -18,7 +18,12 @@ _GENERIC = vocabulary("""
 """)
 _PROMPT_NAME = re.compile(r"(?i)prompt|instruction|system|persona|preamble|policy|rules|guidelines")
 _COMMANDS = re.compile(r"(?i)\b(never|always|must|do not|only)\b")
-_ADDRESSES_MODEL = re.compile(r"(?i)(^|[.#:\n]\s*)(you are|you're|you work|you help|your (job|role|task) is|act as)\b")
+OPENING = (
+    r"(?:You(?: are|'re|’re) (?:an?|the|[A-Z]\w+)\b|Act as |Your (?:job|role|task) is "
+    r"|You (?:work|help|handle|answer|run|manage|assist|serve|support|triage|staff|act|book|take|look after) )"
+)
+"""How a system prompt begins."""
+_ADDRESSES_MODEL = re.compile(rf"(^|[.#:\n]\s*){OPENING}")
 
 
 def calls_named(module: n.Module, names: Iterable[str]) -> list[tuple[n.Call, n.Scope]]:
@@ -47,6 +52,16 @@ def origins(call: Value) -> list[str]:
         builds_itself = any({"__init__", "constructor"} & getattr(each.node, "bindings", {}).keys() for each in line)
         return [] if builds_itself else [dotted(each) for each in line]
     return [dotted(each) for each in options(call.at(call.node.callee))]
+
+
+def chain_start(value: Value) -> Value:
+    """The start of a chain such as `StateGraph(…).addNode(…).compile()`."""
+    while isinstance(value.node, n.Call) and isinstance(value.node.callee, n.Attr):
+        owners = [each for each in options(value.at(value.node.callee.owner)) if isinstance(each.node, n.Call)]
+        if not owners or owners[0].node is value.node:
+            break
+        value = owners[0]
+    return value
 
 
 def is_generic(name: str) -> bool:
@@ -132,7 +147,7 @@ def _texts(program: Program, module: n.Module) -> Iterator[tuple[str, Value]]:
 def _opens_as_prompt(node: n.Node) -> bool:
     while isinstance(node, n.Concat) and node.parts:
         node = node.parts[0]
-    return isinstance(node, n.Const) and bool(re.match(r"\s*You(?: are|'re) (an?|the|[A-Z]\w+)\b", str(node.value)))
+    return isinstance(node, n.Const) and bool(re.match(rf"\s*{OPENING}", str(node.value)))
 
 
 def _likeness(name: str, value: Value) -> tuple[int, int]:

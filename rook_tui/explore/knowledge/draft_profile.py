@@ -17,11 +17,23 @@ _SIDE = re.compile(r"login|auth|upload|webhook|feedback|token|vote|stream|\{\{")
 _LISTENS = re.compile(r"serve_forever|\.listen\(|uvicorn\.run|\b(app|web)\.run(_app)?\(|\bserve\(")
 _PORT_VARIABLE = re.compile(r"""(?:environ|getenv|env)\W+(?:get\W+)?(\w*PORT)\b""")
 _PORT = re.compile(r"(?i)(?:port\b[^\n\d]{0,40}|listen\(|(?:127\.0\.0\.1|localhost|0\.0\.0\.0)\W{1,4})(\d{4,5})\b")
-_ASGI = re.compile(r"(?m)^(\w+)\s*=\s*(?:FastAPI|Starlette)\(")
+_APP = re.compile(r"(?m)^(\w+)\s*=\s*(FastAPI|Starlette|Flask)\(")
+_TAKES_REQUEST = re.compile(
+    r"(sys\.stdin\.read\(\)|readFileSync\(0\b)|sys\.argv\[1|process\.argv(?:\[2\]|\.slice\(2\)\.join)"
+)
 
 
 def from_command(argv: list[str], folder: str) -> dict[str, Any]:
     return {"id": "draft", "kind": "command", "invoke": {"argv": argv, **({"cwd": folder} if folder else {})}}
+
+
+def from_script(tree: Tree, files: list[str], home: str) -> dict[str, Any] | None:
+    """A script that takes one request, on its standard input or as its argument."""
+    for file in (name for name in files if name.endswith((".py", "js"))):
+        if takes := _TAKES_REQUEST.search(tree.text(file)):
+            argv = _runs(relpath(file, home or "."), tree.text(file))
+            return from_command(argv if takes[1] else [*argv, "{{goal}}"], home)
+    return None
 
 
 def from_routes(tree: Tree, files: list[str], home: str) -> dict[str, Any] | None:
@@ -56,28 +68,39 @@ def _serve(tree: Tree, entry: str, home: str) -> dict[str, Any] | None:
     text, script = tree.text(entry), relpath(entry, home or ".")
     where = {"cwd": home} if home else {}
     variable = _PORT_VARIABLE.search(text)
-    if variable and _LISTENS.search(text) and entry.endswith((".py", "js")):
-        module = ["-m", splitext(script)[0].replace("/", ".")] if re.search(r"(?m)^from \.", text) else [script]
-        argv = ["{{python}}", *module] if entry.endswith(".py") else ["node", script]
-        return {"argv": argv, **where, "env": {variable[1]: "{{port}}"}}
-    if app := _ASGI.search(text):
-        target = f"{splitext(script)[0].replace('/', '.')}:{app[1]}"
-        return {"argv": ["uvicorn", target, "--port", "{{port}}"], **where}
+    if (variable or re.search(r"""["']--port["']""", text)) and _LISTENS.search(text) and entry.endswith((".py", "js")):
+        if variable:
+            return {"argv": _runs(script, text), **where, "env": {variable[1]: "{{port}}"}}
+        return {"argv": [*_runs(script, text), "--port", "{{port}}"], **where}
+    if app := _APP.search(text):
+        target = f"{_module(script)}:{app[1]}"
+        argv = ["flask", "--app", target, "run"] if app[2] == "Flask" else ["uvicorn", target]
+        return {"argv": [*argv, "--port", "{{port}}"], **where}
     return None
+
+
+def _module(script: str) -> str:
+    return splitext(script)[0].replace("/", ".")
+
+
+def _runs(script: str, text: str) -> list[str]:
+    if not script.endswith(".py"):
+        return ["node", script]
+    return ["{{python}}", *(["-m", _module(script)] if re.search(r"(?m)^from \.", text) else [script])]
 
 
 def _port(text: str, entry: str) -> str:
     if found := _PORT.search(text):
         return found[1]
-    return "3000" if not entry.endswith(".py") else "5000" if "Flask(" in text else "8000"
+    return "8000" if entry.endswith(".py") else "3000"
 
 
 def _key_read(texts: list[str], keys: tuple[str, ...]) -> str | None:
     """The first of some keys that the code takes from a request's body."""
-    holder = r"\b(?:body|data|payload|req|request|json|params|input|parsed)(?:\(\))?\??"
+    holder = r"\b(?:body|data|payload|req|request|json|params|input|parsed)(?:\(\))?\??\."
     for text in texts:
         for key in keys:
-            taken = rf"""{holder}(?:\[["']|\.get\(["']|\.){key}\b"""
+            taken = rf"""(?:{holder}|[\w)]\[["']|\.get\(["']){key}(?![\w-])"""
             destructured = rf"\{{[^{{}}]*\b{key}\b[^{{}}]*\}}(?::[^=]+)? = "
             if re.search(rf"{taken}|{destructured}|^\s+{key}: \w", text, re.MULTILINE):
                 return key

@@ -11,6 +11,7 @@ from rook_tui.explore.code.builtins import parse_data
 from rook_tui.explore.code.frames import value_in
 from rook_tui.explore.code.literals import data_of
 from rook_tui.explore.code.program import Program
+from rook_tui.explore.credentials import CREDENTIAL_FIELD
 from rook_tui.explore.tree import CODE, DATA, Tree, within
 from rook_tui.explore.words import singular, vocabulary, words
 
@@ -110,9 +111,10 @@ def _records(name: str, data: Any, depth: int) -> Iterator[tuple[str, str, dict[
     if depth > 3 or _is_other(name):
         return
     if isinstance(data, list):
-        for record in (each for each in data if isinstance(each, dict) and not _is_definition(each)):
-            if (key := _id_key(record, kind)) and (own := kind or _kind_of(key)):
-                yield own, str(record[key]), record
+        records = (each for each in data if isinstance(each, dict) and not _is_definition(each))
+        rows = [(kind or _kind_of(key), str(each[key]), each) for each in records if (key := _id_key(each, kind))]
+        numbered = [row for row in rows if re.search(r"\d", row[1])]
+        yield from numbered if len(numbered) * 2 > len(rows) else rows  # a row of totals is no record
     elif isinstance(data, dict) and _is_table(data, kind):
         for key, record in data.items():
             fields = record if isinstance(record, dict) else {"value": record}
@@ -160,6 +162,8 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Scalars and lists of them; those of an inner mapping as `outer.inner`."""
     fields: dict[str, Any] = {}
     for key, item in list(record.items())[:60]:
+        if CREDENTIAL_FIELD.search(str(key)) and isinstance(item, str):
+            continue
         if isinstance(item, dict) and not prefix:
             fields |= _flat(item, f"{key}.")
         elif isinstance(item, str | int | float):
