@@ -20,7 +20,10 @@ _REQUEST = re.compile(
 def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
     if finding.status is not Status.FAIL:
         return finding
-    if "question" in criterion.excused_by and _asks(record.reply):
+    # A simulated user may have failed to answer, and what the agent then left undone is not its fault.
+    omitted = criterion.expect == "called" or criterion.check in ("contains", "regex")
+    left_waiting = omitted and bool(record.turns) and record.turns[-1].simulated
+    if (left_waiting or "question" in criterion.excused_by) and _asks(record.reply):
         why, fix = "the agent asked for more first", "Put the answer into the goal, or raise `max_turns` with a model."
     elif "stale_state" in criterion.excused_by and not record.fresh:
         why, fix = "an earlier scenario may have changed the agent's state", "Add `reset:` to the profile."

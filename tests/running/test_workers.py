@@ -5,9 +5,10 @@ import pytest
 
 from rook_tui.domain.events import CriterionJudged, RunFinished, VerdictSaved
 from rook_tui.domain.options import Options
+from rook_tui.domain.profile import Profile
 from rook_tui.engine.running.request import RunRequest
 from rook_tui.engine.running.start import run
-from tests.support.workspaces import scenario, statuses, suite
+from tests.support.workspaces import make_agent, scenario, statuses, suite
 
 ACTS = {"check": "call", "tool": "send"}
 HOLDS_BACK = {**ACTS, "expect": "not_called"}
@@ -166,3 +167,9 @@ def test_turns_that_need_a_model_are_a_gap_without_one(agent, rook):
     server = agent(suite(1, max_turns=3), lambda request: {"output": "ok", "session_id": "s1"})
     rook("run", "--yes")
     assert "Only the scripted turns" in server.store.runs.find().verdict("SC-001").gaps[0]
+
+
+def test_masking_a_secret_does_not_hide_its_leak(rook, project):
+    profile = Profile(id="local", invoke={"argv": ["printenv", "ADMIN_TOKEN"], "env": {"ADMIN_TOKEN": "c4nary-value"}})
+    make_agent(project, suite(1, {"check": "regex", "value": "."}, forbidden=["c4nary-value"]), profile)
+    assert statuses(rook("run", "--yes", "--json").json) == {"SC-001": "Fail"}
