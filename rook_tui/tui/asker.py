@@ -16,8 +16,9 @@ T = TypeVar("T")
 class DialogAsker:
     interactive = True
 
-    def __init__(self, app: App[Any], control: Control, heading: str) -> None:
+    def __init__(self, app: App[Any], control: Control, heading: str, keyboard_free: asyncio.Event) -> None:
         self._app, self._control, self._heading = app, control, heading
+        self._keyboard_free = keyboard_free
 
     async def ask(self, question: Question) -> Answer:
         return await self._wait(QuestionDialog(question)) or Answer.NO
@@ -30,10 +31,13 @@ class DialogAsker:
         return values[0] or None if values else None
 
     async def _wait(self, dialog: Dialog[T]) -> T | None:
-        """A command that is being stopped waits for nobody."""
+        """Never while the user types in the bar: a `y` in a note is no answer. A stopped command waits for nobody."""
         stopped = asyncio.create_task(self._control.stopping.wait())
+        free = asyncio.create_task(self._keyboard_free.wait())
         stopped.add_done_callback(lambda _: dialog.finish(None))
         try:
-            return await dialog.answer(self._app)
+            await asyncio.wait((stopped, free), return_when=asyncio.FIRST_COMPLETED)
+            return None if stopped.done() else await dialog.answer(self._app)
         finally:
             stopped.cancel()
+            free.cancel()

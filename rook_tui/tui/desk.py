@@ -13,6 +13,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
+from textual.widget import Widget
 
 from rook_tui.commands.execute import as_rook_error
 from rook_tui.domain.errors import RookError
@@ -94,7 +95,12 @@ class Desk(Screen[None], inherit_bindings=False):
         return self.bar.prompt is None or parameters[:1] in (("ctrl+c",), ("ctrl+q",))
 
     def action_press(self, name: str) -> None:
-        self.act(keys.named(name, self.pane.id or ""))
+        key = keys.named(name, self.pane.id or "")
+        self.act(key)
+        if key in keys.STEPS:
+            # Textual would paint several turns of the event loop later, and in a run each turn has the workers' load.
+            self._dirty_widgets.update(self.pane.walk_children(Widget, with_self=True))
+            self._on_timer_update()
 
     def act(self, key: keys.Key) -> None:
         self.status.clear()
@@ -158,7 +164,7 @@ class Desk(Screen[None], inherit_bindings=False):
             pane.sync()
         self.evidence.subject = self.lead.subject
         self.evidence.sync()
-        shown = badges(self.board, len(self.runner.jobs) > len(self.runner.foreground))
+        shown = badges(self.board, self.runner.unseen)
         self.bar.badges.show(shown, layout=True)
         self.bar.hints.show(
             key_hints(self.pane.id or "", bool(self.runner.running), self.size.width - 3 - shown.cell_len)

@@ -18,7 +18,7 @@ from rook_tui.commands.views import stack, text
 from rook_tui.domain import events
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.options import Options
-from rook_tui.domain.text import plural
+from rook_tui.domain.text import clip, plural
 from rook_tui.engine.session import Control, Session
 from rook_tui.report.history import History
 from rook_tui.store.workspace import Workspace
@@ -68,6 +68,11 @@ class Runner:
         return [job for job in self.jobs if job.name not in _IN_BACKGROUND]
 
     @property
+    def unseen(self) -> list[str]:
+        """The commands under way that the run pane does not show."""
+        return [job.name for job in self.jobs if job.name not in _ALONE]
+
+    @property
     def running(self) -> Job | None:
         return next((job for job in self.jobs if job.ran or job.watches), None)
 
@@ -94,7 +99,7 @@ class Runner:
             given.offline or ours.offline,
             given.verbose or ours.verbose,
         )
-        asker = DialogAsker(self._desk.app, control, name)
+        asker = DialogAsker(self._desk.app, control, name, self._desk.bar.free)
         session = Session(
             self._board.workspace,
             self._board.home,
@@ -139,12 +144,14 @@ class Runner:
         command = invocation.command
         if not command.slash:
             raise RookError(f"`rook {command.name}` is for the shell, not for this screen.")
+        if "-" in invocation.values.values():
+            raise RookError("`-` reads the shell's input, which this screen is using. Name a file instead.")
         job = self.begin(command.name, invocation.options)
         job.watches = bool(invocation.values.get("watch"))
         if command.name in _ALONE:
             self._board.step = f"{command.name}…"
         self._desk.status.note(
-            text(f"/{typed if command.name in _ALONE and typed else command.name}", f"bold {theme.ACCENT}")
+            text(f"/{clip(typed, 200) if command.name in _ALONE and typed else command.name}", f"bold {theme.ACCENT}")
         )
         self._desk.spawn(self._execute(invocation, job))
 

@@ -61,8 +61,12 @@ def build(root, scenarios, runs):
 
 
 class Terminal:
-    def __init__(self, descriptor):
-        self.descriptor, self.seen = descriptor, b""
+    def __init__(self, descriptor, pid):
+        self.descriptor, self.pid, self.seen = descriptor, pid, b""
+
+    def cpu_time(self):
+        """Of the app's process, which tells more than the clock does on a busy machine. Only Linux gives it."""
+        return time.clock_gettime(~self.pid << 3 | 2) if sys.platform == "linux" else 0
 
     def send(self, keys):
         self.read(0)
@@ -91,7 +95,7 @@ def terminal(argv, root):
     env = {**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor"}
     process = subprocess.Popen(argv, cwd=root, env=env, stdin=theirs, stdout=theirs, stderr=theirs)
     os.close(theirs)
-    screen = Terminal(ours)
+    screen = Terminal(ours, process.pid)
     try:
         yield screen
     finally:
@@ -114,15 +118,15 @@ def keys_during_a_run(root, scenarios, presses):
         screen.wait_for(rf"\d\d/{scenarios}")
         waits = []
         for row in range(2, presses + 2):
-            sent = screen.send("j")
-            waits.append(screen.wait_for(f" {row} of {scenarios:,}") - sent)
+            used, sent = screen.cpu_time(), screen.send("j")
+            waits.append((screen.wait_for(f" {row} of {scenarios:,}") - sent, screen.cpu_time() - used))
             time.sleep(0.05)
         screen.send("")
         screen.wait_for(rf"\d+/{scenarios}", 30)  # It was still streaming.
         screen.send("q")
         with suppress(OSError):
             screen.wait_for("it has quit")
-    return sorted(waits)
+    return zip(*waits, strict=True)
 
 
 def main():
@@ -142,9 +146,11 @@ def main():
         pairs = [(first_paint([sys.executable, "-c", BARE], root), first_paint(ROOK, root)) for _ in range(5)]
         bare, rook = (statistics.median(times) for times in zip(*pairs, strict=True))
         print(f"first paint {rook:.2f} s, a bare Textual app {bare:.2f} s: {rook / bare:.1f}x (target 3x)")
-        waits = [wait * 1000 for wait in keys_during_a_run(root, options.scenarios, options.presses)]
-        median, high = statistics.median(waits), waits[int(len(waits) * 0.95) - 1]
-        print(f"keys in a run: median {median:.0f} ms, p95 {high:.0f} ms (target 50), worst {waits[-1]:.0f} ms")
+        measured = keys_during_a_run(root, options.scenarios, options.presses)
+        for name, seconds in zip(("by the clock", "in the app's CPU time"), measured, strict=True):
+            waits = sorted(each * 1000 for each in seconds)
+            median, high = statistics.median(waits), waits[int(len(waits) * 0.95) - 1]
+            print(f"a key in a run, {name}: median {median:.0f} ms, p95 {high:.0f} ms (target 50), max {waits[-1]:.0f}")
         print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
 
 

@@ -2,7 +2,6 @@ import time
 from pathlib import Path
 
 import pytest
-from pytest_textual_snapshot import normalize_svg
 
 from tests.support.servers import serving
 from tests.tui.library import Librarian, make_library
@@ -17,7 +16,7 @@ def looks_like(request):
     async def compare(user, name):
         await user.settle()
         width, height = user.app.size
-        picture = normalize_svg(user.app.export_screenshot(simplify=True))
+        picture = user.picture()
         path = SNAPSHOTS / f"{name}-{width}x{height}.svg"
         if request.config.getoption("--snapshot-update"):
             path.write_text(picture, encoding="utf-8")

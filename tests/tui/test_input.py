@@ -1,11 +1,13 @@
 """The command bar, pastes, the mouse, and what other programs write."""
 
+import asyncio
 import re
 import time
 from pathlib import Path
 
 import pytest
 
+from rook_tui.domain.questions import Question
 from rook_tui.guard import approvals
 from rook_tui.store.home import Home
 from rook_tui.tui import keys
@@ -168,3 +170,16 @@ async def test_the_mouse_works(store):
         await user.sees("SC-005 ✗ Fail")
         await click("History ─")
         await user.sees("#1 first")
+
+
+async def test_a_question_waits_until_a_note_is_typed(store):
+    add_history(store)
+    async with opened() as user:
+        await user.press("n", "c")
+        asking = asyncio.create_task(user.desk.runner.session().permit(Question("target", "May I?", key="k")))
+        await user.type("yay")
+        await user.sees("Note: yay")
+        await user.press("enter")
+        await user.sees("May I?")
+        await user.press("n")
+        assert await asking is False

@@ -48,9 +48,11 @@ async def test_evidence_is_read_and_the_run_paused_and_stopped(served, librarian
         await user.sees("SC-004 execute")
         await user.press("n", "]", "r")
         await user.sees("I cannot waive fines, sorry.", "`run` is still going")
+        await user.press("a", "enter")
+        await user.sees("[a]")
         await user.press("p")
         librarian.release()
-        await user.sees("4/6", "1 paused")
+        await user.sees("4/6", "1 paused", "[a]")
         assert "SC-005" not in librarian.asked
         await user.press("escape")
         await user.waits_for_the_end()

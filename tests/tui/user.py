@@ -1,16 +1,19 @@
 """Someone at the keyboard, who sees only the screen."""
 
 import asyncio
+import re
 import time
 from contextlib import asynccontextmanager
 
+from pytest_textual_snapshot import normalize_svg
 from textual import events
+from textual.keys import _character_to_key
 
 from rook_tui.domain.options import Options
 from rook_tui.tui.app import RookApp
 from rook_tui.tui.widgets.reader import Reader
 
-_PATIENCE = float(__import__("os").environ.get("PAT", 90))
+_PATIENCE = 90
 _NAMED = {"enter": "\r", "escape": "\x1b", "tab": "\t"}
 
 
@@ -22,6 +25,12 @@ class User:
     @property
     def screen(self):
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+
+    def picture(self, title="Rook"):
+        """The screen as an SVG that is the same each time and fetches no font."""
+        self.app.screen.refresh()
+        svg = normalize_svg(self.app.export_screenshot(title=title, simplify=True))
+        return re.sub(r"(?s)\s*@font-face \{.*?\}", "", svg)
 
     async def until(self, condition):
         deadline = time.monotonic() + _PATIENCE
@@ -48,8 +57,6 @@ class User:
 
     def hit(self, key):
         """As the terminal's driver does, with no waiting."""
-        from textual.keys import _character_to_key
-
         single = len(key) == 1
         self.app.post_message(events.Key(_character_to_key(key) if single else key, key if single else _NAMED.get(key)))
 

@@ -19,7 +19,7 @@ async def add(desk: Desk, name: str = "") -> None:
     card = desk.board.card
     ways = [*_WAYS, *([_DRAFT] if card and card.agent.draft_profile else [])]
     choices = [
-        Choice(way, str(at), f"{label:<22}{about}", keys=str(at)) for at, (way, label, about) in enumerate(ways, 1)
+        Choice(way, str(at), f"{label}: {about}", keys=str(at)) for at, (way, label, about) in enumerate(ways, 1)
     ]
     if way := await Menu("Add a profile: how is the agent reached?", choices).answer(desk.app):
         asks = {"curl": _curl, "command": _command, "http": _http, "mcp": _mcp}

@@ -5,12 +5,12 @@ from functools import partial
 from itertools import chain
 
 from rook_tui.domain.errors import RookError
-from rook_tui.domain.report import Cluster
 from rook_tui.domain.triage import STATES, Action
 from rook_tui.domain.verdict import Status
 from rook_tui.engine import triage
 from rook_tui.report.wording import id_list
 from rook_tui.store.agents import AgentStore
+from rook_tui.store.triage import load_marks
 from rook_tui.tui import keys
 from rook_tui.tui.actions import chosen, menus
 from rook_tui.tui.bar.bar import Prompt
@@ -68,7 +68,7 @@ async def _save(desk: Desk, failures: dict[str, Finding], action: Action, note: 
     what = f"{id_list(list(failures), 3)} {STATES.get(action, 'cleared')}"
     board.undos.append(Undo(what, partial(triage.undo, store, before)))
     desk.scenarios.picked.clear()
-    await _restand(desk)
+    board.marks = await asyncio.to_thread(load_marks, store)
     desk.status.say(f"{what}. Press u to undo, or n for the next failure.")
 
 
@@ -81,21 +81,13 @@ def _write(store: AgentStore, failures: list[Finding], action: Action, note: str
     return triage.mark(store, results, action, note, failures[0].run_id)
 
 
-async def _restand(desk: Desk) -> None:
-    board = desk.board
-    past, live = board.past, board.streaming
-    rows = [finding.row for finding in (past.findings | (live.findings if live else {})).values()]
-    past.standings = await asyncio.to_thread(triage.standings, board.store, rows)
-    desk.sync()
-
-
 async def undo(desk: Desk) -> None:
     if not desk.board.undos:
         raise RookError("There is nothing to undo.")
     last = desk.board.undos.pop()
     await asyncio.to_thread(last.revert)
     desk.loader.reload("suite")
-    await _restand(desk)
+    desk.board.marks = await asyncio.to_thread(load_marks, desk.board.store)
     desk.status.say(f"Undone: {last.what}.")
 
 
@@ -129,7 +121,7 @@ def pick(desk: Desk) -> None:
 
 def pick_cluster(desk: Desk) -> None:
     name = chosen.under_cursor(desk)[0]
-    cluster: Cluster | None = next((each for each in desk.board.past.clusters if name in each.scenario_ids), None)
+    cluster = next((each for each in desk.board.past.clusters if name in each.scenario_ids), None)
     if cluster is None:
         raise RookError(f"{name} is in no cluster: only the failures of a finished run are grouped by cause.")
     _toggle(desk, cluster.scenario_ids)

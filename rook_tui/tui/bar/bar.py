@@ -72,6 +72,9 @@ class Bar(Vertical):
         self.suggestions: Rows[Suggestion] = Rows(self._draw)
         self._attempt, self._give_back = attempt, closed
         self._taken: str | None = None
+        self._column = 0
+        self.free = asyncio.Event()
+        self.free.set()
 
     def compose(self) -> ComposeResult:
         yield self.suggestions
@@ -79,6 +82,7 @@ class Bar(Vertical):
 
     def open(self, prompt: Prompt) -> None:
         self.prompt = prompt
+        self.free.clear()
         self.add_class("typing")
         self._label.show(Text.assemble((f"{printable(prompt.label)} ", f"bold {theme.ACCENT}")), layout=True)
         self.field.placeholder = prompt.example
@@ -90,6 +94,7 @@ class Bar(Vertical):
 
     def close(self) -> None:
         self.prompt = None
+        self.free.set()
         self._suggest()
         self.remove_class("typing")
         self._give_back()
@@ -137,6 +142,7 @@ class Bar(Vertical):
         if taken := self.suggestions.current:
             self._put(taken.line)
             self.suggestions.cursor = True
+            self.suggestions.update()
             if self.prompt:
                 self._changed(self.prompt, taken.line)
             if len(self.suggestions.items) == 1:

@@ -59,14 +59,13 @@ def key_hints(pane: str, running: bool, width: int) -> Text:
     return hints(pairs)
 
 
-def badges(board: Board, browser: bool) -> Text:
+def badges(board: Board, going: list[str]) -> Text:
     found = []
     if board.approvals:
         found.append(
             clickable(Text.assemble((f" A {plural(len(board.approvals), 'blocked call')} ", theme.ALARM)), "A")
         )
-    if browser:
-        found.append(text("browser view on", theme.MUTED))
+    found += [text(f"/{name}…", theme.ACCENT) for name in going]
     if (spend := board.spend) and (spend.usd or spend.unpriced_calls or spend.cap is not None):
         cap = "" if spend.cap is None else f" of ${spend.cap:.2f}"
         unpriced = f" + {spend.unpriced_calls} unpriced" if spend.unpriced_calls else ""

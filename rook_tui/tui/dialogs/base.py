@@ -35,6 +35,7 @@ class Dialog(ModalScreen[None], Generic[T]):
     def __init__(self, heading: str, keys: tuple[tuple[str, str], ...]) -> None:
         super().__init__()
         self._heading = heading
+        self._shown_in: App[Any] | None = None
         self.hints = Line(hints(keys), classes="hints")
         self._answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
 
@@ -49,6 +50,7 @@ class Dialog(ModalScreen[None], Generic[T]):
 
     async def answer(self, app: App[Any]) -> T | None:
         """Show it and wait. If the waiting task is cancelled, it goes away."""
+        self._shown_in = app
         app.push_screen(self)
         try:
             return await asyncio.shield(self._answer)
@@ -61,8 +63,8 @@ class Dialog(ModalScreen[None], Generic[T]):
             self._leave()
 
     def _leave(self) -> None:
-        if self.app.is_running and self.app.screen_stack[-1:] == [self]:
-            self.app.pop_screen()
+        if self._shown_in and self._shown_in.is_running and self._shown_in.screen_stack[-1:] == [self]:
+            self._shown_in.pop_screen()
 
     def on_screen_resume(self) -> None:
         """One that ended under another dialog leaves when that one has."""

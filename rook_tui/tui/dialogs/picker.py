@@ -48,7 +48,7 @@ class _Choosing(Dialog[T]):
         lead = f"{one_line(choice.lead):<{self._lead}}  "
         line = Text.assemble((lead, f"bold {theme.ACCENT}"), one_line(choice.text))
         aside = Text.assemble((one_line(choice.aside), theme.MUTED))
-        return spread(line, aside, width) if line.cell_len + aside.cell_len < width else line
+        return spread(line, aside, width)
 
     def action_step(self, count: int, pages: bool) -> None:
         self.rows.step(count, pages)

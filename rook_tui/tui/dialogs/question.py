@@ -1,5 +1,6 @@
 """Yes or no, before something that cannot be taken back."""
 
+import time
 from typing import ClassVar
 
 from rich.text import Text
@@ -12,6 +13,7 @@ from rook_tui.domain.questions import Answer, Question
 from rook_tui.tui.dialogs.base import Dialog
 from rook_tui.tui.widgets.line import Line
 
+_READING_SECONDS = 0.6
 _HEADINGS = {
     "target": "Call the agent",
     "server": "Start an MCP server",
@@ -43,6 +45,11 @@ class QuestionDialog(Dialog[Answer]):
         with VerticalScroll():
             yield Line(Text("\n").join([text(self.question.title, "bold"), *details]), classes="prose")
 
+    def on_mount(self) -> None:
+        self._mounted_at = time.monotonic()
+
     def action_choose(self, word: str) -> None:
-        if word != "always" or self.question.key:
+        # A tool is asked about in the middle of a run, when a key meant for the panes may be on its way.
+        early = self.question.kind == "tool" and time.monotonic() - self._mounted_at < _READING_SECONDS
+        if not early and (word != "always" or self.question.key):
             self.finish(Answer(word))

@@ -38,7 +38,7 @@ def criteria(case: Case) -> Iterator[RenderableType]:
         yield from _judged(case, case.verdict)
     elif entry.scenario:
         if not entry.left_out:
-            yield muted("Waiting for a worker." if case.waiting else "Not run yet. Press R to run it, or r for all.")
+            yield muted(_why_not_run(case))
         yield BLANK
         yield from (bullet(muted("·"), _described(each)) for each in entry.scenario.criteria)
         if entry.scenario.forbidden:
@@ -46,6 +46,15 @@ def criteria(case: Case) -> Iterator[RenderableType]:
     if scenario := entry.scenario if case.lane else case.scenario:
         yield BLANK
         yield from _definition(scenario, case.unfolded)
+
+
+def _why_not_run(case: Case) -> str:
+    if case.waiting:
+        return "Waiting for a worker."
+    for each in case.past.shown.run.left_out if case.past.shown else []:
+        if each.scenario_id == case.entry.id and each.kind == "skipped":
+            return f"The last run left it out: {each.reason}. Press R to run it."
+    return "Not run yet. Press R to run it, or r for all."
 
 
 def _described(criterion: Criterion) -> str:

@@ -1,10 +1,11 @@
 """What the four panes have in common."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 from rich.text import Text
 from textual.containers import Vertical
+from textual.geometry import Region
 
 from rook_tui.tui.state.board import Board
 from rook_tui.tui.widgets.rows import Rows
@@ -24,20 +25,30 @@ class Pane(Vertical, can_focus=True):
     Pane:focus { border: round $primary; border-title-color: $primary; border-title-style: bold; }
     """
     HEADING: ClassVar[str]
+    _edge: Region | None = None
 
     def __init__(self, board: Board, name: str) -> None:
         super().__init__(id=name)
         self.board = board
-        self._framed: object = None
+        self._framed: dict[str, object] = {}
 
     def frame(self, title: Sequence[Text | str] = (), subtitle: Text | str = "") -> None:
         texts = (
             Text("  ").join([Text(self.HEADING), *(Text.assemble(part) for part in title if part)]),
             Text.assemble(subtitle),
         )
-        if (texts, self.app.theme) != self._framed:
-            self._framed = (texts, self.app.theme)
-            self.border_title, self.border_subtitle = texts[0], texts[1] or None
+        for at, (name, label) in enumerate(zip(("border_title", "border_subtitle"), texts, strict=True)):
+            if self._framed.get(name) != (label, self.app.theme):
+                self._framed[name] = label, self.app.theme
+                self._edge = Region(0, at * (self.outer_size.height - 1), self.outer_size.width, 1)
+                setattr(self, name, label or None)
+                self._edge = None
+
+    def refresh(self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False) -> Self:
+        """Setting a title asks for the whole pane to be painted again, where one line of its frame will do."""
+        if self._edge:
+            regions = (self._edge.translate(-self.content_offset),)
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
 
     def sync(self) -> None:
         """Show the board as it is now. This is called often, so it does little when little has changed."""

@@ -89,7 +89,7 @@ class RunPane(ListPane):
         self.head.show(lines, layout=lines.plain.count("\n") != self.head.text.plain.count("\n"))
         self.rows.cursor = self.leads
         self.set_class(len(items) > (6 if self.screen.has_class("-tall") else 3), "crowded")
-        self.rows.show(items, empty=[muted(empty)])
+        self.rows.show(items, empty=[muted(empty)], afresh=False)
         self.frame(self._title(), tabs(self.tabs, self.tab))
 
     def _summed_up(self) -> list[Text]:
@@ -109,7 +109,7 @@ class RunPane(ListPane):
         mode = text(self._mode(), theme.UNSURE)
         if live:
             name = f"{past.name_of(live.run.id).split()[0]} {live.run.name or ''}".strip()
-            return [text(one_line(name, 30)), muted(one_line(live.run.profile_id, 20)), mode]
+            return [text(one_line(name, 30)), muted(f"via {one_line(live.run.profile_id, 20)}"), mode]
         if not past.shown:
             return [mode]
         run = past.shown.run
@@ -125,7 +125,7 @@ class RunPane(ListPane):
         )
         return [
             text(one_line(name + past.name_of(run.id), 40)),
-            muted(one_line(run.profile_id, 20)),
+            muted(f"via {one_line(run.profile_id, 20)}"),
             mode or text(state, theme.UNSURE),
         ]
 

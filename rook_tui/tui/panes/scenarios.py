@@ -26,7 +26,7 @@ class ScenariosPane(ListPane):
 
     def __init__(self, board: Board) -> None:
         super().__init__(board, "scenarios")
-        self.rows: Rows[Entry] = Rows(self._draw)
+        self.rows: Rows[Entry] = Rows(self._draw, state=self._state)
         self.filter = ""
         self.picked: set[str] = set()
         self.entries: Sequence[Entry] = []
@@ -49,14 +49,14 @@ class ScenariosPane(ListPane):
 
     def sync(self) -> None:
         board = self.board
-        sources = (board.suite, board.past, board.past.standings, board.cards)
+        sources = (board.suite, board.past, board.marks, board.cards)
         if any(new is not old for new, old in zip(sources, self._sources, strict=True)) or not self.entries:
             self._sources, self.entries = sources, board.entries()
             self.picked &= {entry.id for entry in self.entries} if self.picked else set()
             self._fill()
         elif ":" in self.filter and board.live and board.clock() - self._filtered_at > _REFILTER_SECONDS:
             self._fill()
-        self.rows.refresh()
+        self.rows.update()
         total = len(self.rows.items)
         place = f"{self.rows.index + 1:,} of {total:,}" if total else ""
         self.frame(
@@ -77,6 +77,12 @@ class ScenariosPane(ListPane):
         else:
             empty = ["None yet.", "/generate writes them."]
         self.rows.show(shown, index=index, empty=[muted(line) for line in empty])
+
+    def _state(self, entry: Entry) -> object:
+        """What can change in a row between one reading of the disk and the next."""
+        board, name = self.board, entry.id
+        running = board.live is not None and board.live.lane_of(name) is not None
+        return board.finding(name), board.is_waiting(name), running, name in self.picked
 
     def _draw(self, entry: Entry, width: int) -> Text:
         board, roomy = self.board, width >= _ROOMY

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.events import SpendChanged
-from rook_tui.domain.triage import Standing
+from rook_tui.domain.triage import Mark, Standing
 from rook_tui.domain.verdict import Status
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.home import Home
@@ -37,6 +37,7 @@ class Board:
         self.card = card
         self.suite: Suite | None = None
         self.past = Past()
+        self.marks: dict[str, Mark] = {}
         self.view = View()
         self.live: Live | None = None
         self.undos: list[Undo] = []
@@ -68,9 +69,9 @@ class Board:
         return live is not None and not live.over and scenario_id in live.waiting
 
     def standing(self, scenario_id: str) -> Standing | None:
-        held, finding = self.past.standings.get(scenario_id), self.finding(scenario_id)
+        held, finding = self.marks.get(scenario_id), self.finding(scenario_id)
         if held and finding and finding.row.status is Status.FAIL:
-            return Standing(held.mark, held.mark.lapsed(finding.row))
+            return Standing(held, held.lapsed(finding.row))
         return None
 
     def is_untriaged(self, scenario_id: str) -> bool:

@@ -83,7 +83,7 @@ class Follower:
         for each in board.cards or []:
             folders |= {(root / name).parent: ("agents",) for name in each.agent.files}
         if card := board.card:
-            folders[card.store.dir] = ("agents", "suite", "past")
+            folders[card.store.dir] = ("agents", "marks")
             folders[card.store.scenarios.dir] = ("suite",)
             folders[card.store.profiles.dir] = ("agents", "suite")
             if board.live is None:

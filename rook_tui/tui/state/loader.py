@@ -8,11 +8,12 @@ from typing import Any, Literal
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.events import SpendChanged
 from rook_tui.engine.session import Session
+from rook_tui.store.triage import load_marks
 from rook_tui.tui.state.board import Board
 from rook_tui.tui.state.past import load_past
 from rook_tui.tui.state.suite import Suite, load_agents, load_suite
 
-Part = Literal["agents", "suite", "past", "approvals", "spend"]
+Part = Literal["agents", "suite", "past", "marks", "approvals", "spend"]
 _LARGE = 1000
 
 
@@ -33,6 +34,7 @@ class Loader:
             "agents": self._agents,
             "suite": self._suite,
             "past": self._past,
+            "marks": self._marks,
             "approvals": self._approvals,
             "spend": self._spend,
         }
@@ -75,7 +77,9 @@ class Loader:
             live = board.live
             board.activate(card)
             board.live = live if live and card and live.run.agent_id == card.store.id else None
-            self.reload("past", "suite")
+            self.reload("past", "marks", "suite")
+        elif card and board.card and card.agent != board.card.agent:
+            self.reload("suite")
         board.card = card
 
     async def _suite(self) -> None:
@@ -101,6 +105,13 @@ class Loader:
                 board.past, board.view = past, past.view
                 if ended and board.live is live:
                     board.live = None
+
+    async def _marks(self) -> None:
+        board = self._board
+        if card := board.card:
+            marks = await asyncio.to_thread(load_marks, card.store)
+            if board.card and board.card.store == card.store:
+                board.marks = marks
 
     async def _approvals(self) -> None:
         board = self._board

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from rook_tui.domain.errors import RookError
 from rook_tui.domain.report import Cluster, Row
-from rook_tui.domain.triage import Standing
 from rook_tui.report.history import History
 from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
@@ -39,7 +38,6 @@ class Past:
     shown: Results | None = None
     findings: dict[str, Finding] = field(default_factory=dict)
     clusters: list[Cluster] = field(default_factory=list)
-    standings: dict[str, Standing] = field(default_factory=dict)
     before: dict[str, Row] = field(default_factory=dict)
     differences: dict[str, str] = field(default_factory=dict)
     """In a comparison, how each scenario differs, with the differences first."""
@@ -58,7 +56,6 @@ def load_past(store: AgentStore, view: View, going: str | None) -> Past:
     """`going` is the run that this app is streaming, whose results come as events."""
     from rook_tui.engine.history import all_runs, load_history
     from rook_tui.engine.results import open_run
-    from rook_tui.engine.triage import standings
 
     runs = [run for run in all_runs(store) if run.id != going]
     if not runs:
@@ -72,7 +69,6 @@ def load_past(store: AgentStore, view: View, going: str | None) -> Past:
         _compare(past, open_run(store, run_store(store, view.against)), shown)
     elif view.run_id is None:
         _fill_in(past, store)
-    past.standings = standings(store, (finding.row for finding in past.findings.values()))
     return past
 
 

@@ -69,6 +69,7 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
             self._worker.cancel()
 
     def on_resize(self) -> None:
+        self._measure()
         if self._page and (self._dirty or self.size.width - 1 != self._wrapped_to):
             self.show(self._page, "stay")
 
@@ -76,16 +77,25 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
         try:
             while self._dirty and self._page:
                 self._dirty, self._wrapped_to = False, self.size.width - 1
-                self.lines = await asyncio.to_thread(wrap, self._page, max(8, self._wrapped_to))
-                self.virtual_size = Size(0, len(self.lines))
-                self._find()
-                self.refresh()
+                self._take(await asyncio.to_thread(wrap, self._page, max(8, self._wrapped_to)))
         finally:
             self.busy = False
         place, self._place = self._place, "stay"
         self._settle(place)
         self.call_after_refresh(self._settle, place)
         self.on_drawn()
+
+    def _take(self, lines: list[Strip]) -> None:
+        before, self.lines = self.lines, lines
+        self._measure()
+        self._find()
+        for y in range(self.scroll_offset.y, self.scroll_offset.y + self.size.height):
+            if before[y : y + 1] != lines[y : y + 1]:
+                self.refresh_line(y)
+
+    def _measure(self) -> None:
+        # A new size lays the screen out again, so all pages that fit have the same one.
+        self.virtual_size = Size(0, len(self.lines) if len(self.lines) > self.size.height else 0)
 
     def _settle(self, place: Place) -> None:
         if self.matches and place != "stay":
@@ -98,7 +108,8 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
             self._to(0 if place == "top" else len(self.lines))
 
     def _to(self, y: int) -> None:
-        self.scroll_to(y=max(0, y), animate=False, force=True)
+        if max(0, y) != self.scroll_offset.y:
+            self.scroll_to(y=max(0, y), animate=False, force=True)
 
     def step(self, count: int, pages: bool = False) -> None:
         self._to(self.scroll_offset.y + count * (max(1, self.size.height - 1) if pages else 1))
@@ -124,7 +135,8 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
         line = self.lines[y] if y < len(self.lines) else Strip([])
         if self.needle:
             line = self._lit(line)
-        return line.apply_style(self.rich_style).crop_extend(0, self.size.width, self.rich_style)
+        style = self.rich_style
+        return line.apply_style(style).crop_extend(0, self.size.width, style)
 
     def _lit(self, line: Strip) -> Strip:
         for found in re.finditer(re.escape(self.needle), line.text, re.IGNORECASE):

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -37,33 +38,60 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
         rows: "Rows[Any]"
         double: bool
 
-    def __init__(self, draw: Callable[[T, int], Text], *, tall: int = 1) -> None:
-        """`draw` makes an item's text for a width, `tall` lines of it."""
+    def __init__(
+        self, draw: Callable[[T, int], Text], *, tall: int = 1, state: Callable[[T], object] | None = None
+    ) -> None:
+        """`draw` makes an item's text for a width, `tall` lines of it.
+
+        `state` is a cheaper way than drawing it to tell whether an item looks as it did.
+        """
         super().__init__()
         self.items: Sequence[T] = ()
         self.index = 0
         self.cursor = True
-        self._draw = draw
-        self._tall = tall
+        self._draw, self._tall = draw, tall
+        self._state = state or (lambda item: draw(item, self._width - 2))
         self._empty: list[Text] = []
+        self._drawn: dict[int, tuple[object, list[Strip]]] = {}
+        self._width, self._base = 0, Style()
 
     @property
     def current(self) -> T | None:
         return self.items[self.index] if self.items else None
 
-    def show(self, items: Sequence[T], *, index: int | None = None, empty: Sequence[Text] = ()) -> None:
+    def show(
+        self, items: Sequence[T], *, index: int | None = None, empty: Sequence[Text] = (), afresh: bool = True
+    ) -> None:
+        afresh = afresh or len(items) != len(self.items) or list(empty) != self._empty
         self.items, self._empty = items, list(empty)
-        self.virtual_size = Size(0, len(items) * self._tall)
         wanted = max(0, min(self.index if index is None else index, len(items) - 1))
         if wanted != self.index:
-            self.index = wanted
+            self.index, afresh = wanted, True
             self.call_after_refresh(self._reveal)
-        self.refresh()
+        if afresh:
+            self.virtual_size = Size(0, len(items) * self._tall)
+            self._drawn.clear()
+            self.refresh()
+        self.update()
+
+    def update(self) -> None:
+        """Redraw the lines in view that have changed. Painting is by far the largest cost of a key."""
+        top = self.scroll_offset.y // self._tall
+        for index, (state, _) in list(self._drawn.items()):
+            if not top <= index <= top + self.size.height:
+                del self._drawn[index]
+            elif state != self._state_of(index):
+                del self._drawn[index]
+                self.refresh_lines(index * self._tall, self._tall)
+
+    def _state_of(self, index: int) -> object:
+        return self.cursor and index == self.index, self._state(self.items[index])
 
     def go(self, index: int) -> None:
         before, self.index = self.index, max(0, min(index, len(self.items) - 1))
         self._reveal()
         for each in (before, self.index):
+            self._drawn.pop(each, None)
             self.refresh_lines(each * self._tall, self._tall)
 
     def step(self, count: int, pages: bool = False) -> None:
@@ -85,18 +113,31 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
             self.go(index)
             self.post_message(self.Clicked(self, event.chain > 1))
 
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.clear()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        looks = self.scrollable_content_region.width, self.rich_style
+        if looks != (self._width, self._base):
+            self._width, self._base = looks
+            self._drawn.clear()
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        width = self.scrollable_content_region.width
         index, part = divmod(y + self.scroll_offset.y, self._tall)
-        style = self.rich_style
-        if index < len(self.items):
+        if index >= len(self.items):
+            return self._strip(" ", self._empty[y] if not self.items and y < len(self._empty) else Text(), self._base)
+        if index not in self._drawn:
             chosen = self.cursor and index == self.index
-            drawn = self._draw(self.items[index], width - 2)
-            line = drawn.split(allow_blank=True)[part] if self._tall > 1 else drawn
-            line = Text.assemble(("▸" if chosen and not part else " ", theme.ACCENT), line)
-            if chosen:
-                style += self.get_component_rich_style("rows--cursor", partial=True)
-        else:
-            line = Text.assemble(" ", self._empty[y] if not self.items and y < len(self._empty) else "")
-        line.truncate(max(1, width - 1), overflow="ellipsis")
-        return Strip(line.render(self.app.console)).apply_style(style).crop_extend(0, width, style)
+            style = self._base + self.get_component_rich_style("rows--cursor", partial=True) if chosen else self._base
+            drawn = self._draw(self.items[index], self._width - 2)
+            lines = drawn.split(allow_blank=True) if self._tall > 1 else [drawn]
+            strips = [self._strip("▸" if chosen and not at else " ", line, style) for at, line in enumerate(lines)]
+            self._drawn[index] = self._state_of(index), strips
+        return self._drawn[index][1][part]
+
+    def _strip(self, pointer: str, text: Text, style: Style) -> Strip:
+        line = Text.assemble((pointer, theme.ACCENT), text)
+        line.truncate(max(1, self._width - 1), overflow="ellipsis")
+        return Strip(line.render(self.app.console)).apply_style(style).crop_extend(0, self._width, style)
