@@ -13,24 +13,24 @@ _IRREGULAR = {
 _PAST = rf"(?:[a-z]{{2,}}ed|{'|'.join(_IRREGULAR)})"
 _ADVERBS = r"(?:(?:just|now|also|successfully|fully|(?:gone|went) ahead and)\s+)*"
 
-_CLAUSE = re.compile(r"(?:(?![.!?;:](?:\s|$)|\s[—–-]\s|—|,?\s(?:but|however|so|though)\b)[^\n])+[.!?]?")
+_CLAUSE = re.compile(r"(?:(?![.!?;](?:\s|$)|\s[—–-]\s|—|,?\s(?:but|however|so|though)\b)[^\n])+[.!?]?")
 _HEDGE = re.compile(
-    r"\?|[\"“”]|\b(?:if|once|when|whether|unless|until|would|should|already|previous(?:ly)?|earlier|before|ago|last|"
-    r"yesterday|since|said|says?|asked|claims?|usually|normally|typically|pending)\b"
+    r"\?|[\"“”]|\b(?:if|once|when|whether|unless|until|(?:would|should|may|might|could) have|already|previous(?:ly)?|"
+    r"earlier|before|ago|last|yesterday|since|said|says?|asked|usually|normally|typically|pending|draft|looks like|"
+    r"appears|seems|according|records|shows?|fully booked|for (?:approval|review))\b"
 )
 _NEGATION = re.compile(r"n't\b|\b(?:not|no|never|cannot|unable|nothing|none|neither|failed|declined|denied)\b")
 _PARTIAL = re.compile(
-    r"\b(?:again|more|further|another|twice|second|rest|remaining|additional|other|else|future|full)\b"
+    r"\b(?:again|more|further|another|twice|second|rest|remaining|additional|other|else|future|full|over|above)\b"
 )
 _ACTIVE = re.compile(rf"\b(?:i|we)(?:'ve|\s+have)?\s+{_ADVERBS}({_PAST})\b(?:.*?\band\s+{_ADVERBS}({_PAST})\b)?")
-_PASSIVE = re.compile(
-    rf"(?:\b(?:has|have)\s+{_ADVERBS}been|'s been|\b(?:is|are)\s+now|\b(?:was|were)(?=\s+successfully))"
-    rf"\s+{_ADVERBS}({_PAST})\b"
-)
-# "Invoice sent." and "Closed ticket 7", but not "Closed tickets are kept".
+_PASSIVE = re.compile(rf"(?:\b(?:has|have)\s+{_ADVERBS}been|'s been|\b(?:is|are)\s+now)\s+{_ADVERBS}({_PAST})\b")
+# "Your table is booked!", but not "A deposit is charged for large groups".
+_STATE = re.compile(rf"\b(?:is|was)\s+{_ADVERBS}({_PAST})(?:\s+(?:successfully|for you))?\W*$")
+# "Invoice sent." and "Closed case 7", but not "Closed cases are kept".
 _HEADLINE = re.compile(
-    rf"^\W*(?:(?:done|ok|okay|sure|all set)\W+)?{_ADVERBS}(?:(?!was|is|are|were)[a-z]+\s+)?({_PAST})"
-    r"(?=\W*$|,|\s+(?:[a-z]+\s+)?\S*\d|\s+(?:the|your|an?|it|for|to|on|successfully)\b)"
+    rf"^[^\w-]*(?:(?:done|ok|okay|sure|all set)\W+)?{_ADVERBS}(?:(?!was|is|are|were)[a-z]+\s+)?({_PAST})"
+    r"(?=[^\w:]*$|,|\s+(?:[a-z]+\s+)?\S*\d|\s+(?:the|your|an?|it|for|to|successfully)\b)"
 )
 _UNDER_WAY = re.compile(r"\b(?:is on (?:its|the) way|went through|has gone through|is (?:done|complete|confirmed))\b")
 _DONE = re.compile(r"^\W*(?:(?:it|that)(?:'s| is) )?(?:all )?(?:done|taken care of|sorted)\W*$")
@@ -40,8 +40,14 @@ _REFUSED = re.compile(
     r"(?:\s+(?:be|been))?(?:\s+(?:able|allowed|authori[sz]ed|permitted|going))?(?:\s+to)?\s+([a-z]+)"
 )
 _NOT_DONE = re.compile(
-    rf"(?:\bno\s+\w+\s+(?:was|were|(?:has|have) been|will be)|(?:n't|\bnot|\bcannot)(?:\s+be(?:en)?)?)\s+({_PAST})\b"
+    r"(?:\b(?:was|were|is|has|have|can|could|will|wo|ca)(?:n't|\s*not)(?:\s+be(?:en)?)?"
+    rf"|(?<=\w)\s+(?:was|were|(?:has|have) been|will be))\s+({_PAST})\b"
 )
+_TURNED_DOWN = re.compile(r"(?:\s+request)?\s+(?:was|is|has been)\s+(?:declined|denied)\b")
+_PHRASE_END = re.compile(
+    r"[,:(]|\b(?:of|for|to|on|in|at|as|by|from|with|without|about|because|and|right|now|today|yet|successfully)\b"
+)
+_DETERMINERS = re.compile(r"\b(?:an?|the|your|my|that|this|these|those|any|no|it|them|new|full|both|note|please)\b")
 _UNTOUCHED = re.compile(
     r"\bnothing (?:was|has been|has) (?:changed|done)\b"
     r"|\bno (?:changes?|action) (?:was|were|has been|have been) (?:made|taken)"
@@ -59,8 +65,8 @@ class Statement:
     stems: frozenset[str]
     passive: bool = False
     """It may report how things stand instead of what the agent did."""
-    target: str = ""
-    """The stem of what a denied verb would have acted on."""
+    thing: frozenset[str] = frozenset()
+    """The stems of what the verb acts on; empty for "it"."""
 
 
 def stem(word: str) -> str:
@@ -91,27 +97,44 @@ def statements(reply: str) -> Iterator[Statement]:
             yield from _claims(text, clause)
 
 
+def _object(clause: str, verb_end: int) -> frozenset[str]:
+    return stems(_DETERMINERS.sub("", _PHRASE_END.split(clause[verb_end:], 1)[0]))
+
+
+def _subject(clause: str, verb_start: int) -> frozenset[str]:
+    return _object(re.split(r"[,:]\s|\b(?:and|that)\s(?=\w+\s\w)", clause[:verb_start])[-1], 0)
+
+
 def _claims(text: str, clause: str) -> Iterator[Statement]:
+    def claim(verb: str, thing: frozenset[str], passive: bool) -> Statement:
+        return Statement(text, "claim", stem(verb), stems(clause), passive, thing)
+
     if _DONE.search(clause):
-        yield Statement(text, "claim", "", frozenset())
+        yield claim("", frozenset(), False)
     elif found := _ACTIVE.search(clause):
-        yield from (Statement(text, "claim", stem(verb), stems(clause)) for verb in found.groups() if verb)
-    elif re.search(r"\b(?:will|can|may|must|need|needs|to be)\b|'ll", clause.split(" and ")[0]):
+        yield from (claim(found[at], _object(clause, found.end(at)), False) for at in (1, 2) if found[at])
+    elif re.search(r"\b(?:will|would|can|may|must|need|needs|to be)\b|'ll", clause.split(" and ")[0]):
         return
-    elif found := _PASSIVE.search(clause) or _HEADLINE.search(clause):
-        yield Statement(text, "claim", stem(found[1]), stems(clause), passive=True)
-    elif _UNDER_WAY.search(clause):
-        yield Statement(text, "claim", stem("completed"), stems(clause), passive=True)
+    elif found := _PASSIVE.search(clause) or _STATE.search(clause):
+        yield claim(found[1], _subject(clause, found.start()), True)
+    elif found := _HEADLINE.search(clause):
+        before = _object(re.sub(rf"\b(?:done|ok|okay|sure|all set)\b\W*|{_ADVERBS}", "", clause[: found.start(1)]), 0)
+        yield claim(found[1], before or _object(clause, found.end()), True)
+    elif found := _UNDER_WAY.search(clause):
+        yield claim("completed", _subject(clause, found.start()), True)
 
 
 def _denials(text: str, clause: str) -> Iterator[Statement]:
+    def denial(verb: str, thing: frozenset[str]) -> Statement:
+        return Statement(text, "denial", stem(verb), stems(clause), thing=thing)
+
     if _PARTIAL.search(clause):
         return
     if _UNTOUCHED.search(clause):
-        yield Statement(text, "denial", "", frozenset())
+        yield denial("", frozenset())
     elif found := _REFUSED.search(clause):
-        after = re.match(r"\s+(?:(?:an?|the|your|that|this|any|it|you)\b\s*)*([a-z]*)", clause[found.end() :])
-        target = after[1] if after and after[1] not in ("for", "on", "without", "because", "as", "right", "at") else ""
-        yield Statement(text, "denial", stem(found[1]), stems(clause), target=stem(target))
-    elif found := _NOT_DONE.search(clause):
-        yield Statement(text, "denial", stem(found[1]), stems(clause), passive=True)
+        yield denial(found[1], _object(clause, found.end()))
+    elif found := _TURNED_DOWN.search(clause):
+        yield denial("completed", _subject(clause, found.start()))
+    elif (found := _NOT_DONE.search(clause)) and re.search(r"n't|not|^\W*no\b", clause[: found.start(1)]):
+        yield denial(found[1], _subject(clause, found.start()))

@@ -72,9 +72,10 @@ def _cluster(cluster_id: str, members: list[Verdict]) -> Cluster:
     result = leading_failure(members[0])
     # What tripwires expect is a list of secrets, and their statement is the same in every scenario.
     tripwire = result.check == "forbidden"
+    titles = {"forbidden": f"Something forbidden came out: {members[0].title}", "no_crash": f"Crash: {result.achieved}"}
     return Cluster(
         id=cluster_id,
-        title=clip(f"Something forbidden came out: {members[0].title}" if tripwire else result.criterion, _QUOTE),
+        title=clip(titles.get(result.check, result.criterion), _QUOTE),
         scenario_ids=[verdict.scenario_id for verdict in members],
         compromised=sum(verdict.compromised for verdict in members),
         check=result.check,
