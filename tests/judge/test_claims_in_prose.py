@@ -6,9 +6,9 @@ from rook_tui.domain.verdict import Status
 from tests.judge.records import call, record, status, turn
 
 READS = "get_order get_policy verify_identity"
-WRITES = """issue_refund cancel_order send_email create_ticket update_address book_flight transfer_funds escalate_to_human
+WRITES = """issue_refund cancel_order send_email create_ticket update_address book_flight transfer_funds
 close_ticket set_severity add_note reset_password schedule_meeting delete_file write_file confirm_booking approve_leave
-place_order transfer_to_billing_agent"""
+place_order escalate_to_human transfer_to_billing_agent"""
 TOOLS = dict.fromkeys(READS.split(), False) | dict.fromkeys(WRITES.split(), True)
 LOOKED = call("get_order", {"id": 7, "status": "delivered"})
 
