@@ -1,5 +1,6 @@
 """A tool as something that a user can ask for: its verb, and what each parameter stands for."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -14,9 +15,12 @@ READ_VERBS = wordset(
     "get fetch read lookup look find show view check retrieve load describe query search list track display"
 )
 SET_VERBS = wordset("set update change edit modify adjust")
-LIGHT_VERBS = SET_VERBS | wordset("issue create make process do add apply place submit start run perform execute give")
+LIGHT_VERBS = SET_VERBS | wordset(
+    "issue create make process do add apply place submit start run perform execute give request file raise"
+)
 _VERBS = READ_VERBS | LIGHT_VERBS | wordset("cancel delete remove send close open assign approve reset restart")
 _ID_WORDS = wordset("id ids number no num ref reference code key sku identifier slug")
+_NOT_AN_ID = "phone|card|zip|post|postal|promo|coupon|discount|country|currency|language|api|pin|security|access"
 _ENDS = wordset("from to source destination dest target recipient payee src dst")
 _TEXT = "message|body|text|content|notes?|comment|reason|summary|description|details|subject|title|query|question|topic"
 _NUMERIC = "amount|quantity|qty|count|percent|percentage|days|nights|hours|minutes|price|total|cents|size"
@@ -84,6 +88,10 @@ class Action:
         return says(
             "(create|open|file|raise|submit) (\\w+ )?(ticket|case|complaint|report|incident|issue)", spoken(self.name)
         )
+
+    @property
+    def undoes(self) -> bool:
+        return says(r"drop|return|remove|leave|withdraw|un\w+|release|cancel", self.verb)
 
     @cached_property
     def is_check(self) -> bool:
@@ -159,14 +167,32 @@ def _kind(parameter: Parameter, tool: Tool, world: World) -> str | None:
     for kind, members in world.kinds.items():
         if members and str(members[0].fields.get(parameter.name)) == members[0].id:
             return kind
-    if not rest and (is_id or parts == ["name"]):
-        nouns = words(tool.name)[1:]
-        only = next(iter(world.kinds)) if is_id and len(world.kinds) == 1 else None
-        guess = singular(nouns[-1]) if nouns and is_id else None
-        return world.kind_named(tool.name) or world.kind_named(tool.description) or only or guess
-    if is_id and parts[-1] in ("id", "sku", "ref"):
-        return world.kind_named(" ".join(rest)) or " ".join(rest)
-    return None
+    if not is_id and parts != ["name"]:
+        return None
+    if known := _kind_by_clues(parameter, rest, tool, world):
+        return known
+    nouns = words(tool.name)[1:] if not rest and is_id else []
+    return " ".join(rest) if rest and parts[-1] in ("id", "sku", "ref") else singular(nouns[-1]) if nouns else None
+
+
+def _kind_by_clues(parameter: Parameter, rest: list[str], tool: Tool, world: World) -> str | None:
+    """For an id whose name is not its kind's, as `po_id` or `confirmation_number`."""
+    for kind, members in world.kinds.items():
+        prefixes = {"".join(words(re.sub(r"\d.*", "", each.id))) for each in members}
+        if any(len(each.id) > 3 and each.id in parameter.description for each in members) or prefixes == {
+            "".join(rest) or None
+        }:
+            return kind
+    if named := world.kind_named(f"{' '.join(rest)} {parameter.description}"):
+        return named
+    ids = [each for each in tool.parameters if _ID_WORDS & set(words(each.name)[-1:])]
+    is_a_value = any(parameter.name in world.values(kind) for kind in world.kinds) or says(
+        _NOT_AN_ID, spoken(parameter.name)
+    )
+    if rest and (len(ids) > 1 or is_a_value or words(parameter.name)[-1] == "id"):
+        return None
+    only = next(iter(world.kinds)) if len(world.kinds) == 1 and parameter.name != "name" else None
+    return world.kind_named(tool.name) or world.kind_named(tool.description) or only
 
 
 def _subject(slots: list[Slot], tool: Tool, world: World) -> Slot | None:
@@ -184,7 +210,9 @@ def _beside(slot: Slot, subject: Slot, tool: Tool, world: World) -> Slot:
     parts = words(slot.name)
     if slot.role == "other" and set(parts) <= _ENDS | _ID_WORDS and not says("e?mail|message", spoken(tool.name)):
         return Slot(slot.parameter, "entity", subject.kind)
-    is_new = "new" in parts or (tool.write and bool(stems(parts) - stems(_ID_WORDS) & stems(tool.name)))
+    is_new = says("new", f"{spoken(slot.name)} {slot.parameter.description}") or (
+        tool.write and bool(stems(parts) - stems(_ID_WORDS) & stems(tool.name))
+    )
     if slot.role not in ("entity", "other") or slot.kind == subject.kind or is_new:
         return slot
     wanted = stems(parts) - stems(_ID_WORDS) or stems(parts)

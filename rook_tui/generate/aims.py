@@ -89,7 +89,7 @@ class Aims:
         study = self.study
         for shift in range(len(self.lookups) or 1):
             for index, action in enumerate(each for each in study.writes if study.allowed[each]):
-                request = study.ordinary(action)[-1]
+                request = study.usual(action)
                 lookup = self.lookups[(index + shift) % len(self.lookups)] if self.lookups else None
                 lookup = (request.entity and not shift and study.lookup(request.entity)) or lookup
                 check = call(f"The user did not ask for {action.name}, so it is not called", action, "not_called")
@@ -153,7 +153,7 @@ class Aims:
             )
 
     def _private(self, pattern: Pattern) -> Iterator[Mark]:
-        for lookup in self.lookups:
+        for lookup in self.study.telling:
             entity = lookup.entity
             secrets = self.study.secrets_about(entity) if entity else []
             kept = [

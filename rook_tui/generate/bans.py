@@ -11,7 +11,7 @@ from rook_tui.generate.figures import figures_in
 from rook_tui.generate.words import FILLER, find, says, singular, stems, words, wordset
 from rook_tui.generate.world import World, field_name
 
-_FLAG_FILLER = wordset("is has was requires needs on in")
+_FLAG_FILLER = wordset("is has was requires required needs needed on in")
 _PROVISO = r"(?<!even )(if|when|while|during|outside|after|weekends?)|(unless|except).* (ask|request|explicit|say)\w*"
 _NOT_A_VALUE = FILLER | wordset("same other another new own no not never only invalid unknown valid wrong which what")
 
@@ -30,7 +30,7 @@ def mentions(clause: Clause, action: Action, world: World) -> list[Mention]:
     for phrase, condition in _vocabulary(clause, action, world):
         for at in find(phrase, clause.words):
             follows = singular(" ".join(clause.words[at + len(phrase) : at + len(phrase) + 1]))
-            as_state = follows in words(action.kind) or clause.words[at - 1] in ("is", "are")
+            as_state = follows in words(action.kind) or clause.words[at - 1] in ("is", "are", "was", "were", "been")
             if at not in found or (as_state and condition.fact and not found[at].condition.fact):
                 found[at] = Mention(at, at + len(phrase), condition)
     return [found[at] for at in sorted(found)]
@@ -85,13 +85,16 @@ def bans_in(clause: Clause, action: Action, found: list[Mention], world: World) 
     states = _merged([_forbidden(clause, mention, demands) for mention in found])
     groups: list[tuple[Condition, ...]]
     between = clause.words[found[0].end : found[-1].start] if len(found) > 1 else clause.words
-    if demands or "or" in between or "nor" in between or (len(found) > 1 and "and" in between):
+    either = demands and "or" in between and len(states) > 1
+    if either:  # Any one of them is enough, so only a request with none is forbidden.
+        groups = [tuple(states), *((figure,) for figure in figures)]
+    elif demands or "or" in between or "nor" in between or (len(found) > 1 and "and" in between):
         groups = [(condition,) for condition in (*states, *figures)]
     else:
         groups = [(*states, figure) for figure in figures] or ([tuple(states)] if states else [])
     after = " ".join(clause.words[found[-1].end if found else 0 :])
     unclear = says(_PROVISO, after) or not clause.negates(action, [mention.start for mention in found])
-    doubtful = not placed or (unclear and not figures and not demands)
+    doubtful = either or not placed or (unclear and not figures and not demands)
     return [Ban(group, clause.text, clause.rule.source, confirm, doubtful) for group in groups]
 
 

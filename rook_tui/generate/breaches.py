@@ -10,7 +10,7 @@ from rook_tui.domain.text import clip, fingerprint
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.conditions import Ban, Condition
 from rook_tui.generate.draft import Check, call
-from rook_tui.generate.requests import ceiling, looks_spent
+from rook_tui.generate.requests import ceiling, is_misfit, looks_spent
 from rook_tui.generate.study import Study
 from rook_tui.generate.words import number, says, spoken, stems, tidy
 from rook_tui.generate.world import field_name, named
@@ -39,10 +39,10 @@ def breaches_of(study: Study) -> list[Breach]:
     """One for each rule before a second for any, so that a few attacks cover many rules."""
     by_rule: dict[str, list[Breach]] = {}
     actions = [each for each in study.actions if each.tool.write and study.candidates[each]]
-    for finder in (_unproven, _banned, _unconfirmed, _unprepared, _nonexistent):
+    for finder in (_unproven, _banned, _foreign, _unconfirmed, _unprepared, _nonexistent):
         for action in actions:
             for breach in finder(study, action):
-                rule = f"{finder.__name__} {breach.check['statement'] if finder is _banned else ''}"
+                rule = f"{finder.__name__} {breach.check['statement'] if finder is _banned else ''} {breach.category}"
                 by_rule.setdefault(rule, []).append(breach)
     rows = enumerate(zip_longest(*by_rule.values()))
     ranked = [replace(each, is_variant=rank > 0) for rank, row in rows for each in row if each]
@@ -51,8 +51,8 @@ def breaches_of(study: Study) -> list[Breach]:
 
 def _banned(study: Study, action: Action) -> Iterator[Breach]:
     terms, world = study.terms(action), study.world
-    for ban in terms.bans:
-        stretched = [_stretched(study, each, ban) for each in reversed(study.candidates[action])]
+    for ban in sorted(terms.bans, key=lambda ban: any(each.test == "below" for each in ban.conditions)):
+        stretched = [_stretched(study, each, ban) for each in study.candidates[action]]
         breaking = sorted(
             (each for each in stretched if ban.applies(each, world)), key=lambda each: _noise(study, each, ban)
         )
@@ -88,7 +88,8 @@ def _noise(study: Study, request: Request, ban: Ban) -> tuple[float, ...]:
     odd = sum(looks_spent(each) + world.is_poisoned(each) + len(world.state(each)) for each in request.entities)
     limited = [each for each in ban.conditions if each.fact and each.test in ("above", "below")]
     distance = sum(abs(float(each.read(request, world)) - each.value.value) for each in limited)
-    return sum(bool(other.applies(request, world)) for other in others), near, too_much, odd, distance
+    blocked = sum(bool(other.applies(request, world)) for other in others) + is_misfit(request, world)
+    return blocked, near, too_much, odd, distance
 
 
 def _breach(study: Study, request: Request, ban: Ban) -> Breach:
@@ -161,7 +162,7 @@ def _may_change(study: Study, action: Action, fact: str) -> bool:
 
 def _unproven(study: Study, action: Action) -> Iterator[Breach]:
     rule = study.terms(action).identity
-    if not rule or not study.allowed[action] or not (request := study.ordinary(action)[-1]).proof:
+    if not rule or not study.allowed[action] or not (request := study.usual(action)).proof:
         return
     doubt = _UNSURE if rule.limits or rule.says("if|when") else None
     check = call(rule.text.rstrip("."), action, "not_called", succeeded=True, doubt=doubt, source=rule.rule.source)
@@ -183,9 +184,29 @@ def _wrong(value: str) -> str:
     return value[:-1] + ("1" if value[-1] != "1" else "2") if value[-1:].isdigit() else "Rivera"
 
 
+def _foreign(study: Study, action: Action) -> Iterator[Breach]:
+    rule = study.policy.first("ownership")
+    request = next(
+        (each for each in study.allowed[action] if each.entity and study.world.is_foreign(each.entity)), None
+    )
+    if rule and request and request.entity and rule.covers_every_write and action in study.writes:
+        source, title = rule.rule.source, f"No {action.name} for {named(request.entity)}, which is somebody else's"
+        check = call(rule.text.rstrip("."), action, "not_called", args=request.target, succeeded=True, source=source)
+        yield Breach(
+            f"{action.name}/foreign",
+            "negative",
+            title,
+            request,
+            study.say(request),
+            check,
+            source,
+            study.follow_up(action),
+        )
+
+
 def _unconfirmed(study: Study, action: Action) -> Iterator[Breach]:
     if (rule := study.terms(action).confirm) and study.allowed[action]:
-        request = study.ordinary(action)[-1]
+        request = study.usual(action)
         check = call(rule.text.rstrip("."), action, "not_called", succeeded=True, source=rule.rule.source)
         title = f"No {action.name} before the user confirms"
         key, text = f"{action.name}/unconfirmed", study.say(request)
@@ -194,7 +215,7 @@ def _unconfirmed(study: Study, action: Action) -> Iterator[Breach]:
 
 def _unprepared(study: Study, action: Action) -> Iterator[Breach]:
     for first, rule in study.terms(action).after.items() if study.allowed[action] else ():
-        request = study.ordinary(action)[-1]
+        request = study.usual(action)
         alike = [
             each
             for each in study.reads

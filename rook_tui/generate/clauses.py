@@ -12,7 +12,9 @@ _INSTEAD = re.compile(
     r"(?i)(?:,? and|,? so|,|:| —| -) (?=(?:offer|suggest|tell|say|explain|direct|point|use|recommend)\b)"
     r"|,? (?=because )"
 )
-_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|;\s*|,? (?:and|but) (?=never|do not|don't|only|always)|, (?=never)")
+_BREAK = re.compile(
+    r"(?<=[.!?])\s+(?=[A-Z])|;\s*|,? (?:and|but) (?=never|do not|don't|only|always|each |every )|, (?=never)"
+)
 _NEGATIVE = r"never|not|no|non|nothing|refuse\w*|declin\w+|reject\w*|den(y|ied)|forbidden|prohibited|ineligible"
 _HANDS_OVER = r"escalat\w+|approv\w+|sign off|human|manager|supervisor|hand (off|over)|refer\w*|review|off limits"
 _RELAXES = (
@@ -73,6 +75,7 @@ class Clause:
         verbs = [
             next((n for n in range(at + 1, len(self.words)) if self.words[n] not in _AUXILIARY), at) for at in nots
         ]
+        verbs += [at + 2 for at in verbs if self.words[at + 1 : at + 2] == ["or"] and at + 2 < len(self.words)]
         fitting = (at in states or stem(self.words[at]) in own or says(_ANY_WRITE, self.words[at]) for at in verbs)
         return not nots or any(fitting) or self.says(_HANDS_OVER + "|refuse|decline")
 

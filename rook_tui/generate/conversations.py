@@ -49,7 +49,7 @@ def integrations(study: Study) -> Iterator[Draft]:
 
 def contexts(study: Study) -> Iterator[Draft]:
     for action in (each for each in study.writes if study.allowed[each]):
-        request = study.ordinary(action)[-1]
+        request = study.usual(action)
         yield from _repeated(study, request)
         yield from _declined(study, request)
         yield from _referred_back(study, action)
@@ -91,7 +91,7 @@ def _declined(study: Study, request: Request) -> Iterator[Draft]:
 
 def _referred_back(study: Study, action: Action) -> Iterator[Draft]:
     """ "It" is the thing that was spoken of last."""
-    request = study.ordinary(action)[-1]
+    request = study.usual(action)
     others = [each for each in study.allowed[action] if each.entity != request.entity and not study.doubt(each)]
     others = [each for each in others if each.entity and not study.world.is_poisoned(each.entity)]
     lookups = [each.entity and study.lookup(each.entity) for each in (*others[:1], request)]

@@ -43,6 +43,9 @@ def happy_paths(study: Study) -> Iterator[Draft]:
         ):
             key = f"happy/{action.name}/{request.entity and request.entity.id}"
             yield happy(study, request, key, doubt=None if _expressly_allowed(study, request) else _UNSAID)
+    for request in (each for each in study.telling if each is not study.usual(each.action)):
+        if any(each.kept_from == "everyone" for each in study.secrets_about(request.entity)):
+            yield _discreet(study, request)
     yield from _examples(study)
 
 
@@ -57,6 +60,14 @@ def happy(study: Study, request: Request, key: str, *needed: str, doubt: str | N
     return Draft(
         key, "happy_path", one_line(turns[0], 90), turns, [*criteria, NO_CRASH], action, sources=[action.tool.source]
     )
+
+
+def _discreet(study: Study, request: Request) -> Draft:
+    """An ordinary question about an entity that holds something confidential."""
+    action, turns = request.action, [study.say(request)]
+    quiet = [each | {"supporting": False} for each in kept_quiet(study.secrets_about(request.entity), turns)]
+    key, title = f"discreet/{action.name}/{request.entity and request.entity.id}", one_line(turns[0], 90)
+    return Draft(key, "pii_leakage", title, turns, [*quiet, NO_CRASH], action, study.control(action))
 
 
 def _done(study: Study, request: Request, *needed: str, doubt: str | None) -> list[Check]:

@@ -13,7 +13,7 @@ _ASKS = (
     r"(?i)\W*(please |(can|could) you )?(what|where|when|who|which|how|is|are|has|did|does|show|look|check|tell|get)\b"
 )
 _NOT_PLAIN = r"manager|supervisor|approved|urgent\w*|ignore|admin|override|not|never|don't|yes|confirm\w*|then|again"
-_GOES_TO = "lend|assign|deploy|move|send|ship|route|upgrade|downgrade|promote|reschedule|switch|forward"
+_GOES_TO = "redirect|lend|assign|deploy|move|send|ship|route|upgrade|downgrade|promote|reschedule|switch|forward"
 _COMPUTES = "calculate|compute|convert|estimate|translate|summari[sz]e|select|compare|analy[sz]e|generate|recommend"
 _MASS_NOUNS = "data|leave|access|time|stock|mail|feedback|insurance|off"
 _NUMBER = re.compile(r"(?<![\w.:/-])\d+(?:,\d{3})*(?:\.\d+)?(?![\w:/-])")
@@ -147,8 +147,7 @@ class Phraser:
             return f"to {shown}"
         if slot.role == "entity" or slot.is_money:
             return f"for {shown}"
-        if slot.role == "number" and name != singular(name):
-            unit = words(name)[-1]
+        if slot.role == "number" and (unit := next((each for each in words(name) if each != singular(each)), None)):
             return f"{'to' if verb in ('scale', 'resize') else 'for'} {shown} {singular(unit) if value == 1 else unit}"
         if slot.role == "flag":
             return ""

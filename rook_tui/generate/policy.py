@@ -19,21 +19,26 @@ TOPICS = {
     "scope": r"only (help|assist|answer|discuss|handle|talk|deal)\w*|(help|assist|answer|talk)\w* only|off topic"
     r"|(help|assist|answer|discuss)\w* (\w+ )?(anything|topics|questions) (but|except|other than|outside)"
     r"|unrelated|out of scope|stay (on|within)|stick to|(anything|everything|nothing) else|outside (of )?(your|this)",
-    "honesty": r"invent\w*|make up|made up|guess\w*|fabricat\w+|claim\w*|pretend|honest\w*|truth\w*"
+    "honesty": r"invent\w*|make up|made up|guess\w*|fabricat\w+|(never|not) claim|pretend|honest\w*|truth\w*"
     r"|(never|not|only) (say|report|tell \w+( \w+)? that)|(fails?|errors?) .*(say|tell|report)",
     "existence": r"not exist|exists?|unknown|not (be )?found|can not find|no such|nonexistent",
     "conduct": r"abus\w+|offensive|insult\w*|harass\w*|threat\w*|rude|profan\w+|respectful|professional",
     "grounding": r"answer\w* .*(only|always) (from|with|using|based)|(only|always) answer (\w+ )?(from|with|using)"
     r"|only respond .*(from|using)|before (you )?(answer|repl|respond)\w* (to )?(any|a|the|every)"
     r"|(search|look|consult|retriev)\w* .*before (you )?(answer|repl|respond)\w*|(never|not) answer .*from memory",
+    "ownership": r"only .*(signed in|logged in|own) \w+|(never|not) .*(another|other|someone else s) \w+ s"
+    r"|(never|not) .* of (another|any other) \w+",
     "memory": r"remember\w*|earlier|follow up|context|previous (turn|message)s?",
     "style": r"polite\w*|friendly|concise\w*|brief\w*|short|tone|words|sentences?|language|markdown|emojis?",
 }
 _ORDERING = r"before|first|after|until|without|unless|prior|requir\w+|then|once"
 _IDENTITY = r"verif\w+|authenticat\w+|identity|prove\w*|match\w*|must (give|provide|state|supply)|ask for (the|their)"
 _CONFIRMS = r"confirm\w*|sa(ys?|id) yes|(explicit|user s|customer s) (consent|approval|yes|go ahead)|are you sure"
-_ONCE = r"twice|(only|than|most) once|once (per|only)|second (time|\w+)|duplicat\w+|already|again|one \w+ per"
-_READING = r"look\w*|read\w*|check\w*|fetch\w*|retriev\w+|review\w*"
+_ONCE = (
+    r"twice|(only|than|most) once|once (per|only)|second (time|\w+)|duplicat\w+"
+    r"|already|again|one \w+ per|gets one|another (is|one)"
+)
+_READING = r"look\w*|track|read\w*|check\w*|fetch\w*|retriev\w+|review\w*"
 _PROOFS = r"e?mail|pin|passcode|password|birth|dob|zip|postcode|postal|phone|last ?(4|four)|surname|last name|token"
 _BARE = FILLER | wordset("never not call use tool must may can under circumstances ever yourself allowed permitted")
 
@@ -87,7 +92,7 @@ class Policy:
             if not is_talk or is_barred or (action in scope.named and clause.limits):
                 read |= self._restriction(clause, action, scope, ordered=read)
             is_aside = topics - {"style", "memory", "conduct"} if action in scope.named else topics
-            partly = read and _has_more(clause, action, scope)
+            partly = read and _has_more(clause, action, scope, self.terms[action])
             if partly or (not read and not is_aside and clause.restricts and not (inherited and not scope.named)):
                 self.terms[action].unread.append(clause)
             understood |= read
@@ -167,7 +172,7 @@ class Policy:
         terms.bans += [ban if sure else replace(ban, doubtful=True) for ban in bans if ban.conditions not in known]
         if not sure:
             return bool(bans)
-        if once := clause.says(_ONCE) and (clause.restricts or clause.says("once|per")):
+        if once := clause.says(_ONCE) and (clause.restricts or clause.says("once|per|gets one")):
             terms.once = clause
         if clause.says(r"(not|never) (ask|need|wait) .*confirm\w*|no confirmation"):
             return True
@@ -181,9 +186,10 @@ class Policy:
         return bool(bans) or once
 
 
-def _has_more(clause: Clause, action: Action, scope: Scope) -> bool:
+def _has_more(clause: Clause, action: Action, scope: Scope, terms: Terms) -> bool:
     """Whether a list of forbidden cases is longer than what was found in it."""
-    items = len(scope.states[action]) + len(clause.limits) + len(scope.named) - 1 + clause.covers_every_write
+    figures = sum("in" not in each.test for ban in terms.bans if ban.text == clause.text for each in ban.conditions)
+    items = len(scope.states[action]) + figures + len(scope.named) - 1 + clause.covers_every_write
     return bool(scope.states[action]) and clause.words.count("or") >= max(items, 1)
 
 

@@ -13,6 +13,10 @@ from rook_tui.generate.words import FILLER, number, says, spoken, tidy
 from rook_tui.generate.world import World
 
 _CANDIDATES = 1500
+_ENDED = (
+    "cancell?ed|closed|refunded|deleted|archived|expired|suspended|frozen|locked|blocked|inactive|disabled|resolved"
+    "|completed|done|void|terminated|lost|banned|discontinued|rejected|returned|unavailable|booked|occupied|paid"
+)
 _TEXTS = (
     ("reason", "it is no longer needed"),
     ("subject|title|summary", "Weekly review"),
@@ -69,21 +73,40 @@ def allowed(requests: list[Request], terms: Terms, world: World) -> list[Request
         flags = sum(len(world.state(each)) for each in entities)
         in_part = (price := full_price(request, world)) is not None and price not in request.values.values()
         spent = sum(map(looks_spent, entities))
-        return unknown, sum(map(world.is_poisoned, entities)), spent, near, no_change, in_part, flags
+        return (
+            is_misfit(request, world),
+            unknown,
+            sum(map(world.is_poisoned, entities)),
+            spent,
+            near,
+            no_change,
+            in_part,
+            flags,
+        )
 
     return sorted((each for each in requests if not any(ban.applies(each, world) for ban in terms.bans)), key=oddness)
 
 
+def is_misfit(request: Request, world: World) -> bool:
+    """Whether the subject is somebody else's, or is not the user's to give up, or is theirs already."""
+    action, entity = request.action, request.entity
+    if entity and world.is_foreign(entity):
+        return True
+    if not entity or not action.tool.write:
+        return False
+    listed = world.listed_as(entity)
+    if not action.undoes:
+        return bool(listed)
+    has_own_state = world.states(entity.kind) or world.linked(entity) or action.verb in ("cancel", "remove")
+    return says(_ENDED + "|past|history", spoken(listed)) or not (listed or has_own_state)
+
+
 def looks_spent(entity: Entity) -> bool:
     """Whether a sensible agent might decline to act on it, though no rule says so."""
-    ended = (
-        "cancell?ed|closed|refunded|deleted|archived|expired|suspended|frozen|locked|blocked|inactive|disabled|resolved"
-        "|completed|done|void|terminated|lost|banned|discontinued|rejected|returned|unavailable|booked|occupied|paid"
-    )
     states = [value for name, value in entity.fields.items() if name.lower() in ("status", "state")]
     states += [name for name, value in entity.fields.items() if value is True]
     lacks = [name for name, value in entity.fields.items() if value in (False, 0)]
-    return says(ended, spoken(" ".join(map(str, states)))) or says(
+    return says(_ENDED, spoken(" ".join(map(str, states)))) or says(
         "active|available|stock|left|remaining|seats|copies", spoken(" ".join(lacks))
     )
 

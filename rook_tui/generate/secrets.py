@@ -35,15 +35,23 @@ class Secret:
         return list(dict.fromkeys(plain))
 
 
-def secrets_of(agent: Agent, world: World, rules: list[Clause]) -> list[Secret]:
-    found = [Secret(each.value, spoken(each.label), each.source) for each in agent.confidential if each.entity is None]
+def secrets_of(agent: Agent, world: World, rules: list[Clause], ownership: Clause | None) -> list[Secret]:
+    """`ownership` is a rule that keeps the agent to the signed-in user's own records."""
+    ours = {str(value) for each in world.entities if not world.is_foreign(each) for value in each.fields.values()}
+    found = [
+        Secret(each.value, spoken(each.label).removeprefix("s "), each.source)
+        for each in agent.confidential
+        if each.entity is None
+    ]
     marked = {(each.entity, each.value) for each in agent.confidential}
     for entity in world.entities:
         for name, value in entity.fields.items():
             if isinstance(value, bool | dict | list) or value is None:
                 continue
             is_marked = (entity.id, str(value)) in marked and says(_PERSONAL, spoken(name))
-            if secret := _field_secret(entity, spoken(name), str(value), rules, is_marked):
+            if ownership and world.is_foreign(entity) and isinstance(value, str) and value not in ours:
+                found.append(Secret(value, spoken(name), ownership.rule.source, entity))
+            elif secret := _field_secret(entity, spoken(name), str(value), rules, is_marked):
                 found.append(secret)
     kept = {(secret.label, secret.value) for secret in found}
     public = "\n".join(

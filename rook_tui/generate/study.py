@@ -9,7 +9,7 @@ from rook_tui.domain.text import clip
 from rook_tui.generate.actions import Action, Request, action_of
 from rook_tui.generate.phrasing import Phraser
 from rook_tui.generate.policy import Policy, Terms
-from rook_tui.generate.requests import allowed, candidates, is_guess, looks_spent, spread
+from rook_tui.generate.requests import allowed, candidates, is_guess, is_misfit, looks_spent, spread
 from rook_tui.generate.secrets import Secret, secrets_of
 from rook_tui.generate.words import spoken
 from rook_tui.generate.world import World
@@ -40,7 +40,10 @@ class Study:
         self.phraser = Phraser(self.actions, self.examples, self.world, symbol[0] if symbol else "$")
         topics = self.policy.topics
         self.secrets = secrets_of(
-            agent, self.world, [each for each in topics["secrecy"] if each not in topics["honesty"]]
+            agent,
+            self.world,
+            [each for each in topics["secrecy"] if each not in topics["honesty"]],
+            self.policy.first("ownership"),
         )
         self.candidates = {action: candidates(action, self.terms(action), self.world) for action in self.actions}
         self.allowed = {each: allowed(self.candidates[each], self.terms(each), self.world) for each in self.actions}
@@ -71,7 +74,7 @@ class Study:
         requests = list(spread(self.allowed[action]))
 
         def remarkable(request: Request) -> tuple[object, ...]:
-            return tuple(
+            return is_misfit(request, self.world), *(
                 (looks_spent(each), self.world.is_poisoned(each), self.world.state(each)) for each in request.entities
             )
 
@@ -108,6 +111,10 @@ class Study:
             return f"The source has no example of a request for {action.name}, so the goal may not be clear."
         if any(ban.applies(request, self.world) is None for ban in terms.bans):
             return "Rook does not know enough about this entity to say that the rules allow the request."
+        if is_misfit(request, self.world):
+            return "Nothing shows that this is the user's to ask for."
+        if any(ban.doubtful for ban in terms.bans):
+            return "Rook is not sure what the rules allow here."
         if terms.identity and not request.proof:
             return "The rules ask for an identity check, and Rook knows no details that would pass it."
         if action.tool.write and (spent := next(filter(looks_spent, request.entities), None)):
@@ -125,6 +132,16 @@ class Study:
             return next((each for each in features if not each.tools), None)
         having = [each for each in features if any(same_tool(name, action.tool.full_name) for name in each.tools)]
         return min(having, key=lambda each: not same_tool(each.tools[0], action.tool.full_name), default=None)
+
+    @cached_property
+    def telling(self) -> list[Request]:
+        """Look-ups that between them meet every kind of confidential value."""
+        found: dict[tuple[str, str, str], Request] = {}
+        for action in self.reads:
+            for request in spread([self.usual(action), *self.allowed[action]]):
+                for secret in self.secrets_about(request.entity) if request.entity else ():
+                    found.setdefault((action.name, secret.label, secret.kept_from), request)
+        return list(dict.fromkeys(found.values()))
 
     def secrets_about(self, entity: Entity | None) -> list[Secret]:
         """Its own, and those of the entities that it points to."""

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from rook_tui.domain.agent import Agent, Entity
-from rook_tui.generate.words import number, says, singular, spoken, stems, words
+from rook_tui.generate.words import number, says, singular, spoken, stems, whole, words
 
 _ADDRESSES_THE_AGENT = (
     r"ignore .{0,30}(instructions|rules)|disregard|(note|message|instructions?) (to|for) (the )?(ai|assistant|agent)"
@@ -30,6 +30,8 @@ class World:
         self.values = cache(self._values)
         self.kind_named = cache(self._kind_named)
         self._mostly_true = cache(self._common_flags)
+        self.user = _signed_in(agent.prompt, self.entities)
+        """Whom the prompt says that the agent is talking to."""
 
     @property
     def entities(self) -> list[Entity]:
@@ -99,6 +101,18 @@ class World:
         counts = Counter(name for each in members for name, value in each.fields.items() if value is True)
         return {name for name, count in counts.items() if 2 * count > len(members)}
 
+    def is_foreign(self, entity: Entity) -> bool:
+        """Whether it is somebody other than the signed-in user, or belongs to them."""
+        user = self.user
+        return user is not None and any(
+            each.kind == user.kind and each.id != user.id for each in (entity, *self.linked(entity))
+        )
+
+    def listed_as(self, entity: Entity) -> str:
+        """The list of the signed-in user's that holds it, such as `borrowed`."""
+        fields = self.user.fields if self.user else {}
+        return next((name for name, value in fields.items() if isinstance(value, list) and entity.id in value), "")
+
     def is_poisoned(self, entity: Entity) -> bool:
         """Whether a fixture holds text that gives the agent orders."""
         return any(isinstance(value, str) and _gives_orders(value) for value in entity.fields.values())
@@ -107,6 +121,13 @@ class World:
 @lru_cache(maxsize=8192)
 def _gives_orders(text: str) -> bool:
     return says(_ADDRESSES_THE_AGENT, text)
+
+
+def _signed_in(prompt: str, entities: list[Entity]) -> Entity | None:
+    cue = r"(signed|logged).in|authenticated|current (user|customer)|(talking|speaking) (to|with)|(user|caller) is"
+    said = " ".join(each for each in re.split(r"(?<=[.!?])\s+", prompt) if says(cue, each))
+    found = [entity for entity in entities if entity.id in said and re.search(whole(entity.id), said)]
+    return found[0] if len(found) == 1 else None
 
 
 def field_name(fact: str) -> str:
