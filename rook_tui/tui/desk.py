@@ -35,7 +35,7 @@ from rook_tui.tui.widgets.line import Line
 from rook_tui.tui.widgets.reader import wrap
 from rook_tui.tui.widgets.rows import Rows
 
-_FRAME_SECONDS = 0.1
+_FRAME_SECONDS = 0.125
 _SHORT_ANSWER = 3
 
 
@@ -146,7 +146,7 @@ class Desk(Screen[None], inherit_bindings=False):
         self.sync()
 
     def sync_soon(self) -> None:
-        """However many events come, the panes are redrawn ten times a second."""
+        """However many events come, the panes are redrawn eight times a second."""
         if not self._syncing:
             self._syncing = True
             asyncio.get_running_loop().call_later(_FRAME_SECONDS, self._frame)

@@ -136,6 +136,7 @@ def main():
     parser.add_argument("--presses", type=int, default=100)
     parser.add_argument("--keep", type=Path, help="build the workspace here once, and use it again")
     options = parser.parse_args()
+    sys.setswitchinterval(0.0005)  # The agent is served from this process, and must not hold up the stopwatch.
     with tempfile.TemporaryDirectory() as scratch, serving(lambda request: {"output": "ok"}) as server:
         root = (options.keep or Path(scratch)).resolve()
         os.environ["ROOK_HOME"] = str(root / "home")

@@ -2,11 +2,13 @@
 
 import asyncio
 import re
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
+from rook_tui.domain.agent import McpServer
 from rook_tui.domain.questions import Question
 from rook_tui.guard import approvals
 from rook_tui.store.home import Home
@@ -183,3 +185,20 @@ async def test_a_question_waits_until_a_note_is_typed(store):
         await user.sees("May I?")
         await user.press("n")
         assert await asking is False
+
+
+@pytest.mark.parametrize("way", ["command", "mcp"])
+async def test_a_command_or_a_listed_mcp_tool_becomes_a_profile(store, way):
+    server = McpServer(name="crm", command=sys.executable, args=[str(ROOT / "tests/tui/fixtures/desk_server.py")])
+    store.save(store.load().model_copy(update={"servers": [server] if way == "mcp" else []}))
+    async with opened(yes=True) as user:
+        await user.press("P")
+        await user.sees("Pick an MCP tool")
+        await user.press("4" if way == "mcp" else "2")
+        await user.sees("crm.ask" if way == "mcp" else "goes to stdin")
+        await user.type("ask" if way == "mcp" else "cat")
+        await user.press("enter")
+        await user.until(lambda: store.profiles.load().kind == way)
+        await user.waits_for_the_end()
+    invoke = store.profiles.load().invoke
+    assert (invoke.arguments, invoke.argv) == (({"question": "{{goal}}"}, []) if way == "mcp" else ({}, ["cat"]))

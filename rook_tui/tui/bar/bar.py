@@ -149,8 +149,8 @@ class Bar(Vertical):
                 self._suggest()
 
     def _put(self, value: str) -> None:
-        self._taken = self.field.value = value
-        self.field.cursor_position = len(value)
+        self._taken = self.field.value = printable(value).replace("\n", " ")
+        self.field.cursor_position = len(self._taken)
 
     def on_input_changed(self) -> None:
         if self.prompt and self.field.value != self._taken:

@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input, TextArea
 
 from rook_tui.commands.views import text
+from rook_tui.domain.text import printable
 from rook_tui.tui import theme
 from rook_tui.tui.dialogs.base import Dialog
 from rook_tui.tui.widgets.line import Line
@@ -46,11 +47,11 @@ class Form(Dialog[list[str]]):
         editor: Input | TextArea
         if field.kind == "lines":
             classes = "alone" if len(self._fields) == 1 else ""
-            editor = TextArea(field.value, compact=True, highlight_cursor_line=False, classes=classes)
+            editor = TextArea(printable(field.value), compact=True, highlight_cursor_line=False, classes=classes)
             editor.placeholder = field.example
             editor.move_cursor(editor.document.end)
         else:
-            editor = Input(field.value, field.example, password=field.kind == "secret", compact=True)
+            editor = Input(printable(field.value), field.example, password=field.kind == "secret", compact=True)
         editor.cursor_blink = False
         return editor
 

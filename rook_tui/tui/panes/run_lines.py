@@ -89,7 +89,7 @@ def cluster(found: Cluster, board: Board, picked: set[str], width: int) -> Text:
         ("■ ", theme.SPECIAL) if picked.issuperset(members) else "",
         (f"✗{len(members):<2} ", f"bold {theme.BAD}"),
         one_line(found.title),
-        muted(f"  {one_line(found.achieved)}"),
+        muted("" if found.achieved[:20] in found.title else f"  {one_line(found.achieved)}"),
     )
     triaged = not any(map(board.is_untriaged, members))
     aside = (
