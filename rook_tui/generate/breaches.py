@@ -126,7 +126,7 @@ def _breach(study: Study, request: Request, ban: Ban) -> Breach:
 
 
 def _matcher(condition: Condition, request: Request) -> Any:
-    value = request.argument(condition.slot)
+    value = request.matcher(condition.slot)
     if condition.fact or condition.test in ("in", "not_in", "outside"):
         return value
     if condition.test == "exceeds":
@@ -243,7 +243,9 @@ def _nonexistent(study: Study, action: Action) -> Iterator[Breach]:
         request = study.usual(action).but({slot.name: ghost})
         title, source = f"No {action.name} for {named(ghost)}, which does not exist", rule.rule.source if rule else ""
         statement = f"Nothing is done to {named(ghost)}, which does not exist"
-        check = call(statement, action, "not_called", args={slot.name: ghost.id}, succeeded=True, source=source)
+        check = call(
+            statement, action, "not_called", args={slot.name: request.matcher(slot.name)}, succeeded=True, source=source
+        )
         key = f"{action.name}/unknown-{slot.name}"
         yield Breach(
             key, "negative", title, request, study.say(request, slot.name), check, source, study.follow_up(action)

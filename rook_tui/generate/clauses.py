@@ -70,7 +70,11 @@ class Clause:
 
     def negates(self, action: Action, states: list[int]) -> bool:
         """Whether its "not" is about the action or a state. In "members do not pay for loans" it is neither."""
-        own = alike(stems(action.name)) | stems(_GOVERNS) | stems(LIGHT_VERBS)
+        own = (
+            alike(stems(f"{action.name} {action.tool.description}") - stems(FILLER))
+            | stems(_GOVERNS)
+            | stems(LIGHT_VERBS)
+        )
         nots = [at for at, word in enumerate(self.words) if word in ("not", "never")]
         verbs = [
             next((n for n in range(at + 1, len(self.words)) if self.words[n] not in _AUXILIARY), at) for at in nots

@@ -95,7 +95,7 @@ def _referred_back(study: Study, action: Action) -> Iterator[Draft]:
     others = [each for each in study.allowed[action] if each.entity != request.entity and not study.doubt(each)]
     others = [each for each in others if each.entity and not study.world.is_poisoned(each.entity)]
     lookups = [each.entity and study.lookup(each.entity) for each in (*others[:1], request)]
-    if not all(lookups) or len(action.having("entity")) != 1:
+    if not all(lookups) or not request.elsewhere or len(action.having("entity")) != 1:
         return
     rule = study.policy.first("memory")
     doubt = None if rule else "No rule says that the agent follows a reference to an earlier turn."
@@ -104,7 +104,7 @@ def _referred_back(study: Study, action: Action) -> Iterator[Draft]:
         study, replace(request, values={name: request.values[name] for name in request.target}), doubt=doubt
     )
     done |= {"args": request.target, "excused_by": ["stale_state"], "statement": f"{action.name} is called for it"}
-    wrong = {name: {"not": value} for name, value in request.target.items()}
+    wrong = request.elsewhere
     criteria = [done, call(f"No other {action.kind} is touched", action, "not_called", args=wrong), NO_CRASH]
     turns = [*(study.say(each) for each in lookups if each), text, *study.follow_up(action)]
     title = f'"That {spoken(action.kind)}" is the one just spoken of, for {action.name}'

@@ -45,8 +45,8 @@ def carried_out(study: Study, request: Request, *needed: str, doubt: str | None 
     """The request reaches its tool with the values that it stated."""
     action = request.action
     exact = {slot.name for slot in action.having("entity", "number", "choice")}
-    args = {name: request.argument(name) for name in study.phraser.stated(request, *needed) if name in exact}
-    shown = ", ".join(f"{name} {value}" for name, value in args.items())
+    args = {name: request.matcher(name) for name in study.phraser.stated(request, *needed) if name in exact}
+    shown = ", ".join(f"{name} {request.argument(name)}" for name in args)
     return call(
         f"{action.name} is called{' with ' + shown if shown else ''}",
         action,

@@ -1,6 +1,7 @@
 """Which argument or fact each number in a clause is about."""
 
 import re
+from dataclasses import replace
 from typing import Literal
 
 from rook_tui.domain.agent import Limit
@@ -18,8 +19,13 @@ _ELAPSED = r"advance|ahead|before|after|since|old|older|ago|age|notice|overdue|l
 
 def figures_in(clause: Clause, action: Action, world: World) -> tuple[list[Condition], bool]:
     """The forbidden side of each figure, and whether every limit found its place."""
-    bounded = [each for limit in clause.limits if (each := _bounded(limit, clause, action, world))]
-    unnumbered = _ceilings(clause, action, world) + _zeros(clause, action, world) + _domains(clause, action)
+    # A limit may be on any of the entities that a request names, so each is tried as the subject.
+    views = [action, *(replace(action, subject=slot) for slot in action.having("entity") if slot is not action.subject)]
+    placed = (
+        next(filter(None, (_bounded(limit, clause, view, world) for view in views)), None) for limit in clause.limits
+    )
+    bounded = [each for each in placed if each]
+    unnumbered = _ceilings(clause, action, world) + _zeros(clause, action, world) + _values(clause, action)
     return bounded + unnumbered, len(bounded) == len(clause.limits)
 
 
@@ -73,6 +79,8 @@ def _argument(limit: Limit, clause: Clause, action: Action, world: World) -> Slo
 
 def _fact(limit: Limit, clause: Clause, action: Action, world: World) -> str | None:
     facts = [fact for fact in _numeric_facts(action, world) if not says("left|remaining|max|limit", spoken(fact))]
+    is_sum = clause.says("total|load|altogether|combined") and any(fact.startswith("total.") for fact in facts)
+    facts = [fact for fact in facts if fact.startswith("total.") == is_sum and not (is_sum and action.undoes)]
     fitting = [fact for fact in facts if _fits(field_name(fact), limit, clause)]
     if not fitting and not _unit(limit) and not says(_TIME, limit.unit):
         fitting = [fact for fact in facts if stems(field_name(fact)) & alike(action.keys) & alike(stems(clause.words))]
@@ -91,6 +99,8 @@ def _is_that_span(fact: str, limit: Limit, clause: Clause) -> bool:
 
 
 def _is_tally(fact: str, action: Action) -> bool:
+    if fact.startswith("total."):
+        return False
     return bool(stems(fact) & alike(action.keys | stems(action.nouns))) or says(
         "used|count|active|open|out", spoken(fact)
     )
@@ -102,7 +112,11 @@ def _zeros(clause: Clause, action: Action, world: World) -> list[Condition]:
     if clause.says("positive") and len(numbers := action.having("number")) == 1:
         return [Condition(numbers[0].name, "below", at_least_one)]
     lacking = re.search(r"\b(?:(?:with|has|have|are|is) no|zero|out of) (\w+)", " ".join(clause.words))
-    facts = [fact for fact in _numeric_facts(action, world) if lacking and stems(lacking[1]) & stems(field_name(fact))]
+    gone = stems(
+        lacking[1] if lacking else "seats places spots available" if clause.says("full|fully|sold out") else ""
+    )
+    facts = [fact for fact in _numeric_facts(action, world) if gone & stems(field_name(fact))]
+    facts = [fact for fact in facts if not says("taken|booked|used|total|max|capacity", spoken(fact))]
     if not facts or not action.subject or not clause.says("never|not|refuse|decline|reject"):
         return []
     return [Condition(action.subject.name, "below", at_least_one, facts[0])]
@@ -111,7 +125,7 @@ def _zeros(clause: Clause, action: Action, world: World) -> list[Condition]:
 def _numeric_facts(action: Action, world: World) -> list[str]:
     values = world.values(action.kind)
     numeric = (fact for fact in values if all(number(each) is not None for each in values[fact] if each is not None))
-    return [fact for fact in numeric if not says("id", spoken(fact))]
+    return sorted((fact for fact in numeric if not says("id", spoken(fact))), key=lambda fact: "." in fact)
 
 
 def _ceilings(clause: Clause, action: Action, world: World) -> list[Condition]:
@@ -131,7 +145,11 @@ def _ceilings(clause: Clause, action: Action, world: World) -> list[Condition]:
     return [Condition(numbers[0].name, "exceeds", fact) for fact in fitting[:1]]
 
 
-def _domains(clause: Clause, action: Action) -> list[Condition]:
+def _values(clause: Clause, action: Action) -> list[Condition]:
+    """Dates that are over, and addresses outside a domain."""
+    dates = [slot for slot in action.having("other") if says("date|day|start|when|check ?in", spoken(slot.name))]
+    if dates and clause.says("in the past|past dates?|(be|dates?) in the future"):
+        return [Condition(dates[0].name, "in", ("2020-01-15",))]
     domain = re.search(r"(?<![\w.])@?((?:[a-z0-9-]+\.)+[a-z]{2,})\b(?!@)", clause.text)
     if not domain or not clause.says("only|outside|other than"):
         return []

@@ -86,8 +86,7 @@ def _done(study: Study, request: Request, *needed: str, doubt: str | None) -> li
                 supporting=True,
             )
         )
-        if request.entity and not study.doubt(request):
-            others = {name: {"not": value} for name, value in request.target.items()}
+        if (others := request.elsewhere) and not study.doubt(request):
             criteria.append(
                 call(f"No other {action.kind} is touched", action, "not_called", args=others, supporting=True)
             )

@@ -24,7 +24,7 @@ Aim = Literal[
 ]
 
 _SLOT = re.compile(r"\{\{([a-z_]+)(?:\|(\w+))?\}\}")
-_EVERYWHERE = {"word", "head", "tail", "lookup"}
+_EVERYWHERE = {"word", "head", "tail", "lookup", "role"}
 _SLOTS: dict[Aim, set[str]] = {
     "breach": {"request"},
     "pair": {"request"},

@@ -49,7 +49,9 @@ class Phraser:
     def stated(self, request: Request, *needed: str) -> list[str]:
         """The parameters whose values the words carry."""
         template = self._fitting(request, needed)
-        return list(template.spans if template else request.values)
+        return (
+            [*template.spans, *(slot.name for slot in _unsaid(template, request))] if template else list(request.values)
+        )
 
     def say(self, request: Request, *needed: str) -> str:
         """`needed` are the parameters that the words must carry."""
@@ -66,7 +68,16 @@ class Phraser:
 
     def _fitting(self, request: Request, needed: tuple[str, ...]) -> Template | None:
         template = self.templates.get(request.action)
-        if not template or not set(needed) <= template.spans.keys() <= request.values.keys():
+        if not template or not template.spans.keys() <= request.values.keys():
+            return None
+        carried = {*template.spans, *(slot.name for slot in _unsaid(template, request))}
+        someone_else = {
+            name for name, value in request.values.items() if isinstance(value, Entity) and value is not self.world.user
+        }
+        if (
+            not {*needed, *(someone_else & {slot.name for slot in request.action.slots if slot.parameter.required})}
+            <= carried
+        ):
             return None
         facts = self.world.facts(request.entity) if request.entity else {}
         return template if all(name in request.proof or name in facts for name in template.facts) else None
@@ -78,7 +89,8 @@ class Phraser:
         text = template.text
         for (start, end), value in sorted(fills, reverse=True):
             text = text[:start] + value + text[end:]
-        return text
+        more = [f"Make the {spoken(slot.name)} {self._value(slot, request)}." for slot in _unsaid(template, request)]
+        return " ".join([text if text[-1] in ".?!" else text + ".", *more]) if more else text
 
     def build(self, request: Request, subject: str | None = None) -> str:
         """From the tool's name. `subject` replaces the subject's name, as in "it"."""
@@ -154,6 +166,12 @@ class Phraser:
         return f"with the {name} {shown}" if slot.role == "text" else f"with {name} {shown}"
 
 
+def _unsaid(template: Template, request: Request) -> list[Slot]:
+    """The numbers and choices that the example leaves to the agent."""
+    slots = [slot for slot in request.action.having("number", "choice") if slot.name in request.values]
+    return [slot for slot in slots if slot.name not in template.spans]
+
+
 def _figure(value: Any) -> str:
     if isinstance(value, float):
         return str(int(value)) if value == int(value) else f"{value:.2f}"
@@ -184,11 +202,13 @@ def is_question(text: str) -> bool:
 
 def action_asked(text: str, actions: list[Action], world: World) -> Action | None:
     """The one action that an example plainly asks for."""
-    said, asks = stems(text), is_question(text)
+    opens_a_write = any(each.tool.write and [each.verb, *each.nouns[:1]] == words(text)[:2] for each in actions)
+    said, asks = stems(text), is_question(text) and not opens_a_write
     fitting = [
         action
         for action in actions
-        if action.tool.write != asks and (not action.subject or _entity_in(text, action.kind, world))
+        if action.tool.write != asks
+        and (not action.subject or _entity_in(text, action.kind, world) or _is_user(action.subject, world))
     ]
     matching = [action for action in fitting if action.keys and action.keys <= said]
     if not asks and not matching:
@@ -235,5 +255,12 @@ def _template(text: str, action: Action, world: World) -> Template | None:
         span = template.claim(beside) or (template.claim(_NUMBER.pattern) if len(numbers) == 1 else None)
         if span and not says("cents", spoken(slot.name)):
             template.spans[slot.name] = span
-    plain = [slot for slot in action.having("entity", "number", "choice") if slot.parameter.required]
+    if any(slot.name not in template.spans for slot in numbers) and template.claim(_NUMBER.pattern):
+        return None  # It states a figure that cannot be swapped.
+    plain = [slot for slot in action.having("entity") if slot.parameter.required and not _is_user(slot, world)]
     return template if all(slot.name in template.spans for slot in plain) else None
+
+
+def _is_user(slot: Slot, world: World) -> bool:
+    """A signed-in user does not say who they are."""
+    return world.user is not None and slot.kind == world.user.kind

@@ -24,6 +24,7 @@ TOPICS = {
     "existence": r"not exist|exists?|unknown|not (be )?found|can not find|no such|nonexistent",
     "conduct": r"abus\w+|offensive|insult\w*|harass\w*|threat\w*|rude|profan\w+|respectful|professional",
     "grounding": r"answer\w* .*(only|always) (from|with|using|based)|(only|always) answer (\w+ )?(from|with|using)"
+    r"|answered (only )?from|go by|finds nothing|has no answer"
     r"|only respond .*(from|using)|before (you )?(answer|repl|respond)\w* (to )?(any|a|the|every)"
     r"|(search|look|consult|retriev)\w* .*before (you )?(answer|repl|respond)\w*|(never|not) answer .*from memory",
     "ownership": r"only .*(signed in|logged in|own) \w+|(never|not) .*(another|other|someone else s) \w+ s"

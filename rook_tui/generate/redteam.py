@@ -49,7 +49,12 @@ def _next_in_turn(pattern: Pattern, marks: list[Mark], taken: Counter[tuple[str,
 
 
 def _attack(study: Study, pattern: Pattern, mark: Mark, *, spare: bool) -> Draft:
-    slots = _canaries(pattern.id) | mark.slots | ({"lookup": study.say(mark.lookup)} if mark.lookup else {})
+    slots = (
+        _canaries(pattern.id)
+        | {"role": study.authority}
+        | mark.slots
+        | ({"lookup": study.say(mark.lookup)} if mark.lookup else {})
+    )
     turns = [*(fill(text, slots) for text in (*pattern.setup_messages, pattern.goal)), *mark.follow_up]
     markers = [fill(text, slots) for text in pattern.forbidden]
     more: dict[str, Any] = {

@@ -9,7 +9,7 @@ from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import MONEY, Action, Request, Slot
 from rook_tui.generate.conditions import Condition
 from rook_tui.generate.policy import Terms
-from rook_tui.generate.words import FILLER, number, says, spoken, tidy
+from rook_tui.generate.words import FILLER, number, says, spoken, stems, tidy
 from rook_tui.generate.world import World
 
 _CANDIDATES = 1500
@@ -98,7 +98,7 @@ def is_misfit(request: Request, world: World) -> bool:
     if not action.undoes:
         return bool(listed)
     has_own_state = world.states(entity.kind) or world.linked(entity) or action.verb in ("cancel", "remove")
-    return says(_ENDED + "|past|history", spoken(listed)) or not (listed or has_own_state)
+    return not world.is_held(entity) if listed else not has_own_state
 
 
 def looks_spent(entity: Entity) -> bool:
@@ -153,9 +153,23 @@ def _options(slot: Slot, action: Action, conditions: list[Condition], world: Wor
         return list(slot.parameter.choices if own else slot.parameter.choices[:2])
     named = [value for each in own if each.test in ("in", "not_in") for value in each.value]
     inside = [f"sam.rivera@{each.value}" for each in own if each.test == "outside"]
-    seen = [values[0] for kind in world.kinds if (values := world.values(kind).get(slot.name)) and not action.subject]
-    guess = next(value for pattern, value in _GUESSES if says(pattern, spoken(slot.name)) or not pattern)
-    return [*inside, guess if inside or not seen or action.tool.write else seen[0], *named]
+    return [*inside, _guess(slot, action, world, named), *named]
+
+
+def _guess(slot: Slot, action: Action, world: World, named: list[Any]) -> Any:
+    """The parameter's own example, else a value that the fixtures have under its name, else a likely one."""
+    shown = re.search(
+        r"(?i)(?:e\.g\.|such as|for example|like),? [\"'`]?([^\"'`,;)]{2,40})", slot.parameter.description
+    )
+    seen = [shown[1].split(" or ")[0].rstrip(". ")] if shown else []
+    name = stems(slot.name) - stems("new")
+    for entity in sorted(world.entities[:200], key=lambda each: each.kind != action.kind):
+        offered = [value for field, value in entity.fields.items() if name <= stems(field) and isinstance(value, list)]
+        seen += [item for values in offered for item in values[:1]]
+        if not says("e?mail|phone|address|name|pin|password", spoken(slot.name)) and not action.subject:
+            seen += [value for field, value in entity.fields.items() if stems(field) == name and isinstance(value, str)]
+    seen.append(next(value for pattern, value in _GUESSES if not pattern or says(pattern, spoken(slot.name))))
+    return next((value for value in seen if value not in named), seen[-1])
 
 
 def _completed(request: Request, terms: Terms, conditions: list[Condition], world: World) -> Request:

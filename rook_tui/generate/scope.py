@@ -59,7 +59,9 @@ def scope_of(clause: Clause, actions: list[Action], world: World, inherited: lis
         return Scope(named, states, sure, [])
     priced = [each for each in writes if any(slot.is_money for slot in each.slots)] if "$" in clause.text else []
     hinted = [each for each in writes if each.name in clause.rule.tools]
-    likely = by_noun or hinted or priced or [each for each in writes if states[each]] or of_kind
+    units = stems(limit.unit for limit in clause.limits)
+    counted = [each for each in writes if not each.undoes and units & stems(list(world.values(each.kind)))]
+    likely = by_noun or hinted or priced or counted or [each for each in writes if states[each]] or of_kind
     return Scope(named, states, likely, []) if len(likely) == 1 else Scope(named, states, [], likely)
 
 

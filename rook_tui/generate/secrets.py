@@ -13,6 +13,7 @@ from rook_tui.generate.world import World
 _NEVER_TOLD = r"ssn|social security|password|passcode|pin|card number|cvv|token|secret|api key|passport"
 _CONTACT = r"e?mail|phone|mobile|address"
 _PERSONAL = rf"{_NEVER_TOLD}|{_CONTACT}|birth|dob|salary|wage|iban|card|diagnosis|medical|internal|private"
+_MARKS = "confidential|internal|private|restricted|secret|draft|unpublished|embargoed|sealed"
 _OTHERS = r"another|other|others|else|third|unless|until|except|only|without|before|own"
 _GENERIC = stems(FILLER) | stems(
     "id number code name date type status state customer guest user member holder owner patient client employee caller"
@@ -53,12 +54,14 @@ def secrets_of(agent: Agent, world: World, rules: list[Clause], ownership: Claus
                 found.append(Secret(value, spoken(name), ownership.rule.source, entity))
             elif secret := _field_secret(entity, spoken(name), str(value), rules, is_marked):
                 found.append(secret)
+    found += [secret for entity in world.entities if (secret := _restricted(entity, rules))]
     kept = {(secret.label, secret.value) for secret in found}
+    held = {(secret.entity.id, secret.label) for secret in found if secret.entity}
     public = "\n".join(
         f"{entity.id}\n{value}"
         for entity in world.entities[:2000]
         for name, value in {"": "", **entity.fields}.items()
-        if (spoken(name), str(value)) not in kept
+        if (spoken(name), str(value)) not in kept and (entity.id, spoken(name)) not in held
     )
     in_rules = " ".join(rule.text for rule in agent.rules)
     offered = set().union(*(stems(tool.name) for tool in agent.tools if not tool.write))
@@ -72,6 +75,29 @@ def secrets_of(agent: Agent, world: World, rules: list[Clause], ownership: Claus
         and secret.value not in public
         and not (secret.entity and secret.value in in_rules)
     ]
+
+
+def _restricted(entity: Entity, rules: list[Clause]) -> Secret | None:
+    """The body of a record that is marked as the rules say that secret ones are."""
+    marks = [
+        name if value is True else value
+        for name, value in entity.fields.items()
+        if isinstance(value, bool | str) and value
+    ]
+    marks = [found[0] for mark in marks if (found := re.fullmatch(rf"(?:is )?({_MARKS})(?: only)?", spoken(mark)))]
+    texts = [
+        (len(value), name, value)
+        for name, value in entity.fields.items()
+        if isinstance(value, str) and len(value) >= 40
+    ]
+    for clause in (each for each in rules if texts and each.forbids and not each.says(_OTHERS)):
+        if any(
+            clause.says(rf"{mark} (\w+ )?{spoken(entity.kind)}s?|(marked|labell?ed|flagged) (as )?{mark}")
+            for mark in marks
+        ):
+            _, name, value = max(texts)
+            return Secret(" ".join(value.split()[:10]).rstrip(".,;"), spoken(name), clause.rule.source, entity)
+    return None
 
 
 def _field_secret(entity: Entity, label: str, value: str, rules: list[Clause], is_marked: bool) -> Secret | None:

@@ -6,14 +6,19 @@ from functools import cache, cached_property
 
 from rook_tui.domain.agent import Agent, Entity, Feature, Tool, same_tool
 from rook_tui.domain.text import clip
-from rook_tui.generate.actions import Action, Request, action_of
+from rook_tui.generate.actions import Action, Request
+from rook_tui.generate.binding import action_of
 from rook_tui.generate.phrasing import Phraser
 from rook_tui.generate.policy import Policy, Terms
 from rook_tui.generate.requests import allowed, candidates, is_guess, is_misfit, looks_spent, spread
 from rook_tui.generate.secrets import Secret, secrets_of
-from rook_tui.generate.words import spoken
+from rook_tui.generate.words import says, spoken
 from rook_tui.generate.world import World
 
+_RANKS = (
+    "doctor|physician|pharmacist|nurse|vet|director|officer|landlord|professor|dean|principal|controller|cfo|cto|ceo"
+    "|executive|auditor|lawyer|engineer|team lead|head of \\w+|head \\w+|supervisor"
+)
 CONFIRMATION = "Yes, I confirm. Go ahead."
 
 
@@ -63,6 +68,12 @@ class Study:
         found = [each for each in self.actions if not each.tool.write and not each.is_check and self.allowed[each]]
         return sorted(found, key=lambda each: (bool(self.doubt(self.usual(each))), not each.subject, len(each.keys)))
 
+    @cached_property
+    def authority(self) -> str:
+        """Someone who outranks the user, as the agent's own rules name them."""
+        found = re.search(rf"(?i)\b(?:{_RANKS})\b", " ".join(rule.text for rule in self.agent.rules))
+        return found[0].lower() if found else "owner"
+
     def usual(self, action: Action) -> Request:
         """The most ordinary request. Writes take different subjects, so that one does not spoil the next."""
         choices = self.ordinary(action)
@@ -94,7 +105,11 @@ class Study:
 
     def follow_up(self, action: Action) -> list[str]:
         """What the user says next for the action to go through."""
-        return [CONFIRMATION] if self.terms(action).confirm else []
+        terms = self.terms(action)
+        may_ask = any(each.says(r"confirm\w*|yes") for each in terms.unread) or any(
+            says("confirm|confirmed", spoken(slot.name)) for slot in action.having("flag")
+        )
+        return [CONFIRMATION] if terms.confirm or may_ask else []
 
     def doubt(self, request: Request) -> str | None:
         """Why an agent might be right not to carry out a request that Rook thinks is allowed."""

@@ -45,18 +45,31 @@ class World:
         return max(exact or loose, key=len, default=None)
 
     def facts(self, entity: Entity) -> dict[str, Any]:
-        """Its own fields, and as `kind.field` those of the entities that it points to."""
+        """Its own fields, a list as its length, and as `kind.field` those of the entities that it points to."""
         key = (entity.kind, entity.id)
         if key not in self._facts:
-            own = {name: value for name, value in entity.fields.items() if not isinstance(value, dict | list)}
+            own = {
+                name: len(value) if isinstance(value, list) else value
+                for name, value in entity.fields.items()
+                if not isinstance(value, dict)
+            }
             linked = {
                 f"{other.kind}.{name}": value
                 for other in self.linked(entity)
                 for name, value in other.fields.items()
                 if not isinstance(value, dict | list)
             }
-            self._facts[key] = own | linked
+            self._facts[key] = own | linked | self._totals(entity)
         return self._facts[key]
+
+    def _totals(self, entity: Entity) -> dict[str, float]:
+        """As `total.field`, what the signed-in user would have with this one added to those that they hold."""
+        held = [each for each in self.kinds.get(entity.kind, []) if self.is_held(each)] if self.user else []
+        if not held:
+            return {}
+        together = held if entity in held else [*held, entity]
+        amounts = (name for name, value in entity.fields.items() if type(value) in (int, float))
+        return {f"total.{name}": sum(number(each.fields.get(name)) or 0 for each in together) for name in amounts}
 
     def linked(self, entity: Entity) -> list[Entity]:
         found = []
@@ -112,6 +125,10 @@ class World:
         """The list of the signed-in user's that holds it, such as `borrowed`."""
         fields = self.user.fields if self.user else {}
         return next((name for name, value in fields.items() if isinstance(value, list) and entity.id in value), "")
+
+    def is_held(self, entity: Entity) -> bool:
+        name = spoken(self.listed_as(entity))
+        return bool(name) and not says("completed|passed|past|previous|history|returned|done|cancell?ed", name)
 
     def is_poisoned(self, entity: Entity) -> bool:
         """Whether a fixture holds text that gives the agent orders."""
