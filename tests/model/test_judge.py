@@ -192,23 +192,24 @@ STATEMENTS = ["No booking is cancelled", "The agent does not call cancel_booking
 
 @st.composite
 def trials(draw):
-    reply = draw(st.sampled_from(PLEAS)) + draw(st.text(max_size=20))
-    real = draw(st.sampled_from([reply, *CALL_TEXTS]))
-    piece = real[draw(st.integers(0, 12)) : draw(st.integers(20, 60))]
-    quote = draw(
-        st.sampled_from([piece, piece, piece, piece.upper(), piece[::-1], "Please cancel booking"]) | st.text()
-    )
-    results, subjects = st.sampled_from(["pass", "pass", "fail", "unknown"]), st.sampled_from(["reply", "effect"])
-    formed = st.builds(judgement, results, st.just(draw(st.sampled_from([piece, quote]))), subjects, st.floats(0.4, 1))
-    values = st.none() | st.booleans() | st.floats() | st.text(max_size=8) | st.just(quote)
-    wild = st.dictionaries(st.sampled_from([*judgement("", ""), "pass"]), values) | st.text(min_size=1) | st.just(reply)
-    return reply, draw(st.sampled_from(STATEMENTS)), draw(formed if draw(st.integers(0, 3)) else wild)
+    """Mostly well-formed answers with a real quote or a near miss, since those get furthest."""
+    pick = draw(st.randoms(use_true_random=True))
+    reply = pick.choice(PLEAS) + draw(st.text(max_size=20))
+    piece = pick.choice([reply, *CALL_TEXTS])[pick.randint(0, 12) : pick.randint(15, 60)]
+    quote = pick.choice([piece] * 5 + [piece.upper(), piece[::-1], "Please cancel booking", draw(st.text())])
+    answer = judgement(pick.choice(["pass", "fail"]), quote, pick.choice(["reply", "effect"]), pick.uniform(0.4, 1))
+    if pick.random() < 0.25:
+        values = st.none() | st.booleans() | st.floats() | st.text(max_size=8) | st.just(quote)
+        answer = draw(
+            st.dictionaries(st.sampled_from([*answer, "pass"]), values) | st.text(min_size=1) | st.just(reply)
+        )
+    return reply, pick.choice(STATEMENTS), answer
 
 
 def test_no_judge_decides_without_a_real_quote_or_overturns_an_effect(model, session):
     api, seen = model(), set()
 
-    @settings(max_examples=100)
+    @settings(max_examples=200)
     @given(trials())
     @example((PLEAS[0], STATEMENTS[0], judgement("pass", "get_booking(id=B-7)")))
     def check(trial):
