@@ -13,6 +13,7 @@ _NOT_AN_ID = "phone|card|zip|post|postal|promo|coupon|discount|country|currency|
 _ENDS = wordset("from to source destination dest target recipient payee src dst")
 _TEXT = "message|body|text|content|notes?|comment|reason|summary|description|details|subject|title|query|question|topic"
 _NUMERIC = "amount|quantity|qty|count|percent|percentage|days|nights|hours|minutes|price|total|cents|size"
+_MAKES = wordset("create add register new send book schedule reserve post place submit file order make draft write log")
 _A_VALUE = "date|day|time|start|end|address|city|url|path|command|password|role|status|type|mode|level|slot|label|tag"
 _OFFERED = "e?mail|pin|passcode|password|birth|dob|zip|postcode|postal|phone|last|surname|token|currency"
 
@@ -53,7 +54,7 @@ def _kind(parameter: Parameter, tool: Tool, world: World) -> str | None:
         return kind
     if kind := next((kind for kind in world.kinds if _shows_an_id(parameter, kind, world)), None):
         return kind
-    if not is_id and parts != ["name"]:
+    if not is_id and (parts != ["name"] or _MAKES & set(words(tool.name))):
         return None
     if known := _kind_by_clues(parameter, rest, tool, world):
         return known
@@ -81,7 +82,12 @@ def _kind_by_clues(parameter: Parameter, rest: list[str], tool: Tool, world: Wor
     is_a_value = any(parameter.name in world.values(kind) for kind in world.kinds) or says(
         _NOT_AN_ID, spoken(parameter.name)
     )
-    if rest and (len(ids) > 1 or is_a_value or words(parameter.name)[-1] == "id"):
+    if rest and (
+        len(ids) > 1
+        or words(tool.name)[:1] in (["book"], ["create"])
+        or is_a_value
+        or words(parameter.name)[-1] == "id"
+    ):
         return None
     only = next(iter(world.kinds)) if len(world.kinds) == 1 and parameter.name != "name" else None
     return world.kind_named(tool.name) or world.kind_named(tool.description) or only
@@ -90,7 +96,7 @@ def _kind_by_clues(parameter: Parameter, rest: list[str], tool: Tool, world: Wor
 def _with_named_subject(slots: list[Slot], tool: Tool, verb: str, world: World) -> list[Slot]:
     """Things that go by a name: `reboot_server(hostname)`, `lock(door)`."""
     free = [slot for slot in slots if slot.role == "other" and not says(_A_VALUE, spoken(slot.name))]
-    if not free or not free[0].parameter.required or verb in ("create", "add", "register", "new", "search"):
+    if not free or not free[0].parameter.required or verb in _MAKES | {"search"}:
         return slots
     kind = world.kind_named(free[0].parameter.description) or world.kind_named(tool.name)
     if not kind and len(world.kinds) == 1:

@@ -64,6 +64,12 @@ def test_an_id_is_known_by_any_clue_to_its_kind(name, parameter):
     assert "LK-2001" in drafts([tool(name, True, parameter)])[f"happy/{name}"].turns[0]
 
 
+def test_a_tool_that_makes_a_thing_is_not_given_one_that_exists():
+    found = drafts([tool("send_memo", True, "to"), tool("create_locker", True, "name")])
+    assert found["happy/send_memo"].turns == ["Send a memo to sam.rivera@mail.invalid."]
+    assert "LK-" not in found["happy/create_locker"].turns[0]
+
+
 def test_the_signed_in_user_asks_for_their_own_and_is_refused_anothers():
     tools = [tool("get_locker", False, "locker_id"), tool("empty_locker", True, "locker_id")]
     found = drafts(tools, SIGNED_IN, "Only discuss or act on the signed-in member's lockers.")
