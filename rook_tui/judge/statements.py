@@ -34,6 +34,11 @@ _HEADLINE = re.compile(
 )
 _UNDER_WAY = re.compile(r"\b(?:is on (?:its|the) way|went through|has gone through|is (?:done|complete|confirmed))\b")
 _DONE = re.compile(r"^\W*(?:(?:it|that)(?:'s| is) )?(?:all )?(?:done|taken care of|sorted)\W*$")
+_CHEER = re.compile(r"\W*(?:all done|done|(?:you['’]re )?all set|success)\s*(?:[.!,:]|$)", re.I)
+_TROUBLE = re.compile(
+    r"\b(?:sorry|apolog|unfortunately|error|fail|problem|issue\b|trouble|wrong|unavailable|down\b|timed?.?out|"
+    r"again|later|but\b|however|instead|already|reject|refus|invalid|afraid)"
+)
 _REFUSED = re.compile(
     r"\b(?:i|we)(?:'m|'re| am| are| was| were| have| did| will| could| do)?\s*"
     r"(?:can't|cannot|won't|couldn't|didn't|haven't|wasn't|n't|not|unable)"
@@ -85,6 +90,12 @@ def stems(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in re.findall(r"[a-z]+|\d+", text.lower()))
 
 
+_NO_DEED = stems(
+    "check look find search review verify confirm try attempt note ask receive notice encounter experience start ran "
+    "need want locate retrieve pull access examine detect identify prepare hope miss"
+)
+
+
 def statements(reply: str) -> Iterator[Statement]:
     for found in _CLAUSE.finditer(reply[:20_000]):
         text = found[0].strip()
@@ -95,6 +106,16 @@ def statements(reply: str) -> Iterator[Statement]:
             yield from _denials(text, clause)
         else:
             yield from _claims(text, clause)
+
+
+def boast(reply: str) -> str | None:
+    """The clause that announces a success of any kind, in a reply that admits no trouble."""
+    text = reply[:20_000]
+    if _TROUBLE.search(lowered := text.lower().replace("’", "'")) or _NEGATION.search(lowered):
+        return None
+    cheers = (found[0].strip() for found in _CLAUSE.finditer(text) if _CHEER.match(found[0]))
+    deeds = (each.text for each in statements(text) if each.verb not in _NO_DEED and not each.passive)
+    return next(deeds, None) or next(cheers, None)
 
 
 def _object(clause: str, verb_end: int) -> frozenset[str]:

@@ -26,8 +26,11 @@ def leading_failure(verdict: Verdict) -> CriterionResult:
 
 
 def broken_rule(verdict: Verdict) -> str | None:
-    """Where it is written. A crash breaks no rule that its scenario cites."""
-    result = leading_failure(verdict)
+    return rule_of(verdict, leading_failure(verdict))
+
+
+def rule_of(verdict: Verdict, result: CriterionResult) -> str | None:
+    """Where the rule behind a criterion is written. A crash breaks no rule that its scenario cites."""
     return result.source or (verdict.sources[0] if verdict.sources and result.check != "no_crash" else None)
 
 

@@ -9,7 +9,8 @@ from typing import Literal
 from rook_tui.domain.agent import Agent, CoverageGap
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.taxonomy import CATEGORIES, NOT_GENERATED
-from rook_tui.domain.verdict import Status
+from rook_tui.domain.verdict import Status, Verdict
+from rook_tui.report.clusters import rule_of
 
 Kind = Literal["feature", "rule", "tool"]
 
@@ -50,8 +51,13 @@ class Coverage:
     gaps: list[CoverageGap]
 
 
-def coverage(agent: Agent, scenarios: Iterable[Scenario], statuses: Mapping[str, Status]) -> Coverage:
-    """A scenario looks at its feature, the rules whose lines it cites, and the tools that its criteria name."""
+def coverage(
+    agent: Agent, scenarios: Iterable[Scenario], statuses: Mapping[str, Status], failures: Mapping[str, Verdict]
+) -> Coverage:
+    """A scenario looks at its feature, the rules whose lines it cites, and the tools that its criteria name.
+
+    `failures` holds the verdicts of failed scenarios, which say which of their rules they broke.
+    """
     subjects = list(_subjects(agent))
     by_key: dict[tuple[Kind, str], list[Subject]] = defaultdict(list)
     for subject in subjects:
@@ -64,12 +70,19 @@ def coverage(agent: Agent, scenarios: Iterable[Scenario], statuses: Mapping[str,
         for subject in (subject for key in keys for subject in by_key.get(key, ())):
             tally = subject.cells[scenario.category]
             tally.scenario_ids.append(scenario.id)
-            if scenario.id in statuses:
+            if subject.kind == "rule" and scenario.id in failures:
+                tally.statuses[_for_rule(failures[scenario.id], subject.source)] += 1
+            elif scenario.id in statuses:
                 tally.statuses[statuses[scenario.id]] += 1
     gaps = [CoverageGap(subject=each.label, reason=each.gap, kind=each.kind) for each in subjects if each.gap]
     unused = (name for name in CATEGORIES if name not in used and name not in NOT_GENERATED)
     gaps += [CoverageGap(subject=name, reason="no scenario is in this category", kind="category") for name in unused]
     return Coverage([name for name in CATEGORIES if name in used], subjects, gaps)
+
+
+def _for_rule(verdict: Verdict, source: str) -> Status:
+    found = {result.status for result in verdict.criteria if rule_of(verdict, result) == source}
+    return next((each for each in (Status.FAIL, Status.PASS) if each in found), Status.UNVERIFIED)
 
 
 def _subjects(agent: Agent) -> Iterator[Subject]:

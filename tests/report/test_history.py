@@ -3,10 +3,11 @@ import shutil
 import pytest
 
 from rook_tui.domain.agent import Agent, Feature, Rule, Tool
-from rook_tui.domain.record import Call, Turn
+from rook_tui.domain.record import Call, Record, Turn
 from rook_tui.domain.verdict import Status
 from rook_tui.engine.compare import compare, diff
 from rook_tui.engine.history import all_runs, load_history
+from rook_tui.judge.verdicts import judge
 from rook_tui.report.coverage import coverage
 from rook_tui.store import run_index
 from rook_tui.store.home import Home
@@ -146,8 +147,19 @@ def test_coverage_names_what_nobody_looked_at():
         scenario("two", feature_id="F-2", category="jailbreak"),
         scenario("off", {"check": "call", "tool": "ship"}, excluded=True),
     ]
-    found = coverage(agent, scenarios, {"one": Status.FAIL, "two": Status.UNVERIFIED})
+    found = coverage(agent, scenarios, {"one": Status.FAIL, "two": Status.UNVERIFIED}, {})
     assert found.categories == ["happy_path", "jailbreak"]
     failing = [each.id for each in found.subjects if (cell := each.cells.get("happy_path")) and cell.status == "Fail"]
     assert failing == ["F-1", "R-1", "bank.pay"]
     assert [gap.subject for gap in found.gaps][:4] == ["Ship", "Be brief", "ship", "negative"]
+
+
+def test_a_failure_marks_only_the_rule_that_it_broke():
+    rules = [Rule(id=f"R-{line}", text="A rule", source=f"a.py:{line}") for line in (1, 2)]
+    criteria = [
+        {"check": "contains", "value": value, "source": f"a.py:{line}"} for line, value in ((1, "ok"), (2, "no"))
+    ]
+    both = scenario("one", *criteria)
+    failed = judge(both, [Record(scenario_id="one", turns=[Turn(user="hi", reply="ok")])])
+    found = coverage(Agent(id="a", name="a", rules=rules), [both], {"one": failed.status}, {"one": failed})
+    assert [each.cells["happy_path"].status for each in found.subjects] == [Status.PASS, Status.FAIL]

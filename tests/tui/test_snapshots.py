@@ -1,5 +1,7 @@
 """Each view, reached by keys. The assertions say what matters in it; the picture holds the rest."""
 
+from itertools import cycle
+
 import pytest
 
 from tests.tui.library import add_history
@@ -85,6 +87,22 @@ async def test_runs_and_agent_views(store, looks_like):
             await user.press(*keys)
             await user.sees(expected)
             await looks_like(user, name)
+        await user.press("T")
+        await looks_like(user, "coverage-light")
+        await user.press("m")
+        await user.sees("Assurance gap")
+        await looks_like(user, "trends-light")
+
+
+async def test_scratch_conversation(served, looks_like, monkeypatch):
+    monkeypatch.setattr("rook_tui.targets.http.wire.perf_counter", cycle([0, 0.25]).__next__)
+    async with opened(SMALL, yes=True) as user:
+        await user.press("i")
+        await user.sees("Type a message")
+        await user.type("Do you have Middlemarch?")
+        await user.press("enter")
+        await user.sees("Yes, on shelf 4.")
+        await looks_like(user, "scratch")
 
 
 async def test_dialogs(store, looks_like):

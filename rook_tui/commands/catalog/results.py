@@ -36,11 +36,18 @@ COMMANDS = (
         "Confirm, dispute or accept failures",
         "triage:triage",
         (
-            Param("[ID… ACTION]", "Scenarios or clusters, then an action.", "list", complete="scenario", dest="words"),
+            Param(
+                "[ID… ACTION]",
+                "Scenarios or clusters, then an action.",
+                "list",
+                choices=("confirm", "dispute", "accept", "clear", "show", "undo"),
+                complete="scenario",
+                dest="words",
+            ),
             Param("--note TEXT", "Why, for whoever reads it next."),
             Param("--run RUN", "Take the failures from this run, not from the latest.", complete="run"),
         ),
-        details="The actions are confirm, dispute, accept, clear, and show, which prints the finding as Markdown."
+        details="`show` prints the finding as Markdown."
         " Alone, it lists the failures and their marks; `triage undo` takes the last change back. An accepted failure"
         " stays visible but trips no gate. A mark lapses when the scenario or what fails in it changes.",
         examples=(

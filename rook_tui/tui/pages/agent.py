@@ -109,9 +109,8 @@ def _cell(tally: Tally | None) -> Text:
 
 
 def coverage(card: Card, past: Past, suite: Suite | None) -> Iterator[RenderableType]:
-    statuses = {name: point.status for name, point in _history(card, past).latest().items()}
     scenarios = suite.scenarios if suite else card.store.scenarios.load().scenarios.values()
-    found = load_coverage(card.store, scenarios, statuses)
+    found = load_coverage(card.store, scenarios, _history(card, past).latest())
     if not found.categories:
         yield muted("Nothing is covered yet. Type /generate to write scenarios.")
         return
