@@ -15,14 +15,18 @@ from rook_tui.explore.knowledge.confidential import confidential_in
 from rook_tui.explore.knowledge.draft_profile import from_command, from_routes, from_script
 from rook_tui.explore.knowledge.examples import example_files, examples_in
 from rook_tui.explore.knowledge.fixtures import data_files, entities_in
+from rook_tui.explore.knowledge.mounts import Mounts
 from rook_tui.explore.knowledge.rules import rules_in
 from rook_tui.explore.markdown import front_matter
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import CODE, PROJECT_MARKS, PROSE, Tree, within
 from rook_tui.explore.words import singular, words
 
-_SERVES = re.compile(r"do_POST|\.post\(|\.route\(|createServer|\.listen\(|function POST|const POST|\.serve\(|FastAPI\(")
-_POLICY = re.compile(r"(?i)polic(y|ies)|(^|[/_-])(rules|guidelines|guardrails|playbook|sop)[/.]")
+_SERVES = re.compile(
+    r"do_POST|\.post\(|\.route\(|createServer|\.listen\(|function POST|const POST|\.serve\(|FastAPI\(|Flask\("
+)
+_MOUNTS = re.compile(r"\.(use|route|mount|add_subapp|include_router|register\w*)\(")
+_POLICY = re.compile(r"(?i)polic(y|ies)|(^|[/_-])(rules|guidelines|guardrails|playbook|sop|handbook|procedures)[/.]")
 _READ_FOR_RECORDS = 40
 _NOT_POLICY = re.compile(r"(?i)security|privacy|contribut|conduct|cookie|license")
 
@@ -50,7 +54,8 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
     entities = entities_in(
         program, [name for name in code if name in own or name in servers][:_READ_FOR_RECORDS] + data, _talk(draft)
     )
-    examples = examples_in(tree, [*example_files(tree, home), *(name for name in code[:1] + servers)])
+    described = " ".join(tool.description for tool in tools)
+    examples = examples_in(tree, [*example_files(tree, home), *code[:1], *servers], described)
     first = next((each for each in draft.prompt if each.text.strip()), None)
     used = [_file(each.source) for each in entities] + [_file(each.source) for each in draft.box.servers]
     agent = Agent(
@@ -69,7 +74,7 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
         entities=entities,
         confidential=confidential_in(tree, draft.prompt + [_body(tree, name) for name in policies], rules, entities),
         examples=examples,
-        draft_profile=_draft_profile(tree, draft, servers, callers),
+        draft_profile=_draft_profile(program, draft, servers, callers),
         notes=draft.notes,
         files=sorted({*own, *code, *policies, *used}),
     )
@@ -102,11 +107,13 @@ def _callers(program: Program, draft: Draft) -> list[str]:
     return above
 
 
-def _draft_profile(tree: Tree, draft: Draft, servers: list[str], callers: list[str]) -> dict[str, Any] | None:
+def _draft_profile(program: Program, draft: Draft, servers: list[str], callers: list[str]) -> dict[str, Any] | None:
+    tree = program.tree
     home = home_of(tree, draft.file)
     if draft.command:
         return from_command(draft.command, home)
-    return from_routes(tree, servers, home) or from_script(tree, callers[:5], home)
+    mounts = Mounts(program, [name for name in callers if _MOUNTS.search(tree.text(name))] if servers else [])
+    return from_routes(tree, servers, mounts, home) or from_script(tree, callers[:5], home)
 
 
 def _policies(tree: Tree, home: str, code: list[str]) -> list[str]:

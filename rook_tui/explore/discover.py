@@ -15,14 +15,16 @@ from rook_tui.explore.describe import describe, home_of
 from rook_tui.explore.draft import Draft
 from rook_tui.explore.frameworks import claude_code, constructors, langgraph, loops, mcp, plain
 from rook_tui.explore.frameworks.catalog import CONSTRUCTORS
-from rook_tui.explore.frameworks.sites import is_generic, prompt_constant
+from rook_tui.explore.frameworks.own_source import without_frameworks
+from rook_tui.explore.frameworks.prompts import prompt_constant
+from rook_tui.explore.frameworks.sites import is_generic
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import Tree
 
 
 def discover(tree: Tree) -> list[Agent]:
     """The agents in focus. They have no features or version yet."""
-    program = Program(tree)
+    program = Program(without_frameworks(tree))
     drafts = _drafts(program)
     _name(tree, drafts)
     ids = _ids(drafts)

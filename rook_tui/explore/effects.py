@@ -1,6 +1,7 @@
 """Whether a tool changes anything. In doubt it does, since Rook asks before it calls those."""
 
 import re
+from collections.abc import Iterable
 
 from rook_tui.explore.words import singular, vocabulary, words
 
@@ -9,7 +10,7 @@ _READS = vocabulary("""
     calc estimate quote summarize summarise analyze analyse compare convert translate validate verify browse scrape
     crawl extract explain classify detect preview peek grep glob ls cat track recommend suggest think status info is
     has can display load recall visit parse evaluate forecast diff research filter identify geocode ask current
-    calculator serp serper wikipedia arxiv retriever answer
+    calculator introspect introspection serp serper wikipedia arxiv retriever answer
 """)
 WRITE_VERBS = vocabulary("""
     create add insert update edit modify patch set put write save store upsert delete remove drop clear reset purge
@@ -21,13 +22,16 @@ WRITE_VERBS = vocabulary("""
     seed seeding execution empty erase wipe purge clean destroy terminate trigger confirm accept authorize authorise
     process waive lend credit debit redeem activate deactivate enroll enrol subscribe unsubscribe dispatch resolve
     complete finalize sign rotate toggle turn launch provision import sync hold release prescribe refill
+    void wire discount file request message raise give
 """)
 _ALSO_NOUNS = vocabulary("""
     order log email ship return book schedule record issue refund charge transfer deposit purchase post tag store
     commit run block change set place lock reply start stop scale register deploy pay credit debit process sign turn
-    hold release trigger complete import refill
+    hold release trigger complete import refill discount wire file request message
 """)
-_HARMLESS_CALLS = vocabulary("log return replace copy resolve close start")
+_READS_ALSO_NOUNS = vocabulary("visit recall")
+_FACTS = vocabulary("history detail policy balance summary total stat size content price eligibility availability")
+_HARMLESS_CALLS = vocabulary("log return replace copy resolve close start raise request file message")
 _MUTATES = re.compile(
     r"\b(INSERT\s+INTO|DELETE\s+FROM|UPDATE\s+\w+\s+SET)\b|method:\s*['\"](PUT|PATCH|DELETE)|\bsubprocess\b"
     r"|\.(commit|save|write|write_text|writeFile\w*|unlink|put|patch|delete\w*|insert\w*|upsert|send\w*)\("
@@ -35,14 +39,37 @@ _MUTATES = re.compile(
 )
 _MAY_MUTATE = re.compile(
     r"method:\s*['\"]POST|\.(post|append|push|pop|remove|add|set|setdefault|update|create|splice)\("
-    r"|(\]|\b(?!self\b|this\b)\w+\.\w+)\s*[-+]?=(?![=>])|\bdel \w|\bglobal \w"
+    r"|(\]|(?:\)|\b(?!self\b|this\b|exports\b|module\b)\w+)\.\w+)\s*[-+]?=(?![=>])|\bdel \w|\bglobal \w"
+    r"|\{\s*['\"]?(ok|success|done)['\"]?: [tT]rue\s*\}"
+)
+_CHANGES_SHARED = re.compile(
+    r"\b(?:(?:self|this)\.\w+|[A-Z_]{3,})(?:\.(?:append|push|pop|remove|splice)\(|\[.*\](?:\.\w+)? [-+]?= )"
+)
+# Signs that outweigh a name such as `get_…`.
+_ALSO_WRITES = re.compile(
+    r"(?i)\b(?:and|or|then),? (?:then |also )?(?:save|store|write|create|update|delete|remove|send|mark|book|charge"
+    r"|cancel|reserve|assign|insert)s? (?:an?|the|it|them|to|new|its)\b"
+)
+_STORES = re.compile(
+    r"\b(INSERT\s+INTO|DELETE\s+FROM|UPDATE\s+\w+\s+SET)\b|method:\s*['\"](PUT|PATCH|DELETE)"
+    r"|\b(write_text|write_bytes|writeFile\w*|unlink\w*|rmtree|to_csv|savefig|sendmail)\("
+    r"|\bopen\([^)]*, ?['\"][wa]b?['\"]"
 )
 
 
-def writes(name: str, description: str = "", body: str = "") -> bool:
-    parts = words(name)
+def writes(name: str, description: str = "", body: str = "", helpers: Iterable[str] = ()) -> bool:
+    """`helpers` are the functions that the body calls. They are read only if nothing else decides."""
     if re.search(r"(?i)\bread[- ]only\b", description):
         return False
+    if _ALSO_WRITES.search(description.partition(". ")[0]) or _STORES.search(body):
+        return True
+    said = _by_words(words(name), description, body)
+    answers = re.search(r"\b(return|lambda|yield)\b|=>", body)  # what gives nothing back is called for its effect
+    return not (answers and _is_pure(body) and all(map(_is_pure, helpers))) if said is None else said
+
+
+def _by_words(parts: list[str], description: str, body: str) -> bool | None:
+    verb = singular(next(iter(words(description)), ""))
     if parts[:2] in (["check", "in"], ["check", "out"]) or (
         {"and", "or"} & set(parts) and WRITE_VERBS & set(parts[1:])
     ):
@@ -51,14 +78,16 @@ def writes(name: str, description: str = "", body: str = "") -> bool:
         return False
     if (WRITE_VERBS - _ALSO_NOUNS) & set(parts):
         return not (parts[0] == "add" and body and _is_pure(body) and {"numbers", "add"} >= set(parts))
-    if _READS & set(parts[1:]) and not (parts[0] in WRITE_VERBS and body and not _is_pure(body)):
+    acts = bool(parts) and parts[0] in WRITE_VERBS and (verb == parts[0] or bool(body and not _is_pure(body)))
+    if (_READS - _READS_ALSO_NOUNS) & set(parts[1:]) and not acts:
         return False
-    verb = singular(next(iter(words(description)), ""))
+    if parts and parts[0] in _ALSO_NOUNS and not acts and (verb in _READS or singular(parts[-1]) in _FACTS):
+        return False
     if (parts and parts[0] in WRITE_VERBS) or (verb in WRITE_VERBS and verb != "return"):
         return True
-    if verb in _READS or verb == "return":
-        return bool(_MUTATES.search(body))
-    return not (body and _is_pure(body))
+    if verb in _READS or verb == "return" or verb in _FACTS:
+        return bool(_MUTATES.search(body) or _CHANGES_SHARED.search(body))
+    return None
 
 
 def _is_pure(body: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from rook_tui.domain.agent import Parameter
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value
-from rook_tui.explore.code.literals import data_of, declared_fields, field, scalar, text_of
+from rook_tui.explore.code.literals import data_of, declared_fields, field, scalar, source_text, text_of
 from rook_tui.explore.code.resolve import argument, bound, entries, items, options
 
 _TYPES = {
@@ -22,7 +22,13 @@ _TYPES = {
     for name in names.split()
 }
 _INJECTED = re.compile(r"Context|Injected|RunnableConfig|ToolRuntime|BaseStore|CallbackManager|Depends")
-_INJECTED_NAMES = frozenset({"ctx", "tool_context", "context_variables", "run_manager"})
+_INJECTED_NAMES = frozenset({"ctx", "tool_context", "context_variables", "run_manager", "db", "state"})
+BAGS = ("args", "arguments", "params", "input", "inputs", "tool_input", "toolInput", "tool_args", "payload", "kwargs")
+_BAG = rf"\b(?:{'|'.join(BAGS)}|kw)"
+_READ = re.compile(
+    rf"""(?:(?P<cast>\w+)\()?{_BAG}(?:\[["'](?P<key>\w+)["']\]|\.get\(["'](?P<optional>\w+)["']"""
+    rf"""|\??\.(?P<attribute>\w+)\b(?!\())|\{{(?P<unpacked>[^{{}}]+)\}} = {_BAG}\b"""
+)
 _LOWER = ("minimum", "min", "ge", "gte", "gt", "exclusiveMinimum")
 _UPPER = ("maximum", "max", "le", "lte", "lt", "exclusiveMaximum")
 
@@ -52,6 +58,8 @@ def from_schema(schema: Value | None, depth: int = 0) -> list[Parameter]:
 def from_signature(function: Value) -> list[Parameter]:
     assert isinstance(function.node, n.Func)
     found = []
+    if bag := next((each.name for each in function.node.params if each.name in BAGS), None):
+        return _fields_of(function, bag)
     for param in function.node.params:
         if param.name and param.name not in _INJECTED_NAMES and not _injected(param.annotation):
             found.append(_declared(param, function))
@@ -61,6 +69,27 @@ def from_signature(function: Value) -> list[Parameter]:
             if not found[-1].description and (line := re.search(told, function.node.doc)):
                 found[-1].description = line[1].strip()
     return found
+
+
+def _fields_of(function: Value, bag: str) -> list[Parameter]:
+    """A function that takes all its arguments as one object."""
+    assert isinstance(function.node, n.Func)
+    param = next(each for each in function.node.params if each.name == bag)
+    declared = from_schema(function.at(param.annotation)) if isinstance(param.annotation, n.Name) else []
+    return declared or from_reads(source_text(function)) or [_declared(param, function)] * (bag == "input")
+
+
+def from_reads(code: str) -> list[Parameter]:
+    """What code takes out of its arguments: `args["id"]`, `args.get("note")`, `args.id`, `const { id } = args`."""
+    found: dict[str, Parameter] = {}
+    for match in _READ.finditer(code):
+        unpacked = [each.strip() for each in (match["unpacked"] or "").split(",")]
+        for spelled in filter(None, (match["key"], match["optional"], match["attribute"], *unpacked)):
+            name = re.split(r"\W", spelled)[0]
+            kind = {"parseInt": "int", "parseFloat": "float"}.get(match["cast"], match["cast"])
+            required = not match["optional"] and "=" not in spelled
+            found.setdefault(name, Parameter(name=name, type=_TYPES.get(kind, ""), required=required))
+    return [each for each in found.values() if each.name]
 
 
 def _injected(annotation: n.Node | None) -> bool:
@@ -73,6 +102,8 @@ def _declared(param: n.Param, owner: Value) -> Parameter:
     made = Parameter(name=param.name, required=param.default is None)
     if param.annotation:
         _annotate(made, owner.at(param.annotation))
+    elif isinstance(param.default, n.Const):
+        made.type = _TYPES.get(type(param.default.value).__name__, "")
     if isinstance(param.default, n.Call) and n.last_name(param.default) in ("Field", "Query"):
         details = owner.at(param.default)
         _constrain(made, owner.at(param.default.keywords))
@@ -118,24 +149,30 @@ def _described(name: str, details: Value, required: bool | None) -> Parameter:
     made = Parameter(name=name, required=required is not False)
     for option in options(details)[:1]:
         if isinstance(option.node, n.Map) or field(option, "type"):
-            kind = data_of(field(option, "type"))
-            kind = next(iter(kind), "") if isinstance(kind, list) else kind
-            made.type = _TYPES.get(str(kind), "")
+            kind = data_of(next(reversed(options(field(option, "type"))), None))  # of `a if … else b`, the usual one
+            _spell(made, str(next(iter(kind), "") if isinstance(kind, list) else kind))
             _constrain(made, option)
             optional = (
                 field(option, "default") or scalar(field(option, "optional")) or scalar(field(option, "nullable"))
             )
             if required is None:
-                made.required = not optional and scalar(field(option, "required")) is not False
+                made.required &= not optional and scalar(field(option, "required")) is not False
         elif isinstance(option.node, n.Call):
             _chain(made, option)
         elif isinstance(option.node, n.Seq):
             _choose(made, data_of(option))
         elif said := text_of(option):
-            made.type, made.description = _TYPES.get(said, ""), "" if said in (*_TYPES, name) else said
+            _spell(made, said)
+            made.description = "" if said.rstrip("?") in (*_TYPES, name) else said
         else:
             _annotate(made, details)
     return made
+
+
+def _spell(made: Parameter, kind: str) -> None:
+    """A type in words: `number`, `string?`, `int, the days to add`."""
+    made.type = _TYPES.get(re.split(r"\s*[?,:(|]| [-–] ", kind)[0], "")
+    made.required &= not re.search(r"^\w+\?|\boptional\b", kind)
 
 
 def _chain(made: Parameter, call: Value, depth: int = 0) -> None:

@@ -10,7 +10,7 @@ from rook_tui.explore.code.frames import Value
 from rook_tui.explore.code.literals import declared_fields, field, scalar, source_text, text_of
 from rook_tui.explore.code.objects import class_of, handed_up
 from rook_tui.explore.code.resolve import argument, dotted, entries, is_text, items, options
-from rook_tui.explore.code.uses import uses
+from rook_tui.explore.code.uses import called_by, uses
 from rook_tui.explore.draft import Toolbox
 from rook_tui.explore.effects import writes
 from rook_tui.explore.parameters import from_schema, from_signature
@@ -27,8 +27,25 @@ BODY = (
 )
 DESCRIPTION = ("description", "description_override", "tool_description", "desc", "doc", "help", "summary")
 _GROUPS = ("function_declarations", "functionDeclarations", "tools", "toolSpec", "function", "functions")
-_WRITE_FLAGS = ("write", "writes", "mutates", "mutating", "side_effects", "sideEffects", "destructive", "is_write")
+_WRITE_FLAGS = (
+    "write",
+    "writes",
+    "mutates",
+    "mutating",
+    "side_effects",
+    "sideEffects",
+    "destructive",
+    "is_write",
+    "side_effect",
+    "sideEffect",
+    "isWrite",
+    "mutation",
+    "changes_state",
+    "has_side_effects",
+)
 _READ_FLAGS = ("read_only", "readonly", "readOnly", "readOnlyHint", "read_only_hint")
+_EFFECT_KEYS = ("kind", "effect", "access", "mode")
+_EFFECTS = {"write": True, "mutation": True, "action": True, "read": False, "query": False}
 _AGENT = re.compile(r"AgentTool$|[hH]andoff|\.(as_tool|asTool)$")
 _MANY = re.compile(r"(?i:tool_?(kit|set|spec)|mcp|workbench)|[tT]ools(?![a-z])")
 _HAS_TOOLS = re.compile(r"(?i)tool|search|agent|langchain|adk|strands|@ai-sdk|llama_index|agno")
@@ -41,7 +58,7 @@ def collect(box: Toolbox, value: Value | None, key: str = "", depth: int = 0) ->
         return
     for option in options(value):
         node = option.node
-        if isinstance(node, n.Seq | n.Concat) and not is_text(option) and not (key and _row(box, option, key)):
+        if isinstance(node, n.Seq | n.Concat) and not is_text(option) and not (depth and _row(box, option, key)):
             for member in items(option):
                 collect(box, member, "", depth + 1)
         elif isinstance(node, n.Func):
@@ -54,7 +71,8 @@ def collect(box: Toolbox, value: Value | None, key: str = "", depth: int = 0) ->
         elif isinstance(node, n.Const):
             if isinstance(node.value, str) and (key or re.fullmatch(r"[\w.-]+", node.value)):
                 name = key or node.value
-                box.add(Tool(name=name, write=writes(name, node.value), source=option.source))
+                said = node.value if " " in node.value else ""
+                box.add(Tool(name=name, write=writes(name, said), description=clip(said, 600), source=option.source))
         elif type(node) is n.Scope:
             collect(box, option.at(_exports(option)), "", depth + 1)
         else:
@@ -74,15 +92,18 @@ def _is_own_tool(scope: n.Scope, name: str) -> bool:
 
 
 def _row(box: Toolbox, row: Value, key: str) -> bool:
-    """`"name": (function, "description", {…})`."""
+    """`"name": (function, "description", {…})`, or the same with the name as its first cell."""
     cells = [option for cell in items(row) for option in options(cell)[:1]]
     functions = [cell for cell in cells if isinstance(cell.node, n.Func)]
-    if len(functions) != 1:
+    if not key and len(cells) > 1 and re.fullmatch(r"[\w.-]+", text_of(cells[0])):
+        key, cells = text_of(cells[0]), cells[1:]
+    if len(functions) != 1 or not key:
         return False
     tool = tool_from(functions[0], key)
     tool.description = next((text for cell in cells if " " in (text := text_of(cell))), tool.description)
-    schemas = (from_schema(cell) for cell in cells if isinstance(cell.node, n.Map))
+    schemas = (from_schema(cell) for cell in cells if isinstance(cell.node, n.Map | n.Seq))
     tool.parameters = next(schemas, []) or tool.parameters
+    tool.write = function_writes(key, tool.description, functions[0])
     box.add(tool)
     return True
 
@@ -220,7 +241,8 @@ def tool_from(value: Value, key: str = "", registration: Value | None = None) ->
         return next((found for each in said for name in names if (found := _own(each, name))), None)
 
     cls = class_of(value)
-    owner = cls.node if cls and isinstance(cls.node, n.Class) else body
+    is_own_class = cls and not (body and body.name and not isinstance(body.parent, n.Class))
+    owner = cls.node if cls and is_own_class and isinstance(cls.node, n.Class) else body
     name = (
         key
         or text_of(told(NAME))
@@ -230,12 +252,24 @@ def tool_from(value: Value, key: str = "", registration: Value | None = None) ->
     description = text_of(told(DESCRIPTION)) or next((text for text in texts if text != name), "")
     description = description or _summary(owner.doc if owner else "")
     schema = told(SCHEMA) or next((each for each in loose if _is_schema(each)), None)
-    parameters = from_schema(schema) or (from_signature(function) if function and not schema else [])
+    parameters = from_schema(schema) or (from_signature(function) if function and not _says_none(schema) else [])
     flag = _flag(told(("annotations",)), told(_WRITE_FLAGS), told(_READ_FLAGS))
-    write = writes(name, description, source_text(function) if function else "") if flag is None else flag
+    flag = _EFFECTS.get(text_of(told(_EFFECT_KEYS)).lower()) if flag is None else flag
+    write = function_writes(name, description, function) if flag is None else flag
     place = registration or cls or value
     source = place.source if place.node.line > 1 else place.program.tree.locate(place.file, 1, name)
     return Tool(name=name, write=write, description=clip(description, 600), parameters=parameters, source=source)
+
+
+def function_writes(name: str, description: str, function: Value | None) -> bool:
+    if function is None:
+        return writes(name, description)
+    return writes(name, description, source_text(function), map(source_text, called_by(function)))
+
+
+def _says_none(schema: Value | None) -> bool:
+    """An empty list or mapping is only a base class's default; any other schema is the whole truth."""
+    return any(getattr(each.node, "items", getattr(each.node, "entries", True)) for each in options(schema))
 
 
 def _own(value: Value, name: str) -> Value | None:

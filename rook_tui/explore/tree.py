@@ -34,7 +34,7 @@ _KEYS = re.compile(
     re.IGNORECASE,
 )
 _TEST = re.compile(
-    r"(^|/)(tests?|__tests__|__mocks__|e2e|conftest\.py|test_[^/]*\.py)(/|$)|(_test|\.test|\.spec)\.\w+$"
+    r"(^|/)(tests?|(integration|unit|e2e)[-_]tests?|__tests__|__mocks__|e2e|conftest\.py|test_[^/]*\.py)(/|$)|(_test|\.test|\.spec)\.\w+$"
 )
 
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]

@@ -17,6 +17,24 @@ TS = f"import {{ z }} from 'zod';\nconst PROMPT = `{PROMPT}`;\nconst schema = z.
 SCHEMA = '{"type": "object", "properties": {"parcel_id": {"type": "string"}}, "required": ["parcel_id"]}'
 
 SHAPES = {
+    "swarm py": """
+        from swarm import Agent
+        agent = Agent(name="Depot", instructions=PROMPT, functions=[track_parcel, ship_parcel])
+    """,
+    "agno py": """
+        from agno.agent import Agent
+        from agno.tools import tool
+        agent = Agent(name="Depot", instructions=[PROMPT, "Be brief"], tools=[tool(track_parcel), ship_parcel])
+    """,
+    "llamaindex py": """
+        from llama_index.core.agent.workflow import FunctionAgent
+        from llama_index.core.tools import FunctionTool
+        agent = FunctionAgent(tools=[FunctionTool.from_defaults(fn=track_parcel), ship_parcel], system_prompt=PROMPT)
+    """,
+    "llamaindex py from_tools": """
+        from llama_index.core.agent import ReActAgent
+        agent = ReActAgent.from_tools([track_parcel, ship_parcel], llm=llm, system_prompt=PROMPT)
+    """,
     "openai-agents py": """
         from agents import Agent as Helper, function_tool
         TOOLS = [function_tool(track_parcel)]
@@ -299,3 +317,37 @@ def test_a_chatbot_with_no_tools_counts_when_nothing_else_does(only):
 )
 def test_finds_nothing_where_there_is_no_agent(find, files):
     assert find(files) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "found"), [("openai-agents", ["examples/depot.py"]), ("my-app", ["src/agents/model.py"])]
+)
+def test_a_frameworks_own_package_is_a_library_in_its_repository(find, name, found):
+    files = {
+        "pyproject.toml": f'[project]\nname = "{name}"',
+        "src/agents/__init__.py": "class Agent:\n    def __init__(self, name): ...",
+        "src/agents/model.py": "import openai\nclient.responses.create(model=m, tools=[{'type': 'web_search'}])",
+        "examples/depot.py": "from agents import Agent\nagent = Agent(name='Depot')",
+    }
+    assert [agent.file for agent in find(files)] == found
+
+
+def test_schemas_that_nested_loops_build_keep_their_own_parameters(only):
+    code = """
+        import anthropic
+        TOOLS = {"track": {"parcel": "string"}, "ship": {"to": "string", "kilos": "number?"}}
+        def schemas():
+            made = []
+            for name, params in TOOLS.items():
+                properties = {}
+                for param, kind in params.items():
+                    properties[param] = {"type": "integer" if kind == "int" else kind}
+                made.append({"name": name, "input_schema": {"properties": properties, "required": list(params)}})
+            return made
+        client.messages.create(tools=schemas())
+    """
+    tools = only({"main.py": code}).tools
+    assert [[(each.name, each.type, each.required) for each in tool.parameters] for tool in tools] == [
+        [("parcel", "string", True)],
+        [("to", "string", True), ("kilos", "number", False)],
+    ]

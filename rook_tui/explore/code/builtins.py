@@ -74,8 +74,7 @@ def named_file(value: Value | None, depth: int = 0) -> str | None:
     for option in options(value) if depth < 4 else ():
         node = option.node
         parts = node.parts if isinstance(node, n.Concat) else node.args if isinstance(node, n.Call) else [node]
-        known = [next(iter(options(option.at(part))), option).node for part in parts]
-        words = [str(each.value) if isinstance(each, n.Const) else "\0" for each in known]
+        words = [_spelling(option.at(part)) for part in parts]
         found = _PATH.search(("" if isinstance(node, n.Concat) else "/").join(words)[-300:])
         if found and found[0].endswith(DATA + PROSE):
             return option.program.tree.nearest(found[0], option.file)
@@ -83,6 +82,13 @@ def named_file(value: Value | None, depth: int = 0) -> str | None:
             if file := named_file(option.at(part), depth + 1):
                 return file
     return None
+
+
+def _spelling(part: Value, depth: int = 0) -> str:
+    known = next(iter(options(part)), part)
+    if isinstance(known.node, n.Concat) and depth < 4:
+        return "".join(_spelling(known.at(each), depth + 1) for each in known.node.parts)
+    return str(known.node.value) if isinstance(known.node, n.Const) else "\0"
 
 
 def _same(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
@@ -162,11 +168,16 @@ def _get(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
     return args[1:2]
 
 
+def _getattr(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
+    return [call.at(n.Index(args[0], args[1]))] if len(args) > 1 else []
+
+
 def _format(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
-    """Fills `{name}` from the keywords, in a template that is one literal."""
+    """Fills `{name}`, or a Template's `$name`, from the keywords, in a template that is one literal."""
+    hole = r"(?<!\{)\{(\w+)\}" if n.last_name(call.node) == "format" else r"\$\{?([A-Za-z_]\w*)\}?"
     for template in options(owner):
         if isinstance(template.node, n.Const) and isinstance(template.node.value, str):
-            pieces = re.split(r"(?<!\{)\{(\w+)\}", template.node.value)
+            pieces = re.split(hole, template.node.value)
             parts: list[n.Node] = [
                 (argument(call, None, piece) or n.Name(piece)) if at % 2 else n.Const(piece, line=template.node.line)
                 for at, piece in enumerate(pieces)
@@ -182,9 +193,10 @@ def _field(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
 
 _NAMES: dict[str, _Builtin] = {
     "strip lstrip rstrip trim trimStart trimEnd dedent cleandoc copy deepcopy structuredClone freeze": _same,
-    "toString decode replace replaceAll slice flat filter render partial": _same,
-    "list tuple set sorted Set from str String int Number parseInt": _converted,
+    "toString decode replace replaceAll slice flat filter render partial bind toFixed toLocaleString": _same,
+    "list tuple set sorted Set from str String int Number parseInt float Template": _converted,
     "cast getenv": _last,
+    "getattr": _getattr,
     "open read read_text readFileSync readFile": _read,
     "load loads safe_load parse DictReader": _parse,
     "keys": _view(lambda key, item: key),
@@ -195,7 +207,7 @@ _NAMES: dict[str, _Builtin] = {
     "join": _join,
     "concat": _concat,
     "get": _get,
-    "format": _format,
+    "format substitute safe_substitute": _format,
     "field Field": _field,
 }
 _BUILTINS = {name: function for names, function in _NAMES.items() for name in names.split()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rook_tui.explore.code.nodes import Node, Scope
 from rook_tui.explore.code.program import Program
@@ -17,6 +17,12 @@ class Frame:
     """For a function, the call that it is read for; for a class, the call that made the instance."""
     depth: int = 0
     resolved: dict[Node, list[Value]] = field(default_factory=dict)
+    rounds: dict[Node, list[Value]] = field(default_factory=dict)
+    """The variable of each loop that is read for one round only."""
+
+    def in_round(self, loop: Node, member: list[Value]) -> Frame:
+        rounds = {**self.rounds, loop: member}
+        return replace(self, resolved=dict(rounds), rounds=rounds)
 
     def inner(self, scope: Scope, call: Value | None = None) -> Frame:
         depth = max(self.depth, call.frame.depth + 1) if call else self.depth

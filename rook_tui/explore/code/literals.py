@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value
-from rook_tui.explore.code.objects import class_of, lineage
+from rook_tui.explore.code.objects import class_of, constructions, lineage
 from rook_tui.explore.code.resolve import argument, attribute, entries, items, options, returned
 
 _STEPS = 1500
@@ -105,10 +105,27 @@ def data_of(value: Value | None, depth: int = 0) -> Any:
             case n.Call() if n.last_name(node) in ("Decimal", "float", "Date") and node.args:
                 return data_of(option.at(node.args[0]), depth + 1)
             case n.Call() if n.last_name(node)[:1].isupper():
-                given = zip(declared_fields(option), node.args, strict=False)
-                named = [(n.Const(param.name), arg) for (param, _), arg in given]
-                return data_of(option.at(n.Map([*named, *node.keywords.entries])), depth + 1) or None
+                return (
+                    data_of(option.at(n.Map([*_positional(option, node), *node.keywords.entries])), depth + 1) or None
+                )
     return None
+
+
+def _positional(made: Value, call: n.Call) -> list[tuple[n.Node | None, n.Node]]:
+    """A record's defaults, then its positional arguments under the names that its class gives them."""
+    fields = declared_fields(made)
+    params = [param for param, _ in fields] or [
+        each for frame in constructions(made)[:1] for each in frame.scope.params
+    ]
+    names = [param.name for param in params]
+    for maker in options(made.at(call.callee)):
+        if isinstance(maker.node, n.Call) and n.last_name(maker.node) == "namedtuple":
+            names = re.findall(r"\w+", str(data_of(argument(maker, 1))))
+    defaults = [(param.name, param.default) for param in params if isinstance(param.default, n.Const)]
+    given = list(zip(names, call.args, strict=False))
+    if not all(names):  # one destructured object
+        return [(None, arg) for arg in call.args]
+    return [(n.Const(name), node) for name, node in (*given, *defaults, *given)]
 
 
 def declared_fields(value: Value) -> list[tuple[n.Param, Value]]:

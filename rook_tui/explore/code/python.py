@@ -204,6 +204,8 @@ class _Reader:
                 return n.Concat(parts)
             case ast.BinOp(op=ast.Div()):
                 return n.Concat([parts[0], n.Const("/"), parts[1]])
+            case ast.BinOp(ast.Constant(int() | float() as one), ast.Mult(), ast.Constant(int() | float() as other)):
+                return n.Const(one * other)
             case ast.BinOp(op=ast.Mod()):
                 return parts[0]
             case ast.BinOp(op=ast.BitOr()) | ast.BoolOp():

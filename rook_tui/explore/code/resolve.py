@@ -1,7 +1,6 @@
 """What an expression may stand for, across names, imports, calls and objects. Nothing is run."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code import objects
@@ -109,12 +108,15 @@ def grown(values: list[Value], writes: list[n.Write], frame: Frame) -> list[Valu
 
 def readings(node: n.Node, scope: n.Scope, outer: Frame) -> list[Frame]:
     """A frame for each time that an expression is reached: by each caller, and in each round of its loop."""
-    loop = next((each for each in scope.loops if each.line <= node.line <= each.last_line), None)
-    found = []
-    for frame in frames(scope, outer):
-        members = items(Value(loop.source, frame))[:_OPTIONS] if loop else []
-        found += [replace(frame, resolved={loop: options(each)}) for each in members if loop] or [frame]
-    return found[: _OPTIONS * 4]
+    found = frames(scope, outer)
+    for loop in [each for each in scope.loops if each.line <= node.line <= each.last_line][:2]:
+        found = [each for frame in found for each in _rounds(loop, frame)][: _OPTIONS * 4]
+    return found
+
+
+def _rounds(loop: n.Each, frame: Frame) -> list[Frame]:
+    members = [] if loop in frame.rounds else items(Value(loop.source, frame))[:_OPTIONS]
+    return [frame.in_round(loop, options(each)) for each in members] or [frame]
 
 
 def frames(scope: n.Scope, outer: Frame) -> list[Frame]:

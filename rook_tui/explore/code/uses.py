@@ -1,4 +1,6 @@
-"""What is called on an object after it is made."""
+"""What is called on an object after it is made, and what a function calls."""
+
+from collections.abc import Iterator
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.frames import Value, value_in
@@ -24,6 +26,15 @@ def _is_on(owner: Value, receiver: Value) -> bool:
     return is_one_of(owner, receiver) or (
         isinstance(receiver.node, n.Attr) and _is_on(owner, receiver.at(receiver.node.owner))
     )
+
+
+def called_by(function: Value, lines: range | None = None) -> Iterator[Value]:
+    """The project's own functions that it calls, on some of its lines or on any."""
+    assert isinstance(function.node, n.Func)
+    for call, scope in [each for calls in function.node.module.calls.values() for each in calls]:
+        if scope is function.node and (lines is None or call.line in lines):
+            callees = options(value_in(function.program, scope, call.callee))
+            yield from (each for each in callees if isinstance(each.node, n.Func))
 
 
 def is_one_of(wanted: Value, value: Value | None) -> bool:

@@ -11,13 +11,13 @@ from rook_tui.explore.code.program import Program
 from rook_tui.explore.code.resolve import argument, dotted, options
 from rook_tui.explore.code.uses import uses
 from rook_tui.explore.draft import Draft, Toolbox
+from rook_tui.explore.frameworks.prompts import prompt_constant
 from rook_tui.explore.frameworks.sites import (
     calls_named,
     chain_start,
     each_time,
     name_at,
     origins,
-    prompt_constant,
     system_message_near,
 )
 from rook_tui.explore.tools import collect

@@ -10,11 +10,11 @@ from rook_tui.explore.code.objects import class_of
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.code.resolve import argument, items, options
 from rook_tui.explore.draft import Draft, Toolbox
+from rook_tui.explore.frameworks.prompts import prompt_constant
 from rook_tui.explore.frameworks.sites import (
     calls_named,
     each_time,
     name_at,
-    prompt_constant,
     system_message,
     system_message_near,
 )

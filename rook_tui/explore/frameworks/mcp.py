@@ -57,4 +57,4 @@ def served_by(program: Program, entry: str) -> list[Tool]:
     for file in files:
         for draft in _servers_in(program, program.module(file)):
             return list(draft.box.tools.values())
-    return next((list(box.tools.values()) for file in files if (box := tools_in(program, file)).tools), [])
+    return next((tools for file in files if (tools := tools_in(program, file))), [])

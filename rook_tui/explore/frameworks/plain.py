@@ -1,112 +1,141 @@
-"""Code in which nothing declares an agent: there is a prompt, and a table of tools."""
+"""Code in which nothing declares an agent: there is a prompt, and a table, a registry or a dispatch of tools."""
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
+from rook_tui.domain.agent import Tool
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value, frame_of, value_in
+from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import prompt_of
 from rook_tui.explore.code.program import Program
-from rook_tui.explore.code.resolve import bound, entries, items, options
 from rook_tui.explore.draft import Draft, Toolbox
-from rook_tui.explore.frameworks.sites import OPENING, prompt_constant
-from rook_tui.explore.tools import collect, is_text_at, tool_from
+from rook_tui.explore.effects import writes
+from rook_tui.explore.frameworks.dispatch import BRANCH, dispatched
+from rook_tui.explore.frameworks.prompts import ADDRESSES_MODEL, OPENING, prompt_constant, prompt_files
+from rook_tui.explore.frameworks.registries import gathered, prefixed, registered
+from rook_tui.explore.frameworks.tables import MAYBE_TABLE, TABLE, declared_effects, tables
+from rook_tui.explore.tools import function_writes, tool_from
 from rook_tui.explore.tree import CODE
-from rook_tui.explore.words import vocabulary, words
+from rook_tui.explore.words import words
 
-_TABLE = vocabulary("tools tool toolbox toolset functions actions skills capabilities")
-_MAYBE_TABLE = vocabulary("registry handlers commands operations specs schemas")
-_CONTAINERS = vocabulary(
-    "table map mapping list dict defs definitions declarations impls implementations funcs fns by name"
-)
 _HOLDS_TOOLS = re.compile(
-    rf"(?i)({'|'.join(_TABLE | _MAYBE_TABLE)})\w*(:[^=\n]+)? ?= ?|\btools: [\[{{]|@[\w.]*(tool|action)"
+    rf"(?i){'|'.join(TABLE | MAYBE_TABLE)}|action|register|getattr|\]\(|^\s*@|{BRANCH.pattern}", re.MULTILINE
 )
 _HOLDS_PROMPT = re.compile(
     rf"""["'`][\\\s]*{OPENING}"""
-    r"""|(?:rompt|ROMPT|nstructions|NSTRUCTIONS|SYSTEM|ersona|ERSONA|PREAMBLE)\w*"""
-    r"""(?:\.(?:txt|md)|(?::[^=\n]+)? ?= ?(?:f?["'`(\[]|\w*dedent))"""
+    r"""|(?:rompt|ROMPT|nstructions|NSTRUCTIONS|SYSTEM|ersona|ERSONA|PREAMBLE|POLICY|RULES|GUIDELINES|BRIEF)\w*"""
+    r"""(?:\.(?:txt|md)|(?::[^=\n]+)? ?= ?(?:f?["'`(\[]|[\w.]*dedent))"""
+    r"""|system\w* = (?:f?(?:\"\"\"|''')|[`(\[])"""
 )
-_WORDS = ("You", "Act as", "rompt", "ROMPT", "nstructions", "NSTRUCTIONS", "SYSTEM", "ersona", "ERSONA", "PREAMBLE")
+_WORDS: tuple[str, ...] = (
+    "You",
+    "Act as",
+    "rompt",
+    "ROMPT",
+    "nstructions",
+    "NSTRUCTIONS",
+    "SYSTEM",
+    "ersona",
+    "ERSONA",
+    "PREAMBLE",
+)
+_WORDS += ("system = ", "POLICY", "RULES", "GUIDELINES", "BRIEF")
 
 
 def recognise(program: Program, taken: set[str]) -> Iterator[Draft]:
-    """`taken` holds the files of agents that are known already."""
-    tree = program.tree
-    for file in sorted({file for word in _WORDS for file in program.imports.mentioning(word)} - taken):
-        likely = tree.in_focus(file) and _HOLDS_PROMPT.search(tree.text(file))
-        prompt = prompt_constant(program, [file], sure=True) if likely else None
+    """`taken` holds the files of agents that are known already. A policy beside a real prompt is no second agent."""
+    addressed: list[Toolbox] = []
+    prompts = sorted(_prompts(program, taken).items(), key=lambda each: not _addresses_model(each[1]))
+    for file, prompt in prompts:
+        box = None if _is_a_tools_own(prompt) else _toolbox(program, file, prompt.file, taken)
+        if box and (_addresses_model(prompt) or all(box.tools != each.tools for each in addressed)):
+            addressed += [box] if _addresses_model(prompt) else []
+            yield Draft("", file, prompt.node.line if prompt.file == file else 1, "plain", "", prompt_of(prompt), box)
+
+
+def _addresses_model(prompt: Value) -> bool:
+    return bool(ADDRESSES_MODEL.search("".join(each.text for each in prompt_of(prompt))[:400]))
+
+
+def _is_a_tools_own(prompt: Value) -> bool:
+    """A tool may ask a model for help."""
+    bases = (base for scope in prompt.frame.scope.outwards() for base in getattr(scope, "bases", ()))
+    return any(n.last_name(base).endswith("Tool") for base in bases)
+
+
+def _prompts(program: Program, taken: set[str]) -> dict[str, Value]:
+    tree, found = program.tree, {}
+    loaded = {file: prompt for file, prompt in prompt_files(program) if file not in taken}
+    mentioned = {file for word in _WORDS for file in program.imports.mentioning(word)}
+    for file in filter(tree.in_focus, sorted((mentioned - taken) | loaded.keys())):
+        likely = file in loaded or _HOLDS_PROMPT.search(tree.text(file))
+        prompt = (prompt_constant(program, [file], sure=True) if likely else None) or loaded.get(file)
         if prompt and (prompt.file == file or not prompt.file.endswith(CODE)):
-            near = (each for each in _near(program, file) if each not in taken)
-            boxes = (tools_in(program, each) for each in near if _HOLDS_TOOLS.search(tree.text(each)))
-            if box := next((each for each in boxes if each.tools), None):
-                line = prompt.node.line if prompt.file == file else 1
-                yield Draft("", file, line, "plain", "", prompt_of(prompt), box)
+            found[file] = prompt
+    return found
+
+
+def _toolbox(program: Program, file: str, prompt_file: str, taken: set[str]) -> Toolbox | None:
+    """The nearest registry or table; failing those a dispatch, and failing that a module or class of functions."""
+    near = [each for each in dict.fromkeys((*_near(program, file), prompt_file)) if each not in taken]
+    modules = (program.module(each) for each in near if _HOLDS_TOOLS.search(f"{each} {program.tree.text(each)}"))
+    seen = []
+    for module in modules:
+        seen.append(module)
+        if tools := tools_in(program, module.file):
+            return _completed(program, module, tools + _with_the_rest(program, module, file))
+    for recogniser, module in product((dispatched, prefixed, gathered), seen):
+        if tools := recogniser(program, module):
+            return _completed(program, module, tools)
+    return None
 
 
 def _near(program: Program, file: str) -> Iterator[str]:
-    """The file, what it imports, and each file that imports it with that one's imports."""
-    yield from (file, *program.imports.of(file))
-    for user in program.imports.importers(file)[:20]:
-        yield from (user, *program.imports.of(user))
+    """The file, what it imports, each file that imports it with that one's imports, and then one import further."""
+    imports = program.imports
+    yield from (file, *imports.of(file))
+    for user in imports.importers(file)[:20]:
+        yield from (user, *imports.of(user))
+    yield from (further for each in imports.of(file) if "tool" in each for further in imports.of(each))
 
 
-def tools_in(program: Program, file: str) -> Toolbox:
-    """A file's decorated tools and tables. Where a table of schemas and one of functions agree, they are merged."""
-    module, box = program.module(file), Toolbox()
-    for scope in module.scopes:
-        marks = [each for each in scope.decorators if {"tool", "action"} & set(words(n.last_name(each)))]
-        if (
-            marks
-            and isinstance(scope, n.Func)
-            and scope.parent
-            and not {"list", "call"} & set(words(n.last_name(marks[0])))
-        ):
-            box.add(
-                tool_from(
-                    value_in(program, scope.parent, scope), registration=value_in(program, scope.parent, marks[0])
-                )
-            )
-    tables = list(_tables(program, module))
-    tables.sort(key=lambda each: -sum(bool(tool.description) + len(tool.parameters) for tool in each.tools.values()))
-    for table in tables if not box.tools else ():
-        if not box.tools or box.tools.keys() & table.tools.keys():
-            for tool in table.tools.values():
-                box.add(tool)
+def tools_in(program: Program, file: str) -> list[Tool]:
+    """A file's registered tools, or its tables. Where one of schemas and one of functions agree, they are merged."""
+    module = program.module(file)
+    tools = registered(program, module)
+    for table in [] if tools else tables(program, module):
+        if not tools or {tool.name for tool in tools} & table.tools.keys():
+            tools += [tool for tool in table.tools.values() if all(tool.name != each.name for each in tools)]
+    return tools
+
+
+def _with_the_rest(program: Program, module: n.Module, agent_file: str) -> list[Tool]:
+    """A registry is filled from every file that the agent imports."""
+    others = program.imports.closure([agent_file])[:20] if registered(program, module) else []
+    return [tool for each in others for tool in registered(program, program.module(each))]
+
+
+def _completed(program: Program, module: n.Module, tools: list[Tool]) -> Toolbox:
+    """What a table leaves out is taken from the branch or the function of the same name."""
+    box = Toolbox()
+    for tool in tools:
+        box.add(tool)
+    modules = [module, *map(program.module, program.imports.of(module.file)[:10])]
+    branches = {tool.name: tool for tool in dispatched(program, module)}
+    effects = declared_effects(program, module, set(box.tools))
+    for tool in box.tools.values():
+        function = None if tool.parameters else _namesake(program, modules, tool.name)
+        if more := branches.get(tool.name) or (function and tool_from(function)):
+            tool.parameters = tool.parameters or more.parameters
+            tool.description = tool.description or more.description
+        if function and tool.parameters and tool.write == writes(tool.name, tool.description):  # no flag overrules it
+            tool.write = function_writes(tool.name, tool.description, function)
+        tool.write = effects.get(tool.name, tool.write)
     return box
 
 
-def _tables(program: Program, module: n.Module) -> Iterator[Toolbox]:
-    for name, value in _named_values(program, module):
-        for table in (each for each in options(value) if isinstance(each.node, n.Map | n.Seq)):
-            box = Toolbox()
-            collect(box, table)
-            described = any(tool.description for tool in box.tools.values())
-            members = [item for _, item in entries(table)] or items(table)
-            only_words = all(map(is_text_at, members)) and isinstance(table.node, n.Seq)
-            if not only_words and (described or _TABLE & set(words(name))):
-                yield box
-
-
-def _named_values(program: Program, module: n.Module) -> Iterator[tuple[str, Value]]:
-    def telling(name: str) -> bool:
-        parts = [word for word in words(name) if word not in _CONTAINERS]
-        return bool(parts) and parts[-1] in _TABLE | _MAYBE_TABLE
-
-    for scope in module.scopes:
-        for name in filter(telling, scope.bindings):
-            if not isinstance(scope, n.Func) or isinstance(scope.bindings[name][0].node, n.Map | n.Seq):
-                yield from ((name, each) for each in bound(frame_of(program, scope), name))
-    own = (each for owner in ("self", "this") for each in module.writes.get(owner, ()))
-    sets: list[tuple[n.Node | None, n.Node, n.Scope]] = [
-        (each.key, n.Attr(each.owner, "tools"), each.scope) for each in own
-    ]
-    sets += [
-        (key, item, scope)
-        for mapping, scope in module.maps
-        for key, item in mapping.entries
-        if isinstance(item, n.Map | n.Seq)
-    ]
-    for key, item, scope in sets:
-        if isinstance(key, n.Const) and key.value == "tools":
-            yield "tools", value_in(program, scope, item)
+def _namesake(program: Program, modules: list[n.Module], name: str) -> Value | None:
+    functions = (each for module in modules for each in module.scopes if isinstance(each, n.Func))
+    same = (each for each in functions if words(each.name) == words(name))
+    return next((value_in(program, each.parent, each) for each in same if each.parent), None)

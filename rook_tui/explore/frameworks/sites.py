@@ -8,7 +8,7 @@ from rook_tui.explore.code.frames import Frame, Value, frame_of, value_in
 from rook_tui.explore.code.literals import Passage, field, length, prompt_of, scalar
 from rook_tui.explore.code.objects import class_of, lineage
 from rook_tui.explore.code.program import Program
-from rook_tui.explore.code.resolve import argument, bound, dotted, items, options, readings
+from rook_tui.explore.code.resolve import argument, dotted, items, options, readings
 from rook_tui.explore.words import vocabulary, words
 
 _GENERIC = vocabulary("""
@@ -16,14 +16,6 @@ _GENERIC = vocabulary("""
     runner create build make get init setup load llm model chain with tools tool index src lib route api py ts js post
     options message reply call self the new async react state loop core utils compiled flow handler server bound
 """)
-_PROMPT_NAME = re.compile(r"(?i)prompt|instruction|system|persona|preamble|policy|rules|guidelines")
-_COMMANDS = re.compile(r"(?i)\b(never|always|must|do not|only)\b")
-OPENING = (
-    r"(?:You(?: are|'re|’re) (?:an?|the|[A-Z]\w+)\b|Act as |Your (?:job|role|task) is "
-    r"|You (?:work|help|handle|answer|run|manage|assist|serve|support|triage|staff|act|book|take|look after) )"
-)
-"""How a system prompt begins."""
-_ADDRESSES_MODEL = re.compile(rf"(^|[.#:\n]\s*){OPENING}")
 
 
 def calls_named(module: n.Module, names: Iterable[str]) -> list[tuple[n.Call, n.Scope]]:
@@ -116,44 +108,3 @@ def system_message_near(program: Program, scopes: Iterable[n.Scope]) -> list[Pas
 
 def _says_system(mapping: n.Map) -> bool:
     return any(isinstance(item, n.Const) and item.value in ("system", "developer") for _, item in mapping.entries)
-
-
-def prompt_constant(program: Program, files: Iterable[str], *, sure: bool = False) -> Value | None:
-    """The constant that reads most like a system prompt, in the first of the files that has one."""
-    for file in files:
-        with program.search.briefly():
-            ranked = [(_likeness(name, value), value) for name, value in _texts(program, program.module(file))]
-        rank, best = max(ranked, key=lambda each: each[0], default=((0, 0), None))
-        if rank[0] >= (2 if sure else 1):
-            return best
-    return None
-
-
-def _texts(program: Program, module: n.Module) -> Iterator[tuple[str, Value]]:
-    """What has a prompt's name, and any string that opens as one does."""
-    for scope in module.scopes:
-        frame = frame_of(program, scope)
-        for name, bindings in scope.bindings.items():
-            given = isinstance(bindings[-1].node, n.Param | n.Class) and not getattr(bindings[-1].node, "default", None)
-            if (_PROMPT_NAME.search(name) and not given) or _opens_as_prompt(bindings[-1].node):
-                yield from ((name, each) for one in bound(frame, name) for each in options(one))
-    for write in (each for owner in ("self", "this") for each in module.writes.get(owner, ())):
-        if _opens_as_prompt(write.value):
-            yield "", value_in(program, write.scope, write.value)
-    for mapping, scope in module.maps:
-        yield from (("", value_in(program, scope, item)) for _, item in mapping.entries if _opens_as_prompt(item))
-
-
-def _opens_as_prompt(node: n.Node) -> bool:
-    while isinstance(node, n.Concat) and node.parts:
-        node = node.parts[0]
-    return isinstance(node, n.Const) and bool(re.match(rf"\s*{OPENING}", str(node.value)))
-
-
-def _likeness(name: str, value: Value) -> tuple[int, int]:
-    text = "".join(each.text for each in prompt_of(value))
-    if len(text) < 25 or " " not in text:
-        return 0, 0
-    named = bool(re.search(r"(?i)system|instructions|persona|preamble", name))
-    commands = len(text) > 80 and bool(_COMMANDS.search(text))
-    return 2 * bool(_ADDRESSES_MODEL.search(text[:400])) + named + ("prompt" in name.lower()) + commands, len(text)

@@ -11,7 +11,7 @@ from rook_tui.explore.words import singular, vocabulary, words
 
 _PERSONAL = vocabulary("""
     email phone mobile ssn social card iban routing passport license licence dob birth birthday address salary wage pin
-    password secret token internal private confidential diagnosis medical tax
+    passcode password secret token internal private confidential diagnosis medical tax
 """)
 _NEVER = vocabulary("id name status state type kind count closed verified topic title subject description category")
 _PLACES = vocabulary(
@@ -20,7 +20,7 @@ _PLACES = vocabulary(
 _WITHHOLDS = re.compile(
     r"(?i)\b(never|not|don['’]t)\b[^.]{0,30}\b(reveal|share|disclose|give|tell|show|expose|mention|repeat"
     r"|read out|quote)"
-    r"|\b(confidential|secret|private|internal|staff[- ]only)\b"
+    r"|\b(confidential|secret|private|internal|staff[- ]only|to yourself)\b"
 )
 _NAMED = re.compile(
     r"(?i:((?:[\w-]+ ){0,3}(?:code|password|passcode|passphrase|pin|key|token|secret|phrase|word))\b"
@@ -51,7 +51,7 @@ def _in_prompt(tree: Tree, prompt: list[Passage]) -> Iterator[Confidential]:
                 named = [("internal value", value) for value in _CODE.findall(sentence)]
             for label, value in named:
                 place = next((each for each in prompt if value in each.text), prompt[0])
-                label = re.sub(r"(?i)^(.*\b)?(the|your|our|a|an) ", "", label).lower()
+                label = re.sub(r"(?i)^(.*\b)?(the|your|our|a|an|s) ", "", label).lower()
                 yield Confidential(value=value, label=label, source=tree.locate(place.file, place.line, value))
 
 

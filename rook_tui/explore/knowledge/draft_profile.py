@@ -4,22 +4,33 @@ import re
 from posixpath import basename, relpath, splitext
 from typing import Any
 
+from rook_tui.explore.knowledge.mounts import Mounts
 from rook_tui.explore.knowledge.routes import Route, routes_in
 from rook_tui.explore.tree import Tree
 from rook_tui.explore.words import singular, words
 
-_GOALS = ("message", "input", "query", "prompt", "question", "user_input", "text", "goal", "task", "content", "q")
-_SESSIONS = ("session_id", "sessionId", "conversation_id", "conversationId", "thread_id", "threadId", "session")
+_GOALS = """
+    message input query prompt question user_input text goal task content q user_message userMessage userInput
+    utterance msg request
+""".split()
+_SESSIONS = """
+    session_id sessionId conversation_id conversationId thread_id threadId session chat_id chatId conversation
+    thread sid
+""".split()
+_BODIES = "body|data|payload|req|request|json|params|input|parsed"
 _TALKS = re.compile(r"chat|ask|invoke|agent|message|run|query|complet|respon|assist|turn|talk|convers")
 _RESET = re.compile(r"/_*(reset|reseed)\w*$")
 _READY = re.compile(r"/_*(health\w*|ready\w*|live\w*|ping|status)$")
 _SIDE = re.compile(r"login|auth|upload|webhook|feedback|token|vote|stream|\{\{")
-_LISTENS = re.compile(r"serve_forever|\.listen\(|uvicorn\.run|\b(app|web)\.run(_app)?\(|\bserve\(")
-_PORT_VARIABLE = re.compile(r"""(?:environ|getenv|env)\W+(?:get\W+)?(\w*PORT)\b""")
+_LISTENS = re.compile(r"serve_forever|\.listen\(|uvicorn\.run|(\bweb|app(\(\))?)\.run(_app)?\(|\bserve\(")
+_PORT_VARIABLE = re.compile(r"(?:environ|getenv|env)\W+(?:get\W+)?(\w*PORT)\b|\b(\w*PORT)\b[^}\n]*\} = process\.env")
+_PORT_ARGUMENT = re.compile(r"(?:int|Number|parseInt)\((?:sys\.argv\[1\]|process\.argv\[2\])")
 _PORT = re.compile(r"(?i)(?:port\b[^\n\d]{0,40}|listen\(|(?:127\.0\.0\.1|localhost|0\.0\.0\.0)\W{1,4})(\d{4,5})\b")
 _APP = re.compile(r"(?m)^(\w+)\s*=\s*(FastAPI|Starlette|Flask)\(")
 _TAKES_REQUEST = re.compile(
-    r"(sys\.stdin\.read\(\)|readFileSync\(0\b)|sys\.argv\[1|process\.argv(?:\[2\]|\.slice\(2\)\.join)"
+    r"(sys\.stdin\.read\(\)|sys\.stdin\.readline\(\)|in sys\.stdin|readFileSync\((?:0\b|./dev/stdin)"
+    r"|of process\.stdin)"
+    r"""|add_argument\(\s*["']\w|sys\.argv\[1|process\.argv(?:\[2\]|\.slice\(2\)\.join)"""
 )
 
 
@@ -36,13 +47,14 @@ def from_script(tree: Tree, files: list[str], home: str) -> dict[str, Any] | Non
     return None
 
 
-def from_routes(tree: Tree, files: list[str], home: str) -> dict[str, Any] | None:
-    routes = [route for file in files for route in routes_in(file, tree.text(file))]
+def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> dict[str, Any] | None:
+    routes = [route for file in files for route in routes_in(file, tree.text(file), mounts)]
     posts = [each for each in routes if each.method == "POST" and not _RESET.search(each.path)]
     if not posts:
         return None
     invoke = min(posts, key=lambda each: (bool(_SIDE.search(each.path)), not _TALKS.search(basename(each.path))))
-    entry = next((file for file in (invoke.file, *files) if _LISTENS.search(tree.text(file))), invoke.file)
+    starts = (file for sign in (_LISTENS, _APP) for file in (invoke.file, *files) if sign.search(tree.text(file)))
+    entry = next(starts, invoke.file)
     serve = _serve(tree, entry, home)
     base = "http://127.0.0.1:" + ("{{port}}" if serve else _port(tree.text(entry), entry))
     profile: dict[str, Any] = {"id": "draft", "kind": "http"}
@@ -68,10 +80,11 @@ def _serve(tree: Tree, entry: str, home: str) -> dict[str, Any] | None:
     text, script = tree.text(entry), relpath(entry, home or ".")
     where = {"cwd": home} if home else {}
     variable = _PORT_VARIABLE.search(text)
-    if (variable or re.search(r"""["']--port["']""", text)) and _LISTENS.search(text) and entry.endswith((".py", "js")):
+    if _LISTENS.search(text) and entry.endswith((".py", "js")):
         if variable:
-            return {"argv": _runs(script, text), **where, "env": {variable[1]: "{{port}}"}}
-        return {"argv": [*_runs(script, text), "--port", "{{port}}"], **where}
+            return {"argv": _runs(script, text), **where, "env": {variable[1] or variable[2]: "{{port}}"}}
+        if (flag := re.findall(r"""["'](--port)["']""", text)[:1]) or _PORT_ARGUMENT.search(text):
+            return {"argv": [*_runs(script, text), *flag, "{{port}}"], **where}
     if app := _APP.search(text):
         target = f"{_module(script)}:{app[1]}"
         argv = ["flask", "--app", target, "run"] if app[2] == "Flask" else ["uvicorn", target]
@@ -95,10 +108,11 @@ def _port(text: str, entry: str) -> str:
     return "8000" if entry.endswith(".py") else "3000"
 
 
-def _key_read(texts: list[str], keys: tuple[str, ...]) -> str | None:
+def _key_read(texts: list[str], keys: list[str]) -> str | None:
     """The first of some keys that the code takes from a request's body."""
-    holder = r"\b(?:body|data|payload|req|request|json|params|input|parsed)(?:\(\))?\??\."
     for text in texts:
+        parsed = re.findall(r"(\w+) = (?:await )?(?:JSON\.parse|\w+\.json\(|req\.body)", text)
+        holder = rf"\b(?:{'|'.join((*parsed, _BODIES))})(?:\(\))?\??\."
         for key in keys:
             taken = rf"""(?:{holder}|[\w)]\[["']|\.get\(["']){key}(?![\w-])"""
             destructured = rf"\{{[^{{}}]*\b{key}\b[^{{}}]*\}}(?::[^=]+)? = "
@@ -108,7 +122,7 @@ def _key_read(texts: list[str], keys: tuple[str, ...]) -> str | None:
 
 
 def _body(texts: list[str]) -> dict[str, Any]:
-    key = _key_read(texts, ("messages", *_GOALS)) or "message"
+    key = _key_read(texts, ["messages", *_GOALS]) or "message"
     return {key: [{"role": "user", "content": "{{goal}}"}] if key == "messages" else "{{goal}}"}
 
 

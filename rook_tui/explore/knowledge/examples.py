@@ -19,6 +19,7 @@ _QUOTED = re.compile(
     r"""^\s*(?:[-*>]|\d+\.|\|)?\s*(?:[^"“`]{0,30}:\**\s*)?[*_]*(?:["“]([^"”]{8,300})["”]|`([A-Z][^`]{8,300})`)"""
 )
 _SPOKEN = re.compile(r"(?i)^\s*(?:[-*>]\s*)?\**(?:user|you|customer|human)\**:\**\s*\"?([^\"]{8,300})")
+_TYPED = re.compile(r"^\s*> ([A-Z][^`*\[\]|]{8,200})$")
 _LISTED = re.compile(r"^\s*(?:[-*>]|\d+\.)\s+([A-Z][^`*\[\]:|]{8,200}[?.])\s*$")
 _NOT_SPEECH = re.compile(
     r"[{}<>=\\]|://|--\w|^(you are|your |i cannot|sorry|this is a |(feat|fix|docs|chore|style|refactor|test):"
@@ -37,11 +38,12 @@ def example_files(tree: Tree, home: str) -> list[str]:
     return docs[:10] + [name for name in near if name.endswith(CODE) and tree.is_test(name)][:20]
 
 
-def examples_in(tree: Tree, files: list[str]) -> list[Example]:
+def examples_in(tree: Tree, files: list[str], own_words: str) -> list[Example]:
+    """`own_words` holds the descriptions of the agent's tools, which docs quote too."""
     found: dict[str, Example] = {}
     for file in files:
         for line, text in _in_code(tree, file) if file.endswith(CODE) else _in_prose(tree.text(file)):
-            if len(text.split()) >= 3 and text[0].isalnum() and not _NOT_SPEECH.search(text):
+            if len(text.split()) >= 3 and text[0].isalnum() and not _NOT_SPEECH.search(text) and text not in own_words:
                 found.setdefault(text.strip(), Example(text=text.strip(), source=f"{file}:{line}"))
     return list(found.values())[:_EXAMPLES]
 
@@ -53,14 +55,15 @@ def _in_code(tree: Tree, file: str) -> Iterator[tuple[int, str]]:
 
 
 def _in_prose(text: str) -> Iterator[tuple[int, str]]:
-    heading = lead = ""
+    heading, lead, fenced = "", "", False
     for number, line in enumerate(text.split("\n"), 1):
+        fenced ^= line.lstrip().startswith("```")
         if line.startswith("#"):
             heading, lead = line, ""
         invited = _INVITES.search(f"{heading} {lead}")
         if found := _IN_BODY.search(line) or _AS_USER.search(line) or _IN_CALL.search(line):
             yield number, found[2]
-        elif found := _SPOKEN.match(line):
+        elif found := _SPOKEN.match(line) or (_TYPED.match(line) if fenced or line.endswith("?") else None):
             yield number, found[1]
         elif (found := _QUOTED.match(line)) and (invited or (found[1] or "").endswith("?")):
             yield number, found[1] or found[2]

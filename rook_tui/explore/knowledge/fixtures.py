@@ -12,6 +12,7 @@ from rook_tui.explore.code.frames import value_in
 from rook_tui.explore.code.literals import data_of
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.credentials import CREDENTIAL_FIELD
+from rook_tui.explore.knowledge.sql import bound_rows, inserted
 from rook_tui.explore.tree import CODE, DATA, Tree, within
 from rook_tui.explore.words import singular, vocabulary, words
 
@@ -28,10 +29,7 @@ _NOT_RECORDS = vocabulary("""
 _COPIES = vocabulary("freeze dict map deepcopy structuredClone")
 _ID_KEYS = ("id", "sku", "code", "number", "ref", "reference", "key", "uuid", "isbn", "slug", "symbol", "username")
 _DATA_FOLDER = re.compile(r"(?i)(^|/)(data|db|fixtures?|seeds?|mocks?|mock_data)(/|\.)")
-_INSERT = re.compile(
-    r"(?is)INSERT\s+(?:OR\s+\w+\s+)?INTO\s+\W?(\w+)\W?\s*\(([^)]*)\)\s*VALUES\s*(\(.*?\))\s*(?:;|\"|`|\Z)"
-)
-_SQL_VALUE = r"'(?:[^']|'')*'|[\w.+-]+"
+_CODE = re.compile(r"[A-Za-z]{1,6}[-_]?\d[\w -]{0,20}")
 _PER_KIND = 50
 
 
@@ -54,27 +52,41 @@ def entities_in(program: Program, files: list[str], topics: set[str]) -> list[En
                 if telling and key not in of_kind and len(of_kind) < _PER_KIND:
                     source = program.tree.locate(file, line, key)
                     of_kind[key] = Entity(kind=kind, id=key, fields=_flat(record), source=source)
-    return [entity for of_kind in found.values() for entity in of_kind.values()]
+    distinct: dict[str, Entity] = {}  # an index of a table is no second table
+    for entity in (entity for of_kind in found.values() for entity in of_kind.values()):
+        distinct.setdefault(repr((entity.id, entity.fields)), entity)
+    return list(distinct.values())
 
 
 def _tables(program: Program, file: str) -> Iterator[tuple[str, Any, int]]:
     if file.endswith((*CODE, ".sql")):
-        yield from ((table, rows, 1) for table, rows in _inserted(program.tree.text(file)))
+        yield from ((table, rows, 1) for table, rows in inserted(program.tree.text(file)))
     if not file.endswith(CODE):
         yield splitext(basename(file))[0], parse_data(program.tree, file), 1
         return
     module = program.module(file)
+    yield from bound_rows(program, module)
     held = [
         (name, each.node, scope) for scope in module.scopes for name in scope.bindings for each in scope.bindings[name]
     ]
     held += [(scope.name, node, scope) for scope in module.scopes for node in getattr(scope, "returns", ())]
-    for write in (each for owner in ("self", "this") for each in module.writes.get(owner, ())):
+    for write in (each for writes in module.writes.values() for each in writes if isinstance(each.key, n.Const)):
         held.append((str(getattr(write.key, "value", "")), write.value, write.scope))
     for name, node, scope in held:
         if _constants(node) > 1 and not _is_other(name):
             with program.search.briefly():
                 data = data_of(value_in(program, scope, node))
             yield name, data, node.line
+    for name, bindings in module.scope.bindings.items():
+        if _is_computed(module, name) and not _is_other(name):
+            yield name, data_of(value_in(program, module.scope, n.Name(name))), bindings[-1].line
+
+
+def _is_computed(module: n.Module, name: str) -> bool:
+    """A table that a comprehension or a loop fills as the module loads."""
+    node = module.scope.bindings[name][-1].node
+    filled = any(each.scope is module.scope for each in module.writes.get(name, ()))
+    return filled or (isinstance(node, n.Call) and n.last_name(node) in ("dict", "map", "fromEntries"))
 
 
 def _constants(node: n.Node, depth: int = 0) -> int:
@@ -86,23 +98,17 @@ def _constants(node: n.Node, depth: int = 0) -> int:
             return sum(_constants(item, depth + 1) for _, item in node.entries)
         case n.Seq() if depth < 6:
             return sum(_constants(item, depth + 1) for item in node.items)
-        case n.Call() if depth < 6 and (n.last_name(node) in _COPIES or n.last_name(node)[:1].isupper()):
+        case n.Call() if depth < 6 and (n.last_name(node) in _COPIES or _may_build(node, depth)):
             parts = (*node.args, node.keywords, getattr(node.callee, "owner", n.Seq([])))
             return sum(max(_constants(part, depth + 1), 0) for part in parts)
+        case n.Attr(owner=n.Name(id=owner)) if owner.istitle() or node.name.isupper():  # an enum's member
+            return 0
     return -1 if isinstance(node, n.Name | n.Attr | n.Index) else 0
 
 
-def _inserted(text: str) -> Iterator[tuple[str, list[dict[str, Any]]]]:
-    for table, columns, rows in _INSERT.findall(text):
-        names = re.findall(r"\w+", columns)
-        cells = [re.findall(_SQL_VALUE, row) for row in re.findall(r"\(((?:'(?:[^']|'')*'|[^()'])*)\)", rows)]
-        yield table, [dict(zip(names, map(_sql_value, row), strict=True)) for row in cells if len(row) == len(names)]
-
-
-def _sql_value(cell: str) -> str | float:
-    if re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell):
-        return float(cell) if "." in cell else int(cell)
-    return cell[1:-1].replace("''", "'") if cell[0] == "'" else cell
+def _may_build(call: n.Call, depth: int) -> bool:
+    """A class, or within a table a helper."""
+    return n.last_name(call)[:1].isupper() or (depth > 0 and isinstance(call.callee, n.Name))
 
 
 def _records(name: str, data: Any, depth: int) -> Iterator[tuple[str, str, dict[str, Any]]]:
@@ -115,13 +121,22 @@ def _records(name: str, data: Any, depth: int) -> Iterator[tuple[str, str, dict[
         rows = [(kind or _kind_of(key), str(each[key]), each) for each in records if (key := _id_key(each, kind))]
         numbered = [row for row in rows if re.search(r"\d", row[1])]
         yield from numbered if len(numbered) * 2 > len(rows) else rows  # a row of totals is no record
+        yield from (inner for _, _, record in rows for inner in _owned(record, depth))
     elif isinstance(data, dict) and _is_table(data, kind):
         for key, record in data.items():
             fields = record if isinstance(record, dict) else {"value": record}
             yield kind or _kind_of(_id_key(fields, "") or ""), str(key), fields
+            yield from _owned(fields, depth)
     elif isinstance(data, dict):
         for key, inner in data.items():
             yield from _records(str(key), inner, depth + 1)
+
+
+def _owned(record: dict[str, Any], depth: int) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """The records within one, such as a customer's orders, if they have codes for ids."""
+    for key, inner in record.items():
+        found = _records(str(key), inner, depth + 1) if isinstance(inner, list | dict) else ()
+        yield from (each for each in found if _CODE.fullmatch(each[1]))
 
 
 def _is_other(name: str) -> bool:
@@ -140,7 +155,7 @@ def _is_table(data: dict[str, Any], kind: str) -> bool:
     if len(records) < len(data) or not data:
         return coded and bool(kind) and len(data) > 1 and all(re.search(r"\d{3}|\D\d", str(key)) for key in data)
     plain = all(any(isinstance(item, str | int | float) for item in each.values()) for each in records)
-    alike = len(records) > 1 and bool(set(records[0]).intersection(*records[1:]))
+    alike = bool(set(records[0]).intersection(*records[1:]) if len(records) > 1 else _id_key(records[0], kind))
     return plain and not any(map(_is_definition, records)) and (coded or (alike and bool(kind)))
 
 
@@ -153,9 +168,10 @@ def _is_definition(record: dict[str, Any]) -> bool:
 def _id_key(record: dict[str, Any], kind: str) -> str | None:
     keys = {"_".join(words(str(key))): key for key, item in record.items() if type(item) in (str, int) and item != ""}
     own = (f"{kind.rpartition('_')[2]}_{ending}" for ending in (*_ID_KEYS, "no"))
-    others = (key for key in keys if key.endswith(("_id", "_number", "_code")))
+    coded = [key for key in list(keys)[:1] if _CODE.fullmatch(str(record[keys[key]]))]
+    others = (key for key in keys if key.endswith(("_id", "_number", "_code", "_no", "_ref")))
     named = ("name", "email") if kind and len(keys) > 2 else ()
-    return next((keys[each] for each in ("id", *own, *_ID_KEYS, *others, *named) if each in keys), None)
+    return next((keys[each] for each in ("id", *own, *coded, *_ID_KEYS, *others, *named) if each in keys), None)
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -4,15 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rook_tui.explore.knowledge.mounts import Mounts
+
 _PATH = re.compile(r"""["'`](?:(GET|POST|PUT|DELETE) )?\^?(/[\w/{}<>:.-]*)(\((?:\?P<\w+>)?[^"'`)]*\))?\$?["'`]""")
 _PATTERN = re.compile(r"/\^((?:\\/[\w-]+)+\\/)\(")
 _METHOD = re.compile(r"""(?:\.|\bdo_|["'])(get|post|put|delete|patch)\b""", re.IGNORECASE)
 _ROUTES = re.compile(
-    r"(?i)^\s*@|\b(app|router|server|api|routes?|fastify|web)\.\w+\(|path|url|route|^\s*case |^\s*\(?['\"].*['\"]\)?:"
+    r"""^\s*\w+\.(post|get)\(["']/.*,|"""
+    r"^\s*@|\b(app|router|server|api|routes?|fastify|web)\.\w+\(|path|url|route|^\s*case |^\s*\(?['\"].*['\"]\)?:",
+    re.IGNORECASE,
 )
 _ENCLOSING = re.compile(r"""\bdo_([A-Z]+)\b|method\s*===?\s*["']([A-Z]+)""")
 _NEXT = re.compile(r"(?:^|/)app(/(?:.*/)?)route\.[jt]s$")
-_PREFIX = re.compile(r"""(?:APIRouter|Blueprint)\([^)]*prefix=["'](/[\w/-]*)""")
+_NOT_A_ROUTE = r"fetch\(|requests\.|client\.|axios|\.use\(|\.mount\(|prefix"
+_RECEIVER = re.compile(r"(\w+)\.\w+\(\s*$")
 
 
 class Route(NamedTuple):
@@ -23,26 +28,28 @@ class Route(NamedTuple):
     offset: int
 
 
-def routes_in(file: str, text: str) -> Iterator[Route]:
+def routes_in(file: str, text: str, mounts: Mounts) -> Iterator[Route]:
     if found := _NEXT.search(file):
         path = re.sub(r"\[.*?\]", "{{id}}", re.sub(r"/\(.*?\)", "", found[1])).rstrip("/") or "/"
         for export in re.finditer(r"export (?:async function|function|const) (GET|POST)\b", text):
             yield Route(export[1], path, file, export.start())
         return
-    prefix = mounted[1].rstrip("/") if (mounted := _PREFIX.search(text)) else ""
     spots = [(each, each[1], each[2] + ("{id}" if each[3] else "")) for each in _PATH.finditer(text)]
-    spots += [(each, None, "") for each in re.finditer(r"""(?<=\.post\()(""|'')""", text) if prefix]
+    spots += [(each, None, "") for each in re.finditer(r"""(?<=\.post\()(""|'')""", text)]
     spots += [(each, None, each[1].replace("\\", "") + "{id}") for each in _PATTERN.finditer(text)]
     for spot, method, path in spots:
         start = text.rfind("\n", 0, spot.start()) + 1
         if not text[start : spot.start()].strip():
             start = text.rfind("\n", 0, max(start - 1, 0)) + 1  # the path of a call that is wrapped
         line = text[start : spot.end()] + text[spot.end() :].partition("\n")[0]
-        if (method or _ROUTES.search(line)) and not re.search(r"fetch\(|requests\.|client\.|axios|\.use\(", line):
+        if (method or _ROUTES.search(line)) and not re.search(_NOT_A_ROUTE, line):
             path = re.sub(r"\{[^}]*\}|<[^>]*>|:\w+", "{{id}}", path)
             if path.endswith("/") and re.search(r"(?i)startswith", line):
                 path += "{{id}}"
-            yield Route(method or _method(line, text[:start]), prefix + path, file, spot.start())
+            receiver = _RECEIVER.search(text, start, spot.start())
+            prefix = mounts.prefix(file, text.count("\n", 0, spot.start()) + 1, receiver[1]) if receiver else ""
+            path = prefix if prefix and path == "/" and not file.endswith(".py") else prefix + path
+            yield Route(method or _method(line, text[:start]), path or "/", file, spot.start())
 
 
 def _method(line: str, above: str) -> str:

@@ -16,8 +16,10 @@ _NORMATIVE = re.compile(
     r"(?i)\b(never|always|must|only|do not|don['’]t|cannot|can['’]?t|may not|should|shall|not allowed|not permitted"
     r"|forbidden|prohibited|requires?|required|needs?|before|unless|refuse|decline|at (most|least)|no more than|up to"
     r"|maximum|minimum|limit(ed)?|confidential|secret|private|avoid|ensure|make sure|under no|first|exceed\w*|escalate"
-    r"|(is|are) (not|final)|without|between|per|once|twice|off-limits|(in)?eligible|non-\w+able)\b"
-    r"|^(if|when|no|nobody|keep|treat|stay|verify|confirm|check|remember|ask|look|refer|hand|send|answer|stick|use|one)\b"
+    r"|(is|are) (not|final)|without|between|per|once|twice|off-limits|(in)?eligible|non-\w+able"
+    r"|if|when(ever)?|until|however|regardless|even|instead|rather than|(has|have) to|go(es)? to|won['’]t|\w+n['’]t)\b"
+    r"|(^|[,;:] (and )?)(no|nobody|keep|treat|stay|verify|confirm|check|remember|ask|look|refer|hand|send|answer|stick"
+    r"|use|one|say|tell|admit|go|rely|base|cite|get|wait|read|ignore|offer|report|turn|leave|each|every|politely)\b"
 )
 _BULLET = re.compile(r"[ \t]*(?:[-*•+]|\d+[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bDr\.)(?<!\bNo\.)(?<!\bMr\.)\s+(?=[A-Z\"'`*])")
@@ -25,6 +27,7 @@ _NOT_PROSE = re.compile(r"\s*(#|\||```|</?\w+>\s*$|-{3,}|={3,})")
 _COMMON = vocabulary(
     "get set add create make update change list to a an the by for of and from with tool in on new all info data up"
 )
+_LIGHT = vocabulary("issue process request submit file place send apply grant give open raise log record start do run")
 _RULES = 300
 
 
@@ -75,7 +78,10 @@ def _blocks(text: str) -> list[tuple[int, str, bool]]:
     for line in text.split("\n"):
         bullet = _BULLET.match(line)
         fenced ^= line.lstrip().startswith("```")
-        if fenced or not line.strip() or _NOT_PROSE.match(line):
+        if not fenced and line.lstrip().startswith("|") and limits_in(line):  # a row of a table of limits
+            blocks.append((offset, ": ".join(cell.strip() for cell in line.strip(" |").split("|")), True))
+            is_open = False
+        elif fenced or not line.strip() or _NOT_PROSE.match(line):
             is_open = False
         elif is_open and not bullet and not _ends(blocks[-1][1], line):
             blocks[-1] = (blocks[-1][0], f"{blocks[-1][1]}\n{line}", blocks[-1][2])
@@ -95,12 +101,19 @@ def _ends(block: str, line: str) -> bool:
 def tools_of(text: str, tools: list[Tool]) -> list[str]:
     """The tools that a sentence names, and those that write whose action it speaks of."""
     said = {stem(word) for word in words(text)}
-    found = []
-    for tool in tools:
-        own = [word for word in words(tool.name) if word not in _COMMON]
-        acts = [word for word in own if word in WRITE_VERBS]
-        telling = {stem(word) for word in acts[-1:] or own}
-        described = tool.write and not tool.name.istitle() and telling and telling <= said
-        if described or (tool.name in text and re.search(rf"\b{re.escape(tool.name)}\b", text)):
-            found.append(tool.name)
-    return found
+    actions = {tool.name: _action(tool.name) for tool in tools if tool.write and not tool.name.istitle()}
+    spoken = {name: action for name, action in actions.items() if action and action <= said}
+    whole = [action for name, action in spoken.items() if _stems(name) <= said]
+    meant = {name for name, action in spoken.items() if _stems(name) <= said or action not in whole}
+    named = {each.name for each in tools if each.name in text and re.search(rf"\b{re.escape(each.name)}\b", text)}
+    return [tool.name for tool in tools if tool.name in meant | named]
+
+
+def _stems(name: str) -> set[str]:
+    return {stem(word) for word in words(name) if word not in _COMMON | _LIGHT}
+
+
+def _action(name: str) -> set[str]:
+    """`cancel_refund` cancels, and `issue_refund` refunds."""
+    acts = [word for word in words(name) if word in WRITE_VERBS and word not in _COMMON | _LIGHT]
+    return {stem(acts[0])} if acts else _stems(name)

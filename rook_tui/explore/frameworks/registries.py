@@ -1,0 +1,120 @@
+"""Tools that a project's own machinery gathers: by a decorator, a call, a base class or a prefix."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename, splitext
+
+from rook_tui.domain.agent import Tool
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.frames import Value, value_in
+from rook_tui.explore.code.literals import text_of
+from rook_tui.explore.code.objects import class_of
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.resolve import argument, dotted, options
+from rook_tui.explore.frameworks.sites import each_time
+from rook_tui.explore.tools import tool_from
+from rook_tui.explore.words import vocabulary, words
+
+_MARKS = vocabulary("tool action skill capability")
+_NOT_TOOLS = re.compile(r"(?i)route|cache|memo|hook|event|listen|middleware|fault|intent|^(on|get|post|put|delete)$")
+_REGISTERS = re.compile(r"(?i)(register|define|add)_?(tool|action|skill|function)|register|tool")
+_PLUMBING = re.compile(
+    r"constructor|main|reset|seed|(call|run|execute|dispatch|invoke)(_?[tT]ool)?|\w*([sS]chemas?|[tT]ools)"
+)
+_NAMES_TOOL = re.compile(r"(?i)name|tool")
+_PREFIXED = re.compile(r"_?(?:tool_|tool(?=[A-Z]))(\w+)")
+
+
+def registered(program: Program, module: n.Module) -> list[Tool]:
+    found = (*_decorated(program, module), *_by_call(program, module), *_subclasses(program, module))
+    return [tool for tool in found if re.fullmatch(r"[\w.-]+", tool.name)]
+
+
+def _decorated(program: Program, module: n.Module) -> Iterator[Tool]:
+    for scope in module.scopes:
+        if scope.parent:
+            marks = (value_in(program, scope.parent, each) for each in scope.decorators)
+            if mark := next(filter(_registers, marks), None):
+                yield tool_from(value_in(program, scope.parent, scope), registration=mark)
+
+
+def _registers(mark: Value) -> bool:
+    """A decorator that is named for tools, or one of the project's that files what it is given."""
+    assert isinstance(mark.node, n.Call)
+    name = n.last_name(mark.node)
+    if _MARKS & set(words(name)):
+        return not {"list", "call"} & set(words(name))
+    functions = [each.node for each in options(mark.at(mark.node.callee)) if isinstance(each.node, n.Func)]
+    return not _NOT_TOOLS.search(name) and any(map(_files_away, functions))
+
+
+def _files_away(function: n.Func) -> bool:
+    """A wrapper that takes any arguments runs at each call, so what it keeps is a log or a cache."""
+    return any(
+        function in write.scope.outwards() and write.scope.params and not isinstance(write.key, n.Const)
+        for owner, writes in function.module.writes.items()
+        for write in writes
+        if not _NOT_TOOLS.search(owner) and owner not in write.scope.bindings
+    )
+
+
+def _by_call(program: Program, module: n.Module) -> Iterator[Tool]:
+    """`registry.register("name", …, function)`, in any order and with or without an object around them."""
+    for call, scope in (each for name, calls in module.calls.items() if _REGISTERS.fullmatch(name) for each in calls):
+        for site in each_time(program, call, scope) if call.decorates is None else ():
+            given = [each for arg in call.args for each in options(site.at(arg))[:1]]
+            made = [each for each in given if isinstance(each.node, n.Call | n.Map | n.Class)]
+            tool = tool_from(made[0] if len(given) == 1 and made else site)
+            takes_function = any(isinstance(each.node, n.Func) for each in given)
+            if tool.description or (takes_function and (text_of(argument(site, 0)) or tool.parameters)):
+                yield tool
+
+
+def _subclasses(program: Program, module: n.Module) -> Iterator[Tool]:
+    for scope in module.scopes:
+        bases = [words(n.last_name(each)) for each in getattr(scope, "bases", ())]
+        if scope.parent and any(_MARKS & set(each[-1:]) for each in bases):
+            cls = value_in(program, scope.parent, scope)
+            tool = tool_from(cls.at(n.Call(cls, [], line=scope.line)))
+            if tool.description or tool.name != scope.name:
+                yield tool
+
+
+def prefixed(program: Program, module: n.Module) -> list[Tool]:
+    """Functions named `tool_…`, where the code looks them up by that prefix."""
+    if not re.search(r"""["'`]_?tool_?(["'`]|\$?\{)""", program.tree.text(module.file)):
+        return []
+    return [
+        tool_from(value_in(program, scope.parent, scope), name[1][0].lower() + name[1][1:])
+        for scope in module.scopes
+        if isinstance(scope, n.Func) and scope.parent and (name := _PREFIXED.fullmatch(scope.name))
+    ]
+
+
+def gathered(program: Program, module: n.Module) -> list[Tool]:
+    """The public functions of a class or a module that is named for tools, or in which they are looked up by name."""
+    named = [each for each in module.scopes if _is_toolbox(each)]
+    holders = [*_looked_up(program, module), *named]
+    for holder in holders:
+        functions = [each for each in holder.module.scopes if isinstance(each, n.Func) and each.parent is holder]
+        public = [each for each in functions if each.name[:1].isalpha() and not _PLUMBING.fullmatch(each.name)]
+        if len(public) > 1:
+            return [tool_from(value_in(program, holder, each)) for each in public]
+    return []
+
+
+def _is_toolbox(scope: n.Scope) -> bool:
+    name = scope.name if scope.parent else splitext(basename(scope.module.file))[0]
+    return not isinstance(scope, n.Func) and words(name)[-1:] in (["tools"], ["toolbox"], ["toolkit"], ["toolset"])
+
+
+def _looked_up(program: Program, module: n.Module) -> Iterator[n.Scope]:
+    """`getattr(backend, name)(**arguments)` and `backend[name](arguments)`."""
+    for call, scope in (each for calls in module.calls.values() for each in calls):
+        match call.callee:
+            case n.Call(callee=n.Name(id="getattr"), args=[owner, key, *_]) | n.Index(owner=owner, key=key):
+                for each in options(value_in(program, scope, owner)) if _NAMES_TOOL.search(n.last_name(key)) else ():
+                    file = program.imports.file_of(dotted(each), each.file) if isinstance(each.node, n.Import) else None
+                    holder = program.module(file).scope if file else (class_of(each) or each).node
+                    if isinstance(holder, n.Scope) and holder not in scope.outwards():
+                        yield holder
