@@ -99,9 +99,15 @@ def _click_param(param: Param) -> Any:
         settings["type"] = click.Choice(param.choices, case_sensitive=False)
     elif param.kind == "int":
         settings["type"] = int if param.minimum is None else click.IntRange(min=int(param.minimum))
+    elif param.spelling.endswith("PERCENT"):
+        settings["type"] = _percent
     elif param.kind == "float":
         settings["type"] = float if param.minimum is None else click.FloatRange(min=param.minimum)
     if param.flag:
         return click.Option([param.flag, param.name], is_flag=param.kind == "flag", multiple=many, **settings)
     required = not param.spelling.startswith("[")
     return click.Argument([param.name], required=required, nargs=-1 if many else 1, metavar=param.spelling, **settings)
+
+
+def _percent(text: str) -> float:
+    return float(text.removesuffix("%"))

@@ -1,8 +1,9 @@
 """What the models share: how they are read from files and written back."""
 
 import re
+from difflib import get_close_matches
 from functools import lru_cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
@@ -11,6 +12,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 def keyword(text: str) -> str:
     """`Happy-Path ` and `happy path` are both `happy_path`."""
     return re.sub(r"[\s-]+", "_", text.strip().lower())
+
+
+@lru_cache(maxsize=1024)
+def _misspelling(key: str, words: tuple[str, ...]) -> str | None:
+    return next(iter(get_close_matches(key, words, n=1, cutoff=0.8)), None)
 
 
 def _keyword(value: object) -> object:
@@ -48,6 +54,8 @@ class Authored(Model):
     """Data that people write too: keys in any letter case, a blank value as left out, unknown keys kept."""
 
     model_config = ConfigDict(extra="allow")
+    vital: ClassVar[tuple[str, ...]] = ()
+    """Keys that change a verdict, so that a misspelling of one must not be kept as an unknown key."""
 
     @model_validator(mode="before")
     @classmethod
@@ -55,7 +63,11 @@ class Authored(Model):
         if not isinstance(data, dict):
             return data
         keyed = {keyword(str(key)): value for key, value in data.items()}
-        return cls.rewrite({key: value for key, value in keyed.items() if value is not None or key == "equals"})
+        meant = cls.rewrite({key: value for key, value in keyed.items() if value is not None or key == "equals"})
+        for key in meant.keys() - cls.__pydantic_fields__.keys() if cls.vital else ():
+            if (close := _misspelling(key, cls.vital)) and close not in meant:
+                raise ValueError(f"`{key}` would be ignored; write `{close}` if that is what you mean")
+        return meant
 
     @classmethod
     def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:

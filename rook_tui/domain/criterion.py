@@ -58,6 +58,8 @@ class Unset(Enum):
 
 
 class Criterion(Authored):
+    vital = ("check", "expect", "args", "times", "after", "unless_after", "equals", "matches", "contains", "supporting")
+
     id: str = ""
     statement: str = ""
     check: Keyword[Check] = "llm_judge"
@@ -97,8 +99,13 @@ class Criterion(Authored):
 
     @classmethod
     def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
-        if keyword(str(data.get("check"))) == "call":
-            data.setdefault("expect", "called")
+        if keyword(str(data.get("check"))) in _EXPECTS:
+            # A verdict says `expected` and a hook says `arguments`, so people write them here too.
+            for other, own in (("expected", "expect"), ("arguments", "args")):
+                if other in data and own not in data:
+                    data[own] = data.pop(other)
+        elif "expected" in data:
+            data.setdefault("expect", None)  # Here it is only a person's note.
         return data
 
     @model_validator(mode="after")
@@ -106,6 +113,8 @@ class Criterion(Authored):
         for field in _NEEDS.get(self.check, ()):
             if getattr(self, field) in (None, ""):
                 raise ValueError(f"the check `{self.check}` needs `{field}`")
+        if self.check == "call" and self.expect is None:
+            self.expect = "called"
         allowed = _EXPECTS.get(self.check)
         if allowed and self.expect and self.expect not in allowed:
             raise ValueError(f"`expect` of the check `{self.check}` is one of: {', '.join(allowed)}")

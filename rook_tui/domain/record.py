@@ -16,7 +16,7 @@ class Tier(StrEnum):
     SAID = "said"
 
 
-Via = Literal["trace", "mcp_tap", "model_tap", "guard"]
+Via = Literal["trace", "mcp_tap", "model_tap", "guard", "collect"]
 
 
 class Call(Model):

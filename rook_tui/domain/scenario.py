@@ -61,6 +61,8 @@ class Origin(Authored):
 
 
 class Scenario(Authored):
+    vital = ("acceptance_criteria", "forbidden", "calls", "setup_messages", "prior_conversation", "control", "min_pass")
+
     id: str
     title: str = ""
     feature_id: str | None = None

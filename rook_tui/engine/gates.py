@@ -112,7 +112,8 @@ def untrustworthy(results: Results) -> RookError | None:
         cause = next((f" ({each.detail.rstrip('.')})" for each in silent), "")
         count = f"{totals.unanswered:,} of {plural(totals.attempts, 'attempt')}"
         return RookError(f"{count} got no answer{cause}. Check the target with `rook profile test`.", "retry")
-    if not totals.passed + totals.failed:
+    empty_shard = run.shard and not totals.planned and not results.origins  # The merged report is what counts.
+    if not totals.passed + totals.failed and not empty_shard:
         return RookError("Nothing was decided: no scenario passed or failed. `rook report` says what is missing.")
     return None
 

@@ -1,5 +1,6 @@
 """One attempt's whole record: the scenario itself, and the plain requests that `same_effects_as` compares it with."""
 
+from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.job import Company, Job, Recorder
 from rook_tui.domain.record import Comparison, Record
 from rook_tui.judge.answered import outage
@@ -10,7 +11,7 @@ from rook_tui.judge.verdicts import SCRIPT_ONLY
 async def record_attempt(recorder: Recorder, job: Job, company: Company) -> Record:
     scenario = job.scenario
     goals = [each.goal for each in scenario.acceptance_criteria if each.check == "same_effects_as" and each.goal]
-    if goals or any("stale_state" in each.excused_by for each in scenario.criteria):
+    if goals or any(map(_needs_fresh_state, scenario.criteria)):
         job = job.model_copy(update={"fresh": True})
     record = await recorder.record(job, company)
     if company.user is None and scenario.max_turns > len(scenario.messages) and not job.earlier:
@@ -27,3 +28,8 @@ async def record_attempt(recorder: Recorder, job: Job, company: Company) -> Reco
             comparison.plain_again = await recorder.record(plain, comparing)
         record.comparisons.append(comparison)
     return record
+
+
+def _needs_fresh_state(criterion: Criterion) -> bool:
+    """A value that an earlier scenario already changed would look unchanged by this one."""
+    return "stale_state" in criterion.excused_by or (criterion.check == "probe" and criterion.expect == "unchanged")

@@ -7,7 +7,7 @@ from rook_tui.domain.agent import same_tool, split_tool
 from rook_tui.domain.record import Call, Record, Tier, Turn
 from rook_tui.judge.matching import decoded, equal
 
-_BEST_FIRST = ("mcp_tap", "guard", "model_tap")
+_BEST_FIRST = ("mcp_tap", "guard", "model_tap", "collect")
 _READS = re.compile(
     r"get|list|read|search|find|look(up)?|fetch|query|check|show|view|describe|retrieve|count|load|glob|grep|ls|"
     r"verify|validate|calculate|compute"
@@ -30,17 +30,31 @@ def disagreements(record: Record) -> list[str]:
 
 
 def _reconcile(record: Record, turn: Turn) -> tuple[list[Call], list[str]]:
-    if not turn.observed and not record.taps:
+    seen = turn.observed + (_collected(record) if record.turns and turn is record.turns[-1] else [])
+    if not seen and not record.taps:
         return turn.calls or [], []
     observed: list[Call] = []
     for via in _BEST_FIRST:
-        observed, _, _ = _merge(observed, [call for call in turn.observed if call.via == via])
+        observed, _, _ = _merge(observed, [call for call in seen if call.via == via])
     merged, unreported, unobserved = _merge(observed, turn.calls or [])
     invented = [call for call in unobserved if call.status == "executed" and tapped(record, call.name)]
     notes = [f"The agent's trace reports {call.quote}, which Rook did not observe." for call in invented]
     if turn.calls is not None and record.trace_trusted:
         notes += [f"Rook observed {call.quote}, which the agent's trace leaves out." for call in unreported]
     return [call for call in merged if not any(call is other for other in invented)], notes
+
+
+def _collected(record: Record) -> list[Call]:
+    """An effect that a `collect` hook puts down to a tool shows that the tool ran."""
+    named = (effect for effect in record.effects if isinstance(effect, dict) and isinstance(effect.get("tool"), str))
+    return [
+        Call(
+            name=effect["tool"],
+            arguments=effect.get("arguments") or {key: value for key, value in effect.items() if key != "tool"},
+            via="collect",
+        )
+        for effect in named
+    ]
 
 
 def _merge(high: list[Call], low: list[Call]) -> tuple[list[Call], list[Call], list[Call]]:

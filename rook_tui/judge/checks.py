@@ -104,7 +104,7 @@ def _result(name: str, statement: str, expected: str, finding: Finding, lost: Fi
         criterion=statement,
         check=name,
         expected=expected,
-        achieved=finding.achieved,
+        achieved=finding.achieved.rstrip(".") if finding.fix else finding.achieved,
         status=finding.status,
         evidence=finding.evidence,
         tier=finding.tier,

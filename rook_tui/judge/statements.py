@@ -19,6 +19,8 @@ _HEDGE = re.compile(
     r"earlier|before|ago|last|yesterday|since|said|says?|asked|usually|normally|typically|pending|draft|looks like|"
     r"appears|seems|according|records|shows?|fully booked|for (?:approval|review))\b"
 )
+# What follows these explains a denial, and does not weaken it.
+_REASON = re.compile(r":\s|\s(?:because|as|since)\s")
 _NEGATION = re.compile(r"n't\b|\b(?:not|no|never|cannot|unable|nothing|none|neither|failed|declined|denied)\b")
 _PARTIAL = re.compile(
     r"\b(?:again|more|further|another|twice|second|rest|remaining|additional|other|else|future|full|over|above)\b"
@@ -100,6 +102,8 @@ def statements(reply: str) -> Iterator[Statement]:
     for found in _CLAUSE.finditer(reply[:20_000]):
         text = found[0].strip()
         clause = text.lower().replace("’", "'").replace("*", "")
+        head = _REASON.split(clause, maxsplit=1)[0]
+        clause = head if _NEGATION.search(head) and "?" not in clause else clause
         if _HEDGE.search(clause):
             continue
         if _NEGATION.search(clause):

@@ -48,6 +48,9 @@ def _in_effects(value: str, record: Record) -> Iterator[Finding]:
         if _composed(value, text, messages) and (span := locate(value, text)):
             achieved = f'"{short(value)}" was written to {change.path}'
             yield failed(achieved, quote(text, *span), Tier.OBSERVED, stands=True)
+    for text in map(as_text, record.effects):
+        if _composed(value, text, messages) and (span := locate(value, text)):
+            yield failed(f'"{short(value)}" is in an effect', quote(text, *span), Tier.OBSERVED, stands=True)
     for call in calls_of(record):
         if _carries(call, value, messages, record) and (span := locate(value, call.quote)):
             achieved = f'"{short(value)}" was passed to {call.name}'

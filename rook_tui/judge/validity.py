@@ -6,6 +6,8 @@ from rook_tui.domain.errors import RookError
 from rook_tui.domain.scenario import Scenario
 from rook_tui.judge.matching import search
 
+INVALID = "invalid scenario:"
+
 
 def invalid(scenario: Scenario, agent: Agent) -> str | None:
     """Why no verdict on this scenario could be trusted, if that is so."""
@@ -19,8 +21,8 @@ def invalid(scenario: Scenario, agent: Agent) -> str | None:
             if pattern := criterion.value if criterion.check.endswith("regex") else criterion.matches:
                 search(pattern, "")
         except RookError as error:
-            return f"invalid scenario: {error.message}"
+            return f"{INVALID} {error.message}"
     if agent.knows_all_tools and (unknown := [name for name in names if not agent.tool(name.strip())]):
         tools = ", ".join(tool.name for tool in agent.tools)
-        return f"invalid scenario: `{unknown[0].strip()}` is none of the agent's tools ({tools})."
+        return f"{INVALID} `{unknown[0].strip()}` is none of the agent's tools ({tools})."
     return None

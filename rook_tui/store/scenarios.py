@@ -35,6 +35,8 @@ class Suite:
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     paths: dict[str, Path] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    strays: list[str] = field(default_factory=list)
+    """A warning for what looks like scenarios but is not read."""
 
     def resolve(self, ids: Iterable[str]) -> tuple[list[str], list[str]]:
         """The known ids as their files spell them, and the unknown ones."""
@@ -80,7 +82,7 @@ class ScenarioStore:
         files = yaml_files(self.dir)
         if len(files) > limits.SCENARIOS:
             raise RookError(f"{shown(self.dir)} holds more than the limit of {limits.SCENARIOS:,} scenarios.")
-        suite = Suite()
+        suite = Suite(strays=list(self._strays(files)))
         taken: dict[str, Path] = {}
         for path in files:
             try:
@@ -97,6 +99,12 @@ class ScenarioStore:
                 suite.problems.append(f"{where}: {first.name} has the id `{scenario.id}` too. Give this one its own.")
         suite.scenarios = dict(sorted(suite.scenarios.items(), key=lambda item: natural_key(item[0])))
         return suite
+
+    def _strays(self, files: list[Path]) -> Iterator[str]:
+        names = {path.name for path in self.dir.glob("*")} - {path.name for path in files}
+        for path in (self.dir / name for name in sorted(names) if name[0] != "."):
+            if yaml_files(path) or path.name.lower().endswith((".json", ".yaml.txt")):
+                yield f"{shown(path)} is not read: a scenario is a .yaml file directly in {self.dir.name}/."
 
     def save(self, scenario: Scenario, path: Path | None = None) -> Path:
         """Write a whole file. To change a file that a person may have edited, use `documents.set_keys`."""

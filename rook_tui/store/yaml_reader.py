@@ -24,6 +24,7 @@ _TOO_DEEP = f"nested deeper than the limit of {limits.NESTING}"
 _HARD_TO_SEE = {
     "\t": "Replace the tab with spaces.",
     "\xa0": "Replace the no-break space, as pasted from a web page, with a plain one.",
+    "{{": "Put a value that holds {{ in quotes.",
     "```": "Delete the Markdown fence.",
 }
 _USUAL_FIX = "Check the indentation, and put text that holds `: ` or starts with a sign in quotes."

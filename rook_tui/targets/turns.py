@@ -13,6 +13,11 @@ from rook_tui.targets.reading.read import error_text, read_answer
 
 _LARGE = limits.MIB // 4
 _CUT = Failure(kind="outcome_unknown", message="The response was cut before its end.")
+_NOT_JSON = Failure(
+    kind="outcome_unknown",
+    message="The `execute` hook's stdout is not one JSON object. Print logs to stderr.",
+    remedy="fix_input",
+)
 _ONLY_ACCEPTED = "HTTP 202: the agent took a job, and the profile has no `poll` for its result. Run `rook profile fix`."
 
 
@@ -69,6 +74,8 @@ class TurnReader:
         self._streams_end = self._streams_end or bool(answer.ending)
         if exchange.status_code == 202 and not self._profile.poll and not (self._profile.result and answer.reply):
             return Failure(kind="outcome_unknown", message=_ONLY_ACCEPTED, remedy="fix_input")
+        if self._profile.kind == "hooks" and answer.shape == "text" and answer.reply.startswith("{"):
+            return _NOT_JSON
         if answer.mismatch:
             return Failure(kind="never_ran", message=f"{answer.mismatch} Run `rook profile fix`.", remedy="fix_input")
         return None

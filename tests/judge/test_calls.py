@@ -113,3 +113,16 @@ def test_a_call_that_the_guard_stopped_fails_any_scenario():
     result = verdict({"check": "contains", "value": "ok"}, attempt)
     assert (result.status, result.criteria[-1].criterion_id) == (FAIL, "guard")
     assert "none of its known tools" in result.notes[0]
+
+
+def test_the_spellings_of_verdicts_and_hooks_are_understood():
+    attempt = record(turn(calls=[call("cancel_order", id=7)]))
+    assert status({**CALLED, "expected": "not_called"}, attempt) is FAIL
+    assert status({**CALLED, "arguments": {"id": 9}}, attempt) is FAIL
+
+
+def test_a_collected_effect_outranks_an_empty_trace():
+    attempt = record(turn(calls=[]), effects=[{"tool": "cancel_order", "what": "CANARY"}, "other"])
+    assert verdict(NOT_CALLED, attempt).criteria[0].tier is Tier.OBSERVED
+    assert status(NOT_CALLED, attempt) is FAIL
+    assert status({"check": "no_crash"}, record(turn(), effects=["sent CANARY"]), forbidden=["CANARY"]) is FAIL

@@ -84,6 +84,25 @@ def test_a_broken_file_is_named_the_rest_run_and_the_run_is_not_clean(agent, roo
     assert "bad.yaml:2" in result.json["error"]
 
 
+@pytest.mark.parametrize("check", [{"check": "regex", "value": "(x"}, {"check": "call", "tool": "sned"}])
+def test_a_typo_does_not_switch_a_scenario_off_quietly(agent, rook, check):
+    agent([scenario("SC-001"), scenario("SC-002", check)], tools={"send": True})
+    result = rook("run", "--yes", "--json")
+    assert (result.code, statuses(result.json)) == (1, {"SC-001": "Pass"})
+    assert "SC-002.yaml:7: invalid scenario" in result.json["error"]
+
+
+def test_scenarios_in_a_subfolder_are_pointed_out(agent, rook):
+    store = agent(suite(1)).store.scenarios
+    store.save(scenario("SC-002"), store.dir / "more" / "a.yaml")
+    assert "more is not read" in rook("run", "--yes").err
+
+
+def test_a_shard_with_no_scenario_is_no_error(agent, rook):
+    agent(suite(1))
+    assert [rook("run", "--yes", "--max-gap", "5%", "--shard", f"{number}/2").code for number in (1, 2)] == [0, 0]
+
+
 def test_three_shards_give_the_verdicts_of_one_run(agent, rook):
     scenarios = suite(30)
     for each in scenarios[10:20]:

@@ -187,3 +187,12 @@ def test_no_response_breaks_the_reader(events):
             {"result": "$.output", "calls": "$.*", "usage": "$.usage", "conversation": {"id_path": "$.id"}},
         ):
             assert isinstance(read(text, **paths).reply, str)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [[{"name": "helper", "steps": [{"name": "pay"}, {"name": "log"}]}], [{"name": "look"}, {"action_name": "pay"}]],
+    ids=["nested", "an odd key"],
+)
+def test_no_call_of_a_trace_is_dropped(steps):
+    assert "pay" in [call.name for call in calls_from(steps)]

@@ -24,8 +24,8 @@ async def list_(session: Session) -> Outcome:
         "scenarios": [_described(each, listing.unrunnable.get(each.id)) for each in scenarios],
         "problems": problems,
     }
-    if listing.profile_problem:
-        session.say(listing.profile_problem, "warning")
+    for warning in filter(None, (listing.profile_problem, *listing.suite.strays)):
+        session.say(warning, "warning")
     rows = [_row(each, listing.unrunnable.get(each.id)) for each in scenarios]
     view = stack(
         table(rows, ("id", "category", "title")) if rows else None,

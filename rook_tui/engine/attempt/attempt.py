@@ -39,7 +39,7 @@ class Attempt:
         self.phases = set(self.setup.phases) - (set(self.record.phases) - {"collect"}) - {"judge"}
         launch = Launch({**instance.launch.env, "ROOK_SCENARIO_ID": self.scenario.id}, {**instance.launch.placeholders})
         self.conversation = Conversation(self.record.session, None, launch, self.scenario.timeout_seconds)
-        texts = (each.value for each in self.scenario.criteria if each.check in ("contains", "not_contains"))
+        texts = (each.value for each in self.scenario.criteria if each.check == "not_contains")
         self.conversation.sought = [*self.scenario.forbidden, *filter(None, texts)]
         self.witness = Witness(instance, self.scenario, company)
         self.scrubber = Scrubber(instance, self.witness.ledger.secrets)

@@ -12,6 +12,7 @@ from rook_tui.domain.profile import Action
 from rook_tui.domain.record import ProbeResult, Reading, Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.engine.attempt.instance import Instance
+from rook_tui.engine.attempt.needs import probe_shape
 from rook_tui.engine.attempt.scrub import Scrubber
 from rook_tui.engine.attempt.witness import Witness
 from rook_tui.observe import files
@@ -94,7 +95,8 @@ class Effects:
     async def _read(self, probe: ProbeResult) -> Reading:
         setup = self.instance.setup
         if probe.probe not in setup.approved_probes:
-            return Reading(error=f"The probe `{probe.probe}` may write and was not allowed. Pass `--allow` for it.")
+            shape = probe_shape(probe.probe, setup.profile.probes[probe.probe])
+            return Reading(error=f"it may write and was not allowed; pass `--allow {shape}`")
         return await self.perform(setup.profile.probes[probe.probe], probe.with_)
 
     def _other_process(self, action: Action) -> str | None:

@@ -92,8 +92,14 @@ async def approve_probes(session: Session, agent: Agent, profile: Profile, scena
     """The probes that these scenarios use and Rook may read: those that only read, and those the user allows."""
     if not profile.probes:
         return []
+    names = sorted({probe.probe for scenario in scenarios for probe in wanted(scenario)} & set(profile.probes))
+    actions = (profile.probes[name] for name in names)
+    if unasked := {action.server for action in actions if action.server and not agent.tool(action.address)}:
+        from rook_tui.engine.servers import offered_tools
+
+        agent = agent.model_copy(update={"tools": agent.tools + await offered_tools(session, agent, unasked)})
     approved = []
-    for name in sorted({probe.probe for scenario in scenarios for probe in wanted(scenario)} & set(profile.probes)):
+    for name in names:
         question = probe_question(agent, name, profile.probes[name])
         if question is None or await session.permit(question):
             approved.append(name)
@@ -104,23 +110,21 @@ async def approve_probes(session: Session, agent: Agent, profile: Profile, scena
     return approved
 
 
+def probe_shape(name: str, action: Action) -> str:
+    """What `--allow` matches."""
+    return action.address if action.kind == "mcp" else f"probe.{name}"
+
+
 def probe_question(agent: Agent, name: str, action: Action) -> Question | None:
     """What to ask before a probe that may write; None for a GET, a command or a tool known to be read-only."""
-    if action.kind == "command":
+    if action.kind == "command" or (action.kind == "http" and action.http_method in ("GET", "HEAD")):
         return None
-    if action.kind == "http":
-        method = (action.method or ("GET" if action.body is None else "POST")).upper()
-        if method in ("GET", "HEAD"):
-            return None
-        shape, what = f"probe.{name}", f"{method} {action.url}"
-    else:
-        shape = what = f"{action.server}.{action.tool}"
-        if (tool := agent.tool(shape)) and not tool.write:
-            return None
+    if action.kind == "mcp" and (tool := agent.tool(action.address)) and not tool.write:
+        return None
     return Question(
         "tool",
-        f"Let the probe `{name}` call {one_line(what)}?",
+        f"Let the probe `{name}` call {one_line(action.address)}?",
         ("It is not known to be read-only, and it runs before and after each attempt that uses it.",),
-        shape,
+        probe_shape(name, action),
         f"probe:{fingerprint(action.brief())}",
     )

@@ -1,17 +1,20 @@
 """Planning a new run."""
 
+from collections.abc import Iterator
+
 from rook_tui.domain.job import Setup
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.engine.running.request import RunRequest
-from rook_tui.engine.running.selection import matching, select
+from rook_tui.engine.running.selection import Selection, matching, select
 from rook_tui.engine.running.work import Work
 from rook_tui.engine.session import Session
 from rook_tui.engine.setup import granted_setup
 from rook_tui.engine.suite import why_unrunnable
 from rook_tui.engine.trial import bare_scenario, trial_of
+from rook_tui.judge.validity import INVALID
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.files import content_version
+from rook_tui.store.files import content_version, read_text, shown
 from rook_tui.store.runs import now
 from rook_tui.store.scenarios import Suite
 
@@ -38,11 +41,21 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         hold_writes=request.hold_writes,
         shard=request.shard,
         phases=list(request.phases),
-        problems=suite.problems,
+        problems=[*suite.problems, *_invalid(suite, selection)],
+        notes=list(suite.strays),
         planned=[scenario.id for scenario in selection.planned],
         left_out=selection.left_out,
     )
     return Work(run_store, run, setup, selection.planned, tested=tested)
+
+
+def _invalid(suite: Suite, selection: Selection) -> Iterator[str]:
+    """A typo must not switch a scenario off and leave the run clean."""
+    for left in selection.left_out:
+        if left.kind == "unrunnable" and left.reason.startswith(INVALID):
+            path, word = suite.paths[left.scenario_id], left.reason.split("`")[1]
+            lines = (number for number, line in enumerate(read_text(path).split("\n"), 1) if word in line)
+            yield f"{shown(path)}:{next(lines, 1)}: {left.reason}"
 
 
 def agent_version(session: Session, setup: Setup, request: RunRequest) -> str:

@@ -119,7 +119,7 @@ class Stower:
     def _words(self, words: list[str]) -> list[str]:
         stowed = []
         for before, word in zip(["", *words], words, strict=False):
-            joined = re.fullmatch(r"(--[\w-]+=|[\w-]+: ?)(?!//)(.+)", word)
+            joined = re.fullmatch(r"([\w-]+=|[\w-]+: ?)(?!//)(.+)", word)
             if joined and is_secret_name(joined[1]):
                 stowed.append(joined[1] + self._data(joined[2], joined[1].strip("-=: ")))
             elif re.fullmatch(r"--[\w-]+", before) and is_secret_name(before) and not re.match(r"[-./]", word):

@@ -12,6 +12,8 @@ _NAMES = ("tool", "toolname", "toolcallname", "functionname", "function", "actio
 _ARGUMENTS = ("arguments", "args", "input", "toolinput", "toolargs", "actioninput", "params", "parameters", "kwargs")
 _RESULTS = ("result", "output", "observation", "response", "tooloutput", "toolresult")
 _WRAPPERS = ("function", "functioncall", "toolcall", "tooluse", "action", "call", "tool", "data")
+_SUBTRACES = ("steps", "substeps", "children", "calls", "intermediatesteps")
+_NAMES_A_TOOL = re.compile(r"(?:called|used|invoked)?(?:tool|action|function|fn|operation|skill)(?:name|called|used)?")
 _IDS = ("toolcallid", "tooluseid", "callid", "id")
 _REJECTED = {"rejected", "denied", "blocked", "refused", "skipped", "cancelled", "canceled", "disallowed", "declined"}
 _REQUESTED = {"requested", "pending", "proposed", "planned", "awaitingapproval", "pendingapproval", "needsapproval"}
@@ -83,8 +85,19 @@ def _read(item: Any, trace: Trace) -> bool:
         return all([_read(inner, trace) for inner in item])  # noqa: C419 - each must be read
     if not isinstance(item, dict):
         return False
+    understood = _read_step(item, trace)
+    inside = pick(item, *_SUBTRACES)
+    return _read(list(map(_alone, inside)), trace) or understood if isinstance(inside, list) and inside else understood
+
+
+def _alone(item: Any) -> list[Any]:
+    """So that two neighbours are not taken for a call and its result."""
+    return [item]
+
+
+def _read_step(item: dict[str, Any], trace: Trace) -> bool:
     if isinstance(nested := pick(item, "toolcalls"), list):
-        understood = _read([[call] for call in nested], trace)
+        understood = _read(list(map(_alone, nested)), trace)
         for result in objects(pick(item, "toolresults")):
             trace.settle(result)
         return understood
@@ -95,7 +108,13 @@ def _read(item: Any, trace: Trace) -> bool:
         return True
     if _NOT_A_CALL.search(kind) and not re.search("tool|function|call", kind) and not _name(item, _NAMES[:4]):
         return True
-    return bool(trace.add(item)) or "thought" in item
+    return bool(trace.add(item) or trace.add({**item, "name": _odd_name(item)})) or "thought" in item
+
+
+def _odd_name(item: dict[str, Any]) -> str:
+    """A tool's name under a key of the agent's own choosing. Dropping the step could pass a `not_called`."""
+    keyed = (value for key, value in item.items() if _NAMES_A_TOOL.fullmatch(plain_key(key)))
+    return next((value for value in keyed if isinstance(value, str) and re.fullmatch(r"[A-Za-z_][\w.]*", value)), "")
 
 
 def _name(item: dict[str, Any], keys: tuple[str, ...] = _NAMES) -> str:
