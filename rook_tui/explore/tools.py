@@ -6,9 +6,9 @@ from inspect import cleandoc
 from rook_tui.domain.agent import Tool
 from rook_tui.domain.text import clip
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value
 from rook_tui.explore.code.literals import declared_fields, field, scalar, source_text, text_of
 from rook_tui.explore.code.objects import class_of, handed_up
+from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import argument, dotted, entries, is_text, items, options
 from rook_tui.explore.code.uses import called_by, uses
 from rook_tui.explore.draft import Toolbox

@@ -5,8 +5,8 @@ from textwrap import dedent
 from typing import Any, NamedTuple
 
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value
 from rook_tui.explore.code.objects import class_of, constructions, lineage
+from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import argument, attribute, entries, items, options, returned
 
 _STEPS = 1500

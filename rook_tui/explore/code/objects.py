@@ -2,7 +2,7 @@
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code import resolve
-from rook_tui.explore.code.frames import Frame, Value, value_in
+from rook_tui.explore.code.program import Frame, Value, value_in
 
 CONSTRUCTORS = ("__init__", "constructor")
 

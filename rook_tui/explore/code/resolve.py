@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code import objects
-from rook_tui.explore.code.frames import Frame, Value, frame_of, value_in
+from rook_tui.explore.code.data import file_value
 from rook_tui.explore.code.imports import submodule
+from rook_tui.explore.code.program import Frame, Value, frame_of, value_in
 from rook_tui.explore.tree import CODE
 
 _OPTIONS = 60
@@ -234,8 +235,6 @@ def _imported(value: Value, node: n.Import) -> list[Value]:
 
 
 def _module(importer: Value, file: str) -> Value:
-    from rook_tui.explore.code.builtins import file_value
-
     if file.endswith(CODE):
         scope = importer.program.module(file).scope
         return value_in(importer.program, scope, scope)

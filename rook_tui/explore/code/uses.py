@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value, value_in
+from rook_tui.explore.code.program import Value, value_in
 from rook_tui.explore.code.resolve import options, readings
 
 

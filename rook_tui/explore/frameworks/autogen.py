@@ -1,7 +1,7 @@
 """AutoGen's older API, in which tools are registered from outside and some agents have no model."""
 
-from rook_tui.explore.code.frames import Value
 from rook_tui.explore.code.literals import field, scalar
+from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import argument
 from rook_tui.explore.code.uses import is_one_of
 from rook_tui.explore.draft import Draft

@@ -1,7 +1,7 @@
 """The Claude Agent SDK: Claude Code's own tools by name, and servers that may run in the agent's process."""
 
-from rook_tui.explore.code.frames import Value
 from rook_tui.explore.code.literals import field, text_of
+from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import entries, items
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.claude_code import named_tool

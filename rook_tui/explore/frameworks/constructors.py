@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value
 from rook_tui.explore.code.literals import Passage, field, prompt_of, text_of
-from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.program import Program, Value
 from rook_tui.explore.code.resolve import argument, dotted, entries, items, options, returned
 from rook_tui.explore.code.uses import is_one_of, uses
 from rook_tui.explore.draft import Draft, Toolbox

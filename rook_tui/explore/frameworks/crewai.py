@@ -1,9 +1,9 @@
 """CrewAI keeps an agent's role in a YAML file, and may give it tools through its tasks."""
 
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.builtins import file_value
-from rook_tui.explore.code.frames import Value, value_in
+from rook_tui.explore.code.data import file_value
 from rook_tui.explore.code.literals import field, text_of
+from rook_tui.explore.code.program import Value, value_in
 from rook_tui.explore.code.resolve import argument
 from rook_tui.explore.code.uses import is_one_of
 from rook_tui.explore.draft import Draft

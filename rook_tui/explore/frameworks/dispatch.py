@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from rook_tui.domain.agent import Tool
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import source_text
-from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.code.uses import called_by
 from rook_tui.explore.effects import writes
 from rook_tui.explore.parameters import BAGS, from_reads

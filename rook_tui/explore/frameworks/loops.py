@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import field, length, prompt_of, scalar
 from rook_tui.explore.code.objects import class_of
-from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.code.resolve import argument, items, options
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.prompts import prompt_constant

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from rook_tui.domain.agent import Tool
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import field, prompt_of, text_of
-from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.code.resolve import argument, options, returned
 from rook_tui.explore.code.uses import uses
 from rook_tui.explore.draft import Draft, Toolbox

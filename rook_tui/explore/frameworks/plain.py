@@ -6,9 +6,8 @@ from itertools import product
 
 from rook_tui.domain.agent import Tool
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import prompt_of
-from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.effects import writes
 from rook_tui.explore.frameworks.dispatch import BRANCH, dispatched

@@ -6,10 +6,9 @@ from posixpath import basename, splitext
 
 from rook_tui.domain.agent import Tool
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import text_of
 from rook_tui.explore.code.objects import class_of
-from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.code.resolve import argument, dotted, options
 from rook_tui.explore.frameworks.sites import each_time
 from rook_tui.explore.tools import tool_from

@@ -7,10 +7,9 @@ from typing import Any
 
 from rook_tui.domain.agent import Entity
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.builtins import parse_data
-from rook_tui.explore.code.frames import value_in
+from rook_tui.explore.code.data import parse_data
 from rook_tui.explore.code.literals import data_of
-from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.program import Program, value_in
 from rook_tui.explore.credentials import CREDENTIAL_FIELD
 from rook_tui.explore.knowledge.sql import bound_rows, inserted
 from rook_tui.explore.tree import CODE, DATA, Tree, within

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.frames import Value, value_in
 from rook_tui.explore.code.literals import text_of
-from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.code.resolve import argument, options
 
 _PATH_FIRST = ("use", "route", "mount", "add_subapp")

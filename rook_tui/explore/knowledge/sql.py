@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rook_tui.explore.code.frames import value_in
 from rook_tui.explore.code.literals import data_of, text_of
 from rook_tui.explore.code.nodes import Module
-from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.program import Program, value_in
 
 _INTO = r"(?is)INSERT\s+(?:OR\s+\w+\s+)?INTO\s+\W?(\w+)\W?\s*(?:\(([^)]*)\))?\s*VALUES\s*"
 _INSERT = re.compile(_INTO + r"(\(.*?\))\s*(?:;|\"|`|\Z)")
