@@ -4,7 +4,6 @@ import errno
 import fcntl
 import json
 import os
-import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
@@ -43,21 +42,26 @@ def explained(verb: str, path: Path) -> Iterator[None]:
 def write_file(path: Path, content: str | bytes, *, mode: int = 0o666) -> None:
     """Readers see the old file or the new one, never a part, even if this process is killed."""
     data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
-    draft = path.parent / f".{secrets.token_hex(6)}.tmp"
+    # A run writes three files a scenario, so this keeps to plain strings and descriptors.
+    folder = os.path.dirname(path) or "."  # noqa: PTH120
+    draft = f"{folder}/.{os.urandom(6).hex()}.tmp"
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
     with explained("write", path):
         try:
             descriptor = os.open(draft, flags, mode)
         except FileNotFoundError:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            Path(folder).mkdir(parents=True, exist_ok=True)
             descriptor = os.open(draft, flags, mode)
         try:
-            with os.fdopen(descriptor, "wb") as stream:
-                stream.write(data)
-            draft.replace(path)
+            try:
+                while data:
+                    data = data[os.write(descriptor, data) :]
+            finally:
+                os.close(descriptor)
+            os.replace(draft, path)  # noqa: PTH105
         except BaseException:
             with suppress(OSError):
-                draft.unlink()
+                Path(draft).unlink()
             raise
 
 
