@@ -30,7 +30,7 @@ def holds(now, then):
 
 def test_the_report_and_its_triage_read_the_same(rook, then):
     assert holds(rook("report", "--json").json, then)
-    assert then["triage"]["by-hand"]["lapsed"] is False
+    assert then["triage"]["by-hand"] == {"state": "accepted", "note": "A fix is planned", "lapsed": None}
 
 
 def test_every_file_loads_and_no_scenario_looks_redefined(project, then):
