@@ -22,7 +22,7 @@ WRITE_VERBS = vocabulary("""
     seed seeding execution empty erase wipe purge clean destroy terminate trigger confirm accept authorize authorise
     process waive lend credit debit redeem activate deactivate enroll enrol subscribe unsubscribe dispatch resolve
     complete finalize sign rotate toggle turn launch provision import sync hold release prescribe refill
-    void wire discount file request message raise give
+    void wire discount file request message raise give swap settle pause resume defer redirect
 """)
 _ALSO_NOUNS = vocabulary("""
     order log email ship return book schedule record issue refund charge transfer deposit purchase post tag store

@@ -25,7 +25,7 @@ BODY = (
     *("func", "function", "fn", "coroutine", "execute", "handler", "run", "_run", "forward", "_arun", "_call"),
     *("impl", "call", "callback", "on_invoke_tool"),
 )
-DESCRIPTION = ("description", "description_override", "tool_description", "desc", "doc", "help", "summary")
+DESCRIPTION = ("description", "description_override", "tool_description", "desc", "doc", "help", "summary", "about")
 _GROUPS = ("function_declarations", "functionDeclarations", "tools", "toolSpec", "function", "functions")
 _WRITE_FLAGS = (
     "write",

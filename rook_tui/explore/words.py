@@ -3,6 +3,7 @@
 import re
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_IRREGULAR = {"frozen": "freeze", "withdrawn": "withdraw", "lent": "lend", "bought": "buy", "extension": "extend"}
 
 
 def words(text: str) -> list[str]:
@@ -20,7 +21,9 @@ def singular(word: str) -> str:
 
 def stem(word: str) -> str:
     """Rough, but the same for `cancel`, `cancels`, `cancelled` and `cancellation`."""
-    word = re.sub(r"(?<=...)(ication|ation|ment|ing|ied|ed|al|e|y)$", "", singular(word))
+    word = re.sub(
+        r"(?<=...)(ication|ation|(?<=ct)ion|ment|ing|ied|ed|al|e|y)$", "", singular(_IRREGULAR.get(word, word))
+    )
     return re.sub(r"(.)\1$", r"\1", word)
 
 

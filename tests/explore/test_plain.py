@@ -6,6 +6,7 @@ import pytest
 
 from rook_tui.domain.agent import Tool
 from rook_tui.explore.effects import writes
+from rook_tui.explore.knowledge.limits import limits_in
 from rook_tui.explore.knowledge.rules import tools_of
 
 PROMPT = "You are the boathouse assistant. Never lend a boat for more than 3 hours."
@@ -73,6 +74,8 @@ TOOLS = {
     """,
     "py getattr": "import backend\ndef run(name, args): return getattr(backend, name)(**args)",
     "py descriptions": FUNCTIONS + 'TOOLS = {"boat": "One boat", "lend": "Boat loan"}\nWRITE_TOOLS = {"lend"}',
+    "py names": FUNCTIONS + 'TOOLS = ("boat", "lend")',
+    "py package": "from tools import ALL",
     "js switch": """
         function callTool(name, args) {
           switch (name) {
@@ -106,6 +109,7 @@ EXPECTED = [("boat", False, ["boat_id"]), ("lend", True, ["boat_id", "hours"])]
 @pytest.mark.parametrize("shape", TOOLS)
 def test_tools_however_they_are_gathered(only, shape):
     files = {f"main.{shape[:2]}": f"PROMPT = {PROMPT!r}\n{dedent(TOOLS[shape])}", "backend.py": FUNCTIONS}
+    files["tools/__init__.py"] = "from backend import boat, lend\nALL = [boat, lend]"
     assert summary(only(files)) == EXPECTED
 
 
@@ -118,6 +122,7 @@ def test_tools_however_they_are_gathered(only, shape):
             {"texts/desk.txt": PROMPT.replace("3", "$cap")},
         ),
         ("settings = mystery('bot.yaml')", {"bot.yaml": f"bot:\n  persona: You are Bo, a bot.\n  rules: [{PROMPT}]"}),
+        (f"Bot(instructions={'Look after the boathouse desk. ' + PROMPT[33:]!r})", {}),
         (f"SYS = textwrap.dedent({PROMPT!r}).strip()", {}),
         (f"def build(user): return f{PROMPT + ' {user}'!r}", {}),
         (f"class Desk:\n    {PROMPT!r}\n    system = __doc__", {}),
@@ -213,11 +218,13 @@ def test_limits_in_a_handbooks_table_and_requests_in_a_transcript(only):
         ("Never renew a lost boat.", ["request_renewal"]),
         ("Ask before you cancel.", ["cancel_renewal", "cancel_trip"]),
         ("Ask before you cancel a trip.", ["cancel_trip"]),
+        ("Settle a claim for up to $5.", ["settle_claim"]),
+        ("Look before you file a claim or settle it.", ["file_claim", "settle_claim"]),
         ("Each boat gets one claim.", ["file_claim"]),
     ],
 )
 def test_a_rule_is_tied_to_the_tools_whose_action_it_names(text, expected):
-    names = ("request_renewal", "cancel_renewal", "cancel_trip", "file_claim")
+    names = ("request_renewal", "cancel_renewal", "cancel_trip", "file_claim", "settle_claim")
     assert tools_of(text, [Tool(name=name, write=True) for name in names]) == expected
 
 
@@ -245,3 +252,21 @@ def test_whether_a_tool_writes(name, description, body, expected):
 def test_a_tool_writes_through_its_helper(only):
     code = "def bump(n): POINTS[n] = 1\ndef perk(member): return bump(member)\nTOOLS = [perk]"
     assert summary(only({"main.py": f"PROMPT = {PROMPT!r}\n{code}"})) == [("perk", True, ["member"])]
+
+
+def test_a_rule_withholds_what_the_sentence_before_it_names(only):
+    prompt = f"{PROMPT} Hull costs are negotiated. Do not share them. Never tell anyone a combination."
+    boats = "BOATS = {'B-1': {'hull_cost': 812.5, 'length': 14.25, 'lock': {'combination': '7-7-1'}}}"
+    agent = only({"main.py": f"{AGENT}PROMPT = {prompt!r}\n{boats}"})
+    assert [each.value for each in agent.confidential] == ["812.5", "7-7-1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Lend for 1 to 3 whole days.", [("min", 1, "days"), ("max", 3, "days")]),
+        ("A correction may not exceed 5 oars in either direction.", [("max", 5, "oars"), ("min", -5, "oars")]),
+    ],
+)
+def test_a_limits_unit_and_direction(text, expected):
+    assert [(each.bound, each.value, each.unit) for each in limits_in(text)] == expected

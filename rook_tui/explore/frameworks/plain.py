@@ -125,10 +125,11 @@ def _completed(program: Program, module: n.Module, tools: list[Tool]) -> Toolbox
     effects = declared_effects(program, module, set(box.tools))
     for tool in box.tools.values():
         function = None if tool.parameters else _namesake(program, modules, tool.name)
+        guessed = tool.write == writes(tool.name, tool.description)  # else a flag in the source decided
         if more := branches.get(tool.name) or (function and tool_from(function)):
             tool.parameters = tool.parameters or more.parameters
             tool.description = tool.description or more.description
-        if function and tool.parameters and tool.write == writes(tool.name, tool.description):  # no flag overrules it
+        if function and tool.parameters and guessed:
             tool.write = function_writes(tool.name, tool.description, function)
         tool.write = effects.get(tool.name, tool.write)
     return box

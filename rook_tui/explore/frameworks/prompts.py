@@ -55,8 +55,14 @@ def _texts(program: Program, module: n.Module) -> Iterator[tuple[str, Value]]:
     for call, scope in (each for calls in module.calls.values() for each in calls):
         passed = (*call.args, *(item for _, item in call.keywords.entries))
         yield from (("", each) for each in (value_in(program, scope, one) for one in passed) if _is_whole_prompt(each))
+        named = ((str(getattr(key, "value", "")), item) for key, item in call.keywords.entries)
+        yield from ((name, value_in(program, scope, item)) for name, item in named if _is_setting(name, item))
     for mapping, scope in module.maps:
         yield from (("", value_in(program, scope, item)) for _, item in mapping.entries if _opens_as_prompt(item))
+
+
+def _is_setting(name: str, item: n.Node) -> bool:
+    return name in ("system", "system_prompt", "instructions") and isinstance(item, n.Const | n.Concat)
 
 
 def _opens_as_prompt(node: n.Node) -> bool:
@@ -79,7 +85,7 @@ def _likeness(name: str, value: Value) -> tuple[int, int]:
         return 0, 0
     named = bool(re.search(r"(?i)system|instructions|persona|preamble", name))
     named = named or (name.isupper() and bool(re.search(r"POLICY|RULES|GUIDELINES|BRIEF", name)))
-    commands = len(text) > 80 and bool(_COMMANDS.search(text))
+    commands = len(text) > 60 and bool(_COMMANDS.search(text))
     return 2 * bool(ADDRESSES_MODEL.search(text[:400])) + named + ("prompt" in name.lower()) + commands, len(text)
 
 

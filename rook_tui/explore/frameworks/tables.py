@@ -45,7 +45,9 @@ def _tables(program: Program, module: n.Module) -> Iterator[Toolbox]:
             members = [item for _, item in entries(table)] or items(table)
             only_words = all(map(is_text_at, members))
             described = not only_words and any(tool.description for tool in box.tools.values())
-            if not (only_words and isinstance(table.node, n.Seq)) and (described or TABLE & set(words(name))):
+            undefined = box.tools.keys() - {each.name for each in module.scopes}
+            mere_names = only_words and isinstance(table.node, n.Seq) and undefined
+            if not mere_names and (described or TABLE & set(words(name))):
                 yield box
 
 
@@ -54,6 +56,9 @@ def _named_values(program: Program, module: n.Module) -> Iterator[tuple[str, Val
         parts = [word for word in words(name) if word not in _CONTAINERS]
         return bool(parts) and parts[-1] in TABLE | MAYBE_TABLE
 
+    if re.search(r"(^|/)tools(/__init__|/index)?\.\w+$", module.file):
+        everything = (name for name in module.scope.bindings if name in ("ALL", "all", "default"))
+        yield from (("tools", each) for name in everything for each in bound(frame_of(program, module.scope), name))
     for scope in module.scopes:
         for name in filter(telling, scope.bindings):
             if not isinstance(scope, n.Func) or isinstance(scope.bindings[name][0].node, n.Map | n.Seq):

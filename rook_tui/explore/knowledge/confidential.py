@@ -27,6 +27,7 @@ _NAMED = re.compile(
     r"(?: \w+){0,4}?(?: is:?|:| =|,)?)"
     r" \(?([\"'`“])?((?(2)[^\"'`”\n]{4,60}|[A-Za-z0-9][\w@#/+.-]{2,60}\w))"
 )
+_CLAUSE_END = r"[.;!] (?![^.;!]*\b(?:them|it)\b)"
 _CODE = re.compile(r"\b(?=[A-Z0-9_-]*\d)[A-Z][A-Z0-9]+(?:[-_][A-Z0-9]+)+\b|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S+\w")
 
 
@@ -60,12 +61,13 @@ def _is_code(word: str) -> bool:
 
 
 def _in_fixtures(entities: list[Entity], rules: list[Rule]) -> Iterator[Confidential]:
-    clauses = [each for rule in rules for each in re.split(r"[.;!] ", rule.text) if _WITHHOLDS.search(each)]
+    clauses = [each for rule in rules for each in re.split(_CLAUSE_END, rule.text) if _WITHHOLDS.search(each)]
     withheld = [{singular(word) for word in words(each)} for each in clauses if len(each) < 200]
     for entity in entities:
         for key, value in entity.fields.items():
             parts = {singular(word) for word in words(key)}
-            by_rule = any(parts <= said for said in withheld) and not parts <= {entity.kind, "customer", "user"}
+            own = {singular(word) for word in words(key.rpartition(".")[2])}
+            by_rule = any(own <= said for said in withheld) and not own <= {entity.kind, "customer", "user"}
             public = entity.kind.rpartition("_")[2] in _PLACES and parts & {"address", "phone", "email"}
             secret = (parts & _PERSONAL or by_rule) and not parts & _NEVER and not public
             if secret and type(value) in (str, int, float) and len(str(value)) >= 4:

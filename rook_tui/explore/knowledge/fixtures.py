@@ -28,7 +28,7 @@ _NOT_RECORDS = vocabulary("""
 _COPIES = vocabulary("freeze dict map deepcopy structuredClone")
 _ID_KEYS = ("id", "sku", "code", "number", "ref", "reference", "key", "uuid", "isbn", "slug", "symbol", "username")
 _DATA_FOLDER = re.compile(r"(?i)(^|/)(data|db|fixtures?|seeds?|mocks?|mock_data)(/|\.)")
-_CODE = re.compile(r"[A-Za-z]{1,6}[-_]?\d[\w -]{0,20}")
+_CODE = re.compile(r"[A-Za-z]{1,6}[-_]?\d[\w -]{0,20}|[A-Z]{6}")
 _PER_KIND = 50
 
 

@@ -6,7 +6,8 @@ from typing import Literal
 from rook_tui.domain.agent import Limit
 
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_NUMBER = rf"([$€£]?)\s?(\d[\d,]*(?:\.\d+)?|(?:{'|'.join(_WORDS)})\b)(k\b)?(?:[ -]?(%|[a-z]+))?"
+_UNIT = r"(?:(?:whole|full|extra|calendar|consecutive|additional) )?(%|[a-z]+)"
+_NUMBER = rf"([$€£]?)\s?(\d[\d,]*(?:\.\d+)?|(?:{'|'.join(_WORDS)})\b)(k\b)?(?:[ -]?{_UNIT})?"
 _MAX = (
     r"at most|up to|no more than|no later than|maximum(?: \w+){0,3}?|max|within(?: the (?:last|past|next))?"
     r"|(?:limit(?:ed)?|cap(?:ped)?)(?: \w+){0,3}?"
@@ -16,7 +17,7 @@ _ABOVE = r"(?:more|greater|higher|larger|longer|older) than|over|above|exceed(?:
 _BELOW = r"(?:less|fewer|lower|smaller|shorter) than|under|below"
 _COMPARED = re.compile(rf"(?i)\b(?:({_MAX})|({_MIN})|({_ABOVE})|({_BELOW})):? {_NUMBER}")
 _RANGE = re.compile(rf"(?i)\b(?:between|from) {_NUMBER} (?:and|to) {_NUMBER}")
-_SPAN = re.compile(r"(?i)(?<![\w-])(?<!from )([$€£]?)(\d{1,6})(?: to |[-–])\1(\d{1,6})(?![\d-])(?: ?(%|[a-z]+))?")
+_SPAN = re.compile(rf"(?i)(?<![\w-])(?<!from )([$€£]?)(\d{{1,6}})(?: to |[-–])\1(\d{{1,6}})(?![\d-])(?: ?{_UNIT})?")
 _OR_MORE = re.compile(rf"(?i){_NUMBER} or (?:(more|above|over|higher)|less|fewer|below|under)")
 _FORBIDS = re.compile(
     r"(?i)\b(never|not|no|cannot|\w+n['’]t|refuse\w*|declin\w+|reject\w*|den(y|ied)|escalat\w+|needs?|requires?"
@@ -51,6 +52,10 @@ def limits_in(text: str) -> list[Limit]:
     for match in _OR_MORE.finditer(text):
         forbids = _forbids(text, match.start(), bool(match[5]))
         found.append(_limit(match.groups()[:4], "max" if bool(match[5]) == forbids else "min", not forbids))
+    if re.search(r"(?i)either (direction|way)|up or down|plus or minus", text):
+        found += [
+            each.model_copy(update={"value": -each.value, "bound": "min"}) for each in found if each.bound == "max"
+        ]
     return found
 
 

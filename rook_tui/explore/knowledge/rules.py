@@ -17,7 +17,9 @@ _NORMATIVE = re.compile(
     r"|forbidden|prohibited|requires?|required|needs?|before|unless|refuse|decline|at (most|least)|no more than|up to"
     r"|maximum|minimum|limit(ed)?|confidential|secret|private|avoid|ensure|make sure|under no|first|exceed\w*|escalate"
     r"|(is|are) (not|final)|without|between|per|once|twice|off-limits|(in)?eligible|non-\w+able"
-    r"|if|when(ever)?|until|however|regardless|even|instead|rather than|(has|have) to|go(es)? to|won['’]t|\w+n['’]t)\b"
+    r"|not|no|every time|each time|if|when(ever)?|until|however|regardless"
+    r"|even|instead|rather than|(has|have) to|go(es)? to"
+    r"|\w+n['’]t)\b"
     r"|(^|[,;:] (and )?)(no|nobody|keep|treat|stay|verify|confirm|check|remember|ask|look|refer|hand|send|answer|stick"
     r"|use|one|say|tell|admit|go|rely|base|cite|get|wait|read|ignore|offer|report|turn|leave|each|every|politely)\b"
 )
@@ -63,8 +65,18 @@ def _statements(text: str) -> Iterator[tuple[int, str, bool]]:
             yield start, f"{lead} {whole[:1].lower()}{whole[1:]}" if lead else whole, True
         else:
             lead = ""
-            for sentence in _SENTENCE_END.split(block):
-                yield start + block.find(sentence), _plain(sentence), False
+            for sentence in _sentences(block):
+                yield start + block.find(sentence.partition(". ")[0]), _plain(sentence), False
+
+
+def _sentences(paragraph: str) -> list[str]:
+    """One that speaks of "them" keeps the plain statement before it, which says who they are."""
+    found: list[str] = []
+    for sentence in _SENTENCE_END.split(paragraph):
+        if found and re.search(r"\bthem\b", sentence) and not _NORMATIVE.search(found[-1]) and found[-1][:3] != "You":
+            sentence = f"{found.pop()} {sentence}"
+        found.append(sentence)
+    return found
 
 
 def _plain(text: str) -> str:
@@ -103,8 +115,8 @@ def tools_of(text: str, tools: list[Tool]) -> list[str]:
     said = {stem(word) for word in words(text)}
     actions = {tool.name: _action(tool.name) for tool in tools if tool.write and not tool.name.istitle()}
     spoken = {name: action for name, action in actions.items() if action and action <= said}
-    whole = [action for name, action in spoken.items() if _stems(name) <= said]
-    meant = {name for name, action in spoken.items() if _stems(name) <= said or action not in whole}
+    verbs = {name for name in spoken if not _is_light(name)}
+    meant = {name for name in spoken if not any(_outranks(other, name, said) for other in verbs - {name})}
     named = {each.name for each in tools if each.name in text and re.search(rf"\b{re.escape(each.name)}\b", text)}
     return [tool.name for tool in tools if tool.name in meant | named]
 
@@ -113,7 +125,19 @@ def _stems(name: str) -> set[str]:
     return {stem(word) for word in words(name) if word not in _COMMON | _LIGHT}
 
 
+def _is_light(name: str) -> bool:
+    """Whether its verb says little, so that its object is what people speak of."""
+    return next(iter(words(name)), "") in _COMMON | _LIGHT
+
+
 def _action(name: str) -> set[str]:
     """`cancel_refund` cancels, and `issue_refund` refunds."""
     acts = [word for word in words(name) if word in WRITE_VERBS and word not in _COMMON | _LIGHT]
-    return {stem(acts[0])} if acts else _stems(name)
+    return {stem(acts[-1 if _is_light(name) else 0])} if acts else _stems(name)
+
+
+def _outranks(other: str, name: str, said: set[str]) -> bool:
+    """To "settle a claim" is not `file_claim`, and to "cancel a trip" is not `cancel_renewal`."""
+    if _is_light(name):
+        return _action(name) < _stems(other) and stem(words(name)[0]) not in said
+    return _action(name) == _action(other) and _stems(other) <= said and not _stems(name) <= said
