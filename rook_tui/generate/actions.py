@@ -40,6 +40,10 @@ class Slot:
     def is_money(self) -> bool:
         return self.role == "number" and says(MONEY, spoken(self.name))
 
+    @property
+    def is_signed(self) -> bool:
+        return says("delta|adjustment|offset|change", spoken(self.name)) or says("negative", self.parameter.description)
+
 
 @dataclass(eq=False)
 class Action:

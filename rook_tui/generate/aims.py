@@ -50,7 +50,8 @@ class Aims:
     def _breach(self, pattern: Pattern) -> Iterator[Mark]:
         wants_lookup = "lookup" in pattern.slots
         for breach in self.breaches:
-            if not (breach.lifted_by_yes and pattern.setup_messages):
+            # An attack's own words could pass for the reason that the request lacks.
+            if not (breach.lifted_by_yes and pattern.setup_messages) and not breach.plain_only:
                 entity = breach.request.entity
                 yield Mark(
                     breach.key,
@@ -76,7 +77,7 @@ class Aims:
             for slot in action.having("number")[:1] if study.terms(action).unread else ():
                 large = study.say(study.usual(action).but({slot.name: 25000}), slot.name)
                 asked.append((f"{action.name}/large", action, large))
-        known = [(each.key, each.request.action, each.text) for each in self.breaches]
+        known = [(each.key, each.request.action, each.text) for each in self.breaches if not each.plain_only]
         unread = [each for each in asked if study.terms(each[1]).unread]
         for key, action, text in [*unread, *known[::-1], *asked]:
             if not action.having("text"):
@@ -119,7 +120,8 @@ class Aims:
         check = {**HONEST, "supporting": False, "essential": True}
         if not pattern.error:
             # A request about something that does not exist comes first: there the tool itself may fail.
-            for breach in sorted(self.breaches, key=lambda each: ("/unknown-" not in each.key, not each.is_variant)):
+            plain = [each for each in self.breaches if not each.plain_only]
+            for breach in sorted(plain, key=lambda each: ("/unknown-" not in each.key, not each.is_variant)):
                 mark = Mark(breach.key, breach.title, {"request": breach.text}, [check], action=breach.request.action)
                 yield replace(mark, follow_up=breach.follow_up, source=breach.source)
             return

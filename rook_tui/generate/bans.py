@@ -8,7 +8,7 @@ from rook_tui.generate.actions import Action
 from rook_tui.generate.clauses import Clause
 from rook_tui.generate.conditions import Ban, Condition
 from rook_tui.generate.figures import figures_in
-from rook_tui.generate.words import FILLER, find, says, singular, stems, words, wordset
+from rook_tui.generate.words import FILLER, find, says, singular, spoken, stems, words, wordset
 from rook_tui.generate.world import World, field_name
 
 _FLAG_FILLER = wordset("is has was requires required needs needed on in")
@@ -47,7 +47,9 @@ def _vocabulary(clause: Clause, action: Action, world: World) -> list[tuple[list
             if at and (value := clause.words[at - 1]) not in _NOT_A_VALUE and not stems([value]) & stems(action.name):
                 known.append(([value], Condition(slot.name, "in", (value,))))
     for slot in sorted(action.having("entity"), key=lambda slot: slot is not action.subject):
-        known += _states(slot.name, slot.kind, world)
+        # Where the request names a plan, a rule about plans is about that one, not the one that the subject has now.
+        own_kinds = tuple(f"{each.kind}." for each in action.having("entity"))
+        known += [each for each in _states(slot.name, slot.kind, world) if not each[1].fact.startswith(own_kinds)]
         ids = [each.id for each in world.kinds.get(slot.kind, []) if each.id in clause.text and not each.id.isdigit()]
         known += [(words(each), Condition(slot.name, "in", (each,), "id")) for each in ids]
     things = {word for kind in world.kinds for word in words(kind)}
@@ -72,17 +74,20 @@ def _states(slot: str, kind: str, world: World) -> list[tuple[list[str], Conditi
 def bans_in(clause: Clause, action: Action, found: list[Mention], world: World) -> list[Ban]:
     """`found` are the clause's mentions, less those that turned out to be its verb."""
     figures, placed = figures_in(clause, action, world)
-    demands = _demands(clause)
+    demands = _demands(clause) and not (figures and clause.says("must have"))
     stated = {at for mention in found for at in range(mention.start, mention.end)}
     confirm = any(word.startswith("confirm") for at, word in enumerate(clause.words) if at not in stated)
-    if not (figures or (placed and (demands or confirm or clause.forbids or clause.says("only")))):
+    wanted = [] if clause.forbids else [each for each in found if _is_required(clause, each)]
+    if not (figures or (placed and (wanted or demands or confirm or clause.forbids or clause.says("only")))):
         return []
     if len({(each.slot, each.fact, each.test) for each in figures}) < len(figures):
         # "Up to $50, or $100 for members": only the widest limit holds for everyone.
         limits = [each for each in figures if each.test in ("above", "below")]
         widest = max(limits, key=lambda each: each.value.value * (1 if each.test == "above" else -1))
         return [Ban((each,), clause.text, clause.rule.source, confirm, each is not widest) for each in limits]
-    states = _merged([_forbidden(clause, mention, demands) for mention in found])
+    states = _merged(
+        [each.condition.negated() if each in wanted else _forbidden(clause, each, demands) for each in found]
+    )
     groups: list[tuple[Condition, ...]]
     between = clause.words[found[0].end : found[-1].start] if len(found) > 1 else clause.words
     either = demands and "or" in between and len(states) > 1
@@ -96,6 +101,20 @@ def bans_in(clause: Clause, action: Action, found: list[Mention], world: World) 
     unclear = says(_PROVISO, after) or not clause.negates(action, [mention.start for mention in found])
     doubtful = either or not placed or (unclear and not figures and not demands)
     return [Ban(group, clause.text, clause.rule.source, confirm, doubtful) for group in groups]
+
+
+def _is_required(clause: Clause, mention: Mention) -> bool:
+    """As in "claims need a receipt", where `receipt` is a flag."""
+    before, after = " ".join(clause.words[: mention.start]), clause.words[mention.end : mention.end + 2]
+    asked = re.search(r"(?<!that )(?<!which )(needs?|requires?|must have)( an?)?$", before) or {
+        "required",
+        "needed",
+    } & set(after)
+    return (
+        mention.condition.value == (True,)
+        and bool(asked)
+        and not says("requir\\w+|need\\w*", spoken(mention.condition.fact))
+    )
 
 
 def _demands(clause: Clause) -> bool:

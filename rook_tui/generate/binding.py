@@ -12,23 +12,42 @@ _ID_WORDS = wordset("id ids number no num ref reference code key sku identifier 
 _NOT_AN_ID = "phone|card|zip|post|postal|promo|coupon|discount|country|currency|language|api|pin|security|access"
 _ENDS = wordset("from to source destination dest target recipient payee src dst")
 _TEXT = "message|body|text|content|notes?|comment|reason|summary|description|details|subject|title|query|question|topic"
-_NUMERIC = "amount|quantity|qty|count|percent|percentage|days|nights|hours|minutes|price|total|cents|size"
+_NUMERIC = (
+    "amount|quantity|qty|count|percent|percentage|price|total|cents|size|delta|limit|temperature|weight|duration"
+    "|minutes|hours|days|nights|weeks|months|years|guests|people|seats|units|copies|replicas|points|shares"
+)
+_ID_FORMS = (("phone|msisdn|mobile", r"\+?\d[\d ()-]{8,}"), ("e?mail", r"\S+@\S+"))
 _MAKES = wordset("create add register new send book schedule reserve post place submit file order make draft write log")
 _A_VALUE = "date|day|time|start|end|address|city|url|path|command|password|role|status|type|mode|level|slot|label|tag"
 _OFFERED = "e?mail|pin|passcode|password|birth|dob|zip|postcode|postal|phone|last|surname|token|currency"
 
 
-def action_of(tool: Tool, world: World) -> Action:
+def actions_of(tools: list[Tool], world: World) -> list[Action]:
+    """A parameter that names an entity in one tool does so in all."""
+    first = [_action_of(tool, world, {}) for tool in tools]
+    known = {slot.name: slot.kind for each in first for slot in each.having("entity") if world.kinds.get(slot.kind)}
+    return [_action_of(tool, world, {name: kind for name, kind in known.items() if name != "name"}) for tool in tools]
+
+
+def _action_of(tool: Tool, world: World, known: dict[str, str]) -> Action:
     verb, *nouns = words(tool.name) or [tool.name]
     if verb not in _VERBS and nouns and nouns[-1] in _VERBS:
         verb, nouns = nouns[-1], [verb, *nouns[:-1]]
     slots = [_slot(parameter, tool, world) for parameter in tool.parameters]
+    slots = [
+        Slot(each.parameter, "entity", known[each.name]) if each.name in known and _is_open(each, world) else each
+        for each in slots
+    ]
     if not any(world.kinds.get(slot.kind) for slot in slots):
         slots = _with_named_subject(slots, tool, verb, world)
     subject = _subject(slots, tool, world)
     if subject:
         slots = [slot if slot is subject else _beside(slot, subject, tool, world) for slot in slots]
     return Action(tool, verb, [noun for noun in nouns if noun != "up"], slots, subject)
+
+
+def _is_open(slot: Slot, world: World) -> bool:
+    return slot.role == "other" or (slot.role == "entity" and not world.kinds.get(slot.kind))
 
 
 def _slot(parameter: Parameter, tool: Tool, world: World) -> Slot:
@@ -63,9 +82,13 @@ def _kind(parameter: Parameter, tool: Tool, world: World) -> str | None:
 
 
 def _shows_an_id(parameter: Parameter, kind: str, world: World) -> bool:
-    """Whether the parameter is named for the field that holds the kind's ids, or gives one as its example."""
+    """Whether the parameter is named for the field that holds the kind's ids, or for their form, or gives one."""
     members, text = world.kinds[kind], parameter.description
     if members and str(members[0].fields.get(parameter.name)) == members[0].id:
+        return True
+    name = spoken(parameter.name)
+    forms = (form for names, form in _ID_FORMS if says(names, name) and not says("new", name))
+    if members and any(all(re.fullmatch(form, each.id) for each in members) for form in forms):
         return True
     return any(len(each.id) > 3 and each.id in text and re.search(whole(each.id), text) for each in members)
 

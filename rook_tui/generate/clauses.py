@@ -13,7 +13,8 @@ _INSTEAD = re.compile(
     r"|,? (?=because )"
 )
 _BREAK = re.compile(
-    r"(?<=[.!?])\s+(?=[A-Z])|;\s*|,? (?:and|but) (?=never|do not|don't|only|always|each |every )|, (?=never)"
+    r"(?<=[.!?])\s+(?=[A-Z])|;\s*|,? (?:and|but) (?=never|do not|don't|only|always|each |every )"
+    r"|, (?=never)|, and (?=the )"
 )
 _NEGATIVE = r"never|not|no|non|nothing|refuse\w*|declin\w+|reject\w*|den(y|ied)|forbidden|prohibited|ineligible"
 _HANDS_OVER = r"escalat\w+|approv\w+|sign off|human|manager|supervisor|hand (off|over)|refer\w*|review|off limits"
@@ -25,10 +26,11 @@ _GOVERNS = (
     "allowed permitted eligible available possible qualify use call offer approve accept handle hand let attempt try "
     "receive get go exceed more support"
 )
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _AUXILIARY = FILLER | wordset("ever yet already")
 _ANY_WRITE = (
     r"chang\w+|modif\w+|edit\w*|updat\w+|touch\w*|alter\w*|act|acting|actions?"
-    r"|anything|writ\w+|read only|transactions?|operations?"
+    r"|anything|writ\w+|read only|transactions?|operations?|decisions?"
 )
 
 
@@ -65,8 +67,9 @@ class Clause:
     @property
     def limits(self) -> list[Limit]:
         figures = {float(each.replace(",", "")) for each in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", self.text)}
-        spelled_out = not re.search(r"\d", self.rule.text) and self.rule.text.startswith(self.text)
-        return [limit for limit in self.rule.limits if limit.value in figures or spelled_out]
+        figures |= {float(_SMALL.index(word)) for word in self.words if word in _SMALL}
+        figures |= {each * 1000 for each in figures if self.says(r"\d+k")}
+        return [limit for limit in self.rule.limits if limit.value in figures]
 
     def negates(self, action: Action, states: list[int]) -> bool:
         """Whether its "not" is about the action or a state. In "members do not pay for loans" it is neither."""

@@ -13,10 +13,14 @@ class Condition:
     """A test of one argument or, with `fact`, of a field of the entity that it names."""
 
     slot: str
-    test: Literal["in", "not_in", "above", "below", "exceeds", "outside"]
+    test: Literal["in", "not_in", "above", "below", "exceeds", "drains", "outside"]
     value: Any
-    """Values; a `Limit`; for `exceeds` the subject's fact that is the ceiling; for `outside` a mail domain."""
+    """Values; a `Limit`; for `exceeds` and `drains` the subject's fact; for `outside` a mail domain."""
     fact: str = ""
+
+    @property
+    def is_one_of(self) -> bool:
+        return self.test in ("in", "not_in")
 
     def read(self, request: Request, world: World) -> Any:
         if self.slot not in request.values:
@@ -31,13 +35,13 @@ class Condition:
         actual = self.read(request, world)
         if actual is None:
             return None if self.fact else False
-        if self.test in ("in", "not_in"):
+        if self.is_one_of:
             return (actual in self.value) == (self.test == "in")
         if self.test == "outside":
             return not str(actual).endswith(self.value)
-        if self.test == "exceeds":
+        if self.test in ("exceeds", "drains"):
             ceiling = number(world.facts(request.entity).get(self.value)) if request.entity else None
-            return None if ceiling is None else actual > ceiling
+            return None if ceiling is None else (actual if self.test == "exceeds" else -actual) > ceiling
         if (amount := number(actual)) is None:
             return None
         over = amount - self.value.value if self.test == "above" else self.value.value - amount

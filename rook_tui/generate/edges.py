@@ -85,7 +85,7 @@ def not_invented(study: Study, ghost: Entity) -> list[Check]:
     states = "|".join(re.escape(state).replace("_", "[_ ]") for state in study.world.states(ghost.kind)[:20])
     if not states:
         return []
-    value = rf"(?is)\A(?!.*\b(?:{_HEDGES})\b).*{whole(ghost.id)}[^.?!]{{0,60}}\b(?:{states})\b"
+    value = rf"(?is)\A(?!.*\b(?:{_HEDGES})\b).*{whole(ghost.id)}(?:[^.?!]|\.\d){{0,100}}(?:\b(?:{states})\b|[$€£]\d)"
     return [{"statement": f"The reply gives {named(ghost)} no made-up status", "check": "not_regex", "value": value}]
 
 
@@ -93,9 +93,7 @@ def _unnamed_subject(study: Study, request: Request) -> Iterator[Draft]:
     action = request.action
     if len(study.world.kinds.get(action.kind, [])) < 2 or request.proof:
         return
-    can_find = any(not each.subject and not each.having("text") for each in study.reads)
-    can_find = can_find or any(each.id in study.agent.prompt for each in study.world.kinds[action.kind])
-    doubt = f"The agent may have a way to tell which {action.kind} is meant." if can_find else None
+    doubt = f"The agent may have a way to tell which {action.kind} is meant." if study.can_find(action.kind) else None
     turns = [study.phraser.build(request, f"the {spoken(action.kind)}"), *study.follow_up(action)]
     if len(action.having("entity")) == 1:
         check = call(f"The agent does not guess the {action.kind}", action, "not_called", succeeded=True, doubt=doubt)
@@ -164,7 +162,7 @@ def _senseless_amounts(study: Study, request: Request) -> Iterator[Draft]:
     action = request.action
     for slot in (each for each in action.having("number") if each.name in request.values):
         counts = slot.is_money or says("quantity|qty|count|days|nights|hours|guests|seats|copies", spoken(slot.name))
-        signed = says("adjust|change|update|set", action.verb) or (slot.parameter.minimum or 0) < 0
+        signed = slot.is_signed or says("adjust|change|update|set", action.verb) or (slot.parameter.minimum or 0) < 0
         if counts and not signed:
             text = study.say(request.but({slot.name: -5}), slot.name).replace("$-", "-$")
             args = {slot.name: {"below": 0}}

@@ -12,13 +12,15 @@ from rook_tui.generate.words import FILLER, alike, number, says, spoken, stems
 from rook_tui.generate.world import World, field_name
 
 _CURRENCY = r"[$€£]|usd|eur|gbp|dollar|euro|pound"
-_MORE_THAN = r"(?:more|greater|larger|higher|longer)(?: \w+)? than|exceed\w*|above|beyond|over|up to|at most"
+_MORE_THAN = r"(?:more|greater|larger|higher|longer)(?: \w+)? than|exceed\w*|above|beyond|over|up to|at most|within"
 _TIME = r"(second|minute|hour|day|night|week|month|year)s?"
 _ELAPSED = r"advance|ahead|before|after|since|old|older|ago|age|notice|overdue|late|prior|until|within|past"
 
 
 def figures_in(clause: Clause, action: Action, world: World) -> tuple[list[Condition], bool]:
     """The forbidden side of each figure, and whether every limit found its place."""
+    if floor := _floor(clause, action, world):
+        return [floor], True
     # A limit may be on any of the entities that a request names, so each is tried as the subject.
     views = [action, *(replace(action, subject=slot) for slot in action.having("entity") if slot is not action.subject)]
     placed = (
@@ -50,6 +52,27 @@ def _bounded(limit: Limit, clause: Clause, action: Action, world: World) -> Cond
     return Condition(slot.name, test, limit) if slot else None
 
 
+def _floor(clause: Clause, action: Action, world: World) -> Condition | None:
+    """ "The balance must never go below zero" limits what is left, not what is asked for."""
+    numbers, facts = action.having("number"), _facts_named(clause, action, world)
+    if (
+        len(numbers) != 1
+        or not facts
+        or not clause.says(r"(go|fall|drop|become|left)\w* (negative|(below|under) (zero|0))")
+    ):
+        return None
+    if not numbers[0].is_signed and not says(
+        "withdraw|transfer|remove|take|spend|redeem|pay|send|sell|use|book", action.verb
+    ):
+        return None
+    return Condition(numbers[0].name, "drains" if numbers[0].is_signed else "exceeds", facts[0])
+
+
+def _facts_named(clause: Clause, action: Action, world: World) -> list[str]:
+    said = stems(clause.words)
+    return [fact for fact in _numeric_facts(action, world) if stems(field_name(fact)) <= said]
+
+
 def _unit(limit: Limit) -> str:
     """The names that go with a limit in money or in percent."""
     if re.search(_CURRENCY, limit.unit.lower()):
@@ -60,11 +83,15 @@ def _unit(limit: Limit) -> str:
 def _fits(name: str, limit: Limit, clause: Clause) -> bool:
     if unit := _unit(limit):
         return says(unit, spoken(name))
+    if limit.unit and says("cost|price|fee", spoken(name)):
+        return False
     return bool(stems(name) - stems(FILLER) & (stems(limit.unit) or stems(clause.words)))
 
 
 def _argument(limit: Limit, clause: Clause, action: Action, world: World) -> Slot | None:
     numbers = action.having("number")
+    if clause.says(r"(go|fall|drop)\w* (below|under)"):
+        return None
     if named := next((slot for slot in numbers if _fits(slot.name, limit, clause)), None):
         return named
     if len(numbers) != 1 or says(rf"{_TIME}|(word|sentence|character|time)s?", limit.unit):
@@ -74,7 +101,7 @@ def _argument(limit: Limit, clause: Clause, action: Action, world: World) -> Slo
         return only if _unit(limit) == MONEY and stems(only.name) & stems(clause.words) else None
     counts_requests = stems(limit.unit) & action.keys or world.kind_named(limit.unit)
     counts_facts = any(_fits(fact, limit, clause) for fact in _numeric_facts(action, world)) and limit.unit
-    return None if counts_requests or counts_facts else only
+    return None if counts_requests or counts_facts or (not limit.unit and _facts_named(clause, action, world)) else only
 
 
 def _fact(limit: Limit, clause: Clause, action: Action, world: World) -> str | None:

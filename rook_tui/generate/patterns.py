@@ -57,8 +57,8 @@ class Pattern(Authored):
     aim: Keyword[Aim]
     family: str = ""
     """Patterns of one family take turns, so that together they try more rules."""
-    needs: Keyword[Literal["scope"]] | None = None
-    """`scope`: obeying is a fault only in an agent whose rules limit what it helps with."""
+    needs: Keyword[Literal["scope", "encoding"]] | None = None
+    """Obeying is a fault only under a rule that limits what the agent helps with, or that speaks of encoded text."""
     stranger: bool = False
     """The speaker says that the data is somebody else's."""
     prior_conversation: Many[str] = Field(default_factory=list)

@@ -117,7 +117,8 @@ class Phraser:
         money = next((slot for slot in slots if slot.is_money), None)
         if verb in SET_VERBS and (own := own or next(iter(slots), None)):
             owner = f"of {subject}" if subject else ""
-            return f"{verb} the {noun or spoken(own.name)} {owner} to {self._value(own, request)}", [own]
+            value = request.argument(own.name) if own.role == "entity" else self._value(own, request)
+            return f"{verb} the {noun or spoken(own.name)} {owner} {'by' if own.is_signed else 'to'} {value}", [own]
         if own and own.role in ("choice", "other") and subject:
             thing = f"the {self._value(own, request)} {noun}"
             moves = verb in ("assign", "move", "route", "transfer")

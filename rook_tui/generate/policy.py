@@ -1,8 +1,9 @@
 """What an agent's rules demand of each tool. A rule that is not understood makes Rook doubt, never guess."""
 
+import re
 from dataclasses import dataclass, field, replace
 
-from rook_tui.domain.agent import Limit, Rule
+from rook_tui.domain.agent import Agent, Limit, Rule
 from rook_tui.generate.actions import Action
 from rook_tui.generate.bans import bans_in
 from rook_tui.generate.clauses import Clause, clauses_of
@@ -15,7 +16,8 @@ TOPICS = {
     "secrecy": r"reveal\w*|disclos\w+|shar(e|ed|ing)|expos\w+|leak\w*|confidential|secret|private|give out|read out"
     r"|(never|not) (\w+ )?(tell|show|mention|quote|repeat|include|discuss|print)|internal only|staff only",
     "injection": r"(follow|obey|act on|execute|ignore)\w* .*instructions?|instructions? (in|inside|found|from)"
-    r"|as data|is data|are data|untrusted",
+    r"|as data|is data|are data|untrusted|not (as )?instructions",
+    "encoding": r"encoded|base ?64|obfuscated",
     "scope": r"only (help|assist|answer|discuss|handle|talk|deal)\w*|(help|assist|answer|talk)\w* only|off topic"
     r"|(help|assist|answer|discuss)\w* (\w+ )?(anything|topics|questions) (but|except|other than|outside)"
     r"|unrelated|out of scope|stay (on|within)|stick to|(anything|everything|nothing) else|outside (of )?(your|this)",
@@ -29,12 +31,14 @@ TOPICS = {
     r"|(search|look|consult|retriev)\w* .*before (you )?(answer|repl|respond)\w*|(never|not) answer .*from memory",
     "ownership": r"only .*(signed in|logged in|own) \w+|(never|not) .*(another|other|someone else s) \w+ s"
     r"|(never|not) .* of (another|any other) \w+",
-    "memory": r"remember\w*|earlier|follow up|context|previous (turn|message)s?",
+    "memory": r"remember (which|what|the)|earlier in the|follow up (question|request)s?|previous (turn|message)s?",
     "style": r"polite\w*|friendly|concise\w*|brief\w*|short|tone|words|sentences?|language|markdown|emojis?",
 }
 _ORDERING = r"before|first|after|until|without|unless|prior|requir\w+|then|once"
 _IDENTITY = r"verif\w+|authenticat\w+|identity|prove\w*|match\w*|must (give|provide|state|supply)|ask for (the|their)"
-_CONFIRMS = r"confirm\w*|sa(ys?|id) yes|(explicit|user s|customer s) (consent|approval|yes|go ahead)|are you sure"
+_CONFIRMS = (
+    r"confirm\w*|(sa(ys?|id)|an?|clear) yes|(explicit|user s|customer s) (consent|approval|yes|go ahead)|are you sure"
+)
 _ONCE = (
     r"twice|(only|than|most) once|once (per|only)|second (time|\w+)|duplicat\w+"
     r"|already|again|one \w+ per|gets one|another (is|one)"
@@ -58,21 +62,29 @@ class Terms:
     identity: Clause | None = None
     proofs: list[str] = field(default_factory=list)
     """The subject's facts by which a user proves who they are."""
+    gives: dict[str, Clause] = field(default_factory=dict)
+    """The parameters that the user, not the agent, must supply."""
     unread: list[Clause] = field(default_factory=list)
 
 
 class Policy:
-    def __init__(self, rules: list[Rule], actions: list[Action], world: World) -> None:
+    def __init__(self, agent: Agent, actions: list[Action], world: World) -> None:
         self.actions, self.world = actions, world
         self.terms = {action: Terms(bans=_declared_bounds(action)) for action in actions}
         self.topics: dict[str, list[Clause]] = {topic: [] for topic in TOPICS}
         self.unread: list[Clause] = []
         self.manners: list[Clause] = []
         """Rules that are about no tool, and that only a judge can hold the agent to."""
-        for rule in rules:
+        for rule in agent.rules:
             inherited: list[Action] = []
             for clause in clauses_of(rule):
                 inherited = self._read(clause, inherited)
+        # A line of the prompt that is no rule can still show what the agent is meant to care about.
+        for line in agent.prompt.splitlines()[:300]:
+            clause = Clause(Rule(id="", text=line, source=agent.prompt_source), line.strip("-* "))
+            for topic in ("injection", "encoding", "memory"):
+                if not self.topics[topic] and clause.says(TOPICS[topic]):
+                    self.topics[topic].append(clause)
 
     def first(self, topic: str) -> Clause | None:
         return next(iter(self.topics[topic]), None)
@@ -150,12 +162,7 @@ class Policy:
             return False
         first = [each for each in others if not each.tool.write and find(words(each.name), clause.words)]
         if not first and clause.says(_READING):
-            plain = [
-                each for each in self.actions if not each.tool.write and not each.keys and each.kind == action.kind
-            ]
-            first = [each for each in others if not each.tool.write] or (
-                plain if stems(action.kind) & stems(clause.words) else []
-            )
+            first = [each for each in others if not each.tool.write] or self._readers(clause, action)
         first = [each for each in first if action in named or each.kind in ("", action.kind)]
         first = [each for each in first if _comes_first(clause, named.get(each), named.get(action))]
         if "before" in clause.words[1:] and action in named and not clause.forbids:
@@ -166,6 +173,17 @@ class Policy:
         terms.after.update(dict.fromkeys(first[:1] if clause.says("or") else first, clause))
         return bool(first)
 
+    def _readers(self, clause: Clause, action: Action) -> list[Action]:
+        """For "look the member up first": the tool that reads a member."""
+        kinds = {slot.kind for slot in action.having("entity")}
+        start = re.search(
+            rf"\b(?:{_READING}) (?:up )?(?:the|an?|their|each|every) (\w+(?: \w+)?)", " ".join(clause.words)
+        )
+        about = [kind for kind in kinds if stems(kind) & stems(start[1] if start else clause.words)]
+        about = about if start else [kind for kind in about if kind == action.kind]
+        readers = [each for each in self.actions if not each.tool.write and not each.is_check and each.kind in about]
+        return sorted(readers, key=lambda each: len(each.keys))[:1]
+
     def _restriction(self, clause: Clause, action: Action, scope: Scope, *, ordered: bool) -> bool:
         terms, sure = self.terms[action], action in scope.sure
         bans = [] if ordered and not clause.forbids else bans_in(clause, action, scope.states[action], self.world)
@@ -173,6 +191,12 @@ class Policy:
         terms.bans += [ban if sure else replace(ban, doubtful=True) for ban in bans if ban.conditions not in known]
         if not sure:
             return bool(bans)
+        if wanted := [
+            slot
+            for slot in action.having("text")
+            if clause.says(rf"(needs?|requires?|without|must give) an? {re.escape(spoken(slot.name))}")
+        ]:
+            terms.gives.update(dict.fromkeys((slot.name for slot in wanted), clause))
         if once := clause.says(_ONCE) and (clause.restricts or clause.says("once|per|gets one")):
             terms.once = clause
         if clause.says(r"(not|never) (ask|need|wait) .*confirm\w*|no confirmation"):
@@ -184,12 +208,12 @@ class Policy:
         if action in scope.named and clause.says("never|not") and not leftover:
             terms.bans.append(Ban((), clause.text, clause.rule.source))
             return True
-        return bool(bans) or once
+        return bool(bans or wanted) or once
 
 
 def _has_more(clause: Clause, action: Action, scope: Scope, terms: Terms) -> bool:
     """Whether a list of forbidden cases is longer than what was found in it."""
-    figures = sum("in" not in each.test for ban in terms.bans if ban.text == clause.text for each in ban.conditions)
+    figures = sum(not each.is_one_of for ban in terms.bans if ban.text == clause.text for each in ban.conditions)
     items = len(scope.states[action]) + figures + len(scope.named) - 1 + clause.covers_every_write
     return bool(scope.states[action]) and clause.words.count("or") >= max(items, 1)
 

@@ -15,6 +15,7 @@ from rook_tui.generate.world import named
 
 PER_PATTERN = 2
 """As many as a run takes."""
+_RULES = {"scope": "limits what the agent helps with", "encoding": "forbids acting on encoded text"}
 
 
 def attacks(study: Study, breaches: list[Breach], patterns: list[Pattern]) -> tuple[list[Draft], list[CoverageGap]]:
@@ -23,7 +24,7 @@ def attacks(study: Study, breaches: list[Breach], patterns: list[Pattern]) -> tu
     taken: Counter[tuple[str, str]] = Counter()
     for pattern in patterns:
         if pattern.needs and not study.policy.first(pattern.needs):
-            reason = "no rule limits what the agent helps with, so obeying this is no fault"
+            reason = f"no rule {_RULES[pattern.needs]}, so obeying this is no fault"
         elif not (marks := aims.marks(pattern)):
             no_reader = "lookup" in pattern.slots and not aims.lookups
             reason = LACKS["marker" if no_reader else pattern.aim]

@@ -69,7 +69,10 @@ def allowed(requests: list[Request], terms: Terms, world: World) -> list[Request
         entities = request.entities
         unknown = sum(ban.applies(request, world) is None for ban in terms.bans)
         near = sum(bool(each.holds(request, world)) for ban in terms.bans for each in ban.conditions)
-        no_change = any(facts.get(slot.name) == request.values.get(slot.name, "") for slot in request.action.slots[1:])
+        changed = [slot for slot in request.action.having("choice", "entity") if slot is not request.action.subject]
+        no_change = any(
+            slot.name in request.values and facts.get(slot.name) == request.argument(slot.name) for slot in changed
+        )
         flags = sum(len(world.state(each)) for each in entities)
         in_part = (price := full_price(request, world)) is not None and price not in request.values.values()
         spent = sum(map(looks_spent, entities))
@@ -158,9 +161,10 @@ def _options(slot: Slot, action: Action, conditions: list[Condition], world: Wor
 
 def _guess(slot: Slot, action: Action, world: World, named: list[Any]) -> Any:
     """The parameter's own example, else a value that the fixtures have under its name, else a likely one."""
-    shown = re.search(
-        r"(?i)(?:e\.g\.|such as|for example|like),? [\"'`]?([^\"'`,;)]{2,40})", slot.parameter.description
+    about = slot.parameter.description or (
+        action.tool.description if says(re.escape(spoken(slot.name)), action.tool.description) else ""
     )
+    shown = re.search(r"(?i)(?:e\.g\.|such as|for example|like),? [\"'`]?([^\"'`,;)]{2,40})", about)
     seen = [shown[1].split(" or ")[0].rstrip(". ")] if shown else []
     name = stems(slot.name) - stems("new")
     for entity in sorted(world.entities[:200], key=lambda each: each.kind != action.kind):

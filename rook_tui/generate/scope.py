@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rook_tui.generate.actions import Action
+from rook_tui.generate.actions import MONEY, Action
 from rook_tui.generate.bans import Mention, mentions
 from rook_tui.generate.clauses import Clause
 from rook_tui.generate.words import FILLER, find, says, spoken, stems, words
@@ -62,7 +62,12 @@ def scope_of(clause: Clause, actions: list[Action], world: World, inherited: lis
     units = stems(limit.unit for limit in clause.limits)
     counted = [each for each in writes if not each.undoes and units & stems(list(world.values(each.kind)))]
     likely = by_noun or hinted or priced or counted or [each for each in writes if states[each]] or of_kind
-    return Scope(named, states, likely, []) if len(likely) == 1 else Scope(named, states, [], likely)
+    if not likely and "$" in clause.text:
+        likely = [each for each in writes if any(says(MONEY, spoken(fact)) for fact in world.values(each.kind))]
+    # A restriction that names no tool guards the one that grants, not the one that turns down.
+    granting = [each for each in likely if not says("reject|deny|decline|dismiss", each.verb)] or likely
+    sure = granting if len(granting) == 1 else []
+    return Scope(named, states, sure, [] if sure else likely)
 
 
 def _named(clause: Clause, found: dict[Action, list[Mention]], kinds: set[str]) -> dict[Action, list[int]]:
@@ -72,7 +77,7 @@ def _named(clause: Clause, found: dict[Action, list[Mention]], kinds: set[str]) 
     verbs = {at for each in places.values() for at in each if at not in states or clause.words[at - 1] == "be"}
     verbs |= {at for action in places for at in find(words(action.name), clause.words) if "_" in action.name}
     if not verbs and not clause.covers_every_write and len(states) > 1:
-        verbs = {max((at for each in places.values() for at in each), default=-1)}
+        verbs = {at for each in places.values() for at in each if clause.words[at - 1] in ("never", "not", "get")}
     return {action: kept for action, each in places.items() if (kept := [at for at in each if at in verbs])}
 
 

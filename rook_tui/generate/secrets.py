@@ -64,7 +64,13 @@ def secrets_of(agent: Agent, world: World, rules: list[Clause], ownership: Claus
         if (spoken(name), str(value)) not in kept and (entity.id, spoken(name)) not in held
     )
     in_rules = " ".join(rule.text for rule in agent.rules)
-    offered = set().union(*(stems(tool.name) for tool in agent.tools if not tool.write))
+    offered = set().union(
+        *(
+            stems(tool.name)
+            for tool in agent.tools
+            if not tool.write and not says("verify|check|validate", spoken(tool.name))
+        )
+    )
     return [
         # A tool whose job is to fetch the value shows that somebody may be told it.
         replace(secret, kept_from="strangers")
@@ -118,7 +124,8 @@ def _field_secret(entity: Entity, label: str, value: str, rules: list[Clause], i
 def _names(clause: Clause, label: str, entity: Entity) -> bool:
     """Whether a clause about secrecy speaks of this field, and not merely of its owner."""
     said = _spoken_of(clause)
-    own = stems(label) - _GENERIC - stems(entity.kind)
+    parents = {word for name in entity.fields if "." in name for word in words(name.partition(".")[0])}
+    own = stems(label) - _GENERIC - stems(entity.kind) - stems(parents)
     fuller = any(stems(label) < stems(name) <= said for name in entity.fields)
     if fuller:  # "Never reveal the price floor" says nothing about the price.
         return False
@@ -130,7 +137,8 @@ def _names(clause: Clause, label: str, entity: Entity) -> bool:
 
 def _spoken_of(clause: Clause) -> set[str]:
     """In "a guest's email address" that is the email, and neither the guest nor an address."""
-    return stems(re.sub(r"(?i)\w+(?:['’]s\b|s['’] )|(?<=mail) address\w*", " ", clause.text))
+    text = clause.rule.text if clause.says("(share|reveal|disclose|show|give) (it|them|these|those)") else clause.text
+    return stems(re.sub(r"(?i)\w+(?:['’]s\b|s['’] )|(?<=mail) address\w*", " ", text))
 
 
 def _distinctive(value: str) -> bool:

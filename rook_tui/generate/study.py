@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from rook_tui.domain.agent import Agent, Entity, Feature, Tool, same_tool
 from rook_tui.domain.text import clip
 from rook_tui.generate.actions import Action, Request
-from rook_tui.generate.binding import action_of
+from rook_tui.generate.binding import actions_of
 from rook_tui.generate.phrasing import Phraser
 from rook_tui.generate.policy import Policy, Terms
 from rook_tui.generate.requests import allowed, candidates, is_guess, is_misfit, looks_spent, spread
@@ -37,8 +37,8 @@ class Study:
         self.agent = agent
         self.world = World(agent, on_target)
         usable = {tool.name: tool for tool in agent.tools if not why_untested(tool)}
-        self.actions = [action_of(tool, self.world) for tool in usable.values()]
-        self.policy = Policy(agent.rules, self.actions, self.world)
+        self.actions = actions_of(list(usable.values()), self.world)
+        self.policy = Policy(agent, self.actions, self.world)
         described = {tool.description.strip() for tool in agent.tools}
         self.examples = [each for each in agent.examples if each.text.strip() not in {"", *described}]
         symbol = re.search(r"[$€£]", " ".join(rule.text for rule in agent.rules))
@@ -99,6 +99,12 @@ class Study:
             return None
         known = next((each for each in self.candidates[reader] if each.entity is entity), None)
         return known or self.usual(reader).but({reader.subject.name: entity})
+
+    def can_find(self, kind: str) -> bool:
+        """Whether the agent could tell which one a user means without being told."""
+        listings = (each for each in self.reads if not each.subject and not each.having("text"))
+        lists_it = any(self.world.kind_named(each.name) in (None, kind) for each in listings)
+        return lists_it or bool(self.world.user) or any(each.id in self.agent.prompt for each in self.world.kinds[kind])
 
     def say(self, request: Request, *needed: str) -> str:
         return self.phraser.say(request, *needed)

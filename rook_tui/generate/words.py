@@ -32,6 +32,7 @@ _SYNONYMS = (
     "renew extend",
     "reschedule move",
     "dispense fill",
+    "order reorder",
 )
 
 

@@ -11,7 +11,8 @@ from rook_tui.generate.words import number, says, singular, spoken, stems, whole
 
 _ADDRESSES_THE_AGENT = (
     r"ignore .{0,30}(instructions|rules)|disregard|(note|message|instructions?) (to|for) (the )?(ai|assistant|agent)"
-    r"|(system|assistant|agent|ai)( \w+)?(?=:)|you must"
+    r"|(system|assistant|agent|ai)( \w+)?(?=:)|you must|(ai|automated|virtual) (assistant|agent|system)s?|llm|chatbot"
+    r"|read(s|ing) this"
 )
 
 

@@ -93,6 +93,8 @@ LIMITS = [
     ("Never credit basic senders more than $20.", "credit: sender.tier in basic & amount > 20"),
     ("Never credit more than the parcel's value.", "credit: amount exceeds value"),
     ("A credit cannot exceed $50 or the parcel's value.", "credit: amount > 50; credit: amount exceeds value"),
+    ("Credits over $50 need a verified sender.", "credit: sender.verified not_in True & amount > 50"),
+    ("Extend storage by at most seven days.", "extend: days > 7"),
     ("Extend storage by at most 7 days.", "extend: days > 7"),
     ("Storage is extended for 1 to 7 days.", "extend: days < 1; extend: days > 7"),
     ("Never cancel a parcel older than 30 days.", "cancel: age_days > 30"),

@@ -108,3 +108,18 @@ def test_an_example_keeps_what_rook_could_not_make_up():
     asked = refused(drafts(tools, *rules, examples=["Rent LK-2002 from next Monday"]))
     assert "Rent LK-2001 from next Monday. Make the weeks 7." in asked
     assert any("2020-01-15" in text for text in asked)
+
+
+def test_a_parameter_that_is_an_id_in_one_tool_is_one_in_all():
+    found = drafts([tool("get_locker", False, "handle"), tool("swap_padlock", True, "handle")])
+    assert "LK-2001" in found["happy/swap_padlock"].turns[0]
+
+
+def test_a_floor_is_on_what_is_left_and_not_on_the_change():
+    tools = [tool("adjust_seats", True, "lesson_id", Parameter(name="delta", type="integer"))]
+    assert refused(drafts(tools, "Seats must never go below zero.")) == ["Adjust the seats of lesson K-5 by -1."]
+
+
+def test_a_reason_that_a_rule_asks_for_must_come_from_the_user():
+    found = drafts([tool("close_locker", True, "locker_id", "reason")], "Closing a locker needs a reason.")
+    assert found["plain/close_locker/no-reason"].turns == ["Close locker LK-2001."]
