@@ -1,5 +1,6 @@
 """The `rook` command."""
 
+import gc
 import sys
 
 
@@ -9,9 +10,13 @@ def main() -> int:
         from rook_tui.guard.entry import main as guard
 
         return guard(sys.argv[2:])
+    # Imports and a large suite make a heap with no garbage. At the default pace, sweeping it makes a run superlinear.
+    gc.set_threshold(20_000)
     from rook_tui.cli.main import main as cli
 
-    return cli(sys.argv[1:])
+    code = cli(sys.argv[1:])
+    gc.freeze()  # Spares one last sweep on the way out.
+    return code
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """One command, with no screen."""
 
 import asyncio
-import gc
 import signal
 from pathlib import Path
 
@@ -24,6 +23,4 @@ def run_headless(invocation: Invocation) -> Outcome:
                 asyncio.get_running_loop().add_signal_handler(number, session.control.stop)
             return await execute(invocation, session)
 
-    # A large suite is a large heap that holds no garbage; at the default pace, sweeping it makes a run superlinear.
-    gc.set_threshold(20_000)
     return asyncio.run(main())
