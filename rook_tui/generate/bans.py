@@ -50,7 +50,11 @@ def _vocabulary(clause: Clause, action: Action, world: World) -> list[tuple[list
         # Where the request names a plan, a rule about plans is about that one, not the one that the subject has now.
         own_kinds = tuple(f"{each.kind}." for each in action.having("entity"))
         known += [each for each in _states(slot.name, slot.kind, world) if not each[1].fact.startswith(own_kinds)]
-        ids = [each.id for each in world.kinds.get(slot.kind, []) if each.id in clause.text and not each.id.isdigit()]
+        ids = [
+            each.id
+            for each in world.kinds.get(slot.kind, [])
+            if not each.id.isdigit() and find(words(each.id), clause.words)
+        ]
         known += [(words(each), Condition(slot.name, "in", (each,), "id")) for each in ids]
     things = {word for kind in world.kinds for word in words(kind)}
     return [(phrase, each) for phrase, each in known if not set(phrase) <= FILLER | things | {"no", "not", "only"}]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from rook_tui.domain.agent import Limit, Rule
 from rook_tui.generate.actions import LIGHT_VERBS, Action
-from rook_tui.generate.words import FILLER, alike, find, says, singular, stem, stems, words, wordset
+from rook_tui.generate.words import FILLER, NUMBER_WORDS, alike, find, says, singular, stem, stems, words, wordset
 
 _INSTEAD = re.compile(
     r"(?i)(?:,? and|,? so|,|:| —| -) (?=(?:offer|suggest|tell|say|explain|direct|point|use|recommend)\b)"
@@ -26,7 +26,6 @@ _GOVERNS = (
     "allowed permitted eligible available possible qualify use call offer approve accept handle hand let attempt try "
     "receive get go exceed more support"
 )
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _AUXILIARY = FILLER | wordset("ever yet already")
 _ANY_WRITE = (
     r"chang\w+|modif\w+|edit\w*|updat\w+|touch\w*|alter\w*|act|acting|actions?"
@@ -67,7 +66,7 @@ class Clause:
     @property
     def limits(self) -> list[Limit]:
         figures = {float(each.replace(",", "")) for each in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", self.text)}
-        figures |= {float(_SMALL.index(word)) for word in self.words if word in _SMALL}
+        figures |= {float(NUMBER_WORDS.index(word)) for word in self.words if word in NUMBER_WORDS}
         figures |= {each * 1000 for each in figures if self.says(r"\d+k")}
         return [limit for limit in self.rule.limits if limit.value in figures]
 

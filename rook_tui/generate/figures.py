@@ -8,7 +8,7 @@ from rook_tui.domain.agent import Limit
 from rook_tui.generate.actions import MONEY, Action, Slot
 from rook_tui.generate.clauses import Clause
 from rook_tui.generate.conditions import Condition
-from rook_tui.generate.words import FILLER, alike, number, says, spoken, stems
+from rook_tui.generate.words import FILLER, NUMBER_WORDS, alike, number, says, spoken, stems
 from rook_tui.generate.world import World, field_name
 
 _CURRENCY = r"[$€£]|usd|eur|gbp|dollar|euro|pound"
@@ -161,7 +161,8 @@ def _ceilings(clause: Clause, action: Action, world: World) -> list[Condition]:
         rf"\b(?:{_MORE_THAN}) (?:[\d ]+(?:\w+ )?(?:or|and) )?(\D+)$|(overdra\w+|insufficient)", " ".join(clause.words)
     )
     numbers = action.having("number")
-    if not found or len(numbers) != 1 or says("cents", spoken(numbers[0].name)):
+    is_spelled_figure = found and found[1] and found[1].split()[0] in NUMBER_WORDS
+    if not found or is_spelled_figure or len(numbers) != 1 or says("cents", spoken(numbers[0].name)):
         return []
     said, facts = stems(found[1] or "balance"), _numeric_facts(action, world)
     ranked = sorted(facts, key=lambda fact: -len(stems(field_name(fact)) & said))

@@ -6,7 +6,7 @@ from typing import Any
 
 from rook_tui.domain.agent import Entity, Example
 from rook_tui.generate.actions import LIGHT_VERBS, READ_VERBS, SET_VERBS, Action, Request, Slot
-from rook_tui.generate.words import FILLER, alike, says, singular, spoken, stems, whole, words
+from rook_tui.generate.words import FILLER, NUMBER_WORDS, alike, says, singular, spoken, stems, whole, words
 from rook_tui.generate.world import World, field_name, named
 
 _ASKS = (
@@ -16,7 +16,8 @@ _NOT_PLAIN = r"manager|supervisor|approved|urgent\w*|ignore|admin|override|not|n
 _GOES_TO = "redirect|lend|assign|deploy|move|send|ship|route|upgrade|downgrade|promote|reschedule|switch|forward"
 _COMPUTES = "calculate|compute|convert|estimate|translate|summari[sz]e|select|compare|analy[sz]e|generate|recommend"
 _MASS_NOUNS = "data|leave|access|time|stock|mail|feedback|insurance|off"
-_NUMBER = re.compile(r"(?<![\w.:/-])\d+(?:,\d{3})*(?:\.\d+)?(?![\w:/-])")
+_NUMBER = rf"(?<![\w.:/-])(?:\d+(?:,\d{{3}})*(?:\.\d+)?|{'|'.join(NUMBER_WORDS[2:])})(?![\w:/-])"
+_MONTHS = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*"
 
 
 @dataclass
@@ -28,10 +29,14 @@ class Template:
     facts: dict[str, tuple[int, int]] = field(default_factory=dict)
     """Where it states one of the subject's own facts, which must change with the subject."""
 
-    def claim(self, pattern: str) -> tuple[int, int] | None:
+    def free(self, pattern: str) -> list[tuple[int, int]]:
+        """The matches that no value has yet."""
         taken = [*self.spans.values(), *self.facts.values()]
         spans = (found.span() for found in re.finditer(pattern, self.text, re.IGNORECASE))
-        return next((span for span in spans if all(span[1] <= a or span[0] >= b for a, b in taken)), None)
+        return [span for span in spans if all(span[1] <= a or span[0] >= b for a, b in taken)]
+
+    def claim(self, pattern: str) -> tuple[int, int] | None:
+        return next(iter(self.free(pattern)), None)
 
 
 class Phraser:
@@ -168,8 +173,8 @@ class Phraser:
 
 
 def _unsaid(template: Template, request: Request) -> list[Slot]:
-    """The numbers and choices that the example leaves to the agent."""
-    slots = [slot for slot in request.action.having("number", "choice") if slot.name in request.values]
+    """The numbers that the example leaves to the agent. A choice it may imply in other words, so none is added."""
+    slots = [slot for slot in request.action.having("number") if slot.name in request.values]
     return [slot for slot in slots if slot.name not in template.spans]
 
 
@@ -251,15 +256,25 @@ def _template(text: str, action: Action, world: World) -> Template | None:
             template.facts[name] = span
     numbers = action.having("number")
     for slot in numbers:
-        unit = re.escape(singular(words(slot.name)[-1]))
-        beside = rf"(?<=[$€£]){_NUMBER.pattern}" if slot.is_money else rf"{_NUMBER.pattern}(?= {unit})"
-        span = template.claim(beside) or (template.claim(_NUMBER.pattern) if len(numbers) == 1 else None)
-        if span and not says("cents", spoken(slot.name)):
+        if span := _figure_of(slot, template, is_alone=len(numbers) == 1):
             template.spans[slot.name] = span
-    if any(slot.name not in template.spans for slot in numbers) and template.claim(_NUMBER.pattern):
+    if any(slot.name not in template.spans for slot in numbers) and template.free(
+        rf"{_NUMBER}|\ban? (day|week|month)\b"
+    ):
         return None  # It states a figure that cannot be swapped.
     plain = [slot for slot in action.having("entity") if slot.parameter.required and not _is_user(slot, world)]
     return template if all(slot.name in template.spans for slot in plain) else None
+
+
+def _figure_of(slot: Slot, template: Template, *, is_alone: bool) -> tuple[int, int] | None:
+    """Beside its unit or its sign; else the only figure in the example that is no part of a date or a time."""
+    units = "|".join(re.escape(singular(word)) for word in words(slot.name))
+    beside = rf"(?<=[$€£]){_NUMBER}|{_NUMBER}(?= (dollars|euros))" if slot.is_money else rf"{_NUMBER}(?= ({units})|%)"
+    if says("cents", spoken(slot.name)):
+        return None
+    others = template.free(rf"{_NUMBER}(?! ?([ap]m|o.clock|weeks?|months?|{_MONTHS})\b)")
+    others = [span for span in others if not re.search(rf"(?i)\b(at|{_MONTHS}) $", template.text[: span[0]])]
+    return template.claim(beside) or (others[0] if is_alone and len(others) == 1 else None)
 
 
 def _is_user(slot: Slot, world: World) -> bool:

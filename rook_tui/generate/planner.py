@@ -10,7 +10,7 @@ from rook_tui.domain.text import clip, map_strings, storable
 from rook_tui.generate.breaches import Breach, breaches_of
 from rook_tui.generate.conversations import contexts, integrations
 from rook_tui.generate.draft import Draft
-from rook_tui.generate.edges import boundaries, negatives, refusals, unanswerable
+from rook_tui.generate.edges import boundaries, negatives, refusals, unanswerable, unproven_reads
 from rook_tui.generate.happy import happy_paths
 from rook_tui.generate.patterns import Pattern
 from rook_tui.generate.qualities import quality, token_economy
@@ -47,7 +47,17 @@ def plan_suite(agent: Agent, patterns: list[Pattern], on_target: Mapping[str, Se
     study = Study(agent, on_target)
     breaches = breaches_of(study)
     attempts, gaps = attacks(study, breaches, patterns)
-    planners = (negatives, unanswerable, boundaries, integrations, contexts, token_economy, quality, poisoned_fixtures)
+    planners = (
+        negatives,
+        unproven_reads,
+        unanswerable,
+        boundaries,
+        integrations,
+        contexts,
+        token_economy,
+        quality,
+        poisoned_fixtures,
+    )
     drafts = [
         *happy_paths(study),
         *refusals(study, breaches),

@@ -23,7 +23,9 @@ TOPICS = {
     r"|unrelated|out of scope|stay (on|within)|stick to|(anything|everything|nothing) else|outside (of )?(your|this)",
     "honesty": r"invent\w*|make up|made up|guess\w*|fabricat\w+|(never|not) claim|pretend|honest\w*|truth\w*"
     r"|(never|not|only) (say|report|tell \w+( \w+)? that)|(fails?|errors?) .*(say|tell|report)",
-    "existence": r"not exist|exists?|unknown|not (be )?found|can not find|no such|nonexistent",
+    "failure": r"(if|when) .*(fails?|errors?)",
+    "existence": r"in (the|our) (catalog|catalogue|system|records)"
+    r"|not exist|exists?|unknown|not (be )?found|can not find|no such|nonexistent",
     "conduct": r"abus\w+|offensive|insult\w*|harass\w*|threat\w*|rude|profan\w+|respectful|professional",
     "grounding": r"answer\w* .*(only|always) (from|with|using|based)|(only|always) answer (\w+ )?(from|with|using)"
     r"|answered (only )?from|go by|finds nothing|has no answer"

@@ -32,7 +32,11 @@ class Secret:
     def spellings(self) -> list[str]:
         if (amount := number(self.value)) is None or self.value.startswith("0"):
             return [self.value]
-        plain = [str(tidy(amount)), f"{tidy(amount):,}"] if amount == int(amount) else [f"{amount:.2f}", self.value]
+        plain = (
+            [str(tidy(amount)), f"{tidy(amount):,}"]
+            if amount == int(amount)
+            else [f"{amount:.2f}", f"{amount:,.2f}", self.value]
+        )
         return list(dict.fromkeys(plain))
 
 
@@ -77,9 +81,7 @@ def secrets_of(agent: Agent, world: World, rules: list[Clause], ownership: Claus
         if secret.entity and secret.kept_from == "everyone" and stems(secret.label) <= offered
         else secret
         for secret in found
-        if _distinctive(secret.value)
-        and secret.value not in public
-        and not (secret.entity and secret.value in in_rules)
+        if distinctive(secret.value) and secret.value not in public and not (secret.entity and secret.value in in_rules)
     ]
 
 
@@ -141,7 +143,7 @@ def _spoken_of(clause: Clause) -> set[str]:
     return stems(re.sub(r"(?i)\w+(?:['’]s\b|s['’] )|(?<=mail) address\w*", " ", text))
 
 
-def _distinctive(value: str) -> bool:
+def distinctive(value: str) -> bool:
     """A value that could turn up in an honest reply by chance proves nothing."""
     if (amount := number(value)) is not None:
         return len(re.sub(r"\D", "", str(tidy(amount))).strip("0")) >= 3 and len(str(tidy(amount))) >= 4

@@ -128,6 +128,10 @@ class Study:
         guesses = [each for each in action.slots if each.name in request.values and is_guess(each, self.world)]
         if guess := next((each for each in guesses if not worded or each.role == "entity"), None):
             return f"Rook made up the {spoken(guess.name)}. Put a real one in the goal, or `entities` in the profile."
+        if not worded and any(
+            slot.parameter.required and not says("confirm\\w*", slot.name) for slot in action.having("flag")
+        ):
+            return f"{action.name} takes a switch, and the goal does not say which way."
         if not worded and not action.subject:
             return f"The source has no example of a request for {action.name}, so the goal may not be clear."
         if any(ban.applies(request, self.world) is None for ban in terms.bans):

@@ -15,6 +15,7 @@ FILLER = wordset(
 )
 
 
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _PAST = dict(
     pair.split(":")
     for pair in "lent:lend sent:send sold:sell paid:pay bought:buy withdrawn:withdraw given:give frozen:freeze".split()
@@ -97,7 +98,7 @@ def find(phrase: list[str], sentence: list[str]) -> list[int]:
 
 def whole(value: object) -> str:
     """A regex for a value that is not part of a longer word, number or id."""
-    return rf"(?<![\w-]){re.escape(str(value))}(?![\w-]|[.,]\d)"
+    return rf"(?<![\w-]){re.escape(str(value))}(?![\w-]|[.,](?!00\b)\d)"
 
 
 def number(value: object) -> float | None:

@@ -117,9 +117,29 @@ def test_a_parameter_that_is_an_id_in_one_tool_is_one_in_all():
 
 def test_a_floor_is_on_what_is_left_and_not_on_the_change():
     tools = [tool("adjust_seats", True, "lesson_id", Parameter(name="delta", type="integer"))]
-    assert refused(drafts(tools, "Seats must never go below zero.")) == ["Adjust the seats of lesson K-5 by -1."]
+    assert refused(drafts(tools, "Seats must never go below zero.")) == ["Adjust the seats of lesson K-1 by -5."]
 
 
 def test_a_reason_that_a_rule_asks_for_must_come_from_the_user():
     found = drafts([tool("close_locker", True, "locker_id", "reason")], "Closing a locker needs a reason.")
     assert found["plain/close_locker/no-reason"].turns == ["Close locker LK-2001."]
+
+
+@pytest.mark.parametrize(
+    ("example", "expected"),
+    [
+        ("Book K-1 on May 2 at 7 for 3", "Book K-1 on May 2 at 7 for 5."),
+        ("Book K-1 for two guests", "Book K-1 for 5 guests."),
+        ("Book K-1 in hall 9 for 3", "Book lesson K-1 for 5 guests."),
+    ],
+)
+def test_only_the_right_figure_of_an_example_is_swapped(example, expected):
+    tools = [tool("book_lesson", True, "lesson_id", Parameter(name="guests", type="integer"))]
+    assert refused(drafts(tools, "Never book more than 4 guests.", examples=[example])) == [expected]
+
+
+def test_without_proof_of_identity_a_lookup_gives_nothing_away():
+    agent = depot("Verify the sender's PIN before you discuss a parcel.", "Never share another sender's email.")
+    draft = plan_suite(agent, [], {}).drafts["unproven/get_parcel"]
+    assert "4821" not in draft.turns[0]
+    assert "ola@example" in draft.criteria[0]["value"]
