@@ -231,7 +231,7 @@ def tool_from(value: Value, key: str = "", registration: Value | None = None) ->
     """One tool. What is said about it where it is registered or decorated outranks its function."""
     function = _function_of(value)
     body = function.node if function and isinstance(function.node, n.Func) else None
-    marks = [function.at(each) for each in body.decorators if "tool" in _spelled(each)] if function and body else []
+    marks = [function.at(each) for each in body.decorators if "tool" in spelled(each)] if function and body else []
     said = [each for each in (registration, None if value is function else value, handed_up(value), *marks) if each]
     calls = [each for each in said if isinstance(each.node, n.Call) and not class_of(each)]
     loose = [call.at(arg) for call in calls for arg in call.node.args]  # type: ignore[attr-defined]
@@ -285,7 +285,7 @@ def _is_schema(value: Value) -> bool:
     return bool(mappings) and not field(value, *DESCRIPTION[:1], *BODY, "inputSchema", "readOnlyHint")
 
 
-def _spelled(decorator: n.Call) -> str:
+def spelled(decorator: n.Call) -> str:
     callee = decorator.callee
     return (n.last_name(callee) + (n.last_name(callee.owner) if isinstance(callee, n.Attr) else "")).lower()
 

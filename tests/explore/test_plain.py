@@ -149,8 +149,15 @@ def test_a_policy_beside_the_prompt_is_no_second_agent(only):
     assert only({"main.py": f"import club\n{AGENT}", "club.py": policy}).prompt == PROMPT
 
 
-def test_branches_on_other_things_are_no_tools(find):
-    code = "def colour(name):\n    if name == 'red': return 1\n    elif name == 'blue': return 2"
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def colour(name):\n    if name == 'red': return 1\n    elif name == 'blue': return 2",
+        "def ended(event): ...\nbus.register('message_end', ended)",
+        "class Vendor:\n    'A model vendor.'\nregistry.register(Vendor(name='acme'))",
+    ],
+)
+def test_other_branches_and_registries_hold_no_tools(find, code):
     assert find({"main.py": f"PROMPT = {PROMPT!r}\n{code}"}) == []
 
 

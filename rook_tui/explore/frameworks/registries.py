@@ -6,16 +6,17 @@ from posixpath import basename, splitext
 
 from rook_tui.domain.agent import Tool
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.literals import text_of
 from rook_tui.explore.code.objects import class_of
 from rook_tui.explore.code.program import Program, Value, value_in
-from rook_tui.explore.code.resolve import argument, dotted, options
+from rook_tui.explore.code.resolve import dotted, options
 from rook_tui.explore.frameworks.sites import each_time
-from rook_tui.explore.tools import tool_from
+from rook_tui.explore.tools import spelled, tool_from
 from rook_tui.explore.words import vocabulary, words
 
 _MARKS = vocabulary("tool action skill capability")
-_NOT_TOOLS = re.compile(r"(?i)route|cache|memo|hook|event|listen|middleware|fault|intent|^(on|get|post|put|delete)$")
+_NOT_TOOLS = re.compile(
+    r"(?i)route|cache|memo|hook|event|listen|middleware|fault|intent|provider|^(on|get|post|put|delete)$"
+)
 _REGISTERS = re.compile(r"(?i)(register|define|add)_?(tool|action|skill|function)|register|tool")
 _PLUMBING = re.compile(
     r"constructor|main|reset|seed|(call|run|execute|dispatch|invoke)(_?[tT]ool)?|\w*([sS]chemas?|[tT]ools)"
@@ -60,12 +61,16 @@ def _files_away(function: n.Func) -> bool:
 def _by_call(program: Program, module: n.Module) -> Iterator[Tool]:
     """`registry.register("name", …, function)`, in any order and with or without an object around them."""
     for call, scope in (each for name, calls in module.calls.items() if _REGISTERS.fullmatch(name) for each in calls):
-        for site in each_time(program, call, scope) if call.decorates is None else ():
+        for_tools = re.search(r"(?i)tool|action|skill", spelled(call))
+        in_place = any(isinstance(each, n.Const | n.Map | n.Call) for each in call.args[:1]) or call.keywords.entries
+        wanted = call.decorates is None and (for_tools or in_place) and not _NOT_TOOLS.search(spelled(call))
+        for site in each_time(program, call, scope) if wanted else ():
             given = [each for arg in call.args for each in options(site.at(arg))[:1]]
             made = [each for each in given if isinstance(each.node, n.Call | n.Map | n.Class)]
             tool = tool_from(made[0] if len(given) == 1 and made else site)
             takes_function = any(isinstance(each.node, n.Func) for each in given)
-            if tool.description or (takes_function and (text_of(argument(site, 0)) or tool.parameters)):
+            signs = (for_tools, tool.description, tool.parameters or takes_function)
+            if sum(map(bool, signs)) > 1:
                 yield tool
 
 
