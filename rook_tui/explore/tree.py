@@ -208,6 +208,7 @@ def _with_ignores(tree: Tree, folder: str, ignores: _Ignores) -> _Ignores:
 def _ignored(name: str, ignores: _Ignores) -> bool:
     """The innermost `.gitignore` with an opinion decides."""
     for prefix, spec in ignores:
-        if (verdict := spec.check_file(name[len(prefix) :]).include) is not None:
-            return verdict
+        inner = name[len(prefix) :]
+        if any(each.regex and each.regex.search(inner) for each in spec.patterns):  # far quicker than the full check
+            return bool(spec.check_file(inner).include)
     return False

@@ -6,7 +6,7 @@ COMMANDS = (
     Command(
         "explore",
         "Read the source and find its agents",
-        "agents:explore",
+        "explore:explore",
         (
             Param("[PATH]", "A folder or a file. The default is the workspace.", complete="path"),
             Param("--force", "Analyse again even if nothing has changed, and drop edits to the findings.", "flag"),

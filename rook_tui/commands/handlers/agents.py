@@ -1,27 +1,18 @@
-"""`explore` and `agent`."""
+"""`agent`."""
 
-from pathlib import Path
-from typing import Any
-
-from rook_tui.commands.handlers.agent_views import agent_table, agent_view, explored_view
+from rook_tui.commands.handlers.agent_views import agent_table, agent_view
+from rook_tui.commands.handlers.explore import summary
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack
-from rook_tui.domain.agent import Agent
 from rook_tui.engine import agents
 from rook_tui.engine import explore as exploring
 from rook_tui.engine.session import Session
 
 
-async def explore(session: Session, path: str | None, force: bool, hint: str | None) -> Outcome:
-    found = await exploring.explore(session, Path(path) if path else None, force=force, hint=hint)
-    data = {"analysed": found.analysed, "active": found.active, "files": found.files, "skipped": found.skipped}
-    return Outcome({**data, "agents": [_summary(agent) for agent in found.agents]}, explored_view(found))
-
-
 async def list_(session: Session) -> Outcome:
     known, active = [store.load() for store in session.workspace.agents()], agents.active_id(session)
     stale = {agent.id for agent in known if exploring.is_stale(session.workspace.root, agent)}
-    rows = [{**_summary(agent), "active": agent.id == active, "stale": agent.id in stale} for agent in known]
+    rows = [{**summary(agent), "active": agent.id == active, "stale": agent.id in stale} for agent in known]
     empty = stack("No agent yet.", next_step("rook explore", "or `rook agent add NAME` if you have no source"))
     return Outcome({"active": active, "agents": rows}, agent_table(known, active, stale) if known else empty)
 
@@ -44,8 +35,3 @@ async def show(session: Session, agent_id: str | None) -> Outcome:
     stale = exploring.is_stale(session.workspace.root, agent)
     data = {"id": agent.id, "dir": str(store.dir), "stale": stale, "agent": agent.data()}
     return Outcome(data, agent_view(agent, stale=stale, verbose=session.options.verbose))
-
-
-def _summary(agent: Agent) -> dict[str, Any]:
-    data = agent.model_dump(include={"id", "name", "file", "line", "framework", "parent", "dynamic_tools", "notes"})
-    return {**data, "tools": [tool.model_dump(include={"name", "write", "server", "presence"}) for tool in agent.tools]}
