@@ -1,6 +1,5 @@
 """Opening the app from the shell."""
 
-import gc
 import sys
 
 from rook_tui.commands.parse import Invocation
@@ -12,8 +11,6 @@ from rook_tui.tui.app import RookApp
 def launch(options: Options, invocation: Invocation | None) -> Exit:
     # Files are read in threads. With Python's default of 5 ms, each would hold up a key many times over.
     sys.setswitchinterval(0.0005)
-    # One repaint makes thousands of short-lived objects, which by default sets off several collections.
-    gc.set_threshold(10_000)
     # What is granted to a command that is named on the command line is not granted to those typed later.
     app = RookApp(options._replace(yes=False, allow=()) if invocation else options, invocation)
     started_in = app.board.workspace
