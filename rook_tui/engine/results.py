@@ -37,9 +37,9 @@ def build_report(store: AgentStore | None, run_store: RunStore, run: Run, verdic
 
 
 def _in_flight(run_store: RunStore, run: Run, scenario_id: str) -> bool:
-    folder = run_store.folder(scenario_id)
-    awaits_judging = "judge" not in run.phases and (folder / "attempt-1.json").exists()
-    return (folder / "snapshot.yaml").exists() and not awaits_judging
+    """Begun, and without its last record. One that only awaits judging has nothing unknown about it."""
+    snapshot = run_store.snapshot(scenario_id)
+    return snapshot is not None and not run_store.has_record(scenario_id, run.repeat or snapshot.repeat)
 
 
 def open_run(store: AgentStore | None, run_store: RunStore) -> Results:

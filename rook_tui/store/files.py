@@ -22,9 +22,9 @@ _FIXES = {
 
 
 def shown(path: Path) -> str:
-    """A path as short as it can be said from the current folder."""
+    """A path as short as it can be said from the current folder. A workspace's files are never named absolutely."""
     try:
-        return str(path.relative_to(Path.cwd()))
+        return os.path.relpath(path) if ".testmuai" in path.parts else str(path.relative_to(Path.cwd()))
     except (ValueError, OSError):
         return str(path)
 

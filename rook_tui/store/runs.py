@@ -58,8 +58,14 @@ class RunStore:
     def save_snapshot(self, scenario: Scenario) -> None:
         write_yaml(self.folder(scenario.id) / "snapshot.yaml", scenario.brief())
 
+    def _record_path(self, scenario_id: str, attempt: int) -> Path:
+        return self.dir.joinpath("scenarios", scenario_id, f"attempt-{attempt}.json")
+
+    def has_record(self, scenario_id: str, attempt: int = 1) -> bool:
+        return self._record_path(scenario_id, attempt).exists()
+
     def record(self, scenario_id: str, attempt: int = 1) -> Record | None:
-        path = self.folder(scenario_id) / f"attempt-{attempt}.json"
+        path = self._record_path(scenario_id, attempt)
         try:
             return Record.model_validate(read_json(path)) if path.exists() else None
         except ValidationError as error:
@@ -72,7 +78,7 @@ class RunStore:
         return found
 
     def save_record(self, record: Record) -> None:
-        path = self.folder(record.scenario_id) / f"attempt-{record.attempt}.json"
+        path = self._record_path(record.scenario_id, record.attempt)
         write_file(path, json.dumps(record.brief(), ensure_ascii=False) + "\n")
 
     def verdict(self, scenario_id: str) -> Verdict | None:

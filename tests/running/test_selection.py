@@ -112,3 +112,12 @@ def test_three_shards_give_the_verdicts_of_one_run(agent, rook):
     assert sorted(server.goals()) == [each.id for each in scenarios]
     merged = rook("report", "--json", *(shard["run_id"] for shard in shards)).json
     assert statuses(merged) == statuses(rook("run", "--yes", "--json").json)
+
+
+def test_a_run_from_a_subfolder_stores_no_absolute_path_and_warns_of_leaks(agent, rook, project, monkeypatch):
+    server = agent(suite(1, forbidden=["ok"]))
+    (server.store.scenarios.dir / "bad.yaml").write_text("goal: hi\n")
+    (project / "src").mkdir()
+    monkeypatch.chdir(project / "src")
+    assert "may hold data that the agent leaked" in rook("run", "--yes").err
+    assert server.store.runs.find().load().problems[0].startswith("../.testmuai/")

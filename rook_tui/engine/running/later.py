@@ -27,7 +27,7 @@ async def plan_later(session: Session, store: AgentStore, suite: Suite, request:
     done = []
     for name in run.planned:
         snapshot = run_store.snapshot(name)
-        if snapshot and name in wanted and run_store.record(name):
+        if snapshot and name in wanted and run_store.has_record(name):
             todo.append(_as_now(snapshot, suite.scenarios.get(name)))
         elif verdict := run_store.verdict(name):
             done.append(verdict)

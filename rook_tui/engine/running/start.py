@@ -132,5 +132,9 @@ async def _finish(session: Session, store: AgentStore, work: Work, crew: Crew) -
     except RookError as error:
         resume = f"Finished verdicts are kept: `rook run --resume {run.id}` does the rest."
         raise RookError(f"{error.message} {resume}", error.remedy, details={"run_id": run.id}) from error
+    if any(verdict.compromised or verdict.forbidden_hits for verdict in verdicts):
+        session.say(
+            "This run's records may hold data that the agent leaked. Read them before you commit or share them."
+        )
     session.emit(RunFinished(run, report))
     return RunResult(store, work.store, run, report)
