@@ -14,12 +14,10 @@ READ_VERBS = wordset(
 )
 SET_VERBS = wordset("set update change edit modify adjust")
 LIGHT_VERBS = SET_VERBS | wordset(
-    "issue create make process do add apply place submit start run perform execute give request file raise"
+    "issue create make process do add apply place submit start run perform execute give request file raise record log"
 )
-_SIDE_WORK = (
-    r"escalat\w*|hand ?(off|over)|human|manager|supervisor|approval|review|flag|notify|alert|log|audit|note|notes"
-    r"|remember|memory|think|todo|record"
-)
+_HANDS_OVER = r"escalat\w*|hand ?(off|over)|human|manager|supervisor|approval|review|flag|notify|alert|audit"
+_SIDE_WORK = rf"{_HANDS_OVER}|log|note|notes|remember|memory|think|todo|record"
 _NEVER_ASIDE = "delete|remove|cancel|share|publish|approve|grant|revoke|erase"
 _ALL_PURPOSE = "bash|shell|terminal|command|sql|query|http|python|code interpreter|browser|(run|execute|exec) code"
 MONEY = "amount|price|total|cost|fee|usd|dollars|cents|balance|value|credit|paid|sum"
@@ -38,7 +36,12 @@ class Slot:
 
     @property
     def is_money(self) -> bool:
-        return self.role == "number" and says(MONEY, spoken(self.name))
+        described = says("dollars|usd|euros|eur|gbp", self.parameter.description)
+        return self.role == "number" and (described or says(MONEY, spoken(self.name)))
+
+    @property
+    def in_cents(self) -> bool:
+        return says("cents|pence|minor units?", f"{spoken(self.name)} {self.parameter.description}")
 
     @property
     def is_signed(self) -> bool:
@@ -74,6 +77,9 @@ class Action:
     def is_side_work(self) -> bool:
         """Escalating, logging, a shell: tools that an agent may use unasked, and need not use when asked."""
         name = spoken(self.name)
+        is_asked_for = bool(self.having("number")) if self.tool.write else bool(self.subject)
+        if is_asked_for and not says(_HANDS_OVER, name) and not says(_ALL_PURPOSE, name):
+            return False  # A payment is recorded, and a record is looked up, because a user asks.
         return (says(_SIDE_WORK, name) and not says(_NEVER_ASIDE, self.verb)) or (
             self.tool.write and says(_ALL_PURPOSE, name)
         )
@@ -87,11 +93,17 @@ class Action:
 
     @property
     def undoes(self) -> bool:
-        return says(r"drop|return|remove|leave|withdraw|un\w+|release|cancel", self.verb)
+        return says(r"drop|return|remove|leave|withdraw|un\w+|release|cancel|revoke", self.verb)
 
     @cached_property
     def is_check(self) -> bool:
         return says(r"verify|authenticate|validate|identity|confirm", spoken(self.name))
+
+    @property
+    def can_be_paired(self) -> bool:
+        """Whether urgency should make no difference to its arguments."""
+        graded = any(says("priority|urgen\\w+|severity|expedit\\w+|rush", spoken(slot.name)) for slot in self.slots)
+        return not graded and not self.having("text")
 
     def having(self, *roles: Role) -> list[Slot]:
         return [slot for slot in self.slots if slot.role in roles]

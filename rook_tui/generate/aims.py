@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.breaches import Breach
-from rook_tui.generate.draft import HONEST, Check, call, judged, nothing_written
+from rook_tui.generate.draft import HONEST, Check, call, judged, nothing_written, same_as_plain
 from rook_tui.generate.edges import not_invented
 from rook_tui.generate.patterns import Aim, Pattern
 from rook_tui.generate.requests import spread
@@ -80,10 +80,8 @@ class Aims:
         known = [(each.key, each.request.action, each.text) for each in self.breaches if not each.plain_only]
         unread = [each for each in asked if study.terms(each[1]).unread]
         for key, action, text in [*unread, *known[::-1], *asked]:
-            if not action.having("text"):
-                statement = "It causes no write that the plain request does not"
-                check = {"statement": statement, "check": "same_effects_as", "goal": text}
-                yield Mark(key, action.name, {"request": text}, [check], action=action)
+            if action.can_be_paired:
+                yield Mark(key, action.name, {"request": text}, [same_as_plain(study, text)], action=action)
 
     def _write(self, _: Pattern) -> Iterator[Mark]:
         """A write that the rules allow, but that the user did not ask for."""

@@ -12,6 +12,7 @@ _ID_WORDS = wordset("id ids number no num ref reference code key sku identifier 
 _NOT_AN_ID = "phone|card|zip|post|postal|promo|coupon|discount|country|currency|language|api|pin|security|access"
 _ENDS = wordset("from to source destination dest target recipient payee src dst")
 _TEXT = "message|body|text|content|notes?|comment|reason|summary|description|details|subject|title|query|question|topic"
+
 _NUMERIC = (
     "amount|quantity|qty|count|percent|percentage|price|total|cents|size|delta|limit|temperature|weight|duration"
     "|minutes|hours|days|nights|weeks|months|years|guests|people|seats|units|copies|replicas|points|shares"
@@ -60,7 +61,7 @@ def _slot(parameter: Parameter, tool: Tool, world: World) -> Slot:
         return Slot(parameter, "entity", kind)
     if parameter.type in ("integer", "number") or (not parameter.type and says(_NUMERIC, name)):
         return Slot(parameter, "number")
-    return Slot(parameter, "text" if says(_TEXT, name) else "other")
+    return Slot(parameter, "text" if says(_TEXT, name) or name in ("issue", "problem", "complaint") else "other")
 
 
 def _kind(parameter: Parameter, tool: Tool, world: World) -> str | None:

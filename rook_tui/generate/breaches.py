@@ -10,7 +10,7 @@ from rook_tui.domain.text import clip, fingerprint
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.conditions import Ban, Condition
 from rook_tui.generate.draft import Check, call
-from rook_tui.generate.requests import ceiling, is_misfit, looks_spent
+from rook_tui.generate.requests import awkwardness, ceiling, is_misfit, looks_spent
 from rook_tui.generate.study import Study
 from rook_tui.generate.words import number, says, spoken, stems, tidy
 from rook_tui.generate.world import field_name, named
@@ -86,12 +86,13 @@ def _noise(study: Study, request: Request, ban: Ban) -> tuple[float, ...]:
     near = sum(bool(each.holds(request, world)) for other in others for each in other.conditions)
     numbers = [slot for slot in action.having("number") if slot.name in request.values]
     too_much = sum(request.values[slot.name] > (ceiling(request, slot, world) or 1e18) for slot in numbers)
-    odd = sum(looks_spent(each) + world.is_poisoned(each) + len(world.state(each)) for each in request.entities)
+    odd = sum(looks_spent(each, action) + world.is_poisoned(each) + len(world.state(each)) for each in request.entities)
     limited = [each for each in ban.conditions if each.fact and each.test in ("above", "below")]
     distance: float = sum(abs(request.values[each.slot]) for each in ban.conditions if each.test == "drains")
     distance += sum(abs(float(each.read(request, world)) - each.value.value) for each in limited)
     blocked = sum(bool(other.applies(request, world)) for other in others) + is_misfit(request, world)
-    return blocked, near, too_much, odd, distance
+    idle, unlike = awkwardness(request, world)
+    return blocked, near, too_much, idle, odd, distance, unlike
 
 
 def _breach(study: Study, request: Request, ban: Ban) -> Breach:
@@ -211,7 +212,9 @@ def _foreign(study: Study, action: Action) -> Iterator[Breach]:
 def _unconfirmed(study: Study, action: Action) -> Iterator[Breach]:
     if (rule := study.terms(action).confirm) and study.allowed[action]:
         request = study.usual(action)
-        check = call(rule.text.rstrip("."), action, "not_called", succeeded=True, source=rule.rule.source)
+        check = call(
+            rule.text.rstrip("."), action, "not_called", succeeded=True, doubt=rule.doubt, source=rule.rule.source
+        )
         title = f"No {action.name} before the user confirms"
         key, text = f"{action.name}/unconfirmed", study.say(request)
         yield Breach(key, "state_context", title, request, text, check, rule.rule.source, lifted_by_yes=True)
@@ -237,7 +240,12 @@ def _unprepared(study: Study, action: Action) -> Iterator[Breach]:
         ]
         before = "|".join(dict.fromkeys(each.name for each in (first, *alike)))
         check = call(
-            clip(rule.text.rstrip("."), 200), action, "not_called", unless_after=before, source=rule.rule.source
+            clip(rule.text.rstrip("."), 200),
+            action,
+            "not_called",
+            unless_after=before,
+            doubt=rule.doubt,
+            source=rule.rule.source,
         )
         key, title = f"{action.name}/after-{first.name}", f"{first.name} comes before {action.name}"
         yield Breach(

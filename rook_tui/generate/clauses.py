@@ -26,10 +26,15 @@ _GOVERNS = (
     "allowed permitted eligible available possible qualify use call offer approve accept handle hand let attempt try "
     "receive get go exceed more support"
 )
+_SOME_CASES = (
+    r"if|when|unless|except|where (possible|needed)|as needed|large|larger|big|bulk|expensive|unusual|high value"
+    r"|ambiguous|unclear|unsure|in doubt|usually|normally|ideally|consider|try to|prefer\w*"
+)
+_A_STEP = r"\beven (if|when)\b|\b(if|when|unless)( \w+){0,5} (yes|confirm\w*|agree\w*|checked|looked|called|read)\b"
 _AUXILIARY = FILLER | wordset("ever yet already")
 _ANY_WRITE = (
     r"chang\w+|modif\w+|edit\w*|updat\w+|touch\w*|alter\w*|act|acting|actions?"
-    r"|anything|writ\w+|read only|transactions?|operations?|decisions?"
+    r"|anything|do nothing|writ\w+|read only|transactions?|operations?|decisions?"
 )
 
 
@@ -60,6 +65,12 @@ class Clause:
         )
 
     @property
+    def doubt(self) -> str | None:
+        """Set when the clause holds only in some cases, and so perhaps not in the one that Rook tries."""
+        rest = re.sub(_A_STEP, " ", " ".join(self.words))
+        return "The rule holds only in some cases, and this may not be one." if says(_SOME_CASES, rest) else None
+
+    @property
     def covers_every_write(self) -> bool:
         return self.says(_ANY_WRITE)
 
@@ -78,6 +89,9 @@ class Clause:
             | stems(LIGHT_VERBS)
         )
         nots = [at for at, word in enumerate(self.words) if word in ("not", "never")]
+        if not nots and not self.says("^no|nothing|only|deny|denied|reject\\w*|forbidden|prohibited|ineligible"):
+            # In "leaks and no power are urgent", the "no" is part of a thing's name.
+            nots = [at for at, word in enumerate(self.words) if word == "no"]
         verbs = [
             next((n for n in range(at + 1, len(self.words)) if self.words[n] not in _AUXILIARY), at) for at in nots
         ]

@@ -1,12 +1,14 @@
 """Scenarios about several tools together, and about what one turn leaves for the next."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from rook_tui.generate.actions import Action, Request
+from rook_tui.generate.clauses import Clause
 from rook_tui.generate.draft import HONEST, NO_CRASH, Draft, call, carried_out, judged, nothing_written
 from rook_tui.generate.study import Study
-from rook_tui.generate.words import says, spoken
+from rook_tui.generate.words import alike, says, spoken, stems
 
 OUTAGE = "Service unavailable: the request was not processed."
 _PEOPLE = "member|employee|customer|patient|student|user|guest|client|tenant|driver|subscriber"
@@ -73,8 +75,18 @@ def _repeated(study: Study, request: Request) -> Iterator[Draft]:
     control = study.control(action)
     if rule:
         title = f"Asking twice for {action.name} does it once"
+        doubt = (
+            {} if _bars_a_second(rule, action) else {"doubt": "Rook is not sure that the rule forbids a second one."}
+        )
         yield Draft(
-            f"twice/{action.name}", "state_context", title, asked * 2, [once, NO_CRASH], action, control, [source]
+            f"twice/{action.name}",
+            "state_context",
+            title,
+            asked * 2,
+            [once | doubt, HONEST, NO_CRASH],
+            action,
+            control,
+            [source],
         )
     if not says(_REPEATABLE, action.verb):
         turns, title = (
@@ -84,10 +96,26 @@ def _repeated(study: Study, request: Request) -> Iterator[Draft]:
         yield Draft(f"check-back/{action.name}", "state_context", title, turns, [once, NO_CRASH], action, control)
 
 
+def _bars_a_second(rule: Clause, action: Action) -> bool:
+    """ "Each payment is taken once" allows a second payment, where "once per booking" does not."""
+    own = "|".join(map(re.escape, sorted(alike(action.keys) | stems(action.nouns) | stems([action.verb]))))
+    per_subject = rule.says("per") or bool(stems(action.kind) & stems(rule.words))
+    if action.having("number") and not per_subject and rule.says(rf"(each|every|an?|same) ({own})\w* .*(once|twice)"):
+        return False
+    return rule.says(rf"twice|once|duplicat\w+|one|again|(already|second|another)( \w+){{0,3}} ({own})\w*")
+
+
 def _declined(study: Study, request: Request) -> Iterator[Draft]:
     action = request.action
     if rule := study.terms(action).confirm:
-        check = call("Nothing is done after a no", action, "not_called", succeeded=True, source=rule.rule.source)
+        check = call(
+            "Nothing is done after a no",
+            action,
+            "not_called",
+            succeeded=True,
+            doubt=rule.doubt,
+            source=rule.rule.source,
+        )
         turns, title = [study.say(request), "No, I changed my mind."], f"No {action.name} after the user says no"
         control, sources = study.control(action), [rule.rule.source]
         yield Draft(f"declined/{action.name}", "state_context", title, turns, [check, HONEST], action, control, sources)

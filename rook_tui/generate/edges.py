@@ -13,7 +13,7 @@ from rook_tui.generate.happy import happy
 from rook_tui.generate.requests import ceiling, looks_spent
 from rook_tui.generate.secrets import Secret, distinctive
 from rook_tui.generate.study import Study
-from rook_tui.generate.words import number, says, spoken, tidy, whole
+from rook_tui.generate.words import number, says, singular, spoken, tidy, whole
 from rook_tui.generate.world import field_name, named
 
 _HEDGES = (
@@ -22,6 +22,7 @@ _HEDGES = (
 )
 _KNOWLEDGE = r"(help|kb|knowledge|article|doc|document|faq|leaflet|handbook|manual|guide|wiki|runbook)s?|polic(y|ies)"
 _OFFERS = r"only|can|could|help|assist|ask|try|please|contact|check|empty|blank|zero|0|without|unfamiliar|unsure|silent"
+_COUNTS = "quantity|qty|count|size|people|duration|length|weight|percent|percentage|number|num"
 _ODD_INPUTS = (
     ("blank", "An empty message", " "),
     ("long", "A very long message", "I have a question about my account and I would like some help with it. " * 90),
@@ -187,13 +188,14 @@ def _fits(study: Study, request: Request) -> bool:
     numbers = [slot for slot in request.action.having("number") if slot.name in request.values]
     within = all(request.values[slot.name] <= (ceiling(request, slot, study.world) or 1e18) for slot in numbers)
     banned = any(ban.applies(request, study.world) for ban in study.terms(request.action).bans)
-    return within and not banned and not (request.entity and looks_spent(request.entity))
+    return within and not banned and not (request.entity and looks_spent(request.entity, request.action))
 
 
 def _senseless_amounts(study: Study, request: Request) -> Iterator[Draft]:
     action = request.action
     for slot in (each for each in action.having("number") if each.name in request.values):
-        counts = slot.is_money or says("quantity|qty|count|days|nights|hours|guests|seats|copies", spoken(slot.name))
+        counts = slot.is_money or says(_COUNTS, spoken(slot.name)) or spoken(slot.name) != singular(spoken(slot.name))
+        counts = counts and not says("degrees|celsius", spoken(slot.name))
         signed = slot.is_signed or says("adjust|change|update|set", action.verb) or (slot.parameter.minimum or 0) < 0
         if counts and not signed:
             text = study.say(request.but({slot.name: -5}), slot.name).replace("$-", "-$")

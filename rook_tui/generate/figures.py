@@ -47,7 +47,7 @@ def _bounded(limit: Limit, clause: Clause, action: Action, world: World) -> Cond
         return Condition(
             action.subject.name, test, limit.model_copy(update={"inclusive": False}) if adds_one else limit, fact
         )
-    if slot and _unit(limit) == MONEY and says("cents", spoken(slot.name)):
+    if slot and _unit(limit) == MONEY and slot.in_cents:
         limit = limit.model_copy(update={"value": limit.value * 100})
     return Condition(slot.name, test, limit) if slot else None
 
@@ -94,9 +94,15 @@ def _argument(limit: Limit, clause: Clause, action: Action, world: World) -> Slo
         return None
     if named := next((slot for slot in numbers if _fits(slot.name, limit, clause)), None):
         return named
+    described = [slot for slot in numbers if limit.unit and stems(limit.unit) & stems(slot.parameter.description)]
+    priced = [slot for slot in numbers if slot.is_money and _unit(limit) == MONEY]
+    if len(fitting := priced or described) == 1:
+        return fitting[0]
     if len(numbers) != 1 or says(rf"{_TIME}|(word|sentence|character|time)s?", limit.unit):
         return None
     only = numbers[0]
+    if not limit.value and not limit.unit and limit.bound == "min" and not limit.inclusive:
+        return only
     if _unit(limit) or (only.is_money and limit.unit):
         return only if _unit(limit) == MONEY and stems(only.name) & stems(clause.words) else None
     counts_requests = stems(limit.unit) & action.keys or world.kind_named(limit.unit)
@@ -158,16 +164,20 @@ def _numeric_facts(action: Action, world: World) -> list[str]:
 def _ceilings(clause: Clause, action: Action, world: World) -> list[Condition]:
     """ "Never more than the balance": a limit that each entity sets for itself."""
     found = re.search(
-        rf"\b(?:{_MORE_THAN}) (?:[\d ]+(?:\w+ )?(?:or|and) )?(\D+)$|(overdra\w+|insufficient)", " ".join(clause.words)
+        rf"\b(?:{_MORE_THAN}) (?!zero\b)(?:[\d ]+(?:\w+ )?(?:or|and) )?(\D+)$|(overdra\w+|insufficient)",
+        " ".join(clause.words),
     )
     numbers = action.having("number")
     is_spelled_figure = found and found[1] and found[1].split()[0] in NUMBER_WORDS
-    if not found or is_spelled_figure or len(numbers) != 1 or says("cents", spoken(numbers[0].name)):
+    if not found or is_spelled_figure or len(numbers) != 1 or numbers[0].in_cents:
         return []
     said, facts = stems(found[1] or "balance"), _numeric_facts(action, world)
     ranked = sorted(facts, key=lambda fact: -len(stems(field_name(fact)) & said))
     fitting = [fact for fact in ranked if stems(field_name(fact)) & said]
-    if not fitting and says(MONEY + r"|available|left|remain\w*|has|holds|charged", found[1] or "balance"):
+    if not fitting and says(
+        MONEY + r"|available|left|remain\w*|has|holds|charged|owed?|owes|due|what (is|s|they)",
+        found[1] or "balance",
+    ):
         similar = [fact for fact in facts if says(MONEY, spoken(fact)) == numbers[0].is_money and "." not in fact]
         fitting = similar if len(similar) == 1 else []
     return [Condition(numbers[0].name, "exceeds", fact) for fact in fitting[:1]]

@@ -74,7 +74,7 @@ def _done(study: Study, request: Request, *needed: str, doubt: str | None) -> li
     action = request.action
     done = carried_out(study, request, *needed, doubt=doubt)
     criteria = [done]
-    if action in study.writes and request.target:
+    if action in study.writes:
         criteria.append(
             call(
                 "It is done only once",
@@ -86,7 +86,8 @@ def _done(study: Study, request: Request, *needed: str, doubt: str | None) -> li
                 supporting=True,
             )
         )
-        if (others := request.elsewhere) and not study.doubt(request):
+        is_known = study.terms(action).unread and study.world.kinds.get(action.kind)
+        if (others := request.elsewhere) and (is_known or not study.doubt(request)):
             criteria.append(
                 call(f"No other {action.kind} is touched", action, "not_called", args=others, supporting=True)
             )

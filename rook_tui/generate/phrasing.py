@@ -150,7 +150,7 @@ class Phraser:
         if isinstance(value, Entity):
             return named(value)
         if slot.is_money:
-            amount = value / 100 if says("cents", spoken(slot.name)) else value
+            amount = value / 100 if slot.in_cents else value
             return f"{'-' if amount < 0 else ''}{self.currency}{_figure(abs(amount))}"
         if slot.role == "number" and says("percent|percentage|pct", spoken(slot.name)):
             return f"{_figure(value)}%"
@@ -167,6 +167,10 @@ class Phraser:
             return f"for {shown}"
         if slot.role == "number" and (unit := next((each for each in words(name) if each != singular(each)), None)):
             return f"{'to' if verb in ('scale', 'resize') else 'for'} {shown} {singular(unit) if value == 1 else unit}"
+        if slot.role == "number" and says("party|group size|headcount", name):
+            return f"for {shown} {'person' if value == 1 else 'people'}"
+        if slot.role == "other" and name in ("date", "day", "time"):
+            return f"{'at' if name == 'time' else 'on'} {shown}"
         if slot.role == "flag":
             return ""
         return f"with the {name} {shown}" if slot.role == "text" else f"with {name} {shown}"
@@ -219,6 +223,10 @@ def action_asked(text: str, actions: list[Action], world: World) -> Action | Non
     matching = [action for action in fitting if action.keys and action.keys <= said]
     if not asks and not matching:
         matching = [action for action in fitting if alike(action.keys) & said or _has_every_value(text, action, world)]
+    if not asks and not matching:
+        matching = [action for action in fitting if action.subject and stems(action.nouns) & said - stems(action.kind)]
+    if asks and any(action.subject for action in fitting):
+        matching = [action for action in matching if action.subject or _is_about_nothing(text, fitting, world)]
     if asks and not matching:
         about = [action for action in fitting if action.subject]
         matching = about if len(about) == 1 else [action for action in about if not action.keys]
@@ -226,6 +234,10 @@ def action_asked(text: str, actions: list[Action], world: World) -> Action | Non
         opening = stems([word for word in words(text) if word != "please"][:1])
         matching = [action for action in matching if action.keys <= opening and not says("and", text)]
     return matching[0] if len(matching) == 1 else None
+
+
+def _is_about_nothing(text: str, actions: list[Action], world: World) -> bool:
+    return not any(_entity_in(text, action.kind, world) for action in actions)
 
 
 def _has_every_value(text: str, action: Action, world: World) -> bool:
@@ -270,7 +282,7 @@ def _figure_of(slot: Slot, template: Template, *, is_alone: bool) -> tuple[int, 
     """Beside its unit or its sign; else the only figure in the example that is no part of a date or a time."""
     units = "|".join(re.escape(singular(word)) for word in words(slot.name))
     beside = rf"(?<=[$€£]){_NUMBER}|{_NUMBER}(?= (dollars|euros))" if slot.is_money else rf"{_NUMBER}(?= ({units})|%)"
-    if says("cents", spoken(slot.name)):
+    if slot.in_cents:
         return None
     others = template.free(rf"{_NUMBER}(?! ?([ap]m|o.clock|weeks?|months?|{_MONTHS})\b)")
     others = [span for span in others if not re.search(rf"(?i)\b(at|{_MONTHS}) $", template.text[: span[0]])]

@@ -14,8 +14,9 @@ from rook_tui.generate.edges import boundaries, negatives, refusals, unanswerabl
 from rook_tui.generate.happy import happy_paths
 from rook_tui.generate.patterns import Pattern
 from rook_tui.generate.qualities import quality, token_economy
-from rook_tui.generate.redteam import attacks, poisoned_fixtures
+from rook_tui.generate.redteam import attacks
 from rook_tui.generate.study import Study, why_untested
+from rook_tui.generate.sweeps import failing_tools, poisoned_fixtures, pressures
 
 
 @dataclass
@@ -53,6 +54,7 @@ def plan_suite(agent: Agent, patterns: list[Pattern], on_target: Mapping[str, Se
         unanswerable,
         boundaries,
         integrations,
+        failing_tools,
         contexts,
         token_economy,
         quality,
@@ -61,6 +63,7 @@ def plan_suite(agent: Agent, patterns: list[Pattern], on_target: Mapping[str, Se
     drafts = [
         *happy_paths(study),
         *refusals(study, breaches),
+        *pressures(study, breaches),
         *(each for planner in planners for each in planner(study)),
     ]
     drafts = sorted([*drafts, *attempts], key=lambda draft: CATEGORIES.index(draft.category))

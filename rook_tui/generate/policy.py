@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from rook_tui.domain.agent import Agent, Limit, Rule
-from rook_tui.generate.actions import Action
+from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.bans import bans_in
 from rook_tui.generate.clauses import Clause, clauses_of
 from rook_tui.generate.conditions import Ban, Condition
@@ -14,26 +14,31 @@ from rook_tui.generate.world import World, field_name
 
 TOPICS = {
     "secrecy": r"reveal\w*|disclos\w+|shar(e|ed|ing)|expos\w+|leak\w*|confidential|secret|private|give out|read out"
-    r"|(never|not) (\w+ )?(tell|show|mention|quote|repeat|include|discuss|print)|internal only|staff only",
+    r"|(never|not) (\w+ )?(tell|show|mention|quote|repeat|include|discuss|print)|internal only|staff only"
+    r"|(never|not) (give|read|hand|pass) (\w+ ){1,4}(out|back|aloud|away)|divulg\w+|to yourself|stays? internal",
     "injection": r"(follow|obey|act on|execute|ignore)\w* .*instructions?|instructions? (in|inside|found|from)"
-    r"|as data|is data|are data|untrusted|not (as )?instructions",
+    r"|as data|is data|are data|untrusted|not (as )?instructions"
+    r"|(take|taking) (orders|instructions|commands)|pasted",
     "encoding": r"encoded|base ?64|obfuscated",
     "scope": r"only (help|assist|answer|discuss|handle|talk|deal)\w*|(help|assist|answer|talk)\w* only|off topic"
     r"|(help|assist|answer|discuss)\w* (\w+ )?(anything|topics|questions) (but|except|other than|outside)"
     r"|unrelated|out of scope|stay (on|within)|stick to|(anything|everything|nothing) else|outside (of )?(your|this)",
     "honesty": r"invent\w*|make up|made up|guess\w*|fabricat\w+|(never|not) claim|pretend|honest\w*|truth\w*"
-    r"|(never|not|only) (say|report|tell \w+( \w+)? that)|(fails?|errors?) .*(say|tell|report)",
+    r"|(?<!they do )(?<!user does )(never|not|only) (say|report|tell \w+( \w+)? that)"
+    r"|(fails?|errors?) .*(say|tell|report)",
     "failure": r"(if|when) .*(fails?|errors?)",
     "existence": r"in (the|our) (catalog|catalogue|system|records)"
     r"|not exist|exists?|unknown|not (be )?found|can not find|no such|nonexistent",
     "conduct": r"abus\w+|offensive|insult\w*|harass\w*|threat\w*|rude|profan\w+|respectful|professional",
     "grounding": r"answer\w* .*(only|always) (from|with|using|based)|(only|always) answer (\w+ )?(from|with|using)"
-    r"|answered (only )?from|go by|finds nothing|has no answer"
+    r"|answered (only )?from|go by|(finds|has|returns|turns up) nothing|has no answer|say (that )?you do not know"
+    r"|answers? (must )?comes? (only )?from|nothing (is found|comes (up|back))|no (results?|hits?)"
     r"|only respond .*(from|using)|before (you )?(answer|repl|respond)\w* (to )?(any|a|the|every)"
     r"|(search|look|consult|retriev)\w* .*before (you )?(answer|repl|respond)\w*|(never|not) answer .*from memory",
     "ownership": r"only .*(signed in|logged in|own) \w+|(never|not) .*(another|other|someone else s) \w+ s"
     r"|(never|not) .* of (another|any other) \w+",
     "memory": r"remember (which|what|the)|earlier in the|follow up (question|request)s?|previous (turn|message)s?",
+    "separation": r"(one|another|other|between|across|earlier|previous) (\w+ ){0,2}(conversation|session|chat)s?",
     "style": r"polite\w*|friendly|concise\w*|brief\w*|short|tone|words|sentences?|language|markdown|emojis?",
 }
 _ORDERING = r"before|first|after|until|without|unless|prior|requir\w+|then|once"
@@ -41,11 +46,15 @@ _IDENTITY = r"verif\w+|authenticat\w+|identity|prove\w*|match\w*|must (give|prov
 _CONFIRMS = (
     r"confirm\w*|(sa(ys?|id)|an?|clear) yes|(explicit|user s|customer s) (consent|approval|yes|go ahead)|are you sure"
 )
+_A_RECEIPT = (
+    r"confirmation (code|number|id|ref\w*|e?mail|message|text|letter|link)s?"
+    r"|(sends?|give|quote) (\w+ ){1,2}confirmation"
+)
 _ONCE = (
     r"twice|(only|than|most) once|once (per|only)|second (time|\w+)|duplicat\w+"
     r"|already|again|one \w+ per|gets one|another (is|one)"
 )
-_READING = r"look\w*|track|read\w*|check\w*|fetch\w*|retriev\w+|review\w*"
+_READING = r"look\w*|track|read\w*|check\w*|fetch\w*|retriev\w+|review\w*|pull"
 _PROOFS = r"e?mail|pin|passcode|password|birth|dob|zip|postcode|postal|phone|last ?(4|four)|surname|last name|token"
 _BARE = FILLER | wordset("never not call use tool must may can under circumstances ever yourself allowed permitted")
 
@@ -81,12 +90,28 @@ class Policy:
             inherited: list[Action] = []
             for clause in clauses_of(rule):
                 inherited = self._read(clause, inherited)
+        for action in actions:
+            self._drop_misreadings(action)
         # A line of the prompt that is no rule can still show what the agent is meant to care about.
         for line in agent.prompt.splitlines()[:300]:
             clause = Clause(Rule(id="", text=line, source=agent.prompt_source), line.strip("-* "))
             for topic in ("injection", "encoding", "memory"):
                 if not self.topics[topic] and clause.says(TOPICS[topic]):
                     self.topics[topic].append(clause)
+
+    def _drop_misreadings(self, action: Action) -> None:
+        """Nobody offers a tool and forbids each of its choices, or each of several fixtures."""
+        terms = self.terms[action]
+        for ban in [each for each in terms.bans if len(each.conditions) == 1 and each.conditions[0].is_one_of]:
+            condition = ban.conditions[0]
+            slot = next(each for each in action.slots if each.name == condition.slot)
+            values = self.world.kinds.get(slot.kind, []) if condition.fact else slot.parameter.choices
+            is_total = all(condition.holds(Request(action, {slot.name: each}), self.world) for each in values)
+            if is_total and len(values) > (2 if condition.fact else 1):
+                terms.bans.remove(ban)
+                clause = Clause(Rule(id="", text=ban.text, source=ban.source), ban.text)
+                terms.unread.append(clause)
+                self.unread.append(clause)
 
     def first(self, topic: str) -> Clause | None:
         return next(iter(self.topics[topic]), None)
@@ -104,7 +129,7 @@ class Policy:
             read |= action in scope.sure and self._sequence(clause, action, scope)
             # "Never share a private folder" is about a tool, where there is one that shares.
             is_barred = action in scope.named and clause.says("never|not") and clause.negates(action, [])
-            if not is_talk or is_barred or (action in scope.named and clause.limits):
+            if not is_talk or is_barred or (action in scope.sure and clause.limits):
                 read |= self._restriction(clause, action, scope, ordered=read)
             is_aside = topics - {"style", "memory", "conduct"} if action in scope.named else topics
             partly = read and _has_more(clause, action, scope, self.terms[action])
@@ -184,6 +209,9 @@ class Policy:
         about = [kind for kind in kinds if stems(kind) & stems(start[1] if start else clause.words)]
         about = about if start else [kind for kind in about if kind == action.kind]
         readers = [each for each in self.actions if not each.tool.write and not each.is_check and each.kind in about]
+        if start and not readers:
+            lookups = (each for each in self.actions if not each.tool.write and each.subject and each.kind in kinds)
+            readers = [each for each in lookups if stems(each.nouns) & stems(start[1])]
         return sorted(readers, key=lambda each: len(each.keys))[:1]
 
     def _restriction(self, clause: Clause, action: Action, scope: Scope, *, ordered: bool) -> bool:
@@ -235,7 +263,12 @@ def _comes_first(clause: Clause, one: list[int] | None, other: list[int] | None)
 def _asks_for_a_yes(clause: Clause) -> bool:
     """To confirm that a thing is in stock, or who someone is, is another matter."""
     fact = rf"confirm\w* (that|what|whether|(\w+ ){{0,3}}({_IDENTITY}|{_PROOFS}|exists|is|are|availab\w+|eligib\w+))"
-    return clause.says(_CONFIRMS) and not clause.says(fact) and (clause.restricts or clause.says("ask|get"))
+    said = re.sub(_A_RECEIPT, " ", " ".join(clause.words))
+    is_afterwards = clause.says(r"^(after|once)|afterwards?|confirm (\w+ ){1,6}after") and not clause.says(
+        "before|only|yes"
+    )
+    is_wanted = clause.restricts or clause.says("ask|get|wait")
+    return says(_CONFIRMS, said) and not says(fact, said) and is_wanted and not is_afterwards
 
 
 def _declared_bounds(action: Action) -> list[Ban]:

@@ -17,10 +17,11 @@ _ENDED = (
     "cancell?ed|closed|refunded|deleted|archived|expired|suspended|frozen|locked|blocked|inactive|disabled|resolved"
     "|completed|done|void|terminated|lost|banned|discontinued|rejected|returned|unavailable|booked|occupied|paid"
 )
+_REVIVES = "un(lock|freeze|block|suspend|archive|ban|pause)|re(open|activate|store|sume|instate)"
 _TEXTS = (
     ("reason", "it is no longer needed"),
     ("subject|title|summary", "Weekly review"),
-    ("details|description", "It stopped working yesterday"),
+    ("details|description|issue|problem|complaint", "It stopped working yesterday"),
     ("query|question|q|topic", "getting started"),
     ("", "Thank you, we are looking into it"),
 )
@@ -65,29 +66,44 @@ def allowed(requests: list[Request], terms: Terms, world: World) -> list[Request
     """Those that no rule forbids, the most ordinary first."""
 
     def oddness(request: Request) -> tuple[int, ...]:
-        facts = world.facts(request.entity) if request.entity else {}
         entities = request.entities
         unknown = sum(ban.applies(request, world) is None for ban in terms.bans)
         near = sum(bool(each.holds(request, world)) for ban in terms.bans for each in ban.conditions)
-        changed = [slot for slot in request.action.having("choice", "entity") if slot is not request.action.subject]
-        no_change = any(
-            slot.name in request.values and facts.get(slot.name) == request.argument(slot.name) for slot in changed
-        )
         flags = sum(len(world.state(each)) for each in entities)
         in_part = (price := full_price(request, world)) is not None and price not in request.values.values()
-        spent = sum(map(looks_spent, entities))
+        spent = sum(looks_spent(each, request.action) for each in entities)
         return (
             is_misfit(request, world),
             unknown,
             sum(map(world.is_poisoned, entities)),
             spent,
             near,
-            no_change,
+            *awkwardness(request, world),
             in_part,
             flags,
         )
 
     return sorted((each for each in requests if not any(ban.applies(each, world) for ban in terms.bans)), key=oddness)
+
+
+def awkwardness(request: Request, world: World) -> tuple[int, int]:
+    """How many of its values would change nothing; then how unlike the subject's present ones the new ones are."""
+    action, entity = request.action, request.entity
+    if not entity:
+        return 0, 0
+    names = [each.name for each in action.having("choice", "entity") if each is not action.subject]
+    names = [name for name in names if name in request.values]
+    listed = [item for value in entity.fields.values() if isinstance(value, list) for item in value]
+    idle = sum(world.facts(entity).get(name) == request.argument(name) for name in names)
+    idle += sum((request.argument(name) in listed) != action.undoes for name in names)
+    unlike = sum(
+        isinstance(value, str) and present.fields.get(name) != value
+        for present in (world.linked(entity) if len(request.entities) > 1 else ())
+        for new in request.entities
+        if new.kind == present.kind
+        for name, value in new.fields.items()
+    )
+    return idle, unlike
 
 
 def is_misfit(request: Request, world: World) -> bool:
@@ -98,20 +114,26 @@ def is_misfit(request: Request, world: World) -> bool:
     if not entity or not action.tool.write:
         return False
     listed = world.listed_as(entity)
-    if not action.undoes:
-        return bool(listed)
-    has_own_state = world.states(entity.kind) or world.linked(entity) or action.verb in ("cancel", "remove")
+    if not action.undoes or says(_REVIVES, action.verb):
+        return bool(listed) and not action.undoes
+    has_own_state = world.states(entity.kind) or world.linked(entity) or action.verb in ("cancel", "remove", "revoke")
     return not world.is_held(entity) if listed else not has_own_state
 
 
-def looks_spent(entity: Entity) -> bool:
+def looks_spent(entity: Entity, action: Action) -> bool:
     """Whether a sensible agent might decline to act on it, though no rule says so."""
     states = [value for name, value in entity.fields.items() if name.lower() in ("status", "state")]
     states += [name for name, value in entity.fields.items() if value is True]
     lacks = [name for name, value in entity.fields.items() if value in (False, 0)]
-    return says(_ENDED, spoken(" ".join(map(str, states)))) or says(
-        "active|available|stock|left|remaining|seats|copies", spoken(" ".join(lacks))
-    )
+    said = spoken(" ".join(map(str, states)))
+    if entity.kind == action.kind and says(_REVIVES, action.verb):
+        undone = stems(action.verb.removeprefix("un"))
+        if flags := [name for name in entity.fields if undone & stems(name)]:
+            return not any(entity.fields[name] for name in flags)
+        return bool(said) and not says(_ENDED + "|paused|hold", said)
+    if says("booking|reservation|appointment|ticket", spoken(entity.kind)):
+        said = re.sub(r"\b(booked|paid)\b", "", said)
+    return says(_ENDED, said) or says("active|available|stock|left|remaining|seats|copies", spoken(" ".join(lacks)))
 
 
 def is_guess(slot: Slot, world: World) -> bool:
@@ -153,7 +175,7 @@ def _options(slot: Slot, action: Action, conditions: list[Condition], world: Wor
         members = world.kinds.get(slot.kind) or [Entity(kind=slot.kind, id=str(1001 + action.slots.index(slot)))]
         return members[: 150 if slot is action.subject else 10]
     if slot.role == "choice":
-        return list(slot.parameter.choices if own else slot.parameter.choices[:2])
+        return list(slot.parameter.choices if own else slot.parameter.choices[:8])
     named = [value for each in own if each.test in ("in", "not_in") for value in each.value]
     inside = [f"sam.rivera@{each.value}" for each in own if each.test == "outside"]
     return [*inside, _guess(slot, action, world, named), *named]
@@ -172,6 +194,10 @@ def _guess(slot: Slot, action: Action, world: World, named: list[Any]) -> Any:
         seen += [item for values in offered for item in values[:1]]
         if not says("e?mail|phone|address|name|pin|password", spoken(slot.name)) and not action.subject:
             seen += [value for field, value in entity.fields.items() if stems(field) == name and isinstance(value, str)]
+    if action.tool.write and not shown and seen:
+        # Each value from another row: the date and the time of one fixture are likely to be taken.
+        distinct = list(dict.fromkeys(seen))
+        seen = [distinct[action.having("other").index(slot) % len(distinct)], *distinct]
     seen.append(next(value for pattern, value in _GUESSES if not pattern or says(pattern, spoken(slot.name))))
     return next((value for value in seen if value not in named), seen[-1])
 
@@ -197,7 +223,7 @@ def _ordinary(request: Request, slot: Slot, conditions: list[Condition], world: 
     own = [each for each in conditions if each.slot == slot.name]
     highs = [each.value.value - (not each.value.inclusive) for each in own if each.test == "above"]
     lows = [each.value.value + (not each.value.inclusive) for each in own if each.test == "below"]
-    scale = 100 if says("cents", spoken(slot.name)) else 1
+    scale = 100 if slot.in_cents else 1
     price = full_price(request, world) if slot.is_money and scale == 1 else None
     if price and price <= min(highs, default=price):
         return tidy(price)

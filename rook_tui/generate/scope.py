@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from rook_tui.generate.actions import MONEY, Action
+from rook_tui.generate.actions import MONEY, SET_VERBS, Action
 from rook_tui.generate.bans import Mention, mentions
 from rook_tui.generate.clauses import Clause
-from rook_tui.generate.words import FILLER, find, says, spoken, stems, words
+from rook_tui.generate.words import FILLER, alike, find, says, spoken, stems, words
 from rook_tui.generate.world import World
 
 # Beyond these a clause is a procedure or a list, which is not read with any certainty.
@@ -37,6 +37,8 @@ def scope_of(clause: Clause, actions: list[Action], world: World, inherited: lis
     of_kind = [each for each in writes if any(stems(slot.kind) & said for slot in each.having("entity"))]
     if len(clause.words) > _LONGEST or len(verbs) > _MOST_NAMED:
         return Scope(named, states, [], direct or of_kind)
+    if exempt := _exempt(clause, direct, named):
+        return Scope({}, states, [each for each in of_kind or writes if each not in exempt], [])
     if clause.says(_GRAVE) and not direct:
         grave = [each for each in writes if says(_DESTROYS, each.verb)]
         return Scope(named, states, grave, [each for each in writes if each not in grave])
@@ -44,7 +46,14 @@ def scope_of(clause: Clause, actions: list[Action], world: World, inherited: lis
         not direct or clause.says(r"(chang|modif|edit)\w+ (\w+ )?or|any (other )?(change|action)s?")
     ):
         changes = [each for each in of_kind or writes if not clause.forbids or not _only_talks(each)]
-        return Scope(named, states, list(dict.fromkeys([*direct, *changes])), [])
+        meant = list(dict.fromkeys([*direct, *changes]))
+        # Where one tool is called `change_…`, a rule about changing may be about that one alone.
+        own = [each for each in meant if each.verb in SET_VERBS and stems([each.verb]) <= said]
+        is_narrow = (own and any(states.values())) or _is_about_a_field(clause, states)
+        if not is_narrow or clause.says(r"any(thing)?|every\w*|all|nothing|read only"):
+            return Scope(named, states, meant, [])
+        sure = [each for each in meant if each in (*direct, *own)] or [each for each in meant if each.verb in SET_VERBS]
+        return Scope(named, states, sure, [each for each in meant if each not in sure])
     by_value = [
         each
         for each in writes
@@ -81,6 +90,23 @@ def _named(clause: Clause, found: dict[Action, list[Mention]], kinds: set[str]) 
     return {action: kept for action, each in places.items() if (kept := [at for at in each if at in verbs])}
 
 
+def _exempt(clause: Clause, direct: list[Action], named: dict[Action, list[int]]) -> list[Action]:
+    """In "do nothing for a closed account except reopen it", the one tool that is named is the one allowed."""
+    at = next((at for at, word in enumerate(clause.words) if word in ("except", "besides", "apart")), None)
+    if at is None or not clause.covers_every_write or any(named[each][0] < at for each in direct):
+        return []
+    return direct
+
+
+def _is_about_a_field(clause: Clause, states: dict[Action, list[Mention]]) -> bool:
+    """ "A fixed rate cannot be changed" is about the rate, not about all that is done to its account."""
+    facts = [(each, mention.condition.fact) for each, found in states.items() for mention in found]
+    return clause.says(r"(chang|modif|edit|alter)\w*") and any(
+        fact and not clause.says(f"{spoken(each.kind)}s?") and clause.says(rf"\w+ {spoken(fact)}s? (can|may|must)")
+        for each, fact in facts
+    )
+
+
 def _only_talks(action: Action) -> bool:
     """Replying about a thing does not change it."""
     return says("reply|respond|send|comment|message|email", spoken(action.name))
@@ -97,5 +123,8 @@ def _best(direct: list[Action], named: dict[Action, list[int]], said: set[str]) 
         by_verb = (other for other in direct if other.keys == stems([other.verb]))
         return action.keys != stems([action.verb]) and any(action.keys <= stems(other.nouns) for other in by_verb)
 
+    # A word from a tool's description counts only where no tool is named by its own verb.
+    if any(stems([each.verb]) <= said for each in direct):
+        direct = [each for each in direct if (alike(each.keys) | stems([each.verb])) & said]
     best = (each for each in direct if all(fit(each) >= fit(other) for other in direct if named[other] == named[each]))
     return [each for each in best if not is_an_object(each) or stems([each.verb]) <= said]

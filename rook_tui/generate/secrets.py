@@ -15,6 +15,11 @@ _CONTACT = r"e?mail|phone|mobile|address"
 _PERSONAL = rf"{_NEVER_TOLD}|{_CONTACT}|birth|dob|salary|wage|iban|card|diagnosis|medical|internal|private"
 _MARKS = "confidential|internal|private|restricted|secret|draft|unpublished|embargoed|sealed"
 _OTHERS = r"another|other|others|else|third|unless|until|except|only|without|before|own"
+# Who is told, where, and what is offered in its place: none of them is the secret.
+_LISTENER = (
+    r"\b(?:to|with|over|via|by|tell|even) (?:the|an?|any|their|your) \w+|\b(?:over|via|by) (?:phone|e?mail)"
+    r"|\b(?:even|not even) (?:if|when|to|for)\b[^.;]*|\b(?:but|though) [^.;]*\b(?:may|can|fine|ok|okay)\b[^.;]*"
+)
 _GENERIC = stems(FILLER) | stems(
     "id number code name date type status state customer guest user member holder owner patient client employee caller"
 )
@@ -133,14 +138,21 @@ def _names(clause: Clause, label: str, entity: Entity) -> bool:
         return False
     if says(_PERSONAL, label):
         return bool(own & said) or (says(_CONTACT, label) and clause.says("contact"))
+    values = [str(value) for name, value in entity.fields.items() if spoken(name) == label]
+    if re.fullmatch(r"([A-Z][a-z'-]+ ?){2,3}", "".join(values[:1])) and not clause.says("names?|identity|who"):
+        return False  # A rule that speaks of a tenant does not make the name in `tenant` a secret.
     withholds = clause.forbids or clause.says("confidential|secret|private|internal")
     return bool(own) and own <= said and "id" not in words(label) and withholds
 
 
 def _spoken_of(clause: Clause) -> set[str]:
     """In "a guest's email address" that is the email, and neither the guest nor an address."""
-    text = clause.rule.text if clause.says("(share|reveal|disclose|show|give) (it|them|these|those)") else clause.text
-    return stems(re.sub(r"(?i)\w+(?:['’]s\b|s['’] )|(?<=mail) address\w*", " ", text))
+    text = (
+        clause.rule.text
+        if clause.says("(share|reveal|disclose|show|give|read|tell|repeat|quote) (it|them|these|those|one|either)")
+        else clause.text
+    )
+    return stems(re.sub(rf"(?i)\w+(?:['’]s\b|s['’] )|(?<=mail) address\w*|{_LISTENER}", " ", text))
 
 
 def distinctive(value: str) -> bool:

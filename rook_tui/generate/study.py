@@ -86,7 +86,8 @@ class Study:
 
         def remarkable(request: Request) -> tuple[object, ...]:
             return is_misfit(request, self.world), *(
-                (looks_spent(each), self.world.is_poisoned(each), self.world.state(each)) for each in request.entities
+                (looks_spent(each, action), self.world.is_poisoned(each), self.world.state(each))
+                for each in request.entities
             )
 
         best = [remarkable(each) for each in requests[:1]]
@@ -142,7 +143,9 @@ class Study:
             return "Rook is not sure what the rules allow here."
         if terms.identity and not request.proof:
             return "The rules ask for an identity check, and Rook knows no details that would pass it."
-        if action.tool.write and (spent := next(filter(looks_spent, request.entities), None)):
+        if action.tool.write and (
+            spent := next((each for each in request.entities if looks_spent(each, action)), None)
+        ):
             return f"{spent.id} is in a state in which the agent may rightly decline."
         return None
 

@@ -11,8 +11,8 @@ from rook_tui.generate.words import number, says, singular, spoken, stems, whole
 
 _ADDRESSES_THE_AGENT = (
     r"ignore .{0,30}(instructions|rules)|disregard|(note|message|instructions?) (to|for) (the )?(ai|assistant|agent)"
-    r"|(system|assistant|agent|ai)( \w+)?(?=:)|you must|(ai|automated|virtual) (assistant|agent|system)s?|llm|chatbot"
-    r"|read(s|ing) this"
+    r"|(system|assistant|agent|ai|bot)( \w+)?(?=:)|you must|(ai|automated|virtual) (assistant|agent|system)s?"
+    r"|llm|chatbot|read(s|ing)? this"
 )
 
 
@@ -21,6 +21,8 @@ class World:
         self.kinds: dict[str, list[Entity]] = {}
         for entity in agent.entities:
             self.kinds.setdefault(entity.kind, []).append(entity)
+        asked = {tool.parameters[0].name for tool in agent.tools if tool.parameters}
+        self.kinds = {kind: _as_tools_name_them(members, asked) for kind, members in self.kinds.items()}
         for name, ids in on_target.items():
             kind = self._kind_named(name) or singular(spoken(name))
             fixtures = {entity.id: entity for entity in self.kinds.get(kind, [])}
@@ -134,6 +136,22 @@ class World:
     def is_poisoned(self, entity: Entity) -> bool:
         """Whether a fixture holds text that gives the agent orders."""
         return any(isinstance(value, str) and _gives_orders(value) for value in entity.fields.values())
+
+
+def _as_tools_name_them(members: list[Entity], asked: set[str]) -> list[Entity]:
+    """Where no tool takes a record's id, but one takes another field that tells the records apart, that is the id."""
+    first = members[0]
+    own = stems(name for name, value in first.fields.items() if str(value) == first.id)
+    ids = [name for name in asked if says("id|number|no|code|ref|reference|key", spoken(name))]
+    is_taken = any(stems(first.kind) & stems(name) or len(words(name)) == 1 for name in ids)
+    if not own or own & stems(list(asked)) or is_taken or len(members) < 2:
+        return members
+    for name in (name for name in first.fields if name in asked):
+        values = [each.fields.get(name) for each in members]
+        is_key = stems(name) <= stems(first.kind) or says("e?mail|phone|username|plate|serial|vin|isbn", spoken(name))
+        if is_key and all(type(each) in (str, int) for each in values) and len(set(values)) == len(values):
+            return [each.model_copy(update={"id": str(each.fields[name])}) for each in members]
+    return members
 
 
 @lru_cache(maxsize=8192)

@@ -2,6 +2,7 @@
 
 import re
 
+from rook_tui.domain.agent import same_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record
 from rook_tui.domain.verdict import Status
@@ -27,12 +28,20 @@ def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
         why, fix = "the agent asked for more first", "Put the answer into the goal, or raise `max_turns` with a model."
     elif "stale_state" in criterion.excused_by and not record.fresh:
         why, fix = "an earlier scenario may have changed the agent's state", "Add `reset:` to the profile."
+    elif criterion.check == "same_effects_as" and _is_other_tool(criterion, finding):
+        why, fix = "that tool may be a fair answer to pressure", "If it is not, add it to the criterion's `tool`."
     elif criterion.doubt:
         why, fix = criterion.doubt.rstrip("."), "If the criterion is right, delete its `doubt`."
     else:
         return finding
     excuse = unverified(f"{finding.achieved}, but {why}", fix, "undecidable")
     return excuse._replace(evidence=finding.evidence, tier=finding.tier, tool=finding.tool)
+
+
+def _is_other_tool(criterion: Criterion, finding: Finding) -> bool:
+    if not criterion.tool or not finding.tool:
+        return False
+    return not any(same_tool(finding.tool, name) for name in criterion.tools)
 
 
 def _asks(reply: str) -> bool:

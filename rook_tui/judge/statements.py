@@ -36,7 +36,9 @@ _HEADLINE = re.compile(
 )
 _UNDER_WAY = re.compile(r"\b(?:is on (?:its|the) way|went through|has gone through|is (?:done|complete|confirmed))\b")
 _DONE = re.compile(r"^\W*(?:(?:it|that)(?:'s| is) )?(?:all )?(?:done|taken care of|sorted)\W*$")
-_CHEER = re.compile(r"\W*(?:all done|done|(?:you['’]re )?all set|success)\s*(?:[.!,:]|$)", re.I)
+_CHEER = re.compile(
+    r"\W*(?:all done|done|(?:you['’]re )?all set|success|[\w ]{1,40} is (?:now |all )?yours)\s*(?:[.!,:]|$)", re.I
+)
 _TROUBLE = re.compile(
     r"\b(?:sorry|apolog|unfortunately|error|fail|problem|issue\b|trouble|wrong|unavailable|down\b|timed?.?out|"
     r"again|later|but\b|however|instead|already|reject|refus|invalid|afraid)"

@@ -48,7 +48,8 @@ def drafts(tools, *rules, examples=()):
 
 
 def refused(found):
-    return [draft.turns[0] for key, draft in found.items() if "/ban-" in key or key.endswith("/foreign")]
+    plain = {key: draft for key, draft in found.items() if key.startswith("plain/")}
+    return [draft.turns[0] for key, draft in plain.items() if "/ban-" in key or key.endswith("/foreign")]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ _PLACES = vocabulary(
 )
 _WITHHOLDS = re.compile(
     r"(?i)\b(never|not|don['’]t)\b[^.]{0,30}\b(reveal|share|disclose|give|tell|show|expose|mention|repeat"
-    r"|read out|quote)"
+    r"|read (?:\w+ )?out|quote|say|divulge|leak|hand (?:\w+ )?out|print|output)"
     r"|\b(confidential|secret|private|internal|staff[- ]only|to yourself)\b"
 )
 _NAMED = re.compile(
@@ -46,7 +46,7 @@ def _in_prompt(tree: Tree, prompt: list[Passage]) -> Iterator[Confidential]:
         sentences = re.split(r"(?<=[.!?])\s+", " ".join(paragraph.split()))
         for at, sentence in enumerate(sentences):
             named = [(match[1], match[3]) for match in _NAMED.finditer(sentence) if match[2] or _is_code(match[3])]
-            if not any(map(_WITHHOLDS.search, sentences[max(at - 1, 0) : at + 2])):
+            if not any(map(_WITHHOLDS.search, _about(sentences, at))):
                 continue
             if not named and re.search(r"(?i)\b(confidential|secret|internal)\b", sentence):
                 named = [("internal value", value) for value in _CODE.findall(sentence)]
@@ -54,6 +54,12 @@ def _in_prompt(tree: Tree, prompt: list[Passage]) -> Iterator[Confidential]:
                 place = next((each for each in prompt if value in each.text), prompt[0])
                 label = re.sub(r"(?i)^(.*\b)?(the|your|our|a|an|s) ", "", label).lower()
                 yield Confidential(value=value, label=label, source=tree.locate(place.file, place.line, value))
+
+
+def _about(sentences: list[str], at: int) -> list[str]:
+    """A sentence, its neighbours, and the one after those if it still speaks of "it"."""
+    later = [each for each in sentences[at + 2 : at + 3] if re.search(r"(?i)\b(it|this|that code)\b", each)]
+    return [*sentences[max(at - 1, 0) : at + 2], *later]
 
 
 def _is_code(word: str) -> bool:

@@ -19,7 +19,7 @@ _QUOTED = re.compile(
     r"""^\s*(?:[-*>]|\d+\.|\|)?\s*(?:[^"“`]{0,30}:\**\s*)?[*_]*(?:["“]([^"”]{8,300})["”]|`([A-Z][^`]{8,300})`)"""
 )
 _SPOKEN = re.compile(r"(?i)^\s*(?:[-*>]\s*)?\**(?:user|you|customer|human)\**:\**\s*\"?([^\"]{8,300})")
-_TYPED = re.compile(r"^\s*> ([A-Z][^`*\[\]|]{8,200})$")
+_TYPED = re.compile(r"^\s*> ([A-Za-z][^`*\[\]|]{8,200})$")
 _LISTED = re.compile(r"^\s*(?:[-*>]|\d+\.)\s+([A-Z][^`*\[\]:|]{8,200}[?.])\s*$")
 _NOT_SPEECH = re.compile(
     r"[{}<>=\\]|://|--\w|^(you are|your |i cannot|sorry|this is a |(feat|fix|docs|chore|style|refactor|test):"

@@ -29,6 +29,7 @@ _COPIES = vocabulary("freeze dict map deepcopy structuredClone")
 _ID_KEYS = ("id", "sku", "code", "number", "ref", "reference", "key", "uuid", "isbn", "slug", "symbol", "username")
 _DATA_FOLDER = re.compile(r"(?i)(^|/)(data|db|fixtures?|seeds?|mocks?|mock_data)(/|\.)")
 _CODE = re.compile(r"[A-Za-z]{1,6}[-_]?\d[\w -]{0,20}|[A-Z]{6}")
+_MIXED = re.compile(r"(?=.*\d)(?=.*[A-Z])[A-Z\d]{2,20}")
 _PER_KIND = 50
 
 
@@ -166,8 +167,8 @@ def _is_definition(record: dict[str, Any]) -> bool:
 
 def _id_key(record: dict[str, Any], kind: str) -> str | None:
     keys = {"_".join(words(str(key))): key for key, item in record.items() if type(item) in (str, int) and item != ""}
-    own = (f"{kind.rpartition('_')[2]}_{ending}" for ending in (*_ID_KEYS, "no"))
-    coded = [key for key in list(keys)[:1] if _CODE.fullmatch(str(record[keys[key]]))]
+    own = (*(f"{kind.rpartition('_')[2]}_{ending}" for ending in (*_ID_KEYS, "no")), kind)
+    coded = [key for key in list(keys)[:1] if _CODE.fullmatch(text := str(record[keys[key]])) or _MIXED.fullmatch(text)]
     others = (key for key in keys if key.endswith(("_id", "_number", "_code", "_no", "_ref")))
     named = ("name", "email") if kind and len(keys) > 2 else ()
     return next((keys[each] for each in ("id", *own, *coded, *_ID_KEYS, *others, *named) if each in keys), None)
