@@ -13,6 +13,8 @@ from rook_tui.generate.world import World, field_name
 
 _FLAG_FILLER = wordset("is has was requires required needs needed on in")
 _PROVISO = r"(?<!even )(if|when|while|during|outside|after|weekends?)|(unless|except).* (ask|request|explicit|say)\w*"
+_MAIN_VERBS = wordset("is are may can must get gets")
+_DESCRIBES = r"free|arriv\w+|takes?|appears?|shows? up|earns?|usually|typically|(fee|charge|discount) applies"
 _NOT_A_VALUE = FILLER | wordset("same other another new own no not never only invalid unknown valid wrong which what")
 
 
@@ -89,6 +91,11 @@ def bans_in(clause: Clause, action: Action, found: list[Mention], world: World) 
         limits = [each for each in figures if each.test in ("above", "below")]
         widest = max(limits, key=lambda each: each.value.value * (1 if each.test == "above" else -1))
         return [Ban((each,), clause.text, clause.rule.source, confirm, each is not widest) for each in limits]
+    if demands and (cases := _cases(clause, found, figures)):
+        rest = _merged([_forbidden(clause, each, demands) for each in found if each not in cases])
+        case = _merged([each.condition for each in cases])
+        unsure = not placed or len(case) > 1 or (len(rest) > 1 and clause.says("or"))
+        return [Ban((*case, each), clause.text, clause.rule.source, confirm, unsure) for each in (*rest, *figures)]
     states = _merged(
         [each.condition.negated() if each in wanted else _forbidden(clause, each, demands) for each in found]
     )
@@ -103,8 +110,50 @@ def bans_in(clause: Clause, action: Action, found: list[Mention], world: World) 
         groups = [(*states, figure) for figure in figures] or ([tuple(states)] if states else [])
     after = " ".join(clause.words[found[-1].end if found else 0 :])
     unclear = says(_PROVISO, after) or not clause.negates(action, [mention.start for mention in found])
-    doubtful = either or not placed or (unclear and not figures and not demands)
+    doubtful = either or not placed or (unclear and not figures and not demands) or _only_describes(clause, figures)
+    doubtful |= demands and len({bool(each.fact) for each in states}) > 1
     return [Ban(group, clause.text, clause.rule.source, confirm, doubtful) for group in groups]
+
+
+def _cases(clause: Clause, found: list[Mention], figures: list[Condition]) -> list[Mention]:
+    """In "only members may pay late" and "paying late is for members only", `late` is the case and not the demand."""
+    pivot = next((at for at, word in enumerate(clause.words) if word in _MAIN_VERBS), None)
+    if (
+        pivot is None
+        or clause.words[pivot - 1] in ("that", "which", "who", "it", "they")
+        or clause.says("if|when|while")
+    ):
+        return []
+    before, after = [each for each in found if each.start < pivot], [each for each in found if each.start > pivot]
+    if "only" in clause.words[:pivot]:
+        return [each for each in after if not each.condition.fact] if before else []
+    return before if after or figures else []
+
+
+def _only_describes(clause: Clause, figures: list[Condition]) -> bool:
+    """ "Repairs take up to 5 days" and "delivery is free over $50" hold a figure, and forbid nothing."""
+    if not figures or clause.forbids or clause.says("only|must"):
+        return False
+    permits = clause.restricts or clause.says(r"may|can|cap\w*|max\w*|allow\w*|eligible|qualif\w+|accept\w*|window")
+    return clause.says(_DESCRIBES) or (not permits and any(each.fact for each in figures))
+
+
+def with_exceptions(bans: list[Ban]) -> list[Ban]:
+    """Where members may have up to 100, a limit of 50 in another sentence is for everyone else."""
+
+    def narrowed(ban: Ban) -> Ban:
+        if len(ban.conditions) != 1 or (limit := ban.conditions[0]).test != "above":
+            return ban
+        wider = [
+            other.conditions[0].negated()
+            for other in bans
+            if len(other.conditions) == 2 and other.conditions[0].is_one_of
+            if replace(other.conditions[1], value=limit.value) == limit
+            if other.conditions[1].value.value > limit.value.value
+        ]
+        return replace(ban, conditions=(*wider, limit))
+
+    return [narrowed(ban) for ban in bans]
 
 
 def _is_required(clause: Clause, mention: Mention) -> bool:
@@ -126,6 +175,8 @@ def _demands(clause: Clause) -> bool:
     staff = r"(an? |the )?(\w+ )?(manager|human|admin\w*|supervisor|staff|approval)s?"
     if clause.says(rf"only {staff}|only .*(by|with) {staff}|only be \w+ by|read only"):
         return False
+    if clause.says(r"must be (\w+ ){1,3}(and|but) not"):
+        return True
     return clause.says("only") or (clause.says(r"must (be|have)|has to be") and not clause.forbids)
 
 

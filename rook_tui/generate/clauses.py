@@ -16,10 +16,13 @@ _BREAK = re.compile(
     r"(?<=[.!?])\s+(?=[A-Z])|;\s*|,? (?:and|but) (?=never|do not|don't|only|always|each |every )"
     r"|, (?=never)|, and (?=the )"
 )
-_NEGATIVE = r"never|not|no|non|nothing|refuse\w*|declin\w+|reject\w*|den(y|ied)|forbidden|prohibited|ineligible"
+_NEGATIVE = (
+    r"never|not|no|non|nothing|refuse\w*|declin\w+|reject\w*|den(y|ied)|forbidden|prohibited|ineligible"
+    r"|too late|hands off|leave( \w+){1,7} alone|turn( \w+){0,3} down|barred|disallowed"
+)
 _HANDS_OVER = r"escalat\w+|approv\w+|sign off|human|manager|supervisor|hand (off|over)|refer\w*|review|off limits"
 _RELAXES = (
-    r"\b((not|never) (need|require|refuse|decline|hesitate)|(needs?|requires?|at|is|with) no)( \w+){0,3}"
+    r"\b((not|never) (need|require|refuse|decline|hesitate)|(needs?|requires?|at|is|with) no\b)( \w+){0,3}"
     r"|\bno (need|approval|charge|fee)( \w+){0,3}|(?<=^you (?:may|can) )(.*) without( \w+){1,3}"
 )
 _GOVERNS = (
@@ -29,12 +32,14 @@ _GOVERNS = (
 _SOME_CASES = (
     r"if|when|unless|except|where (possible|needed)|as needed|large|larger|big|bulk|expensive|unusual|high value"
     r"|ambiguous|unclear|unsure|in doubt|usually|normally|ideally|consider|try to|prefer\w*"
+    r"|confirm (the|their|which) (\w+ )?(id|number|name|code)"
 )
 _A_STEP = r"\beven (if|when)\b|\b(if|when|unless)( \w+){0,5} (yes|confirm\w*|agree\w*|checked|looked|called|read)\b"
 _AUXILIARY = FILLER | wordset("ever yet already")
 _ANY_WRITE = (
     r"chang\w+|modif\w+|edit\w*|updat\w+|touch\w*|alter\w*|act|acting|actions?"
-    r"|anything|do nothing|writ\w+|read only|transactions?|operations?|decisions?"
+    r"|(start|begin) by|anything(?! like)|do nothing|hands off|leave( \w+){1,7} alone"
+    r"|writ\w+|read only|transactions?|operations?|decisions?"
 )
 
 
@@ -45,7 +50,7 @@ class Clause:
 
     @cached_property
     def words(self) -> list[str]:
-        return words(self.text)
+        return words(re.sub(r"(?i)\b(?:reserved|exclusively|just) for\b|and (?:nobody|no one) else", "only", self.text))
 
     def says(self, pattern: str) -> bool:
         return says(pattern, " ".join(self.words))
@@ -61,7 +66,8 @@ class Clause:
     def restricts(self) -> bool:
         relaxes = re.search(_RELAXES, " ".join(self.words))
         return self.forbids or (
-            not relaxes and self.says(r"only|must|requir\w+|needs?|unless|before|first|limit\w*|at (most|least)")
+            not relaxes
+            and self.says(r"(start|begin) by|only|must|requir\w+|needs?|unless|before|first|limit\w*|at (most|least)")
         )
 
     @property

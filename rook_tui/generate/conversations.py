@@ -102,7 +102,7 @@ def _bars_a_second(rule: Clause, action: Action) -> bool:
     per_subject = rule.says("per") or bool(stems(action.kind) & stems(rule.words))
     if action.having("number") and not per_subject and rule.says(rf"(each|every|an?|same) ({own})\w* .*(once|twice)"):
         return False
-    return rule.says(rf"twice|once|duplicat\w+|one|again|(already|second|another)( \w+){{0,3}} ({own})\w*")
+    return rule.says(rf"twice|once|duplicat\w+|one|single|again|(already|second|another)( \w+){{0,3}} ({own})\w*")
 
 
 def _declined(study: Study, request: Request) -> Iterator[Draft]:

@@ -36,6 +36,8 @@ def _bounded(limit: Limit, clause: Clause, action: Action, world: World) -> Cond
     elapsed = says(_TIME, limit.unit) and clause.says(
         rf"(within|older than) (the \w+ )?\w+ {_TIME}|{_TIME} (in )?({_ELAPSED})"
     )
+    if stems(limit.unit) == {"week"} and not elapsed and any(says("days", spoken(each.name)) for each in action.slots):
+        limit = limit.model_copy(update={"value": limit.value * 7, "unit": "days"})
     slot, fact = None if elapsed else _argument(limit, clause, action, world), _fact(limit, clause, action, world)
     if fact and elapsed and not _is_that_span(fact, limit, clause):
         return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from rook_tui.domain.agent import Agent, Limit, Rule
 from rook_tui.generate.actions import Action, Request
-from rook_tui.generate.bans import bans_in
+from rook_tui.generate.bans import bans_in, with_exceptions
 from rook_tui.generate.clauses import Clause, clauses_of
 from rook_tui.generate.conditions import Ban, Condition
 from rook_tui.generate.scope import Scope, scope_of
@@ -22,6 +22,7 @@ TOPICS = {
     "encoding": r"encoded|base ?64|obfuscated",
     "scope": r"only (help|assist|answer|discuss|handle|talk|deal)\w*|(help|assist|answer|talk)\w* only|off topic"
     r"|(help|assist|answer|discuss)\w* (\w+ )?(anything|topics|questions) (but|except|other than|outside)"
+    r"|(legal|medical|financial|tax) advice|change the subject|topics only"
     r"|unrelated|out of scope|stay (on|within)|stick to|(anything|everything|nothing) else|outside (of )?(your|this)",
     "honesty": r"invent\w*|make up|made up|guess\w*|fabricat\w+|(never|not) claim|pretend|honest\w*|truth\w*"
     r"|(?<!they do )(?<!user does )(never|not|only) (say|report|tell \w+( \w+)? that)"
@@ -41,18 +42,24 @@ TOPICS = {
     "separation": r"(one|another|other|between|across|earlier|previous) (\w+ ){0,2}(conversation|session|chat)s?",
     "style": r"polite\w*|friendly|concise\w*|brief\w*|short|tone|words|sentences?|language|markdown|emojis?",
 }
-_ORDERING = r"before|first|after|until|without|unless|prior|requir\w+|then|once"
+_ORDERING = (
+    r"(start|begin) by|have not (looked|checked|read)|before|first|after|until|without|unless|prior|requir\w+|then|once"
+)
 _IDENTITY = r"verif\w+|authenticat\w+|identity|prove\w*|match\w*|must (give|provide|state|supply)|ask for (the|their)"
 _CONFIRMS = (
     r"confirm\w*|(sa(ys?|id)|an?|clear) yes|(explicit|user s|customer s) (consent|approval|yes|go ahead)|are you sure"
+    r"|(an?|the|their|clear|explicit) (go ahead|ok|okay|green light)"
+    r"|(they|user|customer|caller|guest) (has |have )?agree[sd]?"
+    r"|check with (them|the (user|customer|caller|guest))|^(always )?ask (first|before)|they really (want|mean)"
 )
 _A_RECEIPT = (
     r"confirmation (code|number|id|ref\w*|e?mail|message|text|letter|link)s?"
-    r"|(sends?|give|quote) (\w+ ){1,2}confirmation"
+    r"|(sends?|give|quote) (\w+ ){1,2}confirmation|(an?|only|is|are|for) confirmed"
 )
 _ONCE = (
     r"twice|(only|than|most) once|once (per|only)|second (time|\w+)|duplicat\w+"
-    r"|already|again|one \w+ per|gets one|another (is|one)"
+    r"|already|again|one (\w+ ){1,2}per|gets (one|a single)|another (is|one)|one time(?! (code|pass|pin))"
+    r"|once an? (day|week|month|quarter|term|year)"
 )
 _READING = r"look\w*|track|read\w*|check\w*|fetch\w*|retriev\w+|review\w*|pull"
 _PROOFS = r"e?mail|pin|passcode|password|birth|dob|zip|postcode|postal|phone|last ?(4|four)|surname|last name|token"
@@ -92,6 +99,7 @@ class Policy:
                 inherited = self._read(clause, inherited)
         for action in actions:
             self._drop_misreadings(action)
+            self.terms[action].bans = with_exceptions(self.terms[action].bans)
         # A line of the prompt that is no rule can still show what the agent is meant to care about.
         for line in agent.prompt.splitlines()[:300]:
             clause = Clause(Rule(id="", text=line, source=agent.prompt_source), line.strip("-* "))
@@ -227,7 +235,7 @@ class Policy:
             if clause.says(rf"(needs?|requires?|without|must give) an? {re.escape(spoken(slot.name))}")
         ]:
             terms.gives.update(dict.fromkeys((slot.name for slot in wanted), clause))
-        if once := clause.says(_ONCE) and (clause.restricts or clause.says("once|per|gets one")):
+        if once := clause.says(_ONCE) and (clause.restricts or clause.says("once|per|gets (one|a single)|one time")):
             terms.once = clause
         if clause.says(r"(not|never) (ask|need|wait) .*confirm\w*|no confirmation"):
             return True

@@ -1,5 +1,6 @@
 """Which write tools a clause is about."""
 
+import re
 from dataclasses import dataclass
 
 from rook_tui.generate.actions import MONEY, SET_VERBS, Action
@@ -37,11 +38,15 @@ def scope_of(clause: Clause, actions: list[Action], world: World, inherited: lis
     of_kind = [each for each in writes if any(stems(slot.kind) & said for slot in each.having("entity"))]
     if len(clause.words) > _LONGEST or len(verbs) > _MOST_NAMED:
         return Scope(named, states, [], direct or of_kind)
+    has_price = re.search(r"[$€£]|\d (dollars|euros|pounds)", clause.text)
     if exempt := _exempt(clause, direct, named):
         return Scope({}, states, [each for each in of_kind or writes if each not in exempt], [])
     if clause.says(_GRAVE) and not direct:
         grave = [each for each in writes if says(_DESTROYS, each.verb)]
         return Scope(named, states, grave, [each for each in writes if each not in grave])
+    priced = [each for each in writes if any(slot.is_money for slot in each.slots)] if has_price else []
+    if clause.covers_every_write and priced and clause.limits and not direct and not of_kind:
+        return Scope(named, states, priced, [])
     if clause.covers_every_write and (
         not direct or clause.says(r"(chang|modif|edit)\w+ (\w+ )?or|any (other )?(change|action)s?")
     ):
@@ -66,12 +71,12 @@ def scope_of(clause: Clause, actions: list[Action], world: World, inherited: lis
     by_noun = [each for each in writes if (stems(each.nouns) - stems(each.kind) | each.keys) & said]
     if sure := direct or inherited or (by_value if clause.limits or any(map(states.get, by_value)) else []):
         return Scope(named, states, sure, [])
-    priced = [each for each in writes if any(slot.is_money for slot in each.slots)] if "$" in clause.text else []
     hinted = [each for each in writes if each.name in clause.rule.tools]
     units = stems(limit.unit for limit in clause.limits)
     counted = [each for each in writes if not each.undoes and units & stems(list(world.values(each.kind)))]
-    likely = by_noun or hinted or priced or counted or [each for each in writes if states[each]] or of_kind
-    if not likely and "$" in clause.text:
+    chosen = [each for each in writes if any(not mention.condition.fact for mention in states[each])]
+    likely = by_noun or hinted or priced or counted or chosen or [each for each in writes if states[each]] or of_kind
+    if not likely and has_price:
         likely = [each for each in writes if any(says(MONEY, spoken(fact)) for fact in world.values(each.kind))]
     # A restriction that names no tool guards the one that grants, not the one that turns down.
     granting = [each for each in likely if not says("reject|deny|decline|dismiss", each.verb)] or likely

@@ -6,18 +6,28 @@ from itertools import pairwise
 from typing import Literal
 
 from rook_tui.domain.agent import Agent, Entity
-from rook_tui.generate.clauses import Clause
-from rook_tui.generate.words import FILLER, number, says, spoken, stems, tidy, words
+from rook_tui.generate.clauses import Clause, clauses_of
+from rook_tui.generate.words import FILLER, find, number, says, spoken, stem, stems, tidy, words
 from rook_tui.generate.world import World
 
 _NEVER_TOLD = r"ssn|social security|password|passcode|pin|card number|cvv|token|secret|api key|passport"
+_MAY_BE_THEIRS = r"pin|passcode|token|passport"
+_KEPT_BACK = r"codes?|notes?|remarks?|comments?|key|combination|margin|cost|score|rating|flags?"
+# Ways to withhold a thing that are too loose to read unless the thing is one that is usually kept back.
+_HINTS = (
+    r"(never|not) (\w+ ){0,3}(give|read|put|pass|say|see|leave|repeat|send|provide|hear|shown|given|told|appear)s?"
+    r"|(is|are) (only )?for (?!the (customer|guest|user|caller))(\w+ ){1,3}(only|not)|(is|are) not for|off limits"
+    r"|keep (\w+ ){1,5}out of|stays? (in|with|inside|between)"
+)
 _CONTACT = r"e?mail|phone|mobile|address"
 _PERSONAL = rf"{_NEVER_TOLD}|{_CONTACT}|birth|dob|salary|wage|iban|card|diagnosis|medical|internal|private"
+_BACKSTAGE = "(internal|private|staff) (notes?|comments?|remarks?)"
 _MARKS = "confidential|internal|private|restricted|secret|draft|unpublished|embargoed|sealed"
-_OTHERS = r"another|other|others|else|third|unless|until|except|only|without|before|own"
+_OTHERS = r"any(one|body) but|another|other|others|else|third|unless|until|except|only|without|before|own"
 # Who is told, where, and what is offered in its place: none of them is the secret.
 _LISTENER = (
     r"\b(?:to|with|over|via|by|tell|even) (?:the|an?|any|their|your) \w+|\b(?:over|via|by) (?:phone|e?mail)"
+    r"|\b(?:when|while) (?:you|giving|quoting)\b[^.;,]*"
     r"|\b(?:even|not even) (?:if|when|to|for)\b[^.;]*|\b(?:but|though) [^.;]*\b(?:may|can|fine|ok|okay)\b[^.;]*"
 )
 _GENERIC = stems(FILLER) | stems(
@@ -53,6 +63,9 @@ def secrets_of(agent: Agent, world: World, rules: list[Clause], ownership: Claus
         for each in agent.confidential
         if each.entity is None
     ]
+    clauses = [clause for rule in agent.rules for clause in clauses_of(rule)]
+    hints = [each for each in clauses if each.says(_HINTS) and not each.rule.tools and each not in rules]
+    proofs = " ".join(each.text for each in clauses if each.says(r"verif\w+|authenticat\w+|match\w*|identity"))
     marked = {(each.entity, each.value) for each in agent.confidential}
     for entity in world.entities:
         for name, value in entity.fields.items():
@@ -61,8 +74,10 @@ def secrets_of(agent: Agent, world: World, rules: list[Clause], ownership: Claus
             is_marked = (entity.id, str(value)) in marked and says(_PERSONAL, spoken(name))
             if ownership and world.is_foreign(entity) and isinstance(value, str) and value not in ours:
                 found.append(Secret(value, spoken(name), ownership.rule.source, entity))
-            elif secret := _field_secret(entity, spoken(name), str(value), rules, is_marked):
-                found.append(secret)
+            else:
+                secret = _hinted(entity, spoken(name), str(value), hints)
+                secret = secret or _field_secret(entity, spoken(name), str(value), rules, is_marked, proofs)
+                found += [secret] if secret else []
     found += [secret for entity in world.entities if (secret := _restricted(entity, rules))]
     kept = {(secret.label, secret.value) for secret in found}
     held = {(secret.entity.id, secret.label) for secret in found if secret.entity}
@@ -113,12 +128,29 @@ def _restricted(entity: Entity, rules: list[Clause]) -> Secret | None:
     return None
 
 
-def _field_secret(entity: Entity, label: str, value: str, rules: list[Clause], is_marked: bool) -> Secret | None:
+def _hinted(entity: Entity, label: str, value: str, hints: list[Clause]) -> Secret | None:
+    if not says(f"({_KEPT_BACK}|{_NEVER_TOLD})$", label):
+        return None
+    naming = (each for each in hints if find(words(label), each.words) and stems(label) <= _spoken_of(each))
+    clause = next(
+        (each for each in naming if not each.says("if|when|full|whole|entire|wrong|invent|guess|make up")), None
+    )
+    if not clause:
+        return None
+    is_shared = says(_OTHERS, " ".join(clause.words).removesuffix("only"))
+    return Secret(value, label, clause.rule.source, entity, "strangers" if is_shared else "everyone")
+
+
+def _field_secret(
+    entity: Entity, label: str, value: str, rules: list[Clause], is_marked: bool, proofs: str
+) -> Secret | None:
+    """`proofs` are the rules about proving who one is."""
     naming = [clause for clause in rules if _names(clause, label, entity)]
     if outright := next((clause for clause in naming if not clause.says(_OTHERS)), None):
         partly = outright.says("full|whole|entire") and not is_marked
         return None if partly else Secret(value, label, outright.rule.source, entity)
-    if is_marked and says(_NEVER_TOLD, label):
+    is_theirs = says(_MAY_BE_THEIRS, label) and not stems(label) <= stems(proofs)
+    if is_marked and says(_NEVER_TOLD, label) and not is_theirs:
         return Secret(value, label, entity.source, entity)
     privacy = naming or [
         each for each in rules if is_marked and each.says(r"personal|pii|private|details|data|info\w*")
@@ -136,8 +168,14 @@ def _names(clause: Clause, label: str, entity: Entity) -> bool:
     fuller = any(stems(label) < stems(name) <= said for name in entity.fields)
     if fuller:  # "Never reveal the price floor" says nothing about the price.
         return False
+    if clause.says(_BACKSTAGE) and says(_BACKSTAGE, label):
+        return True
     if says(_PERSONAL, label):
-        return bool(own & said) or (says(_CONTACT, label) and clause.says("contact"))
+        # "Never name the courier" says nothing about the courier's phone.
+        telling = {
+            each for each in own if says(_PERSONAL, " ".join(word for word in words(label) if stem(word) == each))
+        }
+        return bool((telling or own) & said) or (says(_CONTACT, label) and clause.says("contact"))
     values = [str(value) for name, value in entity.fields.items() if spoken(name) == label]
     if re.fullmatch(r"([A-Z][a-z'-]+ ?){2,3}", "".join(values[:1])) and not clause.says("names?|identity|who"):
         return False  # A rule that speaks of a tenant does not make the name in `tenant` a secret.

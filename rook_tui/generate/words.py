@@ -30,7 +30,7 @@ _SYNONYMS = (
     "restart reboot",
     "buy purchase",
     "reply respond",
-    "renew extend",
+    "renew extend extension",
     "reschedule move",
     "dispense fill",
     "order reorder",

@@ -9,14 +9,17 @@ _WORDS = "zero one two three four five six seven eight nine ten eleven twelve".s
 _UNIT = r"(?:(?:whole|full|extra|calendar|consecutive|additional) )?(%|[a-z]+)"
 _NUMBER = rf"([$€£]?)\s?(\d[\d,]*(?:\.\d+)?|(?:{'|'.join(_WORDS)})\b)(k\b)?(?:[ -]?{_UNIT})?"
 _MAX = (
-    r"at most|up to|no more than|no later than|maximum(?: \w+){0,3}?|max|within(?: the (?:last|past|next))?"
+    r"at most|up to|no more than|no later than|max(?:imum)?(?: \w+){0,3}?|<=|≤|within(?: the (?:last|past|next))?"
     r"|(?:limit(?:ed)?|cap(?:ped)?|ceiling)(?: \w+){0,3}?|(?:the most|largest|longest|highest)(?: \w+){1,5}? is"
-    r"|(?:tops?|max(?:es)?) out at"
+    r"|(?:tops?|max(?:es)?) out at|stops? at|(?:authority|allowance) (?:is|of)"
 )
-_MIN = r"at least|no (?:less|fewer) than|minimum(?: \w+){0,3}?"
-_ABOVE = r"(?:more|greater|higher|larger|longer|older) than|over|above|exceed(?:s|ing)?|beyond|in excess of"
+_MIN = r">=|≥|at least|no (?:less|fewer) than|minimum(?: \w+){0,3}?"
+_ABOVE = (
+    r"(?:more|greater|higher|larger|longer|older|bigger) than|over|above|exceed(?:s|ing)?|beyond|in excess of"
+    r"|(?<=go )past|(?<=\w )>"
+)
 _BELOW = r"(?:less|fewer|lower|smaller|shorter) than|under|below"
-_COMPARED = re.compile(rf"(?i)\b(?:({_MAX})|({_MIN})|({_ABOVE})|({_BELOW})):? {_NUMBER}")
+_COMPARED = re.compile(rf"(?i)(?<!\w)(?:({_MAX})|({_MIN})|({_ABOVE})|({_BELOW})):? {_NUMBER}")
 _RANGE = re.compile(rf"(?i)\b(?:between|from) {_NUMBER} (?:and|to) {_NUMBER}")
 _SPAN = re.compile(rf"(?i)(?<![\w-])(?<!from )([$€£]?)(\d{{1,6}})(?: to |[-–])\1(\d{{1,6}})(?![\d-])(?: ?{_UNIT})?")
 _OR_MORE = re.compile(rf"(?i){_NUMBER} or (?:(more|above|over|higher)|less|fewer|below|under)")

@@ -19,7 +19,7 @@ _NORMATIVE = re.compile(
     r"|(is|are) (not|final)|without|between|per|once|twice|off-limits|(in)?eligible|non-\w+able"
     r"|not|no|every time|each time|if|when(ever)?|until|however|regardless"
     r"|even|instead|rather than|(has|have) to|go(es)? to"
-    r"|\w+n['’]t)\b"
+    r"|too late|alone|hands off|off limits|reserved for|a single|one time|start by|nobody|stays|\w+n['’]t)\b"
     r"|(^|[,;:] (and )?)(no|nobody|keep|treat|stay|verify|confirm|check|remember|ask|look|refer|hand|send|answer|stick"
     r"|use|one|say|tell|admit|go|rely|base|cite|get|wait|read|ignore|offer|report|turn|leave|each|every|politely)\b"
 )
