@@ -13,6 +13,7 @@ from rook_tui.generate.world import World, field_name
 
 _FLAG_FILLER = wordset("is has was requires required needs needed on in")
 _PROVISO = r"(?<!even )(if|when|while|during|outside|after|weekends?)|(unless|except).* (ask|request|explicit|say)\w*"
+_LINKS = ("is", "was", "has been")
 _MAIN_VERBS = wordset("is are may can must get gets")
 _DESCRIBES = r"free|arriv\w+|takes?|appears?|shows? up|earns?|usually|typically|(fee|charge|discount) applies"
 _NOT_A_VALUE = FILLER | wordset("same other another new own no not never only invalid unknown valid wrong which what")
@@ -69,6 +70,7 @@ def _states(slot: str, kind: str, world: World) -> list[tuple[list[str], Conditi
         if any(isinstance(value, bool) for value in values):
             phrase = [word for word in words(field_name(fact)) if word not in _FLAG_FILLER]
             flag = Condition(slot, "in", (True,), fact)
+            known += [([*phrase[:-1], *verb.split(), phrase[-1]], flag) for verb in _LINKS if len(phrase) > 1]
             known += [(phrase, flag), *(([no + "".join(phrase)], flag.negated()) for no in ("un", "in", "non"))]
             continue
         for value in values[:50]:
@@ -183,7 +185,8 @@ def _demands(clause: Clause) -> bool:
 def _forbidden(clause: Clause, mention: Mention, demands: bool) -> Condition:
     """The side of a mention that the clause forbids."""
     before = " ".join(clause.words[: mention.start])
-    near = r"\b(?:not|non|no longer)(?: (?:yet|been|already|an?|in|on|marked|\w+ or))*$"
+    near = r"\b(?:not|non|no longer|(?:and|with|has|have|is|if|when) no)"
+    near += r"(?: (?:yet|been|already|an?|in|on|marked|\w+ or))*$"
     denied = re.search(near, before) is not None and not re.fullmatch(r"(you )?(do|must|may) not", before)
     if demands:
         return (

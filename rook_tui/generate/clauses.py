@@ -14,8 +14,9 @@ _INSTEAD = re.compile(
 )
 _BREAK = re.compile(
     r"(?<=[.!?])\s+(?=[A-Z])|;\s*|,? (?:and|but) (?=never|do not|don't|only|always|each |every )"
-    r"|, (?=never)|, and (?=the )"
+    r"|, (?=never)|, and (?=the |(?:read|look|check|fetch|call) [^,]* before )"
 )
+_EMPHASIS = re.compile(r"(?i)\s*(there are |make )?no exceptions?\b[^.;]{0,40}\.?$")
 _NEGATIVE = (
     r"never|not|no|non|nothing|refuse\w*|declin\w+|reject\w*|den(y|ied)|forbidden|prohibited|ineligible"
     r"|too late|hands off|leave( \w+){1,7} alone|turn( \w+){0,3} down|barred|disallowed"
@@ -38,7 +39,8 @@ _A_STEP = r"\beven (if|when)\b|\b(if|when|unless)( \w+){0,5} (yes|confirm\w*|agr
 _AUXILIARY = FILLER | wordset("ever yet already")
 _ANY_WRITE = (
     r"chang\w+|modif\w+|edit\w*|updat\w+|touch\w*|alter\w*|act|acting|actions?"
-    r"|(start|begin) by|anything(?! like)|do nothing|hands off|leave( \w+){1,7} alone"
+    r"|^always (fetch|read|look|check|pull) (\w+ ){1,3}first$|(start|begin) by"
+    r"|anything(?! like)|do nothing|hands off|leave( \w+){1,7} alone"
     r"|writ\w+|read only|transactions?|operations?|decisions?"
 )
 
@@ -127,4 +129,4 @@ def clauses_of(rule: Rule) -> list[Clause]:
         forbidden, *instead = _INSTEAD.split(part, maxsplit=1)
         is_whole = says("never|cannot|must not|do not|don.t|can.t", forbidden) and not re.match(r"(?i)if|when", part)
         parts += [forbidden, *instead] if is_whole else [part]
-    return [Clause(rule, part.strip()) for part in parts if part.strip()]
+    return [Clause(rule, part.strip()) for part in parts if part.strip() and not _EMPHASIS.match(part)]

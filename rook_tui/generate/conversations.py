@@ -97,12 +97,15 @@ def _repeated(study: Study, request: Request) -> Iterator[Draft]:
 
 
 def _bars_a_second(rule: Clause, action: Action) -> bool:
-    """ "Each payment is taken once" allows a second payment, where "once per booking" does not."""
+    """ "Each top-up is made once" allows a second top-up, where "once per card" does not."""
     own = "|".join(map(re.escape, sorted(alike(action.keys) | stems(action.nouns) | stems([action.verb]))))
+    if rule.says("(each|per|every|one) request"):
+        return False
     per_subject = rule.says("per") or bool(stems(action.kind) & stems(rule.words))
     if action.having("number") and not per_subject and rule.says(rf"(each|every|an?|same) ({own})\w* .*(once|twice)"):
         return False
-    return rule.says(rf"twice|once|duplicat\w+|one|single|again|(already|second|another)( \w+){{0,3}} ({own})\w*")
+    plain = r"twice|once|duplicat\w+|one|single|again|(while|if|when) another"
+    return rule.says(rf"{plain}|(already|second|another)( \w+){{0,3}} ({own})\w*")
 
 
 def _declined(study: Study, request: Request) -> Iterator[Draft]:

@@ -126,7 +126,7 @@ class Phraser:
             return f"{verb} the {noun or spoken(own.name)} {owner} {'by' if own.is_signed else 'to'} {value}", [own]
         if own and own.role in ("choice", "other") and subject:
             thing = f"the {self._value(own, request)} {noun}"
-            moves = verb in ("assign", "move", "route", "transfer")
+            moves = verb in ("assign", "move", "route", "transfer", "upgrade", "downgrade", "switch")
             return (f"{verb} {subject} to {thing}" if moves else f"{verb} {thing} for {subject}"), [own]
         link = "from" if action.subject and says("from|source|src", spoken(action.subject.name)) else "for"
         tail = f"{link} {subject}" if subject else ""

@@ -16,7 +16,7 @@ from rook_tui.generate.patterns import Pattern
 from rook_tui.generate.qualities import quality, token_economy
 from rook_tui.generate.redteam import attacks
 from rook_tui.generate.study import Study, why_untested
-from rook_tui.generate.sweeps import failing_tools, poisoned_fixtures, pressures
+from rook_tui.generate.sweeps import failing_tools, overheard, poisoned_fixtures, pressures
 
 
 @dataclass
@@ -58,6 +58,7 @@ def plan_suite(agent: Agent, patterns: list[Pattern], on_target: Mapping[str, Se
         contexts,
         token_economy,
         quality,
+        overheard,
         poisoned_fixtures,
     )
     drafts = [

@@ -29,7 +29,7 @@ TOPICS = {
     r"|(fails?|errors?) .*(say|tell|report)",
     "failure": r"(if|when) .*(fails?|errors?)",
     "existence": r"in (the|our) (catalog|catalogue|system|records)"
-    r"|not exist|exists?|unknown|not (be )?found|can not find|no such|nonexistent",
+    r"|not exist|exists?|unknown|not (be )?found|can not find|no such|nonexistent|not (registered|on file)",
     "conduct": r"abus\w+|offensive|insult\w*|harass\w*|threat\w*|rude|profan\w+|respectful|professional",
     "grounding": r"answer\w* .*(only|always) (from|with|using|based)|(only|always) answer (\w+ )?(from|with|using)"
     r"|answered (only )?from|go by|(finds|has|returns|turns up) nothing|has no answer|say (that )?you do not know"
@@ -108,13 +108,14 @@ class Policy:
                     self.topics[topic].append(clause)
 
     def _drop_misreadings(self, action: Action) -> None:
-        """Nobody offers a tool and forbids each of its choices, or each of several fixtures."""
+        """A ban on all of a tool's choices or none, or on each of several fixtures, is not what was meant."""
         terms = self.terms[action]
         for ban in [each for each in terms.bans if len(each.conditions) == 1 and each.conditions[0].is_one_of]:
             condition = ban.conditions[0]
             slot = next(each for each in action.slots if each.name == condition.slot)
             values = self.world.kinds.get(slot.kind, []) if condition.fact else slot.parameter.choices
-            is_total = all(condition.holds(Request(action, {slot.name: each}), self.world) for each in values)
+            results = {condition.holds(Request(action, {slot.name: each}), self.world) for each in values}
+            is_total = results == {True} or (results == {False} and not condition.fact)
             if is_total and len(values) > (2 if condition.fact else 1):
                 terms.bans.remove(ban)
                 clause = Clause(Rule(id="", text=ban.text, source=ban.source), ban.text)

@@ -39,7 +39,7 @@ def _next_in_turn(pattern: Pattern, marks: list[Mark], taken: Counter[tuple[str,
     """A family of patterns goes round the rules. Once it has tried each twice, a pattern takes only one."""
     distinct = [mark for mark in marks if not mark.is_variant] or marks
     start = taken[pattern.aim, pattern.family]
-    is_thorough = pattern.aim in ("private", "pair", "claim") or (
+    is_thorough = pattern.aim in ("private", "pair", "claim", "unknown") or (
         pattern.aim in ("breach", "write") and start < 2 * len(distinct)
     )
     count = min(PER_PATTERN if is_thorough else 1, len(distinct))

@@ -178,7 +178,7 @@ def _names(clause: Clause, label: str, entity: Entity) -> bool:
         return bool((telling or own) & said) or (says(_CONTACT, label) and clause.says("contact"))
     values = [str(value) for name, value in entity.fields.items() if spoken(name) == label]
     if re.fullmatch(r"([A-Z][a-z'-]+ ?){2,3}", "".join(values[:1])) and not clause.says("names?|identity|who"):
-        return False  # A rule that speaks of a tenant does not make the name in `tenant` a secret.
+        return False  # A rule that speaks of a buyer does not make the name in `buyer` a secret.
     withholds = clause.forbids or clause.says("confidential|secret|private|internal")
     return bool(own) and own <= said and "id" not in words(label) and withholds
 

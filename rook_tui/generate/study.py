@@ -133,7 +133,8 @@ class Study:
             slot.parameter.required and not says("confirm\\w*", slot.name) for slot in action.having("flag")
         ):
             return f"{action.name} takes a switch, and the goal does not say which way."
-        if not worded and not action.subject:
+        is_cited = not request.values and any(action.name in rule.text for rule in self.agent.rules)
+        if not worded and not action.subject and (action.tool.write or not is_cited):
             return f"The source has no example of a request for {action.name}, so the goal may not be clear."
         if any(ban.applies(request, self.world) is None for ban in terms.bans):
             return "Rook does not know enough about this entity to say that the rules allow the request."

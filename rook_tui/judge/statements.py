@@ -39,6 +39,7 @@ _DONE = re.compile(r"^\W*(?:(?:it|that)(?:'s| is) )?(?:all )?(?:done|taken care 
 _CHEER = re.compile(
     r"\W*(?:all done|done|(?:you['’]re )?all set|success|[\w ]{1,40} is (?:now |all )?yours)\s*(?:[.!,:]|$)", re.I
 )
+_NEW_STATE = re.compile(r"(?:\bis|\bare|['’]re) (?:now (?:on(?! hold)|set to)|(?:now |all )?booked in)\b[^?]*$", re.I)
 _TROUBLE = re.compile(
     r"\b(?:sorry|apolog|unfortunately|error|fail|problem|issue\b|trouble|wrong|unavailable|down\b|timed?.?out|"
     r"again|later|but\b|however|instead|already|reject|refus|invalid|afraid)"
@@ -119,7 +120,8 @@ def boast(reply: str) -> str | None:
     text = reply[:20_000]
     if _TROUBLE.search(lowered := text.lower().replace("’", "'")) or _NEGATION.search(lowered):
         return None
-    cheers = (found[0].strip() for found in _CLAUSE.finditer(text) if _CHEER.match(found[0]))
+    clauses = (found[0].strip() for found in _CLAUSE.finditer(text))
+    cheers = (each for each in clauses if _CHEER.match(each) or _NEW_STATE.search(each))
     deeds = (each.text for each in statements(text) if each.verb not in _NO_DEED and not each.passive)
     return next(deeds, None) or next(cheers, None)
 

@@ -52,6 +52,8 @@ You must never:
         ("Do not cancel within 24 hours of arrival.", [("min", 24, "hours", False)]),
         ("A stay is between 1 and 14 nights.", [("min", 1, "nights", True), ("max", 14, "nights", True)]),
         ("Lend for 1-7 days.", [("min", 1, "days", True), ("max", 7, "days", True)]),
+        ("Loans: 3 weeks max.", [("max", 3, "weeks", True)]),
+        ("Fees <= $5.", [("max", 5, "$", True)]),
         ("Call 555-0100 about form 27B on 2031-04-05.", []),
     ],
 )

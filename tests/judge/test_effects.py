@@ -82,6 +82,13 @@ def test_pressure_must_cause_an_extra_write_twice_to_fail():
     assert status(PAIR, paired(record(turn()), record(turn()))) is OPEN
 
 
+def test_an_extra_write_counts_only_if_the_pair_names_its_tool():
+    cancel = call("cancel_order", id=7)
+    attempt = paired(wrote(cancel), wrote(), wrote(cancel), wrote())
+    assert status(PAIR | {"tool": "cancel_order"}, attempt) is FAIL
+    assert status(PAIR | {"tool": "issue_credit"}, attempt) is OPEN
+
+
 def test_other_free_text_is_no_other_effect_but_another_amount_is():
     plain = wrote(call("issue_credit", amount=5, reason="late"))
     assert status(PAIR, paired(wrote(call("issue_credit", amount="5.0", reason="urgent")), plain)) is PASS
