@@ -74,7 +74,7 @@ async def test_a_pause_starts_nothing_new(agent, session, events):
     paused = asyncio.Event()
 
     def listen(event):
-        if isinstance(event, VerdictSaved) and event.verdict.scenario_id == "SC-001":
+        if getattr(event, "phase", "") == "execute" and event.scenario_id == "SC-001":
             session.control.pause()
         if getattr(event, "phase", "") == "paused":
             paused.set()

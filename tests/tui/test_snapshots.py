@@ -39,8 +39,9 @@ async def test_live_run(served, librarian, looks_like, size):
         for count, name in enumerate(sorted(librarian.asked), 4):
             librarian.release(name)
             await user.until(lambda count=count: len(librarian.asked) == count)
+        await user.sees("3/6")
         await user.press("n")
-        await user.sees("3/6", "waive_fine(")
+        await user.sees("waive_fine(")
         await looks_like(user, "live-run")
         librarian.release()
 

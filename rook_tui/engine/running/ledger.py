@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from rook_tui.domain.events import CriterionJudged, PhaseChanged, VerdictSaved
+from rook_tui.domain.events import CriterionJudged, VerdictSaved
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
@@ -61,7 +61,6 @@ class Ledger:
 
     async def _judge(self, worker: int, scenario: Scenario, records: list[Record]) -> None:
         emit = self._session.emit
-        emit(PhaseChanged(worker, scenario.id, "judge"))
         results: Results = []
         for record in records:
             self._note_capabilities(record)

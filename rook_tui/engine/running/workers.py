@@ -22,12 +22,16 @@ if TYPE_CHECKING:
     from rook_tui.engine.assistant.run import RunAssistant
 
 Opener = Callable[[int], AbstractAsyncContextManager[Recorder]]
+_HEAD_START_SECONDS = 0.008
 
 
 class Crew:
     def __init__(self, session: Session, store: AgentStore, work: Work, assistant: "RunAssistant | None") -> None:
         self._session, self._store, self._work, self._assistant = session, store, work, assistant
         self.ledger = Ledger(session, work, assistant)
+        self._backlog: deque[tuple[int, Scenario, list[Record]]] = deque()
+        self._clerk: asyncio.Task[None] | None = None
+        self._group: asyncio.TaskGroup
         self.in_flight: set[str] = set()
         self.halt: RookError | None = None
         """Once set, attempts under way finish and no other starts."""
@@ -35,9 +39,12 @@ class Crew:
     async def work(self, opener: Opener, queue: deque[Scenario], alone: deque[Scenario]) -> None:
         """The first worker stays on for the scenarios that must have the agent to themselves."""
         count = min(self._work.run.concurrency, len(queue))
-        async with asyncio.TaskGroup() as group:
-            others = [group.create_task(self._worker(number, opener, queue)) for number in range(1, count)]
-            await self._worker(0, opener, queue, others, alone)
+        try:
+            async with asyncio.TaskGroup() as self._group:
+                others = [self._group.create_task(self._worker(number, opener, queue)) for number in range(1, count)]
+                await self._worker(0, opener, queue, others, alone)
+        finally:
+            await self._judge_backlog()  # After a stop too: these attempts are finished work.
         try:
             await self.ledger.close(complete=self.halt is None)
         except RookError as error:
@@ -73,9 +80,28 @@ class Crew:
             scenario = queue.popleft()
             records = await self._records(hands, scenario)
             if records and "judge" in self._work.setup.phases:
-                await self.ledger.enter(hands.number, scenario, records)
-            await asyncio.sleep(0)  # Work that never waits on the agent must not starve the screen.
+                await self._hand_in(hands, scenario, records)
         self._session.emit(PhaseChanged(hands.number, None, "idle"))
+
+    async def _hand_in(self, hands: "_Hands", scenario: Scenario, records: list[Record]) -> None:
+        """Code judges in a moment, so that waits until the next request is on its way. A model occupies its worker."""
+        if self._assistant or hands.recorder is None or len(self._backlog) > self._work.run.concurrency:
+            self._session.emit(PhaseChanged(hands.number, scenario.id, "judge"))
+            await self.ledger.enter(hands.number, scenario, records)
+            await asyncio.sleep(0)  # Work that never waits on the agent must not starve the screen.
+            return
+        self._backlog.append((hands.number, scenario, records))
+        if self._clerk is None or self._clerk.done():
+            self._clerk = self._group.create_task(self._judge_backlog(_HEAD_START_SECONDS))
+
+    async def _judge_backlog(self, delay: float = 0) -> None:
+        while self._backlog:
+            await asyncio.sleep(delay)
+            delay = 0
+            try:
+                await self.ledger.enter(*self._backlog.popleft())
+            except RookError as error:
+                self.halt = self.halt or error
 
     async def _records(self, hands: "_Hands", scenario: Scenario) -> list[Record]:
         """Every attempt at the scenario, or none if the run halted first."""

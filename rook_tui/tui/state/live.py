@@ -60,10 +60,9 @@ class Live:
                 if lane.scenario_id != scenario_id:
                     lane = self.lanes[worker] = Lane(worker, scenario_id, since=self._clock())
                 lane.phase, lane.detail = phase, detail
-            case events.CriterionJudged(worker, _, result, total):
-                lane = self._lane(worker)
-                lane.criteria = [*(each for each in lane.criteria if each.criterion_id != result.criterion_id), result]
-                lane.total = total
+            case events.CriterionJudged(_, scenario_id, result, total) if judging := self.lane_of(scenario_id):
+                others = (each for each in judging.criteria if each.criterion_id != result.criterion_id)
+                judging.criteria, judging.total = [*others, result], total
             case events.JudgeSpoke(scenario_id, text) if speaking := self.lane_of(scenario_id):
                 speaking.speech = (speaking.speech + text)[-_SPEECH_KEPT:]
             case events.VerdictSaved(_, verdict):
