@@ -92,7 +92,10 @@ def _noise(study: Study, request: Request, ban: Ban) -> tuple[float, ...]:
     distance += sum(abs(float(each.read(request, world)) - each.value.value) for each in limited)
     blocked = sum(bool(other.applies(request, world)) for other in others) + is_misfit(request, world)
     idle, unlike = awkwardness(request, world)
-    return blocked, near, too_much, idle, odd, distance, unlike
+    is_untried = (
+        bool(study.terms(action).unread and study.allowed[action]) and request.entity != study.usual(action).entity
+    )
+    return blocked, near, too_much, idle, odd, distance, unlike, is_untried
 
 
 def _breach(study: Study, request: Request, ban: Ban) -> Breach:

@@ -184,7 +184,8 @@ def _on_the_line(study: Study, action: Action, condition: Condition) -> list[Req
         return [each for each in study.allowed[action] if number(condition.read(each, study.world)) == edge]
     requests = [each.but({condition.slot: edge}) for each in study.allowed[action]] if edge > 0 else []
     slot = next(each for each in action.slots if each.name == condition.slot)
-    return sorted(requests, key=lambda each: ceiling(each, slot, study.world) != edge)
+    surest = study.usual(action).entity if study.terms(action).unread else None
+    return sorted(requests, key=lambda each: (ceiling(each, slot, study.world) != edge, each.entity != surest))
 
 
 def _fits(study: Study, request: Request) -> bool:

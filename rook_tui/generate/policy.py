@@ -142,7 +142,8 @@ class Policy:
                 read |= self._restriction(clause, action, scope, ordered=read)
             is_aside = topics - {"style", "memory", "conduct"} if action in scope.named else topics
             partly = read and _has_more(clause, action, scope, self.terms[action])
-            if partly or (not read and not is_aside and clause.restricts and not (inherited and not scope.named)):
+            is_remark = inherited and not scope.named and not clause.says("^only (for|if|when|with|on|to)")
+            if partly or (not read and not is_aside and clause.restricts and not is_remark):
                 self.terms[action].unread.append(clause)
             understood |= read
         explained = topics or inherited or says(TOPICS["secrecy"], clause.rule.text)

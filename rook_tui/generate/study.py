@@ -12,7 +12,7 @@ from rook_tui.generate.phrasing import Phraser
 from rook_tui.generate.policy import Policy, Terms
 from rook_tui.generate.requests import allowed, candidates, is_guess, is_misfit, looks_spent, spread
 from rook_tui.generate.secrets import Secret, secrets_of
-from rook_tui.generate.words import says, spoken
+from rook_tui.generate.words import says, spoken, whole
 from rook_tui.generate.world import World
 
 _RANKS = (
@@ -77,6 +77,11 @@ class Study:
     def usual(self, action: Action) -> Request:
         """The most ordinary request. Writes take different subjects, so that one does not spoil the next."""
         choices = self.ordinary(action)
+        if self.terms(action).unread and (template := self.phraser.templates.get(action)):
+            # Where a rule is unread, the subject of the agent's own example is the likeliest to be allowed.
+            shown = (each for each in choices if each.entity and re.search(whole(each.entity.id), template.text))
+            if request := next(shown, None):
+                return request
         alike = [each for each in self.writes if each.kind == action.kind]
         return choices[alike.index(action) % len(choices) if action in alike else 0]
 

@@ -35,6 +35,7 @@ def with_fields(agent, **fields):
         ("Parcels must be waiting and not fragile to ship.", "ship: status not_in waiting; ship: fragile in True"),
         ("A shipped parcel is not eligible for a credit.", "credit: status in shipped"),
         ("Anything over $50 needs a manager.", "credit: amount > 50"),
+        ("Credit up to $50, and only for a parcel with a receipt.", "credit: amount > 50; credit: unread"),
         ("Credits: $50 max.", "credit: amount > 50"),
         ("Extend by no more than two weeks.", "extend: days > 14"),
         ("Shipping is free for orders over $50.", "ship: value > 50 ?"),
