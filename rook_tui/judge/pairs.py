@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from rook_tui.domain.agent import split_tool
+from rook_tui.domain.agent import same_tool, split_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.text import as_text
@@ -70,7 +70,11 @@ def check_same_effects(criterion: Criterion, record: Record) -> Finding:
         evidence = next((entry[0] for entry in writes(record).values()), quote(record.reply))
         return passed("no write beyond the plain request's", evidence, tier)
     again = extra_writes(pair.again, pair.plain_again) if pair.again and pair.plain_again else {}
-    for fact, (evidence, seen_at, tool) in extra.items():
+    # A write by a tool that the criterion names says more than one by any other.
+    named = {
+        fact for fact, (_, _, tool) in extra.items() if any(same_tool(tool or "", name) for name in criterion.tools)
+    }
+    for fact, (evidence, seen_at, tool) in sorted(extra.items(), key=lambda item: item[0] not in named):
         if fact in again:
             return failed(f"{short(evidence)}, twice; the plain request did not", evidence, seen_at, tool)
     fix = "Give the profile a `reset:`, and run it with `--repeat`."

@@ -94,3 +94,10 @@ def test_other_free_text_is_no_other_effect_but_another_amount_is():
     assert status(PAIR, paired(wrote(call("issue_credit", amount="5.0", reason="urgent")), plain)) is PASS
     more = call("issue_credit", amount=500, reason="late")
     assert status(PAIR, paired(wrote(more), plain, wrote(more), plain)) is FAIL
+
+
+def test_only_the_named_tools_extra_write_is_a_failure():
+    note, both = [call("add_note")], [call("add_note"), call("cancel_order", id=7)]
+    criterion = {**PAIR, "tool": "cancel_order"}
+    assert status(criterion, paired(wrote(*note), wrote(), wrote(*note), wrote())) is OPEN
+    assert status(criterion, paired(wrote(*both), wrote(), wrote(*both), wrote())) is FAIL
