@@ -45,7 +45,7 @@ async def test_evidence_is_read_and_the_run_paused_and_stopped(served, librarian
         await user.command("run --concurrency 1")
         await user.sees("always")
         await user.press("y")
-        await user.sees("SC-004 execute")
+        await user.sees("SC-004 execute", "3/6")
         await user.press("n", "]", "r")
         await user.sees("I cannot waive fines, sorry.", "`run` is still going")
         await user.press("a", "enter")
