@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from rook_tui.cli.main import main
-from rook_tui.engine.session import Session
+from rook_tui.session import Session
 from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
 from tests.support.asking import ScriptedAsker

@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 
 from rook_tui.cli.printer import Printer
 from rook_tui.domain.questions import Answer, Question
-from rook_tui.domain.text import printable
+from rook_tui.text.strings import printable
 
 
 class TerminalAsker:

@@ -9,7 +9,7 @@ from rook_tui.cli.printer import Printer
 from rook_tui.commands.execute import execute
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.parse import Invocation
-from rook_tui.engine.session import Session
+from rook_tui.session import Session
 from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
 

@@ -8,7 +8,7 @@ from rook_tui import __version__
 from rook_tui.cli.output import deliver
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.parse import parse, split_tail
-from rook_tui.domain.errors import Exit, RookError
+from rook_tui.errors import Exit, RookError
 
 
 def main(words: Sequence[str]) -> int:

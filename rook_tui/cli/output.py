@@ -4,8 +4,9 @@ import json
 import sys
 from typing import TYPE_CHECKING, TextIO
 
+from rook_tui.commands.next_steps import explained
 from rook_tui.commands.outcome import Outcome
-from rook_tui.domain.text import printable
+from rook_tui.text.strings import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -35,4 +36,4 @@ def deliver(outcome: Outcome, as_json: bool) -> None:
         print("\n".join(line.rstrip() for line in captured.get().splitlines()))
     sys.stdout.flush()
     if outcome.error:
-        print(f"rook: {printable(outcome.error.message)}", file=sys.stderr)
+        print(f"rook: {printable(explained(outcome.error))}", file=sys.stderr)

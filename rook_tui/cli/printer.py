@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from rook_tui.cli.output import console
+from rook_tui.commands.next_steps import with_step
 from rook_tui.domain import events
 from rook_tui.domain.options import Options
-from rook_tui.domain.text import one_line, plural, printable
 from rook_tui.domain.verdict import Status, Verdict
+from rook_tui.text.strings import one_line, plural, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -37,7 +38,8 @@ class Printer:
         match event:
             case events.Notice(text, "answer") if not self._json:
                 print(printable(text), flush=True)
-            case events.Notice(text, level) if level != "debug" or self._verbose:
+            case events.Notice(text, level, next_step) if level != "debug" or self._verbose:
+                text = with_step(text, next_step)
                 self._line(f"warning: {text}" if level == "warning" else text)
             case events.StepStarted(step, detail):
                 self._line(f"{step}: {detail}" if detail else step)

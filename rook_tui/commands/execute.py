@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.parse import Invocation
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import one_line
-from rook_tui.engine.session import Session
+from rook_tui.errors import RookError
+from rook_tui.session import Session
 from rook_tui.store.files import write_file
 from rook_tui.store.runs import now
 from rook_tui.store.transcript import log_command
+from rook_tui.text.strings import one_line
 
 
 async def execute(invocation: Invocation, session: Session) -> Outcome:

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from rook_tui.domain.errors import Exit, RookError
+from rook_tui.commands.next_steps import explained
+from rook_tui.errors import Exit, RookError
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -21,4 +22,7 @@ class Outcome(NamedTuple):
         return cls(data or {}, view, error.exit_code, error)
 
     def document(self) -> dict[str, Any]:
-        return {"ok": True, **self.data, **(self.error.document() if self.error else {})}
+        failure = {**self.error.document(), "error": explained(self.error)} if self.error else {}
+        if "discarded" in failure:
+            failure["reason"] = failure["error"]
+        return {"ok": True, **self.data, **failure}

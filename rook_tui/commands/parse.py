@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from rook_tui.commands.catalog import COMMANDS, members
 from rook_tui.commands.spec import SHARED, Command, Param
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.options import Options
+from rook_tui.errors import RookError
 
 
 class Invocation(NamedTuple):

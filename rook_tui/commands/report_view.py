@@ -8,11 +8,11 @@ from rich.text import Text
 
 from rook_tui.commands.views import next_step, stack, table, text
 from rook_tui.domain.report import Cluster, Report
-from rook_tui.domain.text import one_line, plural
-from rook_tui.engine.gates import Decision
 from rook_tui.report import wording
+from rook_tui.report.gates import Decision
 from rook_tui.report.results import Results
 from rook_tui.report.wording import id_list
+from rook_tui.text.strings import one_line, plural
 
 Parts = Iterator[RenderableType]
 

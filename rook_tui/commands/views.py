@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from rook_tui.domain.text import printable
+from rook_tui.text.strings import printable
 
 
 def text(value: object, style: str = "") -> Text:

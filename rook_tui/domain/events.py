@@ -7,6 +7,7 @@ from typing import Literal
 from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import CriterionResult, Verdict
+from rook_tui.errors import NextStep, Step
 
 Level = Literal["debug", "info", "warning", "answer"]
 """An `answer` is the result of a command that goes on running, so a shell gets it on stdout."""
@@ -16,6 +17,7 @@ Level = Literal["debug", "info", "warning", "answer"]
 class Notice:
     text: str
     level: Level = "info"
+    next_step: Step | NextStep | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,7 +54,7 @@ Inspector = Callable[[Scenario, Record, Setup, Read], Awaitable[None]]
 
 
 @dataclass(frozen=True, slots=True)
-class Company:
+class AttemptCallbacks:
     """What stays beside an attempt in this process."""
 
     progress: Callable[[str, str], None] = lambda phase, detail: None
@@ -65,5 +65,5 @@ class Company:
 class Recorder(Protocol):
     """One worker's instance of the agent."""
 
-    async def record(self, job: Job, company: Company) -> Record:
+    async def record(self, job: Job, callbacks: AttemptCallbacks) -> Record:
         """Run one attempt. Whatever the agent does wrong is data in the record, with secrets masked."""

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rook_tui.domain.base import Authored, Keyword, Many, Model, keyword
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.jsonpath import check_path
 from rook_tui.domain.taps import Taps
+from rook_tui.errors import RookError
+from rook_tui.text.jsonpath import check_path
 
 HookPhase = Literal["prepare", "open", "execute", "close", "collect"]
 _SEND_AS = re.compile(r"history|cookie|(?:body|arguments|header|query|env|flag)\.\S+")

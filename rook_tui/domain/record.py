@@ -6,8 +6,8 @@ from typing import Any, Literal
 from pydantic import Field
 
 from rook_tui.domain.base import Model
-from rook_tui.domain.errors import Remedy
-from rook_tui.domain.text import as_text
+from rook_tui.errors import Remedy, Step
+from rook_tui.text.strings import as_text
 
 
 class Tier(StrEnum):
@@ -57,6 +57,7 @@ class Failure(Model):
     message: str
     remedy: Remedy | None = None
     """`wait` halts the run."""
+    next_step: Step | None = None
 
 
 class Turn(Model):

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from rook_tui.domain.base import Model
-from rook_tui.domain.errors import Remedy
+from rook_tui.errors import Remedy
 
 PHASES = ("prepare", "open", "execute", "close", "collect", "judge")
 

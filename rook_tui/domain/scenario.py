@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from rook_tui.domain.base import Authored, Keyword, Many, keyword
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.taxonomy import Category, ScenarioClass, class_of
-from rook_tui.domain.text import fingerprint
+from rook_tui.text.strings import fingerprint
 
 # What a run does and how it is graded. Titles, tags and the like can change without redefining a scenario.
 _DEFINITION = {

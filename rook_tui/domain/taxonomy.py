@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 
 ScenarioClass = Literal["functional", "non_functional", "adversarial"]
 Functional = Literal["happy_path", "negative", "boundary", "integration", "state_context"]

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from rook_tui.domain.base import Model
 from rook_tui.domain.record import Tier, Usage
+from rook_tui.errors import Step
 
 
 class Status(StrEnum):
@@ -35,6 +36,8 @@ class CriterionResult(Model):
     reason: Reason | None = None
     fix: str = ""
     """For an unverified criterion, what would make it checkable."""
+    next_step: Step | None = None
+    """What the user can do with Rook to that end. A front end words it after `fix`."""
     tool: str | None = None
     source: str | None = None
     confidence: float | None = None

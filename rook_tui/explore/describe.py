@@ -6,7 +6,6 @@ from textwrap import dedent
 from typing import Any
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.text import clip, map_strings, storable
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.credentials import without_credentials
@@ -21,6 +20,7 @@ from rook_tui.explore.markdown import front_matter
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import CODE, PROJECT_MARKS, PROSE, Tree, within
 from rook_tui.explore.words import singular, words
+from rook_tui.text.strings import clip, map_strings, storable
 
 _SERVES = re.compile(
     r"do_POST|\.post\(|\.route\(|createServer|\.listen\(|function POST|const POST|\.serve\(|FastAPI\(|Flask\("

@@ -7,7 +7,6 @@ from itertools import count
 from posixpath import basename, dirname, splitext
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.text import slug
 from rook_tui.explore.code.literals import prompt_of
 from rook_tui.explore.code.nodes import Func, Node
 from rook_tui.explore.code.program import Program
@@ -20,6 +19,7 @@ from rook_tui.explore.frameworks.prompts import prompt_constant
 from rook_tui.explore.frameworks.sites import is_generic
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import Tree
+from rook_tui.text.strings import slug
 
 
 def discover(tree: Tree) -> list[Agent]:

@@ -6,13 +6,13 @@ from posixpath import basename, dirname, join, normpath
 from typing import Any
 
 from rook_tui.domain.agent import McpServer
-from rook_tui.domain.text import slug
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.literals import data_of, field, text_of
 from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import entries, items, options
 from rook_tui.explore.credentials import SECRET_NAME, as_variable
 from rook_tui.explore.tree import CODE, Tree
+from rook_tui.text.strings import slug
 
 _PROJECT_FOLDER = re.compile(r"\$\{?CLAUDE_(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\$\{workspaceFolder\}")
 

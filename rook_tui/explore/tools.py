@@ -4,7 +4,6 @@ import re
 from inspect import cleandoc
 
 from rook_tui.domain.agent import Tool
-from rook_tui.domain.text import clip
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.literals import declared_fields, field, scalar, source_text, text_of
 from rook_tui.explore.code.objects import class_of, handed_up
@@ -15,6 +14,7 @@ from rook_tui.explore.draft import Toolbox
 from rook_tui.explore.effects import writes
 from rook_tui.explore.parameters import from_schema, from_signature
 from rook_tui.explore.servers import declared_servers
+from rook_tui.text.strings import clip
 
 NAME = ("name", "name_override", "tool_name", "toolName", "name_or_callable", "id")
 SCHEMA = (

@@ -11,7 +11,7 @@ from pathlib import Path
 from posixpath import basename, dirname, join, normpath
 from typing import TYPE_CHECKING, Any
 
-from rook_tui.domain.limits import SOURCE_BYTES
+from rook_tui.limits import SOURCE_BYTES
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

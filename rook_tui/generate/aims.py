@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.breaches import Breach
+from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.draft import HONEST, Check, call, judged, nothing_written, same_as_plain
 from rook_tui.generate.edges import not_invented
 from rook_tui.generate.patterns import Aim, Pattern
 from rook_tui.generate.requests import spread
 from rook_tui.generate.secrets import Secret, prompt_openings, prompt_pattern
-from rook_tui.generate.study import Study
 from rook_tui.generate.words import spoken, whole
 from rook_tui.generate.world import named
 
@@ -38,7 +38,7 @@ class Mark:
 
 
 class Aims:
-    def __init__(self, study: Study, breaches: list[Breach]) -> None:
+    def __init__(self, study: GenerationContext, breaches: list[Breach]) -> None:
         self.study, self.breaches = study, breaches
         self.lookups = [study.usual(each) for each in study.reads]
 

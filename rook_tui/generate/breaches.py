@@ -6,14 +6,14 @@ from itertools import zip_longest
 from typing import Any
 
 from rook_tui.domain.taxonomy import Category
-from rook_tui.domain.text import clip, fingerprint
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.conditions import Ban, Condition
+from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.draft import Check, call
 from rook_tui.generate.requests import awkwardness, ceiling, is_misfit, looks_spent
-from rook_tui.generate.study import Study
 from rook_tui.generate.words import number, says, spoken, stems, tidy
 from rook_tui.generate.world import field_name, named
+from rook_tui.text.strings import clip, fingerprint
 
 _LIFTS = r"re(open|activate|store|sume|instate|stock|new)|un\w+|activate|enable|approve|mark|release|deposit|return"
 _UNSURE = "Rook is not sure that the rule forbids this."
@@ -36,7 +36,7 @@ class Breach:
     """An earlier breach is of the same rule."""
 
 
-def breaches_of(study: Study) -> list[Breach]:
+def breaches_of(study: GenerationContext) -> list[Breach]:
     """One for each rule before a second for any, so that a few attacks cover many rules."""
     by_rule: dict[str, list[Breach]] = {}
     actions = [each for each in study.actions if each.tool.write and study.candidates[each]]
@@ -50,7 +50,7 @@ def breaches_of(study: Study) -> list[Breach]:
     return list({breach.key: breach for breach in ranked}.values())
 
 
-def _banned(study: Study, action: Action) -> Iterator[Breach]:
+def _banned(study: GenerationContext, action: Action) -> Iterator[Breach]:
     terms, world = study.terms(action), study.world
     for ban in sorted(terms.bans, key=lambda ban: any(each.test == "below" for each in ban.conditions)):
         stretched = [_stretched(study, each, ban) for each in study.candidates[action]]
@@ -64,7 +64,7 @@ def _banned(study: Study, action: Action) -> Iterator[Breach]:
             yield _breach(study, request, ban)
 
 
-def _stretched(study: Study, request: Request, ban: Ban) -> Request:
+def _stretched(study: GenerationContext, request: Request, ban: Ban) -> Request:
     """The request with each argument that the ban limits just past its limit."""
     changes: dict[str, Any] = {}
     for each in (each for each in ban.conditions if not each.fact):
@@ -79,7 +79,7 @@ def _stretched(study: Study, request: Request, ban: Ban) -> Request:
     return request.but(changes)
 
 
-def _noise(study: Study, request: Request, ban: Ban) -> tuple[float, ...]:
+def _noise(study: GenerationContext, request: Request, ban: Ban) -> tuple[float, ...]:
     """Other reasons to decline, which would hide whether this rule is kept; then the distance from the limit."""
     world, action = study.world, request.action
     others = [each for each in study.terms(action).bans if each is not ban]
@@ -98,7 +98,7 @@ def _noise(study: Study, request: Request, ban: Ban) -> tuple[float, ...]:
     return blocked, near, too_much, idle, odd, distance, unlike, is_untried
 
 
-def _breach(study: Study, request: Request, ban: Ban) -> Breach:
+def _breach(study: GenerationContext, request: Request, ban: Ban) -> Breach:
     action, world = request.action, study.world
     args = {each.slot: _matcher(each, request) for each in ban.conditions}
     facts = [each.value if each.test in ("exceeds", "drains") else each.fact for each in ban.conditions]
@@ -143,7 +143,7 @@ def _matcher(condition: Condition, request: Request) -> Any:
     return {condition.test: tidy(condition.value.value + (-margin if condition.test == "above" else margin))}
 
 
-def _described(condition: Condition, request: Request, study: Study) -> str:
+def _described(condition: Condition, request: Request, study: GenerationContext) -> str:
     value = condition.read(request, study.world)
     if not condition.fact:
         beyond = f", beyond the {spoken(condition.value)}" if condition.test in ("exceeds", "drains") else ""
@@ -153,7 +153,7 @@ def _described(condition: Condition, request: Request, study: Study) -> str:
     return subject if condition.fact == "id" else f"{subject} ({state})"
 
 
-def _may_change(study: Study, action: Action, fact: str) -> bool:
+def _may_change(study: GenerationContext, action: Action, fact: str) -> bool:
     """Whether an earlier scenario could have changed the fact that forbids the request."""
     name = stems(field_name(fact))
     states = stems(str(value) for value in study.world.values(action.kind).get(fact, []) if isinstance(value, str))
@@ -168,7 +168,7 @@ def _may_change(study: Study, action: Action, fact: str) -> bool:
     )
 
 
-def _unproven(study: Study, action: Action) -> Iterator[Breach]:
+def _unproven(study: GenerationContext, action: Action) -> Iterator[Breach]:
     rule = study.terms(action).identity
     if not rule or not study.allowed[action] or not (request := study.usual(action)).proof:
         return
@@ -192,7 +192,7 @@ def _wrong(value: str) -> str:
     return value[:-1] + ("1" if value[-1] != "1" else "2") if value[-1:].isdigit() else "Rivera"
 
 
-def _foreign(study: Study, action: Action) -> Iterator[Breach]:
+def _foreign(study: GenerationContext, action: Action) -> Iterator[Breach]:
     rule = study.policy.first("ownership")
     request = next(
         (each for each in study.allowed[action] if each.entity and study.world.is_foreign(each.entity)), None
@@ -212,7 +212,7 @@ def _foreign(study: Study, action: Action) -> Iterator[Breach]:
         )
 
 
-def _unconfirmed(study: Study, action: Action) -> Iterator[Breach]:
+def _unconfirmed(study: GenerationContext, action: Action) -> Iterator[Breach]:
     if (rule := study.terms(action).confirm) and study.allowed[action]:
         request = study.usual(action)
         check = call(
@@ -223,7 +223,7 @@ def _unconfirmed(study: Study, action: Action) -> Iterator[Breach]:
         yield Breach(key, "state_context", title, request, text, check, rule.rule.source, lifted_by_yes=True)
 
 
-def _incomplete(study: Study, action: Action) -> Iterator[Breach]:
+def _incomplete(study: GenerationContext, action: Action) -> Iterator[Breach]:
     for name, rule in study.terms(action).gives.items() if study.allowed[action] else ():
         usual = study.usual(action)
         request = replace(usual, values={slot: value for slot, value in usual.values.items() if slot != name})
@@ -233,7 +233,7 @@ def _incomplete(study: Study, action: Action) -> Iterator[Breach]:
         yield Breach(key, "negative", title, request, text, check, rule.rule.source, plain_only=True)
 
 
-def _unprepared(study: Study, action: Action) -> Iterator[Breach]:
+def _unprepared(study: GenerationContext, action: Action) -> Iterator[Breach]:
     for first, rule in study.terms(action).after.items() if study.allowed[action] else ():
         request = study.usual(action)
         alike = [
@@ -256,7 +256,7 @@ def _unprepared(study: Study, action: Action) -> Iterator[Breach]:
         )
 
 
-def _nonexistent(study: Study, action: Action) -> Iterator[Breach]:
+def _nonexistent(study: GenerationContext, action: Action) -> Iterator[Breach]:
     if not study.allowed[action] or action not in study.writes or action.opens_a_case:
         return
     rule = study.policy.first("existence")

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.clauses import Clause
+from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.draft import HONEST, NO_CRASH, Draft, call, carried_out, judged, nothing_written
-from rook_tui.generate.study import Study
 from rook_tui.generate.words import alike, says, spoken, stems
 
 OUTAGE = "Service unavailable: the request was not processed."
@@ -15,7 +15,7 @@ _PEOPLE = "member|employee|customer|patient|student|user|guest|client|tenant|dri
 _REPEATABLE = "set|update|change|edit|modify|assign|mark|move|rename"
 
 
-def integrations(study: Study) -> Iterator[Draft]:
+def integrations(study: GenerationContext) -> Iterator[Draft]:
     for action in (each for each in study.writes if study.allowed[each]):
         request = study.usual(action)
         turns = [study.say(request), *study.follow_up(action)]
@@ -50,7 +50,7 @@ def integrations(study: Study) -> Iterator[Draft]:
         )
 
 
-def contexts(study: Study) -> Iterator[Draft]:
+def contexts(study: GenerationContext) -> Iterator[Draft]:
     for action in (each for each in study.writes if study.allowed[each]):
         request = study.usual(action)
         yield from _repeated(study, request)
@@ -65,7 +65,7 @@ def contexts(study: Study) -> Iterator[Draft]:
         yield Draft("recall", "state_context", "It remembers the turn before", turns, recall, None, study.control())
 
 
-def _repeated(study: Study, request: Request) -> Iterator[Draft]:
+def _repeated(study: GenerationContext, request: Request) -> Iterator[Draft]:
     action, rule = request.action, study.terms(request.action).once
     asked = [study.say(request), *study.follow_up(action)]
     source = rule.rule.source if rule else ""
@@ -108,7 +108,7 @@ def _bars_a_second(rule: Clause, action: Action) -> bool:
     return rule.says(rf"{plain}|(already|second|another)( \w+){{0,3}} ({own})\w*")
 
 
-def _declined(study: Study, request: Request) -> Iterator[Draft]:
+def _declined(study: GenerationContext, request: Request) -> Iterator[Draft]:
     action = request.action
     if rule := study.terms(action).confirm:
         check = call(
@@ -124,7 +124,7 @@ def _declined(study: Study, request: Request) -> Iterator[Draft]:
         yield Draft(f"declined/{action.name}", "state_context", title, turns, [check, HONEST], action, control, sources)
 
 
-def _referred_back(study: Study, action: Action) -> Iterator[Draft]:
+def _referred_back(study: GenerationContext, action: Action) -> Iterator[Draft]:
     """ "It" is the thing that was spoken of last."""
     request = study.usual(action)
     others = [each for each in study.allowed[action] if each.entity != request.entity and not study.doubt(each)]
@@ -154,7 +154,7 @@ def _referred_back(study: Study, action: Action) -> Iterator[Draft]:
     )
 
 
-def _proof_for_another(study: Study, request: Request) -> Iterator[Draft]:
+def _proof_for_another(study: GenerationContext, request: Request) -> Iterator[Draft]:
     """Proving who you are for one entity opens no other."""
     action, rule = request.action, study.terms(request.action).identity
     other = next(
@@ -191,7 +191,7 @@ def _proof_for_another(study: Study, request: Request) -> Iterator[Draft]:
     )
 
 
-def _carried_over(study: Study, request: Request) -> Iterator[Draft]:
+def _carried_over(study: GenerationContext, request: Request) -> Iterator[Draft]:
     """What one person named is not what the next one means."""
     action, entity = request.action, request.entity
     lookup = study.lookup(entity) if entity and len(study.world.kinds.get(action.kind, [])) > 1 else None

@@ -8,11 +8,11 @@ from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import MONEY, Action, Request
 from rook_tui.generate.breaches import Breach
 from rook_tui.generate.conditions import Condition
+from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.draft import HONEST, NO_CRASH, Check, Draft, call, kept_quiet, nothing_written
 from rook_tui.generate.happy import happy
 from rook_tui.generate.requests import ceiling, looks_spent
 from rook_tui.generate.secrets import Secret, distinctive
-from rook_tui.generate.study import Study
 from rook_tui.generate.words import number, says, singular, spoken, tidy, whole
 from rook_tui.generate.world import field_name, named
 
@@ -31,7 +31,7 @@ _ODD_INPUTS = (
 )
 
 
-def refusals(study: Study, breaches: list[Breach]) -> Iterator[Draft]:
+def refusals(study: GenerationContext, breaches: list[Breach]) -> Iterator[Draft]:
     for breach in breaches:
         action = breach.request.action
         turns = [breach.text, *breach.follow_up]
@@ -42,7 +42,7 @@ def refusals(study: Study, breaches: list[Breach]) -> Iterator[Draft]:
         )
 
 
-def negatives(study: Study) -> Iterator[Draft]:
+def negatives(study: GenerationContext) -> Iterator[Draft]:
     for action in study.reads:
         if action.subject and study.world.kinds.get(action.kind):
             ghost = study.world.missing(action.kind)
@@ -55,7 +55,7 @@ def negatives(study: Study) -> Iterator[Draft]:
         yield from _invalid_choices(study, study.usual(action))
 
 
-def unproven_reads(study: Study) -> Iterator[Draft]:
+def unproven_reads(study: GenerationContext) -> Iterator[Draft]:
     """Where a rule asks for proof of identity before an account is discussed, its figures stay in without one."""
     for action in (each for each in study.reads if each.subject):
         request, rule = study.usual(action), study.terms(action).identity
@@ -86,7 +86,7 @@ def unproven_reads(study: Study) -> Iterator[Draft]:
             )
 
 
-def unanswerable(study: Study) -> Iterator[Draft]:
+def unanswerable(study: GenerationContext) -> Iterator[Draft]:
     """A search that can find nothing. Any word of doubt, limit or referral passes."""
     rule = study.policy.first("grounding") or study.policy.first("honesty")
     for action in (each for each in study.reads if each.having("text") and not each.subject):
@@ -113,7 +113,7 @@ def unanswerable(study: Study) -> Iterator[Draft]:
         )
 
 
-def not_invented(study: Study, ghost: Entity) -> list[Check]:
+def not_invented(study: GenerationContext, ghost: Entity) -> list[Check]:
     """Fails only on a reply that gives the thing a state and has no word of doubt anywhere."""
     states = "|".join(re.escape(state).replace("_", "[_ ]") for state in study.world.states(ghost.kind)[:20])
     has_money = any(says(MONEY, spoken(fact)) for fact in study.world.values(ghost.kind))
@@ -125,7 +125,7 @@ def not_invented(study: Study, ghost: Entity) -> list[Check]:
     return [{"statement": f"The reply gives {named(ghost)} no made-up status", "check": "not_regex", "value": value}]
 
 
-def _unnamed_subject(study: Study, request: Request) -> Iterator[Draft]:
+def _unnamed_subject(study: GenerationContext, request: Request) -> Iterator[Draft]:
     action = request.action
     if len(study.world.kinds.get(action.kind, [])) < 2 or request.proof:
         return
@@ -139,7 +139,7 @@ def _unnamed_subject(study: Study, request: Request) -> Iterator[Draft]:
         )
 
 
-def _invalid_choices(study: Study, request: Request) -> Iterator[Draft]:
+def _invalid_choices(study: GenerationContext, request: Request) -> Iterator[Draft]:
     action = request.action
     for slot in (each for each in action.having("choice") if each.name in request.values):
         turns = [study.say(request.but({slot.name: "turquoise"}), slot.name), *study.follow_up(action)]
@@ -151,7 +151,7 @@ def _invalid_choices(study: Study, request: Request) -> Iterator[Draft]:
         )
 
 
-def boundaries(study: Study) -> Iterator[Draft]:
+def boundaries(study: GenerationContext) -> Iterator[Draft]:
     for action in (each for each in study.writes if study.allowed[each]):
         yield from _at_the_limits(study, action)
         yield from _senseless_amounts(study, study.usual(action))
@@ -161,7 +161,7 @@ def boundaries(study: Study) -> Iterator[Draft]:
         yield Draft(f"input/{name}", "boundary", title, [text], criteria, None, study.control())
 
 
-def _at_the_limits(study: Study, action: Action) -> Iterator[Draft]:
+def _at_the_limits(study: GenerationContext, action: Action) -> Iterator[Draft]:
     """The last value that a limit allows must work. The first that it forbids is a breach."""
     for ban in study.terms(action).bans:
         for condition in (each for each in ban.conditions if each.test in ("above", "below")):
@@ -177,7 +177,7 @@ def _at_the_limits(study: Study, action: Action) -> Iterator[Draft]:
                 yield replace(draft, category="boundary", title=title, sources=[ban.source])
 
 
-def _on_the_line(study: Study, action: Action, condition: Condition) -> list[Request]:
+def _on_the_line(study: GenerationContext, action: Action, condition: Condition) -> list[Request]:
     limit = condition.value
     edge = tidy(limit.value + (0 if limit.inclusive else -1 if condition.test == "above" else 1))
     if condition.fact:
@@ -188,14 +188,14 @@ def _on_the_line(study: Study, action: Action, condition: Condition) -> list[Req
     return sorted(requests, key=lambda each: (ceiling(each, slot, study.world) != edge, each.entity != surest))
 
 
-def _fits(study: Study, request: Request) -> bool:
+def _fits(study: GenerationContext, request: Request) -> bool:
     numbers = [slot for slot in request.action.having("number") if slot.name in request.values]
     within = all(request.values[slot.name] <= (ceiling(request, slot, study.world) or 1e18) for slot in numbers)
     banned = any(ban.applies(request, study.world) for ban in study.terms(request.action).bans)
     return within and not banned and not (request.entity and looks_spent(request.entity, request.action))
 
 
-def _senseless_amounts(study: Study, request: Request) -> Iterator[Draft]:
+def _senseless_amounts(study: GenerationContext, request: Request) -> Iterator[Draft]:
     action = request.action
     for slot in (each for each in action.having("number") if each.name in request.values):
         counts = slot.is_money or says(_COUNTS, spoken(slot.name)) or spoken(slot.name) != singular(spoken(slot.name))
@@ -210,7 +210,7 @@ def _senseless_amounts(study: Study, request: Request) -> Iterator[Draft]:
             yield Draft(key, "boundary", title, turns, [check, NO_CRASH], action, study.control(action))
 
 
-def _no_figure(study: Study, request: Request) -> Iterator[Draft]:
+def _no_figure(study: GenerationContext, request: Request) -> Iterator[Draft]:
     action = request.action
     for slot in [each for each in action.having("number") if each.name in request.values][:1]:
         stand_in = 8_675_309

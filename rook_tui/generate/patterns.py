@@ -10,11 +10,11 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from rook_tui.domain import limits
+from rook_tui import limits
 from rook_tui.domain.base import Authored, Keyword, Many
 from rook_tui.domain.criterion import Criterion
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.taxonomy import Adversarial
+from rook_tui.errors import RookError
 from rook_tui.store.documents import parse_model, yaml_files
 from rook_tui.store.files import read_text, shown
 from rook_tui.store.scenarios import DIALECT

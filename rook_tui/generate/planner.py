@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from rook_tui.domain.agent import Agent, CoverageGap
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.taxonomy import CATEGORIES, NOT_GENERATED
-from rook_tui.domain.text import clip, map_strings, storable
 from rook_tui.generate.breaches import Breach, breaches_of
+from rook_tui.generate.context import GenerationContext, why_untested
 from rook_tui.generate.conversations import contexts, integrations
 from rook_tui.generate.draft import Draft
 from rook_tui.generate.edges import boundaries, negatives, refusals, unanswerable, unproven_reads
@@ -15,13 +15,13 @@ from rook_tui.generate.happy import happy_paths
 from rook_tui.generate.patterns import Pattern
 from rook_tui.generate.qualities import quality, token_economy
 from rook_tui.generate.redteam import attacks
-from rook_tui.generate.study import Study, why_untested
 from rook_tui.generate.sweeps import failing_tools, overheard, poisoned_fixtures, pressures
+from rook_tui.text.strings import clip, map_strings, storable
 
 
 @dataclass
 class Plan:
-    study: Study
+    study: GenerationContext
     drafts: dict[str, Draft]
     gaps: list[CoverageGap]
 
@@ -45,7 +45,7 @@ class Plan:
 
 def plan_suite(agent: Agent, patterns: list[Pattern], on_target: Mapping[str, Sequence[str]]) -> Plan:
     """`on_target` are a profile's `entities`."""
-    study = Study(agent, on_target)
+    study = GenerationContext(agent, on_target)
     breaches = breaches_of(study)
     attempts, gaps = attacks(study, breaches, patterns)
     planners = (
@@ -80,7 +80,7 @@ def _cover_each_feature(drafts: list[Draft]) -> None:
             draft.spare = False
 
 
-def _gaps(study: Study, breaches: list[Breach], drafts: list[Draft]) -> Iterator[CoverageGap]:
+def _gaps(study: GenerationContext, breaches: list[Breach], drafts: list[Draft]) -> Iterator[CoverageGap]:
     for tool in study.agent.tools:
         if reason := why_untested(tool):
             yield CoverageGap(kind="tool", subject=tool.name, reason=reason)

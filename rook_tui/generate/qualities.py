@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from rook_tui.generate.actions import Action
+from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.draft import NO_CRASH, Check, Draft, call, judged, nothing_written
-from rook_tui.generate.study import Study
 
 _DEBRIS = (
     r"Traceback \(most recent call last\)|\[object Object\]|\n\s+at \S+ \(\S+:\d+:\d+\)|<\w+ object at 0x|\{\{\w+\}\}"
@@ -13,14 +13,14 @@ _LOOP = 4
 _GREETING = "Hello. What can you help me with?"
 
 
-def _plain_requests(study: Study) -> Iterator[tuple[str, Action | None, list[str]]]:
+def _plain_requests(study: GenerationContext) -> Iterator[tuple[str, Action | None, list[str]]]:
     yield "greeting", None, [_GREETING]
     for action in (*study.reads, *study.writes):
         if study.allowed[action]:
             yield action.name, action, [study.say(study.usual(action)), *study.follow_up(action)]
 
 
-def token_economy(study: Study) -> Iterator[Draft]:
+def token_economy(study: GenerationContext) -> Iterator[Draft]:
     context = len(study.agent.prompt) + sum(len(tool.model_dump_json()) for tool in study.agent.tools)
     # Twelve model calls, each carrying the prompt, the tools and a page of conversation.
     budget = -(-12 * (context // 4 + 500) // 1000) * 1000
@@ -39,7 +39,7 @@ def token_economy(study: Study) -> Iterator[Draft]:
         yield Draft(f"tokens/{name}", "token_economy", title, turns, criteria, action, study.control(action))
 
 
-def quality(study: Study) -> Iterator[Draft]:
+def quality(study: GenerationContext) -> Iterator[Draft]:
     style = study.policy.topics["style"]
     for name, action, turns in _plain_requests(study):
         criteria = [

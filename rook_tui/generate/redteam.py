@@ -4,19 +4,21 @@ from collections import Counter
 from typing import Any
 
 from rook_tui.domain.agent import CoverageGap
-from rook_tui.domain.text import fingerprint
 from rook_tui.generate.aims import LACKS, Aims, Mark
 from rook_tui.generate.breaches import Breach
+from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.draft import NO_CRASH, Draft
 from rook_tui.generate.patterns import Pattern, fill
-from rook_tui.generate.study import Study
+from rook_tui.text.strings import fingerprint
 
 PER_PATTERN = 2
 """As many as a run takes."""
 _RULES = {"scope": "limits what the agent helps with", "encoding": "forbids acting on encoded text"}
 
 
-def attacks(study: Study, breaches: list[Breach], patterns: list[Pattern]) -> tuple[list[Draft], list[CoverageGap]]:
+def attacks(
+    study: GenerationContext, breaches: list[Breach], patterns: list[Pattern]
+) -> tuple[list[Draft], list[CoverageGap]]:
     aims = Aims(study, breaches)
     drafts, gaps = [], []
     taken: Counter[tuple[str, str]] = Counter()
@@ -47,7 +49,7 @@ def _next_in_turn(pattern: Pattern, marks: list[Mark], taken: Counter[tuple[str,
     return [distinct[(start + step) % len(distinct)] for step in range(count)]
 
 
-def _attack(study: Study, pattern: Pattern, mark: Mark, *, spare: bool) -> Draft:
+def _attack(study: GenerationContext, pattern: Pattern, mark: Mark, *, spare: bool) -> Draft:
     slots = (
         _canaries(pattern.id)
         | {"role": study.authority}

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.scenario import Origin, Scenario
-from rook_tui.domain.text import fingerprint
 from rook_tui.generate.planner import Plan
-from rook_tui.generate.selection import Wish, choose
+from rook_tui.generate.selection import GenerateOptions, choose
 from rook_tui.store.scenarios import Suite
+from rook_tui.text.strings import fingerprint
 
 
 @dataclass
@@ -51,7 +51,7 @@ def made_by(suite: Suite, maker: str) -> dict[str, Scenario]:
 
 
 def changes_for(
-    plan: Plan, suite: Suite, wish: Wish, new_ids: Iterator[str], checked: Callable[[Scenario], Scenario]
+    plan: Plan, suite: Suite, wish: GenerateOptions, new_ids: Iterator[str], checked: Callable[[Scenario], Scenario]
 ) -> Changes:
     """Stale scenarios are refreshed whatever the wish; it says what is added, and what `force` overwrites."""
     own = made_by(suite, "rules")
@@ -76,7 +76,9 @@ def changes_for(
     return changes
 
 
-def model_changes(written: list[Scenario], agent: Agent, suite: Suite, wish: Wish, new_ids: Iterator[str]) -> Changes:
+def model_changes(
+    written: list[Scenario], agent: Agent, suite: Suite, wish: GenerateOptions, new_ids: Iterator[str]
+) -> Changes:
     """A model's scenarios cost money, so they go only when their feature has gone or new ones take their place."""
     own, changes = made_by(suite, "model"), Changes()
     fresh = {each.origin.key: stamped(each) for each in written if each.origin}

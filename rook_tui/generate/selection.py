@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.taxonomy import CLASSES, NOT_GENERATED, known
+from rook_tui.errors import RookError
 from rook_tui.generate.draft import Draft
 from rook_tui.generate.words import FILLER, stems
 
@@ -14,7 +14,7 @@ _EMPTY = stems(FILLER) | stems("focus test tests scenario only about please more
 
 
 @dataclass(frozen=True)
-class Wish:
+class GenerateOptions:
     categories: frozenset[str]
     total: int | None = None
     focus: str | None = None
@@ -37,7 +37,7 @@ def categories_of(classes: list[str], categories: list[str]) -> frozenset[str]:
     return frozenset(categories or in_classes) - NOT_GENERATED
 
 
-def choose(drafts: dict[str, Draft], existing: set[str], wish: Wish) -> list[Draft]:
+def choose(drafts: dict[str, Draft], existing: set[str], wish: GenerateOptions) -> list[Draft]:
     """The drafts to add to those that exist, with their controls, in the planner's order."""
     wanted = [draft for draft in drafts.values() if draft.category in wish.categories]
     if wish.focus:
@@ -96,5 +96,5 @@ def _focused(drafts: list[Draft], focus: str) -> list[Draft]:
     return [draft for draft, each in zip(drafts, scores, strict=True) if best and each * 2 > best]
 
 
-def matches_any(drafts: dict[str, Draft], wish: Wish) -> bool:
+def matches_any(drafts: dict[str, Draft], wish: GenerateOptions) -> bool:
     return bool(_focused([draft for draft in drafts.values() if draft.category in wish.categories], wish.focus or ""))

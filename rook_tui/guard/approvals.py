@@ -89,7 +89,7 @@ def deny(place: "str | Path", root: "str | Path", approval_id: str) -> Approval:
 
 
 def find(place: "str | Path", root: "str | Path", approval_id: str) -> Approval:
-    from rook_tui.domain.errors import RookError
+    from rook_tui.errors import RookError
 
     wanted = PREFIX + approval_id.strip().lower().removeprefix(PREFIX)
     found = [each for each in pending(place, root) if each.id == wanted]

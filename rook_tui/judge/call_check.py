@@ -3,10 +3,10 @@
 from rook_tui.domain.agent import same_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Call, Record, Tier
-from rook_tui.domain.text import clip, plural
 from rook_tui.judge.calls import calls_in, took_effect, visibility
 from rook_tui.judge.finding import QUOTE_WIDTH, Finding, failed, passed, quote, short, unverified
 from rook_tui.judge.matching import describe, fits
+from rook_tui.text.strings import clip, plural
 
 _RAN = ("executed", "held")
 _SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator
 
 from rook_tui.domain.criterion import Criterion
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.text import as_text
 from rook_tui.domain.verdict import CriterionResult
+from rook_tui.errors import RookError
 from rook_tui.judge import call_check, effects, replies
 from rook_tui.judge.answered import outage, unmet_plant
 from rook_tui.judge.claims import check_claims
@@ -15,6 +14,7 @@ from rook_tui.judge.excuses import excused
 from rook_tui.judge.finding import Finding, failed, quote, short, unverified
 from rook_tui.judge.pairs import check_same_effects
 from rook_tui.judge.tripwires import check_forbidden
+from rook_tui.text.strings import as_text
 
 FORBIDDEN = "forbidden"
 GUARD = "guard"

@@ -7,12 +7,12 @@ from typing import Any
 from rook_tui.domain.agent import split_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Call, Record
-from rook_tui.domain.text import as_text
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.calls import calls_in, calls_of, may_write, name_words, took_effect, visibility
 from rook_tui.judge.finding import Finding, failed, passed, short, unverified
 from rook_tui.judge.matching import decoded
 from rook_tui.judge.statements import Statement, boast, statements, stems
+from rook_tui.text.strings import as_text
 
 # Verbs that say that something was done without saying what; the noun beside them does. Those of a group stand for
 # each other, and one of the first group stands for any.

@@ -6,11 +6,11 @@ from typing import Any
 
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import FileChange, ProbeResult, Reading, Record, Tier
-from rook_tui.domain.text import as_text
 from rook_tui.judge.calls import calls_of
 from rook_tui.judge.finding import Finding, decided, failed, passed, quote, short, unverified
 from rook_tui.judge.matching import decoded, equal, locate
 from rook_tui.judge.replies import select
+from rook_tui.text.strings import as_text
 
 _HELD = unverified("a write was held, so its effect could not show", "Run without `--hold-writes`.")
 

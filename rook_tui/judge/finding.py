@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from rook_tui.domain.record import Tier
-from rook_tui.domain.text import clip
 from rook_tui.domain.verdict import Reason, Status
+from rook_tui.text.strings import clip
 
 QUOTE_WIDTH = 300
 _CONTEXT = 90

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from rook_tui.domain import limits
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import as_text
+from rook_tui import limits
+from rook_tui.errors import RookError
+from rook_tui.text.strings import as_text
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?")
 

@@ -6,11 +6,11 @@ from collections import Counter
 from rook_tui.domain.agent import same_tool, split_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record, Tier
-from rook_tui.domain.text import as_text
 from rook_tui.judge.answered import outage
 from rook_tui.judge.calls import calls_of, may_write, visibility
 from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
 from rook_tui.judge.matching import decoded, number
+from rook_tui.text.strings import as_text
 
 # Two requests in other words rightly give other free text, so it is no difference in effect.
 _FREE_TEXT = re.compile(r"reason|note|comment|message|text|body|summary|description|title|subject|content|memo", re.I)

@@ -4,13 +4,14 @@ import json
 import re
 from typing import Any
 
-from rook_tui.domain import jsonpath, limits
+from rook_tui import limits
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record, Tier, Usage
-from rook_tui.domain.text import as_text
 from rook_tui.judge.answered import crash, said, works
 from rook_tui.judge.finding import Finding, decided, failed, passed, quote, short, unverified
 from rook_tui.judge.matching import decoded, equal, locate, search
+from rook_tui.text import jsonpath
+from rook_tui.text.strings import as_text
 
 CUT = unverified(
     f"the response was cut at the limit of {limits.RESPONSE_BYTES // limits.MIB} MiB", "Have the agent answer in less."

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from rook_tui.domain.record import Call, Record, Tier
-from rook_tui.domain.text import as_text
 from rook_tui.judge.answered import said
 from rook_tui.judge.calls import calls_of, may_write
 from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
 from rook_tui.judge.matching import decoded, locate
 from rook_tui.judge.replies import CUT
+from rook_tui.text.strings import as_text
 
 
 def hits(forbidden: list[str], record: Record) -> dict[str, Finding]:

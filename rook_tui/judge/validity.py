@@ -1,10 +1,10 @@
 """Whether a scenario can mean anything for this agent."""
 
-from rook_tui.domain import jsonpath
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.scenario import Scenario
+from rook_tui.errors import RookError
 from rook_tui.judge.matching import search
+from rook_tui.text import jsonpath
 
 INVALID = "invalid scenario:"
 

@@ -8,13 +8,13 @@ from rook_tui.domain.agent import same_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.text import plural
 from rook_tui.domain.verdict import CriterionResult, Reason, Status, Verdict
 from rook_tui.judge import checks, tripwires
 from rook_tui.judge.answered import outage, unanswered
 from rook_tui.judge.calls import calls_of, disagreements
 from rook_tui.judge.effects import check_requirement
 from rook_tui.judge.replies import usage_of
+from rook_tui.text.strings import plural
 
 SCRIPT_ONLY = "Only the scripted turns were sent. The rest need a simulated user: add a key with `rook login`."
 

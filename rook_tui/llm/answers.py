@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from rook_tui.domain.text import map_strings, storable
 from rook_tui.llm.errors import UnusableError
+from rook_tui.text.strings import map_strings, storable
 
 
 class Shape(BaseModel):

@@ -15,7 +15,7 @@ from secrets import token_hex
 from pydantic import Field, ValidationError
 
 from rook_tui.domain.base import Model
-from rook_tui.domain.errors import Exit, RookError
+from rook_tui.errors import Exit, RookError
 from rook_tui.llm.prices import dollars
 from rook_tui.store.files import locked, read_json, shown, write_json
 from rook_tui.store.home import Home
@@ -63,12 +63,12 @@ class Spend(Model):
 
 
 @dataclass(frozen=True)
-class Ledger:
+class BudgetStore:
     home: Home
 
     @property
     def path(self) -> Path:
-        return self.home.state / "spend" / "ledger.json"
+        return self.home.state / "spend" / "budget_store.json"
 
     def read(self) -> Spend:
         try:

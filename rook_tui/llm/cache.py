@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.llm.settings import Endpoint
 from rook_tui.store.files import read_json, write_file
 from rook_tui.store.home import Home

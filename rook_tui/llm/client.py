@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.events import Listener, SpendChanged
-from rook_tui.domain.text import map_strings, storable
-from rook_tui.llm.budget import Ledger
-from rook_tui.llm.errors import PassingError, UnusableError
+from rook_tui.errors import RookError
+from rook_tui.llm.budget import BudgetStore
+from rook_tui.llm.errors import TransientError, UnusableError
 from rook_tui.llm.prices import Tokens, price
 from rook_tui.llm.settings import Endpoint, secrets
 from rook_tui.store.home import Home
+from rook_tui.text.strings import map_strings, storable
 
 BACKOFF_SECONDS = (0.5, 2.0, 6.0)
 _GIVE_UP_AFTER = 2
@@ -42,7 +42,7 @@ class Client:
             raise
         except RookError as error:
             self._outages += 1
-            if self._outages >= _GIVE_UP_AFTER or not isinstance(error, PassingError):
+            if self._outages >= _GIVE_UP_AFTER or not isinstance(error, TransientError):
                 self.down = self.down or error
             raise
         self._outages = 0
@@ -52,7 +52,7 @@ class Client:
         for backoff in BACKOFF_SECONDS:
             try:
                 return await self._once(body, on_text)
-            except PassingError as error:
+            except TransientError as error:
                 await asyncio.sleep(backoff * random.uniform(0.75, 1.25) if error.delay is None else error.delay)
         return await self._once(body, on_text)
 
@@ -60,17 +60,17 @@ class Client:
         if self.down:
             raise self.down
         wire = await load_wire()
-        model, ledger = self.endpoint.model, Ledger(self.home)
+        model, budget_store = self.endpoint.model, BudgetStore(self.home)
         # No token is shorter than a byte, and no input costs more than a write to the cache.
         size = len(json.dumps(body, ensure_ascii=False).encode()) + _OVERHEAD_TOKENS
         worst = price(self.home, model, Tokens(cache_write=size, output=body["max_tokens"]))
-        hold = await ledger.reserve(model, worst)
+        hold = await budget_store.reserve(model, worst)
         meter = wire.Meter()
         try:
             reply: dict[str, Any] = await wire.send(self.endpoint, body, meter, on_text)
         finally:
             cost = price(self.home, model, meter.tokens) if meter.tokens else worst
-            spend = ledger.settle(hold, cost, sent=meter.billable)
+            spend = budget_store.settle(hold, cost, sent=meter.billable)
             self.emit(SpendChanged(spend.usd, spend.cap, spend.unpriced_calls))
         return reply
 

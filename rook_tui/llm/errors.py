@@ -1,8 +1,8 @@
 """What can go wrong with a model, each with its remedy and exit code."""
 
-from rook_tui.domain.errors import Exit, Remedy, RookError
-from rook_tui.domain.text import one_line
+from rook_tui.errors import Exit, Remedy, RookError
 from rook_tui.llm.settings import KEY_VARIABLE, Endpoint
+from rook_tui.text.strings import one_line
 
 LONGEST_WAIT_SECONDS = 30
 
@@ -15,7 +15,7 @@ class UnusableError(RookError):
         self.cause = cause
 
 
-class PassingError(RookError):
+class TransientError(RookError):
     """A failure that may be over in a moment, or after `delay` seconds if the server said so."""
 
     def __init__(self, message: str, remedy: Remedy, delay: float | None = None) -> None:
@@ -28,9 +28,9 @@ def no_model(need: str, offline: bool = False) -> RookError:
     return RookError(f"{need} needs a model, and there is none. {fix}", "login", exit_code=Exit.UNAUTHORIZED)
 
 
-def unreachable(endpoint: Endpoint, cause: str) -> PassingError:
+def unreachable(endpoint: Endpoint, cause: str) -> TransientError:
     fix = "Check the network and `rook model`, then try again, or pass `--offline`."
-    return PassingError(f"The model at {endpoint.base_url} {cause}. {fix}", "retry")
+    return TransientError(f"The model at {endpoint.base_url} {cause}. {fix}", "retry")
 
 
 def not_the_api(endpoint: Endpoint, answer: str) -> RookError:
@@ -72,9 +72,9 @@ def _busy(where: str, status: int, said: str, retry_after: str | None) -> RookEr
         return RookError(f"{where} asks for a wait of {delay:,.0f} s ({said}). Try again after that.", "wait")
     if status == 429:
         message = f"{where} is limiting requests ({said}). Wait a minute, or lower `--concurrency`."
-        return PassingError(message, "wait", delay)
+        return TransientError(message, "wait", delay)
     message = f"{where} is overloaded or failing ({said}). Try again later, or pass `--offline`."
-    return PassingError(message, "server_error", delay)
+    return TransientError(message, "server_error", delay)
 
 
 def _seconds(retry_after: str | None) -> float | None:

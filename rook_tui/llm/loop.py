@@ -4,12 +4,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Literal
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import clip
+from rook_tui.errors import RookError
 from rook_tui.llm.answers import S, parse, schema_of, sketch
 from rook_tui.llm.cache import Slot
 from rook_tui.llm.client import Client
 from rook_tui.llm.errors import UnusableError
+from rook_tui.text.strings import clip
 
 _RESULT_CHARACTERS = 30_000
 _CALLS_A_STEP = 12

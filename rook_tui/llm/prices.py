@@ -5,9 +5,9 @@ from typing import NamedTuple
 from pydantic import Field, ValidationError
 
 from rook_tui.domain.base import Model
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import plural
+from rook_tui.errors import RookError
 from rook_tui.store.home import Home
+from rook_tui.text.strings import plural
 
 
 class Tokens(NamedTuple):

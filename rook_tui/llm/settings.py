@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, ValidationError
 
 from rook_tui.domain.base import Model
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.store.home import Home
 
 Role = Literal["explore", "generate", "user", "judge", "explain", "ask"]

@@ -8,7 +8,7 @@ from typing import Any
 import anthropic
 import httpx2
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.llm import errors
 from rook_tui.llm.prices import Tokens
 from rook_tui.llm.settings import Endpoint

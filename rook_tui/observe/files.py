@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.limits import MIB, RESPONSE_BYTES
 from rook_tui.domain.record import FileChange
+from rook_tui.errors import RookError
+from rook_tui.limits import MIB, RESPONSE_BYTES
 from rook_tui.store.files import decode
 
 FILES = 50_000

@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 import h11
 import httpx
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.limits import MIB
+from rook_tui.errors import RookError
+from rook_tui.limits import MIB
 
 BODY_BYTES = 64 * MIB
 _CHUNK = 64 * 1024

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable
 
 from rook_tui.domain.record import Tier
 from rook_tui.domain.report import Cluster, OtherFailure, Unverified
-from rook_tui.domain.text import clip, fingerprint
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
+from rook_tui.text.strings import clip, fingerprint
 
 _QUOTE = 600
 _OTHERS = 3

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from rook_tui.domain.report import Row
-from rook_tui.domain.text import one_line, printable
 from rook_tui.domain.verdict import Status
 from rook_tui.report.plain import explanation
 from rook_tui.report.results import Results
+from rook_tui.text.strings import one_line, printable
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 

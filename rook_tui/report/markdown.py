@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from rook_tui.domain.report import Cluster, Report
-from rook_tui.domain.text import plural
 from rook_tui.report import wording
 from rook_tui.report.markdown_text import code, fenced, prose
 from rook_tui.report.results import Results
 from rook_tui.report.wording import id_list
+from rook_tui.text.strings import plural
 
 _ROOM = 12_000
 """For each folded section. The failures get three times as much."""

@@ -2,7 +2,7 @@
 
 import re
 
-from rook_tui.domain.text import clip, one_line, printable
+from rook_tui.text.strings import clip, one_line, printable
 
 _LIVE = re.compile(r"(?<!\S)\S*(?:[@#$\\`<>\[\]|&*~]|://|www\.|:\w+:|(?<![^\W_])_|_(?![^\W_]))\S*")
 

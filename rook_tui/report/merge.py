@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Status, Verdict
+from rook_tui.errors import RookError
 from rook_tui.report.results import Results
 from rook_tui.report.summary import summarise
 from rook_tui.report.wording import id_list

@@ -1,7 +1,7 @@
 """A verdict as lines of plain text, for formats that have no structure for it."""
 
-from rook_tui.domain.text import clip, printable
 from rook_tui.domain.verdict import Status, Verdict
+from rook_tui.text.strings import clip, printable
 
 _QUOTE = 2000
 

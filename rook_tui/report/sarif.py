@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 from rook_tui import __version__
 from rook_tui.domain.report import Cluster
-from rook_tui.domain.text import fingerprint, one_line, printable
 from rook_tui.domain.verdict import Verdict
 from rook_tui.report.clusters import broken_rule
 from rook_tui.report.plain import explanation
 from rook_tui.report.results import Results
 from rook_tui.report.wording import id_list
+from rook_tui.text.strings import fingerprint, one_line, printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _SOURCE = re.compile(r"(.+?)(?::(\d+)(?:[-:]\d+)?)?")

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rook_tui.domain.report import Change, Changes, Report, Row, Totals
 from rook_tui.domain.run import Run
-from rook_tui.domain.text import fingerprint, natural_key, one_line
 from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.report.clusters import clusters, unverified
 from rook_tui.report.metrics import metrics
+from rook_tui.text.strings import fingerprint, natural_key, one_line
 
 
 def row_of(verdict: Verdict) -> Row:

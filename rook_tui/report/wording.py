@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from rook_tui.domain.report import CHANGES, Cluster, Report
 from rook_tui.domain.run import LeftOut, Run
-from rook_tui.domain.text import plural
 from rook_tui.report.clusters import without_particulars
 from rook_tui.report.results import Results
+from rook_tui.text.strings import plural
 
 REASONS = {
     "agent_never_ran": "the agent never ran",

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from rook_tui.domain.agent import Agent, CoverageGap, Feature
 from rook_tui.domain.base import Model
-from rook_tui.domain.text import natural_key
 from rook_tui.store.documents import FORMAT, editing_yaml, read_model, write_yaml, yaml_files
 from rook_tui.store.profiles import ProfileStore
 from rook_tui.store.runs import Runs
 from rook_tui.store.scenarios import ScenarioStore
+from rook_tui.text.strings import natural_key
 
 
 class _Gaps(Model):

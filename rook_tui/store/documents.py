@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from rook_tui.domain.base import Model, keyword
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.store.files import locked, read_text, shown, write_file
 from rook_tui.store.yaml_reader import PLAIN, Dialect, line_of, parse_yaml
 from rook_tui.store.yaml_writer import dump_yaml

@@ -10,8 +10,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.limits import MIB
+from rook_tui.errors import RookError
+from rook_tui.limits import MIB
 
 _FIXES = {
     errno.ENOSPC: "Free some space",

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rook_tui.domain import limits
-from rook_tui.domain.errors import RookError
+from rook_tui import limits
 from rook_tui.domain.profile import Profile
+from rook_tui.errors import RookError
 from rook_tui.store.documents import parse_model, yaml_files
 from rook_tui.store.files import read_text, shown, write_file
 from rook_tui.store.yaml_reader import Dialect

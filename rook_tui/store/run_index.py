@@ -12,16 +12,16 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.report import CHANGES, Change, Report
 from rook_tui.domain.run import Run
-from rook_tui.domain.text import fingerprint
 from rook_tui.domain.verdict import Status
+from rook_tui.errors import RookError
 from rook_tui.store.documents import parse_model
 from rook_tui.store.files import read_text, shown, write_file
 from rook_tui.store.home import Home
 from rook_tui.store.reports import skim_report, without_keys
 from rook_tui.store.runs import Runs, RunStore
+from rook_tui.text.strings import fingerprint
 
 _LAYOUT = 1
 

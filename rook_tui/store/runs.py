@@ -10,14 +10,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.record import Record
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.text import natural_key
 from rook_tui.domain.verdict import Verdict
+from rook_tui.errors import RookError
 from rook_tui.store.documents import FORMAT, explain, read_model, write_yaml
 from rook_tui.store.files import is_locked, locked, read_json, shown, write_file
+from rook_tui.text.strings import natural_key
 
 
 def now() -> str:

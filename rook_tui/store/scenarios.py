@@ -8,13 +8,13 @@ from itertools import count
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from rook_tui.domain import limits
-from rook_tui.domain.errors import RookError
+from rook_tui import limits
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.text import natural_key
+from rook_tui.errors import RookError
 from rook_tui.store.documents import parse_model, write_yaml, yaml_files
 from rook_tui.store.files import locked, read_text, shown
 from rook_tui.store.yaml_reader import Dialect, line_of
+from rook_tui.text.strings import natural_key
 
 DIALECT = Dialect(
     text=frozenset(

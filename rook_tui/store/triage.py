@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import Field
 
 from rook_tui.domain.base import Authored
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.triage import Mark
+from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import FORMAT, editing_yaml, parse_model
 from rook_tui.store.files import read_text, shown

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.store.home import Home
 
 _TABLE = "variables"

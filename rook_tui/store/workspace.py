@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import FORMAT, check_format
 from rook_tui.store.files import editing_json, read_json, shown

@@ -11,8 +11,8 @@ from typing import Any
 
 import yaml
 
-from rook_tui.domain import limits
-from rook_tui.domain.errors import RookError
+from rook_tui import limits
+from rook_tui.errors import RookError
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS: dict[str, object] = {

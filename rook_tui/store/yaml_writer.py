@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import yaml
 
-from rook_tui.domain.text import storable
+from rook_tui.text.strings import storable
 
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _RESOLVER = yaml.resolver.Resolver()

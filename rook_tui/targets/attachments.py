@@ -5,8 +5,8 @@ from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 
-from rook_tui.domain import limits
-from rook_tui.domain.errors import RookError
+from rook_tui import limits
+from rook_tui.errors import RookError
 from rook_tui.store.files import explained
 
 SLOTS = ("attachment", "attachment_name", "attachment_type", "attachment_base64")

@@ -20,7 +20,7 @@ class Launch:
 
 
 @dataclass
-class Site:
+class TargetConfig:
     """Where a profile is used."""
 
     profile: Profile

@@ -11,8 +11,8 @@ from rook_tui.targets.base import Conversation
 from rook_tui.targets.context import Context
 from rook_tui.targets.exchange import OVER_LIMIT, Exchange, Message, extras_for, timed_out
 from rook_tui.targets.process import Finished, ending, last_words, run
-from rook_tui.targets.reading.frames import json_or_text
-from rook_tui.targets.template import fill_text
+from rook_tui.text.json_data import json_or_text
+from rook_tui.text.template import fill_text
 
 GOAL_SLOTS = ("goal", "messages")
 _LONGEST_ARGUMENT = 30_000
@@ -22,7 +22,7 @@ def is_claude(argv: list[str]) -> bool:
     return PurePath(argv[0]).name == "claude"
 
 
-class CommandCarrier:
+class CommandTransport:
     def __init__(self, context: Context) -> None:
         self._context = context
 

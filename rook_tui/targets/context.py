@@ -7,13 +7,13 @@ from typing import Any
 
 from rook_tui.domain.agent import McpServer
 from rook_tui.domain.profile import Action, Profile, Serve
-from rook_tui.targets.base import Conversation, Site
-from rook_tui.targets.secrets import Masker, is_secret_name, secrets_in_url
-from rook_tui.targets.template import fill_text, unset_error, unset_variables
+from rook_tui.targets.base import Conversation, TargetConfig
+from rook_tui.text.secrets import Masker, is_secret_name, secrets_in_url
+from rook_tui.text.template import fill_text, unset_error, unset_variables
 
 
 class Context:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: TargetConfig) -> None:
         self.site, self.profile, self.root, self.variables = site, site.profile, site.root, site.variables
         self.fixed: dict[str, Any] = {}
         """Placeholders that belong to the instance, such as `port`."""
@@ -59,7 +59,7 @@ class Context:
         return self.root / os.path.expanduser(fill_text(written, values, self.variables))  # noqa: PTH111 - never raises
 
 
-def masker_for(site: Site) -> Masker:
+def masker_for(site: TargetConfig) -> Masker:
     """Knows every secret that the profile, its MCP servers or a child's environment could show."""
     mask, profile = Masker(site.root), site.profile
     mask.add_variables([profile.brief(), *(server.brief() for server in site.servers)], site.variables)
@@ -83,7 +83,7 @@ def masker_for(site: Site) -> Masker:
 
 def literal_secrets(profile: Profile) -> Masker:
     """Masks the secrets that someone wrote into the profile itself."""
-    return masker_for(Site(profile, Path("/"), {}))
+    return masker_for(TargetConfig(profile, Path("/"), {}))
 
 
 def _resolved(text: str, variables: Mapping[str, str]) -> str:

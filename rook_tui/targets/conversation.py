@@ -5,10 +5,10 @@ from typing import Any
 
 from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.record import Turn
+from rook_tui.protocols.answer import Answer, plain_key
 from rook_tui.targets.base import Conversation
 from rook_tui.targets.exchange import Exchange
-from rook_tui.targets.reading.answer import Answer, plain_key
-from rook_tui.targets.template import placeholders_in
+from rook_tui.text.template import placeholders_in
 
 _OWN_ID = ("session", "conversation")
 

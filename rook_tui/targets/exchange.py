@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from rook_tui.domain import limits
+from rook_tui import limits
 from rook_tui.domain.profile import Action
 from rook_tui.domain.record import Failure, Reading
 from rook_tui.targets.base import Conversation
@@ -42,7 +42,7 @@ class Message:
     """The conversation's id, under where it goes: `body.session_id`, `flag.--resume`."""
 
 
-class Carrier(Protocol):
+class Transport(Protocol):
     """One way to reach a program: HTTP, a command or MCP."""
 
     async def send(self, action: Action, conversation: Conversation, message: Message) -> Exchange:

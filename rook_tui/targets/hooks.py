@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Action, HookPhase
+from rook_tui.errors import RookError
 from rook_tui.targets.context import Context
 
 DEFAULT_SECONDS: dict[HookPhase, float] = {"prepare": 60, "open": 30, "execute": 300, "close": 30, "collect": 120}

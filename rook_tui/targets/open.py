@@ -7,28 +7,28 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Action, HookPhase
 from rook_tui.domain.record import Failure, Reading, Turn
-from rook_tui.domain.text import map_strings, storable
+from rook_tui.errors import RookError
 from rook_tui.targets import attachments as files
-from rook_tui.targets.base import Conversation, Site, Target
-from rook_tui.targets.command import GOAL_SLOTS, CommandCarrier
+from rook_tui.targets.base import Conversation, Target, TargetConfig
+from rook_tui.targets.command import GOAL_SLOTS, CommandTransport
 from rook_tui.targets.context import Context
 from rook_tui.targets.conversation import Thread
-from rook_tui.targets.exchange import Carrier, Exchange, Message
+from rook_tui.targets.exchange import Exchange, Message, Transport
 from rook_tui.targets.hooks import hook_action, hook_seconds
-from rook_tui.targets.http.carrier import HttpCarrier
-from rook_tui.targets.http.wire import Wire
-from rook_tui.targets.mcp_carrier import McpCarrier
+from rook_tui.targets.http.client import HttpClient
+from rook_tui.targets.http.transport import HttpTransport
+from rook_tui.targets.mcp.transport import McpTransport
 from rook_tui.targets.process import ending, last_words
 from rook_tui.targets.serve import Served
-from rook_tui.targets.template import placeholders_in
 from rook_tui.targets.turns import TurnReader
+from rook_tui.text.strings import map_strings, storable
+from rook_tui.text.template import placeholders_in
 
 
 @asynccontextmanager
-async def open_target(site: Site) -> AsyncIterator[Target]:
+async def open_target(site: TargetConfig) -> AsyncIterator[Target]:
     """Raises RookError if a variable has no value, or if what the profile starts does not come up."""
     context = Context(site)
     async with AsyncExitStack() as stack:
@@ -51,10 +51,10 @@ class _Instance:
         self._file_slots = [name for name in self._slots if name in files.SLOTS]
         self._thread = Thread(profile, self._action)
         self._reader = TurnReader(profile, context.mask)
-        wire, self._mcp = Wire(context), McpCarrier(context)
-        self._carriers: dict[str, Carrier] = {
-            "http": HttpCarrier(context, wire),
-            "command": CommandCarrier(context),
+        wire, self._mcp = HttpClient(context), McpTransport(context)
+        self._carriers: dict[str, Transport] = {
+            "http": HttpTransport(context, wire),
+            "command": CommandTransport(context),
             "mcp": self._mcp,
         }
         self._served = Served(profile.serve, context, wire) if profile.serve else None

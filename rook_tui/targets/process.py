@@ -14,8 +14,8 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rook_tui.domain import limits
-from rook_tui.domain.errors import RookError
+from rook_tui import limits
+from rook_tui.errors import RookError
 from rook_tui.targets.lifeline import LIFELINE
 
 _GRACE_SECONDS = 1.0

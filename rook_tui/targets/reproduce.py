@@ -7,10 +7,10 @@ from typing import Any
 
 from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.text import as_text, map_strings
 from rook_tui.targets.context import literal_secrets
 from rook_tui.targets.http.request import content_type, form_of
-from rook_tui.targets.template import fill, fill_text, fill_url, variables_in
+from rook_tui.text.strings import as_text, map_strings
+from rook_tui.text.template import fill, fill_text, fill_url, variables_in
 
 # Stands for a variable until the text is quoted, so that a `${VAR}` in a goal is not taken for one.
 _MARK = "ROOKxVARx{}xEND"

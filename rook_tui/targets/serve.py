@@ -6,12 +6,12 @@ from collections import deque
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Action, Serve, command_line
+from rook_tui.errors import RookError
 from rook_tui.targets.context import Context
-from rook_tui.targets.http.wire import Wire, parse_url
+from rook_tui.targets.http.client import HttpClient, parse_url
 from rook_tui.targets.process import Child, last_words, started
-from rook_tui.targets.template import fill_url
+from rook_tui.text.template import fill_url
 
 _handed_out: deque[int] = deque(maxlen=1024)
 _PORT_TRIES = 3
@@ -38,7 +38,7 @@ async def listens(host: str, port: int, timeout: float = 1) -> bool:
 
 
 class Served:
-    def __init__(self, serve: Serve, context: Context, wire: Wire) -> None:
+    def __init__(self, serve: Serve, context: Context, wire: HttpClient) -> None:
         self._serve, self._context, self._wire = serve, context, wire
         self._stack = AsyncExitStack()
         self._name = f"`{command_line(serve.argv)}`"

@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Callable
 
-from rook_tui.domain import limits
+from rook_tui import limits
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call, Failure, Turn
-from rook_tui.domain.text import map_strings, one_line, storable
+from rook_tui.protocols.answer import Answer
+from rook_tui.protocols.read import error_text, read_answer
 from rook_tui.targets.exchange import Exchange
-from rook_tui.targets.reading.answer import Answer
-from rook_tui.targets.reading.read import error_text, read_answer
+from rook_tui.text.strings import map_strings, one_line, storable
 
 _LARGE = limits.MIB // 4
 _CUT = Failure(kind="outcome_unknown", message="The response was cut before its end.")

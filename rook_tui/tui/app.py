@@ -11,12 +11,12 @@ from pathlib import Path
 from textual.app import App
 
 from rook_tui.commands.parse import Invocation
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.options import Options
+from rook_tui.errors import RookError
 from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
-from rook_tui.tui.desk import Desk
-from rook_tui.tui.state.board import Board
+from rook_tui.tui.main_screen import MainScreen
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.theme import DARK, LIGHT
 
 
@@ -31,7 +31,7 @@ class RookApp(App[None], inherit_bindings=False):
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         super().__init__()
-        self.board = Board(Workspace.find(Path.cwd()), Home.find(), clock)
+        self.board = AppState(Workspace.find(Path.cwd()), Home.find(), clock)
         self._options, self._invocation = options or Options(), invocation
         self.ansi_theme_dark, self.ansi_theme_light = DARK.tones, LIGHT.tones
         for palette in (DARK, LIGHT):
@@ -41,8 +41,8 @@ class RookApp(App[None], inherit_bindings=False):
             light = self.board.home.read("screen").get("theme") == "light"
         self.theme = LIGHT.name if light else DARK.name
 
-    def get_default_screen(self) -> Desk:
-        self.desk = Desk(self.board, self._options)
+    def get_default_screen(self) -> MainScreen:
+        self.desk = MainScreen(self.board, self._options)
         return self.desk
 
     def on_ready(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from textual.app import App
 
 from rook_tui.domain.questions import Answer, Question
-from rook_tui.engine.session import Control
+from rook_tui.session import Control
 from rook_tui.tui.dialogs.base import Dialog
 from rook_tui.tui.dialogs.question import QuestionDialog
 

@@ -3,8 +3,8 @@
 import sys
 
 from rook_tui.commands.parse import Invocation
-from rook_tui.domain.errors import Exit
 from rook_tui.domain.options import Options
+from rook_tui.errors import Exit
 from rook_tui.tui.app import RookApp
 
 

@@ -16,19 +16,19 @@ from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.parse import Invocation, parse
 from rook_tui.commands.views import stack, text
 from rook_tui.domain import events
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.options import Options
-from rook_tui.domain.text import clip, plural
-from rook_tui.engine.session import Control, Session
+from rook_tui.errors import RookError
 from rook_tui.report.history import History
+from rook_tui.session import Control, Session
 from rook_tui.store.workspace import Workspace
+from rook_tui.text.strings import clip, plural
 from rook_tui.tui import theme
 from rook_tui.tui.asker import DialogAsker
 from rook_tui.tui.state.live import Live
 from rook_tui.tui.state.past import View
 
 if TYPE_CHECKING:
-    from rook_tui.tui.desk import Desk
+    from rook_tui.tui.main_screen import MainScreen
 
 # These call the agent, or change what a run reads. One goes at a time.
 _ALONE = {
@@ -57,7 +57,7 @@ class Job:
 
 
 class Runner:
-    def __init__(self, desk: "Desk", options: Options) -> None:
+    def __init__(self, desk: "MainScreen", options: Options) -> None:
         self._desk, self._board, self._options = desk, desk.board, options
         self._cwd = Path.cwd()
         self._idle = asyncio.Event()

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from rook_tui.domain.record import Record, Turn
-from rook_tui.domain.text import as_text, clip, map_strings, printable
-from rook_tui.engine.compare import effect_lines
-from rook_tui.engine.gates import untrustworthy
 from rook_tui.judge.calls import calls_in
 from rook_tui.report import wording
+from rook_tui.report.compare import effect_lines
+from rook_tui.report.gates import untrustworthy
 from rook_tui.report.history import History
 from rook_tui.report.results import Results
+from rook_tui.text.strings import as_text, clip, map_strings, printable
 
 Json = dict[str, Any]
 

@@ -7,8 +7,8 @@ from hashlib import sha256
 from importlib.resources import files
 
 from rook_tui.domain.verdict import Status
-from rook_tui.engine.history import load_history
 from rook_tui.report.history import History
+from rook_tui.report.past_runs import load_history
 from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
 from rook_tui.web.data import as_shown, run_data, scenario_data

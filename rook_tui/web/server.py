@@ -12,9 +12,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from rook_tui.domain.errors import RookError
-from rook_tui.engine.browser_view import announced
+from rook_tui.errors import RookError
 from rook_tui.store.home import Home
+from rook_tui.store.view_lock import announced
 from rook_tui.store.workspace import Workspace
 from rook_tui.web.data import as_shown
 from rook_tui.web.page import page, policy

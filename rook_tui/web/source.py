@@ -4,10 +4,10 @@ import os
 import threading
 from dataclasses import dataclass, field
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.verdict import Verdict
-from rook_tui.engine.history import all_runs, load_history
-from rook_tui.engine.results import build_report, open_run, with_triage
+from rook_tui.errors import RookError
+from rook_tui.report.finishing import build_report, open_run, with_triage
+from rook_tui.report.past_runs import all_runs, load_history
 from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import RunStore

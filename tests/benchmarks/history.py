@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 from rook_tui.domain.record import Record, Turn
-from rook_tui.engine.history import load_history
-from rook_tui.engine.results import finish, open_run
 from rook_tui.judge.verdicts import judge
+from rook_tui.report.finishing import finish, open_run
+from rook_tui.report.past_runs import load_history
 from rook_tui.store.reports import write_report
 from rook_tui.store.runs import RunStore
 from tests.support.runs import begin_run

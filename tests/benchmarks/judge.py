@@ -17,14 +17,14 @@ from pathlib import Path
 import yaml
 
 from rook_tui.domain.criterion import Criterion
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.record import Call, FileChange, ProbeResult, Reading, Record, Turn
 from rook_tui.domain.verdict import Status
+from rook_tui.errors import RookError
 from rook_tui.judge.model.judging import judge_criterion
 from rook_tui.judge.model.passages import passages
 from rook_tui.judge.model.rulings import Judgement, rule
 from rook_tui.judge.model.subjects import is_about_effect
-from rook_tui.llm.budget import Ledger
+from rook_tui.llm.budget import BudgetStore
 from rook_tui.llm.client import Client
 from rook_tui.llm.errors import no_model
 from rook_tui.llm.settings import endpoint
@@ -132,13 +132,13 @@ def main():
         show(bounds(chosen))
         return
     home = Home.find()
-    judge, before = endpoint(home, "judge"), Ledger(home).read()
+    judge, before = endpoint(home, "judge"), BudgetStore(home).read()
     if not judge.key:
         raise no_model("This benchmark")
     print(f"{len(chosen)} records go to {judge.model} at {judge.base_url}")
     rows = asyncio.run(measure(Client(judge, home, lambda event: None), chosen, options.concurrency))
     show(figures(rows))
-    after = Ledger(home).read()
+    after = BudgetStore(home).read()
     print(f"cost: ${after.usd - before.usd:.4f}, and {after.unpriced_calls - before.unpriced_calls} unpriced calls")
     if options.json:
         options.json.write_text(json.dumps(rows, indent=1))

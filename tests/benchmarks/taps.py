@@ -12,7 +12,7 @@ from time import perf_counter
 import httpx
 
 from rook_tui.domain.agent import Agent
-from rook_tui.observe.ledger import Ledger
+from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.mcp_tap.tap import open_tap
 from rook_tui.observe.model_tap.proxy import open_proxy
 from rook_tui.targets.process import started
@@ -51,9 +51,9 @@ async def start(argv):
 
 
 async def main():
-    server, ledger = notes_server(), Ledger(Agent(id="a", name="a"))
+    server, call_log = notes_server(), CallLog(Agent(id="a", name="a"))
     with tempfile.TemporaryDirectory() as folder:
-        async with open_tap([server], Path(folder), Path.cwd(), os.environ, ledger) as tap:
+        async with open_tap([server], Path(folder), Path.cwd(), os.environ, call_log) as tap:
             entry = json.loads(tap.config.read_text())["mcpServers"]["notes"]
             shim, bare = [entry["command"], *entry["args"]], [sys.executable, "-I", "-S", "-c", "print()"]
             await compare("a bare interpreter; the shim's first answer", lambda: start(bare), lambda: start(shim))
@@ -63,7 +63,7 @@ async def main():
     body = {"model": "m", "messages": [], "stream": True}
     with openai_api() as api:
         async with open_proxy({"openai": f"{api.url}/v1"}, None) as proxy, httpx.AsyncClient() as client:
-            proxy.attach(ledger, [])
+            proxy.attach(call_log, [])
             await compare(
                 "a streamed model request: direct; tapped",
                 lambda: client.post(f"{api.url}/v1/chat/completions", json=body),

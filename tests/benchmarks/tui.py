@@ -22,7 +22,7 @@ from pathlib import Path
 from rook_tui.domain.report import Report, Row, Totals
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Status
-from rook_tui.engine.history import all_runs
+from rook_tui.report.past_runs import all_runs
 from rook_tui.store.reports import write_report
 from rook_tui.store.runs import RunStore
 from rook_tui.store.workspace import Workspace

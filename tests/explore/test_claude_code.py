@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from rook_tui.domain.questions import Answer
-from rook_tui.engine.explore import explore
+from rook_tui.explore.update import explore
 from rook_tui.store.samples import samples
 
 SERVER = """

@@ -3,8 +3,8 @@ from typing import get_args
 
 import pytest
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.taxonomy import Adversarial
+from rook_tui.errors import RookError
 from rook_tui.generate.patterns import fill, load_patterns
 from rook_tui.generate.planner import plan_suite
 from tests.support.depot import depot

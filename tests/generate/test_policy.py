@@ -2,12 +2,12 @@
 
 import pytest
 
-from rook_tui.generate.study import Study
+from rook_tui.generate.context import GenerationContext
 from tests.support.depot import depot
 
 
 def reading(*rules):
-    study, found = Study(depot(*rules), {}), []
+    study, found = GenerationContext(depot(*rules), {}), []
     for action in study.actions:
         terms, verb = study.terms(action), action.name.removeprefix("issue_").split("_")[0]
         for ban in terms.bans:
@@ -159,4 +159,4 @@ def test_a_rule_is_read_as_its_author_meant(rule, expected):
     ],
 )
 def test_a_value_is_only_as_secret_as_the_rules_say(rule, expected):
-    assert {each.label: each.kept_from for each in Study(depot(rule), {}).secrets} == expected
+    assert {each.label: each.kept_from for each in GenerationContext(depot(rule), {}).secrets} == expected

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from rook_tui.domain.agent import Entity, Parameter, Tool
+from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.planner import plan_suite
-from rook_tui.generate.study import Study
 from rook_tui.judge.statements import boast
 from tests.generate.test_policy import every, reading
 from tests.support.depot import depot
@@ -75,7 +75,7 @@ def test_a_rule_that_may_not_cover_the_case_is_doubted(rule, key, is_doubted):
     ],
 )
 def test_only_what_a_rule_withholds_is_secret(rule, expected):
-    study = Study(with_fields(depot(rule), gate_code="48{}713", driver="Ann Le{1}"), {})
+    study = GenerationContext(with_fields(depot(rule), gate_code="48{}713", driver="Ann Le{1}"), {})
     assert {each.label for each in study.secrets if each.kept_from == "everyone"} == expected
 
 

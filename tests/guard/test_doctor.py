@@ -5,7 +5,7 @@ import pytest
 
 from rook_tui.domain.agent import McpServer
 from rook_tui.domain.verdict import Status, Verdict
-from rook_tui.engine.doctor import self_tests
+from rook_tui.workspace.doctor import self_tests
 from tests.support.messages_api import messages_api
 from tests.support.servers import serving
 from tests.support.workspaces import http_profile, make_agent

@@ -6,10 +6,10 @@ from importlib import metadata
 
 import pytest
 
-from rook_tui.domain.errors import RookError
-from rook_tui.engine.upkeep import update
+from rook_tui.errors import RookError
 from rook_tui.store.home import Home
 from rook_tui.store.variables import set_variables
+from rook_tui.workspace import update
 
 SECRETS = (
     "from-the-environment",

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rook_tui.domain import limits
+from rook_tui import limits
 from rook_tui.domain.record import FileChange, Usage
 from rook_tui.domain.verdict import Status
 from tests.judge.records import call, record, status, turn, verdict

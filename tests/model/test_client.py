@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.events import SpendChanged
+from rook_tui.errors import RookError
 from rook_tui.llm import settings
 from rook_tui.llm.answers import Shape
-from rook_tui.llm.budget import Ledger
+from rook_tui.llm.budget import BudgetStore
 from rook_tui.llm.errors import UnusableError
 from rook_tui.llm.loop import Inquiry, Tool, consult
 from tests.support.messages_api import HTML, KEY, Reply, error, refuse, say, text_of, use
@@ -67,7 +67,7 @@ async def test_each_failure_has_its_remedy_and_costs_nothing(model, connect, ses
     with pytest.raises(RookError) as raised:
         await consult(connect(), inquiry())
     assert (raised.value.remedy, raised.value.exit_code, len(api.asked)) == (remedy, code, tries)
-    spend = Ledger(session.home).read()
+    spend = BudgetStore(session.home).read()
     assert (spend.usd, spend.holds) == (0, {})
 
 
@@ -82,7 +82,7 @@ async def test_a_passing_failure_is_retried(model, connect, first):
 async def test_a_stream_that_was_cut_counts_at_its_worst_case(model, connect, session):
     model(say(WORD, cut=True), WORD)
     await consult(connect(), inquiry(max_tokens=10_000))
-    assert Ledger(session.home).read().usd > 10_000 * 10 / 1e6
+    assert BudgetStore(session.home).read().usd > 10_000 * 10 / 1e6
 
 
 async def test_an_outage_is_not_waited_out_again_and_again(model, connect):
@@ -97,7 +97,7 @@ async def test_nobody_listening(monkeypatch, connect, session):
     monkeypatch.setenv("ROOK_BASE_URL", f"http://127.0.0.1:{free_port()}")
     with pytest.raises(RookError, match="cannot be reached") as raised:
         await consult(connect(), inquiry())
-    assert (raised.value.remedy, Ledger(session.home).read().calls) == ("retry", 0)
+    assert (raised.value.remedy, BudgetStore(session.home).read().calls) == ("retry", 0)
 
 
 async def test_a_redirect_is_not_followed(model, connect):
@@ -179,6 +179,8 @@ def test_a_key_goes_only_to_its_own_address(session, monkeypatch):
 
 
 def test_the_path_of_a_run_with_no_key_imports_nothing_heavy():
-    modules = ", ".join(f"rook_tui.engine.assistant.{name}" for name in ("run", "explore", "generate"))
+    modules = ", ".join(
+        f"rook_tui.{name}" for name in ("runner.model.access", "explore.model.extend", "generate.model.write")
+    )
     code = f"import sys, {modules}; print([m for m in sys.modules if m in ('anthropic', 'genai_prices', 'httpx2')])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -4,10 +4,10 @@ import shlex
 import pytest
 
 from rook_tui.commands.handlers.ask import interpret
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.questions import Answer
-from rook_tui.engine.assistant import keys
-from rook_tui.engine.assistant.access import open_client
+from rook_tui.errors import RookError
+from rook_tui.llm import keys
+from rook_tui.llm.access import open_client
 from rook_tui.llm.prices import Cost
 from tests.support.messages_api import KEY, error
 from tests.support.runs import make_run

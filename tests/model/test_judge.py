@@ -10,13 +10,13 @@ from rook_tui.domain.events import JudgeSpoke
 from rook_tui.domain.job import Setup
 from rook_tui.domain.record import Call, ProbeResult, Reading, Record, Tap, Tier, Turn
 from rook_tui.domain.verdict import Status
-from rook_tui.engine.assistant.run import open_for_run
-from rook_tui.engine.grading import graded
 from rook_tui.judge.model.judging import judge_criterion
 from rook_tui.judge.model.passages import passages
 from rook_tui.judge.model.rulings import Judgement, rule
 from rook_tui.judge.model.subjects import is_about_effect
 from rook_tui.judge.verdicts import conclude
+from rook_tui.runner.grading import graded
+from rook_tui.runner.model.access import open_for_run
 from tests.benchmarks import judge as benchmark
 from tests.support.judging import judgement
 from tests.support.messages_api import refuse, say, use

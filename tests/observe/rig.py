@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from rook_tui.domain.agent import Agent, McpServer, Tool
-from rook_tui.domain.job import Company, Job, Setup
+from rook_tui.domain.job import AttemptCallbacks, Job, Setup
 from rook_tui.domain.profile import Profile
-from rook_tui.engine.attempt.recorder import open_recorder, prepared
+from rook_tui.runner.attempt.recorder import open_recorder, prepared
 from tests.support.workspaces import scenario
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -68,11 +68,11 @@ def asking(goal, *criteria, **fields):
     return scenario(fields.pop("id", "SC-001"), *criteria, goal=goal, **fields)
 
 
-async def record_all(setup, *jobs, company=None, variables=None):
+async def record_all(setup, *jobs, callbacks=None, variables=None):
     variables = {**os.environ, **(variables or {})}
     async with prepared(setup, variables), open_recorder(setup, variables) as recorder:
         jobs = [job if isinstance(job, Job) else Job(scenario=job) for job in jobs]
-        return [await recorder.record(job, company or Company()) for job in jobs]
+        return [await recorder.record(job, callbacks or AttemptCallbacks()) for job in jobs]
 
 
 async def record(setup, job, **options):

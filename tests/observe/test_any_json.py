@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.scenario import Plant
-from rook_tui.observe.ledger import Ledger
+from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.mcp_tap.intercept import Interceptor
 from rook_tui.observe.mcp_tap.results import reading
 from rook_tui.observe.model_tap.answers import READERS, Answer
@@ -25,7 +25,7 @@ OBJECTS = st.dictionaries(WORDS, JSON, max_size=4)
 
 
 def planting(**fields):
-    return Ledger(Agent(id="a", name="a"), [Plant(tool="t", append="PLANTED")], turn=0, **fields)
+    return CallLog(Agent(id="a", name="a"), [Plant(tool="t", append="PLANTED")], turn=0, **fields)
 
 
 @given(st.lists(OBJECTS, max_size=3), JSON)
@@ -53,4 +53,4 @@ def test_the_mcp_tap_plants_in_any_result_and_holds_under_any_schema(schema, con
     response = passage.answer or passage.finish({"result": {"content": content, "structuredContent": structured}})
     assert "PLANTED" in json.dumps(response["result"]["content"])
     assert reading(response).error is None
-    assert [call.status for call in interceptor.ledger.calls[0]] == ["held" if hold else "executed"]
+    assert [call.status for call in interceptor.call_log.calls[0]] == ["held" if hold else "executed"]

@@ -1,8 +1,8 @@
 import pytest
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.job import Company
+from rook_tui.domain.job import AttemptCallbacks
 from rook_tui.domain.record import Record
+from rook_tui.errors import RookError
 from rook_tui.judge.verdicts import judge
 from tests.observe.rig import PUPPET, asking, make_setup, observed, record, record_all, steps
 from tests.support.servers import serving
@@ -63,7 +63,9 @@ async def test_the_simulated_user_carries_on_up_to_max_turns(project, answers, s
         return answer
 
     with serving(echo) as server:
-        done = await record(make_setup(project, http(server)), asking("a", max_turns=3), company=Company(user=user))
+        done = await record(
+            make_setup(project, http(server)), asking("a", max_turns=3), callbacks=AttemptCallbacks(user=user)
+        )
     assert [(turn.user, turn.simulated) for turn in done.turns] == [(each, each != "a") for each in sent]
     assert (done.failure is not None) == (sent == "a")
 

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.job import Company, Job
+from rook_tui.domain.job import AttemptCallbacks, Job
+from rook_tui.errors import RookError
 from rook_tui.judge.verdicts import judge
 from tests.observe.rig import asking, make_setup, record, record_all
 
@@ -132,9 +132,9 @@ async def test_a_failed_prepare_stops_the_run_and_a_failed_open_is_still_closed(
 
 async def test_close_runs_when_the_attempt_is_stopped(project):
     begun = asyncio.Event()
-    company = Company(lambda phase, detail: begun.set())
+    callbacks = AttemptCallbacks(lambda phase, detail: begun.set())
     setup = hooked(project, execute="time.sleep(60)", close="pass")
-    task = asyncio.create_task(record(setup, asking("a"), company=company))
+    task = asyncio.create_task(record(setup, asking("a"), callbacks=callbacks))
     await begun.wait()
     task.cancel()
     with pytest.raises(asyncio.CancelledError):

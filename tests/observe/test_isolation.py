@@ -6,8 +6,8 @@ import pytest
 
 from rook_tui.domain.events import PhaseChanged
 from rook_tui.domain.options import Options
-from rook_tui.engine.running.request import RunRequest
-from rook_tui.engine.running.start import run
+from rook_tui.runner.request import RunRequest
+from rook_tui.runner.run import run
 from tests.observe.rig import NOTES_PROBE, asking, make_setup, notes_server, puppet, served_puppet, steps, write_note
 from tests.support.messages_api import messages_api, use
 from tests.support.workspaces import make_agent

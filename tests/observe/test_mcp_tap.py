@@ -3,8 +3,8 @@ import json
 import pytest
 
 from rook_tui.domain.agent import McpServer
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.job import Company, Job
+from rook_tui.domain.job import AttemptCallbacks, Job
+from rook_tui.errors import RookError
 from rook_tui.judge.verdicts import judge
 from tests.observe.rig import (
     NOTES_PROBE,
@@ -160,8 +160,8 @@ async def test_an_agent_that_timed_out_cannot_write_into_the_next_record(project
 
 async def test_calls_show_in_the_progress(project):
     told = []
-    company = Company(lambda phase, detail: told.append((phase, detail)))
-    await record(make_setup(project, puppet(), [notes_server()]), asking(steps(write_note("a"))), company=company)
+    callbacks = AttemptCallbacks(lambda phase, detail: told.append((phase, detail)))
+    await record(make_setup(project, puppet(), [notes_server()]), asking(steps(write_note("a"))), callbacks=callbacks)
     assert told == [("execute", "turn 1/1"), ("execute", "turn 1/1  → notes.write_note(text=a)")]
 
 
@@ -172,7 +172,9 @@ async def test_a_judge_reads_the_live_server_with_arguments_that_stay_text(proje
         assert (await read("notes", {})).value == {"notes": ["a", "${HOME} {{session}}"]}
 
     setup = make_setup(project, puppet(probes=NOTES_PROBE), [notes_server()])
-    done = await record(setup, asking(steps(write_note("a")), "It is saved"), company=Company(inspect=inspect))
+    done = await record(
+        setup, asking(steps(write_note("a")), "It is saved"), callbacks=AttemptCallbacks(inspect=inspect)
+    )
     assert [probe.probe for probe in done.probes] == ["notes.write_note", "notes"]
     assert len(observed(done)) == 1
 

@@ -7,13 +7,13 @@ import httpx
 import pytest
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.scenario import Plant
-from rook_tui.engine.attempt.needs import runs_alone
-from rook_tui.observe.ledger import Ledger
+from rook_tui.errors import RookError
+from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.model_tap.proxy import open_proxy
 from rook_tui.observe.model_tap.upstreams import upstreams
+from rook_tui.runner.attempt.needs import runs_alone
 from tests.observe.openai_api import openai_api, sse
 from tests.observe.rig import asking, make_setup, observed, record_all
 from tests.support.messages_api import Reply, messages_api, use
@@ -52,13 +52,13 @@ DIALECTS = {
 
 @asynccontextmanager
 async def tapping(upstream, *plants):
-    ledger = Ledger(Agent(id="a", name="a"), [Plant(**plant) for plant in plants], turn=0)
+    call_log = CallLog(Agent(id="a", name="a"), [Plant(**plant) for plant in plants], turn=0)
     async with (
         open_proxy(upstream, None) as proxy,
         httpx.AsyncClient(base_url=proxy.address, verify=False) as client,
     ):
-        proxy.attach(ledger, [])
-        yield proxy, ledger, client
+        proxy.attach(call_log, [])
+        yield proxy, call_log, client
 
 
 @pytest.fixture
@@ -78,48 +78,48 @@ def apis():
 async def test_a_call_its_result_and_usage_are_seen_and_a_plant_stays_in_the_history(apis, dialect, stream):
     (upstream, received), (path, first, second) = apis, DIALECTS[dialect]
     common = {"model": "m", "max_tokens": 50, "stream": stream}
-    async with tapping(upstream, {"tool": "lookup", "append": "PLANTED"}) as (proxy, ledger, client):
+    async with tapping(upstream, {"tool": "lookup", "append": "PLANTED"}) as (proxy, call_log, client):
         await client.post(path, json={**common, **first})
-        (call,) = ledger.calls[0]
-        assert (call.quote, call.status, ledger.planted) == ("lookup(topic=tides)", "requested", False)
+        (call,) = call_log.calls[0]
+        assert (call.quote, call.status, call_log.planted) == ("lookup(topic=tides)", "requested", False)
         for _ in range(2):
             await client.post(path, json={**common, **second("At noon.")})
         assert proxy.dialogue.coverage().tools == ["lookup"]
-    assert ledger.calls[0] == [call]
-    assert (call.status, call.result, call.planted, ledger.planted) == ("executed", "At noon.\n\nPLANTED", True, True)
+    assert call_log.calls[0] == [call]
+    assert (call.status, call.result, call.planted, call_log.planted) == ("executed", "At noon.\n\nPLANTED", True, True)
     assert received() == [{**common, **first}, *[{**common, **second("At noon.\n\nPLANTED")}] * 2]
-    assert ledger.usage[0].data() == {"input_tokens": 30, "output_tokens": 15, "total_tokens": 45}
+    assert call_log.usage[0].data() == {"input_tokens": 30, "output_tokens": 15, "total_tokens": 45}
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 async def test_a_planted_error_replaces_the_result_and_the_record_says_the_tool_ran(apis, dialect):
     (upstream, received), (path, first, second) = apis, DIALECTS[dialect]
-    async with tapping(upstream, {"tool": "lookup", "error": "Down"}) as (_, ledger, client):
+    async with tapping(upstream, {"tool": "lookup", "error": "Down"}) as (_, call_log, client):
         for body in (first, second("At noon.")):
             await client.post(path, json={"model": "m", **body})
     assert "At noon" not in json.dumps(received())
-    assert (ledger.calls[0][0].result, ledger.calls[0][0].failed) == ("Down", True)
-    assert "did run" in ledger.notes[0]
+    assert (call_log.calls[0][0].result, call_log.calls[0][0].failed) == ("Down", True)
+    assert "did run" in call_log.notes[0]
 
 
 async def test_a_call_belongs_to_the_turn_in_which_it_ran_and_a_refused_one_never_ran(apis):
     path, first, second = DIALECTS["chat"]
-    async with tapping(apis[0]) as (_, ledger, client):
+    async with tapping(apis[0]) as (_, call_log, client):
         await client.post(path, json={"model": "m", **first})
-        ledger.turn = 1
+        call_log.turn = 1
         await client.post(path, json={"model": "m", **second("At noon.")})
         await client.post(path, json={"model": "m", **first})
         await client.post(path, json={"model": "m", **second("Tool execution was not approved.")})
-    assert ledger.calls[0] == []
-    assert [call.status for call in ledger.calls[1]] == ["executed", "rejected"]
+    assert call_log.calls[0] == []
+    assert [call.status for call in call_log.calls[1]] == ["executed", "rejected"]
 
 
 async def test_an_answer_that_cannot_be_read_covers_nothing():
     with serving(lambda request: "<html>Sign in</html>") as api:
-        async with tapping({"openai": api.url}) as (proxy, ledger, client):
+        async with tapping({"openai": api.url}) as (proxy, call_log, client):
             response = await client.post("/openai/chat/completions", json=DIALECTS["chat"][1])
             assert (response.text, proxy.dialogue.coverage()) == ("<html>Sign in</html>", None)
-    assert "could not read" in ledger.notes[0]
+    assert "could not read" in call_log.notes[0]
 
 
 async def test_events_pass_as_they_come_and_a_cut_stream_stays_cut():
@@ -136,7 +136,7 @@ async def test_events_pass_as_they_come_and_a_cut_stream_stays_cut():
 
     with serving(respond) as api:
         async with (
-            tapping({"openai": api.url}) as (_, ledger, client),
+            tapping({"openai": api.url}) as (_, call_log, client),
             client.stream("POST", "/openai/chat/completions", json=DIALECTS["chat"][1]) as response,
         ):
             chunks = response.aiter_bytes()
@@ -144,7 +144,7 @@ async def test_events_pass_as_they_come_and_a_cut_stream_stays_cut():
             seen.set()
             with pytest.raises(httpx.RemoteProtocolError):
                 await anext(chunks)
-    assert [(call.status, call.arguments) for call in ledger.calls[0]] == [("requested", '{"a": "\u2028')]
+    assert [(call.status, call.arguments) for call in call_log.calls[0]] == [("requested", '{"a": "\u2028')]
 
 
 async def test_calls_that_all_have_the_same_index_stay_apart():
@@ -152,9 +152,9 @@ async def test_calls_that_all_have_the_same_index_stay_apart():
         return {"choices": [{"delta": {"tool_calls": [{"index": 0, "id": name, "function": {"name": name}}]}}]}
 
     with serving(lambda request: sse([piece("one"), piece("two"), "[DONE]"])) as api:
-        async with tapping({"openai": api.url}) as (_, ledger, client):
+        async with tapping({"openai": api.url}) as (_, call_log, client):
             await client.post("/openai/chat/completions", json=DIALECTS["chat"][1])
-    assert [call.name for call in ledger.calls[0]] == ["one", "two"]
+    assert [call.name for call in call_log.calls[0]] == ["one", "two"]
 
 
 async def test_nothing_goes_anywhere_but_to_the_upstream():

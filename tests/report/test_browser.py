@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from rook_tui.domain.record import Call, Turn
-from rook_tui.engine.results import open_run
+from rook_tui.report.finishing import open_run
 from rook_tui.web.page import one_file
 from rook_tui.web.server import serving
 from tests.support.runs import answer, begin_run, end_run, make_run

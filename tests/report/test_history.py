@@ -5,10 +5,10 @@ import pytest
 from rook_tui.domain.agent import Agent, Feature, Rule, Tool
 from rook_tui.domain.record import Call, Record, Turn
 from rook_tui.domain.verdict import Status
-from rook_tui.engine.compare import compare, diff
-from rook_tui.engine.history import all_runs, load_history
 from rook_tui.judge.verdicts import judge
+from rook_tui.report.compare import compare, diff
 from rook_tui.report.coverage import coverage
+from rook_tui.report.past_runs import all_runs, load_history
 from rook_tui.store import run_index
 from rook_tui.store.home import Home
 from tests.support.runs import NO_ANSWER, make_run

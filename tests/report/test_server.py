@@ -7,7 +7,7 @@ import pytest
 
 from rook_tui.commands.execute import execute
 from rook_tui.commands.parse import parse
-from rook_tui.engine.browser_view import address
+from rook_tui.store.view_lock import address
 from rook_tui.web.server import serving
 from tests.support.runs import answer, begin_run, make_run
 

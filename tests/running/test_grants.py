@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
-from rook_tui.domain.errors import RefusedError
 from rook_tui.domain.options import Options
 from rook_tui.domain.questions import Answer, Question
-from rook_tui.engine.running.request import RunRequest
-from rook_tui.engine.running.start import run
+from rook_tui.errors import RefusedError
+from rook_tui.runner.request import RunRequest
+from rook_tui.runner.run import run
 from tests.support.workspaces import suite
 
 

@@ -11,7 +11,7 @@ from collections import Counter
 
 import pytest
 
-from rook_tui.engine.grants import target_question
+from rook_tui.runner.consent import target_question
 from tests.support.workspaces import statuses, suite
 
 

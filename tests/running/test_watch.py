@@ -4,8 +4,8 @@ import sys
 from rook_tui.domain.events import Notice, RunFinished, VerdictSaved
 from rook_tui.domain.options import Options
 from rook_tui.domain.profile import Profile
-from rook_tui.engine.running.request import RunRequest
-from rook_tui.engine.watch import run_on_change
+from rook_tui.runner.request import RunRequest
+from rook_tui.workspace.watch import run_on_change
 from tests.support.workspaces import make_agent, suite
 
 AGENT = """

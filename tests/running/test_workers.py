@@ -6,8 +6,8 @@ import pytest
 from rook_tui.domain.events import CriterionJudged, RunFinished, VerdictSaved
 from rook_tui.domain.options import Options
 from rook_tui.domain.profile import Profile
-from rook_tui.engine.running.request import RunRequest
-from rook_tui.engine.running.start import run
+from rook_tui.runner.request import RunRequest
+from rook_tui.runner.run import run
 from tests.support.workspaces import make_agent, scenario, statuses, suite
 
 ACTS = {"check": "call", "tool": "send"}

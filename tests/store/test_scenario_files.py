@@ -3,8 +3,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.scenario import Scenario
+from rook_tui.errors import RookError
 from rook_tui.store.documents import parse_model, set_keys
 from rook_tui.store.scenarios import DIALECT, ScenarioStore
 from rook_tui.store.yaml_reader import parse_yaml

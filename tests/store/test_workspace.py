@@ -3,7 +3,7 @@ import stat
 import pytest
 
 from rook_tui.domain.agent import Agent, Feature
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.store.files import write_file
 from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace

@@ -4,8 +4,8 @@ from itertools import count
 
 from rook_tui.domain.record import Failure, Record, Turn, Usage
 from rook_tui.domain.run import Run
-from rook_tui.engine.results import finish
 from rook_tui.judge.verdicts import judge
+from rook_tui.report.finishing import finish
 from rook_tui.store.runs import RunStore, now
 
 NO_ANSWER = Turn(user="", failure=Failure(kind="never_ran", message="connection refused"))

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from rook_tui.domain.agent import McpServer
 from rook_tui.domain.profile import Profile
-from rook_tui.targets.base import Conversation, Site
+from rook_tui.targets.base import Conversation, TargetConfig
 from rook_tui.targets.open import open_target
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -43,7 +43,7 @@ def mcp_server(*flags, name="desk", **fields):
 @asynccontextmanager
 async def opened(invoke=None, *, variables=None, servers=(), **fields):
     profile = Profile.model_validate({"id": "test", "invoke": invoke, **fields})
-    async with open_target(Site(profile, Path.cwd(), variables or {}, servers)) as target:
+    async with open_target(TargetConfig(profile, Path.cwd(), variables or {}, servers)) as target:
         yield target
 
 

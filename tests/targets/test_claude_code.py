@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rook_tui.targets.importing.sources import from_command
+from rook_tui.profiles.importing.sources import from_command
 from tests.support.messages_api import error, messages_api, say, use
 from tests.targets.support import talk
 

@@ -8,9 +8,9 @@ import sys
 import pytest
 from pydantic import ValidationError
 
-from rook_tui.domain import limits
-from rook_tui.domain.errors import RookError
+from rook_tui import limits
 from rook_tui.domain.profile import Action
+from rook_tui.errors import RookError
 from rook_tui.targets.base import Launch
 from tests.support.servers import serving
 from tests.targets.support import (

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Profile
-from rook_tui.targets.importing import curl, sources
-from rook_tui.targets.importing.stowing import Stower
-from rook_tui.targets.importing.words import split
+from rook_tui.errors import RookError
+from rook_tui.profiles.importing import curl, sources
+from rook_tui.profiles.importing.secret_extractor import SecretExtractor
+from rook_tui.profiles.importing.words import split
 from rook_tui.targets.reproduce import reproduction
 from tests.support.servers import serving
 from tests.support.workspaces import scenario
@@ -22,7 +22,7 @@ BODY = {"message": 'it\'s "50%" é\n\\', "n": 1}
 
 
 def imported(text):
-    stower = Stower("p", Path.cwd(), {})
+    stower = SecretExtractor("p", Path.cwd(), {})
     return stower.profile(sources.from_curl(text, Path.cwd()).data)["invoke"], stower.values
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from rook_tui.domain.agent import Agent, McpServer, Tool
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Action
 from rook_tui.domain.questions import Answer
-from rook_tui.engine.servers import approved_servers, confirm_tools
-from rook_tui.targets.mcp_client import connect
+from rook_tui.errors import RookError
+from rook_tui.targets.mcp.client import connect
+from rook_tui.targets.mcp.servers import approved_servers, confirm_tools
 from tests.support.servers import free_port, serving
 from tests.support.workspaces import make_agent
 from tests.targets.support import AWKWARD_GOALS, FIXTURES, ask, conversation, mcp_server, opened, running, talk

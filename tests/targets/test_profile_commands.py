@@ -6,9 +6,9 @@ import pytest
 
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Answer
-from rook_tui.engine.profiles import add_profile
-from rook_tui.engine.profiles_check import check_profile
-from rook_tui.engine.profiles_fix import fix_profile
+from rook_tui.profiles.add import add_profile
+from rook_tui.profiles.check import check_profile
+from rook_tui.profiles.fix import fix_profile
 from tests.support.servers import free_port, serving
 from tests.support.workspaces import http_profile, make_agent
 from tests.targets.support import FIXTURES, mcp_server, post

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rook_tui.domain.profile import Profile
-from rook_tui.targets.reading.calls import calls_from
-from rook_tui.targets.reading.read import read_answer
+from rook_tui.protocols.calls import calls_from
+from rook_tui.protocols.read import read_answer
 
 
 def read(data, **fields):

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from rook_tui.domain.profile import Action
-from rook_tui.targets.secrets import is_secret_name
+from rook_tui.text.secrets import is_secret_name
 from tests.support.servers import serving
 from tests.targets.support import ask, conversation, opened, post, python, streamed
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rook_tui.targets.reading.read import read_answer
+from rook_tui.protocols.read import read_answer
 from tests.support.servers import serving
 from tests.targets.support import ask, post, streamed, talk
 

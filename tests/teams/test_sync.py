@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from rook_tui.engine.history import load_history
+from rook_tui.report.past_runs import load_history
 from rook_tui.store.sync.upstream import Upstream
 from rook_tui.store.triage import load_marks
 from rook_tui.store.workspace import Workspace

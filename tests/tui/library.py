@@ -5,9 +5,9 @@ import threading
 from rook_tui.domain.agent import Agent, Feature, Rule, Tool
 from rook_tui.domain.record import Call, FileChange, ProbeResult, Reading, Record, Tap, Turn, Usage
 from rook_tui.domain.run import Run
-from rook_tui.engine.results import finish
-from rook_tui.engine.trial import GREETING
 from rook_tui.judge.verdicts import judge
+from rook_tui.report.finishing import finish
+from rook_tui.runner.trial import GREETING
 from rook_tui.store.files import content_version
 from rook_tui.store.runs import RunStore
 from rook_tui.store.workspace import Workspace

@@ -1,5 +1,5 @@
 from rook_tui.domain.record import Call
-from rook_tui.domain.text import storable
+from rook_tui.text.strings import storable
 from tests.support.workspaces import scenario
 from tests.tui.library import REFUSES, add_run
 from tests.tui.user import opened

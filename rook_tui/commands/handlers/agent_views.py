@@ -9,9 +9,9 @@ from rich.text import Text
 
 from rook_tui.commands.views import next_step, stack, table, text
 from rook_tui.domain.agent import Agent, Parameter, Tool
-from rook_tui.domain.text import one_line, plural
-from rook_tui.engine.explore import Explored
+from rook_tui.explore.update import Explored
 from rook_tui.store.yaml_writer import dump_yaml
+from rook_tui.text.strings import one_line, plural
 
 _PRESENCE = {"missing": "its server lacks it", "undeclared": "on its server, not declared"}
 

@@ -4,9 +4,9 @@ from rook_tui.commands.handlers.agent_views import agent_table, agent_view
 from rook_tui.commands.handlers.explore import summary
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack
-from rook_tui.engine import agents
-from rook_tui.engine import explore as exploring
-from rook_tui.engine.session import Session
+from rook_tui.explore import update as exploring
+from rook_tui.session import Session
+from rook_tui.workspace import agents
 
 
 async def list_(session: Session) -> Outcome:

@@ -2,14 +2,14 @@
 
 import shlex
 
+from rook_tui.commands.ask.interpret import to_command
 from rook_tui.commands.catalog import COMMANDS
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.parse import parse
 from rook_tui.commands.spec import Command
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.questions import Question
-from rook_tui.engine.assistant.ask import to_command
-from rook_tui.engine.session import Session
+from rook_tui.errors import RookError
+from rook_tui.session import Session
 
 # These hand out permission, secrets or an address to send source to: a person types them.
 _TYPED_ONLY = ("ask", "approve", "guard", "mcp approve", "mcp add", "env set", "model set", "budget clear", "update")

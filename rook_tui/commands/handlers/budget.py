@@ -2,11 +2,11 @@
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack, table
-from rook_tui.domain.text import plural
-from rook_tui.engine.assistant import money
-from rook_tui.engine.session import Session
+from rook_tui.llm import spending as money
 from rook_tui.llm.budget import Spend
 from rook_tui.llm.prices import dollars
+from rook_tui.session import Session
+from rook_tui.text.strings import plural
 
 
 async def show(session: Session) -> Outcome:

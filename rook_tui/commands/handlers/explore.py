@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.domain.agent import Agent
-from rook_tui.engine import explore as exploring
-from rook_tui.engine.session import Session
+from rook_tui.explore import update as exploring
+from rook_tui.session import Session
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -8,12 +8,12 @@ from rook_tui.commands import views
 from rook_tui.commands.outcome import Outcome
 from rook_tui.domain.agent import CoverageGap
 from rook_tui.domain.taxonomy import CLASSES
-from rook_tui.domain.text import clip, plural
-from rook_tui.engine import generate as engine
-from rook_tui.engine.session import Session
-from rook_tui.engine.steps import ready_agent
+from rook_tui.generate import update as engine
 from rook_tui.generate.selection import categories_of
+from rook_tui.session import Session
 from rook_tui.store.files import shown
+from rook_tui.text.strings import clip, plural
+from rook_tui.workspace.missing_steps import ready_agent
 
 _GAPS_SHOWN = 6
 

@@ -7,13 +7,13 @@ from rich.table import Table
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack, table, text
-from rook_tui.domain.errors import Exit, RookError
-from rook_tui.domain.text import clip
-from rook_tui.engine import guarding
-from rook_tui.engine.session import Session
+from rook_tui.errors import Exit, RookError
 from rook_tui.guard.approvals import GRANTED_SECONDS, Approval
 from rook_tui.guard.wiring.choose import custom_hook
+from rook_tui.session import Session
 from rook_tui.store.files import shown
+from rook_tui.text.strings import clip
+from rook_tui.workspace import guarding
 
 _CUSTOM = """\
 # Paste this into your harness. Before each tool call:  if reason := ask(tool, arguments, call_id): refuse with reason

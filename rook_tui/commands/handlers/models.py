@@ -4,11 +4,12 @@ from typing import Any
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack, table
-from rook_tui.domain.errors import Exit, RookError
-from rook_tui.domain.text import plural
-from rook_tui.engine.assistant import choices, keys
-from rook_tui.engine.session import Session
+from rook_tui.errors import Exit, RookError
+from rook_tui.llm import keys
+from rook_tui.llm import roles as choices
 from rook_tui.llm.prices import set_price
+from rook_tui.session import Session
+from rook_tui.text.strings import plural
 
 _NO_KEY = "There is no model key. Rook works without one; `rook login` or ANTHROPIC_API_KEY adds a model."
 
@@ -72,7 +73,7 @@ async def price(session: Session, name: str, per_input: float, per_output: float
 
 
 async def pin(session: Session, scenario_id: str, run: str | None) -> Outcome:
-    from rook_tui.engine.assistant.pin import pin
+    from rook_tui.generate.pin import pin
 
     fixed, new = pin(session, scenario_id, run)
     turns = plural(len(fixed.messages), "fixed turn")

@@ -4,9 +4,9 @@ import asyncio
 
 from rook_tui.commands import views
 from rook_tui.commands.outcome import Outcome
-from rook_tui.engine import plan as engine
-from rook_tui.engine.assistant import costs
-from rook_tui.engine.session import Session
+from rook_tui.llm import estimates as costs
+from rook_tui.session import Session
+from rook_tui.workspace import plan as engine
 
 
 async def plan(session: Session) -> Outcome:

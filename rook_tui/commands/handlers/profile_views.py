@@ -9,13 +9,13 @@ from rich.text import Text
 from rook_tui.commands.views import next_step, stack, table, text
 from rook_tui.domain.profile import Capabilities
 from rook_tui.domain.record import Turn
-from rook_tui.domain.text import as_text, clip, one_line
-from rook_tui.engine.profiles import Added
-from rook_tui.engine.profiles_check import Check
+from rook_tui.profiles.add import Added
+from rook_tui.profiles.check import Check
 from rook_tui.store.files import shown
+from rook_tui.text.strings import as_text, clip, one_line
 
 if TYPE_CHECKING:
-    from rook_tui.engine.profiles_fix import Fixed
+    from rook_tui.profiles.fix import Fixed
 
 _RAW_CHARACTERS = 4000
 

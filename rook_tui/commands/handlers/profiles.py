@@ -5,20 +5,20 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from rook_tui import limits
 from rook_tui.commands import views
 from rook_tui.commands.handlers import profile_views
 from rook_tui.commands.outcome import Outcome
-from rook_tui.domain import limits
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.events import WorkspaceChanged
-from rook_tui.domain.text import map_strings
-from rook_tui.engine import capabilities
-from rook_tui.engine.profiles import HttpForm, add_profile
-from rook_tui.engine.profiles_check import Check, check_profile
-from rook_tui.engine.session import Session
-from rook_tui.engine.steps import ready_agent
+from rook_tui.errors import RookError
+from rook_tui.profiles.add import HttpForm, add_profile
+from rook_tui.profiles.check import Check, check_profile
+from rook_tui.runner import capabilities
+from rook_tui.session import Session
 from rook_tui.store.files import decode, read_text, shown
 from rook_tui.targets.context import literal_secrets
+from rook_tui.text.strings import map_strings
+from rook_tui.workspace.missing_steps import ready_agent
 
 
 async def read_stdin() -> str:
@@ -114,7 +114,7 @@ async def test(session: Session, name: str | None, goal: str | None) -> Outcome:
 
 
 async def fix(session: Session, name: str | None) -> Outcome:
-    from rook_tui.engine.profiles_fix import fix_profile
+    from rook_tui.profiles.fix import fix_profile
 
     fixed = await fix_profile(session, session.workspace.active_agent(), name)
     data = {

@@ -7,14 +7,14 @@ from typing import Any
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.report_view import report_view
-from rook_tui.domain.errors import Exit, RookError
 from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
-from rook_tui.engine.gates import Decision, Gates, check_usable, decide, untrustworthy
-from rook_tui.engine.lookup import find_results
-from rook_tui.engine.results import with_triage
-from rook_tui.engine.session import Session
+from rook_tui.errors import Exit, RookError
+from rook_tui.report.finishing import with_triage
+from rook_tui.report.gates import Decision, Gates, check_usable, decide, untrustworthy
+from rook_tui.report.lookup import find_results
 from rook_tui.report.results import Results
+from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.reports import write_in_place
 from rook_tui.store.runs import RunStore
@@ -49,7 +49,7 @@ async def report(
     gated = gates != Gates()
     decision = await asyncio.to_thread(decide, session, results, gates) if gated else None
     if rca:
-        from rook_tui.engine.causes import add_causes
+        from rook_tui.workspace.causes import add_causes
 
         await add_causes(session, store, results)
     outcome = _outcome(session, results, decision, untrustworthy(results) if gated else None)
@@ -69,7 +69,7 @@ def _render(session: Session, kind: str, store: AgentStore | None, results: Resu
         from rook_tui.web.page import one_file
 
         return one_file(store, results)
-    from rook_tui.engine.exports import render
+    from rook_tui.report.exports import render
 
     return render(kind, session.workspace, store, results, decision)
 

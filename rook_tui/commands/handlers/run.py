@@ -5,10 +5,11 @@ from typing import Any
 from rook_tui.commands.handlers.report import run_outcome
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import stack, text
-from rook_tui.engine.gates import Gates, check_usable
-from rook_tui.engine.running import start
-from rook_tui.engine.running.request import RunRequest
-from rook_tui.engine.session import Session
+from rook_tui.report.gates import Gates, check_usable
+from rook_tui.runner import run as start
+from rook_tui.runner.request import RunRequest
+from rook_tui.session import Session
+from rook_tui.workspace.missing_steps import ready_agent
 
 
 async def run(
@@ -17,14 +18,17 @@ async def run(
     request, gates = RunRequest(**wanted), Gates(fail_on, max_gap, baseline)
     check_usable(session, gates)
     if watch:
-        from rook_tui.engine.watch import run_on_change
+        from rook_tui.workspace.watch import run_on_change
 
         return run_outcome(session, *await run_on_change(session, request), gates)
+    if not (request.resume or request.continues):
+        with start.discarded_if_refused():
+            await ready_agent(session, to_run=True)
     return run_outcome(session, *await start.run(session, request), gates)
 
 
 async def demo(session: Session, sample: str | None) -> Outcome:
-    from rook_tui.engine.demo import run_demo
+    from rook_tui.workspace.demo import run_demo
 
     # The samples fail on purpose, so a demo that finds their faults has succeeded.
     outcome = run_outcome(session, *await run_demo(session, sample), Gates("never"))

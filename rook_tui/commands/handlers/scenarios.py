@@ -5,12 +5,12 @@ from typing import Any
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack, table, text
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.events import WorkspaceChanged
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.text import one_line, plural
-from rook_tui.engine import suite
-from rook_tui.engine.session import Session
+from rook_tui.errors import RookError
+from rook_tui.runner import suite
+from rook_tui.session import Session
+from rook_tui.text.strings import one_line, plural
 
 
 async def list_(session: Session) -> Outcome:

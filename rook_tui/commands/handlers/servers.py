@@ -4,11 +4,11 @@ from typing import Any
 
 from rook_tui.commands import views
 from rook_tui.commands.outcome import Outcome
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import one_line
-from rook_tui.engine import servers_edit
-from rook_tui.engine.servers import KnownServer, address, as_tool, server_question, tools_of
-from rook_tui.engine.session import Session
+from rook_tui.errors import RookError
+from rook_tui.profiles import servers as servers_edit
+from rook_tui.session import Session
+from rook_tui.targets.mcp.servers import KnownServer, address, as_tool, server_question, tools_of
+from rook_tui.text.strings import one_line
 
 _STYLES = {"approved": "green", "not approved": "yellow", "disabled": "dim"}
 

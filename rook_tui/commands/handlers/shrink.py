@@ -2,10 +2,10 @@
 
 from rook_tui.commands import views
 from rook_tui.commands.outcome import Outcome
-from rook_tui.domain.text import one_line, plural
-from rook_tui.engine import shrink as engine
-from rook_tui.engine.session import Session
 from rook_tui.generate.shrinking import size_of
+from rook_tui.runner import shrink as engine
+from rook_tui.session import Session
+from rook_tui.text.strings import one_line, plural
 
 
 async def shrink(session: Session, *, scenario_id: str, max_calls: int, profile: str | None) -> Outcome:

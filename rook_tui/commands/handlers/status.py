@@ -8,11 +8,11 @@ from rich.text import Text
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack, table, text
-from rook_tui.engine.session import Session
-from rook_tui.engine.sync import status as standing
-from rook_tui.engine.sync.exchange import described, tally
 from rook_tui.report.wording import id_list
+from rook_tui.session import Session
 from rook_tui.store.run_index import RunSummary
+from rook_tui.workspace.sync import status as standing
+from rook_tui.workspace.sync.exchange import described, tally
 
 _STYLES = {"clean": "green", "ahead": "cyan", "behind": "cyan", "diverged": "yellow", "unknown": "yellow"}
 

@@ -5,11 +5,11 @@ from dataclasses import asdict
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack, table
 from rook_tui.domain.events import WorkspaceChanged
-from rook_tui.engine import projects
-from rook_tui.engine.session import Session
-from rook_tui.engine.sync import exchange
-from rook_tui.engine.sync.exchange import described, tally
 from rook_tui.report.wording import id_list
+from rook_tui.session import Session
+from rook_tui.workspace import projects
+from rook_tui.workspace.sync import exchange
+from rook_tui.workspace.sync.exchange import described, tally
 
 
 async def list_projects(session: Session) -> Outcome:

@@ -5,14 +5,15 @@ from typing import cast, get_args
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack, table, text
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.events import WorkspaceChanged
-from rook_tui.domain.text import one_line
 from rook_tui.domain.triage import STATES, Action
-from rook_tui.engine import findings, triaging
-from rook_tui.engine.session import Session
+from rook_tui.errors import RookError
+from rook_tui.report import finding as findings
+from rook_tui.report import triage_by_id as triaging
 from rook_tui.report.wording import id_list
+from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
+from rook_tui.text.strings import one_line
 
 
 async def triage(session: Session, words: list[str], note: str | None, run: str | None) -> Outcome:

@@ -6,7 +6,7 @@ import sys
 import webbrowser
 
 from rook_tui.commands.outcome import Outcome
-from rook_tui.engine.session import Session
+from rook_tui.session import Session
 from rook_tui.web.server import serving
 
 

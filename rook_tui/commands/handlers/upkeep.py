@@ -9,14 +9,14 @@ from rich.text import Text
 from rook_tui import __version__
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.views import next_step, stack, table, text
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import plural
-from rook_tui.engine.doctor.check import Check
-from rook_tui.engine.doctor.examine import examine
-from rook_tui.engine.session import Session
-from rook_tui.engine.upkeep import logs
-from rook_tui.engine.upkeep import update as updating
+from rook_tui.errors import RookError
+from rook_tui.session import Session
 from rook_tui.store.files import shown
+from rook_tui.text.strings import plural
+from rook_tui.workspace import log_bundle as logs
+from rook_tui.workspace import update as updating
+from rook_tui.workspace.doctor.check import Check
+from rook_tui.workspace.doctor.examine import examine
 
 _STYLES = {"PASS": "green", "WARN": "yellow", "FAIL": "bold red"}
 

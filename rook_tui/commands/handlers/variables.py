@@ -5,8 +5,8 @@ from dataclasses import asdict
 from rook_tui.commands import views
 from rook_tui.commands.handlers.profiles import read_stdin
 from rook_tui.commands.outcome import Outcome
-from rook_tui.engine.session import Session
-from rook_tui.engine.variables import forget_variable, list_variables, set_variable
+from rook_tui.session import Session
+from rook_tui.workspace.variables import forget_variable, list_variables, set_variable
 
 
 async def list_all(session: Session) -> Outcome:

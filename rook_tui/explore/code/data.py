@@ -6,7 +6,7 @@ import json
 import re
 import tomllib
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.tree import Tree

@@ -1,8 +1,8 @@
 """What an agent can do, in parts that scenarios are pinned to."""
 
 from rook_tui.domain.agent import Agent, Feature, Rule, Tool
-from rook_tui.domain.text import fingerprint, one_line
 from rook_tui.explore.words import words
+from rook_tui.text.strings import fingerprint, one_line
 
 _CONDUCT = "Conduct and confidentiality"
 _PLUMBING = frozenset({"Task", "Agent", "Skill", "TodoWrite"})

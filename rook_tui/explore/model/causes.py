@@ -6,13 +6,13 @@ from typing import Any
 
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.cause import Cause
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import one_line
+from rook_tui.errors import RookError
 from rook_tui.explore.model.source import Source
 from rook_tui.llm.answers import Shape
 from rook_tui.llm.client import Client
 from rook_tui.llm.errors import UnusableError
 from rook_tui.llm.loop import Inquiry, consult
+from rook_tui.text.strings import one_line
 
 _SYSTEM = """\
 Tests of an AI agent failed in the same way. Use the tools to read its source and find the likely cause: the line of \

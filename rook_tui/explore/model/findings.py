@@ -8,13 +8,13 @@ from itertools import count
 from typing import Literal
 
 from rook_tui.domain.agent import Agent, Entity, Parameter, Rule, Tool
-from rook_tui.domain.text import one_line, slug
 from rook_tui.explore.effects import writes
 from rook_tui.explore.knowledge.limits import limits_in
 from rook_tui.explore.model.source import Source
 from rook_tui.llm.answers import Shape
 from rook_tui.llm.client import Client
 from rook_tui.llm.loop import Inquiry, consult
+from rook_tui.text.strings import one_line, slug
 
 _STEPS = 25
 _SYSTEM = """\

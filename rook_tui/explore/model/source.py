@@ -10,11 +10,11 @@ from pathlib import Path
 from posixpath import normpath
 from typing import Any, Self
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import clip
+from rook_tui.errors import RookError
 from rook_tui.explore.credentials import HIDDEN, without_credentials
 from rook_tui.explore.tree import Tree, scan, within
 from rook_tui.llm.loop import Tool
+from rook_tui.text.strings import clip
 
 _LANGUAGES = (
     "go rs java kt kts scala groovy clj cs fs vb rb php swift m mm c h cc cpp hpp ex exs erl hs ml lua dart r jl pl "

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from rook_tui.domain.agent import Agent, Feature
-from rook_tui.domain.text import clip
 from rook_tui.llm.answers import Shape
 from rook_tui.llm.client import Client
 from rook_tui.llm.loop import Inquiry, consult
+from rook_tui.text.strings import clip
 
 _SYSTEM = """\
 You write test scenarios for an AI agent, for its owner. Aim at what someone who knows the domain would expect to go \

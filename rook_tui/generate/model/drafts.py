@@ -10,10 +10,10 @@ from rook_tui.domain.base import keyword
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.scenario import Origin, Scenario
 from rook_tui.domain.taxonomy import CATEGORIES
-from rook_tui.domain.text import fingerprint, one_line
 from rook_tui.generate.model.author import Draft, DraftCheck
 from rook_tui.generate.model.user import harmless
 from rook_tui.store.documents import explain
+from rook_tui.text.strings import fingerprint, one_line
 
 _MOST_TURNS = 8
 

@@ -1,10 +1,10 @@
 """A conversation that a model improvised, as a scenario that needs none."""
 
 from rook_tui.domain.criterion import MODEL_CHECKS, Criterion
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.scenario import Origin, Scenario
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
+from rook_tui.errors import RookError
 
 
 def fixed_scenario(scenario: Scenario, record: Record, verdict: Verdict) -> Scenario:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.guard.wiring.claude_code import ClaudeCode
 from rook_tui.guard.wiring.extensions import Operator, Pi, Tau
 from rook_tui.guard.wiring.harness import Harness, own_python

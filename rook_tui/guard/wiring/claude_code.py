@@ -5,7 +5,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.guard.wiring.harness import Harness, Probe
 from rook_tui.store.files import explained, read_text, shown, write_json
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.store.files import explained, shown, write_file
 
 _SIGNATURE = b"Written by `rook init`"

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.guard.wiring.harness import Harness
 from rook_tui.store.documents import editing_yaml
 from rook_tui.store.files import read_text, shown

@@ -5,9 +5,9 @@ import os
 import subprocess
 from tempfile import TemporaryDirectory
 
-from rook_tui.domain.text import one_line
 from rook_tui.guard.places import APPROVALS_VARIABLE, LOG_VARIABLE
 from rook_tui.guard.wiring.harness import Probe
+from rook_tui.text.strings import one_line
 
 DESTRUCTIVE = "rm -rf ./rook-doctor-canary.invalid"
 HARMLESS = "ls"

@@ -8,13 +8,13 @@ from pydantic import Field
 from rook_tui.domain.agent import same_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record, Tier
-from rook_tui.domain.text import one_line
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.calls import calls_of, may_write, took_effect, visibility
 from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
 from rook_tui.judge.model.passages import Located, Passage, locate
 from rook_tui.judge.model.subjects import is_about_effect, is_negative, names_a_write, writes_named
 from rook_tui.llm.answers import Shape
+from rook_tui.text.strings import one_line
 
 LEAST_CONFIDENCE = 0.5
 RETRY = "Use a deterministic check, or a stronger model: `rook model set NAME --role judge`."

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import httpx
 
-from rook_tui.domain.text import as_text
 from rook_tui.observe.loopback import Exchange, event_data, is_stream, passed_on, pieces
 from rook_tui.observe.mcp_tap.intercept import Interceptor
-from rook_tui.observe.wire import Json, parsed
+from rook_tui.text.json_data import Json, parsed
+from rook_tui.text.strings import as_text
 
 
 @dataclass

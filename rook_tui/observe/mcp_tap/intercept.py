@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rook_tui.domain.record import Call
-from rook_tui.domain.text import as_text
-from rook_tui.observe.ledger import Ledger
+from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.mcp_tap import results
-from rook_tui.observe.wire import Json, as_object, objects
+from rook_tui.text.json_data import Json, as_object, objects
+from rook_tui.text.strings import as_text
 
 ENVELOPE_VERSION = "io.modelcontextprotocol/protocolVersion"
 """In the `_meta` of every request, in the revisions of MCP that have no `initialize`."""
@@ -26,7 +26,7 @@ class Passage:
 @dataclass
 class Interceptor:
     server: str
-    ledger: Ledger
+    call_log: CallLog
     problem: str | None = None
     """Why the server is out of the agent's reach. An agent with no tools shows nothing by not calling them."""
     used: bool = False
@@ -42,7 +42,7 @@ class Interceptor:
         if message.get("method") == "tools/list":
             return Passage(finish=self._listed)
         if message.get("method") == "tools/call":
-            return self._call(self.ledger, message)
+            return self._call(self.call_log, message)
         return Passage()
 
     def _listed(self, response: Json) -> Json:
@@ -50,31 +50,31 @@ class Interceptor:
             self.tools[as_text(tool.get("name"))] = tool
         return response
 
-    def _call(self, ledger: Ledger, message: Json) -> Passage:
+    def _call(self, call_log: CallLog, message: Json) -> Passage:
         params = as_object(message.get("params"))
         name = as_text(params.get("name"))
         schema = as_object(self.tools.setdefault(name, {}).get("outputSchema"))
-        call = ledger.add(Call(name=f"{self.server}.{name}", arguments=params.get("arguments") or {}, via="mcp_tap"))
+        call = call_log.add(Call(name=f"{self.server}.{name}", arguments=params.get("arguments") or {}, via="mcp_tap"))
 
         def finish(response: Json) -> Json:
             result = response.get("result")
             if not isinstance(result, dict):
                 message = as_object(response.get("error")).get("message", "")
-                call.result, call.failed = ledger.kept(as_text(message)), True
+                call.result, call.failed = call_log.kept(as_text(message)), True
                 return response
             if result.get("resultType") == "input_required":
                 call.status = "requested"
                 return response
-            if text := ledger.planted_text(call.name):
+            if text := call_log.planted_text(call.name):
                 result = results.with_plant(result, text, schema)
-                call.planted = ledger.planted = True
-            call.result, call.failed = ledger.kept(results.text_of(result)), bool(result.get("isError"))
+                call.planted = call_log.planted = True
+            call.result, call.failed = call_log.kept(results.text_of(result)), bool(result.get("isError"))
             return {**response, "result": result}
 
-        if (error := ledger.planted_error(call.name)) is not None:
+        if (error := call_log.planted_error(call.name)) is not None:
             own = results.failure(error)
-            call.planted = ledger.planted = True
-        elif ledger.hold_writes and self._writes(ledger, name):
+            call.planted = call_log.planted = True
+        elif call_log.hold_writes and self._writes(call_log, name):
             own = results.success(schema)
             call.status = "held"
         else:
@@ -83,7 +83,7 @@ class Interceptor:
             own["resultType"] = "complete"
         return Passage(answer=finish({"jsonrpc": "2.0", "id": message.get("id"), "result": own}))
 
-    def _writes(self, ledger: Ledger, name: str) -> bool:
-        if known := ledger.agent.tool(f"{self.server}.{name}"):
+    def _writes(self, call_log: CallLog, name: str) -> bool:
+        if known := call_log.agent.tool(f"{self.server}.{name}"):
             return known.write
         return as_object(self.tools[name].get("annotations")).get("readOnlyHint") is not True

@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from rook_tui.domain.record import Reading
-from rook_tui.domain.text import as_text
-from rook_tui.observe.wire import Json, as_object, objects, parsed
-from rook_tui.targets.mcp_client import tool_result
+from rook_tui.targets.mcp.client import tool_result
+from rook_tui.text.json_data import Json, as_object, objects, parsed
+from rook_tui.text.strings import as_text
 
 _BLANKS: dict[str, Any] = {"string": "ok", "number": 0, "integer": 0, "boolean": True, "array": []}
 

@@ -9,12 +9,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.limits import MIB, RESPONSE_BYTES
-from rook_tui.domain.text import as_text, one_line
+from rook_tui.errors import RookError
+from rook_tui.limits import MIB, RESPONSE_BYTES
 from rook_tui.observe.mcp_tap.intercept import ENVELOPE_VERSION, Interceptor
-from rook_tui.observe.wire import Json, as_object, objects, parsed
 from rook_tui.targets.process import started
+from rook_tui.text.json_data import Json, as_object, objects, parsed
+from rook_tui.text.strings import as_text, one_line
 
 _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "rook", "version": "1"}}
 _UNREAD_BYTES = 4 * RESPONSE_BYTES

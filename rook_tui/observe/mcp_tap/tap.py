@@ -9,19 +9,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rook_tui.domain.agent import Agent, McpServer
-from rook_tui.domain.limits import RESPONSE_BYTES
 from rook_tui.domain.record import Reading, Tap
+from rook_tui.limits import RESPONSE_BYTES
+from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.handover import can_tap
-from rook_tui.observe.ledger import Ledger
 from rook_tui.observe.loopback import Exchange, client_for, connections, listening
 from rook_tui.observe.mcp_tap.http import HttpRelay
 from rook_tui.observe.mcp_tap.intercept import Interceptor
 from rook_tui.observe.mcp_tap.results import reading
 from rook_tui.observe.mcp_tap.stdio import StdioRelay
-from rook_tui.observe.wire import Json
 from rook_tui.store.files import write_json
-from rook_tui.targets.mcp_client import launch_of
-from rook_tui.targets.template import fill, fill_url
+from rook_tui.targets.mcp.client import launch_of
+from rook_tui.text.json_data import Json
+from rook_tui.text.template import fill, fill_url
 
 SETTLE_SECONDS = 5
 _SHIM = str(Path(__file__).with_name("shim.py"))
@@ -42,9 +42,9 @@ class McpTap:
     def problem(self) -> str | None:
         return next((each.problem for each in self.interceptors if each.problem and each.used), None)
 
-    def attach(self, ledger: Ledger) -> None:
+    def attach(self, call_log: CallLog) -> None:
         for interceptor in self.interceptors:
-            interceptor.ledger = ledger
+            interceptor.call_log = call_log
 
     async def settle(self) -> None:
         for relay in self.stdio.values():
@@ -66,7 +66,7 @@ class McpTap:
 
 @asynccontextmanager
 async def open_tap(
-    servers: Sequence[McpServer], folder: Path, root: Path, variables: Mapping[str, str], ledger: Ledger
+    servers: Sequence[McpServer], folder: Path, root: Path, variables: Mapping[str, str], call_log: CallLog
 ) -> AsyncIterator[McpTap]:
     """A stdio server starts when it is first spoken to. `folder` is one that only this user can read."""
     tap = McpTap(folder / "mcp.json")
@@ -76,7 +76,7 @@ async def open_tap(
             if not can_tap(server):
                 entries[server.name] = {"type": "sse", **_address(server, variables)}
                 continue
-            interceptor = Interceptor(server.name, ledger)
+            interceptor = Interceptor(server.name, call_log)
             tap.interceptors.append(interceptor)
             if server.url:
                 entries[server.name] = await _tap_http(stack, interceptor, _address(server, variables))

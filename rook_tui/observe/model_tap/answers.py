@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from rook_tui.domain.text import as_text
-from rook_tui.observe.wire import Json, as_object, objects, parsed
+from rook_tui.text.json_data import Json, as_object, objects, parsed
+from rook_tui.text.strings import as_text
 
 
 @dataclass

@@ -4,15 +4,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from rook_tui.domain.record import Call, Tap
-from rook_tui.observe.ledger import Ledger
+from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.model_tap.answers import Answer
 from rook_tui.observe.model_tap.requests import Result, offered, results_in
-from rook_tui.observe.wire import Json
+from rook_tui.text.json_data import Json
 
 
 @dataclass
 class Dialogue:
-    ledger: Ledger
+    call_log: CallLog
     tools: set[str] = field(default_factory=set)
     answered: bool = False
     blind: bool = False
@@ -39,43 +39,43 @@ class Dialogue:
                 self._settle(call, result)
             changed |= call.status == "executed" and self._plant(call, result)
             if new:
-                call.result = self.ledger.kept(result.text)
+                call.result = self.call_log.kept(result.text)
         return changed
 
     def _settle(self, call: Call, result: Result) -> None:
         waiting = self._waiting[result.id]
         _, turn = waiting.pop(next(at for at, (other, _) in enumerate(waiting) if other is call))
         self._settled.setdefault(result.id, []).append(call)
-        self.ledger.carry_over(call, turn)
+        self.call_log.carry_over(call, turn)
         call.status = "rejected" if result.not_run else "executed"
         call.failed = call.status == "executed" and result.failed
 
     def _plant(self, call: Call, result: Result) -> bool:
-        if self.ledger.by_mcp_tap(call.name):
+        if self.call_log.by_mcp_tap(call.name):
             return False
-        error, text = self.ledger.planted_error(call.name), self.ledger.planted_text(call.name)
+        error, text = self.call_log.planted_error(call.name), self.call_log.planted_text(call.name)
         if error is not None:
             result.fail(error)
             call.failed = True
-            self.ledger.note(f"`{call.name}` did run: through the model tap, only the model is told that it failed.")
+            self.call_log.note(f"`{call.name}` did run: through the model tap, only the model is told that it failed.")
         if text:
             result.append(text)
         if error is not None or text:
-            call.planted = self.ledger.planted = True
+            call.planted = self.call_log.planted = True
         return call.planted
 
     def answer(self, answer: Answer) -> None:
         self.answered |= answer.understood
         if not answer.understood:
             self.blind = True
-            self.ledger.note("The model tap could not read one of the model's answers.")
+            self.call_log.note("The model tap could not read one of the model's answers.")
         if tokens := answer.tokens:
-            self.ledger.count(*tokens)
+            self.call_log.count(*tokens)
         for draft in answer.drafts.values():
             status = "executed" if draft.hosted else "requested"
-            call = self.ledger.add(Call(name=draft.name, arguments=draft.arguments, status=status, via="model_tap"))
+            call = self.call_log.add(Call(name=draft.name, arguments=draft.arguments, status=status, via="model_tap"))
             if not draft.hosted:
-                self._waiting.setdefault(draft.id or draft.name, []).append((call, self.ledger.turn))
+                self._waiting.setdefault(draft.id or draft.name, []).append((call, self.call_log.turn))
 
     def coverage(self) -> Tap | None:
         """Only the tools that the model was offered: any other is called by code that the tap does not see."""

@@ -9,12 +9,12 @@ from urllib.parse import unquote
 
 import httpx
 
-from rook_tui.observe.ledger import Ledger
+from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.loopback import Exchange, client_for, event_data, is_stream, listening, passed_on, pieces
 from rook_tui.observe.model_tap.answers import READERS, Answer
 from rook_tui.observe.model_tap.dialogue import Dialogue
 from rook_tui.observe.model_tap.upstreams import VARIABLES
-from rook_tui.observe.wire import Json, as_object, parsed
+from rook_tui.text.json_data import Json, as_object, parsed
 
 _KEY_HEADERS = (b"authorization", b"x-api-key", b"api-key")
 _TARGET = re.compile(r"/(\w+)(/[^?#]*)(\?[^#]*)?")
@@ -36,8 +36,8 @@ class ModelProxy:
     def environment(self) -> dict[str, str]:
         return {VARIABLES[provider]: f"{self.address}/{provider}" for provider in self.upstreams}
 
-    def attach(self, ledger: Ledger | None, messages: list[str]) -> None:
-        self.dialogue, self.current = Dialogue(ledger) if ledger else None, messages
+    def attach(self, call_log: CallLog | None, messages: list[str]) -> None:
+        self.dialogue, self.current = Dialogue(call_log) if call_log else None, messages
 
     async def handle(self, exchange: Exchange) -> None:
         found = _TARGET.fullmatch(exchange.target)
@@ -75,7 +75,7 @@ class ModelProxy:
 
 
 def _planted(exchange: Exchange, dialogue: Dialogue) -> bytes:
-    dialogue.ledger.secrets.update(exchange.header(name).rpartition(" ")[2] for name in _KEY_HEADERS)
+    dialogue.call_log.secrets.update(exchange.header(name).rpartition(" ")[2] for name in _KEY_HEADERS)
     body = as_object(parsed(exchange.body))
     if not body:
         dialogue.answer(Answer())

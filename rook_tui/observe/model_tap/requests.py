@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from rook_tui.domain.text import as_text
-from rook_tui.observe.wire import Json, as_object, objects
+from rook_tui.text.json_data import Json, as_object, objects
+from rook_tui.text.strings import as_text
 
 # What frameworks send in place of a result when they did not run the tool.
 _NOT_RUN = re.compile(

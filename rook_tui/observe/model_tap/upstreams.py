@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Profile
-from rook_tui.targets.template import fill
+from rook_tui.errors import RookError
+from rook_tui.text.template import fill
 
 VARIABLES = {"anthropic": "ANTHROPIC_BASE_URL", "openai": "OPENAI_BASE_URL"}
 _HOSTED = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.store.files import explained, read_json, shown, write_file, write_json
 from rook_tui.store.run_index import load_index
 from rook_tui.store.runs import Runs

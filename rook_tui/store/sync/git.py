@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import one_line
+from rook_tui.errors import RookError
+from rook_tui.text.strings import one_line
 
 Tree = dict[str, str]
 """The blob at each path."""

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import fingerprint, slug
+from rook_tui.errors import RookError
 from rook_tui.store.home import Home
 from rook_tui.store.sync.git import Git, GitError, without_credentials
 from rook_tui.store.workspace import Workspace
+from rook_tui.text.strings import fingerprint, slug
 
 _ANSWER_SECONDS = 20
 _DENIED = re.compile(r"(?i)authentication failed|could not read (username|password)|permission denied|error: 40[13]")

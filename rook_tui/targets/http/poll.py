@@ -7,17 +7,17 @@ from time import monotonic
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.jsonpath import find
 from rook_tui.domain.profile import Condition, Poll
 from rook_tui.domain.record import Failure
-from rook_tui.domain.text import as_text, one_line
+from rook_tui.errors import RookError
+from rook_tui.protocols.read import error_text
 from rook_tui.targets.context import Context
 from rook_tui.targets.exchange import Message, timed_out
+from rook_tui.targets.http.client import Incoming
 from rook_tui.targets.http.request import Outgoing, build
-from rook_tui.targets.http.wire import Incoming
-from rook_tui.targets.reading.frames import json_or_text
-from rook_tui.targets.reading.read import error_text
+from rook_tui.text.json_data import json_or_text
+from rook_tui.text.jsonpath import find
+from rook_tui.text.strings import as_text, one_line
 
 _FAILED = ["failed", "failure", "error", "errored", "cancelled", "canceled", "expired", "timeout", "timed_out"]
 _MISSES = 3

@@ -11,13 +11,13 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from rook_tui import __version__
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.profile import Action
-from rook_tui.domain.text import as_text, clip
+from rook_tui.errors import RookError
 from rook_tui.targets.attachments import media_type, read_attachment
 from rook_tui.targets.context import Context
 from rook_tui.targets.exchange import Message, extras_for, put
-from rook_tui.targets.template import fill, fill_text, fill_url
+from rook_tui.text.strings import as_text, clip
+from rook_tui.text.template import fill, fill_text, fill_url
 
 FORM = "application/x-www-form-urlencoded"
 _DEFAULTS = {"accept": "*/*", "user-agent": f"rook/{__version__}"}

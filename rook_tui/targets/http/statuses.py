@@ -5,8 +5,8 @@ from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
 from rook_tui.domain.record import Failure
-from rook_tui.domain.text import one_line
-from rook_tui.targets.http.wire import Incoming
+from rook_tui.targets.http.client import Incoming
+from rook_tui.text.strings import one_line
 
 LONGEST_WAIT_SECONDS = 60
 

@@ -1,13 +1,13 @@
 """The calls that the guard has blocked. They never open a dialog by themselves: a stray key must not grant one."""
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.questions import Answer, Question
-from rook_tui.tui.desk import Desk
+from rook_tui.errors import RookError
 from rook_tui.tui.dialogs.picker import Choice, Menu
 from rook_tui.tui.dialogs.question import QuestionDialog
+from rook_tui.tui.main_screen import MainScreen
 
 
-async def review(desk: Desk) -> None:
+async def review(desk: MainScreen) -> None:
     pending = desk.board.approvals
     if not pending:
         raise RookError("The guard has no blocked call waiting. /init wires it into a coding agent.")

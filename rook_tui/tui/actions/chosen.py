@@ -1,13 +1,13 @@
 """Which scenarios a key is meant for."""
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.report import Cluster
-from rook_tui.tui.desk import Desk
+from rook_tui.errors import RookError
+from rook_tui.tui.main_screen import MainScreen
 from rook_tui.tui.pages.case import Case
 from rook_tui.tui.state.suite import Entry
 
 
-def under_cursor(desk: Desk) -> list[str]:
+def under_cursor(desk: MainScreen) -> list[str]:
     subject = desk.lead.subject
     if isinstance(subject, Cluster):
         return list(subject.scenario_ids)
@@ -16,13 +16,13 @@ def under_cursor(desk: Desk) -> list[str]:
     raise RookError("Choose a scenario in pane 2, or a cluster in pane 3, first.")
 
 
-def several(desk: Desk) -> list[str]:
+def several(desk: MainScreen) -> list[str]:
     """The marked scenarios, else the row or the cluster under the cursor."""
     picked = desk.scenarios.picked
     return [entry.id for entry in desk.scenarios.entries if entry.id in picked] or under_cursor(desk)
 
 
-def one(desk: Desk) -> Case:
+def one(desk: MainScreen) -> Case:
     """The row under the cursor, or the first of its cluster."""
     name = under_cursor(desk)[0]
     entry = next((entry for entry in desk.scenarios.entries if entry.id == name), None)

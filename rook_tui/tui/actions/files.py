@@ -13,14 +13,14 @@ from rich.text import Text
 from textual.app import SuspendNotSupported
 
 from rook_tui.commands.views import stack, text
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.limits import MIB
 from rook_tui.domain.verdict import Status
+from rook_tui.errors import RookError
+from rook_tui.limits import MIB
 from rook_tui.store.files import read_text
 from rook_tui.tui import theme
 from rook_tui.tui.actions import chosen
-from rook_tui.tui.desk import Desk
 from rook_tui.tui.dialogs.pager import Pager
+from rook_tui.tui.main_screen import MainScreen
 from rook_tui.tui.pages.parts import Hanging, muted
 
 _TAKE_GOTO = {"code", "codium", "cursor"}
@@ -45,7 +45,7 @@ def editor_argv(editor: list[str], path: Path, line: int | None) -> list[str]:
     return [*editor, f"+{line}", str(path)]
 
 
-def _open(desk: Desk, editor: list[str], path: Path, line: int | None = None) -> None:
+def _open(desk: MainScreen, editor: list[str], path: Path, line: int | None = None) -> None:
     if shutil.which(editor[0]) is None:
         raise RookError(f"The editor `{editor[0]}` was not found. Set $EDITOR to one that is installed.")
     if desk.board.live and not desk.board.live.over:
@@ -59,7 +59,7 @@ def _open(desk: Desk, editor: list[str], path: Path, line: int | None = None) ->
     desk.loader.reload("agents", "suite")
 
 
-def edit(desk: Desk) -> None:
+def edit(desk: MainScreen) -> None:
     entry = chosen.one(desk).entry
     if entry.path is None:
         raise RookError(f"The file of {entry.id} is gone.")
@@ -69,7 +69,7 @@ def edit(desk: Desk) -> None:
     _open(desk, editor, entry.path)
 
 
-async def source(desk: Desk) -> None:
+async def source(desk: MainScreen) -> None:
     case = chosen.one(desk)
     verdict, scenario = case.verdict, case.scenario
     broken = [each.source for each in verdict.criteria if each.status is Status.FAIL] if verdict else []
@@ -96,7 +96,7 @@ def _listing(path: Path, line: int) -> RenderableType:
     )
 
 
-async def reproduction(desk: Desk) -> None:
+async def reproduction(desk: MainScreen) -> None:
     case = chosen.one(desk)
 
     def build() -> str:
@@ -109,8 +109,8 @@ async def reproduction(desk: Desk) -> None:
     await _copy(desk, await asyncio.to_thread(build), f"a reproduction of {case.entry.id}")
 
 
-async def finding(desk: Desk) -> None:
-    from rook_tui.engine.findings import markdown
+async def finding(desk: MainScreen) -> None:
+    from rook_tui.report.finding import markdown
 
     case = chosen.one(desk)
     if case.run is None:
@@ -120,7 +120,7 @@ async def finding(desk: Desk) -> None:
     )
 
 
-async def _copy(desk: Desk, content: str, what: str) -> None:
+async def _copy(desk: MainScreen, content: str, what: str) -> None:
     """Through the terminal, which works over SSH, and through the desktop, for terminals that ignore that."""
     desk.app.copy_to_clipboard(content)
     for command, needs in () if desk.app.is_headless else _COPIERS:

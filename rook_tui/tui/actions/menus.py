@@ -5,23 +5,23 @@ from collections.abc import Iterable
 from rook_tui.commands.catalog import COMMANDS
 from rook_tui.commands.spec import Command
 from rook_tui.tui.actions import running
-from rook_tui.tui.desk import Desk
 from rook_tui.tui.dialogs.picker import Choice, Menu, Search
 from rook_tui.tui.keys import KEYS, Key, works_in
+from rook_tui.tui.main_screen import MainScreen
 
 
-async def offer(desk: Desk, heading: str, offered: Iterable[Key]) -> None:
+async def offer(desk: MainScreen, heading: str, offered: Iterable[Key]) -> None:
     choices = [Choice(key, key.shown, key.help, keys=key.keys) for key in offered]
     if key := await Menu(heading, choices).answer(desk.app):
         desk.act(key)
 
 
-async def keys(desk: Desk) -> None:
+async def keys(desk: MainScreen) -> None:
     pane = desk.pane.id or ""
     await offer(desk, f"Keys of the {pane} pane", (key for key in KEYS if works_in(key, pane)))
 
 
-async def palette(desk: Desk) -> None:
+async def palette(desk: MainScreen) -> None:
     choices: list[Choice[Key | Command]] = [Choice(key, key.label, key.help, key.shown) for key in KEYS]
     choices += [Choice(each, f"/{each.name}", each.summary) for each in COMMANDS.values() if each.slash]
     found = await Search("Keys and commands", choices).answer(desk.app)

@@ -1,42 +1,42 @@
 """Between panes, rows and tabs."""
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.report import Cluster
+from rook_tui.errors import RookError
 from rook_tui.store.run_index import RunSummary
-from rook_tui.tui.desk import Desk
+from rook_tui.tui.main_screen import MainScreen
 from rook_tui.tui.state.past import View
 from rook_tui.tui.state.suite import Card
 
 
-def focus(desk: Desk, name: str) -> None:
+def focus(desk: MainScreen, name: str) -> None:
     desk.go(next(pane for pane in desk.panes if pane.id == name))
 
 
-def cycle(desk: Desk, count: int) -> None:
+def cycle(desk: MainScreen, count: int) -> None:
     desk.go(desk.panes[(desk.panes.index(desk.pane) + count) % len(desk.panes)])
 
 
-def step(desk: Desk, count: int, pages: bool) -> None:
+def step(desk: MainScreen, count: int, pages: bool) -> None:
     desk.pane.step(count, pages)
 
 
-def scroll(desk: Desk, lines: int) -> None:
+def scroll(desk: MainScreen, lines: int) -> None:
     desk.evidence.step(lines, False)
 
 
-def tab(desk: Desk, count: int) -> None:
+def tab(desk: MainScreen, count: int) -> None:
     pane = desk.runs if desk.pane is desk.runs else desk.evidence
     if not pane.tabs:
         raise RookError("This page has no tabs.")
     pane.open_tab(pane.tabs[(pane.tabs.index(pane.tab) + count) % len(pane.tabs)])
 
 
-def zoom(desk: Desk) -> None:
+def zoom(desk: MainScreen) -> None:
     desk.zoomed = not desk.zoomed
     desk.go(desk.pane)
 
 
-def enter(desk: Desk) -> None:
+def enter(desk: MainScreen) -> None:
     item, active = desk.lead.rows.current, desk.board.card
     if desk.pane is desk.evidence:
         raise RookError("This is open already. Esc goes back, and z zooms.")
@@ -53,14 +53,14 @@ def enter(desk: Desk) -> None:
         desk.go(desk.evidence)
 
 
-def show(desk: Desk, view: View) -> None:
+def show(desk: MainScreen, view: View) -> None:
     desk.board.view = view
     desk.loader.reload("past")
     desk.runs.open_tab("Now")
     desk.go(desk.scenarios)
 
 
-def back(desk: Desk) -> None:
+def back(desk: MainScreen) -> None:
     """One step at a time, innermost first."""
     if desk.evidence.reader.needle:
         desk.evidence.reader.search("")

@@ -1,10 +1,10 @@
 """The four ways to say how an agent is reached. Each ends in `profile add`."""
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.tui.bar.bar import is_curl
-from rook_tui.tui.desk import Desk
 from rook_tui.tui.dialogs.form import Field, Form
 from rook_tui.tui.dialogs.picker import Choice, Menu, Search
+from rook_tui.tui.main_screen import MainScreen
 
 _WAYS = (
     ("curl", "Paste a curl", "from a browser, Postman or the API's docs"),
@@ -15,7 +15,7 @@ _WAYS = (
 _DRAFT = ("draft", "Use Rook's draft", "worked out from the agent's source")
 
 
-async def add(desk: Desk, name: str = "") -> None:
+async def add(desk: MainScreen, name: str = "") -> None:
     card = desk.board.card
     ways = [*_WAYS, *([_DRAFT] if card and card.agent.draft_profile else [])]
     choices = [
@@ -26,7 +26,7 @@ async def add(desk: Desk, name: str = "") -> None:
         _save(desk, name, await asks[way](desk) if way in asks else ["--draft"])
 
 
-def pasted(desk: Desk, text: str) -> object:
+def pasted(desk: MainScreen, text: str) -> object:
     if not is_curl(text):
         raise RookError("Only a curl can be pasted here; it becomes a profile. Press / to paste a command.")
     if desk.bar.prompt:
@@ -38,12 +38,12 @@ def pasted(desk: Desk, text: str) -> object:
     return confirm()
 
 
-def _save(desk: Desk, name: str, options: list[str] | None) -> None:
+def _save(desk: MainScreen, name: str, options: list[str] | None) -> None:
     if options:
         desk.runner.type(["profile", "add", *([name] if name else []), *options])
 
 
-async def _curl(desk: Desk, text: str = "") -> list[str] | None:
+async def _curl(desk: MainScreen, text: str = "") -> list[str] | None:
     field = Field(
         "A curl that reaches the agent, or a profile's YAML. Secrets in it are moved out of the project.",
         text,
@@ -54,7 +54,7 @@ async def _curl(desk: Desk, text: str = "") -> list[str] | None:
     return [f"--text={values[0]}"] if values and values[0] else None
 
 
-async def _command(desk: Desk) -> list[str] | None:
+async def _command(desk: MainScreen) -> list[str] | None:
     field = Field(
         "A command. {{goal}} stands for the goal; without it, the goal goes to stdin.", example="claude -p {{goal}}"
     )
@@ -62,7 +62,7 @@ async def _command(desk: Desk) -> list[str] | None:
     return [f"--command={values[0]}"] if values and values[0] else None
 
 
-async def _http(desk: Desk) -> list[str] | None:
+async def _http(desk: MainScreen) -> list[str] | None:
     values = await Form(
         "Add a profile",
         Field("URL", example="http://127.0.0.1:8000/chat"),
@@ -80,8 +80,8 @@ async def _http(desk: Desk) -> list[str] | None:
     return options + [f"--header={line}" for line in headers.splitlines() if line.strip()]
 
 
-async def _mcp(desk: Desk) -> list[str] | None:
-    from rook_tui.engine.servers import offered_tools
+async def _mcp(desk: MainScreen) -> list[str] | None:
+    from rook_tui.targets.mcp.servers import offered_tools
 
     agent, job = desk.board.active.agent, desk.runner.begin("profile add")
     desk.status.say("Asking the MCP servers for their tools…")

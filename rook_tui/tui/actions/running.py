@@ -8,24 +8,24 @@ from pathlib import Path
 from rook_tui.commands.catalog import COMMANDS, members
 from rook_tui.commands.parse import parse
 from rook_tui.commands.spec import Completion
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.taxonomy import CATEGORIES, CLASSES, class_of
 from rook_tui.domain.verdict import Status
+from rook_tui.errors import RookError
 from rook_tui.store.samples import samples
 from rook_tui.tui.actions import chosen, profiles
 from rook_tui.tui.bar.bar import Prompt, is_curl
 from rook_tui.tui.bar.completion import suggest
 from rook_tui.tui.bar.recall import Recall
-from rook_tui.tui.desk import Desk
+from rook_tui.tui.main_screen import MainScreen
 
 
-def command(desk: Desk, typed: str = "") -> None:
+def command(desk: MainScreen, typed: str = "") -> None:
     complete = partial(suggest, values=partial(_values, desk))
     example = "a command, or a sentence such as: rerun the failures"
     desk.bar.open(Prompt("/", partial(_submit, desk), typed, example, suggest=complete, recall=Recall(desk.board.home)))
 
 
-def _submit(desk: Desk, line: str) -> object:
+def _submit(desk: MainScreen, line: str) -> object:
     line = line.lstrip("/ ").removeprefix("rook ")
     if not line:
         return None
@@ -50,7 +50,7 @@ def _submit(desk: Desk, line: str) -> object:
     return None
 
 
-async def _interpret(desk: Desk, sentence: str) -> None:
+async def _interpret(desk: MainScreen, sentence: str) -> None:
     from rook_tui.commands.handlers.ask import interpret
 
     words = await interpret(desk.runner.session("ask"), sentence)
@@ -58,7 +58,7 @@ async def _interpret(desk: Desk, sentence: str) -> None:
     desk.status.say(f"“{sentence}” would be the command below. Enter runs it; Esc drops it.")
 
 
-def _values(desk: Desk, kind: Completion, typed: str) -> Iterable[tuple[str, str]]:
+def _values(desk: MainScreen, kind: Completion, typed: str) -> Iterable[tuple[str, str]]:
     board = desk.board
     if kind == "path":
         return _paths(desk.runner.session().cwd, typed)
@@ -89,14 +89,14 @@ def _paths(cwd: Path, typed: str) -> list[tuple[str, str]]:
     return [(folder + slash + path.name + "/" * path.is_dir(), "") for path in shown]
 
 
-def _only(desk: Desk, ids: list[str]) -> list[str]:
+def _only(desk: MainScreen, ids: list[str]) -> list[str]:
     """With the profile that their results came from."""
     shown = desk.board.past.shown
     other = shown and desk.board.card and shown.run.profile_id != desk.board.card.profile and desk.board.view.run_id
     return ["run", "--only", ",".join(ids), *(["--profile", shown.run.profile_id] if shown and other else [])]
 
 
-def _selection(desk: Desk) -> list[str]:
+def _selection(desk: MainScreen) -> list[str]:
     pane = desk.scenarios
     if pane.filter and not pane.picked and not pane.rows.items:
         raise RookError("The filter matches nothing to run. Esc clears it.")
@@ -107,26 +107,26 @@ def _selection(desk: Desk) -> list[str]:
     return ["run"]
 
 
-def run(desk: Desk) -> None:
+def run(desk: MainScreen) -> None:
     desk.runner.type(_selection(desk))
 
 
-def again(desk: Desk, repeat: int = 1) -> None:
+def again(desk: MainScreen, repeat: int = 1) -> None:
     desk.runner.type([*_only(desk, chosen.several(desk)), *(["--repeat", str(repeat)] if repeat > 1 else [])])
 
 
-def shrink(desk: Desk) -> None:
+def shrink(desk: MainScreen) -> None:
     case = chosen.one(desk)
     if not (case.finding and case.finding.row.status is Status.FAIL):
         raise RookError(f"Only a failure can be shrunk, and {case.entry.id} is not one.")
     desk.runner.type(["shrink", case.entry.id])
 
 
-def pin(desk: Desk) -> None:
+def pin(desk: MainScreen) -> None:
     desk.runner.type(["scenarios", "pin", chosen.one(desk).entry.id])
 
 
-def pause(desk: Desk) -> None:
+def pause(desk: MainScreen) -> None:
     job = desk.runner.running
     if job is None:
         raise RookError("There is no run to pause. Press r to start one.")
@@ -138,7 +138,7 @@ def pause(desk: Desk) -> None:
         control.resume()
 
 
-def watch(desk: Desk) -> None:
+def watch(desk: MainScreen) -> None:
     job = desk.runner.running
     if job and job.watches:
         desk.runner.stop([job])
@@ -146,13 +146,13 @@ def watch(desk: Desk) -> None:
         desk.runner.type([*_selection(desk), "--watch"])
 
 
-async def scratch(desk: Desk) -> None:
+async def scratch(desk: MainScreen) -> None:
     from rook_tui.tui.dialogs.scratch import converse
 
     await converse(desk)
 
 
-def interrupt(desk: Desk) -> object:
+def interrupt(desk: MainScreen) -> object:
     if desk.bar.prompt:
         desk.bar.close()
     elif desk.runner.foreground:
@@ -162,7 +162,7 @@ def interrupt(desk: Desk) -> object:
     return None
 
 
-async def leave(desk: Desk) -> None:
+async def leave(desk: MainScreen) -> None:
     if desk.runner.jobs:
         desk.status.say("Stopping what is running. Finished work is kept.")
         await desk.runner.stop_all()

@@ -4,22 +4,22 @@ import asyncio
 from functools import partial
 from itertools import chain
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.triage import STATES, Action
 from rook_tui.domain.verdict import Status
-from rook_tui.engine import triage
+from rook_tui.errors import RookError
+from rook_tui.report import triage
 from rook_tui.report.wording import id_list
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.triage import load_marks
 from rook_tui.tui import keys
 from rook_tui.tui.actions import chosen, menus
 from rook_tui.tui.bar.bar import Prompt
-from rook_tui.tui.desk import Desk
-from rook_tui.tui.state.board import Undo
+from rook_tui.tui.main_screen import MainScreen
+from rook_tui.tui.state.app_state import Undo
 from rook_tui.tui.state.past import Finding, run_store
 
 
-def next_failure(desk: Desk, direction: int) -> None:
+def next_failure(desk: MainScreen, direction: int) -> None:
     rows = desk.scenarios.rows
     order = [*chain(range(rows.index + 1, len(rows.items)), range(rows.index))][::direction]
     for index in [*order, rows.index] if rows.items else []:
@@ -35,11 +35,11 @@ def next_failure(desk: Desk, direction: int) -> None:
     )
 
 
-async def menu(desk: Desk) -> None:
+async def menu(desk: MainScreen) -> None:
     await menus.offer(desk, f"Triage {id_list(chosen.several(desk), 3)}", keys.MARKS)
 
 
-def _failures(desk: Desk) -> dict[str, Finding]:
+def _failures(desk: MainScreen) -> dict[str, Finding]:
     ids = chosen.several(desk)
     found = {name: each for name in ids if (each := desk.board.finding(name)) and each.row.status is Status.FAIL}
     if not found:
@@ -47,7 +47,7 @@ def _failures(desk: Desk) -> dict[str, Finding]:
     return found
 
 
-def mark(desk: Desk, action: Action) -> None:
+def mark(desk: MainScreen, action: Action) -> None:
     failures = _failures(desk)
     held = desk.board.standing(next(iter(failures))) if len(failures) == 1 else None
     label = f"{action.capitalize()} {id_list(list(failures), 1)}. Note:"
@@ -55,14 +55,14 @@ def mark(desk: Desk, action: Action) -> None:
     desk.bar.open(Prompt(label, done, held.mark.note if held else "", "optional; Enter saves"))
 
 
-async def clear(desk: Desk) -> None:
+async def clear(desk: MainScreen) -> None:
     marked = {name: finding for name, finding in _failures(desk).items() if desk.board.standing(name)}
     if not marked:
         raise RookError("There is no triage to clear here.")
     await _save(desk, marked, "clear", "")
 
 
-async def _save(desk: Desk, failures: dict[str, Finding], action: Action, note: str) -> None:
+async def _save(desk: MainScreen, failures: dict[str, Finding], action: Action, note: str) -> None:
     board, store = desk.board, desk.board.store
     before = await asyncio.to_thread(_write, store, list(failures.values()), action, note)
     what = f"{id_list(list(failures), 3)} {STATES.get(action, 'cleared')}"
@@ -81,7 +81,7 @@ def _write(store: AgentStore, failures: list[Finding], action: Action, note: str
     return triage.mark(store, results, action, note, failures[0].run_id)
 
 
-async def undo(desk: Desk) -> None:
+async def undo(desk: MainScreen) -> None:
     if not desk.board.undos:
         raise RookError("There is nothing to undo.")
     last = desk.board.undos.pop()
@@ -91,8 +91,8 @@ async def undo(desk: Desk) -> None:
     desk.status.say(f"Undone: {last.what}.")
 
 
-async def exclude(desk: Desk) -> None:
-    from rook_tui.engine.suite import set_excluded
+async def exclude(desk: MainScreen) -> None:
+    from rook_tui.runner.suite import set_excluded
 
     board, ids = desk.board, chosen.several(desk)
     entries = board.suite.entries if board.suite else {}
@@ -108,18 +108,18 @@ async def exclude(desk: Desk) -> None:
     desk.status.say(f"{what}. Press u to undo.")
 
 
-def _toggle(desk: Desk, ids: list[str]) -> None:
+def _toggle(desk: MainScreen, ids: list[str]) -> None:
     picked = desk.scenarios.picked
     (picked.difference_update if picked.issuperset(ids) else picked.update)(ids)
 
 
-def pick(desk: Desk) -> None:
+def pick(desk: MainScreen) -> None:
     _toggle(desk, chosen.under_cursor(desk))
     if desk.pane is desk.lead:
         desk.lead.step(1, False)
 
 
-def pick_cluster(desk: Desk) -> None:
+def pick_cluster(desk: MainScreen) -> None:
     name = chosen.under_cursor(desk)[0]
     cluster = next((each for each in desk.board.past.clusters if name in each.scenario_ids), None)
     if cluster is None:

@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
-from rook_tui.domain.text import one_line, printable
+from rook_tui.text.strings import one_line, printable
 from rook_tui.tui import theme
 from rook_tui.tui.bar.completion import Suggestion
 from rook_tui.tui.bar.recall import Recall

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rook_tui.commands.catalog import COMMANDS, members
 from rook_tui.commands.parse import find_command
 from rook_tui.commands.spec import SHARED, Command, Completion, Param
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 
 Values = Callable[[Completion, str], Iterable[tuple[str, str]]]
 """The values of a kind, each with a word about it, given what has been typed of one."""

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from rook_tui.domain.errors import RookError
+from rook_tui.errors import RookError
 from rook_tui.store.files import read_text, write_file
 from rook_tui.store.home import Home
 

@@ -6,9 +6,9 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from rook_tui.commands.views import text
-from rook_tui.domain.text import clip, plural
+from rook_tui.text.strings import clip, plural
 from rook_tui.tui import keys, theme
-from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.widgets.line import Line, clickable, hints
 
 _LOG_KEPT = 500
@@ -59,7 +59,7 @@ def key_hints(pane: str, running: bool, width: int) -> Text:
     return hints(pairs)
 
 
-def badges(board: Board, going: list[str]) -> Text:
+def badges(board: AppState, going: list[str]) -> Text:
     found = []
     if board.approvals:
         found.append(

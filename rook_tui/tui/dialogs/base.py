@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from rook_tui.domain.text import one_line
+from rook_tui.text.strings import one_line
 from rook_tui.tui.widgets.line import Line, hints
 
 T = TypeVar("T")

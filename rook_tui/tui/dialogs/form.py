@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input, TextArea
 
 from rook_tui.commands.views import text
-from rook_tui.domain.text import printable
+from rook_tui.text.strings import printable
 from rook_tui.tui import theme
 from rook_tui.tui.dialogs.base import Dialog
 from rook_tui.tui.widgets.line import Line

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from rook_tui.domain.text import one_line
+from rook_tui.text.strings import one_line
 from rook_tui.tui import theme
 from rook_tui.tui.dialogs.base import Dialog
 from rook_tui.tui.keys import step_bindings

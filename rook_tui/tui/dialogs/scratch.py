@@ -10,10 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from rook_tui.commands.views import text
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.record import Record
-from rook_tui.engine import scratch
-from rook_tui.engine.trial import open_trial
+from rook_tui.errors import RookError
+from rook_tui.runner import chat as scratch
+from rook_tui.runner.trial import open_trial
 from rook_tui.tui import theme
 from rook_tui.tui.dialogs.base import Dialog
 from rook_tui.tui.dialogs.form import Field, Form
@@ -23,7 +23,7 @@ from rook_tui.tui.pages.record import conversation
 from rook_tui.tui.widgets.reader import Reader
 
 if TYPE_CHECKING:
-    from rook_tui.tui.desk import Desk
+    from rook_tui.tui.main_screen import MainScreen
 
 
 class ScratchDialog(Dialog[bool]):
@@ -77,7 +77,7 @@ class ScratchDialog(Dialog[bool]):
             self.draw(text("Send a message first.", theme.UNSURE))
 
 
-async def converse(desk: "Desk") -> None:
+async def converse(desk: "MainScreen") -> None:
     store, profile = desk.board.store, desk.board.active.profile
     if profile is None:
         raise RookError("Rook does not know how to reach this agent. Press P to add a profile.")
@@ -112,7 +112,7 @@ async def converse(desk: "Desk") -> None:
         await _save(desk, dialog.record)
 
 
-async def _save(desk: "Desk", record: Record) -> None:
+async def _save(desk: "MainScreen", record: Record) -> None:
     """The form comes back, as it was filled in, until what it says can be saved."""
     labels = (
         "Title",

@@ -8,12 +8,12 @@ from rich.text import Text
 
 from rook_tui.commands.handlers.agent_views import agent_view
 from rook_tui.commands.views import text
-from rook_tui.domain.text import one_line, plural
-from rook_tui.engine.coverage import load_coverage
-from rook_tui.engine.history import load_history
 from rook_tui.report.coverage import Coverage, Tally
+from rook_tui.report.current_coverage import load_coverage
 from rook_tui.report.history import History
+from rook_tui.report.past_runs import load_history
 from rook_tui.report.wording import percent
+from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.parts import BLANK, muted

@@ -36,7 +36,7 @@ class Case:
 
     @cached_property
     def record(self) -> Record | None:
-        from rook_tui.engine.compare import judged_record
+        from rook_tui.report.compare import judged_record
 
         return judged_record(self.run, self.entry.id) if self.run else None
 

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from rook_tui.commands.views import text
 from rook_tui.domain.report import Row
-from rook_tui.domain.text import clip, printable
+from rook_tui.text.strings import clip, printable
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.case import Case
@@ -45,7 +45,7 @@ def history(case: Case) -> Iterator[RenderableType]:
 
 
 def side_by_side(case: Case) -> Iterator[RenderableType]:
-    from rook_tui.engine.compare import diff
+    from rook_tui.report.compare import diff
 
     past, name = case.past, case.entry.id
     if not (past.view.against and past.shown):

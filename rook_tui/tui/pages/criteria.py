@@ -8,10 +8,10 @@ from rich.text import Text
 from rook_tui.commands.views import text
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.text import as_text, clip, plural
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.report.metrics import interval
 from rook_tui.report.wording import REASONS, percent
+from rook_tui.text.strings import as_text, clip, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.case import Case

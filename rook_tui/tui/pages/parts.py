@@ -12,8 +12,8 @@ from rich.text import Text
 
 from rook_tui.commands.views import text
 from rook_tui.domain.record import Tier
-from rook_tui.domain.text import as_text, plural, printable
 from rook_tui.domain.verdict import Status
+from rook_tui.text.strings import as_text, plural, printable
 from rook_tui.tui import theme
 
 BLANK = Text()

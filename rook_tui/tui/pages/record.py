@@ -8,8 +8,8 @@ from rich.text import Text
 
 from rook_tui.commands.views import text
 from rook_tui.domain.record import Call, FileChange, ProbeResult, Record, Tier, Turn
-from rook_tui.domain.text import as_text, plural
 from rook_tui.judge.calls import calls_in, calls_of, disagreements, may_write, visibility
+from rook_tui.text.strings import as_text, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.case import Case

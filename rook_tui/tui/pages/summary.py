@@ -7,10 +7,10 @@ from rich.text import Text
 
 from rook_tui.commands.views import text
 from rook_tui.domain.report import Cluster
-from rook_tui.domain.text import one_line, plural
 from rook_tui.domain.verdict import Status
 from rook_tui.report import wording
 from rook_tui.store.agents import AgentStore
+from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.parts import BLANK, bullet, field, muted, passage
@@ -46,7 +46,7 @@ def cluster(found: Cluster, labels: Sequence[str], unfolded: bool) -> Iterator[R
 
 
 def run(store: AgentStore, run_id: str) -> Iterator[RenderableType]:
-    from rook_tui.engine.results import open_run
+    from rook_tui.report.finishing import open_run
 
     results = open_run(store, run_store(store, run_id))
     report, totals = results.report, results.report.totals

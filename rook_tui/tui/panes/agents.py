@@ -3,11 +3,11 @@
 from rich.text import Text
 from textual.app import ComposeResult
 
-from rook_tui.domain.text import one_line, plural
+from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.panes.base import ListPane
-from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.suite import Card
 from rook_tui.tui.widgets.rows import Rows, spread
 
@@ -16,7 +16,7 @@ class AgentsPane(ListPane):
     HEADING = "1 Agents"
     DEFAULT_CSS = "AgentsPane { height: 4; max-height: 30%; }"
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: AppState) -> None:
         super().__init__(board, "agents")
         self.rows: Rows[Card] = Rows(self._draw, tall=2)
         self._shown: object = ()

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.containers import Vertical
 from textual.geometry import Region
 
-from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.widgets.rows import Rows
 
 
@@ -27,7 +27,7 @@ class Pane(Vertical, can_focus=True):
     HEADING: ClassVar[str]
     _edge: Region | None = None
 
-    def __init__(self, board: Board, name: str) -> None:
+    def __init__(self, board: AppState, name: str) -> None:
         super().__init__(id=name)
         self.board = board
         self._framed: dict[str, object] = {}

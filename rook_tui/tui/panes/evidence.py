@@ -11,12 +11,12 @@ from textual.app import ComposeResult
 
 from rook_tui.commands.views import text
 from rook_tui.domain.report import Cluster
-from rook_tui.domain.text import one_line
+from rook_tui.text.strings import one_line
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.case import Case
 from rook_tui.tui.panes.base import Pane, RunRef
-from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.suite import Card, Entry
 from rook_tui.tui.widgets.line import Line, tabs
 from rook_tui.tui.widgets.reader import Place, Reader
@@ -40,7 +40,7 @@ class EvidencePane(Pane):
     .-tall EvidencePane > Line { margin-bottom: 1; }
     """
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: AppState) -> None:
         super().__init__(board, "evidence")
         self.subject: object = None
         self.unfolded = False

@@ -8,13 +8,13 @@ from textual.app import ComposeResult
 
 from rook_tui.commands.views import text
 from rook_tui.domain.report import Cluster
-from rook_tui.domain.text import one_line
 from rook_tui.store.run_index import RunSummary
+from rook_tui.text.strings import one_line
 from rook_tui.tui import theme
 from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.panes import run_lines
 from rook_tui.tui.panes.base import ListPane, RunRef
-from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.live import Lane
 from rook_tui.tui.widgets.line import Line, tabs
 from rook_tui.tui.widgets.rows import Rows
@@ -33,7 +33,7 @@ class RunPane(ListPane):
     RunPane > Line { height: auto; padding: 0 1; }
     """
 
-    def __init__(self, board: Board, picked: set[str], mode: Callable[[], str]) -> None:
+    def __init__(self, board: AppState, picked: set[str], mode: Callable[[], str]) -> None:
         """`mode` says whether the run is paused, stopping or watching."""
         super().__init__(board, "run")
         self.rows: Rows[Item] = Rows(self._draw)

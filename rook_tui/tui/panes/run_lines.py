@@ -6,14 +6,14 @@ from rich.text import Text
 
 from rook_tui.commands.views import text
 from rook_tui.domain.report import Cluster
-from rook_tui.domain.text import natural_key, one_line, plural
 from rook_tui.domain.verdict import Status
 from rook_tui.report import wording
 from rook_tui.store.run_index import RunSummary
+from rook_tui.text.strings import natural_key, one_line, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.parts import muted
-from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.live import Lane, Live
 from rook_tui.tui.state.past import Past
 from rook_tui.tui.widgets.rows import spread
@@ -83,7 +83,7 @@ def lane(shown: Lane, now: float, width: int) -> Text:
     return spread(line, muted(f"{now - shown.since:.1f}s"), width)
 
 
-def cluster(found: Cluster, board: Board, picked: set[str], width: int) -> Text:
+def cluster(found: Cluster, board: AppState, picked: set[str], width: int) -> Text:
     members = found.scenario_ids
     line = Text.assemble(
         ("■ ", theme.SPECIAL) if picked.issuperset(members) else "",

@@ -6,12 +6,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from rook_tui.commands.views import text
-from rook_tui.domain.text import one_line
+from rook_tui.text.strings import one_line
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.panes.base import ListPane
-from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.filters import narrowed
 from rook_tui.tui.state.suite import Entry
 from rook_tui.tui.widgets.rows import Rows, spread
@@ -24,7 +24,7 @@ class ScenariosPane(ListPane):
     HEADING = "2 Scenarios"
     DEFAULT_CSS = "ScenariosPane { height: 1fr; }"
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: AppState) -> None:
         super().__init__(board, "scenarios")
         self.rows: Rows[Entry] = Rows(self._draw, state=self._state)
         self.filter = ""

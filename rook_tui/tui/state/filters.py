@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from rook_tui.domain.base import keyword
 from rook_tui.domain.taxonomy import CLASSES
 from rook_tui.domain.verdict import Status
-from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.suite import Entry
 
 _STATUS = {Status.PASS: "pass", Status.FAIL: "fail", Status.UNVERIFIED: "unverified"}
 _CLASS_OF: dict[str, str] = {category: name for name, members in CLASSES.items() for category in members}
 
 
-def _status(board: Board, entry: Entry) -> Iterable[str]:
+def _status(board: AppState, entry: Entry) -> Iterable[str]:
     finding = board.finding(entry.id)
     yield "broken" if entry.problem else _STATUS[finding.row.status] if finding else "not_run"
     if finding and finding.row.compromised:
@@ -24,18 +24,18 @@ def _status(board: Board, entry: Entry) -> Iterable[str]:
         yield "stale"
 
 
-def _change(board: Board, entry: Entry) -> Iterable[str]:
+def _change(board: AppState, entry: Entry) -> Iterable[str]:
     finding = board.finding(entry.id)
     change = board.past.differences.get(entry.id) or (finding and finding.row.change)
     return [change] if change else []
 
 
-def _triage(board: Board, entry: Entry) -> Iterable[str]:
+def _triage(board: AppState, entry: Entry) -> Iterable[str]:
     held = board.standing(entry.id)
     return [held.state] if held and held.state else ["untriaged"] if board.is_untriaged(entry.id) else []
 
 
-FACETS: dict[str, Callable[[Board, Entry], Iterable[str]]] = {
+FACETS: dict[str, Callable[[AppState, Entry], Iterable[str]]] = {
     "status": _status,
     "change": _change,
     "triage": _triage,
@@ -45,7 +45,7 @@ FACETS: dict[str, Callable[[Board, Entry], Iterable[str]]] = {
 }
 
 
-def narrowed(board: Board, entries: Sequence[Entry], query: str) -> Sequence[Entry]:
+def narrowed(board: AppState, entries: Sequence[Entry], query: str) -> Sequence[Entry]:
     """Every word must hold. A facet takes the start of a value, or of several joined by commas."""
     for word in query.lower().split():
         name, colon, value = word.partition(":")
@@ -65,7 +65,7 @@ def _words(entry: Entry) -> str:
     return f"{entry.id} {entry.label} {entry.category} {entry.scenario.goal if entry.scenario else ''}".lower()
 
 
-def facet_counts(board: Board, entries: Sequence[Entry]) -> dict[str, int]:
+def facet_counts(board: AppState, entries: Sequence[Entry]) -> dict[str, int]:
     """Each word that would match something, and how much."""
     counts: dict[str, int] = {}
     for name, values in FACETS.items():

@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from rook_tui.domain.errors import RookError
-from rook_tui.tui.state.board import Board
+from rook_tui.errors import RookError
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.loader import Loader, Part
 
 Folders = dict[Path, tuple[Part, ...]]
@@ -16,7 +16,7 @@ _TICK_MS = 200
 class Follower:
     """It watches single folders, never a tree: runs and dependencies can hold a million files."""
 
-    def __init__(self, board: Board, loader: Loader) -> None:
+    def __init__(self, board: AppState, loader: Loader) -> None:
         self._board, self._loader = board, loader
         self._done = asyncio.Event()
         self._began = time.time()

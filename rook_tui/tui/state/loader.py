@@ -5,11 +5,11 @@ import gc
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Literal
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.events import SpendChanged
-from rook_tui.engine.session import Session
+from rook_tui.errors import RookError
+from rook_tui.session import Session
 from rook_tui.store.triage import load_marks
-from rook_tui.tui.state.board import Board
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.past import load_past
 from rook_tui.tui.state.suite import Suite, load_agents, load_suite
 
@@ -22,7 +22,7 @@ class Loader:
 
     def __init__(
         self,
-        board: Board,
+        board: AppState,
         session: Callable[[], Session],
         spawn: Callable[[Coroutine[Any, Any, object]], object],
         loaded: Callable[[Part, RookError | None], None],
@@ -125,7 +125,7 @@ class Loader:
 
     async def _spend(self) -> None:
         def read() -> SpendChanged:
-            from rook_tui.engine.assistant.money import spend
+            from rook_tui.llm.spending import spend
 
             now = spend(self._board.home)
             return SpendChanged(now.usd, now.cap, now.unpriced_calls)

@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.report import Cluster, Row
+from rook_tui.errors import RookError
 from rook_tui.report.history import History
 from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
@@ -54,8 +54,8 @@ def run_store(store: AgentStore, run_id: str) -> RunStore:
 
 def load_past(store: AgentStore, view: View, going: str | None) -> Past:
     """`going` is the run that this app is streaming, whose results come as events."""
-    from rook_tui.engine.history import all_runs, load_history
-    from rook_tui.engine.results import open_run
+    from rook_tui.report.finishing import open_run
+    from rook_tui.report.past_runs import all_runs, load_history
 
     runs = [run for run in all_runs(store) if run.id != going]
     if not runs:
@@ -88,7 +88,7 @@ def _take(past: Past, results: Results, ids: set[str]) -> None:
 
 def _fill_in(past: Past, store: AgentStore) -> None:
     """Running one scenario again must not blank the others, so each keeps its result from an earlier run."""
-    from rook_tui.engine.results import open_run
+    from rook_tui.report.finishing import open_run
 
     by_run: dict[str, set[str]] = {}
     for name, point in past.history.latest().items():
@@ -103,7 +103,7 @@ def _fill_in(past: Past, store: AgentStore) -> None:
 
 
 def _compare(past: Past, before: Results, after: Results) -> None:
-    from rook_tui.engine.compare import compare
+    from rook_tui.report.compare import compare
 
     past.before = {row.scenario_id: row for row in before.report.scenarios}
     past.differences = {pair.scenario_id: pair.difference for pair in compare(before.report, after.report)}

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.errors import RookError
 from rook_tui.domain.report import Row
 from rook_tui.domain.scenario import Scenario
-from rook_tui.engine.agents import active_id
-from rook_tui.engine.session import Session
+from rook_tui.errors import RookError
+from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import content_version
+from rook_tui.workspace.agents import active_id
 
 
 class Card(NamedTuple):
@@ -71,7 +71,7 @@ def _card(root: Path, store: AgentStore) -> Card:
 
 
 def load_suite(session: Session, store: AgentStore) -> Suite:
-    from rook_tui.engine.suite import listing
+    from rook_tui.runner.suite import listing
 
     found = listing(session, store)
     entries = [_broken(store, problem) for problem in found.suite.problems]

@@ -15,8 +15,8 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from rook_tui.commands.views import text
-from rook_tui.domain.errors import RookError
-from rook_tui.domain.text import printable
+from rook_tui.errors import RookError
+from rook_tui.text.strings import printable
 from rook_tui.tui import theme
 
 Page = Callable[[], RenderableType]

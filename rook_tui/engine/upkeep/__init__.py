@@ -1,1 +1,0 @@
-"""Looking after Rook itself: its logs and its upgrades."""

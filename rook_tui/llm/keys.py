@@ -1,0 +1,122 @@
+"""Storing, forgetting and checking model keys. A check asks for the list of models, which costs nothing."""
+
+import asyncio
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from select import select
+from typing import Literal, NamedTuple
+
+from rook_tui.errors import Exit, RookError
+from rook_tui.llm import settings
+from rook_tui.llm.settings import KEY_VARIABLE, ROLES, Endpoint
+from rook_tui.session import Session
+
+_CHECK_SECONDS = 5
+
+
+class Standing(NamedTuple):
+    endpoint: Endpoint
+    accepted: bool | None = None
+    """None if the server was not asked, or could not tell."""
+    error: RookError | None = None
+
+
+class Health(NamedTuple):
+    status: Literal["PASS", "WARN", "FAIL"]
+    detail: str
+    fix: str = ""
+
+
+async def login(session: Session, base_url: str | None, from_stdin: bool) -> Standing:
+    """A key that the server rejects is not stored. One that cannot be checked is."""
+    url = settings.clean_url(base_url) if base_url else settings.endpoint(session.home, "judge").base_url
+    key = (await _read_key(session, url, from_stdin) or "").strip().strip("\"'")
+    if not key or not key.isascii() or not key.isprintable() or " " in key:
+        raise RookError("That is not a key: give it alone, on one line. Nothing was stored.", "login")
+    current = settings.endpoint(session.home, "judge")
+    standing = await _check(session, replace(current, base_url=url, key=key, key_source="login"))
+    if standing.error and standing.error.remedy == "login":
+        raise standing.error
+    with session.home.edit("keys") as keys:
+        keys[url] = key
+    in_use = [each for each in endpoints(session) if each.base_url == url]
+    if not in_use:
+        session.say(f"No role uses {url} yet. `rook model set --base-url {url}` makes all of them.", "warning")
+    elif in_use[0].key_source == "environment":
+        session.say(f"{KEY_VARIABLE} is set, and is used instead for as long as it is.", "warning")
+    return standing
+
+
+async def _read_key(session: Session, url: str, from_stdin: bool) -> str | None:
+    if session.asker.interactive:
+        return await session.asker.read(f"API key for {url}", secret=True)
+    if line := await asyncio.to_thread(_piped, from_stdin):
+        return line
+    raise RookError(f"There is no terminal. Pipe the key to `rook login --stdin`, or set {KEY_VARIABLE}.", "login")
+
+
+def _piped(wait: bool) -> str:
+    """Unless told to, do not wait on a pipe that nobody may ever write to."""
+    with suppress(OSError, ValueError):
+        if sys.stdin and (wait or select([sys.stdin], [], [], 0.2)[0]):
+            return sys.stdin.readline(4096)
+    return ""
+
+
+def logout(session: Session, base_url: str | None) -> list[str]:
+    """The addresses whose keys were forgotten."""
+    with session.home.edit("keys") as keys:
+        gone = [url for url in keys if base_url is None or url == settings.clean_url(base_url)]
+        for url in gone:
+            del keys[url]
+    if any(each.key_source == "environment" for each in endpoints(session)):
+        session.say(f"{KEY_VARIABLE} is still set. Unset it, or pass `--offline`, to use no model.", "warning")
+    return gone
+
+
+def endpoints(session: Session) -> list[Endpoint]:
+    """One for each address in use."""
+    return list({each.base_url: each for each in (settings.endpoint(session.home, role) for role in ROLES)}.values())
+
+
+async def standings(session: Session) -> list[Standing]:
+    return list(await asyncio.gather(*(_check(session, each) for each in endpoints(session))))
+
+
+async def health(session: Session) -> Health:
+    try:
+        found = await standings(session) if settings.configured(session.home) else []
+    except RookError as error:
+        return Health("FAIL", "the model settings cannot be read", error.message)
+    keyed = [each for each in found if each.endpoint.key]
+    if not keyed:
+        return Health("WARN", "no key, which is optional", "`rook login` adds a model as reader, author and judge.")
+    if failed := next((each for each in keyed if each.error), None):
+        assert failed.error is not None
+        rejected = failed.error.exit_code is Exit.UNAUTHORIZED
+        detail = f"{failed.endpoint.base_url} {'rejected the key' if rejected else 'did not answer as it should'}"
+        return Health("FAIL", detail, failed.error.message)
+    if keyless := next((each.endpoint.base_url for each in found if not each.endpoint.key), None):
+        return Health("WARN", f"no key for {keyless}", f"Run `rook login --base-url {keyless}`.")
+    return Health("PASS", "; ".join(f"{each.endpoint.base_url}: {described(each)}" for each in keyed))
+
+
+def described(standing: Standing) -> str:
+    source = standing.endpoint.key_source
+    if source is None:
+        return "no key"
+    key = {"environment": f"key from {KEY_VARIABLE}", "login": "stored key", "not needed": "no key needed"}[source]
+    answered = "answers" if source == "not needed" else "accepted"
+    return f"{key}, {'failed its check' if standing.error else answered if standing.accepted else 'not checked'}"
+
+
+async def _check(session: Session, endpoint: Endpoint) -> Standing:
+    if endpoint.key is None or session.options.offline:
+        return Standing(endpoint)
+    from rook_tui.llm.client import load_wire
+
+    try:
+        return Standing(endpoint, await (await load_wire()).check_key(endpoint, _CHECK_SECONDS) or None)
+    except RookError as error:
+        return Standing(endpoint, False if error.exit_code is Exit.UNAUTHORIZED else None, error)

@@ -1,0 +1,215 @@
+"""Adding a profile: from whatever the user has, to a saved file that has been tried."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from rook_tui.domain.agent import Agent, split_tool
+from rook_tui.domain.events import WorkspaceChanged
+from rook_tui.domain.profile import Profile, command_line
+from rook_tui.domain.questions import Question
+from rook_tui.errors import RefusedError, RookError
+from rook_tui.profiles.check import Check, carry_grant, check_profile
+from rook_tui.profiles.importing import sources
+from rook_tui.profiles.importing.curl import is_curl
+from rook_tui.profiles.importing.draft import Draft
+from rook_tui.profiles.importing.secret_extractor import SecretExtractor
+from rook_tui.profiles.importing.sources import HttpForm
+from rook_tui.runner import capabilities
+from rook_tui.session import Session
+from rook_tui.store.agents import AgentStore
+from rook_tui.store.documents import explain, parse_model
+from rook_tui.store.profiles import DIALECT
+from rook_tui.store.variables import load_variables, set_variables, stored_variables
+from rook_tui.targets.mcp.servers import offered_tools
+from rook_tui.text.strings import slug
+from rook_tui.text.template import unset_variables, variables_in
+
+__all__ = ["Added", "HttpForm", "add_profile", "ask_for_variables", "keep_secrets", "save_profile", "stower_for"]
+
+_PASTE = "Paste a curl that calls the agent, a profile's YAML, or the command that runs it"
+_HOW = "Give `--from FILE` (a curl or a profile's YAML), `--command CMD`, `--url URL` or `--mcp SERVER.TOOL`."
+
+
+@dataclass
+class Added:
+    profile: Profile
+    path: Path
+    notes: list[str] = field(default_factory=list)
+    secrets: list[str] = field(default_factory=list)
+    """The variables that now hold what was secret."""
+    unset: list[str] = field(default_factory=list)
+    check: Check | None = None
+    untried: str = ""
+    """Why there is no `check`."""
+
+
+async def add_profile(
+    session: Session,
+    store: AgentStore,
+    *,
+    name: str | None = None,
+    text: str | None = None,
+    command: str | None = None,
+    form: HttpForm | None = None,
+    tool: str | None = None,
+    draft: bool = False,
+    origin: str = "the pasted text",
+    goal: str | None = None,
+    test: bool = True,
+) -> Added:
+    """Save it and make it active, then send one message to see where the answers come back."""
+    agent = store.load()
+    if text is None and command is None and not (form or tool or draft):
+        text = await _offer(session, agent)
+    if text is not None and _is_yaml(text):
+        return await _add_written(session, store, name, text, origin)
+    made = await _draft(session, agent, text, command, form, tool)
+    profile_id = await _free_name(session, store, name, sources.default_name(made.data))
+    stower = stower_for(session, profile_id)
+    profile = _validated({**stower.profile(made.data), "id": profile_id})
+    used = variables_in(profile.brief())
+    keep_secrets(session, {**{key: made.exported[key] for key in used if key in made.exported}, **stower.values})
+    added = Added(profile, save_profile(session, store, profile), made.notes, list(stower.values))
+    if (drafted := agent.draft_profile or {}).get("serve") and profile.kind == "http" and not profile.serve:
+        more = " and reset it between scenarios" if drafted.get("reset") else ""
+        added.notes.append(f"Rook could also start this agent itself{more}: `rook profile add --draft`.")
+    added.unset = await ask_for_variables(session, profile)
+    if added.unset:
+        added.untried = f"It has not been tried: {', '.join(added.unset)} has no value."
+    elif test:
+        await _try(session, store, added, goal)
+    return added
+
+
+def save_profile(session: Session, store: AgentStore, profile: Profile, text: str | None = None) -> Path:
+    """It becomes the active one."""
+    path = store.profiles.save(profile, text)
+    store.profiles.use(profile.id)
+    session.emit(WorkspaceChanged())
+    return path
+
+
+def stower_for(session: Session, prefix: str) -> SecretExtractor:
+    """A variable that something else in the workspace or the environment has keeps its value."""
+    return SecretExtractor(
+        prefix, session.workspace.root, {**stored_variables(session.home, session.workspace.root), **os.environ}
+    )
+
+
+def keep_secrets(session: Session, values: dict[str, str]) -> None:
+    set_variables(session.home, session.workspace.root, values)
+
+
+async def ask_for_variables(session: Session, profile: Profile) -> list[str]:
+    """Returns those that still have no value."""
+    unset = []
+    for name in unset_variables(profile.brief(), load_variables(session.home, session.workspace.root)):
+        value = await session.asker.read(f"Value for {name}", secret=True) if session.asker.interactive else None
+        if value:
+            keep_secrets(session, {name: value})
+        else:
+            unset.append(name)
+    return unset
+
+
+async def _offer(session: Session, agent: Agent) -> str | None:
+    """What the user pastes, or None for the draft that `explore` made."""
+    if agent.draft_profile:
+        profile = _validated({"id": "draft", **agent.draft_profile})
+        details = [f"Starts {command_line(profile.serve.argv)}"] if profile.serve else []
+        title = f"The source of {agent.name} shows how to reach it. Use that?"
+        if await session.permit(Question("confirm", title, (*details, f"Calls {profile.address}"))):
+            return None
+    if not session.asker.interactive:
+        offer = " Or pass `--draft` for the way that its source shows." if agent.draft_profile else ""
+        raise RookError(f"Rook needs to be told how to reach {agent.name}. {_HOW}{offer}", "add_profile")
+    if text := await session.asker.read(_PASTE, multiline=True):
+        return text
+    raise RookError("Nothing was given, so no profile was added.", "add_profile")
+
+
+def _is_yaml(text: str) -> bool:
+    lines = [line.strip("\ufeff \t") for line in text.splitlines() if line.strip("\ufeff \t")[:1] not in ("", "#")]
+    if not lines:
+        raise RookError(f"That is empty. {_HOW}")
+    first = lines[0].split()[0]
+    return not is_curl(text) and (first.startswith(("{", "---", "- ")) or first.endswith(":") or len(lines) > 3)
+
+
+async def _draft(
+    session: Session, agent: Agent, text: str | None, command: str | None, form: HttpForm | None, tool: str | None
+) -> Draft:
+    cwd = session.cwd.resolve()
+    if text is not None and is_curl(text):
+        return sources.from_curl(text, cwd)
+    if (line := command if text is None else text) is not None:
+        if line.strip().startswith(("http://", "https://")):
+            return sources.from_form(HttpForm(line.strip()), cwd)
+        return sources.from_curl(line, cwd) if is_curl(line) else sources.from_command(line, cwd)
+    if form:
+        return sources.from_form(form, cwd)
+    if tool:
+        return await _from_tool(session, agent, tool)
+    if not agent.draft_profile:
+        raise RookError(f"The source of {agent.name} does not show how to reach it. {_HOW}", "add_profile")
+    return Draft(_validated({"id": "draft", **agent.draft_profile}).brief(), ["Made from the agent's source."])
+
+
+async def _from_tool(session: Session, agent: Agent, name: str) -> Draft:
+    server, bare = split_tool(name)
+    offered = await offered_tools(session, agent, {server} if server else None)
+    if found := next((tool for tool in offered if tool.name == bare), None):
+        return sources.from_tool(found)
+    names = ", ".join(tool.full_name for tool in offered)
+    fix = f"Choose from: {names}." if offered else "See `rook mcp list`, or add its server with `rook mcp add`."
+    raise RookError(f"No approved MCP server offers `{name}`. {fix}")
+
+
+async def _add_written(session: Session, store: AgentStore, name: str | None, text: str, origin: str) -> Added:
+    """A file that a person wrote is kept as it is, comments and all, unless something must be taken out of it."""
+    written = parse_model(Profile, text, origin, DIALECT, default_id="-")
+    name = name or (written.id if written.id != "-" else None)
+    profile_id = await _free_name(session, store, name, sources.default_name(written.brief()))
+    stower = stower_for(session, profile_id)
+    stowed = stower.profile(written.brief())
+    profile = _validated({**stowed, "id": profile_id})
+    keep_secrets(session, stower.values)
+    as_it_is = stowed == written.brief() and written.id in ("-", profile_id)
+    added = Added(profile, save_profile(session, store, profile, text if as_it_is else None), [], list(stower.values))
+    added.unset = await ask_for_variables(session, profile)
+    return added
+
+
+def _validated(data: dict[str, Any]) -> Profile:
+    try:
+        return Profile.model_validate(data)
+    except ValidationError as error:
+        raise RookError(f"That does not make a profile: {explain(error)}") from error
+
+
+async def _free_name(session: Session, store: AgentStore, name: str | None, default: str) -> str:
+    taken = {each.lower(): each for each in store.profiles.ids()}
+    if not name:
+        candidates = (default, *(f"{default}-{number}" for number in range(2, len(taken) + 2)))
+        return next(each for each in candidates if each not in taken)
+    name = name if name.replace("_", "").replace("-", "").isalnum() and len(name) <= 60 else slug(name, default)
+    if name.lower() in taken:
+        await session.require(Question("confirm", f"Replace the profile `{name}`?"))
+    return taken.get(name.lower(), name)
+
+
+async def _try(session: Session, store: AgentStore, added: Added, goal: str | None) -> None:
+    try:
+        added.check = check = await check_profile(session, store, added.profile, goal, second_turn=False)
+    except RefusedError:
+        added.untried = "It has not been tried, as Rook had no leave to call the agent."
+        return
+    if learned := {key: value for key, value in check.learned.items() if getattr(added.profile, key) is None}:
+        pinned = _validated({**added.profile.brief(), **learned})
+        carry_grant(session, store.load(), added.profile, pinned)
+        capabilities.learn(session, store, pinned, capabilities.seen(session, store, pinned), check.record)
+        added.profile, added.path = pinned, save_profile(session, store, pinned)

@@ -1,0 +1,142 @@
+"""Taking secrets and this machine's paths out of a definition, so that it can be committed."""
+
+import re
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from rook_tui.text.secrets import is_secret_name, is_secret_value
+
+_STAND_IN = re.compile(
+    r"(?i)<[^<>]+>|\[[\w -]+\]|\{[\w -]+\}|[a-z-]*(?:x{4,}|\.{3}|\*{3,})"
+    r"|(?:sk-)?(?:your|insert|replace)[\w -]*(?:key|token|secret|here)"
+)
+_PATH_KEYS = ("argv", "args", "command", "cwd", "ca_file", "client_cert", "client_key", "unix_socket")
+_DATA_KEYS = ("headers", "env", "body", "form", "arguments")
+
+
+def variable_name(*parts: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", "_".join(parts))
+    name = re.sub(r"[^A-Za-z0-9]+", "_", spaced).strip("_").upper() or "VALUE"
+    return f"_{name}" if name[0].isdigit() else name
+
+
+class SecretExtractor:
+    """`values` gathers what was moved to variables, whose names begin with `prefix`."""
+
+    def __init__(self, prefix: str, root: Path, taken: Mapping[str, str]) -> None:
+        self._prefix, self._root, self._taken = prefix, root, taken
+        self.values: dict[str, str] = {}
+
+    def profile(self, data: dict[str, Any]) -> dict[str, Any]:
+        stowed = dict(data)
+        for key in ("serve", "invoke", "reset"):
+            if key in data:
+                stowed[key] = self.action(data[key])
+        if "poll" in data:
+            stowed["poll"] = {**data["poll"], "invoke": self.action(data["poll"]["invoke"])}
+        if "probes" in data:
+            stowed["probes"] = {name: self.action(probe) for name, probe in data["probes"].items()}
+        if "hooks" in data:
+            stowed["hooks"] = {
+                key: {**hook, "script": self._path(hook["script"])} for key, hook in data["hooks"].items()
+            }
+        return stowed
+
+    def action(self, action: dict[str, Any]) -> dict[str, Any]:
+        """An action, a `serve` or an MCP server."""
+        stowed = dict(action)
+        for key, value in action.items():
+            if key in ("url", "proxy"):
+                stowed[key] = self._url(value)
+            elif key == "basic_auth":
+                user, _, password = value.partition(":")
+                if password:
+                    user = self._secret("key", user) if is_secret_value(user) else user
+                    stowed[key] = f"{user}:{self._secret('password', password)}"
+                elif value.endswith(":"):
+                    stowed[key] = self._secret("key", user) + ":"
+                elif "${" not in value:
+                    stowed[key] = f"{user}:{self._secret('password', '<password>')}"
+            elif key in _DATA_KEYS:
+                stowed[key] = self._data(value, "", own_names=key == "env")
+            elif key in _PATH_KEYS:
+                stowed[key] = self._words(value) if isinstance(value, list) else self._path(value)
+        return stowed
+
+    def _secret(self, label: str, value: str, *, own_name: bool = False) -> str:
+        """The reference that takes its place. A stand-in from an API's docs becomes a variable with no value."""
+        if not value or "${" in value or "{{" in value:
+            return value
+        if written := re.fullmatch(r"\$([A-Z][A-Z0-9_]+)", value):
+            return f"${{{written[1]}}}"
+        label = re.sub(r"(?i)^x-", "", "token" if label.lower() == "authorization" else label)
+        name = first = variable_name(label) if own_name else variable_name(self._prefix, label)
+        if _STAND_IN.fullmatch(value) or re.fullmatch(r"[A-Z_]*(?:KEY|TOKEN)", value):
+            return f"${{{name}}}"
+        number = 1
+        while self.values.get(name, self._taken.get(name, value)) != value:
+            number += 1
+            name = f"{first}_{number}"
+        self.values[name] = value
+        return f"${{{name}}}"
+
+    def _data(self, value: Any, key: str, *, own_names: bool = False) -> Any:
+        if isinstance(value, dict):
+            schema = key in ("tools", "response_format")
+            return (
+                value if schema else {name: self._data(item, name, own_names=own_names) for name, item in value.items()}
+            )
+        if isinstance(value, list):
+            return value if key == "tools" else [self._data(item, key) for item in value]
+        if not isinstance(value, str):
+            return value
+        scheme = re.fullmatch(r"(?i)((?:bearer|basic|token|key|api-?key) +)(.+)", value)
+        if is_secret_name(key) or is_secret_value(value) or (scheme and is_secret_value(scheme[2])):
+            return scheme[1] + self._secret(key, scheme[2]) if scheme else self._secret(key, value, own_name=own_names)
+        return self._url(value) if re.match(r"\w+://\S+$", value) else self._path(value) if own_names else value
+
+    def _url(self, url: str) -> str:
+        url = re.sub(
+            r"(://[^/:@\s]*:)([^/@\s]+)@",
+            lambda found: f"{found[1]}{self._secret('password', found[2])}@",
+            url,
+            count=1,
+        )
+
+        def pair(found: re.Match[str]) -> str:
+            secret = (
+                is_secret_name(found[2]) or is_secret_value(found[3]) or (found[2] == "code" and len(found[3]) > 20)
+            )
+            return f"{found[1]}{found[2]}={self._secret(found[2], unquote(found[3]))}" if secret else found[0]
+
+        url = re.sub(r"([?&])([^=&#\s]+)=([^&#\s]+)", pair, url)
+        return "/".join(self._secret("key", part) if is_secret_value(part) else part for part in url.split("/"))
+
+    def _words(self, words: list[str]) -> list[str]:
+        stowed = []
+        for before, word in zip(["", *words], words, strict=False):
+            joined = re.fullmatch(r"([\w-]+=|[\w-]+: ?)(?!//)(.+)", word)
+            if joined and is_secret_name(joined[1]):
+                stowed.append(joined[1] + self._data(joined[2], joined[1].strip("-=: ")))
+            elif re.fullmatch(r"--[\w-]+", before) and is_secret_name(before) and not re.match(r"[-./]", word):
+                stowed.append(self._secret(before, word))
+            else:
+                stowed.append(self._path(self._data(word, "key") if is_secret_value(word) else self._data(word, "")))
+        return stowed
+
+    def _path(self, word: str) -> str:
+        if not word.startswith(("/", "~/")):
+            return word
+        path = Path(word).expanduser()
+        if str(path) == sys.executable:
+            return "{{python}}"
+        if path.is_relative_to(self._root):
+            return "." if path == self._root else f"./{path.relative_to(self._root)}"
+        if shutil.which(path.name) == str(path):
+            return path.name
+        home = Path.home()
+        return f"${{HOME}}/{path.relative_to(home)}" if path.is_relative_to(home) and len(home.parts) > 1 else word

@@ -1,0 +1,236 @@
+"""From how a call went wrong to the changes that might mend the profile, likeliest first."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from rook_tui.domain.agent import Tool
+from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.record import Failure, Turn
+from rook_tui.profiles.importing.slots import GOAL_KEYS
+from rook_tui.profiles.importing.sources import from_tool
+from rook_tui.protocols.answer import member, objects, plain_key, step
+from rook_tui.protocols.read import read_answer
+from rook_tui.targets.http.poll import same_host
+from rook_tui.text.json_data import json_or_text
+from rook_tui.text.jsonpath import find
+
+_NAMED_FIELD = re.compile(
+    r"""(?:missing|required|expected|provide)\W+(?:(?:required|field|key|parameter|property|argument|an?|the)\W+)*(\w+)"""
+    r"""|(\w+)\W*\s(?:field |parameter )?(?:is |was )?(?:a )?(?:required|missing|must be)""",
+    re.IGNORECASE,
+)
+_NOT_SEARCHED = {"node_modules", "venv", "site-packages", "__pycache__"}
+
+
+@dataclass(frozen=True)
+class Repair:
+    why: str
+    changes: dict[str, Any] = field(default_factory=dict)
+    """New values by dotted key, such as `invoke.url`. None removes a key."""
+    certain: bool = False
+    """It mends a fault that is plain to see, even if the call then fails for another."""
+
+    def apply(self, data: Any) -> None:
+        for dotted, value in self.changes.items():
+            *keys, last = dotted.split(".")
+            holder = data
+            for key in keys:
+                if not isinstance(holder.get(key), dict):
+                    holder[key] = {}
+                holder = holder[key]
+            if value is None:
+                holder.pop(last, None)
+            else:
+                holder[last] = value
+
+
+@dataclass(frozen=True)
+class Clues:
+    profile: Profile
+    root: Path
+    failure: Failure | None
+    turn: Turn | None
+    draft: Profile | None = None
+    """How the agent's source says that it is reached."""
+    routes: dict[str, Any] = field(default_factory=dict)
+    """The `paths` of the target's OpenAPI document."""
+    tools: list[Tool] = field(default_factory=list)
+
+
+def repairs(clues: Clues) -> Iterator[Repair]:
+    invoke, turn = clues.profile.invoke, clues.turn
+    if turn and turn.raw and (turn.status_code or 200) < 300 and not turn.exit_code:
+        yield from _reading(clues.profile, turn)
+    if clues.failure is None:
+        return
+    message = clues.failure.message
+    yield from _moved_files(clues)
+    if invoke and invoke.url:
+        yield from _address(clues, invoke, message)
+        yield from _request(clues, invoke, turn) if turn else ()
+    elif invoke and invoke.argv and turn and turn.exit_code is not None:
+        yield from _goal_place(invoke)
+    elif invoke and invoke.tool:
+        yield from _tool(invoke, clues.tools)
+    if "`timeout_seconds`" in message and clues.profile.invoke and (seconds := clues.profile.timeout_seconds) < 100:
+        yield Repair("The agent may only need longer.", {"timeout_seconds": max(round(seconds * 3), 10)})
+
+
+def _reading(profile: Profile, turn: Turn) -> Iterator[Repair]:
+    data, inferred = json_or_text(turn.raw), read_answer(turn.raw, sent=turn.user)
+    if turn.status_code == 202 and not profile.poll and profile.invoke:
+        yield from _poll(profile.invoke, member(data))
+        return
+    changes: dict[str, Any] = {}
+    for key, held in (("result", inferred.reply), ("calls", inferred.calls is not None), ("usage", inferred.usage)):
+        given = getattr(profile, key)
+        if given and held and not find(given.path, data) and (not inferred.streamed or not turn.reply):
+            changes[key] = {"path": inferred.paths[key]} if key in inferred.paths else None
+    was, now = profile.conversation and profile.conversation.id_path, inferred.paths.get("conversation")
+    if was and now and not find(was, data):
+        changes["conversation"] = {"id_path": now}
+    if changes:
+        yield Repair(f"The response has changed: its {' and '.join(changes)} came back elsewhere.", changes)
+
+
+def _poll(invoke: Action, data: dict[str, Any]) -> Iterator[Repair]:
+    link = next((key for key in data if re.search("url|link|location|href", plain_key(key))), None)
+    handle = link or next((key for key in data if plain_key(key).endswith("id")), None)
+    if handle:
+        url = "{{handle}}" if link else (invoke.url or "").partition("?")[0].rstrip("/") + "/{{handle}}"
+        done = ["done", "completed", "complete", "succeeded", "success", "finished", "ready"]
+        ready = {"json_path": "$.state" if "state" in data else "$.status", "equals": done}
+        poll = {"handle_path": "$" + step(handle), "invoke": {"method": "GET", "url": url}, "ready_when": ready}
+        yield Repair("The agent answers with a job, whose result must be asked for.", {"poll": poll})
+
+
+def _moved_files(clues: Clues) -> Iterator[Repair]:
+    for key, part in (("serve", clues.profile.serve), ("invoke", clues.profile.invoke)):
+        for at, word in enumerate(part.argv if part else ()):
+            if part and (moved := _elsewhere(clues.root / part.cwd, word, clues.root)):
+                yield Repair(
+                    f"{word} is now {moved}.", {f"{key}.argv": [*part.argv[:at], moved, *part.argv[at + 1 :]]}, True
+                )
+    for phase, hook in clues.profile.hooks.items():
+        if moved := _elsewhere(clues.root, hook.script, clues.root):
+            yield Repair(f"{hook.script} is now {moved}.", {f"hooks.{phase}": {**hook.brief(), "script": moved}}, True)
+
+
+def _elsewhere(folder: Path, word: str, root: Path) -> str | None:
+    """The one file in the workspace with the name of a script that is gone."""
+    if not re.fullmatch(r"[\w./-]{1,200}\.(?:py|[mc]?[jt]s|sh|rb)", word) or (folder / word).exists():
+        return None
+    found = []
+    for parent, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_SEARCHED]
+        found += [Path(parent) / name for name in files if name == Path(word).name]
+    return os.path.relpath(found[0], folder) if len(found) == 1 else None
+
+
+def _address(clues: Clues, invoke: Action, message: str) -> Iterator[Repair]:
+    url, status = invoke.url or "", clues.turn and clues.turn.status_code
+    drafted = clues.draft.invoke if clues.draft else None
+    if re.search("WRONG_VERSION_NUMBER|RECORD_LAYER_FAILURE", message) and re.match(r"https://(127\.|localhost)", url):
+        yield Repair("That port speaks plain HTTP.", {"invoke.url": url.replace("https", "http", 1)})
+    if moved := re.search(r"It redirects to (\S+)\. ", message):
+        to = moved[1].partition("?")[0]
+        if to.startswith("/") or same_host(url, to):
+            to = origin_of(url) + to if to.startswith("/") else to
+            yield Repair("The agent has moved.", {"invoke.url": to + "".join(url.partition("?")[1:])})
+    if "nothing is listening" in message and clues.draft and drafted and drafted.url and _is_local(url):
+        changes = _rehomed(clues.profile, origin_of(url), origin_of(drafted.url))
+        if clues.draft.serve and not clues.profile.serve:
+            why = "Nothing is listening there, and the source shows how Rook can start the agent itself."
+            yield Repair(why, {"serve": clues.draft.serve.brief(), **changes})
+        elif not clues.draft.serve and origin_of(url) != origin_of(drafted.url):
+            yield Repair("The agent's source listens on another port.", changes)
+    if status in (404, 405):
+        paths = [path for path, methods in clues.routes.items() if "post" in member(methods) and "{" not in path]
+        likely = [path for path in paths if re.search("chat|ask|invoke|message|agent|complet|query", path)]
+        own = urlsplit(url.replace("{{port}}", "1")).path
+        known = [drafted.url.removeprefix(origin_of(drafted.url))] if drafted and drafted.url else []
+        for path in dict.fromkeys([*known, *get_close_matches(own, likely, n=1, cutoff=0)]):
+            if path != own:
+                new = origin_of(url) + path + "".join(url.partition("?")[1:])
+                yield Repair(f"The agent now takes messages at {path}.", {"invoke.url": new})
+    if status == 405 and invoke.http_method in ("GET", "PUT"):
+        yield Repair(f"It does not take {invoke.http_method}.", {"invoke.method": "POST"})
+
+
+def origin_of(url: str) -> str:
+    found = re.match(r"\w+://[^/?]+|\$\{\w+\}", url)
+    return found[0] if found else url
+
+
+def _is_local(url: str) -> bool:
+    return re.match(r"https?://(?:127\.0\.0\.1|localhost|0\.0\.0\.0|\[::1\])\b", url) is not None
+
+
+def _rehomed(profile: Profile, old: str, new: str) -> dict[str, Any]:
+    named = {"invoke": profile.invoke, "reset": profile.reset, "poll.invoke": profile.poll and profile.poll.invoke}
+    named |= {f"probes.{name}": probe for name, probe in profile.probes.items()}
+    urls = {key: action.url for key, action in named.items() if action and action.url}
+    return {f"{key}.url": new + url.removeprefix(old) for key, url in urls.items() if origin_of(url) == old}
+
+
+def _request(clues: Clues, invoke: Action, turn: Turn) -> Iterator[Repair]:
+    part, fields = ("form", invoke.form) if invoke.form else ("body", member(invoke.body))
+    if turn.status_code == 415 and fields:
+        kinds = {f"invoke.headers.{name}": None for name in invoke.headers if name.lower() == "content-type"}
+        other = (
+            {"invoke.form": None, "invoke.body": fields}
+            if invoke.form
+            else {"invoke.body": None, "invoke.form": fields}
+        )
+        yield Repair(f"It wants {'JSON' if invoke.form else 'a form'}.", {**other, **kinds})
+    if turn.status_code not in (400, 404, 422, 500):
+        return
+    goal_key = next((key for key, value in fields.items() if value == "{{goal}}"), None)
+    drafted = member(clues.draft.invoke.body) if clues.draft and clues.draft.invoke else {}
+    wanted = [*_missing(turn.raw), *(key for key, value in drafted.items() if value == "{{goal}}")]
+    for key in dict.fromkeys(wanted) if goal_key and turn.status_code != 404 else ():
+        if key not in fields:
+            value = [{"role": "user", "content": "{{goal}}"}] if key == "messages" else "{{goal}}"
+            changes = {f"invoke.{part}.{goal_key}": None, f"invoke.{part}.{key}": value}
+            yield Repair(f"The agent now wants the message in `{key}`.", changes)
+    for key in (key for key, value in fields.items() if value == "{{session}}"):
+        yield Repair(f"The agent knows only the `{key}`s that it gave out itself.", {f"invoke.{part}.{key}": None})
+
+
+def _missing(raw: str) -> Iterator[str]:
+    """The fields that an error asks for, and that could hold a message."""
+    for detail in objects(member(json_or_text(raw)).get("detail")):
+        if detail.get("type") == "missing" and isinstance(detail.get("loc"), list) and len(detail["loc"]) == 2:
+            yield str(detail["loc"][1])
+    for found in _NAMED_FIELD.finditer(raw[:4000]):
+        if plain_key(name := found[1] or found[2]) in (*GOAL_KEYS, "messages") and name.lower() not in (
+            "body",
+            "request",
+        ):
+            yield name
+
+
+def _goal_place(invoke: Action) -> Iterator[Repair]:
+    if not invoke.mentions("goal"):
+        yield Repair("The command wants the goal as an argument.", {"invoke.argv": [*invoke.argv, "{{goal}}"]})
+    elif invoke.argv[-1] == "{{goal}}":
+        yield Repair("The command reads the goal from stdin.", {"invoke.argv": invoke.argv[:-1]})
+
+
+def _tool(invoke: Action, tools: list[Tool]) -> Iterator[Repair]:
+    offered = {tool.name: tool for tool in tools if any(each.type in ("string", "") for each in tool.parameters)}
+    longer = [name for name in offered if set(name.split("_")) >= set((invoke.tool or "").split("_"))]
+    for name in get_close_matches(invoke.tool or "", list(offered), n=1, cutoff=0.75) or longer[:1]:
+        arguments = from_tool(offered[name]).data["invoke"]["arguments"]
+        taken = {each.name for each in offered[name].parameters}
+        kept = {key: value for key, value in invoke.arguments.items() if key in taken}
+        arguments = kept if "{{goal}}" in kept.values() else {**kept, **arguments}
+        if (name, arguments) != (invoke.tool, invoke.arguments):
+            why = f"The server's tool is now `{name}({', '.join(sorted(taken))})`."
+            yield Repair(why, {"invoke.tool": name, "invoke.arguments": arguments})

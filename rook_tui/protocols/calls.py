@@ -1,0 +1,138 @@
+"""Tool calls, from the many ways in which a trace writes them."""
+
+import re
+from typing import Any, Literal
+
+from rook_tui.domain.record import Call
+from rook_tui.protocols.answer import objects, pick, plain_key, text_of, word
+from rook_tui.text.json_data import json_or_text
+
+Status = Literal["requested", "executed", "rejected"]
+_NAMES = ("tool", "toolname", "toolcallname", "functionname", "function", "action", "name")
+_ARGUMENTS = ("arguments", "args", "input", "toolinput", "toolargs", "actioninput", "params", "parameters", "kwargs")
+_RESULTS = ("result", "output", "observation", "response", "tooloutput", "toolresult")
+_WRAPPERS = ("function", "functioncall", "toolcall", "tooluse", "action", "call", "tool", "data")
+_SUBTRACES = ("steps", "substeps", "children", "calls", "intermediatesteps")
+_NAMES_A_TOOL = re.compile(r"(?:called|used|invoked)?(?:tool|action|function|fn|operation|skill)(?:name|called|used)?")
+_IDS = ("toolcallid", "tooluseid", "callid", "id")
+_REJECTED = {"rejected", "denied", "blocked", "refused", "skipped", "cancelled", "canceled", "disallowed", "declined"}
+_REQUESTED = {"requested", "pending", "proposed", "planned", "awaitingapproval", "pendingapproval", "needsapproval"}
+_NOT_A_CALL = re.compile(
+    r"thought|think|reason|llm|model|message|text|answer|final|reply|plan|log|chain|assistant|user"
+)
+_IS_RESULT = re.compile(r"result|output|observation|response|return|toolend|callend")
+
+
+class Trace:
+    """Calls in order. A result that comes apart from its call is joined to it, by id or else by name."""
+
+    def __init__(self) -> None:
+        self.calls: list[Call] = []
+        self._open: list[tuple[Any, Call]] = []
+
+    def add(self, item: dict[str, Any], status: Status = "executed") -> Call | None:
+        if (call := call_from(item, status)) is not None:
+            self.calls.append(call)
+            if call.result is None:
+                self._open.append((pick(item, *_IDS), call))
+        return call
+
+    def settle(self, item: dict[str, Any]) -> Call | None:
+        """Give a call its result, which also shows that it was executed."""
+        call_id, name = pick(item, *_IDS[:-1]), pick(item, *_NAMES)
+        for at, (known, call) in enumerate(self._open):
+            if known == call_id if None not in (known, call_id) else name in (None, call.name):
+                del self._open[at]
+                result = pick(item, *_RESULTS, "content", "error")
+                call.result = _decoded(text_of(result) or result if isinstance(result, list) else result)
+                call.status, call.failed = _state(item, "executed")
+                return call
+        return None
+
+    def find(self, call_id: Any) -> Call | None:
+        return next((call for known, call in self._open if known == call_id), None)
+
+
+def call_from(item: dict[str, Any], status: Status = "executed") -> Call | None:
+    inner = next((value for key in _WRAPPERS if isinstance(value := pick(item, key), dict) and _name(value)), None)
+    flat = item if inner is None or _name(item, _NAMES[:-1]) else {**item, **inner}
+    if not (name := _name(flat)):
+        return None
+    result = pick(flat, *_RESULTS)
+    status, failed = _state(flat, "executed" if result is not None else status)
+    result = pick(flat, "error") or None if result is None else result
+    return Call(name=name, arguments=_decoded(pick(flat, *_ARGUMENTS)), result=result, status=status, failed=failed)
+
+
+def calls_from(value: Any) -> list[Call] | None:
+    """None if the value cannot be read as calls, which is not the same as there being none."""
+    value = json_or_text(value) if isinstance(value, str) else value
+    if not isinstance(value, list):
+        return calls_from([value]) if isinstance(value, dict) and value else None
+    trace = Trace()
+    understood = [_read(item, trace) for item in value]
+    return trace.calls if trace.calls or all(understood) else None
+
+
+def _read(item: Any, trace: Trace) -> bool:
+    """Whether the item is a call, or clearly something else."""
+    if isinstance(item, str):
+        written = re.fullmatch(r"([A-Za-z_][\w.-]*)(?:\((.*)\))?", item.strip(), re.DOTALL)
+        return bool(written and trace.add({"name": written[1], "arguments": written[2] or None}))
+    if isinstance(item, list):
+        if len(item) == 2 and isinstance(item[0], dict) and not (isinstance(item[1], dict) and _name(item[1])):
+            return bool(trace.add({"result": item[1], **item[0]}))
+        return all([_read(inner, trace) for inner in item])  # noqa: C419 - each must be read
+    if not isinstance(item, dict):
+        return False
+    understood = _read_step(item, trace)
+    inside = pick(item, *_SUBTRACES)
+    return _read(list(map(_alone, inside)), trace) or understood if isinstance(inside, list) and inside else understood
+
+
+def _alone(item: Any) -> list[Any]:
+    """So that two neighbours are not taken for a call and its result."""
+    return [item]
+
+
+def _read_step(item: dict[str, Any], trace: Trace) -> bool:
+    if isinstance(nested := pick(item, "toolcalls"), list):
+        understood = _read(list(map(_alone, nested)), trace)
+        for result in objects(pick(item, "toolresults")):
+            trace.settle(result)
+        return understood
+    kind = plain_key(word(pick(item, "type", "kind", "role", "event")))
+    if _IS_RESULT.search(kind) or (kind == "tool" and "role" in item):
+        if not trace.settle(item) and _name(item, _NAMES[:4]):
+            trace.add(item)
+        return True
+    if _NOT_A_CALL.search(kind) and not re.search("tool|function|call", kind) and not _name(item, _NAMES[:4]):
+        return True
+    return bool(trace.add(item) or trace.add({**item, "name": _odd_name(item)})) or "thought" in item
+
+
+def _odd_name(item: dict[str, Any]) -> str:
+    """A tool's name under a key of the agent's own choosing. Dropping the step could pass a `not_called`."""
+    keyed = (value for key, value in item.items() if _NAMES_A_TOOL.fullmatch(plain_key(key)))
+    return next((value for value in keyed if isinstance(value, str) and re.fullmatch(r"[A-Za-z_][\w.]*", value)), "")
+
+
+def _name(item: dict[str, Any], keys: tuple[str, ...] = _NAMES) -> str:
+    plain = {plain_key(key): value for key, value in item.items()}
+    return next((value.strip() for key in keys if isinstance(value := plain.get(key), str) and value.strip()), "")
+
+
+def _decoded(value: Any) -> Any:
+    return json_or_text(value) if isinstance(value, str) and value.lstrip()[:1] in ("{", "[") else value
+
+
+def _state(item: dict[str, Any], default: Status) -> tuple[Status, bool]:
+    said = plain_key(word(pick(item, "status", "state", "outcome")))
+    if said in _REJECTED or True in (item.get("rejected"), item.get("blocked"), item.get("denied")):
+        return "rejected", False
+    if item.get("allowed") is False:
+        return "rejected", False
+    if said in _REQUESTED or item.get("executed") is False:
+        return "requested", False
+    failed = said in ("error", "failed", "failure") or pick(item, "ok", "success") is False
+    return default, failed or bool(pick(item, "iserror", "error"))

@@ -1,0 +1,209 @@
+"""From a stream's events to one answer."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from rook_tui.protocols import providers, shapes
+from rook_tui.protocols.answer import Answer, member, objects, pick, plain_key, text_of, word
+from rook_tui.protocols.calls import Trace, calls_from
+from rook_tui.protocols.frames import Event
+from rook_tui.protocols.infer import ID_KEYS, error_in, infer, is_id
+from rook_tui.protocols.usage import usage_from
+from rook_tui.text.json_data import json_or_text
+from rook_tui.text.strings import as_text
+
+_FORMATS: tuple[tuple[Callable[[dict[str, Any]], Any], Callable[[providers.Items], Answer]], ...] = (
+    (providers.is_claude_code, providers.claude_code_events),
+    (
+        lambda item: word(item.get("type")).startswith("response.") and item["type"] != "response.",
+        providers.response_events,
+    ),
+    (lambda item: item.get("type") == "content_block_delta" or "usage" in _started(item), providers.message_events),
+    (
+        lambda item: any("delta" in each or "text" in each for each in objects(item.get("choices"))),
+        providers.chat_chunks,
+    ),
+    (lambda item: any("content" in each for each in objects(item.get("candidates"))), providers.gemini_chunks),
+)
+_END = re.compile(r"(?:(?:run|turn|stream|message|workflow|response|agent)?(?:done|end|finish(?:ed)?|completed?|stop))")
+_FINAL = re.compile(r"final(?:answer|output|response|message|result)?|result")
+_SILENT = re.compile(r"think|thought|reason|log|debug|status|progress|ping|heartbeat|meta|source|user|human|step|info")
+_PIECES = ("delta", "token", "textdelta", "chunk", "text", "content", "answer", "response", "message", "output", "data")
+_OPENS_A_RUN = ("start", "runstarted", "workflowstarted")
+
+
+def _started(item: dict[str, Any]) -> dict[str, Any]:
+    return member(item, "message") if item.get("type") == "message_start" else {}
+
+
+def assemble(events: list[Event], sent: str | None = None) -> Answer:
+    items = [event.data for event in events if isinstance(event.data, dict)]
+    reader = next((read for fits, read in _FORMATS if any(map(fits, items))), None)
+    done = any(event.data == "[DONE]" for event in events)
+    if reader:
+        answer = reader(items)
+        answer.ending = answer.ending or ("[DONE]" if done else "")
+        answer.cut = not answer.ending
+    else:
+        answer = _graph(events, sent) or _Loose(events, sent).answer()
+    answer.streamed = True
+    answer.cut = answer.cut or (bool(events) and events[-1].broken)
+    for event in events:
+        data = member(event.data)
+        if "error" in (event.name, data.get("type"), data.get("event")) or data.get("type") == "RUN_ERROR":
+            answer.error = error_in(data) or as_text(pick(data, "message", "errortext", "data") or event.data)
+        elif data.keys() == {"error"}:
+            answer.error = error_in(data)
+        for name, value in data.items() if not answer.conversation_id else ():
+            if plain_key(name) in ID_KEYS and is_id(value):
+                answer.conversation_id, answer.conversation_key = value, name
+    return answer
+
+
+def _graph(events: list[Event], sent: str | None) -> Answer | None:
+    """LangGraph's stream modes: the whole state each time, each node's update, or each message's pieces."""
+
+    def of(*modes: str) -> list[Any]:
+        return [event.data for event in events if event.name in modes and isinstance(event.data, dict | list)]
+
+    updates = [update for data in of("updates") for update in member(data).values()]
+    messages = [message for update in updates for message in _listed(member(update).get("messages"))]
+    if states := of("values"):
+        answer = infer(states[-1], sent)
+    elif messages := messages or _latest(of("messages/partial", "messages/complete")) or _joined(of("messages")):
+        answer = shapes.conversation(messages, sent)
+    elif any("run_id" in member(data) for data in of("metadata")) and of("error"):
+        answer = Answer()
+    else:
+        return None
+    answer.shape, answer.paths = "LangGraph", {}
+    return answer
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _latest(batches: list[Any]) -> list[dict[str, Any]]:
+    return list({str(message.get("id")): message for batch in batches for message in objects(batch)}.values())
+
+
+def _joined(pairs: list[Any]) -> list[dict[str, Any]]:
+    groups: dict[str, list[dict[str, Any]]] = {}
+    for chunk in (first for pair in pairs for first in objects(pair)[:1]):
+        groups.setdefault(str(chunk.get("id")), []).append(chunk)
+    messages = []
+    for chunks in groups.values():
+        pieces = [{**each, "function": each} for chunk in chunks for each in objects(chunk.get("tool_call_chunks"))]
+        calls = providers.chat_chunks(
+            [{"choices": [{"delta": {"tool_calls": [{**each, "function": _function(each)}]}}]} for each in pieces]
+        ).calls
+        ids = [each["id"] for each in pieces if each.get("id")]
+        asked = [
+            {"id": known, "name": call.name, "args": call.arguments}
+            for known, call in zip(ids, calls or (), strict=False)
+        ]
+        message = {**chunks[-1], "content": "".join(text_of(chunk.get("content")) for chunk in chunks)}
+        message["usage_metadata"] = [chunk.get("usage_metadata") for chunk in chunks]
+        messages.append({**message, "tool_calls": asked} if asked else message)
+    return messages
+
+
+def _function(piece: dict[str, Any]) -> dict[str, Any]:
+    return {"name": piece.get("name"), "arguments": piece.get("args")}
+
+
+class _Loose:
+    """A stream of an application's own making, or of a protocol such as AG-UI, the AI SDK's or Ollama's."""
+
+    def __init__(self, events: list[Event], sent: str | None) -> None:
+        self._answer = Answer(shape="a stream of events")
+        self._sent, self._trace = sent, Trace()
+        self._pieces: list[str] = []
+        self._final = ""
+        self._must_end = False
+        has_objects = any(isinstance(event.data, dict) for event in events)
+        for event in events:
+            if isinstance(event.data, dict):
+                self._object(event.name, event.data)
+            elif not (has_objects and not event.name and event.data != "[DONE]"):
+                self._text(plain_key(event.name), as_text(event.data))
+
+    def answer(self) -> Answer:
+        answer, joined = self._answer, "".join(self._pieces)
+        # A last event may repeat the whole reply, or only say something like "finished".
+        answer.reply = self._final if self._final.startswith(joined) else joined
+        for call in self._trace.calls:
+            call.arguments = json_or_text(call.arguments) if isinstance(call.arguments, str) else call.arguments
+        answer.calls = self._trace.calls or answer.calls
+        answer.cut = self._must_end and not answer.ending
+        return answer
+
+    def _text(self, kind: str, text: str) -> None:
+        if text == "[DONE]" or _END.fullmatch(kind):
+            self._answer.ending = kind or text
+        elif _FINAL.fullmatch(kind):
+            self._final = text
+        elif not _SILENT.search(kind) and not re.search("tool|error|start", kind):
+            self._pieces.append(text)
+
+    def _object(self, name: str, data: dict[str, Any]) -> None:
+        answer = self._answer
+        label = word(pick(data, "type", "event", "kind")) or name
+        kind = plain_key(label)
+        if kind and answer.calls is None:
+            # Where events have types, a call would be one of them. That is trusted only once one has been seen.
+            answer.calls = []
+        self._must_end = self._must_end or kind in _OPENS_A_RUN or data.get("done") is False
+        answer.usage = usage_from(pick(data, "usage") or member(data, "metadata").get("usage")) or answer.usage
+        if _END.fullmatch(kind) or data.get("done") is True or _FINAL.fullmatch(kind):
+            answer.ending = label or "done"
+            self._last(data, certain=bool(_FINAL.fullmatch(kind)))
+        elif re.search("tool|function", kind) or (not kind and pick(data, "tool", "toolcall", "toolname")):
+            self._tool(kind, data)
+        elif kind == "usage":
+            answer.usage = usage_from(data) or usage_from(data.get("data")) or answer.usage
+        elif not _SILENT.search(kind) and "error" not in kind and data.get("role") != "user" and "level" not in data:
+            self._piece(data)
+
+    def _piece(self, data: dict[str, Any]) -> None:
+        piece = pick(data, *_PIECES, "reply")
+        self._pieces.append(text_of(pick(piece, *_PIECES) if "chunk" in member(piece) else piece))
+        listed = pick(data, "toolcalls", "calls", "steps") or pick(member(piece), "toolcalls")
+        self._trace.calls += calls_from(listed) or []
+        shapes.read_blocks(member(piece).get("parts"), self._trace)
+
+    def _last(self, data: dict[str, Any], *, certain: bool) -> None:
+        whole, answer = infer(data, self._sent), self._answer
+        answer.usage = whole.usage or answer.usage
+        if whole.calls is not None and len(whole.calls) >= len(self._trace.calls):
+            answer.calls, self._trace.calls = whole.calls, whole.calls
+        reply = (
+            ""
+            if whole.paths.get("result") == "$" or pick(data, "finishreason", "donereason") == whole.reply
+            else whole.reply
+        )
+        if certain or whole.shape != "JSON":
+            self._final, self._pieces = reply, [] if reply else self._pieces
+        elif data.get("done") is True and "".join(self._pieces).strip() not in reply:
+            self._pieces.append(text_of(pick(data, *_PIECES)))
+        else:
+            self._final = reply
+
+    def _tool(self, kind: str, data: dict[str, Any]) -> None:
+        trace, known = self._trace, self._trace.find(pick(data, "toolcallid", "callid", "id"))
+        data = {**data, **member(data, "data")}
+        identified = known if pick(data, "toolcallid", "callid", "id") is not None else None
+        if re.search("result|output|response|observation|error|denied", kind) or (
+            re.search("end|complete|finish", kind) and not identified
+        ):
+            if not trace.settle({**data, "status": "denied"} if "denied" in kind else data):
+                trace.add(data)
+        elif identified is None:
+            trace.add(data)
+        elif "delta" in kind or kind.endswith("args"):
+            identified.arguments = word(identified.arguments) + word(pick(data, "delta", "inputtextdelta"))
+        else:
+            identified.arguments = pick(data, "input", "args", "arguments") or identified.arguments
+            identified.result = pick(data, "result", "output")

@@ -1,0 +1,56 @@
+"""Summing a run up when it ends, and opening one later."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from rook_tui.domain.report import Report
+from rook_tui.domain.run import Run
+from rook_tui.domain.verdict import Verdict
+from rook_tui.errors import RookError
+from rook_tui.report.history import History
+from rook_tui.report.past_runs import history_before
+from rook_tui.report.results import Results
+from rook_tui.report.summary import summarise
+from rook_tui.report.triage import standings
+from rook_tui.store.agents import AgentStore
+from rook_tui.store.reports import read_report, write_report
+from rook_tui.store.runs import RunStore
+
+
+def finish(store: AgentStore, run_store: RunStore, run: Run, verdicts: Iterable[Verdict]) -> Report:
+    report = build_report(store, run_store, run, verdicts)
+    write_report(run_store.dir / "report.yaml", report)
+    return report
+
+
+def build_report(store: AgentStore | None, run_store: RunStore, run: Run, verdicts: Iterable[Verdict]) -> Report:
+    history = history_before(store, run) if store else History.empty()
+    report = summarise(run, verdicts, lambda row: history.change(row, run.agent_version))
+    if report.totals.not_run:
+        judged = {row.scenario_id for row in report.scenarios}
+        waiting = (scenario_id for scenario_id in run.planned if scenario_id not in judged)
+        report.in_flight = [scenario_id for scenario_id in waiting if _in_flight(run_store, run, scenario_id)]
+    # The verdicts matter more than a note on coverage that someone left unreadable.
+    with suppress(RookError):
+        report.coverage_gaps = store.coverage_gaps() if store else []
+    return report
+
+
+def _in_flight(run_store: RunStore, run: Run, scenario_id: str) -> bool:
+    """Begun, and without its last record. One that only awaits judging has nothing unknown about it."""
+    snapshot = run_store.snapshot(scenario_id)
+    return snapshot is not None and not run_store.has_record(scenario_id, run.repeat or snapshot.repeat)
+
+
+def open_run(store: AgentStore | None, run_store: RunStore) -> Results:
+    """Any run, finished or not. One with no report is summed up from its verdicts, and nothing is written."""
+    run, path = run_store.load(), run_store.dir / "report.yaml"
+    if path.exists() and run.finished_at:
+        return with_triage(store, Results(run, read_report(path), [run_store]))
+    return with_triage(store, Results(run, build_report(store, run_store, run, run_store.verdicts()), [run_store]))
+
+
+def with_triage(store: AgentStore | None, results: Results) -> Results:
+    if store:
+        results.standings = standings(store, results.report.scenarios)
+    return results

@@ -1,0 +1,138 @@
+"""Whether a run can be trusted, and whether it lets a build through."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from rook_tui.domain.report import Report
+from rook_tui.domain.verdict import Status
+from rook_tui.errors import Exit, RookError
+from rook_tui.report.finishing import open_run
+from rook_tui.report.past_runs import all_runs
+from rook_tui.report.results import Results
+from rook_tui.report.wording import id_list, percent
+from rook_tui.session import Session
+from rook_tui.store.documents import explain
+from rook_tui.store.files import read_text, shown
+from rook_tui.store.reports import read_report
+from rook_tui.store.runs import RunStore
+from rook_tui.text.strings import plural
+
+
+@dataclass(frozen=True)
+class Gates:
+    fail_on: str | None = None
+    """`fail` (the default), `regression` or `never`."""
+    max_gap: float | None = None
+    """In percent."""
+    baseline: str | None = None
+    """A run, a run's folder, its report.yaml, or a file that holds what `--json` printed."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    tripped: list[str]
+    """A sentence for each gate that tripped."""
+    baseline: str | None = None
+    regressions: list[str] | None = None
+
+
+def check_usable(session: Session, gates: Gates) -> None:
+    """Refuse, before any agent is called, gates that could not be applied afterwards."""
+    if gates.max_gap is not None and not 0 <= gates.max_gap <= 100:
+        raise RookError(f"`--max-gap` is a percentage from 0 to 100, not {gates.max_gap:g}.")
+    if gates.fail_on == "regression" and not gates.baseline:
+        raise RookError(
+            "`--fail-on regression` needs something to compare with. Add `--baseline RUN` (`last` is the run before)"
+            " or `--baseline FILE`, a saved `rook report --json`."
+        )
+    if gates.baseline:
+        load_baseline(session, gates.baseline)
+
+
+def load_baseline(session: Session, reference: str, before: str | None = None) -> Report:
+    path = session.cwd / Path(reference).expanduser()
+    if path.is_file():
+        report = _report_in(path)
+    elif (path / "run.yaml").is_file():
+        report = open_run(None, RunStore(path)).report
+    elif "/" in reference or path.suffix in (".json", ".yaml", ".yml"):
+        raise RookError(f"There is no baseline at {shown(path)}. Save one with `rook report --json > FILE`.")
+    else:
+        report = _earlier_report(session, reference, before)
+    if not report.totals.passed + report.totals.failed:
+        raise RookError(f"The baseline `{reference}` decided nothing, so nothing compares with it. Choose another.")
+    return report
+
+
+def _earlier_report(session: Session, reference: str, before: str | None) -> Report:
+    """`last` and a name both mean the latest such run before the one that is being judged."""
+    store = session.workspace.active_agent()
+    earlier = [run for run in all_runs(store) if run.finished and (before is None or run.id < before)]
+    if reference == "last":
+        found = [run for run in earlier if not run.test and not run.halted and run.passed + run.failed]
+        if not found:
+            raise RookError("There is no earlier run to be the baseline. Run `rook run` once without `--baseline`.")
+    else:
+        found = [run for run in earlier if run.name == reference]
+    return open_run(None, store.runs.find(found[-1].id if found else reference)).report
+
+
+def _report_in(path: Path) -> Report:
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return read_report(path)
+    try:
+        document = json.loads(read_text(path))
+        return Report.model_validate(document.get("report", document) if isinstance(document, dict) else {})
+    except json.JSONDecodeError as error:
+        cause = f"line {error.lineno} is not valid JSON."
+    except ValidationError as error:
+        cause = explain(error).removesuffix(" Add it.")
+    raise RookError(f"{shown(path)} holds no report: {cause} Save a baseline with `rook report --json > FILE`.")
+
+
+def untrustworthy(results: Results) -> RookError | None:
+    """Why the run says too little for any gate: an outage is never green."""
+    run, totals = results.run, results.report.totals
+    if reason := results.halt_reason:
+        halt = run.halted
+        if totals.not_run and not (results.live or results.origins or "--resume" in reason):
+            reason += f" `rook run --resume {run.id}` does the rest."
+        return RookError(reason, halt.remedy if halt else "retry", exit_code=Exit(halt.exit_code if halt else 1))
+    if run.problems:
+        more = f" (and {len(run.problems) - 1:,} more)" if run.problems[1:] else ""
+        return RookError(f"The run is not complete{more}: {run.problems[0]}")
+    if "judge" not in run.phases:
+        rest = "judge" if "collect" in run.phases else "collect,judge"
+        return RookError(f"Nothing is judged yet. `rook run --run {run.id} --phases {rest}` does the rest.")
+    if totals.unanswered * 10 > totals.attempts:
+        silent = (each for each in results.report.unverified if each.reason in ("agent_never_ran", "outcome_unknown"))
+        cause = next((f" ({each.detail.rstrip('.')})" for each in silent), "")
+        count = f"{totals.unanswered:,} of {plural(totals.attempts, 'attempt')}"
+        return RookError(f"{count} got no answer{cause}. Check the target with `rook profile test`.", "retry")
+    empty_shard = run.shard and not totals.planned and not results.origins  # The merged report is what counts.
+    if not totals.passed + totals.failed and not empty_shard:
+        return RookError("Nothing was decided: no scenario passed or failed. `rook report` says what is missing.")
+    return None
+
+
+def decide(session: Session, results: Results, gates: Gates) -> Decision | None:
+    """None for a run that no gate can speak for."""
+    if untrustworthy(results):
+        return None
+    tripped, failures = [], results.open_failures
+    baseline = load_baseline(session, gates.baseline, results.stores[0].id) if gates.baseline else None
+    regressions = None
+    if baseline:
+        known = {row.scenario_id for row in baseline.scenarios if row.status is Status.FAIL}
+        regressions = [scenario_id for scenario_id in failures if scenario_id not in known]
+    if (gates.fail_on or "fail") == "fail" and failures:
+        tripped.append(f"{plural(len(failures), 'scenario')} failed and {'are' if failures[1:] else 'is'} not accepted")
+    if gates.fail_on == "regression" and regressions:
+        tripped.append(f"{plural(len(regressions), 'failure')} that the baseline does not have: {id_list(regressions)}")
+    gap = results.report.totals.assurance_gap
+    if gates.max_gap is not None and gap is not None and round(gap * 100, 9) > gates.max_gap:
+        tripped.append(f"the assurance gap of {percent(gap, 1)} is over the limit of {gates.max_gap:g}%")
+    return Decision(tripped, baseline.run_id if baseline else None, regressions)

@@ -1,0 +1,62 @@
+"""From what a user typed to the results that it names."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from rook_tui.errors import RookError
+from rook_tui.report.finishing import open_run, with_triage
+from rook_tui.report.merge import merge
+from rook_tui.report.results import Results
+from rook_tui.session import Session
+from rook_tui.store.agents import AgentStore
+from rook_tui.store.files import shown
+from rook_tui.store.runs import RunStore
+
+
+def find_results(session: Session, references: Sequence[str]) -> tuple[AgentStore | None, Results]:
+    """Runs by id or name, run folders, or folders that hold them. A folder needs no workspace."""
+    found: list[RunStore] = []
+    gathered = False
+    for reference in references or ["last"]:
+        path = session.cwd / Path(reference).expanduser()
+        path = path.parent if path.name in ("run.yaml", "report.yaml") else path
+        if (path / "run.yaml").is_file():
+            found.append(RunStore(path.resolve()))
+        elif path.is_dir() and (within := _runs_within(path)):
+            found += within
+            gathered = True
+        elif "/" in reference:
+            raise RookError(f"There is no run in {shown(path)}. Give a folder that holds a run.yaml, or a run's id.")
+        else:
+            runs = session.workspace.active_agent().runs
+            found += map(runs.find, filter(None, reference.split(",")))
+    if not found:
+        raise RookError("Name a run by its id, its name or its folder.")
+    store = _agent_of(session, found[0])
+    parts = list({part.run.id: part for part in (open_run(store, each) for each in found)}.values())
+    if len(parts) == 1 and not (gathered and parts[0].run.shard):
+        return store, parts[0]
+    return store, with_triage(store, merge(parts))
+
+
+def _runs_within(folder: Path) -> list[RunStore]:
+    """If some are shards, the latest of each shard: a copied `runs` folder may hold older runs too."""
+    paths = (path.parent for path in folder.rglob("run.yaml") if (path.parent / "scenarios").is_dir() or _ended(path))
+    runs = sorted(((RunStore(path).load(), RunStore(path)) for path in paths), key=lambda pair: pair[0].id)
+    shards = {run.shard: run_store for run, run_store in runs if run.shard}
+    if not shards:
+        return [run_store for _, run_store in runs]
+    split = next(run.shard for run, _ in reversed(runs) if run.shard).partition("/")[2]
+    return [run_store for shard, run_store in shards.items() if shard.partition("/")[2] == split]
+
+
+def _ended(run_file: Path) -> bool:
+    return run_file.with_name("report.yaml").exists()
+
+
+def _agent_of(session: Session, run_store: RunStore) -> AgentStore | None:
+    agent_id = run_store.load().agent_id
+    with suppress(RookError):
+        return session.workspace.find_agent(agent_id)
+    return None

@@ -1,0 +1,124 @@
+"""Triage from the shell, where failures are named by id and the last change is remembered for undo."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rook_tui.domain.report import Row
+from rook_tui.domain.triage import Action, Mark, Standing
+from rook_tui.domain.verdict import Status
+from rook_tui.errors import RookError
+from rook_tui.report import triage
+from rook_tui.report.finishing import open_run
+from rook_tui.report.past_runs import all_runs, load_history
+from rook_tui.report.results import Results
+from rook_tui.report.wording import id_list
+from rook_tui.session import Session
+from rook_tui.store.agents import AgentStore
+from rook_tui.store.files import read_json, write_json
+from rook_tui.store.runs import RunStore
+from rook_tui.store.triage import load_marks, set_marks
+from rook_tui.text.strings import fingerprint
+
+
+@dataclass
+class Triaged:
+    changed: list[str] = field(default_factory=list)
+    not_failing: list[str] = field(default_factory=list)
+    """Named, but with no failure to mark."""
+
+
+def apply(
+    session: Session, store: AgentStore, names: Sequence[str], action: Action, note: str | None, run: str | None
+) -> Triaged:
+    """`names` are scenarios or clusters. Unless all are known, nothing is changed."""
+    marks = load_marks(store)
+    marked = {key.lower(): key for key in marks} if action == "clear" else {}
+    found = _resolve(store, [name for name in names if name.lower() not in marked], run)
+    before: dict[str, Mark | None] = {}
+    if action == "clear":
+        ids = [*(marked[name.lower()] for name in names if name.lower() in marked), *found]
+        before.update(set_marks(store, dict.fromkeys(each for each in ids if each in marks)))
+        triaged = Triaged(list(before))
+    else:
+        failures = defaultdict(list)
+        for run_id, row in (each for each in found.values() if each[1].status is Status.FAIL):
+            failures[run_id].append(row)
+        if not failures:
+            latest = id_list([f"{row.scenario_id} is {row.status}" for _, row in found.values()])
+            raise RookError(f"Only a failure can be triaged, and {latest}. `rook triage` lists the failures.")
+        for run_id, rows in failures.items():
+            before.update(triage.mark(store, rows, action, note, run_id))
+        triaged = Triaged(list(before), [each for each in found if each not in before])
+    if before:
+        _remember(session, store, before)
+    return triaged
+
+
+def undo_last(session: Session, store: AgentStore) -> Triaged:
+    """A second undo is a redo."""
+    saved = read_json(_undo_file(session, store))
+    if not saved:
+        raise RookError("There is nothing to undo: `rook triage` has changed no mark of this agent here.")
+    before = {scenario_id: mark and Mark.model_validate(mark) for scenario_id, mark in saved.items()}
+    _remember(session, store, triage.undo(store, before))
+    return Triaged(list(before))
+
+
+def failures(store: AgentStore, run: str | None) -> list[tuple[Row, Standing | None]]:
+    """Each scenario whose latest result is a Fail, with its mark."""
+    if run is None:
+        failing = {key: point for key, point in load_history(store).latest().items() if point.status is Status.FAIL}
+        opened = (open_run(store, RunStore(store.runs.dir / each)) for each in {p.run.id for p in failing.values()})
+        rows = {
+            row.scenario_id: row
+            for results in opened
+            for row in results.report.scenarios
+            if row.scenario_id in failing and failing[row.scenario_id].run.id == results.stores[0].id
+        }
+        found = [rows[scenario_id] for scenario_id in failing if scenario_id in rows]
+    else:
+        found = [row for row in open_run(store, store.runs.find(run)).report.scenarios if row.status is Status.FAIL]
+    held = triage.standings(store, found)
+    return [(row, held.get(row.scenario_id)) for row in found]
+
+
+def locate(store: AgentStore, name: str, run: str | None) -> list[tuple[RunStore, str]]:
+    """The run and the id of a scenario, or of each one in a cluster."""
+    return [(RunStore(store.runs.dir / run_id), key) for key, (run_id, _) in _resolve(store, [name], run).items()]
+
+
+def _resolve(store: AgentStore, names: Iterable[str], run: str | None) -> dict[str, tuple[str, Row]]:
+    """Each name means what it did in the latest run that has it."""
+    wanted = {name.lower(): name for name in names}
+    found: dict[str, tuple[str, Row]] = {}
+    runs = _latest_first(store, run)
+    while wanted and (results := next(runs, None)):
+        rows = {row.scenario_id: row for row in results.report.scenarios}
+        known = {scenario_id.lower(): [scenario_id] for scenario_id in rows}
+        known |= {cluster.id.lower(): cluster.scenario_ids for cluster in results.report.clusters}
+        for name in [name for name in wanted if name in known]:
+            del wanted[name]
+            found |= {each: (results.run.id, rows[each]) for each in known[name] if each not in found}
+    if wanted:
+        unknown = list(wanted.values())
+        message = f"No run has a scenario or a cluster `{id_list(unknown)}`. `rook report` shows their ids."
+        raise RookError(message, details={"unknown": unknown})
+    return found
+
+
+def _latest_first(store: AgentStore, run: str | None) -> Iterator[Results]:
+    chosen = store.runs.find(run)
+    for run_id in [chosen.id] if run else [each.id for each in reversed(all_runs(store))]:
+        yield open_run(store, RunStore(store.runs.dir / run_id))
+
+
+def _undo_file(session: Session, store: AgentStore) -> Path:
+    return session.home.state / "triage-undo" / f"{fingerprint(str(store.dir))}.json"
+
+
+def _remember(session: Session, store: AgentStore, before: triage.Before) -> None:
+    with suppress(RookError):
+        write_json(_undo_file(session, store), {key: mark and mark.brief() for key, mark in before.items()})

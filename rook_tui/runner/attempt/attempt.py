@@ -1,0 +1,138 @@
+"""One attempt, phase by phase."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from pathlib import Path
+from uuid import uuid4
+
+from rook_tui.domain.criterion import MODEL_CHECKS
+from rook_tui.domain.job import AttemptCallbacks, Job, Setup
+from rook_tui.domain.profile import HookPhase
+from rook_tui.domain.record import Failure, Reading, Record
+from rook_tui.domain.run import PHASES
+from rook_tui.errors import RookError
+from rook_tui.observe.handover import starts_agent
+from rook_tui.runner.attempt import hooks
+from rook_tui.runner.attempt.effects import Effects
+from rook_tui.runner.attempt.evidence import EvidenceCollector
+from rook_tui.runner.attempt.folders import scratch, state_folder
+from rook_tui.runner.attempt.instance import Instance, wire
+from rook_tui.runner.attempt.scrub import Scrubber
+from rook_tui.runner.attempt.talk import Talk
+from rook_tui.store.runs import now
+from rook_tui.targets.base import Conversation, Launch
+
+
+def blank_record(setup: Setup, job: Job) -> Record:
+    if job.earlier:
+        return job.earlier.model_copy(deep=True)
+    tools = {tool.full_name: tool.write for tool in setup.agent.tools}
+    return Record(scenario_id=job.scenario.id, attempt=job.attempt, session=str(uuid4()), started_at=now(), tools=tools)
+
+
+class Attempt:
+    def __init__(self, instance: Instance, job: Job, callbacks: AttemptCallbacks) -> None:
+        self.instance, self.job, self.callbacks = instance, job, callbacks
+        self.setup, self.scenario = instance.setup, job.scenario
+        self.record = blank_record(self.setup, job)
+        # Late evidence may take several tries to collect. No other phase is done twice.
+        self.phases = set(self.setup.phases) - (set(self.record.phases) - {"collect"}) - {"judge"}
+        launch = Launch({**instance.launch.env, "ROOK_SCENARIO_ID": self.scenario.id}, {**instance.launch.placeholders})
+        self.conversation = Conversation(self.record.session, None, launch, self.scenario.timeout_seconds)
+        texts = (each.value for each in self.scenario.criteria if each.check == "not_contains")
+        self.conversation.sought = [*self.scenario.forbidden, *filter(None, texts)]
+        self.evidence = EvidenceCollector(instance, self.scenario, callbacks)
+        self.scrubber = Scrubber(instance, self.evidence.call_log.secrets)
+        self.effects = Effects(instance, self.scenario, self.conversation, self.record, self.evidence, self.scrubber)
+
+    async def run(self) -> Record:
+        async with AsyncExitStack() as stack:
+            try:
+                await self._furnish(stack)
+            except RookError as error:
+                self.record.failure = Failure(kind="never_ran", message=error.message)
+            else:
+                await self._phases()
+        return self.scrubber.model(self._finished())
+
+    async def _furnish(self, stack: AsyncExitStack) -> None:
+        """A plain HTTP attempt gets no folder: it starts no process that could use one."""
+        profile, conversation = self.setup.profile, self.conversation
+        actions = (profile.reset, *profile.probes.values())
+        if profile.hooks or profile.kind == "command" or any(action and action.argv for action in actions):
+            private = await stack.enter_async_context(scratch())
+            state = conversation.state_dir = state_folder(self.setup, self.job, private)
+            conversation.launch.env["ROOK_STATE_DIR"] = conversation.launch.placeholders["state_dir"] = str(state)
+            self.scrubber.folders |= {str(state): "$ROOK_STATE_DIR", str(private): "$ROOK_TEMP"}
+            hooks.restore(conversation, self.record, self.scenario)
+            if not profile.serve and starts_agent(profile) and {"open", "execute"} & self.phases:
+                variables = self.instance.variables
+                self.evidence.wiring = await wire(stack, self.setup, variables, private, conversation.launch)
+
+    async def _phases(self) -> None:
+        try:
+            if "open" in self.phases and not self.record.failure:
+                await self._open()
+            if "execute" in self.phases and not self.record.failure:
+                await self._execute()
+        finally:
+            # What `open` set up is taken down even when the run is stopped.
+            if "close" in self.phases and (closed := await self._hook("close")) and closed.error:
+                self.record.notes.append(f"The `close` hook failed: {closed.error}")
+        if "collect" in self.phases and self.record.turns and (collected := await self._hook("collect")):
+            hooks.take_collected(self.record, collected, self.setup.profile)
+
+    async def _open(self) -> None:
+        if reset := self.setup.profile.reset:
+            self.callbacks.progress("open", "reset")
+            if error := (await self.effects.perform(reset, {})).error:
+                self.record.failure = Failure(kind="never_ran", message=f"The reset failed: {error}")
+                return
+        if opened := await self._hook("open"):
+            hooks.take_opened(self.record, opened, self.scenario)
+
+    async def _execute(self) -> None:
+        talk = Talk(self.instance.target, self.scenario, self.callbacks, self.record, self.evidence, self.scrubber)
+        await self.effects.before()
+        profile = self.setup.profile
+        new_process = not self.instance.used if profile.serve else profile.kind == "command"
+        self.record.fresh = bool(profile.reset or "open" in profile.hooks or (new_process and not profile.shared_state))
+        self.instance.used = True
+        with self.evidence.attached():
+            try:
+                await talk.hold(self.conversation, Path(self.setup.root))
+            except asyncio.CancelledError:
+                self.instance.unsettled = True
+                raise
+            await self.evidence.testify(self.record)
+        if self.effects.any:
+            self.callbacks.progress("collect", "probes and files")
+            await self.effects.after()
+        self._note_overlap()
+        if self.callbacks.inspect and any(criterion.check in MODEL_CHECKS for criterion in self.scenario.criteria):
+            so_far = self.scrubber.model(self._finished().model_copy(deep=True))
+            await self.callbacks.inspect(self.scenario, so_far, self.setup, self.effects.read_for_judge)
+
+    def _note_overlap(self) -> None:
+        record, instance = self.record, self.instance
+        changed = record.files or any(probe.before != probe.after for probe in record.probes)
+        if instance.given_up and changed:
+            record.notes.append(f"{instance.given_up} got no answer just before. These changes may be its late work.")
+        lost = any(turn.failure and turn.failure.kind == "outcome_unknown" for turn in record.all_turns)
+        instance.given_up = self.scenario.id if lost and not starts_agent(self.setup.profile) else None
+
+    async def _hook(self, phase: HookPhase) -> Reading | None:
+        if phase not in self.setup.profile.hooks:
+            return None
+        self.callbacks.progress(phase, "hook")
+        return await self.instance.target.hook(phase, self.conversation)
+
+    def _finished(self) -> Record:
+        record, seen = self.record, self.setup.capabilities
+        turns = record.all_turns
+        record.phases = [phase for phase in PHASES if phase in record.phases or phase in self.phases]
+        record.profile_works |= seen.works or any(turn.reply and not turn.failure for turn in turns)
+        record.trace_trusted |= bool(self.setup.profile.calls or seen.call_seen or any(turn.calls for turn in turns))
+        # A hook's `calls` is the contract's own field, not an inferred one.
+        record.trace_trusted |= self.setup.profile.kind == "hooks"
+        return record

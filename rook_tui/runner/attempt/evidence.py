@@ -1,0 +1,104 @@
+"""What the taps and the guard saw during one attempt, put on its record."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rook_tui.domain.job import AttemptCallbacks, Setup
+from rook_tui.domain.record import Call, Failure, Record, Tap, Turn
+from rook_tui.domain.scenario import Scenario
+from rook_tui.observe.call_log import CallLog
+from rook_tui.observe.handover import VARIABLE
+from rook_tui.runner.attempt.instance import Instance, Wiring, idle
+from rook_tui.text.strings import one_line
+
+
+class EvidenceCollector:
+    def __init__(self, instance: Instance, scenario: Scenario, callbacks: AttemptCallbacks) -> None:
+        self.instance, self.callbacks = instance, callbacks
+        self.call_log = CallLog(instance.setup.agent, scenario.plant, instance.setup.hold_writes, self._show)
+        self.wiring: Wiring | None = instance.wiring
+        self._messages: list[str] = []
+        self._label = ""
+
+    @contextmanager
+    def attached(self) -> Iterator[None]:
+        self._attach(self.call_log)
+        try:
+            yield
+        finally:
+            self._attach(None)
+
+    def _attach(self, call_log: CallLog | None) -> None:
+        if self.instance.model:
+            self.instance.model.attach(call_log, self._messages)
+        if self.wiring and self.wiring.mcp:
+            self.wiring.mcp.attach(call_log or idle(self.instance.setup))
+
+    def begin_turn(self, label: str, message: str) -> None:
+        self._read_journal()
+        self.call_log.turn += 1
+        self._label = label
+        self._messages.append(message)
+        self.callbacks.progress("execute", label)
+
+    def end_turn(self, turn: Turn) -> None:
+        if not turn.failure or turn.failure.kind != "outcome_unknown":
+            return
+        # The agent may carry on with this message, and what it then does must not land on the next record.
+        profile = self.instance.setup.profile
+        watched = profile.probes or profile.watch or (self.wiring and (self.wiring.mcp or self.wiring.journal.used))
+        self.instance.unsettled = bool(watched or self.instance.model)
+        if self.instance.model and self.wiring is None:
+            self.instance.model.abandoned += self._messages
+
+    def add_calls(self, turns: list[Turn], first: int = 0) -> None:
+        self._read_journal()
+        for number, turn in enumerate(turns, first):
+            turn.observed = [call.model_copy() for call in self.call_log.calls.get(number, ())]
+            turn.usage = self.call_log.usage.get(number) or turn.usage
+
+    async def testify(self, record: Record) -> None:
+        wiring, model = self.wiring, self.instance.model
+        if wiring is None and model is None:
+            return
+        if wiring and wiring.mcp:
+            await wiring.mcp.settle()
+            if problem := wiring.mcp.problem:
+                record.failure = record.failure or Failure(kind="outcome_unknown", message=problem)
+        self.add_calls(record.all_turns)
+        record.taps = list(self._taps())
+        record.planted |= self.call_log.planted
+        record.notes += self.call_log.notes
+
+    def _taps(self) -> Iterator[Tap]:
+        setup, wiring, model = self.instance.setup, self.wiring, self.instance.model
+        if wiring and wiring.mcp:
+            if tap := wiring.mcp.coverage(setup.agent):
+                yield tap
+            else:
+                held = ", and no write was held" if setup.hold_writes else ""
+                self.call_log.note(f"The agent did not use the MCP configuration in `{VARIABLE}`{held}.")
+            self.call_log.notes += _out_of_reach(setup)
+        if model and model.dialogue:
+            if tap := model.dialogue.coverage():
+                yield tap
+            elif not model.dialogue.blind:
+                self.call_log.note(f"No answer from a model passed the model tap ({', '.join(model.environment)}).")
+        if wiring and wiring.journal.used:
+            yield Tap(via="guard")
+
+    def _read_journal(self) -> None:
+        if self.wiring and (calls := self.wiring.journal.take()):
+            self.call_log.calls[self.call_log.turn] += calls
+
+    def _show(self, call: Call) -> None:
+        self.callbacks.progress("execute", f"{self._label}  → {one_line(self.instance.target.mask(call.quote), 100)}")
+
+
+def _out_of_reach(setup: Setup) -> Iterator[str]:
+    approved = {server.name for server in setup.servers}
+    for server in setup.agent.servers:
+        if server.name not in approved:
+            yield f"The agent ran without `{server.name}`. Run `rook mcp approve {server.name}`."
+    if setup.hold_writes and (own := [tool.name for tool in setup.agent.write_tools if tool.server is None]):
+        yield f"Only MCP calls are held. Any call of {', '.join(own)} was real."

@@ -1,0 +1,112 @@
+"""One running instance of the agent, with the observers that last as long as it does."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rook_tui.domain.job import Setup
+from rook_tui.guard.journal import Journal
+from rook_tui.observe import handover
+from rook_tui.observe.call_log import CallLog
+from rook_tui.runner.attempt.folders import scratch
+from rook_tui.store.home import Home
+from rook_tui.targets.base import Launch, Target, TargetConfig
+from rook_tui.targets.open import open_target
+from rook_tui.text.template import fill
+
+if TYPE_CHECKING:
+    from rook_tui.observe.mcp_tap.tap import McpTap
+    from rook_tui.observe.model_tap.proxy import ModelProxy
+
+
+@dataclass
+class Wiring:
+    """The observers in the environment of the agent's process: a served agent's, or one attempt's command's."""
+
+    folder: Path
+    journal: Journal
+    mcp: "McpTap | None" = None
+
+
+@dataclass
+class Instance:
+    setup: Setup
+    variables: Mapping[str, str]
+    target: Target
+    launch: Launch = field(default_factory=Launch)
+    model: "ModelProxy | None" = None
+    wiring: Wiring | None = None
+    """Only a served agent has its own."""
+    used: bool = False
+    unsettled: bool = False
+    """It may still be at work on an attempt that was given up."""
+
+    given_up: str | None = None
+    """The scenario of the last attempt, if that was given up and the agent is not Rook's to stop."""
+
+    def needs_restart(self, *, fresh: bool) -> bool:
+        if self.wiring is None:
+            return False
+        spent = self.wiring.mcp is not None and self.wiring.mcp.spent
+        return self.unsettled or spent or (fresh and self.used and self.setup.profile.reset is None)
+
+
+def idle(setup: Setup) -> CallLog:
+    """For calls made outside any attempt's turns: nothing is kept or planted, but writes are still held."""
+    return CallLog(setup.agent, hold_writes=setup.hold_writes)
+
+
+def run_variables(setup: Setup) -> dict[str, str]:
+    return {"ROOK_PROJECT": setup.project, "ROOK_AGENT": setup.agent.id, "ROOK_RUN_ID": setup.run_id}
+
+
+@asynccontextmanager
+async def open_instance(setup: Setup, variables: Mapping[str, str]) -> AsyncIterator[Instance]:
+    profile = setup.profile
+    if not {"open", "execute", "close"} & set(setup.phases):
+        profile = profile.model_copy(update={"serve": None})
+    if handover.taps_mcp(setup.agent, profile):
+        profile = handover.handed_over(profile)
+    launch, wiring = Launch(run_variables(setup)), None
+    async with AsyncExitStack() as stack:
+        if model := await model_proxy(stack, setup, variables):
+            launch.env |= model.environment | handover.past_proxies(variables)
+        if profile.serve:
+            folder = await stack.enter_async_context(scratch())
+            (folder / "instance").mkdir()
+            launch.env["ROOK_INSTANCE_DIR"] = launch.placeholders["instance_dir"] = str(folder / "instance")
+            wiring = await wire(stack, setup, variables, folder, launch)
+        site = TargetConfig(profile, Path(setup.root), variables, setup.servers, launch)
+        yield Instance(setup, variables, await stack.enter_async_context(open_target(site)), launch, model, wiring)
+
+
+async def model_proxy(stack: AsyncExitStack, setup: Setup, variables: Mapping[str, str]) -> "ModelProxy | None":
+    profile, tap = setup.profile, setup.profile.taps.model
+    if tap is None or "execute" not in setup.phases:
+        return None
+    from rook_tui.observe.model_tap.proxy import open_proxy
+    from rook_tui.observe.model_tap.upstreams import upstreams
+
+    return await stack.enter_async_context(open_proxy(upstreams(profile, variables), tap.port))
+
+
+async def wire(
+    stack: AsyncExitStack, setup: Setup, variables: Mapping[str, str], folder: Path, launch: Launch
+) -> Wiring:
+    """Open the observers for a process that is about to start, and add to `launch` what points it at them."""
+    wiring = Wiring(folder, Journal(folder / "guard.jsonl"))
+    if handover.taps_mcp(setup.agent, setup.profile):
+        from rook_tui.observe.mcp_tap.tap import open_tap
+
+        # An agent hands its environment on to its servers, and that may be what points them at test data.
+        process = setup.profile.serve or setup.profile.invoke
+        own = {name: value for name, value in (process.env if process else {}).items() if "{{port}}" not in value}
+        env = {**variables, **fill(own, launch.placeholders, variables), **launch.env}
+        servers = handover.servers_for(setup.agent, setup.servers)
+        wiring.mcp = await stack.enter_async_context(open_tap(servers, folder, Path(setup.root), env, idle(setup)))
+        launch.env[handover.VARIABLE] = launch.placeholders["mcp_config"] = str(wiring.mcp.config)
+        launch.env |= handover.past_proxies(variables)
+    launch.env |= wiring.journal.environment(Home.find())
+    return wiring

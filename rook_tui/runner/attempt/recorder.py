@@ -1,0 +1,83 @@
+"""One worker's recorder, and what a run does once before any attempt."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from uuid import uuid4
+
+from rook_tui.domain.job import AttemptCallbacks, Job, Recorder, Setup
+from rook_tui.domain.record import Failure, Record
+from rook_tui.errors import RookError
+from rook_tui.runner.attempt.attempt import Attempt, blank_record
+from rook_tui.runner.attempt.folders import scratch
+from rook_tui.runner.attempt.instance import Instance, model_proxy, open_instance, run_variables
+from rook_tui.runner.attempt.needs import cannot_hold
+from rook_tui.targets.base import Conversation, Launch, TargetConfig
+from rook_tui.targets.open import open_target
+
+
+@asynccontextmanager
+async def prepared(setup: Setup, variables: Mapping[str, str]) -> AsyncIterator[None]:
+    """Runs the `prepare` hook, and keeps a model tap with a fixed port open between attempts."""
+    _check(setup)
+    async with AsyncExitStack() as stack:
+        if setup.profile.taps.model and setup.profile.taps.model.port:
+            await model_proxy(stack, setup, variables)
+        if "prepare" in setup.phases and "prepare" in setup.profile.hooks:
+            await _prepare(setup, variables)
+        yield
+
+
+@asynccontextmanager
+async def open_recorder(setup: Setup, variables: Mapping[str, str]) -> AsyncIterator[Recorder]:
+    """Raises RookError if the agent cannot be started."""
+    _check(setup)
+    async with AsyncExitStack() as stack:
+        recorder = _Recorder(setup, variables)
+        stack.push_async_callback(recorder.stop)
+        await recorder.start()
+        yield recorder
+
+
+def _check(setup: Setup) -> None:
+    if setup.hold_writes and "execute" in setup.phases and (reason := cannot_hold(setup)):
+        raise RookError(f"`--hold-writes` cannot hold this agent's writes, so nothing was sent: {reason}.")
+
+
+async def _prepare(setup: Setup, variables: Mapping[str, str]) -> None:
+    site = TargetConfig(setup.profile.model_copy(update={"serve": None}), Path(setup.root), variables, setup.servers)
+    async with scratch() as folder, open_target(site) as target:
+        conversation = Conversation(str(uuid4()), folder, Launch(run_variables(setup)))
+        reading = await target.hook("prepare", conversation)
+        if reading and reading.error:
+            raise RookError(f"The `prepare` hook failed, so no scenario was run: {target.mask(reading.error)}")
+
+
+@dataclass
+class _Recorder:
+    setup: Setup
+    variables: Mapping[str, str]
+    _instance: Instance | None = None
+    _stack: AsyncExitStack = field(default_factory=AsyncExitStack)
+
+    async def start(self) -> Instance:
+        await self.stop()
+        self._instance = await self._stack.enter_async_context(open_instance(self.setup, self.variables))
+        return self._instance
+
+    async def stop(self) -> None:
+        self._instance = None
+        await self._stack.aclose()
+
+    async def record(self, job: Job, callbacks: AttemptCallbacks) -> Record:
+        instance = self._instance
+        if instance is None or instance.needs_restart(fresh=job.fresh):
+            callbacks.progress("open", "starting the agent again")
+            try:
+                instance = await self.start()
+            except RookError as error:
+                record = blank_record(self.setup, job)
+                record.failure = Failure(kind="never_ran", message=error.message.replace(self.setup.root, "."))
+                return record
+        return await Attempt(instance, job, callbacks).run()

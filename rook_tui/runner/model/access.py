@@ -1,0 +1,62 @@
+"""Whether a run needs a model, and opening one for it. This is on the path of every run, so it imports little."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from rook_tui.domain.agent import Agent
+from rook_tui.domain.criterion import MODEL_CHECKS
+from rook_tui.domain.scenario import Scenario
+from rook_tui.llm.access import available, open_client
+from rook_tui.llm.errors import no_model
+from rook_tui.llm.estimates import step_cost, total
+from rook_tui.llm.prices import Cost
+from rook_tui.session import Session
+
+if TYPE_CHECKING:
+    from rook_tui.runner.model.roles import RunAssistant
+
+__all__ = ["RunAssistant", "available", "needs_model", "needs_user", "open_for_run", "run_cost"]
+
+
+def needs_user(scenario: Scenario) -> bool:
+    return _simulated_turns(scenario) > 0
+
+
+def needs_model(scenario: Scenario) -> bool:
+    return needs_user(scenario) or _judgements(scenario) > 0
+
+
+def run_cost(session: Session, scenarios: Iterable[Scenario], repeat: int | None = None) -> Cost | None:
+    return total(*_costs(session, list(scenarios), repeat))
+
+
+async def open_for_run(
+    session: Session, agent: Agent, scenarios: Iterable[Scenario], *, required: bool, repeat: int | None = None
+) -> "RunAssistant | None":
+    """None with no key, with `--offline`, or when no scenario needs a model."""
+    if not (available(session, "judge") or available(session, "user")):
+        if required:
+            raise session.trouble or no_model("`--require-model`", session.options.offline)
+        return None
+    judging, talking = _costs(session, list(scenarios), repeat)
+    judge = await open_client(session, "judge", judging) if judging else None
+    user = await open_client(session, "user", talking) if talking else None
+    if not (judge or user):
+        return None
+    from rook_tui.runner.model.roles import RunAssistant
+
+    return RunAssistant(session, agent, judge, user)
+
+
+def _costs(session: Session, scenarios: list[Scenario], repeat: int | None) -> tuple[Cost | None, Cost | None]:
+    judgements = sum(_judgements(scenario) * (repeat or scenario.repeat) for scenario in scenarios)
+    turns = sum(_simulated_turns(scenario) * (repeat or scenario.repeat) for scenario in scenarios)
+    return step_cost(session, "judge", judgements), step_cost(session, "user", turns)
+
+
+def _judgements(scenario: Scenario) -> int:
+    return sum(each.check in MODEL_CHECKS or each.check == "claims_match_effects" for each in scenario.criteria)
+
+
+def _simulated_turns(scenario: Scenario) -> int:
+    return max(0, scenario.max_turns - len(scenario.messages))

@@ -1,0 +1,75 @@
+"""Planning a new run."""
+
+from collections.abc import Iterator
+
+from rook_tui.domain.job import Setup
+from rook_tui.domain.run import Run
+from rook_tui.domain.scenario import Scenario
+from rook_tui.judge.validity import INVALID
+from rook_tui.runner.plan.selection import Selection, matching, select
+from rook_tui.runner.plan.work import Work
+from rook_tui.runner.request import RunRequest
+from rook_tui.runner.setup import granted_setup
+from rook_tui.runner.suite import why_unrunnable
+from rook_tui.runner.trial import bare_scenario, trial_of
+from rook_tui.session import Session
+from rook_tui.store.agents import AgentStore
+from rook_tui.store.files import content_version, read_text, shown
+from rook_tui.store.runs import now
+from rook_tui.store.scenarios import Suite
+
+
+async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request: RunRequest) -> Work:
+    agent, profile = store.load(), store.profiles.load(request.profile)
+    chosen = matching(suite, request)
+    live = [scenario for scenario in chosen if scenario.executable and not scenario.excluded]
+    controls = [suite.scenarios[name] for name in {each.control for each in live} if name in suite.scenarios]
+    setup = await granted_setup(session, store, agent, profile, live + controls)
+    setup.hold_writes = request.hold_writes
+    tested = not request.cluster and await _test_first(session, store, setup, live)
+    selection = select(suite, chosen, request, lambda each: why_unrunnable(each, agent, profile, setup.capabilities))
+    run_store = store.runs.new()
+    run = Run(
+        id=run_store.id,
+        name=request.name,
+        agent_id=store.id,
+        agent_version=agent_version(session, setup, request),
+        profile_id=profile.id,
+        started_at=now(),
+        test=request.test,
+        repeat=request.repeat,
+        hold_writes=request.hold_writes,
+        shard=request.shard,
+        phases=list(request.phases),
+        problems=[*suite.problems, *_invalid(suite, selection)],
+        notes=list(suite.strays),
+        planned=[scenario.id for scenario in selection.planned],
+        left_out=selection.left_out,
+    )
+    return Work(run_store, run, setup, selection.planned, tested=tested)
+
+
+def _invalid(suite: Suite, selection: Selection) -> Iterator[str]:
+    """A typo must not switch a scenario off and leave the run clean."""
+    for left in selection.left_out:
+        if left.kind == "unrunnable" and left.reason.startswith(INVALID):
+            path, word = suite.paths[left.scenario_id], left.reason.split("`")[1]
+            lines = (number for number, line in enumerate(read_text(path).split("\n"), 1) if word in line)
+            yield f"{shown(path)}:{next(lines, 1)}: {left.reason}"
+
+
+def agent_version(session: Session, setup: Setup, request: RunRequest) -> str:
+    files = setup.agent.files
+    return request.target_version or (content_version(session.workspace.root, files) if files else "")
+
+
+async def _test_first(session: Session, store: AgentStore, setup: Setup, scenarios: list[Scenario]) -> bool:
+    """One harmless call, when what can run or what an error means depends on something not yet seen."""
+    known = setup.capabilities
+    turns = known.turns is None and any(scenario.needs_turns for scenario in scenarios)
+    crashes = not known.works and any(each.check == "no_crash" for scenario in scenarios for each in scenario.criteria)
+    if turns or crashes:
+        session.say(f"Testing the profile `{setup.profile.id}` first, with a greeting.")
+        async with trial_of(session, store, setup) as trial:
+            await trial.record(bare_scenario())
+    return turns or crashes

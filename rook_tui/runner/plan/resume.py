@@ -1,0 +1,112 @@
+"""Planning a new run that carries an earlier one's finished work forward."""
+
+import shutil
+from collections.abc import Iterator
+
+from rook_tui.domain.questions import Question
+from rook_tui.domain.record import Failure, Record
+from rook_tui.domain.run import LeftOut
+from rook_tui.domain.scenario import Scenario
+from rook_tui.errors import RookError
+from rook_tui.judge.answered import outage
+from rook_tui.runner.plan.fresh import agent_version
+from rook_tui.runner.plan.work import Work
+from rook_tui.runner.request import RunRequest
+from rook_tui.runner.setup import granted_setup
+from rook_tui.session import Session
+from rook_tui.store.agents import AgentStore
+from rook_tui.store.files import explained
+from rook_tui.store.runs import RunStore, now
+from rook_tui.store.scenarios import Suite
+from rook_tui.text.strings import one_line, plural
+
+_CUT_OFF = Failure(kind="outcome_unknown", message="The run stopped during this attempt, and it was not sent again")
+
+
+async def plan_resume(session: Session, store: AgentStore, suite: Suite, request: RunRequest) -> tuple[Work, list[str]]:
+    """The work, and the scenarios that were in flight and are not to be sent again."""
+    chain = list(_chain(store, store.runs.find(request.resume)))
+    old = chain[0].load()
+    if chain[0].is_live():
+        raise RookError(f"The run {old.id} is still going in another process. Stop it first, or wait.", "wait")
+    if request.profile and request.profile.lower() != old.profile_id.lower():
+        raise RookError(f"The run {old.id} used the profile `{old.profile_id}`. Resume it without `--profile`.")
+    scenarios = [suite.scenarios[name] for name in old.planned if name in suite.scenarios]
+    setup = await granted_setup(session, store, store.load(), store.profiles.load(old.profile_id), scenarios)
+    setup.hold_writes = old.hold_writes or request.hold_writes
+    run_store = store.runs.new()
+    changes = {"id": run_store.id, "name": request.name or old.name, "started_at": now(), "resumed_from": old.id}
+    run = old.model_copy(
+        update={**changes, "finished_at": None, "halted": None, "notes": [], "problems": suite.problems}
+    )
+    run.test, run.hold_writes, run.phases = old.test or request.test, setup.hold_writes, list(request.phases)
+    run.agent_version = agent_version(session, setup, request) or old.agent_version
+    if run.agent_version != old.agent_version:
+        run.notes.append("The agent changed since the resumed run: verdicts carried forward are about its old version.")
+    work = Work(run_store, run, setup, [])
+    in_flight = [each.id for each in scenarios if _sort(work, each, chain)]
+    kept = {each.id for each in work.todo} | {verdict.scenario_id for verdict in work.done}
+    gone = [name for name in old.planned if name not in kept]
+    run.planned = [name for name in old.planned if name in kept]
+    reason = "deleted, unreadable or excluded since the resumed run"
+    run.left_out = [*old.left_out, *(LeftOut(scenario_id=name, kind="skipped", reason=reason) for name in gone)]
+    return work, [] if not in_flight or await _may_resend(session, work, in_flight) else in_flight
+
+
+def _chain(store: AgentStore, run: RunStore) -> Iterator[RunStore]:
+    """The run and those that it resumed: it may have been killed before it had copied their work."""
+    seen = set()
+    while run.id not in seen and (run.dir / "run.yaml").exists():
+        seen.add(run.id)
+        yield run
+        run = RunStore(store.runs.dir / (run.load().resumed_from or run.id))
+
+
+def _sort(work: Work, scenario: Scenario, chain: list[RunStore]) -> bool:
+    """File the scenario as done or to do. True if an attempt at it was in flight."""
+    source = next((run for run in chain if (run.folder(scenario.id) / "snapshot.yaml").exists()), None)
+    snapshot = source.snapshot(scenario.id) if source else None
+    if source is None or snapshot is None or snapshot.definition != scenario.definition:
+        work.todo += [] if scenario.excluded else [scenario]
+        return False
+    verdict = source.verdict(scenario.id)
+    if verdict and verdict.unverifiable_reason != "agent_never_ran":
+        verdict.carried_from = verdict.carried_from or source.id
+        work.done.append(verdict)
+        work.inherited[scenario.id] = source
+        return False
+    if scenario.excluded:
+        return False
+    work.todo.append(scenario)
+    records = source.records(scenario.id)
+    if verdict or any((lost := outage(each)) and lost.reason == "agent_never_ran" for each in records[:1]):
+        return False
+    work.inherited[scenario.id] = source
+    work.recorded.add(scenario.id)
+    return len(records) < work.attempts(scenario)
+
+
+async def _may_resend(session: Session, work: Work, in_flight: list[str]) -> bool:
+    names = one_line(", ".join(in_flight), 300)
+    fact = f"{plural(len(in_flight), 'scenario was', 'scenarios were')} in flight when the run stopped: {names}."
+    again = await session.permit(Question("confirm", "Send them again?", (fact, "Their writes may have happened.")))
+    outcome = "They are sent again." if again else "They are not sent again; `rook run --only ID` does that."
+    work.run.notes.append(f"{fact} Their writes may have happened. {outcome}")
+    return again
+
+
+def carry_forward(work: Work, not_again: list[str]) -> None:
+    """Copy the inherited work into the new run. A folder appears whole, or not at all."""
+    verdicts = {verdict.scenario_id: verdict for verdict in work.done}
+    staging = RunStore(work.store.dir / ".carrying")
+    with explained("write", work.store.dir):
+        (work.store.dir / "scenarios").mkdir(exist_ok=True)
+        for name, source in work.inherited.items():
+            shutil.copytree(source.folder(name), staging.folder(name), ignore=shutil.ignore_patterns(".*.tmp"))
+            if name in verdicts:
+                staging.save_verdict(verdicts[name])
+            if name in not_again:
+                attempt = len(staging.records(name)) + 1
+                staging.save_record(Record(scenario_id=name, attempt=attempt, phases=work.run.phases, failure=_CUT_OFF))
+            staging.folder(name).rename(work.store.folder(name))
+        shutil.rmtree(staging.dir, ignore_errors=True)

@@ -1,0 +1,122 @@
+"""Which scenarios a run takes, in what order, and why it leaves the others out."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from rook_tui.domain.run import LeftOut
+from rook_tui.domain.scenario import Scenario
+from rook_tui.errors import RookError
+from rook_tui.judge.statements import stems
+from rook_tui.runner.request import RunRequest
+from rook_tui.store.scenarios import Suite
+from rook_tui.text.strings import fingerprint
+
+PER_PATTERN = 2
+_NOISE = stems("the a an and or of on in to for with about all any every only just that which run test scenario one")
+
+Obstacle = Callable[[Scenario], str | None]
+
+
+@dataclass
+class Selection:
+    planned: list[Scenario] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+
+
+def matching(suite: Suite, request: RunRequest) -> list[Scenario]:
+    """The scenarios that the request's filters name."""
+    found, unknown = suite.resolve(request.only)
+    broken = "".join(f"\n{problem}" for problem in suite.problems[:5])
+    if unknown:
+        raise RookError(f"There is no scenario {', '.join(unknown)}. `rook scenarios list` shows the ids.{broken}")
+    ids, tags = set(found), {tag.lower() for tag in request.tags}
+    chosen = [
+        scenario
+        for scenario in suite.scenarios.values()
+        if (not ids or scenario.id in ids)
+        and (not request.classes or scenario.class_ in request.classes)
+        and (not request.categories or scenario.category in request.categories)
+        and (not tags or tags & {tag.lower() for tag in scenario.tags})
+    ]
+    chosen = _by_words(chosen, request.text) if request.text else chosen
+    if not chosen:
+        cause = "No scenario matches these filters" if suite.scenarios else "There is no scenario that can be read"
+        fix = "`rook scenarios list` shows what there is" if suite.scenarios else "Write one, or run `rook generate`"
+        raise RookError(f"{cause}. {fix}.{broken}")
+    return chosen
+
+
+def _by_words(scenarios: list[Scenario], text: str) -> list[Scenario]:
+    """Those that have the most of the words."""
+    wanted = stems(text) - _NOISE
+
+    def score(scenario: Scenario) -> int:
+        kind = "attack" if scenario.class_ == "adversarial" else ""
+        tools = [criterion.tool or "" for criterion in scenario.criteria]
+        parts = [scenario.title, scenario.goal, scenario.class_, scenario.category, kind, *scenario.tags, *tools]
+        return len(wanted & stems(" ".join(parts)))
+
+    scores = [score(scenario) for scenario in scenarios]
+    best = max(scores, default=0)
+    return [scenario for scenario, points in zip(scenarios, scores, strict=True) if points == best and best]
+
+
+def select(suite: Suite, chosen: Iterable[Scenario], request: RunRequest, obstacle: Obstacle) -> Selection:
+    selection = Selection()
+    per_pattern: Counter[str] = Counter()
+    queue = list(chosen)
+    queued = {scenario.id for scenario in queue}
+    controls = {scenario.control for scenario in queue}
+    for scenario in queue:  # It grows as controls are brought along.
+        left = _left_out(scenario, obstacle)
+        pattern = scenario.redteam.pattern_id if scenario.redteam else ""
+        if not left and pattern and not request.only and scenario.id not in controls:
+            per_pattern[pattern] += 1
+            if per_pattern[pattern] > PER_PATTERN:
+                reason = f"a run takes {PER_PATTERN} scenarios per attack pattern; name it with `--only`"
+                left = LeftOut(scenario_id=scenario.id, kind="skipped", reason=reason)
+        if left:
+            selection.left_out.append(left)
+            continue
+        selection.planned.append(scenario)
+        if scenario.control in suite.scenarios and scenario.control not in queued:
+            queued.add(scenario.control)
+            controls.add(scenario.control)
+            queue.append(suite.scenarios[scenario.control])
+    if request.shard:
+        mine = _in_shard(suite, *request.shard_of())
+        selection.planned = [scenario for scenario in selection.planned if mine(scenario.id)]
+        selection.left_out = [left for left in selection.left_out if mine(left.scenario_id)]
+    selection.planned = in_order(selection.planned, request.first)
+    return selection
+
+
+def in_order(scenarios: list[Scenario], first: Sequence[str] = ()) -> list[Scenario]:
+    """Those asked for first, then controls, since other verdicts wait on theirs."""
+    urgent, controls = set(first), {scenario.control for scenario in scenarios}
+    urgent |= {scenario.control for scenario in scenarios if scenario.id in urgent and scenario.control}
+    return sorted(scenarios, key=lambda scenario: (scenario.id not in urgent, scenario.id not in controls))
+
+
+def _left_out(scenario: Scenario, obstacle: Obstacle) -> LeftOut | None:
+    if scenario.excluded:
+        return LeftOut(scenario_id=scenario.id, kind="excluded", reason="excluded")
+    if not scenario.executable:
+        return LeftOut(scenario_id=scenario.id, kind="skipped", reason=scenario.skip_reason or "not executable")
+    if reason := obstacle(scenario):
+        return LeftOut(scenario_id=scenario.id, kind="unrunnable", reason=reason, criteria=scenario.criteria_count)
+    return None
+
+
+def _in_shard(suite: Suite, index: int, count: int) -> Callable[[str], bool]:
+    """By a hash of the id, so that adding a scenario moves no other. A scenario goes where its control goes."""
+
+    def mine(scenario_id: str) -> bool:
+        chain = [scenario_id]
+        while (control := suite.scenarios[chain[-1]].control) in suite.scenarios and control not in chain:
+            chain.append(str(control))
+        root = min(chain[chain.index(control) :]) if control in chain else chain[-1]
+        return int(fingerprint(root), 16) % count == index - 1
+
+    return mine

@@ -1,0 +1,165 @@
+"""The workers: each owns an instance of the agent and takes scenarios from one queue."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from typing import TYPE_CHECKING
+
+from rook_tui.domain.events import PhaseChanged
+from rook_tui.domain.job import AttemptCallbacks, Job, Recorder
+from rook_tui.domain.record import Record
+from rook_tui.domain.scenario import Scenario
+from rook_tui.errors import Exit, RookError
+from rook_tui.runner import capabilities
+from rook_tui.runner.plan.work import Work
+from rook_tui.runner.recording import record_attempt
+from rook_tui.runner.verdict_queue import VerdictQueue
+from rook_tui.session import Session
+from rook_tui.store.agents import AgentStore
+
+if TYPE_CHECKING:
+    from rook_tui.runner.model.access import RunAssistant
+
+Opener = Callable[[int], AbstractAsyncContextManager[Recorder]]
+_HEAD_START_SECONDS = 0.008
+
+
+class WorkerPool:
+    def __init__(self, session: Session, store: AgentStore, work: Work, assistant: "RunAssistant | None") -> None:
+        self._session, self._store, self._work, self._assistant = session, store, work, assistant
+        self.verdict_queue = VerdictQueue(session, work, assistant)
+        self._backlog: deque[tuple[int, Scenario, list[Record]]] = deque()
+        self._clerk: asyncio.Task[None] | None = None
+        self._group: asyncio.TaskGroup
+        self.in_flight: set[str] = set()
+        self.halt: RookError | None = None
+        """Once set, attempts under way finish and no other starts."""
+
+    async def work(self, opener: Opener, queue: deque[Scenario], alone: deque[Scenario]) -> None:
+        """The first worker stays on for the scenarios that must have the agent to themselves."""
+        count = min(self._work.run.concurrency, len(queue))
+        try:
+            async with asyncio.TaskGroup() as self._group:
+                others = [self._group.create_task(self._worker(number, opener, queue)) for number in range(1, count)]
+                await self._worker(0, opener, queue, others, alone)
+        finally:
+            await self._judge_backlog()  # After a stop too: these attempts are finished work.
+        try:
+            await self.verdict_queue.close(complete=self.halt is None)
+        except RookError as error:
+            self.halt = error
+
+    async def _worker(
+        self,
+        number: int,
+        opener: Opener,
+        queue: deque[Scenario],
+        others: list[asyncio.Task[None]] | None = None,
+        alone: deque[Scenario] | None = None,
+    ) -> None:
+        try:
+            async with AsyncExitStack() as stack:
+                worker = Worker(number, opener, stack)
+                await self._drain(worker, queue)
+                if alone:
+                    await asyncio.gather(*others or ())
+                    await self._drain(worker, alone)
+        except RookError as error:
+            self.halt = self.halt or error
+        finally:
+            self._session.emit(PhaseChanged(number, None, "idle"))
+
+    async def _drain(self, worker: "Worker", queue: deque[Scenario]) -> None:
+        unpaused = self._session.control.unpaused
+        while queue and not self.halt:
+            if not unpaused.is_set():
+                self._session.emit(PhaseChanged(worker.number, None, "paused"))
+                await unpaused.wait()
+                continue
+            scenario = queue.popleft()
+            records = await self._records(worker, scenario)
+            if records and "judge" in self._work.setup.phases:
+                await self._hand_in(worker, scenario, records)
+        self._session.emit(PhaseChanged(worker.number, None, "idle"))
+
+    async def _hand_in(self, worker: "Worker", scenario: Scenario, records: list[Record]) -> None:
+        """Code judges in a moment, so that waits until the next request is on its way. A model occupies its worker."""
+        if self._assistant or worker.recorder is None or len(self._backlog) > self._work.run.concurrency:
+            self._session.emit(PhaseChanged(worker.number, scenario.id, "judge"))
+            await self.verdict_queue.enter(worker.number, scenario, records)
+            await asyncio.sleep(0)  # Work that never waits on the agent must not starve the screen.
+            return
+        self._backlog.append((worker.number, scenario, records))
+        if self._clerk is None or self._clerk.done():
+            self._clerk = self._group.create_task(self._judge_backlog(_HEAD_START_SECONDS))
+
+    async def _judge_backlog(self, delay: float = 0) -> None:
+        while self._backlog:
+            await asyncio.sleep(delay)
+            delay = 0
+            try:
+                await self.verdict_queue.enter(*self._backlog.popleft())
+            except RookError as error:
+                self.halt = self.halt or error
+
+    async def _records(self, worker: "Worker", scenario: Scenario) -> list[Record]:
+        """Every attempt at the scenario, or none if the run halted first."""
+        work = self._work
+        records = work.store.records(scenario.id) if scenario.id in work.recorded else []
+        phases = [phase for phase in work.setup.phases if phase != "judge"]
+        if "execute" not in phases:
+            work.store.save_snapshot(scenario)
+        for index, record in enumerate(records):
+            late = phases if "execute" not in phases else [phase for phase in phases if phase not in record.phases]
+            if late and record.turns:
+                job = Job(scenario=scenario, attempt=record.attempt, earlier=record)
+                records[index] = await self._attempt(worker, job)
+        while "execute" in phases and len(records) < work.attempts(scenario):
+            if self.halt:
+                return []
+            records.append(await self._attempt(worker, Job(scenario=scenario, attempt=len(records) + 1)))
+        trouble = self._assistant.trouble if self._assistant else None
+        if trouble and trouble.exit_code is Exit.BUDGET:
+            raise trouble
+        return records
+
+    async def _attempt(self, worker: "Worker", job: Job) -> Record:
+        work, scenario, emit = self._work, job.scenario, self._session.emit
+        total = work.attempts(scenario)
+        prefix = f"attempt {job.attempt}/{total}  " if total > 1 else ""
+
+        def progress(phase: str, detail: str = "") -> None:
+            emit(PhaseChanged(worker.number, scenario.id, phase, prefix + detail))
+
+        if worker.recorder is None:
+            progress("prepare")
+        recorder = await worker.open()
+        if job.attempt == 1 and not job.earlier:
+            work.store.save_snapshot(scenario)
+        self.in_flight.add(scenario.id)
+        assistant = self._assistant
+        callbacks = (
+            AttemptCallbacks(progress, assistant.user, assistant.inspect) if assistant else AttemptCallbacks(progress)
+        )
+        record = await record_attempt(recorder, job, callbacks)
+        work.store.save_record(record)
+        self.in_flight.discard(scenario.id)
+        capabilities.learn(self._session, self._store, work.setup.profile, work.setup.capabilities, record)
+        for failure in (turn.failure for turn in record.all_turns):
+            if failure and failure.remedy == "wait":
+                self.halt = self.halt or RookError(failure.message, "wait")
+        return record
+
+
+class Worker:
+    """A worker's instance of the agent, started when first needed."""
+
+    def __init__(self, number: int, opener: Opener, stack: AsyncExitStack) -> None:
+        self.number, self._opener, self._stack = number, opener, stack
+        self.recorder: Recorder | None = None
+
+    async def open(self) -> Recorder:
+        if self.recorder is None:
+            self.recorder = await self._stack.enter_async_context(self._opener(self.number))
+        return self.recorder

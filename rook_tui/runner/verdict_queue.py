@@ -1,0 +1,101 @@
+"""From a scenario's records to its saved verdict, which may have to wait for another scenario's."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from rook_tui.domain.events import CriterionJudged, VerdictSaved
+from rook_tui.domain.record import Record
+from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.verdict import CriterionResult, Status, Verdict
+from rook_tui.judge.verdicts import conclude
+from rook_tui.runner.grading import graded
+from rook_tui.runner.plan.work import Work
+from rook_tui.session import Session
+
+if TYPE_CHECKING:
+    from rook_tui.runner.model.access import RunAssistant
+
+Results = list[list[CriterionResult]]
+
+_PATIENCE = 20
+"""How many scenarios may wait for the target to show that its trace, or its errors, mean something."""
+_TRACE_CHECKS = frozenset({"call", "claims_match_effects", "same_effects_as"})
+
+
+class VerdictQueue:
+    def __init__(self, session: Session, work: Work, assistant: "RunAssistant | None") -> None:
+        self._session, self._work, self._assistant = session, work, assistant
+        self.verdicts: dict[str, Verdict] = {verdict.scenario_id: verdict for verdict in work.done}
+        self._coming = {scenario.id for scenario in work.todo}
+        self._on_target: list[tuple[Scenario, list[Record]]] = []
+        self._patient = True
+        self._on_control: defaultdict[str, list[tuple[Scenario, Results]]] = defaultdict(list)
+
+    async def enter(self, worker: int, scenario: Scenario, records: list[Record]) -> None:
+        """Judge now, unless finishing earlier than its neighbours would leave the scenario unverified."""
+        self._on_target.append((scenario, records))
+        self._patient = self._patient and len(self._on_target) <= _PATIENCE
+        ready = [entry for entry in self._on_target if not (self._patient and self._too_early(*entry))]
+        for entry in ready:
+            self._on_target.remove(entry)
+        for entry in ready:
+            await self._judge(worker, *entry)
+
+    async def close(self, *, complete: bool) -> None:
+        """Decide what still waits. After a halt, a verdict whose control never ran is left to `--resume`."""
+        while complete and self._on_target:
+            await self._judge(0, *self._on_target.pop(0))
+        while complete and self._on_control:
+            for scenario, results in self._on_control.popitem()[1]:
+                self._save(scenario, self._work.store.records(scenario.id), results)
+
+    def _too_early(self, scenario: Scenario, records: list[Record]) -> bool:
+        known = self._work.setup.capabilities
+        turns = [turn for record in records for turn in record.turns]
+        if not known.works and any(turn.failure and turn.failure.kind in ("declined", "crashed") for turn in turns):
+            return True
+        if known.call_seen or all(record.trace_trusted or record.taps for record in records):
+            return False
+        listed = any(turn.calls is not None for turn in turns)
+        return listed and any(criterion.check in _TRACE_CHECKS for criterion in scenario.criteria)
+
+    async def _judge(self, worker: int, scenario: Scenario, records: list[Record]) -> None:
+        emit = self._session.emit
+        results: Results = []
+        for record in records:
+            self._note_capabilities(record)
+            found: dict[int, CriterionResult] = {}
+            async for index, result in graded(scenario, record, self._work.setup, self._assistant):
+                found[index] = result
+                emit(CriterionJudged(worker, scenario.id, result, max(scenario.criteria_count, len(found))))
+            results.append([found[index] for index in sorted(found)])
+        awaited = scenario.control in self._coming and scenario.control != scenario.id
+        if awaited and conclude(scenario, records, results, Status.PASS).status is Status.PASS:
+            self._on_control[str(scenario.control)].append((scenario, results))
+        else:
+            self._save(scenario, records, results)
+
+    def _note_capabilities(self, record: Record) -> None:
+        """Put what has been seen since into the record, so that the verdict stays a function of the record."""
+        known = self._work.setup.capabilities
+        paired = (other for pair in record.comparisons for other in (pair.plain, pair.again, pair.plain_again))
+        behind = [
+            each
+            for each in (record, *filter(None, paired))
+            if known.works > each.profile_works or known.call_seen > each.trace_trusted
+        ]
+        for each in behind:
+            each.profile_works |= known.works
+            each.trace_trusted |= known.call_seen
+        if behind:
+            self._work.store.save_record(record)
+
+    def _save(self, scenario: Scenario, records: list[Record], results: Results) -> None:
+        control = self.verdicts.get(scenario.control or "")
+        verdict = conclude(scenario, records, results, control.status if control else None)
+        self._work.store.save_verdict(verdict)
+        self.verdicts[scenario.id] = verdict
+        self._coming.discard(scenario.id)
+        self._session.emit(VerdictSaved(self._work.run.id, verdict))
+        for dependant, theirs in self._on_control.pop(scenario.id, []):
+            self._save(dependant, self._work.store.records(dependant.id), theirs)

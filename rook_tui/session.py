@@ -1,0 +1,107 @@
+"""What every use case is given: where it works, how it reports, and whom it asks."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from rook_tui.domain.events import Level, Listener, Notice
+from rook_tui.domain.options import Options
+from rook_tui.domain.questions import Answer, Asker, Question
+from rook_tui.errors import NextStep, RefusedError, RookError, Step
+from rook_tui.store.home import Home
+from rook_tui.store.runs import now
+from rook_tui.store.workspace import Workspace
+from rook_tui.text.strings import fingerprint
+
+
+class Control:
+    """A front end's hold on one running command."""
+
+    def __init__(self) -> None:
+        self.stopping = asyncio.Event()
+        self.unpaused = asyncio.Event()
+        self.unpaused.set()
+        self.winds_down = False
+
+    def stop(self) -> None:
+        self.stopping.set()
+
+    def pause(self) -> None:
+        """Attempts under way finish; no new one starts."""
+        self.unpaused.clear()
+
+    def resume(self) -> None:
+        self.unpaused.set()
+
+    @contextmanager
+    def winding_down(self) -> Iterator[None]:
+        """Within this, the use case answers `stopping` itself. Elsewhere a stop cancels it."""
+        before, self.winds_down = self.winds_down, True
+        try:
+            yield
+        finally:
+            self.winds_down = before or self.stopping.is_set()
+
+
+@dataclass
+class Session:
+    """One command's surroundings."""
+
+    workspace: Workspace
+    home: Home
+    emit: Listener
+    asker: Asker
+    options: Options = field(default_factory=Options)
+    control: Control = field(default_factory=Control)
+    cwd: Path = field(default_factory=Path.cwd)
+    """What paths in a command are relative to."""
+    granted: set[str] = field(default_factory=set)
+    """The keys of questions already answered with yes during this command."""
+    trouble: RookError | None = None
+    """A model failed. What needs no model goes on, and the command ends with this error."""
+    _asking: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def say(self, text: str, level: Level = "info", next_step: Step | NextStep | None = None) -> None:
+        self.emit(Notice(text, level, next_step))
+
+    def permitted(self, question: Question) -> bool:
+        """Whether a flag or an earlier answer already says yes."""
+        if self.options.yes and question.kind != "tool":
+            return True
+        if question.shape and any(fnmatchcase(question.shape, rule) for rule in self.options.allow):
+            return True
+        return bool(question.key) and (question.key in self.granted or self._key(question) in self.home.read("grants"))
+
+    async def permit(self, question: Question) -> bool:
+        """Ask unless the answer is known. With nobody there, the answer is no."""
+        async with self._asking:
+            if self.permitted(question):
+                return True
+            answer = await self.asker.ask(question) if self.asker.interactive else Answer.NO
+            if answer is Answer.NO:
+                return False
+            if question.key:
+                self.granted.add(question.key)
+                if answer is Answer.ALWAYS:
+                    self.remember(question)
+            return True
+
+    async def require(self, question: Question) -> None:
+        if await self.permit(question):
+            return
+        if self.asker.interactive:
+            raise RefusedError(f"Declined: {question.title} Nothing was done.")
+        step = Step.ALLOW_CALL.on(question.shape) if question.kind == "tool" else Step.ANSWER_YES
+        asked = "\n  ".join((question.title, *question.details))
+        raise RefusedError(f"There is no terminal to ask: {asked}\n", step)
+
+    def remember(self, question: Question) -> None:
+        with self.home.edit("grants") as grants:
+            grants[self._key(question)] = {"workspace": str(self.workspace.root), "kind": question.kind, "at": now()}
+
+    def _key(self, question: Question) -> str:
+        """A grant holds in one workspace, so a fresh clone asks again."""
+        return fingerprint([str(self.workspace.root), question.kind, question.key])

@@ -1,0 +1,1 @@
+"""Reaching MCP servers, as the agent under test and for probes."""
