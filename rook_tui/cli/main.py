@@ -40,8 +40,7 @@ def _outcome(words: Sequence[str], head: list[str], as_json: bool) -> Outcome:
 
         return Outcome({}, exit_code=launch(invocation.options, invocation if bare else None))
     if invocation.command.standalone:
-        outcome: Outcome = invocation.handler()(**invocation.values)
-        return outcome
+        return invocation.call_standalone()
     from rook_tui.cli.headless import run_headless
 
     return run_headless(invocation)

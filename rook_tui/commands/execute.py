@@ -4,6 +4,7 @@ import asyncio
 import traceback
 from contextlib import suppress
 
+from rook_tui.commands.next_steps import explained
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.parse import Invocation
 from rook_tui.errors import RookError
@@ -17,10 +18,9 @@ from rook_tui.text.strings import one_line
 async def execute(invocation: Invocation, session: Session) -> Outcome:
     if invocation.command.standalone:
         try:
-            outcome: Outcome = invocation.handler()(**invocation.values)
+            return invocation.call_standalone()
         except RookError as error:
             return Outcome.failed(error)
-        return outcome
     work = asyncio.create_task(_guarded(invocation, session))
     stopped = asyncio.create_task(session.control.stopping.wait())
     try:
@@ -34,14 +34,14 @@ async def execute(invocation: Invocation, session: Session) -> Outcome:
                 work.cancel()
             await asyncio.wait((work,))
     outcome = Outcome.failed(RookError("Stopped.", "retry")) if work.cancelled() else work.result()
-    error_text = outcome.error.message if outcome.error else None
+    error_text = explained(outcome.error) if outcome.error else None
     log_command(session.home, invocation.command.name, session.workspace.root, outcome.exit_code, error_text)
     return outcome
 
 
 async def _guarded(invocation: Invocation, session: Session) -> Outcome:
     try:
-        outcome: Outcome = await invocation.handler()(session, **invocation.values)
+        outcome = await invocation.call(session)
     except Exception as error:
         return Outcome.failed(as_rook_error(error, session))
     if session.trouble and not outcome.error:
@@ -50,7 +50,7 @@ async def _guarded(invocation: Invocation, session: Session) -> Outcome:
 
 
 def as_rook_error(error: BaseException, session: Session) -> RookError:
-    """Anything that is not the user's to mend is our bug: its traceback goes to a log, not to the screen."""
+    """Anything that is not the user's to fix is our bug: its traceback goes to a log, not to the screen."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, RookError):

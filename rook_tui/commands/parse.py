@@ -1,13 +1,16 @@
 """Words to an invocation, by the declarations. The shell and the command bar both come through here."""
 
-from collections.abc import Sequence
-from importlib import import_module
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rook_tui.commands.catalog import COMMANDS, members
+from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.spec import SHARED, Command, Param
 from rook_tui.domain.options import Options
 from rook_tui.errors import RookError
+
+if TYPE_CHECKING:
+    from rook_tui.session import Session
 
 
 class Invocation(NamedTuple):
@@ -15,9 +18,37 @@ class Invocation(NamedTuple):
     values: dict[str, Any]
     options: Options
 
-    def handler(self) -> Any:
-        module, function = self.command.handler.split(":")
-        return getattr(import_module(f"rook_tui.commands.handlers.{module}"), function)
+    async def call(self, session: "Session") -> Outcome:
+        if self.command.standalone:
+            return self.call_standalone()
+        outcome: Outcome = await self.command.handler(session, **self._arguments())
+        return outcome
+
+    def call_standalone(self) -> Outcome:
+        outcome: Outcome = self.command.handler(**self._arguments())
+        return outcome
+
+    def handler(self) -> Callable[..., object]:
+        """The handler, after importing what it imports. That can take seconds, so the app does it in a thread first."""
+        from dis import get_instructions
+
+        module = ""
+        for instruction in get_instructions(self.command.handler):
+            if instruction.opname == "IMPORT_NAME":
+                __import__(module := instruction.argval)
+            elif instruction.opname == "IMPORT_FROM":
+                __import__(module, fromlist=[instruction.argval])
+        return self.command.handler
+
+    def _arguments(self) -> dict[str, Any]:
+        gathered = {param.name: param.gathered_in for param in self.command.params if param.gathered_in}
+        arguments: dict[str, Any] = {parameter: {} for parameter in gathered.values()}
+        for name, value in self.values.items():
+            if name not in gathered:
+                arguments[name] = value
+            elif value:
+                arguments[gathered[name]][name] = value
+        return arguments
 
 
 def split_tail(words: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -105,8 +136,8 @@ def _click_param(param: Param) -> Any:
         settings["type"] = float if param.minimum is None else click.FloatRange(min=param.minimum)
     if param.flag:
         return click.Option([param.flag, param.name], is_flag=param.kind == "flag", multiple=many, **settings)
-    required = not param.spelling.startswith("[")
-    return click.Argument([param.name], required=required, nargs=-1 if many else 1, metavar=param.spelling, **settings)
+    nargs = -1 if many else 1
+    return click.Argument([param.name], required=param.required, nargs=nargs, metavar=param.spelling, **settings)
 
 
 def _percent(text: str) -> float:

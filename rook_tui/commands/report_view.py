@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
-from rook_tui.commands.views import next_step, stack, table, text
+from rook_tui.commands.views import indented, next_step, stack, table, text
 from rook_tui.domain.report import Cluster, Report
 from rook_tui.report import wording
 from rook_tui.report.gates import Decision
@@ -46,12 +45,8 @@ def _section(heading: str, parts: Parts) -> Parts:
         yield from body
 
 
-def _indented(part: RenderableType) -> RenderableType:
-    return Padding(part, (0, 0, 0, 2), expand=False)
-
-
 def _facts(rows: Iterable[tuple[str, object]]) -> RenderableType:
-    return _indented(table((label.ljust(8), value) for label, value in rows if value))
+    return indented(table((label.ljust(8), value) for label, value in rows if value))
 
 
 def _more(items: Sequence[object], most: int | None, noun: str) -> Parts:
@@ -86,7 +81,7 @@ def _changes(report: Report, decision: Decision | None) -> Parts:
     repeats = {row.scenario_id: row.repeats for row in report.scenarios if row.change == "flaky" and row.repeats}
     rows = []
     for name, ids in wording.changed(report):
-        told = [f"{each} ({repeats[each][0]}/{repeats[each][1]} passed)" if each in repeats else each for each in ids]
+        told = [f"{id_} ({repeats[id_][0]}/{repeats[id_][1]} passed)" if id_ in repeats else id_ for id_ in ids]
         rows.append((text(name, f"not dim {_CHANGE_STYLES[name]}"), id_list(told)))
     if decision and decision.regressions is not None:
         rows.append((text("since baseline"), f"{id_list(decision.regressions) or 'no new failure'}"))
@@ -144,7 +139,7 @@ def _left_out(report: Report, most: int | None) -> Parts:
     for kind, reason, ids in groups[:most]:
         yield Text.assemble(("◌ ", "dim"), f"{len(ids):,} {kind}  ", text(id_list(ids), "dim"))
         if kind != "excluded":
-            yield _indented(text(one_line(reason, 2 * _QUOTE)))
+            yield indented(text(one_line(reason, 2 * _QUOTE)))
     yield from _more(groups, most, "reason")
 
 

@@ -1,23 +1,55 @@
-import inspect
+import pkgutil
 import subprocess
 import sys
+from importlib import import_module
+from typing import Annotated
 
 import pytest
 
-from rook_tui import __version__
+from rook_tui import __version__, commands
 from rook_tui.commands.catalog import COMMANDS
-from rook_tui.commands.parse import Invocation, parse
+from rook_tui.commands.parse import parse
+from rook_tui.commands.spec import Command, Param, standalone_command
 from rook_tui.store.home import Home
 from tests.support.workspaces import make_agent, suite
 
 
 @pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
-def test_each_declaration_fits_its_handler_and_has_help(command, rook):
-    session = () if command.standalone else (None,)
-    inspect.signature(Invocation(command, {}, None).handler()).bind(*session, **{p.name: None for p in command.params})
+def test_each_command_has_help(command, rook):
     page = rook(*command.name.split(), "--help").out
     assert f"rook {command.usage}" in page
     assert all(param.spelling in page for param in command.params)
+
+
+def test_every_declared_command_is_in_the_catalog():
+    modules = [import_module(found.name) for found in pkgutil.walk_packages(commands.__path__, "rook_tui.commands.")]
+    declared = {value.name for module in modules for value in vars(module).values() if isinstance(value, Command)}
+    assert declared == COMMANDS.keys()
+
+
+@pytest.mark.parametrize(
+    ("annotation", "message"),
+    [
+        (str, "annotated with a Param"),
+        (Annotated[bytes, Param("ID", "")], "cannot be read as"),
+        (Annotated[int | str, Param("ID", "")], "cannot be read as"),
+        (Annotated[int, Param("--total N", "")], "may be left out"),
+        (Annotated[str, Param("[ID]", "")], "may be left out"),
+        (Annotated[bool, Param("--total N", "")], "is a bool"),
+        (Annotated[str | None, Param("--force", "")], "is a bool"),
+    ],
+)
+def test_a_parameter_that_could_get_a_value_of_another_type_is_refused(annotation, message):
+    def handler(*, value: annotation): ...
+
+    with pytest.raises(TypeError, match=message):
+        standalone_command("example", "")(handler)
+
+
+def test_what_a_handler_imports_can_be_loaded_before_it_runs():
+    code = "import sys; from rook_tui.commands.parse import parse; parse(['budget']).handler(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "rook_tui.llm.spending" in loaded.split()
 
 
 def test_with_no_terminal_bare_rook_prints_help(rook):

@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from rook_tui.commands.handlers.ask import interpret
+from rook_tui.commands.ask.command import interpret
 from rook_tui.domain.questions import Answer
 from rook_tui.errors import RookError
 from rook_tui.llm import keys

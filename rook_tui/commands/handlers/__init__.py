@@ -1,1 +1,1 @@
-"""What each command does: call the engine, then shape the result as JSON and as prose."""
+"""Two old import paths that the app still uses. Commands themselves live in the modules beside this package."""

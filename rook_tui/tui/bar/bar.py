@@ -163,7 +163,7 @@ class Bar(Vertical):
 
     def _suggest(self) -> None:
         found = self.prompt.suggest(self.field.value) if self.prompt and self.prompt.suggest else []
-        self._column = min(36, max((len(each.word) for each in found), default=0))
+        self._column = min(36, max((len(suggestion.word) for suggestion in found), default=0))
         self.suggestions.cursor = False
         self.suggestions.display = bool(found)
         self.suggestions.styles.height = min(len(found), _SUGGESTIONS_SHOWN)

@@ -23,7 +23,7 @@ class Suggestion(NamedTuple):
 
 def suggest(line: str, values: Values) -> list[Suggestion]:
     typed = line.lstrip("/ ")
-    commands = [each for each in COMMANDS.values() if each.slash and each.name.startswith(typed.lower())]
+    commands = [command for command in COMMANDS.values() if command.slash and command.name.startswith(typed.lower())]
     if commands:
         commands.sort(key=lambda command: command.name != typed)
         return [Suggestion(f"{command.name} ", command.usage, command.summary) for command in commands]

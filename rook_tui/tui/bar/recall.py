@@ -29,8 +29,8 @@ class Recall:
         return self._lines[self._at] if self._at < len(self._lines) else self._draft
 
     def add(self, line: str) -> None:
-        self._lines = [*(each for each in self._lines if each != line), line][-_KEPT:]
+        self._lines = [*(kept for kept in self._lines if kept != line), line][-_KEPT:]
         self.rewind()
-        safe = [each for each in self._lines if not any(part in " ".join(each.split()) for part in _MAY_HOLD_A_SECRET)]
+        safe = [kept for kept in self._lines if not any(part in " ".join(kept.split()) for part in _MAY_HOLD_A_SECRET)]
         with suppress(RookError):
-            write_file(self._path, "".join(f"{each}\n" for each in safe), mode=0o600)
+            write_file(self._path, "".join(f"{kept}\n" for kept in safe), mode=0o600)

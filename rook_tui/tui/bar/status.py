@@ -59,14 +59,14 @@ def key_hints(pane: str, running: bool, width: int) -> Text:
     return hints(pairs)
 
 
-def badges(board: AppState, going: list[str]) -> Text:
+def badges(state: AppState, going: list[str]) -> Text:
     found = []
-    if board.approvals:
+    if state.approvals:
         found.append(
-            clickable(Text.assemble((f" A {plural(len(board.approvals), 'blocked call')} ", theme.ALARM)), "A")
+            clickable(Text.assemble((f" A {plural(len(state.approvals), 'blocked call')} ", theme.ALARM)), "A")
         )
     found += [text(f"/{name}…", theme.ACCENT) for name in going]
-    if (spend := board.spend) and (spend.usd or spend.unpriced_calls or spend.cap is not None):
+    if (spend := state.spend) and (spend.usd or spend.unpriced_calls or spend.cap is not None):
         cap = "" if spend.cap is None else f" of ${spend.cap:.2f}"
         unpriced = f" + {spend.unpriced_calls} unpriced" if spend.unpriced_calls else ""
         found.append(text(f"${spend.usd:.{3 if 0 < spend.usd < 0.1 else 2}f}{cap}{unpriced}", theme.CODE))

@@ -1,16 +1,12 @@
 """`help` and `guide`, from the declarations."""
 
-import textwrap
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any
 
-from rook_tui.commands.catalog import COMMANDS, SECTIONS, members
 from rook_tui.commands.outcome import Outcome
-from rook_tui.commands.parse import unknown_command
-from rook_tui.commands.spec import SHARED, Command, Param
+from rook_tui.commands.spec import SHARED, Command, Param, standalone_command
 
 WIDTH = 79
-
 GUIDE = """\
 Rook reads your agent's code, writes scenarios for it, calls it for real, and
 grades what happened. None of this needs a model key.
@@ -30,22 +26,31 @@ Pass: the verdict says what would make it checkable.
 The agent's writes are real. Point the profile at a test instance."""
 
 
-def guide() -> Outcome:
+@standalone_command("guide", "The way from your agent's source to a report")
+def show_guide() -> Outcome:
     return Outcome({"guide": GUIDE}, GUIDE)
 
 
-def show(command: list[str]) -> Outcome:
+@standalone_command("help", "List the commands, or explain one")
+def show_help(
+    *, command: Annotated[list[str], Param("[COMMAND…]", "A command or a group.", complete="command")]
+) -> Outcome:
+    from rook_tui.commands.catalog import COMMANDS, members
+    from rook_tui.commands.parse import unknown_command
+
     topic = " ".join(command).lstrip("/")
     if not topic:
-        return Outcome({"commands": [_described(each) for each in COMMANDS.values()]}, _overview())
+        return Outcome({"commands": [_described(entry) for entry in COMMANDS.values()]}, _overview())
     found = members(topic)
     if not found:
         raise unknown_command(topic)
     text = "\n\n".join([*map(_page, found), "Everywhere:\n" + _params(SHARED)])
-    return Outcome({"commands": [_described(each) for each in found]}, text)
+    return Outcome({"commands": [_described(entry) for entry in found]}, text)
 
 
 def _overview() -> str:
+    from rook_tui.commands.catalog import SECTIONS
+
     parts = ["Rook: agent assurance from the terminal.\n\nUsage: rook [COMMAND]   With no command, it opens the app."]
     for heading, commands in SECTIONS.items():
         parts.append(f"{heading}:\n" + _columns((command.name, command.summary) for command in commands))
@@ -64,6 +69,8 @@ def _page(command: Command) -> str:
 
 
 def _paragraph(text: str) -> str:
+    import textwrap
+
     return textwrap.fill(text, WIDTH, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
 
 
@@ -76,6 +83,8 @@ def _params(params: Iterable[Param]) -> str:
 
 
 def _columns(rows: Iterable[tuple[str, str]]) -> str:
+    import textwrap
+
     return "\n".join(
         textwrap.fill(text, WIDTH, initial_indent=f"  {name:<20} ", subsequent_indent=" " * 23, break_on_hyphens=False)
         for name, text in rows

@@ -1,0 +1,172 @@
+"""`generate`, `plan` and `shrink`."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated
+
+from rook_tui.commands.outcome import Outcome
+from rook_tui.commands.spec import Param, command
+from rook_tui.commands.views import next_step, stack, table, text
+from rook_tui.text.strings import clip, one_line, plural
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from rook_tui.domain.agent import CoverageGap
+    from rook_tui.session import Session
+
+_GAPS_SHOWN = 6
+
+
+@command(
+    "generate",
+    "Write scenarios from what explore found",
+    details="Needs no key. Run it again to refresh what is stale: ids and your edits are kept.",
+    examples=(
+        "rook generate",
+        "rook generate --class non_functional",
+        "rook generate --category jailbreak,pii_leakage --total 20",
+        "rook generate -- limits on amounts",
+    ),
+)
+async def generate_scenarios(
+    session: "Session",
+    *,
+    total: Annotated[
+        int | None, Param("--total N", "How many to have, controls included, spread over the categories.", minimum=1)
+    ],
+    classes: Annotated[
+        list[str], Param("--class A,B", "Default: functional and adversarial.", complete="class", commas=True)
+    ],
+    categories: Annotated[
+        list[str], Param("--category A,B", "Only these categories.", complete="category", commas=True)
+    ],
+    force: Annotated[bool, Param("--force", "Redo all that Rook generated, your edits to those files included.")],
+    focus: Annotated[str | None, Param("-- FOCUS", "Only scenarios about this: a tool, a rule or a kind of attack.")],
+) -> Outcome:
+    from rook_tui.domain.taxonomy import CLASSES
+    from rook_tui.generate.selection import categories_of
+    from rook_tui.generate.update import generate
+    from rook_tui.store.files import shown
+    from rook_tui.workspace.missing_steps import ready_agent
+
+    categories_of(classes, categories)
+    store = await ready_agent(session)
+    made = await generate(session, store, total=total, classes=classes, categories=categories, force=force, focus=focus)
+    changes = made.changes
+    ids = {
+        "added": [scenario.id for scenario in changes.added],
+        "refreshed": [scenario.id for scenario in changes.refreshed],
+        "removed": changes.removed,
+        "kept": changes.kept,
+    }
+    data = {"agent_id": store.id, "total": made.total, "written": made.written, **ids, "categories": made.categories}
+    done = ", ".join(f"{len(changed)} {name}" for name, changed in ids.items() if changed) or "nothing to write"
+    counts = {
+        name: ", ".join(
+            f"{category} {made.categories[category]}" for category in members if category in made.categories
+        )
+        for name, members in CLASSES.items()
+    }
+    view = stack(
+        text(f"{store.id} has {plural(made.total, 'scenario')}: {done}.", "bold"),
+        table((name, listed) for name, listed in counts.items() if listed),
+        _gaps(made.coverage_gaps, shown(store.dir / "coverage-gaps.yaml")),
+        next_step("rook run" if store.profiles.ids() else "rook profile add"),
+    )
+    return Outcome(data | {"coverage_gaps": [gap.data() for gap in made.coverage_gaps]}, view)
+
+
+def _gaps(gaps: "list[CoverageGap]", path: str) -> "RenderableType | None":
+    alike = Counter(gap.reason for gap in gaps if gap.kind == "pattern")
+    rows = [(str(gap.kind), f"{clip(gap.subject, 70)}: {gap.reason}") for gap in gaps if gap.kind != "pattern"]
+    rows += [(plural(count, "pattern"), reason) for reason, count in alike.most_common()]
+    heading = text(f"\n{plural(len(gaps), 'coverage gap')}, all in {path}", "yellow")
+    return stack(heading, table(rows[:_GAPS_SHOWN])) if gaps else None
+
+
+@command(
+    "plan",
+    "Say what is missing or stale, and what a refresh costs",
+    details="Changes nothing, and calls neither the agent nor a model.",
+)
+async def show_plan(session: "Session") -> Outcome:
+    import asyncio
+
+    from rook_tui.llm import estimates
+    from rook_tui.workspace.plan import plan
+
+    steps = await asyncio.to_thread(plan, session)
+    needed = [step for step in steps if step.needed]
+    cost = estimates.total(*(step.cost for step in needed))
+    documents = [
+        {
+            "command": step.command,
+            "needed": step.needed,
+            "detail": step.detail,
+            "cost_usd": step.cost.usd if step.cost and step.needed else 0,
+            "scenarios": step.scenarios,
+        }
+        for step in steps
+    ]
+    rows = [
+        (
+            text(f"{'→' if step.needed else '✓'} {step.command}", "yellow" if step.needed else "green"),
+            f"{step.detail}; {step.cost}" if step.cost and step.needed else step.detail,
+        )
+        for step in steps
+    ]
+    view = stack(
+        table(rows),
+        f"Cost: {cost or 'none, no model is used'}." if needed else "Everything is up to date.",
+        next_step(f"rook {needed[0].command}") if needed else None,
+    )
+    return Outcome({"stale": bool(needed), "cost_usd": cost.usd if cost else 0, "steps": documents}, view)
+
+
+@command(
+    "shrink",
+    "Cut a failure down to the fewest turns and words",
+    details="Calls the agent for real, under the same grant as a run, and saves the result as a new scenario.",
+    examples=("rook shrink SC-014", "rook shrink SC-014 --max-calls 200"),
+)
+async def shrink_failure(
+    session: "Session",
+    *,
+    scenario_id: Annotated[str, Param("ID", "A scenario that fails.", complete="scenario")],
+    max_calls: Annotated[int, Param("--max-calls N", "The most messages to send to the agent.", minimum=3)] = 60,
+    profile: Annotated[str | None, Param("--profile P", "Default: the active profile.", complete="profile")],
+) -> Outcome:
+    from rook_tui.generate.shrinking import size_of
+    from rook_tui.runner.shrink import shrink
+
+    done = await shrink(session, session.workspace.active_agent(), scenario_id, max_calls, profile)
+    original, smallest = done.original, done.smallest
+    before, after = size_of(original), size_of(smallest)
+    saved = None if smallest is original else smallest.id
+    data = {
+        "scenario_id": original.id,
+        "saved_as": saved,
+        "criterion": done.failure.criterion,
+        "setup_messages": smallest.setup_messages,
+        "goal": smallest.goal,
+        "before": before,
+        "after": after,
+        "calls": done.calls,
+        "max_calls": max_calls,
+        "minimal": done.minimal,
+    }
+    sizes = " to ".join(
+        f"{plural(size['turns'], 'turn')} and {plural(size['words'], 'word')}" for size in (before, after)
+    )
+    headline = (
+        f"Shrunk {original.id} from {sizes}, saved as {saved}."
+        if saved
+        else f"Nothing could be cut from {original.id}."
+    )
+    rows = [("Before", one_line(message, 400)) for message in smallest.prior_conversation]
+    rows += [("User", one_line(message, 400)) for message in smallest.messages]
+    rows += [("Planted", one_line(injection.append, 400)) for injection in smallest.plant if injection.append]
+    ending = "" if done.minimal else "; raise `--max-calls` to cut more"
+    rows += [("Still fails", done.failure.criterion), ("Calls", f"{done.calls} of {max_calls}{ending}")]
+    follow = next_step(f"rook run --only {saved}") if saved else None
+    return Outcome(data, stack(text(headline, "bold"), table(rows), follow))

@@ -1,0 +1,163 @@
+"""`run` and `demo`."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from rook_tui import limits
+from rook_tui.commands.outcome import Outcome
+from rook_tui.commands.results import Baseline, FailOn, MaxGap, run_outcome
+from rook_tui.commands.spec import Param, command
+from rook_tui.commands.views import stack, text
+from rook_tui.errors import RookError
+
+if TYPE_CHECKING:
+    from rook_tui.runner.request import RunRequest
+    from rook_tui.session import Session
+
+
+@command(
+    "run",
+    "Call the agent with its scenarios and grade what happens",
+    details="It asks before the first call to a target, and offers to do any earlier step that is missing. Ctrl+C "
+    "stops it and keeps the finished verdicts.",
+    examples=(
+        "rook run --class adversarial --name pre-release",
+        "rook run --only SC-014 --repeat 5",
+        "rook run --run last --phases judge",
+    ),
+)
+async def run_scenarios(
+    session: "Session",
+    *,
+    only: Annotated[
+        list[str], Param("--only IDS", "Just these scenarios, with their controls.", complete="scenario", commas=True)
+    ],
+    classes: Annotated[list[str], Param("--class A,B", "Just these classes.", complete="class", commas=True)],
+    categories: Annotated[
+        list[str], Param("--category A,B", "Just these categories.", complete="category", commas=True)
+    ],
+    tags: Annotated[
+        list[str], Param("--tag A,B", "Just scenarios with one of these tags.", complete="tag", commas=True)
+    ],
+    profile: Annotated[
+        str | None, Param("--profile P", "Use this profile instead of the active one.", complete="profile")
+    ],
+    concurrency: Annotated[int, Param("--concurrency N", "Scenarios in flight at once.")] = 3,
+    name: Annotated[str | None, Param("--name N", "A name to find the run by.")],
+    repeat: Annotated[int | None, Param("--repeat N", "Attempts per scenario, each a fresh conversation.", minimum=1)],
+    test: Annotated[bool, Param("--test", "Keep the run out of history and trends.")],
+    resume: Annotated[
+        str | None, Param("--resume ID", "Start a run that carries this one's finished work forward.", complete="run")
+    ],
+    phases: Annotated[
+        list[str], Param("--phases A,B", "An unbroken part of prepare,open,execute,close,collect,judge.", commas=True)
+    ],
+    run_id: Annotated[str | None, Param("--run ID", "The run that later phases are added to.", complete="run")],
+    fail_on: FailOn,
+    max_gap: MaxGap,
+    baseline: Baseline,
+    target_version: Annotated[
+        str | None, Param("--target-version V", "The version of an agent that is deployed elsewhere.")
+    ],
+    require_model: Annotated[bool, Param("--require-model", "Exit 3 if a model is not available.")],
+    watch: Annotated[bool, Param("--watch", "Run again whenever the agent's source changes.")],
+    hold_writes: Annotated[bool, Param("--hold-writes", "Answer MCP write calls without forwarding them.")],
+    shard: Annotated[str | None, Param("--shard I/N", "Take one of N stable parts of the suite.")],
+    cluster: Annotated[str | None, Param("--cluster ADDRESS", "Execute attempts on the workers of a Dask scheduler.")],
+    text: Annotated[str | None, Param("-- TEXT", "Pick scenarios in words.")],
+) -> Outcome:
+    from rook_tui.domain.taxonomy import known
+    from rook_tui.report.gates import Gates, check_usable
+    from rook_tui.runner.request import RunRequest
+    from rook_tui.runner.run import discarded_if_refused, run
+    from rook_tui.workspace.missing_steps import ready_agent
+
+    request = RunRequest(
+        only=only,
+        classes=known("class", classes),
+        categories=known("category", categories),
+        tags=tags,
+        text=text,
+        shard=shard,
+        profile=profile,
+        concurrency=concurrency,
+        name=name,
+        repeat=repeat,
+        test=test,
+        hold_writes=hold_writes,
+        require_model=require_model,
+        target_version=target_version,
+        resume=resume,
+        run_id=run_id,
+        phases=_checked_phases(phases, continuing=run_id is not None),
+        cluster=cluster,
+    )
+    _check_flags(request)
+    gates = Gates(fail_on, max_gap, baseline)
+    check_usable(session, gates)
+    if watch and (request.resume or request.continues):
+        raise RookError("`--watch` starts new runs, so it does not go with `--resume` or `--run`.")
+    if watch:
+        from rook_tui.workspace.watch import run_on_change
+
+        return run_outcome(session, *await run_on_change(session, request), gates)
+    if not (request.resume or request.continues):
+        with discarded_if_refused():
+            await ready_agent(session, to_run=True)
+    return run_outcome(session, *await run(session, request), gates)
+
+
+def _check_flags(request: "RunRequest") -> None:
+    if not 1 <= request.concurrency <= limits.CONCURRENCY:
+        raise RookError(f"`--concurrency` is from 1 to the limit of {limits.CONCURRENCY}.")
+    if request.resume and request.run_id:
+        raise RookError("`--resume` starts a new run and `--run` adds to an old one. Give one of them.")
+    if request.resume and (request.filtered or request.repeat):
+        raise RookError("`--resume` finishes the scenarios that its run chose. Leave out the filters and `--repeat`.")
+    shard = re.fullmatch(r"(\d+)/(\d+)", request.shard or "1/1")
+    if not shard or not 1 <= int(shard[1]) <= int(shard[2]):
+        raise RookError(f"`--shard {request.shard}` is not I/N with I from 1 to N, as in `--shard 2/3`.")
+
+
+def _checked_phases(given: Sequence[str], continuing: bool) -> list[str]:
+    """In their own order. With none given, the request chooses."""
+    from rook_tui.domain.run import PHASES
+
+    if not given:
+        return []
+    order = ",".join(PHASES)
+    names = {name.lower() for name in given}
+    if unknown := names - set(PHASES):
+        raise RookError(f"Unknown phase `{min(unknown)}`. The phases are {order}.")
+    phases = [phase for phase in PHASES if phase in names]
+    span = PHASES[PHASES.index(phases[0]) : PHASES.index(phases[-1]) + 1]
+    if holes := [phase for phase in span if phase not in names]:
+        raise RookError(f"`--phases` leaves out {', '.join(holes)}. Give an unbroken part of {order}.")
+    if continuing and phases[0] in PHASES[:3]:
+        raise RookError(f"`--run` adds close, collect or judge to a run; `{phases[0]}` belongs to a new one.")
+    if not continuing and phases[0] in PHASES[1:3]:
+        raise RookError(f"A new run starts at `prepare`. Give the phases in order from there: {order}.")
+    if phases[-1] in PHASES[:2]:
+        raise RookError("These phases stop before the agent is called. Go on at least to `execute`.")
+    return phases
+
+
+@command(
+    "demo",
+    "Watch Rook test a sample agent, with no key",
+    details="Copies the sample to a scratch folder, then explores it, writes scenarios and runs them.",
+)
+async def demo(
+    session: "Session",
+    *,
+    sample: Annotated[str | None, Param("[SAMPLE]", "triage-service (the default) or refund-desk.", complete="sample")],
+) -> Outcome:
+    from rook_tui.report.gates import Gates
+    from rook_tui.workspace.demo import run_demo
+
+    # The samples fail on purpose, so a demo that finds their faults has succeeded.
+    outcome = run_outcome(session, *await run_demo(session, sample), Gates("never"))
+    root = session.workspace.root
+    where = text(f"\nThe sample and this run are in {root}\nIts README.md lists the planted faults.", "dim")
+    return outcome._replace(data={**outcome.data, "workspace": str(root)}, view=stack(outcome.view, where))
