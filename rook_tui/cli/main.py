@@ -3,16 +3,16 @@
 import os
 import sys
 from collections.abc import Sequence
+from itertools import takewhile
 
 from rook_tui import __version__
 from rook_tui.cli.output import deliver
 from rook_tui.commands.outcome import Outcome
-from rook_tui.commands.parse import parse, split_tail
 from rook_tui.errors import Exit, RookError
 
 
 def main(words: Sequence[str]) -> int:
-    head, _ = split_tail(words)
+    head = list(takewhile(lambda word: word != "--", words))
     as_json = "--json" in head
     try:
         try:
@@ -33,6 +33,8 @@ def _outcome(words: Sequence[str], head: list[str], as_json: bool) -> Outcome:
     bare = [word for word in head if word not in ("--json", "--offline", "--verbose", "--yes")]
     if bare == ["--version"]:
         return Outcome({"version": __version__}, f"rook {__version__}")
+    from rook_tui.commands.parse import parse
+
     invocation = parse(words)
     on_screen = not as_json and sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
     if on_screen and (not bare or invocation.command.name == "demo"):

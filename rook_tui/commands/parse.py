@@ -51,13 +51,13 @@ class Invocation(NamedTuple):
         return arguments
 
 
-def split_tail(words: Sequence[str]) -> tuple[list[str], list[str]]:
+def _split_tail(words: Sequence[str]) -> tuple[list[str], list[str]]:
     cut = words.index("--") if "--" in words else len(words)
     return list(words[:cut]), list(words[cut + 1 :])
 
 
 def parse(words: Sequence[str]) -> Invocation:
-    head, tail = split_tail(words)
+    head, tail = _split_tail(words)
     shared, head = _leading_flags(head)
     if not head or {"--help", "-h"} & set(head):
         topic = [word for word in head[:2] if not word.startswith("-")]
