@@ -104,9 +104,12 @@ def _leading_flags(words: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _read(command: Command, words: list[str]) -> dict[str, Any]:
+    params = [param for param in (*command.params, *SHARED) if not param.is_tail]
+    if not words and not any(param.required for param in params):
+        # There is nothing to read, and importing click is a third of the time that `rook help` takes.
+        return {param.name: _when_left_out(param) for param in params}
     import click
 
-    params = [param for param in (*command.params, *SHARED) if not param.is_tail]
     reader = click.Command(command.name, params=[_click_param(param) for param in params], add_help_option=False)
     try:
         values = reader.make_context(command.name, words).params
@@ -119,6 +122,12 @@ def _read(command: Command, words: list[str]) -> dict[str, Any]:
         elif param.kind == "words":
             values[param.name] = list(values[param.name])
     return values
+
+
+def _when_left_out(param: Param) -> object:
+    if param.kind in ("list", "words"):
+        return []
+    return False if param.kind == "flag" else param.default
 
 
 def _click_param(param: Param) -> Any:

@@ -21,6 +21,12 @@ def test_each_command_has_help(command, rook):
     assert all(param.spelling in page for param in command.params)
 
 
+def test_a_command_has_the_same_defaults_with_and_without_a_flag():
+    for name, command in COMMANDS.items():
+        if not any(param.required for param in command.params):
+            assert parse(name.split()).values == parse([*name.split(), "--verbose"]).values
+
+
 def test_every_declared_command_is_in_the_catalog():
     modules = [import_module(found.name) for found in pkgutil.walk_packages(commands.__path__, "rook_tui.commands.")]
     declared = {value.name for module in modules for value in vars(module).values() if isinstance(value, Command)}
