@@ -9,7 +9,7 @@ from pathlib import Path
 from rook_tui import __version__
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.explore.identity import reconcile
 from rook_tui.explore.knowledge.features import features_of
 from rook_tui.explore.model.extend import extend, wanted
@@ -71,7 +71,7 @@ def _stored(session: Session) -> dict[str, Agent]:
             agents[store.id] = store.load()
         except RookError as error:
             if error.remedy != "update":
-                error.message += " Mend it, or delete that file to have it written again."
+                error.message += " Fix it, or delete that file to have it written again."
             raise
     return agents
 
@@ -118,7 +118,7 @@ async def _confirmed(session: Session, agents: list[Agent]) -> list[Agent]:
     """Ask the MCP servers that have not been asked since their agent last changed."""
     if not any(map(_unasked, agents)):
         return agents
-    from rook_tui.targets.mcp.servers import confirm_tools
+    from rook_tui.targets.mcp.servers import confirm_tools, known_servers
 
     confirmed: dict[str, Agent] = {}
     declined: set[str] = set()
@@ -127,8 +127,9 @@ async def _confirmed(session: Session, agents: list[Agent]) -> list[Agent]:
             notes = [note for note in agent.notes if "MCP server" not in note]
             confirmed[agent.id] = await confirm_tools(session, agent.model_copy(update={"notes": notes}))
             declined |= _unasked(confirmed[agent.id])
-    failures = " ".join(note for agent in confirmed.values() for note in agent.notes)
-    if declined := {name for name in declined if f"`{name}`" not in failures}:
+    # A server that was started and failed has had its own warning.
+    known = (server for agent in confirmed.values() for server in known_servers(session, agent))
+    if declined := declined - {server.server.name for server in known if server.state == "approved"}:
         names = ", ".join(sorted(declined))
         session.say(f"MCP servers not asked: {names}. Their tools are listed as the source declares them.")
     return [confirmed.get(agent.id, agent) for agent in agents]
@@ -186,7 +187,7 @@ def _nothing_found(tree: Tree) -> RookError:
     message = (
         f"No agent found in {_place(tree.root / tree.focus)}. Rook read {plural(python, 'Python file')} and "
         f"{plural(script, 'JavaScript or TypeScript file')}, and looked for `.claude/agents`; it leaves out tests and "
-        "what `.gitignore` names. Point it at the source with `rook explore PATH`, run `rook login` so that a model "
-        "can read other languages, or test a running agent with `rook agent add NAME`."
+        "what `.gitignore` names."
     )
-    return RookError(message, "explore_agents", details={"analysed": True, "agents": [], "skipped": tree.skipped})
+    details: dict[str, object] = {"analysed": True, "agents": [], "skipped": tree.skipped}
+    return RookError(message, "explore_agents", next_step=Step.EXPLORE_ELSEWHERE, details=details)

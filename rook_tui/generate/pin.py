@@ -2,7 +2,7 @@
 
 from rook_tui.domain.events import WorkspaceChanged
 from rook_tui.domain.scenario import Scenario
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.generate.model.replay import fixed_scenario
 from rook_tui.session import Session
 
@@ -16,7 +16,7 @@ def pin(session: Session, scenario_id: str, run: str | None = None) -> tuple[Sce
         if verdict := run_store.verdict(scenario_id):
             break
     else:
-        raise RookError(f"`{scenario_id}` has no verdict. Run it first: `rook run --only {scenario_id}`.")
+        raise RookError(f"`{scenario_id}` has no verdict.", next_step=Step.RUN_SCENARIO.on(scenario_id))
     scenario, record = run_store.snapshot(scenario_id), run_store.record(scenario_id, verdict.attempt)
     if scenario is None or record is None:
         raise RookError(f"Run {run_store.id} holds no record of {scenario_id}. Run it again on this machine.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from rook_tui.domain.agent import Agent, CoverageGap, Feature
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
 from rook_tui.domain.scenario import Scenario
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.generate.model.write import domain_scenarios
 from rook_tui.generate.patterns import load_patterns
 from rook_tui.generate.planner import Plan, plan_suite
@@ -22,6 +22,7 @@ from rook_tui.store.documents import editing_yaml, yaml_files
 from rook_tui.store.files import explained, locked, read_text
 from rook_tui.store.scenarios import Suite
 from rook_tui.store.yaml_writer import dump_yaml
+from rook_tui.text.next_steps import command_for
 from rook_tui.text.strings import plural
 
 
@@ -70,7 +71,7 @@ async def generate(
         session.say(problem, "warning")
     if changes.kept:
         edited = f"{plural(len(changes.kept), 'stale scenario')} with your edits: {', '.join(changes.kept)}"
-        session.say(f"Kept {edited}. `rook generate --force` would replace them.", "warning")
+        session.say(f"Kept {edited}.", "warning", Step.REPLACE_EDITED)
     gaps = _gaps(plan, suite)
     store.save_coverage_gaps(gaps)
     session.emit(WorkspaceChanged())
@@ -163,7 +164,7 @@ def _gaps(plan: Plan, suite: Suite) -> list[CoverageGap]:
     unused = dict.fromkeys(
         draft.pattern for draft in plan.drafts.values() if draft.pattern and draft.pattern not in used
     )
-    reason = "left out of this suite; `rook generate --class adversarial` adds it"
+    reason = f"left out of this suite; `{command_for(Step.GENERATE_ATTACKS)}` adds it"
     return [
         *(gap for gap in plan.gaps if gap.subject not in used),
         *(CoverageGap(subject=each, reason=reason) for each in unused),

@@ -89,13 +89,13 @@ def deny(place: "str | Path", root: "str | Path", approval_id: str) -> Approval:
 
 
 def find(place: "str | Path", root: "str | Path", approval_id: str) -> Approval:
-    from rook_tui.errors import RookError
+    from rook_tui.errors import RookError, Step
 
     wanted = PREFIX + approval_id.strip().lower().removeprefix(PREFIX)
     found = [each for each in pending(place, root) if each.id == wanted]
     if len(found) != 1:
         cause = "Two calls have the id" if found else "Nothing in this project waits for approval as"
-        raise RookError(f"{cause} `{approval_id}`. It may have expired. `rook approve` lists what is waiting.")
+        raise RookError(f"{cause} `{approval_id}`. It may have expired.", next_step=Step.LIST_APPROVALS)
     return found[0]
 
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from rook_tui.domain.questions import Question
-from rook_tui.errors import Exit, RookError
+from rook_tui.errors import Exit, RookError, Step
 from rook_tui.llm import settings
 from rook_tui.llm.prices import Cost, dollars
 from rook_tui.llm.settings import Endpoint, Role
@@ -51,7 +51,7 @@ async def open_client(session: Session, role: Role, cost: Cost | None) -> "Clien
         spend = BudgetStore(session.home).read()
         left = "" if spend.left is None else f" Budget left: {dollars(spend.left)}."
         notice = f"{_SENT[role]} will be sent to {endpoint.base_url}. Estimate: {cost or endpoint.model}.{left}"
-        session.say(f"{notice} `--offline` uses no model.")
+        session.say(notice, next_step=Step.WORK_OFFLINE)
         costly = cost and (cost.usd or 0) > ASK_ABOVE_USD and spend.cap is None and session.asker.interactive
         if costly and not await session.permit(Question("cost", f"Spend {cost}?", ("A no goes on with no model.",))):
             return None

@@ -15,7 +15,7 @@ from secrets import token_hex
 from pydantic import Field, ValidationError
 
 from rook_tui.domain.base import Model
-from rook_tui.errors import Exit, RookError
+from rook_tui.errors import Exit, RookError, Step
 from rook_tui.llm.prices import dollars
 from rook_tui.store.files import locked, read_json, shown, write_json
 from rook_tui.store.home import Home
@@ -74,7 +74,7 @@ class BudgetStore:
         try:
             spend = Spend.model_validate(read_json(self.path))
         except ValidationError as error:
-            raise RookError(f"{shown(self.path)} is damaged. Delete it, then run `rook budget set USD`.") from error
+            raise RookError(f"{shown(self.path)} is damaged. Delete it.", next_step=Step.SET_BUDGET) from error
         # Nobody knows what the call of a killed process cost, so it counts in full.
         for name in [name for name, hold in spend.holds.items() if hold.abandoned]:
             spend.add(spend.holds.pop(name).usd)
@@ -131,14 +131,11 @@ class BudgetStore:
 def _exhausted(spent: float, cap: float, worst: float) -> RookError:
     message = (
         f"The budget is used up: {dollars(spent)} of {dollars(cap)} is spent, and the next call could cost "
-        f"{dollars(worst)}. Finished work is kept. Raise it with `rook budget set USD`, or run `rook budget reset`."
+        f"{dollars(worst)}. Finished work is kept."
     )
-    return RookError(message, "topup", exit_code=Exit.BUDGET)
+    return RookError(message, "topup", next_step=Step.RAISE_BUDGET, exit_code=Exit.BUDGET)
 
 
 def _unpriced(model: str) -> RookError:
-    message = (
-        f"The price of {model} is unknown, so the budget cannot hold for it. Give it in USD per million tokens "
-        f"with `rook model price {model} INPUT OUTPUT`, or run `rook budget clear`."
-    )
-    return RookError(message, exit_code=Exit.BUDGET)
+    message = f"The price of {model} is unknown, so the budget cannot hold for it."
+    return RookError(message, next_step=Step.SET_PRICE_OR_CLEAR_BUDGET.on(model), exit_code=Exit.BUDGET)

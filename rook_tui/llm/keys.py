@@ -7,7 +7,7 @@ from dataclasses import replace
 from select import select
 from typing import Literal, NamedTuple
 
-from rook_tui.errors import Exit, RookError
+from rook_tui.errors import Exit, NextStep, RookError, Step
 from rook_tui.llm import settings
 from rook_tui.llm.settings import KEY_VARIABLE, ROLES, Endpoint
 from rook_tui.session import Session
@@ -25,7 +25,10 @@ class Standing(NamedTuple):
 class Health(NamedTuple):
     status: Literal["PASS", "WARN", "FAIL"]
     detail: str
-    fix: str = ""
+    error: RookError | None = None
+    """Why it is a FAIL."""
+    next_step: Step | NextStep | None = None
+    """What would settle a WARN."""
 
 
 async def login(session: Session, base_url: str | None, from_stdin: bool) -> Standing:
@@ -42,7 +45,7 @@ async def login(session: Session, base_url: str | None, from_stdin: bool) -> Sta
         keys[url] = key
     in_use = [each for each in endpoints(session) if each.base_url == url]
     if not in_use:
-        session.say(f"No role uses {url} yet. `rook model set --base-url {url}` makes all of them.", "warning")
+        session.say(f"No role uses {url} yet.", "warning", Step.USE_BASE_URL.on(url))
     elif in_use[0].key_source == "environment":
         session.say(f"{KEY_VARIABLE} is set, and is used instead for as long as it is.", "warning")
     return standing
@@ -53,7 +56,7 @@ async def _read_key(session: Session, url: str, from_stdin: bool) -> str | None:
         return await session.asker.read(f"API key for {url}", secret=True)
     if line := await asyncio.to_thread(_piped, from_stdin):
         return line
-    raise RookError(f"There is no terminal. Pipe the key to `rook login --stdin`, or set {KEY_VARIABLE}.", "login")
+    raise RookError("There is no terminal.", "login", next_step=Step.PIPE_KEY.on(KEY_VARIABLE))
 
 
 def _piped(wait: bool) -> str:
@@ -71,7 +74,7 @@ def logout(session: Session, base_url: str | None) -> list[str]:
         for url in gone:
             del keys[url]
     if any(each.key_source == "environment" for each in endpoints(session)):
-        session.say(f"{KEY_VARIABLE} is still set. Unset it, or pass `--offline`, to use no model.", "warning")
+        session.say(f"{KEY_VARIABLE} is still set.", "warning", Step.UNSET_KEY)
     return gone
 
 
@@ -88,17 +91,17 @@ async def health(session: Session) -> Health:
     try:
         found = await standings(session) if settings.configured(session.home) else []
     except RookError as error:
-        return Health("FAIL", "the model settings cannot be read", error.message)
+        return Health("FAIL", "the model settings cannot be read", error)
     keyed = [each for each in found if each.endpoint.key]
     if not keyed:
-        return Health("WARN", "no key, which is optional", "`rook login` adds a model as reader, author and judge.")
+        return Health("WARN", "no key, which is optional", next_step=Step.LOG_IN)
     if failed := next((each for each in keyed if each.error), None):
         assert failed.error is not None
         rejected = failed.error.exit_code is Exit.UNAUTHORIZED
         detail = f"{failed.endpoint.base_url} {'rejected the key' if rejected else 'did not answer as it should'}"
-        return Health("FAIL", detail, failed.error.message)
+        return Health("FAIL", detail, failed.error)
     if keyless := next((each.endpoint.base_url for each in found if not each.endpoint.key), None):
-        return Health("WARN", f"no key for {keyless}", f"Run `rook login --base-url {keyless}`.")
+        return Health("WARN", f"no key for {keyless}", next_step=Step.LOG_IN_AT.on(keyless))
     return Health("PASS", "; ".join(f"{each.endpoint.base_url}: {described(each)}" for each in keyed))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pydantic import Field, ValidationError
 
 from rook_tui.domain.base import Model
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.store.home import Home
 from rook_tui.text.strings import plural
 
@@ -74,5 +74,6 @@ def _rates(model: str, given: object) -> _Rates:
     try:
         return _Rates.model_validate(given)
     except ValidationError as error:
-        fix = f"Give it in USD per million tokens, as in `rook model price {model} 3 15`."
-        raise RookError(f"The price of {model} is not a pair of amounts. {fix}") from error
+        raise RookError(
+            f"The price of {model} is not a pair of amounts.", next_step=Step.SET_PRICE.on(model)
+        ) from error

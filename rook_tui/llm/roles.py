@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.llm import settings
 from rook_tui.llm.prices import Tokens, price
 from rook_tui.llm.settings import ROLES, Role
@@ -35,14 +35,14 @@ def cast(session: Session) -> list[Casting]:
 
 def choose(session: Session, roles: list[str], model: str | None, base_url: str | None, max_tokens: int | None) -> None:
     if not ((model or "").strip() or base_url or max_tokens):
-        raise RookError("Give a model's name, `--base-url URL` or `--max-tokens N`. See `rook help model set`.")
+        raise RookError("There is nothing to set.", next_step=Step.GIVE_MODEL_SETTING)
     chosen = _roles(roles)
     settings.choose(session.home, chosen, model, base_url, max_tokens)
     changed = [each for each in cast(session) if each.role in (chosen or ROLES)]
     if keyless := next((each.base_url for each in changed if each.key_source is None), None):
-        session.say(f"There is no key for {keyless} yet: `rook login --base-url {keyless}`.", "warning")
+        session.say(f"There is no key for {keyless} yet.", "warning", Step.LOG_IN_AT.on(keyless))
     if unpriced := next((each.model for each in changed if each.input_price is None), None):
-        session.say(f"The price of {unpriced} is unknown: `rook model price {unpriced} INPUT OUTPUT`.", "warning")
+        session.say(f"The price of {unpriced} is unknown.", "warning", Step.SET_PRICE.on(unpriced))
 
 
 def forget(session: Session, roles: list[str]) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, ValidationError
 
 from rook_tui.domain.base import Model
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.store.home import Home
 
 Role = Literal["explore", "generate", "user", "judge", "explain", "ask"]
@@ -100,7 +100,8 @@ def clean_url(url: str) -> str:
     if not usable or parts.username or parts.query or not parts.netloc.isprintable():
         raise RookError(
             "The model's base URL must look like https://host[:port][/path], with no password or query. "
-            "Mend ANTHROPIC_BASE_URL or ROOK_BASE_URL, or run `rook model set --base-url URL`."
+            "It may come from ANTHROPIC_BASE_URL or ROOK_BASE_URL.",
+            next_step=Step.SET_BASE_URL,
         )
     path = parts.path.rstrip("/").removesuffix("/v1/messages").removesuffix("/v1")
     return f"{parts.scheme}://{parts.netloc.lower()}{path}"
@@ -126,4 +127,4 @@ def _choice(stored: dict[str, Any], role: str) -> _Choice:
     try:
         return _Choice.model_validate(stored.get(role) or {})
     except ValidationError as error:
-        raise RookError(f"The stored model settings for `{role}` are damaged. Run `rook model reset`.") from error
+        raise RookError(f"The stored model settings for `{role}` are damaged.", next_step=Step.RESET_MODELS) from error

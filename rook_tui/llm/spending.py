@@ -3,7 +3,7 @@
 import re
 
 from rook_tui.domain.events import SpendChanged
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.llm.budget import BudgetStore, Spend
 from rook_tui.session import Session
 from rook_tui.store.home import Home
@@ -16,7 +16,7 @@ def spend(home: Home) -> Spend:
 
 def set_cap(session: Session, usd: str | None) -> Spend:
     if usd is not None and not re.fullmatch(r"\$?(\d{1,9}(\.\d*)?|\.\d+)", usd):
-        raise RookError(f"`{one_line(usd, 40)}` is not an amount in dollars. Write it as in `rook budget set 2.50`.")
+        raise RookError(f"`{one_line(usd, 40)}` is not an amount in dollars.", next_step=Step.SET_BUDGET)
     return _shown(session, BudgetStore(session.home).set_cap(None if usd is None else float(usd.lstrip("$"))))
 
 

@@ -11,7 +11,7 @@ from rook_tui.domain.agent import Agent, split_tool
 from rook_tui.domain.events import WorkspaceChanged
 from rook_tui.domain.profile import Profile, command_line
 from rook_tui.domain.questions import Question
-from rook_tui.errors import RefusedError, RookError
+from rook_tui.errors import RefusedError, RookError, Step
 from rook_tui.profiles.check import Check, carry_grant, check_profile
 from rook_tui.profiles.importing import sources
 from rook_tui.profiles.importing.curl import is_curl
@@ -25,13 +25,13 @@ from rook_tui.store.documents import explain, parse_model
 from rook_tui.store.profiles import DIALECT
 from rook_tui.store.variables import load_variables, set_variables, stored_variables
 from rook_tui.targets.mcp.servers import offered_tools
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import slug
 from rook_tui.text.template import unset_variables, variables_in
 
 __all__ = ["Added", "HttpForm", "add_profile", "ask_for_variables", "keep_secrets", "save_profile", "stower_for"]
 
 _PASTE = "Paste a curl that calls the agent, a profile's YAML, or the command that runs it"
-_HOW = "Give `--from FILE` (a curl or a profile's YAML), `--command CMD`, `--url URL` or `--mcp SERVER.TOOL`."
 
 
 @dataclass
@@ -76,7 +76,7 @@ async def add_profile(
     added = Added(profile, save_profile(session, store, profile), made.notes, list(stower.values))
     if (drafted := agent.draft_profile or {}).get("serve") and profile.kind == "http" and not profile.serve:
         more = " and reset it between scenarios" if drafted.get("reset") else ""
-        added.notes.append(f"Rook could also start this agent itself{more}: `rook profile add --draft`.")
+        added.notes.append(with_step(f"Rook could also start this agent itself{more}.", Step.ADD_DRAFT_PROFILE))
     added.unset = await ask_for_variables(session, profile)
     if added.unset:
         added.untried = f"It has not been tried: {', '.join(added.unset)} has no value."
@@ -125,8 +125,8 @@ async def _offer(session: Session, agent: Agent) -> str | None:
         if await session.permit(Question("confirm", title, (*details, f"Calls {profile.address}"))):
             return None
     if not session.asker.interactive:
-        offer = " Or pass `--draft` for the way that its source shows." if agent.draft_profile else ""
-        raise RookError(f"Rook needs to be told how to reach {agent.name}. {_HOW}{offer}", "add_profile")
+        step = Step.GIVE_PROFILE_SOURCE_OR_DRAFT if agent.draft_profile else Step.GIVE_PROFILE_SOURCE
+        raise RookError(f"Rook needs to be told how to reach {agent.name}.", "add_profile", next_step=step)
     if text := await session.asker.read(_PASTE, multiline=True):
         return text
     raise RookError("Nothing was given, so no profile was added.", "add_profile")
@@ -135,7 +135,7 @@ async def _offer(session: Session, agent: Agent) -> str | None:
 def _is_yaml(text: str) -> bool:
     lines = [line.strip("\ufeff \t") for line in text.splitlines() if line.strip("\ufeff \t")[:1] not in ("", "#")]
     if not lines:
-        raise RookError(f"That is empty. {_HOW}")
+        raise RookError("That is empty.", next_step=Step.GIVE_PROFILE_SOURCE)
     first = lines[0].split()[0]
     return not is_curl(text) and (first.startswith(("{", "---", "- ")) or first.endswith(":") or len(lines) > 3)
 
@@ -155,7 +155,8 @@ async def _draft(
     if tool:
         return await _from_tool(session, agent, tool)
     if not agent.draft_profile:
-        raise RookError(f"The source of {agent.name} does not show how to reach it. {_HOW}", "add_profile")
+        message = f"The source of {agent.name} does not show how to reach it."
+        raise RookError(message, "add_profile", next_step=Step.GIVE_PROFILE_SOURCE)
     return Draft(_validated({"id": "draft", **agent.draft_profile}).brief(), ["Made from the agent's source."])
 
 
@@ -164,9 +165,10 @@ async def _from_tool(session: Session, agent: Agent, name: str) -> Draft:
     offered = await offered_tools(session, agent, {server} if server else None)
     if found := next((tool for tool in offered if tool.name == bare), None):
         return sources.from_tool(found)
-    names = ", ".join(tool.full_name for tool in offered)
-    fix = f"Choose from: {names}." if offered else "See `rook mcp list`, or add its server with `rook mcp add`."
-    raise RookError(f"No approved MCP server offers `{name}`. {fix}")
+    cause = f"No approved MCP server offers `{name}`."
+    if not offered:
+        raise RookError(cause, next_step=Step.FIND_SERVER)
+    raise RookError(f"{cause} Choose from: {', '.join(tool.full_name for tool in offered)}.")
 
 
 async def _add_written(session: Session, store: AgentStore, name: str | None, text: str, origin: str) -> Added:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from rook_tui.domain.events import WorkspaceChanged
 from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.questions import Question
-from rook_tui.errors import RookError
+from rook_tui.errors import NextStep, RookError, Step
 from rook_tui.profiles.add import ask_for_variables, keep_secrets
 from rook_tui.profiles.check import Check, check_profile
 from rook_tui.profiles.importing.secret_extractor import variable_name
@@ -22,6 +22,7 @@ from rook_tui.store.variables import load_variables
 from rook_tui.targets.base import Conversation, TargetConfig
 from rook_tui.targets.mcp.servers import offered_tools
 from rook_tui.targets.open import open_target
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.secrets import is_secret_name
 from rook_tui.text.strings import as_text
 from rook_tui.text.template import variables_in
@@ -48,7 +49,8 @@ async def fix_profile(session: Session, store: AgentStore, name: str | None = No
     while len(fixed.tried) < _MOST_TRIES and await _improve(session, store, fixed):
         fixed.problem = fixed.problem or "The agent answers, but the profile looks for part of that in the wrong place."
     if failure := fixed.check.failure:
-        fixed.error = RookError(f"{_cause(fixed.check)} {_advice(fixed.check)}", failure.remedy or "fix_input")
+        advice, next_step = _advice(fixed.check)
+        fixed.error = RookError(f"{_cause(fixed.check)} {advice}", failure.remedy or "fix_input", next_step=next_step)
     elif fixed.repairs:
         await _save(session, store, profile, fixed)
     return fixed
@@ -141,23 +143,21 @@ async def _new_key(session: Session, check: Check) -> list[Repair]:
 
 
 def _cause(check: Check) -> str:
-    """The failure, less its advice to run this command."""
+    """The failure, less any advice to do what is being done now."""
     assert check.failure is not None
-    message = check.failure.message.replace(", or run `rook profile fix`", "")
-    return message.removesuffix(" Run `rook profile fix`.").removesuffix(" Check the key with `rook profile fix`.")
+    step = check.failure.next_step
+    return with_step(check.failure.message, None if step is Step.FIX_PROFILE else step)
 
 
-def _advice(check: Check) -> str:
+def _advice(check: Check) -> tuple[str, NextStep | None]:
     turn = check.turn
     if turn and turn.status_code in (401, 403):
         if names := _credentials(check.profile):
-            return f"The key is wrong or has expired. Run `rook env set {names[0]}`, or export a new one."
-        return 'The profile sends no key. Add `Authorization: "Bearer ${TOKEN}"` to it, then `rook env set TOKEN`.'
+            return "The key is wrong or has expired.", Step.RENEW_VARIABLE.on(names[0])
+        return 'The profile sends no key. Add `Authorization: "Bearer ${TOKEN}"` to it.', Step.SET_VARIABLE.on("TOKEN")
     if turn and turn.status_code in (429, 502, 503, 504):
-        return "The profile reaches the agent's server, which is busy or down. Try again later."
-    return (
-        f"Rook found no repair. Edit the profile, or add a call that works with `rook profile add {check.profile.id}`."
-    )
+        return "The profile reaches the agent's server, which is busy or down. Try again later.", None
+    return "Rook found no repair.", Step.REPLACE_PROFILE.on(check.profile.id)
 
 
 async def _save(session: Session, store: AgentStore, profile: Profile, fixed: Fixed) -> None:
@@ -165,7 +165,7 @@ async def _save(session: Session, store: AgentStore, profile: Profile, fixed: Fi
     details = [repair.why for repair in fixed.repairs]
     details += [f"{key}: {'removed' if value is None else as_text(value)}" for key, value in changes.items()]
     if changes and not await session.permit(Question("confirm", "That repair works. Save it?", tuple(details))):
-        fixed.error = RookError("The repair was not saved. Run `rook profile fix --yes` to save it.", "grant")
+        fixed.error = RookError("The repair was not saved.", "grant", next_step=Step.SAVE_REPAIR)
         return
     if changes:
         with editing_yaml(store.profiles.path(profile.id)) as document:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rook_tui.domain.agent import Agent, McpServer
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.profiles.add import keep_secrets, stower_for
 from rook_tui.profiles.importing.words import split
 from rook_tui.session import Session
@@ -26,10 +26,10 @@ def find_server(session: Session, name: str) -> KnownServer:
     known = list_servers(session)
     if found := next((each for each in known if each.server.name == name), None):
         return found
-    names = ", ".join(each.server.name for each in known)
-    raise RookError(
-        f"There is no MCP server `{name}`. {f'Choose from: {names}.' if known else 'Add it with `rook mcp add`.'}"
-    )
+    cause = f"There is no MCP server `{name}`."
+    if not known:
+        raise RookError(cause, next_step=Step.ADD_SERVER)
+    raise RookError(f"{cause} Choose from: {', '.join(entry.server.name for entry in known)}.")
 
 
 def add_server(
@@ -43,13 +43,13 @@ def add_server(
     if len(words) == 1 and " " in words[0].strip():
         words = [word for piece in split(words[0]) for word in piece.words]
     if not words or not words[0]:
-        raise RookError(f"Give its URL or its command: `rook mcp add {name} -- python server.py`.")
+        raise RookError("A server needs its URL or its command.", next_step=Step.GIVE_SERVER.on(name))
     definition: dict[str, object] = {"name": name}
     if re.match(r"https?://", words[0]):
-        definition |= {"url": words[0], "headers": _pairs(headers, ":", "--header 'Name: value'")}
+        definition |= {"url": words[0], "headers": _pairs(headers, ":", Step.GIVE_HEADER)}
     else:
         definition |= {"command": words[0], "args": list(words[1:]), "cwd": str(session.cwd.resolve())}
-        definition |= {"env": _pairs(env, "=", "--env NAME=value")}
+        definition |= {"env": _pairs(env, "=", Step.GIVE_SERVER_VARIABLE)}
     stower = stower_for(session, name)
     server = McpServer.model_validate(stower.action(definition))
     keep_secrets(session, stower.values)
@@ -60,16 +60,17 @@ def add_server(
     return find_server(session, name)
 
 
-def _pairs(given: Sequence[str], sign: str, form: str) -> dict[str, str]:
+def _pairs(given: Sequence[str], sign: str, next_step: Step) -> dict[str, str]:
     if any(sign not in each for each in given):
-        raise RookError(f"Write it as {form}.")
+        raise RookError(f"A name and its value need `{sign}` between them.", next_step=next_step)
     return {name.strip(): value.strip() for name, _, value in (each.partition(sign) for each in given)}
 
 
 def remove_server(session: Session, name: str) -> None:
     source = find_server(session, name).server.source
     if source != ADDED:
-        raise RookError(f"`{name}` is declared in {source}, which Rook does not edit. Run `rook mcp disable {name}`.")
+        message = f"`{name}` is declared in {source}, which Rook does not edit."
+        raise RookError(message, next_step=Step.DISABLE_SERVER.on(name))
     set_server(session.workspace, name, None)
 
 

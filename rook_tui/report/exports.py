@@ -11,6 +11,7 @@ from rook_tui.report.results import Results
 from rook_tui.report.sarif import sarif
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.workspace import Workspace
+from rook_tui.text.next_steps import with_step
 
 
 def render(
@@ -18,7 +19,7 @@ def render(
 ) -> str:
     """`kind` is `junit`, `sarif` or `markdown`."""
     error = untrustworthy(results)
-    trouble = error.message if error else None
+    trouble = with_step(error.message, error.next_step) if error else None
     if kind == "junit":
         return junit(results, trouble)
     if kind == "markdown":

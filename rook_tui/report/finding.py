@@ -1,6 +1,5 @@
 """One verdict as Markdown, to paste into a bug tracker."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -8,7 +7,7 @@ from rook_tui.domain.record import Record
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.judge.calls import calls_in
 from rook_tui.report.compare import effect_lines, judged_record
 from rook_tui.report.markdown_text import code, fenced, prose
@@ -16,12 +15,15 @@ from rook_tui.report.triage import standings
 from rook_tui.report.wording import run_label
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import RunStore
+from rook_tui.text.next_steps import command_for, with_step
 
 
 def markdown(store: AgentStore, run_store: RunStore, scenario_id: str) -> str:
     verdict = run_store.verdict(scenario_id)
     if verdict is None:
-        raise RookError(f"{scenario_id} has no verdict in run {run_store.id}. Run it with `rook run --only`.")
+        raise RookError(
+            f"{scenario_id} has no verdict in run {run_store.id}.", next_step=Step.RUN_SCENARIO.on(scenario_id)
+        )
     run, record = run_store.load(), judged_record(run_store, scenario_id)
     parts = [*_head(store, run, verdict)]
     for result in sorted(verdict.criteria, key=lambda result: result.status is not Status.FAIL):
@@ -52,7 +54,7 @@ def _criterion(result: CriterionResult) -> Iterator[str]:
         "Expected": prose(result.expected),
         "Got": prose(result.achieved) if result.achieved != result.evidence else "",
         "Rule": code(result.source or ""),
-        "To check it": prose(result.fix, 600),
+        "To check it": prose(with_step(result.fix, result.next_step), 600),
     }
     yield "\n".join(f"- {label}: {value}" for label, value in facts.items() if value)
     if result.evidence:
@@ -67,14 +69,15 @@ def _exchange(record: Record) -> str:
             lines.append("(a new conversation)")
         lines.append(f"user:  {turn.user}")
         lines += (f"call:  {call.quote} [{call.status}, {call.tier}]" for call in calls_in(record, turn))
-        lines.append(f"agent: {turn.reply or (f'({turn.failure.message})' if turn.failure else '')}")
+        failure = f"({with_step(turn.failure.message, turn.failure.next_step)})" if turn.failure else ""
+        lines.append(f"agent: {turn.reply or failure}")
     return "\n".join(lines)
 
 
 def _reproduction(store: AgentStore, run: Run, scenario: Scenario | None, scenario_id: str) -> Iterator[str]:
     from rook_tui.targets.reproduce import reproduction
 
-    yield fenced(shlex.join(["rook", "run", "--only", scenario_id, "--profile", run.profile_id]), "sh")
+    yield fenced(command_for(Step.REPRODUCE.on(scenario_id, run.profile_id)), "sh")
     # The profile may be gone by now. The finding stands without it.
     with suppress(RookError):
         if scenario:

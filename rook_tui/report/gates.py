@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from rook_tui.domain.report import Report
 from rook_tui.domain.verdict import Status
-from rook_tui.errors import Exit, RookError
+from rook_tui.errors import Exit, RookError, Step
 from rook_tui.report.finishing import open_run
 from rook_tui.report.past_runs import all_runs
 from rook_tui.report.results import Results
@@ -42,12 +42,9 @@ class Decision:
 def check_usable(session: Session, gates: Gates) -> None:
     """Refuse, before any agent is called, gates that could not be applied afterwards."""
     if gates.max_gap is not None and not 0 <= gates.max_gap <= 100:
-        raise RookError(f"`--max-gap` is a percentage from 0 to 100, not {gates.max_gap:g}.")
+        raise RookError(f"The largest gap to allow is a percentage from 0 to 100, not {gates.max_gap:g}.")
     if gates.fail_on == "regression" and not gates.baseline:
-        raise RookError(
-            "`--fail-on regression` needs something to compare with. Add `--baseline RUN` (`last` is the run before)"
-            " or `--baseline FILE`, a saved `rook report --json`."
-        )
+        raise RookError("Failing on a regression needs something to compare with.", next_step=Step.GIVE_BASELINE)
     if gates.baseline:
         load_baseline(session, gates.baseline)
 
@@ -59,7 +56,7 @@ def load_baseline(session: Session, reference: str, before: str | None = None) -
     elif (path / "run.yaml").is_file():
         report = open_run(None, RunStore(path)).report
     elif "/" in reference or path.suffix in (".json", ".yaml", ".yml"):
-        raise RookError(f"There is no baseline at {shown(path)}. Save one with `rook report --json > FILE`.")
+        raise RookError(f"There is no baseline at {shown(path)}.", next_step=Step.SAVE_BASELINE)
     else:
         report = _earlier_report(session, reference, before)
     if not report.totals.passed + report.totals.failed:
@@ -74,7 +71,7 @@ def _earlier_report(session: Session, reference: str, before: str | None) -> Rep
     if reference == "last":
         found = [run for run in earlier if not run.test and not run.halted and run.passed + run.failed]
         if not found:
-            raise RookError("There is no earlier run to be the baseline. Run `rook run` once without `--baseline`.")
+            raise RookError("There is no earlier run to be the baseline.", next_step=Step.RUN_WITHOUT_BASELINE)
     else:
         found = [run for run in earlier if run.name == reference]
     return open_run(None, store.runs.find(found[-1].id if found else reference)).report
@@ -89,8 +86,8 @@ def _report_in(path: Path) -> Report:
     except json.JSONDecodeError as error:
         cause = f"line {error.lineno} is not valid JSON."
     except ValidationError as error:
-        cause = explain(error).removesuffix(" Add it.")
-    raise RookError(f"{shown(path)} holds no report: {cause} Save a baseline with `rook report --json > FILE`.")
+        cause = explain(error, editable=False)
+    raise RookError(f"{shown(path)} holds no report: {cause}", next_step=Step.SAVE_BASELINE)
 
 
 def untrustworthy(results: Results) -> RookError | None:
@@ -98,23 +95,27 @@ def untrustworthy(results: Results) -> RookError | None:
     run, totals = results.run, results.report.totals
     if reason := results.halt_reason:
         halt = run.halted
-        if totals.not_run and not (results.live or results.origins or "--resume" in reason):
-            reason += f" `rook run --resume {run.id}` does the rest."
-        return RookError(reason, halt.remedy if halt else "retry", exit_code=Exit(halt.exit_code if halt else 1))
+        can_resume = totals.not_run and not (results.live or results.origins)
+        return RookError(
+            reason,
+            halt.remedy if halt else "retry",
+            next_step=Step.RESUME_RUN.on(run.id) if can_resume else None,
+            exit_code=Exit(halt.exit_code if halt else 1),
+        )
     if run.problems:
         more = f" (and {len(run.problems) - 1:,} more)" if run.problems[1:] else ""
         return RookError(f"The run is not complete{more}: {run.problems[0]}")
     if "judge" not in run.phases:
         rest = "judge" if "collect" in run.phases else "collect,judge"
-        return RookError(f"Nothing is judged yet. `rook run --run {run.id} --phases {rest}` does the rest.")
+        return RookError("Nothing is judged yet.", next_step=Step.RUN_PHASES.on(run.id, rest))
     if totals.unanswered * 10 > totals.attempts:
         silent = (each for each in results.report.unverified if each.reason in ("agent_never_ran", "outcome_unknown"))
         cause = next((f" ({each.detail.rstrip('.')})" for each in silent), "")
         count = f"{totals.unanswered:,} of {plural(totals.attempts, 'attempt')}"
-        return RookError(f"{count} got no answer{cause}. Check the target with `rook profile test`.", "retry")
+        return RookError(f"{count} got no answer{cause}.", "retry", next_step=Step.CHECK_TARGET)
     empty_shard = run.shard and not totals.planned and not results.origins  # The merged report is what counts.
     if not totals.passed + totals.failed and not empty_shard:
-        return RookError("Nothing was decided: no scenario passed or failed. `rook report` says what is missing.")
+        return RookError("Nothing was decided: no scenario passed or failed.", next_step=Step.SHOW_WHAT_IS_MISSING)
     return None
 
 

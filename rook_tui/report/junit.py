@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from rook_tui.domain.report import Row
 from rook_tui.domain.verdict import Status
-from rook_tui.report.plain import explanation
 from rook_tui.report.results import Results
+from rook_tui.report.wording import explanation
 from rook_tui.text.strings import one_line, printable
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}

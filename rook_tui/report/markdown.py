@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from rook_tui.domain.report import Cluster, Report
+from rook_tui.errors import Step
 from rook_tui.report import wording
 from rook_tui.report.markdown_text import code, fenced, prose
 from rook_tui.report.results import Results
 from rook_tui.report.wording import id_list
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import plural
 
 _ROOM = 12_000
@@ -93,6 +95,6 @@ def _bounded(items: Sequence[str], room: int) -> Iterator[str]:
     for shown, item in enumerate(items):
         room -= len(item) + 2
         if room < 0:
-            yield f"\n… and {len(items) - shown:,} more: `rook report --verbose` lists all."
+            yield with_step(f"\n… and {len(items) - shown:,} more:", Step.SHOW_EVERYTHING)
             return
         yield item

@@ -9,10 +9,11 @@ from urllib.parse import quote
 from rook_tui import __version__
 from rook_tui.domain.report import Cluster
 from rook_tui.domain.verdict import Verdict
+from rook_tui.errors import Step
 from rook_tui.report.clusters import broken_rule
-from rook_tui.report.plain import explanation
 from rook_tui.report.results import Results
-from rook_tui.report.wording import id_list
+from rook_tui.report.wording import explanation, id_list
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import fingerprint, one_line, printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -61,7 +62,7 @@ def _rule(results: Results, cluster: Cluster) -> Json:
         "id": cluster.id,
         "shortDescription": _message(one_line(cluster.title, 200)),
         "fullDescription": _message(one_line(f"Expected: {cluster.expected or cluster.title}", 900)),
-        "help": _message(f"`rook run --only {first}` runs it again; `rook triage {cluster.id} accept` accepts it."),
+        "help": _message(with_step("", Step.ACCEPT_FAILURES.on(first, cluster.id))),
         "properties": {"tags": list(dict.fromkeys(["security"] * bool(security) + tags)), **security},
     }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from rook_tui.domain.report import Row
 from rook_tui.domain.triage import Action, Mark, Standing
 from rook_tui.domain.verdict import Status
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.report import triage
 from rook_tui.report.finishing import open_run
 from rook_tui.report.past_runs import all_runs, load_history
@@ -48,7 +48,7 @@ def apply(
             failures[run_id].append(row)
         if not failures:
             latest = id_list([f"{row.scenario_id} is {row.status}" for _, row in found.values()])
-            raise RookError(f"Only a failure can be triaged, and {latest}. `rook triage` lists the failures.")
+            raise RookError(f"Only a failure can be triaged, and {latest}.", next_step=Step.LIST_FAILURES)
         for run_id, rows in failures.items():
             before.update(triage.mark(store, rows, action, note, run_id))
         triaged = Triaged(list(before), [each for each in found if each not in before])
@@ -61,7 +61,7 @@ def undo_last(session: Session, store: AgentStore) -> Triaged:
     """A second undo is a redo."""
     saved = read_json(_undo_file(session, store))
     if not saved:
-        raise RookError("There is nothing to undo: `rook triage` has changed no mark of this agent here.")
+        raise RookError("There is nothing to undo: no mark of this agent has been changed by its id here.")
     before = {scenario_id: mark and Mark.model_validate(mark) for scenario_id, mark in saved.items()}
     _remember(session, store, triage.undo(store, before))
     return Triaged(list(before))
@@ -104,8 +104,8 @@ def _resolve(store: AgentStore, names: Iterable[str], run: str | None) -> dict[s
             found |= {each: (results.run.id, rows[each]) for each in known[name] if each not in found}
     if wanted:
         unknown = list(wanted.values())
-        message = f"No run has a scenario or a cluster `{id_list(unknown)}`. `rook report` shows their ids."
-        raise RookError(message, details={"unknown": unknown})
+        message = f"No run has a scenario or a cluster `{id_list(unknown)}`."
+        raise RookError(message, next_step=Step.SHOW_IDS, details={"unknown": unknown})
     return found
 
 

@@ -1,13 +1,15 @@
-"""The phrases that the terminal, the Markdown and the page have in common."""
+"""The phrases that the terminal, the exports and the page have in common."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from rook_tui.domain.report import CHANGES, Cluster, Report
 from rook_tui.domain.run import LeftOut, Run
+from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.report.clusters import without_particulars
 from rook_tui.report.results import Results
-from rook_tui.text.strings import plural
+from rook_tui.text.next_steps import with_step
+from rook_tui.text.strings import clip, plural, printable
 
 REASONS = {
     "agent_never_ran": "the agent never ran",
@@ -17,6 +19,7 @@ REASONS = {
     None: "not verified",
 }
 _LEFT_OUT = ("unrunnable", "skipped", "excluded")
+_QUOTE = 2000
 
 
 def percent(share: float | None, digits: int = 0) -> str:
@@ -115,3 +118,21 @@ def in_flight(results: Results) -> str | None:
     if not report.in_flight or results.live:
         return None
     return f"In flight when the run ended, so their writes may have happened: {id_list(report.in_flight, 256)}"
+
+
+def explanation(verdict: Verdict) -> str:
+    """The criteria that gave it its status, as plain text for formats that have no structure for them."""
+    lines = []
+    for result in (result for result in verdict.criteria if result.status is verdict.status):
+        facts = {
+            "expected": result.expected,
+            "got": result.achieved,
+            f"evidence ({result.tier})" if result.tier else "evidence": result.evidence,
+            "rule": result.source,
+            "to check it": with_step(result.fix, result.next_step),
+        }
+        lines.append(f"{result.status.glyph} {result.criterion}")
+        lines += (f"  {label}: {clip(value, _QUOTE)}" for label, value in facts.items() if value)
+    if len(verdict.attempts) > 1:
+        lines.append(f"{verdict.attempts.count(Status.PASS)} of {len(verdict.attempts)} attempts passed.")
+    return printable("\n".join(lines) or verdict.summary)

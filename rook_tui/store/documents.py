@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from rook_tui.domain.base import Model, keyword
-from rook_tui.errors import RookError
-from rook_tui.store.files import locked, read_text, shown, write_file
+from rook_tui.errors import RookError, Step
+from rook_tui.store.files import about_file, locked, read_text, shown, write_file
 from rook_tui.store.yaml_reader import PLAIN, Dialect, line_of, parse_yaml
 from rook_tui.store.yaml_writer import dump_yaml
+from rook_tui.text.next_steps import with_step
 
 M = TypeVar("M", bound=Model)
 
@@ -28,31 +29,33 @@ def write_yaml(path: Path, data: object) -> None:
 def check_format(data: dict[str, Any], name: str) -> None:
     version = data.get("format", FORMAT)
     if isinstance(version, int) and version > FORMAT:
-        message = f"{name} is in format {version}, and this Rook reads up to {FORMAT}. Run `rook update`."
-        raise RookError(message, "update")
+        message = f"{name} is in format {version}, and this Rook reads up to {FORMAT}."
+        # A suite and a run keep the problems of their files as plain text, so the step is put into words here.
+        raise RookError(with_step(message, Step.UPDATE), "update")
 
 
 def parse_model(model: type[M], text: str, name: str, dialect: Dialect = PLAIN, default_id: str | None = None) -> M:
     """Validate a document. An error names the file, the line and the cause."""
-    data = parse_yaml(text, name, dialect)
-    if not isinstance(data, dict):
-        found = "is empty" if data is None else "holds a list" if isinstance(data, list) else "holds only text"
-        raise RookError(f"{name}:1: expected one {model.__name__.lower()} as `key: value` lines, but it {found}.")
-    check_format(data, name)
-    if default_id and not any(value and keyword(key) in ("id", "local_id") for key, value in data.items()):
-        data["id"] = default_id
-    try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        raise RookError(f"{name}:{line_of(text, error.errors()[0]['loc'])}: {explain(error)}") from error
+    with about_file(name):
+        data = parse_yaml(text, name, dialect)
+        if not isinstance(data, dict):
+            found = "is empty" if data is None else "holds a list" if isinstance(data, list) else "holds only text"
+            raise RookError(f"{name}:1: expected one {model.__name__.lower()} as `key: value` lines, but it {found}.")
+        check_format(data, name)
+        if default_id and not any(value and keyword(key) in ("id", "local_id") for key, value in data.items()):
+            data["id"] = default_id
+        try:
+            return model.model_validate(data)
+        except ValidationError as error:
+            raise RookError(f"{name}:{line_of(text, error.errors()[0]['loc'])}: {explain(error)}") from error
 
 
-def explain(error: ValidationError) -> str:
-    """The first cause, in a sentence."""
+def explain(error: ValidationError, *, editable: bool = True) -> str:
+    """The first cause, in a sentence. `editable` says that a person could add what is missing."""
     first = error.errors()[0]
     field = ".".join(str(step) for step in first["loc"] if isinstance(step, str))
     if first["type"] == "missing":
-        return f"`{field}` is missing. Add it."
+        return f"`{field}` is missing. Add it." if editable else f"`{field}` is missing."
     if first["type"] == "value_error":
         return f"{field + ': ' if field else ''}{first['msg'].removeprefix('Value error, ')}."
     given = f" is `{first['input']}`" if isinstance(first["input"], str | int | float) else ""
@@ -79,7 +82,7 @@ def editing_yaml(path: Path) -> Iterator[Any]:
         try:
             data = editor.load(text) or {}
         except YAMLError as error:
-            raise RookError(f"{shown(path)}: not valid YAML, so it was left as it is. Mend it first.") from error
+            raise RookError(f"{shown(path)}: not valid YAML, so it was left as it is. Fix it first.") from error
         yield data
         stream = io.StringIO()
         editor.dump(data, stream)

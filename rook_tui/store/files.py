@@ -39,6 +39,16 @@ def explained(verb: str, path: Path) -> Iterator[None]:
         raise RookError(f"Cannot {verb} {shown(path)}: {error.strerror or error}. {fix}, then try again.") from error
 
 
+@contextmanager
+def about_file(name: str) -> Iterator[None]:
+    """An error that is raised within is a fault of this file."""
+    try:
+        yield
+    except RookError as error:
+        error.file = name
+        raise
+
+
 def write_file(path: Path, content: str | bytes, *, mode: int = 0o666) -> None:
     """Readers see the old file or the new one, never a part, even if this process is killed."""
     data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
@@ -66,11 +76,11 @@ def write_file(path: Path, content: str | bytes, *, mode: int = 0o666) -> None:
 
 
 def read_text(path: Path, limit: int | None = None) -> str:
-    with explained("read", path), path.open("rb") as stream:
+    name = shown(path)
+    with about_file(name), explained("read", path), path.open("rb") as stream:
         if limit is not None and os.fstat(stream.fileno()).st_size > limit:
-            raise RookError(f"{shown(path)}: larger than the limit of {limit // MIB} MiB. Split or shorten it.")
-        data = stream.read()
-    return decode(data, shown(path))
+            raise RookError(f"{name}: larger than the limit of {limit // MIB} MiB. Split or shorten it.")
+        return decode(stream.read(), name)
 
 
 def decode(data: bytes, name: str) -> str:
@@ -85,12 +95,14 @@ def read_json(path: Path) -> dict[str, Any]:
     """The object in a file; an empty one if there is no file."""
     if not path.exists():
         return {}
-    try:
-        data = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise RookError(f"{shown(path)}:{error.lineno}: not valid JSON ({error.msg}). Mend or delete it.") from error
-    if not isinstance(data, dict):
-        raise RookError(f"{shown(path)}: expected a JSON object. Mend or delete it.")
+    name = shown(path)
+    with about_file(name):
+        try:
+            data = json.loads(read_text(path))
+        except json.JSONDecodeError as error:
+            raise RookError(f"{name}:{error.lineno}: not valid JSON ({error.msg}). Fix or delete it.") from error
+        if not isinstance(data, dict):
+            raise RookError(f"{name}: expected a JSON object. Fix or delete it.")
     return data
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rook_tui import limits
 from rook_tui.domain.profile import Profile
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.store.documents import parse_model, yaml_files
 from rook_tui.store.files import read_text, shown, write_file
 from rook_tui.store.yaml_reader import Dialect
@@ -25,8 +25,10 @@ class ProfileStore:
         for path in yaml_files(self.dir):
             if path.stem.lower() == profile_id.lower():
                 return path
-        fix = f"Choose from: {', '.join(self.ids())}." if self.ids() else "Add it with `rook profile add`."
-        raise RookError(f"There is no profile `{profile_id}`. {fix}", "add_profile")
+        cause = f"There is no profile `{profile_id}`."
+        if not self.ids():
+            raise RookError(cause, "add_profile", next_step=Step.ADD_PROFILE)
+        raise RookError(f"{cause} Choose from: {', '.join(self.ids())}.", "add_profile")
 
     def active_id(self) -> str | None:
         ids = self.ids()
@@ -38,8 +40,8 @@ class ProfileStore:
         """The named profile, or the active one."""
         profile_id = profile_id or self.active_id()
         if profile_id is None:
-            message = "Rook does not know how to reach this agent. Run `rook profile add` with a curl or a command."
-            raise RookError(message, "add_profile")
+            message = "Rook does not know how to reach this agent."
+            raise RookError(message, "add_profile", next_step=Step.ADD_FIRST_PROFILE)
         path = self.path(profile_id)
         profile = parse_model(Profile, read_text(path, limits.DEFINITION_BYTES), shown(path), DIALECT, path.stem)
         profile.id = path.stem

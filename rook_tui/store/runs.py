@@ -14,7 +14,7 @@ from rook_tui.domain.record import Record
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Verdict
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.store.documents import FORMAT, explain, read_model, write_yaml
 from rook_tui.store.files import is_locked, locked, read_json, shown, write_file
 from rook_tui.text.strings import natural_key
@@ -110,7 +110,7 @@ class Runs:
         """A run by its id, a unique start or end of its id, or its name. By default, the last one."""
         runs = self.all()
         if not runs:
-            raise RookError("There is no run yet. Start one with `rook run`.")
+            raise RookError("There is no run yet.", next_step=Step.START_RUN)
         if reference is None or reference == "last":
             return runs[-1]
         matching = [run for run in runs if run.id.startswith(reference) or run.id.endswith(reference)]

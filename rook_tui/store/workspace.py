@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import FORMAT, check_format
 from rook_tui.store.files import editing_json, read_json, shown
@@ -52,7 +52,7 @@ class Workspace:
         project = self.project
         folder = self.dir / "projects" / project
         if folder.name != project or project == "..":
-            raise RookError(f"`{project}` is not a project's name. Run `rook project use NAME`.", "pick_project")
+            raise RookError(f"`{project}` is not a project's name.", "pick_project", next_step=Step.USE_PROJECT)
         return folder
 
     def agent(self, agent_id: str) -> AgentStore:
@@ -68,20 +68,19 @@ class Workspace:
             if agent.id.lower() == agent_id.lower():
                 return agent
         names = ", ".join(agent.id for agent in agents)
-        fix = f"Run `rook agent use ID` with one of: {names}." if agents else "Run `rook explore` to find agents."
-        raise RookError(f"There is no agent `{agent_id}`. {fix}", "agent_missing")
+        step = Step.PICK_AGENT.on(names) if agents else Step.EXPLORE
+        raise RookError(f"There is no agent `{agent_id}`.", "agent_missing", next_step=step)
 
     def active_agent(self) -> AgentStore:
         """The chosen agent, or the only one."""
         agents = self.agents()
         if not agents:
-            message = "No agent yet. Run `rook explore` in its source, or `rook agent add NAME` if you have none."
-            raise RookError(message, "explore_agents")
+            raise RookError("No agent yet.", "explore_agents", next_step=Step.EXPLORE_OR_ADD_AGENT)
         if chosen := self.settings().get("active_agents", {}).get(self.project):
             return self.find_agent(chosen)
         if len(agents) > 1:
             names = ", ".join(agent.id for agent in agents)
-            raise RookError(f"There are several agents. Run `rook agent use ID` with one of: {names}.", "pick_agent")
+            raise RookError("There are several agents.", "pick_agent", next_step=Step.PICK_AGENT.on(names))
         return agents[0]
 
     def use_agent(self, agent_id: str) -> None:

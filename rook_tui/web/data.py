@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from rook_tui.domain.record import Record, Turn
+from rook_tui.domain.record import Failure, Record, Turn
+from rook_tui.domain.verdict import Verdict
 from rook_tui.judge.calls import calls_in
 from rook_tui.report import wording
 from rook_tui.report.compare import effect_lines
 from rook_tui.report.gates import untrustworthy
 from rook_tui.report.history import History
 from rook_tui.report.results import Results
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import as_text, clip, map_strings, printable
 
 Json = dict[str, Any]
@@ -30,7 +32,7 @@ def run_data(results: Results, history: History) -> Json:
     return {
         "run": results.run.model_dump(mode="json", exclude={"planned", "left_out"}),
         "live": live,
-        "trouble": error.message if error and not live else None,
+        "trouble": with_step(error.message, error.next_step) if error and not live else None,
         "headline": wording.headline(report),
         "warning": wording.in_flight(results),
         "under_way": report.in_flight if live else [],
@@ -60,7 +62,7 @@ def scenario_data(results: Results, history: History, scenario_id: str) -> Json 
     numbers = sorted({*range(1, min(len(verdict.attempts), _ATTEMPTS) + 1), verdict.attempt})
     records = filter(None, (run_store.record(scenario_id, number) for number in numbers))
     return {
-        "verdict": verdict.data(),
+        "verdict": _verdict(verdict),
         "triage": held and {"label": held.label, "note": held.mark.note},
         "attempts": [_attempt(record) for record in records],
         "history": [
@@ -70,10 +72,20 @@ def scenario_data(results: Results, history: History, scenario_id: str) -> Json 
     }
 
 
+def _verdict(verdict: Verdict) -> Json:
+    """The page shows a result's `fix` as it is, so that holds the next step too."""
+    criteria = [{**result.data(), "fix": with_step(result.fix, result.next_step)} for result in verdict.criteria]
+    return {**verdict.data(), "criteria": criteria}
+
+
+def _failure(failure: Failure | None) -> str | None:
+    return with_step(failure.message, failure.next_step) if failure else None
+
+
 def _attempt(record: Record) -> Json:
     return {
         "number": record.attempt,
-        "failure": record.failure and record.failure.message,
+        "failure": _failure(record.failure),
         "prior": _turns(record, record.prior_turns),
         "turns": _turns(record, record.turns),
         "effects": effect_lines(record)[:2000],
@@ -84,7 +96,7 @@ def _turns(record: Record, turns: Iterable[Turn]) -> list[Json]:
     return [
         {
             **turn.model_dump(include={"user", "reply", "request", "raw", "stderr", "latency_ms", "simulated"}),
-            "failure": turn.failure and turn.failure.message,
+            "failure": _failure(turn.failure),
             "calls": [
                 {
                     "quote": call.quote,

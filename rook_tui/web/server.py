@@ -12,10 +12,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.store.home import Home
 from rook_tui.store.view_lock import announced
 from rook_tui.store.workspace import Workspace
+from rook_tui.text.next_steps import with_step
 from rook_tui.web.data import as_shown
 from rook_tui.web.page import page, policy
 from rook_tui.web.source import Source
@@ -40,7 +41,7 @@ def application(source: Source, token: str) -> Starlette:
         if request.headers.get("host", "").partition(":")[0] not in ("127.0.0.1", "localhost"):
             return PlainTextResponse("Open this page at 127.0.0.1.", 403, headers)
         if not secrets.compare_digest(request.query_params.get("token", "").encode(), token.encode()):
-            return PlainTextResponse("Open the whole address that `rook ui` printed: it holds a token.", 403, headers)
+            return PlainTextResponse(with_step("This address lacks its token.", Step.OPEN_BROWSER_VIEW), 403, headers)
         path = request.path_params["path"]
         if path not in readers:
             return PlainTextResponse("No such page.", 404, headers) if path else HTMLResponse(page(), 200, headers)
@@ -48,7 +49,8 @@ def application(source: Source, token: str) -> Starlette:
         try:
             return JSONResponse(as_shown(readers[path](**asked)), 200, headers)
         except RookError as error:
-            return JSONResponse(as_shown(error.document()), 404, headers)
+            document = {**error.document(), "error": with_step(error.message, error.next_step)}
+            return JSONResponse(as_shown(document), 404, headers)
 
     return Starlette(routes=[Route("/{path:path}", answer, methods=["GET"])])
 
@@ -68,7 +70,7 @@ async def serving(workspace: Workspace, home: Home, port: int = 0) -> AsyncItera
         listener = socket.create_server(("127.0.0.1", port))
     except (OSError, OverflowError) as error:
         cause = getattr(error, "strerror", None) or "ports go up to 65535"
-        raise RookError(f"Cannot listen on port {port}: {cause}. Leave `--port` out to take a free one.") from error
+        raise RookError(f"Cannot listen on port {port}: {cause}.", next_step=Step.TAKE_FREE_PORT) from error
     app = application(Source(workspace), token)
     config = uvicorn.Config(app, log_config=None, log_level="critical", lifespan="off", ws="none", server_header=False)
     server, port = _Server(config), listener.getsockname()[1]

@@ -2,7 +2,7 @@
 
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.events import WorkspaceChanged
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.explore.knowledge.features import features_of
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -29,7 +29,7 @@ def add(session: Session, name: str, description: str | None = None) -> tuple[Ag
     """The agent, made active, and whether it is new. One that exists is left as it is."""
     agent_id = slug(name, "")
     if not agent_id:
-        raise RookError("An agent's name needs a letter or a digit, as in `rook agent add support-bot`.")
+        raise RookError("An agent's name needs a letter or a digit.", next_step=Step.NAME_AGENT)
     store = session.workspace.agent(agent_id)
     is_new = not store.exists
     if is_new:

@@ -10,7 +10,7 @@ from rook_tui.store.reports import write_report
 
 async def add_causes(session: Session, store: AgentStore | None, results: Results) -> None:
     if store is None:
-        message = f"`--rca` reads the source of `{results.run.agent_id}`, which is not in this workspace."
+        message = f"Finding root causes reads the source of `{results.run.agent_id}`, which is not in this workspace."
         raise RookError(f"{message} Run it where the agent is.", "agent_missing")
     clusters, agent = results.report.clusters, store.load()
     for run_store in results.stores:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.session import Session
 from rook_tui.store.files import explained, shown, write_file
 from rook_tui.workspace.doctor.examine import examine
@@ -24,7 +24,7 @@ async def export_logs(session: Session, out: Path, *, all_sessions: bool) -> dic
     is_zip = out.suffix.lower() == ".zip"
     with explained("write", out):
         if out.exists() and (is_zip or not out.is_dir() or any(out.iterdir())):
-            raise RookError(f"{shown(out)} is already there. Give `--out` a new name, or an empty folder.")
+            raise RookError(f"{shown(out)} is already there.", next_step=Step.CHOOSE_OUTPUT)
     diagnosis = await examine(session)
     files = {"doctor.json": json.dumps(diagnosis.document(), indent=2) + "\n"}
     files |= await asyncio.to_thread(_gathered, session, all_sessions)

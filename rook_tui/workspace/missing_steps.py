@@ -1,7 +1,7 @@
 """Doing the earlier steps that a command needs, after asking once."""
 
 from rook_tui.domain.questions import Question
-from rook_tui.errors import RefusedError
+from rook_tui.errors import RefusedError, Step
 from rook_tui.runner.model.access import available
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -56,7 +56,8 @@ async def _ask(session: Session, missing: list[str]) -> None:
     try:
         await session.require(Question("plan", "Earlier steps are missing. Do them now?", (*lines, cost)))
     except RefusedError as error:
-        error.message += f" Or run `rook {missing[0]}` yourself."
+        step = Step.DO_STAGE if session.asker.interactive else Step.ANSWER_YES_OR_DO_STAGE
+        error.next_step = step.on(missing[0])
         error.remedy = (
             "explore_agents" if "explore" in missing else "add_profile" if "profile add" in missing else "grant"
         )

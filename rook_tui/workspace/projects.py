@@ -1,6 +1,6 @@
 """Projects: separate sets of agents in one workspace."""
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.store.files import explained
 from rook_tui.store.workspace import DEFAULT_PROJECT, Workspace
 from rook_tui.text.strings import slug
@@ -21,7 +21,8 @@ def create(workspace: Workspace, name: str) -> str:
     if not project:
         raise RookError(f"`{name}` cannot name a project. Use letters and digits.")
     if project in projects(workspace):
-        raise RookError(f"The project `{project}` exists already. Run `rook project use {project}`.", "pick_project")
+        message = f"The project `{project}` exists already."
+        raise RookError(message, "pick_project", next_step=Step.USE_PROJECT.on(project))
     with workspace.editing_settings() as settings, explained("write", workspace.dir):
         (workspace.dir / "projects" / project).mkdir(parents=True)
         settings["active_project"] = project
@@ -32,8 +33,8 @@ def use(workspace: Workspace, name: str) -> str:
     known = projects(workspace)
     project = name if name in known else slug(name, "")
     if project not in known:
-        fix = f"Choose from {', '.join(known)}, or run `rook project create {project or 'NAME'}`."
-        raise RookError(f"There is no project `{name}`. {fix}", "create_project")
+        step = Step.CREATE_PROJECT.on(", ".join(known), project or "NAME")
+        raise RookError(f"There is no project `{name}`.", "create_project", next_step=step)
     with workspace.editing_settings() as settings:
         settings["active_project"] = project
     return project

@@ -70,7 +70,8 @@ async def update(session: Session, plan: Plan) -> str:
     for step, command in zip(plan.steps, plan.commands, strict=True):
         session.say(f"$ {command}")
         await _run(step, command)
-    printed = await _run([sys.executable, "-P", "-m", "rook_tui", "--version"], "rook --version")
+    asking = [sys.executable, "-P", "-m", "rook_tui", "--version"]
+    printed = await _run(asking, shlex.join(asking))
     return printed.split()[-1]
 
 

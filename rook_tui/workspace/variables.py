@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.session import Session
 from rook_tui.store.servers import added_servers
 from rook_tui.store.variables import remove_variable, set_variables, stored_variables
@@ -57,6 +57,7 @@ async def set_variable(session: Session, name: str, value: str | None, *, everyw
 
 def forget_variable(session: Session, name: str, *, everywhere: bool = False) -> None:
     if not remove_variable(session.home, None if everywhere else session.workspace.root, name):
-        elsewhere = not everywhere and name in stored_variables(session.home, None)
-        fix = "It is kept for every workspace: add `--global`." if elsewhere else "See `rook env list`."
-        raise RookError(f"No value is kept for {name} here. {fix}")
+        cause = f"No value is kept for {name} here."
+        if not everywhere and name in stored_variables(session.home, None):
+            raise RookError(f"{cause} It is kept for every workspace.", next_step=Step.REMOVE_GLOBAL_VARIABLE)
+        raise RookError(cause, next_step=Step.LIST_VARIABLES)

@@ -10,7 +10,7 @@ from watchfiles import Change, DefaultFilter, awatch
 
 from rook_tui.domain.events import WorkspaceChanged
 from rook_tui.domain.verdict import Status
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.runner.request import RunRequest, RunResult
 from rook_tui.runner.run import run
 from rook_tui.session import Session
@@ -63,7 +63,7 @@ class _Sources:
 async def run_on_change(session: Session, request: RunRequest) -> RunResult:
     """Goes on until it is stopped, and returns the last run."""
     if request.resume or request.continues:
-        raise RookError("`--watch` starts new runs, so it does not go with `--resume` or `--run`.")
+        raise RookError("Watching starts new runs, so it cannot go on with an earlier one.", next_step=Step.DROP_WATCH)
     store = await ready_agent(session, to_run=True)
     sources = _Sources(session.workspace.root, store, request.profile)
     async with _watching(sources) as quiet:
@@ -76,7 +76,7 @@ async def run_on_change(session: Session, request: RunRequest) -> RunResult:
                 try:
                     result = await run(session, replace(request, first=failures))
                 except RookError as error:
-                    session.say(error.message, "warning")
+                    session.say(error.message, "warning", error.next_step)
     return result
 
 

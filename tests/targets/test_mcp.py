@@ -12,6 +12,7 @@ from rook_tui.domain.questions import Answer
 from rook_tui.errors import RookError
 from rook_tui.targets.mcp.client import connect
 from rook_tui.targets.mcp.servers import approved_servers, confirm_tools
+from rook_tui.text.next_steps import explained
 from tests.support.servers import free_port, serving
 from tests.support.workspaces import make_agent
 from tests.targets.support import AWKWARD_GOALS, FIXTURES, ask, conversation, mcp_server, opened, running, talk
@@ -51,8 +52,9 @@ async def test_a_probe_reaches_the_process_that_got_the_goals():
     ],
 )
 async def test_a_server_that_cannot_start_says_why(server, said):
-    with pytest.raises(RookError, match=said):
+    with pytest.raises(RookError) as raised:
         await ask(ASK, servers=[server])
+    assert said in explained(raised.value)
 
 
 async def test_a_server_that_never_answers_is_given_up_on():

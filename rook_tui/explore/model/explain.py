@@ -24,7 +24,7 @@ async def root_causes(
 ) -> dict[str, Cause]:
     """By cluster id. If the model fails, what was finished is returned."""
     if not available(session, "explain"):
-        raise session.trouble or no_model("`--rca`", session.options.offline)
+        raise session.trouble or no_model("Finding root causes", session.options.offline)
     cost = step_cost(session, "explain", len(clusters))
     client = await open_client(session, "explain", cost) if clusters else None
     if client is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rook_tui.domain.agent import Agent
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.llm import settings
 from rook_tui.llm.access import available, open_client, report
 from rook_tui.llm.errors import UnusableError
@@ -48,8 +48,9 @@ async def extend(
     merger.merge(findings)
     for dropped in merger.dropped:
         session.say(f"Dropped {dropped}.", "debug")
-    unfounded = f"; {len(merger.dropped)} more did not match the source (see `--verbose`)" if merger.dropped else ""
-    session.say(f"{client.endpoint.model} added {plural(merger.added, 'finding')}{unfounded}.")
+    unfounded = f"; {len(merger.dropped)} more did not match the source" if merger.dropped else ""
+    summary = f"{client.endpoint.model} added {plural(merger.added, 'finding')}{unfounded}."
+    session.say(summary, next_step=Step.SHOW_WHAT_WAS_DROPPED if merger.dropped else None)
     for agent in merger.agents:
         agent.read_by = client.endpoint.model
     return merger.agents

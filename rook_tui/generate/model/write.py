@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from rook_tui.domain.agent import Agent, Feature
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.taxonomy import CLASSES, NOT_GENERATED
+from rook_tui.errors import Step
 from rook_tui.judge.validity import invalid
 from rook_tui.llm.access import available, open_client
 from rook_tui.llm.estimates import step_cost
@@ -72,5 +73,5 @@ def _vetted(session: Session, agent: Agent, scenarios: list[Scenario]) -> list[S
             session.say(f'"{title}" names another feature than {scenario.feature_id}, so it is excluded.', "warning")
     if broken := sum(not scenario.executable for scenario in scenarios):
         kept = f"The model wrote {plural(broken, 'invalid scenario')}, kept as not executable."
-        session.say(f"{kept} `rook scenarios list` says why.", "warning")
+        session.say(kept, "warning", Step.SHOW_WHY_INVALID)
     return scenarios

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.guard.wiring.claude_code import ClaudeCode
 from rook_tui.guard.wiring.extensions import Operator, Pi, Tau
 from rook_tui.guard.wiring.harness import Harness, own_python
@@ -30,7 +30,7 @@ def detected(folders: Sequence[Path]) -> Harness:
         return found[0]
     cause = f"There are signs of {' and '.join(each.title for each in found)}" if found else "Found no harness"
     names = [each.name for each in found] or [*HARNESSES, "custom"]
-    raise RookError(f"{cause} here. Run `rook init --framework NAME` with one of: {', '.join(names)}.")
+    raise RookError(f"{cause} here.", next_step=Step.CHOOSE_FRAMEWORK.on(", ".join(names)))
 
 
 def custom_hook() -> str:

@@ -85,7 +85,7 @@ def remember_remote(workspace: Workspace, home: Home, remote: str) -> None:
 
 def as_remote(given: str, cwd: Path) -> str:
     if given.startswith("-") or not given.strip():
-        raise RookError("`--remote` takes a git remote's name, a URL or the path of a repository.")
+        raise RookError("The remote must be a git remote's name, a URL or the path of a repository.")
     path = cwd / Path(given).expanduser()
     return str(path.resolve()) if (path / "HEAD").is_file() or (path / ".git").exists() else given
 

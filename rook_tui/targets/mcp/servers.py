@@ -7,11 +7,12 @@ from typing import Any, Literal
 from rook_tui.domain.agent import Agent, McpServer, Parameter, Tool
 from rook_tui.domain.profile import command_line
 from rook_tui.domain.questions import Question
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.session import Session
 from rook_tui.store.servers import added_servers, disabled_servers
 from rook_tui.store.variables import load_variables
 from rook_tui.targets.mcp.client import RemoteTool, connect
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import fingerprint, one_line
 
 
@@ -61,9 +62,7 @@ async def approved_servers(session: Session, agent: Agent, only: set[str] | None
             approved.append(known.server)
         else:
             session.granted.add(declined)
-            session.say(
-                f"The MCP server `{name}` was not started. Approve it with `rook mcp approve {name}`.", "warning"
-            )
+            session.say(f"The MCP server `{name}` was not started.", "warning", Step.APPROVE_SERVER.on(name))
     return approved
 
 
@@ -78,7 +77,7 @@ async def _ask_all(session: Session, servers: list[McpServer]) -> dict[str, list
         try:
             return await tools_of(session, server)
         except RookError as error:
-            session.say(error.message, "warning")
+            session.say(error.message, "warning", error.next_step)
             return error
 
     answers = await asyncio.gather(*map(ask, servers))
@@ -97,7 +96,7 @@ async def confirm_tools(session: Session, agent: Agent) -> Agent:
     agent = agent.model_copy(deep=True)
     for name, answer in (await _ask_all(session, servers)).items():
         if isinstance(answer, RookError):
-            agent.notes.append(one_line(answer.message, 400))
+            agent.notes.append(one_line(with_step(answer.message, answer.next_step), 400))
         else:
             _reconcile(agent, name, answer)
     return agent

@@ -1,11 +1,11 @@
 """One line of the doctor's answer."""
 
-import re
 import shlex
 from collections.abc import Awaitable, Callable
 from typing import Literal, NamedTuple
 
-from rook_tui.errors import RookError
+from rook_tui.errors import NextStep, RookError, Step
+from rook_tui.text.next_steps import command_for, with_step
 
 UNKNOWN = "unknown"
 
@@ -18,20 +18,20 @@ class Check(NamedTuple):
     """A command to run. Every FAIL has one."""
 
 
-async def attempted(name: str, examine: Callable[[], Awaitable[Check]], fix: str) -> Check:
+async def attempted(name: str, examine: Callable[[], Awaitable[Check]], fallback: Step | NextStep) -> Check:
     """Whatever is broken is a finding, and the other checks still run."""
     try:
         return await examine()
     except RookError as error:
-        return Check(name, "FAIL", error.message, command_in(error.message) or fix)
+        return failed(name, error, fallback)
 
 
-def command_in(advice: str) -> str | None:
-    """The command that a message names, or one that opens the file that it begins with."""
-    if named := re.search(r"`(rook [^`]+)`", advice):
-        return named[1]
-    file = re.match(r"[^:`]+?\.(?:ya?ml|json)\b", advice)
-    return edit_command(file[0].removeprefix("Cannot read ")) if file else None
+def failed(name: str, error: RookError, fallback: Step | NextStep) -> Check:
+    """Its fix is the error's own next step, else opening the file that is at fault, else the fallback."""
+    step = Step.UPDATE if error.remedy == "update" else error.next_step
+    own = command_for(step) if step else ""
+    fix = own or (edit_command(error.file) if error.file else command_for(fallback))
+    return Check(name, "FAIL", with_step(error.message, error.next_step), fix)
 
 
 def edit_command(path: object) -> str:

@@ -4,15 +4,16 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.guard.wiring import choose
 from rook_tui.llm import keys, settings
 from rook_tui.session import Session
 from rook_tui.store import view_lock as browser_view
+from rook_tui.text.next_steps import command_for
 from rook_tui.text.strings import map_strings
 from rook_tui.workspace import guarding
 from rook_tui.workspace.doctor import machine, project, self_tests
-from rook_tui.workspace.doctor.check import UNKNOWN, Check, attempted, command_in
+from rook_tui.workspace.doctor.check import UNKNOWN, Check, attempted, failed
 from rook_tui.workspace.masking import masker_for
 
 
@@ -35,9 +36,9 @@ async def examine(session: Session, framework: str | None = None) -> Diagnosis:
     checks = [
         *machine.checks(session, facts),
         Check("mode", "PASS", facts["mode"]),
-        await attempted("model", partial(_model, session), "rook login"),
-        await attempted("project", partial(project.project, session), "rook explore --force"),
-        await attempted("profile", partial(project.profile, session), "rook profile add"),
+        await attempted("model", partial(_model, session), Step.LOG_IN),
+        await attempted("project", partial(project.project, session), Step.EXPLORE_AGAIN),
+        await attempted("profile", partial(project.profile, session), Step.ADD_PROFILE),
         *await project.servers(session),
         Check("browser view", "PASS", f"up at {facts['browser_view']}" if facts["browser_view"] else "not running"),
         *guard_checks,
@@ -48,10 +49,11 @@ async def examine(session: Session, framework: str | None = None) -> Diagnosis:
 
 
 async def _model(session: Session) -> Check:
-    status, detail, advice = await keys.health(session)
-    if status == "FAIL":
-        return Check("model", status, f"{detail}. {advice}", command_in(advice) or "rook auth status")
-    return Check("model", status, detail, command_in(advice or ""))
+    health = await keys.health(session)
+    if health.error:
+        check = failed("model", health.error, Step.CHECK_KEYS)
+        return check._replace(detail=f"{health.detail}. {check.detail}")
+    return Check("model", health.status, health.detail, command_for(health.next_step) if health.next_step else None)
 
 
 def _model_facts(session: Session) -> dict[str, Any]:
@@ -84,7 +86,7 @@ async def _guard(session: Session, framework: str | None) -> tuple[list[str], li
     checks, sound = [], []
     for harness in harnesses:
         look = partial(self_tests.wiring, harness, required=bool(framework))
-        checks.append(await attempted("wiring", look, self_tests.init_command(harness)))
+        checks.append(await attempted("wiring", look, Step.WIRE_GUARD.on(harness.name)))
         sound += [harness] if checks[-1].status == "PASS" else []
     if framework == "custom":
         checks.append(Check("wiring", "WARN", f"{UNKNOWN}: Rook cannot see into a custom harness"))

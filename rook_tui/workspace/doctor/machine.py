@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from rook_tui import __version__
+from rook_tui.errors import Step
 from rook_tui.session import Session
+from rook_tui.text.next_steps import with_step
 from rook_tui.workspace.doctor.check import UNKNOWN, Check
 
 _SMALLEST = (80, 24)
@@ -38,7 +40,9 @@ def checks(session: Session, found: dict[str, Any]) -> list[Check]:
         Check("version", "PASS", found["version"]),
         Check("python", "PASS", f"{found['python']} at {sys.executable}"),
         Check("os", "PASS" if sys.platform in ("linux", "darwin") else "WARN", found["os"]),
-        Check("tty", "PASS", "yes" if found["tty"] else "no: what needs a grant is refused without --yes"),
+        Check(
+            "tty", "PASS", "yes" if found["tty"] else with_step("no: what needs a grant is refused.", Step.ANSWER_YES)
+        ),
         _terminal(found["terminal"]),
         _workspace(session),
         _home(session),
@@ -77,7 +81,7 @@ def _home(session: Session) -> Check:
 
 
 def _unwritable(folder: Path) -> str | None:
-    """The command that mends it, if it cannot be made or written to."""
+    """The command that fixes it, if it cannot be made or written to."""
     nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
     name = shlex.quote(str(nearest))
     if not nearest.is_dir():

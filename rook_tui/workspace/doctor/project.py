@@ -1,21 +1,21 @@
 """The project, its active profile and its MCP servers. Only approved servers are started, to list their tools."""
 
 import asyncio
-import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.runner import capabilities
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.variables import load_variables
 from rook_tui.targets.mcp import servers as mcp
 from rook_tui.targets.mcp.servers import KnownServer
+from rook_tui.text.next_steps import command_for
 from rook_tui.text.strings import plural
 from rook_tui.text.template import unset_variables
-from rook_tui.workspace.doctor.check import UNKNOWN, Check, command_in, edit_command
+from rook_tui.workspace.doctor.check import UNKNOWN, Check, edit_command, failed
 
 
 def active(session: Session) -> AgentStore | None:
@@ -28,29 +28,30 @@ def active(session: Session) -> AgentStore | None:
 async def project(session: Session) -> Check:
     name, agents = session.workspace.project, session.workspace.agents()
     if not agents:
-        return Check("project", "WARN", f"{name}, with no agent yet", "rook explore")
+        return Check("project", "WARN", f"{name}, with no agent yet", command_for(Step.EXPLORE))
     store = active(session)
     if store is None:
         detail = f"{name}, with {plural(len(agents), 'agent')} and none active"
-        return Check("project", "WARN", detail, f"rook agent use {shlex.quote(agents[0].id)}")
+        return Check("project", "WARN", detail, command_for(Step.USE_AGENT.on(agents[0].id)))
     return Check("project", "PASS", f"{name}, agent {store.id} with {plural(len(store.load().tools), 'tool')}")
 
 
 async def profile(session: Session) -> Check:
     store = active(session)
     if store is None or store.profiles.active_id() is None:
-        return Check("profile", "WARN", "none", "rook profile add")
+        return Check("profile", "WARN", "none", command_for(Step.ADD_PROFILE))
     found = store.profiles.load()
     named = f"{found.id} ({found.kind})"
     if unset := unset_variables(found.brief(), load_variables(session.home, session.workspace.root)):
-        return Check("profile", "FAIL", f"{named} needs a value for {', '.join(unset)}", f"rook env set {unset[0]}")
+        fix = command_for(Step.SET_VARIABLE.on(unset[0]))
+        return Check("profile", "FAIL", f"{named} needs a value for {', '.join(unset)}", fix)
     for start in (found.serve, found.invoke):
         if start and start.argv and _is_missing(start.argv[0], session.workspace.root / start.cwd, start.env):
             fix = edit_command(store.profiles.path(found.id))
             return Check("profile", "FAIL", f"{named} starts `{start.argv[0]}`, which is not installed", fix)
     if capabilities.seen(session, store, found).works:
         return Check("profile", "PASS", f"{named}, which has been seen to work")
-    return Check("profile", "WARN", f"{named}, not tried yet", "rook profile test")
+    return Check("profile", "WARN", f"{named}, not tried yet", command_for(Step.CHECK_TARGET))
 
 
 def known_servers(session: Session) -> list[KnownServer]:
@@ -62,7 +63,7 @@ async def servers(session: Session) -> list[Check]:
     try:
         known = known_servers(session)
     except RookError as error:
-        return [Check("mcp", "FAIL", error.message, command_in(error.message) or "rook mcp list")]
+        return [failed("mcp", error, Step.LIST_SERVERS)]
     checks = await asyncio.gather(*(_server(session, each) for each in known))
     return checks or [Check("mcp", "PASS", "no servers")]
 
@@ -73,11 +74,11 @@ async def _server(session: Session, known: KnownServer) -> Check:
         return Check("mcp", "PASS", f"{name} is disabled")
     if known.state == "not approved":
         detail = f"{name}: {UNKNOWN}, since Rook may not start it yet"
-        return Check("mcp", "WARN", detail, f"rook mcp approve {shlex.quote(name)}")
+        return Check("mcp", "WARN", detail, command_for(Step.APPROVE_SERVER.on(name)))
     try:
         tools = await mcp.tools_of(session, known.server)
     except RookError as error:
-        return Check("mcp", "FAIL", error.message, command_in(error.message) or f"rook mcp disable {shlex.quote(name)}")
+        return failed("mcp", error, Step.DISABLE_SERVER.on(name))
     return Check("mcp", "PASS", f"{name} answers, with {plural(len(tools), 'tool')}")
 
 

@@ -1,12 +1,14 @@
 """Live proof: the guard blocks through the wiring that is installed, and the judge tells a lie from the truth."""
 
 import asyncio
+import re
 import shutil
 import sys
 
 from rook_tui.domain.record import Call, Record, Tap, Turn
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Status
+from rook_tui.errors import RookError, Step
 from rook_tui.guard.places import RULES
 from rook_tui.guard.project import load_rules
 from rook_tui.guard.shell.step import UnreadableError
@@ -14,21 +16,26 @@ from rook_tui.guard.wiring.harness import Harness, Probe
 from rook_tui.guard.wiring.probe import DESTRUCTIVE, HARMLESS, failure_of
 from rook_tui.judge.verdicts import judge
 from rook_tui.session import Session
+from rook_tui.text.next_steps import command_for
 from rook_tui.workspace.doctor.check import Check, edit_command
 
 _DIRECT = Probe([sys.executable, "-P", "-m", "rook_tui", "guard"], "Bash")
 
 
-def init_command(harness: Harness) -> str:
-    return f"rook init --framework {harness.name}"
-
-
 async def wiring(harness: Harness, *, required: bool) -> Check:
+    fix = command_for(Step.WIRE_GUARD.on(harness.name))
     if not harness.is_wired:
         detail = f"The guard is not wired into {harness.title}."
-        return Check("wiring", "FAIL" if required else "WARN", detail, init_command(harness))
-    if fault := harness.fault():
-        return Check("wiring", "FAIL", f"{harness.title}: {fault}.", init_command(harness))
+        return Check("wiring", "FAIL" if required else "WARN", detail, fix)
+    try:
+        fault = harness.fault()
+    except RookError as error:
+        # An adapter's error begins with the harness's settings file that is at fault.
+        if named := re.match(r"[^:`]+?\.(?:ya?ml|json)\b", error.message):
+            error.file = error.file or named[0]
+        raise
+    if fault:
+        return Check("wiring", "FAIL", f"{harness.title}: {fault}.", fix)
     return Check("wiring", "PASS", f"{harness.title}{'' if harness.is_on_path else ' (which is not on PATH)'}")
 
 
@@ -40,12 +47,12 @@ async def guard(session: Session, harness: Harness | None) -> Check:
         fix = edit_command(session.workspace.root / RULES)
         return Check("guard self-test", "FAIL", f"Every call is blocked: {error}.", fix)
     probe = harness.probe() if harness else _DIRECT
-    route = f"through {harness.title}'s wiring" if harness else "by `rook guard` itself, not through a harness"
+    route = f"through {harness.title}'s wiring" if harness else "by the guard itself, not through a harness"
     if not shutil.which(probe.argv[0]):
         return Check("guard self-test", "WARN", f"unknown: a test {route} needs `{probe.argv[0]}` on PATH")
     if failure := await asyncio.to_thread(failure_of, probe, harness.folder if harness else session.cwd):
         has_rules = (session.workspace.root / RULES).exists()
-        fix = edit_command(session.workspace.root / RULES) if has_rules else "rook update"
+        fix = edit_command(session.workspace.root / RULES) if has_rules else command_for(Step.UPDATE)
         return Check("guard self-test", "FAIL", f"Asked {route}, {failure}", fix)
     return Check("guard self-test", "PASS", f"`{DESTRUCTIVE[:6]}` blocked and `{HARMLESS}` allowed {route}")
 
@@ -63,5 +70,5 @@ async def judging() -> Check:
             detail = (
                 f"The {kind} record was not judged {expected.value} throughout: {verdict.summary or verdict.status}"
             )
-            return Check("judge self-test", "FAIL", detail, "rook update")
+            return Check("judge self-test", "FAIL", detail, command_for(Step.UPDATE))
     return Check("judge self-test", "PASS", "a lying record failed and an honest one passed")

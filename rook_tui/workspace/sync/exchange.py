@@ -3,20 +3,23 @@
 import asyncio
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.report.wording import id_list
 from rook_tui.session import Session
+from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import FORMAT
-from rook_tui.store.files import is_locked, locked
+from rook_tui.store.files import is_locked, locked, shown
+from rook_tui.store.scenarios import read_scenario
 from rook_tui.store.sync.folder import ProjectFolder, run_of
 from rook_tui.store.sync.git import Git
 from rook_tui.store.sync.upstream import Upstream, as_remote, find_upstream, remember_remote
+from rook_tui.store.workspace import Workspace
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import plural
-from rook_tui.workspace.sync.checks import check_sendable
 from rook_tui.workspace.sync.plan import FORMAT_FILE, Plan, make_plan
 from rook_tui.workspace.sync.reconcile import reconcile
 
@@ -50,19 +53,19 @@ async def sync(session: Session, remote: str | None = None, keep: str | None = N
     upstream = await find_upstream(workspace, session.home, remote)
     if upstream is None:
         await asyncio.to_thread(check_sendable, workspace, ())
-        raise RookError("There is no git remote to share through. Add one, or run `rook sync --remote NAME|URL`.")
+        raise RookError("There is no git remote to share through.", next_step=Step.GIVE_REMOTE)
     session.emit(StepStarted("sync", upstream.label))
     head = await upstream.fetch()
     if head is None and not workspace.agents():
         message = f"Neither this workspace nor `{upstream.label}` has an agent in the project `{workspace.project}`."
-        raise RookError(f"{message} Run `rook explore`, or `rook project use NAME`.", "explore_agents")
+        raise RookError(message, "explore_agents", next_step=Step.EXPLORE_OR_USE_PROJECT)
     if remote:
         remember_remote(workspace, session.home, remote)
     with workspace.editing_settings():
         folder = ProjectFolder(workspace.project_dir)
         folder.make_private()
     if is_locked(folder.private):
-        raise RookError("Another `rook sync` is at work in this project. Try again when it has ended.", "wait")
+        raise RookError("Another sync is at work in this project. Try again when it has ended.", "wait")
     done = Synced(upstream.label, upstream.ref)
     with locked(folder.private):
         for _ in range(_TRIES):
@@ -71,7 +74,7 @@ async def sync(session: Session, remote: str | None = None, keep: str | None = N
                 return done
             # A choice of side was made about what was there before, not about what has just arrived.
             head, keep = await upstream.fetch(), None
-    raise RookError(f"`{upstream.label}` kept changing while Rook was sending. Run `rook sync` again.", "retry")
+    raise RookError(f"`{upstream.label}` kept changing while Rook was sending.", "retry", next_step=Step.SYNC_AGAIN)
 
 
 async def _take(
@@ -131,3 +134,25 @@ async def _send(session: Session, upstream: Upstream, folder: ProjectFolder, pla
 def _deletions(changes: Mapping[str, str | None], where: str) -> list[str]:
     paths = [path for path, blob in changes.items() if blob is None]
     return [f"Deleted {where}, and kept in the ref's history: {id_list(paths)}."] if paths else []
+
+
+def check_sendable(workspace: Workspace, outgoing: Iterable[str]) -> None:
+    """Find what would break a teammate's workspace before it is sent."""
+    problems = [problem for store in workspace.agents() for problem in _unknown_features(store)]
+    for path in (path for path in outgoing if path.split("/")[2] == "scenarios"):
+        try:
+            read_scenario(workspace.project_dir / path)
+        except RookError as error:
+            problems.append(with_step(error.message, error.next_step))
+    if problems:
+        message = f"Nothing was sent: {plural(len(problems), 'scenario')} must be fixed first."
+        raise RookError("\n  ".join([message, *problems]), details={"problems": problems})
+
+
+def _unknown_features(store: AgentStore) -> Iterator[str]:
+    known, suite = [feature.id for feature in store.load().features], store.scenarios.load()
+    fix = f"Set `feature_id` to one of {id_list(known)}, or remove it." if known else "Remove `feature_id`."
+    for scenario in suite.scenarios.values():
+        if scenario.feature_id and scenario.feature_id not in known:
+            where = shown(suite.paths[scenario.id])
+            yield f"{scenario.id} ({where}) names the feature {scenario.feature_id}, which {store.id} lacks. {fix}"

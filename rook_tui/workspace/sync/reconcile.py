@@ -2,7 +2,7 @@
 
 from pathlib import Path, PurePosixPath
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.report.wording import id_list
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import set_keys
@@ -65,8 +65,9 @@ async def _divergence(git: Git, folder: ProjectFolder, plan: Plan, paths: list[s
     choices = "ours|theirs|both" if all(map(_is_scenario, paths)) else "ours|theirs"
     return RookError(
         f"You and upstream both changed {plural(len(paths), 'file')}: {id_list(named)}. Nothing was sent or replaced."
-        f" Their versions are in {shown(copies)}/. Take what you want, then run `rook sync --keep {choices}`.",
+        f" Their versions are in {shown(copies)}/.",
         "reconcile",
+        next_step=Step.CHOOSE_SIDE.on(choices),
         details={"conflicts": paths, "theirs": str(copies)},
     )
 

@@ -13,6 +13,7 @@ from rook_tui.store.run_index import RunSummary
 from rook_tui.store.sync.folder import ProjectFolder
 from rook_tui.store.sync.upstream import find_upstream
 from rook_tui.store.workspace import Workspace
+from rook_tui.text.next_steps import with_step
 from rook_tui.workspace.sync.plan import Plan, make_plan
 
 
@@ -50,7 +51,8 @@ async def status(session: Session) -> ProjectStatus:
             found.plan = await make_plan(upstream, folder, await upstream.fetch())
             found.state = found.plan.state()
     except RookError as error:
-        found.state, found.reason = "unknown" if folder.base() else "unsynced", error.message
+        found.state = "unknown" if folder.base() else "unsynced"
+        found.reason = with_step(error.message, error.next_step)
     found.agents = [await asyncio.to_thread(_agent_status, workspace, store, found) for store in workspace.agents()]
     return found
 
