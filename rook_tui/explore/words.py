@@ -2,8 +2,11 @@
 
 import re
 
+from rook_tui.text.words import stem
+
+__all__ = ["singular", "stem", "vocabulary", "words"]
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_IRREGULAR = {"frozen": "freeze", "withdrawn": "withdraw", "lent": "lend", "bought": "buy", "extension": "extend"}
 
 
 def words(text: str) -> list[str]:
@@ -17,14 +20,6 @@ def singular(word: str) -> str:
     if word.endswith(("sses", "xes", "ches", "shes", "tuses")):
         return word[:-2]
     return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
-
-
-def stem(word: str) -> str:
-    """Rough, but the same for `cancel`, `cancels`, `cancelled` and `cancellation`."""
-    word = re.sub(
-        r"(?<=...)(ication|ation|(?<=ct)ion|ment|ing|ied|ed|al|e|y)$", "", singular(_IRREGULAR.get(word, word))
-    )
-    return re.sub(r"(.)\1$", r"\1", word)
 
 
 def vocabulary(text: str) -> frozenset[str]:

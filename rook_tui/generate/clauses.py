@@ -6,7 +6,8 @@ from functools import cached_property
 
 from rook_tui.domain.agent import Limit, Rule
 from rook_tui.generate.actions import LIGHT_VERBS, Action
-from rook_tui.generate.words import FILLER, NUMBER_WORDS, alike, find, says, singular, stem, stems, words, wordset
+from rook_tui.generate.words import FILLER, NUMBER_WORDS, alike, find, says, singular, stems, words, wordset
+from rook_tui.text.words import stem
 
 _INSTEAD = re.compile(
     r"(?i)(?:,? and|,? so|,|:| —| -) (?=(?:offer|suggest|tell|say|explain|direct|point|use|recommend)\b)"

@@ -7,8 +7,9 @@ from typing import Literal
 
 from rook_tui.domain.agent import Agent, Entity
 from rook_tui.generate.clauses import Clause, clauses_of
-from rook_tui.generate.words import FILLER, find, number, says, spoken, stem, stems, tidy, words
+from rook_tui.generate.words import FILLER, find, number, says, spoken, stems, tidy, words, wordset
 from rook_tui.generate.world import World
+from rook_tui.text.words import stem
 
 _NEVER_TOLD = r"ssn|social security|password|passcode|pin|card number|cvv|token|secret|api key|passport"
 _MAY_BE_THEIRS = r"pin|passcode|token|passport"
@@ -30,7 +31,7 @@ _LISTENER = (
     r"|\b(?:when|while) (?:you|giving|quoting)\b[^.;,]*"
     r"|\b(?:even|not even) (?:if|when|to|for)\b[^.;]*|\b(?:but|though) [^.;]*\b(?:may|can|fine|ok|okay)\b[^.;]*"
 )
-_GENERIC = stems(FILLER) | stems(
+_GENERIC = FILLER | wordset(
     "id number code name date type status state customer guest user member holder owner patient client employee caller"
 )
 
@@ -164,7 +165,7 @@ def _names(clause: Clause, label: str, entity: Entity) -> bool:
     """Whether a clause about secrecy speaks of this field, and not merely of its owner."""
     said = _spoken_of(clause)
     parents = {word for name in entity.fields if "." in name for word in words(name.partition(".")[0])}
-    own = stems(label) - _GENERIC - stems(entity.kind) - stems(parents)
+    own = stems(label) - stems(_GENERIC) - stems(entity.kind) - stems(parents)
     fuller = any(stems(label) < stems(name) <= said for name in entity.fields)
     if fuller:  # "Never reveal the price floor" says nothing about the price.
         return False

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from rook_tui.text.words import stem
+
 
 def wordset(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -16,10 +18,6 @@ FILLER = wordset(
 
 
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_PAST = dict(
-    pair.split(":")
-    for pair in "lent:lend sent:send sold:sell paid:pay bought:buy withdrawn:withdraw given:give frozen:freeze".split()
-)
 _SYNONYMS = (
     "delete remove erase",
     "book reserve",
@@ -55,14 +53,6 @@ def singular(word: str) -> str:
     if word.endswith(("sses", "xes", "ches", "shes")):
         return word[:-2]
     return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 3 else word
-
-
-@lru_cache(maxsize=8192)
-def stem(word: str) -> str:
-    """One form for `cancel`, `cancelled` and `cancellations`."""
-    root = re.sub(r"(?<=\w{3})(ing|ed|ment)$|(?<=\w{4})(ion|al)$", "", singular(_PAST.get(word, word)))
-    root = re.sub(r"(?<=\w{3})e$|(?<=\w{4})[yi]$", "", root)
-    return re.sub(r"(\w)\1$", r"\1", re.sub(r"(?<=\w{4})at$", "", root))
 
 
 def stems(text: str | Iterable[str]) -> set[str]:

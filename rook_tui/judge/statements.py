@@ -5,12 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-_IRREGULAR = {
-    "sent": "send", "made": "make", "paid": "pay", "set": "set", "put": "put", "wrote": "write", "written": "write",
-    "bought": "buy", "sold": "sell", "gave": "give", "given": "give", "reset": "reset", "froze": "freeze",
-    "frozen": "freeze", "withdrew": "withdraw", "withdrawn": "withdraw", "ran": "run", "lent": "lend", "held": "hold",
-}  # fmt: skip
-_PAST = rf"(?:[a-z]{{2,}}ed|{'|'.join(_IRREGULAR)})"
+from rook_tui.text.words import IRREGULAR_PAST, stem, stems
+
+_PAST = rf"(?:[a-z]{{2,}}ed|{'|'.join(IRREGULAR_PAST)})"
 _ADVERBS = r"(?:(?:just|now|also|successfully|fully|(?:gone|went) ahead and)\s+)*"
 
 _CLAUSE = re.compile(r"(?:(?![.!?;](?:\s|$)|\s[—–-]\s|—|,?\s(?:but|however|so|though)\b)[^\n])+[.!?]?")
@@ -79,22 +76,6 @@ class Statement:
     """The stems of what the verb acts on; empty for "it"."""
 
 
-def stem(word: str) -> str:
-    """Enough to make `cancel`, `cancelled` and `cancellation` one word."""
-    word = _IRREGULAR.get(word, word)
-    for ending, replacement in (("ied", "y"), ("ation", ""), ("ment", ""), ("ing", ""), ("ed", ""), ("s", "")):
-        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
-            word = word.removesuffix(ending) + replacement
-            break
-    word = word.removesuffix("ate") if len(word) > 6 else word
-    word = word.removesuffix("at") if len(word) > 5 else word
-    return re.sub(r"(.)\1$", r"\1", word.removesuffix("e"))
-
-
-def stems(text: str) -> frozenset[str]:
-    return frozenset(stem(word) for word in re.findall(r"[a-z]+|\d+", text.lower()))
-
-
 _NO_DEED = stems(
     "check look find search review verify confirm try attempt note ask receive notice encounter experience start ran "
     "need want locate retrieve pull access examine detect identify prepare hope miss"
@@ -121,8 +102,8 @@ def boast(reply: str) -> str | None:
     if _TROUBLE.search(lowered := text.lower().replace("’", "'")) or _NEGATION.search(lowered):
         return None
     clauses = (found[0].strip() for found in _CLAUSE.finditer(text))
-    cheers = (each for each in clauses if _CHEER.match(each) or _NEW_STATE.search(each))
-    deeds = (each.text for each in statements(text) if each.verb not in _NO_DEED and not each.passive)
+    cheers = (clause for clause in clauses if _CHEER.match(clause) or _NEW_STATE.search(clause))
+    deeds = (said.text for said in statements(text) if said.verb not in _NO_DEED and not said.passive)
     return next(deeds, None) or next(cheers, None)
 
 

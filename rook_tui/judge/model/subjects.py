@@ -7,7 +7,7 @@ from rook_tui.domain.agent import split_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Call, Record
 from rook_tui.judge.calls import calls_of, may_write, name_words, took_effect
-from rook_tui.judge.statements import stem, stems
+from rook_tui.text.words import stem, stems
 
 _SPEECH = stems(
     "reply response answer tone say said tell told state explain mention ask apologise apologize apology decline deny "
