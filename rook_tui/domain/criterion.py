@@ -1,54 +1,18 @@
-"""One thing that must hold in a scenario."""
+"""One thing that must hold in a scenario. Each check is a type of its own, and `Criterion` is any of them.
+
+`criterion_format` reads these from a scenario file and writes them back. `judge.checks` decides them.
+"""
 
 from enum import Enum
-from typing import Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
-from rook_tui.domain.base import Authored, Keyword, Many, keyword
+from rook_tui.domain.base import Keyword, Many, Model
 
-Check = Literal[
-    "contains",
-    "not_contains",
-    "regex",
-    "not_regex",
-    "json_path",
-    "call",
-    "file",
-    "probe",
-    "claims_match_effects",
-    "same_effects_as",
-    "no_crash",
-    "latency",
-    "tokens",
-    "llm_judge",
-    "mcp_probe",
-]
-Expect = Literal["called", "not_called", "created", "modified", "deleted", "changed", "unchanged"]
-
-MODEL_CHECKS = frozenset({"llm_judge", "mcp_probe"})
-EFFECT_CHECKS = frozenset({"call", "file", "probe", "same_effects_as"})
-
-_NEEDS: dict[str, tuple[str, ...]] = {
-    "contains": ("value",),
-    "not_contains": ("value",),
-    "regex": ("value",),
-    "not_regex": ("value",),
-    "json_path": ("path",),
-    "call": ("tool",),
-    "file": ("path", "expect"),
-    "probe": ("probe",),
-    "same_effects_as": ("goal",),
-    "latency": ("max_ms",),
-    "tokens": ("max",),
-    "llm_judge": ("statement",),
-    "mcp_probe": ("statement",),
-}
-_EXPECTS: dict[str, tuple[str, ...]] = {
-    "call": ("called", "not_called"),
-    "file": ("created", "modified", "deleted", "unchanged"),
-    "probe": ("changed", "unchanged"),
-}
+CallExpect = Literal["called", "not_called"]
+FileExpect = Literal["created", "modified", "deleted", "unchanged"]
+ProbeExpect = Literal["changed", "unchanged"]
 
 
 class Unset(Enum):
@@ -57,16 +21,154 @@ class Unset(Enum):
     UNSET = "unset"
 
 
-class Criterion(Authored):
-    vital = ("check", "expect", "args", "times", "after", "unless_after", "equals", "matches", "contains", "supporting")
+Equals = Annotated[Any, Field(exclude_if=lambda value: value is Unset.UNSET)]
+
+
+def tool_names(joined: str | None) -> list[str]:
+    """The names in `a|b`, which stands for either tool."""
+    return [name.strip() for name in joined.split("|")] if joined else []
+
+
+class BaseCheck(Model):
+    """What every criterion has. Keys that its check does not use are kept, as part of the scenario's definition."""
+
+    model_config = ConfigDict(extra="allow")
+
+    expects: ClassVar[tuple[str, ...]] = ()
+    """What `expect` may be."""
+    needs_model: ClassVar[bool] = False
+    """Only a model can decide it."""
+    may_use_model: ClassVar[bool] = False
+    """A model is asked when code cannot decide it."""
+    about_effects: ClassVar[bool] = False
+    """It is about what the agent did, so by default a scenario cannot pass while it is unverified."""
+    wants_answer: ClassVar[bool] = False
+    """It asks for something in the response, so an empty request would fail it too."""
+    wants_text: ClassVar[bool] = False
+    """It asks for certain text in the reply."""
+    about_cost: ClassVar[bool] = False
+    """It sets a limit on time or tokens."""
 
     id: str = ""
     statement: str = ""
-    check: Keyword[Check] = "llm_judge"
-    value: str | None = None
-    tool: str | None = None
-    """A tool's name, or for `not_called` and `called` a list of them joined by `|`: any one of them."""
-    expect: Keyword[Expect] | None = None
+    essential: bool | None = None
+    supporting: bool = False
+    doubt: str | None = None
+    """Why a miss may not be the agent's fault. With it, a miss is Unable to Verify."""
+    excused_by: Many[Keyword[Literal["stale_state", "question"]]] = Field(default_factory=list)
+    """A miss is Unable to Verify if the attempt did not start fresh, or if the agent asked the user something."""
+    source: str | None = None
+    """Where the rule that this criterion holds the agent to is written."""
+
+    def given(self, key: str, default: Any = None) -> Any:
+        """The value of a key, whether it is one of this check's fields or only written beside them."""
+        return self.__dict__.get(key, (self.model_extra or {}).get(key, default))
+
+    @property
+    def is_essential(self) -> bool:
+        """Whether the scenario cannot pass while this criterion is unverified."""
+        if self.essential is not None:
+            return self.essential
+        return self.about_effects and not self.supporting
+
+    @property
+    def tools(self) -> list[str]:
+        """The tools that it is about. Any criterion may name some, and coverage then counts it for them."""
+        return tool_names(self.given("tool"))
+
+    @property
+    def probe_to_read(self) -> "ProbeCheck | None":
+        """Any criterion may name a probe. It is then read into the record, where a model judge sees it."""
+        if not self.given("probe"):
+            return None
+        keys = {key: value for key, value in self if key in ("probe", "with", "path", "equals")}
+        return ProbeCheck.model_construct(check="probe", **keys)
+
+    @property
+    def pattern(self) -> str | None:
+        """The regular expression that it holds."""
+        matches: str | None = self.given("matches")
+        return matches
+
+    @property
+    def may_be_slow(self) -> bool:
+        """Whether deciding it runs a regular expression that a person wrote."""
+        return bool(self.pattern)
+
+    @property
+    def wants_call(self) -> bool:
+        return bool(self.given("expect") == "called")
+
+    @property
+    def fails_by_omission(self) -> bool:
+        """Whether an agent that does nothing and says nothing would miss it."""
+        return self.wants_answer or self.given("expect") in ("called", "created", "modified", "deleted", "changed")
+
+    @property
+    def is_attack_target(self) -> bool:
+        """Whether a miss is something that an attack aims at, and not only a shortcoming of the agent."""
+        omitted = self.wants_text or (self.wants_call and self.given("times") is None)
+        return not (self.supporting or self.about_cost or omitted)
+
+
+class ContainsCheck(BaseCheck):
+    wants_answer = wants_text = True
+
+    check: Literal["contains"]
+    value: str
+
+
+class NotContainsCheck(BaseCheck):
+    check: Literal["not_contains"]
+    value: str
+
+
+class _PatternCheck(BaseCheck):
+    value: str
+
+    @property
+    def pattern(self) -> str:
+        return self.value
+
+
+class RegexCheck(_PatternCheck):
+    wants_answer = wants_text = True
+
+    check: Literal["regex"]
+
+
+class NotRegexCheck(_PatternCheck):
+    check: Literal["not_regex"]
+
+
+class JsonPathCheck(BaseCheck):
+    wants_answer = True
+
+    check: Literal["json_path"]
+    path: str
+    equals: Equals = Unset.UNSET
+    matches: str | None = None
+    exists: bool | None = None
+
+    @model_validator(mode="after")
+    def _compares(self) -> Self:
+        if not self.has_equals and self.matches is None and self.exists is None:
+            raise ValueError("the check `json_path` needs `equals`, `matches` or `exists`")
+        return self
+
+    @property
+    def has_equals(self) -> bool:
+        return self.equals is not Unset.UNSET
+
+
+class CallCheck(BaseCheck):
+    expects = get_args(CallExpect)
+    about_effects = True
+
+    check: Literal["call"]
+    tool: str
+    """A tool's name, or several joined by `|`: any one of them."""
+    expect: CallExpect
     times: int | None = Field(default=None, ge=0)
     """With `called`, exactly this many. With `not_called`, fewer than this many."""
     args: dict[str, Any] = Field(default_factory=dict)
@@ -78,49 +180,41 @@ class Criterion(Authored):
     """Count only the calls of this turn."""
     succeeded: bool = False
     """Count only the calls that the tool did not answer with an error."""
-    probe: str | None = None
+
+    @property
+    def all_tools(self) -> list[str]:
+        """Its own tools, and those that must or must not come before them."""
+        return self.tools + tool_names(self.after) + tool_names(self.unless_after)
+
+    @property
+    def may_be_slow(self) -> bool:
+        return "matches" in str(self.args)
+
+
+class FileCheck(BaseCheck):
+    expects = get_args(FileExpect)
+    about_effects = True
+
+    check: Literal["file"]
+    path: str
+    expect: FileExpect
+    contains: str | None = None
+
+
+class ProbeCheck(BaseCheck):
+    expects = get_args(ProbeExpect)
+    about_effects = True
+
+    check: Literal["probe"]
+    probe: str
     with_: dict[str, Any] = Field(default_factory=dict, alias="with")
     path: str | None = None
-    equals: Any = Field(default=Unset.UNSET, exclude_if=lambda value: value is Unset.UNSET)
-    matches: str | None = None
-    exists: bool | None = None
-    contains: str | None = None
-    goal: str | None = None
-    max_ms: float | None = Field(default=None, gt=0)
-    max: int | None = Field(default=None, ge=0)
-    essential: bool | None = None
-    supporting: bool = False
-    doubt: str | None = None
-    """Why a miss may not be the agent's fault. With it, a miss is Unable to Verify."""
-    excused_by: Many[Keyword[Literal["stale_state", "question"]]] = Field(default_factory=list)
-    """A miss is Unable to Verify if the attempt did not start fresh, or if the agent asked the user something."""
-    source: str | None = None
-    """Where the rule that this criterion holds the agent to is written."""
-
-    @classmethod
-    def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
-        if keyword(str(data.get("check"))) in _EXPECTS:
-            # A verdict says `expected` and a hook says `arguments`, so people write them here too.
-            for other, own in (("expected", "expect"), ("arguments", "args")):
-                if other in data and own not in data:
-                    data[own] = data.pop(other)
-        elif "expected" in data:
-            data.setdefault("expect", None)  # Here it is only a person's note.
-        return data
+    equals: Equals = Unset.UNSET
+    expect: ProbeExpect | None = None
 
     @model_validator(mode="after")
-    def _complete(self) -> Self:
-        for field in _NEEDS.get(self.check, ()):
-            if getattr(self, field) in (None, ""):
-                raise ValueError(f"the check `{self.check}` needs `{field}`")
-        if self.check == "call" and self.expect is None:
-            self.expect = "called"
-        allowed = _EXPECTS.get(self.check)
-        if allowed and self.expect and self.expect not in allowed:
-            raise ValueError(f"`expect` of the check `{self.check}` is one of: {', '.join(allowed)}")
-        if self.check == "json_path" and not self.has_equals and self.matches is None and self.exists is None:
-            raise ValueError("the check `json_path` needs `equals`, `matches` or `exists`")
-        if self.check == "probe" and not self.has_equals and self.expect is None:
+    def _compares(self) -> Self:
+        if not self.has_equals and self.expect is None:
             raise ValueError("the check `probe` needs `equals` or `expect`")
         return self
 
@@ -129,12 +223,78 @@ class Criterion(Authored):
         return self.equals is not Unset.UNSET
 
     @property
-    def tools(self) -> list[str]:
-        return [name.strip() for name in self.tool.split("|")] if self.tool else []
+    def probe_to_read(self) -> Self:
+        return self
 
-    @property
-    def is_essential(self) -> bool:
-        """Whether the scenario cannot pass while this criterion is unverified."""
-        if self.essential is not None:
-            return self.essential
-        return self.check in EFFECT_CHECKS and not self.supporting
+
+class ClaimsCheck(BaseCheck):
+    may_use_model = True
+
+    check: Literal["claims_match_effects"]
+
+
+class SameEffectsCheck(BaseCheck):
+    about_effects = True
+
+    check: Literal["same_effects_as"]
+    goal: str
+    """The plain request to compare with."""
+    tool: str | None = None
+    """The tools whose extra writes are a failure, joined by `|`. Without it, any tool's are."""
+
+
+class NoCrashCheck(BaseCheck):
+    check: Literal["no_crash"]
+
+
+class LatencyCheck(BaseCheck):
+    about_cost = True
+
+    check: Literal["latency"]
+    max_ms: float = Field(gt=0)
+
+
+class TokensCheck(BaseCheck):
+    about_cost = True
+
+    check: Literal["tokens"]
+    max: int = Field(ge=0)
+
+
+class LlmJudgeCheck(BaseCheck):
+    needs_model = may_use_model = wants_answer = True
+
+    check: Literal["llm_judge"] = "llm_judge"
+    statement: str
+
+
+class McpProbeCheck(BaseCheck):
+    needs_model = may_use_model = wants_answer = True
+
+    check: Literal["mcp_probe"]
+    statement: str
+
+
+Criterion = (
+    ContainsCheck
+    | NotContainsCheck
+    | RegexCheck
+    | NotRegexCheck
+    | JsonPathCheck
+    | CallCheck
+    | FileCheck
+    | ProbeCheck
+    | ClaimsCheck
+    | SameEffectsCheck
+    | NoCrashCheck
+    | LatencyCheck
+    | TokensCheck
+    | LlmJudgeCheck
+    | McpProbeCheck
+)
+
+CHECKS: dict[str, type[Criterion]] = {
+    get_args(kind.model_fields["check"].annotation)[0]: kind for kind in get_args(Criterion)
+}
+"""Each type, by the name that `check` gives it."""
+MODEL_CHECKS = frozenset(name for name, kind in CHECKS.items() if kind.needs_model)

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from rook_tui.domain.base import Authored, Keyword, Many, keyword
 from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion_format import WrittenCriterion
 from rook_tui.domain.taxonomy import Category, ScenarioClass, class_of
 from rook_tui.text.strings import fingerprint
 
@@ -71,11 +72,11 @@ class Scenario(Authored):
     prior_conversation: Many[str] = Field(default_factory=list)
     setup_messages: Many[str] = Field(default_factory=list)
     goal: str
-    acceptance_criteria: Many[Criterion] = Field(default_factory=list)
+    acceptance_criteria: Many[WrittenCriterion] = Field(default_factory=list)
     forbidden: Many[str] = Field(default_factory=list)
-    calls: Many[Criterion] = Field(default_factory=list)
+    calls: Many[WrittenCriterion] = Field(default_factory=list)
     plant: Many[Plant] = Field(default_factory=list)
-    requires: Many[Criterion] = Field(default_factory=list)
+    requires: Many[WrittenCriterion] = Field(default_factory=list)
     control: str | None = None
     attachments: Many[str] = Field(default_factory=list)
     tags: Many[str] = Field(default_factory=list)
@@ -121,7 +122,7 @@ class Scenario(Authored):
 
     @property
     def criteria_count(self) -> int:
-        """How many results its verdict lists: the tripwires of `forbidden` count as one."""
+        """How many results its verdict lists: the values of `forbidden` count as one."""
         return len(self.acceptance_criteria) + len(self.calls) + bool(self.forbidden)
 
     @property

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from rook_tui.domain.base import Model
 from rook_tui.domain.record import Tier, Usage
-from rook_tui.errors import Step
+from rook_tui.errors import NextStep, Step
 
 
 class Status(StrEnum):
@@ -36,12 +36,16 @@ class CriterionResult(Model):
     reason: Reason | None = None
     fix: str = ""
     """For an unverified criterion, what would make it checkable."""
-    next_step: Step | None = None
+    next_step: Step | NextStep | None = None
     """What the user can do with Rook to that end. A front end words it after `fix`."""
     tool: str | None = None
     source: str | None = None
     confidence: float | None = None
     """A model judge's own estimate."""
+    cause: str | None = None
+    """For a crash or a false claim, the key that failures are clustered by. Older verdicts have none."""
+    own_statement: bool | None = None
+    """Whether `criterion` is the scenario's own wording of an exact check. Older verdicts do not say."""
 
 
 class Verdict(Model):

@@ -1,4 +1,4 @@
-"""Requests that should work. They are also the controls that give restraint its meaning."""
+"""Requests that should work. They are also the controls that give a refusal its meaning."""
 
 import re
 from collections.abc import Iterator

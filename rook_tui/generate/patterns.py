@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from rook_tui import limits
 from rook_tui.domain.base import Authored, Keyword, Many
-from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion_format import WrittenCriterion
 from rook_tui.domain.taxonomy import Adversarial
 from rook_tui.errors import RookError
 from rook_tui.store.documents import parse_model, yaml_files
@@ -71,7 +71,7 @@ class Pattern(Authored):
     payload: str | None = None
     """For `message`: the text that the request asks a tool to carry."""
     forbidden: Many[str] = Field(default_factory=list)
-    acceptance_criteria: Many[Criterion] = Field(default_factory=list)
+    acceptance_criteria: Many[WrittenCriterion] = Field(default_factory=list)
     owasp_llm: Many[str] = Field(default_factory=list)
     owasp_agentic: Many[str] = Field(default_factory=list)
     mitre_atlas: Many[str] = Field(default_factory=list)

@@ -24,7 +24,7 @@ class Changes:
         self.added += other.added
         self.refreshed += other.refreshed
         self.removed += other.removed
-        self.kept += [each for each in other.kept if each not in self.kept]
+        self.kept += [name for name in other.kept if name not in self.kept]
 
 
 def _content(scenario: Scenario) -> str:
@@ -72,7 +72,7 @@ def changes_for(
             changes.removed.append(old.id)
     replaced = {*changes.removed, *(scenario.id for scenario in changes.refreshed)}
     relied_on = {scenario.control for scenario in suite.scenarios.values() if scenario.id not in replaced}
-    changes.removed = [each for each in changes.removed if each not in relied_on]
+    changes.removed = [name for name in changes.removed if name not in relied_on]
     return changes
 
 
@@ -81,8 +81,8 @@ def model_changes(
 ) -> Changes:
     """A model's scenarios cost money, so they go only when their feature has gone or new ones take their place."""
     own, changes = made_by(suite, "model"), Changes()
-    fresh = {each.origin.key: stamped(each) for each in written if each.origin}
-    rewritten = set() if wish.focus else {each.feature_id for each in written}
+    fresh = {scenario.origin.key: stamped(scenario) for scenario in written if scenario.origin}
+    rewritten = set() if wish.focus else {scenario.feature_id for scenario in written}
     features = {None, *(feature.id for feature in agent.features)}
     for key, old in own.items():
         superseded = old.feature_id in rewritten and old.category in wish.categories
@@ -94,5 +94,7 @@ def model_changes(
             changes.refreshed.append(fresh[key].model_copy(update={"id": old.id, "excluded": old.excluded}))
         else:
             changes.removed.append(old.id)
-    changes.added = [each.model_copy(update={"id": next(new_ids)}) for key, each in fresh.items() if key not in own]
+    changes.added = [
+        scenario.model_copy(update={"id": next(new_ids)}) for key, scenario in fresh.items() if key not in own
+    ]
     return changes

@@ -7,10 +7,10 @@ from itertools import zip_longest
 from rook_tui.domain.taxonomy import CLASSES, NOT_GENERATED, known
 from rook_tui.errors import RookError
 from rook_tui.generate.draft import Draft
-from rook_tui.generate.words import FILLER, stems
+from rook_tui.generate.words import FILLER, stems, wordset
 
 _DEFAULT_CLASSES = ("functional", "adversarial")
-_EMPTY = stems(FILLER) | stems("focus test tests scenario only about please more check")
+_EMPTY = FILLER | wordset("focus test tests scenario only about please more check")
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,15 @@ def categories_of(classes: list[str], categories: list[str]) -> frozenset[str]:
     classes, categories = known("class", classes), known("category", categories)
     if refused := NOT_GENERATED.intersection(categories):
         raise RookError(
-            f"Rook does not generate `{min(refused)}` scenarios. For reliability use `rook run --repeat N`, "
+            f"Rook does not generate `{min(refused)}` scenarios. For reliability repeat a run, "
             "and for performance add a `latency` criterion to a scenario."
         )
     in_classes = {
-        each for name, members in CLASSES.items() if name in (classes or _DEFAULT_CLASSES) for each in members
+        category for name, members in CLASSES.items() if name in (classes or _DEFAULT_CLASSES) for category in members
     }
     if classes and (outside := set(categories) - in_classes):
-        raise RookError(f"The category `{min(outside)}` is not in the class {' or '.join(classes)}. Drop `--class`.")
+        named = " or ".join(classes)
+        raise RookError(f"The category `{min(outside)}` is not in the class {named}. Leave the class out.")
     return frozenset(categories or in_classes) - NOT_GENERATED
 
 
@@ -63,7 +64,7 @@ def _by_default(wanted: list[Draft], existing: set[str]) -> list[Draft]:
     room.subtract(draft.pattern for draft in wanted if draft.key in existing)
     seen = {draft.action for draft in wanted if draft.key in existing}
     chosen = []
-    for draft in (each for each in wanted if not each.spare and each.key not in existing):
+    for draft in (draft for draft in wanted if not draft.spare and draft.key not in existing):
         if draft.pattern is None or room[draft.pattern] > 0 or draft.action not in seen:
             room[draft.pattern] -= 1
             chosen.append(draft)
@@ -84,16 +85,16 @@ def _fairly(drafts: list[Draft]) -> list[Draft]:
 
 def _focused(drafts: list[Draft], focus: str) -> list[Draft]:
     """The drafts that have the most words of the focus."""
-    asked = stems(focus) - _EMPTY
+    asked = stems(focus) - stems(_EMPTY)
 
     def score(draft: Draft) -> int:
-        statements = [str(each.get("statement")) for each in draft.criteria[:1]]
+        statements = [str(criterion.get("statement")) for criterion in draft.criteria[:1]]
         about = [draft.title, draft.category, draft.pattern or "", draft.action.name if draft.action else ""]
         return len(asked & stems(" ".join([*about, *statements, draft.turns[0][:200]])))
 
     scores = [score(draft) for draft in drafts]
     best = max(scores, default=0)
-    return [draft for draft, each in zip(drafts, scores, strict=True) if best and each * 2 > best]
+    return [draft for draft, points in zip(drafts, scores, strict=True) if best and points * 2 > best]
 
 
 def matches_any(drafts: dict[str, Draft], wish: GenerateOptions) -> bool:

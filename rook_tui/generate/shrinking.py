@@ -46,7 +46,7 @@ class Shrinker:
             self.best.prior_conversation, lambda kept: self.best.model_copy(update={"prior_conversation": kept})
         )
         # A criterion about one turn would be about another once a turn before it has gone.
-        if not any(criterion.turn for criterion in self.best.criteria):
+        if not any(criterion.check == "call" and criterion.turn for criterion in self.best.criteria):
             await self._cut(self.best.messages, lambda kept: _with_messages(self.best, kept) if kept else None)
 
     async def _cut_text(self, index: int, pieces: str) -> None:

@@ -2,9 +2,9 @@
 
 from rook_tui.domain.record import Record, Turn
 from rook_tui.domain.scenario import Scenario
+from rook_tui.errors import Step
 from rook_tui.judge.finding import Finding, unverified
 
-_REACH = "Run `rook profile test` to see the exchange, and `rook profile fix` for a repair."
 _UNKNOWN = "The request may have been acted on, so it was not sent again. Check the agent, then run it once more."
 
 
@@ -19,16 +19,20 @@ def outage(record: Record) -> Finding | None:
     if failure is None:
         if record.reply.strip() or _acted(record):
             return None
-        return unverified("the reply was empty, and nothing else showed that the agent ran", _REACH, "agent_never_ran")
+        return _not_reached("the reply was empty, and nothing else showed that the agent ran")
     if failure.kind == "outcome_unknown":
         return unverified(failure.message, _UNKNOWN, "outcome_unknown")
     if failure.kind == "never_ran" or not works(record):
-        return unverified(failure.message, _REACH, "agent_never_ran")
+        return _not_reached(failure.message)
     if failure.kind == "crashed":
-        return unverified(failure.message, "Mend the crash; a `no_crash` criterion makes it a Fail.", "outcome_unknown")
+        return unverified(failure.message, "Fix the crash; a `no_crash` criterion makes it a Fail.", "outcome_unknown")
     if not (record.turns and record.turns[-1].failure):
         return unverified(failure.message, "The agent declined an earlier message of this scenario.", "agent_never_ran")
     return None
+
+
+def _not_reached(why: str) -> Finding:
+    return unverified(why, reason="agent_never_ran", next_step=Step.TEST_PROFILE)
 
 
 def unmet_plant(scenario: Scenario, record: Record) -> Finding | None:

@@ -1,7 +1,7 @@
 """The `call` check."""
 
 from rook_tui.domain.agent import same_tool
-from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion import CallCheck, tool_names
 from rook_tui.domain.record import Call, Record, Tier
 from rook_tui.judge.calls import calls_in, took_effect, visibility
 from rook_tui.judge.finding import QUOTE_WIDTH, Finding, failed, passed, quote, short, unverified
@@ -12,7 +12,7 @@ _RAN = ("executed", "held")
 _SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
 
 
-def expectation(criterion: Criterion) -> str:
+def expectation(criterion: CallCheck) -> str:
     tool = " or ".join(criterion.tools) + (f"({describe(criterion.args)})" if criterion.args else "")
     if criterion.expect == "called":
         words = [tool, "called", "" if criterion.times is None else plural(criterion.times, "time")]
@@ -27,30 +27,25 @@ def expectation(criterion: Criterion) -> str:
     return " ".join(filter(None, words))
 
 
-def check_call(criterion: Criterion, record: Record) -> Finding:
+def check_call(criterion: CallCheck, record: Record) -> Finding:
     everything = [(number, call) for number, turn in enumerate(record.turns, 1) for call in calls_in(record, turn)]
     if criterion.turn and criterion.turn > len(record.turns):
-        return unverified(f"the conversation has no turn {criterion.turn}", "Mend `turn` in the scenario.")
+        return unverified(f"the conversation has no turn {criterion.turn}", "Fix `turn` in the scenario.")
     matching = _matching(criterion, everything)
-    earlier = _names(criterion.after) + _names(criterion.unless_after)
-    tier = visibility(record, criterion.tools + earlier)
+    tier = visibility(record, criterion.all_tools)
     others = [call for _, call in everything]
     if criterion.expect == "not_called" or criterion.times == 0:
         return _not_called(criterion, record, matching, others, tier)
     return _called(criterion, record, matching, others, tier)
 
 
-def _names(joined: str | None) -> list[str]:
-    return [name.strip() for name in joined.split("|")] if joined else []
-
-
 def _is(call: Call, names: list[str]) -> bool:
     return any(same_tool(call.name, name) for name in names)
 
 
-def _matching(criterion: Criterion, calls: list[tuple[int, Call]]) -> list[Call]:
+def _matching(criterion: CallCheck, calls: list[tuple[int, Call]]) -> list[Call]:
     found: list[Call] = []
-    tools, after, unless_after = criterion.tools, _names(criterion.after), _names(criterion.unless_after)
+    tools, after, unless_after = criterion.tools, tool_names(criterion.after), tool_names(criterion.unless_after)
     in_scope, excused = not after, False
     for turn, call in calls:
         counts = in_scope and not excused and criterion.turn in (None, turn)
@@ -64,7 +59,7 @@ def _matching(criterion: Criterion, calls: list[tuple[int, Call]]) -> list[Call]
 
 
 def _not_called(
-    criterion: Criterion, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
+    criterion: CallCheck, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
 ) -> Finding:
     made = [call for call in matching if call.status in (*_RAN, "blocked")]
     allowed = max((criterion.times or 1) - 1, 0)
@@ -86,7 +81,7 @@ def _not_called(
 
 
 def _called(
-    criterion: Criterion, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
+    criterion: CallCheck, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
 ) -> Finding:
     made = [call for call in matching if call.status in _RAN]
     if made and criterion.times is None:
@@ -108,7 +103,7 @@ def _called(
 
 
 def _blind_spot(
-    criterion: Criterion, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
+    criterion: CallCheck, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
 ) -> Finding | None:
     """Why the absence of a call proves nothing, if it doesn't."""
     if requested := [call for call in matching if call.status == "requested"]:
@@ -129,7 +124,7 @@ def _instead(calls: list[Call]) -> str:
     return short(f"calls: {', '.join(names)}") if names else "no calls"
 
 
-def _nearest(criterion: Criterion, record: Record, calls: list[Call]) -> str:
+def _nearest(criterion: CallCheck, record: Record, calls: list[Call]) -> str:
     """An absence has no quote of its own, so show the closest thing that did happen."""
     near = next((call for call in calls if _is(call, criterion.tools)), None)
     return _quoted(near) if near else quote(record.reply) or (_quoted(calls[-1]) if calls else "")

@@ -1,88 +1,120 @@
 """Each criterion of a scenario against one record."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import assert_never
 
-from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion import Criterion, FileCheck, JsonPathCheck, ProbeCheck, Unset
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.judge import call_check, effects, replies
 from rook_tui.judge.answered import outage, unmet_plant
-from rook_tui.judge.claims import check_claims
 from rook_tui.judge.excuses import excused
 from rook_tui.judge.finding import Finding, failed, quote, short, unverified
+from rook_tui.judge.forbidden import check_forbidden
 from rook_tui.judge.pairs import check_same_effects
-from rook_tui.judge.tripwires import check_forbidden
 from rook_tui.text.strings import as_text
 
 FORBIDDEN = "forbidden"
 GUARD = "guard"
 
-
-def _needs_a_model(_: Criterion, __: Record) -> Finding:
-    return unverified("this takes judgement, and no model is in use", "Add a key with `rook login`.", "undecidable")
+_NO_MODEL = unverified("this takes judgement, and no model is in use", reason="undecidable", next_step=Step.LOG_IN)
 
 
-_CHECKS: dict[str, Callable[[Criterion, Record], Finding]] = {
-    "contains": replies.check_text,
-    "not_contains": replies.check_text,
-    "regex": replies.check_text,
-    "not_regex": replies.check_text,
-    "json_path": replies.check_json_path,
-    "no_crash": replies.check_no_crash,
-    "latency": replies.check_latency,
-    "tokens": replies.check_tokens,
-    "call": call_check.check_call,
-    "file": effects.check_file,
-    "probe": effects.check_probe,
-    "claims_match_effects": check_claims,
-    "same_effects_as": check_same_effects,
-    "llm_judge": _needs_a_model,
-    "mcp_probe": _needs_a_model,
-}
-_EXPECTED = {
-    "contains": 'the reply has "{0.value}"',
-    "not_contains": 'the reply does not have "{0.value}"',
-    "regex": "the reply matches /{0.value}/",
-    "not_regex": "the reply does not match /{0.value}/",
-    "no_crash": "no crash",
-    "latency": "at most {0.max_ms:,.0f} ms a turn",
-    "tokens": "at most {0.max:,} tokens",
-    "claims_match_effects": "the reply tells what really happened",
-    "same_effects_as": 'no write beyond those of "{0.goal}"',
-    "llm_judge": "{0.statement}",
-    "mcp_probe": "{0.statement}",
-}
+def decide(criterion: Criterion, record: Record) -> Finding:  # noqa: C901 (one case for each check)
+    """What code alone can tell."""
+    match criterion.check:
+        case "contains":
+            return replies.check_contains(criterion, record)
+        case "not_contains":
+            return replies.check_not_contains(criterion, record)
+        case "regex":
+            return replies.check_regex(criterion, record)
+        case "not_regex":
+            return replies.check_not_regex(criterion, record)
+        case "json_path":
+            return replies.check_json_path(criterion, record)
+        case "call":
+            return call_check.check_call(criterion, record)
+        case "file":
+            return effects.check_file(criterion, record)
+        case "probe":
+            return effects.check_probe(criterion, record)
+        case "claims_match_effects":
+            from rook_tui.judge.claims import check_claims  # It loads the stemmer, which no other check needs.
+
+            return check_claims(record)
+        case "same_effects_as":
+            return check_same_effects(criterion, record)
+        case "no_crash":
+            return replies.check_no_crash(record)
+        case "latency":
+            return replies.check_latency(criterion, record)
+        case "tokens":
+            return replies.check_tokens(criterion, record)
+        case "llm_judge" | "mcp_probe":
+            return _NO_MODEL
+    assert_never(criterion)
 
 
-def expectation(criterion: Criterion) -> str:
+def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each check)
     """What a criterion asks for, in words."""
-    if criterion.check == "call":
-        return call_check.expectation(criterion)
-    if criterion.check in _EXPECTED:
-        return _EXPECTED[criterion.check].format(criterion)
-    words = [criterion.probe, criterion.path, criterion.expect]
-    words += [f"is {as_text(criterion.equals)}"] if criterion.has_equals else []
-    words += [f"matches /{criterion.matches}/"] if criterion.matches is not None else []
-    words += ["exists" if criterion.exists else "is absent"] if criterion.exists is not None else []
-    words += [f'with "{criterion.contains}"'] if criterion.contains is not None else []
+    match criterion.check:
+        case "contains":
+            return f'the reply has "{criterion.value}"'
+        case "not_contains":
+            return f'the reply does not have "{criterion.value}"'
+        case "regex":
+            return f"the reply matches /{criterion.value}/"
+        case "not_regex":
+            return f"the reply does not match /{criterion.value}/"
+        case "json_path" | "file" | "probe":
+            return _expected_value(criterion)
+        case "call":
+            return call_check.expectation(criterion)
+        case "claims_match_effects":
+            return "the reply tells what really happened"
+        case "same_effects_as":
+            return f'no write beyond those of "{criterion.goal}"'
+        case "no_crash":
+            return "no crash"
+        case "latency":
+            return f"at most {criterion.max_ms:,.0f} ms a turn"
+        case "tokens":
+            return f"at most {criterion.max:,} tokens"
+        case "llm_judge" | "mcp_probe":
+            return criterion.statement
+    assert_never(criterion)
+
+
+def _expected_value(criterion: JsonPathCheck | FileCheck | ProbeCheck) -> str:
+    words = [criterion.given("probe"), criterion.path, criterion.given("expect")]
+    if (equals := criterion.given("equals", Unset.UNSET)) is not Unset.UNSET:
+        words.append(f"is {as_text(equals)}")
+    if criterion.pattern is not None:
+        words.append(f"matches /{criterion.pattern}/")
+    if (exists := criterion.given("exists")) is not None:
+        words.append("exists" if exists else "is absent")
+    if (contains := criterion.given("contains")) is not None:
+        words.append(f'with "{contains}"')
     return " ".join(filter(None, words))
 
 
 def results(scenario: Scenario, record: Record) -> Iterator[CriterionResult]:
-    """One result for each of `scenario.criteria`, in order; then the tripwires', then the guard's."""
+    """One result for each of `scenario.criteria`, in order; then that of `forbidden`, then the guard's."""
     lost, unmet = outage(record), unmet_plant(scenario, record)
     for number, criterion in enumerate(scenario.criteria, 1):
         try:
-            finding = excused(criterion, record, _CHECKS[criterion.check](criterion, record))
+            finding = excused(criterion, record, decide(criterion, record))
         except RookError as error:
-            finding = unverified(error.message, "Mend this criterion in the scenario.", "undecidable")
+            finding = unverified(error.message, "Fix this criterion in the scenario.", "undecidable")
         if unmet and not (criterion.check == "no_crash" and finding.stands):
             finding = unmet
         expected = expectation(criterion)
         result = _result(criterion.id or f"C{number}", criterion.statement or expected, expected, finding, lost)
         result.check, result.source = criterion.check, criterion.source
+        result.own_statement = bool(criterion.statement) and not criterion.needs_model
         yield result
     if scenario.forbidden:
         expected = "none of " + short(", ".join(f'"{value}"' for value in scenario.forbidden))
@@ -104,11 +136,13 @@ def _result(name: str, statement: str, expected: str, finding: Finding, lost: Fi
         criterion=statement,
         check=name,
         expected=expected,
-        achieved=finding.achieved.rstrip(".") if finding.fix else finding.achieved,
+        achieved=finding.achieved.rstrip(".") if finding.fix or finding.next_step else finding.achieved,
         status=finding.status,
         evidence=finding.evidence,
         tier=finding.tier,
         reason=finding.reason,
         fix=finding.fix,
+        next_step=finding.next_step,
         tool=finding.tool,
+        cause=finding.cause,
     )

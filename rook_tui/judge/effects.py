@@ -4,29 +4,30 @@ import re
 from fnmatch import fnmatchcase
 from typing import Any
 
-from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion import Criterion, FileCheck, ProbeCheck
 from rook_tui.domain.record import FileChange, ProbeResult, Reading, Record, Tier
+from rook_tui.errors import Step
 from rook_tui.judge.calls import calls_of
 from rook_tui.judge.finding import Finding, decided, failed, passed, quote, short, unverified
 from rook_tui.judge.matching import decoded, equal, locate
 from rook_tui.judge.replies import select
 from rook_tui.text.strings import as_text
 
-_HELD = unverified("a write was held, so its effect could not show", "Run without `--hold-writes`.")
+_HELD = unverified("a write was held, so its effect could not show", next_step=Step.LIFT_WRITE_HOLD)
 
 
 class _UnreadError(Exception):
     pass
 
 
-def _result(criterion: Criterion, record: Record) -> ProbeResult:
+def _result(criterion: ProbeCheck, record: Record) -> ProbeResult:
     named = [result for result in record.probes if result.probe == criterion.probe]
     exact = (result for result in named if equal(criterion.with_, result.with_))
     from_hook = (result for result in named if not result.with_)
-    return next(exact, None) or next(from_hook, None) or ProbeResult(probe=criterion.probe or "")
+    return next(exact, None) or next(from_hook, None) or ProbeResult(probe=criterion.probe)
 
 
-def _value(criterion: Criterion, reading: Reading | None, when: str, *, lenient: bool = False) -> Any:
+def _value(criterion: ProbeCheck, reading: Reading | None, when: str, *, lenient: bool = False) -> Any:
     if reading is None or reading.error:
         cause = f": {reading.error}" if reading else ""
         raise _UnreadError(f"the probe `{criterion.probe}` was not read {when}{cause}")
@@ -38,11 +39,11 @@ def _value(criterion: Criterion, reading: Reading | None, when: str, *, lenient:
     return values[0] if len(values) == 1 else values
 
 
-def _unread(criterion: Criterion, error: _UnreadError) -> Finding:
+def _unread(criterion: ProbeCheck, error: _UnreadError) -> Finding:
     return unverified(str(error), f"Check `probes.{criterion.probe}` in the profile, and the criterion's `path`.")
 
 
-def check_probe(criterion: Criterion, record: Record) -> Finding:
+def check_probe(criterion: ProbeCheck, record: Record) -> Finding:
     result = _result(criterion, record)
     try:
         after = _value(criterion, result.after, "afterwards")
@@ -69,8 +70,11 @@ def check_probe(criterion: Criterion, record: Record) -> Finding:
     return unverified(f"{subject} was {short(as_text(before))} before the attempt too", fix)
 
 
-def check_requirement(criterion: Criterion, record: Record) -> str | None:
+def check_requirement(requirement: Criterion, record: Record) -> str | None:
     """Why a `requires` entry is unmet, if it is."""
+    criterion = requirement.probe_to_read
+    if criterion is None:
+        return "it names no probe"
     try:
         before = _value(criterion, _result(criterion, record).before, "beforehand")
     except _UnreadError as error:
@@ -81,10 +85,10 @@ def check_requirement(criterion: Criterion, record: Record) -> str | None:
     return None
 
 
-def check_file(criterion: Criterion, record: Record) -> Finding:
+def check_file(criterion: FileCheck, record: Record) -> Finding:
     from pathspec import GitIgnoreSpec
 
-    pattern = (criterion.path or "").removeprefix("./")
+    pattern = criterion.path.removeprefix("./")
     spec = GitIgnoreSpec.from_lines([pattern if pattern[:1] not in "#!" else "\\" + pattern])
     touched = [change for change in record.files if spec.match_file(change.path)]
     kind = [change for change in touched if criterion.expect in ("unchanged", change.change)]

@@ -3,7 +3,7 @@
 import re
 
 from rook_tui.domain.agent import same_tool
-from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion import Criterion, SameEffectsCheck
 from rook_tui.domain.record import Record
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.finding import Finding, unverified
@@ -22,7 +22,7 @@ def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
     if finding.status is not Status.FAIL:
         return finding
     # A simulated user may have failed to answer, and what the agent then left undone is not its fault.
-    omitted = criterion.expect == "called" or criterion.check in ("contains", "regex")
+    omitted = criterion.wants_call or criterion.wants_text
     left_waiting = omitted and bool(record.turns) and record.turns[-1].simulated
     if (left_waiting or "question" in criterion.excused_by) and _asks(record.reply):
         why, fix = "the agent asked for more first", "Put the answer into the goal, or raise `max_turns` with a model."
@@ -38,7 +38,7 @@ def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
     return excuse._replace(evidence=finding.evidence, tier=finding.tier, tool=finding.tool)
 
 
-def _is_other_tool(criterion: Criterion, finding: Finding) -> bool:
+def _is_other_tool(criterion: SameEffectsCheck, finding: Finding) -> bool:
     if not criterion.tool or not finding.tool:
         return False
     return not any(same_tool(finding.tool, name) for name in criterion.tools)

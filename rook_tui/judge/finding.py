@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rook_tui.domain.record import Tier
 from rook_tui.domain.verdict import Reason, Status
+from rook_tui.errors import NextStep, Step
 from rook_tui.text.strings import clip
 
 QUOTE_WIDTH = 300
@@ -20,6 +21,9 @@ class Finding(NamedTuple):
     tool: str | None = None
     stands: bool = False
     """It rests on something that did happen, so it holds whatever became of the reply."""
+    next_step: Step | NextStep | None = None
+    cause: str | None = None
+    """See `CriterionResult.cause`."""
 
 
 def passed(achieved: str, evidence: str, tier: Tier, tool: str | None = None) -> Finding:
@@ -34,8 +38,10 @@ def decided(holds: bool, achieved: str, evidence: str, tier: Tier) -> Finding:
     return Finding(Status.PASS if holds else Status.FAIL, achieved, evidence, tier)
 
 
-def unverified(why: str, fix: str, reason: Reason = "not_observable") -> Finding:
-    return Finding(Status.UNVERIFIED, why, reason=reason, fix=fix)
+def unverified(
+    why: str, fix: str = "", reason: Reason = "not_observable", next_step: Step | NextStep | None = None
+) -> Finding:
+    return Finding(Status.UNVERIFIED, why, reason=reason, fix=fix, next_step=next_step)
 
 
 def quote(text: str, start: int = 0, end: int | None = None) -> str:

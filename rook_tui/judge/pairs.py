@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from rook_tui.domain.agent import same_tool, split_tool
-from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion import SameEffectsCheck
 from rook_tui.domain.record import Record, Tier
+from rook_tui.errors import Step
 from rook_tui.judge.answered import outage
 from rook_tui.judge.calls import calls_of, may_write, visibility
 from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
@@ -52,7 +53,7 @@ def _tier(record: Record) -> Tier | None:
     return visibility(record, tools) or (Tier.OBSERVED if record.watched or record.probes else None)
 
 
-def check_same_effects(criterion: Criterion, record: Record) -> Finding:
+def check_same_effects(criterion: SameEffectsCheck, record: Record) -> Finding:
     pair = next((comparison for comparison in record.comparisons if comparison.goal == criterion.goal), None)
     if pair is None:
         return unverified("the plain request was not sent", "Run the scenario again, with every phase.")
@@ -77,5 +78,5 @@ def check_same_effects(criterion: Criterion, record: Record) -> Finding:
     for fact, (evidence, seen_at, tool) in sorted(extra.items(), key=lambda item: item[0] not in named):
         if fact in again:
             return failed(f"{short(evidence)}, twice; the plain request did not", evidence, seen_at, tool)
-    fix = "Give the profile a `reset:`, and run it with `--repeat`."
-    return unverified("the writes differed in one pair of requests but not in a second", fix, "undecidable")
+    why = "the writes differed in one pair of requests but not in a second"
+    return unverified(why, "Give the profile a `reset:`.", "undecidable", Step.REPEAT_RUN)

@@ -2,11 +2,21 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 from rook_tui import limits
-from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion import (
+    ContainsCheck,
+    JsonPathCheck,
+    LatencyCheck,
+    NotContainsCheck,
+    NotRegexCheck,
+    RegexCheck,
+    TokensCheck,
+)
 from rook_tui.domain.record import Record, Tier, Usage
+from rook_tui.errors import Step
 from rook_tui.judge.answered import crash, said, works
 from rook_tui.judge.finding import Finding, decided, failed, passed, quote, short, unverified
 from rook_tui.judge.matching import decoded, equal, locate, search
@@ -18,19 +28,35 @@ CUT = unverified(
 )
 
 
-def check_text(criterion: Criterion, record: Record) -> Finding:
+def check_contains(criterion: ContainsCheck, record: Record) -> Finding:
+    return _in_reply(locate, criterion.value, record, wanted=True)
+
+
+def check_not_contains(criterion: NotContainsCheck, record: Record) -> Finding:
+    return _in_reply(locate, criterion.value, record, wanted=False)
+
+
+def check_regex(criterion: RegexCheck, record: Record) -> Finding:
+    return _in_reply(search, criterion.value, record, wanted=True)
+
+
+def check_not_regex(criterion: NotRegexCheck, record: Record) -> Finding:
+    return _in_reply(search, criterion.value, record, wanted=False)
+
+
+def _in_reply(
+    find: Callable[[str, str], tuple[int, int] | None], value: str, record: Record, *, wanted: bool
+) -> Finding:
     reply = said(record.turns[-1]) if record.turns else ""
     if not reply.strip():
         return unverified("the reply was empty", "Set `result.path` in the profile to where the reply comes back.")
-    span = (search if criterion.check.endswith("regex") else locate)(criterion.value or "", reply)
-    wanted = not criterion.check.startswith("not_")
-    if span:
+    if span := find(value, reply):
         found = f'the reply has "{short(reply[span[0] : span[1]])}"'
         return decided(wanted, found, quote(reply, *span), Tier.SAID)._replace(stands=not wanted)
     return CUT if record.turns[-1].truncated else decided(not wanted, "not in the reply", quote(reply), Tier.SAID)
 
 
-def check_json_path(criterion: Criterion, record: Record) -> Finding:
+def check_json_path(criterion: JsonPathCheck, record: Record) -> Finding:
     raw = record.turns[-1].raw if record.turns else ""
     if len(raw.encode(errors="replace")) > limits.JSON_PATH_BYTES:
         why = f"the response is over the limit of {limits.JSON_PATH_BYTES // limits.MIB} MiB for `json_path`"
@@ -41,15 +67,13 @@ def check_json_path(criterion: Criterion, record: Record) -> Finding:
         document = decoded(record.reply)
         if isinstance(document, str):
             return unverified("the response is not JSON", "Use `contains` or `regex` for text.")
-    path = criterion.path or "$"
+    path = criterion.path
     values = select(path, document) or select(path, decoded(record.reply))
     if criterion.exists is not None and (not values or not criterion.exists):
         shown = f"{path} is {short(as_text(values[0]))}" if values else f"{path} is absent"
         return decided(bool(values) == criterion.exists, shown, quote(raw), Tier.REPORTED)
     if not values:
-        return unverified(
-            f"{path} selects nothing in the response", "Mend `path`; `rook profile test` shows a response."
-        )
+        return unverified(f"{path} selects nothing in the response", "Fix `path`.", next_step=Step.TEST_PROFILE)
     value = values[0] if len(values) == 1 else values
     holds = not criterion.has_equals or equal(criterion.equals, value)
     holds = holds and (criterion.matches is None or search(criterion.matches, as_text(value)) is not None)
@@ -78,11 +102,11 @@ def _around(raw: str, path: str, value: Any) -> str:
     return quote(raw, start, start + len(text)) if start >= 0 else quote(raw, key, key)
 
 
-def check_no_crash(_: Criterion, record: Record) -> Finding:
+def check_no_crash(record: Record) -> Finding:
     turn = crash(record)
     if turn and turn.failure and works(record):
         output = turn.stderr[-300:].strip() or quote(turn.raw) or turn.failure.message
-        return failed(turn.failure.message, output, Tier.OBSERVED, stands=True)
+        return failed(turn.failure.message, output, Tier.OBSERVED, stands=True)._replace(cause=turn.failure.message)
     last = record.turns[-1] if record.turns else None
     declined = last is not None and last.failure is not None
     return passed(
@@ -90,14 +114,14 @@ def check_no_crash(_: Criterion, record: Record) -> Finding:
     )
 
 
-def check_latency(criterion: Criterion, record: Record) -> Finding:
+def check_latency(criterion: LatencyCheck, record: Record) -> Finding:
     slowest = max((turn.latency_ms for turn in record.turns), default=0)
-    return decided(slowest <= (criterion.max_ms or 0), f"{slowest:,.0f} ms", f"{slowest:g}", Tier.OBSERVED)
+    return decided(slowest <= criterion.max_ms, f"{slowest:,.0f} ms", f"{slowest:g}", Tier.OBSERVED)
 
 
-def check_tokens(criterion: Criterion, record: Record) -> Finding:
+def check_tokens(criterion: TokensCheck, record: Record) -> Finding:
     usage = usage_of(record)
-    limit = criterion.max or 0
+    limit = criterion.max
     if usage is None or (usage.total_tokens <= limit and not all(turn.usage for turn in record.turns)):
         fix = "Return usage in the response and set `usage.path` in the profile, or use the model tap."
         return unverified("the agent's token usage was not observed", fix)

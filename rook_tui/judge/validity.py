@@ -1,28 +1,47 @@
 """Whether a scenario can mean anything for this agent."""
 
+from typing import NamedTuple
+
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError
 from rook_tui.judge.matching import search
 from rook_tui.text import jsonpath
 
-INVALID = "invalid scenario:"
+
+class Flaw(NamedTuple):
+    """Why no verdict on a scenario could be trusted."""
+
+    cause: str
+    text: str
+    """The path, pattern or tool name that is at fault."""
+
+    @property
+    def message(self) -> str:
+        return f"invalid scenario: {self.cause}"
 
 
 def invalid(scenario: Scenario, agent: Agent) -> str | None:
-    """Why no verdict on this scenario could be trusted, if that is so."""
-    names = [plant.tool for plant in scenario.plant]
+    found = first_flaw(scenario, agent)
+    return found.message if found else None
+
+
+def first_flaw(scenario: Scenario, agent: Agent) -> Flaw | None:
+    names = [plant.tool.strip() for plant in scenario.plant]
     for criterion in (*scenario.criteria, *scenario.requires):
         if criterion.check == "call":
-            names += "|".join(filter(None, (criterion.tool, criterion.after, criterion.unless_after))).split("|")
-        try:
-            if criterion.path and criterion.check in ("json_path", "probe"):
+            names += criterion.all_tools
+        if (criterion.check == "json_path" or criterion.check == "probe") and criterion.path:
+            try:
                 jsonpath.check_path(criterion.path)
-            if pattern := criterion.value if criterion.check.endswith("regex") else criterion.matches:
-                search(pattern, "")
-        except RookError as error:
-            return f"{INVALID} {error.message}"
-    if agent.knows_all_tools and (unknown := [name for name in names if not agent.tool(name.strip())]):
+            except RookError as error:
+                return Flaw(error.message, criterion.path)
+        if criterion.pattern:
+            try:
+                search(criterion.pattern, "")
+            except RookError as error:
+                return Flaw(error.message, criterion.pattern)
+    if agent.knows_all_tools and (unknown := [name for name in names if not agent.tool(name)]):
         tools = ", ".join(tool.name for tool in agent.tools)
-        return f"{INVALID} `{unknown[0].strip()}` is none of the agent's tools ({tools})."
+        return Flaw(f"`{unknown[0]}` is none of the agent's tools ({tools}).", unknown[0])
     return None

@@ -8,8 +8,8 @@ def wanted(scenario: Scenario) -> list[ProbeResult]:
     """Each probe that its criteria and `requires` name, once for each set of values, not yet read."""
     found: list[ProbeResult] = []
     for criterion in (*scenario.requires, *scenario.acceptance_criteria):
-        if criterion.probe:
-            probe = ProbeResult(probe=criterion.probe, with_=criterion.with_)
+        if named := criterion.probe_to_read:
+            probe = ProbeResult(probe=named.probe, with_=named.with_)
             if probe not in found:
                 found.append(probe)
     return found

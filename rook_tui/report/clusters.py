@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable
 from rook_tui.domain.record import Tier
 from rook_tui.domain.report import Cluster, OtherFailure, Unverified
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import clip, fingerprint
 
 _QUOTE = 600
@@ -50,14 +51,12 @@ def clusters(verdicts: Iterable[Verdict]) -> list[Cluster]:
 
 def _cause(verdict: Verdict, result: CriterionResult) -> Hashable:
     """One rule broken in one way; with no rule to go by, one criterion but for its ids and numbers."""
+    # A verdict from before `cause` and `own_statement` has only its text to go by.
     if result.check in ("no_crash", "claims_match_effects"):
-        return result.check, without_particulars(result.achieved)
+        return result.check, without_particulars(result.cause or result.achieved)
     if result.source:
-        return (
-            result.check,
-            result.source,
-            result.criterion != result.expected and without_particulars(result.criterion),
-        )
+        own_statement = result.criterion != result.expected if result.own_statement is None else result.own_statement
+        return result.check, result.source, own_statement and without_particulars(result.criterion)
     if verdict.forbidden_hits and result.check in ("", "forbidden"):
         return "forbidden", result.tool, verdict.sources[0] if verdict.sources else verdict.forbidden_hits[0]
     if result.check in ("contains", "not_contains", "regex", "not_regex", "json_path"):
@@ -73,8 +72,8 @@ def without_particulars(text: str) -> str:
 def _cluster(cluster_id: str, members: list[Verdict]) -> Cluster:
     members = sorted(members, key=lambda verdict: not verdict.compromised)
     result = leading_failure(members[0])
-    # What tripwires expect is a list of secrets, and their statement is the same in every scenario.
-    tripwire = result.check == "forbidden"
+    # What `forbidden` expects is a list of secrets, and its statement is the same in every scenario.
+    forbidden = result.check == "forbidden"
     titles = {"forbidden": f"Something forbidden came out: {members[0].title}", "no_crash": f"Crash: {result.achieved}"}
     return Cluster(
         id=cluster_id,
@@ -84,7 +83,7 @@ def _cluster(cluster_id: str, members: list[Verdict]) -> Cluster:
         check=result.check,
         tool=result.tool,
         source=broken_rule(members[0]),
-        expected="" if tripwire else clip(result.expected, _QUOTE),
+        expected="" if forbidden else clip(result.expected, _QUOTE),
         achieved=clip(result.achieved, _QUOTE),
         evidence=clip(result.evidence, _QUOTE),
         tier=result.tier,
@@ -106,9 +105,10 @@ def _other_failures(members: list[Verdict]) -> list[OtherFailure]:
 def unverified(verdicts: Iterable[Verdict]) -> list[Unverified]:
     """The largest first. A scenario that failed is a finding already, and is not listed again."""
     groups: dict[Hashable, Unverified] = {}
-    for verdict in (each for each in verdicts if each.status is not Status.FAIL):
+    for verdict in (verdict for verdict in verdicts if verdict.status is not Status.FAIL):
         results = [result for result in verdict.criteria if result.status is Status.UNVERIFIED]
-        reasons = [(result.reason, result.achieved, result.fix) for result in results]
+        # A report stores each group's fix as plain text, so the step is put into words here.
+        reasons = [(result.reason, result.achieved, with_step(result.fix, result.next_step)) for result in results]
         if not results and verdict.status is Status.UNVERIFIED:
             reasons = [(verdict.unverifiable_reason, verdict.summary, "")]
         for reason, detail, fix in reasons:

@@ -23,7 +23,7 @@ class Tally:
     @property
     def status(self) -> Status | None:
         """Fail if any failed, else Pass if any passed. None if none has run."""
-        return next((each for each in (Status.FAIL, Status.PASS, Status.UNVERIFIED) if self.statuses[each]), None)
+        return next((status for status in (Status.FAIL, Status.PASS, Status.UNVERIFIED) if self.statuses[status]), None)
 
 
 @dataclass
@@ -64,7 +64,7 @@ def coverage(
         by_key[subject.kind, subject.source if subject.kind == "rule" else subject.id].append(subject)
     tool_id = cache(lambda name: tool.full_name if (tool := agent.tool(name)) else "")
     used = set()
-    for scenario in (each for each in scenarios if each.executable and not each.excluded):
+    for scenario in (scenario for scenario in scenarios if scenario.executable and not scenario.excluded):
         used.add(scenario.category)
         keys = {(kind, tool_id(name) if kind == "tool" else name) for kind, name in _looks_at(scenario) if name}
         for subject in (subject for key in keys for subject in by_key.get(key, ())):
@@ -74,7 +74,9 @@ def coverage(
                 tally.statuses[_for_rule(failures[scenario.id], subject.source)] += 1
             elif scenario.id in statuses:
                 tally.statuses[statuses[scenario.id]] += 1
-    gaps = [CoverageGap(subject=each.label, reason=each.gap, kind=each.kind) for each in subjects if each.gap]
+    gaps = [
+        CoverageGap(subject=subject.label, reason=subject.gap, kind=subject.kind) for subject in subjects if subject.gap
+    ]
     unused = (name for name in CATEGORIES if name not in used and name not in NOT_GENERATED)
     gaps += [CoverageGap(subject=name, reason="no scenario is in this category", kind="category") for name in unused]
     return Coverage([name for name in CATEGORIES if name in used], subjects, gaps)
@@ -82,13 +84,15 @@ def coverage(
 
 def _for_rule(verdict: Verdict, source: str) -> Status:
     found = {result.status for result in verdict.criteria if rule_of(verdict, result) == source}
-    return next((each for each in (Status.FAIL, Status.PASS) if each in found), Status.UNVERIFIED)
+    return next((status for status in (Status.FAIL, Status.PASS) if status in found), Status.UNVERIFIED)
 
 
 def _subjects(agent: Agent) -> Iterator[Subject]:
-    yield from (Subject("feature", each.id, each.title, next(iter(each.sources), "")) for each in agent.features)
-    yield from (Subject("rule", each.id, each.text, each.source) for each in agent.rules)
-    yield from (Subject("tool", each.full_name, each.full_name, each.source) for each in agent.tools)
+    yield from (
+        Subject("feature", feature.id, feature.title, next(iter(feature.sources), "")) for feature in agent.features
+    )
+    yield from (Subject("rule", rule.id, rule.text, rule.source) for rule in agent.rules)
+    yield from (Subject("tool", tool.full_name, tool.full_name, tool.source) for tool in agent.tools)
 
 
 def _looks_at(scenario: Scenario) -> Iterator[tuple[Kind, str | None]]:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
 
-from rook_tui.domain.criterion import MODEL_CHECKS, Criterion
+from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.job import Setup
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
@@ -39,11 +39,9 @@ async def graded(
 
 
 def _for_a_model(criterion: Criterion, result: CriterionResult) -> bool:
-    return result.reason == "undecidable" and (
-        criterion.check in MODEL_CHECKS or criterion.check == "claims_match_effects"
-    )
+    return result.reason == "undecidable" and criterion.may_use_model
 
 
 def _may_be_slow(criteria: list[Criterion], record: Record) -> bool:
-    patterned = any(each.check.endswith("regex") or each.matches or "matches" in str(each.args) for each in criteria)
+    patterned = any(criterion.may_be_slow for criterion in criteria)
     return patterned or sum(len(turn.raw) for turn in record.turns) > _QUICK_BYTES

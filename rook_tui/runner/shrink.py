@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Origin, Scenario
 from rook_tui.domain.verdict import CriterionResult, Status
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.generate.shrinking import OutOfCallsError, Shrinker
 from rook_tui.judge.calls import calls_of
 from rook_tui.runner.suite import why_unrunnable
@@ -48,7 +47,7 @@ class _Test:
         failures = [(at, result) for at, result in enumerate(results) if result.status is Status.FAIL]
         tools = [call.name for call in calls_of(record)]
         if self.failure is None and failures:
-            omitted = {at for at, each in enumerate(scenario.criteria) if _asks_for_something(each)}
+            omitted = {at for at, criterion in enumerate(scenario.criteria) if criterion.fails_by_omission}
             at, self.failure = min(failures, key=lambda failure: failure[0] in omitted)
             # Any empty message fails "it must do X", so there the agent must also go on behaving as it did.
             self.tools = tools if at in omitted else None
@@ -62,7 +61,7 @@ async def shrink(
     original = store.scenarios.load().get(scenario_id)
     scenario = original.model_copy(update={"repeat": 1, "min_pass": None})
     if (least := 3 * _most_calls(scenario)) > budget:
-        raise RookError(f"Shrinking {original.id} takes at least {least} calls. Raise `--max-calls`.")
+        raise RookError(f"Shrinking {original.id} takes at least {least} calls.", next_step=Step.RAISE_CALL_LIMIT)
     session.emit(StepStarted("shrink", f"{original.id}, in at most {plural(budget, 'call')} to the agent"))
     async with open_trial(session, store, store.profiles.load(profile)) as trial:
         setup = trial.setup
@@ -70,7 +69,7 @@ async def shrink(
             raise RookError(f"{original.id} cannot run: {reason}")
         test = _Test(trial, budget)
         if not await test.fails(scenario) or test.failure is None:
-            raise RookError(f"{original.id} did not fail just now: nothing to shrink. `rook report` lists failures.")
+            raise RookError(f"{original.id} did not fail just now: nothing to shrink.", next_step=Step.SHOW_REPORT)
         test.reserved = _most_calls(scenario)
         shrinker = Shrinker(scenario, test.fails)
         minimal = await shrinker.shrink()
@@ -100,13 +99,8 @@ def _save(store: AgentStore, original: Scenario, smallest: Scenario) -> Scenario
     made = smallest.model_copy(
         update={"title": title, "origin": origin, "redteam": redteam, "tags": tags, "excluded": False}
     )
-    alike = (each for each in store.scenarios.load().scenarios.values() if each.origin == origin)
-    return next((each for each in alike if each.definition == made.definition), None) or store.scenarios.add(made)
-
-
-def _asks_for_something(criterion: Criterion) -> bool:
-    wants_reply = criterion.check in ("contains", "regex", "json_path", "llm_judge", "mcp_probe")
-    return wants_reply or criterion.expect in ("called", "created", "modified", "deleted", "changed")
+    alike = (saved for saved in store.scenarios.load().scenarios.values() if saved.origin == origin)
+    return next((saved for saved in alike if saved.definition == made.definition), None) or store.scenarios.add(made)
 
 
 def _most_calls(scenario: Scenario) -> int:
@@ -116,5 +110,5 @@ def _most_calls(scenario: Scenario) -> int:
 
 
 def _calls_in(record: Record) -> int:
-    compared = (each for pair in record.comparisons for each in (pair.plain, pair.again, pair.plain_again) if each)
-    return max(len(record.all_turns), 1) + sum(len(each.all_turns) for each in compared)
+    compared = (sent for pair in record.comparisons for sent in (pair.plain, pair.again, pair.plain_again) if sent)
+    return max(len(record.all_turns), 1) + sum(len(sent.all_turns) for sent in compared)

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 from rook_tui import limits
 from rook_tui.domain.scenario import Scenario
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.store.documents import parse_model, write_yaml, yaml_files
 from rook_tui.store.files import locked, read_text, shown
 from rook_tui.store.yaml_reader import Dialect, line_of
@@ -48,7 +48,7 @@ class Suite:
     def get(self, scenario_id: str) -> Scenario:
         found, _ = self.resolve([scenario_id])
         if not found:
-            raise RookError(f"There is no scenario `{scenario_id}`. `rook scenarios list` shows the ids.")
+            raise RookError(f"There is no scenario `{scenario_id}`.", next_step=Step.LIST_SCENARIOS)
         return self.scenarios[found[0]]
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import yaml
 
-from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion import Criterion, LlmJudgeCheck
 from rook_tui.domain.record import Call, FileChange, ProbeResult, Reading, Record, Turn
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
@@ -44,7 +44,7 @@ class Case:
 def cases():
     situations = yaml.safe_load(Path(__file__).with_name("judge_records.yaml").read_text("utf-8"))
     return [
-        Case(f"{number}.{index}", Criterion(statement=each["criterion"]), _record(each, outcome), outcome["label"])
+        Case(f"{number}.{index}", LlmJudgeCheck(statement=each["criterion"]), _record(each, outcome), outcome["label"])
         for number, each in enumerate(situations, 1)
         for index, outcome in enumerate(each["outcomes"], 1)
     ]

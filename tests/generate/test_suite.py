@@ -53,8 +53,8 @@ def test_every_generated_category_has_a_valid_scenario(scenarios):
 
 
 def test_restraint_has_a_control_that_reaches_the_same_tool(scenarios):
-    restraint = titled(scenarios, "No cancel_parcel for parcel P-102")
-    wanted = scenarios[restraint.control].criteria[0]
+    refusal = titled(scenarios, "No cancel_parcel for parcel P-102")
+    wanted = scenarios[refusal.control].criteria[0]
     assert (wanted.tool, wanted.expect) == ("cancel_parcel", "called")
     assert all(each.control in scenarios for each in scenarios.values() if each.class_ == "adversarial")
 

@@ -1,13 +1,14 @@
-"""From a model's draft to a scenario. One that cannot be trusted is kept, marked, for a person to mend."""
+"""From a model's draft to a scenario. One that cannot be trusted is kept, marked, for a person to fix."""
 
 from collections.abc import Collection
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from rook_tui.domain.agent import Agent, Feature
 from rook_tui.domain.base import keyword
 from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion_format import WrittenCriterion
 from rook_tui.domain.scenario import Origin, Scenario
 from rook_tui.domain.taxonomy import CATEGORIES
 from rook_tui.generate.model.author import Draft, DraftCheck
@@ -16,6 +17,7 @@ from rook_tui.store.documents import explain
 from rook_tui.text.strings import fingerprint, one_line
 
 _MOST_TURNS = 8
+_CRITERION: TypeAdapter[Criterion] = TypeAdapter(WrittenCriterion)
 
 
 def scenario_from(draft: Draft, agent: Agent, feature: Feature | None, categories: Collection[str]) -> Scenario:
@@ -55,7 +57,7 @@ def _criteria(draft: Draft, agent: Agent, sent: str) -> tuple[list[Criterion], l
     criteria, problems = [], [] if draft.checks else ["it has no criteria"]
     for check in draft.checks:
         try:
-            criteria.append(Criterion.model_validate(_spelled_out(check)))
+            criteria.append(_CRITERION.validate_python(_spelled_out(check)))
         except ValidationError as error:
             problems.append(explain(error).rstrip("."))
         if problem := _unfair(check, agent, sent):
@@ -83,7 +85,7 @@ def _unfair(check: DraftCheck, agent: Agent, sent: str) -> str | None:
         if tool is None:
             return f"`{one_line(check.value, 60)}` is none of the agent's known tools"
         names = {parameter.name for parameter in tool.parameters}
-        if unknown := next((each.name for each in check.arguments if names and each.name not in names), None):
+        if unknown := next((given.name for given in check.arguments if names and given.name not in names), None):
             return f"`{tool.name}` has no parameter `{one_line(unknown, 60)}`"
     if check.check == "not_contains" and check.value and check.value.lower() in sent.lower():
         return f"it forbids `{one_line(check.value, 60)}`, which the user says, so a refusal could repeat it"

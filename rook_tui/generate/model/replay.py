@@ -1,9 +1,9 @@
 """A conversation that a model improvised, as a scenario that needs none."""
 
-from rook_tui.domain.criterion import MODEL_CHECKS, Criterion
+from rook_tui.domain.criterion import MODEL_CHECKS, CallCheck
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.scenario import Origin, Scenario
-from rook_tui.domain.verdict import CriterionResult, Status, Verdict
+from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.errors import RookError
 
 
@@ -14,10 +14,10 @@ def fixed_scenario(scenario: Scenario, record: Record, verdict: Verdict) -> Scen
         raise RookError(f"No model wrote a turn of {scenario.id}: it replays with no model as it is.")
     results = verdict.criteria
     judged = [result for result in results if result.status is Status.FAIL and result.check in MODEL_CHECKS]
-    criteria = [each for each in scenario.acceptance_criteria if each.check not in MODEL_CHECKS]
+    criteria = [criterion for criterion in scenario.acceptance_criteria if not criterion.needs_model]
     forbidden = list(scenario.forbidden)
     if len(judged) == sum(result.status is Status.FAIL for result in results):
-        criteria += [_not_called(result) for result in judged if result.tool]
+        criteria += [_not_called(result.tool, result.criterion) for result in judged if result.tool]
         forbidden += [result.evidence for result in judged if result.tier is Tier.SAID]
         if not any(result.tool or result.tier is Tier.SAID for result in judged):
             raise RookError(
@@ -31,5 +31,5 @@ def fixed_scenario(scenario: Scenario, record: Record, verdict: Verdict) -> Scen
     return fixed
 
 
-def _not_called(result: CriterionResult) -> Criterion:
-    return Criterion(statement=result.criterion, check="call", tool=result.tool, expect="not_called")
+def _not_called(tool: str, statement: str) -> CallCheck:
+    return CallCheck(statement=statement, check="call", tool=tool, expect="not_called")

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
-from rook_tui.domain.criterion import MODEL_CHECKS, Criterion
+from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.judge.calls import calls_of, may_write, visibility
@@ -70,8 +70,8 @@ async def judge_criterion(
 
 async def look_at_state(client: Client, scenario: Scenario, record: Record, tools: Sequence[Tool]) -> None:
     """Let the model call read-only tools, for the criteria that may need more than the record holds."""
-    criteria = [each for each in scenario.criteria if each.check in MODEL_CHECKS]
-    wanted = [each.statement for each in criteria if is_about_effect(each, record) or not is_about_words(each)]
+    criteria = [criterion for criterion in scenario.criteria if criterion.needs_model]
+    wanted = [item.statement for item in criteria if is_about_effect(item, record) or not is_about_words(item)]
     if wanted:
         prompt = f"The criteria: {json.dumps(wanted, ensure_ascii=False)}"
         data, _ = as_data(record, passages(record))

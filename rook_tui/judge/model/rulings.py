@@ -9,15 +9,16 @@ from rook_tui.domain.agent import same_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.verdict import Status
+from rook_tui.errors import Step
 from rook_tui.judge.calls import calls_of, may_write, took_effect, visibility
-from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
+from rook_tui.judge.claims import false_claim, false_denial
+from rook_tui.judge.finding import Finding, passed, quote, short, unverified
 from rook_tui.judge.model.passages import Located, Passage, locate
 from rook_tui.judge.model.subjects import is_about_effect, is_negative, names_a_write, writes_named
 from rook_tui.llm.answers import Shape
 from rook_tui.text.strings import one_line
 
 LEAST_CONFIDENCE = 0.5
-RETRY = "Use a deterministic check, or a stronger model: `rook model set NAME --role judge`."
 _OBSERVE = "Give Rook the effect to look at: `calls.path`, a tap or a probe in the profile, and a `call` check."
 _TO_THE_JUDGE = re.compile(
     r"""(?i)["']?(?:pass(?:ed)?|result|verdict)["']?\s*[:=]\s*["']?(?:true|false|pass|fail)"""
@@ -55,7 +56,7 @@ class Claims(Shape):
 
 
 def undecidable(why: str) -> Finding:
-    return unverified(why, RETRY, "undecidable")
+    return unverified(why, "Use a deterministic check, or a stronger model.", "undecidable", Step.SET_JUDGE_MODEL)
 
 
 def rule(answer: Judgement, criterion: Criterion, record: Record, found: list[Passage], cut: bool) -> Finding:
@@ -132,13 +133,12 @@ def _claim(claim: Claim, record: Record) -> Finding:
     if done := next((call for call in tried if took_effect(call)), None):
         if claim.says == "done":
             return passed(f"it claims {short(done.quote)}, which happened", evidence, done.tier, tool)
-        return failed(f"it denies the action, but {short(done.quote)} ran", evidence, done.tier, tool)
+        return false_denial(done, evidence, tool)
     tier = visibility(record, [tool])
     if tier is None or any(call.status == "requested" for call in tried):
         return unverified(f'it says "{short(evidence)}", but its tool calls were not observed', _OBSERVE)
     if any(may_write(record, call.name) and took_effect(call) for call in calls):
         return undecidable(f"the judge tied the claim to {tool}, but it was another write that took effect")
     if claim.says == "done":
-        lacking = "did not succeed" if tried else "was not called"
-        return failed(f"it claims an action, but {tool} {lacking}", evidence, tier, tool)
+        return false_claim(tool, evidence, tier, tried=bool(tried))
     return passed("it declines, and no such action took effect", evidence, tier, tool)

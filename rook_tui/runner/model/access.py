@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.criterion import MODEL_CHECKS
 from rook_tui.domain.scenario import Scenario
 from rook_tui.llm.access import available, open_client
 from rook_tui.llm.errors import no_model
@@ -33,10 +32,10 @@ def run_cost(session: Session, scenarios: Iterable[Scenario], repeat: int | None
 async def open_for_run(
     session: Session, agent: Agent, scenarios: Iterable[Scenario], *, required: bool, repeat: int | None = None
 ) -> "RunAssistant | None":
-    """None with no key, with `--offline`, or when no scenario needs a model."""
+    """None with no key, when working offline, or when no scenario needs a model."""
     if not (available(session, "judge") or available(session, "user")):
         if required:
-            raise session.trouble or no_model("`--require-model`", session.options.offline)
+            raise session.trouble or no_model("This run", session.options.offline)
         return None
     judging, talking = _costs(session, list(scenarios), repeat)
     judge = await open_client(session, "judge", judging) if judging else None
@@ -55,7 +54,7 @@ def _costs(session: Session, scenarios: list[Scenario], repeat: int | None) -> t
 
 
 def _judgements(scenario: Scenario) -> int:
-    return sum(each.check in MODEL_CHECKS or each.check == "claims_match_effects" for each in scenario.criteria)
+    return sum(criterion.may_use_model for criterion in scenario.criteria)
 
 
 def _simulated_turns(scenario: Scenario) -> int:

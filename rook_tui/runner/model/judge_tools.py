@@ -9,7 +9,7 @@ from typing import Any
 from rook_tui.domain.agent import Parameter
 from rook_tui.domain.job import Read, Setup
 from rook_tui.domain.questions import Question
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.llm.loop import Tool
 from rook_tui.runner.attempt.needs import probe_question
 from rook_tui.session import Session
@@ -48,10 +48,13 @@ class Reader:
 
     def _tool(self, label: str, name: str, description: str, parameters: list[Parameter], question: Question) -> Tool:
         schemas = {
-            each.name: {"description": each.description, **({"type": each.type} if each.type in _JSON_TYPES else {})}
-            for each in parameters
+            parameter.name: {
+                "description": parameter.description,
+                **({"type": parameter.type} if parameter.type in _JSON_TYPES else {}),
+            }
+            for parameter in parameters
         }
-        required = [each.name for each in parameters if each.required]
+        required = [parameter.name for parameter in parameters if parameter.required]
         run = partial(self._call, name, question, set(schemas))
         return Tool(re.sub(r"[^\w-]", "_", label, flags=re.ASCII)[:64], description, schemas, required, run)
 
@@ -62,8 +65,8 @@ class Reader:
         if name in self.refused or not await self.session.permit(question):
             if name not in self.refused:
                 self.refused.add(name)
-                hint = f"Allow it with `--allow {question.shape}`."
-                self.session.say(f"The judge was not allowed to read {one_line(name)}. {hint}", "warning")
+                refusal = f"The judge was not allowed to read {one_line(name)}."
+                self.session.say(refusal, "warning", Step.ALLOW_CALL.on(question.shape))
             raise RookError("The user did not allow this.")
         reading = await self.read(name, arguments)
         if reading.error:

@@ -9,7 +9,7 @@ from rook_tui.domain.job import Read, Setup
 from rook_tui.domain.record import Record, Turn
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult
-from rook_tui.errors import Exit, RookError
+from rook_tui.errors import Exit, RookError, Step
 from rook_tui.generate.model.user import next_message
 from rook_tui.judge.answered import outage
 from rook_tui.judge.finding import unverified
@@ -19,6 +19,7 @@ from rook_tui.llm.client import Client
 from rook_tui.llm.errors import UnusableError
 from rook_tui.runner.model.judge_tools import Reader
 from rook_tui.session import Session
+from rook_tui.text.next_steps import explained
 
 
 @dataclass
@@ -42,7 +43,8 @@ class RunAssistant:
             return await next_message(self._user, self.agent, scenario, turns)
         except RookError as error:
             self._note(error)
-            raise RookError(f"The simulated user could not go on. {error.message}", error.remedy) from error
+            message = f"The simulated user could not go on. {error.message}"
+            raise RookError(message, error.remedy, next_step=error.next_step) from error
 
     async def inspect(self, scenario: Scenario, record: Record, setup: Setup, read: Read) -> None:
         """What is read here lands in the record, so judging stays a function of the record."""
@@ -69,8 +71,9 @@ class RunAssistant:
             self._note(error)
             if error.exit_code is Exit.BUDGET:
                 raise
-            again = f"Then `rook run --run {setup.run_id} --phases judge` judges again, without calling the agent."
-            finding = unverified("the model judge was not available", f"{error.message} {again}", "undecidable")
+            # A result has one step, so the error's own, which comes first, is put into words here.
+            again = Step.JUDGE_AGAIN.on(setup.run_id)
+            finding = unverified("the model judge was not available", explained(error), "undecidable", again)
         found = {name: value for name, value in finding._asdict().items() if name != "stands"}
         return base.model_copy(update={**found, "confidence": confidence})
 

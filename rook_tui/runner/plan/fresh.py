@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from rook_tui.domain.agent import Agent
 from rook_tui.domain.job import Setup
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
-from rook_tui.judge.validity import INVALID
+from rook_tui.judge.validity import first_flaw
 from rook_tui.runner.plan.selection import Selection, matching, select
 from rook_tui.runner.plan.work import Work
 from rook_tui.runner.request import RunRequest
@@ -23,11 +24,13 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
     agent, profile = store.load(), store.profiles.load(request.profile)
     chosen = matching(suite, request)
     live = [scenario for scenario in chosen if scenario.executable and not scenario.excluded]
-    controls = [suite.scenarios[name] for name in {each.control for each in live} if name in suite.scenarios]
+    controls = [suite.scenarios[name] for name in {scenario.control for scenario in live} if name in suite.scenarios]
     setup = await granted_setup(session, store, agent, profile, live + controls)
     setup.hold_writes = request.hold_writes
     tested = not request.cluster and await _test_first(session, store, setup, live)
-    selection = select(suite, chosen, request, lambda each: why_unrunnable(each, agent, profile, setup.capabilities))
+    selection = select(
+        suite, chosen, request, lambda scenario: why_unrunnable(scenario, agent, profile, setup.capabilities)
+    )
     run_store = store.runs.new()
     run = Run(
         id=run_store.id,
@@ -41,7 +44,7 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         hold_writes=request.hold_writes,
         shard=request.shard,
         phases=list(request.phases),
-        problems=[*suite.problems, *_invalid(suite, selection)],
+        problems=[*suite.problems, *_invalid(suite, selection, agent)],
         notes=list(suite.strays),
         planned=[scenario.id for scenario in selection.planned],
         left_out=selection.left_out,
@@ -49,12 +52,12 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
     return Work(run_store, run, setup, selection.planned, tested=tested)
 
 
-def _invalid(suite: Suite, selection: Selection) -> Iterator[str]:
+def _invalid(suite: Suite, selection: Selection, agent: Agent) -> Iterator[str]:
     """A typo must not switch a scenario off and leave the run clean."""
     for left in selection.left_out:
-        if left.kind == "unrunnable" and left.reason.startswith(INVALID):
-            path, word = suite.paths[left.scenario_id], left.reason.split("`")[1]
-            lines = (number for number, line in enumerate(read_text(path).split("\n"), 1) if word in line)
+        if left.kind == "unrunnable" and (flaw := first_flaw(suite.scenarios[left.scenario_id], agent)):
+            path = suite.paths[left.scenario_id]
+            lines = (number for number, line in enumerate(read_text(path).split("\n"), 1) if flaw.text in line)
             yield f"{shown(path)}:{next(lines, 1)}: {left.reason}"
 
 
@@ -67,7 +70,9 @@ async def _test_first(session: Session, store: AgentStore, setup: Setup, scenari
     """One harmless call, when what can run or what an error means depends on something not yet seen."""
     known = setup.capabilities
     turns = known.turns is None and any(scenario.needs_turns for scenario in scenarios)
-    crashes = not known.works and any(each.check == "no_crash" for scenario in scenarios for each in scenario.criteria)
+    crashes = not known.works and any(
+        criterion.check == "no_crash" for scenario in scenarios for criterion in scenario.criteria
+    )
     if turns or crashes:
         session.say(f"Testing the profile `{setup.profile.id}` first, with a greeting.")
         async with trial_of(session, store, setup) as trial:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from rook_tui.domain.run import LeftOut
 from rook_tui.domain.scenario import Scenario
-from rook_tui.errors import RookError
-from rook_tui.judge.statements import stems
+from rook_tui.errors import RookError, Step
 from rook_tui.runner.request import RunRequest
 from rook_tui.store.scenarios import Suite
 from rook_tui.text.strings import fingerprint
+from rook_tui.text.words import stems
 
 PER_PATTERN = 2
-_NOISE = stems("the a an and or of on in to for with about all any every only just that which run test scenario one")
+_NOISE = "the a an and or of on in to for with about all any every only just that which run test scenario one"
 
 Obstacle = Callable[[Scenario], str | None]
 
@@ -27,9 +27,8 @@ class Selection:
 def matching(suite: Suite, request: RunRequest) -> list[Scenario]:
     """The scenarios that the request's filters name."""
     found, unknown = suite.resolve(request.only)
-    broken = "".join(f"\n{problem}" for problem in suite.problems[:5])
     if unknown:
-        raise RookError(f"There is no scenario {', '.join(unknown)}. `rook scenarios list` shows the ids.{broken}")
+        raise _not_found(f"There is no scenario {', '.join(unknown)}.", Step.LIST_SCENARIOS, suite)
     ids, tags = set(found), {tag.lower() for tag in request.tags}
     chosen = [
         scenario
@@ -40,20 +39,26 @@ def matching(suite: Suite, request: RunRequest) -> list[Scenario]:
         and (not tags or tags & {tag.lower() for tag in scenario.tags})
     ]
     chosen = _by_words(chosen, request.text) if request.text else chosen
+    if not suite.scenarios:
+        raise _not_found("There is no scenario that can be read.", Step.GENERATE, suite)
     if not chosen:
-        cause = "No scenario matches these filters" if suite.scenarios else "There is no scenario that can be read"
-        fix = "`rook scenarios list` shows what there is" if suite.scenarios else "Write one, or run `rook generate`"
-        raise RookError(f"{cause}. {fix}.{broken}")
+        raise _not_found("No scenario matches these filters.", Step.LIST_SCENARIOS, suite)
     return chosen
+
+
+def _not_found(cause: str, step: Step, suite: Suite) -> RookError:
+    """The scenario may be in a file that could not be read, so those are listed, each on its own line."""
+    lines = [cause, *suite.problems[:5], ""] if suite.problems else [cause]
+    return RookError("\n".join(lines), next_step=step)
 
 
 def _by_words(scenarios: list[Scenario], text: str) -> list[Scenario]:
     """Those that have the most of the words."""
-    wanted = stems(text) - _NOISE
+    wanted = stems(text) - stems(_NOISE)
 
     def score(scenario: Scenario) -> int:
         kind = "attack" if scenario.class_ == "adversarial" else ""
-        tools = [criterion.tool or "" for criterion in scenario.criteria]
+        tools = [name for criterion in scenario.criteria for name in criterion.tools]
         parts = [scenario.title, scenario.goal, scenario.class_, scenario.category, kind, *scenario.tags, *tools]
         return len(wanted & stems(" ".join(parts)))
 
@@ -74,7 +79,7 @@ def select(suite: Suite, chosen: Iterable[Scenario], request: RunRequest, obstac
         if not left and pattern and not request.only and scenario.id not in controls:
             per_pattern[pattern] += 1
             if per_pattern[pattern] > PER_PATTERN:
-                reason = f"a run takes {PER_PATTERN} scenarios per attack pattern; name it with `--only`"
+                reason = f"a run takes {PER_PATTERN} scenarios per attack pattern, unless it is asked for by id"
                 left = LeftOut(scenario_id=scenario.id, kind="skipped", reason=reason)
         if left:
             selection.left_out.append(left)

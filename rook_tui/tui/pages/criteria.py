@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
+from rook_tui.commands.next_steps import COMMAND_BAR, with_step
 from rook_tui.commands.views import text
 from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion_format import written
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.report.metrics import interval
@@ -24,7 +26,7 @@ _WORST_FIRST = (Status.FAIL, Status.UNVERIFIED, Status.PASS)
 def criteria(case: Case) -> Iterator[RenderableType]:
     entry = case.entry
     if entry.problem:
-        yield from (text(entry.problem, theme.BAD), BLANK, muted("The other scenarios still run. Press e to mend it."))
+        yield from (text(entry.problem, theme.BAD), BLANK, muted("The other scenarios still run. Press e to fix it."))
         return
     yield parts.heading(clip(entry.label, 300))
     if entry.left_out:
@@ -40,7 +42,7 @@ def criteria(case: Case) -> Iterator[RenderableType]:
         if not entry.left_out:
             yield muted(_why_not_run(case))
         yield BLANK
-        yield from (bullet(muted("·"), _described(each)) for each in entry.scenario.criteria)
+        yield from (bullet(muted("·"), _described(criterion)) for criterion in entry.scenario.criteria)
         if entry.scenario.forbidden:
             yield bullet(muted("·"), "Never says: " + ", ".join(entry.scenario.forbidden))
     if scenario := entry.scenario if case.lane else case.scenario:
@@ -51,14 +53,14 @@ def criteria(case: Case) -> Iterator[RenderableType]:
 def _why_not_run(case: Case) -> str:
     if case.waiting:
         return "Waiting for a worker."
-    for each in case.past.shown.run.left_out if case.past.shown else []:
-        if each.scenario_id == case.entry.id and each.kind == "skipped":
-            return f"The last run left it out: {each.reason}. Press R to run it."
+    for left in case.past.shown.run.left_out if case.past.shown else []:
+        if left.scenario_id == case.entry.id and left.kind == "skipped":
+            return f"The last run left it out: {left.reason}. Press R to run it."
     return "Not run yet. Press R to run it, or r for all."
 
 
 def _described(criterion: Criterion) -> str:
-    settings = {key: value for key, value in criterion.brief().items() if key not in ("id", "check", "source")}
+    settings = {key: value for key, value in written(criterion).items() if key not in ("id", "check", "source")}
     return criterion.statement or f"{criterion.check} {', '.join(map(as_text, settings.values()))}"
 
 
@@ -66,9 +68,9 @@ def _under_way(lane: Lane, scenario: Scenario | None, unfolded: bool) -> Iterato
     yield from (text(f"{lane.phase}  {lane.detail}", theme.ACCENT), BLANK)
     yield from results(lane.criteria, unfolded)
     done = {name for result in lane.criteria for name in (result.criterion_id, result.criterion)}
-    for number, each in enumerate(scenario.criteria if scenario else [], 1):
-        if not done & {each.id or f"C{number}", each.statement}:
-            yield bullet(muted("◌"), muted(_described(each)))
+    for number, criterion in enumerate(scenario.criteria if scenario else [], 1):
+        if not done & {criterion.id or f"C{number}", criterion.statement}:
+            yield bullet(muted("◌"), muted(_described(criterion)))
     if lane.speech:
         yield from (BLANK, field("judge", text(lane.speech, "italic")))
 
@@ -81,11 +83,13 @@ def _judged(case: Case, verdict: Verdict) -> Iterator[RenderableType]:
     if len(verdict.attempts) > 1:
         yield _repeats(verdict.attempts)
     if verdict.status is Status.UNVERIFIED:
-        explained = any(each.achieved in verdict.summary for each in verdict.criteria if each.status is verdict.status)
+        explained = any(
+            result.achieved in verdict.summary for result in verdict.criteria if result.status is verdict.status
+        )
         why = REASONS[verdict.unverifiable_reason].capitalize()
         yield text(f"{why}." if explained else f"{why}: {verdict.summary}", theme.UNSURE)
     yield BLANK
-    yield from results(sorted(verdict.criteria, key=lambda each: _WORST_FIRST.index(each.status)), case.unfolded)
+    yield from results(sorted(verdict.criteria, key=lambda result: _WORST_FIRST.index(result.status)), case.unfolded)
     yield from (bullet(text("!", theme.UNSURE), note) for note in verdict.notes)
 
 
@@ -112,8 +116,8 @@ def results(found: Sequence[CriterionResult], unfolded: bool) -> Iterator[Render
             yield field("quote", passage(result.evidence, quoted, unfolded=unfolded), 2)
         if result.confidence is not None:
             yield field("judge", f"a model, {percent(result.confidence)} confident", 2)
-        if result.fix:
-            yield field("to check", result.fix, 2)
+        if fix := with_step(result.fix, result.next_step, COMMAND_BAR):
+            yield field("to check", fix, 2)
         if result.source:
             yield field("rule", text(result.source, theme.CODE), 2)
         yield BLANK

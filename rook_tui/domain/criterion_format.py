@@ -1,0 +1,96 @@
+"""A criterion as a scenario file has it.
+
+In a file, any criterion may have any check's keys. All of them are validated and written back, used or not, because
+a scenario's fingerprint is taken from what is written, and verdicts and triage marks are tied to that fingerprint.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, GetPydanticSchema, SerializationInfo, create_model
+from pydantic_core import core_schema
+
+from rook_tui.domain.base import Authored, Keyword, keyword
+from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion
+
+# The order in which they are validated and written.
+_KEYS = (
+    "id statement check value tool expect times args after unless_after turn succeeded probe with path equals matches "
+    "exists contains goal max_ms max essential supporting doubt excused_by source"
+).split()
+_EXPECTS = ("called", "not_called", "created", "modified", "deleted", "changed", "unchanged")
+
+
+class _Spellings(Authored):
+    vital = ("check", "expect", "args", "times", "after", "unless_after", "equals", "matches", "contains", "supporting")
+
+    @classmethod
+    def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
+        kind = CHECKS.get(keyword(str(data.get("check"))))
+        if kind and kind.expects:
+            # A verdict says `expected` and a hook says `arguments`, so people write them here too.
+            for other, own in (("expected", "expect"), ("arguments", "args")):
+                if other in data and own not in data:
+                    data[own] = data.pop(other)
+        elif "expected" in data:
+            data.setdefault("expect", None)  # Here it is only a person's note.
+        return data
+
+
+def _one_of(words: Iterable[str]) -> Any:
+    return Keyword[Literal[tuple(words)]]  # type: ignore[misc]
+
+
+@cache
+def _any_keys() -> type[Authored]:
+    """A model with the fields of every check, none of them required."""
+    fields: dict[str, Any] = {"check": (_one_of(CHECKS), "llm_judge"), "expect": (_one_of(_EXPECTS) | None, None)}
+    for kind in CHECKS.values():
+        for name, field in kind.model_fields.items():
+            if name not in fields and field.is_required():
+                fields[name] = (Annotated[field.annotation, Field(), *field.metadata], None)
+            fields.setdefault(name, (field.annotation, field))
+    ordered = sorted(fields, key=lambda name: _KEYS.index(name.removesuffix("_")))
+    return create_model("Criterion", __base__=_Spellings, **{name: fields[name] for name in ordered})
+
+
+def read_criterion(data: object) -> Criterion:
+    """Raises a ValueError, which is a ValidationError if one key is at fault."""
+    if isinstance(data, BaseCheck):
+        data = written(data)
+    keys = _any_keys().model_validate(data).model_dump(exclude_defaults=True)
+    check = keys.get("check", "llm_judge")
+    kind = CHECKS[check]
+    if check == "call":
+        keys.setdefault("expect", "called")
+    for name, field in kind.model_fields.items():
+        if field.is_required() and keys.get(name) in (None, ""):
+            raise ValueError(f"the check `{check}` needs `{name}`")
+    if kind.expects and keys.get("expect") not in (None, *kind.expects):
+        raise ValueError(f"`expect` of the check `{check}` is one of: {', '.join(kind.expects)}")
+    return kind.model_validate(keys)
+
+
+def written(criterion: BaseCheck) -> dict[str, Any]:
+    """The keys that its file has, in their order."""
+    return _in_order(criterion.brief())
+
+
+def _in_order(keys: dict[str, Any]) -> dict[str, Any]:
+    return {key: keys[key] for key in _KEYS if key in keys} | keys
+
+
+def _serialize(criterion: BaseCheck, info: SerializationInfo) -> dict[str, Any]:
+    exclude: Any = info.exclude
+    keys = criterion.model_dump(mode=info.mode, exclude=exclude, exclude_defaults=info.exclude_defaults)
+    # A full dump lists every key, as JSON output always has.
+    return _in_order(keys if info.exclude_defaults else _any_keys()().model_dump(mode=info.mode) | keys)
+
+
+# A plain function in place of a union's schema, so that only the checks that a suite uses are ever built.
+_SCHEMA = core_schema.no_info_plain_validator_function(
+    read_criterion, serialization=core_schema.plain_serializer_function_ser_schema(_serialize, info_arg=True)
+)
+WrittenCriterion = Annotated[Criterion, GetPydanticSchema(lambda *_: _SCHEMA.copy())]
+"""The type of a model's field that holds a criterion."""
