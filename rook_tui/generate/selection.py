@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from rook_tui.domain.taxonomy import CLASSES, NOT_GENERATED, known
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.generate.draft import Draft
 from rook_tui.generate.words import FILLER, stems, wordset
 
@@ -26,8 +26,9 @@ def categories_of(classes: list[str], categories: list[str]) -> frozenset[str]:
     classes, categories = known("class", classes), known("category", categories)
     if refused := NOT_GENERATED.intersection(categories):
         raise RookError(
-            f"Rook does not generate `{min(refused)}` scenarios. For reliability repeat a run, "
-            "and for performance add a `latency` criterion to a scenario."
+            f"Rook does not generate `{min(refused)}` scenarios. For performance add a `latency` criterion to a "
+            "scenario. For reliability, any scenario will do.",
+            next_step=Step.REPEAT_RUN,
         )
     in_classes = {
         category for name, members in CLASSES.items() if name in (classes or _DEFAULT_CLASSES) for category in members

@@ -123,7 +123,7 @@ async def test_edits_show_at_once(store, project):
         (store.scenarios.dir / "SC-008.yaml").write_text("goal: [unclosed\n")
         await user.sees("Written elsewhere", "! SC-008.yaml")
         await user.press("g")
-        await user.sees("SC-008.yaml:", "Press e to mend it")
+        await user.sees("SC-008.yaml:", "Press e to fix it")
         (project / "desk.py").write_text("PROMPT = ''\n")
         await user.press("j")
         await user.sees("Stale: the agent's source has changed")
