@@ -7,6 +7,7 @@ from itertools import count
 from posixpath import basename, dirname, splitext
 
 from rook_tui.domain.agent import Agent
+from rook_tui.explore.code.evaluate import evaluate
 from rook_tui.explore.code.literals import prompt_of
 from rook_tui.explore.code.nodes import Func, Node
 from rook_tui.explore.code.program import Program
@@ -24,7 +25,7 @@ from rook_tui.text.strings import slug
 
 def discover(tree: Tree) -> list[Agent]:
     """The agents in focus. They have no features or version yet."""
-    program = Program(without_frameworks(tree))
+    program = Program(without_frameworks(tree), evaluate)
     drafts = _drafts(program)
     _name(tree, drafts)
     ids = _ids(drafts)

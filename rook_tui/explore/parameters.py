@@ -5,9 +5,10 @@ from typing import Any
 
 from rook_tui.domain.agent import Parameter
 from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.bindings import bound
 from rook_tui.explore.code.literals import data_of, declared_fields, field, scalar, source_text, text_of
 from rook_tui.explore.code.program import Value
-from rook_tui.explore.code.resolve import argument, bound, entries, items, options
+from rook_tui.explore.code.resolve import argument, entries, items, options
 
 _TYPES = {
     name: kind

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 
 from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.bindings import attribute
 from rook_tui.explore.code.data import file_value
 from rook_tui.explore.code.program import Value
-from rook_tui.explore.code.resolve import argument, attribute, entries, is_text, items, options, returned
+from rook_tui.explore.code.resolve import argument, entries, is_text, items, options, returned
 from rook_tui.explore.tree import DATA, PROSE
 
 _PATH = re.compile(r"[\w./-]+\.\w+$")

@@ -5,9 +5,10 @@ from textwrap import dedent
 from typing import Any, NamedTuple
 
 from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.bindings import attribute
 from rook_tui.explore.code.objects import class_of, constructions, lineage
 from rook_tui.explore.code.program import Value
-from rook_tui.explore.code.resolve import argument, attribute, entries, items, options, returned
+from rook_tui.explore.code.resolve import argument, entries, items, options, returned
 
 _STEPS = 1500
 

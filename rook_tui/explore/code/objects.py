@@ -1,8 +1,8 @@
-"""Classes and their instances. This and `resolve` call each other, so each imports the other as a module."""
+"""Classes and their instances."""
 
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code import resolve
 from rook_tui.explore.code.program import Frame, Value, value_in
+from rook_tui.explore.code.resolve import all_options, callers, options, same
 
 CONSTRUCTORS = ("__init__", "constructor")
 
@@ -11,19 +11,19 @@ def instances(cls: Value) -> list[Value]:
     """The calls that make one of the class or of a subclass; failing those, a made-up call."""
     assert isinstance(cls.node, n.Class)
     program = cls.program
-    made = [call for call, _ in resolve.callers(cls)]
+    made = [call for call, _ in callers(cls)]
     for module in program.users(cls.file, cls.node.name) if cls.node.name and not program.search.is_brief else ():
         for scope in module.scopes:
             if isinstance(scope, n.Class) and scope.parent and cls.node.name in map(n.last_name, scope.bases):
                 heir = value_in(program, scope.parent, scope)
-                if any(resolve.same(base, cls) for base in lineage(heir)[1:]):
-                    made += [call for call, _ in resolve.callers(heir)] or [heir.at(n.Call(heir, [], line=scope.line))]
+                if any(same(base, cls) for base in lineage(heir)[1:]):
+                    made += [call for call, _ in callers(heir)] or [heir.at(n.Call(heir, [], line=scope.line))]
     return made or [cls.at(n.Call(cls, [], line=cls.node.line))]
 
 
 def class_of(value: Value) -> Value | None:
     """The project's own class that this is, or is an instance of."""
-    found = resolve.options(value.at(value.node.callee)) if isinstance(value.node, n.Call) else [value]
+    found = options(value.at(value.node.callee)) if isinstance(value.node, n.Call) else [value]
     return next((each for each in found if isinstance(each.node, n.Class)), None)
 
 
@@ -33,14 +33,12 @@ def lineage(cls: Value) -> list[Value]:
     for each in line:
         if isinstance(each.node, n.Class):
             line += [
-                base
-                for base in resolve.all_options(map(each.at, each.node.bases))
-                if not any(resolve.same(base, b) for b in line)
+                base for base in all_options(map(each.at, each.node.bases)) if not any(same(base, b) for b in line)
             ]
     return line
 
 
-def _class_frames(instance: Value) -> list[Frame]:
+def class_frames(instance: Value) -> list[Frame]:
     cls = class_of(instance)
     call = instance if isinstance(instance.node, n.Call) else None
     return [
@@ -61,36 +59,10 @@ def handed_up(instance: Value) -> Value | None:
 
 def _construct(instance: Value) -> tuple[list[Frame], Value]:
     found, call = [], instance
-    for holder in _class_frames(instance):
+    for holder in class_frames(instance):
         for method in (each.node for name in CONSTRUCTORS for each in holder.scope.bindings.get(name, ())):
             if isinstance(method, n.Func):
                 found.append(holder.inner(method, call))
                 upward = (each for name in ("__init__", "super") for each in method.module.calls.get(name, ()))
                 call = next((Value(each, found[-1]) for each, where in upward if where is method), call)
     return found, call
-
-
-def member_of(instance: Value, name: str) -> list[Value]:
-    found: list[Value] = []
-    for holder in _class_frames(instance):
-        module = holder.scope.module
-        sets = [write for owner in ("self", "this", "cls") for write in module.writes.get(owner, ())]
-        sets = [each for each in sets if isinstance(each.key, n.Const) and each.key.value == name]
-        own = [
-            Value(write.value, inner)
-            for write in sets
-            if holder.scope in write.scope.outwards()
-            for inner in resolve.frames(write.scope, holder)
-        ]
-        given = [param for param in holder.scope.params if param.name == name and holder.call]
-        passed = resolve.argument(instance, given[0].position, name) if given else None
-        own += [] if found else [passed] if passed else [_getter(each) for each in resolve.bound(holder, name)]
-        adds = [each for each in module.writes.get(name, ()) if isinstance(each.owner, n.Attr)]
-        found += resolve.grown(own, [each for each in adds if holder.scope in each.scope.outwards()], holder)
-    return found
-
-
-def _getter(member: Value) -> Value:
-    if isinstance(member.node, n.Func) and any("property" in n.last_name(each) for each in member.node.decorators):
-        return member.at(n.Call(member, []))
-    return member

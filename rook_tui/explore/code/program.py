@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from rook_tui.explore.code.imports import Imports
@@ -15,8 +15,10 @@ _USERS = 60
 
 
 class Program:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, evaluate: Callable[[Value], list[Value]]) -> None:
         self.tree = tree
+        self.evaluate = evaluate
+        """Follows one expression. It asks about that expression's parts in turn, through `resolve.options`."""
         self.imports = Imports(tree)
         self.search = Search()
         self.frames: dict[Scope, Frame] = {}

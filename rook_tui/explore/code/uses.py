@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.bindings import readings
 from rook_tui.explore.code.program import Value, value_in
-from rook_tui.explore.code.resolve import options, readings
+from rook_tui.explore.code.resolve import options
 
 
 def uses(owner: Value, methods: tuple[str, ...]) -> list[Value]:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from posixpath import basename, splitext
 
 from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.bindings import bound
 from rook_tui.explore.code.data import file_value
 from rook_tui.explore.code.literals import prompt_of, text_of
 from rook_tui.explore.code.program import Program, Value, frame_of, value_in
-from rook_tui.explore.code.resolve import bound, entries, items, options
+from rook_tui.explore.code.resolve import entries, items, options
 from rook_tui.explore.tree import PROSE
 
 _PROMPT_NAME = re.compile(r"(?i)prompt|instruction|system|persona|preamble|policy|rules|guidelines|brief")

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.bindings import readings
 from rook_tui.explore.code.literals import Passage, field, length, prompt_of, scalar
 from rook_tui.explore.code.objects import class_of, lineage
 from rook_tui.explore.code.program import Frame, Program, Value, frame_of, value_in
-from rook_tui.explore.code.resolve import argument, dotted, items, options, readings
+from rook_tui.explore.code.resolve import argument, dotted, items, options
 from rook_tui.explore.words import vocabulary, words
 
 _GENERIC = vocabulary("""

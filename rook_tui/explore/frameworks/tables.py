@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.bindings import bound
 from rook_tui.explore.code.literals import data_of
 from rook_tui.explore.code.program import Program, Value, frame_of, value_in
-from rook_tui.explore.code.resolve import bound, entries, items, options
+from rook_tui.explore.code.resolve import entries, items, options
 from rook_tui.explore.draft import Toolbox
 from rook_tui.explore.frameworks.prompts import SETTINGS, settings_in
 from rook_tui.explore.tools import collect, is_text_at
