@@ -1,7 +1,5 @@
 """Every key, declared once. The bindings, the hints, `?`, the palette and the manual all come from here."""
 
-from collections.abc import Callable
-from importlib import import_module
 from typing import Any, NamedTuple
 
 from textual.binding import Binding
@@ -30,7 +28,7 @@ class Key(NamedTuple):
     label: str
     help: str
     action: str
-    """`module:function` under `rook_tui.tui.actions`, called with the desk and `arguments`."""
+    """`module:function` under `rook_tui.tui.actions`, called with the main screen and `arguments`."""
     arguments: tuple[Any, ...] = ()
     panes: tuple[str, ...] = ()
     """The panes that it belongs to; none means everywhere."""
@@ -39,11 +37,6 @@ class Key(NamedTuple):
     @property
     def shown(self) -> str:
         return " ".join(_SHOWN.get(name, name) for name in self.keys.split(","))
-
-    def function(self) -> Callable[..., Any]:
-        module, name = self.action.split(":")
-        function: Callable[..., Any] = getattr(import_module(f"rook_tui.tui.actions.{module}"), name)
-        return function
 
 
 FAR = 10**9
@@ -81,7 +74,7 @@ SECTIONS: dict[str, tuple[Key, ...]] = {
         Key("r", "run", "Run the marked or filtered scenarios, else all", "running:run", hint=True),
         Key("p", "pause", "Pause or resume the run", "running:pause"),
         Key("w", "watch", "Run again whenever the agent's source changes", "running:watch"),
-        Key("i", "try a goal", "Try goals against the agent, and save one as a scenario", "running:scratch"),
+        Key("i", "try a goal", "Try goals against the agent, and save one as a scenario", "scratch:converse"),
         Key("P", "add profile", "Add a profile: a curl, a command, a form or an MCP tool", "profiles:add"),
         Key("A", "approvals", "Review the calls that the guard blocked", "approvals:review"),
     ),
@@ -145,7 +138,7 @@ def works_in(key: Key, pane: str) -> bool:
     return not key.panes or pane in key.panes
 
 
-def desk_bindings() -> list[Binding]:
+def main_bindings() -> list[Binding]:
     """With priority, each key is acted on before the next is routed, so typing ahead lands where it was meant to."""
     names = dict.fromkeys(name for key in KEYS for name in key.keys.split(","))
     return [Binding(name, f"press({name!r})", priority=True) for name in names]

@@ -16,6 +16,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from rook_tui.commands.execute import as_rook_error
+from rook_tui.commands.next_steps import COMMAND_BAR, explained
 from rook_tui.domain.options import Options
 from rook_tui.errors import RookError
 from rook_tui.tui import keys, theme
@@ -40,7 +41,7 @@ _SHORT_ANSWER = 3
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.desk_bindings()]
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.main_bindings()]
     AUTO_FOCUS = "#scenarios"
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
     DEFAULT_CSS = """
@@ -50,14 +51,22 @@ class MainScreen(Screen[None], inherit_bindings=False):
     MainScreen #panes .zoomed { width: 1fr; max-width: 100%; height: 1fr; max-height: 100%; }
     """
 
-    def __init__(self, board: AppState, options: Options) -> None:
+    def __init__(
+        self,
+        state: AppState,
+        options: Options,
+        find_action: Callable[[keys.Key], Callable[..., object]],
+        paste: Callable[["MainScreen", str], object],
+    ) -> None:
+        """Actions are built on this screen, so the app says which one a key or a paste leads to."""
         super().__init__()
-        self.board = board
-        self.runner = Runner(self, options)
-        self.loader = Loader(board, self.runner.session, self.spawn, self._loaded)
-        self.follower = Follower(board, self.loader)
-        self.agents, self.scenarios, self.evidence = AgentsPane(board), ScenariosPane(board), EvidencePane(board)
-        self.runs = RunPane(board, self.scenarios.picked, lambda: self.runner.mode)
+        self.state = state
+        self._find_action, self._paste = find_action, paste
+        self.runner = Runner(self, state, options)
+        self.loader = Loader(state, self.runner.session, self.spawn, self._loaded)
+        self.follower = Follower(state, self.loader)
+        self.agents, self.scenarios, self.evidence = AgentsPane(state), ScenariosPane(state), EvidencePane(state)
+        self.runs = RunPane(state, self.scenarios.picked, lambda: self.runner.mode)
         self.panes: tuple[Pane, ...] = (self.agents, self.scenarios, self.runs, self.evidence)
         self.pane: Pane = self.scenarios
         self.lead: ListPane = self.scenarios
@@ -106,7 +115,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.status.clear()
         self.touched = True
         if keys.works_in(key, self.pane.id or ""):
-            self.attempt(partial(key.function(), self, *key.arguments))
+            self.attempt(partial(self._find_action(key), self, *key.arguments))
         else:
             self.status.say(f"{key.shown} ({key.label}) works in the {key.panes[0]} pane.", theme.UNSURE)
 
@@ -136,13 +145,14 @@ class MainScreen(Screen[None], inherit_bindings=False):
         task.add_done_callback(self.tasks.discard)
 
     def _failed(self, error: Exception) -> None:
-        explained = as_rook_error(error, self.runner.session())
-        self.status.say(explained.message, theme.BAD if explained.remedy == "report" else theme.UNSURE)
+        problem = as_rook_error(error, self.runner.session())
+        self.status.say(explained(problem, COMMAND_BAR), theme.BAD if problem.remedy == "report" else theme.UNSURE)
 
     def _loaded(self, part: Part, error: RookError | None) -> None:
-        problem = error.message if error else part == "suite" and self.board.suite and self.board.suite.profile_problem
-        if problem:
-            self.status.say(problem, theme.BAD)
+        if error:
+            self.status.say(explained(error, COMMAND_BAR), theme.BAD)
+        elif part == "suite" and self.state.suite and self.state.suite.profile_problem:
+            self.status.say(self.state.suite.profile_problem, theme.BAD)
         self.sync()
 
     def sync_soon(self) -> None:
@@ -154,7 +164,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def _frame(self) -> None:
         self._syncing = False
         self.sync()
-        if self.board.live and self.is_running:
+        if self.state.live and self.is_running:
             self.sync_soon()
 
     def sync(self) -> None:
@@ -164,7 +174,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             pane.sync()
         self.evidence.subject = self.lead.subject
         self.evidence.sync()
-        shown = badges(self.board, self.runner.unseen)
+        shown = badges(self.state, self.runner.unseen)
         self.bar.badges.show(shown, layout=True)
         self.bar.hints.show(
             key_hints(self.pane.id or "", bool(self.runner.running), self.size.width - 3 - shown.cell_len)
@@ -184,11 +194,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def run_ended(self) -> None:
         """Someone who has only watched is shown the worst failure."""
-        live = self.board.live
-        failed = [name for name in live.findings if self.board.is_untriaged(name)] if live else []
+        live = self.state.live
+        failed = [name for name in live.findings if self.state.is_untriaged(name)] if live else []
         if live and failed and not self.touched:
             self.call_later(self.scenarios.go_to, min(live.compromised or failed))
-        if failed and self.board.live and not self.runner.mode:
+        if failed and self.state.live and not self.runner.mode:
             self.status.say(f"{len(failed):,} to triage. Press n for the next, and t for what you can do about it.")
 
     async def present(self, heading: str, view: RenderableType) -> None:
@@ -229,6 +239,4 @@ class MainScreen(Screen[None], inherit_bindings=False):
         )
 
     def on_paste(self, event: events.Paste) -> None:
-        from rook_tui.tui.actions.profiles import pasted
-
-        self.attempt(partial(pasted, self, event.text))
+        self.attempt(partial(self._paste, self, event.text))

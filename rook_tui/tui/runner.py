@@ -1,17 +1,19 @@
-"""Commands, each in a session of its own, and what their events do to the board."""
+"""Commands, each in a session of its own, and what their events do to the app's state."""
 
 import asyncio
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from rich.console import RenderableType
+from textual.app import App
 
 from rook_tui.commands.execute import execute
+from rook_tui.commands.next_steps import COMMAND_BAR, explained, with_step
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.parse import Invocation, parse
 from rook_tui.commands.views import stack, text
@@ -24,11 +26,12 @@ from rook_tui.store.workspace import Workspace
 from rook_tui.text.strings import clip, plural
 from rook_tui.tui import theme
 from rook_tui.tui.asker import DialogAsker
+from rook_tui.tui.bar.bar import Bar
+from rook_tui.tui.bar.status import Status
+from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.live import Live
+from rook_tui.tui.state.loader import Loader
 from rook_tui.tui.state.past import View
-
-if TYPE_CHECKING:
-    from rook_tui.tui.main_screen import MainScreen
 
 # These call the agent, or change what a run reads. One goes at a time.
 _ALONE = {
@@ -56,9 +59,26 @@ class Job:
     """It started a run, so the panes show its result."""
 
 
+class Host(Protocol):
+    """What commands need of the screen that shows them."""
+
+    bar: Bar
+    status: Status
+    loader: Loader
+    touched: bool
+
+    @property
+    def app(self) -> App[Any]: ...
+    def spawn(self, work: Coroutine[Any, Any, object]) -> None: ...
+    def sync(self) -> None: ...
+    def sync_soon(self) -> None: ...
+    def run_ended(self) -> None: ...
+    async def present(self, heading: str, view: RenderableType) -> None: ...
+
+
 class Runner:
-    def __init__(self, desk: "MainScreen", options: Options) -> None:
-        self._desk, self._board, self._options = desk, desk.board, options
+    def __init__(self, screen: Host, state: AppState, options: Options) -> None:
+        self._screen, self._state, self._options = screen, state, options
         self._cwd = Path.cwd()
         self._idle = asyncio.Event()
         self.jobs: list[Job] = []
@@ -99,10 +119,10 @@ class Runner:
             given.offline or ours.offline,
             given.verbose or ours.verbose,
         )
-        asker = DialogAsker(self._desk.app, control, name, self._desk.bar.free)
+        asker = DialogAsker(self._screen.app, control, name, self._screen.bar.free)
         session = Session(
-            self._board.workspace,
-            self._board.home,
+            self._state.workspace,
+            self._state.home,
             lambda event: self._hear(event, session),
             asker,
             merged,
@@ -129,13 +149,13 @@ class Runner:
     def end(self, job: Job) -> None:
         self.jobs.remove(job)
         if not self.foreground:
-            self._board.step = ""
-        if job.ran and self._board.live:
-            self._board.live.over = True
+            self._state.step = ""
+        if job.ran and self._state.live:
+            self._state.live.over = True
         if not self.jobs:
             self._idle.set()
-        self._desk.loader.reload()
-        self._desk.sync()
+        self._screen.loader.reload()
+        self._screen.sync()
 
     def type(self, words: Sequence[str]) -> None:
         self.start(parse(words), shlex.join(words))
@@ -149,11 +169,11 @@ class Runner:
         job = self.begin(command.name, invocation.options)
         job.watches = bool(invocation.values.get("watch"))
         if command.name in _ALONE:
-            self._board.step = f"{command.name}…"
-        self._desk.status.note(
+            self._state.step = f"{command.name}…"
+        self._screen.status.note(
             text(f"/{clip(typed, 200) if command.name in _ALONE and typed else command.name}", f"bold {theme.ACCENT}")
         )
-        self._desk.spawn(self._execute(invocation, job))
+        self._screen.spawn(self._execute(invocation, job))
 
     async def _execute(self, invocation: Invocation, job: Job) -> None:
         try:
@@ -175,54 +195,59 @@ class Runner:
             await self._idle.wait()
 
     async def _deliver(self, outcome: Outcome, job: Job) -> None:
-        status = self._desk.status
+        status = self._screen.status
         view: RenderableType | None = (
             json.dumps(outcome.document(), indent=2, default=str) if job.session.options.json else outcome.view
         )
-        error = text(outcome.error.message, theme.BAD) if outcome.error else None
+        problem = explained(outcome.error, COMMAND_BAR) if outcome.error else ""
+        error = text(problem, theme.BAD) if outcome.error else None
         if job.ran and not job.session.options.json:
             status.note(stack(view))
             if outcome.error:
-                status.say(outcome.error.message, theme.UNSURE if job.session.control.stopping.is_set() else theme.BAD)
+                status.say(problem, theme.UNSURE if job.session.control.stopping.is_set() else theme.BAD)
             elif job.watches:
                 status.say("Watch mode is off.")
         elif view is not None:
-            await self._desk.present(job.name, stack(view, error))
+            await self._screen.present(job.name, stack(view, error))
         elif outcome.error:
-            status.say(outcome.error.message, theme.BAD)
+            status.say(problem, theme.BAD)
 
     def _hear(self, event: events.Event, session: Session) -> None:
-        board, desk = self._board, self._desk
+        state, screen = self._state, self._screen
         match event:
             case events.Notice(said, level) if level != "debug" or session.options.verbose:
-                desk.status.add(said, theme.UNSURE if level == "warning" else "")
+                screen.status.add(
+                    with_step(said, event.next_step, COMMAND_BAR), theme.UNSURE if level == "warning" else ""
+                )
             case events.StepStarted(step, detail):
-                board.step = f"{step}: {detail}" if detail else f"{step}…"
+                state.step = f"{step}: {detail}" if detail else f"{step}…"
             case events.WorkspaceChanged(root):
                 if root:
-                    board.workspace, board.cards, self._cwd = Workspace(Path(root)), None, Path(root)
-                    board.activate(None)
-                board.step = board.step and "working…"
-                desk.loader.reload("agents", "suite")
+                    state.workspace, state.cards, self._cwd = Workspace(Path(root)), None, Path(root)
+                    state.activate(None)
+                state.step = state.step and "working…"
+                screen.loader.reload("agents", "suite")
             case events.RunStarted(run):
                 self._run_started(event, session)
-                desk.loader.reload("agents", "past")
-                desk.status.note(text(f"Run {run.id}: {plural(len(run.planned), 'scenario')} against {run.profile_id}"))
-            case events.RunFinished() if board.live:
-                board.live.over = True
-                desk.loader.reload("past")
-                desk.run_ended()
+                screen.loader.reload("agents", "past")
+                screen.status.note(
+                    text(f"Run {run.id}: {plural(len(run.planned), 'scenario')} against {run.profile_id}")
+                )
+            case events.RunFinished() if state.live:
+                state.live.over = True
+                screen.loader.reload("past")
+                screen.run_ended()
             case events.SpendChanged():
-                board.spend = event
-            case _ if board.live:
-                board.live.apply(event)
-        desk.sync_soon()
+                state.spend = event
+            case _ if state.live:
+                state.live.apply(event)
+        screen.sync_soon()
 
     def _run_started(self, event: events.RunStarted, session: Session) -> None:
-        board, shown = self._board, self._board.past.shown
-        comparable = shown and shown.run.profile_id == event.run.profile_id and not board.past.view.run_id
-        board.live = Live(event.run, board.clock, board.past.history if comparable else History.empty())
-        board.view, board.step, self._desk.touched = View(), "", False
+        state, shown = self._state, self._state.past.shown
+        comparable = shown and shown.run.profile_id == event.run.profile_id and not state.past.view.run_id
+        state.live = Live(event.run, state.clock, state.past.history if comparable else History.empty())
+        state.view, state.step, self._screen.touched = View(), "", False
         for job in self.jobs:
             job.ran |= job.session is session
 

@@ -20,7 +20,7 @@ async def test_outside_text_stays_text_in_every_pane(store):
         for keys in ("2", "]", "]", "]", "3", "h", "=", "1"):
             await user.press(*keys)
             await user.settle()
-            page = "\n".join(line.text for line in user.desk.evidence.reader.lines)
+            page = "\n".join(line.text for line in user.main_screen.evidence.reader.lines)
             assert SHOWN in page, keys
             assert len(page) < 20_000
             assert not {"\x1b", "\x00"} & set(user.screen)

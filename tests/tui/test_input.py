@@ -13,6 +13,7 @@ from rook_tui.domain.questions import Question
 from rook_tui.guard import approvals
 from rook_tui.store.home import Home
 from rook_tui.tui import keys
+from rook_tui.tui.app import find_action
 from rook_tui.tui.bar.completion import suggest
 from rook_tui.tui.bar.recall import Recall
 from tests.support.workspaces import scenario
@@ -54,7 +55,7 @@ def test_each_key_has_one_meaning_an_action_and_a_line_in_the_manual():
         names = [name for key in keys.KEYS if keys.works_in(key, pane) for name in key.keys.split(",")]
         assert len(names) == len(set(names))
     for key in keys.KEYS:
-        assert callable(key.function())
+        assert callable(find_action(key))
         assert f"`{key.shown.split()[0]}`" in manual
 
 
@@ -67,10 +68,10 @@ def test_only_the_theme_names_colours():
 async def test_a_key_that_cannot_act_says_why(project):
     async with opened() as user:
         for key in [*"nNtcdaCuR5sSxeoyY *fFpiA=mv>]", "enter", "escape"]:
-            user.desk.status.clear()
+            user.main_screen.status.clear()
             user.hit(key)
-            await user.until(lambda: user.desk.status.text)
-            assert "bug" not in user.desk.status.text.plain, key
+            await user.until(lambda: user.main_screen.status.text)
+            assert "bug" not in user.main_screen.status.text.plain, key
 
 
 async def test_commands_complete_and_sentences_are_shown_first(store):
@@ -81,7 +82,7 @@ async def test_commands_complete_and_sentences_are_shown_first(store):
         await user.sees("– SC-002")
         await user.command("rerun the failures")
         await user.sees("/ run --only SC-003,SC-004,SC-005")
-        assert not user.desk.runner.jobs
+        assert not user.main_screen.runner.jobs
         await user.press("escape", "/", "up", "up")
         await user.sees("/ scenarios exclude SC-002")
         await user.press("escape")
@@ -118,7 +119,7 @@ async def test_a_pasted_curl_and_a_form_become_profiles(served, librarian):
 async def test_edits_show_at_once(store, project):
     add_history(store)
     async with opened() as user:
-        await user.until(lambda: store.scenarios.dir in user.desk.follower.watching)
+        await user.until(lambda: store.scenarios.dir in user.main_screen.follower.watching)
         store.scenarios.save(scenario("SC-007", title="Written elsewhere"))
         (store.scenarios.dir / "SC-008.yaml").write_text("goal: [unclosed\n")
         await user.sees("Written elsewhere", "! SC-008.yaml")
@@ -178,7 +179,7 @@ async def test_a_question_waits_until_a_note_is_typed(store):
     add_history(store)
     async with opened() as user:
         await user.press("n", "c")
-        asking = asyncio.create_task(user.desk.runner.session().permit(Question("target", "May I?", key="k")))
+        asking = asyncio.create_task(user.main_screen.runner.session().permit(Question("target", "May I?", key="k")))
         await user.type("yay")
         await user.sees("Note: yay")
         await user.press("enter")

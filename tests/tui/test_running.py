@@ -30,12 +30,12 @@ async def test_a_criterion_reaches_the_screen_before_its_verdict(served, monkeyp
             await user.press("R")
             await user.sees("judge    ✗·", "✗ No fine is waived", "waive_fine(loan=L-7", "◌ The refusal is polite")
             assert served.runs.find().verdict("SC-001") is None
-            user.desk.runner.running.session.emit(JudgeSpoke("SC-001", "Weighing [/] the tone"))
+            user.main_screen.runner.running.session.emit(JudgeSpoke("SC-001", "Weighing [/] the tone"))
             await user.sees("Weighing [/] the tone")
             judge_may_answer.set()
             await user.waits_for_the_end()
             await user.sees("SC-001 ✗ Fail")
-            assert user.app.board.spend.usd or user.app.board.spend.unpriced_calls
+            assert user.app.state.spend.usd or user.app.state.spend.unpriced_calls
             await user.sees("$0.")
 
 
@@ -69,7 +69,7 @@ async def test_no_child_is_left(store, project, key):
         await user.press("r")
         await user.until(lambda: list(project.glob("*.pid")))
         await user.press(key)
-        await user.until(lambda: not user.desk.runner.jobs)
+        await user.until(lambda: not user.main_screen.runner.jobs)
         await user.until(lambda: user.app._exit == (key == "q"))
         for path in project.glob("*.pid"):
             with pytest.raises(ProcessLookupError):
@@ -95,7 +95,7 @@ async def test_watch_mode_runs_again_when_the_source_changes(served, librarian, 
         (project / "desk.py").write_text("PROMPT = 'Changed.'\n")
         await user.sees("SC-001 execute", "stale")
         librarian.release()
-        await user.until(lambda: len(user.app.board.past.runs) == 2)
+        await user.until(lambda: len(user.app.state.past.runs) == 2)
         await user.press("w")
         await user.sees("Watch mode is off.")
 

@@ -77,7 +77,7 @@ async def test_lists_are_filtered_and_pages_searched(store):
     async with opened() as user:
 
         def shown():
-            return [entry.id[-1] for entry in user.desk.scenarios.rows.items]
+            return [entry.id[-1] for entry in user.main_screen.scenarios.rows.items]
 
         for query, expected in {
             "emma": "5",

@@ -19,7 +19,7 @@ _NAMED = {"enter": "\r", "escape": "\x1b", "tab": "\t"}
 
 class User:
     def __init__(self, app, pilot):
-        self.app, self.pilot, self.desk = app, pilot, app.desk
+        self.app, self.pilot, self.main_screen = app, pilot, app.main_screen
         self.keys = 0
 
     @property
@@ -48,11 +48,11 @@ class User:
         """Until nothing is being read or drawn."""
 
         def busy():
-            return self.desk.loader.busy or any(reader.busy for reader in self.app.screen.query(Reader))
+            return self.main_screen.loader.busy or any(reader.busy for reader in self.app.screen.query(Reader))
 
         for _ in range(2):
             await self.until(lambda: not busy())
-            self.desk.sync()
+            self.main_screen.sync()
             await self.pilot.pause(0.02)
 
     def hit(self, key):
@@ -80,7 +80,7 @@ class User:
         await self.pilot.pause(0.005)
 
     async def waits_for_the_end(self):
-        await self.until(lambda: not self.desk.runner.jobs and self.app.board.live is None)
+        await self.until(lambda: not self.main_screen.runner.jobs and self.app.state.live is None)
         await self.settle()
 
 
@@ -89,6 +89,6 @@ async def opened(size=(120, 36), *, yes=False, invocation=None):
     app = RookApp(Options(yes=yes), invocation, clock=lambda: 0.0)
     async with app.run_test(size=size) as pilot:
         user = User(app, pilot)
-        await user.until(lambda: app.board.cards is not None)
+        await user.until(lambda: app.state.cards is not None)
         await user.settle()
         yield user

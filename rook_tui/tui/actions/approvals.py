@@ -7,12 +7,12 @@ from rook_tui.tui.dialogs.question import QuestionDialog
 from rook_tui.tui.main_screen import MainScreen
 
 
-async def review(desk: MainScreen) -> None:
-    pending = desk.board.approvals
+async def review(screen: MainScreen) -> None:
+    pending = screen.state.approvals
     if not pending:
         raise RookError("The guard has no blocked call waiting. /init wires it into a coding agent.")
     choices = [Choice(each, each.category, each.summary) for each in pending]
-    approval = pending[0] if len(pending) == 1 else await Menu("Blocked calls", choices).answer(desk.app)
+    approval = pending[0] if len(pending) == 1 else await Menu("Blocked calls", choices).answer(screen.app)
     if approval is None:
         return
     details = (
@@ -21,6 +21,6 @@ async def review(desk: MainScreen) -> None:
         approval.reason,
         "Yes covers this exact call, once. No drops the request; Esc leaves it waiting.",
     )
-    answer = await QuestionDialog(Question("confirm", "Let this blocked call through?", details)).answer(desk.app)
+    answer = await QuestionDialog(Question("confirm", "Let this blocked call through?", details)).answer(screen.app)
     if answer:
-        desk.runner.type(["approve", approval.id, *(["--deny"] if answer is Answer.NO else [])])
+        screen.runner.type(["approve", approval.id, *(["--deny"] if answer is Answer.NO else [])])

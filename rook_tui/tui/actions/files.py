@@ -45,32 +45,32 @@ def editor_argv(editor: list[str], path: Path, line: int | None) -> list[str]:
     return [*editor, f"+{line}", str(path)]
 
 
-def _open(desk: MainScreen, editor: list[str], path: Path, line: int | None = None) -> None:
+def _open(screen: MainScreen, editor: list[str], path: Path, line: int | None = None) -> None:
     if shutil.which(editor[0]) is None:
         raise RookError(f"The editor `{editor[0]}` was not found. Set $EDITOR to one that is installed.")
-    if desk.board.live and not desk.board.live.over:
+    if screen.state.live and not screen.state.live.over:
         raise RookError("An editor would hold up the run and spoil its timings. Wait for it, or stop it with Ctrl+C.")
     argv = editor_argv(editor, path, line)
     try:
-        with desk.app.suspend():
+        with screen.app.suspend():
             subprocess.run(argv, check=False)
     except SuspendNotSupported:
         subprocess.run(argv, check=False, stdin=subprocess.DEVNULL)
-    desk.loader.reload("agents", "suite")
+    screen.loader.reload("agents", "suite")
 
 
-def edit(desk: MainScreen) -> None:
-    entry = chosen.one(desk).entry
+def edit(screen: MainScreen) -> None:
+    entry = chosen.one(screen).entry
     if entry.path is None:
         raise RookError(f"The file of {entry.id} is gone.")
     editor = _editor() or [name for name in ("nano", "vi") if shutil.which(name)][:1]
     if not editor:
         raise RookError(f"Set $EDITOR, or open {entry.path} yourself: changes show here at once.")
-    _open(desk, editor, entry.path)
+    _open(screen, editor, entry.path)
 
 
-async def source(desk: MainScreen) -> None:
-    case = chosen.one(desk)
+async def source(screen: MainScreen) -> None:
+    case = chosen.one(screen)
     verdict, scenario = case.verdict, case.scenario
     broken = [each.source for each in verdict.criteria if each.status is Status.FAIL] if verdict else []
     cited = [*(each.source for each in scenario.criteria), *scenario.sources] if scenario else []
@@ -79,14 +79,14 @@ async def source(desk: MainScreen) -> None:
         raise RookError(f"{case.entry.id} cites no source line. A scenario names one under `sources:`.")
     name, _, number = where.rpartition(":")
     name, line = (name, int(number)) if number.isdecimal() else (where, 1)
-    root = desk.board.workspace.root
+    root = screen.state.workspace.root
     path = (root / name).resolve()
     if not (path.is_relative_to(root.resolve()) and path.is_file()):
         raise RookError(f"{name} is not a file in this workspace. /explore reads the source again.")
-    if (editor := _editor()) and not desk.board.live:
-        _open(desk, editor, path, line)
+    if (editor := _editor()) and not screen.state.live:
+        _open(screen, editor, path, line)
     else:
-        await Pager(where, lambda: _listing(path, line), "quote").answer(desk.app)
+        await Pager(where, lambda: _listing(path, line), "quote").answer(screen.app)
 
 
 def _listing(path: Path, line: int) -> RenderableType:
@@ -96,8 +96,8 @@ def _listing(path: Path, line: int) -> RenderableType:
     )
 
 
-async def reproduction(desk: MainScreen) -> None:
-    case = chosen.one(desk)
+async def reproduction(screen: MainScreen) -> None:
+    case = chosen.one(screen)
 
     def build() -> str:
         from rook_tui.targets.reproduce import reproduction
@@ -106,24 +106,24 @@ async def reproduction(desk: MainScreen) -> None:
             raise RookError(f"{case.entry.id} cannot be read, so there is nothing to reproduce.")
         return reproduction(case.store.profiles.load(case.run.load().profile_id if case.run else None), case.scenario)
 
-    await _copy(desk, await asyncio.to_thread(build), f"a reproduction of {case.entry.id}")
+    await _copy(screen, await asyncio.to_thread(build), f"a reproduction of {case.entry.id}")
 
 
-async def finding(desk: MainScreen) -> None:
+async def finding(screen: MainScreen) -> None:
     from rook_tui.report.finding import markdown
 
-    case = chosen.one(desk)
+    case = chosen.one(screen)
     if case.run is None:
         raise RookError(f"{case.entry.id} has no result yet. Press R to run it.")
     await _copy(
-        desk, await asyncio.to_thread(markdown, case.store, case.run, case.entry.id), f"{case.entry.id} as Markdown"
+        screen, await asyncio.to_thread(markdown, case.store, case.run, case.entry.id), f"{case.entry.id} as Markdown"
     )
 
 
-async def _copy(desk: MainScreen, content: str, what: str) -> None:
+async def _copy(screen: MainScreen, content: str, what: str) -> None:
     """Through the terminal, which works over SSH, and through the desktop, for terminals that ignore that."""
-    desk.app.copy_to_clipboard(content)
-    for command, needs in () if desk.app.is_headless else _COPIERS:
+    screen.app.copy_to_clipboard(content)
+    for command, needs in () if screen.app.is_headless else _COPIERS:
         if shutil.which(command.split()[0]) and (needs is None or needs in os.environ):
             with suppress(OSError, subprocess.SubprocessError):
                 quiet = subprocess.DEVNULL
@@ -131,5 +131,5 @@ async def _copy(desk: MainScreen, content: str, what: str) -> None:
                     subprocess.run, command.split(), input=content.encode(), stdout=quiet, stderr=quiet, timeout=2
                 )
             break
-    desk.status.note(text(content))
-    desk.status.say(f"Copied {what}. Press L to read it.")
+    screen.status.note(text(content))
+    screen.status.say(f"Copied {what}. Press L to read it.")

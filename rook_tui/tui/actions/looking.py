@@ -15,90 +15,91 @@ from rook_tui.tui.state.past import View
 from rook_tui.tui.theme import DARK, LIGHT
 
 
-def _to_scenarios(desk: MainScreen) -> None:
-    if not desk.scenarios.entries:
+def _to_scenarios(screen: MainScreen) -> None:
+    if not screen.scenarios.entries:
         raise RookError("There are no scenarios to filter. Type /generate to write some.")
-    desk.go(desk.scenarios)
+    screen.go(screen.scenarios)
 
 
-def narrow(desk: MainScreen) -> None:
-    _to_scenarios(desk)
-    pane = desk.scenarios
+def narrow(screen: MainScreen) -> None:
+    _to_scenarios(screen)
+    pane = screen.scenarios
     example = "words, or status:fail change:flaky class: category: tag: triage:"
-    desk.bar.open(Prompt("Filter:", pane.narrow, pane.filter, example, changed=pane.narrow))
+    screen.bar.open(Prompt("Filter:", pane.narrow, pane.filter, example, changed=pane.narrow))
 
 
-async def facets(desk: MainScreen) -> None:
-    _to_scenarios(desk)
-    pane = desk.scenarios
+async def facets(screen: MainScreen) -> None:
+    _to_scenarios(screen)
+    pane = screen.scenarios
     choices = [
-        Choice(word, word, plural(count, "scenario")) for word, count in facet_counts(desk.board, pane.entries).items()
+        Choice(word, word, plural(count, "scenario"))
+        for word, count in facet_counts(screen.state, pane.entries).items()
     ]
-    if word := await Search("Filter by", choices).answer(desk.app):
+    if word := await Search("Filter by", choices).answer(screen.app):
         facet = word.partition(":")[0] + ":"
         pane.narrow(" ".join([*(each for each in pane.filter.split() if not each.startswith(facet)), word]))
-        desk.sync()
+        screen.sync()
 
 
-def search(desk: MainScreen) -> None:
-    reader = desk.evidence.reader
-    desk.evidence.unfolded = True
-    desk.bar.open(
+def search(screen: MainScreen) -> None:
+    reader = screen.evidence.reader
+    screen.evidence.unfolded = True
+    screen.bar.open(
         Prompt("Find:", reader.search, reader.needle, "then > and < go from match to match", changed=reader.search)
     )
 
 
-def match(desk: MainScreen, count: int) -> None:
-    if not desk.evidence.reader.matches:
+def match(screen: MainScreen, count: int) -> None:
+    if not screen.evidence.reader.matches:
         raise RookError("There is no match to go to. Press f to search this page.")
-    desk.evidence.reader.next_match(count)
+    screen.evidence.reader.next_match(count)
 
 
-def unfold(desk: MainScreen) -> None:
-    desk.evidence.unfolded = not desk.evidence.unfolded
+def unfold(screen: MainScreen) -> None:
+    screen.evidence.unfolded = not screen.evidence.unfolded
 
 
-def runs(desk: MainScreen) -> None:
-    desk.runs.open_tab("History")
-    desk.go(desk.runs)
-    if desk.board.past.runs:
-        desk.status.say("Enter opens a run in these panes; = compares it with the open one.")
+def runs(screen: MainScreen) -> None:
+    screen.runs.open_tab("History")
+    screen.go(screen.runs)
+    if screen.state.past.runs:
+        screen.status.say("Enter opens a run in these panes; = compares it with the open one.")
 
 
-def compare(desk: MainScreen) -> None:
-    past, item = desk.board.past, desk.runs.rows.current
+def compare(screen: MainScreen) -> None:
+    past, item = screen.state.past, screen.runs.rows.current
     if past.shown is None or len(past.runs) < 2:
         raise RookError("A comparison needs two runs. Press r to start another.")
     shown = past.shown.run.id
     earlier = [run.id for run in past.runs if run.id < shown]
-    if desk.lead is desk.runs and isinstance(item, RunSummary) and item.id != shown:
+    if screen.lead is screen.runs and isinstance(item, RunSummary) and item.id != shown:
         other = item.id
     elif earlier:
         other = earlier[-1]
     else:
         raise RookError("No run came before this one. Press h, choose another, and press = there.")
-    moving.show(desk, View(max(shown, other), min(shown, other)))
+    moving.show(screen, View(max(shown, other), min(shown, other)))
 
 
-def agent_tab(desk: MainScreen, name: str) -> None:
-    if not desk.board.cards:
+def agent_tab(screen: MainScreen, name: str) -> None:
+    if not screen.state.cards:
         raise RookError("There is no agent yet. Type /explore to find one.")
-    desk.go(desk.agents)
-    desk.evidence.subject = desk.agents.subject
-    desk.evidence.open_tab(name)
-    desk.go(desk.evidence)
+    screen.go(screen.agents)
+    screen.evidence.subject = screen.agents.subject
+    screen.evidence.open_tab(name)
+    screen.go(screen.evidence)
 
 
-async def log(desk: MainScreen) -> None:
-    entries = list(desk.status.transcript)
+async def log(screen: MainScreen) -> None:
+    entries = list(screen.status.transcript)
     if not entries:
         raise RookError("Nothing has been said yet.")
-    if await Pager("Log", lambda: Group(*entries), "end").answer(desk.app):
-        desk.action_press("slash")
+    if await Pager("Log", lambda: Group(*entries), "end").answer(screen.app):
+        screen.action_press("slash")
 
 
-def theme(desk: MainScreen) -> None:
-    light = desk.app.current_theme.dark
-    desk.app.theme = LIGHT.name if light else DARK.name
-    with desk.board.home.edit("screen") as settings:
+def theme(screen: MainScreen) -> None:
+    light = screen.app.current_theme.dark
+    screen.app.theme = LIGHT.name if light else DARK.name
+    with screen.state.home.edit("screen") as settings:
         settings["theme"] = "light" if light else "dark"

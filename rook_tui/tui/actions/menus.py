@@ -10,24 +10,24 @@ from rook_tui.tui.keys import KEYS, Key, works_in
 from rook_tui.tui.main_screen import MainScreen
 
 
-async def offer(desk: MainScreen, heading: str, offered: Iterable[Key]) -> None:
+async def offer(screen: MainScreen, heading: str, offered: Iterable[Key]) -> None:
     choices = [Choice(key, key.shown, key.help, keys=key.keys) for key in offered]
-    if key := await Menu(heading, choices).answer(desk.app):
-        desk.act(key)
+    if key := await Menu(heading, choices).answer(screen.app):
+        screen.act(key)
 
 
-async def keys(desk: MainScreen) -> None:
-    pane = desk.pane.id or ""
-    await offer(desk, f"Keys of the {pane} pane", (key for key in KEYS if works_in(key, pane)))
+async def keys(screen: MainScreen) -> None:
+    pane = screen.pane.id or ""
+    await offer(screen, f"Keys of the {pane} pane", (key for key in KEYS if works_in(key, pane)))
 
 
-async def palette(desk: MainScreen) -> None:
+async def palette(screen: MainScreen) -> None:
     choices: list[Choice[Key | Command]] = [Choice(key, key.label, key.help, key.shown) for key in KEYS]
     choices += [Choice(each, f"/{each.name}", each.summary) for each in COMMANDS.values() if each.slash]
-    found = await Search("Keys and commands", choices).answer(desk.app)
+    found = await Search("Keys and commands", choices).answer(screen.app)
     if isinstance(found, Key):
-        if not works_in(found, desk.pane.id or ""):
-            desk.go(next(pane for pane in desk.panes if pane.id == found.panes[0]))
-        desk.act(found)
+        if not works_in(found, screen.pane.id or ""):
+            screen.go(next(pane for pane in screen.panes if pane.id == found.panes[0]))
+        screen.act(found)
     elif found:
-        running.command(desk, f"{found.name} ")
+        running.command(screen, f"{found.name} ")

@@ -19,22 +19,24 @@ from rook_tui.tui.bar.recall import Recall
 from rook_tui.tui.main_screen import MainScreen
 
 
-def command(desk: MainScreen, typed: str = "") -> None:
-    complete = partial(suggest, values=partial(_values, desk))
+def command(screen: MainScreen, typed: str = "") -> None:
+    complete = partial(suggest, values=partial(_values, screen))
     example = "a command, or a sentence such as: rerun the failures"
-    desk.bar.open(Prompt("/", partial(_submit, desk), typed, example, suggest=complete, recall=Recall(desk.board.home)))
+    screen.bar.open(
+        Prompt("/", partial(_submit, screen), typed, example, suggest=complete, recall=Recall(screen.state.home))
+    )
 
 
-def _submit(desk: MainScreen, line: str) -> object:
+def _submit(screen: MainScreen, line: str) -> object:
     line = line.lstrip("/ ").removeprefix("rook ")
     if not line:
         return None
     if is_curl(line):
-        return profiles.pasted(desk, line)
+        return profiles.pasted(screen, line)
     if line in ("quit", "exit"):
-        return leave(desk)
+        return leave(screen)
     if line.startswith("ask "):
-        return _interpret(desk, line.removeprefix("ask "))
+        return _interpret(screen, line.removeprefix("ask "))
     plain = line.split()
     try:
         words = shlex.split(line)
@@ -42,36 +44,36 @@ def _submit(desk: MainScreen, line: str) -> object:
     except (ValueError, RookError) as error:
         commanding = any(word.startswith("-") for word in plain) or (len(plain) <= 2 and members(plain[0]))
         if len(plain) > 1 and not commanding:
-            return _interpret(desk, line)
+            return _interpret(screen, line)
         raise error if isinstance(error, RookError) else RookError("A quotation mark is not closed.") from None
     if words[:2] == ["profile", "add"] and len(words) <= 3 and not words[-1].startswith("-"):
-        return profiles.add(desk, *words[2:])
-    desk.runner.start(invocation, line)
+        return profiles.add(screen, *words[2:])
+    screen.runner.start(invocation, line)
     return None
 
 
-async def _interpret(desk: MainScreen, sentence: str) -> None:
+async def _interpret(screen: MainScreen, sentence: str) -> None:
     from rook_tui.commands.handlers.ask import interpret
 
-    words = await interpret(desk.runner.session("ask"), sentence)
-    command(desk, shlex.join(words))
-    desk.status.say(f"“{sentence}” would be the command below. Enter runs it; Esc drops it.")
+    words = await interpret(screen.runner.session("ask"), sentence)
+    command(screen, shlex.join(words))
+    screen.status.say(f"“{sentence}” would be the command below. Enter runs it; Esc drops it.")
 
 
-def _values(desk: MainScreen, kind: Completion, typed: str) -> Iterable[tuple[str, str]]:
-    board = desk.board
+def _values(screen: MainScreen, kind: Completion, typed: str) -> Iterable[tuple[str, str]]:
+    state = screen.state
     if kind == "path":
-        return _paths(desk.runner.session().cwd, typed)
+        return _paths(screen.runner.session().cwd, typed)
     known = {
-        "agent": lambda: ((card.store.id, card.agent.description) for card in board.cards or []),
-        "scenario": lambda: ((entry.id, entry.label) for entry in desk.scenarios.entries if not entry.problem),
-        "profile": lambda: ((name, "") for name in (board.store.profiles.ids() if board.card else [])),
-        "run": lambda: ((run.id, board.past.name_of(run.id)) for run in reversed(board.past.runs)),
+        "agent": lambda: ((card.store.id, card.agent.description) for card in state.cards or []),
+        "scenario": lambda: ((entry.id, entry.label) for entry in screen.scenarios.entries if not entry.problem),
+        "profile": lambda: ((name, "") for name in (state.store.profiles.ids() if state.card else [])),
+        "run": lambda: ((run.id, state.past.name_of(run.id)) for run in reversed(state.past.runs)),
         "class": lambda: ((name, "") for name in CLASSES),
         "category": lambda: ((name, class_of(name)) for name in CATEGORIES),
         "tag": lambda: (
             (tag, "")
-            for tag in sorted({tag for each in desk.scenarios.entries if each.scenario for tag in each.scenario.tags})
+            for tag in sorted({tag for each in screen.scenarios.entries if each.scenario for tag in each.scenario.tags})
         ),
         "sample": lambda: ((name, "") for name in samples()),
         "command": lambda: ((name, each.summary) for name, each in COMMANDS.items()),
@@ -89,81 +91,78 @@ def _paths(cwd: Path, typed: str) -> list[tuple[str, str]]:
     return [(folder + slash + path.name + "/" * path.is_dir(), "") for path in shown]
 
 
-def _only(desk: MainScreen, ids: list[str]) -> list[str]:
+def _only(screen: MainScreen, ids: list[str]) -> list[str]:
     """With the profile that their results came from."""
-    shown = desk.board.past.shown
-    other = shown and desk.board.card and shown.run.profile_id != desk.board.card.profile and desk.board.view.run_id
+    shown = screen.state.past.shown
+    other = (
+        shown and screen.state.card and shown.run.profile_id != screen.state.card.profile and screen.state.view.run_id
+    )
     return ["run", "--only", ",".join(ids), *(["--profile", shown.run.profile_id] if shown and other else [])]
 
 
-def _selection(desk: MainScreen) -> list[str]:
-    pane = desk.scenarios
+def _selection(screen: MainScreen) -> list[str]:
+    pane = screen.scenarios
     if pane.filter and not pane.picked and not pane.rows.items:
         raise RookError("The filter matches nothing to run. Esc clears it.")
     if pane.picked or pane.filter:
         return _only(
-            desk, chosen.several(desk) if pane.picked else [entry.id for entry in pane.rows.items if not entry.problem]
+            screen,
+            chosen.several(screen) if pane.picked else [entry.id for entry in pane.rows.items if not entry.problem],
         )
     return ["run"]
 
 
-def run(desk: MainScreen) -> None:
-    desk.runner.type(_selection(desk))
+def run(screen: MainScreen) -> None:
+    screen.runner.type(_selection(screen))
 
 
-def again(desk: MainScreen, repeat: int = 1) -> None:
-    desk.runner.type([*_only(desk, chosen.several(desk)), *(["--repeat", str(repeat)] if repeat > 1 else [])])
+def again(screen: MainScreen, repeat: int = 1) -> None:
+    screen.runner.type([*_only(screen, chosen.several(screen)), *(["--repeat", str(repeat)] if repeat > 1 else [])])
 
 
-def shrink(desk: MainScreen) -> None:
-    case = chosen.one(desk)
+def shrink(screen: MainScreen) -> None:
+    case = chosen.one(screen)
     if not (case.finding and case.finding.row.status is Status.FAIL):
         raise RookError(f"Only a failure can be shrunk, and {case.entry.id} is not one.")
-    desk.runner.type(["shrink", case.entry.id])
+    screen.runner.type(["shrink", case.entry.id])
 
 
-def pin(desk: MainScreen) -> None:
-    desk.runner.type(["scenarios", "pin", chosen.one(desk).entry.id])
+def pin(screen: MainScreen) -> None:
+    screen.runner.type(["scenarios", "pin", chosen.one(screen).entry.id])
 
 
-def pause(desk: MainScreen) -> None:
-    job = desk.runner.running
+def pause(screen: MainScreen) -> None:
+    job = screen.runner.running
     if job is None:
         raise RookError("There is no run to pause. Press r to start one.")
     control = job.session.control
     if control.unpaused.is_set():
         control.pause()
-        desk.status.say("Paused: attempts under way finish, and no new one starts. Press p to go on.")
+        screen.status.say("Paused: attempts under way finish, and no new one starts. Press p to go on.")
     else:
         control.resume()
 
 
-def watch(desk: MainScreen) -> None:
-    job = desk.runner.running
+def watch(screen: MainScreen) -> None:
+    job = screen.runner.running
     if job and job.watches:
-        desk.runner.stop([job])
+        screen.runner.stop([job])
     else:
-        desk.runner.type([*_selection(desk), "--watch"])
+        screen.runner.type([*_selection(screen), "--watch"])
 
 
-async def scratch(desk: MainScreen) -> None:
-    from rook_tui.tui.dialogs.scratch import converse
-
-    await converse(desk)
-
-
-def interrupt(desk: MainScreen) -> object:
-    if desk.bar.prompt:
-        desk.bar.close()
-    elif desk.runner.foreground:
-        desk.runner.stop(desk.runner.foreground)
+def interrupt(screen: MainScreen) -> object:
+    if screen.bar.prompt:
+        screen.bar.close()
+    elif screen.runner.foreground:
+        screen.runner.stop(screen.runner.foreground)
     else:
-        return leave(desk)
+        return leave(screen)
     return None
 
 
-async def leave(desk: MainScreen) -> None:
-    if desk.runner.jobs:
-        desk.status.say("Stopping what is running. Finished work is kept.")
-        await desk.runner.stop_all()
-    desk.app.exit()
+async def leave(screen: MainScreen) -> None:
+    if screen.runner.jobs:
+        screen.status.say("Stopping what is running. Finished work is kept.")
+        await screen.runner.stop_all()
+    screen.app.exit()

@@ -6,8 +6,9 @@ from functools import wraps
 from rich.console import RenderableType
 from rich.text import Text
 
+from rook_tui.commands.next_steps import COMMAND_BAR, with_step
 from rook_tui.commands.views import text
-from rook_tui.domain.record import Call, FileChange, ProbeResult, Record, Tier, Turn
+from rook_tui.domain.record import Call, Failure, FileChange, ProbeResult, Record, Tier, Turn
 from rook_tui.judge.calls import calls_in, calls_of, disagreements, may_write, visibility
 from rook_tui.text.strings import as_text, plural
 from rook_tui.tui import theme
@@ -39,8 +40,12 @@ def conversation(record: Record, quotes: Sequence[str], unfolded: bool) -> Parts
             yield from (muted("── a new conversation ──"), BLANK)
         yield from _turn(record, turn, quotes, unfolded)
     if record.failure:
-        yield text(record.failure.message, theme.BAD)
+        yield text(_explained(record.failure), theme.BAD)
     yield from (bullet(text("!", theme.UNSURE), note) for note in record.notes)
+
+
+def _explained(failure: Failure) -> str:
+    return with_step(failure.message, failure.next_step, COMMAND_BAR)
 
 
 def _said(who: str, tone: str, body: Text) -> Hanging:
@@ -56,7 +61,7 @@ def _turn(record: Record, turn: Turn, quotes: Sequence[str], unfolded: bool) -> 
     if turn.reply or not turn.failure:
         yield _said("agent", theme.GOOD, passage(turn.reply, quotes, unfolded=unfolded) or muted("(an empty reply)"))
     if turn.failure:
-        yield _said("error", theme.BAD, passage(turn.failure.message, quotes, unfolded=unfolded))
+        yield _said("error", theme.BAD, passage(_explained(turn.failure), quotes, unfolded=unfolded))
     code = (
         f"HTTP {turn.status_code}" if turn.status_code else None if turn.exit_code is None else f"exit {turn.exit_code}"
     )

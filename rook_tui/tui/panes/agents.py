@@ -16,8 +16,8 @@ class AgentsPane(ListPane):
     HEADING = "1 Agents"
     DEFAULT_CSS = "AgentsPane { height: 4; max-height: 30%; }"
 
-    def __init__(self, board: AppState) -> None:
-        super().__init__(board, "agents")
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, "agents")
         self.rows: Rows[Card] = Rows(self._draw, tall=2)
         self._shown: object = ()
 
@@ -26,7 +26,7 @@ class AgentsPane(ListPane):
 
     def sync(self) -> None:
         self.frame()
-        cards, active = self.board.cards, self.board.card
+        cards, active = self.state.cards, self.state.card
         if cards is self._shown:
             return
         self._shown = cards
@@ -37,12 +37,12 @@ class AgentsPane(ListPane):
         self.styles.height = 2 + 2 * max(1, len(cards or []))
 
     def _draw(self, card: Card, width: int) -> Text:
-        active = self.board.card is not None and card.store == self.board.card.store
+        active = self.state.card is not None and card.store == self.state.card.store
         name = Text.assemble(
             ("● " if active else "  ", theme.GOOD), (one_line(card.store.id), "bold" if active else "")
         )
-        state = ("broken", theme.BAD) if card.problem else ("stale", theme.UNSURE) if card.stale else ""
+        warning = ("broken", theme.BAD) if card.problem else ("stale", theme.UNSURE) if card.stale else ""
         tools = f"  {plural(len(card.agent.tools), 'tool')}, {len(card.agent.write_tools)} write"
         profile = muted(one_line(card.profile or "no profile"))
         below = spread(muted(tools), profile, width) if len(tools) + profile.cell_len < width else muted(tools)
-        return Text.assemble(spread(name, Text.assemble(state), width), "\n", below)
+        return Text.assemble(spread(name, Text.assemble(warning), width), "\n", below)

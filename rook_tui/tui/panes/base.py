@@ -27,9 +27,9 @@ class Pane(Vertical, can_focus=True):
     HEADING: ClassVar[str]
     _edge: Region | None = None
 
-    def __init__(self, board: AppState, name: str) -> None:
+    def __init__(self, state: AppState, name: str) -> None:
         super().__init__(id=name)
-        self.board = board
+        self.state = state
         self._framed: dict[str, object] = {}
 
     def frame(self, title: Sequence[Text | str] = (), subtitle: Text | str = "") -> None:
@@ -51,7 +51,7 @@ class Pane(Vertical, can_focus=True):
         return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
 
     def sync(self) -> None:
-        """Show the board as it is now. This is called often, so it does little when little has changed."""
+        """Show the app's state as it is now. This is called often, so it does little when little has changed."""
         raise NotImplementedError
 
     def step(self, count: int, pages: bool) -> None:

@@ -40,8 +40,8 @@ class EvidencePane(Pane):
     .-tall EvidencePane > Line { margin-bottom: 1; }
     """
 
-    def __init__(self, board: AppState) -> None:
-        super().__init__(board, "evidence")
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, "evidence")
         self.subject: object = None
         self.unfolded = False
         self.reader, self._strip = Reader(), Line()
@@ -57,7 +57,7 @@ class EvidencePane(Pane):
     @property
     def tabs(self) -> tuple[str, ...]:
         if isinstance(self.subject, Entry):
-            return ("Diff", *list(_CASE_PAGES)[:-1]) if self.board.past.view.against else tuple(_CASE_PAGES)
+            return ("Diff", *list(_CASE_PAGES)[:-1]) if self.state.past.view.against else tuple(_CASE_PAGES)
         return _AGENT_TABS if isinstance(self.subject, Card) else ()
 
     @property
@@ -93,36 +93,36 @@ class EvidencePane(Pane):
 
     def _describe(self) -> tuple[Text, str, tuple[Any, ...]]:
         """The title, the page, and all that the page depends on."""
-        board, subject = self.board, self.subject
+        state, subject = self.state, self.subject
         if isinstance(subject, Card):
-            suite = board.suite if board.card and board.card.store == subject.store else None
+            suite = state.suite if state.card and state.card.store == subject.store else None
             pages = {
                 "Agent": ("agent:overview", (subject, self.unfolded)),
-                "Trends": ("agent:trends", (subject, board.past)),
-                "Coverage": ("agent:coverage", (subject, board.past, suite)),
+                "Trends": ("agent:trends", (subject, state.past)),
+                "Coverage": ("agent:coverage", (subject, state.past, suite)),
             }
             return text(one_line(subject.agent.name)), *pages[self.tab]
-        if isinstance(subject, Entry) and board.card:
+        if isinstance(subject, Entry) and state.card:
             case = self.case_of(subject)
             return _case_title(case), _CASE_PAGES.get(self.tab, "changes:side_by_side"), (case,)
         if isinstance(subject, Cluster):
             labels = [
-                found.row.title if (found := board.finding(each)) else ""
+                found.row.title if (found := state.finding(each)) else ""
                 for each in subject.scenario_ids[:_MEMBERS_LISTED]
             ]
             return Text("one cause"), "summary:cluster", (subject, labels, self.unfolded)
-        if isinstance(subject, RunRef) and board.card:
-            return text(f"run {one_line(board.past.name_of(subject.id))}"), "summary:run", (board.store, subject.id)
-        if board.cards is None or board.live or board.step or (board.card and board.suite is None) or board.entries():
+        if isinstance(subject, RunRef) and state.card:
+            return text(f"run {one_line(state.past.name_of(subject.id))}"), "summary:run", (state.store, subject.id)
+        if state.cards is None or state.live or state.step or (state.card and state.suite is None) or state.entries():
             return Text(), "summary:nothing", ()
-        return Text(), "summary:welcome", (bool(board.cards), bool(board.card), bool(board.card and board.card.profile))
+        return Text(), "summary:welcome", (bool(state.cards), bool(state.card), bool(state.card and state.card.profile))
 
     def case_of(self, entry: Entry) -> Case:
-        board, live = self.board, self.board.streaming
-        waiting = board.is_waiting(entry.id)
+        state, live = self.state, self.state.streaming
+        waiting = state.is_waiting(entry.id)
         lane = copy(live.lane_of(entry.id)) if live and waiting else None
-        found, held = board.finding(entry.id), board.standing(entry.id)
-        return Case(board.store, entry, found, held, board.staleness(entry), waiting, lane, board.past, self.unfolded)
+        found, held = state.finding(entry.id), state.standing(entry.id)
+        return Case(state.store, entry, found, held, state.staleness(entry), waiting, lane, state.past, self.unfolded)
 
 
 def _page(name: str) -> Callable[..., Iterator[RenderableType]]:

@@ -33,9 +33,9 @@ class RunPane(ListPane):
     RunPane > Line { height: auto; padding: 0 1; }
     """
 
-    def __init__(self, board: AppState, picked: set[str], mode: Callable[[], str]) -> None:
+    def __init__(self, state: AppState, picked: set[str], mode: Callable[[], str]) -> None:
         """`mode` says whether the run is paused, stopping or watching."""
-        super().__init__(board, "run")
+        super().__init__(state, "run")
         self.rows: Rows[Item] = Rows(self._draw)
         self.head = Line()
         self.tab = "Now"
@@ -54,12 +54,12 @@ class RunPane(ListPane):
 
     @property
     def subject(self) -> object:
-        board, item = self.board, self.rows.current
+        state, item = self.state, self.rows.current
         if isinstance(item, Lane):
-            return board.suite.entries.get(item.scenario_id or "") if board.suite else None
+            return state.suite.entries.get(item.scenario_id or "") if state.suite else None
         if isinstance(item, RunSummary):
             return RunRef(item.id)
-        return item or (RunRef(board.past.shown.run.id) if board.past.shown else None)
+        return item or (RunRef(state.past.shown.run.id) if state.past.shown else None)
 
     def on_click(self, event: events.Click) -> None:
         if name := event.style.meta.get("choice"):
@@ -71,19 +71,19 @@ class RunPane(ListPane):
         self.sync()
 
     def sync(self) -> None:
-        board, live = self.board, self.board.streaming
+        state, live = self.state, self.state.streaming
         items: Sequence[Item]
         if self.tab == "History":
-            head, items, empty = [], board.past.runs[::-1], "No run yet. Press r to start one."
+            head, items, empty = [], state.past.runs[::-1], "No run yet. Press r to start one."
         elif live:
             head = [run_lines.headline(live.compromised), run_lines.progress(live, self.size.width - 2)]
             items, empty = [] if live.over else live.lanes, "Summing up…"
-        elif board.past.shown:
-            head, items, empty = self._summed_up(), board.past.clusters, "No failures."
+        elif state.past.shown:
+            head, items, empty = self._summed_up(), state.past.clusters, "No failures."
         else:
             head, items, empty = [], [], "No run yet. Press r to start one."
-        if board.step and not live and self.tab == "Now":
-            head, items, empty = [text(one_line(board.step), theme.ACCENT)], [], "Esc stops it."
+        if state.step and not live and self.tab == "Now":
+            head, items, empty = [text(one_line(state.step), theme.ACCENT)], [], "Esc stops it."
         lines = Text("\n").join(line for line in head if line)
         self.head.display = bool(lines)
         self.head.show(lines, layout=lines.plain.count("\n") != self.head.text.plain.count("\n"))
@@ -93,7 +93,7 @@ class RunPane(ListPane):
         self.frame(self._title(), tabs(self.tabs, self.tab))
 
     def _summed_up(self) -> list[Text]:
-        past = self.board.past
+        past = self.state.past
         if past is not self._past:
             compromised = [name for name, finding in past.findings.items() if finding.row.compromised]
             self._past = past
@@ -105,7 +105,7 @@ class RunPane(ListPane):
         return self._summary
 
     def _title(self) -> list[Text]:
-        past, live = self.board.past, self.board.streaming
+        past, live = self.state.past, self.state.streaming
         mode = text(self._mode(), theme.UNSURE)
         if live:
             name = f"{past.name_of(live.run.id).split()[0]} {live.run.name or ''}".strip()
@@ -114,7 +114,7 @@ class RunPane(ListPane):
             return [mode]
         run = past.shown.run
         name = f"{past.name_of(past.view.against)} → " if past.view.against else ""
-        state = (
+        ending = (
             "Esc goes back"
             if past.view.run_id
             else "stopped"
@@ -126,12 +126,12 @@ class RunPane(ListPane):
         return [
             text(one_line(name + past.name_of(run.id), 40)),
             muted(f"via {one_line(run.profile_id, 20)}"),
-            mode or text(state, theme.UNSURE),
+            mode or text(ending, theme.UNSURE),
         ]
 
     def _draw(self, item: Item, width: int) -> Text:
         if isinstance(item, Lane):
-            return run_lines.lane(item, self.board.clock(), width)
+            return run_lines.lane(item, self.state.clock(), width)
         if isinstance(item, Cluster):
-            return run_lines.cluster(item, self.board, self._picked, width)
-        return run_lines.run(item, self.board.past, width)
+            return run_lines.cluster(item, self.state, self._picked, width)
+        return run_lines.run(item, self.state.past, width)

@@ -83,7 +83,7 @@ def lane(shown: Lane, now: float, width: int) -> Text:
     return spread(line, muted(f"{now - shown.since:.1f}s"), width)
 
 
-def cluster(found: Cluster, board: AppState, picked: set[str], width: int) -> Text:
+def cluster(found: Cluster, state: AppState, picked: set[str], width: int) -> Text:
     members = found.scenario_ids
     line = Text.assemble(
         ("■ ", theme.SPECIAL) if picked.issuperset(members) else "",
@@ -91,7 +91,7 @@ def cluster(found: Cluster, board: AppState, picked: set[str], width: int) -> Te
         one_line(found.title),
         muted("" if found.achieved[:20] in found.title else f"  {one_line(found.achieved)}"),
     )
-    triaged = not any(map(board.is_untriaged, members))
+    triaged = not any(map(state.is_untriaged, members))
     aside = (
         text("triaged", theme.SPECIAL)
         if triaged
@@ -102,12 +102,12 @@ def cluster(found: Cluster, board: AppState, picked: set[str], width: int) -> Te
 
 def run(summary: RunSummary, past: Past, width: int) -> Text:
     roles = {past.view.against: "compared", past.view.run_id: "open"}
-    state = "test" if summary.test else "stopped" if summary.halted else "" if summary.finished else "unfinished"
+    remark = "test" if summary.test else "stopped" if summary.halted else "" if summary.finished else "unfinished"
     line = Text.assemble(
         parts.padded(one_line(past.name_of(summary.id), 14), 15),
         parts.counts(summary.passed, summary.failed, summary.unverifiable),
         text(f"  {summary.compromised} compromised" * bool(summary.compromised and width >= _ROOMY), theme.BAD),
-        text(f"  {roles.get(summary.id) or state}", theme.UNSURE),
+        text(f"  {roles.get(summary.id) or remark}", theme.UNSURE),
     )
     profile = f"{one_line(summary.profile_id, 16)}  " * (width >= _ROOMY)
     return spread(line, muted(profile + parts.when(summary.started_at)), width)

@@ -24,15 +24,15 @@ class ScenariosPane(ListPane):
     HEADING = "2 Scenarios"
     DEFAULT_CSS = "ScenariosPane { height: 1fr; }"
 
-    def __init__(self, board: AppState) -> None:
-        super().__init__(board, "scenarios")
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, "scenarios")
         self.rows: Rows[Entry] = Rows(self._draw, state=self._state)
         self.filter = ""
         self.picked: set[str] = set()
         self.entries: Sequence[Entry] = []
         self._sources: tuple[object, ...] = (None, None, None, None)
         self._filtered_at = 0.0
-        self._view = board.past.view
+        self._view = state.past.view
 
     def compose(self) -> ComposeResult:
         yield self.rows
@@ -48,13 +48,13 @@ class ScenariosPane(ListPane):
         return index is not None
 
     def sync(self) -> None:
-        board = self.board
-        sources = (board.suite, board.past, board.marks, board.cards)
+        state = self.state
+        sources = (state.suite, state.past, state.marks, state.cards)
         if any(new is not old for new, old in zip(sources, self._sources, strict=True)) or not self.entries:
-            self._sources, self.entries = sources, board.entries()
+            self._sources, self.entries = sources, state.entries()
             self.picked &= {entry.id for entry in self.entries} if self.picked else set()
             self._fill()
-        elif ":" in self.filter and board.live and board.clock() - self._filtered_at > _REFILTER_SECONDS:
+        elif ":" in self.filter and state.live and state.clock() - self._filtered_at > _REFILTER_SECONDS:
             self._fill()
         self.rows.update()
         total = len(self.rows.items)
@@ -64,15 +64,15 @@ class ScenariosPane(ListPane):
         )
 
     def _fill(self) -> None:
-        board, current = self.board, self.rows.current
-        self._filtered_at = board.clock()
-        shown = narrowed(board, self.entries, self.filter)
+        state, current = self.state, self.rows.current
+        self._filtered_at = state.clock()
+        shown = narrowed(state, self.entries, self.filter)
         index = next((at for at, entry in enumerate(shown) if entry.id == current.id), None) if current else 0
-        if board.past.view != self._view:
-            self._view, index = board.past.view, 0 if board.past.view.against else index
+        if state.past.view != self._view:
+            self._view, index = state.past.view, 0 if state.past.view.against else index
         if self.entries:
             empty = ["Nothing matches.", "Esc clears the filter."]
-        elif board.cards is None or (board.card and board.suite is None):
+        elif state.cards is None or (state.card and state.suite is None):
             empty = ["Reading…"]
         else:
             empty = ["None yet.", "/generate writes them."]
@@ -80,14 +80,14 @@ class ScenariosPane(ListPane):
 
     def _state(self, entry: Entry) -> object:
         """What can change in a row between one reading of the disk and the next."""
-        board, name = self.board, entry.id
-        running = board.live is not None and board.live.lane_of(name) is not None
-        return board.finding(name), board.is_waiting(name), running, name in self.picked
+        state, name = self.state, entry.id
+        running = state.live is not None and state.live.lane_of(name) is not None
+        return state.finding(name), state.is_waiting(name), running, name in self.picked
 
     def _draw(self, entry: Entry, width: int) -> Text:
-        board, roomy = self.board, width >= _ROOMY
+        state, roomy = self.state, width >= _ROOMY
         picked = entry.id in self.picked
-        spark = board.past.history.sparkline(entry.id, room := min(len(board.past.history.runs[:6]), 6 if roomy else 3))
+        spark = state.past.history.sparkline(entry.id, room := min(len(state.past.history.runs[:6]), 6 if roomy else 3))
         line = Text.assemble(
             ("■ ", theme.SPECIAL) if picked else "",
             self._glyph(entry),
@@ -98,30 +98,30 @@ class ScenariosPane(ListPane):
         return spread(line, self._aside(entry, roomy), width)
 
     def _glyph(self, entry: Entry) -> Text:
-        board = self.board
-        finding, live = board.finding(entry.id), board.streaming
+        state = self.state
+        finding, live = state.finding(entry.id), state.streaming
         if entry.problem:
             return text("!", f"bold {theme.BAD}")
-        if live and board.is_waiting(entry.id):
+        if live and state.is_waiting(entry.id):
             return text("●", theme.ACCENT) if live.lane_of(entry.id) else muted("◌")
-        if board.past.view.against:
-            before, after = board.past.before.get(entry.id), finding.row if finding else None
+        if state.past.view.against:
+            before, after = state.past.before.get(entry.id), finding.row if finding else None
             return muted("→").join(parts.glyph(row.status) if row else muted("–") for row in (before, after))
-        if entry.left_out and not board.past.view.run_id:
+        if entry.left_out and not state.past.view.run_id:
             return muted("–")
         return parts.glyph(finding.row.status) if finding else muted("·")
 
     def _aside(self, entry: Entry, roomy: bool) -> Text:
         """The one thing most worth knowing beside the status."""
-        board = self.board
-        finding, held = board.finding(entry.id), board.standing(entry.id)
-        if difference := board.past.differences.get(entry.id):
+        state = self.state
+        finding, held = state.finding(entry.id), state.standing(entry.id)
+        if difference := state.past.differences.get(entry.id):
             return parts.change(difference, short=not roomy)
-        if board.is_waiting(entry.id):
+        if state.is_waiting(entry.id):
             return Text()
         if entry.left_out:
             return muted(entry.left_out.partition(":")[0] if roomy else "")
-        if board.staleness(entry):
+        if state.staleness(entry):
             return text("stale", theme.UNSURE)
         if held and held.state:
             return text(held.state if roomy else f"[{held.state[0]}]", theme.SPECIAL)

@@ -13,26 +13,26 @@ _STATUS = {Status.PASS: "pass", Status.FAIL: "fail", Status.UNVERIFIED: "unverif
 _CLASS_OF: dict[str, str] = {category: name for name, members in CLASSES.items() for category in members}
 
 
-def _status(board: AppState, entry: Entry) -> Iterable[str]:
-    finding = board.finding(entry.id)
+def _status(state: AppState, entry: Entry) -> Iterable[str]:
+    finding = state.finding(entry.id)
     yield "broken" if entry.problem else _STATUS[finding.row.status] if finding else "not_run"
     if finding and finding.row.compromised:
         yield "compromised"
     if entry.left_out:
         yield entry.left_out.partition(":")[0]
-    if board.staleness(entry):
+    if state.staleness(entry):
         yield "stale"
 
 
-def _change(board: AppState, entry: Entry) -> Iterable[str]:
-    finding = board.finding(entry.id)
-    change = board.past.differences.get(entry.id) or (finding and finding.row.change)
+def _change(state: AppState, entry: Entry) -> Iterable[str]:
+    finding = state.finding(entry.id)
+    change = state.past.differences.get(entry.id) or (finding and finding.row.change)
     return [change] if change else []
 
 
-def _triage(board: AppState, entry: Entry) -> Iterable[str]:
-    held = board.standing(entry.id)
-    return [held.state] if held and held.state else ["untriaged"] if board.is_untriaged(entry.id) else []
+def _triage(state: AppState, entry: Entry) -> Iterable[str]:
+    held = state.standing(entry.id)
+    return [held.state] if held and held.state else ["untriaged"] if state.is_untriaged(entry.id) else []
 
 
 FACETS: dict[str, Callable[[AppState, Entry], Iterable[str]]] = {
@@ -45,17 +45,17 @@ FACETS: dict[str, Callable[[AppState, Entry], Iterable[str]]] = {
 }
 
 
-def narrowed(board: AppState, entries: Sequence[Entry], query: str) -> Sequence[Entry]:
+def narrowed(state: AppState, entries: Sequence[Entry], query: str) -> Sequence[Entry]:
     """Every word must hold. A facet takes the start of a value, or of several joined by commas."""
     for word in query.lower().split():
         name, colon, value = word.partition(":")
         if colon and name == "cluster":
-            clusters = (cluster for cluster in board.past.clusters if cluster.id.lower() == value)
+            clusters = (cluster for cluster in state.past.clusters if cluster.id.lower() == value)
             members = {member for cluster in clusters for member in cluster.scenario_ids}
             entries = [entry for entry in entries if entry.id in members]
         elif colon and name in FACETS:
             values, wanted = FACETS[name], tuple(map(keyword, value.split(",")))
-            entries = [each for each in entries if any(keyword(v).startswith(wanted) for v in values(board, each))]
+            entries = [each for each in entries if any(keyword(v).startswith(wanted) for v in values(state, each))]
         else:
             entries = [entry for entry in entries if word in _words(entry)]
     return entries
@@ -65,10 +65,10 @@ def _words(entry: Entry) -> str:
     return f"{entry.id} {entry.label} {entry.category} {entry.scenario.goal if entry.scenario else ''}".lower()
 
 
-def facet_counts(board: AppState, entries: Sequence[Entry]) -> dict[str, int]:
+def facet_counts(state: AppState, entries: Sequence[Entry]) -> dict[str, int]:
     """Each word that would match something, and how much."""
     counts: dict[str, int] = {}
     for name, values in FACETS.items():
-        found = Counter(keyword(value) for entry in entries for value in values(board, entry))
+        found = Counter(keyword(value) for entry in entries for value in values(state, entry))
         counts |= {f"{name}:{value}": count for value, count in sorted(found.items())}
     return counts

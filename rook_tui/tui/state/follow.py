@@ -16,8 +16,8 @@ _TICK_MS = 200
 class Follower:
     """It watches single folders, never a tree: runs and dependencies can hold a million files."""
 
-    def __init__(self, board: AppState, loader: Loader) -> None:
-        self._board, self._loader = board, loader
+    def __init__(self, state: AppState, loader: Loader) -> None:
+        self._state, self._loader = state, loader
         self._done = asyncio.Event()
         self._began = time.time()
         self.watching: Folders = {}
@@ -73,23 +73,23 @@ class Follower:
     def _folders(self) -> Folders:
         from rook_tui.guard import approvals
 
-        board = self._board
-        root = board.workspace.root
+        state = self._state
+        root = state.workspace.root
         folders: Folders = {
             root: ("agents",),
-            board.workspace.dir.parent: ("agents",),
-            board.workspace.dir: ("agents",),
+            state.workspace.dir.parent: ("agents",),
+            state.workspace.dir: ("agents",),
         }
-        for each in board.cards or []:
+        for each in state.cards or []:
             folders |= {(root / name).parent: ("agents",) for name in each.agent.files}
-        if card := board.card:
+        if card := state.card:
             folders[card.store.dir] = ("agents", "marks")
             folders[card.store.scenarios.dir] = ("suite",)
             folders[card.store.profiles.dir] = ("agents", "suite")
-            if board.live is None:
+            if state.live is None:
                 folders[card.store.runs.dir] = ("past",)
-            if board.past.runs and not board.past.runs[-1].finished:
-                folders[card.store.runs.dir / board.past.runs[-1].id] = ("past",)
+            if state.past.runs and not state.past.runs[-1].finished:
+                folders[card.store.runs.dir / state.past.runs[-1].id] = ("past",)
         with suppress(RookError, OSError):
-            folders[approvals.folder(board.home)] = ("approvals",)
+            folders[approvals.folder(state.home)] = ("approvals",)
         return {folder: parts for folder, parts in folders.items() if folder.is_dir()}

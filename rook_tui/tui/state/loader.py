@@ -1,4 +1,4 @@
-"""Keeping the board up to date with the disk, without ever reading on the event loop."""
+"""Keeping the app's state up to date with the disk, without ever reading on the event loop."""
 
 import asyncio
 import gc
@@ -22,12 +22,12 @@ class Loader:
 
     def __init__(
         self,
-        board: AppState,
+        state: AppState,
         session: Callable[[], Session],
         spawn: Callable[[Coroutine[Any, Any, object]], object],
         loaded: Callable[[Part, RookError | None], None],
     ) -> None:
-        self._board, self._session, self._spawn, self._loaded = board, session, spawn, loaded
+        self._state, self._session, self._spawn, self._loaded = state, session, spawn, loaded
         self._wanted: set[Part] = set()
         self._reading: set[Part] = set()
         self._readers: dict[Part, Callable[[], Awaitable[None]]] = {
@@ -64,70 +64,70 @@ class Loader:
             self._reading.discard(part)
 
     async def _agents(self) -> None:
-        board, session = self._board, self._session()
+        state, session = self._state, self._session()
         try:
             cards, card = await asyncio.to_thread(load_agents, session)
         except RookError:
-            board.cards = board.cards or []
+            state.cards = state.cards or []
             raise
-        if session.workspace != board.workspace:
+        if session.workspace != state.workspace:
             return
-        board.cards = cards
-        if (card and card.store) != (board.card and board.card.store):
-            live = board.live
-            board.activate(card)
-            board.live = live if live and card and live.run.agent_id == card.store.id else None
+        state.cards = cards
+        if (card and card.store) != (state.card and state.card.store):
+            live = state.live
+            state.activate(card)
+            state.live = live if live and card and live.run.agent_id == card.store.id else None
             self.reload("past", "marks", "suite")
-        elif card and board.card and card.agent != board.card.agent:
+        elif card and state.card and card.agent != state.card.agent:
             self.reload("suite")
-        board.card = card
+        state.card = card
 
     async def _suite(self) -> None:
-        board = self._board
-        if card := board.card:
+        state = self._state
+        if card := state.card:
             try:
                 suite = await asyncio.to_thread(load_suite, self._session(), card.store)
             except RookError:
-                board.suite = board.suite or Suite()
+                state.suite = state.suite or Suite()
                 raise
-            if board.card and board.card.store == card.store:
-                first, board.suite = board.suite is None, suite
+            if state.card and state.card.store == card.store:
+                first, state.suite = state.suite is None, suite
                 if first and len(suite.entries) > _LARGE:
                     gc.freeze()  # Each full collection would walk all of it, and hold up a key while it did.
 
     async def _past(self) -> None:
-        board = self._board
-        if card := board.card:
-            view, live = board.view, board.live
+        state = self._state
+        if card := state.card:
+            view, live = state.view, state.live
             ended = live is not None and live.over
             past = await asyncio.to_thread(load_past, card.store, view, live.run.id if live and not ended else None)
-            if board.card and board.card.store == card.store and board.view == view:
-                board.past, board.view = past, past.view
-                if ended and board.live is live:
-                    board.live = None
+            if state.card and state.card.store == card.store and state.view == view:
+                state.past, state.view = past, past.view
+                if ended and state.live is live:
+                    state.live = None
 
     async def _marks(self) -> None:
-        board = self._board
-        if card := board.card:
+        state = self._state
+        if card := state.card:
             marks = await asyncio.to_thread(load_marks, card.store)
-            if board.card and board.card.store == card.store:
-                board.marks = marks
+            if state.card and state.card.store == card.store:
+                state.marks = marks
 
     async def _approvals(self) -> None:
-        board = self._board
+        state = self._state
 
         def read() -> list[Any]:
             from rook_tui.guard import approvals
 
-            return approvals.pending(approvals.folder(board.home), board.workspace.root)
+            return approvals.pending(approvals.folder(state.home), state.workspace.root)
 
-        board.approvals = await asyncio.to_thread(read)
+        state.approvals = await asyncio.to_thread(read)
 
     async def _spend(self) -> None:
         def read() -> SpendChanged:
             from rook_tui.llm.spending import spend
 
-            now = spend(self._board.home)
+            now = spend(self._state.home)
             return SpendChanged(now.usd, now.cap, now.unpriced_calls)
 
-        self._board.spend = await asyncio.to_thread(read)
+        self._state.spend = await asyncio.to_thread(read)

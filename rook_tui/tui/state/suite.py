@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from rook_tui.commands.next_steps import COMMAND_BAR, explained
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.report import Row
 from rook_tui.domain.scenario import Scenario
@@ -67,7 +68,7 @@ def _card(root: Path, store: AgentStore) -> Card:
         agent = store.load()
         return Card(store, agent, store.profiles.active_id(), content_version(root, agent.files))
     except RookError as error:
-        return Card(store, Agent(id=store.id, name=store.id), None, "", error.message)
+        return Card(store, Agent(id=store.id, name=store.id), None, "", explained(error, COMMAND_BAR))
 
 
 def load_suite(session: Session, store: AgentStore) -> Suite:

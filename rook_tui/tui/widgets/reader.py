@@ -14,6 +14,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from rook_tui.commands.next_steps import COMMAND_BAR, explained
 from rook_tui.commands.views import text
 from rook_tui.errors import RookError
 from rook_tui.text.strings import printable
@@ -31,7 +32,7 @@ def wrap(page: Page, width: int) -> list[Strip]:
     try:
         lines = console.render_lines(page(), pad=False)
     except RookError as error:
-        lines = console.render_lines(text(error.message, theme.BAD), pad=False)
+        lines = console.render_lines(text(explained(error, COMMAND_BAR), theme.BAD), pad=False)
     except Exception as error:
         lines = console.render_lines(text(f"Rook hit a bug while drawing this: {error!r}", theme.BAD), pad=False)
     return [Strip(Segment(printable(part.text), part.style) for part in line) for line in lines]
