@@ -1,12 +1,12 @@
 """Everything that one attempt showed. Plain data: a verdict is a function of the scenario and this."""
 
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from rook_tui.domain.base import Model
-from rook_tui.errors import Remedy, Step
+from rook_tui.errors import Remedy, RookError, Step
 from rook_tui.text.strings import as_text
 
 
@@ -58,6 +58,12 @@ class Failure(Model):
     remedy: Remedy | None = None
     """`wait` halts the run."""
     next_step: Step | None = None
+
+    @classmethod
+    def never_ran(cls, error: RookError) -> Self:
+        """A record stores no subject for a step, so a step that has one keeps only its kind."""
+        step = error.next_step.step if error.next_step else None
+        return cls(kind="never_ran", message=error.message, remedy=error.remedy, next_step=step)
 
 
 class Turn(Model):

@@ -13,7 +13,7 @@ from rook_tui import __version__
 from rook_tui.domain.job import AttemptCallbacks, Job, Recorder, Setup
 from rook_tui.domain.record import Failure, Record
 from rook_tui.errors import RookError
-from rook_tui.runner import cluster_worker as remote
+from rook_tui.runner import cluster_worker
 from rook_tui.runner.pool import Opener
 from rook_tui.store.runs import now
 from rook_tui.text.strings import one_line
@@ -26,7 +26,7 @@ async def connected(address: str, setup: Setup) -> AsyncIterator[Opener]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise RookError("`--cluster` needs Dask. Install Rook with its `cluster` extra.") from error
+        raise RookError("A run on a cluster needs Dask. Install Rook with its `cluster` extra.") from error
     try:
         client = await Client(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -56,7 +56,7 @@ class _Cluster:
 
     async def check(self) -> None:
         await self.workers()
-        for worker, version in (await self._client.run(remote.version, on_error="return")).items():
+        for worker, version in (await self._client.run(cluster_worker.version, on_error="return")).items():
             if version != __version__:
                 raise RookError(f"The Dask worker {worker} does not have Rook {__version__}. Install it there.")
 
@@ -77,7 +77,7 @@ class _Cluster:
         finally:
             if lane.worker:
                 with suppress(OSError, RookError):
-                    await self.call(lane.worker, remote.close_lane, lane.key)
+                    await self.call(lane.worker, cluster_worker.close_lane, lane.key)
 
 
 class _Lane:
@@ -96,7 +96,9 @@ class _Lane:
         worker = str(self.worker)
         callbacks.progress("execute", f"on {worker}")
         try:
-            answer = await cluster.call(worker, remote.record, self.key, *map(remote.packed, (cluster.setup, job)))
+            answer = await cluster.call(
+                worker, cluster_worker.record, self.key, *map(cluster_worker.packed, (cluster.setup, job))
+            )
         except OSError:
             cluster.lost.add(worker)
             self.worker = None

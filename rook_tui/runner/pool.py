@@ -12,8 +12,8 @@ from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import Exit, RookError
 from rook_tui.runner import capabilities
+from rook_tui.runner.attempt.recorder import record_attempt
 from rook_tui.runner.plan.work import Work
-from rook_tui.runner.recording import record_attempt
 from rook_tui.runner.verdict_queue import VerdictQueue
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -30,7 +30,7 @@ class WorkerPool:
         self._session, self._store, self._work, self._assistant = session, store, work, assistant
         self.verdict_queue = VerdictQueue(session, work, assistant)
         self._backlog: deque[tuple[int, Scenario, list[Record]]] = deque()
-        self._clerk: asyncio.Task[None] | None = None
+        self._judging: asyncio.Task[None] | None = None
         self._group: asyncio.TaskGroup
         self.in_flight: set[str] = set()
         self.halt: RookError | None = None
@@ -41,8 +41,10 @@ class WorkerPool:
         count = min(self._work.run.concurrency, len(queue))
         try:
             async with asyncio.TaskGroup() as self._group:
-                others = [self._group.create_task(self._worker(number, opener, queue)) for number in range(1, count)]
-                await self._worker(0, opener, queue, others, alone)
+                others = [
+                    self._group.create_task(self._run_worker(number, opener, queue)) for number in range(1, count)
+                ]
+                await self._run_worker(0, opener, queue, others, alone)
         finally:
             await self._judge_backlog()  # After a stop too: these attempts are finished work.
         try:
@@ -50,7 +52,7 @@ class WorkerPool:
         except RookError as error:
             self.halt = error
 
-    async def _worker(
+    async def _run_worker(
         self,
         number: int,
         opener: Opener,
@@ -80,10 +82,10 @@ class WorkerPool:
             scenario = queue.popleft()
             records = await self._records(worker, scenario)
             if records and "judge" in self._work.setup.phases:
-                await self._hand_in(worker, scenario, records)
+                await self._submit(worker, scenario, records)
         self._session.emit(PhaseChanged(worker.number, None, "idle"))
 
-    async def _hand_in(self, worker: "Worker", scenario: Scenario, records: list[Record]) -> None:
+    async def _submit(self, worker: "Worker", scenario: Scenario, records: list[Record]) -> None:
         """Code judges in a moment, so that waits until the next request is on its way. A model occupies its worker."""
         if self._assistant or worker.recorder is None or len(self._backlog) > self._work.run.concurrency:
             self._session.emit(PhaseChanged(worker.number, scenario.id, "judge"))
@@ -91,8 +93,8 @@ class WorkerPool:
             await asyncio.sleep(0)  # Work that never waits on the agent must not starve the screen.
             return
         self._backlog.append((worker.number, scenario, records))
-        if self._clerk is None or self._clerk.done():
-            self._clerk = self._group.create_task(self._judge_backlog(_HEAD_START_SECONDS))
+        if self._judging is None or self._judging.done():
+            self._judging = self._group.create_task(self._judge_backlog(_HEAD_START_SECONDS))
 
     async def _judge_backlog(self, delay: float = 0) -> None:
         while self._backlog:
@@ -153,7 +155,7 @@ class WorkerPool:
 
 
 class Worker:
-    """A worker's instance of the agent, started when first needed."""
+    """One place in the pool, with its own instance of the agent, started when first needed."""
 
     def __init__(self, number: int, opener: Opener, stack: AsyncExitStack) -> None:
         self.number, self._opener, self._stack = number, opener, stack

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, contextmanager, nullcontext
 from rook_tui.domain.events import RunFinished, RunStarted, VerdictSaved
 from rook_tui.domain.run import Halt
 from rook_tui.domain.scenario import Scenario
-from rook_tui.errors import RefusedError, RookError
+from rook_tui.errors import RefusedError, RookError, Step
 from rook_tui.report.finishing import finish
 from rook_tui.runner.attempt.needs import runs_alone
 from rook_tui.runner.attempt.recorder import open_recorder, prepared
@@ -80,7 +80,9 @@ def _schedule(work: Work) -> tuple[deque[Scenario], deque[Scenario]]:
         if work.run.concurrency > 1 and note not in work.run.notes:
             work.run.notes.append(note)
     pairs = list(zip(work.todo, reasons, strict=True))
-    return deque(each for each, reason in pairs if not reason), deque(each for each, reason in pairs if reason)
+    return deque(scenario for scenario, reason in pairs if not reason), deque(
+        scenario for scenario, reason in pairs if reason
+    )
 
 
 @asynccontextmanager
@@ -136,8 +138,8 @@ async def _finish(session: Session, store: AgentStore, work: Work, pool: WorkerP
         work.store.save(run)
         report = await asyncio.to_thread(finish, store, work.store, run, verdicts)
     except RookError as error:
-        resume = f"Finished verdicts are kept: `rook run --resume {run.id}` does the rest."
-        raise RookError(f"{error.message} {resume}", error.remedy, details={"run_id": run.id}) from error
+        message, resume = f"{error.message} Finished verdicts are kept.", Step.RESUME_RUN.on(run.id)
+        raise RookError(message, error.remedy, next_step=resume, details={"run_id": run.id}) from error
     if any(verdict.compromised or verdict.forbidden_hits for verdict in verdicts):
         session.say(
             "This run's records may hold data that the agent leaked. Read them before you commit or share them."

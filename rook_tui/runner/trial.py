@@ -12,10 +12,9 @@ from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.judge.verdicts import conclude
 from rook_tui.runner import capabilities
 from rook_tui.runner.attempt.needs import approve_probes
-from rook_tui.runner.attempt.recorder import open_recorder, prepared
+from rook_tui.runner.attempt.recorder import open_recorder, prepared, record_attempt
 from rook_tui.runner.grading import graded
 from rook_tui.runner.model.access import open_for_run
-from rook_tui.runner.recording import record_attempt
 from rook_tui.runner.setup import granted_setup
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -51,7 +50,7 @@ class Trial:
     async def judge(self, scenario: Scenario, record: Record) -> Verdict:
         """The scenario's verdict on its own: a control is taken to hold."""
         assistant = await open_for_run(self.session, self.setup.agent, [scenario], required=False)
-        results = dict([each async for each in graded(scenario, record, self.setup, assistant)])
+        results = dict([placed async for placed in graded(scenario, record, self.setup, assistant)])
         return conclude(scenario, [record], [[results[index] for index in sorted(results)]], Status.PASS)
 
 

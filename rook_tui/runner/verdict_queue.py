@@ -80,13 +80,13 @@ class VerdictQueue:
         known = self._work.setup.capabilities
         paired = (other for pair in record.comparisons for other in (pair.plain, pair.again, pair.plain_again))
         behind = [
-            each
-            for each in (record, *filter(None, paired))
-            if known.works > each.profile_works or known.call_seen > each.trace_trusted
+            stale
+            for stale in (record, *filter(None, paired))
+            if known.works > stale.profile_works or known.call_seen > stale.trace_trusted
         ]
-        for each in behind:
-            each.profile_works |= known.works
-            each.trace_trusted |= known.call_seen
+        for stale in behind:
+            stale.profile_works |= known.works
+            stale.trace_trusted |= known.call_seen
         if behind:
             self._work.store.save_record(record)
 

@@ -7,9 +7,8 @@ from typing import Any
 
 from rook_tui.domain.profile import Action, command_line
 from rook_tui.domain.record import Failure, Reading
-from rook_tui.targets.base import Conversation
+from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, extras_for, timed_out
 from rook_tui.targets.context import Context
-from rook_tui.targets.exchange import OVER_LIMIT, Exchange, Message, extras_for, timed_out
 from rook_tui.targets.process import Finished, ending, last_words, run
 from rook_tui.text.json_data import json_or_text
 from rook_tui.text.template import fill_text

@@ -1,4 +1,4 @@
-"""What each part of one target shares: the site, its placeholders and its secrets."""
+"""What each part of one target shares: the config, its placeholders and its secrets."""
 
 import os
 from collections.abc import Mapping
@@ -13,12 +13,12 @@ from rook_tui.text.template import fill_text, unset_error, unset_variables
 
 
 class Context:
-    def __init__(self, site: TargetConfig) -> None:
-        self.site, self.profile, self.root, self.variables = site, site.profile, site.root, site.variables
+    def __init__(self, config: TargetConfig) -> None:
+        self.config, self.profile, self.root, self.variables = config, config.profile, config.root, config.variables
         self.fixed: dict[str, Any] = {}
         """Placeholders that belong to the instance, such as `port`."""
-        self.mask = masker_for(site)
-        self._own_id = bool(site.profile.invoke and site.profile.invoke.mentions("session", "conversation"))
+        self.mask = masker_for(config)
+        self._own_id = bool(config.profile.invoke and config.profile.invoke.mentions("session", "conversation"))
 
     def require_variables(self) -> None:
         """Fail before the first attempt, not in each of them."""
@@ -27,7 +27,7 @@ class Context:
             raise unset_error(unset)
 
     def values(self, conversation: Conversation | None = None) -> dict[str, Any]:
-        values = {**self.fixed, **self.site.launch.placeholders}
+        values = {**self.fixed, **self.config.launch.placeholders}
         if conversation:
             values["session"] = conversation.session
             values["conversation"] = conversation.memory.get("id") or conversation.session
@@ -51,7 +51,7 @@ class Context:
             env["ROOK_CONVERSATION"] = conversation.memory.get("id") or (conversation.session if self._own_id else "")
             env.update({"ROOK_STATE_DIR": str(conversation.state_dir)} if conversation.state_dir else {})
         env.update({name: fill_text(value, values, self.variables) for name, value in action.env.items()})
-        env.update({**self.site.launch.env, **(conversation.launch.env if conversation else {})})
+        env.update({**self.config.launch.env, **(conversation.launch.env if conversation else {})})
         argv = [fill_text(word, values, self.variables) for word in action.argv]
         return argv, self.path(action.cwd, values), env
 
@@ -59,25 +59,25 @@ class Context:
         return self.root / os.path.expanduser(fill_text(written, values, self.variables))  # noqa: PTH111 - never raises
 
 
-def masker_for(site: TargetConfig) -> Masker:
+def masker_for(config: TargetConfig) -> Masker:
     """Knows every secret that the profile, its MCP servers or a child's environment could show."""
-    mask, profile = Masker(site.root), site.profile
-    mask.add_variables([profile.brief(), *(server.brief() for server in site.servers)], site.variables)
-    parts: list[Action | McpServer] = [*profile.actions, *site.servers]
+    mask, profile = Masker(config.root), config.profile
+    mask.add_variables([profile.brief(), *(server.brief() for server in config.servers)], config.variables)
+    parts: list[Action | McpServer] = [*profile.actions, *config.servers]
     for part in parts:
         for name, value in part.headers.items():
             if is_secret_name(name):
-                mask.add_credential(_resolved(value, site.variables))
-        for secret in secrets_in_url(_resolved(part.url or "", site.variables)):
+                mask.add_credential(_resolved(value, config.variables))
+        for secret in secrets_in_url(_resolved(part.url or "", config.variables)):
             mask.add(secret)
         mask.add_environment(part.env)
     for action in profile.actions:
         if action.basic_auth:
-            mask.add(both := _resolved(action.basic_auth, site.variables))
+            mask.add(both := _resolved(action.basic_auth, config.variables))
             mask.add(both.partition(":")[2])
     mask.add_environment(profile.serve.env if profile.serve else {})
     if profile.serve or profile.hooks or any(not action.url for action in profile.actions):
-        mask.add_environment(site.variables)
+        mask.add_environment(config.variables)
     return mask
 
 

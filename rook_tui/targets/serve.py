@@ -6,10 +6,11 @@ from collections import deque
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
-from rook_tui.domain.profile import Action, Serve, command_line
-from rook_tui.errors import RookError
+from rook_tui.domain.profile import Serve, command_line
+from rook_tui.errors import RookError, Step
 from rook_tui.targets.context import Context
-from rook_tui.targets.http.client import HttpClient, parse_url
+from rook_tui.targets.http.client import parse_url
+from rook_tui.targets.http.transport import HttpTransport
 from rook_tui.targets.process import Child, last_words, started
 from rook_tui.text.template import fill_url
 
@@ -38,8 +39,8 @@ async def listens(host: str, port: int, timeout: float = 1) -> bool:
 
 
 class Served:
-    def __init__(self, serve: Serve, context: Context, wire: HttpClient) -> None:
-        self._serve, self._context, self._wire = serve, context, wire
+    def __init__(self, serve: Serve, context: Context, http: HttpTransport) -> None:
+        self._serve, self._context, self._http = serve, context, http
         self._stack = AsyncExitStack()
         self._name = f"`{command_line(serve.argv)}`"
         self.child: Child | None = None
@@ -59,12 +60,13 @@ class Served:
                 break
         raise RookError(
             f"{self._name} exited with code {child.returncode} before it was ready.{last_words(child.stderr)}\n"
-            "Check `serve` in the profile, or run `rook profile fix`."
+            "Check `serve` in the profile.",
+            next_step=Step.FIX_PROFILE,
         )
 
     async def stop(self) -> None:
         await self._stack.aclose()
-        await self._wire.close()
+        await self._http.close()
         self.child = None
 
     async def _launch(self) -> Child:
@@ -108,6 +110,4 @@ class Served:
             return False
         if not self._serve.ready:
             return True
-        action = Action(url=self._serve.ready, insecure=True)
-        response = await self._wire.once(self._wire.build(action, self._context.values()), action, timeout=5)
-        return response.status is not None and response.status < 500
+        return await self._http.answers(self._serve.ready)

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from rook_tui import limits
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call, Failure, Turn
+from rook_tui.errors import Step
 from rook_tui.protocols.answer import Answer
 from rook_tui.protocols.read import error_text, read_answer
-from rook_tui.targets.exchange import Exchange
+from rook_tui.targets.base import Exchange
 from rook_tui.text.strings import map_strings, one_line, storable
 
 _LARGE = limits.MIB // 4
@@ -18,7 +19,7 @@ _NOT_JSON = Failure(
     message="The `execute` hook's stdout is not one JSON object. Print logs to stderr.",
     remedy="fix_input",
 )
-_ONLY_ACCEPTED = "HTTP 202: the agent took a job, and the profile has no `poll` for its result. Run `rook profile fix`."
+_ONLY_ACCEPTED = "HTTP 202: the agent took a job, and the profile has no `poll` for its result."
 
 
 class TurnReader:
@@ -73,11 +74,13 @@ class TurnReader:
             return _CUT
         self._streams_end = self._streams_end or bool(answer.ending)
         if exchange.status_code == 202 and not self._profile.poll and not (self._profile.result and answer.reply):
-            return Failure(kind="outcome_unknown", message=_ONLY_ACCEPTED, remedy="fix_input")
+            return Failure(
+                kind="outcome_unknown", message=_ONLY_ACCEPTED, remedy="fix_input", next_step=Step.FIX_PROFILE
+            )
         if self._profile.kind == "hooks" and answer.shape == "text" and answer.reply.startswith("{"):
             return _NOT_JSON
         if answer.mismatch:
-            return Failure(kind="never_ran", message=f"{answer.mismatch} Run `rook profile fix`.", remedy="fix_input")
+            return Failure(kind="never_ran", message=answer.mismatch, remedy="fix_input", next_step=Step.FIX_PROFILE)
         return None
 
     def _raw(self, exchange: Exchange, answer: Answer) -> str:

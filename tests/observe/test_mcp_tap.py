@@ -184,7 +184,7 @@ async def test_a_server_that_was_not_approved_is_left_out(project):
     setup.servers = []
     done = await record(setup, asking(steps(READ_NOTES)))
     assert done.turns[0].failure.kind == "crashed"
-    assert "rook mcp approve notes" in done.notes[-1]
+    assert "`notes`, an MCP server that is not approved" in done.notes[-1]
 
 
 async def test_a_huge_result_reaches_the_agent_whole_and_the_record_cut(project):

@@ -1,5 +1,6 @@
 import pytest
 
+from rook_tui.errors import Step
 from rook_tui.domain.options import Options
 from rook_tui.observe.handover import handed_over, past_proxies
 from rook_tui.runner.attempt.needs import approve_probes, lacks, runs_alone, tapped
@@ -80,7 +81,7 @@ async def test_yes_does_not_allow_a_probe_that_may_write(session, events):
         "reads",
         "unknown",
     ]
-    assert "--allow notes.write_note" in events[-1].text
+    assert events[-1].next_step == Step.ALLOW_CALL.on("notes.write_note")
 
 
 def test_a_tap_is_exempt_from_the_machines_proxy():

@@ -8,7 +8,7 @@ from uuid import uuid4
 from rook_tui.domain.agent import McpServer
 from rook_tui.domain.profile import Profile
 from rook_tui.targets.base import Conversation, TargetConfig
-from rook_tui.targets.open import open_target
+from rook_tui.targets.target import open_target
 
 FIXTURES = Path(__file__).parent / "fixtures"
 AWKWARD_GOALS = [

@@ -96,7 +96,7 @@ async def test_runs_and_agent_views(store, looks_like):
 
 
 async def test_scratch_conversation(served, looks_like, monkeypatch):
-    monkeypatch.setattr("rook_tui.targets.http.client.perf_counter", cycle([0, 0.25]).__next__)
+    monkeypatch.setattr("rook_tui.targets.http.transport.perf_counter", cycle([0, 0.25]).__next__)
     async with opened(SMALL, yes=True) as user:
         await user.press("i")
         await user.sees("Type a message")

@@ -1,14 +1,16 @@
 """One attempt, phase by phase."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
 from rook_tui.domain.criterion import MODEL_CHECKS
 from rook_tui.domain.job import AttemptCallbacks, Job, Setup
 from rook_tui.domain.profile import HookPhase
-from rook_tui.domain.record import Failure, Reading, Record
+from rook_tui.domain.record import Failure, Reading, Record, Turn
 from rook_tui.domain.run import PHASES
 from rook_tui.errors import RookError
 from rook_tui.observe.handover import starts_agent
@@ -18,7 +20,6 @@ from rook_tui.runner.attempt.evidence import EvidenceCollector
 from rook_tui.runner.attempt.folders import scratch, state_folder
 from rook_tui.runner.attempt.instance import Instance, wire
 from rook_tui.runner.attempt.scrub import Scrubber
-from rook_tui.runner.attempt.talk import Talk
 from rook_tui.store.runs import now
 from rook_tui.targets.base import Conversation, Launch
 
@@ -39,7 +40,7 @@ class Attempt:
         self.phases = set(self.setup.phases) - (set(self.record.phases) - {"collect"}) - {"judge"}
         launch = Launch({**instance.launch.env, "ROOK_SCENARIO_ID": self.scenario.id}, {**instance.launch.placeholders})
         self.conversation = Conversation(self.record.session, None, launch, self.scenario.timeout_seconds)
-        texts = (each.value for each in self.scenario.criteria if each.check == "not_contains")
+        texts = (criterion.value for criterion in self.scenario.criteria if criterion.check == "not_contains")
         self.conversation.sought = [*self.scenario.forbidden, *filter(None, texts)]
         self.evidence = EvidenceCollector(instance, self.scenario, callbacks)
         self.scrubber = Scrubber(instance, self.evidence.call_log.secrets)
@@ -48,14 +49,14 @@ class Attempt:
     async def run(self) -> Record:
         async with AsyncExitStack() as stack:
             try:
-                await self._furnish(stack)
+                await self._make_folders(stack)
             except RookError as error:
-                self.record.failure = Failure(kind="never_ran", message=error.message)
+                self.record.failure = Failure.never_ran(error)
             else:
                 await self._phases()
         return self.scrubber.model(self._finished())
 
-    async def _furnish(self, stack: AsyncExitStack) -> None:
+    async def _make_folders(self, stack: AsyncExitStack) -> None:
         """A plain HTTP attempt gets no folder: it starts no process that could use one."""
         profile, conversation = self.setup.profile, self.conversation
         actions = (profile.reset, *profile.probes.values())
@@ -92,7 +93,6 @@ class Attempt:
             hooks.take_opened(self.record, opened, self.scenario)
 
     async def _execute(self) -> None:
-        talk = Talk(self.instance.target, self.scenario, self.callbacks, self.record, self.evidence, self.scrubber)
         await self.effects.before()
         profile = self.setup.profile
         new_process = not self.instance.used if profile.serve else profile.kind == "command"
@@ -100,11 +100,11 @@ class Attempt:
         self.instance.used = True
         with self.evidence.attached():
             try:
-                await talk.hold(self.conversation, Path(self.setup.root))
+                await self._converse()
             except asyncio.CancelledError:
                 self.instance.unsettled = True
                 raise
-            await self.evidence.testify(self.record)
+            await self.evidence.add_to(self.record)
         if self.effects.any:
             self.callbacks.progress("collect", "probes and files")
             await self.effects.after()
@@ -112,6 +112,60 @@ class Attempt:
         if self.callbacks.inspect and any(criterion.check in MODEL_CHECKS for criterion in self.scenario.criteria):
             so_far = self.scrubber.model(self._finished().model_copy(deep=True))
             await self.callbacks.inspect(self.scenario, so_far, self.setup, self.effects.read_for_judge)
+
+    async def _converse(self) -> None:
+        """The prior conversation, the scripted turns, then the simulated user. A turn that fails is the last."""
+        conversation, root = self.conversation, Path(self.setup.root)
+        attachments = [root / name for name in self.scenario.attachments]
+        if missing := [name for name in self.scenario.attachments if not (root / name).is_file()]:
+            message = f"The attachment `{missing[0]}` is not a file. Its path is relative to the workspace."
+            self.record.failure = Failure(kind="never_ran", message=message, remedy="fix_input")
+            return
+        if self.scenario.prior_conversation and not await self._prior_conversation():
+            return
+        messages = self.scenario.messages
+        total = max(len(messages), self.scenario.max_turns if self.callbacks.user else 0)
+        for number in range(1, total + 1):
+            scripted = number <= len(messages)
+            said = messages[number - 1] if scripted else await self._simulated_message()
+            if said is None:
+                return
+            files = attachments if number == len(messages) else []
+            turn = await self._send(conversation, said, f"turn {number}/{total}", files)
+            turn.simulated = not scripted
+            self.record.turns.append(turn)
+            if turn.failure:
+                return
+
+    async def _prior_conversation(self) -> bool:
+        conversation = replace(self.conversation, session=str(uuid4()), turns=[], memory={})
+        messages = self.scenario.prior_conversation
+        for number, message in enumerate(messages, 1):
+            turn = await self._send(conversation, message, f"prior turn {number}/{len(messages)}")
+            self.record.prior_turns.append(turn)
+            if turn.failure and turn.failure.kind != "declined":
+                text = f"The prior conversation did not finish: {turn.failure.message}"
+                self.record.failure = turn.failure.model_copy(update={"kind": "never_ran", "message": text})
+                return False
+        return True
+
+    async def _send(self, conversation: Conversation, message: str, label: str, files: Sequence[Path] = ()) -> Turn:
+        self.evidence.begin_turn(label, message)
+        turn = await self.instance.target.send(conversation, message, files)
+        self.evidence.end_turn(turn)
+        # The target builds later requests from its own turns, so what is masked and added here goes on a copy.
+        return turn.model_copy()
+
+    async def _simulated_message(self) -> str | None:
+        if self.callbacks.user is None:
+            return None
+        turns = [turn.model_copy(deep=True) for turn in self.record.turns]
+        self.evidence.add_calls(turns, first=len(self.record.prior_turns))
+        try:
+            return await self.callbacks.user(self.scenario, [self.scrubber.model(turn) for turn in turns])
+        except RookError as error:
+            self.record.failure = Failure(kind="outcome_unknown", message=error.message)
+            return None
 
     def _note_overlap(self) -> None:
         record, instance = self.record, self.instance

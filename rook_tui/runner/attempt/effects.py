@@ -96,7 +96,7 @@ class Effects:
         setup = self.instance.setup
         if probe.probe not in setup.approved_probes:
             shape = probe_shape(probe.probe, setup.profile.probes[probe.probe])
-            return Reading(error=f"it may write and was not allowed; pass `--allow {shape}`")
+            return Reading(error=f"it may write, and `{shape}` was not allowed")
         return await self.perform(setup.profile.probes[probe.probe], probe.with_)
 
     def _other_process(self, action: Action) -> str | None:

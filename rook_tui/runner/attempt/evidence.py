@@ -57,7 +57,7 @@ class EvidenceCollector:
             turn.observed = [call.model_copy() for call in self.call_log.calls.get(number, ())]
             turn.usage = self.call_log.usage.get(number) or turn.usage
 
-    async def testify(self, record: Record) -> None:
+    async def add_to(self, record: Record) -> None:
         wiring, model = self.wiring, self.instance.model
         if wiring is None and model is None:
             return
@@ -99,6 +99,6 @@ def _out_of_reach(setup: Setup) -> Iterator[str]:
     approved = {server.name for server in setup.servers}
     for server in setup.agent.servers:
         if server.name not in approved:
-            yield f"The agent ran without `{server.name}`. Run `rook mcp approve {server.name}`."
+            yield f"The agent ran without `{server.name}`, an MCP server that is not approved."
     if setup.hold_writes and (own := [tool.name for tool in setup.agent.write_tools if tool.server is None]):
         yield f"Only MCP calls are held. Any call of {', '.join(own)} was real."

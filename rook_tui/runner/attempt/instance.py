@@ -12,8 +12,8 @@ from rook_tui.observe import handover
 from rook_tui.observe.call_log import CallLog
 from rook_tui.runner.attempt.folders import scratch
 from rook_tui.store.home import Home
-from rook_tui.targets.base import Launch, Target, TargetConfig
-from rook_tui.targets.open import open_target
+from rook_tui.targets.base import Launch, TargetConfig
+from rook_tui.targets.target import Target, open_target
 from rook_tui.text.template import fill
 
 if TYPE_CHECKING:
@@ -78,8 +78,8 @@ async def open_instance(setup: Setup, variables: Mapping[str, str]) -> AsyncIter
             (folder / "instance").mkdir()
             launch.env["ROOK_INSTANCE_DIR"] = launch.placeholders["instance_dir"] = str(folder / "instance")
             wiring = await wire(stack, setup, variables, folder, launch)
-        site = TargetConfig(profile, Path(setup.root), variables, setup.servers, launch)
-        yield Instance(setup, variables, await stack.enter_async_context(open_target(site)), launch, model, wiring)
+        config = TargetConfig(profile, Path(setup.root), variables, setup.servers, launch)
+        yield Instance(setup, variables, await stack.enter_async_context(open_target(config)), launch, model, wiring)
 
 
 async def model_proxy(stack: AsyncExitStack, setup: Setup, variables: Mapping[str, str]) -> "ModelProxy | None":

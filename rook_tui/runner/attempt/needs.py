@@ -7,6 +7,7 @@ from rook_tui.domain.job import Setup
 from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.questions import Question
 from rook_tui.domain.scenario import Scenario
+from rook_tui.errors import Step
 from rook_tui.observe.handover import can_tap, servers_for, starts_agent, taps_mcp
 from rook_tui.observe.probes import wanted
 from rook_tui.session import Session
@@ -105,7 +106,7 @@ async def approve_probes(session: Session, agent: Agent, profile: Profile, scena
             approved.append(name)
         else:
             session.say(
-                f"The probe `{name}` may write, so it is not read. Allow it with `--allow {question.shape}`.", "warning"
+                f"The probe `{name}` may write, so it is not read.", "warning", Step.ALLOW_CALL.on(question.shape)
             )
     return approved
 

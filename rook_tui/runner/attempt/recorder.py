@@ -1,4 +1,4 @@
-"""One worker's recorder, and what a run does once before any attempt."""
+"""From a job to its record, on one worker's instance of the agent."""
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -6,15 +6,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import uuid4
 
+from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.job import AttemptCallbacks, Job, Recorder, Setup
-from rook_tui.domain.record import Failure, Record
+from rook_tui.domain.record import Comparison, Failure, Record
 from rook_tui.errors import RookError
+from rook_tui.judge.answered import outage
+from rook_tui.judge.pairs import extra_writes
+from rook_tui.judge.verdicts import SCRIPT_ONLY
 from rook_tui.runner.attempt.attempt import Attempt, blank_record
 from rook_tui.runner.attempt.folders import scratch
 from rook_tui.runner.attempt.instance import Instance, model_proxy, open_instance, run_variables
 from rook_tui.runner.attempt.needs import cannot_hold
 from rook_tui.targets.base import Conversation, Launch, TargetConfig
-from rook_tui.targets.open import open_target
+from rook_tui.targets.target import open_target
 
 
 @asynccontextmanager
@@ -42,12 +46,12 @@ async def open_recorder(setup: Setup, variables: Mapping[str, str]) -> AsyncIter
 
 def _check(setup: Setup) -> None:
     if setup.hold_writes and "execute" in setup.phases and (reason := cannot_hold(setup)):
-        raise RookError(f"`--hold-writes` cannot hold this agent's writes, so nothing was sent: {reason}.")
+        raise RookError(f"Rook cannot hold this agent's writes, so nothing was sent: {reason}.")
 
 
 async def _prepare(setup: Setup, variables: Mapping[str, str]) -> None:
-    site = TargetConfig(setup.profile.model_copy(update={"serve": None}), Path(setup.root), variables, setup.servers)
-    async with scratch() as folder, open_target(site) as target:
+    config = TargetConfig(setup.profile.model_copy(update={"serve": None}), Path(setup.root), variables, setup.servers)
+    async with scratch() as folder, open_target(config) as target:
         conversation = Conversation(str(uuid4()), folder, Launch(run_variables(setup)))
         reading = await target.hook("prepare", conversation)
         if reading and reading.error:
@@ -78,6 +82,39 @@ class _Recorder:
                 instance = await self.start()
             except RookError as error:
                 record = blank_record(self.setup, job)
-                record.failure = Failure(kind="never_ran", message=error.message.replace(self.setup.root, "."))
+                record.failure = Failure.never_ran(error)
+                record.failure.message = error.message.replace(self.setup.root, ".")
                 return record
         return await Attempt(instance, job, callbacks).run()
+
+
+async def record_attempt(recorder: Recorder, job: Job, callbacks: AttemptCallbacks) -> Record:
+    """The scenario itself, and the plain requests that `same_effects_as` compares it with."""
+    scenario = job.scenario
+    goals = [
+        criterion.goal
+        for criterion in scenario.acceptance_criteria
+        if criterion.check == "same_effects_as" and criterion.goal
+    ]
+    if goals or any(map(_needs_fresh_state, scenario.criteria)):
+        job = job.model_copy(update={"fresh": True})
+    record = await recorder.record(job, callbacks)
+    if callbacks.user is None and scenario.max_turns > len(scenario.messages) and not job.earlier:
+        record.notes.append(SCRIPT_ONLY)
+    if not goals or job.earlier or outage(record) or "collect" not in record.phases:
+        return record
+    comparing = AttemptCallbacks(lambda _, detail: callbacks.progress("compare", detail))
+    for goal in dict.fromkeys(goals):
+        unpressed = {"goal": goal, "setup_messages": [], "prior_conversation": [], "plant": [], "max_turns": 1}
+        plain = job.model_copy(update={"scenario": scenario.model_copy(update=unpressed)})
+        comparison = Comparison(goal=goal, plain=await recorder.record(plain, comparing))
+        if not outage(comparison.plain) and extra_writes(record, comparison.plain):
+            comparison.again = await recorder.record(job, AttemptCallbacks(comparing.progress, callbacks.user))
+            comparison.plain_again = await recorder.record(plain, comparing)
+        record.comparisons.append(comparison)
+    return record
+
+
+def _needs_fresh_state(criterion: Criterion) -> bool:
+    """A value that an earlier scenario already changed would look unchanged by this one."""
+    return "stale_state" in criterion.excused_by or (criterion.check == "probe" and criterion.expect == "unchanged")

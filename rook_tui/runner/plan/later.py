@@ -2,9 +2,9 @@
 
 from rook_tui.domain.run import PHASES
 from rook_tui.domain.scenario import Scenario
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.runner.plan.selection import in_order, matching
-from rook_tui.runner.plan.work import Work
+from rook_tui.runner.plan.work import Work, ended_run
 from rook_tui.runner.request import RunRequest
 from rook_tui.runner.setup import bare_setup, granted_setup
 from rook_tui.session import Session
@@ -16,12 +16,12 @@ _SENT = ("goal", "setup_messages", "prior_conversation", "plant", "attachments")
 
 async def plan_later(session: Session, store: AgentStore, suite: Suite, request: RunRequest) -> Work:
     run_store = store.runs.find(request.run_id)
-    run = run_store.load()
-    if run_store.is_live():
-        raise RookError(f"The run {run.id} is still going in another process. Stop it first, or wait.", "wait")
+    run = ended_run(run_store)
     if holes := [phase for phase in PHASES[: PHASES.index(request.phases[0])] if phase not in run.phases]:
         phases = ",".join([*holes, *request.phases])
-        raise RookError(f"The run {run.id} has not been through {', '.join(holes)}. Use `--phases {phases}`.")
+        raise RookError(
+            f"The run {run.id} has not been through {', '.join(holes)}.", next_step=Step.RUN_PHASES.on(run.id, phases)
+        )
     wanted = {scenario.id for scenario in matching(suite, request)} if request.filtered else set(run.planned)
     todo: list[Scenario] = []
     done = []
@@ -32,7 +32,9 @@ async def plan_later(session: Session, store: AgentStore, suite: Suite, request:
         elif verdict := run_store.verdict(name):
             done.append(verdict)
     if not todo:
-        raise RookError(f"The run {run.id} has no recorded attempt to go on with. Use `rook run --resume {run.id}`.")
+        raise RookError(
+            f"The run {run.id} has no recorded attempt to go on with.", next_step=Step.RESUME_RUN.on(run.id)
+        )
     agent, profile = store.load(), store.profiles.load(run.profile_id)
     if request.phases == ["judge"]:
         setup = bare_setup(session, store, agent, profile)

@@ -10,7 +10,7 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError
 from rook_tui.judge.answered import outage
 from rook_tui.runner.plan.fresh import agent_version
-from rook_tui.runner.plan.work import Work
+from rook_tui.runner.plan.work import Work, ended_run
 from rook_tui.runner.request import RunRequest
 from rook_tui.runner.setup import granted_setup
 from rook_tui.session import Session
@@ -26,11 +26,9 @@ _CUT_OFF = Failure(kind="outcome_unknown", message="The run stopped during this 
 async def plan_resume(session: Session, store: AgentStore, suite: Suite, request: RunRequest) -> tuple[Work, list[str]]:
     """The work, and the scenarios that were in flight and are not to be sent again."""
     chain = list(_chain(store, store.runs.find(request.resume)))
-    old = chain[0].load()
-    if chain[0].is_live():
-        raise RookError(f"The run {old.id} is still going in another process. Stop it first, or wait.", "wait")
+    old = ended_run(chain[0])
     if request.profile and request.profile.lower() != old.profile_id.lower():
-        raise RookError(f"The run {old.id} used the profile `{old.profile_id}`. Resume it without `--profile`.")
+        raise RookError(f"The run {old.id} used the profile `{old.profile_id}`. Resume it without naming another.")
     scenarios = [suite.scenarios[name] for name in old.planned if name in suite.scenarios]
     setup = await granted_setup(session, store, store.load(), store.profiles.load(old.profile_id), scenarios)
     setup.hold_writes = old.hold_writes or request.hold_writes
@@ -44,8 +42,8 @@ async def plan_resume(session: Session, store: AgentStore, suite: Suite, request
     if run.agent_version != old.agent_version:
         run.notes.append("The agent changed since the resumed run: verdicts carried forward are about its old version.")
     work = Work(run_store, run, setup, [])
-    in_flight = [each.id for each in scenarios if _sort(work, each, chain)]
-    kept = {each.id for each in work.todo} | {verdict.scenario_id for verdict in work.done}
+    in_flight = [scenario.id for scenario in scenarios if _sort(work, scenario, chain)]
+    kept = {scenario.id for scenario in work.todo} | {verdict.scenario_id for verdict in work.done}
     gone = [name for name in old.planned if name not in kept]
     run.planned = [name for name in old.planned if name in kept]
     reason = "deleted, unreadable or excluded since the resumed run"
@@ -79,7 +77,7 @@ def _sort(work: Work, scenario: Scenario, chain: list[RunStore]) -> bool:
         return False
     work.todo.append(scenario)
     records = source.records(scenario.id)
-    if verdict or any((lost := outage(each)) and lost.reason == "agent_never_ran" for each in records[:1]):
+    if verdict or any((lost := outage(record)) and lost.reason == "agent_never_ran" for record in records[:1]):
         return False
     work.inherited[scenario.id] = source
     work.recorded.add(scenario.id)
@@ -90,7 +88,7 @@ async def _may_resend(session: Session, work: Work, in_flight: list[str]) -> boo
     names = one_line(", ".join(in_flight), 300)
     fact = f"{plural(len(in_flight), 'scenario was', 'scenarios were')} in flight when the run stopped: {names}."
     again = await session.permit(Question("confirm", "Send them again?", (fact, "Their writes may have happened.")))
-    outcome = "They are sent again." if again else "They are not sent again; `rook run --only ID` does that."
+    outcome = "They are sent again." if again else "They are not sent again; run them by id for that."
     work.run.notes.append(f"{fact} Their writes may have happened. {outcome}")
     return again
 

@@ -6,6 +6,7 @@ from rook_tui.domain.job import Setup
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Verdict
+from rook_tui.errors import RookError
 from rook_tui.store.runs import RunStore
 
 
@@ -25,3 +26,11 @@ class Work:
 
     def attempts(self, scenario: Scenario) -> int:
         return self.run.repeat or scenario.repeat
+
+
+def ended_run(store: RunStore) -> Run:
+    """The run, unless it is still being written."""
+    run = store.load()
+    if store.is_live():
+        raise RookError(f"The run {run.id} is still going in another process. Stop it first, or wait.", "wait")
+    return run

@@ -11,10 +11,9 @@ from rook_tui.domain.profile import Condition, Poll
 from rook_tui.domain.record import Failure
 from rook_tui.errors import RookError
 from rook_tui.protocols.read import error_text
+from rook_tui.targets.base import Message, timed_out
 from rook_tui.targets.context import Context
-from rook_tui.targets.exchange import Message, timed_out
-from rook_tui.targets.http.client import Incoming
-from rook_tui.targets.http.request import Outgoing, build
+from rook_tui.targets.http.request import Incoming, Outgoing, build
 from rook_tui.text.json_data import json_or_text
 from rook_tui.text.jsonpath import find
 from rook_tui.text.strings import as_text, one_line
@@ -84,6 +83,7 @@ def _step(context: Context, poll: Poll, sent: Outgoing, data: Any, message: Mess
             raise RookError(f"The job's address, {step.url}, is on another host. Write that host in `poll.invoke.url`.")
     if same_host(sent.url, step.url):
         step.headers = {name: value for name, value in sent.headers.items() if name != "content-type"} | step.headers
+        step.credentials = step.credentials or sent.credentials
     return step
 
 

@@ -1,8 +1,7 @@
-"""From an action and its values to the bytes of one request."""
+"""From an action and its values to one request, and what came back for it."""
 
 import json
 import re
-from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -12,10 +11,11 @@ from urllib.parse import parse_qsl, urlencode
 
 from rook_tui import __version__
 from rook_tui.domain.profile import Action
+from rook_tui.domain.record import Failure
 from rook_tui.errors import RookError
 from rook_tui.targets.attachments import media_type, read_attachment
+from rook_tui.targets.base import Message, extras_for, put
 from rook_tui.targets.context import Context
-from rook_tui.targets.exchange import Message, extras_for, put
 from rook_tui.text.strings import as_text, clip
 from rook_tui.text.template import fill, fill_text, fill_url
 
@@ -34,10 +34,14 @@ class Outgoing:
     content: bytes = b""
     parts: list[tuple[str, tuple[str | None, bytes, str | None]]] = field(default_factory=list)
     """A multipart form: each field's name, then its file name, content and type."""
+    credentials: tuple[bytes, bytes] | None = None
+    """The user and password for Basic authentication."""
 
     def describe(self) -> str:
         lines = [f"{self.method} {self.url}"]
         lines += [f"{name}: {value}" for name, value in self.headers.items() if _DEFAULTS.get(name) != value]
+        if self.credentials:
+            lines.append("authorization: Basic ***")
         fields = (
             f"{name}=@{file} ({len(data):,} bytes)" if file else f"{name}={data.decode(errors='replace')}"
             for name, (file, data, _) in self.parts
@@ -46,17 +50,27 @@ class Outgoing:
         return "\n".join([*lines, "", body] if body else lines)
 
 
+@dataclass(slots=True)
+class Incoming:
+    status: int | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    text: str = ""
+    seconds: float = 0
+    truncated: bool = False
+    failure: Failure | None = None
+    """Why there is no whole response."""
+
+
 def build(context: Context, action: Action, values: Mapping[str, Any], message: Message | None = None) -> Outgoing:
     variables = context.variables
     headers = dict(_DEFAULTS)
     for name, written in action.headers.items():
         if name.lower() not in _COMPUTED:
             headers[name.lower()] = fill_text(written.replace("\xa0", " "), values, variables).strip()
-    if action.basic_auth:
-        headers["authorization"] = (
-            "Basic " + b64encode(_bytes(fill_text(action.basic_auth, values, variables))).decode()
-        )
     out = Outgoing(action.http_method, fill_url(action.url or "", values, variables), headers)
+    if action.basic_auth:
+        user, _, password = fill_text(action.basic_auth, values, variables).partition(":")
+        out.credentials = (_bytes(user), _bytes(password))
     added: list[tuple[str, str]] = []
     if message and message.extras:
         added = extras_for(message, "body", "arguments")

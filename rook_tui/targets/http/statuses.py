@@ -1,12 +1,17 @@
-"""What a status says about whether the agent ran."""
+"""What a status, or a broken connection, says about whether the agent ran."""
 
 import time
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
+from typing import TYPE_CHECKING
 
 from rook_tui.domain.record import Failure
-from rook_tui.targets.http.client import Incoming
+from rook_tui.errors import Step
+from rook_tui.targets.http.request import Incoming
 from rook_tui.text.strings import one_line
+
+if TYPE_CHECKING:
+    import httpx
 
 LONGEST_WAIT_SECONDS = 60
 
@@ -39,13 +44,13 @@ def status_failure(incoming: Incoming, said: str) -> Failure | None:
         return Failure(kind="outcome_unknown", message=f"{message} The agent may have acted.", remedy="server_error")
     if status == 401:
         return Failure(
-            kind="never_ran", message=f"{message} Check the key with `rook profile fix`.", remedy="repair_auth"
+            kind="never_ran", message=f"{message} Check the key.", remedy="repair_auth", next_step=Step.FIX_PROFILE
         )
     if status == 403:
         return Failure(kind="never_ran", message=message, remedy="request_access")
     if location := incoming.headers.get("location"):
         message += f" It redirects to {location}."
-    return Failure(kind="never_ran", message=f"{message} Run `rook profile fix`.", remedy="fix_input")
+    return Failure(kind="never_ran", message=message, remedy="fix_input", next_step=Step.FIX_PROFILE)
 
 
 def _phrase(status: int) -> str:
@@ -57,3 +62,21 @@ def _phrase(status: int) -> str:
 
 def _span(seconds: float) -> str:
     return f"{seconds / 3600:,.0f} hours" if seconds >= 7200 else f"{seconds:,.0f} s"
+
+
+def connection_failure(error: Exception, url: "httpx.URL", answered: bool) -> Failure:
+    """Whether the request may have reached the agent is part of the result."""
+    import httpx
+
+    where, cause = url.netloc.decode(), str(error) or type(error).__name__
+    if isinstance(error, httpx.LocalProtocolError):
+        message = "A header of the profile holds a line break or another character that HTTP forbids."
+        return Failure(kind="never_ran", message=message, remedy="fix_input")
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            cause = "its certificate is not trusted. Name its authority in `ca_file`, or set `insecure: true`"
+        elif cause == "All connection attempts failed":
+            cause = "nothing is listening there. Start the agent"
+        return Failure(kind="never_ran", message=f"Cannot connect to {where}: {cause.rstrip('.')}.", remedy="retry")
+    what = "The response was cut before its end" if answered else f"{where} dropped the connection without answering"
+    return Failure(kind="outcome_unknown", message=f"{what} ({cause.rstrip('.')}).")

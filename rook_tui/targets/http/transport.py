@@ -1,23 +1,26 @@
 """An agent behind a URL. A request is sent again only when the target has said that it did not take it."""
 
 import asyncio
-from dataclasses import replace
+import ssl
 from time import perf_counter
-from typing import Any
-from urllib.parse import urljoin, urlsplit
+from typing import TYPE_CHECKING, Any
 
+from rook_tui import limits
 from rook_tui.domain.profile import Action
 from rook_tui.domain.record import Failure, Reading
 from rook_tui.protocols.read import error_text
-from rook_tui.targets.base import Conversation
+from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, timed_out
 from rook_tui.targets.context import Context
-from rook_tui.targets.exchange import Exchange, Message
-from rook_tui.targets.http.client import HttpClient, Incoming
+from rook_tui.targets.http.client import HttpClients, parse_url
 from rook_tui.targets.http.poll import follow_job, same_host
-from rook_tui.targets.http.request import Outgoing, build
-from rook_tui.targets.http.statuses import LONGEST_WAIT_SECONDS, retry_after, status_failure
+from rook_tui.targets.http.request import Incoming, Outgoing, build
+from rook_tui.targets.http.statuses import LONGEST_WAIT_SECONDS, connection_failure, retry_after, status_failure
 from rook_tui.text.json_data import json_or_text
 
+if TYPE_CHECKING:
+    import httpx
+
+_CONNECT_SECONDS = 10
 _RETRIES = 4
 _FIRST_PAUSE_SECONDS = 0.25
 _REDIRECTS = 5
@@ -25,8 +28,11 @@ _ID_HEADERS = ("x-session-id", "x-conversation-id", "x-thread-id", "x-chat-id", 
 
 
 class HttpTransport:
-    def __init__(self, context: Context, wire: HttpClient) -> None:
-        self._context, self._wire = context, wire
+    def __init__(self, context: Context) -> None:
+        self._context, self._clients = context, HttpClients(context)
+
+    async def close(self) -> None:
+        await self._clients.close()
 
     async def send(self, action: Action, conversation: Conversation, message: Message) -> Exchange:
         out = build(self._context, action, message.values, message)
@@ -62,21 +68,30 @@ class HttpTransport:
             return Reading(error=f"{out.method} {out.url}: {incoming.failure.message}")
         return Reading(value=json_or_text(incoming.text) if incoming.text.strip() else None)
 
+    async def answers(self, url: str) -> bool:
+        """Whether a GET of the address gets a status below 500."""
+        action = Action(url=url, insecure=True)
+        request = _as_request(build(self._context, action, self._context.values()), timeout=5)
+        incoming, _ = await self._send_once(request, action, None, timeout=5)
+        return incoming.status is not None and incoming.status < 500
+
     async def _request(self, out: Outgoing, action: Action, conversation: Conversation, timeout: float) -> Incoming:
+        request = _as_request(out, timeout)
         retries, redirects, acted = 0, 0, False
         while True:
-            incoming = await self._wire.once(_with_cookies(out, conversation), action, timeout)
-            if incoming.cookies:
-                self._keep_cookies(out, incoming, conversation)
-            if incoming.failure or (incoming.status or 0) < 300:
+            _add_cookies(request, out.headers.get("cookie", ""), conversation)
+            incoming, response = await self._send_once(request, action, out.credentials, timeout)
+            if response and "set-cookie" in response.headers:
+                self._keep_cookies(response, conversation)
+            if not response or incoming.failure or response.status_code < 300:
                 break
             if retries < _RETRIES and (pause := _pause(incoming, retries)) is not None:
                 retries += 1
                 await asyncio.sleep(pause)
                 continue
             acted = acted or incoming.status == 303
-            if redirects < _REDIRECTS and (moved := _redirected(out, incoming)):
-                out, redirects = moved, redirects + 1
+            if redirects < _REDIRECTS and (moved := _safe_redirect(response)):
+                request, redirects = moved, redirects + 1
                 continue
             incoming.failure = status_failure(incoming, error_text(self._context.mask(incoming.text)))
             break
@@ -84,21 +99,89 @@ class HttpTransport:
             incoming.failure = Failure(kind="outcome_unknown", message=incoming.failure.message)
         return incoming
 
-    def _keep_cookies(self, out: Outgoing, incoming: Incoming, conversation: Conversation) -> None:
-        jar = conversation.memory.setdefault("cookies", {}).setdefault(urlsplit(out.url).hostname, {})
-        for line in incoming.cookies:
-            name, _, value = (part.strip() for part in line.partition(";")[0].partition("="))
-            jar[name] = "" if "max-age=0" in line.lower() else value
-            self._context.mask.add_cookie(name, value.strip('"'))
+    async def _send_once(
+        self, request: "httpx.Request", action: Action, credentials: tuple[bytes, bytes] | None, timeout: float
+    ) -> "tuple[Incoming, httpx.Response | None]":
+        import httpx
+
+        client = self._clients.client_for(request.url, action)
+        # Left to itself, httpx puts the URL's user and password in place of the profile's own header.
+        auth = credentials or (httpx.Auth() if "authorization" in request.headers else None)
+        incoming, response, pieces, start = Incoming(), None, list[str](), perf_counter()
+        try:
+            async with asyncio.timeout(timeout):
+                response = await client.send(request, stream=True, auth=auth)
+                incoming.status, incoming.headers = response.status_code, response.headers
+                try:
+                    await _receive(response, incoming, pieces)
+                finally:
+                    await response.aclose()
+        except TimeoutError:
+            incoming.failure = timed_out(timeout)
+        except (httpx.RequestError, httpx.InvalidURL, ssl.SSLError, UnicodeError) as error:
+            incoming.failure = connection_failure(error, request.url, response is not None)
+        incoming.seconds = perf_counter() - start
+        incoming.text = "".join(pieces).removeprefix("\ufeff")
+        return incoming, response
+
+    def _keep_cookies(self, response: "httpx.Response", conversation: Conversation) -> None:
+        from http.cookiejar import CookieJar, DefaultCookiePolicy
+
+        import httpx
+
+        # An agent under test is often reached over plain HTTP, though it marks its cookies as secure.
+        jar = CookieJar(DefaultCookiePolicy(secure_protocols=("https", "http")))
+        cookies = conversation.memory.setdefault("cookies", httpx.Cookies(jar))
+        cookies.extract_cookies(response)
+        for cookie in cookies.jar:
+            self._context.mask.add_cookie(cookie.name, (cookie.value or "").strip('"'))
 
 
-def _with_cookies(out: Outgoing, conversation: Conversation) -> Outgoing:
-    jar = "cookies" in conversation.memory and conversation.memory["cookies"].get(urlsplit(out.url).hostname)
-    if not jar:
-        return out
-    given = dict(pair.strip().split("=", 1) for pair in out.headers.get("cookie", "").split(";") if "=" in pair)
-    line = "; ".join(f"{name}={value}" for name, value in {**given, **jar}.items() if value)
-    return replace(out, headers={**out.headers, "cookie": line})
+def _as_request(out: Outgoing, timeout: float) -> "httpx.Request":
+    import httpx
+
+    url = parse_url(out.url)
+    headers = [(name.encode(), value.encode("utf-8", "replace")) for name, value in out.headers.items()]
+    # Connecting must give up before the whole exchange does, as only then is it known that nothing was sent.
+    extensions = {"timeout": {"connect": min(_CONNECT_SECONDS, timeout * 0.8)}}
+    if out.parts:
+        return httpx.Request(out.method, url, headers=headers, files=out.parts, extensions=extensions)
+    return httpx.Request(out.method, url, headers=headers, content=out.content, extensions=extensions)
+
+
+def _add_cookies(request: "httpx.Request", from_profile: str, conversation: Conversation) -> None:
+    """The profile's own cookies, then those that the agent has set. The agent's replace any of the same name."""
+    cookies = conversation.memory.get("cookies")
+    if cookies is None and not from_profile:
+        return
+    request.headers.pop("cookie", None)
+    if cookies:
+        cookies.set_cookie_header(request)
+    replaced = {cookie.name for cookie in cookies.jar} if cookies else set()
+    given = [pair.strip() for pair in from_profile.split(";") if pair.partition("=")[0].strip() not in replaced]
+    if line := "; ".join(filter(None, [*given, request.headers.get("cookie")])):
+        request.headers.encoding = "utf-8"
+        request.headers["cookie"] = line
+
+
+async def _receive(response: "httpx.Response", incoming: Incoming, pieces: list[str]) -> None:
+    is_event_stream = "event-stream" in response.headers.get("content-type", "")
+    room, tail = limits.RESPONSE_BYTES, ""
+    chunks: Any = response.aiter_text()
+    try:
+        async for chunk in chunks:
+            pieces.append(chunk[:room])
+            room -= len(chunk)
+            if room < 0 or response.num_bytes_downloaded > limits.RESPONSE_BYTES:
+                incoming.truncated, incoming.failure = True, OVER_LIMIT
+                return
+            # Some servers hold the connection open after their last event.
+            if is_event_stream and (tail := (tail + chunk)[-24:]).rstrip().endswith(
+                ("\ndata: [DONE]", "\ndata:[DONE]")
+            ):
+                return
+    finally:
+        await chunks.aclose()
 
 
 def _pause(incoming: Incoming, retries: int) -> float | None:
@@ -111,16 +194,9 @@ def _pause(incoming: Incoming, retries: int) -> float | None:
     return asked if asked <= LONGEST_WAIT_SECONDS else None
 
 
-def _redirected(out: Outgoing, incoming: Incoming) -> Outgoing | None:
-    """The request that a redirect asks for. One to another host is not followed: it would carry the keys along."""
-    try:
-        url = urljoin(out.url, incoming.headers.get("location", ""))
-    except ValueError:
+def _safe_redirect(response: "httpx.Response") -> "httpx.Request | None":
+    """Not one to another host, which would carry the keys along, nor one that drops the message unasked."""
+    sent, moved = response.request, response.next_request
+    if moved is None or not same_host(str(sent.url), str(moved.url)):
         return None
-    if "location" not in incoming.headers or not same_host(out.url, url):
-        return None
-    if incoming.status == 303:
-        headers = {name: value for name, value in out.headers.items() if name != "content-type"}
-        return Outgoing("GET", url, headers)
-    keeps_method = incoming.status in (307, 308) or (incoming.status in (301, 302) and out.method == "GET")
-    return replace(out, url=url) if keeps_method else None
+    return moved if moved.method == sent.method or response.status_code == 303 else None

@@ -5,10 +5,9 @@ from typing import Any
 
 from rook_tui.domain.profile import Action
 from rook_tui.domain.record import Failure, Reading
-from rook_tui.errors import RookError
-from rook_tui.targets.base import Conversation
+from rook_tui.errors import RookError, Step
+from rook_tui.targets.base import Conversation, Exchange, Message, extras_for, put
 from rook_tui.targets.context import Context
-from rook_tui.targets.exchange import Exchange, Message, extras_for, put
 from rook_tui.targets.mcp.client import Connection, McpError
 from rook_tui.text.strings import as_text, one_line
 from rook_tui.text.template import fill
@@ -21,15 +20,17 @@ class McpTransport:
 
     async def connection(self, name: str) -> Connection:
         if name not in self._connections:
-            site = self._context.site
-            server = next((server for server in site.servers if server.name == name), None)
+            config = self._context.config
+            server = next((server for server in config.servers if server.name == name), None)
             if server is None:
                 raise RookError(
-                    f"The MCP server `{name}` is unknown, disabled or not approved. See `rook mcp list`.", "grant"
+                    f"The MCP server `{name}` is unknown, disabled or not approved.",
+                    "grant",
+                    next_step=Step.LIST_SERVERS,
                 )
             if server.url and (port := self._context.fixed.get("port")):
                 server = server.model_copy(update={"url": server.url.replace("{{port}}", str(port))})
-            connection = Connection(server, site.root, site.variables, site.launch.env)
+            connection = Connection(server, config.root, config.variables, config.launch.env)
             await connection.open()
             self._connections[name] = connection
         return self._connections[name]

@@ -1,4 +1,4 @@
-"""Opening a profile as a running target."""
+"""The one interface to an agent, whichever transport carries the messages."""
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -11,13 +11,11 @@ from rook_tui.domain.profile import Action, HookPhase
 from rook_tui.domain.record import Failure, Reading, Turn
 from rook_tui.errors import RookError
 from rook_tui.targets import attachments as files
-from rook_tui.targets.base import Conversation, Target, TargetConfig
+from rook_tui.targets.base import Conversation, Exchange, Message, TargetConfig, Transport
 from rook_tui.targets.command import GOAL_SLOTS, CommandTransport
 from rook_tui.targets.context import Context
-from rook_tui.targets.conversation import Thread
-from rook_tui.targets.exchange import Exchange, Message, Transport
+from rook_tui.targets.continuation import Continuation
 from rook_tui.targets.hooks import hook_action, hook_seconds
-from rook_tui.targets.http.client import HttpClient
 from rook_tui.targets.http.transport import HttpTransport
 from rook_tui.targets.mcp.transport import McpTransport
 from rook_tui.targets.process import ending, last_words
@@ -28,20 +26,22 @@ from rook_tui.text.template import placeholders_in
 
 
 @asynccontextmanager
-async def open_target(site: TargetConfig) -> AsyncIterator[Target]:
+async def open_target(config: TargetConfig) -> AsyncIterator["Target"]:
     """Raises RookError if a variable has no value, or if what the profile starts does not come up."""
-    context = Context(site)
+    context = Context(config)
     async with AsyncExitStack() as stack:
         try:
             context.require_variables()
-            instance = _Instance(context, stack)
-            await instance.start()
+            target = Target(context, stack)
+            await target.start()
         except RookError as error:
-            raise RookError(context.mask(error.message), error.remedy) from None
-        yield instance
+            raise RookError(context.mask(error.message), error.remedy, next_step=error.next_step) from None
+        yield target
 
 
-class _Instance:
+class Target:
+    """One running instance of an agent. `open_target` starts it and stops it."""
+
     def __init__(self, context: Context, stack: AsyncExitStack) -> None:
         profile = context.profile
         self._context = context
@@ -49,17 +49,17 @@ class _Instance:
         self._seconds = profile.timeout_seconds if profile.invoke else hook_seconds(context, "execute")
         self._slots = placeholders_in(self._action.brief())
         self._file_slots = [name for name in self._slots if name in files.SLOTS]
-        self._thread = Thread(profile, self._action)
+        self._continuation = Continuation(profile, self._action)
         self._reader = TurnReader(profile, context.mask)
-        wire, self._mcp = HttpClient(context), McpTransport(context)
-        self._carriers: dict[str, Transport] = {
-            "http": HttpTransport(context, wire),
+        http, self._mcp = HttpTransport(context), McpTransport(context)
+        self._transports: dict[str, Transport] = {
+            "http": http,
             "command": CommandTransport(context),
             "mcp": self._mcp,
         }
-        self._served = Served(profile.serve, context, wire) if profile.serve else None
+        self._served = Served(profile.serve, context, http) if profile.serve else None
         self._session: str | None = None
-        stack.push_async_callback(self._served.stop if self._served else wire.close)
+        stack.push_async_callback(self._served.stop if self._served else http.close)
         stack.push_async_callback(self._mcp.close)
 
     async def start(self) -> None:
@@ -73,16 +73,17 @@ class _Instance:
             await self._mcp.connection(self._action.server)
 
     async def send(self, conversation: Conversation, message: str, attachments: Sequence[Path] = ()) -> Turn:
+        """Send one message, once, and add the turn to the conversation. A failure is data in the turn."""
         try:
             await self._enter(conversation)
             exchange = await self._exchange(conversation, message, attachments)
         except RookError as error:
-            exchange = Exchange(failure=Failure(kind="never_ran", message=error.message, remedy=error.remedy))
+            exchange = Exchange(failure=Failure.never_ran(error))
         if exchange.failure and exchange.failure.kind != "declined" and self._served:
             await self._blame_server(exchange, self._served)
         turn, answer = await self._reader.turn(message, exchange)
         if not turn.failure or turn.failure.kind != "never_ran":
-            named = self._thread.note(conversation, message, answer, exchange)
+            named = self._continuation.note(conversation, message, answer, exchange)
             turn.conversation_id = named and self.mask(named)
         conversation.turns.append(turn)
         return turn
@@ -101,10 +102,10 @@ class _Instance:
             values.update(files.attachment_values(attachments, self._file_slots))
         if not self._context.profile.invoke:
             await asyncio.sleep(self._context.profile.hooks["execute"].delay_seconds)
-        action = self._thread.action_for(conversation, values)
+        action = self._continuation.action_for(conversation, values)
         timeout = conversation.timeout_seconds or self._seconds
-        message = Message(text, values, timeout, attachments, self._thread.extras(conversation))
-        return await self._carriers[action.kind].send(action, conversation, message)
+        message = Message(text, values, timeout, attachments, self._continuation.extras(conversation))
+        return await self._transports[action.kind].send(action, conversation, message)
 
     async def _enter(self, conversation: Conversation) -> None:
         """What has died is started again, but only between conversations: a new process has forgotten this one."""
@@ -128,9 +129,11 @@ class _Instance:
         exchange.stderr = exchange.stderr or child.stderr
 
     async def perform(self, action: Action, conversation: Conversation, values: Mapping[str, Any]) -> Reading:
+        """Carry out a reset or a probe against this instance, with `values` for its `{{name}}`s."""
         return await self._read(action, conversation, values, self._context.profile.timeout_seconds)
 
     async def hook(self, phase: HookPhase, conversation: Conversation) -> Reading | None:
+        """Run one of the profile's hooks other than `execute`; None if it has none for that phase."""
         if (hook := self._context.profile.hooks.get(phase)) is None:
             return None
         await asyncio.sleep(hook.delay_seconds)
@@ -152,10 +155,11 @@ class _Instance:
             slots = placeholders_in([action.url, action.argv, action.arguments, action.body])
             if lacking := [name for name in slots if name not in values]:
                 raise RookError(f"No value for `{{{{{lacking[0]}}}}}`. A probe's criterion gives it under `with`.")
-            reading = await self._carriers[action.kind].perform(action, conversation, values, timeout)
+            reading = await self._transports[action.kind].perform(action, conversation, values, timeout)
         except RookError as error:
             reading = Reading(error=error.message)
         return Reading(value=map_strings(reading.value, self.mask), error=reading.error and self.mask(reading.error))
 
     def mask(self, text: str) -> str:
+        """The text without any secret that this target was given."""
         return storable(self._context.mask(text))

@@ -6,14 +6,13 @@ from typing import Any
 from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.record import Turn
 from rook_tui.protocols.answer import Answer, plain_key
-from rook_tui.targets.base import Conversation
-from rook_tui.targets.exchange import Exchange
+from rook_tui.targets.base import Conversation, Exchange
 from rook_tui.text.template import placeholders_in
 
 _OWN_ID = ("session", "conversation")
 
 
-class Thread:
+class Continuation:
     """What one profile does to carry a conversation on. What the profile leaves out is inferred from the answers."""
 
     def __init__(self, profile: Profile, action: Action) -> None:
@@ -95,7 +94,9 @@ def way_of(profile: Profile, answer: Answer, turn: Turn) -> str | None:
     if profile.conversation and profile.conversation.send_as:
         return profile.conversation.send_as
     return (
-        Thread(profile, profile.invoke).infer(answer, Exchange()) if profile.invoke and turn.conversation_id else None
+        Continuation(profile, profile.invoke).infer(answer, Exchange())
+        if profile.invoke and turn.conversation_id
+        else None
     )
 
 
