@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from rook_tui.domain.base import Model
-from rook_tui.errors import Remedy, RookError, Step
+from rook_tui.errors import NextStep, Remedy, RookError, Step
 from rook_tui.text.strings import as_text
 
 
@@ -57,13 +57,11 @@ class Failure(Model):
     message: str
     remedy: Remedy | None = None
     """`wait` halts the run."""
-    next_step: Step | None = None
+    next_step: Step | NextStep | None = None
 
     @classmethod
     def never_ran(cls, error: RookError) -> Self:
-        """A record stores no subject for a step, so a step that has one keeps only its kind."""
-        step = error.next_step.step if error.next_step else None
-        return cls(kind="never_ran", message=error.message, remedy=error.remedy, next_step=step)
+        return cls(kind="never_ran", message=error.message, remedy=error.remedy, next_step=error.next_step)
 
 
 class Turn(Model):

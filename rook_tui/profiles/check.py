@@ -15,8 +15,8 @@ from rook_tui.runner import capabilities
 from rook_tui.runner.consent import target_question
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
-from rook_tui.text.next_steps import explained
 from rook_tui.targets.continuation import way_of
+from rook_tui.text.next_steps import explained
 from rook_tui.text.strings import plural
 
 _FOLLOW_UP = "Thank you. That is all for now."

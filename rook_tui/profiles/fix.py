@@ -21,8 +21,8 @@ from rook_tui.store.documents import editing_yaml
 from rook_tui.store.variables import load_variables
 from rook_tui.targets.base import Conversation, TargetConfig
 from rook_tui.targets.mcp.servers import offered_tools
-from rook_tui.text.next_steps import with_step
 from rook_tui.targets.target import open_target
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.secrets import is_secret_name
 from rook_tui.text.strings import as_text
 from rook_tui.text.template import variables_in

@@ -138,7 +138,7 @@ def _address(clues: Clues, invoke: Action, message: str) -> Iterator[Repair]:
     drafted = clues.draft.invoke if clues.draft else None
     if re.search("WRONG_VERSION_NUMBER|RECORD_LAYER_FAILURE", message) and re.match(r"https://(127\.|localhost)", url):
         yield Repair("That port speaks plain HTTP.", {"invoke.url": url.replace("https", "http", 1)})
-    if moved := re.search(r"It redirects to (\S+)\. ", message):
+    if moved := re.search(r"It redirects to (\S+)\.(?: |$)", message):
         to = moved[1].partition("?")[0]
         if to.startswith("/") or same_host(url, to):
             to = origin_of(url) + to if to.startswith("/") else to

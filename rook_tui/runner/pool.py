@@ -150,7 +150,7 @@ class WorkerPool:
         capabilities.learn(self._session, self._store, work.setup.profile, work.setup.capabilities, record)
         for failure in (turn.failure for turn in record.all_turns):
             if failure and failure.remedy == "wait":
-                self.halt = self.halt or RookError(failure.message, "wait")
+                self.halt = self.halt or RookError(failure.message, "wait", next_step=failure.next_step)
         return record
 
 

@@ -23,6 +23,7 @@ from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import now
 from rook_tui.store.variables import load_variables
+from rook_tui.text.next_steps import explained
 from rook_tui.text.strings import one_line, plural
 
 
@@ -128,7 +129,7 @@ async def _finish(session: Session, store: AgentStore, work: Work, pool: WorkerP
     run = work.run
     run.finished_at = now()
     if pool.halt:
-        reason = pool.halt.message
+        reason = explained(pool.halt)
         if pool.in_flight:
             names = one_line(", ".join(sorted(pool.in_flight)), 300)
             reason += f" In flight, so their writes may have happened: {names}."

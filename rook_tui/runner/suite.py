@@ -16,6 +16,7 @@ from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import set_keys
 from rook_tui.store.files import explained
 from rook_tui.store.scenarios import Suite
+from rook_tui.text.next_steps import explained
 
 
 @dataclass
@@ -54,7 +55,7 @@ def listing(session: Session, store: AgentStore) -> Listing:
             profile = store.profiles.load()
             known = capabilities.seen(session, store, profile)
         except RookError as error:
-            found.profile_problem = error.message
+            found.profile_problem = explained(error)
     for scenario in found.suite.scenarios.values():
         if scenario.executable and (reason := why_unrunnable(scenario, agent, profile, known)):
             found.unrunnable[scenario.id] = reason

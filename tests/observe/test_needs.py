@@ -1,7 +1,7 @@
 import pytest
 
-from rook_tui.errors import Step
 from rook_tui.domain.options import Options
+from rook_tui.errors import Step
 from rook_tui.observe.handover import handed_over, past_proxies
 from rook_tui.runner.attempt.needs import approve_probes, lacks, runs_alone, tapped
 from tests.observe.rig import NOTES_PROBE, asking, make_setup, notes_server, puppet, served_puppet

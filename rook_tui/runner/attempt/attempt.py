@@ -164,7 +164,7 @@ class Attempt:
         try:
             return await self.callbacks.user(self.scenario, [self.scrubber.model(turn) for turn in turns])
         except RookError as error:
-            self.record.failure = Failure(kind="outcome_unknown", message=error.message)
+            self.record.failure = Failure(kind="outcome_unknown", message=error.message, next_step=error.next_step)
             return None
 
     def _note_overlap(self) -> None:

@@ -13,7 +13,20 @@ M = TypeVar("M", bound=BaseModel)
 _SHORTEST_KEY = 8
 # Rook's own words, which a short secret could otherwise break.
 _OWN = frozenset(
-    {"change", "kind", "phases", "probe", "remedy", "scenario_id", "session", "started_at", "status", "tools", "via"}
+    {
+        "change",
+        "kind",
+        "phases",
+        "next_step",
+        "probe",
+        "remedy",
+        "scenario_id",
+        "session",
+        "started_at",
+        "status",
+        "tools",
+        "via",
+    }
 )
 
 
