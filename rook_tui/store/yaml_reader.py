@@ -1,7 +1,7 @@
 """YAML as its author meant it, within bounds.
 
-PyYAML parses; this builds the data from its events. That bounds nesting and aliases before they cost anything, and
-drops YAML 1.1's guesses: `no`, `007`, `1:30` and dates stay text.
+The loader bounds nesting and aliases before they cost anything, and drops YAML 1.1's guesses: `no`, `007`, `1:30` and
+dates stay text.
 """
 
 import re
@@ -14,13 +14,14 @@ import yaml
 from rook_tui import limits
 from rook_tui.errors import RookError
 
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_UNQUOTED = "!unquoted"
 _WORDS: dict[str, object] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _TOO_DEEP = f"nested deeper than the limit of {limits.NESTING}"
+_KEY_NOT_TEXT = 'a key must be text; put a value that starts with {{ in quotes, as in "{{goal}}"'
 _HARD_TO_SEE = {
     "\t": "Replace the tab with spaces.",
     "\xa0": "Replace the no-break space, as pasted from a web page, with a plain one.",
@@ -43,88 +44,104 @@ PLAIN = Dialect()
 
 
 class _InvalidError(Exception):
-    pass
+    def __init__(self, where: Any, problem: str) -> None:
+        super().__init__(f"{where.start_mark.line + 1}: {problem}.")
 
 
-class _Builder:
+class _Loader(yaml.CBaseLoader):
+    """PyYAML composes the nodes, and this says what they mean."""
+
     def __init__(self, text: str, dialect: Dialect) -> None:
-        self.parser = _Loader(text)
+        super().__init__(text)
         self.dialect = dialect
-        self.anchors: dict[str, tuple[Any, int]] = {}
-        self.nodes = 0
-        self.aliased = 0
-        self.event: Any = None
+        self.depth = 0
+        self.values: dict[yaml.Node, Any] = {}
 
-    def next(self) -> Any:
-        self.event = self.parser.get_event()
-        return self.event
+    def descend_resolver(self, current_node: Any, current_index: Any) -> None:
+        if self.depth > limits.NESTING:
+            raise _InvalidError(current_node, _TOO_DEEP)
+        self.depth += 1
+
+    def ascend_resolver(self) -> None:
+        self.depth -= 1
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        return _UNQUOTED if kind is yaml.ScalarNode and implicit[0] else ""
 
     def document(self) -> Any:
-        self.next()
-        if isinstance(self.next(), yaml.StreamEndEvent):
-            return None
-        data = self.node(self.next(), 0, as_text=False, inside_data=False)
-        self.next()
-        if not isinstance(self.next(), yaml.StreamEndEvent) and self.node(self.next(), 0, False, False) is not None:
-            raise _InvalidError("a second document starts here; put each in a file of its own")
+        data = self.value(self.get_node()) if self.check_node() else None
+        if self.check_node() and self.value(second := self.get_node()) is not None:
+            raise _InvalidError(second, "a second document starts here; put each in a file of its own")
         return data
 
-    def node(self, event: Any, depth: int, as_text: bool, inside_data: bool) -> Any:
-        start = self.nodes
-        self.nodes += 1
-        value: Any
-        if isinstance(event, yaml.ScalarEvent):
-            value = _scalar(event, as_text)
-        elif isinstance(event, yaml.AliasEvent):
-            return self.alias(event.anchor or "")
-        elif depth >= limits.NESTING:
-            raise _InvalidError(_TOO_DEEP)
-        elif isinstance(event, yaml.MappingStartEvent):
-            value = self.mapping(depth + 1, inside_data)
-        else:
-            value = []
-            while not isinstance(item := self.next(), yaml.SequenceEndEvent):
-                value.append(self.node(item, depth + 1, as_text, inside_data))
-        if event.anchor:
-            self.anchors[event.anchor] = (value, self.nodes - start)
-        return value
+    def value(self, node: Any, as_text: bool = False, inside_data: bool = False) -> Any:
+        """An alias is the node of its anchor, and has the value that the node had there."""
+        if node not in self.values:
+            if isinstance(node, yaml.ScalarNode):
+                self.values[node] = _unquoted(node.value, as_text) if node.tag == _UNQUOTED else node.value
+            elif isinstance(node, yaml.SequenceNode):
+                self.values[node] = [self.value(item, as_text, inside_data) for item in node.value]
+            else:
+                self.values[node] = self.mapping(node, inside_data)
+        return self.values[node]
 
-    def alias(self, anchor: str) -> Any:
-        if anchor not in self.anchors:
-            raise _InvalidError(f"`*{anchor}` names no earlier anchor; quote it if it is text")
-        value, size = self.anchors[anchor]
-        self.nodes += size
-        self.aliased += size
-        if self.aliased > limits.ALIASED_NODES:
-            raise _InvalidError(f"aliases expand past the limit of {limits.ALIASED_NODES:,} values")
-        return value
-
-    def mapping(self, depth: int, inside_data: bool) -> dict[str, Any]:
+    def mapping(self, node: yaml.MappingNode, inside_data: bool) -> dict[str, Any]:
         found: dict[str, Any] = {}
         bases: list[Any] = []
-        while not isinstance(event := self.next(), yaml.MappingEndEvent):
-            if not isinstance(event, yaml.ScalarEvent):
-                raise _InvalidError('a key must be text; put a value that starts with {{ in quotes, as in "{{goal}}"')
-            key = event.value
-            if key == "<<" and event.implicit[0]:
-                merged = self.node(self.next(), depth, False, inside_data)
-                bases += merged if isinstance(merged, list) else [merged]
-                continue
-            if key in found:
-                raise _InvalidError(f"the key `{key}` is given twice; keep one")
-            word = key.lower()
-            as_text = not inside_data and word in self.dialect.text
-            found[key] = self.node(self.next(), depth, as_text, inside_data or word in self.dialect.data)
+        for key, item in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise _InvalidError(key, _KEY_NOT_TEXT)
+            if key.value == "<<" and key.tag == _UNQUOTED:
+                merged = self.value(item, False, inside_data)
+                mappings = merged if isinstance(merged, list) else [merged]
+                if not all(isinstance(base, dict) for base in mappings):
+                    raise _InvalidError(key, "`<<` merges only mappings")
+                bases += mappings
+            elif key.value in found:
+                raise _InvalidError(key, f"the key `{key.value}` is given twice; keep one")
+            else:
+                word = key.value.lower()
+                as_text = not inside_data and word in self.dialect.text
+                found[key.value] = self.value(item, as_text, inside_data or word in self.dialect.data)
         for base in bases:
-            if not isinstance(base, dict):
-                raise _InvalidError("`<<` merges only mappings")
             found = {**base, **found}
         return found
 
 
-def _scalar(event: Any, as_text: bool) -> object:
-    value: str = event.value
-    if not event.implicit[0] or (as_text and _WORDS.get(value, value) is not None):
+class _AliasLoader(yaml.composer.Composer, _Loader):
+    """Composes in Python, which is slower. The C composer hides aliases, and refuses an anchor that is set twice."""
+
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        yaml.composer.Composer.__init__(self)
+        _Loader.__init__(self, text, dialect)
+        self.sizes: dict[yaml.Node | None, int] = {}
+        self.nodes = self.aliased = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event: Any = self.peek_event()
+        start = self.nodes
+        if isinstance(event, yaml.AliasEvent):
+            size = self.sizes.get(self.anchors.get(event.anchor))
+            if size is None:
+                raise _InvalidError(event, f"`*{event.anchor}` names no earlier anchor; quote it if it is text")
+            self.nodes += size
+            self.aliased += size
+            if self.aliased > limits.ALIASED_NODES:
+                raise _InvalidError(event, f"aliases expand past the limit of {limits.ALIASED_NODES:,} values")
+            return super().compose_node(parent, index)
+        self.anchors.pop(event.anchor, None)
+        self.nodes += 1
+        node = super().compose_node(parent, index)
+        self.sizes[node] = self.nodes - start
+        return node
+
+
+def _loader(text: str, dialect: Dialect = PLAIN) -> _Loader:
+    return _AliasLoader(text, dialect) if "&" in text or "*" in text else _Loader(text, dialect)
+
+
+def _unquoted(value: str, as_text: bool) -> object:
+    if as_text and _WORDS.get(value, value) is not None:
         return value
     if value in _WORDS:
         return _WORDS[value]
@@ -135,11 +152,10 @@ def _scalar(event: Any, as_text: bool) -> object:
 
 def parse_yaml(text: str, name: str, dialect: Dialect = PLAIN) -> Any:
     """The data in `text`. An error starts with `name` and the line."""
-    builder = _Builder(text, dialect)
     try:
-        return builder.document()
+        return _loader(text, dialect).document()
     except _InvalidError as error:
-        raise RookError(f"{name}:{builder.event.start_mark.line + 1}: {error}.") from error
+        raise RookError(f"{name}:{error}") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         if "nesting depth" in str(error.problem):  # The scanner reads ahead, and can meet its own bound first.
@@ -154,7 +170,8 @@ def parse_yaml(text: str, name: str, dialect: Dialect = PLAIN) -> Any:
 
 def line_of(text: str, location: Sequence[str | int]) -> int:
     """The line of the deepest part of `location` that the document has."""
-    node = yaml.compose(text, _Loader)
+    loader = _loader(text)
+    node = loader.get_node() if loader.check_node() else None
     mark = node.start_mark if node else None
     for step in location:
         if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):

@@ -1,18 +1,11 @@
-"""JSON-like data as YAML.
+"""JSON-like data as YAML, in block style and in its own order, with no aliases."""
 
-PyYAML's emitter does the quoting and layout. Feeding it events directly skips its representer, which costs three
-times as much and would otherwise be the largest part of saving a verdict.
-"""
-
-import io
-from collections.abc import Callable
 from functools import lru_cache
 
 import yaml
 
 from rook_tui.text.strings import storable
 
-_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _RESOLVER = yaml.resolver.Resolver()
 _REPRESENTER = yaml.representer.SafeRepresenter()
 _MAPPING = yaml.MappingStartEvent(None, None, True, flow_style=False), yaml.MappingEndEvent()
@@ -32,28 +25,34 @@ def _scalar(value: object) -> yaml.ScalarEvent:
 _common_scalar = lru_cache(maxsize=2048, typed=True)(_scalar)
 
 
-def _walk(value: object, emit: Callable[[yaml.Event], None]) -> None:
-    if isinstance(value, dict):
-        emit(_MAPPING[0])
-        for key, item in value.items():
-            emit(_common_scalar(key))
-            _walk(item, emit)
-        emit(_MAPPING[1])
-    elif isinstance(value, list | tuple):
-        emit(_SEQUENCE[0])
-        for item in value:
-            _walk(item, emit)
-        emit(_SEQUENCE[1])
-    else:
-        emit(_scalar(value) if isinstance(value, str) and len(value) > _CACHED_LENGTH else _common_scalar(value))
+class _Dumper(yaml.CSafeDumper):
+    """Hands the data straight to PyYAML's emitter, which does the quoting and layout.
+
+    Building nodes first, as PyYAML does, takes 2.5 times as long, and would be the largest part of saving a verdict.
+    """
+
+    def represent(self, data: object) -> None:
+        self.emit(yaml.DocumentStartEvent())
+        self._walk(data)
+        self.emit(yaml.DocumentEndEvent())
+
+    def _walk(self, value: object) -> None:
+        if isinstance(value, dict):
+            self.emit(_MAPPING[0])
+            for key, item in value.items():
+                self.emit(_common_scalar(key))
+                self._walk(item)
+            self.emit(_MAPPING[1])
+        elif isinstance(value, list | tuple):
+            self.emit(_SEQUENCE[0])
+            for item in value:
+                self._walk(item)
+            self.emit(_SEQUENCE[1])
+        elif isinstance(value, str) and len(value) > _CACHED_LENGTH:
+            self.emit(_scalar(value))
+        else:
+            self.emit(_common_scalar(value))
 
 
 def dump_yaml(data: object) -> str:
-    stream = io.StringIO()
-    emit = _Dumper(stream, allow_unicode=True, width=120).emit
-    emit(yaml.StreamStartEvent())
-    emit(yaml.DocumentStartEvent())
-    _walk(data, emit)
-    emit(yaml.DocumentEndEvent())
-    emit(yaml.StreamEndEvent())
-    return stream.getvalue()
+    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, width=120)
