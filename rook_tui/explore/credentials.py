@@ -2,15 +2,15 @@
 
 import re
 
+from rook_tui.text.secrets import KEY_IN_TEXT
+
 HIDDEN = "[credential]"
 SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|credential|auth|cookie|\bpat\b|dsn")
 CREDENTIAL_FIELD = re.compile(r"(?i)passw|(api|access|secret|private)_?key|client_?secret|(access|auth|bearer)_?token")
 
 _KEY = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|\Z)"
-    r"|\b(?:[sprg]k[-_](?=[\w-]*\d)[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}"
-    r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|(?:hf|gsk|npm|tvly|pplx|xai|whsec)[-_](?=[\w-]*\d)[\w-]{20,}"
-    r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
+    f"|{KEY_IN_TEXT}"
     r"|(?<=Bearer )(?=\S*\d)[\w.~+/=-]{16,}"
 )
 _IN_URL = re.compile(

@@ -6,7 +6,7 @@ from base64 import b64encode
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, quote_plus, unquote
 
 from rook_tui.text.template import variables_in
@@ -19,8 +19,37 @@ _SETTING_WORDS = frozenset(
     "url uri endpoint base host port model dir path file root home pwd region env tenant user username name id "
     "version sock mode type count limit".split()
 )
-_KEY_SHAPES = re.compile(
-    r"(?:sk|pk|rk)[-_][\w-]{16,}|(?:gh[pousr]_|xox[abp]-|AKIA|AIza|lsv2_|hf_)[\w-]{12,}|eyJ[\w.-]{30,}"
+
+
+class _KeyShape(NamedTuple):
+    """Patterns for one kind of well-known key."""
+
+    prefix: str
+    rest: str
+    """Strict enough to search source and prose with, where a name may begin with the prefix too."""
+    rest_of_value: str | None = None
+    """A looser pattern that is enough when the key is the whole of a value."""
+
+
+_HAS_DIGIT = r"(?=[\w-]*\d)"
+_KEY_SHAPES = (
+    _KeyShape("[spr]k[-_]", _HAS_DIGIT + r"[\w-]{16,}", r"[\w-]{16,}"),
+    _KeyShape("gk[-_]", _HAS_DIGIT + r"[\w-]{16,}"),
+    _KeyShape("gh[pousr]_", r"\w{20,}", r"[\w-]{12,}"),
+    _KeyShape("github_pat_", r"\w{20,}"),
+    _KeyShape("glpat-", r"[\w-]{16,}"),
+    _KeyShape("xox[a-z]-", r"[\w-]{10,}"),
+    _KeyShape("AKIA", "[A-Z0-9]{16}", r"[\w-]{12,}"),
+    _KeyShape("ASIA", "[A-Z0-9]{16}"),
+    _KeyShape("AIza", r"[\w-]{30,}", r"[\w-]{12,}"),
+    _KeyShape("(?:hf|lsv2)_", _HAS_DIGIT + r"[\w-]{20,}", r"[\w-]{12,}"),
+    _KeyShape("(?:hf|gsk|npm|tvly|pplx|xai|whsec)[-_]", _HAS_DIGIT + r"[\w-]{20,}"),
+    _KeyShape("eyJ", r"[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}", r"[\w.-]{30,}"),
+)
+KEY_IN_TEXT = r"\b(?:" + "|".join(shape.prefix + shape.rest for shape in _KEY_SHAPES) + ")"
+"""A pattern that finds a well-known provider's key in running text."""
+_KEY_AS_VALUE = re.compile(
+    "|".join([KEY_IN_TEXT, *(shape.prefix + shape.rest_of_value for shape in _KEY_SHAPES if shape.rest_of_value)])
 )
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 _QUERY_PAIR = re.compile(r"[?&]([^=&#\s]+)=([^&#\s]+)")
@@ -41,7 +70,7 @@ def is_secret_name(name: str) -> bool:
 
 def is_secret_value(value: str) -> bool:
     """Whether it has the shape of a well-known provider's key."""
-    return _KEY_SHAPES.fullmatch(value) is not None
+    return _KEY_AS_VALUE.fullmatch(value) is not None
 
 
 def secrets_in_url(url: str) -> Iterator[str]:
