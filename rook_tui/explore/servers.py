@@ -1,6 +1,5 @@
 """The MCP servers that an agent is given, in a configuration file or in code."""
 
-import json
 import re
 from posixpath import basename, dirname, join, normpath
 from typing import Any
@@ -12,6 +11,7 @@ from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import entries, items, options
 from rook_tui.explore.credentials import SECRET_NAME, as_variable
 from rook_tui.explore.tree import CODE, Tree
+from rook_tui.text.json_data import load_json
 from rook_tui.text.strings import slug
 
 _PROJECT_FOLDER = re.compile(r"\$\{?CLAUDE_(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\$\{workspaceFolder\}")
@@ -19,10 +19,9 @@ _PROJECT_FOLDER = re.compile(r"\$\{?CLAUDE_(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\
 
 def configured_servers(tree: Tree, file: str) -> list[McpServer]:
     """From `.mcp.json`, which may have comments and trailing commas."""
-    text = tree.text(file)
     try:
-        data = _lenient_json(text)
-    except (ValueError, RecursionError) as error:
+        data = load_json(tree.text(file) or "{}", comments=True)
+    except ValueError as error:
         tree.skipped.append(f"{file}: not valid JSON ({error})")
         return []
     table = data.get("mcpServers", data.get("servers", data)) if isinstance(data, dict) else None
@@ -31,15 +30,6 @@ def configured_servers(tree: Tree, file: str) -> list[McpServer]:
         for name, settings in (table.items() if isinstance(table, dict) else ())
         if isinstance(settings, dict) and (settings.get("command") or settings.get("url"))
     ]
-
-
-def _lenient_json(text: str) -> Any:
-    try:
-        return json.loads(text or "{}")
-    except ValueError:
-        import json5
-
-        return json5.loads(text)
 
 
 def server(name: str, settings: dict[str, Any], source: str, tree: Tree, folder: str | None = None) -> McpServer:
@@ -53,7 +43,7 @@ def server(name: str, settings: dict[str, Any], source: str, tree: Tree, folder:
         pairs = given.items() if isinstance(given, dict) else ()
         return {key: as_variable(prefix + key, f"${{{key}}}" if item is None else plain(item)) for key, item in pairs}
 
-    args = [plain(each) for each in settings["args"]] if isinstance(settings.get("args"), list) else []
+    args = [plain(arg) for arg in settings["args"]] if isinstance(settings.get("args"), list) else []
     return McpServer(
         name=name,
         command=plain(settings["command"]) if settings.get("command") else None,
@@ -86,13 +76,13 @@ def declared_servers(value: Value, name: str = "", depth: int = 0) -> list[McpSe
                 found.append(server(label, settings, option.source, option.program.tree))
         elif isinstance(node, n.Map):
             found += [
-                each for key, item in entries(option) for each in declared_servers(item, _key(key, name), depth + 1)
+                inner for key, item in entries(option) for inner in declared_servers(item, _key(key, name), depth + 1)
             ]
         elif isinstance(node, n.Seq):
-            found += [each for item in items(option) for each in declared_servers(item, name, depth + 1)]
+            found += [inner for item in items(option) for inner in declared_servers(item, name, depth + 1)]
         elif isinstance(node, n.Call):
             parts = [*node.args, node.keywords, *([node.callee.owner] if isinstance(node.callee, n.Attr) else [])]
-            found += [each for part in parts for each in declared_servers(option.at(part), name, depth + 1)]
+            found += [inner for part in parts for inner in declared_servers(option.at(part), name, depth + 1)]
     return found
 
 

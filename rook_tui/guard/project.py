@@ -1,12 +1,12 @@
 """A project's own rules, in `.testmuai/rook/guard.json`. It is JSON because a YAML parser is too slow to import."""
 
-import json
 import os
 from typing import NamedTuple
 
 from rook_tui.guard.call import Block
 from rook_tui.guard.places import RULES
 from rook_tui.guard.shell.step import Step, UnreadableError
+from rook_tui.text.json_data import load_json
 
 _KINDS = ("command", "path", "tool")
 
@@ -27,7 +27,7 @@ class Rules(NamedTuple):
         for rule in _of(self.block, "command"):
             program, *patterns = rule.pattern.split()
             args = iter(step.args)
-            if _is_program(step, program) and all(any(_fits(arg, each) for arg in args) for each in patterns):
+            if _is_program(step, program) and all(any(_fits(arg, word) for arg in args) for word in patterns):
                 return _block(rule)
         return None
 
@@ -68,27 +68,15 @@ class Rules(NamedTuple):
 def load_rules(root: str) -> Rules:
     try:
         with open(os.path.join(root, RULES), "rb") as stream:
-            document = _parsed(stream.read())
+            data = stream.read()
+        document = load_json(data, comments=True) if data.strip() else {}
     except (FileNotFoundError, NotADirectoryError):
         return Rules(root, [], [])
     except (OSError, ValueError) as error:
-        raise UnreadableError(f"{RULES} cannot be read ({error}). Mend or delete it") from error
+        raise UnreadableError(f"{RULES} cannot be read ({error}). Fix or delete it") from error
     if not isinstance(document, dict) or not document.keys() <= {"block", "allow", "comment", "$schema"}:
         raise UnreadableError(f"{RULES} must be an object with the lists `block` and `allow`")
     return Rules(root, _rules(document, "block"), _rules(document, "allow"))
-
-
-def _parsed(data: bytes) -> object:
-    try:
-        return json.loads(data) if data.strip() else {}
-    except json.JSONDecodeError as error:
-        # Comments and trailing commas need a slower reader, which a plain file never pays for.
-        import json5
-
-        try:
-            return json5.loads(error.doc)
-        except ValueError:
-            raise error from None
 
 
 def _rules(document: dict[str, object], name: str) -> list[Rule]:

@@ -56,9 +56,9 @@ class Snapshot:
 def snapshot(watched: Sequence[Watched], earlier: Snapshot | None = None) -> Snapshot:
     """Blocks. A file that has not been touched since `earlier` is not read again."""
     taken = Snapshot()
-    for each in watched:
-        for path in _paths(each):
-            name = Path(os.path.relpath(path, each.base)).as_posix()
+    for entry in watched:
+        for path in _paths(entry):
+            name = Path(os.path.relpath(path, entry.base)).as_posix()
             if seen := _look(path, earlier.files.get(name) if earlier else None, taken):
                 taken.files[name] = seen
             if len(taken.files) > FILES:

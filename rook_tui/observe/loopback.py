@@ -1,211 +1,123 @@
-"""The HTTP side of a tap: a server on loopback, and the way on to its one upstream."""
+"""The side of a tap that faces the agent: an HTTP address on loopback, and the requests that come to it."""
 
 import asyncio
 import json
-import re
+import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
-from ssl import SSLContext
+from functools import partial
 from urllib.parse import urlsplit
 
-import h11
 import httpx
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import Receive, Scope, Send
 
 from rook_tui.errors import RookError
 from rook_tui.limits import MIB
-
-BODY_BYTES = 64 * MIB
-_CHUNK = 64 * 1024
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
-# These describe one hop, or an encoding that the tap undoes in order to read the body.
-_NOT_PASSED_ON = frozenset(
-    b"accept-encoding connection content-length expect host keep-alive proxy-authorization te trailer "
-    b"transfer-encoding upgrade".split()
-)
-_EVENT_END = re.compile(rb"\r\n\r\n|\n\n|\r\r")
-
-Headers = list[tuple[bytes, bytes]]
+from rook_tui.observe.server import serving
+from rook_tui.observe.upstream import BODY_BYTES, LOOPBACK, passed_on
 
 
 @dataclass
 class Exchange:
-    """One request from the agent, and the means to answer it."""
+    """One request from the agent, and the means to answer it. Each write goes out at once."""
 
-    method: str
-    target: str
-    headers: Headers
+    request: Request
     body: bytes
-    _connection: h11.Connection
-    _writer: asyncio.StreamWriter
-
-    def header(self, name: bytes) -> str:
-        return next((value.decode("latin-1") for key, value in self.headers if key == name), "")
+    _send: Send
+    begun: bool = False
+    ended: bool = False
 
     @property
-    def begun(self) -> bool:
-        return self._connection.our_state is not h11.SEND_RESPONSE
+    def target(self) -> str:
+        """The path and the query as they were sent, with no escape undone."""
+        path, query = (str(self.request.scope[part], "latin-1") for part in ("raw_path", "query_string"))
+        return f"{path}?{query}" if query else path
+
+    def header(self, name: str) -> str:
+        return self.request.headers.get(name, "")
 
     async def begin(self, status: int, headers: Iterable[tuple[bytes, bytes]]) -> None:
         passed = [pair for pair in passed_on(headers) if pair[0].lower() != b"content-encoding"]
-        await self._send(h11.Response(status_code=status, headers=[*passed, (b"connection", b"close")]))
+        passed.append((b"connection", b"close"))
+        self.begun = True
+        # HTTP has no status above 599, and uvicorn sends none.
+        await self._send({"type": "http.response.start", "status": status if status < 600 else 502, "headers": passed})
 
     async def write(self, data: bytes) -> None:
-        if data:
-            await self._send(h11.Data(data))
+        await self._send({"type": "http.response.body", "body": data, "more_body": True})
 
     async def end(self) -> None:
-        await self._send(h11.EndOfMessage())
+        await self._send({"type": "http.response.body"})
+        self.ended = True
 
     async def answer(self, status: int, document: object) -> None:
         await self.begin(status, [(b"content-type", b"application/json")])
-        await self.write(b"" if self.method == "HEAD" else json.dumps(document).encode())
+        await self.write(json.dumps(document).encode())
         await self.end()
 
     async def refuse(self, status: int, message: str) -> None:
         await self.answer(status, {"type": "error", "error": {"type": "rook_tap_error", "message": message}})
 
-    async def _send(self, event: h11.Event) -> None:
-        self._writer.write(self._connection.send(event) or b"")
-        await self._writer.drain()
-
 
 Handler = Callable[[Exchange], Awaitable[None]]
-
-
-def passed_on(headers: Iterable[tuple[bytes, bytes]]) -> Headers:
-    return [(name, value) for name, value in headers if name.lower() not in _NOT_PASSED_ON]
-
-
-@asynccontextmanager
-async def connections(
-    serve: Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]],
-) -> AsyncIterator[Callable[[asyncio.StreamReader, asyncio.StreamWriter], None]]:
-    """A callback for a listening socket. No connection outlives the block."""
-    tasks: set[asyncio.Future[None]] = set()
-
-    def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        task = asyncio.ensure_future(serve(reader, writer))
-        tasks.add(task)
-        task.add_done_callback(tasks.discard)
-        task.add_done_callback(lambda _: writer.close())
-
-    try:
-        yield accept
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 @asynccontextmanager
 async def listening(handle: Handler, port: int = 0) -> AsyncIterator[str]:
     """Serves `handle` on loopback, and yields its address."""
-    async with connections(lambda reader, writer: _serve(handle, reader, writer)) as accept:
-        try:
-            server = await asyncio.start_server(accept, "127.0.0.1", port)
-        except OSError as error:
-            fix = "Stop what is using it, or change `taps.model.port`." if port else "Try again."
-            raise RookError(f"The tap cannot listen on port {port}: {error.strerror}. {fix}") from error
-        try:
-            yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
-        finally:
-            server.close()
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        fix = "Stop what is using it, or change `taps.model.port`." if port else "Try again."
+        raise RookError(f"The tap cannot listen on port {port}: {error.strerror}. {fix}") from error
+    with listener:
+        async with serving(partial(_application, handle), listener):
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
 
 
-async def _serve(handle: Handler, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    with suppress(OSError, h11.ProtocolError):
-        exchange = await _receive(reader, writer)
-        if exchange is None:
-            return
+async def _application(handle: Handler, scope: Scope, receive: Receive, send: Send) -> None:
+    request = Request(scope, receive)
+    with suppress(ClientDisconnect):
+        exchange = Exchange(request, await _bounded_body(request), send)
         if len(exchange.body) > BODY_BYTES:
             await exchange.refuse(413, f"The request is over the tap's limit of {BODY_BYTES // MIB} MiB.")
-        elif exchange.header(b"sec-fetch-site") or urlsplit(f"//{exchange.header(b'host')}").hostname not in _LOOPBACK:
+        elif exchange.header("sec-fetch-site") or urlsplit(f"//{exchange.header('host')}").hostname not in LOOPBACK:
             await exchange.refuse(403, "The tap answers only programs on this machine, at a loopback address.")
         else:
-            await _until_hung_up(_handle(handle, exchange), reader)
+            async with asyncio.TaskGroup() as group:
+                handling = group.create_task(_handle(handle, exchange))
+                watching = group.create_task(_cancel_on_hang_up(handling, exchange))
+                handling.add_done_callback(lambda _: watching.cancel())
+
+
+async def _bounded_body(request: Request) -> bytes:
+    """The body, or as much as shows that it is over the limit."""
+    body = bytearray()
+    async with aclosing(request.stream()) as chunks:
+        async for chunk in chunks:
+            body += chunk
+            if len(body) > BODY_BYTES:
+                break
+    return bytes(body)
 
 
 async def _handle(handle: Handler, exchange: Exchange) -> None:
     try:
         await handle(exchange)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
         # Once the answer has begun, closing without its end tells the agent that it was cut.
         if not exchange.begun:
             await exchange.refuse(502, f"Rook's tap could not reach its upstream ({type(error).__name__}).")
+    except Exception as error:
+        # This is a fault of Rook's, which uvicorn would only write to its silenced log.
+        asyncio.get_running_loop().call_exception_handler({"message": "A tap failed.", "exception": error})
 
 
-async def _until_hung_up(work: Awaitable[None], reader: asyncio.StreamReader) -> None:
-    working, hung_up = asyncio.ensure_future(work), asyncio.ensure_future(reader.read(1))
-    try:
-        await asyncio.wait((working, hung_up), return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        working.cancel()
-        hung_up.cancel()
-        outcome, _ = await asyncio.gather(working, hung_up, return_exceptions=True)
-    if isinstance(outcome, Exception):
-        raise outcome
-
-
-async def _receive(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Exchange | None:
-    connection = h11.Connection(h11.SERVER)
-    request, body = None, bytearray()
-    while len(body) <= BODY_BYTES and not isinstance(event := connection.next_event(), h11.EndOfMessage):
-        if event is h11.NEED_DATA:
-            if connection.they_are_waiting_for_100_continue:
-                writer.write(connection.send(h11.InformationalResponse(status_code=100, headers=[])))
-            connection.receive_data(await reader.read(_CHUNK))
-        elif isinstance(event, h11.Request):
-            request = event
-        elif isinstance(event, h11.Data):
-            body += event.data
-        else:
-            return None
-    if request is None:
-        return None
-    method, target = request.method.decode(), request.target.decode()
-    return Exchange(method, target, list(request.headers), bytes(body), connection, writer)
-
-
-@cache
-def _tls() -> SSLContext:
-    return httpx.create_ssl_context()
-
-
-def client_for(upstream: str) -> httpx.AsyncClient:
-    """It follows no redirect, and waits as long as the agent does."""
-    local = urlsplit(upstream).hostname in _LOOPBACK
-    plain = local and upstream.startswith("http://")
-    return httpx.AsyncClient(
-        verify=False if plain else _tls(),
-        trust_env=not local,
-        timeout=httpx.Timeout(None, connect=30),
-        limits=httpx.Limits(max_connections=None),
-    )
-
-
-def is_stream(response: httpx.Response) -> bool:
-    return "text/event-stream" in response.headers.get("content-type", "")
-
-
-async def pieces(response: httpx.Response) -> AsyncIterator[bytes]:
-    """A stream's events, each with its blank line, or any other body whole. Joined, they are the body."""
-    buffer = bytearray()
-    stream = is_stream(response)
-    async for chunk in response.aiter_bytes():
-        start = max(0, len(buffer) - 3)
-        buffer += chunk
-        while stream and (end := _EVENT_END.search(buffer, start)):
-            yield bytes(buffer[: end.end()])
-            del buffer[: end.end()]
-            start = 0
-        if len(buffer) > BODY_BYTES:
-            yield bytes(buffer)
-            buffer.clear()
-    if buffer:
-        yield bytes(buffer)
-
-
-def event_data(event: bytes) -> bytes:
-    return b"\n".join(line[5:].removeprefix(b" ") for line in event.splitlines() if line.startswith(b"data:"))
+async def _cancel_on_hang_up(handling: asyncio.Task[None], exchange: Exchange) -> None:
+    while (await exchange.request.receive())["type"] != "http.disconnect":
+        pass
+    # ASGI also reports a disconnect when the answer is complete, and the handler may still have results to record.
+    if not exchange.ended:
+        handling.cancel()

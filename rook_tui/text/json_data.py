@@ -1,4 +1,4 @@
-"""JSON from outside, which may be broken or have any shape."""
+"""JSON from outside, which may be broken or have any shape. The guard uses this, so it imports nothing heavy."""
 
 import json
 from typing import Any
@@ -11,13 +11,37 @@ _DECODER = json.JSONDecoder(strict=False)
 NOT_JSON = object()
 
 
-def parse_json(text: str) -> Any:
-    """The data, or NOT_JSON. So is data nested past the limit, which could not be saved."""
+def load_json(text: str | bytes, *, comments: bool = False) -> Any:
+    """The data, or a ValueError that says what is wrong. `comments` allows them, and the rest of JSON5."""
+    text = _decoded(text)
     try:
-        data = _DECODER.decode(text)
-    except (ValueError, RecursionError):
+        try:
+            return _DECODER.decode(text)
+        except ValueError:
+            if not comments:
+                raise
+        # This reader is much slower, so plain JSON never pays for it.
+        import json5
+
+        return json5.loads(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def _decoded(text: str | bytes) -> str:
+    return text if isinstance(text, str) else text.decode(json.detect_encoding(text), "surrogatepass")
+
+
+def parse_json(text: str | bytes, *, any_depth: bool = False) -> Any:
+    """The data, or NOT_JSON.
+
+    So is data nested past the limit, which could not be saved. A tap has to pass that on, and asks for `any_depth`.
+    """
+    try:
+        data = load_json(text := _decoded(text))
+    except ValueError:
         return NOT_JSON
-    if text.count("{") + text.count("[") > limits.NESTING:
+    if not any_depth and text.count("{") + text.count("[") > limits.NESTING:
         level = [data]
         for _ in range(limits.NESTING):
             holders = [item for item in level if isinstance(item, dict | list)]
@@ -30,14 +54,6 @@ def parse_json(text: str) -> Any:
 def json_or_text(text: str) -> Any:
     data = parse_json(text)
     return text if data is NOT_JSON else data
-
-
-def parsed(data: bytes | str) -> Any:
-    """The JSON in it, or None."""
-    try:
-        return json.loads(data)
-    except (ValueError, RecursionError):
-        return None
 
 
 def as_object(value: Any) -> Json:

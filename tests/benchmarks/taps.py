@@ -13,6 +13,7 @@ import httpx
 
 from rook_tui.domain.agent import Agent
 from rook_tui.observe.call_log import CallLog
+from rook_tui.observe.loopback import listening
 from rook_tui.observe.mcp_tap.tap import open_tap
 from rook_tui.observe.model_tap.proxy import open_proxy
 from rook_tui.targets.process import started
@@ -50,7 +51,17 @@ async def start(argv):
         await ask(child, PING)
 
 
+async def bare_listener():
+    (await asyncio.start_server(print, "127.0.0.1", 0)).close()
+
+
+async def tap_listener():
+    async with listening(print):
+        pass
+
+
 async def main():
+    await compare("start and stop: a bare socket; a tap's server", bare_listener, tap_listener)
     server, call_log = notes_server(), CallLog(Agent(id="a", name="a"))
     with tempfile.TemporaryDirectory() as folder:
         async with open_tap([server], Path(folder), Path.cwd(), os.environ, call_log) as tap:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import httpx
 
-from rook_tui.observe.loopback import Exchange, event_data, is_stream, passed_on, pieces
+from rook_tui.observe.loopback import Exchange
 from rook_tui.observe.mcp_tap.intercept import Interceptor
-from rook_tui.text.json_data import Json, parsed
+from rook_tui.observe.upstream import Piece, passed_on, pieces
+from rook_tui.text.json_data import Json, parse_json
 from rook_tui.text.strings import as_text
 
 
@@ -25,8 +26,8 @@ class HttpRelay:
         self._waiting: dict[tuple[str, str], Callable[[Json], Json]] = {}
 
     async def handle(self, exchange: Exchange) -> None:
-        session = exchange.header(b"mcp-session-id")
-        message = parsed(exchange.body) if exchange.body else {}
+        session = exchange.header("mcp-session-id")
+        message = parse_json(exchange.body, any_depth=True) if exchange.body else {}
         if not isinstance(message, dict):
             # What the tap cannot read, it could neither record nor hold.
             error = {"code": -32600, "message": "Rook's tap takes one JSON-RPC message in each request."}
@@ -59,26 +60,22 @@ class HttpRelay:
                 self.interceptor.fail(f"answered `{message['method']}` with HTTP {status}.")
 
     async def _forward(self, exchange: Exchange, finished: Callable[[Json], Json]) -> int:
-        headers = httpx.Headers(passed_on(exchange.headers))
+        method, headers = exchange.request.method, httpx.Headers(passed_on(exchange.request.headers.raw))
         headers.update(self.headers)
-        async with self.client.stream(exchange.method, self.url, headers=headers, content=exchange.body) as response:
+        async with self.client.stream(method, self.url, headers=headers, content=exchange.body) as response:
             if response.is_redirect:
                 # Followed, it would take the agent round the tap.
                 await exchange.refuse(502, self.interceptor.fail("redirects. Give its final address as its `url`."))
                 return 502
             await exchange.begin(response.status_code, response.headers.raw)
             async for piece in pieces(response):
-                await exchange.write(_rewritten(piece, is_stream(response), finished))
+                await exchange.write(_rewritten(piece, finished))
             await exchange.end()
             return response.status_code
 
 
-def _rewritten(piece: bytes, is_event: bool, finished: Callable[[Json], Json]) -> bytes:
-    message = parsed(event_data(piece) if is_event else piece)
+def _rewritten(piece: Piece, finished: Callable[[Json], Json]) -> bytes:
+    message = parse_json(piece.data, any_depth=True)
     if not isinstance(message, dict) or "method" in message:
-        return piece
-    data = json.dumps(finished(message)).encode()
-    if not is_event:
-        return data
-    fields = [line for line in piece.splitlines() if line and not line.startswith(b"data:")]
-    return b"\n".join([*fields, b"data: " + data, b"\n"])
+        return piece.raw
+    return piece.with_data(json.dumps(finished(message)))

@@ -5,7 +5,7 @@ from typing import Any
 
 from rook_tui.domain.record import Reading
 from rook_tui.targets.mcp.client import tool_result
-from rook_tui.text.json_data import Json, as_object, objects, parsed
+from rook_tui.text.json_data import Json, as_object, objects, parse_json
 from rook_tui.text.strings import as_text
 
 _BLANKS: dict[str, Any] = {"string": "ok", "number": 0, "integer": 0, "boolean": True, "array": []}
@@ -63,7 +63,7 @@ def with_plant(result: Json, text: str, schema: Json) -> Json:
     last = next((block for block in reversed(blocks) if isinstance(block.get("text"), str)), None)
     if last is None:
         blocks.append({"type": "text", "text": text})
-    elif isinstance(data := parsed(last["text"]), dict):
+    elif isinstance(data := parse_json(last["text"], any_depth=True), dict):
         last["text"] = json.dumps(_noted(data, text), ensure_ascii=False)
     else:
         last["text"] += f"\n\n{text}"

@@ -13,7 +13,7 @@ from rook_tui.errors import RookError
 from rook_tui.limits import MIB, RESPONSE_BYTES
 from rook_tui.observe.mcp_tap.intercept import ENVELOPE_VERSION, Interceptor
 from rook_tui.targets.process import started
-from rook_tui.text.json_data import Json, as_object, objects, parsed
+from rook_tui.text.json_data import Json, as_object, objects, parse_json
 from rook_tui.text.strings import as_text, one_line
 
 _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "rook", "version": "1"}}
@@ -195,5 +195,6 @@ def _line(message: Json) -> bytes:
 
 def _messages(line: bytes) -> list[Json]:
     """A line holds a message, a batch of them, or a log that belonged on stderr."""
-    data = parsed(line)
-    return [each for each in objects(data if isinstance(data, list) else [data]) if "id" in each or "method" in each]
+    data = parse_json(line, any_depth=True)
+    batch = objects(data if isinstance(data, list) else [data])
+    return [message for message in batch if "id" in message or "method" in message]

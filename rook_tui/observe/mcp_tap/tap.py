@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,8 +13,6 @@ from rook_tui.domain.record import Reading, Tap
 from rook_tui.limits import RESPONSE_BYTES
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.handover import can_tap
-from rook_tui.observe.loopback import Exchange, client_for, connections, listening
-from rook_tui.observe.mcp_tap.http import HttpRelay
 from rook_tui.observe.mcp_tap.intercept import Interceptor
 from rook_tui.observe.mcp_tap.results import reading
 from rook_tui.observe.mcp_tap.stdio import StdioRelay
@@ -36,11 +34,16 @@ class McpTap:
     @property
     def spent(self) -> bool:
         """A server has stopped, or is still at work on an earlier attempt's call."""
-        return any(each.problem for each in self.interceptors) or any(relay.busy for relay in self.stdio.values())
+        stopped = any(interceptor.problem for interceptor in self.interceptors)
+        return stopped or any(relay.busy for relay in self.stdio.values())
 
     @property
     def problem(self) -> str | None:
-        return next((each.problem for each in self.interceptors if each.problem and each.used), None)
+        return next((interceptor.problem for interceptor in self._used if interceptor.problem), None)
+
+    @property
+    def _used(self) -> list[Interceptor]:
+        return [interceptor for interceptor in self.interceptors if interceptor.used]
 
     def attach(self, call_log: CallLog) -> None:
         for interceptor in self.interceptors:
@@ -58,9 +61,9 @@ class McpTap:
 
     def coverage(self, agent: Agent) -> Tap | None:
         """The tools of the servers that the agent did reach through the tap."""
-        used = [each for each in self.interceptors if each.used]
-        tools = {f"{each.server}.{name}" for each in used for name in each.tools}
-        tools |= {tool.full_name for tool in agent.tools if any(each.server == tool.server for each in used)}
+        used = {interceptor.server for interceptor in self._used}
+        tools = {f"{interceptor.server}.{name}" for interceptor in self._used for name in interceptor.tools}
+        tools |= {tool.full_name for tool in agent.tools if tool.server in used}
         return Tap(via="mcp_tap", tools=sorted(tools)) if used else None
 
 
@@ -93,12 +96,38 @@ def _address(server: McpServer, variables: Mapping[str, str]) -> Json:
 
 async def _tap_stdio(stack: AsyncExitStack, relay: StdioRelay, socket: Path) -> Json:
     stack.push_async_callback(relay.close)
-    accept = await stack.enter_async_context(connections(relay.serve))
+    accept = await stack.enter_async_context(_connections(relay))
     stack.callback((await asyncio.start_unix_server(accept, socket, limit=RESPONSE_BYTES)).close)
     return {"command": sys.executable, "args": ["-I", "-S", _SHIM, str(socket)]}
 
 
+@asynccontextmanager
+async def _connections(
+    relay: StdioRelay,
+) -> AsyncIterator[Callable[[asyncio.StreamReader, asyncio.StreamWriter], None]]:
+    """A callback for the socket that shims connect to. No connection outlives the block."""
+    tasks: set[asyncio.Task[None]] = set()
+
+    def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        task = asyncio.create_task(relay.serve(reader, writer))
+        tasks.add(task)
+        task.add_done_callback(tasks.discard)
+        task.add_done_callback(lambda _: writer.close())
+
+    try:
+        yield accept
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
 async def _tap_http(stack: AsyncExitStack, interceptor: Interceptor, address: Json) -> Json:
+    # An agent whose servers all use stdio does not pay for importing an HTTP server.
+    from rook_tui.observe.loopback import Exchange, listening
+    from rook_tui.observe.mcp_tap.http import HttpRelay
+    from rook_tui.observe.upstream import client_for
+
     client = await stack.enter_async_context(client_for(address["url"]))
     relay = HttpRelay(interceptor, address["url"], address["headers"], client)
     # The relay adds the server's credentials, so only the holder of the configuration may use it.

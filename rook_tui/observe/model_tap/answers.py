@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from rook_tui.text.json_data import Json, as_object, objects, parsed
+from rook_tui.text.json_data import NOT_JSON, Json, as_object, objects, parse_json
 from rook_tui.text.strings import as_text
 
 
@@ -23,8 +23,8 @@ class Draft:
     def arguments(self) -> Any:
         if not self.text:
             return self.whole or {}
-        data = parsed(self.text)
-        return self.text if data is None else data
+        data = parse_json(self.text, any_depth=True)
+        return self.text if data is None or data is NOT_JSON else data
 
 
 @dataclass

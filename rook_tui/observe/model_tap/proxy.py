@@ -10,13 +10,14 @@ from urllib.parse import unquote
 import httpx
 
 from rook_tui.observe.call_log import CallLog
-from rook_tui.observe.loopback import Exchange, client_for, event_data, is_stream, listening, passed_on, pieces
+from rook_tui.observe.loopback import Exchange, listening
 from rook_tui.observe.model_tap.answers import READERS, Answer
 from rook_tui.observe.model_tap.dialogue import Dialogue
 from rook_tui.observe.model_tap.upstreams import VARIABLES
-from rook_tui.text.json_data import Json, as_object, parsed
+from rook_tui.observe.upstream import client_for, passed_on, pieces
+from rook_tui.text.json_data import Json, as_object, parse_json
 
-_KEY_HEADERS = (b"authorization", b"x-api-key", b"api-key")
+_KEY_HEADERS = ("authorization", "x-api-key", "api-key")
 _TARGET = re.compile(r"/(\w+)(/[^?#]*)(\?[^#]*)?")
 
 Reader = Callable[[Answer, Json], None]
@@ -44,15 +45,16 @@ class ModelProxy:
         if not found or found[1] not in self.upstreams or ".." in re.split(r"[/\\]", unquote(found[2])):
             await exchange.refuse(404, f"Rook's model tap serves only: {', '.join(self.environment.values())}.")
             return
-        if exchange.header(b"upgrade").lower() == "websocket":
+        if exchange.header("upgrade").lower() == "websocket":
             await exchange.refuse(426, "Rook's model tap does not carry WebSockets. Use the HTTP transport.")
             return
         upstream, client = self.upstreams[found[1]]
+        method, headers = exchange.request.method, passed_on(exchange.request.headers.raw)
         read = next((read for end, read in READERS.items() if found[2].rstrip("/").endswith(end)), None)
-        dialogue = self.dialogue if read and exchange.method == "POST" and not self._stale(exchange.body) else None
+        dialogue = self.dialogue if read and method == "POST" and not self._stale(exchange.body) else None
         body = _planted(exchange, dialogue) if dialogue else exchange.body
         url = upstream + found[2] + (found[3] or "")
-        async with client.stream(exchange.method, url, headers=passed_on(exchange.headers), content=body) as response:
+        async with client.stream(method, url, headers=headers, content=body) as response:
             await exchange.begin(response.status_code, response.headers.raw)
             if dialogue and read and response.is_success:
                 await _relay(response, exchange, dialogue, read)
@@ -66,7 +68,7 @@ class ModelProxy:
     def _stale(self, body: bytes) -> bool:
         if not self.abandoned:
             return False
-        text = json.dumps(parsed(body))
+        text = json.dumps(_document(body))
 
         def longest(messages: list[str]) -> int:
             return max((len(message) for message in messages if json.dumps(message)[1:-1] in text), default=0)
@@ -74,9 +76,13 @@ class ModelProxy:
         return longest(self.abandoned) > longest(self.current)
 
 
+def _document(data: bytes) -> Json:
+    return as_object(parse_json(data, any_depth=True))
+
+
 def _planted(exchange: Exchange, dialogue: Dialogue) -> bytes:
     dialogue.call_log.secrets.update(exchange.header(name).rpartition(" ")[2] for name in _KEY_HEADERS)
-    body = as_object(parsed(exchange.body))
+    body = _document(exchange.body)
     if not body:
         dialogue.answer(Answer())
     return json.dumps(body).encode() if dialogue.request(body) else exchange.body
@@ -87,14 +93,14 @@ async def _relay(response: httpx.Response, exchange: Exchange, dialogue: Dialogu
     answer, recorded, arrived = Answer(), False, False
     try:
         async for piece in pieces(response):
-            data = event_data(piece) if is_stream(response) else piece
+            data = piece.data
             arrived |= bool(data)
             if not recorded:
-                read(answer, as_object(parsed(data)))
+                read(answer, _document(data))
                 if answer.ended or data.strip() == b"[DONE]":
                     recorded = True
                     dialogue.answer(answer)
-            await exchange.write(piece)
+            await exchange.write(piece.raw)
     finally:
         if arrived and not recorded:
             dialogue.answer(answer)
