@@ -16,7 +16,6 @@ from rook_tui.runner.consent import target_question
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.targets.continuation import way_of
-from rook_tui.text.next_steps import explained
 from rook_tui.text.strings import plural
 
 _FOLLOW_UP = "Thank you. That is all for now."
@@ -62,7 +61,7 @@ async def check_profile(
     except RefusedError:
         raise
     except RookError as error:
-        record = Record(scenario_id=scenario.id, failure=_never_ran(error))
+        record = Record(scenario_id=scenario.id, failure=Failure.never_ran(error))
     check = Check(
         profile, record, record.failure or next((turn.failure for turn in record.turns if turn.failure), None)
     )
@@ -73,14 +72,6 @@ async def check_profile(
         else:
             check.failure = check.failure or _EMPTY
     return check
-
-
-def _never_ran(error: RookError) -> Failure:
-    """A failure has no place for what a step is about, such as a variable's name, so such a step is worded here."""
-    step, subjects = error.next_step or (None, ())
-    if subjects:
-        return Failure(kind="never_ran", message=explained(error), remedy=error.remedy)
-    return Failure(kind="never_ran", message=error.message, remedy=error.remedy, next_step=step)
 
 
 def _describe(check: Check, turn: Turn, answer: Answer) -> None:

@@ -16,7 +16,7 @@ from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import set_keys
 from rook_tui.store.files import explained
 from rook_tui.store.scenarios import Suite
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_step
 
 
 @dataclass
@@ -55,7 +55,7 @@ def listing(session: Session, store: AgentStore) -> Listing:
             profile = store.profiles.load()
             known = capabilities.seen(session, store, profile)
         except RookError as error:
-            found.profile_problem = explained(error)
+            found.profile_problem = with_step(error.message, error.next_step)
     for scenario in found.suite.scenarios.values():
         if scenario.executable and (reason := why_unrunnable(scenario, agent, profile, known)):
             found.unrunnable[scenario.id] = reason
