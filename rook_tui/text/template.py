@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
 
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import as_text, map_strings
 
 _SLOT = re.compile(
@@ -64,7 +65,8 @@ def _value(slot: re.Match[str], values: Mapping[str, Any], variables: Mapping[st
 
 def unset_error(names: list[str]) -> RookError:
     listed = ", ".join(f"${{{name}}}" for name in names)
-    return RookError(f"No value for {listed}. Run `rook env set {names[0]}`, or export it.")
+    # A probe's reading keeps this error as plain text, so the step is put into words here.
+    return RookError(with_step(f"No value for {listed}.", Step.SET_VARIABLE.on(names[0])))
 
 
 def _slots(value: Any) -> list[re.Match[str]]:
