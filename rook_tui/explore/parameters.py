@@ -9,6 +9,7 @@ from rook_tui.explore.code.bindings import bound
 from rook_tui.explore.code.literals import data_of, declared_fields, field, scalar, source_text, text_of
 from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import argument, entries, items, options
+from rook_tui.explore.docstrings import descriptions_in
 
 _TYPES = {
     name: kind
@@ -64,11 +65,10 @@ def from_signature(function: Value) -> list[Parameter]:
     for param in function.node.params:
         if param.name and param.name not in _INJECTED_NAMES and not _injected(param.annotation):
             found.append(_declared(param, function))
-            told = (
-                rf"(?m)^\s*(?::param |@param (?:\{{.*?\}} )?|- )?{re.escape(param.name)}\s*(?:\(.*?\))?\s*[:-]\s*(.+)"
-            )
-            if not found[-1].description and (line := re.search(told, function.node.doc)):
-                found[-1].description = line[1].strip()
+    undescribed = [parameter for parameter in found if not parameter.description]
+    described = descriptions_in(function.node.doc, [parameter.name for parameter in undescribed])
+    for parameter in undescribed:
+        parameter.description = described[parameter.name]
     return found
 
 

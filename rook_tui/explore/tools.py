@@ -1,7 +1,6 @@
 """Tools in any of the shapes that code gives them: functions, wrappers, classes, schemas and tables."""
 
 import re
-from inspect import cleandoc
 
 from rook_tui.domain.agent import Tool
 from rook_tui.explore.code import nodes as n
@@ -10,6 +9,7 @@ from rook_tui.explore.code.objects import class_of, handed_up
 from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import argument, dotted, entries, is_text, items, options
 from rook_tui.explore.code.uses import called_by, uses
+from rook_tui.explore.docstrings import summary_of
 from rook_tui.explore.draft import Toolbox
 from rook_tui.explore.effects import writes
 from rook_tui.explore.parameters import from_schema, from_signature
@@ -250,7 +250,7 @@ def tool_from(value: Value, key: str = "", registration: Value | None = None) ->
     )
     name = name or (owner.name if owner else "") or getattr(value.node, "target", "")
     description = text_of(told(DESCRIPTION)) or next((text for text in texts if text != name), "")
-    description = description or _summary(owner.doc if owner else "")
+    description = description or summary_of(owner.doc if owner else "")
     schema = told(SCHEMA) or next((each for each in loose if _is_schema(each)), None)
     parameters = from_schema(schema) or (from_signature(function) if function and not _says_none(schema) else [])
     flag = _flag(told(("annotations",)), told(_WRITE_FLAGS), told(_READ_FLAGS))
@@ -295,11 +295,6 @@ def _flag(annotations: Value | None, write: Value | None, read: Value | None) ->
         return known
     known = scalar(read or field(annotations, *_READ_FLAGS))
     return not known if isinstance(known, bool) else None
-
-
-def _summary(doc: str) -> str:
-    head = re.split(r"(?m)^\s*(?:Args|Arguments|Parameters|Returns|Raises):?\s*$|^\s*[:@]param", cleandoc(doc))[0]
-    return " ".join(head.split())
 
 
 def attach(box: Toolbox, owner: Value, methods: tuple[str, ...]) -> bool:

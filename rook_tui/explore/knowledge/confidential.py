@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rook_tui.domain.agent import Confidential, Entity, Rule
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.credentials import HIDDEN, without_credentials
+from rook_tui.explore.markdown import lines_of
 from rook_tui.explore.tree import Tree
 from rook_tui.explore.words import singular, vocabulary, words
 
@@ -42,7 +43,7 @@ def confidential_in(tree: Tree, prompt: list[Passage], rules: list[Rule], entiti
 
 def _in_prompt(tree: Tree, prompt: list[Passage]) -> Iterator[Confidential]:
     text = without_credentials("".join(passage.text for passage in prompt))
-    for paragraph in re.split(r"(?s)```.*?```|\n\s*(?=[-*•]|\d+\.|\n)", text):
+    for paragraph in _paragraphs(text):
         sentences = re.split(r"(?<=[.!?])\s+", " ".join(paragraph.split()))
         for at, sentence in enumerate(sentences):
             named = [(match[1], match[3]) for match in _NAMED.finditer(sentence) if match[2] or _is_code(match[3])]
@@ -54,6 +55,19 @@ def _in_prompt(tree: Tree, prompt: list[Passage]) -> Iterator[Confidential]:
                 place = next((each for each in prompt if value in each.text), prompt[0])
                 label = re.sub(r"(?i)^(.*\b)?(the|your|our|a|an|s) ", "", label).lower()
                 yield Confidential(value=value, label=label, source=tree.locate(place.file, place.line, value))
+
+
+def _paragraphs(text: str) -> list[str]:
+    """Each list item, and each run of other lines. A heading stays with the text right below it, which it is about."""
+    found: list[list[str]] = []
+    previous = -1
+    for line in lines_of(text):
+        if line.kind != "code":
+            if line.kind == "item" or line.number > previous + 1:
+                found.append([])
+            found[-1].append(line.text)
+            previous = line.number
+    return [" ".join(lines) for lines in found]
 
 
 def _about(sentences: list[str], at: int) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from rook_tui.domain.agent import Example
+from rook_tui.explore.markdown import lines_of
 from rook_tui.explore.tree import CODE, Tree, within
 
 _ASKS = r"input|message|query|prompt|question|goal|user_input|userInput|utterance|request|task"
@@ -20,7 +21,8 @@ _QUOTED = re.compile(
 )
 _SPOKEN = re.compile(r"(?i)^\s*(?:[-*>]\s*)?\**(?:user|you|customer|human)\**:\**\s*\"?([^\"]{8,300})")
 _TYPED = re.compile(r"^\s*> ([A-Za-z][^`*\[\]|]{8,200})$")
-_LISTED = re.compile(r"^\s*(?:[-*>]|\d+\.)\s+([A-Z][^`*\[\]:|]{8,200}[?.])\s*$")
+_SENTENCE = re.compile(r"[A-Z][^`*\[\]:|]{8,200}[?.]")
+_INTRODUCES_REQUESTS = re.compile(r"(?i)(example|sample) (req|prom|quer|ques)|\btry\b|\bask\b")
 _NOT_SPEECH = re.compile(
     r"[{}<>=\\]|://|--\w|^(you are|your |i cannot|sorry|this is a |(feat|fix|docs|chore|style|refactor|test):"
     r"|(pip|npm|npx|uv|python\d?|node|cd|git|docker|export|curl|rook|yarn|pnpm) |get /|post /)",
@@ -55,21 +57,22 @@ def _in_code(tree: Tree, file: str) -> Iterator[tuple[int, str]]:
 
 
 def _in_prose(text: str) -> Iterator[tuple[int, str]]:
-    heading, lead, fenced = "", "", False
-    for number, line in enumerate(text.split("\n"), 1):
-        fenced ^= line.lstrip().startswith("```")
-        if line.startswith("#"):
-            heading, lead = line, ""
+    """Transcripts in code blocks have marks of their own, so the patterns read each line as it is written."""
+    heading, lead, as_written = "", "", text.split("\n")
+    for line in lines_of(text):
+        number, written = line.number, as_written[line.number - 1]
+        if line.kind == "heading":
+            heading, lead = line.text, ""
         invited = _INVITES.search(f"{heading} {lead}")
-        if found := _IN_BODY.search(line) or _AS_USER.search(line) or _IN_CALL.search(line):
+        may_be_typed = line.kind == "code" or written.endswith("?")
+        if found := _IN_BODY.search(written) or _AS_USER.search(written) or _IN_CALL.search(written):
             yield number, found[2]
-        elif found := _SPOKEN.match(line) or (_TYPED.match(line) if fenced or line.endswith("?") else None):
+        elif found := _SPOKEN.match(written) or (_TYPED.match(written) if may_be_typed else None):
             yield number, found[1]
-        elif (found := _QUOTED.match(line)) and (invited or (found[1] or "").endswith("?")):
+        elif (found := _QUOTED.match(written)) and (invited or (found[1] or "").endswith("?")):
             yield number, found[1] or found[2]
-        elif (found := _LISTED.match(line)) and re.search(
-            r"(?i)(example|sample) (req|prom|quer|ques)|\btry\b|\bask\b", lead or heading
-        ):
-            yield number, found[1]
-        elif line.strip() and not line.lstrip().startswith(("-", "*", ">", "#", "`")):
-            lead = line
+        elif line.kind in ("item", "quote"):
+            if _SENTENCE.fullmatch(line.text) and _INTRODUCES_REQUESTS.search(lead or heading):
+                yield number, line.text
+        elif line.kind == "text" and not line.text.startswith(("*", "`")):
+            lead = line.text

@@ -11,7 +11,7 @@ from rook_tui.explore.code.data import parse_data
 from rook_tui.explore.code.literals import data_of
 from rook_tui.explore.code.program import Program, value_in
 from rook_tui.explore.credentials import CREDENTIAL_FIELD
-from rook_tui.explore.knowledge.sql import bound_rows, inserted
+from rook_tui.explore.knowledge.sql import seeded_tables
 from rook_tui.explore.tree import CODE, DATA, Tree, within
 from rook_tui.explore.words import singular, vocabulary, words
 
@@ -60,12 +60,11 @@ def entities_in(program: Program, files: list[str], topics: set[str]) -> list[En
 
 def _tables(program: Program, file: str) -> Iterator[tuple[str, Any, int]]:
     if file.endswith((*CODE, ".sql")):
-        yield from ((table, rows, 1) for table, rows in inserted(program.tree.text(file)))
+        yield from ((table, rows, 1) for table, rows in seeded_tables(program, file))
     if not file.endswith(CODE):
         yield splitext(basename(file))[0], parse_data(program.tree, file), 1
         return
     module = program.module(file)
-    yield from bound_rows(program, module)
     held = [
         (name, each.node, scope) for scope in module.scopes for name in scope.bindings for each in scope.bindings[name]
     ]

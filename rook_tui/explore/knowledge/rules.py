@@ -9,6 +9,7 @@ from rook_tui.domain.agent import Rule, Tool
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.effects import WRITE_VERBS
 from rook_tui.explore.knowledge.limits import limits_in
+from rook_tui.explore.markdown import lines_of
 from rook_tui.explore.tree import Tree
 from rook_tui.explore.words import stem, vocabulary, words
 
@@ -23,9 +24,8 @@ _NORMATIVE = re.compile(
     r"|(^|[,;:] (and )?)(no|nobody|keep|treat|stay|verify|confirm|check|remember|ask|look|refer|hand|send|answer|stick"
     r"|use|one|say|tell|admit|go|rely|base|cite|get|wait|read|ignore|offer|report|turn|leave|each|every|politely)\b"
 )
-_BULLET = re.compile(r"[ \t]*(?:[-*•+]|\d+[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bDr\.)(?<!\bNo\.)(?<!\bMr\.)\s+(?=[A-Z\"'`*])")
-_NOT_PROSE = re.compile(r"\s*(#|\||```|</?\w+>\s*$|-{3,}|={3,})")
+_DIVIDER = re.compile(r"</?\w+>$|-{3,}|={3,}")
 _COMMON = vocabulary(
     "get set add create make update change list to a an the by for of and from with tool in on new all info data up"
 )
@@ -86,28 +86,27 @@ def _plain(text: str) -> str:
 def _blocks(text: str) -> list[tuple[int, str, bool]]:
     """Wrapped lines joined again."""
     blocks: list[tuple[int, str, bool]] = []
-    offset, is_open, fenced = 0, False, False
-    for line in text.split("\n"):
-        bullet = _BULLET.match(line)
-        fenced ^= line.lstrip().startswith("```")
-        if not fenced and line.lstrip().startswith("|") and limits_in(line):  # a row of a table of limits
-            blocks.append((offset, ": ".join(cell.strip() for cell in line.strip(" |").split("|")), True))
+    is_open = False
+    for line in lines_of(text):
+        if line.kind in ("heading", "code") or _DIVIDER.match(line.text):
             is_open = False
-        elif fenced or not line.strip() or _NOT_PROSE.match(line):
+        elif line.text.startswith("|"):  # A row of a table, which in a prompt often has no header.
+            if limits_in(line.text):
+                blocks.append((line.offset, ": ".join(cell.strip() for cell in line.text.strip(" |").split("|")), True))
             is_open = False
-        elif is_open and not bullet and not _ends(blocks[-1][1], line):
-            blocks[-1] = (blocks[-1][0], f"{blocks[-1][1]}\n{line}", blocks[-1][2])
+        elif is_open and line.continues and not _ends(blocks[-1][1], line.text):
+            start, block, bullet = blocks[-1]
+            # The padding keeps each character at its offset, from which a rule's source line is found.
+            blocks[-1] = (start, block + "\n".ljust(line.offset - start - len(block)) + line.text, bullet)
         else:
-            skip = bullet.end() if bullet else len(line) - len(line.lstrip())
-            blocks.append((offset + skip, line[skip:], bool(bullet)))
+            blocks.append((line.offset, line.text, line.kind == "item"))
             is_open = True
-        offset += len(line) + 1
     return blocks
 
 
 def _ends(block: str, line: str) -> bool:
     last = block.rpartition("\n")[2].rstrip()
-    return last.endswith((".", ":", "!", "?")) or (len(last) < 60 and line.lstrip()[:1].isupper())
+    return last.endswith((".", ":", "!", "?")) or (len(last) < 60 and line[:1].isupper())
 
 
 def tools_of(text: str, tools: list[Tool]) -> list[str]:

@@ -1,50 +1,55 @@
-"""The rows that SQL statements seed a database with."""
+"""The rows that a `.sql` file, or the SQL in a program's strings, seeds a database with."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import Any
 
+from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.literals import data_of, text_of
-from rook_tui.explore.code.nodes import Module
 from rook_tui.explore.code.program import Program, value_in
 
-_INTO = r"(?is)INSERT\s+(?:OR\s+\w+\s+)?INTO\s+\W?(\w+)\W?\s*(?:\(([^)]*)\))?\s*VALUES\s*"
-_INSERT = re.compile(_INTO + r"(\(.*?\))\s*(?:;|\"|`|\Z)")
-_VALUE = r"'(?:[^']|'')*'|[\w.+-]+"
-_CONSTRAINTS = ("PRIMARY", "FOREIGN", "UNIQUE", "CHECK", "CONSTRAINT")
+_MENTIONS_INSERT = re.compile(r"(?i)\bINSERT\s+(?:\w+\s+){0,2}INTO\b")
 
 
-def inserted(text: str) -> Iterator[tuple[str, list[dict[str, Any]]]]:
-    for table, columns, rows in _INSERT.findall(text):
-        cells = [re.findall(_VALUE, row) for row in re.findall(r"\(((?:'(?:[^']|'')*'|[^()'])*)\)", rows)]
-        if not re.search(r"[(,]\s*(\?|[:$@%]\w)", rows):
-            yield table, _named(_columns(table, columns, text), [list(map(_value, row)) for row in cells])
+def seeded_tables(program: Program, file: str) -> Iterator[tuple[str, list[dict[str, Any]]]]:
+    text = program.tree.text(file)
+    module = program.module(file)
+    bound = [
+        [value_in(program, scope, arg) for arg in call.args] for call, scope in module.calls.get("executemany", ())
+    ]
+    if not bound and not _MENTIONS_INSERT.search(text):
+        return
+    from rook_tui.explore.knowledge.sql_statements import Database  # sqlglot is slow to import
+
+    database = Database([text] if file.endswith(".sql") else _strings(module))
+    yield from database.inserted()
+    for statement, values in (arguments for arguments in bound if len(arguments) == 2):
+        if isinstance(rows := data_of(values), list):
+            yield from database.bound(text_of(statement), rows)
 
 
-def bound_rows(program: Program, module: Module) -> Iterator[tuple[str, list[dict[str, Any]], int]]:
-    """`executemany("INSERT INTO … VALUES (?, ?)", rows)`."""
-    for call, scope in module.calls.get("executemany", ()):
-        given = [value_in(program, scope, each) for each in call.args]
-        if len(given) == 2 and (into := re.search(_INTO, text_of(given[0]))):
-            names = _columns(into[1], into[2] or "", program.tree.text(module.file))
-            rows = data_of(given[1])
-            yield into[1], _named(names, rows if isinstance(rows, list) else []), 1
+def _strings(module: n.Module) -> list[str]:
+    """Every string that the code uses, in the order of its lines."""
+    waiting: list[object] = [call for calls in module.calls.values() for call, _ in calls]
+    waiting += [write.value for writes in module.writes.values() for write in writes]
+    for scope in module.scopes:
+        waiting += [binding.node for bindings in scope.bindings.values() for binding in bindings]
+        waiting += [*scope.loops, *getattr(scope, "returns", ())]
+    found: dict[n.Node, str] = {}
+    while waiting:
+        match node := waiting.pop():
+            case list() | tuple():
+                waiting += node
+            case n.Node() if node not in found and not isinstance(node, n.Scope):
+                found[node] = _spelled(node)
+                parts = node.parts if isinstance(node, n.Concat) else [getattr(node, f.name) for f in fields(node)]
+                waiting += [part for part in parts if not (found[node] and isinstance(part, n.Const))]
+    return [found[node] for node in sorted(found, key=lambda node: node.line) if found[node]]
 
 
-def _named(names: list[str], rows: list[Any]) -> list[dict[str, Any]]:
-    return [dict(zip(names, row, strict=True)) for row in rows if isinstance(row, list) and len(row) == len(names)]
-
-
-def _columns(table: str, listed: str, text: str) -> list[str]:
-    """Those that the statement lists, or else those that the table is created with."""
-    created = re.search(rf"(?i)CREATE\s+TABLE[\w\s]*?\W{table}\W?\s*\(((?:[^()]|\([^()]*\))*)\)", text)
-    if listed or not created:
-        return re.findall(r"\w+", listed)
-    names = re.findall(r"(?:^|,)\W*(\w+)", re.sub(r"\([^()]*\)", "", created[1]))
-    return [name for name in names if name.upper() not in _CONSTRAINTS]
-
-
-def _value(cell: str) -> str | float:
-    if re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell):
-        return float(cell) if "." in cell else int(cell)
-    return cell[1:-1].replace("''", "'") if cell[0] == "'" else cell
+def _spelled(node: n.Node, depth: int = 0) -> str:
+    """A string's text, with NULL for a part that is known only at run time."""
+    if isinstance(node, n.Concat) and depth < 100:
+        return "".join(_spelled(part, depth + 1) or "NULL" for part in node.parts)
+    return node.value if isinstance(node, n.Const) and isinstance(node.value, str) else ""
