@@ -203,3 +203,9 @@ async def test_a_command_or_a_listed_mcp_tool_becomes_a_profile(store, way):
         await user.waits_for_the_end()
     invoke = store.profiles.load().invoke
     assert (invoke.arguments, invoke.argv) == (({"question": "{{goal}}"}, []) if way == "mcp" else ({}, ["cat"]))
+
+
+async def test_an_error_ends_with_its_next_step_in_the_words_of_the_command_bar(store):
+    async with opened() as user:
+        await user.command("report")
+        await user.sees("Start one with `/run`.")
