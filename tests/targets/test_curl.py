@@ -209,6 +209,19 @@ def test_what_cannot_be_imported_is_named(text, said):
         imported(text)
 
 
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [
+        ("http://h.invalid/x(1)?a=1&b=2#top <your key>", ["http://h.invalid/x(1)?a=1&b=2#top", "<your key>"]),
+        ("-k \\\n # -H 'it: x' \\\n -G \\\n | jq", ["-k", "-G"]),
+        ('"$(cat "key file")" $env:KEY {é}', ["${CAT_KEY_FILE}", "${KEY}", "{é}"]),
+        ("a\\\nb \\\n\\'c \\", ["ab", "'c"]),
+    ],
+)
+def test_a_paste_is_split_as_it_was_meant(written, words):
+    assert split(f"curl {written}")[0].words == ["curl", *words]
+
+
 QUOTINGS = [
     shlex.quote,
     lambda text: '"' + "".join("\\" + char if char in '\\"$`' else char for char in text) + '"',

@@ -1,21 +1,32 @@
 """Splitting a pasted command as its shell would, without running any of it. `$NAME` becomes `${NAME}`."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from rook_tui.errors import RookError
 from rook_tui.text.strings import one_line
 
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 _CONTINUATION = re.compile(r"[\\`][ \t]*\n|\\ +(?=-)")
-_SPACE = re.compile(r"[ \t\xa0]+")
-_OPERATOR = re.compile(r"\n|;|&&|\|\|?|&(?=\s|$)|[0-9&]?>>?(?:&[0-9])?|<(?=\s)")
-_HEREDOC = re.compile(r"""<<-?[ \t]*(['"]?)(\w+)\1([^\n]*)\n(.*?)\n[ \t]*\2[ \t]*(?=\n|$)""", re.DOTALL)
-_BARE = re.compile(r"""<[\w -]+>|[^\s'"\\$|;>&`]+|&(?![&\s]|$)""")
-_SINGLE = re.compile(r"'([^']*)'")
-_DOUBLE = re.compile(r'\$?"((?:[^"\\]|\\.)*)"', re.DOTALL)
-_ANSI = re.compile(r"\$'((?:[^'\\]|\\.)*)'", re.DOTALL)
+_NOT_BASH = re.compile(
+    r"""(?P<blank>[\\`][ \t]*\n|\\[ ]+(?=-)|\xa0
+        |(?:\A|\n)[ \t]*(?:[$%>][ \t]|PS[^>\n'"]*>[ ]))  # a prompt
+    |(?P<plain>\\[^']|<<<|<[\w -]+>|\$\{[^}'"\n]*\}  # an escape, `<your key>` or a variable
+        |\((?<!\$\()[^()'"\n]*\)|(?<=\S)\#)  # brackets or a fragment in an unquoted URL
+    |<<-?|<(?=\s)|&&|&(?=\s|\Z)|(?<!\S)&>|>&(?=\d)|\$(?=['(])  # Bash's own, which stay
+    |(?P<sign>[^A-Za-z0-9 \t\n'"\\()|;>\#-])""",
+    re.VERBOSE,
+)
+_QUOTED = ("raw_string", "ansi_c_string", "string")
+_WHOLE = (*_QUOTED, "command_substitution", "heredoc_body")
+_OPERATORS = (";", ";;", "&", "&&", "|", "||", "|&", "<", ">", ">>", ">&", ">|", "&>", "&>>")
 _EXPANSION = re.compile(r"\$(?:env:)?([A-Za-z_]\w*)|\$\{[^}]*\}|\$\(([^()]*)\)")
 _IN_DOUBLE = re.compile(r'\\([\\"$`\n])|' + _EXPANSION.pattern)
+_IN_BARE = re.compile(r"\\(.|\Z)|" + _EXPANSION.pattern, re.DOTALL)
 _ANSI_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|[0-7]{1,3}|.)", re.DOTALL)
 _LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 
@@ -33,8 +44,8 @@ def split(text: str) -> list[Piece]:
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").strip()
     text = re.sub(r"\A```\w*[ \t]*\n|\n[ \t]*```\Z", "", text)
     expands = not re.search(r'\s\^"|\^[ \t]*\n\s*-', text)
-    reader = _Reader(text if expands else _without_carets(text), expands)
-    return [piece for piece in reader.pieces() if piece.words]
+    pieces = _pieces(text if expands else _without_carets(text), expands)
+    return [piece for piece in pieces if piece.words]
 
 
 def _without_carets(text: str) -> str:
@@ -44,73 +55,108 @@ def _without_carets(text: str) -> str:
     return re.sub(r"\^[ \t]*\n(\n?)|\^(.)", lambda found: found[1] or found[2] or "", text)
 
 
-class _Reader:
-    def __init__(self, text: str, expands: bool) -> None:
-        self._text, self._at, self._expands = text, 0, expands
+def _as_bash(text: str) -> str:
+    """What a paste holds and Bash would misread, as blanks and plain letters, in ASCII and with every offset kept.
 
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if found := pattern.match(self._text, self._at):
-            self._at = found.end()
-        return found
+    The grammar only says where words and commands begin and end. Their text is taken from the paste itself.
+    """
 
-    def pieces(self) -> list[Piece]:
-        pieces = [Piece()]
-        while self._at < len(self._text):
-            if self._take(_SPACE) or self._take(_CONTINUATION):
-                continue
-            if self._text[self._at] == "#":
-                self._at = (self._text + "\n").index("\n", self._at)
-            elif heredoc := self._take(_HEREDOC):
-                pieces[-1].stdin = heredoc[4] if heredoc[1] else _EXPANSION.sub(_expanded, heredoc[4])
-                self._text, self._at = heredoc[3] + self._text[self._at :], 0
-            elif not pieces[-1].words and self._take(re.compile(r"[$%>][ \t]|PS[^>\n]*> ")):
-                continue
-            elif operator := self._take(_OPERATOR):
-                # A paste can lose its backslashes, and no command begins with a dash.
-                if operator[0] != "\n" or not re.match(r"\s*-", self._text[self._at : self._at + 80]):
-                    pieces[-1].then = operator[0]
-                    pieces.append(Piece())
-            else:
-                pieces[-1].words.append(self._word())
-        return pieces
+    def stand_in(found: re.Match[str]) -> str:
+        if found["blank"]:
+            return re.sub(r".", " ", found[0])
+        return "_" * len(found[0]) if found["plain"] or found["sign"] else found[0]
 
-    def _word(self) -> str:
-        if self._text[self._at] in "‘’“”":
-            raise RookError("The quotes are curly, as a word processor writes them. Change them to ' or \".")
-        parts: list[str] = []
-        while (part := self._part()) is not None:
-            parts.append(part)
-        if not parts:
-            self._at += 1
-        return "".join(parts)
+    return _NOT_BASH.sub(stand_in, text) + "\n"
 
-    def _part(self) -> str | None:
-        if found := self._take(_ANSI):
-            return _unescaped(found[1])
-        if found := self._take(_DOUBLE):
-            return _IN_DOUBLE.sub(self._in_double, found[1])
-        if found := self._take(_SINGLE):
-            return found[1]
-        if found := self._take(_EXPANSION):
-            return _expanded(found)
-        if found := self._take(_BARE):
-            return found[0]
-        rest = self._text[self._at : self._at + 40]
-        if rest.startswith(("'", '"')):
-            raise RookError(f"A quote is never closed: {one_line(rest)}. Paste the whole command.")
-        if rest.startswith("\\\n"):
-            self._at += 2
-            return ""
-        if rest[:1] in ("\\", "$", "`") and not _CONTINUATION.match(rest):
-            self._at += 2 if rest[0] == "\\" else 1
-            return rest[1:2] if rest[0] == "\\" else rest[0]
-        return None
 
-    def _in_double(self, found: re.Match[str]) -> str:
-        if found[1]:
+def _tokens(text: str) -> Iterator["Node"]:
+    """The leaves of the syntax tree in order, with a quoted string as one."""
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
+    waiting = [Parser(Language(tree_sitter_bash.language())).parse(_as_bash(text).encode()).root_node]
+    while waiting:
+        node = waiting.pop()
+        if node.children and node.type not in _WHOLE:
+            waiting += reversed(node.children)
+        elif (node.text or b"").strip():
+            yield node
+
+
+def _pieces(text: str, expands: bool) -> list[Piece]:
+    pieces, done, in_word = [Piece()], 0, False
+    heredoc = (pieces[0], False)
+    for token in _tokens(text):
+        gap, written = text[done : _start(token)], text[_start(token) : token.end_byte]
+        joined = in_word and not gap.replace("\\\n", "")
+        done, in_word = token.end_byte, False
+        # A paste can lose its backslashes, and no command begins with a dash.
+        if "\n" in _CONTINUATION.sub("", gap) and not written.startswith("-"):
+            _end(pieces, "\n")
+        if token.type in _OPERATORS:
+            _end(pieces, _descriptor(token) + token.type)
+        elif token.type == "heredoc_start":
+            heredoc = (pieces[-1], written.isidentifier())
+        elif token.type == "heredoc_body":
+            piece, is_expanded = heredoc
+            body = re.sub(r"\n[ \t]*\Z", "", gap.partition("\n")[2] + written)
+            piece.stdin = _EXPANSION.sub(_expanded, body) if is_expanded else body
+        elif token.type not in ("comment", "<<", "<<-", "heredoc_end", "file_descriptor") and not _is_stream(token):
+            start = pieces[-1].words.pop() if joined else ""
+            pieces[-1].words.append(start + _unquoted(token, text, expands, starts_word=not joined))
+            in_word = True
+    return pieces
+
+
+def _start(token: "Node") -> int:
+    """The grammar counts the line end before a backslash as a part of the word."""
+    return token.end_byte - len((token.text or b"").lstrip())
+
+
+def _descriptor(operator: "Node") -> str:
+    """The 2 of `2>`."""
+    before = operator.prev_sibling
+    return (before.text or b"").decode() if before and before.type == "file_descriptor" else ""
+
+
+def _end(pieces: list[Piece], operator: str) -> None:
+    pieces[-1].then = operator
+    pieces.append(Piece())
+
+
+def _is_stream(token: "Node") -> bool:
+    """The 1 of `2>&1`."""
+    return token.prev_sibling is not None and token.prev_sibling.type == ">&"
+
+
+def _unquoted(token: "Node", text: str, expands: bool, *, starts_word: bool) -> str:
+    def replaced(found: re.Match[str]) -> str:
+        if found[1] is not None:
             return found[1].strip("\n")
         whole = _EXPANSION.fullmatch(found[0])
-        return _expanded(whole) if whole and self._expands else found[0]
+        return _expanded(whole) if whole and (expands or token.type != "string") else found[0]
+
+    written = text[_start(token) : token.end_byte]
+    if starts_word and written[0] in "‘’“”":
+        raise RookError("The quotes are curly, as a word processor writes them. Change them to ' or \".")
+    if token.has_error if token.type in _QUOTED else _has_open_quote(token):
+        rest = text[_start(token) :][:40]
+        raise RookError(f"A quote is never closed: {one_line(rest)}. Paste the whole command.")
+    match token.type:
+        case "raw_string":
+            return written[1:-1]
+        case "ansi_c_string":
+            return _unescaped(written[2:-1])
+        case "string":
+            return _IN_DOUBLE.sub(replaced, written[1:-1])
+    if text.startswith('$"', token.end_byte - 1) and not written.endswith("\\$"):
+        written = written[:-1]
+    return _IN_BARE.sub(replaced, written)
+
+
+def _has_open_quote(token: "Node") -> bool:
+    unescaped = (token.text or b"").replace(b"\\'", b"")
+    return token.type != "command_substitution" and (b"'" in unescaped or b'"' in unescaped)
 
 
 def _expanded(found: re.Match[str]) -> str:
