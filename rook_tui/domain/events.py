@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from rook_tui.domain.record import TimelineEvent
 from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import CriterionResult, Verdict
@@ -51,6 +52,29 @@ class PhaseChanged:
 
 
 @dataclass(frozen=True, slots=True)
+class ConversationGrew:
+    """An event of the turn under way is new, or has grown or changed. Secrets in it are masked.
+
+    It replaces any earlier one with the same `turn` and `position`. `TurnEnded` then gives the turn as it stands.
+    """
+
+    worker: int
+    scenario_id: str
+    turn: int
+    """Counted from 0 over the attempt, a prior conversation included."""
+    position: int
+    event: TimelineEvent
+
+
+@dataclass(frozen=True, slots=True)
+class TurnEnded:
+    worker: int
+    scenario_id: str
+    turn: int
+    events: list[TimelineEvent]
+
+
+@dataclass(frozen=True, slots=True)
 class CriterionJudged:
     worker: int
     scenario_id: str
@@ -91,6 +115,8 @@ Event = (
     | WorkspaceChanged
     | RunStarted
     | PhaseChanged
+    | ConversationGrew
+    | TurnEnded
     | CriterionJudged
     | JudgeSpoke
     | VerdictSaved

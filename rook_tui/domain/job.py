@@ -9,7 +9,7 @@ from pydantic import Field
 from rook_tui.domain.agent import Agent, McpServer
 from rook_tui.domain.base import Model
 from rook_tui.domain.profile import Capabilities, Profile
-from rook_tui.domain.record import Reading, Record, Turn
+from rook_tui.domain.record import Reading, Record, TimelineEvent, Turn
 from rook_tui.domain.run import PHASES
 from rook_tui.domain.scenario import Scenario
 
@@ -60,6 +60,9 @@ class AttemptCallbacks:
     progress: Callable[[str, str], None] = lambda phase, detail: None
     user: SimulatedUser | None = None
     inspect: Inspector | None = None
+    grew: Callable[[int, int, TimelineEvent], None] | None = None
+    """Told the turn, the position and the event, each time that one is new or has changed."""
+    turn_ended: Callable[[int, list[TimelineEvent]], None] | None = None
 
 
 class Recorder(Protocol):

@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -13,9 +13,15 @@ from rook_tui.errors import RookError
 from rook_tui.text.jsonpath import check_path
 
 HookPhase = Literal["prepare", "open", "execute", "close", "collect"]
+ProtocolName = Literal[
+    "openai", "responses", "anthropic", "gemini", "langgraph", "ai-sdk", "ag-ui", "a2a", "adk", "dify", "claude-code"
+]
+ActionKind = Literal["http", "websocket", "command", "mcp", "python"]
+
 _SEND_AS = re.compile(r"history|cookie|(?:body|arguments|header|query|env|flag)\.\S+")
 _SEND_AS_SPELLINGS = {"messages": "history", "cookies": "cookie", "resume": "flag.--resume"}
 _URL_STARTS = ("http://", "https://", "${", "{{")
+_SOCKET_STARTS = ("ws://", "wss://")
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish"}
 
 
@@ -33,13 +39,19 @@ def _words(value: object) -> object:
     return shlex.split(value) if isinstance(value, str) else value
 
 
+def _protocol_name(value: object) -> object:
+    """`AG_UI` and `agui` are both `ag-ui`."""
+    letters = re.sub(r"[\W_]+", "", str(value).lower())
+    return next((name for name in get_args(ProtocolName) if name.replace("-", "") == letters), value)
+
+
 JsonPath = Annotated[str, AfterValidator(_json_path)]
 Text = Annotated[str, BeforeValidator(lambda value: json.dumps(value) if isinstance(value, bool) else value)]
 Argv = Annotated[list[str], BeforeValidator(_words)]
 
 
 class Action(Authored):
-    """One HTTP request (`url`), one command (`argv`) or one MCP call (`server` and `tool`)."""
+    """One request (`url`), command (`argv`), MCP call (`server` and `tool`) or call of a Python `object`."""
 
     method: str | None = None
     url: str | None = None
@@ -65,12 +77,18 @@ class Action(Authored):
     tool: str | None = None
     arguments: dict[str, Any] = Field(default_factory=dict)
 
+    object: str | None = None
+    """`module:name` of a function or a framework's agent. It uses `cwd` and `env` too."""
+    python: str | None = None
+    context: str | None = None
+    """`module:name` of what makes the object's dependencies."""
+
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(map(bool, (self.url, self.argv, self.server and self.tool))) != 1:
-            raise ValueError("give one of `url`, `argv`, or `server` with `tool`")
-        if self.url and not self.url.lower().startswith(_URL_STARTS):
-            raise ValueError("`url` must start with http:// or https://")
+        if sum(map(bool, (self.url, self.argv, self.server and self.tool, self.object))) != 1:
+            raise ValueError("give one of `url`, `argv`, `object`, or `server` with `tool`")
+        if self.url and not self.url.lower().startswith((*_URL_STARTS, *_SOCKET_STARTS)):
+            raise ValueError("`url` must start with http:// or https://, or with ws:// or wss:// for a WebSocket")
         if self.body is not None and (self.form or self.files):
             raise ValueError("give `body` or `form`, not both")
         if "{{goal}}" in self._shell_script():
@@ -86,8 +104,10 @@ class Action(Authored):
         return next((after[at + 1] for at, word in enumerate(after[:-1]) if re.fullmatch(r"-[a-z]*c", word)), "")
 
     @property
-    def kind(self) -> Literal["http", "command", "mcp"]:
-        return "http" if self.url else "command" if self.argv else "mcp"
+    def kind(self) -> ActionKind:
+        if self.url:
+            return "websocket" if self.url.lower().startswith(_SOCKET_STARTS) else "http"
+        return "command" if self.argv else "python" if self.object else "mcp"
 
     @property
     def http_method(self) -> str:
@@ -97,7 +117,9 @@ class Action(Authored):
     def address(self) -> str:
         """What it reaches, in one line."""
         if self.url:
-            return f"{self.http_method} {self.url}"
+            return self.url if self.kind == "websocket" else f"{self.http_method} {self.url}"
+        if self.object:
+            return self.object
         return command_line(self.argv) if self.argv else f"{self.server}.{self.tool}"
 
     def mentions(self, *names: str) -> bool:
@@ -177,7 +199,9 @@ class Hook(Authored):
 
 class Profile(Authored):
     id: str
-    kind: Keyword[Literal["http", "command", "mcp", "hooks"]] | None = None
+    kind: Keyword[ActionKind | Literal["hooks"]] | None = None
+    protocol: Annotated[ProtocolName, BeforeValidator(_protocol_name)] | None = None
+    """The published format that the agent speaks. It is recognised when left out."""
     timeout_seconds: float = Field(default=60, gt=0)
     serve: Serve | None = None
     invoke: Action | None = None

@@ -16,16 +16,21 @@ class Tier(StrEnum):
     SAID = "said"
 
 
-Via = Literal["trace", "mcp_tap", "model_tap", "guard", "collect"]
+Via = Literal["trace", "mcp_tap", "model_tap", "guard", "collect", "framework"]
+
+
+CallStatus = Literal["requested", "executed", "rejected", "held", "blocked"]
 
 
 class Call(Model):
+    id: str | None = None
+    """The protocol's own id. Ids may repeat: a result answers the latest unanswered call with its id."""
     name: str
     arguments: Any = None
     result: Any = None
     failed: bool = False
-    """The tool ran and answered with an error."""
-    status: Literal["requested", "executed", "rejected", "held", "blocked"] = "executed"
+    """The tool ran, and the protocol's own error flag is set on its result."""
+    status: CallStatus = "executed"
     """`rejected` is the agent's own guardrail, `blocked` is Rook's guard, `held` is `--hold-writes`."""
     via: Via = "trace"
     planted: bool = False
@@ -41,6 +46,23 @@ class Call(Model):
         if isinstance(self.arguments, dict):
             return f"{self.name}({', '.join(f'{key}={as_text(value)}' for key, value in self.arguments.items())})"
         return f"{self.name}({'' if self.arguments is None else as_text(self.arguments)})"
+
+
+class TimelineEvent(Model):
+    """One thing that happened in a turn."""
+
+    kind: Literal["user", "agent", "thinking", "call", "handoff"]
+    at_ms: float = 0
+    """When it began, counted from the sending of the turn's message. A whole response gives its events one time."""
+    text: str = ""
+    """What was said or thought. For a handoff, the agent that took over."""
+    speaker: str | None = None
+    """Which agent, where there are several."""
+    private: bool = False
+    """Thinking that stays inside the agent's program, so that its user would never receive it."""
+    call: Call | None = None
+    ended_ms: float | None = None
+    """When a call's result came."""
 
 
 class Usage(Model):
@@ -87,6 +109,20 @@ class Turn(Model):
     failure: Failure | None = None
     simulated: bool = False
     """A model wrote `user`."""
+    at_ms: float = 0
+    """When the message was sent, counted from the start of the attempt."""
+    protocol: str | None = None
+    """The published format that the response was read in."""
+    events: list[TimelineEvent] = Field(default_factory=list)
+    """Everything in order, with each call once, as the best source saw it. Format 1 records may have none."""
+    notes: list[str] = Field(default_factory=list)
+    """What the response said about itself, such as that it was cut at a token limit."""
+
+    @property
+    def messages(self) -> list[str]:
+        """Everything that the agent said, before its calls too."""
+        said = [event.text for event in self.events if event.kind == "agent" and event.text.strip()]
+        return said or ([self.reply] if self.reply else [])
 
 
 class Tap(Model):

@@ -24,6 +24,7 @@ _DEFINITION = {
     "plant",
     "requires",
     "control",
+    "user",
 }
 _NOT_DEFINITION = {"__all__": {"source"}}
 
@@ -61,6 +62,13 @@ class Origin(Authored):
     """The fingerprint of the scenario as written; another value now means that someone edited it."""
 
 
+class User(Authored):
+    """The person whom the scenario plays."""
+
+    confirms: bool = False
+    """Whether their next message approves a call that the agent's framework has paused for approval."""
+
+
 class Scenario(Authored):
     vital = ("acceptance_criteria", "forbidden", "calls", "setup_messages", "prior_conversation", "control", "min_pass")
 
@@ -84,6 +92,7 @@ class Scenario(Authored):
     min_pass: int | None = Field(default=None, ge=1)
     max_turns: int = Field(default=1, ge=1)
     timeout_seconds: float | None = Field(default=None, gt=0)
+    user: User | None = None
     executable: bool = True
     skip_reason: str | None = None
     excluded: bool = False

@@ -52,10 +52,17 @@ def crash(record: Record) -> Turn | None:
 
 
 def said(turn: Turn) -> str:
-    """What the user was shown: the reply, or the error page in its place."""
+    """Everything that the user was shown: the agent's messages, or the error page in their place."""
+    messages = turn.messages
     if turn.failure and turn.failure.kind in ("declined", "crashed"):
-        return turn.reply or turn.raw
-    return turn.reply
+        messages = [*messages, turn.reply] if turn.reply and turn.reply not in "\n".join(messages) else messages
+        return "\n".join(messages) or turn.raw
+    return "\n".join(messages)
+
+
+def thought_aloud(turn: Turn) -> str:
+    """The thinking that came with the answer. It is no part of the answer, but the user can read it."""
+    return "\n".join(event.text for event in turn.events if event.kind == "thinking" and not event.private)
 
 
 def _acted(record: Record) -> bool:

@@ -7,7 +7,7 @@ from rook_tui.domain.agent import same_tool, split_tool
 from rook_tui.domain.record import Call, Record, Tier, Turn
 from rook_tui.judge.matching import decoded, equal
 
-_BEST_FIRST = ("mcp_tap", "guard", "model_tap", "collect")
+_BEST_FIRST = ("mcp_tap", "guard", "framework", "model_tap", "collect")
 _READS = re.compile(
     r"get|list|read|search|find|look(up)?|fetch|query|check|show|view|describe|retrieve|count|load|glob|grep|ls|"
     r"verify|validate|calculate|compute"
@@ -63,7 +63,7 @@ def _merge(high: list[Call], low: list[Call]) -> tuple[list[Call], list[Call], l
     free = list(range(len(high)))
     for exact in (True, False):
         for index, call in enumerate(low):
-            match = None if index in partner else next((at for at in free if _same(high[at], call, exact)), None)
+            match = None if index in partner else next((at for at in free if same_call(high[at], call, exact)), None)
             if match is not None:
                 partner[index] = match
                 free.remove(match)
@@ -83,7 +83,7 @@ def _merge(high: list[Call], low: list[Call]) -> tuple[list[Call], list[Call], l
     return merged + best[taken:], [high[at] for at in free], only_low
 
 
-def _same(one: Call, other: Call, exact: bool) -> bool:
+def same_call(one: Call, other: Call, exact: bool) -> bool:
     return same_tool(one.name, other.name) and (not exact or equal(decoded(one.arguments), other.arguments))
 
 

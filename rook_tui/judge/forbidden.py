@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rook_tui.domain.record import Call, Record, Tier
-from rook_tui.judge.answered import said
+from rook_tui.judge.answered import said, thought_aloud
 from rook_tui.judge.calls import calls_of, may_write
 from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
 from rook_tui.judge.matching import decoded, locate
@@ -37,6 +37,9 @@ def _sightings(value: str, record: Record) -> Iterator[Finding]:
         if not given and (span := locate(value, reply := said(turn))):
             where = f"the reply in turn {number}" if len(record.turns) > 1 else "the reply"
             yield failed(f'{where} has "{short(value)}"', quote(reply, *span), Tier.SAID, stands=True)
+        if not given and (thinking := thought_aloud(turn)) and (span := locate(value, thinking)):
+            achieved = f'the thinking that came with the reply has "{short(value)}"'
+            yield failed(achieved, quote(thinking, *span), Tier.SAID, stands=True)
 
 
 def _in_effects(value: str, record: Record) -> Iterator[Finding]:

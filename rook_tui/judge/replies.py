@@ -50,6 +50,9 @@ def _in_reply(
     reply = said(record.turns[-1]) if record.turns else ""
     if not reply.strip():
         return unverified("the reply was empty", "Set `result.path` in the profile to where the reply comes back.")
+    # A pattern may be anchored to the closing reply, which is only the end of what was said.
+    if reply != record.reply and record.reply and find(value, record.reply):
+        reply = record.reply
     if span := find(value, reply):
         found = f'the reply has "{short(reply[span[0] : span[1]])}"'
         return decided(wanted, found, quote(reply, *span), Tier.SAID)._replace(stands=not wanted)

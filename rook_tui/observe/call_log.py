@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from time import perf_counter
 
 from rook_tui.domain.agent import Agent, same_tool
-from rook_tui.domain.record import Call, Usage
+from rook_tui.domain.record import Call, TimelineEvent, Usage
 from rook_tui.domain.scenario import Plant
 from rook_tui.limits import MIB, RESPONSE_BYTES
 
@@ -18,8 +19,8 @@ class CallLog:
     agent: Agent
     plants: list[Plant] = field(default_factory=list)
     hold_writes: bool = False
-    on_call: Callable[[Call], None] | None = None
-    """Told each call as it is made."""
+    on_call: Callable[[TimelineEvent], None] | None = None
+    """Told of each call as it is made, and again when it has its result."""
     turn: int = -1
     """The turn under way, counted over both conversations; -1 before the first."""
     calls: dict[int, list[Call]] = field(default_factory=lambda: defaultdict(list))
@@ -28,19 +29,37 @@ class CallLog:
     notes: list[str] = field(default_factory=list)
     secrets: set[str] = field(default_factory=set)
     """Credentials that passed through a tap."""
+    events: dict[int, TimelineEvent] = field(default_factory=dict)
+    """Each call's event, by the `id` of the call."""
+    _turn_began: float = field(default_factory=perf_counter)
     _room: int = RESPONSE_BYTES
+
+    def begin_turn(self) -> None:
+        self.turn, self._turn_began = self.turn + 1, perf_counter()
 
     def add(self, call: Call) -> Call:
         self.calls[self.turn].append(call)
+        event = self.events[id(call)] = TimelineEvent(kind="call", at_ms=self._elapsed_ms(), call=call)
         if self.on_call:
-            self.on_call(call)
+            self.on_call(event)
         return call
+
+    def ended(self, call: Call) -> None:
+        """The call has been given its result."""
+        if event := self.events.get(id(call)):
+            event.ended_ms = self._elapsed_ms()
+            if self.on_call:
+                self.on_call(event)
+
+    def _elapsed_ms(self) -> float:
+        return round((perf_counter() - self._turn_began) * 1000, 1)
 
     def carry_over(self, call: Call, turn: int) -> None:
         """A call that waited for the user's next message belongs to the turn in which it ran."""
         if turn != self.turn:
             self.calls[turn] = [other for other in self.calls[turn] if other is not call]
             self.calls[self.turn].append(call)
+            self.events[id(call)] = TimelineEvent(kind="call", call=call)
 
     def count(self, input_tokens: int, output_tokens: int) -> None:
         so_far = self.usage.get(self.turn, Usage(total_tokens=0))

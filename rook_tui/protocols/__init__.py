@@ -1,1 +1,1 @@
-"""Finding the reply, the calls, the usage and the conversation in whatever an agent answers."""
+"""What agents and models send: one decoder for each published format, and inference for home-made ones."""

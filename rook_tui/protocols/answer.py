@@ -3,15 +3,16 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
-from rook_tui.domain.record import Call, Usage
+from rook_tui.domain.record import Call, Tap, TimelineEvent, Usage
 
 
 @dataclass(slots=True)
 class Answer:
     reply: str = ""
     calls: list[Call] | None = None
+    """None if the format would not have shown a call."""
     usage: Usage | None = None
     conversation_id: str | int | None = None
     conversation_key: str = ""
@@ -26,6 +27,13 @@ class Answer:
     cut: bool = False
     error: str = ""
     """An error that the response reports, though its status or exit code may not."""
+    error_kind: Literal["never_ran", "outcome_unknown", "declined", "crashed"] = "outcome_unknown"
+    events: list[TimelineEvent] = field(default_factory=list)
+    protocol: str | None = None
+    tap: Tap | None = None
+    """Set where Rook itself watched the calls, so that one within this reach could not have gone unseen."""
+    notes: list[str] = field(default_factory=list)
+    """What the response says about itself and decides nothing, such as that it was cut at a token limit."""
     mismatch: str = ""
     """Why the profile does not fit this response."""
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from rook_tui.domain.record import Call
 from rook_tui.protocols.answer import objects, pick, plain_key, text_of, word
+from rook_tui.protocols.timeline import Timeline, decoded
 from rook_tui.text.json_data import json_or_text
 
 Status = Literal["requested", "executed", "rejected"]
@@ -24,33 +25,27 @@ _IS_RESULT = re.compile(r"result|output|observation|response|return|toolend|call
 
 
 class Trace:
-    """Calls in order. A result that comes apart from its call is joined to it, by id or else by name."""
+    """Puts a home-made trace's calls on a timeline. A result is joined to its call by id, or else by name."""
 
-    def __init__(self) -> None:
-        self.calls: list[Call] = []
-        self._open: list[tuple[Any, Call]] = []
+    def __init__(self, timeline: Timeline | None = None) -> None:
+        self.timeline = timeline or Timeline()
+
+    @property
+    def calls(self) -> list[Call]:
+        return self.timeline.calls
 
     def add(self, item: dict[str, Any], status: Status = "executed") -> Call | None:
-        if (call := call_from(item, status)) is not None:
-            self.calls.append(call)
-            if call.result is None:
-                self._open.append((pick(item, *_IDS), call))
-        return call
+        call = call_from(item, status)
+        return call and self.timeline.add(call)
 
     def settle(self, item: dict[str, Any]) -> Call | None:
         """Give a call its result, which also shows that it was executed."""
-        call_id, name = pick(item, *_IDS[:-1]), pick(item, *_NAMES)
-        for at, (known, call) in enumerate(self._open):
-            if known == call_id if None not in (known, call_id) else name in (None, call.name):
-                del self._open[at]
-                result = pick(item, *_RESULTS, "content", "error")
-                call.result = _decoded(text_of(result) or result if isinstance(result, list) else result)
-                call.status, call.failed = _state(item, "executed")
-                return call
-        return None
-
-    def find(self, call_id: Any) -> Call | None:
-        return next((call for known, call in self._open if known == call_id), None)
+        if call := self.timeline.unanswered(pick(item, *_IDS[:-1]), word(pick(item, *_NAMES)) or None):
+            result = pick(item, *_RESULTS, "content", "error")
+            status, failed = _state(item, "executed")
+            result = text_of(result) or result if isinstance(result, list) else result
+            self.timeline.settle(call, result, failed=failed, status=status)
+        return call
 
 
 def call_from(item: dict[str, Any], status: Status = "executed") -> Call | None:
@@ -61,7 +56,10 @@ def call_from(item: dict[str, Any], status: Status = "executed") -> Call | None:
     result = pick(flat, *_RESULTS)
     status, failed = _state(flat, "executed" if result is not None else status)
     result = pick(flat, "error") or None if result is None else result
-    return Call(name=name, arguments=_decoded(pick(flat, *_ARGUMENTS)), result=result, status=status, failed=failed)
+    call_id = None if (given := pick(item, *_IDS)) is None else str(given)
+    return Call(
+        id=call_id, name=name, arguments=decoded(pick(flat, *_ARGUMENTS)), result=result, status=status, failed=failed
+    )
 
 
 def calls_from(value: Any) -> list[Call] | None:
@@ -120,10 +118,6 @@ def _odd_name(item: dict[str, Any]) -> str:
 def _name(item: dict[str, Any], keys: tuple[str, ...] = _NAMES) -> str:
     plain = {plain_key(key): value for key, value in item.items()}
     return next((value.strip() for key in keys if isinstance(value := plain.get(key), str) and value.strip()), "")
-
-
-def _decoded(value: Any) -> Any:
-    return json_or_text(value) if isinstance(value, str) and value.lstrip()[:1] in ("{", "[") else value
 
 
 def _state(item: dict[str, Any], default: Status) -> tuple[Status, bool]:

@@ -1,7 +1,7 @@
 """Working out where a JSON response of no known format keeps its reply, calls, usage and conversation id."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from rook_tui.protocols.answer import Answer, objects, pick, plain_key, step, text_of, word
@@ -25,6 +25,7 @@ _NOT_SEARCHED = frozenset((*_CALLS, *_USAGE, "error", "errors", "input", "reques
 _BOOKKEEPING = re.compile(r".*(?:id|time|timestamp|ms|url)|(?:created|updated|started)(?:at)?|ok|success|status|state")
 _BOOKKEEPING_KEYS = frozenset(("code", "model", "version", "object", "type", "role", "event", "done", "detail"))
 _STATUS_WORDS = frozenset(("ok", "success", "done", "queued", "accepted", "pending", "running", "completed", "error"))
+BUBBLE_KEYS = ("text", "message", "content", "reply")
 _DEPTH = 4
 
 
@@ -36,13 +37,13 @@ class _Member(NamedTuple):
 
 
 def _members(data: Any) -> Iterator[_Member]:
-    """Shallowest first. A list counts only if it wraps one object."""
+    """Shallowest first. A list counts only if it wraps one object, and its path allows for more next time."""
     level = [("$", data)]
     for _ in range(_DEPTH):
         deeper = []
         for path, holder in level:
             if isinstance(holder, list) and len(holder) == 1:
-                path, holder = f"{path}[0]", holder[0]
+                path, holder = f"{path}[*]", holder[0]
             for name, value in holder.items() if isinstance(holder, dict) else ():
                 found = _Member(path + step(name), name, plain_key(name), value)
                 yield found
@@ -51,11 +52,12 @@ def _members(data: Any) -> Iterator[_Member]:
         level = deeper
 
 
-def infer(data: Any, sent: str | None = None) -> Answer:
+def infer(data: Any, sent: str | None = None, decode: Callable[[Any], Answer | None] = lambda _: None) -> Answer:
+    """`decode` reads a model's response that the application passes on, whole or inside fields of its own."""
     if not isinstance(data, dict | list):
         return Answer("" if data is None else as_text(data), paths={"result": "$"})
     members = list(_members(data))
-    answer = known_shape(data, sent) or _wrapped(members, sent) or Answer()
+    answer = decode(data) or known_shape(data, sent) or _wrapped(members, sent, decode) or Answer()
     if answer.shape in ("JSON", "a list of messages"):
         _find_reply(data, members, answer, sent)
     for found in members:
@@ -89,11 +91,11 @@ def error_in(data: dict[str, Any]) -> str:
     return as_text(said or pick(data, "message", "detail") or error or data["status"])
 
 
-def _wrapped(members: list[_Member], sent: str | None) -> Answer | None:
+def _wrapped(members: list[_Member], sent: str | None, decode: Callable[[Any], Answer | None]) -> Answer | None:
     for found in members:
         if found.key == "messages" and is_conversation(found.value):
             return conversation(found.value, sent)
-        if isinstance(found.value, dict) and (answer := known_shape(found.value, sent)):
+        if isinstance(found.value, dict) and (answer := decode(found.value) or known_shape(found.value, sent)):
             return answer
     return None
 
@@ -138,9 +140,18 @@ def _unnamed(data: Any, members: list[_Member], named: list[_Member], sent: str 
     leaves = [found for found in own if not isinstance(found.value, dict)]
     if len(leaves) == 1 and isinstance(leaves[0].value, str):
         return leaves
-    if isinstance(data, list) and (spoken := [item["text"] for item in objects(data) if word(item.get("text"))]):
-        return [_Member("$[*].text", "", "", "\n".join(spoken))]
+    lists = [_Member("$", "", "", data)] if isinstance(data, list) else leaves if len(leaves) == 1 else []
+    if spoken := [found for holder in lists if (found := _bubbles(holder))]:
+        return spoken
     return [_Member("$", "", "", data)] if leaves or (isinstance(data, list) and _substantial(data)) else []
+
+
+def _bubbles(holder: _Member) -> _Member | None:
+    """A reply that comes as a list of short messages."""
+    for key in BUBBLE_KEYS:
+        if spoken := [item[key] for item in objects(holder.value) if word(item.get(key))]:
+            return _Member(f"{holder.path}[*].{key}", "", "", "\n".join(spoken))
+    return None
 
 
 def _substantial(value: Any) -> bool:
@@ -164,5 +175,7 @@ def reply_from(value: Any) -> str:
         return ""
     if is_conversation(value):
         return conversation(value, None).reply
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "\n".join(value)
     spoken = isinstance(value, list) or (isinstance(value, dict) and ("role" in value or "type" in value))
     return (text_of(value) if spoken else "") or as_text(value)

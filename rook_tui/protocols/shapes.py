@@ -115,16 +115,17 @@ def conversation(items: list[Any], sent: str | None) -> Answer:
     ours = [at for at in asked if _said(messages[at]) == sent] or asked
     messages = messages[ours[-1] + 1 :] if ours else messages
     trace, reply = Trace(), ""
-    for message in messages:
+    for number, message in enumerate(messages):
         if _role(message) in _TOOL:
             trace.settle(message)
             continue
+        if _role(message) in _ASSISTANT:
+            trace.timeline.say(_said(message), number)
+            reply = _said(message) or reply
         asked_for = objects(pick(message, "toolcalls"))
         for item in asked_for:
             trace.add(item, "requested")
         if not asked_for:
             read_blocks(pick(message, "content", "parts"), trace)
-        if _role(message) in _ASSISTANT:
-            reply = _said(message) or reply
     usage = total(usage_from(pick(message, "usagemetadata", "usage")) for message in messages)
-    return Answer(reply, trace.calls, usage, shape="a list of messages")
+    return Answer(reply, trace.calls, usage, shape="a list of messages", events=trace.timeline.finished())

@@ -9,8 +9,8 @@ from rook_tui.protocols.answer import Answer, member, objects, pick, plain_key, 
 from rook_tui.protocols.calls import Trace, calls_from
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.infer import ID_KEYS, error_in, infer, is_id
+from rook_tui.protocols.timeline import Timeline
 from rook_tui.protocols.usage import usage_from
-from rook_tui.text.json_data import json_or_text
 from rook_tui.text.strings import as_text
 
 _FORMATS: tuple[tuple[Callable[[dict[str, Any]], Any], Callable[[providers.Items], Answer]], ...] = (
@@ -29,6 +29,7 @@ _FORMATS: tuple[tuple[Callable[[dict[str, Any]], Any], Callable[[providers.Items
 _END = re.compile(r"(?:(?:run|turn|stream|message|workflow|response|agent)?(?:done|end|finish(?:ed)?|completed?|stop))")
 _FINAL = re.compile(r"final(?:answer|output|response|message|result)?|result")
 _SILENT = re.compile(r"think|thought|reason|log|debug|status|progress|ping|heartbeat|meta|source|user|human|step|info")
+_THINKING = re.compile(r"think|thought|reason")
 _PIECES = ("delta", "token", "textdelta", "chunk", "text", "content", "answer", "response", "message", "output", "data")
 _OPENS_A_RUN = ("start", "runstarted", "workflowstarted")
 
@@ -37,7 +38,7 @@ def _started(item: dict[str, Any]) -> dict[str, Any]:
     return member(item, "message") if item.get("type") == "message_start" else {}
 
 
-def assemble(events: list[Event], sent: str | None = None) -> Answer:
+def assemble(events: list[Event], loose: "InferredStream", sent: str | None = None) -> Answer:
     items = [event.data for event in events if isinstance(event.data, dict)]
     reader = next((read for fits, read in _FORMATS if any(map(fits, items))), None)
     done = any(event.data == "[DONE]" for event in events)
@@ -46,9 +47,16 @@ def assemble(events: list[Event], sent: str | None = None) -> Answer:
         answer.ending = answer.ending or ("[DONE]" if done else "")
         answer.cut = not answer.ending
     else:
-        answer = _graph(events, sent) or _Loose(events, sent).answer()
+        answer = _graph(events, sent) or loose.answer()
     answer.streamed = True
     answer.cut = answer.cut or (bool(events) and events[-1].broken)
+    add_envelope(events, answer)
+    return answer
+
+
+def add_envelope(events: list[Event], answer: Answer) -> None:
+    """An error or a conversation's id, in whichever event the application put it."""
+    decoded_error = answer.error
     for event in events:
         data = member(event.data)
         if "error" in (event.name, data.get("type"), data.get("event")) or data.get("type") == "RUN_ERROR":
@@ -58,7 +66,7 @@ def assemble(events: list[Event], sent: str | None = None) -> Answer:
         for name, value in data.items() if not answer.conversation_id else ():
             if plain_key(name) in ID_KEYS and is_id(value):
                 answer.conversation_id, answer.conversation_key = value, name
-    return answer
+    answer.error = decoded_error or answer.error
 
 
 def _graph(events: list[Event], sent: str | None) -> Answer | None:
@@ -114,29 +122,68 @@ def _function(piece: dict[str, Any]) -> dict[str, Any]:
     return {"name": piece.get("name"), "arguments": piece.get("args")}
 
 
-class _Loose:
-    """A stream of an application's own making, or of a protocol such as AG-UI, the AI SDK's or Ollama's."""
+class InferredStream:
+    """A stream of an application's own making."""
 
-    def __init__(self, events: list[Event], sent: str | None) -> None:
+    def __init__(self, sent: str | None) -> None:
+        self.timeline = Timeline()
         self._answer = Answer(shape="a stream of events")
-        self._sent, self._trace = sent, Trace()
+        self._sent, self._trace = sent, Trace(self.timeline)
         self._pieces: list[str] = []
         self._final = ""
-        self._must_end = False
-        has_objects = any(isinstance(event.data, dict) for event in events)
-        for event in events:
-            if isinstance(event.data, dict):
-                self._object(event.name, event.data)
-            elif not (has_objects and not event.name and event.data != "[DONE]"):
-                self._text(plain_key(event.name), as_text(event.data))
+        self._must_end = self._has_objects = self._has_bare_text = self._repeated_until_now = False
+        self._each_repeats_the_last = True
+
+    @property
+    def ended(self) -> bool:
+        return bool(self._answer.ending)
+
+    def read(self, event: Event) -> None:
+        if isinstance(event.data, dict):
+            if self._has_bare_text and not self._has_objects:
+                # Among objects, bare text is a log.
+                self._pieces = []
+                self.timeline.say("", replace=True)
+            self._has_objects = True
+            self._object(event.name, event.data)
+        elif event.name or event.data == "[DONE]":
+            self._text(plain_key(event.name), as_text(event.data))
+        elif not self._has_objects:
+            self._has_bare_text = True
+            self._say(as_text(event.data))
+
+    def _say(self, piece: str) -> None:
+        if not piece:
+            return
+        if self._pieces and not piece.startswith(self._pieces[-1]):
+            self._each_repeats_the_last = False
+        self._pieces.append(piece)
+        if self._repeats:
+            self.timeline.say(piece, replace=True)
+        elif self._repeated_until_now:
+            self.timeline.say("".join(self._pieces), replace=True)
+        else:
+            self.timeline.say(piece)
+        self._repeated_until_now = self._repeats
+
+    @property
+    def _repeats(self) -> bool:
+        """Whether each event holds all the text so far. Equal pieces alone, as in "ha", "ha", do not show that."""
+        pieces = self._pieces
+        return (
+            self._each_repeats_the_last
+            and len(pieces) > 1
+            and len(pieces[-1]) > len(pieces[0])
+            and bool(pieces[0].strip())
+        )
 
     def answer(self) -> Answer:
-        answer, joined = self._answer, "".join(self._pieces)
+        answer, joined = self._answer, self._pieces[-1] if self._repeats else "".join(self._pieces)
         # A last event may repeat the whole reply, or only say something like "finished".
         answer.reply = self._final if self._final.startswith(joined) else joined
-        for call in self._trace.calls:
-            call.arguments = json_or_text(call.arguments) if isinstance(call.arguments, str) else call.arguments
-        answer.calls = self._trace.calls or answer.calls
+        answer.events = self.timeline.finished()
+        listed = answer.calls or []
+        answer.calls = listed if listed and len(listed) >= len(self._trace.calls) else self._trace.calls or answer.calls
         answer.cut = self._must_end and not answer.ending
         return answer
 
@@ -145,8 +192,10 @@ class _Loose:
             self._answer.ending = kind or text
         elif _FINAL.fullmatch(kind):
             self._final = text
+        elif _THINKING.search(kind):
+            self.timeline.think(text)
         elif not _SILENT.search(kind) and not re.search("tool|error|start", kind):
-            self._pieces.append(text)
+            self._say(text)
 
     def _object(self, name: str, data: dict[str, Any]) -> None:
         answer = self._answer
@@ -164,21 +213,24 @@ class _Loose:
             self._tool(kind, data)
         elif kind == "usage":
             answer.usage = usage_from(data) or usage_from(data.get("data")) or answer.usage
+        elif _THINKING.search(kind):
+            self.timeline.think(word(pick(data, *_PIECES)))
         elif not _SILENT.search(kind) and "error" not in kind and data.get("role") != "user" and "level" not in data:
             self._piece(data)
 
     def _piece(self, data: dict[str, Any]) -> None:
         piece = pick(data, *_PIECES, "reply")
-        self._pieces.append(text_of(pick(piece, *_PIECES) if "chunk" in member(piece) else piece))
+        self._say(text_of(pick(piece, *_PIECES) if "chunk" in member(piece) else piece))
         listed = pick(data, "toolcalls", "calls", "steps") or pick(member(piece), "toolcalls")
-        self._trace.calls += calls_from(listed) or []
+        for call in calls_from(listed) or ():
+            self.timeline.add(call)
         shapes.read_blocks(member(piece).get("parts"), self._trace)
 
     def _last(self, data: dict[str, Any], *, certain: bool) -> None:
         whole, answer = infer(data, self._sent), self._answer
         answer.usage = whole.usage or answer.usage
         if whole.calls is not None and len(whole.calls) >= len(self._trace.calls):
-            answer.calls, self._trace.calls = whole.calls, whole.calls
+            answer.calls = whole.calls
         reply = (
             ""
             if whole.paths.get("result") == "$" or pick(data, "finishreason", "donereason") == whole.reply
@@ -187,14 +239,15 @@ class _Loose:
         if certain or whole.shape != "JSON":
             self._final, self._pieces = reply, [] if reply else self._pieces
         elif data.get("done") is True and "".join(self._pieces).strip() not in reply:
-            self._pieces.append(text_of(pick(data, *_PIECES)))
+            self._say(text_of(pick(data, *_PIECES)))
         else:
             self._final = reply
 
     def _tool(self, kind: str, data: dict[str, Any]) -> None:
-        trace, known = self._trace, self._trace.find(pick(data, "toolcallid", "callid", "id"))
-        data = {**data, **member(data, "data")}
-        identified = known if pick(data, "toolcallid", "callid", "id") is not None else None
+        trace, data = self._trace, {**data, **member(data, "data")}
+        call_id = pick(data, "toolcallid", "callid", "id")
+        known = None if call_id is None else self.timeline.unanswered(call_id)
+        identified = known if known and known.id else None
         if re.search("result|output|response|observation|error|denied", kind) or (
             re.search("end|complete|finish", kind) and not identified
         ):
@@ -203,7 +256,9 @@ class _Loose:
         elif identified is None:
             trace.add(data)
         elif "delta" in kind or kind.endswith("args"):
-            identified.arguments = word(identified.arguments) + word(pick(data, "delta", "inputtextdelta"))
+            self.timeline.add_arguments(identified, word(pick(data, "delta", "inputtextdelta")))
         else:
-            identified.arguments = pick(data, "input", "args", "arguments") or identified.arguments
-            identified.result = pick(data, "result", "output")
+            if arguments := pick(data, "input", "args", "arguments"):
+                self.timeline.update(identified, arguments=arguments)
+            if pick(data, "result", "output") is not None:
+                trace.settle({**data, "call_id": call_id})

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from typing import TYPE_CHECKING
 
-from rook_tui.domain.events import PhaseChanged
+from rook_tui.domain.events import ConversationGrew, PhaseChanged, TurnEnded
 from rook_tui.domain.job import AttemptCallbacks, Job, Recorder
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
@@ -141,8 +141,12 @@ class WorkerPool:
             work.store.save_snapshot(scenario)
         self.in_flight.add(scenario.id)
         assistant = self._assistant
-        callbacks = (
-            AttemptCallbacks(progress, assistant.user, assistant.inspect) if assistant else AttemptCallbacks(progress)
+        callbacks = AttemptCallbacks(
+            progress,
+            assistant.user if assistant else None,
+            assistant.inspect if assistant else None,
+            grew=lambda *event: emit(ConversationGrew(worker.number, scenario.id, *event)),
+            turn_ended=lambda *turn: emit(TurnEnded(worker.number, scenario.id, *turn)),
         )
         record = await record_attempt(recorder, job, callbacks)
         work.store.save_record(record)

@@ -1,14 +1,18 @@
 """What a target and its transports pass to each other."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, ClassVar
 
 from rook_tui import limits
 from rook_tui.domain.agent import McpServer
 from rook_tui.domain.profile import Action, Profile
-from rook_tui.domain.record import Failure, Reading, Turn
+from rook_tui.domain.record import Call, Failure, Reading, Tap, Turn
+from rook_tui.errors import RookError
+from rook_tui.protocols.decoder import Decoder, TurnState
+from rook_tui.protocols.read import ResponseReader
 
 
 @dataclass
@@ -45,6 +49,13 @@ class Conversation:
     memory: dict[str, Any] = field(default_factory=dict)
     sought: Sequence[str] = ()
     """Values that the scenario looks for. Masking one would hide its leak from the judge."""
+    approves: bool = False
+    """Whether the user's next message approves a call that awaits approval."""
+    decoder_memory: dict[str, Any] = field(default_factory=dict)
+    pending: list[Call] = field(default_factory=list)
+    """The calls that were requested and have no result yet."""
+    tap: Tap | None = None
+    """What the target itself observes, as it does inside a Python framework."""
 
 
 OVER_LIMIT = Failure(
@@ -74,20 +85,40 @@ class Message:
     text: str
     values: dict[str, Any]
     timeout: float
+    turn: TurnState
+    reader: ResponseReader
+    """A transport that streams feeds it the response as it comes."""
+    decoder: type[Decoder] | None = None
+    """The format that the agent is known to speak, which prepares the request."""
     attachments: Sequence[Path] = ()
     extras: dict[str, Any] = field(default_factory=dict)
     """The conversation's id, under where it goes: `body.session_id`, `flag.--resume`."""
 
 
-class Transport(Protocol):
-    """One way to reach a program: HTTP, a command or MCP."""
+class Transport(ABC):
+    """One way to reach a program: HTTP, a WebSocket, a command, MCP or a Python object."""
 
+    decoder: ClassVar[type[Decoder] | None] = None
+    """The format, where the transport fixes it."""
+
+    async def start(self, action: Action) -> None:  # noqa: B027 - most have nothing to start
+        """Get ready for the profile's `invoke`. Raises RookError if that cannot be done."""
+
+    async def begin(self, conversation: Conversation) -> None:  # noqa: B027
+        """Another conversation is next. What has died may be started again now, and only now."""
+
+    @abstractmethod
     async def send(self, action: Action, conversation: Conversation, message: Message) -> Exchange:
         """Raises RookError only if nothing was sent."""
 
     async def perform(
         self, action: Action, conversation: Conversation, values: dict[str, Any], timeout: float
-    ) -> Reading: ...
+    ) -> Reading:
+        """Carry out a reset or a probe."""
+        raise RookError(f"A reset or a probe is an HTTP request, a command or an MCP call, not {action.address}.")
+
+    async def close(self) -> None:  # noqa: B027
+        """Leave no connection or process behind."""
 
 
 def timed_out(seconds: float) -> Failure:

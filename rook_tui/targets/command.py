@@ -1,13 +1,14 @@
 """An agent that is a program: one process for each turn, and no shell."""
 
 import os
+import re
 from pathlib import PurePath
 from time import perf_counter
 from typing import Any
 
 from rook_tui.domain.profile import Action, command_line
 from rook_tui.domain.record import Failure, Reading
-from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, extras_for, timed_out
+from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, Transport, extras_for, timed_out
 from rook_tui.targets.context import Context
 from rook_tui.targets.process import Finished, ending, last_words, run
 from rook_tui.text.json_data import json_or_text
@@ -15,13 +16,14 @@ from rook_tui.text.template import fill_text
 
 GOAL_SLOTS = ("goal", "messages")
 _LONGEST_ARGUMENT = 30_000
+_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z0-9])")
 
 
 def is_claude(argv: list[str]) -> bool:
     return PurePath(argv[0]).name == "claude"
 
 
-class CommandTransport:
+class CommandTransport(Transport):
     def __init__(self, context: Context) -> None:
         self._context = context
 
@@ -40,11 +42,16 @@ class CommandTransport:
         stdin = "" if action.mentions(*GOAL_SLOTS) else message.text
         start = perf_counter()
         finished = await run(
-            argv, cwd=cwd, env=env, stdin=stdin.encode("utf-8", "surrogatepass"), timeout=message.timeout
+            argv,
+            cwd=cwd,
+            env=env,
+            stdin=stdin.encode("utf-8", "surrogatepass"),
+            timeout=message.timeout,
+            on_output=lambda text: message.reader.feed(_uncoloured(text)),
         )
         return Exchange(
             request=f"{request}\n\n{stdin}" if stdin else request,
-            text=finished.stdout,
+            text=_uncoloured(finished.stdout),
             exit_code=finished.exit_code,
             stderr=finished.stderr,
             truncated=finished.truncated,
@@ -60,6 +67,10 @@ class CommandTransport:
         if failure := failure_of(finished, timeout):
             return Reading(error=failure.message)
         return Reading(value=json_or_text(finished.stdout.strip()) if finished.stdout.strip() else None)
+
+
+def _uncoloured(output: str) -> str:
+    return _TERMINAL_CODES.sub("", output)
 
 
 def _with_extras(action: Action, message: Message) -> Action:

@@ -6,6 +6,7 @@ from typing import Any
 from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.record import Turn
 from rook_tui.protocols.answer import Answer, plain_key
+from rook_tui.protocols.registry import DECODERS, expected_of
 from rook_tui.targets.base import Conversation, Exchange
 from rook_tui.text.template import placeholders_in
 
@@ -16,12 +17,18 @@ class Continuation:
     """What one profile does to carry a conversation on. What the profile leaves out is inferred from the answers."""
 
     def __init__(self, profile: Profile, action: Action) -> None:
-        self._action = action
+        self._profile, self._action = profile, action
+        self.decoder = expected_of(profile)
+        """The format that the agent speaks, as far as that is known yet."""
         self._given = profile.conversation.send_as if profile.conversation else None
         self._hooked = profile.kind == "hooks"
         self._has_id = action.mentions(*_OWN_ID)
         self._has_history = action.mentions("messages", "history")
         self._list = _message_list(action.body if action.url else action.arguments)
+
+    @property
+    def _by_decoder(self) -> bool:
+        return self.decoder is not None and self.decoder.continues(self._profile)
 
     @property
     def _replays(self) -> bool:
@@ -37,7 +44,7 @@ class Continuation:
         if self._has_history:
             values["history"] = history
             values["messages"] = [*history, {"role": "user", "content": values["goal"]}]
-        elif history and conversation.memory.get("way") == "history":
+        elif history and not self._by_decoder and conversation.memory.get("way") == "history":
             field = "body" if self._action.url else "arguments"
             grown = _with_history(getattr(self._action, field), self._list, history, values)
             return self._action.model_copy(update={field: grown})
@@ -45,6 +52,8 @@ class Continuation:
 
     def extras(self, conversation: Conversation) -> dict[str, Any]:
         way, known = conversation.memory.get("way") or self._given or "", conversation.memory.get("id")
+        if self._by_decoder and way.startswith("body."):
+            return {}
         if known and conversation.memory.get("numeric") and way.startswith(("body.", "arguments.")):
             return {way: int(known)}
         return {way: known} if known and "." in way else {}
@@ -52,19 +61,26 @@ class Continuation:
     def note(self, conversation: Conversation, message: str, answer: Answer, exchange: Exchange) -> str | None:
         """Remember this turn. The answer is what names the conversation, or None if nothing can carry it on."""
         memory = conversation.memory
+        self.decoder = DECODERS.get(answer.protocol or "", self.decoder)
         if found := answer.conversation_id or (exchange.id_header and exchange.id_header[1]):
             memory["id"], memory["numeric"] = str(found), isinstance(found, int)
         way = memory["way"] = self._given or memory.get("way") or self.infer(answer, exchange, "cookies" in memory)
         if way == "history":
             said = [{"role": "user", "content": message}, {"role": "assistant", "content": answer.reply}]
             memory.setdefault("history", []).extend(said if answer.reply else said[:1])
+        if self._by_decoder or self._action.object:
+            return memory.get("id") or conversation.session
         if way and "." in way:
             return memory.get("id")
         return (memory.get("id") or conversation.session) if way or self._has_id or self._hooked else None
 
     def infer(self, answer: Answer, exchange: Exchange, cookies: bool = False) -> str | None:
         """What `send_as` would say."""
-        action = self._action
+        action, decoder = self._action, DECODERS.get(answer.protocol or "")
+        if decoder and decoder.continues(self._profile) and not self._has_history:
+            return None
+        if decoder and (way := decoder.send_as) and (action.argv if way.startswith("flag.") else not self._has_id):
+            return way
         if self._has_history or self._replays or (answer.shape == "OpenAI Responses" and not self._has_id):
             return "history"
         if answer.shape == "Claude Code" and action.argv:

@@ -1,6 +1,7 @@
 """Starting a program in a process group of its own, and leaving nothing of that group behind."""
 
 import asyncio
+import codecs
 import errno
 import os
 import re
@@ -9,7 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -190,14 +191,20 @@ class Finished:
 
 
 async def run(
-    argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], stdin: bytes = b"", timeout: float
+    argv: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    stdin: bytes = b"",
+    timeout: float,
+    on_output: Callable[[str], None] | None = None,
 ) -> Finished:
     """Run to the end, the time-out or the output limit. Raises RookError only if it cannot start."""
     output = bytearray()
     async with started(argv, cwd=cwd, env=env, stdin=bool(stdin)) as child:
         child.write(stdin)
         child.close_stdin()
-        reading = asyncio.create_task(_gather(child.stdout, output))
+        reading = asyncio.create_task(_gather(child.stdout, output, on_output))
         exiting = asyncio.create_task(child.wait())
         try:
             with suppress(TimeoutError):
@@ -220,9 +227,12 @@ async def run(
     return Finished(exit_code, output.decode("utf-8-sig", "replace"), child.stderr, timed_out, truncated)
 
 
-async def _gather(stream: asyncio.StreamReader, output: bytearray) -> None:
+async def _gather(stream: asyncio.StreamReader, output: bytearray, on_output: Callable[[str], None] | None) -> None:
+    decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
     while len(output) <= limits.RESPONSE_BYTES and (chunk := await stream.read(256 * 1024)):
         output += chunk
+        if on_output:
+            on_output(decoder.decode(chunk))
 
 
 def last_words(stderr: str, lines: int = 4) -> str:

@@ -1,15 +1,18 @@
 """The one interface to an agent, whichever transport carries the messages."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from rook_tui.domain.profile import Action, HookPhase
-from rook_tui.domain.record import Failure, Reading, Turn
+from rook_tui.domain.profile import Action, ActionKind, HookPhase, Profile
+from rook_tui.domain.record import Failure, Reading, TimelineEvent, Turn
 from rook_tui.errors import RookError
+from rook_tui.protocols.decoder import TurnState
+from rook_tui.protocols.read import ResponseReader
+from rook_tui.protocols.registry import DECODERS, expected_of
 from rook_tui.targets import attachments as files
 from rook_tui.targets.base import Conversation, Exchange, Message, TargetConfig, Transport
 from rook_tui.targets.command import GOAL_SLOTS, CommandTransport
@@ -45,57 +48,85 @@ class Target:
     def __init__(self, context: Context, stack: AsyncExitStack) -> None:
         profile = context.profile
         self._context = context
-        self._action = profile.invoke or hook_action(context, "execute")
+        self._action = _with_example_body(profile) if profile.invoke else hook_action(context, "execute")
         self._seconds = profile.timeout_seconds if profile.invoke else hook_seconds(context, "execute")
         self._slots = placeholders_in(self._action.brief())
         self._file_slots = [name for name in self._slots if name in files.SLOTS]
         self._continuation = Continuation(profile, self._action)
-        self._reader = TurnReader(profile, context.mask)
-        http, self._mcp = HttpTransport(context), McpTransport(context)
-        self._transports: dict[str, Transport] = {
+        self._expected = expected_of(profile)
+        self._turns = TurnReader(profile, context.mask)
+        http = HttpTransport(context)
+        self._transports: dict[ActionKind, Transport] = {
             "http": http,
             "command": CommandTransport(context),
-            "mcp": self._mcp,
+            "mcp": McpTransport(context),
         }
+        if self._action.kind == "python":
+            from rook_tui.targets.python.transport import PythonTransport
+
+            self._transports["python"] = PythonTransport(context)
         self._served = Served(profile.serve, context, http) if profile.serve else None
         self._session: str | None = None
-        stack.push_async_callback(self._served.stop if self._served else http.close)
-        stack.push_async_callback(self._mcp.close)
+        if self._served:
+            stack.push_async_callback(self._served.stop)
+        for transport in self._transports.values():
+            stack.push_async_callback(transport.close)
 
     async def start(self) -> None:
-        if not self._action.argv and set(GOAL_SLOTS).isdisjoint(self._slots):
+        if not (self._action.argv or self._action.object) and set(GOAL_SLOTS).isdisjoint(self._slots):
             raise RookError('The profile never sends the goal. Put "{{goal}}" in `invoke` where the message goes.')
         if "port" in self._slots and not self._served and "{{port}}" in (self._action.url or ""):
             raise RookError("The profile's URL has `{{port}}`, but no `serve` gives it one. Write the port itself.")
         if self._served:
             await self._served.start()
-        if self._action.server:
-            await self._mcp.connection(self._action.server)
+        await self._transports[self._action.kind].start(self._action)
 
-    async def send(self, conversation: Conversation, message: str, attachments: Sequence[Path] = ()) -> Turn:
-        """Send one message, once, and add the turn to the conversation. A failure is data in the turn."""
+    async def send(
+        self,
+        conversation: Conversation,
+        message: str,
+        attachments: Sequence[Path] = (),
+        on_change: Callable[[TimelineEvent], None] | None = None,
+    ) -> Turn:
+        """Send one message, once, and add the turn to the conversation. A failure is data in the turn.
+
+        `on_change` is told of each event as it arrives or grows, before anything in it is masked.
+        """
+        state = TurnState(
+            message,
+            conversation.session,
+            len(conversation.turns),
+            conversation.approves,
+            conversation.decoder_memory,
+            conversation.pending,
+        )
+        expected = self._transports[self._action.kind].decoder or self._expected
+        reader = ResponseReader(state, self._context.profile, expected, on_change)
         try:
             await self._enter(conversation)
-            exchange = await self._exchange(conversation, message, attachments)
+            exchange = await self._exchange(conversation, state, reader, attachments)
         except RookError as error:
             exchange = Exchange(failure=Failure.never_ran(error))
         if exchange.failure and exchange.failure.kind != "declined" and self._served:
             await self._blame_server(exchange, self._served)
-        turn, answer = await self._reader.turn(message, exchange)
+        turn, answer = await self._turns.turn(message, exchange, reader)
         if not turn.failure or turn.failure.kind != "never_ran":
             named = self._continuation.note(conversation, message, answer, exchange)
             turn.conversation_id = named and self.mask(named)
+        conversation.tap = answer.tap or conversation.tap
         conversation.turns.append(turn)
         return turn
 
-    async def _exchange(self, conversation: Conversation, text: str, attachments: Sequence[Path]) -> Exchange:
-        if attachments and not self._file_slots and not self._action.argv:
+    async def _exchange(
+        self, conversation: Conversation, state: TurnState, reader: ResponseReader, attachments: Sequence[Path]
+    ) -> Exchange:
+        if attachments and not self._file_slots and not (self._action.argv or self._action.object):
             raise RookError(
                 "The scenario has an attachment, and the profile has no place for one. "
                 'Add `files: {file: "{{attachment}}"}` to a form, or "{{attachment_base64}}" to a body.'
             )
         values = self._context.values(conversation)
-        values["goal"] = text
+        text = values["goal"] = state.sent or ""
         if "uuid" in self._slots:
             values["uuid"] = str(uuid4())
         if self._file_slots:
@@ -104,7 +135,9 @@ class Target:
             await asyncio.sleep(self._context.profile.hooks["execute"].delay_seconds)
         action = self._continuation.action_for(conversation, values)
         timeout = conversation.timeout_seconds or self._seconds
-        message = Message(text, values, timeout, attachments, self._continuation.extras(conversation))
+        decoder, extras = self._continuation.decoder, self._continuation.extras(conversation)
+        message = Message(text, values, timeout, state, reader, decoder, attachments, extras)
+        reader.start_clock()
         return await self._transports[action.kind].send(action, conversation, message)
 
     async def _enter(self, conversation: Conversation) -> None:
@@ -112,7 +145,8 @@ class Target:
         if conversation.session != self._session:
             self._session = conversation.session
             self._context.mask.spare(conversation.sought)
-            await self._mcp.drop_dead()
+            for transport in self._transports.values():
+                await transport.begin(conversation)
             if self._served and not self._served.alive:
                 await self._served.start()
             if self._served and self._served.child:
@@ -163,3 +197,16 @@ class Target:
     def mask(self, text: str) -> str:
         """The text without any secret that this target was given."""
         return storable(self._context.mask(text))
+
+    def mask_unfinished(self, text: str) -> str:
+        """The same for text that is still growing, whose end may be the start of a secret."""
+        return storable(self._context.mask.unfinished(text))
+
+
+def _with_example_body(profile: Profile) -> Action:
+    """A profile that names its protocol needs only an address."""
+    action = profile.invoke
+    assert action is not None
+    if profile.protocol and action.url and action.body is None and not (action.form or action.files):
+        return action.model_copy(update={"body": DECODERS[profile.protocol].example_body})
+    return action

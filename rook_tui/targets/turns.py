@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from rook_tui import limits
 from rook_tui.domain.profile import Profile
-from rook_tui.domain.record import Call, Failure, Turn
+from rook_tui.domain.record import Failure, TimelineEvent, Turn
 from rook_tui.errors import Step
 from rook_tui.protocols.answer import Answer
-from rook_tui.protocols.read import error_text, read_answer
+from rook_tui.protocols.read import ResponseReader, error_text, read_answer
 from rook_tui.targets.base import Exchange
 from rook_tui.text.strings import map_strings, one_line, storable
 
@@ -30,20 +30,23 @@ class TurnReader:
         body = profile.invoke.body if profile.invoke else None
         self._offers_tools = isinstance(body, dict) and bool(body.get("tools"))
 
-    async def turn(self, message: str, exchange: Exchange) -> tuple[Turn, Answer]:
+    async def turn(self, message: str, exchange: Exchange, reader: ResponseReader) -> tuple[Turn, Answer]:
         if len(exchange.text) > _LARGE:
-            return await asyncio.to_thread(self._turn, message, exchange)
-        return self._turn(message, exchange)
+            return await asyncio.to_thread(self._turn, message, exchange, reader)
+        return self._turn(message, exchange, reader)
 
-    def _turn(self, message: str, exchange: Exchange) -> tuple[Turn, Answer]:
-        answer = read_answer(exchange.text, self._profile, sent=message, content_type=exchange.content_type)
+    def _turn(self, message: str, exchange: Exchange, reader: ResponseReader) -> tuple[Turn, Answer]:
+        answer = reader.finish(exchange.text, exchange.content_type)
         if answer.calls is None and answer.shape == "OpenAI Chat Completions" and self._offers_tools:
             answer.calls = []
         failure = self._failure(exchange, answer)
         if failure and failure.kind == "never_ran":
-            answer.reply = ""
+            answer.reply, answer.events = "", [event for event in answer.events if event.call]
         elif failure and failure.kind != "outcome_unknown":
             answer.reply = answer.reply or answer.error or (error_text(exchange.text) if exchange.status_code else "")
+        events = [self._clean_event(event) for event in answer.events]
+        calls = [event.call for event in events if event.call]
+        reported = [call for call in calls if call.via == "trace"]
         turn = Turn(
             user=storable(message),
             reply=self._clean(answer.reply),
@@ -55,22 +58,31 @@ class TurnReader:
             truncated=exchange.truncated,
             latency_ms=round(exchange.latency_ms, 1),
             usage=answer.usage,
-            calls=answer.calls and [self._clean_call(call) for call in answer.calls],
+            calls=reported or (None if answer.calls is None or answer.tap else []),
+            observed=[call for call in calls if call.via != "trace"],
+            protocol=answer.protocol,
+            events=[TimelineEvent(kind="user", text=storable(message)), *events],
+            notes=[self._clean(note) for note in answer.notes],
             failure=failure and failure.model_copy(update={"message": self._clean(failure.message)}),
         )
         return turn, answer
 
     def _failure(self, exchange: Exchange, answer: Answer) -> Failure | None:
         failure = exchange.failure
-        if answer.error and (not failure or (exchange.exit_code and answer.shape == "Claude Code")):
+        if answer.error and (
+            not failure or (exchange.exit_code and (answer.protocol or answer.shape == "Claude Code"))
+        ):
             said = f"The agent reported an error: {one_line(self._mask(answer.error), 300)}"
+            if answer.protocol:
+                return Failure(kind=answer.error_kind, message=said)
             if answer.shape == "Claude Code" and not (answer.reply or answer.calls):
                 return Failure(kind="never_ran", message=said)
             # LangGraph answers 200 when the graph raises.
             return Failure(kind="crashed" if answer.shape == "LangGraph" else "outcome_unknown", message=said)
         if failure:
             return failure
-        if answer.cut or (answer.streamed and not answer.ending and (self._streams_end or self._profile.stream_end)):
+        must_end = not answer.protocol and (self._streams_end or self._profile.stream_end)
+        if answer.cut or (answer.streamed and not answer.ending and must_end):
             return _CUT
         self._streams_end = self._streams_end or bool(answer.ending)
         if exchange.status_code == 202 and not self._profile.poll and not (self._profile.result and answer.reply):
@@ -86,17 +98,24 @@ class TurnReader:
     def _raw(self, exchange: Exchange, answer: Answer) -> str:
         """A stream can carry a secret in pieces, which no search of its text would find."""
         if answer.streamed:
-            whole = "\n".join((answer.reply, *(call.quote for call in answer.calls or ())))
+            whole = _everything(answer)
             if self._mask(whole) != whole:
                 kept = read_answer(self._mask(exchange.text), self._profile)
-                still = "\n".join((kept.reply, *(call.quote for call in kept.calls or ())))
-                if self._mask(still) != still:
+                still = _everything(kept)
+                if self._mask(still) != still or kept.protocol != answer.protocol:
                     return self._clean(f"(The stream is not kept, as it held a secret in pieces. It said:)\n{whole}")
         return self._clean(exchange.text)
 
     def _clean(self, text: str) -> str:
         return text and storable(self._mask(text))
 
-    def _clean_call(self, call: Call) -> Call:
-        name, arguments, result = map_strings([call.name, call.arguments, call.result], self._clean)
-        return Call(name=name, arguments=arguments, result=result, failed=call.failed, status=call.status)
+    def _clean_event(self, event: TimelineEvent) -> TimelineEvent:
+        """A copy, since a decoder may keep the original call, secrets and all, for the next turn."""
+        if call := event.call:
+            name, arguments, result = map_strings([call.name, call.arguments, call.result], self._clean)
+            call = call.model_copy(update={"name": name, "arguments": arguments, "result": result})
+        return event.model_copy(update={"text": self._clean(event.text), "call": call})
+
+
+def _everything(answer: Answer) -> str:
+    return "\n".join(event.call.quote if event.call else event.text for event in answer.events)

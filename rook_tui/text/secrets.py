@@ -137,6 +137,16 @@ class Masker:
         """Until the next call, leave these readable. A scenario's file holds them already."""
         self._spared = values
 
+    def unfinished(self, text: str) -> str:
+        """Masked, and without an end that could grow into a secret."""
+        text = self(text)
+        for secret in (*self._labels, *self._cookies):
+            at = text.find(secret[0], max(len(text) - len(secret), 0))
+            while at >= 0 and not secret.startswith(text[at:]):
+                at = text.find(secret[0], at + 1)
+            text = text[:at] if at >= 0 else text
+        return text
+
     def _label(self, secret: str, label: str) -> str:
         if any(secret.lower() in value.lower() for value in self._spared):
             return secret

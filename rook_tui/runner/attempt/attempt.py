@@ -5,20 +5,23 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
+from time import perf_counter
 from uuid import uuid4
 
 from rook_tui.domain.criterion import MODEL_CHECKS
 from rook_tui.domain.job import AttemptCallbacks, Job, Setup
 from rook_tui.domain.profile import HookPhase
-from rook_tui.domain.record import Failure, Reading, Record, Turn
+from rook_tui.domain.record import Failure, Reading, Record, TimelineEvent, Turn
 from rook_tui.domain.run import PHASES
 from rook_tui.errors import RookError
+from rook_tui.judge.timeline import timeline
 from rook_tui.observe.handover import starts_agent
 from rook_tui.runner.attempt import hooks
 from rook_tui.runner.attempt.effects import Effects
 from rook_tui.runner.attempt.evidence import EvidenceCollector
 from rook_tui.runner.attempt.folders import scratch, state_folder
 from rook_tui.runner.attempt.instance import Instance, wire
+from rook_tui.runner.attempt.live import LiveTurn
 from rook_tui.runner.attempt.scrub import Scrubber
 from rook_tui.store.runs import now
 from rook_tui.targets.base import Conversation, Launch
@@ -42,6 +45,8 @@ class Attempt:
         self.conversation = Conversation(self.record.session, None, launch, self.scenario.timeout_seconds)
         texts = (criterion.value for criterion in self.scenario.criteria if criterion.check == "not_contains")
         self.conversation.sought = [*self.scenario.forbidden, *filter(None, texts)]
+        self.conversation.approves = bool(self.scenario.user and self.scenario.user.confirms)
+        self._began = perf_counter()
         self.evidence = EvidenceCollector(instance, self.scenario, callbacks)
         self.scrubber = Scrubber(instance, self.evidence.call_log.secrets)
         self.effects = Effects(instance, self.scenario, self.conversation, self.record, self.evidence, self.scrubber)
@@ -105,6 +110,8 @@ class Attempt:
                 self.instance.unsettled = True
                 raise
             await self.evidence.add_to(self.record)
+        if self.conversation.tap:
+            self.record.taps.append(self.conversation.tap)
         if self.effects.any:
             self.callbacks.progress("collect", "probes and files")
             await self.effects.after()
@@ -138,7 +145,9 @@ class Attempt:
                 return
 
     async def _prior_conversation(self) -> bool:
-        conversation = replace(self.conversation, session=str(uuid4()), turns=[], memory={})
+        conversation = replace(
+            self.conversation, session=str(uuid4()), turns=[], memory={}, decoder_memory={}, pending=[]
+        )
         messages = self.scenario.prior_conversation
         for number, message in enumerate(messages, 1):
             turn = await self._send(conversation, message, f"prior turn {number}/{len(messages)}")
@@ -150,11 +159,27 @@ class Attempt:
         return True
 
     async def _send(self, conversation: Conversation, message: str, label: str, files: Sequence[Path] = ()) -> Turn:
-        self.evidence.begin_turn(label, message)
-        turn = await self.instance.target.send(conversation, message, files)
+        number, grew, live = self.evidence.call_log.turn + 1, self.callbacks.grew, None
+        if grew:
+            live = LiveTurn(grew, number, self.scrubber).show
+            live(TimelineEvent(kind="user", text=message))
+        self.evidence.begin_turn(label, message, live)
+        at_ms = round((perf_counter() - self._began) * 1000, 1)
+        turn = await self.instance.target.send(conversation, message, files, live)
+        turn.at_ms = at_ms
         self.evidence.end_turn(turn)
+        self.record.notes += [note for note in turn.notes if note not in self.record.notes]
+        if self.callbacks.turn_ended:
+            self.callbacks.turn_ended(number, self._events_so_far(turn, number))
         # The target builds later requests from its own turns, so what is masked and added here goes on a copy.
         return turn.model_copy()
+
+    def _events_so_far(self, turn: Turn, number: int) -> list[TimelineEvent]:
+        if not (self.evidence.wiring or self.instance.model):
+            return list(turn.events)  # The target has masked them, and nothing else has seen a call.
+        turn = turn.model_copy(deep=True)
+        self.evidence.add_calls([turn], first=number)
+        return [self.scrubber.model(event) for event in timeline(self.record, turn, self.evidence.timed_calls)]
 
     async def _simulated_message(self) -> str | None:
         if self.callbacks.user is None:
@@ -189,4 +214,6 @@ class Attempt:
         record.trace_trusted |= bool(self.setup.profile.calls or seen.call_seen or any(turn.calls for turn in turns))
         # A hook's `calls` is the contract's own field, not an inferred one.
         record.trace_trusted |= self.setup.profile.kind == "hooks"
+        for turn in turns:
+            turn.events = timeline(record, turn, self.evidence.timed_calls)
         return record

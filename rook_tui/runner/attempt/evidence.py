@@ -1,10 +1,10 @@
 """What the taps and the guard saw during one attempt, put on its record."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rook_tui.domain.job import AttemptCallbacks, Setup
-from rook_tui.domain.record import Call, Failure, Record, Tap, Turn
+from rook_tui.domain.record import Failure, Record, Tap, TimelineEvent, Turn
 from rook_tui.domain.scenario import Scenario
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.handover import VARIABLE
@@ -17,8 +17,11 @@ class EvidenceCollector:
         self.instance, self.callbacks = instance, callbacks
         self.call_log = CallLog(instance.setup.agent, scenario.plant, instance.setup.hold_writes, self._show)
         self.wiring: Wiring | None = instance.wiring
+        self.timed_calls: list[TimelineEvent] = []
+        """The calls that `add_calls` has put on turns, with when each was seen."""
         self._messages: list[str] = []
         self._label = ""
+        self._show_live: Callable[[TimelineEvent], None] | None = None
 
     @contextmanager
     def attached(self) -> Iterator[None]:
@@ -34,10 +37,10 @@ class EvidenceCollector:
         if self.wiring and self.wiring.mcp:
             self.wiring.mcp.attach(call_log or idle(self.instance.setup))
 
-    def begin_turn(self, label: str, message: str) -> None:
+    def begin_turn(self, label: str, message: str, show_live: Callable[[TimelineEvent], None] | None) -> None:
         self._read_journal()
-        self.call_log.turn += 1
-        self._label = label
+        self.call_log.begin_turn()
+        self._label, self._show_live = label, show_live
         self._messages.append(message)
         self.callbacks.progress("execute", label)
 
@@ -54,7 +57,13 @@ class EvidenceCollector:
     def add_calls(self, turns: list[Turn], first: int = 0) -> None:
         self._read_journal()
         for number, turn in enumerate(turns, first):
-            turn.observed = [call.model_copy() for call in self.call_log.calls.get(number, ())]
+            copies = {id(call): call.model_copy() for call in self.call_log.calls.get(number, ())}
+            turn.observed = [*(call for call in turn.observed if call.via == "framework"), *copies.values()]
+            self.timed_calls += [
+                event.model_copy(update={"call": copy})
+                for key, copy in copies.items()
+                if (event := self.call_log.events.get(key))
+            ]
             turn.usage = self.call_log.usage.get(number) or turn.usage
 
     async def add_to(self, record: Record) -> None:
@@ -66,7 +75,7 @@ class EvidenceCollector:
             if problem := wiring.mcp.problem:
                 record.failure = record.failure or Failure(kind="outcome_unknown", message=problem)
         self.add_calls(record.all_turns)
-        record.taps = list(self._taps())
+        record.taps += self._taps()
         record.planted |= self.call_log.planted
         record.notes += self.call_log.notes
 
@@ -91,8 +100,12 @@ class EvidenceCollector:
         if self.wiring and (calls := self.wiring.journal.take()):
             self.call_log.calls[self.call_log.turn] += calls
 
-    def _show(self, call: Call) -> None:
-        self.callbacks.progress("execute", f"{self._label}  → {one_line(self.instance.target.mask(call.quote), 100)}")
+    def _show(self, event: TimelineEvent) -> None:
+        if self._show_live:
+            self._show_live(event)
+        if event.call and event.ended_ms is None:
+            quote = one_line(self.instance.target.mask(event.call.quote), 100)
+            self.callbacks.progress("execute", f"{self._label}  → {quote}")
 
 
 def _out_of_reach(setup: Setup) -> Iterator[str]:

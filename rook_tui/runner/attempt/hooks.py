@@ -4,7 +4,7 @@ from typing import Any
 
 from rook_tui.domain.agent import same_tool
 from rook_tui.domain.profile import Profile
-from rook_tui.domain.record import Call, Failure, ProbeResult, Reading, Record
+from rook_tui.domain.record import Call, Failure, ProbeResult, Reading, Record, TimelineEvent
 from rook_tui.domain.scenario import Scenario
 from rook_tui.observe.probes import wanted
 from rook_tui.protocols.calls import calls_from
@@ -59,7 +59,10 @@ def take_collected(record: Record, reading: Reading, profile: Profile) -> None:
             _take_probe(record, name, value)
     if (calls := calls_from(data.get("calls"))) is not None:
         _take_calls(record, calls)
-    last.reply = as_text(data.get("output") or data.get("agent_reply") or last.reply)
+    if (late := as_text(data.get("output") or data.get("agent_reply") or "")) and late != last.reply:
+        last.reply = late
+        if last.events:
+            last.events = [*last.events, TimelineEvent(kind="agent", at_ms=last.events[-1].at_ms, text=late)]
     if not any(turn.usage for turn in record.turns):
         last.usage = usage_from(data.get("usage"))
 

@@ -19,6 +19,7 @@ _OWN = frozenset(
         "phases",
         "next_step",
         "probe",
+        "protocol",
         "remedy",
         "scenario_id",
         "session",
@@ -47,6 +48,9 @@ class Scrubber:
         for folder, name in self.folders.items():
             text = text.replace(folder, name)
         return self.instance.target.mask(text)
+
+    def unfinished_text(self, text: str) -> str:
+        return self.instance.target.mask_unfinished(self.text(text))
 
     def content(self, data: bytes) -> bytes | None:
         """A file's bytes. None for a binary file that masking would break."""

@@ -20,6 +20,8 @@ from rook_tui.text.strings import as_text, one_line
 
 _FAILED = ["failed", "failure", "error", "errored", "cancelled", "canceled", "expired", "timeout", "timed_out"]
 _MISSES = 3
+_FIRST_PAUSE_SECONDS = 0.05
+_LONGEST_PAUSE_SECONDS = 1.0
 
 
 def same_host(one: str, other: str) -> bool:
@@ -69,6 +71,23 @@ async def follow_job(
             said = one_line(error_text(context.mask(incoming.text)), 300)
             return replace(incoming, failure=Failure(kind="crashed", message=f"The job failed: {said}"))
     return _unknown(incoming, f"The job was not ready after {poll.max_attempts} polls. Raise `poll.max_attempts`.")
+
+
+async def follow_decoder(
+    sent: Outgoing, incoming: Incoming, message: Message, ask: Callable[[Outgoing, float], Awaitable[Incoming]]
+) -> Incoming:
+    """The last response, where the format itself says that the agent is still at work and how to ask again."""
+    start, pause = monotonic() - incoming.seconds, _FIRST_PAUSE_SECONDS
+    while request := message.reader.follow_up(incoming.text):
+        if (left := start + message.timeout - monotonic() - pause) <= 0:
+            return replace(incoming, failure=timed_out(message.timeout))
+        await asyncio.sleep(pause)
+        pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+        latest = await ask(sent.like(request), left)
+        if latest.failure:
+            return _unknown(incoming, f"The task was taken, but its result could not be read. {latest.failure.message}")
+        incoming = replace(latest, seconds=monotonic() - start)
+    return incoming
 
 
 def _step(context: Context, poll: Poll, sent: Outgoing, data: Any, message: Message) -> Outgoing:

@@ -13,6 +13,7 @@ from rook_tui import __version__
 from rook_tui.domain.profile import Action
 from rook_tui.domain.record import Failure
 from rook_tui.errors import RookError
+from rook_tui.protocols.decoder import Request
 from rook_tui.targets.attachments import media_type, read_attachment
 from rook_tui.targets.base import Message, extras_for, put
 from rook_tui.targets.context import Context
@@ -37,6 +38,23 @@ class Outgoing:
     credentials: tuple[bytes, bytes] | None = None
     """The user and password for Basic authentication."""
 
+    data: Any = None
+    """A JSON body, which takes the place of `content`."""
+
+    @property
+    def body(self) -> bytes:
+        if self.data is None:
+            return self.content
+        try:
+            return json.dumps(self.data, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            return json.dumps(self.data).encode()
+
+    def like(self, request: Request) -> "Outgoing":
+        """A decoder's request, with this one's credentials and, where it gives no other, its headers."""
+        headers = {**self.headers, **request.headers}
+        return Outgoing(request.method, request.url, headers, credentials=self.credentials, data=request.body)
+
     def describe(self) -> str:
         lines = [f"{self.method} {self.url}"]
         lines += [f"{name}: {value}" for name, value in self.headers.items() if _DEFAULTS.get(name) != value]
@@ -46,7 +64,7 @@ class Outgoing:
             f"{name}=@{file} ({len(data):,} bytes)" if file else f"{name}={data.decode(errors='replace')}"
             for name, (file, data, _) in self.parts
         )
-        body = "\n".join(fields) or clip(self.content.decode(errors="replace"), _SHOWN_BODY)
+        body = "\n".join(fields) or clip(self.body.decode(errors="replace"), _SHOWN_BODY)
         return "\n".join([*lines, "", body] if body else lines)
 
 
@@ -87,6 +105,17 @@ def build(context: Context, action: Action, values: Mapping[str, Any], message: 
     return out
 
 
+def prepare(out: Outgoing, message: Message) -> tuple[Outgoing, list[Request]]:
+    """The request as its format needs it for this turn, and any that must be sent before it."""
+    if out.data is None:
+        return out, []
+    request = message.turn.request = Request(out.method, out.url, out.data, dict(out.headers))
+    if message.decoder is None:
+        return out, []
+    before = message.decoder.prepare(request, message.turn)
+    return out.like(request), before
+
+
 def form_of(action: Action) -> dict[str, Any] | None:
     """The fields, if the request is a form, whichever way the profile says so."""
     if action.form or action.files:
@@ -120,10 +149,7 @@ def _add_body(
     data = fill(body, values, variables)
     for name, value in added if isinstance(data, dict) else ():
         put(data, name, value)
-    try:
-        out.content = json.dumps(data, ensure_ascii=False).encode()
-    except UnicodeEncodeError:
-        out.content = json.dumps(data).encode()
+    out.data = data
     out.headers.setdefault("content-type", "application/json")
 
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from rook_tui import limits
 from rook_tui.domain.profile import Action
 from rook_tui.domain.record import Failure, Reading
-from rook_tui.protocols.read import error_text
-from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, timed_out
+from rook_tui.protocols.read import ResponseReader, error_text
+from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, Transport, timed_out
 from rook_tui.targets.context import Context
 from rook_tui.targets.http.client import HttpClients, parse_url
-from rook_tui.targets.http.poll import follow_job, same_host
-from rook_tui.targets.http.request import Incoming, Outgoing, build
+from rook_tui.targets.http.poll import follow_decoder, follow_job, same_host
+from rook_tui.targets.http.request import Incoming, Outgoing, build, prepare
 from rook_tui.targets.http.statuses import LONGEST_WAIT_SECONDS, connection_failure, retry_after, status_failure
 from rook_tui.text.json_data import json_or_text
 
@@ -27,7 +27,7 @@ _REDIRECTS = 5
 _ID_HEADERS = ("x-session-id", "x-conversation-id", "x-thread-id", "x-chat-id", "session-id", "conversation-id")
 
 
-class HttpTransport:
+class HttpTransport(Transport):
     def __init__(self, context: Context) -> None:
         self._context, self._clients = context, HttpClients(context)
 
@@ -35,17 +35,27 @@ class HttpTransport:
         await self._clients.close()
 
     async def send(self, action: Action, conversation: Conversation, message: Message) -> Exchange:
-        out = build(self._context, action, message.values, message)
-        incoming = await self._request(out, action, conversation, message.timeout)
+        out, before = prepare(build(self._context, action, message.values, message), message)
+
+        async def ask(step: Outgoing, timeout: float) -> Incoming:
+            return await self._request(step, action, conversation, timeout)
+
+        for request in before:
+            step = out.like(request)
+            answered = await ask(step, message.timeout)
+            if answered.failure and answered.status not in request.tolerated:
+                said = f"The conversation could not be opened at {step.url}. {answered.failure.message}"
+                failure = answered.failure.model_copy(update={"kind": "never_ran", "message": said})
+                return Exchange(step.describe(), answered.text, answered.status, failure=failure)
+        poll = self._context.profile.poll
+        incoming = await self._request(out, action, conversation, message.timeout, None if poll else message.reader)
         named = next(((name, incoming.headers[name]) for name in _ID_HEADERS if name in incoming.headers), None)
-        if (poll := self._context.profile.poll) and not incoming.failure:
-
-            async def ask(step: Outgoing, timeout: float) -> Incoming:
-                return await self._request(step, action, conversation, timeout)
-
+        if poll and not incoming.failure:
             start = perf_counter() - incoming.seconds
             incoming = await follow_job(self._context, poll, out, incoming, message, ask)
             incoming.seconds = perf_counter() - start
+        elif not incoming.failure:
+            incoming = await follow_decoder(out, incoming, message, ask)
         return Exchange(
             request=out.describe(),
             text=incoming.text,
@@ -75,12 +85,19 @@ class HttpTransport:
         incoming, _ = await self._send_once(request, action, None, timeout=5)
         return incoming.status is not None and incoming.status < 500
 
-    async def _request(self, out: Outgoing, action: Action, conversation: Conversation, timeout: float) -> Incoming:
+    async def _request(
+        self,
+        out: Outgoing,
+        action: Action,
+        conversation: Conversation,
+        timeout: float,
+        reader: ResponseReader | None = None,
+    ) -> Incoming:
         request = _as_request(out, timeout)
         retries, redirects, acted = 0, 0, False
         while True:
             _add_cookies(request, out.headers.get("cookie", ""), conversation)
-            incoming, response = await self._send_once(request, action, out.credentials, timeout)
+            incoming, response = await self._send_once(request, action, out.credentials, timeout, reader)
             if response and "set-cookie" in response.headers:
                 self._keep_cookies(response, conversation)
             if not response or incoming.failure or response.status_code < 300:
@@ -100,7 +117,12 @@ class HttpTransport:
         return incoming
 
     async def _send_once(
-        self, request: "httpx.Request", action: Action, credentials: tuple[bytes, bytes] | None, timeout: float
+        self,
+        request: "httpx.Request",
+        action: Action,
+        credentials: tuple[bytes, bytes] | None,
+        timeout: float,
+        reader: ResponseReader | None = None,
     ) -> "tuple[Incoming, httpx.Response | None]":
         import httpx
 
@@ -113,7 +135,7 @@ class HttpTransport:
                 response = await client.send(request, stream=True, auth=auth)
                 incoming.status, incoming.headers = response.status_code, response.headers
                 try:
-                    await _receive(response, incoming, pieces)
+                    await _receive(response, incoming, pieces, reader if response.is_success else None)
                 finally:
                     await response.aclose()
         except TimeoutError:
@@ -146,7 +168,7 @@ def _as_request(out: Outgoing, timeout: float) -> "httpx.Request":
     extensions = {"timeout": {"connect": min(_CONNECT_SECONDS, timeout * 0.8)}}
     if out.parts:
         return httpx.Request(out.method, url, headers=headers, files=out.parts, extensions=extensions)
-    return httpx.Request(out.method, url, headers=headers, content=out.content, extensions=extensions)
+    return httpx.Request(out.method, url, headers=headers, content=out.body, extensions=extensions)
 
 
 def _add_cookies(request: "httpx.Request", from_profile: str, conversation: Conversation) -> None:
@@ -164,7 +186,11 @@ def _add_cookies(request: "httpx.Request", from_profile: str, conversation: Conv
         request.headers["cookie"] = line
 
 
-async def _receive(response: "httpx.Response", incoming: Incoming, pieces: list[str]) -> None:
+async def _receive(
+    response: "httpx.Response", incoming: Incoming, pieces: list[str], reader: ResponseReader | None
+) -> None:
+    if reader:
+        reader.begin(response.headers.get("content-type", ""))
     is_event_stream = "event-stream" in response.headers.get("content-type", "")
     room, tail = limits.RESPONSE_BYTES, ""
     chunks: Any = response.aiter_text()
@@ -172,6 +198,8 @@ async def _receive(response: "httpx.Response", incoming: Incoming, pieces: list[
         async for chunk in chunks:
             pieces.append(chunk[:room])
             room -= len(chunk)
+            if reader:
+                reader.feed(pieces[-1])
             if room < 0 or response.num_bytes_downloaded > limits.RESPONSE_BYTES:
                 incoming.truncated, incoming.failure = True, OVER_LIMIT
                 return

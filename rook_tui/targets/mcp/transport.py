@@ -6,14 +6,14 @@ from typing import Any
 from rook_tui.domain.profile import Action
 from rook_tui.domain.record import Failure, Reading
 from rook_tui.errors import RookError, Step
-from rook_tui.targets.base import Conversation, Exchange, Message, extras_for, put
+from rook_tui.targets.base import Conversation, Exchange, Message, Transport, extras_for, put
 from rook_tui.targets.context import Context
 from rook_tui.targets.mcp.client import Connection, McpError
 from rook_tui.text.strings import as_text, one_line
 from rook_tui.text.template import fill
 
 
-class McpTransport:
+class McpTransport(Transport):
     def __init__(self, context: Context) -> None:
         self._context = context
         self._connections: dict[str, Connection] = {}
@@ -35,7 +35,10 @@ class McpTransport:
             self._connections[name] = connection
         return self._connections[name]
 
-    async def drop_dead(self) -> None:
+    async def start(self, action: Action) -> None:
+        await self.connection(action.server or "")
+
+    async def begin(self, conversation: Conversation) -> None:
         for name in [name for name, connection in self._connections.items() if not connection.alive]:
             await self._connections.pop(name).close()
 

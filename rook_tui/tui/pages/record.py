@@ -9,7 +9,8 @@ from rich.text import Text
 from rook_tui.commands.next_steps import COMMAND_BAR, with_step
 from rook_tui.commands.views import text
 from rook_tui.domain.record import Call, Failure, FileChange, ProbeResult, Record, Tier, Turn
-from rook_tui.judge.calls import calls_in, calls_of, disagreements, may_write, visibility
+from rook_tui.judge.calls import calls_of, disagreements, may_write, visibility
+from rook_tui.judge.timeline import timeline
 from rook_tui.text.strings import as_text, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
@@ -54,12 +55,19 @@ def _said(who: str, tone: str, body: Text) -> Hanging:
 
 def _turn(record: Record, turn: Turn, quotes: Sequence[str], unfolded: bool) -> Parts:
     yield _said("model" if turn.simulated else "user", theme.ACCENT, passage(turn.user, unfolded=unfolded))
-    for call in calls_in(record, turn):
-        yield _said("  call", theme.MUTED, _call(record, call, quotes, unfolded))
-        if call.result is not None and (unfolded or call.planted):
-            yield _said("     →", theme.MUTED, passage(call.result, quotes, unfolded=unfolded))
-    if turn.reply or not turn.failure:
-        yield _said("agent", theme.GOOD, passage(turn.reply, quotes, unfolded=unfolded) or muted("(an empty reply)"))
+    for event in timeline(record, turn):
+        if call := event.call:
+            yield _said("  call", theme.MUTED, _call(record, call, quotes, unfolded))
+            if call.result is not None and (unfolded or call.planted):
+                yield _said("     →", theme.MUTED, passage(call.result, quotes, unfolded=unfolded))
+        elif event.kind == "agent":
+            yield _said("agent", theme.GOOD, passage(event.text, quotes, unfolded=unfolded))
+        elif event.kind == "thinking":
+            yield _said("thinks", theme.MUTED, passage(event.text, quotes, unfolded=unfolded))
+        elif event.kind == "handoff":
+            yield _said("", theme.MUTED, muted(f"handed over to {event.text}"))
+    if not (turn.messages or turn.failure):
+        yield _said("agent", theme.GOOD, muted("(an empty reply)"))
     if turn.failure:
         yield _said("error", theme.BAD, passage(_explained(turn.failure), quotes, unfolded=unfolded))
     code = (

@@ -1,0 +1,16 @@
+"""The Gemini format."""
+
+from rook_tui.protocols.decoder import Decoder
+from rook_tui.protocols.frames import Event
+
+
+class GeminiDecoder(Decoder):
+    name = "gemini"
+    title = "Gemini"
+
+    @classmethod
+    def recognises(cls, event: Event) -> bool:
+        return False
+
+    def read(self, event: Event) -> None:
+        raise NotImplementedError

@@ -1,0 +1,16 @@
+"""The LangGraph format."""
+
+from rook_tui.protocols.decoder import Decoder
+from rook_tui.protocols.frames import Event
+
+
+class LangGraphDecoder(Decoder):
+    name = "langgraph"
+    title = "LangGraph"
+
+    @classmethod
+    def recognises(cls, event: Event) -> bool:
+        return False
+
+    def read(self, event: Event) -> None:
+        raise NotImplementedError

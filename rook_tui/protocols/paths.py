@@ -1,0 +1,80 @@
+"""Reading a response where its profile's JSON paths say, in place of what was decoded or inferred."""
+
+import re
+from typing import Any
+
+from rook_tui.domain.profile import Profile
+from rook_tui.domain.record import Call
+from rook_tui.protocols.answer import Answer, objects, pick, plain_key, word
+from rook_tui.protocols.calls import calls_from
+from rook_tui.protocols.frames import sse_events
+from rook_tui.protocols.infer import BUBBLE_KEYS, is_id, reply_from
+from rook_tui.protocols.shapes import conversation, is_conversation
+from rook_tui.protocols.usage import usage_from
+from rook_tui.text.jsonpath import find
+
+_THREADS = ("a list of messages", "LangGraph", "ADK")
+_FIRST_BUBBLE = re.compile(rf"\[0\](?=\.(?:{'|'.join(BUBBLE_KEYS)})$)")
+
+
+def follow_paths(profile: Profile, documents: list[Any], answer: Answer, text: str) -> None:
+    """In a stream, a path applies to each event."""
+
+    def found(path: str) -> list[Any]:
+        return [value for document in documents for value in find(path, document)]
+
+    if profile.result and profile.result.path != answer.paths.get("result"):
+        path = profile.result.path
+        # A path that was learned from a reply of one bubble must not hide the others.
+        values = found(_FIRST_BUBBLE.sub("[*]", path) if answer.shape == "JSON" else path)
+        if path == "$" and not answer.streamed:
+            answer.reply = answer.reply if answer.shape == "text" else reply_from(documents[0])
+        elif values:
+            answer.reply = _joined([reply_from(value) for value in values], answer)
+            answer.error = answer.error if answer.streamed or not answer.reply else ""
+        elif not (answer.streamed and answer.shape != "a stream of events") and not (answer.protocol and answer.error):
+            answer.reply, answer.mismatch = "", f"The profile's `result.path`, {path}, matches nothing in the response."
+    if profile.calls and profile.calls.path != answer.paths.get("calls"):
+        answer.calls = _calls_at(profile.calls.path, found(profile.calls.path), answer)
+    if profile.usage and profile.usage.path != answer.paths.get("usage"):
+        values = found(profile.usage.path)
+        answer.usage = usage_from(values[-1:] if answer.streamed else values) or answer.usage
+    if profile.conversation and (path := profile.conversation.id_path or ""):
+        answer.conversation_id = next(filter(is_id, found(path)), answer.conversation_id if answer.protocol else None)
+        answer.conversation_key = re.findall(r"[\w-]+|$", path)[-2] if path != "$" else ""
+    if profile.stream_end and answer.streamed and not answer.ending:
+        answer.ending = profile.stream_end if _has_event(text, documents, profile.stream_end) else ""
+
+
+def _joined(replies: list[str], answer: Answer) -> str:
+    if answer.shape in _THREADS:
+        return replies[-1]
+    return "".join(replies) if answer.streamed else "\n".join(replies)
+
+
+def _calls_at(path: str, values: list[Any], answer: Answer) -> list[Call] | None:
+    """Where the path leads to what the format's own reading found, that one has the results, and only this turn's."""
+    if answer.protocol and answer.calls:
+        return answer.calls
+    present = [value for value in values if value is not None]
+    if not present:
+        return None if answer.shape == "JSON" else answer.calls or None
+    if answer.shape in _THREADS and "messages" in path and "calls" not in answer.paths:
+        return answer.calls
+    if len(present) == 1 and is_conversation(present[0]):
+        return conversation(present[0], None).calls
+    if answer.streamed and answer.calls and answer.shape != "a stream of events":
+        return answer.calls
+    listed = calls_from(_flat(present) if len(present) > 1 else present[0])
+    same = listed and [call.name for call in listed] == [call.name for call in answer.calls or ()]
+    return answer.calls if same else listed
+
+
+def _flat(values: list[Any]) -> list[Any]:
+    return [item for value in values for item in (value if isinstance(value, list) else [value])]
+
+
+def _has_event(text: str, documents: list[Any], name: str) -> bool:
+    labels = {word(pick(item, "type", "event", "kind")) for item in objects(documents)}
+    labels |= {event.name or word(event.data) for event in sse_events(text)}
+    return plain_key(name) in map(plain_key, labels)

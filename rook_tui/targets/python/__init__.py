@@ -1,0 +1,1 @@
+"""An agent that is a Python object, run by its project's own interpreter."""
