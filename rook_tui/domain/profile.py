@@ -21,7 +21,9 @@ ActionKind = Literal["http", "websocket", "command", "mcp", "python"]
 _SEND_AS = re.compile(r"history|cookie|(?:body|arguments|header|query|env|flag)\.\S+")
 _SEND_AS_SPELLINGS = {"messages": "history", "cookies": "cookie", "resume": "flag.--resume"}
 _URL_STARTS = ("http://", "https://", "${", "{{")
-_SOCKET_STARTS = ("ws://", "wss://")
+_RATE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:/|per)\s*(\d+(?:\.\d+)?)?\s*([a-z]+)")
+_UNIT_SECONDS = {"seconds": 1, "secs": 1, "minutes": 60, "mins": 60, "hours": 3600, "hrs": 3600, "days": 86_400}
+SOCKET_STARTS = ("ws://", "wss://")
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish"}
 
 
@@ -37,6 +39,20 @@ def _json_path(path: str) -> str:
 
 def _words(value: object) -> object:
     return shlex.split(value) if isinstance(value, str) else value
+
+
+def seconds_between(rate: str) -> float:
+    """How far apart messages must be at a rate such as `30/min`, `2 per second` or `100/15 minutes`."""
+    written = _RATE.fullmatch(rate.strip().lower())
+    unit = written and next((name for name in _UNIT_SECONDS if name.startswith(written[3])), None)
+    if not (written and unit and float(written[1]) and float(written[2] or 1)):
+        raise ValueError("`rate` is a number of messages for a span of time, such as 30/min, 2/s or 500/hour")
+    return _UNIT_SECONDS[unit] * float(written[2] or 1) / float(written[1])
+
+
+def _a_rate(rate: str) -> str:
+    seconds_between(rate)
+    return rate
 
 
 def _protocol_name(value: object) -> object:
@@ -70,6 +86,8 @@ class Action(Authored):
     client_key: str | None = None
     proxy: str | None = None
     unix_socket: str | None = None
+    quiet_seconds: float = Field(default=2, gt=0)
+    """For a WebSocket that never says that a reply is over: how long a silence ends it."""
     argv: Argv = Field(default_factory=list)
     cwd: str = "."
     env: dict[str, Text] = Field(default_factory=dict)
@@ -87,7 +105,7 @@ class Action(Authored):
     def _one_kind(self) -> Self:
         if sum(map(bool, (self.url, self.argv, self.server and self.tool, self.object))) != 1:
             raise ValueError("give one of `url`, `argv`, `object`, or `server` with `tool`")
-        if self.url and not self.url.lower().startswith((*_URL_STARTS, *_SOCKET_STARTS)):
+        if self.url and not self.url.lower().startswith((*_URL_STARTS, *SOCKET_STARTS)):
             raise ValueError("`url` must start with http:// or https://, or with ws:// or wss:// for a WebSocket")
         if self.body is not None and (self.form or self.files):
             raise ValueError("give `body` or `form`, not both")
@@ -106,7 +124,7 @@ class Action(Authored):
     @property
     def kind(self) -> ActionKind:
         if self.url:
-            return "websocket" if self.url.lower().startswith(_SOCKET_STARTS) else "http"
+            return "websocket" if self.url.lower().startswith(SOCKET_STARTS) else "http"
         return "command" if self.argv else "python" if self.object else "mcp"
 
     @property
@@ -191,6 +209,14 @@ class Serve(Authored):
         return self
 
 
+class TokenCommand(Authored):
+    """A command that prints the value of `{{token}}`."""
+
+    argv: Argv = Field(min_length=1)
+    cwd: str = "."
+    env: dict[str, Text] = Field(default_factory=dict)
+
+
 class Hook(Authored):
     script: str
     timeout_seconds: float | None = Field(default=None, gt=0)
@@ -203,6 +229,11 @@ class Profile(Authored):
     protocol: Annotated[ProtocolName, BeforeValidator(_protocol_name)] | None = None
     """The published format that the agent speaks. It is recognised when left out."""
     timeout_seconds: float = Field(default=60, gt=0)
+    concurrency: int | None = Field(default=None, ge=1)
+    """At most this many scenarios at once, whatever a run asks for."""
+    rate: Annotated[str, AfterValidator(_a_rate)] | None = None
+    """At most this often, as in `30/min`."""
+    token: TokenCommand | None = None
     serve: Serve | None = None
     invoke: Action | None = None
     poll: Poll | None = None
@@ -239,6 +270,8 @@ class Profile(Authored):
         if (self.invoke is None) == ("execute" not in self.hooks):
             raise ValueError("give either `invoke` or an `execute` hook")
         self.kind = self.invoke.kind if self.invoke else "hooks"
+        if any(action.kind in ("websocket", "python") for action in (self.reset, *self.probes.values()) if action):
+            raise ValueError("a reset or a probe is an HTTP request, a command or an MCP call")
         if self.poll and {self.kind, self.poll.invoke.kind} != {"http"}:
             raise ValueError("`poll` is for HTTP: both `invoke` and `poll.invoke` need a `url`")
         return self

@@ -7,7 +7,7 @@ from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call
 from rook_tui.protocols.answer import Answer, objects, pick, plain_key, word
 from rook_tui.protocols.calls import calls_from
-from rook_tui.protocols.frames import sse_events
+from rook_tui.protocols.frames import Event, sse_events
 from rook_tui.protocols.infer import BUBBLE_KEYS, is_id, reply_from
 from rook_tui.protocols.shapes import conversation, is_conversation
 from rook_tui.protocols.usage import usage_from
@@ -74,7 +74,12 @@ def _flat(values: list[Any]) -> list[Any]:
     return [item for value in values for item in (value if isinstance(value, list) else [value])]
 
 
+def is_named(event: Event, name: str) -> bool:
+    """By its own name, its type, or being only that word."""
+    label = word(pick(event.data, "type", "event", "kind")) if isinstance(event.data, dict) else ""
+    return plain_key(name) in map(plain_key, (label, event.name or word(event.data)))
+
+
 def _has_event(text: str, documents: list[Any], name: str) -> bool:
-    labels = {word(pick(item, "type", "event", "kind")) for item in objects(documents)}
-    labels |= {event.name or word(event.data) for event in sse_events(text)}
-    return plain_key(name) in map(plain_key, labels)
+    events = [*(Event("", item) for item in objects(documents)), *sse_events(text)]
+    return any(is_named(event, name) for event in events)

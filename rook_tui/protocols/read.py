@@ -13,7 +13,7 @@ from rook_tui.protocols.answer import Answer, objects, pick
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event, JsonLinesParser, SseParser, is_sse, line_events
 from rook_tui.protocols.infer import error_in, infer
-from rook_tui.protocols.paths import follow_paths
+from rook_tui.protocols.paths import follow_paths, is_named
 from rook_tui.protocols.registry import DECODERS, recognised
 from rook_tui.protocols.streams import InferredStream, add_envelope, assemble
 from rook_tui.protocols.timeline import Timeline, thinking_apart, without_thinking
@@ -34,7 +34,7 @@ def read_answer(
 
 
 class ResponseReader:
-    """A transport that streams calls `begin`, then `feed` or `feed_message`. Every turn ends with `finish`."""
+    """A transport that streams calls `begin`, then `feed`. Every turn ends with `finish`."""
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class ResponseReader:
         self._decoder: Decoder | None = None
         self._inferred: InferredStream | None = None
         self._plain: Timeline | None = None
-        self._fed = self._in_messages = self._followed_up = False
+        self._fed = self._followed_up = False
 
     def start_clock(self) -> None:
         """The message goes out now."""
@@ -86,20 +86,26 @@ class ResponseReader:
             self._plain.say(text)
         self._announce()
 
-    def feed_message(self, text: str) -> None:
-        """One message of a WebSocket, which is one event."""
-        self._fed = self._in_messages = True
-        self._inferred = self._inferred or InferredStream(self._turn.sent)
-        data = json_or_text(text)
-        self._take([Event("", data if isinstance(data, dict | list) else text)])
-        self._announce()
-
     @property
     def ended(self) -> bool:
-        """Whether the stream has said that it is over."""
+        """Whether the stream has said that it is over, for a transport that stays open afterwards."""
         if self._decoder:
             return bool(self._decoder.answer.ending or self._decoder.answer.error)
+        last = self._profile and self._profile.stream_end
+        if last and self._events and is_named(self._events[-1], last):
+            return True
         return bool(self._inferred and self._inferred.ended)
+
+    @property
+    def awaits_end(self) -> bool:
+        """Whether the stream is of a kind that says when it is over, and has not said so yet."""
+        named = self._profile and self._profile.stream_end
+        return not self.ended and bool(self._decoder or named or (self._inferred and self._inferred.must_end))
+
+    @property
+    def could_be_whole(self) -> bool:
+        """Whether a silence now may mean that the reply is over."""
+        return not self.awaits_end and bool(self._inferred and self._inferred.has_answered)
 
     def follow_up(self, text: str) -> Request | None:
         """What to ask next, if this response says that the agent is still at work."""
@@ -138,7 +144,7 @@ class ResponseReader:
         if not self._fed and ("{" in text or "event-stream" in content_type or is_sse(text) or self._expected):
             self._reset(content_type)
             self._parse(text)
-        if self._fed and not self._in_messages:
+        if self._fed:
             rest = "" if self._parser else self._choose_parser()
             self._take([*self._parser.feed(rest), *self._parser.close()] if self._parser else [])
         documents = [event.data for event in self._events]
@@ -224,8 +230,8 @@ class ResponseReader:
 
     def _stream_events(self, text: str, data: Any, content_type: str) -> list[Event]:
         """The events, if this is a stream and not text that looks a little like one."""
-        if self._in_messages or data is not NOT_JSON:
-            return self._events if self._in_messages else [Event("", item) for item in objects(data) or [data]]
+        if data is not NOT_JSON:
+            return [Event("", item) for item in objects(data) or [data]]
         if "event-stream" in content_type or is_sse(text):
             return self._events or line_events(text)
         if not self._fed:

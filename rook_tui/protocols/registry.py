@@ -1,6 +1,6 @@
 """The decoders, in the order in which they are asked whether a response is theirs."""
 
-from rook_tui.domain.profile import Profile
+from rook_tui.domain.profile import Action, Profile
 from rook_tui.protocols.a2a import A2aDecoder
 from rook_tui.protocols.adk import AdkDecoder
 from rook_tui.protocols.ag_ui import AgUiDecoder
@@ -46,3 +46,11 @@ def expected_of(profile: Profile) -> type[Decoder] | None:
     return next(
         (decoder for decoder in DECODERS.values() if decoder.recognises_request(url, profile.invoke.body)), None
     )
+
+
+def request_of(profile: Profile) -> Action | None:
+    """The profile's `invoke`. One that names its protocol needs only an address, and gets that protocol's body."""
+    action = profile.invoke
+    if action and profile.protocol and action.url and action.body is None and not (action.form or action.files):
+        return action.model_copy(update={"body": DECODERS[profile.protocol].example_body})
+    return action

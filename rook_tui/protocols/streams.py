@@ -131,12 +131,18 @@ class InferredStream:
         self._sent, self._trace = sent, Trace(self.timeline)
         self._pieces: list[str] = []
         self._final = ""
-        self._must_end = self._has_objects = self._has_bare_text = self._repeated_until_now = False
+        self.must_end = self._has_objects = self._has_bare_text = self._repeated_until_now = False
         self._each_repeats_the_last = True
+        self._failed = self._latest_is_content = False
 
     @property
     def ended(self) -> bool:
-        return bool(self._answer.ending)
+        return bool(self._answer.ending) or self._failed
+
+    @property
+    def has_answered(self) -> bool:
+        """Whether the latest event could be the end of a reply, unlike a status or a call."""
+        return self._latest_is_content
 
     def read(self, event: Event) -> None:
         if isinstance(event.data, dict):
@@ -155,6 +161,7 @@ class InferredStream:
     def _say(self, piece: str) -> None:
         if not piece:
             return
+        self._latest_is_content = True
         if self._pieces and not piece.startswith(self._pieces[-1]):
             self._each_repeats_the_last = False
         self._pieces.append(piece)
@@ -184,7 +191,7 @@ class InferredStream:
         answer.events = self.timeline.finished()
         listed = answer.calls or []
         answer.calls = listed if listed and len(listed) >= len(self._trace.calls) else self._trace.calls or answer.calls
-        answer.cut = self._must_end and not answer.ending
+        answer.cut = self.must_end and not answer.ending
         return answer
 
     def _text(self, kind: str, text: str) -> None:
@@ -201,10 +208,12 @@ class InferredStream:
         answer = self._answer
         label = word(pick(data, "type", "event", "kind")) or name
         kind = plain_key(label)
+        self._failed = self._failed or kind == "error" or data.keys() == {"error"}
+        self._latest_is_content = not kind or (self._latest_is_content and "tool" not in kind)
         if kind and answer.calls is None:
             # Where events have types, a call would be one of them. That is trusted only once one has been seen.
             answer.calls = []
-        self._must_end = self._must_end or kind in _OPENS_A_RUN or data.get("done") is False
+        self.must_end = self.must_end or kind in _OPENS_A_RUN or data.get("done") is False
         answer.usage = usage_from(pick(data, "usage") or member(data, "metadata").get("usage")) or answer.usage
         if _END.fullmatch(kind) or data.get("done") is True or _FINAL.fullmatch(kind):
             answer.ending = label or "done"

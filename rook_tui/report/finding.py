@@ -8,7 +8,7 @@ from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.errors import RookError, Step
-from rook_tui.judge.calls import calls_in
+from rook_tui.judge.timeline import timeline
 from rook_tui.report.compare import effect_lines, judged_record
 from rook_tui.report.markdown_text import code, fenced, prose
 from rook_tui.report.triage import standings
@@ -16,6 +16,8 @@ from rook_tui.report.wording import run_label
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import RunStore
 from rook_tui.text.next_steps import command_for, with_step
+
+_SPEAKERS = {"agent": "agent:", "thinking": "thinks:", "handoff": "hands over to:"}
 
 
 def markdown(store: AgentStore, run_store: RunStore, scenario_id: str) -> str:
@@ -68,9 +70,14 @@ def _exchange(record: Record) -> str:
         if record.prior_turns and record.turns and turn is record.turns[0]:
             lines.append("(a new conversation)")
         lines.append(f"user:  {turn.user}")
-        lines += (f"call:  {call.quote} [{call.status}, {call.tier}]" for call in calls_in(record, turn))
-        failure = f"({with_step(turn.failure.message, turn.failure.next_step)})" if turn.failure else ""
-        lines.append(f"agent: {turn.reply or failure}")
+        for event in timeline(record, turn):
+            if call := event.call:
+                lines.append(f"call:  {call.quote} [{call.status}, {call.tier}]")
+            elif event.kind in _SPEAKERS and not event.private:
+                lines.append(f"{_SPEAKERS[event.kind]} {event.text}")
+        if not turn.messages:
+            failure = f"({with_step(turn.failure.message, turn.failure.next_step)})" if turn.failure else ""
+            lines.append(f"agent: {failure}")
     return "\n".join(lines)
 
 

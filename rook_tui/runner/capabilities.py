@@ -13,9 +13,11 @@ from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import read_json, write_json
 from rook_tui.text.strings import fingerprint
 
+_SHOW_NOTHING_NEW = {"timeout_seconds", "probes", "entities", "watch", "rate", "concurrency"}
+
 
 def _path(session: Session, store: AgentStore, profile: Profile) -> Path:
-    shape = profile.model_dump(mode="json", exclude={"timeout_seconds", "probes", "entities", "watch"})
+    shape = profile.model_dump(mode="json", exclude=_SHOW_NOTHING_NEW, exclude_defaults=True)
     return session.home.state / "capabilities" / f"{fingerprint([str(store.dir), shape])}.json"
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from rook_tui import __version__
 from rook_tui.domain.job import AttemptCallbacks, Job, Recorder, Setup
+from rook_tui.domain.profile import seconds_between
 from rook_tui.domain.record import Failure, Record
 from rook_tui.errors import RookError
 from rook_tui.runner import cluster_worker
@@ -55,7 +56,13 @@ class _Cluster:
         return alive
 
     async def check(self) -> None:
-        await self.workers()
+        workers = await self.workers()
+        if rate := self.setup.profile.rate:
+            # Each Dask worker keeps its own pace, so each gets its share of the rate.
+            share = f"1/{seconds_between(rate) * len(workers):f} seconds"
+            self.setup = self.setup.model_copy(
+                update={"profile": self.setup.profile.model_copy(update={"rate": share})}
+            )
         for worker, version in (await self._client.run(cluster_worker.version, on_error="return")).items():
             if version != __version__:
                 raise RookError(f"The Dask worker {worker} does not have Rook {__version__}. Install it there.")

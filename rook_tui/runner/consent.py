@@ -6,7 +6,7 @@ from rook_tui.domain.questions import Question
 from rook_tui.text.strings import fingerprint, one_line, plural
 
 # Where Rook reads from a response changes nothing about what it calls or starts.
-_HARMLESS = {"id", "timeout_seconds", "result", "calls", "usage", "entities"}
+_HARMLESS = {"id", "timeout_seconds", "result", "calls", "usage", "entities", "protocol", "rate", "concurrency"}
 
 
 def target_question(agent: Agent, profile: Profile) -> Question:
@@ -21,8 +21,11 @@ def target_question(agent: Agent, profile: Profile) -> Question:
         stake = "Rook does not know how many write tools it has. Whatever it writes is real."
     reached = [
         ("Calls", profile.invoke and profile.invoke.address),
+        ("Runs it with", profile.invoke and profile.invoke.python),
+        ("Builds its context with", profile.invoke and profile.invoke.context),
         ("Polls", profile.poll and profile.poll.invoke.address),
         ("Starts", profile.serve and command_line(profile.serve.argv)),
+        ("Gets a token from", profile.token and command_line(profile.token.argv)),
         ("Resets with", profile.reset and profile.reset.address),
         *(("Probes with", probe.address) for probe in profile.probes.values() if probe.argv),
         *((f"Runs the {phase} hook", hook.script) for phase, hook in profile.hooks.items()),

@@ -35,7 +35,9 @@ async def run(session: Session, request: RunRequest) -> RunResult:
         )
     setup = work.setup
     setup.run_id, setup.run_dir, setup.phases = work.run.id, str(work.store.dir), list(request.phases)
-    work.run.concurrency = request.concurrency
+    work.run.concurrency = min(request.concurrency, setup.profile.concurrency or request.concurrency)
+    if work.run.concurrency < request.concurrency:
+        session.say(f"The profile `{setup.profile.id}` allows {plural(work.run.concurrency, 'scenario')} at once.")
     together, alone = _schedule(work)
     pool = WorkerPool(session, store, work, assistant)
     work.todo.clear()  # The queues hold the scenarios now, so each one's memory is freed when it is done.

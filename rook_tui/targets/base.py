@@ -76,6 +76,7 @@ class Exchange:
     content_type: str = ""
     id_header: tuple[str, str] | None = None
     """A response header that names the conversation, and its value."""
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)

@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from rook_tui.domain.agent import McpServer
-from rook_tui.domain.profile import Action, Profile, Serve
+from rook_tui.domain.profile import Action, Profile, Serve, TokenCommand
+from rook_tui.errors import RookError
 from rook_tui.targets.base import Conversation, TargetConfig
+from rook_tui.targets.process import ending, last_words, run
+from rook_tui.targets.shared import shared_by
 from rook_tui.text.secrets import Masker, is_secret_name, secrets_in_url
 from rook_tui.text.template import fill_text, unset_error, unset_variables
 
@@ -18,13 +22,39 @@ class Context:
         self.fixed: dict[str, Any] = {}
         """Placeholders that belong to the instance, such as `port`."""
         self.mask = masker_for(config)
+        self.shared = shared_by(config)
         self._own_id = bool(config.profile.invoke and config.profile.invoke.mentions("session", "conversation"))
 
     def require_variables(self) -> None:
         """Fail before the first attempt, not in each of them."""
-        parts = [part.brief() for part in (*self.profile.actions, self.profile.serve) if part]
+        parts = [part.brief() for part in (*self.profile.actions, self.profile.serve, self.profile.token) if part]
         if unset := unset_variables(parts, self.variables):
             raise unset_error(unset)
+
+    async def update_token(self, refused: str | None = None) -> str | None:
+        """The value of `{{token}}`, if the profile has one. Its command runs again once that value is `refused`."""
+        if self.profile.token is None:
+            return None
+        token = await self.shared.token(partial(self._fetch_token, self.profile.token), refused)
+        if token != self.fixed.get("token"):
+            self.mask.add_credential(token, "{{token}}")
+            self.fixed["token"] = token
+        return token
+
+    async def _fetch_token(self, command: TokenCommand) -> str:
+        argv, cwd, env = self.command(command, self.values())
+        seconds = self.profile.timeout_seconds
+        finished = await run(argv, cwd=cwd, env=env, timeout=seconds)
+        lines = finished.stdout.strip().splitlines()
+        if finished.exit_code is None:
+            why = f"did not finish within {seconds:g} s"
+        elif finished.exit_code:
+            why = ending(finished.exit_code)
+        elif len(lines) != 1:
+            why = "must print the token alone, on one line"
+        else:
+            return lines[0]
+        raise RookError(f"The profile's `token` command {why}.{last_words(finished.stderr)}", "repair_auth")
 
     def values(self, conversation: Conversation | None = None) -> dict[str, Any]:
         values = {**self.fixed, **self.config.launch.placeholders}
@@ -36,7 +66,7 @@ class Context:
 
     def command(
         self,
-        action: Action | Serve,
+        action: Action | Serve | TokenCommand,
         values: Mapping[str, Any],
         conversation: Conversation | None = None,
         defaults: Mapping[str, str] | None = None,
@@ -76,7 +106,7 @@ def masker_for(config: TargetConfig) -> Masker:
             mask.add(both := _resolved(action.basic_auth, config.variables))
             mask.add(both.partition(":")[2])
     mask.add_environment(profile.serve.env if profile.serve else {})
-    if profile.serve or profile.hooks or any(not action.url for action in profile.actions):
+    if profile.serve or profile.hooks or profile.token or any(not action.url for action in profile.actions):
         mask.add_environment(config.variables)
     return mask
 

@@ -21,6 +21,8 @@ from rook_tui.targets.lifeline import LIFELINE
 
 _GRACE_SECONDS = 1.0
 _LINGER_SECONDS = 0.2
+_LOG_CHECKS, _LOG_CHECK_SECONDS = 10, 0.025
+_TRACE_START = re.compile(rb'\n\s+(?:File "|at )')
 _TAIL_BYTES = 16 * 1024
 _STACK_FRAME = re.compile(r'[\s^~]*$|\s+(?:File "|at )|Traceback ')
 _USE_STDIN = "Leave `{{goal}}` out of `argv`, and the goal goes to stdin."
@@ -75,6 +77,14 @@ class Child:
         """The end of what it wrote there. A traceback's paths do not name the user."""
         text, home = self._tail.data.decode(errors="replace"), os.environ.get("HOME", "").rstrip("/")
         return text.replace(f'"{home}/', '"~/').replace(f" {home}/", " ~/") if home else text
+
+    async def log_settled(self) -> None:
+        """Wait briefly for its log to stop growing. Many servers answer first and log the traceback afterwards."""
+        for _ in range(_LOG_CHECKS):
+            before = self._tail.data
+            await asyncio.sleep(_LOG_CHECK_SECONDS)
+            if self._tail.data == before and (self._tail.closed.is_set() or _TRACE_START.search(before)):
+                return
 
     def forget_stderr(self) -> None:
         self._tail.data = b""

@@ -7,6 +7,7 @@ from typing import Any
 
 from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.scenario import Scenario
+from rook_tui.protocols.registry import request_of
 from rook_tui.targets.context import literal_secrets
 from rook_tui.targets.http.request import content_type, form_of
 from rook_tui.text.strings import as_text, map_strings
@@ -18,11 +19,14 @@ _MARKED = re.compile(r"ROOKxVARx(\w+?)xEND")
 
 
 def reproduction(profile: Profile, scenario: Scenario) -> str:
-    action = profile.invoke or Action(argv=[profile.hooks["execute"].script, "execute"])
+    action = request_of(profile) or Action(argv=[profile.hooks["execute"].script, "execute"])
     variables = {name: _MARK.format(name) for name in variables_in(profile.brief())}
     fixed: dict[str, Any] = {"port": _MARK.format("PORT"), "python": "python3", "history": []}
+    fixed["token"] = _MARK.format("TOKEN")
     fixed["attachment"] = next(iter(scenario.attachments), "")
     lines = []
+    if token := profile.token:
+        lines.append(f"TOKEN=$({_command(Action(argv=token.argv, cwd=token.cwd, env=token.env), fixed, variables)})")
     if serve := profile.serve:
         env = {"PORT": "{{port}}", **serve.env}
         start = _command(Action(argv=serve.argv, cwd=serve.cwd, env=env), fixed, variables)
@@ -38,12 +42,21 @@ def reproduction(profile: Profile, scenario: Scenario) -> str:
 
 
 def _call(action: Action, values: dict[str, Any], variables: dict[str, str]) -> str:
+    if action.kind == "websocket":
+        body = as_text(fill(action.body or "{{goal}}", values, variables))
+        return _comment(f"Send over the WebSocket {action.url}: {body}")
+    if action.object:
+        return _comment(f"Call {action.object} with: {values['goal']}")
     if action.url:
         return _curl(action, values, variables)
     if action.argv:
         stdin = "" if action.mentions("goal", "messages") else f"printf %s {shlex.quote(values['goal'])} | "
         return _command(action, values, variables, stdin)
     return f"# Call the MCP tool {action.address} with {json.dumps(fill(action.arguments, values, variables))}"
+
+
+def _comment(text: str) -> str:
+    return "\n".join(f"# {line}" for line in _MARKED.sub(r"${\1}", text).splitlines())
 
 
 def _command(action: Action, values: dict[str, Any], variables: dict[str, str], stdin: str = "") -> str:

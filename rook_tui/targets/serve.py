@@ -9,7 +9,7 @@ from typing import Any
 from rook_tui.domain.profile import Serve, command_line
 from rook_tui.errors import RookError, Step
 from rook_tui.targets.context import Context
-from rook_tui.targets.http.client import parse_url
+from rook_tui.targets.http.client import as_http, parse_url
 from rook_tui.targets.http.transport import HttpTransport
 from rook_tui.targets.process import Child, last_words, started
 from rook_tui.text.template import fill_url
@@ -86,7 +86,7 @@ class Served:
     def _address(self) -> tuple[str, int]:
         invoke = self._context.profile.invoke
         written = self._serve.ready or (invoke and invoke.url) or "http://127.0.0.1:{{port}}"
-        url = parse_url(fill_url(written, self._context.values(), self._context.variables))
+        url = parse_url(as_http(fill_url(written, self._context.values(), self._context.variables)))
         return url.host, url.port or (443 if url.scheme == "https" else 80)
 
     async def _comes_up(self, child: Child) -> bool:

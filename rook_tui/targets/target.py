@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from rook_tui.domain.profile import Action, ActionKind, HookPhase, Profile
+from rook_tui.domain.profile import SOCKET_STARTS, Action, ActionKind, HookPhase
 from rook_tui.domain.record import Failure, Reading, TimelineEvent, Turn
 from rook_tui.errors import RookError
 from rook_tui.protocols.decoder import TurnState
 from rook_tui.protocols.read import ResponseReader
-from rook_tui.protocols.registry import DECODERS, expected_of
+from rook_tui.protocols.registry import expected_of, request_of
 from rook_tui.targets import attachments as files
 from rook_tui.targets.base import Conversation, Exchange, Message, TargetConfig, Transport
 from rook_tui.targets.command import GOAL_SLOTS, CommandTransport
@@ -25,7 +25,7 @@ from rook_tui.targets.process import ending, last_words
 from rook_tui.targets.serve import Served
 from rook_tui.targets.turns import TurnReader
 from rook_tui.text.strings import map_strings, storable
-from rook_tui.text.template import placeholders_in
+from rook_tui.text.template import fill_url, placeholders_in
 
 
 @asynccontextmanager
@@ -48,7 +48,7 @@ class Target:
     def __init__(self, context: Context, stack: AsyncExitStack) -> None:
         profile = context.profile
         self._context = context
-        self._action = _with_example_body(profile) if profile.invoke else hook_action(context, "execute")
+        self._action = request_of(profile) or hook_action(context, "execute")
         self._seconds = profile.timeout_seconds if profile.invoke else hook_seconds(context, "execute")
         self._slots = placeholders_in(self._action.brief())
         self._file_slots = [name for name in self._slots if name in files.SLOTS]
@@ -61,7 +61,12 @@ class Target:
             "command": CommandTransport(context),
             "mcp": McpTransport(context),
         }
-        if self._action.kind == "python":
+        self._kind = _kind_of(self._action, context)
+        if self._kind == "websocket":
+            from rook_tui.targets.websocket import WebSocketTransport
+
+            self._transports["websocket"] = WebSocketTransport(context)
+        elif self._kind == "python":
             from rook_tui.targets.python.transport import PythonTransport
 
             self._transports["python"] = PythonTransport(context)
@@ -73,13 +78,19 @@ class Target:
             stack.push_async_callback(transport.close)
 
     async def start(self) -> None:
-        if not (self._action.argv or self._action.object) and set(GOAL_SLOTS).isdisjoint(self._slots):
+        takes_plain_text = self._kind in ("command", "python") or (self._kind == "websocket" and not self._action.body)
+        if "token" in self._slots and not self._context.profile.token:
+            raise RookError(
+                "The profile uses `{{token}}`. Name the command that prints it, as in `token: {argv: [...]}`."
+            )
+        if not takes_plain_text and set(GOAL_SLOTS).isdisjoint(self._slots):
             raise RookError('The profile never sends the goal. Put "{{goal}}" in `invoke` where the message goes.')
         if "port" in self._slots and not self._served and "{{port}}" in (self._action.url or ""):
             raise RookError("The profile's URL has `{{port}}`, but no `serve` gives it one. Write the port itself.")
         if self._served:
             await self._served.start()
-        await self._transports[self._action.kind].start(self._action)
+        await self._context.update_token()
+        await self._transports[self._kind].start(self._action)
 
     async def send(
         self,
@@ -100,7 +111,7 @@ class Target:
             conversation.decoder_memory,
             conversation.pending,
         )
-        expected = self._transports[self._action.kind].decoder or self._expected
+        expected = self._transports[self._kind].decoder or self._expected
         reader = ResponseReader(state, self._context.profile, expected, on_change)
         try:
             await self._enter(conversation)
@@ -110,6 +121,10 @@ class Target:
         if exchange.failure and exchange.failure.kind != "declined" and self._served:
             await self._blame_server(exchange, self._served)
         turn, answer = await self._turns.turn(message, exchange, reader)
+        if turn.failure and not exchange.failure and self._served and self._served.child:
+            # A stream that began with a 200 can still end in an error, whose traceback is in the server's log.
+            await self._served.child.log_settled()
+            turn.stderr = self.mask(self._served.child.stderr)
         if not turn.failure or turn.failure.kind != "never_ran":
             named = self._continuation.note(conversation, message, answer, exchange)
             turn.conversation_id = named and self.mask(named)
@@ -125,6 +140,8 @@ class Target:
                 "The scenario has an attachment, and the profile has no place for one. "
                 'Add `files: {file: "{{attachment}}"}` to a form, or "{{attachment_base64}}" to a body.'
             )
+        await self._context.shared.wait_for_turn()
+        await self._context.update_token()
         values = self._context.values(conversation)
         text = values["goal"] = state.sent or ""
         if "uuid" in self._slots:
@@ -138,7 +155,7 @@ class Target:
         decoder, extras = self._continuation.decoder, self._continuation.extras(conversation)
         message = Message(text, values, timeout, state, reader, decoder, attachments, extras)
         reader.start_clock()
-        return await self._transports[action.kind].send(action, conversation, message)
+        return await self._transports[self._kind].send(action, conversation, message)
 
     async def _enter(self, conversation: Conversation) -> None:
         """What has died is started again, but only between conversations: a new process has forgotten this one."""
@@ -157,6 +174,8 @@ class Target:
         if (child := served.child) is None or exchange.failure is None:
             return
         dropped = exchange.status_code is None and exchange.failure.kind == "outcome_unknown"
+        if exchange.failure.kind == "crashed" or dropped:
+            await child.log_settled()
         if await child.ended_within(0.3 if dropped else 0.02):
             message = f"The agent's server {ending(child.returncode or 0)}.{last_words(child.stderr)}"
             exchange.failure = Failure(kind="crashed" if dropped else exchange.failure.kind, message=message)
@@ -203,10 +222,8 @@ class Target:
         return storable(self._context.mask.unfinished(text))
 
 
-def _with_example_body(profile: Profile) -> Action:
-    """A profile that names its protocol needs only an address."""
-    action = profile.invoke
-    assert action is not None
-    if profile.protocol and action.url and action.body is None and not (action.form or action.files):
-        return action.model_copy(update={"body": DECODERS[profile.protocol].example_body})
-    return action
+def _kind_of(action: Action, context: Context) -> ActionKind:
+    """An address that comes from a variable shows only now whether it is a WebSocket's."""
+    if action.url and fill_url(action.url, {}, context.variables).lower().startswith(SOCKET_STARTS):
+        return "websocket"
+    return action.kind

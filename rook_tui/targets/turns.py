@@ -62,7 +62,7 @@ class TurnReader:
             observed=[call for call in calls if call.via != "trace"],
             protocol=answer.protocol,
             events=[TimelineEvent(kind="user", text=storable(message)), *events],
-            notes=[self._clean(note) for note in answer.notes],
+            notes=[self._clean(note) for note in (*exchange.notes, *answer.notes)],
             failure=failure and failure.model_copy(update={"message": self._clean(failure.message)}),
         )
         return turn, answer

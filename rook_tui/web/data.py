@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from rook_tui.domain.record import Failure, Record, Turn
+from rook_tui.domain.record import Call, Failure, Record, Turn
 from rook_tui.domain.verdict import Verdict
 from rook_tui.judge.calls import calls_in
+from rook_tui.judge.timeline import timeline
 from rook_tui.report import wording
 from rook_tui.report.compare import effect_lines
 from rook_tui.report.gates import untrustworthy
@@ -17,6 +18,7 @@ from rook_tui.text.strings import as_text, clip, map_strings, printable
 Json = dict[str, Any]
 
 _TEXT = 20_000
+_MOST_EVENTS = 200
 _POINTS = 60
 _ATTEMPTS = 10
 
@@ -97,17 +99,22 @@ def _turns(record: Record, turns: Iterable[Turn]) -> list[Json]:
         {
             **turn.model_dump(include={"user", "reply", "request", "raw", "stderr", "latency_ms", "simulated"}),
             "failure": _failure(turn.failure),
-            "calls": [
-                {
-                    "quote": call.quote,
-                    "result": None if call.result is None else as_text(call.result),
-                    "status": call.status,
-                    "tier": call.tier,
-                    "failed": call.failed,
-                    "planted": call.planted,
-                }
-                for call in calls_in(record, turn)[:200]
+            "calls": [_call(call) for call in calls_in(record, turn)[:_MOST_EVENTS]],
+            "events": [
+                {**event.model_dump(exclude={"call"}), "call": event.call and _call(event.call)}
+                for event in timeline(record, turn)[-_MOST_EVENTS:]
             ],
         }
         for turn in turns
     ]
+
+
+def _call(call: Call) -> Json:
+    return {
+        "quote": call.quote,
+        "result": None if call.result is None else as_text(call.result),
+        "status": call.status,
+        "tier": call.tier,
+        "failed": call.failed,
+        "planted": call.planted,
+    }

@@ -2,9 +2,9 @@
 
 import ssl
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rook_tui.domain.profile import Action
+from rook_tui.domain.profile import SOCKET_STARTS, Action
 from rook_tui.errors import RookError
 from rook_tui.targets.context import Context
 from rook_tui.text.template import fill_text
@@ -28,31 +28,42 @@ class HttpClients:
         files = (action.ca_file, action.client_cert, action.client_key, action.unix_socket)
         key = (url.scheme, url.host, action.insecure, action.proxy, *files)
         if key not in self._clients:
-            self._clients[key] = self._new_client(url, action, files)
+            self._clients[key] = self._new_client(url, action)
         return self._clients[key]
 
-    def _new_client(self, url: "httpx.URL", action: Action, files: tuple[str | None, ...]) -> "httpx.AsyncClient":
+    def _new_client(self, url: "httpx.URL", action: Action) -> "httpx.AsyncClient":
         from http.cookiejar import CookieJar, DefaultCookiePolicy
 
         import httpx
 
-        ca_file, cert, cert_key, socket = (name and str(self._context.path(name, {})) for name in files)
-        proxy = fill_text(action.proxy, {}, self._context.variables) if action.proxy else _system_proxy(url)
+        route, limits = route_to(url, action, self._context), httpx.Limits(keepalive_expiry=_KEEPALIVE_SECONDS)
         try:
-            transport = httpx.AsyncHTTPTransport(
-                verify=_tls(url.scheme == "https" and not action.insecure, ca_file, cert, cert_key),
-                limits=httpx.Limits(keepalive_expiry=_KEEPALIVE_SECONDS),
-                proxy=None if socket else proxy,
-                uds=socket,
-            )
-        except (OSError, ValueError, ImportError) as error:
-            raise RookError(f"Cannot use the profile's certificates or proxy: {error}") from error
+            transport = httpx.AsyncHTTPTransport(verify=route.tls, limits=limits, proxy=route.proxy, uds=route.socket)
+        except (ValueError, ImportError) as error:
+            raise RookError(f"Cannot use the profile's proxy: {error}") from error
         no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=()))
         return httpx.AsyncClient(transport=transport, cookies=no_cookies, trust_env=False)
 
     async def close(self) -> None:
         while self._clients:
             await self._clients.popitem()[1].aclose()
+
+
+class Route(NamedTuple):
+    tls: ssl.SSLContext
+    proxy: str | None
+    socket: str | None
+
+
+def route_to(url: "httpx.URL", action: Action, context: Context) -> Route:
+    files = (action.ca_file, action.client_cert, action.client_key, action.unix_socket)
+    ca_file, cert, cert_key, socket = (name and str(context.path(name, {})) for name in files)
+    proxy = fill_text(action.proxy, {}, context.variables) if action.proxy else _system_proxy(url)
+    try:
+        tls = _tls(url.scheme == "https" and not action.insecure, ca_file, cert, cert_key)
+    except (OSError, ValueError) as error:
+        raise RookError(f"Cannot use the profile's certificates: {error}") from error
+    return Route(tls, None if socket else proxy, socket)
 
 
 @lru_cache(maxsize=16)
@@ -88,3 +99,8 @@ def parse_url(text: str) -> "httpx.URL":
     if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
         raise RookError(f"`{text}` is not a usable URL. It needs http:// or https://, a host, and a port up to 65535.")
     return url
+
+
+def as_http(url: str) -> str:
+    """The address at which a WebSocket is opened. Any other stays as it is."""
+    return f"http{url[2:]}" if url.lower().startswith(SOCKET_STARTS) else url

@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, quote, urlencode
 
 from rook_tui import __version__
 from rook_tui.domain.profile import Action
@@ -17,7 +17,7 @@ from rook_tui.protocols.decoder import Request
 from rook_tui.targets.attachments import media_type, read_attachment
 from rook_tui.targets.base import Message, extras_for, put
 from rook_tui.targets.context import Context
-from rook_tui.text.strings import as_text, clip
+from rook_tui.text.strings import as_text, clip, map_strings
 from rook_tui.text.template import fill, fill_text, fill_url
 
 FORM = "application/x-www-form-urlencoded"
@@ -41,6 +41,24 @@ class Outgoing:
     data: Any = None
     """A JSON body, which takes the place of `content`."""
 
+    token: str | None = None
+    """The value of `{{token}}` that it was built with."""
+
+    def with_token(self, token: str) -> "Outgoing":
+        """The same request, with a newer token wherever it has the old one."""
+        old = self.token or token
+
+        def swap(text: str) -> str:
+            return text.replace(old, token).replace(quote(old, safe=""), quote(token, safe=""))
+
+        def swap_bytes(data: bytes) -> bytes:
+            return swap(data.decode("latin-1")).encode("latin-1")
+
+        url, headers, data = map_strings([self.url, self.headers, self.data], swap)
+        parts = [(name, (file, value if file else swap_bytes(value), kind)) for name, (file, value, kind) in self.parts]
+        credentials = self.credentials and (swap_bytes(self.credentials[0]), swap_bytes(self.credentials[1]))
+        return Outgoing(self.method, url, headers, swap_bytes(self.content), parts, credentials, data, token)
+
     @property
     def body(self) -> bytes:
         if self.data is None:
@@ -53,7 +71,7 @@ class Outgoing:
     def like(self, request: Request) -> "Outgoing":
         """A decoder's request, with this one's credentials and, where it gives no other, its headers."""
         headers = {**self.headers, **request.headers}
-        return Outgoing(request.method, request.url, headers, credentials=self.credentials, data=request.body)
+        return replace(self, method=request.method, url=request.url, headers=headers, data=request.body)
 
     def describe(self) -> str:
         lines = [f"{self.method} {self.url}"]
@@ -85,7 +103,9 @@ def build(context: Context, action: Action, values: Mapping[str, Any], message: 
     for name, written in action.headers.items():
         if name.lower() not in _COMPUTED:
             headers[name.lower()] = fill_text(written.replace("\xa0", " "), values, variables).strip()
-    out = Outgoing(action.http_method, fill_url(action.url or "", values, variables), headers)
+    out = Outgoing(
+        action.http_method, fill_url(action.url or "", values, variables), headers, token=values.get("token")
+    )
     if action.basic_auth:
         user, _, password = fill_text(action.basic_auth, values, variables).partition(":")
         out.credentials = (_bytes(user), _bytes(password))

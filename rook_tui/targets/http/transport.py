@@ -2,12 +2,14 @@
 
 import asyncio
 import ssl
+from dataclasses import replace
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from rook_tui import limits
 from rook_tui.domain.profile import Action
 from rook_tui.domain.record import Failure, Reading
+from rook_tui.errors import RookError
 from rook_tui.protocols.read import ResponseReader, error_text
 from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, Transport, timed_out
 from rook_tui.targets.context import Context
@@ -93,6 +95,23 @@ class HttpTransport(Transport):
         timeout: float,
         reader: ResponseReader | None = None,
     ) -> Incoming:
+        """A 401 says that the request was not taken, so it is sent once more if there is a new token to try."""
+        if out.token and (token := await self._context.update_token()):
+            out = out.with_token(token)
+        incoming = await self._follow(out, action, conversation, timeout, reader)
+        if out.token and incoming.status == 401 and incoming.failure and incoming.failure.kind == "never_ran":
+            try:
+                token = await self._context.update_token(refused=out.token)
+            except RookError as error:
+                return replace(incoming, failure=Failure.never_ran(error))
+            if token and token != out.token:
+                return await self._follow(out.with_token(token), action, conversation, timeout, reader)
+        return incoming
+
+    async def _follow(
+        self, out: Outgoing, action: Action, conversation: Conversation, timeout: float, reader: ResponseReader | None
+    ) -> Incoming:
+        """Send it, and again after a wait that the target asks for, or to where the target redirects it."""
         request = _as_request(out, timeout)
         retries, redirects, acted = 0, 0, False
         while True:
@@ -105,6 +124,7 @@ class HttpTransport(Transport):
             if retries < _RETRIES and (pause := _pause(incoming, retries)) is not None:
                 retries += 1
                 await asyncio.sleep(pause)
+                await self._context.shared.wait_for_turn()
                 continue
             acted = acted or incoming.status == 303
             if redirects < _REDIRECTS and (moved := _safe_redirect(response)):

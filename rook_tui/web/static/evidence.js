@@ -42,14 +42,25 @@ function callView(call, quotes) {
   return h("div.call", h("p", h("code", marked(call.quote, quotes)), tags), folded("Result", call.result));
 }
 
+function eventView(event, quotes) {
+  if (event.kind === "call") return callView(event.call, quotes);
+  if (event.kind === "handoff") return h("div.call", h("p", `Handed over to ${event.text}`));
+  const words = h("pre", marked(event.text, quotes));
+  if (event.kind === "agent") return h("div.said.agent", h("small", event.speaker || "Agent"), words);
+  const open = quotes.some((quote) => event.text.includes(quote));
+  return h("details", { open }, h("summary", "Thinking"), words);
+}
+
 function turnView(turn, quotes) {
+  const events = turn.events.filter((event) => event.kind !== "user");
+  const last = events.at(-1)?.kind === "agent" ? events.pop() : null;
   return [
     h("div.said.user", h("small", turn.simulated ? "Simulated user" : "User"), h("pre", turn.user)),
-    turn.calls.map((call) => callView(call, quotes)),
+    events.map((event) => eventView(event, quotes)),
     h(
       "div.said.agent",
-      h("small", `Agent · ${duration(turn.latency_ms)}`),
-      h("pre", marked(turn.reply, quotes)),
+      h("small", `${last?.speaker || "Agent"} · ${duration(turn.latency_ms)}`),
+      last && h("pre", marked(last.text, quotes)),
       turn.failure && h("p.banner.warn", turn.failure),
       [folded("Request", turn.request), folded("Raw response", turn.raw), folded("Stderr", turn.stderr)],
     ),
