@@ -59,7 +59,6 @@ class Step(StrEnum):
     CREATE_PROJECT = auto()
     DISABLE_SERVER = auto()
     DO_STAGE = auto()
-    DROP_WATCH = auto()
     EXPLORE = auto()
     EXPLORE_AGAIN = auto()
     EXPLORE_ELSEWHERE = auto()

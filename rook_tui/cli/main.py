@@ -33,9 +33,9 @@ def _outcome(words: Sequence[str], head: list[str], as_json: bool) -> Outcome:
     bare = [word for word in head if word not in ("--json", "--offline", "--verbose", "--yes")]
     if bare == ["--version"]:
         return Outcome({"version": __version__}, f"rook {__version__}")
-    from rook_tui.commands.parse import parse
+    from rook_tui.commands.catalog import CATALOG
 
-    invocation = parse(words)
+    invocation = CATALOG.parse(words)
     on_screen = not as_json and sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
     if on_screen and (not bare or invocation.command.name == "demo"):
         from rook_tui.tui.launch import launch

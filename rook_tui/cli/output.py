@@ -4,8 +4,8 @@ import json
 import sys
 from typing import TYPE_CHECKING, TextIO
 
-from rook_tui.commands.next_steps import explained
 from rook_tui.commands.outcome import Outcome
+from rook_tui.text.next_steps import explained
 from rook_tui.text.strings import printable
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from rook_tui.cli.output import console
-from rook_tui.commands.next_steps import with_step
 from rook_tui.domain import events
 from rook_tui.domain.options import Options
 from rook_tui.domain.verdict import Status, Verdict
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import one_line, plural, printable
 
 if TYPE_CHECKING:

@@ -18,9 +18,10 @@ from rook_tui.commands import (
     variables,
 )
 from rook_tui.commands.ask.command import ask
+from rook_tui.commands.parse import Catalog
 from rook_tui.commands.spec import Command
 
-SECTIONS: dict[str, tuple[Command, ...]] = {
+_SECTIONS: dict[str, tuple[Command, ...]] = {
     "Start here": (runs.demo, manual.show_guide, manual.show_help),
     "Agents": (agents.explore_source, agents.list_agents, agents.use_agent, agents.add_agent, agents.show_agent),
     "Scenarios": (
@@ -69,9 +70,5 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
     "Teams": (teams.show_status, teams.sync, teams.list_projects, teams.create_project, teams.use_project),
     "Guard and upkeep": (guard.init, guard.guard, guard.approve, upkeep.doctor, upkeep.export_logs, upkeep.update_rook),
 }
-COMMANDS: dict[str, Command] = {command.name: command for section in SECTIONS.values() for command in section}
-
-
-def members(group: str) -> list[Command]:
-    """The command of that name, or those of the group."""
-    return [command for name, command in COMMANDS.items() if name == group or name.startswith(group + " ")]
+CATALOG = Catalog(_SECTIONS)
+COMMANDS = CATALOG.commands

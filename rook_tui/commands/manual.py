@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 from rook_tui.commands.outcome import Outcome
+from rook_tui.commands.parse import Catalog
 from rook_tui.commands.spec import SHARED, Command, Param, standalone_command
 
 WIDTH = 79
@@ -33,26 +34,21 @@ def show_guide() -> Outcome:
 
 @standalone_command("help", "List the commands, or explain one")
 def show_help(
-    *, command: Annotated[list[str], Param("[COMMAND…]", "A command or a group.", complete="command")]
+    *, catalog: Catalog, command: Annotated[list[str], Param("[COMMAND…]", "A command or a group.", complete="command")]
 ) -> Outcome:
-    from rook_tui.commands.catalog import COMMANDS, members
-    from rook_tui.commands.parse import unknown_command
-
     topic = " ".join(command).lstrip("/")
     if not topic:
-        return Outcome({"commands": [_described(entry) for entry in COMMANDS.values()]}, _overview())
-    found = members(topic)
+        return Outcome({"commands": [_described(entry) for entry in catalog.commands.values()]}, _overview(catalog))
+    found = catalog.members(topic)
     if not found:
-        raise unknown_command(topic)
+        raise catalog.unknown(topic)
     text = "\n\n".join([*map(_page, found), "Everywhere:\n" + _params(SHARED)])
     return Outcome({"commands": [_described(entry) for entry in found]}, text)
 
 
-def _overview() -> str:
-    from rook_tui.commands.catalog import SECTIONS
-
+def _overview(catalog: Catalog) -> str:
     parts = ["Rook: agent assurance from the terminal.\n\nUsage: rook [COMMAND]   With no command, it opens the app."]
-    for heading, commands in SECTIONS.items():
+    for heading, commands in catalog.sections.items():
         parts.append(f"{heading}:\n" + _columns((command.name, command.summary) for command in commands))
     parts.append("Everywhere:\n" + _params(SHARED))
     parts.append("`rook help COMMAND` explains one command; `rook --version` prints the version.")

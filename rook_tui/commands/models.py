@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from rook_tui.commands.next_steps import explained
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.spec import Param, command
 from rook_tui.commands.views import next_step, stack, table
 from rook_tui.errors import Exit, RookError
+from rook_tui.text.next_steps import explained
 
 if TYPE_CHECKING:
     from rook_tui.llm import keys

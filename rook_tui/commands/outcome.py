@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from rook_tui.commands.next_steps import explained
 from rook_tui.errors import Exit, RookError
+from rook_tui.text.next_steps import explained
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 from rook_tui import limits
-from rook_tui.commands.next_steps import explained, with_step
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.spec import Param, command
 from rook_tui.commands.variables import read_stdin
 from rook_tui.commands.views import indented, joined, next_step, stack, table, text
 from rook_tui.errors import RookError
+from rook_tui.text.next_steps import command_for, explained, with_step
 from rook_tui.text.strings import as_text, clip, map_strings, one_line
 
 if TYPE_CHECKING:
@@ -162,16 +162,13 @@ async def test(session: "Session", *, name: _ProfileName, goal: _Goal) -> Outcom
     check = await check_profile(session, store, store.profiles.load(name), goal)
     data = {"id": check.profile.id, **_tested(check)}
     if failure := check.failure:
-        message = with_step(failure.message, failure.next_step)
-        hint = "" if "`rook " in message else " `rook profile fix` looks for the cause."
-        error = RookError(message + hint, failure.remedy or "fix_input")
-        return Outcome.failed(error, data, _tested_view(check))
+        return Outcome.failed(_failed_test(failure), data, _tested_view(check))
     return Outcome(data, _tested_view(check))
 
 
 @command(
     "profile fix",
-    "Find out why a profile no longer works, and mend it",
+    "Find out why a profile no longer works, and repair it",
     details="Sends greetings only. A repair is tried first, and saved only if it works and you agree.",
 )
 async def fix(session: "Session", *, name: _ProfileName) -> Outcome:
@@ -187,6 +184,14 @@ async def fix(session: "Session", *, name: _ProfileName) -> Outcome:
     }
     view = _fixed_view(fixed)
     return Outcome.failed(fixed.error, data, view) if fixed.error else Outcome(data, view)
+
+
+def _failed_test(failure: "Failure") -> RookError:
+    """It points to `profile fix`, unless the failure has a command of its own to point to."""
+    message = with_step(failure.message, failure.next_step)
+    if not (failure.next_step and command_for(failure.next_step)):
+        message += " `rook profile fix` looks for the cause."
+    return RookError(message, failure.remedy or "fix_input")
 
 
 def _tested(check: "Check") -> dict[str, Any]:
@@ -309,7 +314,7 @@ def _seen_view(known: "Capabilities") -> "RenderableType":
 def _fixed_view(result: "Fixed") -> "RenderableType | None":
     if not result.problem:
         return stack(
-            text(f"✓ The profile {result.check.profile.id} works. There is nothing to mend.", "green"),
+            text(f"✓ The profile {result.check.profile.id} works. There is nothing to fix.", "green"),
             _found(result.check),
         )
     if result.check.failure:

@@ -3,6 +3,7 @@
     @command("agent use", "Make an agent the active one")
     async def use_agent(session: "Session", *, agent_id: Annotated[str, Param("ID", "The agent.")]) -> Outcome: ...
 
+A handler that is about the commands themselves, as `help` is, also takes `catalog: Catalog`.
 Help and completion load every declaration, so a module of commands imports anything heavy inside its functions.
 """
 
@@ -95,7 +96,7 @@ def standalone_command(name: str, summary: str) -> Callable[[Callable[..., Outco
 def _params_of(handler: Callable[..., object]) -> Iterator[Param]:
     defaults = handler.__kwdefaults__ or {}
     for name, annotation in handler.__annotations__.items():
-        if name in ("session", "return"):
+        if name in ("session", "catalog", "return"):
             continue
         if not hasattr(annotation, "__metadata__"):
             raise TypeError(f"{handler.__name__}: `{name}` must be annotated with a Param.")

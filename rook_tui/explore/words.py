@@ -2,10 +2,6 @@
 
 import re
 
-from rook_tui.text.words import stem
-
-__all__ = ["singular", "stem", "vocabulary", "words"]
-
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 

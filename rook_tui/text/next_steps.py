@@ -33,7 +33,6 @@ _SENTENCES: dict[Step, str] = {
     Step.CREATE_PROJECT: "Choose from {0}, or run `{rook}project create {1}`.",
     Step.DISABLE_SERVER: "Run `{rook}mcp disable {0}`.",
     Step.DO_STAGE: "Or run `{rook}{0}` yourself.",
-    Step.DROP_WATCH: "Leave out `--watch`, or else `--resume` and `--run`.",
     Step.EXPLORE: "Run `{rook}explore` to find agents.",
     Step.EXPLORE_AGAIN: "Run `{rook}explore --force`.",
     Step.EXPLORE_ELSEWHERE: (

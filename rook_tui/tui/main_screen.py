@@ -16,9 +16,9 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from rook_tui.commands.execute import as_rook_error
-from rook_tui.commands.next_steps import COMMAND_BAR, explained
 from rook_tui.domain.options import Options
 from rook_tui.errors import RookError
+from rook_tui.text.next_steps import COMMAND_BAR, explained
 from rook_tui.tui import keys, theme
 from rook_tui.tui.bar.bar import Bar
 from rook_tui.tui.bar.status import Status, badges, key_hints

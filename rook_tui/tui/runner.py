@@ -12,10 +12,10 @@ from typing import Any, Protocol
 from rich.console import RenderableType
 from textual.app import App
 
+from rook_tui.commands.catalog import CATALOG
 from rook_tui.commands.execute import execute
-from rook_tui.commands.next_steps import COMMAND_BAR, explained, with_step
 from rook_tui.commands.outcome import Outcome
-from rook_tui.commands.parse import Invocation, parse
+from rook_tui.commands.parse import Invocation
 from rook_tui.commands.views import stack, text
 from rook_tui.domain import events
 from rook_tui.domain.options import Options
@@ -23,6 +23,7 @@ from rook_tui.errors import RookError
 from rook_tui.report.history import History
 from rook_tui.session import Control, Session
 from rook_tui.store.workspace import Workspace
+from rook_tui.text.next_steps import COMMAND_BAR, explained, with_step
 from rook_tui.text.strings import clip, plural
 from rook_tui.tui import theme
 from rook_tui.tui.asker import DialogAsker
@@ -158,7 +159,7 @@ class Runner:
         self._screen.sync()
 
     def type(self, words: Sequence[str]) -> None:
-        self.start(parse(words), shlex.join(words))
+        self.start(CATALOG.parse(words), shlex.join(words))
 
     def start(self, invocation: Invocation, typed: str = "") -> None:
         command = invocation.command
@@ -255,4 +256,4 @@ class Runner:
 def _import(invocation: Invocation) -> None:
     """A handler may take seconds to import. If that fails, `execute` meets the same error and explains it."""
     with suppress(Exception):
-        invocation.handler()
+        invocation.preload()

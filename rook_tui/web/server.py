@@ -1,18 +1,17 @@
 """The browser view's server: loopback only, read-only, and closed to whoever lacks the token."""
 
-import asyncio
 import secrets
 import socket
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
-import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from rook_tui.errors import RookError, Step
+from rook_tui.observe import server
 from rook_tui.store.home import Home
 from rook_tui.store.view_lock import announced
 from rook_tui.store.workspace import Workspace
@@ -55,13 +54,6 @@ def application(source: Source, token: str) -> Starlette:
     return Starlette(routes=[Route("/{path:path}", answer, methods=["GET"])])
 
 
-class _Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Signals are the front end's."""
-        yield
-
-
 @asynccontextmanager
 async def serving(workspace: Workspace, home: Home, port: int = 0) -> AsyncIterator[str]:
     """Yields the address, with its token."""
@@ -72,12 +64,7 @@ async def serving(workspace: Workspace, home: Home, port: int = 0) -> AsyncItera
         cause = getattr(error, "strerror", None) or "ports go up to 65535"
         raise RookError(f"Cannot listen on port {port}: {cause}.", next_step=Step.TAKE_FREE_PORT) from error
     app = application(Source(workspace), token)
-    config = uvicorn.Config(app, log_config=None, log_level="critical", lifespan="off", ws="none", server_header=False)
-    server, port = _Server(config), listener.getsockname()[1]
+    port = listener.getsockname()[1]
     with listener, announced(home, workspace.root, port):
-        task = asyncio.create_task(server.serve([listener]))
-        try:
+        async with server.serving(app, listener):
             yield f"http://127.0.0.1:{port}/?token={token}"
-        finally:
-            server.should_exit = True
-            await task

@@ -10,7 +10,7 @@ from watchfiles import Change, DefaultFilter, awatch
 
 from rook_tui.domain.events import WorkspaceChanged
 from rook_tui.domain.verdict import Status
-from rook_tui.errors import RookError, Step
+from rook_tui.errors import RookError
 from rook_tui.runner.request import RunRequest, RunResult
 from rook_tui.runner.run import run
 from rook_tui.session import Session
@@ -62,8 +62,6 @@ class _Sources:
 
 async def run_on_change(session: Session, request: RunRequest) -> RunResult:
     """Goes on until it is stopped, and returns the last run."""
-    if request.resume or request.continues:
-        raise RookError("Watching starts new runs, so it cannot go on with an earlier one.", next_step=Step.DROP_WATCH)
     store = await ready_agent(session, to_run=True)
     sources = _Sources(session.workspace.root, store, request.profile)
     async with _watching(sources) as quiet:

@@ -7,9 +7,9 @@ from typing import Annotated
 import pytest
 
 from rook_tui import __version__, commands
-from rook_tui.commands.catalog import COMMANDS
-from rook_tui.commands.parse import parse
-from rook_tui.commands.spec import Command, Param, standalone_command
+from rook_tui.commands.catalog import CATALOG, COMMANDS
+from rook_tui.commands.spec import SHARED, Command, Param, standalone_command
+from rook_tui.errors import RookError
 from rook_tui.store.home import Home
 from tests.support.workspaces import make_agent, suite
 
@@ -24,7 +24,7 @@ def test_each_command_has_help(command, rook):
 def test_a_command_has_the_same_defaults_with_and_without_a_flag():
     for name, command in COMMANDS.items():
         if not any(param.required for param in command.params):
-            assert parse(name.split()).values == parse([*name.split(), "--verbose"]).values
+            assert CATALOG.parse(name.split()).values == CATALOG.parse([*name.split(), "--verbose"]).values
 
 
 def test_every_declared_command_is_in_the_catalog():
@@ -53,7 +53,8 @@ def test_a_parameter_that_could_get_a_value_of_another_type_is_refused(annotatio
 
 
 def test_what_a_handler_imports_can_be_loaded_before_it_runs():
-    code = "import sys; from rook_tui.commands.parse import parse; parse(['budget']).handler(); print(*sys.modules)"
+    code = "from rook_tui.commands.catalog import CATALOG; CATALOG.parse(['budget']).preload()"
+    code += "; import sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "rook_tui.llm.spending" in loaded.split()
 
@@ -71,6 +72,7 @@ def test_version(rook):
     ("words", "message"),
     [
         (["runn"], "Did you mean `run`?"),
+        (["generate", "--class"], "needs a value"),
         (["run", "--bogus"], "--bogus"),
         (["run", "--repeat", "x"], "--repeat"),
         (["scenarios", "burn"], "list, exclude, include, delete"),
@@ -85,8 +87,22 @@ def test_a_usage_error_is_one_json_document_and_exit_1(rook, words, message):
     assert message in result.json["error"]
 
 
+def test_every_option_that_takes_a_value_is_refused_without_one():
+    for name, command in COMMANDS.items():
+        for param in (*command.params, *SHARED):
+            if param.flag and param.kind != "flag":
+                for following in ([], ["--yes"], ["--allow=a.*"], ["--", "text"]):
+                    with pytest.raises(RookError, match=f"`{param.flag}` needs a value"):
+                        CATALOG.parse([*name.split(), param.flag, *following])
+
+
+def test_a_value_may_begin_with_a_dash():
+    assert CATALOG.parse(["run", "--name=--yes"]).values["name"] == "--yes"
+    assert CATALOG.parse(["profile", "add", "--from", "-"]).values["file"] == "-"
+
+
 def test_shared_flags_go_anywhere_and_the_tail_is_never_a_flag():
-    invocation = parse(["--allow", "a.*", "--yes", "run", "--tag", "a, b", "--tag=c", "--", "--json", "please"])
+    invocation = CATALOG.parse(["--allow", "a.*", "--yes", "run", "--tag", "a, b", "--tag=c", "--", "--json", "please"])
     assert (invocation.options.yes, invocation.options.allow, invocation.options.json) == (True, ("a.*",), False)
     assert (invocation.values["tags"], invocation.values["text"]) == (["a", "b", "c"], "--json please")
 

@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 from rook_tui.commands.ask.command import interpret
+from rook_tui.commands.catalog import CATALOG
 from rook_tui.domain.questions import Answer
 from rook_tui.errors import RookError
 from rook_tui.llm import keys
@@ -92,7 +93,7 @@ async def test_a_large_cost_is_asked_about(session, model):
 async def test_common_sentences_need_no_key(session, project, sentence, command):
     store = make_agent(project, [scenario("SC-001"), scenario("SC-002")])
     make_run(store, {"SC-001": "ok", "SC-002": "no"})
-    assert shlex.join(await interpret(session, sentence)) == command
+    assert shlex.join(await interpret(session, CATALOG, sentence)) == command
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ async def test_common_sentences_need_no_key(session, project, sentence, command)
 )
 async def test_a_sentence_is_never_half_understood(session, sentence):
     with pytest.raises(RookError, match="not a sentence that Rook knows"):
-        await interpret(session, sentence)
+        await interpret(session, CATALOG, sentence)
 
 
 def test_ask_shows_the_command_and_runs_it_only_after_a_yes(rook, model):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rook_tui.commands.parse import parse
+from rook_tui.commands.catalog import CATALOG
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.scenario import Scenario
 from rook_tui.store import profiles, scenarios
@@ -38,7 +38,7 @@ def commands():
 
 @pytest.mark.parametrize("words", commands())
 def test_each_command_parses(words):
-    assert words == ["--version"] or parse(words).command.name.split()[0] in words
+    assert words == ["--version"] or CATALOG.parse(words).command.name.split()[0] in words
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from rook_tui.commands.catalog import COMMANDS
-from rook_tui.commands.parse import parse
+from rook_tui.commands.catalog import CATALOG, COMMANDS
 from tests.support.messages_api import messages_api
 
 pytestmark = [pytest.mark.external, pytest.mark.usefixtures("running_sample"), pytest.mark.timeout(600)]
@@ -147,7 +146,7 @@ def test_every_command_works_from_a_wheel(tmp_path):
             assert done.returncode == int(code), f"{line}\n{done.stdout[-2000:]}{done.stderr[-2000:]}"
             document = json.loads(done.stdout)
             assert document.get("remedy") != "report"
-            toured.add(parse(words).command.name)
+            toured.add(CATALOG.parse(words).command.name)
             if "report" in document and not known and words[0] == "run":
                 known["fail"] = next(
                     row["scenario_id"] for row in document["report"]["scenarios"] if row["status"] == "Fail"

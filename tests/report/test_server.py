@@ -5,8 +5,8 @@ import socket
 import httpx
 import pytest
 
+from rook_tui.commands.catalog import CATALOG
 from rook_tui.commands.execute import execute
-from rook_tui.commands.parse import parse
 from rook_tui.store.view_lock import address
 from rook_tui.web.server import serving
 from tests.support.runs import answer, begin_run, make_run
@@ -53,7 +53,7 @@ async def test_a_run_under_way_is_followed(client, store):
 async def test_ui_says_its_address_is_seen_by_doctor_and_stops(session, project):
     said = asyncio.Queue()
     session.emit = said.put_nowait
-    command = asyncio.create_task(execute(parse(["ui", "--no-open"]), session))
+    command = asyncio.create_task(execute(CATALOG.parse(["ui", "--no-open"]), session))
     url = re.search(r"http://\S+", (await said.get()).text)[0]
     assert url.startswith(address(session.home, project) + "/?token=")
     async with httpx.AsyncClient() as client:

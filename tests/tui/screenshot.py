@@ -6,14 +6,14 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from rook_tui.commands.parse import parse
+from rook_tui.commands.catalog import CATALOG
 from tests.tui.user import opened
 
 PICTURE = Path(__file__).resolve().parents[2] / "docs/screenshot.svg"
 
 
 async def main():
-    async with opened((140, 36), invocation=parse(["demo"])) as user:
+    async with opened((140, 36), invocation=CATALOG.parse(["demo"])) as user:
         await user.until(lambda: user.app.state.past.shown)
         await user.waits_for_the_end()
         user.main_screen.scenarios.go_to(user.app.state.past.clusters[0].scenario_ids[0])

@@ -11,7 +11,8 @@ from rook_tui.explore.effects import WRITE_VERBS
 from rook_tui.explore.knowledge.limits import limits_in
 from rook_tui.explore.markdown import lines_of
 from rook_tui.explore.tree import Tree
-from rook_tui.explore.words import stem, vocabulary, words
+from rook_tui.explore.words import vocabulary, words
+from rook_tui.text.words import stem
 
 _NORMATIVE = re.compile(
     r"(?i)\b(never|always|must|only|do not|don['’]t|cannot|can['’]?t|may not|should|shall|not allowed|not permitted"

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from rook_tui.commands.catalog import COMMANDS, members
-from rook_tui.commands.parse import parse
+from rook_tui.commands.catalog import CATALOG, COMMANDS
 from rook_tui.commands.spec import Completion
 from rook_tui.domain.taxonomy import CATEGORIES, CLASSES, class_of
 from rook_tui.domain.verdict import Status
@@ -40,9 +39,9 @@ def _submit(screen: MainScreen, line: str) -> object:
     plain = line.split()
     try:
         words = shlex.split(line)
-        invocation = parse(words)
+        invocation = CATALOG.parse(words)
     except (ValueError, RookError) as error:
-        commanding = any(word.startswith("-") for word in plain) or (len(plain) <= 2 and members(plain[0]))
+        commanding = any(word.startswith("-") for word in plain) or (len(plain) <= 2 and CATALOG.members(plain[0]))
         if len(plain) > 1 and not commanding:
             return _interpret(screen, line)
         raise error if isinstance(error, RookError) else RookError("A quotation mark is not closed.") from None
@@ -53,9 +52,9 @@ def _submit(screen: MainScreen, line: str) -> object:
 
 
 async def _interpret(screen: MainScreen, sentence: str) -> None:
-    from rook_tui.commands.handlers.ask import interpret
+    from rook_tui.commands.ask.command import interpret
 
-    words = await interpret(screen.runner.session("ask"), sentence)
+    words = await interpret(screen.runner.session("ask"), CATALOG, sentence)
     command(screen, shlex.join(words))
     screen.status.say(f"“{sentence}” would be the command below. Enter runs it; Esc drops it.")
 

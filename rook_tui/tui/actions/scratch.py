@@ -2,11 +2,11 @@
 
 import asyncio
 
-from rook_tui.commands.next_steps import COMMAND_BAR, explained
 from rook_tui.domain.record import Record
 from rook_tui.errors import RookError
 from rook_tui.runner import chat as scratch
 from rook_tui.runner.trial import open_trial
+from rook_tui.text.next_steps import COMMAND_BAR, explained
 from rook_tui.tui.dialogs.form import Field, Form
 from rook_tui.tui.dialogs.scratch import ScratchDialog
 from rook_tui.tui.main_screen import MainScreen

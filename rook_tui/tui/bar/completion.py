@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from rook_tui.commands.catalog import COMMANDS, members
-from rook_tui.commands.parse import find_command
+from rook_tui.commands.catalog import CATALOG, COMMANDS
 from rook_tui.commands.spec import SHARED, Command, Completion, Param
 from rook_tui.errors import RookError
 
@@ -29,10 +28,10 @@ def suggest(line: str, values: Values) -> list[Suggestion]:
         return [Suggestion(f"{command.name} ", command.usage, command.summary) for command in commands]
     *done, partial = typed.split(" ")
     done = [word for word in done if word]
-    if not done or "--" in done or not members(done[0]):
+    if not done or "--" in done or not CATALOG.members(done[0]):
         return []
     try:
-        command, given = find_command(done)
+        command, given = CATALOG.find(done)
     except RookError:
         return []
     param = _awaiting(command, given, partial)

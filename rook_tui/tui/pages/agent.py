@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
-from rook_tui.commands.handlers.agent_views import agent_view
+from rook_tui.commands.agents import agent_view
 from rook_tui.commands.views import text
 from rook_tui.report.coverage import Coverage, Tally
 from rook_tui.report.current_coverage import load_coverage

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from rook_tui.commands.next_steps import COMMAND_BAR, with_step
 from rook_tui.commands.views import text
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.criterion_format import written
@@ -13,6 +12,7 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.report.metrics import interval
 from rook_tui.report.wording import REASONS, percent
+from rook_tui.text.next_steps import COMMAND_BAR, with_step
 from rook_tui.text.strings import as_text, clip, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts

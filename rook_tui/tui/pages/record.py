@@ -6,11 +6,11 @@ from functools import wraps
 from rich.console import RenderableType
 from rich.text import Text
 
-from rook_tui.commands.next_steps import COMMAND_BAR, with_step
 from rook_tui.commands.views import text
 from rook_tui.domain.record import Call, Failure, FileChange, ProbeResult, Record, Tier, Turn
 from rook_tui.judge.calls import calls_of, disagreements, may_write, visibility
 from rook_tui.judge.timeline import timeline
+from rook_tui.text.next_steps import COMMAND_BAR, with_step
 from rook_tui.text.strings import as_text, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts

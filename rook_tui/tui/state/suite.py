@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from rook_tui.commands.next_steps import COMMAND_BAR, explained
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.report import Row
 from rook_tui.domain.scenario import Scenario
@@ -12,6 +11,7 @@ from rook_tui.errors import RookError
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import content_version
+from rook_tui.text.next_steps import COMMAND_BAR, explained
 from rook_tui.workspace.agents import active_id
 
 

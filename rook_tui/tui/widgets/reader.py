@@ -14,9 +14,9 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from rook_tui.commands.next_steps import COMMAND_BAR, explained
 from rook_tui.commands.views import text
 from rook_tui.errors import RookError
+from rook_tui.text.next_steps import COMMAND_BAR, explained
 from rook_tui.text.strings import printable
 from rook_tui.tui import theme
 

@@ -1,3 +1,0 @@
-from rook_tui.commands.ask.command import interpret
-
-__all__ = ["interpret"]
