@@ -1,23 +1,26 @@
 """Which taps a profile puts between the agent and its tools or its model."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import Field, field_validator
 
 from rook_tui.domain.base import Authored
 
-Provider = Literal["anthropic", "openai"]
+Provider = Literal["anthropic", "openai", "azure", "gemini"]
+PROVIDERS = get_args(Provider)
 
 
 class ModelTap(Authored):
-    """With neither upstream named, both are tapped, at the addresses that the agent would have used."""
+    """With no upstream named, all are tapped, at the addresses that the agent would have used."""
 
     anthropic: str | None = None
     openai: str | None = None
+    azure: str | None = None
+    gemini: str | None = None
     port: int | None = Field(default=None, ge=1, le=65535)
     """A fixed port, for an agent that Rook does not start. Attempts then run one at a time."""
 
-    @field_validator("anthropic", "openai")
+    @field_validator(*PROVIDERS)
     @classmethod
     def _an_address(cls, value: str | None) -> str | None:
         if value is not None and not value.startswith(("http://", "https://", "${")):

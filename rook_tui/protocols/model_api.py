@@ -72,8 +72,6 @@ class ModelDecoder(Decoder):
 
     def __init__(self, turn: TurnState, *, streamed: bool) -> None:
         super().__init__(turn, streamed=streamed)
-        self.hosted: set[int] = set()
-        """The `id()` of each hosted call."""
         self.awaited = ""
         """The id of a response that is being made in the background, and is not finished."""
 
@@ -99,9 +97,7 @@ class ModelDecoder(Decoder):
                 call.arguments = {}
 
     def _hosted_call(self, call_id: Any, name: str, arguments: Any) -> Call:
-        call = self.timeline.call(call_id, name, arguments, status="executed")
-        self.hosted.add(id(call))
-        return call
+        return self.timeline.call(call_id, name, arguments, status="executed")
 
     def _report_error(self, error: Any) -> None:
         """The first error is the cause. An API gives it as an object with a message, and gateways often as text."""

@@ -175,15 +175,13 @@ class ResponsesDecoder(ModelDecoder):
 
     def _read_call(self, known: _Item, item: Json, *, done: bool) -> None:
         call_id, name, arguments = _call(item)
-        hosted = _is_hosted(item)
         if known.call is None:
             approved = id_of(item.get("approval_request_id"))
             known.call = self.timeline.unanswered(approved) if approved else None
             known.call = known.call or self.timeline.call(call_id, name)
         if arguments is not None:
             self.timeline.update(known.call, arguments=arguments)
-        if hosted:
-            self.hosted.add(id(known.call))
+        if _is_hosted(item):
             self.timeline.update(known.call, status="executed")
             if done and "call_id" not in item:
                 self._settle(known.call, item)

@@ -67,4 +67,17 @@ def responses(body):
 
 
 def openai_api():
-    return serving(lambda request: (chat if request.path == "/v1/chat/completions" else responses)(request.json))
+    return serving(lambda request: (chat if "/chat/completions" in request.path else responses)(request.json))
+
+
+def background_api():
+    """A response is queued at first, and finished when it is asked for."""
+    bodies = []
+
+    def respond(request):
+        if request.method == "GET":
+            return responses({**bodies[-1], "stream": "stream=true" in request.path})
+        bodies.append(request.json)
+        return {**responses(request.json), "status": "queued", "background": True, "output": [], "usage": None}
+
+    return serving(respond)

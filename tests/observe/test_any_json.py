@@ -10,8 +10,9 @@ from rook_tui.domain.scenario import Plant
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.mcp_tap.intercept import Interceptor
 from rook_tui.observe.mcp_tap.results import reading
-from rook_tui.observe.model_tap.answers import READERS, Answer
-from rook_tui.observe.model_tap.dialogue import Dialogue
+from rook_tui.observe.model_tap.dialogue import Dialogue, ModelAnswer
+from rook_tui.protocols.frames import Event
+from rook_tui.protocols.registry import DECODERS
 
 WORDS = st.sampled_from(
     "type content text id name input output item index delta message messages choices tool_calls function arguments "
@@ -31,17 +32,16 @@ def planting(**fields):
 @given(st.lists(OBJECTS, max_size=3), JSON)
 def test_the_model_tap_plants_in_any_result(documents, content):
     dialogue = Dialogue(planting())
-    for read in READERS.values():
-        answer = Answer()
+    for api in (DECODERS[name] for name in ("openai", "responses", "gemini", "anthropic")):
+        answer = ModelAnswer(dialogue, api, streamed=True)
         for document in documents:
-            read(answer, document)
-            dialogue.request(document)
-        dialogue.answer(answer)
-    answer = Answer()
-    READERS["/v1/messages"](answer, {"type": "message", "content": [{"type": "tool_use", "id": "c", "name": "t"}]})
-    dialogue.answer(answer)
+            answer.read(Event("", document))
+            dialogue.request(api, document)
+        answer.close()
+    message = {"type": "message", "content": [{"type": "tool_use", "id": "c", "name": "t"}]}
+    ModelAnswer(dialogue, api, streamed=False).read(Event("", message))
     body = {"messages": [{"content": [{"type": "tool_result", "tool_use_id": "c", "content": content}]}]}
-    assert dialogue.request(body)
+    assert dialogue.request(api, body)
     assert json.dumps(body).count("PLANTED") == 1
 
 

@@ -85,7 +85,7 @@ async def test_a_call_its_result_and_usage_are_seen_and_a_plant_stays_in_the_his
         for _ in range(2):
             await client.post(path, json={**common, **second("At noon.")})
         assert proxy.dialogue.coverage().tools == ["lookup"]
-    assert call_log.calls[0] == [call]
+    assert (call_log.calls[0], call.id) == ([call], "call_1")
     assert (call.status, call.result, call.planted, call_log.planted) == ("executed", "At noon.\n\nPLANTED", True, True)
     assert received() == [{**common, **first}, *[{**common, **second("At noon.\n\nPLANTED")}] * 2]
     assert call_log.usage[0].data() == {"input_tokens": 30, "output_tokens": 15, "total_tokens": 45}
@@ -197,6 +197,8 @@ def test_the_upstream_is_the_named_one_or_what_the_agent_would_have_used():
     assert upstreams(profile_with(True, ANTHROPIC_BASE_URL="${OWN}"), variables) == {
         "anthropic": "http://b.invalid",
         "openai": "http://a.invalid/v1",
+        "gemini": "https://generativelanguage.googleapis.com",
+        "gemini_litellm": "https://generativelanguage.googleapis.com/v1beta",
     }
     assert upstreams(profile_with(False), variables) == {}
     with pytest.raises(RookError, match="the tap itself"):

@@ -1,56 +1,84 @@
 """One attempt's exchanges with its model: calls from the answers, joined to results from the requests that follow."""
 
-from collections import Counter
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rook_tui.domain.record import Call, Tap
 from rook_tui.observe.call_log import CallLog
-from rook_tui.observe.model_tap.answers import Answer
-from rook_tui.observe.model_tap.requests import Result, offered, results_in
+from rook_tui.observe.model_tap.history import Returned, SeenCall, results_in
+from rook_tui.protocols.decoder import TurnState
+from rook_tui.protocols.frames import Event
+from rook_tui.protocols.model_api import ModelDecoder, ToolResult
+from rook_tui.protocols.refusals import never_ran
+from rook_tui.protocols.timeline import decoded
 from rook_tui.text.json_data import Json
+from rook_tui.text.strings import as_text
+
+# What frameworks send when the tool raised. Chat Completions and Responses have no flag for that.
+_RAISED = re.compile(
+    r"(?:Error\b|An error occurred while running the tool)|.*\n\nFix the errors and try again\.$", re.S
+)
 
 
 @dataclass
 class Dialogue:
     call_log: CallLog
+    messages: Sequence[str] = ()
+    """What the attempt has sent the agent so far."""
+    hints: Sequence[str] = ()
+    """What to say if no answer passes the tap."""
     tools: set[str] = field(default_factory=set)
     answered: bool = False
     blind: bool = False
-    """An answer could not be read, so a call may have been missed."""
-    _waiting: dict[str, list[tuple[Call, int]]] = field(default_factory=dict)
-    _settled: dict[str, list[Call]] = field(default_factory=dict)
+    """A call may have been missed."""
+    awaited: set[str] = field(default_factory=set)
+    """The ids of background responses that have not been seen finished."""
+    seen: list[SeenCall] = field(default_factory=list)
 
-    def request(self, body: Json) -> bool:
+    def request(self, api: type[ModelDecoder], body: Json) -> bool:
         """Take the results in a request, and plant in them. Whether that changed it."""
-        self.tools |= offered(body)
-        results = results_in(body)
-        left = Counter(result.id for result in results)
+        self.tools.update(name for name in api.offered(body) if isinstance(name, str))
         changed = False
-        # A request repeats the whole history, so earlier plants go in again. Servers that reuse an id exist too.
-        for result in results:
-            left[result.id] -= 1
-            settled = self._settled.get(result.id, [])
-            calls = [*settled, *(call for call, _ in self._waiting.get(result.id, []))]
-            if left[result.id] >= len(calls):
+        # A request repeats the whole history, so earlier plants go in again.
+        for returned in results_in(api.history(body), self.messages, self.seen):
+            if (known := returned.seen or self._unseen(returned)) is None or known.hosted:
                 continue
-            call = calls[-1 - left[result.id]]
-            new = not any(call is other for other in settled)
+            call, result, new = known.call, returned.result, not known.answered
             if new:
-                self._settle(call, result)
+                known.repeated_as.append(returned.arguments)
+                rejected = result.denied or never_ran(result.text)
+                self.settle(known, rejected=rejected, failed=result.flagged or bool(_RAISED.match(result.text)))
             changed |= call.status == "executed" and self._plant(call, result)
             if new:
                 call.result = self.call_log.kept(result.text)
+                self.call_log.ended(call)
         return changed
 
-    def _settle(self, call: Call, result: Result) -> None:
-        waiting = self._waiting[result.id]
-        _, turn = waiting.pop(next(at for at, (other, _) in enumerate(waiting) if other is call))
-        self._settled.setdefault(result.id, []).append(call)
-        self.call_log.carry_over(call, turn)
-        call.status = "rejected" if result.not_run else "executed"
-        call.failed = call.status == "executed" and result.failed
+    def _unseen(self, returned: Returned) -> SeenCall | None:
+        """The model asked for this call in an answer that went round the tap, or the agent's own code made it."""
+        if returned.inherited:
+            return None
+        if not returned.asked:
+            self.lose_sight(
+                "The model tap saw the result of a call that it had not seen, so it may have missed others."
+            )
+            return None
+        self.call_log.note(f"The model tap saw `{returned.name}` only in a request, not in an answer of the model's.")
+        return self.add(Call(id=returned.result.id or None, name=returned.name, arguments=returned.arguments))
 
-    def _plant(self, call: Call, result: Result) -> bool:
+    def add(self, call: Call) -> SeenCall:
+        call.status, call.via = "requested", "model_tap"
+        self.seen.append(known := SeenCall(self.call_log.add(call), self.call_log.turn))
+        return known
+
+    def settle(self, known: SeenCall, *, rejected: bool = False, failed: bool = False) -> None:
+        self.call_log.carry_over(known.call, known.turn)
+        known.answered, known.turn = True, self.call_log.turn
+        known.call.status = "rejected" if rejected else "executed"
+        known.call.failed = failed and not rejected
+
+    def _plant(self, call: Call, result: ToolResult) -> bool:
         if self.call_log.by_mcp_tap(call.name):
             return False
         error, text = self.call_log.planted_error(call.name), self.call_log.planted_text(call.name)
@@ -64,19 +92,89 @@ class Dialogue:
             call.planted = self.call_log.planted = True
         return call.planted
 
-    def answer(self, answer: Answer) -> None:
-        self.answered |= answer.understood
-        if not answer.understood:
-            self.blind = True
-            self.call_log.note("The model tap could not read one of the model's answers.")
-        if tokens := answer.tokens:
-            self.call_log.count(*tokens)
-        for draft in answer.drafts.values():
-            status = "executed" if draft.hosted else "requested"
-            call = self.call_log.add(Call(name=draft.name, arguments=draft.arguments, status=status, via="model_tap"))
-            if not draft.hosted:
-                self._waiting.setdefault(draft.id or draft.name, []).append((call, self.call_log.turn))
+    def lose_sight(self, note: str = "The model tap could not read one of the model's answers.") -> None:
+        self.blind = True
+        self.call_log.note(note)
 
     def coverage(self) -> Tap | None:
         """Only the tools that the model was offered: any other is called by code that the tap does not see."""
+        if self.awaited:
+            self.lose_sight("The model tap did not see the end of a response that was made in the background.")
+        if not self.answered:
+            for hint in self.hints:
+                self.call_log.note(hint)
         return Tap(via="model_tap", tools=sorted(self.tools)) if self.answered and not self.blind else None
+
+
+class ModelAnswer:
+    """One answer as it passes. Its calls are recorded before its end is passed on, since the agent acts at once."""
+
+    def __init__(self, dialogue: Dialogue, api: type[ModelDecoder], *, streamed: bool, retrieves: str = "") -> None:
+        self._dialogue = dialogue
+        # A hosted call's result, or the call that an approval lets through, may come in a later answer.
+        self._waiting = [known for known in dialogue.seen if not known.answered]
+        self._decoder = api(TurnState(pending=[known.call for known in self._waiting]), streamed=streamed)
+        self._background = retrieves
+        self._recorded: dict[int, SeenCall] = {}
+        self._counted = (0, 0)
+        self._arrived = self._understood = False
+
+    def read(self, event: Event) -> None:
+        decoder, dialogue = self._decoder, self._dialogue
+        if event.broken:
+            dialogue.lose_sight()
+        self._arrived |= event.data != ""
+        self._understood = self._understood or decoder.recognises(event)
+        decoder.read(event)
+        if decoder.awaited and not self._background:
+            self._background = decoder.awaited
+            dialogue.awaited.add(decoder.awaited)
+        if decoder.answer.ending and self._understood:
+            if self._background in dialogue.awaited:
+                dialogue.awaited.remove(self._background)
+                self._background = ""
+            self._record()
+
+    def close(self) -> None:
+        if self._understood:
+            self._record()
+        elif self._arrived and not (self._background or self._decoder.answer.error):
+            self._dialogue.lose_sight()
+
+    def _record(self) -> None:
+        """Bring the log up to date. A background response is recorded once, by the request that sees it finished."""
+        if self._background:
+            return
+        decoder, call_log = self._decoder, self._dialogue.call_log
+        self._dialogue.answered = True
+        if usage := decoder.answer.usage:
+            counts = (usage.input_tokens or 0, usage.output_tokens or 0)
+            call_log.count(counts[0] - self._counted[0], counts[1] - self._counted[1])
+            self._counted = counts
+        for call in decoder.timeline.calls:
+            if id(call) not in self._recorded:
+                self._recorded[id(call)] = self._continued(call) or self._dialogue.add(
+                    Call(id=call.id, name=call.name, arguments=decoded(call.arguments) or {})
+                )
+            known = self._recorded[id(call)]
+            known.call.arguments = decoded(call.arguments) or {}
+            if call.status == "executed" and not known.answered:
+                self._record_hosted(known, call)
+
+    def _continued(self, call: Call) -> SeenCall | None:
+        """The call of an earlier answer that this one has taken up again."""
+        if call.status != "executed":
+            return None
+        untouched = set(map(id, self._decoder.timeline.pending))
+        for known in self._waiting:
+            if known.call.id == call.id and id(known.call) not in untouched:
+                self._waiting.remove(known)
+                return known
+        return None
+
+    def _record_hosted(self, known: SeenCall, call: Call) -> None:
+        known.hosted, known.call.status = True, "executed"
+        if call.result is not None or call.failed:
+            self._dialogue.settle(known, failed=call.failed)
+            known.call.result = None if call.result is None else self._dialogue.call_log.kept(as_text(call.result))
+            self._dialogue.call_log.ended(known.call)
