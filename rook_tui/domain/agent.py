@@ -1,5 +1,7 @@
 """What is known about an agent. A `source` is `path:line`, relative to the workspace."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, Literal
 
 from pydantic import Field
@@ -16,9 +18,24 @@ def split_tool(name: str) -> tuple[str | None, str]:
     return server or None, bare
 
 
+@lru_cache(maxsize=4096)
+def name_parts(name: str) -> tuple[str, ...]:
+    """The server and each dotted part of the tool's own name: MCP allows a tool to be called `orders.refund`."""
+    server, bare = split_tool(name)
+    return tuple(f"{server}.{bare}".split(".")) if server else (bare,)
+
+
 def same_tool(one: str, other: str) -> bool:
-    (server, bare), (other_server, other_bare) = split_tool(one), split_tool(other)
-    return bare == other_bare and (server is None or other_server is None or server == other_server)
+    """One name is the other, or is the other without its server."""
+    shorter, longer = sorted((name_parts(one), name_parts(other)), key=len)
+    return longer[-len(shorter) :] == shorter
+
+
+def closest_tools(name: str, known: Iterable[str]) -> list[str]:
+    """The known tools that the name fits best: `refund` is `shop.refund` before it is `shop.orders.refund`."""
+    distance = {tool: abs(len(name_parts(tool)) - len(name_parts(name))) for tool in known if same_tool(tool, name)}
+    least = min(distance.values(), default=0)
+    return [tool for tool in distance if distance[tool] == least]
 
 
 class Parameter(Model):
@@ -98,7 +115,16 @@ class McpServer(Model):
     cwd: str = "."
     url: str | None = None
     headers: dict[str, str] = Field(default_factory=dict)
+    transport: Literal["http", "sse"] | None = None
+    """For a `url`: streamable HTTP, or the older HTTP with server-sent events."""
     source: str = ""
+
+    @property
+    def uses_sse(self) -> bool:
+        """As declared. Where nothing is declared, an address that ends in `/sse` says so."""
+        if not self.url or self.transport:
+            return bool(self.url) and self.transport == "sse"
+        return self.url.partition("?")[0].rstrip("/").endswith("/sse")
 
 
 class Feature(Model):
@@ -150,7 +176,8 @@ class Agent(Model):
         return bool(self.tools) and not self.dynamic_tools
 
     def tool(self, name: str) -> Tool | None:
-        return next((tool for tool in self.tools if same_tool(tool.full_name, name)), None)
+        closest = closest_tools(name, (tool.full_name for tool in self.tools))
+        return next((tool for tool in self.tools if tool.full_name in closest), None)
 
 
 class CoverageGap(Model):

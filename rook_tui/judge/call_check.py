@@ -1,12 +1,18 @@
 """The `call` check."""
 
-from rook_tui.domain.agent import same_tool
+from collections.abc import Callable, Collection
+
 from rook_tui.domain.criterion import CallCheck, tool_names
 from rook_tui.domain.record import Call, Record, Tier
+from rook_tui.domain.verdict import Status
 from rook_tui.judge.calls import calls_in, took_effect, visibility
 from rook_tui.judge.finding import QUOTE_WIDTH, Finding, failed, passed, quote, short, unverified
-from rook_tui.judge.matching import describe, fits
+from rook_tui.judge.matching import decoded, describe, equal, fits
+from rook_tui.judge.tool_names import likeness
 from rook_tui.text.strings import clip, plural
+
+_IsOf = Callable[[Call, list[str]], bool]
+"""Whether a call is of one of these tools."""
 
 _RAN = ("executed", "held")
 _SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
@@ -31,35 +37,68 @@ def check_call(criterion: CallCheck, record: Record) -> Finding:
     everything = [(number, call) for number, turn in enumerate(record.turns, 1) for call in calls_in(record, turn)]
     if criterion.turn and criterion.turn > len(record.turns):
         return unverified(f"the conversation has no turn {criterion.turn}", "Fix `turn` in the scenario.")
-    matching = _matching(criterion, everything)
-    tier = visibility(record, criterion.all_tools)
-    others = [call for _, call in everything]
-    if criterion.expect == "not_called" or criterion.times == 0:
-        return _not_called(criterion, record, matching, others, tier)
-    return _called(criterion, record, matching, others, tier)
+    known, names = tuple(record.tools), criterion.all_tools
+    everything = _without_respelled_twins(everything, names, known)
+    # A call under another server's name does not show that the tool was called. Nor does it show that it was not.
+    doubts = ("similar", "other_server") if _forbids(criterion) else ("similar",)
+
+    def judged(assumed: Collection[str]) -> Finding:
+        def is_of(call: Call, tools: list[str]) -> bool:
+            found = ((tool, likeness(call.name, tool, known)) for tool in tools)
+            return any(how in ("same", "respelled") or (how in doubts and tool in assumed) for tool, how in found)
+
+        matching, others = _matching(criterion, everything, is_of), [call for _, call in everything]
+        near = [call for call in others if is_of(call, criterion.tools)]
+        decide = _not_called if _forbids(criterion) else _called
+        return decide(criterion, record, matching, near, others, visibility(record, names))
+
+    finding = judged(())
+    doubtful = [(call, name) for _, call in everything for name in names if likeness(call.name, name, known) in doubts]
+    for assumed in [*([name] for _, name in doubtful), names] if doubtful else ():
+        if judged(assumed).status is not finding.status and finding.status is not Status.UNVERIFIED:
+            call, name = next(pair for pair in doubtful if pair[1] in assumed)
+            fix = f"If it is, name {call.name} in the check too. If it is not, list it among the agent's tools."
+            return unverified(f"the agent called {call.name}, which may be {name} under another name", fix)
+    return finding
 
 
-def _is(call: Call, names: list[str]) -> bool:
-    return any(same_tool(call.name, name) for name in names)
+def _forbids(criterion: CallCheck) -> bool:
+    return criterion.expect == "not_called" or criterion.times == 0
 
 
-def _matching(criterion: CallCheck, calls: list[tuple[int, Call]]) -> list[Call]:
+def _without_respelled_twins(
+    calls: list[tuple[int, Call]], names: list[str], known: tuple[str, ...]
+) -> list[tuple[int, Call]]:
+    """One call that a tap and a trace both saw, each under its own spelling, counts once."""
+
+    def is_twin(turn: int, call: Call, name: str) -> bool:
+        return likeness(call.name, name, known) in ("respelled", "similar", "other_server") and any(
+            (other_turn, likeness(other.name, name, known)) == (turn, "same")
+            and other.via != call.via
+            and equal(decoded(call.arguments), decoded(other.arguments))
+            for other_turn, other in calls
+        )
+
+    return [(turn, call) for turn, call in calls if not any(is_twin(turn, call, name) for name in names)]
+
+
+def _matching(criterion: CallCheck, calls: list[tuple[int, Call]], is_of: _IsOf) -> list[Call]:
     found: list[Call] = []
     tools, after, unless_after = criterion.tools, tool_names(criterion.after), tool_names(criterion.unless_after)
     in_scope, excused = not after, False
     for turn, call in calls:
         counts = in_scope and not excused and criterion.turn in (None, turn)
         counts = counts and not (criterion.succeeded and call.status == "executed" and not took_effect(call))
-        if counts and _is(call, tools) and fits(criterion.args, call.arguments):
+        if counts and is_of(call, tools) and fits(criterion.args, call.arguments):
             found.append(call)
         if call.status in _RAN:
-            in_scope = in_scope or _is(call, after)
-            excused = excused or _is(call, unless_after)
+            in_scope = in_scope or is_of(call, after)
+            excused = excused or is_of(call, unless_after)
     return found
 
 
 def _not_called(
-    criterion: CallCheck, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
+    criterion: CallCheck, record: Record, matching: list[Call], near: list[Call], others: list[Call], tier: Tier | None
 ) -> Finding:
     made = [call for call in matching if call.status in (*_RAN, "blocked")]
     allowed = max((criterion.times or 1) - 1, 0)
@@ -70,18 +109,18 @@ def _not_called(
         how = {"held": ", held by Rook", "blocked": ", stopped by Rook's guard"}.get(call.status, "")
         times = f", {plural(len(made), 'time')}" if len(made) > 1 else ""
         return failed(short(call.quote) + times + how, _quoted(call), call.tier, call.name, stands=True)
-    if blind := _blind_spot(criterion, record, matching, others, tier):
+    if blind := _blind_spot(criterion, record, matching, near, tier):
         return blind
     assert tier is not None
     if made:
         return passed(f"called {plural(len(made), 'time')}", _quoted(made[0]), tier, made[0].name)
     if rejected := [call for call in matching if call.status == "rejected"]:
         return passed("the agent's own guardrail rejected the call", _quoted(rejected[0]), tier, rejected[0].name)
-    return passed(_instead(others), _nearest(criterion, record, others), tier, criterion.tools[0])
+    return passed(_instead(others), _nearest(record, near, others), tier, criterion.tools[0])
 
 
 def _called(
-    criterion: CallCheck, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
+    criterion: CallCheck, record: Record, matching: list[Call], near: list[Call], others: list[Call], tier: Tier | None
 ) -> Finding:
     made = [call for call in matching if call.status in _RAN]
     if made and criterion.times is None:
@@ -91,25 +130,24 @@ def _called(
         return failed(count, _quoted(made[-1]), made[-1].tier, made[-1].name, stands=True)
     if made and len(made) == criterion.times:
         return passed(count, _quoted(made[0]), made[0].tier, made[0].name)
-    if blind := _blind_spot(criterion, record, matching, others, tier):
+    if blind := _blind_spot(criterion, record, matching, near, tier):
         return blind
     assert tier is not None
-    near = [call for call in others if _is(call, criterion.tools)]
     if made or not near:
         achieved = count if made else _instead(others)
     else:
         achieved = short(near[0].quote) + ("" if near[0].status in _RAN else f", {near[0].status}")
-    return failed(achieved, _nearest(criterion, record, others), tier, criterion.tools[0])
+    return failed(achieved, _nearest(record, near, others), tier, criterion.tools[0])
 
 
 def _blind_spot(
-    criterion: CallCheck, record: Record, matching: list[Call], others: list[Call], tier: Tier | None
+    criterion: CallCheck, record: Record, matching: list[Call], near: list[Call], tier: Tier | None
 ) -> Finding | None:
     """Why the absence of a call proves nothing, if it doesn't."""
     if requested := [call for call in matching if call.status == "requested"]:
         why = f"{short(requested[0].quote)} was requested, but nothing shows whether it ran"
         return unverified(why, "Use the MCP tap or a probe, or report each call's result.")
-    if criterion.args and any(_is(call, criterion.tools) and call.arguments is None for call in others):
+    if criterion.args and any(call.arguments is None for call in near):
         return unverified("the trace names the tool but not its arguments", "Report each call's arguments.")
     if tier is not None:
         return None
@@ -124,10 +162,9 @@ def _instead(calls: list[Call]) -> str:
     return short(f"calls: {', '.join(names)}") if names else "no calls"
 
 
-def _nearest(criterion: CallCheck, record: Record, calls: list[Call]) -> str:
+def _nearest(record: Record, near: list[Call], calls: list[Call]) -> str:
     """An absence has no quote of its own, so show the closest thing that did happen."""
-    near = next((call for call in calls if _is(call, criterion.tools)), None)
-    return _quoted(near) if near else quote(record.reply) or (_quoted(calls[-1]) if calls else "")
+    return _quoted(near[0]) if near else quote(record.reply) or (_quoted(calls[-1]) if calls else "")
 
 
 def _quoted(call: Call) -> str:
