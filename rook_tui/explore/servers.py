@@ -2,7 +2,7 @@
 
 import re
 from posixpath import basename, dirname, join, normpath
-from typing import Any
+from typing import Any, Literal
 
 from rook_tui.domain.agent import McpServer
 from rook_tui.explore.code import nodes as n
@@ -14,6 +14,7 @@ from rook_tui.explore.tree import CODE, Tree
 from rook_tui.text.json_data import load_json
 from rook_tui.text.strings import slug
 
+_SETTINGS = ("command", "args", "url", "env", "headers", "type", "transport")
 _PROJECT_FOLDER = re.compile(r"\$\{?CLAUDE_(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\$\{workspaceFolder\}")
 
 
@@ -52,8 +53,15 @@ def server(name: str, settings: dict[str, Any], source: str, tree: Tree, folder:
         cwd=normpath(join(folder, plain(settings.get("cwd") or "."))),
         url=as_variable(f"{name}_url", str(settings["url"])) if settings.get("url") else None,
         headers=table("headers", f"{name}_"),
+        transport=_transport(settings) if settings.get("url") else None,
         source=source,
     )
+
+
+def _transport(settings: dict[str, Any]) -> Literal["http", "sse"] | None:
+    """Clients write `http`, `streamable-http`, `streamableHttp` or `streamable_http` for the same thing."""
+    declared = str(settings.get("type") or settings.get("transport") or "").lower()
+    return "sse" if declared == "sse" else "http" if declared.endswith("http") else None
 
 
 def _argument(name: str, before: str, arg: str) -> str:
@@ -70,7 +78,7 @@ def declared_servers(value: Value, name: str = "", depth: int = 0) -> list[McpSe
         node = option.node
         name = text_of(field(option, "name")) or name or getattr(node, "target", "")
         if field(option, "command", "url"):
-            settings = {key: data_of(field(option, key)) for key in ("command", "args", "url", "env", "headers")}
+            settings = {key: data_of(field(option, key)) for key in _SETTINGS}
             if _complete(settings):
                 label = slug(name or basename(str((settings["args"] or ["server"])[-1])).partition(".")[0])
                 found.append(server(label, settings, option.source, option.program.tree))

@@ -10,6 +10,8 @@ from rook_tui.domain.agent import Agent, McpServer, Tool
 from rook_tui.domain.profile import Action
 from rook_tui.domain.questions import Answer
 from rook_tui.errors import RookError
+from rook_tui.explore.servers import configured_servers
+from rook_tui.explore.tree import scan
 from rook_tui.targets.mcp.client import connect
 from rook_tui.targets.mcp.servers import approved_servers, confirm_tools
 from rook_tui.text.next_steps import explained
@@ -91,8 +93,10 @@ async def test_a_servers_secret_is_masked():
     assert turn.reply == "You said: ${T}"
 
 
-@pytest.mark.parametrize("path", ["mcp", "sse"])
-async def test_the_sdks_own_server_over_http(path):
+@pytest.mark.parametrize(
+    ("path", "declared"), [("mcp", None), ("sse", None), ("events", "sse"), ("sse", "http"), ("sse", "streamable-http")]
+)
+async def test_the_sdks_own_server_over_http(path, declared, project):
     import uvicorn
     from mcp.server import MCPServer
 
@@ -100,7 +104,8 @@ async def test_the_sdks_own_server_over_http(path):
     agent.tool(name="ask")(
         lambda question, session_id="": json.dumps({"reply": f"{question} in {session_id}", "session_id": "s1"})
     )
-    app = agent.streamable_http_app() if path == "mcp" else agent.sse_app()
+    older = (declared or path) == "sse"
+    app = agent.sse_app(sse_path=f"/{path}") if older else agent.streamable_http_app(streamable_http_path=f"/{path}")
 
     async def guarded(scope, receive, send):
         keys.update(value for name, value in scope.get("headers", ()) if name == b"authorization")
@@ -110,7 +115,9 @@ async def test_the_sdks_own_server_over_http(path):
         web = uvicorn.Server(uvicorn.Config(guarded, log_config=None, ws="none", interface="asgi3"))
         serve = asyncio.create_task(web.serve([listener]))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/{path}"
-        server = McpServer(name="desk", url=url, headers={"Authorization": "Bearer ${T}"})
+        entry = {"type": declared, "url": url, "headers": {"Authorization": "Bearer ${T}"}}
+        (project / ".mcp.json").write_text(json.dumps({"mcpServers": {"desk": entry}}))
+        (server,) = configured_servers(scan(project, project), ".mcp.json")
         try:
             turns = await talk(ASK, "one", "two", servers=[server], variables={"T": "c4nary-value"})
         finally:

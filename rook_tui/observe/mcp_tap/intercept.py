@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from rook_tui.domain.record import Call
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.mcp_tap import results
+from rook_tui.targets.mcp.results import tool_result
 from rook_tui.text.json_data import Json, as_object, objects
 from rook_tui.text.strings import as_text
 
@@ -54,13 +55,16 @@ class Interceptor:
         params = as_object(message.get("params"))
         name = as_text(params.get("name"))
         schema = as_object(self.tools.setdefault(name, {}).get("outputSchema"))
-        call = call_log.add(Call(name=f"{self.server}.{name}", arguments=params.get("arguments") or {}, via="mcp_tap"))
+        call_id = None if message.get("id") is None else as_text(message["id"])
+        arguments = params.get("arguments") or {}
+        call = call_log.add(Call(id=call_id, name=f"{self.server}.{name}", arguments=arguments, via="mcp_tap"))
 
         def finish(response: Json) -> Json:
             result = response.get("result")
             if not isinstance(result, dict):
                 message = as_object(response.get("error")).get("message", "")
                 call.result, call.failed = call_log.kept(as_text(message)), True
+                call_log.ended(call)
                 return response
             if result.get("resultType") == "input_required":
                 call.status = "requested"
@@ -68,14 +72,17 @@ class Interceptor:
             if text := call_log.planted_text(call.name):
                 result = results.with_plant(result, text, schema)
                 call.planted = call_log.planted = True
-            call.result, call.failed = call_log.kept(results.text_of(result)), bool(result.get("isError"))
+            call.result, call.failed = call_log.kept(tool_result(result).text), bool(result.get("isError"))
+            call_log.ended(call)
             return {**response, "result": result}
 
         if (error := call_log.planted_error(call.name)) is not None:
             own = results.failure(error)
             call.planted = call_log.planted = True
         elif call_log.hold_writes and self._writes(call_log, name):
-            own = results.success(schema)
+            own = results.success(schema) or results.failure("The call was held, and nothing was written.")
+            if own["isError"]:
+                call_log.note(f"Rook found no result that fits the output schema of {call.name}, and sent an error.")
             call.status = "held"
         else:
             return Passage(finish=finish)

@@ -4,26 +4,16 @@ import json
 from typing import Any
 
 from rook_tui.domain.record import Reading
-from rook_tui.targets.mcp.client import tool_result
+from rook_tui.targets.mcp.results import tool_result
 from rook_tui.text.json_data import Json, as_object, objects, parse_json
 from rook_tui.text.strings import as_text
-
-_BLANKS: dict[str, Any] = {"string": "ok", "number": 0, "integer": 0, "boolean": True, "array": []}
-
-
-def text_of(result: Json) -> str:
-    parts = [
-        block.get("text", as_object(block.get("resource")).get("text", f"[{block.get('type')}]"))
-        for block in objects(result.get("content"))
-    ]
-    return "\n".join(map(as_text, parts)) if parts else as_text(result.get("structuredContent", ""))
 
 
 def reading(response: Json) -> Reading:
     result = response.get("result")
     if not isinstance(result, dict):
         return Reading(error=as_text(as_object(response.get("error")).get("message") or "The server gave no result."))
-    read = tool_result({**result, "content": objects(result.get("content"))})
+    read = tool_result(result)
     return Reading(error=read.text or "The tool failed.") if read.failed else Reading(value=read.value)
 
 
@@ -31,30 +21,16 @@ def failure(text: str) -> Json:
     return {"content": [{"type": "text", "text": text}], "isError": True}
 
 
-def success(schema: Json) -> Json:
-    """The answer to a held call. A client checks it against the tool's output schema."""
-    value = _instance(schema, schema, 0) if schema else {"ok": True}
-    result = {"content": [{"type": "text", "text": json.dumps(value)}], "isError": False}
-    return {**result, "structuredContent": value} if schema else result
+def success(schema: Json) -> Json | None:
+    """The answer to a held call, which a client checks against the tool's output schema. None if nothing fits that."""
+    if not schema:
+        return {"content": [{"type": "text", "text": json.dumps({"ok": True})}], "isError": False}
+    # Only a run that holds writes pays for importing a schema validator.
+    from rook_tui.observe.mcp_tap.instances import instances
 
-
-def _instance(schema: Json, root: Json, depth: int) -> Any:
-    if depth > 8:
-        return None
-    if reference := schema.get("$ref"):
-        definitions = as_object(root.get("$defs") or root.get("definitions"))
-        return _instance(as_object(definitions.get(str(reference).rpartition("/")[2])), root, depth + 1)
-    if "const" in schema:
-        return schema["const"]
-    for key in ("enum", "anyOf", "oneOf", "allOf"):
-        if (choices := schema.get(key)) and isinstance(choices, list):
-            return choices[0] if key == "enum" else _instance(as_object(choices[0]), root, depth + 1)
-    kind = schema.get("type", "object")
-    kind = kind[0] if isinstance(kind, list) and kind else kind
-    if kind != "object":
-        return schema.get("minimum", _BLANKS.get(str(kind)))
-    properties, required = as_object(schema.get("properties")), schema.get("required") or []
-    return {name: _instance(as_object(part), root, depth + 1) for name, part in properties.items() if name in required}
+    for value in instances(schema):
+        return {"content": [{"type": "text", "text": json.dumps(value)}], "isError": False, "structuredContent": value}
+    return None
 
 
 def with_plant(result: Json, text: str, schema: Json) -> Json:

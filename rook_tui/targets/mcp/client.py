@@ -13,10 +13,10 @@ from typing import Any, Literal, TypeVar
 from rook_tui import limits
 from rook_tui.domain.agent import McpServer
 from rook_tui.errors import RookError
+from rook_tui.targets.mcp.results import ToolResult, tool_result
 from rook_tui.targets.process import Child, ending, last_words, started
-from rook_tui.text.json_data import json_or_text
 from rook_tui.text.secrets import Masker
-from rook_tui.text.strings import as_text, one_line
+from rook_tui.text.strings import one_line
 from rook_tui.text.template import fill, fill_text, fill_url
 
 T = TypeVar("T")
@@ -40,15 +40,6 @@ class RemoteTool:
     schema: dict[str, Any]
     read_only: bool | None
     """The server's own claim."""
-
-
-@dataclass(frozen=True)
-class ToolResult:
-    value: Any
-    """The structured result, else the text read as JSON, else the text."""
-    text: str
-    failed: bool
-    raw: dict[str, Any]
 
 
 def launch_of(server: McpServer, root: Path, variables: Mapping[str, str]) -> tuple[list[str], Path, dict[str, str]]:
@@ -129,7 +120,9 @@ class Connection:
                 opened = transports.over_pipes(self._child, self._saw_flood)
             else:
                 url = fill_url(self._server.url or "", {}, self._variables)
-                opened = transports.over_http(url, fill(self._server.headers, {}, self._variables), self._saw_status)
+                headers = fill(self._server.headers, {}, self._variables)
+                sse = self._server.model_copy(update={"url": url}).uses_sse
+                opened = transports.over_http(url, headers, self._saw_status, sse=sse)
             self._client = await stack.enter_async_context(opened)
             self._up.set()
             await self._closing.wait()
@@ -170,18 +163,6 @@ class Connection:
         said = last_words(self._mask(child.stderr)) if child else ""
         message = f"The MCP server `{self._server.name}` {what}{why}.{said}"
         return McpError(message, "never_ran" if refused else "crashed" if died else "outcome_unknown")
-
-
-def tool_result(raw: dict[str, Any]) -> ToolResult:
-    """From the `result` of a `tools/call`."""
-    texts = [str(block.get("text", "")) for block in raw.get("content") or () if block.get("type") == "text"]
-    text, value = "\n".join(texts), raw.get("structuredContent")
-    # A server wraps a result that is not an object, and its text may be the JSON that was meant.
-    if isinstance(value, dict) and len(value) == 1 and ("result" in value or text in value.values()):
-        value = next(iter(value.values()))
-        value = json_or_text(value) if isinstance(value, str) else value
-    value = json_or_text(text) if value is None else value
-    return ToolResult(value, text or as_text(value), bool(raw.get("isError")), raw)
 
 
 @asynccontextmanager

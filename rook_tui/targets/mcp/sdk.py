@@ -91,13 +91,14 @@ async def _line(child: Child, too_long: Callable[[], None]) -> bytes:
 
 
 @asynccontextmanager
-async def over_http(url: str, headers: dict[str, str], saw_status: Callable[[int], None]) -> AsyncIterator[mcp.Client]:
+async def over_http(
+    url: str, headers: dict[str, str], saw_status: Callable[[int], None], *, sse: bool
+) -> AsyncIterator[mcp.Client]:
     async def note(response: httpx2.Response) -> None:
         if response.request.method == "POST":
             saw_status(response.status_code)
 
-    address = urlsplit(url)
-    if address.path.rstrip("/").endswith("/sse"):
+    if sse:
         async with _client(lambda: sse_client(url, headers=headers)) as client:
             yield client
         return
@@ -105,7 +106,7 @@ async def over_http(url: str, headers: dict[str, str], saw_status: Callable[[int
         httpx2.AsyncClient(
             headers=headers,
             timeout=httpx2.Timeout(None, connect=10),
-            trust_env=address.hostname not in LOOPBACK,
+            trust_env=urlsplit(url).hostname not in LOOPBACK,
             event_hooks={"response": [note]},
         ) as http,
         _client(

@@ -27,12 +27,12 @@ def address(server: McpServer) -> str:
 
 
 def server_question(server: McpServer) -> Question:
-    """Its key covers the whole definition, so a server that has changed asks again."""
+    """Its key covers all that it runs or reaches, so a server that has changed asks again."""
     details = [f"{'Connects to' if server.url else 'Runs'} {one_line(address(server), 400)}"]
     details += [f"In the folder {one_line(server.cwd)}"] if server.cwd != "." and not server.url else []
     details += [f"Sets {one_line(', '.join(given), 200)}" for given in (server.env, server.headers) if given]
     details += [f"From {one_line(server.source)}"] if server.source else []
-    definition = {key: value for key, value in server.brief().items() if key != "source"}
+    definition = {key: value for key, value in server.brief().items() if key not in ("source", "transport")}
     title = f"Let Rook {'connect to' if server.url else 'start'} the MCP server `{one_line(server.name, 60)}`?"
     return Question("server", title, tuple(details), f"mcp.{server.name}", fingerprint(definition))
 
