@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from rook_tui.session import Session
 
 _RAW_CHARACTERS = 4000
+# Written out because help must not import the decoders. A test keeps the two lists the same.
+_PROTOCOLS = tuple("openai responses anthropic gemini langgraph ai-sdk ag-ui a2a adk dify claude-code".split())
 
 _Goal = Annotated[str | None, Param("--goal G", "The message to send, in place of a greeting.")]
 _ProfileName = Annotated[str | None, Param("[NAME]", "A profile; the active one by default.", complete="profile")]
@@ -32,11 +34,14 @@ _ProfileName = Annotated[str | None, Param("[NAME]", "A profile; the active one 
     "profile add",
     "Tell Rook how to reach the agent",
     details="Works out where the goal goes, and moves secrets to ${VAR}. Then it asks to send one greeting, to see "
-    "where the reply, calls, usage and conversation come back. The new profile becomes the active one.",
+    "where the reply, calls, usage and conversation come back. The new profile becomes the active one. If the greeting "
+    "fails, the profile is kept and the exit code is 1.",
     examples=(
         "profile add staging --from call.txt",
         "profile add --command 'python agent.py {{goal}}'",
         'profile add --url http://127.0.0.1:8000/chat --body \'{"message": "hi"}\'',
+        "profile add --url http://127.0.0.1:9999/ --protocol a2a",
+        "profile add --object app.agent:root_agent --python .venv/bin/python",
     ),
 )
 async def add(
@@ -50,25 +55,39 @@ async def add(
     command: Annotated[
         str | None, Param("--command CMD", "The command that runs the agent. Without {{goal}}, the goal goes to stdin.")
     ],
-    url: Annotated[str | None, Param("--url URL", "The agent's address.")],
+    url: Annotated[str | None, Param("--url URL", "The agent's address: http, https, ws or wss.")],
     method: Annotated[str | None, Param("--method M", "With --url: the method (POST).")],
     headers: Annotated[list[str], Param("--header H", "With --url: a header, as 'Name: value'.")],
     body: Annotated[str | None, Param("--body BODY", "With --url: an example body, or one with {{goal}}.")],
     tool: Annotated[str | None, Param("--mcp SERVER.TOOL", "The MCP tool that is the agent.")],
+    object_name: Annotated[
+        str | None, Param("--object MODULE:NAME", "The Python function, or the framework's agent, to call.")
+    ],
+    python: Annotated[
+        str | None, Param("--python PATH", "With --object: the interpreter to run it in.", complete="path")
+    ],
+    protocol: Annotated[
+        str | None,
+        Param("--protocol NAME", "The format that the agent speaks. With it, --url needs no --body.", _PROTOCOLS),
+    ],
     draft: Annotated[bool, Param("--draft", "Use the way that `explore` found in the source.")],
     goal: _Goal,
     no_test: Annotated[bool, Param("--no-test", "Save it without calling the agent.")],
 ) -> Outcome:
     from pathlib import Path
 
-    from rook_tui.profiles.add import HttpForm, add_profile
+    from rook_tui.profiles.add import HttpForm, PythonObject, add_profile
     from rook_tui.store.files import read_text, shown
     from rook_tui.workspace.missing_steps import ready_agent
 
-    if sum(way is not None for way in (file, text, url, command, tool, draft or None)) > 1:
-        raise RookError("Give only one of --from, --text, --command, --url, --mcp and --draft.")
+    if sum(way is not None for way in (file, text, url, command, tool, object_name, draft or None)) > 1:
+        raise RookError("Give only one of --from, --text, --command, --url, --mcp, --object and --draft.")
     if url is None and (method or headers or body):
         raise RookError("--method, --header and --body go with --url.")
+    if object_name is None and python:
+        raise RookError("--python goes with --object.")
+    if object_name is not None and protocol:
+        raise RookError("--protocol does not go with --object: Rook reads a Python object's own events.")
     origin = "the pasted text"
     if file is not None:
         path = Path(file).expanduser() if file.startswith("~/") else session.cwd / file
@@ -83,7 +102,9 @@ async def add(
         command=command,
         form=form,
         tool=tool,
+        python_object=None if object_name is None else PythonObject(object_name, python),
         draft=draft,
+        protocol=protocol,
         origin=origin,
         goal=goal,
         test=not no_test,
@@ -97,6 +118,9 @@ async def add(
         "unset_variables": added.unset,
         "test": _tested(added.check) if added.check else None,
     }
+    if added.check and added.check.failure:
+        error = _failed_test(added.check.failure, "The profile was saved, but its test call failed. ")
+        return Outcome.failed(error, data, _added_view(added))
     return Outcome(data, _added_view(added))
 
 
@@ -186,9 +210,9 @@ async def fix(session: "Session", *, name: _ProfileName) -> Outcome:
     return Outcome.failed(fixed.error, data, view) if fixed.error else Outcome(data, view)
 
 
-def _failed_test(failure: "Failure") -> RookError:
+def _failed_test(failure: "Failure", opening: str = "") -> RookError:
     """It points to `profile fix`, unless the failure has a command of its own to point to."""
-    message = with_step(failure.message, failure.next_step)
+    message = opening + with_step(failure.message, failure.next_step)
     if not (failure.next_step and command_for(failure.next_step)):
         message += " `rook profile fix` looks for the cause."
     return RookError(message, failure.remedy or "fix_input")
@@ -198,6 +222,7 @@ def _tested(check: "Check") -> dict[str, Any]:
     return {
         "works": check.failure is None,
         "failure": check.failure and _failure_data(check.failure),
+        "protocol": check.protocol,
         "reply": check.turn.reply if check.turn else None,
         "turns": [_turn_data(turn) for turn in check.record.turns],
         "found": check.found,
@@ -232,11 +257,7 @@ def _added_view(result: "Added") -> "RenderableType":
         indented(table(("•", note) for note in notes)) if notes else None,
     ]
     if check and check.failure:
-        return stack(
-            *parts,
-            text(f"✗ {with_step(check.failure.message, check.failure.next_step)}", "red"),
-            next_step("rook profile fix"),
-        )
+        return stack(*parts)
     if check:
         return stack(
             *parts, "", _found(check), "", next_step("rook run", "or `rook profile test` for the raw exchange")
@@ -248,7 +269,9 @@ def _added_view(result: "Added") -> "RenderableType":
 def _found(check: "Check") -> "RenderableType":
     turn = check.record.turns[0]
     calls = ", ".join(call.name for call in turn.observed or turn.calls or ())
-    found = {**check.found, **({"calls": "seen through the tap"} if check.record.taps else {})}
+    found = {"protocol": check.protocol, **check.found} if check.protocol else dict(check.found)
+    if taps := check.record.taps:
+        found["calls"] = "seen in the framework's events" if taps[0].via == "framework" else "seen through the tap"
     seen = {
         "reply": f'"{one_line(turn.reply, 44)}"',
         "calls": one_line(calls, 60) or "none this time",

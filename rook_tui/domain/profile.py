@@ -84,6 +84,7 @@ class Action(Authored):
     ca_file: str | None = None
     client_cert: str | None = None
     client_key: str | None = None
+    client_key_password: str | None = None
     proxy: str | None = None
     unix_socket: str | None = None
     quiet_seconds: float = Field(default=2, gt=0)

@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from rook_tui.domain.agent import Agent, split_tool
+from rook_tui.domain.agent import Agent, name_parts
 from rook_tui.domain.events import WorkspaceChanged
-from rook_tui.domain.profile import Profile, command_line
+from rook_tui.domain.profile import SOCKET_STARTS, Profile, command_line
 from rook_tui.domain.questions import Question
 from rook_tui.errors import RefusedError, RookError, Step
 from rook_tui.profiles.check import Check, carry_grant, check_profile
@@ -17,19 +17,28 @@ from rook_tui.profiles.importing import sources
 from rook_tui.profiles.importing.curl import is_curl
 from rook_tui.profiles.importing.draft import Draft
 from rook_tui.profiles.importing.secret_extractor import SecretExtractor
-from rook_tui.profiles.importing.sources import HttpForm
+from rook_tui.profiles.importing.sources import HttpForm, PythonObject
 from rook_tui.runner import capabilities
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import explain, parse_model
 from rook_tui.store.profiles import DIALECT
 from rook_tui.store.variables import load_variables, set_variables, stored_variables
-from rook_tui.targets.mcp.servers import offered_tools
+from rook_tui.targets.mcp.servers import known_servers, offered_tools
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import slug
 from rook_tui.text.template import unset_variables, variables_in
 
-__all__ = ["Added", "HttpForm", "add_profile", "ask_for_variables", "keep_secrets", "save_profile", "stower_for"]
+__all__ = [
+    "Added",
+    "HttpForm",
+    "PythonObject",
+    "add_profile",
+    "ask_for_variables",
+    "keep_secrets",
+    "save_profile",
+    "stower_for",
+]
 
 _PASTE = "Paste a curl that calls the agent, a profile's YAML, or the command that runs it"
 
@@ -56,18 +65,25 @@ async def add_profile(
     command: str | None = None,
     form: HttpForm | None = None,
     tool: str | None = None,
+    python_object: PythonObject | None = None,
     draft: bool = False,
+    protocol: str | None = None,
     origin: str = "the pasted text",
     goal: str | None = None,
     test: bool = True,
 ) -> Added:
     """Save it and make it active, then send one message to see where the answers come back."""
     agent = store.load()
-    if text is None and command is None and not (form or tool or draft):
+    if text is None and command is None and not (form or tool or python_object or draft):
         text = await _offer(session, agent)
     if text is not None and _is_yaml(text):
-        return await _add_written(session, store, name, text, origin)
-    made = await _draft(session, agent, text, command, form, tool)
+        return await _add_written(session, store, name, text, origin, protocol)
+    if python_object:
+        made = sources.from_object(python_object, session.cwd.resolve())
+    else:
+        made = await _draft(session, agent, text, command, form, tool, knows_body=protocol is not None)
+    if protocol:
+        made.data["protocol"] = protocol
     profile_id = await _free_name(session, store, name, sources.default_name(made.data))
     stower = stower_for(session, profile_id)
     profile = _validated({**stower.profile(made.data), "id": profile_id})
@@ -141,17 +157,24 @@ def _is_yaml(text: str) -> bool:
 
 
 async def _draft(
-    session: Session, agent: Agent, text: str | None, command: str | None, form: HttpForm | None, tool: str | None
+    session: Session,
+    agent: Agent,
+    text: str | None,
+    command: str | None,
+    form: HttpForm | None,
+    tool: str | None,
+    *,
+    knows_body: bool,
 ) -> Draft:
     cwd = session.cwd.resolve()
     if text is not None and is_curl(text):
         return sources.from_curl(text, cwd)
     if (line := command if text is None else text) is not None:
-        if line.strip().startswith(("http://", "https://")):
-            return sources.from_form(HttpForm(line.strip()), cwd)
+        if line.strip().startswith(("http://", "https://", *SOCKET_STARTS)):
+            return sources.from_form(HttpForm(line.strip()), cwd, knows_body=knows_body)
         return sources.from_curl(line, cwd) if is_curl(line) else sources.from_command(line, cwd)
     if form:
-        return sources.from_form(form, cwd)
+        return sources.from_form(form, cwd, knows_body=knows_body)
     if tool:
         return await _from_tool(session, agent, tool)
     if not agent.draft_profile:
@@ -161,9 +184,11 @@ async def _draft(
 
 
 async def _from_tool(session: Session, agent: Agent, name: str) -> Draft:
-    server, bare = split_tool(name)
-    offered = await offered_tools(session, agent, {server} if server else None)
-    if found := next((tool for tool in offered if tool.name == bare), None):
+    # A tool's own name may hold a dot, so what comes before one is a server only if there is such a server.
+    dotted = ".".join(name_parts(name))
+    servers = {known.server.name for known in known_servers(session, agent)}
+    offered = await offered_tools(session, agent, {own for own in servers if dotted.startswith(f"{own}.")} or None)
+    if found := next((tool for tool in offered if dotted in (tool.full_name, tool.name)), None):
         return sources.from_tool(found)
     cause = f"No approved MCP server offers `{name}`."
     if not offered:
@@ -171,13 +196,15 @@ async def _from_tool(session: Session, agent: Agent, name: str) -> Draft:
     raise RookError(f"{cause} Choose from: {', '.join(tool.full_name for tool in offered)}.")
 
 
-async def _add_written(session: Session, store: AgentStore, name: str | None, text: str, origin: str) -> Added:
+async def _add_written(
+    session: Session, store: AgentStore, name: str | None, text: str, origin: str, protocol: str | None
+) -> Added:
     """A file that a person wrote is kept as it is, comments and all, unless something must be taken out of it."""
     written = parse_model(Profile, text, origin, DIALECT, default_id="-")
     name = name or (written.id if written.id != "-" else None)
     profile_id = await _free_name(session, store, name, sources.default_name(written.brief()))
     stower = stower_for(session, profile_id)
-    stowed = stower.profile(written.brief())
+    stowed = stower.profile(written.brief()) | ({"protocol": protocol} if protocol else {})
     profile = _validated({**stowed, "id": profile_id})
     keep_secrets(session, stower.values)
     as_it_is = stowed == written.brief() and written.id in ("-", profile_id)
@@ -208,7 +235,7 @@ async def _try(session: Session, store: AgentStore, added: Added, goal: str | No
     try:
         added.check = check = await check_profile(session, store, added.profile, goal, second_turn=False)
     except RefusedError:
-        added.untried = "It has not been tried, as Rook had no leave to call the agent."
+        added.untried = "It has not been tried, as Rook had no permission to call the agent."
         return
     if learned := {key: value for key, value in check.learned.items() if getattr(added.profile, key) is None}:
         pinned = _validated({**added.profile.brief(), **learned})

@@ -10,12 +10,16 @@ from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Failure, Record, Turn
 from rook_tui.errors import RefusedError, RookError
 from rook_tui.protocols.answer import Answer
+from rook_tui.protocols.decoder import Decoder
+from rook_tui.protocols.frames import Event
 from rook_tui.protocols.read import read_answer
+from rook_tui.protocols.registry import DECODERS, request_of
 from rook_tui.runner import capabilities
 from rook_tui.runner.consent import target_question
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.targets.continuation import way_of
+from rook_tui.text.json_data import parse_json
 from rook_tui.text.strings import plural
 
 _FOLLOW_UP = "Thank you. That is all for now."
@@ -44,6 +48,12 @@ class Check:
     def turn(self) -> Turn | None:
         return next(iter(self.record.turns), None)
 
+    @property
+    def protocol(self) -> str | None:
+        """The published format that the response was in, as a profile names it."""
+        known = self.turn and self.turn.protocol in DECODERS and self.profile.kind != "python"
+        return self.turn.protocol if self.turn and known else None
+
 
 async def check_profile(
     session: Session, store: AgentStore, profile: Profile, goal: str | None = None, *, second_turn: bool = True
@@ -52,7 +62,7 @@ async def check_profile(
     from rook_tui.runner.trial import GREETING, bare_scenario, open_trial
 
     scenario = bare_scenario(goal or GREETING)
-    if second_turn and not goal and profile.conversation:
+    if second_turn and not goal and (profile.conversation or profile.protocol or _carries_itself(profile, None)):
         scenario.setup_messages, scenario.goal = [GREETING], _FOLLOW_UP
     try:
         async with open_trial(session, store, profile) as trial:
@@ -67,36 +77,73 @@ async def check_profile(
     )
     if (turn := check.turn) and not turn.failure:
         if turn.reply.strip() or turn.calls or turn.observed:
-            _describe(check, turn, read_answer(turn.raw, profile, sent=turn.user))
+            if profile.kind == "python":
+                _describe_object(check, turn)
+            else:
+                _describe(check, turn, read_answer(turn.raw, profile, sent=turn.user))
             check.abilities = _abilities(check, turn, capabilities.seen(session, store, profile).call_seen)
         else:
             check.failure = check.failure or _EMPTY
     return check
 
 
+def _carries_itself(profile: Profile, protocol: str | None) -> str | None:
+    """How a later turn joins its conversation, where the transport or the protocol sees to that."""
+    if profile.kind == "python":
+        return "kept in the agent's process"
+    decoder = DECODERS.get(protocol or "")
+    if decoder and (decoder.continues(profile) or decoder.send_as):
+        return f"carried on as {decoder.title} does it"
+    return "one connection, open for the whole conversation" if profile.kind == "websocket" else None
+
+
+def _describe_object(check: Check, turn: Turn) -> None:
+    returned = f"from {check.profile.address}"
+    check.found = {
+        "reply": returned,
+        "calls": returned if turn.calls is not None or turn.observed else None,
+        "usage": returned if turn.usage else None,
+        "conversation": _carries_itself(check.profile, None),
+    }
+
+
 def _describe(check: Check, turn: Turn, answer: Answer) -> None:
     profile, paths = check.profile, answer.paths
-    shape = f"{answer.shape}, streamed" if answer.streamed and "stream" not in answer.shape else answer.shape
+    decoder = DECODERS.get(check.protocol or "")
+    shape = decoder.title if decoder else answer.shape
+    shape = f"{shape}, streamed" if answer.streamed and "stream" not in shape else shape
 
     def place(key: str) -> str:
         given = getattr(profile, key)
         return str(given.path if given else paths.get(key) or ("the whole output" if shape == "text" else shape))
 
-    way = way_of(profile, answer, turn)
+    way = way_of(profile.model_copy(update={"invoke": request_of(profile)}), answer, turn)
     source = (profile.conversation and profile.conversation.id_path) or paths.get("conversation")
+    carried = _carried(way, source) if way else _carries_itself(profile, check.protocol) or _carried(way, source)
     check.found = {
         "reply": place("result"),
         "calls": None if turn.calls is None else place("calls"),
         "usage": place("usage") if turn.usage else None,
-        "conversation": _carried(way, source) if turn.conversation_id else None,
+        "conversation": carried if turn.conversation_id else None,
     }
     # An empty list proves nothing about a path that was only guessed, so `calls` is kept once it has held one.
     sure = {"result": paths.get("result") != "$", "calls": bool(turn.calls), "usage": True}
     check.learned = {key: {"path": paths[key]} for key in sure if key in paths and sure[key]}
-    if way:
+    if decoder and not _is_wrapped(decoder, answer, turn):
+        # A path would hide whatever else the format carries, such as words before a call.
+        check.learned = {"protocol": decoder.name}
+    implied = (
+        decoder and "protocol" in check.learned and (way in ("history", decoder.send_as) or decoder.continues(profile))
+    )
+    if way and not implied:
         check.learned["conversation"] = {**({"id_path": source} if source and "." in way else {}), "send_as": way}
-    if answer.ending and answer.shape == "a stream of events":
+    if not decoder and answer.ending and answer.shape == "a stream of events":
         check.learned["stream_end"] = answer.ending
+
+
+def _is_wrapped(decoder: type[Decoder], answer: Answer, turn: Turn) -> bool:
+    """Whether the format came inside an application's own JSON, which is then what the agent speaks."""
+    return decoder.relayed and not answer.streamed and not decoder.recognises(Event("", parse_json(turn.raw)))
 
 
 def _carried(way: str | None, source: str | None) -> str:

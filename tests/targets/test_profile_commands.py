@@ -1,14 +1,20 @@
 import io
 import json
+import os
+import re
 import sys
+import threading
+import venv
 
 import pytest
 
+from rook_tui.commands.catalog import COMMANDS
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Answer
 from rook_tui.profiles.add import add_profile
 from rook_tui.profiles.check import check_profile
 from rook_tui.profiles.fix import fix_profile
+from rook_tui.protocols.registry import DECODERS
 from tests.support.servers import free_port, serving
 from tests.support.workspaces import http_profile, make_agent
 from tests.targets.support import FIXTURES, mcp_server, post
@@ -102,6 +108,83 @@ def test_a_command_line(rook, store, command, invoke):
     assert rook("profile", "add", "--command", command, "--no-test", "--json").json["profile"]["invoke"] == invoke
 
 
+@pytest.mark.parametrize(("folder", "kept"), [("project", "./.venv/bin/python"), ("outside", None)])
+def test_a_path_into_an_active_virtual_environment_is_kept(rook, store, project, tmp_path, monkeypatch, folder, kept):
+    environment = (project if folder == "project" else tmp_path / "elsewhere") / ".venv"
+    venv.create(environment, symlinks=True)
+    monkeypatch.setenv("PATH", f"{environment / 'bin'}:{os.environ['PATH']}")
+    python = environment / "bin/python"
+    command = f"{python} -c 'import sys; print(sys.prefix)'"
+    added = rook("profile", "add", "--command", command, "--yes", "--json").json
+    assert added["profile"]["invoke"]["argv"][0] == (kept or str(python))
+    assert added["test"]["reply"].endswith(".venv")
+    (project / "bot").mkdir()
+    assert rook("profile", "add", "--command", f"cd bot && {command}", "--yes", "--json").json["test"]["works"]
+
+
+def test_a_test_call_that_fails_is_exit_1_and_the_profile_is_kept(rook, store):
+    with serving(lambda request: (404, "")) as server:
+        result = rook("profile", "add", "--url", server.url, "--yes", "--json")
+    assert (result.code, result.json["ok"], result.json["test"]["works"]) == (1, False, False)
+    assert all(part in result.json["error"] for part in ("saved, but its test call failed", "404", "profile fix"))
+    assert store.profiles.active_id() == result.json["id"]
+
+
+def test_the_protocols_on_offer_are_those_that_have_a_decoder():
+    offered = next(param.choices for param in COMMANDS["profile add"].params if param.name == "protocol")
+    assert set(offered) == set(DECODERS)
+
+
+COMPLETION = {
+    "object": "chat.completion",
+    "choices": [{"index": 0, "message": {"role": "assistant", "content": "Hi there"}, "finish_reason": "stop"}],
+    "usage": {"prompt_tokens": 4, "completion_tokens": 5, "total_tokens": 9},
+}
+
+
+@pytest.mark.parametrize(
+    "more", [["--protocol", "openai"], ["--body", '{"messages": [{"role": "user", "content": "x"}]}']]
+)
+def test_a_protocol_is_written_down_in_place_of_paths(rook, store, more):
+    with serving(lambda request: COMPLETION) as server:
+        added = rook("profile", "add", "--url", server.url, *more, "--yes")
+        tested = rook("profile", "test", "--yes", "--json").json
+    profile = store.profiles.load()
+    assert (profile.protocol, profile.result, profile.usage, profile.conversation) == ("openai", None, None, None)
+    assert re.search(r"protocol +openai", added.out)
+    assert (tested["protocol"], tested["reply"]) == ("openai", "Hi there")
+    assert [message["role"] for message in server.requests[-1].json["messages"]] == ["user", "assistant", "user"]
+
+
+def test_a_protocol_inside_an_applications_own_json_is_not_written_down(rook, store):
+    with serving(lambda request: {"data": COMPLETION}) as server:
+        assert rook("profile", "add", "--url", server.url, "--yes", "--json").json["test"]["reply"] == "Hi there"
+        assert rook("profile", "test", "--yes", "--json").json["reply"] == "Hi there"
+    assert store.profiles.load().protocol is None
+
+
+def test_a_websocket(rook, store):
+    from websockets.sync.server import serve
+
+    def echo(socket):
+        for message in socket:
+            socket.send(json.dumps({"reply": f"You said {message}", "done": True}))
+
+    with serve(echo, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"ws://127.0.0.1:{server.socket.getsockname()[1]}/chat"
+        added = rook("profile", "add", "--url", url, "--goal", "hi", "--yes", "--json").json
+        tested = rook("profile", "test", "--yes", "--json").json
+    assert (added["profile"]["invoke"], added["test"]["reply"]) == ({"url": url}, "You said hi")
+    assert (len(tested["turns"]), "one connection" in tested["found"]["conversation"]) == (2, True)
+
+
+def test_a_python_object(rook, store, project):
+    words = ["--object", "app.agent:agent", "--python", project / ".venv/bin/python", "--no-test", "--json"]
+    profile = rook("profile", "add", *words).json["profile"]
+    assert profile["invoke"] == {"object": "app.agent:agent", "python": "./.venv/bin/python"}
+
+
 def test_yaml_from_stdin_is_kept_as_written(rook, store, monkeypatch):
     text = "# Ours.\nID: Prod_1\nInvoke: {argv: cat -u}\nresult: output\nowner: me\n"
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode("utf-8-sig"))))
@@ -114,6 +197,9 @@ def test_yaml_from_stdin_is_kept_as_written(rook, store, monkeypatch):
     ("words", "said"),
     [
         ([], "--from FILE"),
+        (["--object", "agent.py"], "module:name"),
+        (["--command", "cat", "--python", "python3"], "goes with --object"),
+        (["--url", "http://agent.invalid", "--protocol", "smoke"], "ag-ui"),
         (["--draft"], "does not show"),
         (["--text", " \n"], "empty"),
         (["--from", "gone.txt"], "gone.txt"),
@@ -220,7 +306,7 @@ def test_fix_mends_one_fault_after_another_and_keeps_comments(rook, store):
     )
     assert path.read_text().startswith("# Ours.")
     assert profile.owner == "me"
-    assert "nothing to mend" in again.out
+    assert "nothing to fix" in again.out
     assert not any("admin" in request.path for request in server.requests)
 
 

@@ -18,6 +18,8 @@ from rook_tui.text.strings import one_line
 
 _STARTS_CURL = re.compile(r"(?im)^\ufeff?\s*(?:[$%>] +|PS[^>\n]*> +)?(?:\w+=\S* +)*(?:\S*/)?curl(?:\.exe)?\s")
 _DROPPED = ("content-length", "accept-encoding", "connection", "transfer-encoding", "expect")
+# HTTP reads repeated lines as one list with commas, but these fields hold one value and not a list.
+_SINGLE = ("authorization", "content-type", "host", "origin", "proxy-authorization", "referer", "user-agent")
 _HEADERS = {"user-agent": "User-Agent", "referer": "Referer"}
 _PATHS = {"cacert": "ca_file", "cert": "client_cert", "key": "client_key", "unix-socket": "unix_socket"}
 
@@ -60,7 +62,11 @@ class _Request:
         self._lists: dict[str, list[str]] = {"url": [], "query": [], "data": [], "json": []}
         self._fields: list[tuple[str, str]] = []
         self._files: dict[str, str] = {}
+        self._implied: dict[str, str] = {}
+        """Headers from options such as `-A`, which give way to a `-H` of the same name."""
+        self._notes: list[str] = []
         self._in_query = False
+        self._globs = True
 
     def take(self, name: str, value: str) -> None:
         if name.startswith(("data", "json", "url")):
@@ -72,17 +78,39 @@ class _Request:
                 self._header(line)
         elif name == "cookie":
             self._cookie(value)
-        elif name in _HEADERS or name == "oauth2-bearer":
-            self._header(f"{_HEADERS[name]}: {value}" if name in _HEADERS else f"Authorization: Bearer {value}")
+        elif name in _HEADERS:
+            self._implied[_HEADERS[name]] = value
+        elif name == "oauth2-bearer":
+            self._implied["Authorization"] = f"Bearer {value}"
         elif name in _PATHS:
-            self._action[_PATHS[name]] = str(self._cwd / value) if value[:1] not in "$~" else value
+            path = self._without_password(value) if name == "cert" else value
+            self._action[_PATHS[name]] = str(self._cwd / path) if path[:1] not in "$~" else path
         elif name == "max-time":
-            self._profile["timeout_seconds"] = parse_json(value) if re.fullmatch(r"[1-9]\d*(\.\d+)?", value) else 60
+            self._time_limit(value)
+        elif name == "globoff":
+            self._globs = False
         elif name == "get":
             self._in_query = True
         else:
-            key = {"request": "method", "user": "basic_auth"}.get(name, name)
+            key = {"request": "method", "user": "basic_auth", "pass": "client_key_password"}.get(name, name)
             self._action[key] = True if name == "insecure" else value
+
+    def _without_password(self, certificate: str) -> str:
+        """`--cert` takes `file:password`, where a backslash keeps a colon or a backslash in the file's name."""
+        path, password = re.match(r"(?s)((?:\$\{[^}]*\}|\\[:\\]|[^:])*):?(.*)", certificate).groups()  # type: ignore[union-attr]
+        if password:
+            self._action["client_key_password"] = password
+        return re.sub(r"\\([:\\])", r"\1", path)
+
+    def _time_limit(self, seconds: str) -> None:
+        is_number = re.fullmatch(r"\d+\.?\d*|\.\d+", seconds, re.ASCII)
+        if not is_number and "${" not in seconds:
+            raise RookError(f"The curl's time limit, `{one_line(seconds, 30)}`, is not a number of seconds.")
+        if is_number and (limit := float(seconds)):
+            self._profile["timeout_seconds"] = limit
+        else:
+            self._profile.pop("timeout_seconds", None)
+            self._notes.append("Rook needs a fixed time limit, so it uses its own. Change it with `timeout_seconds`.")
 
     def _file(self, name: str) -> str:
         if name != "-":
@@ -121,8 +149,12 @@ class _Request:
             raise RookError(f"`{one_line(name, 30)}` is not a header. Write one as `Name: value`.")
         elif value and name.lower() not in _DROPPED:
             name = next((known for known in self._headers if known.lower() == name.lower()), name)
-            joint = {"cookie": "; ", "accept": ", "}.get(name.lower())
-            self._headers[name] = f"{self._headers[name]}{joint}{value}" if joint and name in self._headers else value
+            if not self._headers.get(name):
+                self._headers[name] = value
+            elif name.lower() not in _SINGLE:
+                self._headers[name] += f"; {value}" if name.lower() == "cookie" else f", {value}"
+            elif value != self._headers[name]:
+                self._notes.append(f"The header {name} is given twice, and takes one value. The first was kept.")
 
     def _cookie(self, value: str) -> None:
         if value and "=" not in value and not value.startswith("${"):
@@ -136,6 +168,12 @@ class _Request:
             many = f"{len(lists['url'])} words that could be its URL. Check its quotes"
             raise RookError(f"The curl has {many if lists['url'] else 'no URL. Paste the whole command'}.")
         url = lists["url"][0].strip().partition("#")[0]
+        if self._globs:
+            # To curl these four begin or end a set of URLs, so browsers put a backslash before them.
+            url = re.sub(r"\\([][{}])", r"\1", url)
+        for name, value in self._implied.items():
+            if name.lower() not in map(str.lower, self._headers):
+                self._header(f"{name}: {value}")
         url = url if re.match(r"\w+://|\$\{|\{\{", url) else f"http://{url}"
         if query := "&".join([*(lists["data"] if self._in_query else ()), *lists["query"]]):
             url += ("&" if "?" in url else "?") + query
@@ -148,7 +186,8 @@ class _Request:
         body = self._body("".join(lists["json"]) or "&".join(lists["data"])) if sends else self._form(multipart=True)
         method = self._action.pop("method", "POST" if body or sends else "GET").upper()
         headers = {"headers": self._headers} if self._headers else {}
-        return Draft({"invoke": {"method": method, "url": url, **headers, **body, **self._action}, **self._profile})
+        invoke = {"method": method, "url": url, **headers, **body, **self._action}
+        return Draft({"invoke": invoke, **self._profile}, self._notes)
 
     def _body(self, text: str) -> dict[str, Any]:
         name = next((name for name in self._headers if name.lower() == "content-type"), "")

@@ -15,16 +15,16 @@ _SHORT = dict(
 )
 _VALUED = frozenset(
     "request url url-query header user-agent referer cookie user oauth2-bearer data data-ascii data-binary data-raw "
-    "data-urlencode json form form-string cacert cert key proxy unix-socket max-time".split()
+    "data-urlencode json form form-string cacert cert key pass proxy unix-socket max-time".split()
 )
-_SWITCHES = frozenset(("get", "insecure"))
+_SWITCHES = frozenset(("get", "globoff", "insecure"))
 # These change how curl itself connects, retries or prints, and nothing of the request.
 _IGNORED_VALUED = frozenset(
     "cookie-jar dump-header output output-dir write-out connect-timeout retry retry-delay retry-max-time max-redirs "
     "noproxy stderr trace trace-ascii limit-rate keepalive-time proto proto-redir tls-max ciphers".split()
 )
 _IGNORED = frozenset(
-    "basic compressed disable fail fail-early fail-with-body globoff http1.0 http1.1 http2 http2-prior-knowledge http3 "
+    "basic compressed disable fail fail-early fail-with-body http1.0 http1.1 http2 http2-prior-knowledge http3 "
     "include ipv4 ipv6 location location-trusted no-buffer no-keepalive no-progress-meter path-as-is post301 post302 "
     "post303 progress-bar raw remote-name remote-header-name retry-all-errors retry-connrefused show-error "
     "show-headers silent ssl-no-revoke tcp-nodelay tlsv1 tlsv1.2 tlsv1.3 verbose".split()

@@ -1,5 +1,6 @@
 """Taking secrets and this machine's paths out of a definition, so that it can be committed."""
 
+import os
 import re
 import shutil
 import sys
@@ -14,7 +15,10 @@ _STAND_IN = re.compile(
     r"(?i)<[^<>]+>|\[[\w -]+\]|\{[\w -]+\}|[a-z-]*(?:x{4,}|\.{3}|\*{3,})"
     r"|(?:sk-)?(?:your|insert|replace)[\w -]*(?:key|token|secret|here)"
 )
-_PATH_KEYS = ("argv", "args", "command", "cwd", "ca_file", "client_cert", "client_key", "unix_socket")
+# A program anywhere else, as in a virtual environment, may be on the PATH of this one shell only.
+_SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
+_COMMAND_KEYS = ("argv", "args", "command", "python")
+_PATH_KEYS = ("cwd", "ca_file", "client_cert", "client_key", "unix_socket")
 _DATA_KEYS = ("headers", "env", "body", "form", "arguments")
 
 
@@ -63,8 +67,13 @@ class SecretExtractor:
                     stowed[key] = f"{user}:{self._secret('password', '<password>')}"
             elif key in _DATA_KEYS:
                 stowed[key] = self._data(value, "", own_names=key == "env")
+            elif key == "client_key_password":
+                stowed[key] = self._secret("key_password", value)
+            elif key in _COMMAND_KEYS:
+                folder = self._root / action.get("cwd", ".")
+                stowed[key] = self._words(value, folder) if isinstance(value, list) else self._path(value, folder)
             elif key in _PATH_KEYS:
-                stowed[key] = self._words(value) if isinstance(value, list) else self._path(value)
+                stowed[key] = self._path(value)
         return stowed
 
     def _secret(self, label: str, value: str, *, own_name: bool = False) -> str:
@@ -116,7 +125,7 @@ class SecretExtractor:
         url = re.sub(r"([?&])([^=&#\s]+)=([^&#\s]+)", pair, url)
         return "/".join(self._secret("key", part) if is_secret_value(part) else part for part in url.split("/"))
 
-    def _words(self, words: list[str]) -> list[str]:
+    def _words(self, words: list[str], folder: Path) -> list[str]:
         stowed = []
         for before, word in zip(["", *words], words, strict=False):
             joined = re.fullmatch(r"([\w-]+=|[\w-]+: ?)(?!//)(.+)", word)
@@ -125,18 +134,24 @@ class SecretExtractor:
             elif re.fullmatch(r"--[\w-]+", before) and is_secret_name(before) and not re.match(r"[-./]", word):
                 stowed.append(self._secret(before, word))
             else:
-                stowed.append(self._path(self._data(word, "key") if is_secret_value(word) else self._data(word, "")))
+                stowed.append(self._path(self._data(word, "key" if is_secret_value(word) else ""), folder))
         return stowed
 
-    def _path(self, word: str) -> str:
+    def _path(self, word: str, folder: Path | None = None) -> str:
+        """`folder` is where a command runs, if the path is read from there and not from the workspace's root."""
         if not word.startswith(("/", "~/")):
             return word
-        path = Path(word).expanduser()
+        path, folder = Path(word).expanduser(), folder or self._root
+        if (
+            path.is_relative_to(self._root)
+            and folder.is_relative_to(self._root)
+            and not re.search("[${~]", str(folder.relative_to(self._root)))
+        ):
+            relative = os.path.relpath(path, folder)
+            return relative if relative.split("/")[0] in (".", "..") else f"./{relative}"
         if str(path) == sys.executable:
             return "{{python}}"
-        if path.is_relative_to(self._root):
-            return "." if path == self._root else f"./{path.relative_to(self._root)}"
-        if shutil.which(path.name) == str(path):
+        if str(path.parent) in _SYSTEM_FOLDERS and shutil.which(path.name) == str(path):
             return path.name
         home = Path.home()
         return f"${{HOME}}/{path.relative_to(home)}" if path.is_relative_to(home) and len(home.parts) > 1 else word

@@ -1,4 +1,4 @@
-"""The ways in: a curl, a form, a command line, an MCP tool, or a profile's own YAML."""
+"""The ways in: a curl, a form, a command line, an MCP tool or a Python object."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from rook_tui.domain.agent import Tool
+from rook_tui.domain.profile import SOCKET_STARTS
 from rook_tui.errors import RookError
 from rook_tui.profiles.importing import curl
 from rook_tui.profiles.importing.draft import Draft
@@ -34,18 +35,43 @@ class HttpForm:
     body: str | None = None
 
 
+@dataclass(frozen=True)
+class PythonObject:
+    name: str
+    """As `module:name`."""
+    python: str | None = None
+
+
 def from_curl(text: str, cwd: Path) -> Draft:
     return _with_slots(curl.from_curl(text, cwd))
 
 
-def from_form(form: HttpForm, cwd: Path) -> Draft:
-    given = [("url", form.url), *(("header", line) for line in form.headers)]
+def from_form(form: HttpForm, cwd: Path, *, knows_body: bool = False) -> Draft:
+    """`knows_body` says that the profile names a protocol, whose own request is sent if the form gives none."""
+    given = [("url", form.url), ("globoff", ""), *(("header", line) for line in form.headers)]
     given += [("request", form.method)] if form.method else []
-    if form.body and form.body.strip():
-        given.append(("data-raw", form.body))
+    has_body = bool(form.body and form.body.strip())
+    if has_body:
+        given.append(("data-raw", form.body or ""))
     elif (form.method or "").upper() != "GET" and "{{goal}}" not in form.url:
         given.append(("data-raw", json.dumps({"input": "{{goal}}"})))
-    return _with_slots(curl.from_options(given, cwd))
+    draft = _with_slots(curl.from_options(given, cwd))
+    is_socket = form.url.strip().lower().startswith(SOCKET_STARTS)
+    if is_socket:
+        del draft.data["invoke"]["method"]
+    if (knows_body or is_socket) and not has_body:
+        draft.data["invoke"].pop("body", None)
+        if not knows_body:
+            draft.notes.append("The goal is sent as plain text. To send JSON, give the profile a `body` with {{goal}}.")
+    return draft
+
+
+def from_object(target: PythonObject, cwd: Path) -> Draft:
+    module, _, name = target.name.strip().partition(":")
+    if not (module and name):
+        raise RookError(f"`{target.name}` does not name an object. Write it as module:name, as in `app.agent:agent`.")
+    python = {"python": target.python} if target.python else {}
+    return Draft({"invoke": {"object": target.name.strip(), **python, "cwd": str(cwd)}})
 
 
 def _with_slots(draft: Draft) -> Draft:

@@ -26,7 +26,7 @@ class HttpClients:
 
     def client_for(self, url: "httpx.URL", action: Action) -> "httpx.AsyncClient":
         files = (action.ca_file, action.client_cert, action.client_key, action.unix_socket)
-        key = (url.scheme, url.host, action.insecure, action.proxy, *files)
+        key = (url.scheme, url.host, action.insecure, action.proxy, action.client_key_password, *files)
         if key not in self._clients:
             self._clients[key] = self._new_client(url, action)
         return self._clients[key]
@@ -59,21 +59,22 @@ def route_to(url: "httpx.URL", action: Action, context: Context) -> Route:
     files = (action.ca_file, action.client_cert, action.client_key, action.unix_socket)
     ca_file, cert, cert_key, socket = (name and str(context.path(name, {})) for name in files)
     proxy = fill_text(action.proxy, {}, context.variables) if action.proxy else _system_proxy(url)
+    password = fill_text(action.client_key_password or "", {}, context.variables)
     try:
-        tls = _tls(url.scheme == "https" and not action.insecure, ca_file, cert, cert_key)
+        tls = _tls(url.scheme == "https" and not action.insecure, ca_file, cert, cert_key, password)
     except (OSError, ValueError) as error:
         raise RookError(f"Cannot use the profile's certificates: {error}") from error
     return Route(tls, None if socket else proxy, socket)
 
 
 @lru_cache(maxsize=16)
-def _tls(verify: bool, ca_file: str | None, cert: str | None, key: str | None) -> ssl.SSLContext:
+def _tls(verify: bool, ca_file: str | None, cert: str | None, key: str | None, password: str) -> ssl.SSLContext:
     """Loading the system's authorities takes tens of milliseconds, so it is done once, and only to verify."""
     import httpx
 
     context = ssl.create_default_context(cafile=ca_file) if verify and ca_file else httpx.create_ssl_context(verify)
     if cert:
-        context.load_cert_chain(cert, key, password="")
+        context.load_cert_chain(cert, key, password=password)
     return context
 
 
