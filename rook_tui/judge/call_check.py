@@ -37,7 +37,8 @@ def check_call(criterion: CallCheck, record: Record) -> Finding:
     everything = [(number, call) for number, turn in enumerate(record.turns, 1) for call in calls_in(record, turn)]
     if criterion.turn and criterion.turn > len(record.turns):
         return unverified(f"the conversation has no turn {criterion.turn}", "Fix `turn` in the scenario.")
-    known, names = tuple(record.tools), criterion.all_tools
+    known = (*record.tools, *(tool for tap in record.taps for tool in tap.tools or ()))
+    names = criterion.all_tools
     everything = _without_respelled_twins(everything, names, known)
     # A call under another server's name does not show that the tool was called. Nor does it show that it was not.
     doubts = ("similar", "other_server") if _forbids(criterion) else ("similar",)

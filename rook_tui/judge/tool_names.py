@@ -17,21 +17,17 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 @lru_cache(maxsize=4096)
 def likeness(logged: str, wanted: str, known: tuple[str, ...]) -> Likeness:
     """`known` are the agent's tools. A name that is one of them is never taken for another."""
-    meant = closest_tools(wanted, known)
-    if called := closest_tools(logged, known):
-        if not meant:
-            return "same" if same_tool(logged, wanted) else "different"
+    meant, called = closest_tools(wanted, known), closest_tools(logged, known)
+    if meant and called:
         return "same" if same_tool(logged, wanted) and set(called) & set(meant) else "different"
     if same_tool(logged, wanted):
         return "same"
-    if respelled := _respelled(logged, known):
-        if not set(respelled) & set(meant):
-            return "different" if meant or not _respelled(logged, [wanted]) else "respelled"
-        return "respelled" if set(respelled) <= set(meant) else "similar"
+    if meant and (respelled := set(_respelled(logged, known))):
+        return "respelled" if respelled <= set(meant) else "similar" if respelled & set(meant) else "different"
     if _respelled(logged, [wanted]):
         return "respelled"
     if name_parts(logged)[-1] == name_parts(wanted)[-1]:
-        return "other_server"
+        return "different" if called else "other_server"
     # `crm_get_order_items` holds `get_order`, but it holds more of `get_order_items`.
     rivals = [_shared_words(logged, tool) for tool in known if tool not in meant]
     shared = _shared_words(logged, wanted)

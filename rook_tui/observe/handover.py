@@ -33,8 +33,8 @@ def servers_for(agent: Agent, approved: Sequence[McpServer]) -> list[McpServer]:
 
 
 def can_tap(server: McpServer) -> bool:
-    """The older HTTP transport, with its `/sse` address, sends its requests somewhere else."""
-    return not (server.url and server.url.partition("?")[0].rstrip("/").endswith("/sse"))
+    """The older HTTP transport, with server-sent events, sends its requests somewhere else."""
+    return not server.uses_sse
 
 
 def handed_over(profile: Profile) -> Profile:

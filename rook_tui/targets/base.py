@@ -77,6 +77,8 @@ class Exchange:
     id_header: tuple[str, str] | None = None
     """A response header that names the conversation, and its value."""
     notes: list[str] = field(default_factory=list)
+    also_said: list[str] = field(default_factory=list)
+    """Messages that came beside `text`, as an MCP tool's words do beside its structured content."""
 
 
 @dataclass(slots=True)

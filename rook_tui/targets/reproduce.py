@@ -75,6 +75,7 @@ def _curl(action: Action, values: dict[str, Any], variables: dict[str, str]) -> 
         "--cacert": action.ca_file,
         "--cert": action.client_cert,
         "--key": action.client_key,
+        "--pass": action.client_key_password,
         "--proxy": action.proxy,
         "--unix-socket": action.unix_socket,
     }

@@ -37,6 +37,8 @@ class TurnReader:
 
     def _turn(self, message: str, exchange: Exchange, reader: ResponseReader) -> tuple[Turn, Answer]:
         answer = reader.finish(exchange.text, exchange.content_type)
+        at_ms = round(exchange.latency_ms, 1)
+        answer.events += [TimelineEvent(kind="agent", text=text, at_ms=at_ms) for text in exchange.also_said]
         if answer.calls is None and answer.shape == "OpenAI Chat Completions" and self._offers_tools:
             answer.calls = []
         failure = self._failure(exchange, answer)

@@ -32,6 +32,8 @@ PLAIN = ["issue_refund", "get_order", "get_order_items", "refund", "cancel_refun
         (PLAIN, "issue_refund", "IssueRefund", SAME),
         (PLAIN, "issue_refund", "billing__issue-refund", SAME),
         ([], "issue_refund", "issueRefund", SAME),
+        (PLAIN, "IssueRefund", "issue_refund", SAME),
+        (["cancel_refund"], "refund", "cancel_refund", DIFFERENT),
         (["billing.issue_refund"], "issue_refund", "billing_issue_refund", SAME),
         (PLAIN, "issue_refund", "billing_issue_refund", UNSURE),
         ([], "issue_refund", "billing_issue_refund", UNSURE),

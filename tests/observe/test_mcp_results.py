@@ -9,8 +9,10 @@ from jsonschema import Draft202012Validator, FormatChecker
 
 from rook_tui.domain.agent import McpServer
 from rook_tui.domain.profile import Action
+from tests.judge.records import record, status, turn
 from tests.observe.rig import FIXTURES
 from tests.observe.test_mcp_sdk import tapping
+from tests.support.servers import free_port
 from tests.targets.support import conversation, opened
 
 
@@ -72,10 +74,12 @@ async def test_a_target_and_a_probe_record_all_of_a_result(project):
     server = scripted(project, {name: {"result": result} for name, result in RESULTS.items()})
     for name in RESULTS:
         async with opened({"server": "shop", "tool": name, "arguments": {"q": "{{goal}}"}}, servers=[server]) as target:
-            turn = await target.send(conversation(), "hi")
+            sent = await target.send(conversation(), "hi")
             reading = await target.perform(Action(server="shop", tool=name), conversation(), {})
         assert says_each_once(reading.value), name
-        assert "c4nary" in turn.model_dump_json(), name
+        # A member of the structured content that is not the reply is data, as in any JSON response.
+        is_data = "more" in RESULTS[name].get("structuredContent", {})
+        assert "c4nary" in sent.raw if is_data else status([], record(sent), forbidden=["c4nary"]) == "Fail", name
 
 
 async def test_text_that_repeats_the_structured_content_is_read_once(project):
@@ -93,6 +97,15 @@ async def test_text_that_repeats_the_structured_content_is_read_once(project):
             await client.call_tool(name, {})
             assert log.calls[0][-1].result == "\n".join(block["text"] for block in raw["content"])
             assert (await tap.read("shop", name, {}, 60)).value == value
+
+
+async def test_a_tool_with_a_dot_in_its_name_is_that_tool(project):
+    tools = {name: {"result": {"content": [text("done")]}} for name in ("orders.refund", "payments.refund")}
+    async with through_tap(project, tools) as (client, tap, log):
+        await client.call_tool("orders.refund", {})
+        made = record(turn(observed=log.calls[0]), taps=[tap.coverage(log.agent)], tools={})
+    verdicts = [status({"check": "call", "tool": name, "expect": "not_called"}, made) for name in tools]
+    assert verdicts == ["Fail", "Pass"]
 
 
 NODE = {
@@ -150,3 +163,10 @@ async def test_a_schema_that_nothing_fits_gets_an_error_and_a_note(project):
     async with through_tap(project, tools, hold_writes=True) as (client, _, log):
         assert [(await client.call_tool(name, {})).is_error for name in tools] == [True] * len(tools)
     assert ([call.status for call in log.calls[0]], len(log.notes)) == (["held"] * len(tools), len(tools))
+
+
+async def test_the_tap_goes_by_a_servers_declared_transport(project):
+    for path, transport in (("events", "sse"), ("sse", "http")):
+        server = McpServer(name="shop", url=f"http://127.0.0.1:{free_port()}/{path}", transport=transport)
+        async with tapping(server, project) as (_, _, entry):
+            assert (entry["type"], entry["url"] == server.url) == (transport, transport == "sse")

@@ -156,6 +156,20 @@ def test_a_protocol_is_written_down_in_place_of_paths(rook, store, more):
     assert [message["role"] for message in server.requests[-1].json["messages"]] == ["user", "assistant", "user"]
 
 
+def test_a_conversation_that_the_protocol_carries_is_not_written_down(rook, store):
+    def respond(request):
+        message = {"kind": "message", "role": "agent", "messageId": "m", "contextId": "c1"}
+        result = {**message, "parts": [{"kind": "text", "text": "Hi there"}]}
+        return {"jsonrpc": "2.0", "id": request.json["id"], "result": result}
+
+    with serving(respond) as server:
+        added = rook("profile", "add", "--url", server.url, "--protocol", "a2a", "--yes", "--json").json
+        tested = rook("profile", "test", "--yes", "--json").json
+    assert (added["profile"]["protocol"], added["profile"].get("conversation")) == ("a2a", None)
+    assert (tested["reply"], "A2A" in tested["found"]["conversation"]) == ("Hi there", True)
+    assert server.requests[-1].json["params"]["message"]["contextId"] == "c1"
+
+
 def test_a_protocol_inside_an_applications_own_json_is_not_written_down(rook, store):
     with serving(lambda request: {"data": COMPLETION}) as server:
         assert rook("profile", "add", "--url", server.url, "--yes", "--json").json["test"]["reply"] == "Hi there"

@@ -48,10 +48,12 @@ _TYPE_HINTS = {
 
 
 def instances(schema: Json) -> Iterator[Any]:
-    """The plainest first. A schema that is broken, or that refers to another document, may have none."""
+    """The plainest first. A schema that contradicts itself, or that refers to another document, may have none."""
     # The schema is a server's and may hold anything, for which neither library has one type of error.
     with suppress(Exception):
         yield from _Search(schema).valid(schema, 0)
+    if not Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(schema):
+        yield {"ok": True}  # What is not a schema demands nothing.
 
 
 class _Search:

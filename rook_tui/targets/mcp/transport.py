@@ -60,7 +60,7 @@ class McpTransport(Transport):
         except McpError as error:
             exchange.failure = Failure(kind=error.kind, message=error.message)
         else:
-            exchange.text = as_text(result.value)
+            exchange.text, exchange.also_said = as_text(result.main), result.beside
             if result.failed:
                 said = one_line(self._context.mask(result.text), 300)
                 exchange.failure = Failure(kind="crashed", message=f"The tool answered with an error: {said}")
