@@ -101,6 +101,8 @@ class Action(Authored):
     python: str | None = None
     context: str | None = None
     """`module:name` of what makes the object's dependencies."""
+    script: bool = False
+    """The object's module is run as a program, up to its first call of the agent, in place of being imported."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

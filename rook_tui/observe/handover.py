@@ -10,8 +10,13 @@ PLACEHOLDER = "{{mcp_config}}"
 VARIABLE = "ROOK_MCP_CONFIG"
 
 
+def keeps_running(profile: Profile) -> bool:
+    """Whether Rook starts a process that lasts from one attempt to the next."""
+    return profile.serve is not None or profile.kind == "python"
+
+
 def starts_agent(profile: Profile) -> bool:
-    return profile.serve is not None or profile.kind in ("command", "hooks")
+    return keeps_running(profile) or profile.kind in ("command", "hooks")
 
 
 def taps_mcp(agent: Agent, profile: Profile) -> bool:

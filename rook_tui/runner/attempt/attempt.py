@@ -15,7 +15,7 @@ from rook_tui.domain.record import Failure, Reading, Record, TimelineEvent, Turn
 from rook_tui.domain.run import PHASES
 from rook_tui.errors import RookError
 from rook_tui.judge.timeline import timeline
-from rook_tui.observe.handover import starts_agent
+from rook_tui.observe.handover import keeps_running, starts_agent
 from rook_tui.runner.attempt import hooks
 from rook_tui.runner.attempt.effects import Effects
 from rook_tui.runner.attempt.evidence import EvidenceCollector
@@ -71,7 +71,7 @@ class Attempt:
             conversation.launch.env["ROOK_STATE_DIR"] = conversation.launch.placeholders["state_dir"] = str(state)
             self.scrubber.folders |= {str(state): "$ROOK_STATE_DIR", str(private): "$ROOK_TEMP"}
             hooks.restore(conversation, self.record, self.scenario)
-            if not profile.serve and starts_agent(profile) and {"open", "execute"} & self.phases:
+            if not keeps_running(profile) and starts_agent(profile) and {"open", "execute"} & self.phases:
                 variables = self.instance.variables
                 self.evidence.wiring = await wire(stack, self.setup, variables, private, conversation.launch)
 
@@ -100,7 +100,7 @@ class Attempt:
     async def _execute(self) -> None:
         await self.effects.before()
         profile = self.setup.profile
-        new_process = not self.instance.used if profile.serve else profile.kind == "command"
+        new_process = not self.instance.used if keeps_running(profile) else profile.kind == "command"
         self.record.fresh = bool(profile.reset or "open" in profile.hooks or (new_process and not profile.shared_state))
         self.instance.used = True
         with self.evidence.attached():

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Wiring:
-    """The observers in the environment of the agent's process: a served agent's, or one attempt's command's."""
+    """The observers in the environment of the agent's process: one that lasts, or one attempt's command's."""
 
     folder: Path
     journal: Journal
@@ -38,7 +38,7 @@ class Instance:
     launch: Launch = field(default_factory=Launch)
     model: "ModelProxy | None" = None
     wiring: Wiring | None = None
-    """Only a served agent has its own."""
+    """Only a served agent or a Python object has its own."""
     used: bool = False
     unsettled: bool = False
     """It may still be at work on an attempt that was given up."""
@@ -62,6 +62,15 @@ def run_variables(setup: Setup) -> dict[str, str]:
     return {"ROOK_PROJECT": setup.project, "ROOK_AGENT": setup.agent.id, "ROOK_RUN_ID": setup.run_id}
 
 
+def _with_project_variables(setup: Setup, variables: Mapping[str, str]) -> Mapping[str, str]:
+    """A Python project's `.env` may say where its model is, and the model tap must forward there and nowhere else."""
+    if not (setup.profile.invoke and setup.profile.invoke.object):
+        return variables
+    from rook_tui.targets.python.project import Project
+
+    return {**Project.find(setup.profile.invoke, Path(setup.root), variables).variables(), **variables}
+
+
 @asynccontextmanager
 async def open_instance(setup: Setup, variables: Mapping[str, str]) -> AsyncIterator[Instance]:
     profile = setup.profile
@@ -69,11 +78,12 @@ async def open_instance(setup: Setup, variables: Mapping[str, str]) -> AsyncIter
         profile = profile.model_copy(update={"serve": None})
     if handover.taps_mcp(setup.agent, profile):
         profile = handover.handed_over(profile)
+    variables = _with_project_variables(setup, variables)
     launch, wiring = Launch(run_variables(setup)), None
     async with AsyncExitStack() as stack:
         if model := await model_proxy(stack, setup, variables):
             launch.env |= model.environment | handover.past_proxies(variables)
-        if profile.serve:
+        if handover.keeps_running(profile):
             folder = await stack.enter_async_context(scratch())
             (folder / "instance").mkdir()
             launch.env["ROOK_INSTANCE_DIR"] = launch.placeholders["instance_dir"] = str(folder / "instance")
@@ -89,6 +99,7 @@ async def model_proxy(stack: AsyncExitStack, setup: Setup, variables: Mapping[st
     from rook_tui.observe.model_tap.proxy import open_proxy
     from rook_tui.observe.model_tap.upstreams import upstreams
 
+    variables = _with_project_variables(setup, variables)
     return await stack.enter_async_context(open_proxy(upstreams(profile, variables), tap.port))
 
 

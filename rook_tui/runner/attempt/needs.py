@@ -8,7 +8,7 @@ from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.questions import Question
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import Step
-from rook_tui.observe.handover import can_tap, servers_for, starts_agent, taps_mcp
+from rook_tui.observe.handover import can_tap, keeps_running, servers_for, starts_agent, taps_mcp
 from rook_tui.observe.probes import wanted
 from rook_tui.session import Session
 from rook_tui.text.strings import as_text, fingerprint, one_line
@@ -82,7 +82,7 @@ def _shared(action: Action, setup: Setup) -> bool:
 
 def _scoped(text: str, profile: Profile) -> bool:
     """Whether the text names something that no two attempts under way have in common."""
-    return any(mark in text for mark in (*_PER_ATTEMPT, *(_PER_INSTANCE if profile.serve else ())))
+    return any(mark in text for mark in (*_PER_ATTEMPT, *(_PER_INSTANCE if keeps_running(profile) else ())))
 
 
 def _server(action: Action, servers: Iterable[McpServer]) -> McpServer | None:
