@@ -293,7 +293,7 @@ def _exchange(turn: "Turn") -> "RenderableType":
     return stack(
         text("→ sent", "bold"),
         indented(text(clip(turn.request or turn.user, _RAW_CHARACTERS))),
-        joined(("← received", "bold"), text(f"  {ended or 'no status'}, {turn.latency_ms:,.0f} ms", "dim")),
+        joined(("← received", "bold"), text(f"  {ended}{', ' if ended else ''}{turn.latency_ms:,.0f} ms", "dim")),
         indented(text(raw) if raw else text("nothing", "dim")),
         indented(text(more, "dim")) if more else None,
         indented(text(f"stderr: {turn.stderr.strip()[-1000:]}", "dim")) if turn.stderr.strip() else None,

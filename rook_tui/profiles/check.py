@@ -189,7 +189,8 @@ def _fresh(profile: Profile) -> str:
     """What `same_effects_as` needs, and what keeps one scenario's writes from another's verdict."""
     if profile.reset or "open" in profile.hooks:
         return "by `reset`" if profile.reset else "by the `open` hook"
-    return "by a new process" if (profile.serve or profile.kind == "command") and not profile.shared_state else ""
+    restarts = profile.serve or profile.kind in ("command", "python")
+    return "by a new process" if restarts and not profile.shared_state else ""
 
 
 def carry_grant(session: Session, agent: Agent, granted: Profile, same_target: Profile) -> None:

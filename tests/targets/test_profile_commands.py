@@ -194,9 +194,14 @@ def test_a_websocket(rook, store):
 
 
 def test_a_python_object(rook, store, project):
-    words = ["--object", "app.agent:agent", "--python", project / ".venv/bin/python", "--no-test", "--json"]
-    profile = rook("profile", "add", *words).json["profile"]
-    assert profile["invoke"] == {"object": "app.agent:agent", "python": "./.venv/bin/python"}
+    venv.create(project / "env", symlinks=True)
+    (project / "bot.py").write_text("def agent(messages):\n    return f'seen {len(messages)}'\n")
+    added = rook("profile", "add", "--object", "bot:agent", "--python", project / "env/bin/python", "--yes", "--json")
+    tested = rook("profile", "test", "--yes", "--json").json
+    assert added.json["profile"]["invoke"] == {"object": "bot:agent", "python": "./env/bin/python"}
+    assert [turn["reply"] for turn in tested["turns"]] == ["seen 1", "seen 3"]
+    possible = {check["checks"] for check in tested["checks"] if check["possible"]}
+    assert (tested["protocol"], possible) == (None, {"reply", "fresh state", "several turns"})
 
 
 def test_yaml_from_stdin_is_kept_as_written(rook, store, monkeypatch):
