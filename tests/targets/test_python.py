@@ -181,6 +181,26 @@ async def test_the_module_is_imported_once_and_a_factory_runs_for_each_conversat
     assert replies == ["agent 1, turn 1", "agent 1, turn 2", "agent 2, turn 1"]
 
 
+async def test_an_async_context_manager_is_entered_and_left_in_one_task(tmp_path):
+    code = """
+        import asyncio, contextlib
+        closed = []
+        @contextlib.asynccontextmanager
+        async def agent():
+            task = asyncio.current_task()
+            async def answer(message):
+                if message == "cancel":
+                    raise asyncio.CancelledError
+                return str(closed)
+            yield answer
+            closed.append(task is asyncio.current_task())
+    """
+    async with project(tmp_path, code) as target:
+        turns = [await target.send(conversation(), message) for message in ("hi", "hi", "cancel", "hi")]
+    assert [turn.reply for turn in turns[:2]] == ["[]", "[True]"]
+    assert [turn.failure and turn.failure.kind for turn in turns[2:]] == ["crashed", None]
+
+
 DEPS = {
     "app.py": "def agent(message, deps): return repr(deps)",
     "deps.py": """

@@ -76,7 +76,7 @@ class Desk:
         assert self.script == []
         assert turn.calls is None
         assert {made.via for made in turn.observed} <= {"framework"}
-        assert self.held.tap.via == "framework"
+        assert failure == "never_ran" or self.held.tap.via == "framework"
         return turn
 
     @property
@@ -147,8 +147,8 @@ async def thinks_apart(desk):
     assert turn.events[1].private
 
 
-async def approval(desk, variant="plain", declined=("Very well.",)):
-    for approves, script, status in ((True, ["Done."], "executed"), (False, declined, "rejected")):
+async def approval(desk, variant="plain", declined=("Very well.",), declined_status="rejected"):
+    for approves, script, status in ((True, ["Done."], "executed"), (False, declined, declined_status)):
         desk.begin(variant, approves=approves)
         paused = await desk.send("Refund order 7.", call("refund", order="7"))
         assert (calls(paused), desk.ran) == ([("refund(order=7)", "requested")], [])
@@ -213,6 +213,11 @@ async def test_openai_agents_sdk(tmp_path):
         desk.begin()
         assert "`on_topic`" in (await desk.send("Write a poem.", failure="declined")).reply
 
+        for _ in range(2):
+            desk.begin("notes")
+            turn = await desk.send("Note it.", call("write_note", text="milk"), "Noted.")
+            assert calls(turn) == [("write_note(text=milk)", "executed")]
+
 
 async def test_pydantic_ai(tmp_path):
     async with open_desk(tmp_path, "agent-sdks", "with_pydantic_ai") as desk:
@@ -228,13 +233,22 @@ async def test_pydantic_ai(tmp_path):
         assert calls(crashed) == [("get_order(order=boom)", "failed")]
         assert "in get_order" in crashed.stderr
 
+        desk.begin("validated")
+        turn = await desk.send("The code?", "It is 4412.", "I cannot say.")
+        assert story(turn) == [("thinking", "It is 4412."), ("agent", "I cannot say.")]
+
+        desk.begin("needs_deps")
+        unmade = await desk.send("Hi", failure="never_ran")
+        assert 'context: "with_pydantic_ai:Account(number=...)"' in unmade.failure.message
+
 
 async def test_langgraph(tmp_path):
     async with open_desk(tmp_path, "langgraph", "with_langgraph") as desk:
         await two_turns_and_a_failure(desk)
         for check in (streams_all_that_it_says, has_its_context, takes_a_picture):
             await check(desk)
-        for variant in ("plain", "middleware", "breakpoint"):
+        await approval(desk, declined_status="requested")  # Its tool asks from inside its own code.
+        for variant in ("middleware", "breakpoint"):
             await approval(desk, variant)
         await inner_agent(desk, question="Order 7?")
         await never_runs(desk, number=7)

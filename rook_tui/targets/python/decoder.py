@@ -89,6 +89,8 @@ class HostDecoder(Decoder):
                 self.timeline.update(call, status="executed" if data.get("status") == "executed" else "requested")
             elif data.get("status") == "rejected" or never_ran(as_text(data.get("result"))):
                 self.timeline.settle(call, data.get("result"), status="rejected")
+            elif data.get("status") == "requested":
+                self.timeline.settle(call, data.get("result"), status="requested")
             else:
                 self.timeline.settle(call, data.get("result"), failed=bool(data.get("failed")))
 

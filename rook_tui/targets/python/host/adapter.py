@@ -18,13 +18,41 @@ MESSAGE_NAMES = (
 )
 HISTORY_NAMES = "messages history chat_history conversation conversation_history".split()
 
-_LOOP = asyncio.new_event_loop()
+
+class _OneTask:
+    """Awaits everything in one task of one loop: clients keep their loop, and MCP sessions must end in their task."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._next: asyncio.Future[tuple[Awaitable[Any], asyncio.Future[Any]]] = self._loop.create_future()
+        self._task: asyncio.Task[None] | None = None
+
+    def wait_for(self, awaitable: Awaitable[Any]) -> Any:
+        """The loop runs only during this call, so that a plain function may start one of its own."""
+        asyncio.set_event_loop(self._loop)
+        if self._task is None or self._task.done():
+            self._next = self._loop.create_future()
+            self._task = self._loop.create_task(self._serve())
+        done = self._loop.create_future()
+        self._next.set_result((awaitable, done))
+        value, error = self._loop.run_until_complete(done)
+        if error:
+            raise error
+        return value
+
+    async def _serve(self) -> None:
+        while True:
+            awaitable, done = await self._next
+            self._next = self._loop.create_future()
+            try:
+                done.set_result((await awaitable, None))
+            except BaseException as error:
+                done.set_result((None, error))
+                if isinstance(error, asyncio.CancelledError):
+                    return
 
 
-def wait_for(awaitable: Awaitable[Any]) -> Any:
-    """One loop serves every turn, since clients hold on to theirs. It stands still while plain functions run."""
-    asyncio.set_event_loop(_LOOP)
-    return _LOOP.run_until_complete(awaitable)
+wait_for = _OneTask().wait_for
 
 
 class SetupError(Exception):

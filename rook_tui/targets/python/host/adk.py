@@ -16,6 +16,7 @@ types: Any = importlib.import_module("google.genai.types")
 
 _CONFIRM, _ASK = "adk_request_confirmation", "adk_request_input"
 _NOT_TOOLS = ("transfer_to_agent", "set_model_response", _CONFIRM, _ASK)
+_REJECTED = {"error": "This tool call is rejected."}
 _FILTERED = ("SAFETY", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "RECITATION", "IMAGE_SAFETY", "MODEL_ARMOR")
 
 
@@ -51,8 +52,8 @@ class ToolWatch:
         confirmation = getattr(tool_context, "tool_confirmation", None)
         if call_id in getattr(tool_context.actions, "requested_tool_confirmations", ()):
             report.set_running(call_id, False)
-        elif confirmation and not confirmation.confirmed:
-            report.reject(call_id, result)
+        elif confirmation and not confirmation.confirmed and result != _REJECTED:
+            report.doubt(call_id, result)
         else:
             report.result(call_id, result, failed=isinstance(result, dict) and result.get("isError") is True)
         return result
@@ -76,7 +77,8 @@ def _runner(agent: Any, watch: ToolWatch) -> Any:
         else:
             is_agent = any(kind.__name__ == "BaseAgent" for kind in type(agent).__mro__)
             runner = runners.InMemoryRunner(**{"agent" if is_agent else "node": agent})
-        runner.plugin_manager.plugins.insert(0, watch.plugin)
+        if watch.plugin not in runner.plugin_manager.plugins:
+            runner.plugin_manager.plugins.insert(0, watch.plugin)
         _RUNNERS.clear()
         _RUNNERS[id(agent)] = agent, runner
     return _RUNNERS[id(agent)][1]

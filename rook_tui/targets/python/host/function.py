@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 from .adapter import HISTORY_NAMES, MESSAGE_NAMES, Adapter, SetupError, Turn, wait_for
+from .frameworks import framework_adapter
 from .report import Report, plain
 
 _ROLES = {
@@ -91,6 +92,11 @@ class FunctionAdapter(Adapter):
         value = self._call(turn)
         if inspect.isawaitable(value):
             value = wait_for(value)
+        if framework_adapter(value):
+            raise SetupError(
+                "The function made an agent of the message, so it is a factory that takes an argument. "
+                "Write its call as the `object`, as in `app:build('a value')`."
+            )
         if isinstance(value, (Iterator, AsyncIterator)):
             value = self._stream(value)
         else:

@@ -62,8 +62,7 @@ class ToolWatch:
         self.interrupted.discard(call_id)
         if call_id in self.declined:
             self.declined.remove(call_id)
-            self._report.note("A tool that had asked for approval was declined, and is taken to have done nothing.")
-            self._report.reject(call_id, result)
+            self._report.doubt(call_id, result)
         else:
             self._report.result(call_id, result, failed=getattr(output, "status", None) == "error")
         for target in goto if isinstance(goto, (list, tuple)) else filter(None, [goto]):

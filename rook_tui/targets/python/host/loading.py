@@ -14,39 +14,12 @@ from types import ModuleType
 from typing import Any
 
 from .adapter import Adapter, SetupError, wait_for
+from .frameworks import SUPPORTED, framework_adapter
 from .function import FunctionAdapter, factory_arguments, is_factory
 from .report import Report
 from .script import run_until_called
 
-# A class that the object's own derives from, as its package and name; then the adapter's module and class.
-_FRAMEWORKS = (
-    ("agents", ("Agent",), "openai_agents", "OpenAIAgentsAdapter"),
-    ("langgraph", ("Pregel", "StateGraph"), "langgraph", "LangGraphAdapter"),
-    ("pydantic_ai", ("AbstractAgent", "Agent"), "pydantic_ai", "PydanticAIAdapter"),
-    ("google.adk", ("BaseAgent", "BaseNode", "App", "Runner"), "adk", "AdkAdapter"),
-    ("crewai", ("Crew", "BaseAgent", "Flow"), "crewai", "CrewAIAdapter"),
-    ("smolagents", ("MultiStepAgent",), "smolagents", "SmolagentsAdapter"),
-    ("strands", ("Agent", "MultiAgentBase"), "strands", "StrandsAdapter"),
-)
-_SUPPORTED = (
-    "a function, or an agent of the OpenAI Agents SDK, LangGraph, Pydantic AI, ADK, CrewAI, smolagents or Strands"
-)
 _MOST_FACTORIES = 3
-
-
-def framework_adapter(value: Any) -> type[Adapter] | None:
-    """Known by its classes' names, so that no framework is imported that the project does not use."""
-    for base in type(value).__mro__:
-        for package, names, module, adapter in _FRAMEWORKS:
-            if base.__name__ in names and f"{base.__module__}.".startswith(f"{package}.") and _is_real(package):
-                found: type[Adapter] = getattr(importlib.import_module(f".{module}", __package__), adapter)
-                return found
-    return None
-
-
-def _is_real(package: str) -> bool:
-    """Many projects have an `agents` package of their own, with an `Agent` in it."""
-    return package != "agents" or hasattr(sys.modules.get("agents"), "RunContextWrapper")
 
 
 class Reference:
@@ -152,7 +125,7 @@ class Source:
         kind = framework_adapter(agent)
         if kind is None and (not callable(agent) or is_factory(agent)):
             raise SetupError(
-                f"`{self._agent.written}` gives {type(agent).__name__}, which Rook cannot call. Name {_SUPPORTED}."
+                f"`{self._agent.written}` gives {type(agent).__name__}, which Rook cannot call. Name {SUPPORTED}."
             )
         if kind and self._context is None:
             context = _default_context(kind.context_type(agent))

@@ -120,6 +120,7 @@ class OpenAIAgentsAdapter(Adapter):
 
     async def _run(self, turn: Turn) -> None:
         self._speaker = self.agent
+        await _connect_servers(self.agent, set())
         options: dict[str, Any] = {"hooks": self._watch.hooks()}
         if self._paused:
             given, used = self._resumed(turn), _tokens(self._paused)
@@ -233,6 +234,20 @@ class OpenAIAgentsAdapter(Adapter):
             if call.id not in self._watch.started:
                 self.report.reject(call.id, refusal)
         return refusal
+
+
+async def _connect_servers(agent: Any, visited: set[int]) -> None:
+    """The SDK leaves it to the application to connect an agent's MCP servers."""
+    if id(agent) in visited:
+        return
+    visited.add(id(agent))
+    for server in agent.mcp_servers:
+        if getattr(server, "session", True) is None:
+            await server.connect()
+    for handoff in agent.handoffs:
+        target = getattr(handoff, "_agent_ref", None)
+        if isinstance(other := target() if target else handoff, sdk.Agent):
+            await _connect_servers(other, visited)
 
 
 def _call_id(item: Any) -> str:

@@ -118,6 +118,8 @@ class PydanticAIAdapter(Adapter):
         async for event in events:
             kind = event.event_kind
             if kind == "part_start":
+                if event.index == 0:
+                    self.report.withdraw_drafts()  # The model answers again, so a validator refused those words.
                 self._keys[event.index] = self.report.new_id()
                 self._add(event.index, event.part.part_kind, getattr(event.part, "content", None))
                 self._read_provider_tool(event.part)
@@ -129,6 +131,7 @@ class PydanticAIAdapter(Adapter):
                 _settle(self.report, getattr(event, "part", None) or event.result)
 
     def _start(self, part: Any) -> None:
+        self.report.confirm_drafts()
         self._last_words = None
         if part.tool_call_id in self._declined:
             self._declined.remove(part.tool_call_id)
@@ -138,7 +141,7 @@ class PydanticAIAdapter(Adapter):
     def _add(self, index: int, kind: str, text: Any) -> None:
         if kind == "text" and text:
             self._last_words = self._keys[index]
-            self.report.say(self._keys[index], text)
+            self.report.draft(self._keys[index], text)
         elif kind == "thinking":
             self.report.think(self._keys[index], text)
 

@@ -75,6 +75,9 @@ class Report:
         self._drafts.add(key)
         self.say(key, text, speaker)
 
+    def confirm_drafts(self) -> None:
+        self._drafts.clear()
+
     def withdraw_drafts(self) -> None:
         """The drafts that were not confirmed stayed inside the agent, so they are kept as its thinking."""
         while self._drafts:
@@ -137,6 +140,12 @@ class Report:
 
     def reject(self, call_id: str, reason: Any) -> None:
         self._settle(call_id, reason, "rejected", False)
+
+    def doubt(self, call_id: str, result: Any) -> None:
+        """The tool asked for approval from inside its own code and was declined. Only that code knows what it did."""
+        if call := self.open_calls.get(call_id):
+            self.note(f"`{call.name}` asked for approval while it ran and was declined. Rook cannot see if it obeyed.")
+            self._settle(call_id, result, "requested", False)
 
     def _settle(self, call_id: str, result: Any, status: str, failed: bool) -> None:
         with self._lock:

@@ -49,9 +49,11 @@ class ToolWatch:
         call_id = event.tool_use["toolUseId"]
         blocks = [block.get("json", block.get("text", block)) for block in event.result.get("content", ())]
         result, failed = blocks[0] if len(blocks) == 1 else blocks, event.result.get("status") == "error"
-        if event.cancel_message or event.selected_tool is None or call_id in self.declined:
-            self.declined.discard(call_id)
+        if event.cancel_message or event.selected_tool is None:
             self._report.reject(call_id, result)
+        elif call_id in self.declined:
+            self.declined.remove(call_id)
+            self._report.doubt(call_id, result)
         else:
             self._report.result(call_id, result, failed=failed)
 
