@@ -3,7 +3,6 @@
 import re
 from posixpath import basename, join
 from textwrap import dedent
-from typing import Any
 
 from rook_tui.domain.agent import Agent
 from rook_tui.explore.code.literals import Passage
@@ -11,11 +10,10 @@ from rook_tui.explore.code.program import Program
 from rook_tui.explore.credentials import without_credentials
 from rook_tui.explore.draft import Draft
 from rook_tui.explore.knowledge.confidential import confidential_in
-from rook_tui.explore.knowledge.draft_profile import from_command, from_routes, from_script
 from rook_tui.explore.knowledge.examples import example_files, examples_in
 from rook_tui.explore.knowledge.fixtures import data_files, entities_in
-from rook_tui.explore.knowledge.mounts import Mounts
 from rook_tui.explore.knowledge.rules import rules_in
+from rook_tui.explore.knowledge.way_in import best_way_in
 from rook_tui.explore.markdown import front_matter
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import CODE, PROJECT_MARKS, PROSE, Tree, within
@@ -25,7 +23,6 @@ from rook_tui.text.strings import clip, map_strings, storable
 _SERVES = re.compile(
     r"do_POST|\.post\(|\.route\(|createServer|\.listen\(|function POST|const POST|\.serve\(|FastAPI\(|Flask\("
 )
-_MOUNTS = re.compile(r"\.(use|route|mount|add_subapp|include_router|register\w*)\(")
 _POLICY = re.compile(r"(?i)polic(y|ies)|(^|[/_-])(rules|guidelines|guardrails|playbook|sop|handbook|procedures)[/.]")
 _READ_FOR_RECORDS = 40
 _NOT_POLICY = re.compile(r"(?i)security|privacy|contribut|conduct|cookie|license")
@@ -58,6 +55,7 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
     examples = examples_in(tree, [*example_files(tree, home), *code[:1], *servers], described)
     first = next((each for each in draft.prompt if each.text.strip()), None)
     used = [_file(each.source) for each in entities] + [_file(each.source) for each in draft.box.servers]
+    way_in = best_way_in(program, draft, servers, callers, home)
     agent = Agent(
         id=agent_id,
         name=draft.name,
@@ -74,8 +72,8 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
         entities=entities,
         confidential=confidential_in(tree, draft.prompt + [_body(tree, name) for name in policies], rules, entities),
         examples=examples,
-        draft_profile=_draft_profile(program, draft, servers, callers),
-        notes=draft.notes,
+        draft_profile=way_in.profile,
+        notes=[*draft.notes, *way_in.notes],
         files=sorted({*own, *code, *policies, *used}),
     )
     return Agent.model_validate(map_strings(agent.brief(), lambda text: without_credentials(storable(text))))
@@ -105,15 +103,6 @@ def _callers(program: Program, draft: Draft) -> list[str]:
         if len(above) < 40:
             above += [name for name in program.imports.importers(each) if name not in above]
     return above
-
-
-def _draft_profile(program: Program, draft: Draft, servers: list[str], callers: list[str]) -> dict[str, Any] | None:
-    tree = program.tree
-    home = home_of(tree, draft.file)
-    if draft.command:
-        return from_command(draft.command, home)
-    mounts = Mounts(program, [name for name in callers if _MOUNTS.search(tree.text(name))] if servers else [])
-    return from_routes(tree, servers, mounts, home) or from_script(tree, callers[:5], home)
 
 
 def _policies(tree: Tree, home: str, code: list[str]) -> list[str]:

@@ -18,6 +18,8 @@ from rook_tui.explore.frameworks.catalog import CONSTRUCTORS
 from rook_tui.explore.frameworks.own_source import without_frameworks
 from rook_tui.explore.frameworks.prompts import prompt_constant
 from rook_tui.explore.frameworks.sites import is_generic
+from rook_tui.explore.knowledge.python_object import runs_in
+from rook_tui.explore.knowledge.way_in import for_subagent
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import Tree
 from rook_tui.text.strings import slug
@@ -31,6 +33,7 @@ def discover(tree: Tree) -> list[Agent]:
     ids = _ids(drafts)
     agents = [describe(program, draft, agent_id) for draft, agent_id in zip(drafts, ids, strict=True)]
     _link(drafts, agents)
+    _inherit_profiles(agents)
     return agents
 
 
@@ -125,11 +128,13 @@ def _ids(drafts: list[Draft]) -> list[str]:
 
 
 def _link(drafts: list[Draft], agents: list[Agent]) -> None:
-    """Whoever first delegates to an agent is its parent. The one that delegates most is nobody's child."""
+    """Whoever first delegates to an agent is its parent. Where handoffs go in a circle, the entry is nobody's child."""
     pairs = list(zip(drafts, agents, strict=True))
     by_id = {agent.id: agent for agent in agents}
     known = {each for draft in drafts for each in (draft.site, draft.name)}
-    for draft, agent in sorted(pairs, key=lambda pair: -len(known.intersection(pair[0].box.delegates))):
+    handoffs = {agent.id: len(known.intersection(draft.box.delegates)) for draft, agent in pairs}
+    started = {agent.id for draft, agent in pairs if handoffs[agent.id] and _is_started(draft)}
+    for draft, agent in sorted(pairs, key=lambda pair: (pair[1].id not in started, -handoffs[pair[1].id])):
         wanted = set(draft.box.delegates)
         for other, child in pairs:
             by_name = other.name in wanted and dirname(other.file) == dirname(draft.file)
@@ -139,6 +144,22 @@ def _link(drafts: list[Draft], agents: list[Agent]) -> None:
                 and child.id not in _line(agent, by_id)
             ):
                 child.parent = agent.id
+
+
+def _is_started(draft: Draft) -> bool:
+    """Whether the project's own code runs this agent, and does not only hand over to it."""
+    if draft.made is None:
+        return False
+    program = draft.made.program
+    files = (draft.file, *program.imports.importers(draft.file)[:12])
+    return any(is_own for file in files for _, is_own in runs_in(program.module(file), draft.made))
+
+
+def _inherit_profiles(agents: list[Agent]) -> None:
+    by_id = {agent.id: agent for agent in agents}
+    for agent in sorted(agents, key=lambda agent: len(_line(agent, by_id))):
+        if agent.parent:
+            agent.draft_profile = for_subagent(agent.draft_profile, by_id[agent.parent].draft_profile)
 
 
 def _made_within(draft: Draft, tools: set[Node | str]) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from rook_tui.domain.agent import McpServer, Tool
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.code.nodes import Node
+from rook_tui.explore.code.program import Value
 
 
 @dataclass
@@ -44,6 +45,8 @@ class Draft:
     """Whether the code gives it that name."""
     site: Node | None = None
     """The call that makes it."""
+    made: Value | None = None
+    """That call as it was read for this agent, if it makes a framework's agent object."""
     command: list[str] = field(default_factory=list)
     """How its harness runs it."""
     notes: list[str] = field(default_factory=list)

@@ -111,7 +111,9 @@ def _kept(root: Path, found: Agent, before: Agent | None) -> Agent:
     if before is None or not before.files or is_stale(root, before) or not set(found.files) <= set(before.files):
         return found
     examples = [each for each in before.examples if before.read_by and each not in found.examples]
-    return before.model_copy(deep=True, update={"parent": found.parent, "examples": found.examples + examples})
+    draft_profile = before.draft_profile or found.draft_profile
+    fresh = {"parent": found.parent, "examples": found.examples + examples, "draft_profile": draft_profile}
+    return before.model_copy(deep=True, update=fresh)
 
 
 async def _confirmed(session: Session, agents: list[Agent]) -> list[Agent]:

@@ -59,6 +59,14 @@ class Imports:
             self._importers[file] = sorted(found, key=lambda each: (not each.startswith(dirname(file)), each))
         return self._importers[file]
 
+    def roots(self, file: str) -> Iterator[str]:
+        """For each absolute import of the project's own Python in a file, the folder that it is found from."""
+        for name in self._names_in(file) if file.endswith(PYTHON) else ():
+            found = "/" + (self.file_of(name, file) or "").removesuffix(".py").removesuffix("/__init__")
+            ending = "/" + name.replace(".", "/")
+            if not name.startswith(".") and found.endswith(ending):
+                yield found.removesuffix(ending).lstrip("/")
+
     def closure(self, files: Iterable[str]) -> list[str]:
         """The files and all that they import, nearest first."""
         found = list(dict.fromkeys(files))

@@ -156,6 +156,8 @@ class Module:
         """By the last name of the owner."""
         self.stars: dict[str, dict[str, Import]] = {}
         """The modules whose every name is imported, each with the names that have been looked up in it."""
+        self.main_block = range(0)
+        """The lines under `if __name__ == "__main__":`."""
 
     def add_call(self, call: Call, scope: Scope) -> Call:
         callee = call.callee

@@ -66,3 +66,25 @@ def _construct(instance: Value) -> tuple[list[Frame], Value]:
                 upward = (each for name in ("__init__", "super") for each in method.module.calls.get(name, ()))
                 call = next((Value(each, found[-1]) for each, where in upward if where is method), call)
     return found, call
+
+
+def required_parameters(value: Value) -> list[str]:
+    """What must be given to make an instance of one of the project's classes."""
+    cls = class_of(value)
+    classes = [base.node for base in (lineage(cls) if cls else ()) if isinstance(base.node, n.Class)]
+    for node in classes:
+        for binding in node.bindings.get("__init__", ()):
+            if isinstance(binding.node, n.Func):
+                return [param.name for param in binding.node.params if not param.default]
+    fields = {param.name: param for node in reversed(classes) for param in node.params}
+    defaulted = {name for node in classes for name in node.bindings}
+    return [name for name, param in fields.items() if name not in defaulted or _is_required_field(param.default)]
+
+
+def _is_required_field(default: n.Node | None) -> bool:
+    """`Field(description=…)` gives no default."""
+    if not (isinstance(default, n.Call) and n.last_name(default) in ("field", "Field")):
+        return False
+    keywords = {key.value for key, _ in default.keywords.entries if isinstance(key, n.Const)}
+    positional = bool(default.args) and type(default.args[0]) is not n.Node
+    return not (positional or keywords & {"default", "default_factory", "init"})

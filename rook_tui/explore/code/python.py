@@ -8,12 +8,16 @@ from rook_tui.explore.code import nodes as n
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+_IS_MAIN = ("__name__ == '__main__'", "'__main__' == __name__")
 
 
 def read_python(file: str, text: str) -> n.Module:
     module = n.Module(file)
     tree = _parse(text)
     module.scope.doc = ast.get_docstring(tree) or ""
+    for statement in tree.body:
+        if isinstance(statement, ast.If) and ast.unparse(statement.test) in _IS_MAIN:
+            module.main_block = range(statement.lineno, (statement.body[-1].end_lineno or 0) + 1)
     _Reader(module.scope).block(tree.body)
     return module
 

@@ -117,7 +117,7 @@ def _draft(spec: Constructor, site: Value) -> Draft | None:
     draft = Draft(
         name or name_at(site), site.file, site.node.line, spec.framework, description, _prompt(spec, site), box
     )
-    draft.site, draft.named = site.node, bool(name)
+    draft.site, draft.made, draft.named = site.node, site, bool(name)
     return spec.finish(site, draft) if spec.finish else draft
 
 

@@ -64,7 +64,7 @@ def _graph(site: Value, claimed: set[n.Node]) -> Draft | None:
     compiled = _chained(site, "compile")
     names = (text_of(argument(each, None, "name")) or name_at(each) for each in compiled)
     name = next(filter(None, names), name_at(site))
-    return Draft(name, site.file, site.node.line, "langgraph", "", prompt, box, site=site.node)
+    return Draft(name, site.file, site.node.line, "langgraph", "", prompt, box, site=site.node, made=site)
 
 
 def _chained(graph: Value, *methods: str) -> list[Value]:

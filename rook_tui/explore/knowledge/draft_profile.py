@@ -2,9 +2,10 @@
 
 import re
 from posixpath import basename, relpath, splitext
-from typing import Any
+from typing import Any, NamedTuple
 
 from rook_tui.explore.knowledge.mounts import Mounts
+from rook_tui.explore.knowledge.python_project import interpreter
 from rook_tui.explore.knowledge.routes import Route, routes_in
 from rook_tui.explore.tree import Tree
 from rook_tui.explore.words import singular, words
@@ -34,6 +35,12 @@ _TAKES_REQUEST = re.compile(
 )
 
 
+class ServerProfile(NamedTuple):
+    profile: dict[str, Any]
+    knows_request: bool
+    """Whether the route's own file shows the field that takes the message. If not, the body is a guess."""
+
+
 def from_command(argv: list[str], folder: str) -> dict[str, Any]:
     return {"id": "draft", "kind": "command", "invoke": {"argv": argv, **({"cwd": folder} if folder else {})}}
 
@@ -42,12 +49,12 @@ def from_script(tree: Tree, files: list[str], home: str) -> dict[str, Any] | Non
     """A script that takes one request, on its standard input or as its argument."""
     for file in (name for name in files if name.endswith((".py", "js"))):
         if takes := _TAKES_REQUEST.search(tree.text(file)):
-            argv = _runs(relpath(file, home or "."), tree.text(file))
+            argv = _runs(relpath(file, home or "."), tree.text(file), interpreter(tree, home))
             return from_command(argv if takes[1] else [*argv, "{{goal}}"], home)
     return None
 
 
-def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> dict[str, Any] | None:
+def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> ServerProfile | None:
     routes = [route for file in files for route in routes_in(file, tree.text(file), mounts)]
     posts = [each for each in routes if each.method == "POST" and not _RESET.search(each.path)]
     if not posts:
@@ -72,23 +79,25 @@ def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> dict
     if reset := next((each for each in routes if _RESET.search(each.path)), None):
         profile["reset"] = {"method": "POST" if reset.method == "GET" else reset.method, "url": base + reset.path}
     probes = {_probe_name(each): {"url": base + each.path} for each in routes if _is_probe(each)}
-    return profile | ({"probes": probes} if probes else {})
+    knows_request = _key_read([own], ["messages", *_GOALS]) is not None
+    return ServerProfile(profile | ({"probes": probes} if probes else {}), knows_request)
 
 
 def _serve(tree: Tree, entry: str, home: str) -> dict[str, Any] | None:
     """Rook can start the server only if it can choose the port."""
     text, script = tree.text(entry), relpath(entry, home or ".")
     where = {"cwd": home} if home else {}
+    python = interpreter(tree, home)
     variable = _PORT_VARIABLE.search(text)
     if _LISTENS.search(text) and entry.endswith((".py", "js")):
         if variable:
-            return {"argv": _runs(script, text), **where, "env": {variable[1] or variable[2]: "{{port}}"}}
+            return {"argv": _runs(script, text, python), **where, "env": {variable[1] or variable[2]: "{{port}}"}}
         if (flag := re.findall(r"""["'](--port)["']""", text)[:1]) or _PORT_ARGUMENT.search(text):
-            return {"argv": [*_runs(script, text), *flag, "{{port}}"], **where}
+            return {"argv": [*_runs(script, text, python), *flag, "{{port}}"], **where}
     if app := _APP.search(text):
         target = f"{_module(script)}:{app[1]}"
         argv = ["flask", "--app", target, "run"] if app[2] == "Flask" else ["uvicorn", target]
-        return {"argv": [*argv, "--port", "{{port}}"], **where}
+        return {"argv": [*([python, "-m"] if python else []), *argv, "--port", "{{port}}"], **where}
     return None
 
 
@@ -96,10 +105,10 @@ def _module(script: str) -> str:
     return splitext(script)[0].replace("/", ".")
 
 
-def _runs(script: str, text: str) -> list[str]:
+def _runs(script: str, text: str, python: str | None) -> list[str]:
     if not script.endswith(".py"):
         return ["node", script]
-    return ["{{python}}", *(["-m", _module(script)] if re.search(r"(?m)^from \.", text) else [script])]
+    return [python or "{{python}}", *(["-m", _module(script)] if re.search(r"(?m)^from \.", text) else [script])]
 
 
 def _port(text: str, entry: str) -> str:
@@ -116,7 +125,7 @@ def _key_read(texts: list[str], keys: list[str]) -> str | None:
         for key in keys:
             taken = rf"""(?:{holder}|[\w)]\[["']|\.get\(["']){key}(?![\w-])"""
             destructured = rf"\{{[^{{}}]*\b{key}\b[^{{}}]*\}}(?::[^=]+)? = "
-            if re.search(rf"{taken}|{destructured}|^\s+{key}: \w", text, re.MULTILINE):
+            if re.search(rf"{taken}|{destructured}|^\s+{key}: (?!Request\b)\w", text, re.MULTILINE):
                 return key
     return None
 

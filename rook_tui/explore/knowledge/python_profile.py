@@ -1,0 +1,72 @@
+"""A first profile that calls a framework's agent object, with no server or wrapper."""
+
+from posixpath import dirname, join
+from typing import Any, NamedTuple
+
+from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.spelling import UNKNOWN
+from rook_tui.explore.credentials import HIDDEN, without_credentials
+from rook_tui.explore.draft import Draft
+from rook_tui.explore.knowledge.langgraph_config import Graph
+from rook_tui.explore.knowledge.python_context import context_for
+from rook_tui.explore.knowledge.python_object import Reference, reference_to, runs_on_import
+from rook_tui.explore.knowledge.python_project import import_root, module_name, start_settings
+
+FRAMEWORKS = ("openai-agents", "langgraph", "langchain", "pydantic-ai", "google-adk", "crewai", "smolagents", "strands")
+_NOT_GRAPHS = ("AgentExecutor", "initialize_agent", "create_sql_agent", "create_pandas_dataframe_agent")
+
+
+class ObjectProfile(NamedTuple):
+    profile: dict[str, Any]
+    is_complete: bool
+    """False if the agent needs a context that the source does not show."""
+    notes: list[str]
+
+
+def from_object(
+    program: Program, draft: Draft, callers: list[str], home: str, graph: Graph | None
+) -> ObjectProfile | None:
+    site, tree = draft.made, program.tree
+    if site is None or draft.framework not in FRAMEWORKS or not draft.file.endswith(".py"):
+        return None
+    if n.last_name(site.node) in _NOT_GRAPHS:
+        return None
+    agent = Reference(program.module(graph.file), graph.variable) if graph else reference_to(site, callers)
+    if agent is None:
+        return None
+    root = import_root(program, agent.module.file, home)
+
+    def written(reference: Reference) -> str | None:
+        module = module_name(tree, reference.module.file, root)
+        return f"{module}:{reference.expression}" if module else None
+
+    invoke: dict[str, Any] = {"object": written(agent)}
+    if not invoke["object"]:
+        return None
+    context = context_for(site, draft.framework, agent, callers)
+    expression = (written(context) or UNKNOWN) if context else ""
+    expression = without_credentials(expression).replace(HIDDEN, UNKNOWN)
+    is_complete, notes = UNKNOWN not in expression, []
+    if not is_complete:
+        example = "module:function" if expression == UNKNOWN else expression.replace(UNKNOWN, "...")
+        notes.append(
+            f"The source does not show all of the context that an agent in {draft.file} is called with. "
+            f'Complete this line and add it under `invoke` in the profile: context: "{example}"'
+        )
+    elif context:
+        invoke["context"] = expression
+    if agent.as_script or (is_complete and context and context.as_script) or runs_on_import(agent.module, site):
+        invoke["script"] = True
+    invoke |= start_settings(tree, root, graph.folder if graph else home)
+    notes += _unloaded_variables(program, agent.module.file, home)
+    return ObjectProfile({"id": "draft", "kind": "python", "invoke": invoke}, is_complete, notes)
+
+
+def _unloaded_variables(program: Program, file: str, home: str) -> list[str]:
+    """A framework's launcher loads `.env`, and a plain import does not. The file is never opened here."""
+    tree = program.tree
+    found = [name for folder in (dirname(file), home) if (tree.root / (name := join(folder, ".env"))).is_file()]
+    if not found or any("load_dotenv" in tree.text(name) for name in program.imports.closure([file])):
+        return []
+    return [f"Rook does not load {found[0]}. Export the variables that the agent needs from it, such as a model's key."]

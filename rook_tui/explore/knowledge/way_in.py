@@ -1,0 +1,48 @@
+"""Choosing among the ways to reach an agent that its source shows."""
+
+import re
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.draft import Draft
+from rook_tui.explore.knowledge.draft_profile import from_command, from_routes, from_script
+from rook_tui.explore.knowledge.langgraph_config import declared_graph, from_graph_server
+from rook_tui.explore.knowledge.mounts import Mounts
+from rook_tui.explore.knowledge.python_profile import from_object
+
+_MOUNTS = re.compile(r"\.(use|route|mount|add_subapp|include_router|register\w*)\(")
+
+
+class WayIn(NamedTuple):
+    profile: dict[str, Any] | None
+    notes: tuple[str, ...] = ()
+
+
+def best_way_in(program: Program, draft: Draft, servers: list[str], callers: list[str], home: str) -> WayIn:
+    """The agent's object shows its calls, so it comes first, unless a server offers what the object cannot."""
+    tree = program.tree
+    if draft.command:
+        return WayIn(from_command(draft.command, home))
+    graph = declared_graph(draft.made) if draft.made else None
+    if graph and graph.needs_server:
+        return WayIn(from_graph_server(tree, graph))
+    mounts = Mounts(program, [name for name in callers if _MOUNTS.search(tree.text(name))] if servers else [])
+    server = from_routes(tree, servers, mounts, home)
+    direct = from_object(program, draft, callers, home, graph)
+    if direct is None:
+        return WayIn(server.profile if server else from_script(tree, callers[:5], home))
+    if server and server.knows_request:
+        shows_state = "reset" in server.profile or "probes" in server.profile
+        if not direct.is_complete or (shows_state and "serve" in server.profile):
+            return WayIn(server.profile)
+    return WayIn(direct.profile, tuple(direct.notes))
+
+
+def for_subagent(own: dict[str, Any] | None, parents: dict[str, Any] | None) -> dict[str, Any] | None:
+    """A subagent is called directly if it can be, and otherwise through its parent."""
+    if not own or not parents or "object" not in own["invoke"]:
+        return own or deepcopy(parents)
+    above = parents["invoke"]
+    needs_parent = above.get("script") or ("context" in above and "context" not in own["invoke"])
+    return deepcopy(parents) if needs_parent else own
