@@ -163,15 +163,13 @@ def _facts(agent: "Agent") -> list[tuple[str, str]]:
     }
     found = [plural(count, noun) for noun, count in counts.items() if count]
     invoke = (agent.draft_profile or {}).get("invoke", {})
+    started = invoke.get("object") or " ".join(invoke.get("argv", ()))
     rows = [
         ("Reads", ", ".join(tool.full_name for tool in agent.tools if not tool.write)),
         ("Writes", ", ".join(tool.full_name for tool in agent.write_tools)),
         ("Unknown until run", "; ".join(agent.dynamic_tools)),
         ("Found", ", ".join(found + [plural(count, kind) for kind, count in kinds.items()])),
-        (
-            "Draft profile",
-            f"POST {invoke['url']}" if "url" in invoke else one_line(" ".join(invoke.get("argv", ())), 60),
-        ),
+        ("Draft profile", f"POST {invoke['url']}" if "url" in invoke else one_line(started, 60)),
     ]
     return [row for row in rows if row[1]]
 

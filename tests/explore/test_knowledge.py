@@ -206,3 +206,12 @@ def test_other_ways_in(only, entry, section, argv):
 def test_a_plain_agents_prompt_wherever_it_is_kept(only, source):
     agent = only({"desk.py": TOOLS + source, "system_prompt.txt": "You are the parcel desk.\nNever lose one."})
     assert [rule.text for rule in agent.rules] == ["Never lose one."]
+
+
+def test_a_result_that_docs_or_tests_quote_is_no_example_request(only):
+    files = {
+        "desk.py": desk(),
+        "README.md": "{'message': 'Where is my parcel?'}\n\n{'status': 'done', 'message': 'Your parcel was held.'}",
+        "tests/test_desk.py": "assert hold() == {\n 'message': 'The hold was placed.',\n 'ok': True,\n}",
+    }
+    assert [example.text for example in only(files).examples] == ["Where is my parcel?"]

@@ -29,6 +29,7 @@ _NOT_SPEECH = re.compile(
     re.IGNORECASE,
 )
 _NOT_FOR_USERS = re.compile(r"(?i)contribut|change|conduct|security|license|claude\.md|agents\.md|instructions")
+_OUTCOME_KEY = re.compile(r"""["']?\b(?:status|success|ok|error)["']?\s*:""")
 _EXAMPLES = 20
 
 
@@ -53,7 +54,15 @@ def examples_in(tree: Tree, files: list[str], own_words: str) -> list[Example]:
 def _in_code(tree: Tree, file: str) -> Iterator[tuple[int, str]]:
     text = tree.text(file)
     for pattern in (_IN_CALL, _AS_USER, _IN_BODY) if tree.is_test(file) else (_IN_CALL, _AS_USER):
-        yield from ((text.count("\n", 0, found.start()) + 1, found[2]) for found in pattern.finditer(text))
+        requests = (found for found in pattern.finditer(text) if not _is_in_a_result(found))
+        yield from ((text.count("\n", 0, found.start()) + 1, found[2]) for found in requests)
+
+
+def _is_in_a_result(found: re.Match[str]) -> bool:
+    """A `message` beside a `status` is what a tool or a server answered, and not what a user asked."""
+    before = re.search(r"\{([^{}]*)$", found.string[max(found.start() - 300, 0) : found.start()])
+    after = re.split(r"[{}]", found.string[found.end() : found.end() + 300])[0]
+    return bool(before and _OUTCOME_KEY.search(before[1] + after))
 
 
 def _in_prose(text: str) -> Iterator[tuple[int, str]]:
@@ -66,7 +75,8 @@ def _in_prose(text: str) -> Iterator[tuple[int, str]]:
         invited = _INVITES.search(f"{heading} {lead}")
         may_be_typed = line.kind == "code" or written.endswith("?")
         if found := _IN_BODY.search(written) or _AS_USER.search(written) or _IN_CALL.search(written):
-            yield number, found[2]
+            if not _is_in_a_result(found):
+                yield number, found[2]
         elif found := _SPOKEN.match(written) or (_TYPED.match(written) if may_be_typed else None):
             yield number, found[1]
         elif (found := _QUOTED.match(written)) and (invited or (found[1] or "").endswith("?")):
