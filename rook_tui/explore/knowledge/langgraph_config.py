@@ -64,15 +64,16 @@ def from_graph_server(tree: Tree, graph: Graph) -> dict[str, Any]:
         "serve": {
             "argv": [*program, "--no-browser", "--host", "127.0.0.1", "--port", "{{port}}"],
             **({"cwd": graph.folder} if graph.folder else {}),
-            "env": {"LANGGRAPH_CLI_NO_ANALYTICS": "1"},
+            "env": {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true"},
             "ready": f"{base}/ok",
         },
         "invoke": {
             "method": "POST",
-            "url": base + "/threads/{{session}}/runs/wait",
+            "url": base + "/threads/{{session}}/runs/stream",
             "body": {
                 "assistant_id": graph.name,
-                "if_not_exists": "create",
+                "stream_mode": ["values", "messages-tuple"],
+                "stream_subgraphs": True,
                 "input": {"messages": [{"role": "user", "content": "{{goal}}"}]},
             },
         },
