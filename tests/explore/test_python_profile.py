@@ -58,7 +58,7 @@ def invoke_of(agent):
         (f"{OPENAI}def build(): return {DESK}\nif __name__ == '__main__':\n desk = build()", "build"),
         (f"{OPENAI}class Bot:\n def __init__(self): self.agent = {DESK}", "Bot().agent"),
         ("from crewai import Agent\nclass Team:\n def clerk(self): return Agent(role='Clerk')", "Team().clerk()"),
-        (f"{GRAPH}graph = builder.compile().with_config(tags=[])\nanswer = lambda: graph.invoke({{}})", "graph"),
+        (f"{GRAPH}graph = builder.compile().with_config(tags=[])\ndef answer(): graph.invoke({{}})", "graph"),
     ],
 )
 def test_the_object_is_a_variable_a_factory_or_a_member(only, source, expected):
@@ -108,7 +108,7 @@ def test_agents_from_one_factory_are_told_apart(find):
             "src/shop/app.py",
             "from shop.text import A\n",
             {"src/shop/text.py": "A = 1", "pyproject.toml": ""},
-            {"object": "shop.app:desk", "env": {"PYTHONPATH": "src"}},
+            {"object": "shop.app:desk"},
         ),
         (
             "back-end/shop/app.py",
@@ -196,6 +196,7 @@ def answer(ticket: Ticket, extra: dict, session):
         (f"{OPENAI}desk = {DESK}\nprint(Runner.run_sync(desk, 'hi'))", {"script": True}),
         (f"{OPENAI}desk = {DESK}\nasync def main(): await Runner.run(desk, 'hi')\nstart(main())", {"script": True}),
         ("from strands import Agent\ndesk = Agent(system_prompt='Help.')\ndesk('hi')", {"script": True}),
+        (f"{OPENAI}desk = {DESK}\nteam = Team([desk])\nteam.kickoff()", {"script": True}),
         (f"{OPENAI}if __name__ == '__main__':\n desk = {DESK}", {"script": True}),
         (f"{OPENAI}desk = {DESK}\nif __name__ == '__main__':\n Runner.run_sync(desk, 'hi')", {}),
         (
@@ -260,11 +261,9 @@ def test_langgraph_json_names_the_object(only, entry):
         "flow/__init__.py": "",
         "flow/app.py": f"{GRAPH}local = builder.compile()\nserved = builder.compile()",
         "langgraph.json": json.dumps({"graphs": {"other": "./gone.py:graph", "desk": entry}}),
-        ".env": "KEY=1",
     }
     agent = only(files)
     assert invoke_of(agent) == {"object": "flow.app:served", "context": "flow.app:Settings()"}
-    assert agent.notes[0].startswith("Rook does not load .env.")
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"graphs": 3}', '{"graphs": {"a": null, "b": {}, "c": ":"}}'])

@@ -13,7 +13,7 @@ _IS_MAIN = ("__name__ == '__main__'", "'__main__' == __name__")
 
 def read_python(file: str, text: str) -> n.Module:
     module = n.Module(file)
-    tree = _parse(text)
+    tree = parse_python(text)
     module.scope.doc = ast.get_docstring(tree) or ""
     for statement in tree.body:
         if isinstance(statement, ast.If) and ast.unparse(statement.test) in _IS_MAIN:
@@ -22,7 +22,7 @@ def read_python(file: str, text: str) -> n.Module:
     return module
 
 
-def _parse(text: str) -> ast.Module:
+def parse_python(text: str) -> ast.Module:
     """Syntax newer than this interpreter costs only the lines that use it."""
     lines = text.split("\n")
     with warnings.catch_warnings(action="ignore"):

@@ -66,7 +66,7 @@ def _as_passed(run: Value, given: Value, site: Value, agent: Reference) -> Itera
             yield from _named(module, spell(given, module, as_script=True), as_script=True)
     classes = (cls.frame.scope.module for option in options(given) if (cls := class_of(option)))
     for host in dict.fromkeys((agent.module, *classes, module)):
-        if host is agent.module or not runs_on_import(host, site):
+        if host is agent.module or not runs_on_import(site.program.tree.text(host.file), agent):
             yield from _named(host, spell(given, host))
 
 

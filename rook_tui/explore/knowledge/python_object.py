@@ -1,13 +1,16 @@
 """Where a framework's agent can be imported from, and where its project calls it."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.objects import instances, required_parameters
 from rook_tui.explore.code.program import Frame, Value, value_in
+from rook_tui.explore.code.python import parse_python
 from rook_tui.explore.code.resolve import argument, options, returned
 from rook_tui.explore.code.spelling import UNKNOWN, importable, spell
+from rook_tui.targets.python.host.script import is_called_on_import
 
 _SAME_AGENT = ("compile", "with_config", "with_retry", "with_fallbacks", "with_types")
 _RUNS = """
@@ -74,13 +77,12 @@ def runs_in(module: n.Module, site: Value) -> Iterator[tuple[Value, bool]]:
                 yield run, True
 
 
-def runs_on_import(module: n.Module, site: Value) -> bool:
-    """Whether importing the module would call the agent, directly or through one of the module's functions."""
-    runs = [run for run, is_own in runs_in(module, site) if is_own]
-    outermost = {run.frame.scope.outwards()[-2].name for run in runs if run.frame.scope.parent}
-    lines = [run.node.line for run in runs if run.frame.scope.parent is None]
-    lines += [call.line for name in outermost for call, scope in module.calls.get(name, ()) if scope.parent is None]
-    return any(line not in module.main_block for line in lines)
+def runs_on_import(source: str, agent: Reference) -> bool:
+    """Whether importing a module with this source would call the agent."""
+    try:
+        return is_called_on_import(parse_python(source), re.split(r"\W", agent.expression)[0])
+    except (SyntaxError, RecursionError, ValueError):
+        return False
 
 
 def needs_no_arguments(function: n.Scope) -> bool:

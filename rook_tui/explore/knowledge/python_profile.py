@@ -1,6 +1,5 @@
 """A first profile that calls a framework's agent object, with no server or wrapper."""
 
-from posixpath import dirname, join
 from typing import Any, NamedTuple
 
 from rook_tui.explore.code import nodes as n
@@ -56,17 +55,8 @@ def from_object(
         )
     elif context:
         invoke["context"] = expression
-    if agent.as_script or (is_complete and context and context.as_script) or runs_on_import(agent.module, site):
+    needs_main = agent.as_script or (is_complete and context and context.as_script)
+    if needs_main or runs_on_import(tree.text(agent.module.file), agent):
         invoke["script"] = True
     invoke |= start_settings(tree, root, graph.folder if graph else home)
-    notes += _unloaded_variables(program, agent.module.file, home)
     return ObjectProfile({"id": "draft", "kind": "python", "invoke": invoke}, is_complete, notes)
-
-
-def _unloaded_variables(program: Program, file: str, home: str) -> list[str]:
-    """A framework's launcher loads `.env`, and a plain import does not. The file is never opened here."""
-    tree = program.tree
-    found = [name for folder in (dirname(file), home) if (tree.root / (name := join(folder, ".env"))).is_file()]
-    if not found or any("load_dotenv" in tree.text(name) for name in program.imports.closure([file])):
-        return []
-    return [f"Rook does not load {found[0]}. Export the variables that the agent needs from it, such as a model's key."]

@@ -14,14 +14,14 @@ _RELATIVE_IMPORT = re.compile(r"(?m)^\s*from (\.+)")
 
 
 def interpreter(tree: Tree, folder: str) -> str | None:
-    """The Python of the nearest virtual environment in or above a folder, as a path from that folder."""
+    """The Python of the nearest virtual environment within the repository, as a path from a folder."""
     start = (tree.root / folder).resolve()
-    for above in (start, *start.parents):
+    folders = (start, *start.parents)
+    top = next((above for above in folders if (above / ".git").exists()), tree.root.resolve())
+    for above in (above for above in folders if above.is_relative_to(top)):
         for name in _ENVIRONMENTS:
             if (above / name / "pyvenv.cfg").is_file() and (above / name / "bin/python").exists():
                 return relpath(above / name / "bin/python", start)
-        if (above / ".git").exists():
-            break
     return None
 
 
@@ -55,12 +55,12 @@ def module_name(tree: Tree, file: str, root: Path) -> str | None:
 
 def start_settings(tree: Tree, root: Path, home: str) -> dict[str, Any]:
     """`python`, `cwd` and `env` of a profile. A project with a `src` folder is started from the folder above it."""
-    from_home = root == tree.root / home / "src" or not root.is_relative_to(tree.root)
-    folder = tree.root / home if from_home else root
+    is_outside = not root.is_relative_to(tree.root)
+    folder = tree.root / home if is_outside or root == tree.root / home / "src" else root
     cwd = relpath(folder, tree.root)
     settings = {
         "python": interpreter(tree, cwd),
         "cwd": None if cwd == "." else cwd,
-        "env": {"PYTHONPATH": relpath(root, folder)} if from_home else None,
+        "env": {"PYTHONPATH": relpath(root, folder)} if is_outside else None,
     }
     return {key: value for key, value in settings.items() if value}
