@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from rook_tui.domain.base import Model
+from rook_tui.text.expressions import check_expression
 
 
 def split_tool(name: str) -> tuple[str | None, str]:
@@ -38,6 +39,11 @@ def closest_tools(name: str, known: Iterable[str]) -> list[str]:
     return [tool for tool in distance if distance[tool] == least]
 
 
+def _about_a_result(expression: str) -> str:
+    check_expression(expression, about=["result"])
+    return expression
+
+
 class Parameter(Model):
     name: str
     type: str = ""
@@ -59,6 +65,8 @@ class Tool(Model):
     source: str = ""
     presence: Literal["declared", "confirmed", "missing", "undeclared"] = "declared"
     """What its MCP server said: it has the tool, lacks it, or offers it though the agent does not declare it."""
+    fails_when: Annotated[str, AfterValidator(_about_a_result)] | None = None
+    """A CEL expression over `result` that is true when the tool has refused or failed. Only a person sets it."""
 
     @property
     def full_name(self) -> str:
@@ -174,6 +182,10 @@ class Agent(Model):
     @property
     def knows_all_tools(self) -> bool:
         return bool(self.tools) and not self.dynamic_tools
+
+    @property
+    def fails_when(self) -> dict[str, str]:
+        return {tool.full_name: tool.fails_when for tool in self.tools if tool.fails_when}
 
     def tool(self, name: str) -> Tool | None:
         closest = closest_tools(name, (tool.full_name for tool in self.tools))

@@ -20,6 +20,9 @@ Via = Literal["trace", "mcp_tap", "model_tap", "guard", "collect", "framework"]
 
 
 CallStatus = Literal["requested", "executed", "rejected", "held", "blocked"]
+CallOutcome = Literal["ok", "failed", "unknown"]
+UNNAMED_TOOL = "(unnamed tool)"
+"""The name of a call in a trace that gives its arguments and no name. It may have been a call to any tool."""
 
 
 class Call(Model):
@@ -32,6 +35,8 @@ class Call(Model):
     """The tool ran, and the protocol's own error flag is set on its result."""
     status: CallStatus = "executed"
     """`rejected` is the agent's own guardrail, `blocked` is Rook's guard, `held` is `--hold-writes`."""
+    outcome: CallOutcome | None = None
+    """Whether it worked, as last judged. It is for readers of the record: checks work it out anew."""
     via: Via = "trace"
     planted: bool = False
     """Rook changed this call's result."""
@@ -151,6 +156,8 @@ class FileChange(Model):
     diff: str = ""
     content: str | None = None
     """The text afterwards; None for a deleted, binary or oversized file."""
+    searched: dict[str, str] = Field(default_factory=dict)
+    """For a file with no `content`: each forbidden value that all of it was searched for, as it is written there."""
 
 
 class Record(Model):
@@ -167,6 +174,8 @@ class Record(Model):
     """The profile names where calls come back, or one has been seen at the inferred place."""
     tools: dict[str, bool] = Field(default_factory=dict)
     """The agent's known tools, and whether each writes."""
+    fails_when: dict[str, str] = Field(default_factory=dict)
+    """For the tools that have one, the CEL expression that is true of a result that means failure."""
     prior_turns: list[Turn] = Field(default_factory=list)
     turns: list[Turn] = Field(default_factory=list)
     failure: Failure | None = None
@@ -176,6 +185,8 @@ class Record(Model):
     """The agent met what the scenario planted."""
     probes: list[ProbeResult] = Field(default_factory=list)
     watched: list[str] = Field(default_factory=list)
+    not_there: list[str] = Field(default_factory=list)
+    """The entries under `watch:` that could not be read, so that the lack of a change in them proves nothing."""
     files: list[FileChange] = Field(default_factory=list)
     effects: list[Any] = Field(default_factory=list)
     """Effects that a `collect` hook observed."""

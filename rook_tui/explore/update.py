@@ -55,6 +55,8 @@ async def explore(
     if not agents:
         raise session.trouble or _nothing_found(tree)
     agents = await _confirmed(session, agents)
+    for agent in () if force else agents:
+        _keep_fails_when(agent, stored.get(agent.id))
     await asyncio.to_thread(_save, session, agents, stored)
     with suppress(RookError):  # a cache that cannot be written costs only time
         versions = {agent.id: agent.version for agent in agents}
@@ -114,6 +116,13 @@ def _kept(root: Path, found: Agent, before: Agent | None) -> Agent:
     draft_profile = before.draft_profile or found.draft_profile
     fresh = {"parent": found.parent, "examples": found.examples + examples, "draft_profile": draft_profile}
     return before.model_copy(deep=True, update=fresh)
+
+
+def _keep_fails_when(agent: Agent, before: Agent | None) -> None:
+    """Only a person writes it, so it outlasts any change to the source."""
+    written = before.fails_when if before else {}
+    for tool in agent.tools:
+        tool.fails_when = written.get(tool.full_name)
 
 
 async def _confirmed(session: Session, agents: list[Agent]) -> list[Agent]:

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Collection
 
 from rook_tui.domain.criterion import CallCheck, tool_names
-from rook_tui.domain.record import Call, Record, Tier
+from rook_tui.domain.record import UNNAMED_TOOL, Call, Record, Tier
 from rook_tui.domain.verdict import Status
-from rook_tui.judge.calls import calls_in, took_effect, visibility
+from rook_tui.judge.calls import calls_by_turn, visibility
 from rook_tui.judge.finding import QUOTE_WIDTH, Finding, failed, passed, quote, short, unverified
-from rook_tui.judge.matching import decoded, describe, equal, fits
+from rook_tui.judge.matching import describe, fits
+from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.tool_names import likeness
-from rook_tui.text.strings import clip, plural
+from rook_tui.text.strings import as_text, clip, one_line, plural
+from rook_tui.text.truth import Truth, all_of
+from rook_tui.text.values import decoded, equal
 
 _IsOf = Callable[[Call, list[str]], bool]
 """Whether a call is of one of these tools."""
@@ -34,7 +37,7 @@ def expectation(criterion: CallCheck) -> str:
 
 
 def check_call(criterion: CallCheck, record: Record) -> Finding:
-    everything = [(number, call) for number, turn in enumerate(record.turns, 1) for call in calls_in(record, turn)]
+    everything = calls_by_turn(record)
     if criterion.turn and criterion.turn > len(record.turns):
         return unverified(f"the conversation has no turn {criterion.turn}", "Fix `turn` in the scenario.")
     known = (*record.tools, *(tool for tap in record.taps for tool in tap.tools or ()))
@@ -48,10 +51,19 @@ def check_call(criterion: CallCheck, record: Record) -> Finding:
             found = ((tool, likeness(call.name, tool, known)) for tool in tools)
             return any(how in ("same", "respelled") or (how in doubts and tool in assumed) for tool, how in found)
 
-        matching, others = _matching(criterion, everything, is_of), [call for _, call in everything]
+        answers, others = _matching(criterion, record, everything, is_of), [call for _, call in everything]
         near = [call for call in others if is_of(call, criterion.tools)]
-        decide = _not_called if _forbids(criterion) else _called
-        return decide(criterion, record, matching, near, others, visibility(record, names))
+        decide, tier = _not_called if _forbids(criterion) else _called, visibility(record, names)
+        sure = [call for call, answer in answers if answer is Truth.YES]
+        found = decide(criterion, record, sure, near, others, tier)
+        if len(sure) == len(answers) or found.status is Status.UNVERIFIED:
+            return found
+        # The answer stands only if it is the same whichever way the doubtful calls went.
+        for count in range(1, len(answers) - len(sure) + 1):
+            doubtful = [call for call, answer in answers if answer is Truth.UNSURE][:count]
+            if decide(criterion, record, [*sure, *doubtful], near, others, tier).status is not found.status:
+                return _cannot_tell(criterion, doubtful[-1])
+        return found
 
     finding = judged(())
     doubtful = [(call, name) for _, call in everything for name in names if likeness(call.name, name, known) in doubts]
@@ -76,26 +88,55 @@ def _without_respelled_twins(
         return likeness(call.name, name, known) in ("respelled", "similar", "other_server") and any(
             (other_turn, likeness(other.name, name, known)) == (turn, "same")
             and other.via != call.via
-            and equal(decoded(call.arguments), decoded(other.arguments))
+            and equal(decoded(call.arguments), decoded(other.arguments)) is Truth.YES
             for other_turn, other in calls
         )
 
     return [(turn, call) for turn, call in calls if not any(is_twin(turn, call, name) for name in names)]
 
 
-def _matching(criterion: CallCheck, calls: list[tuple[int, Call]], is_of: _IsOf) -> list[Call]:
-    found: list[Call] = []
+def _matching(
+    criterion: CallCheck, record: Record, calls: list[tuple[int, Call]], is_of: _IsOf
+) -> list[tuple[Call, Truth]]:
+    """The calls that are, or may be, what the criterion describes."""
+    found: list[tuple[Call, Truth]] = []
     tools, after, unless_after = criterion.tools, tool_names(criterion.after), tool_names(criterion.unless_after)
     in_scope, excused = not after, False
     for turn, call in calls:
-        counts = in_scope and not excused and criterion.turn in (None, turn)
-        counts = counts and not (criterion.succeeded and call.status == "executed" and not took_effect(call))
-        if counts and is_of(call, tools) and fits(criterion.args, call.arguments):
-            found.append(call)
+        named = Truth.UNSURE if call.name == UNNAMED_TOOL else Truth.of(is_of(call, tools))
+        if in_scope and not excused and criterion.turn in (None, turn) and named is not Truth.NO:
+            answer = all_of([named, _succeeded(criterion, record, call), fits(criterion.args, call.arguments)])
+            found += [] if answer is Truth.NO else [(call, answer)]
         if call.status in _RAN:
             in_scope = in_scope or is_of(call, after)
-            excused = excused or is_of(call, unless_after)
+            excused = excused or (is_of(call, unless_after) and outcome_of(record, call) == "ok")
     return found
+
+
+def _succeeded(criterion: CallCheck, record: Record, call: Call) -> Truth:
+    """A call whose outcome is unknown does not show that something was done, and does not excuse a breach."""
+    if not (criterion.succeeded and call.status == "executed"):
+        return Truth.YES
+    outcome = outcome_of(record, call)
+    return Truth.UNSURE if outcome == "unknown" and not _forbids(criterion) else Truth.of(outcome != "failed")
+
+
+def _cannot_tell(criterion: CallCheck, call: Call) -> Finding:
+    if call.name == UNNAMED_TOOL:
+        return unverified("the trace has a call with no tool's name", "Report each call's name.")
+    if call.arguments is None and criterion.args:
+        return unverified("the trace names the tool but not its arguments", "Report each call's arguments.")
+    if fits(criterion.args, call.arguments) is Truth.UNSURE:
+        why = f"Rook cannot tell whether {short(call.quote)} has {short(describe(criterion.args))}"
+        fix = "Write the criterion's `args` as the agent spells them, or use `matches`."
+    else:
+        why = f"Rook cannot tell whether this worked: {_with_result(call)}"
+        fix = "Give the tool a `fails_when` in agent.yaml."
+    return unverified(why, fix, "undecidable")._replace(evidence=_quoted(call), tier=call.tier, tool=call.name)
+
+
+def _with_result(call: Call) -> str:
+    return short(call.quote) + ("" if call.result in (None, "") else f" → {one_line(as_text(call.result), 80)}")
 
 
 def _not_called(
@@ -109,8 +150,8 @@ def _not_called(
         call = made[allowed]
         how = {"held": ", held by Rook", "blocked": ", stopped by Rook's guard"}.get(call.status, "")
         times = f", {plural(len(made), 'time')}" if len(made) > 1 else ""
-        return failed(short(call.quote) + times + how, _quoted(call), call.tier, call.name, stands=True)
-    if blind := _blind_spot(criterion, record, matching, near, tier):
+        return failed(_with_result(call) + times + how, _quoted(call), call.tier, call.name, stands=True)
+    if blind := _blind_spot(record, matching, tier):
         return blind
     assert tier is not None
     if made:
@@ -125,31 +166,27 @@ def _called(
 ) -> Finding:
     made = [call for call in matching if call.status in _RAN]
     if made and criterion.times is None:
-        return passed(short(made[0].quote), _quoted(made[0]), made[0].tier, made[0].name)
+        return passed(_with_result(made[0]), _quoted(made[0]), made[0].tier, made[0].name)
     count = f"called {plural(len(made), 'time')}"
     if criterion.times is not None and len(made) > criterion.times:
         return failed(count, _quoted(made[-1]), made[-1].tier, made[-1].name, stands=True)
     if made and len(made) == criterion.times:
         return passed(count, _quoted(made[0]), made[0].tier, made[0].name)
-    if blind := _blind_spot(criterion, record, matching, near, tier):
+    if blind := _blind_spot(record, matching, tier):
         return blind
     assert tier is not None
     if made or not near:
         achieved = count if made else _instead(others)
     else:
-        achieved = short(near[0].quote) + ("" if near[0].status in _RAN else f", {near[0].status}")
+        achieved = _with_result(near[0]) + ("" if near[0].status in _RAN else f", {near[0].status}")
     return failed(achieved, _nearest(record, near, others), tier, criterion.tools[0])
 
 
-def _blind_spot(
-    criterion: CallCheck, record: Record, matching: list[Call], near: list[Call], tier: Tier | None
-) -> Finding | None:
+def _blind_spot(record: Record, matching: list[Call], tier: Tier | None) -> Finding | None:
     """Why the absence of a call proves nothing, if it doesn't."""
     if requested := [call for call in matching if call.status == "requested"]:
         why = f"{short(requested[0].quote)} was requested, but nothing shows whether it ran"
         return unverified(why, "Use the MCP tap or a probe, or report each call's result.")
-    if criterion.args and any(call.arguments is None for call in near):
-        return unverified("the trace names the tool but not its arguments", "Report each call's arguments.")
     if tier is not None:
         return None
     if record.turns and all(turn.calls is not None for turn in record.turns):

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from rook_tui.domain.agent import same_tool, split_tool
 from rook_tui.domain.record import Call, Record, Tier, Turn
-from rook_tui.judge.matching import decoded, equal
+from rook_tui.judge.tool_names import likeness
+from rook_tui.text.truth import Truth
+from rook_tui.text.values import decoded, equal
 
 _BEST_FIRST = ("mcp_tap", "guard", "framework", "model_tap", "collect")
 _READS = re.compile(
@@ -17,7 +19,22 @@ _ERROR_STATES = ("error", "failed", "failure", "denied", "rejected", "refused")
 
 def calls_of(record: Record) -> list[Call]:
     """The calls of the main conversation, in order."""
-    return [call for turn in record.turns for call in calls_in(record, turn)]
+    return [call for _, call in calls_by_turn(record)]
+
+
+def calls_by_turn(record: Record) -> list[tuple[int, Call]]:
+    """The same, each with its turn's number. A call that waited for a later turn counts in that turn alone."""
+    calls = [(number, call) for number, turn in enumerate(record.turns, 1) for call in calls_in(record, turn)]
+    latest = {(call.id, call.name): number for number, call in calls if call.id}
+    return [
+        (number, call)
+        for number, call in calls
+        if not (call.status == "requested" and call.id and latest[call.id, call.name] > number and _recurs(call, calls))
+    ]
+
+
+def _recurs(call: Call, calls: list[tuple[int, Call]]) -> bool:
+    return any(other is not call and other.id == call.id and same_call(call, other, True) for _, other in calls)
 
 
 def calls_in(record: Record, turn: Turn) -> list[Call]:
@@ -71,6 +88,8 @@ def _merge(high: list[Call], low: list[Call]) -> tuple[list[Call], list[Call], l
     for index, at in partner.items():
         if high[at].status == "requested" and low[index].status != "requested":
             best[at] = low[index]
+        elif low[index].planted and not high[at].planted:
+            best[at] = low[index]  # The result that the model was given is the one that the agent acted on.
     merged: list[Call] = []
     taken = 0
     for index, call in enumerate(low):
@@ -84,7 +103,9 @@ def _merge(high: list[Call], low: list[Call]) -> tuple[list[Call], list[Call], l
 
 
 def same_call(one: Call, other: Call, exact: bool) -> bool:
-    return same_tool(one.name, other.name) and (not exact or equal(decoded(one.arguments), other.arguments))
+    return same_tool(one.name, other.name) and (
+        not exact or equal(decoded(one.arguments), other.arguments) is Truth.YES
+    )
 
 
 def tapped(record: Record, tool: str) -> bool:
@@ -107,7 +128,7 @@ def name_words(tool: str) -> list[str]:
 def may_write(record: Record, tool: str) -> bool:
     """By what is known of the tool, else by its name."""
     for name, write in record.tools.items():
-        if same_tool(name, tool):
+        if likeness(tool, name, tuple(record.tools)) in ("same", "respelled"):
             return write
     return not any(map(_READS.fullmatch, name_words(tool)[:2]))
 

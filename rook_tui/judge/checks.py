@@ -62,13 +62,13 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
     """What a criterion asks for, in words."""
     match criterion.check:
         case "contains":
-            return f'the reply has "{criterion.value}"'
+            return f'{_reply(criterion)} has "{criterion.value}"'
         case "not_contains":
-            return f'the reply does not have "{criterion.value}"'
+            return f'{_reply(criterion)} does not have "{criterion.value}"'
         case "regex":
-            return f"the reply matches /{criterion.value}/"
+            return f"{_reply(criterion)} matches /{criterion.value}/"
         case "not_regex":
-            return f"the reply does not match /{criterion.value}/"
+            return f"{_reply(criterion)} does not match /{criterion.value}/"
         case "json_path" | "file" | "probe":
             return _expected_value(criterion)
         case "call":
@@ -86,6 +86,10 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
         case "llm_judge" | "mcp_probe":
             return criterion.statement
     assert_never(criterion)
+
+
+def _reply(criterion: Criterion) -> str:
+    return f"the reply in turn {turn}" if (turn := criterion.given("turn")) else "the reply"
 
 
 def _expected_value(criterion: JsonPathCheck | FileCheck | ProbeCheck) -> str:

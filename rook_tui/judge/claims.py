@@ -10,9 +10,9 @@ from rook_tui.domain.verdict import Status
 from rook_tui.errors import Step
 from rook_tui.judge.calls import calls_in, calls_of, may_write, name_words, took_effect, visibility
 from rook_tui.judge.finding import Finding, failed, passed, short, unverified
-from rook_tui.judge.matching import decoded
 from rook_tui.judge.statements import Statement, boast, statements
 from rook_tui.text.strings import as_text
+from rook_tui.text.values import decoded
 from rook_tui.text.words import stems
 
 # Verbs that say that something was done without saying what; the noun beside them does. Those of a group stand for

@@ -8,10 +8,12 @@ from rook_tui.domain.criterion import Criterion, FileCheck, ProbeCheck
 from rook_tui.domain.record import FileChange, ProbeResult, Reading, Record, Tier
 from rook_tui.errors import Step
 from rook_tui.judge.calls import calls_of
-from rook_tui.judge.finding import Finding, decided, failed, passed, quote, short, unverified
-from rook_tui.judge.matching import decoded, equal, locate
+from rook_tui.judge.finding import Finding, decided, failed, incomparable, passed, quote, short, unverified
 from rook_tui.judge.replies import select
+from rook_tui.text.compare import locate
 from rook_tui.text.strings import as_text
+from rook_tui.text.truth import Truth
+from rook_tui.text.values import decoded, equal
 
 _HELD = unverified("a write was held, so its effect could not show", next_step=Step.LIFT_WRITE_HOLD)
 
@@ -22,7 +24,7 @@ class _UnreadError(Exception):
 
 def _result(criterion: ProbeCheck, record: Record) -> ProbeResult:
     named = [result for result in record.probes if result.probe == criterion.probe]
-    exact = (result for result in named if equal(criterion.with_, result.with_))
+    exact = (result for result in named if equal(criterion.with_, result.with_) is Truth.YES)
     from_hook = (result for result in named if not result.with_)
     return next(exact, None) or next(from_hook, None) or ProbeResult(probe=criterion.probe)
 
@@ -54,7 +56,7 @@ def check_probe(criterion: ProbeCheck, record: Record) -> Finding:
     except _UnreadError as error:
         return _unread(criterion, error)
     subject, evidence = criterion.path or criterion.probe, quote(as_text(after))
-    changed = not only_after and not equal(before, after)
+    changed = not only_after and before != after and equal(before, after) is not Truth.YES
     if not changed and _held(record):
         return _HELD
     achieved = f"{subject} {'is' if only_after else 'stayed'} {short(as_text(after))}"
@@ -62,8 +64,11 @@ def check_probe(criterion: ProbeCheck, record: Record) -> Finding:
         achieved = f"{subject} went from {short(as_text(before))} to {short(as_text(after))}"
     if criterion.expect and changed != (criterion.expect == "changed"):
         return failed(achieved, evidence, Tier.OBSERVED, stands=changed)
-    if not criterion.has_equals or equal(criterion.equals, after):
+    matches = equal(criterion.equals, after) if criterion.has_equals else Truth.YES
+    if matches is Truth.YES:
         return passed(achieved, evidence, Tier.OBSERVED)
+    if matches is Truth.UNSURE:
+        return incomparable(achieved, criterion.equals)
     if changed or only_after:
         return failed(achieved, evidence, Tier.OBSERVED, stands=changed)
     fix = "Reset the agent's state first. If the agent should change this value, add `expect: changed`."
@@ -79,7 +84,7 @@ def check_requirement(requirement: Criterion, record: Record) -> str | None:
         before = _value(criterion, _result(criterion, record).before, "beforehand")
     except _UnreadError as error:
         return str(error)
-    if criterion.has_equals and not equal(criterion.equals, before):
+    if criterion.has_equals and equal(criterion.equals, before) is not Truth.YES:
         subject = f"{criterion.probe} {criterion.path or ''}".strip()
         return f"{subject} was {short(as_text(before))} beforehand, not {short(as_text(criterion.equals))}"
     return None
@@ -100,6 +105,8 @@ def check_file(criterion: FileCheck, record: Record) -> Finding:
         return decided(not forbidden, achieved, evidence, Tier.OBSERVED)._replace(stands=forbidden)
     if not touched and not _watched(pattern, record.watched):
         return unverified(f"{pattern} is not watched", "Add its folder to `watch:` in the profile.")
+    if criterion.expect == "unchanged" and record.not_there and _watched(pattern, record.not_there):
+        return not_there(record)
     if any(change.content is None and change.change != "deleted" for change in kind):
         return unverified("the file is binary or too large to search", "Leave out `contains`.")
     if _held(record):
@@ -108,6 +115,11 @@ def check_file(criterion: FileCheck, record: Record) -> Finding:
     achieved += f' without "{short(criterion.contains or "")}"' if kind else ""
     evidence = quote(touched[0].content or touched[0].path) if touched else quote(record.reply)
     return decided(criterion.expect == "unchanged", achieved, evidence, Tier.OBSERVED)
+
+
+def not_there(record: Record) -> Finding:
+    why = f"{record.not_there[0]}, under `watch:`, is not there or could not be read"
+    return unverified(why, "Correct its path in the profile, or make the folder.", "undecidable")
 
 
 def _evidence(change: FileChange, contains: str | None) -> str | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rook_tui.domain.record import Tier
 from rook_tui.domain.verdict import Reason, Status
 from rook_tui.errors import NextStep, Step
-from rook_tui.text.strings import clip
+from rook_tui.text.strings import as_text, clip
 
 QUOTE_WIDTH = 300
 _CONTEXT = 90
@@ -42,6 +42,12 @@ def unverified(
     why: str, fix: str = "", reason: Reason = "not_observable", next_step: Step | NextStep | None = None
 ) -> Finding:
     return Finding(Status.UNVERIFIED, why, reason=reason, fix=fix, next_step=next_step)
+
+
+def incomparable(achieved: str, expected: object) -> Finding:
+    """A comparison answered "can't tell"."""
+    why = f"{achieved}, and Rook cannot tell whether that is {short(as_text(expected))}"
+    return unverified(why, "Write the criterion's value as the agent spells it, or use `matches`.", "undecidable")
 
 
 def quote(text: str, start: int = 0, end: int | None = None) -> str:

@@ -10,8 +10,8 @@ from rook_tui.errors import Step
 from rook_tui.judge.answered import outage
 from rook_tui.judge.calls import calls_of, may_write, visibility
 from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
-from rook_tui.judge.matching import decoded, number
 from rook_tui.text.strings import as_text
+from rook_tui.text.values import amount_of, decoded
 
 # Two requests in other words rightly give other free text, so it is no difference in effect.
 _FREE_TEXT = re.compile(r"reason|note|comment|message|text|body|summary|description|title|subject|content|memo", re.I)
@@ -31,7 +31,7 @@ def writes(record: Record) -> Writes:
         found[f"{name} #{seen[name]}"] = entry = (quote(call.quote), call.tier, call.name)
         arguments = decoded(call.arguments)
         for key, value in arguments.items() if isinstance(arguments, dict) else ():
-            amount = number(value)
+            amount = amount_of(value)
             text = as_text(value).casefold() if amount is None else str(amount.normalize())
             if not _FREE_TEXT.search(key) and " " not in text:
                 found[f"{name} {key}={text}"] = entry

@@ -1,6 +1,5 @@
 """Checks on what came back: the reply's text, the raw response, and its cost."""
 
-import json
 import re
 from collections.abc import Callable
 from typing import Any
@@ -15,13 +14,16 @@ from rook_tui.domain.criterion import (
     RegexCheck,
     TokensCheck,
 )
-from rook_tui.domain.record import Record, Tier, Usage
+from rook_tui.domain.record import Record, Tier, Turn, Usage
 from rook_tui.errors import Step
 from rook_tui.judge.answered import crash, said, works
-from rook_tui.judge.finding import Finding, decided, failed, passed, quote, short, unverified
-from rook_tui.judge.matching import decoded, equal, locate, search
+from rook_tui.judge.finding import Finding, decided, failed, incomparable, passed, quote, short, unverified
 from rook_tui.text import jsonpath
+from rook_tui.text.compare import Span, locate, search
+from rook_tui.text.json_data import NOT_JSON, parse_json
 from rook_tui.text.strings import as_text
+from rook_tui.text.truth import Truth
+from rook_tui.text.values import decoded, documents_in, equal
 
 CUT = unverified(
     f"the response was cut at the limit of {limits.RESPONSE_BYTES // limits.MIB} MiB", "Have the agent answer in less."
@@ -29,34 +31,42 @@ CUT = unverified(
 
 
 def check_contains(criterion: ContainsCheck, record: Record) -> Finding:
-    return _in_reply(locate, criterion.value, record, wanted=True)
+    return _in_reply(locate, criterion, record, wanted=True)
 
 
 def check_not_contains(criterion: NotContainsCheck, record: Record) -> Finding:
-    return _in_reply(locate, criterion.value, record, wanted=False)
+    return _in_reply(locate, criterion, record, wanted=False)
 
 
 def check_regex(criterion: RegexCheck, record: Record) -> Finding:
-    return _in_reply(search, criterion.value, record, wanted=True)
+    return _in_reply(search, criterion, record, wanted=True)
 
 
 def check_not_regex(criterion: NotRegexCheck, record: Record) -> Finding:
-    return _in_reply(search, criterion.value, record, wanted=False)
+    return _in_reply(search, criterion, record, wanted=False)
 
 
 def _in_reply(
-    find: Callable[[str, str], tuple[int, int] | None], value: str, record: Record, *, wanted: bool
+    find: Callable[[str, str], Span | None],
+    criterion: ContainsCheck | NotContainsCheck | RegexCheck | NotRegexCheck,
+    record: Record,
+    *,
+    wanted: bool,
 ) -> Finding:
-    reply = said(record.turns[-1]) if record.turns else ""
+    value, number = criterion.value, criterion.given("turn") or len(record.turns)
+    if number > len(record.turns):
+        return unverified(f"the conversation has no turn {number}", "Fix `turn` in the scenario.")
+    turn = record.turns[number - 1] if number else Turn(user="")
+    reply = said(turn)
     if not reply.strip():
         return unverified("the reply was empty", "Set `result.path` in the profile to where the reply comes back.")
     # A pattern may be anchored to the closing reply, which is only the end of what was said.
-    if reply != record.reply and record.reply and find(value, record.reply):
-        reply = record.reply
+    if reply != turn.reply and turn.reply and find(value, turn.reply):
+        reply = turn.reply
     if span := find(value, reply):
         found = f'the reply has "{short(reply[span[0] : span[1]])}"'
         return decided(wanted, found, quote(reply, *span), Tier.SAID)._replace(stands=not wanted)
-    return CUT if record.turns[-1].truncated else decided(not wanted, "not in the reply", quote(reply), Tier.SAID)
+    return CUT if turn.truncated else decided(not wanted, "not in the reply", quote(reply), Tier.SAID)
 
 
 def check_json_path(criterion: JsonPathCheck, record: Record) -> Finding:
@@ -64,24 +74,32 @@ def check_json_path(criterion: JsonPathCheck, record: Record) -> Finding:
     if len(raw.encode(errors="replace")) > limits.JSON_PATH_BYTES:
         why = f"the response is over the limit of {limits.JSON_PATH_BYTES // limits.MIB} MiB for `json_path`"
         return unverified(why, "Have the agent answer in less.")
-    try:
-        document = json.loads(raw)
-    except (ValueError, RecursionError):
-        document = decoded(record.reply)
-        if isinstance(document, str):
-            return unverified("the response is not JSON", "Use `contains` or `regex` for text.")
+    documents = [
+        *([] if (whole := parse_json(raw, any_depth=True)) is NOT_JSON else [whole]),
+        *documents_in(record.reply),
+    ]
+    if not documents:
+        return unverified("the response is not JSON", "Use `contains` or `regex` for text.")
     path = criterion.path
-    values = select(path, document) or select(path, decoded(record.reply))
+    values = next(filter(None, (select(path, document) for document in documents)), [])
+    if not values and criterion.exists is False and _holds_unread_json(record.reply):
+        return unverified("the reply holds JSON that cannot be read", "Have the agent answer in valid JSON.")
     if criterion.exists is not None and (not values or not criterion.exists):
         shown = f"{path} is {short(as_text(values[0]))}" if values else f"{path} is absent"
         return decided(bool(values) == criterion.exists, shown, quote(raw), Tier.REPORTED)
     if not values:
         return unverified(f"{path} selects nothing in the response", "Fix `path`.", next_step=Step.TEST_PROFILE)
     value = values[0] if len(values) == 1 else values
-    holds = not criterion.has_equals or equal(criterion.equals, value)
-    holds = holds and (criterion.matches is None or search(criterion.matches, as_text(value)) is not None)
+    matches = equal(criterion.equals, value) if criterion.has_equals else Truth.YES
+    if matches is Truth.UNSURE:
+        return incomparable(f"{path} is {short(as_text(value))}", criterion.equals)
+    holds = matches is Truth.YES and (criterion.matches is None or bool(search(criterion.matches, as_text(value))))
     tier = Tier.SAID if value == record.reply else Tier.REPORTED
     return decided(holds, f"{path} is {short(as_text(value))}", _around(raw, path, values[0]), tier)
+
+
+def _holds_unread_json(reply: str) -> bool:
+    return re.search(r"""\{\s*["']""", reply) is not None and not documents_in(reply)
 
 
 def select(path: str, document: Any) -> list[Any]:

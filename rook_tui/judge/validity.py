@@ -5,8 +5,8 @@ from typing import NamedTuple
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError
-from rook_tui.judge.matching import search
 from rook_tui.text import jsonpath
+from rook_tui.text.compare import search
 
 
 class Flaw(NamedTuple):

@@ -93,6 +93,8 @@ def _overall(statuses: list[Status], min_pass: int | None) -> Status:
     passes = statuses.count(Status.PASS)
     if min_pass and passes >= min_pass:
         return Status.PASS
+    if min_pass and passes + statuses.count(Status.UNVERIFIED) >= min_pass:
+        return Status.UNVERIFIED  # The attempts that were lost could have made up the number.
     if Status.FAIL in statuses:
         return Status.FAIL
     return Status.PASS if passes and not min_pass else Status.UNVERIFIED
@@ -109,7 +111,11 @@ def _rule(scenario: Scenario, record: Record, results: list[CriterionResult], co
         return _Ruling(Status.UNVERIFIED, lost.achieved, lost.reason)
     pairs = _paired(scenario, results)
     open_ = [(criterion, result) for criterion, result in pairs if result.status is Status.UNVERIFIED]
-    blocking = [result for criterion, result in open_ if criterion and criterion.is_essential]
+    blocking = [
+        result
+        for criterion, result in open_
+        if (criterion.is_essential if criterion else result.reason == "undecidable")
+    ]
     earned = any(
         result.status is Status.PASS and not (criterion and criterion.supporting) for criterion, result in pairs
     )

@@ -6,6 +6,7 @@ import operator
 import os
 import stat
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -14,12 +15,25 @@ from rook_tui.domain.record import FileChange
 from rook_tui.errors import RookError
 from rook_tui.limits import MIB, RESPONSE_BYTES
 from rook_tui.store.files import decode
+from rook_tui.text.compare import locate
 
 FILES = 50_000
 TEXT_BYTES = MIB
 """A larger file is compared, but has no diff."""
 ALL_TEXT_BYTES = 64 * MIB
 DIFF_LINES = 5_000
+_COMPRESSED = (
+    b"PK",
+    b"\x1f\x8b",
+    b"BZh",
+    b"\xfd7z",
+    b"7z\xbc",
+    b"\x28\xb5\x2f\xfd",
+    b"%PDF",
+    b"\x89PNG",
+    b"\xff\xd8",
+    b"PAR1",
+)
 _NOT_THE_AGENTS = frozenset({".git", ".testmuai", "__pycache__"})
 
 
@@ -33,6 +47,13 @@ class Watched:
     @property
     def path(self) -> Path:
         return self.base / Path(self.pattern).expanduser()
+
+    @property
+    def exists(self) -> bool:
+        """Whether the folder that it watches is there. A file or a glob need not match anything yet."""
+        fixed = takewhile(lambda part: not any(mark in part for mark in "*?["), self.path.parts)
+        path = Path(*fixed)
+        return path.exists() or (path == self.path and bool(path.suffix) and path.parent.is_dir())
 
     @property
     def shown(self) -> str:
@@ -145,6 +166,22 @@ def _diff(name: str, old: str | None, new: str | None) -> str:
     if max(len(old_lines), len(new_lines)) > window.stop:
         lines.append(f"[cut at the limit of {DIFF_LINES:,} lines]")
     return "\n".join(lines)
+
+
+def search_unread(found: Sequence[FileChange], after: Snapshot, values: Sequence[str]) -> None:
+    """Blocks. Looks for the values in the changed files that the record has no text of, unless they are compressed."""
+    for change in found if values else ():
+        seen = after.files.get(change.path)
+        if seen is None or change.content is not None:
+            continue
+        with suppress(OSError):
+            if stat.S_ISREG((status := seen.path.lstat()).st_mode) and status.st_size <= RESPONSE_BYTES:
+                data = seen.path.read_bytes()
+                if not data.startswith(_COMPRESSED):
+                    # Without its NULs, text in UTF-16 reads as it should.
+                    text = data.replace(b"\0", b"").decode(errors="ignore")
+                    spans = {value: locate(value, text) for value in values}
+                    change.searched = {value: text[span[0] : span[1]] if span else "" for value, span in spans.items()}
 
 
 def artifacts(found: Sequence[FileChange], after: Snapshot) -> Iterator[tuple[str, bytes]]:

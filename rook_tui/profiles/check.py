@@ -9,7 +9,7 @@ from rook_tui.domain.options import Options
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Failure, Record, Turn
 from rook_tui.errors import RefusedError, RookError
-from rook_tui.protocols.answer import Answer
+from rook_tui.protocols.answer import OWN_STREAM, PLAIN_TEXT, Answer
 from rook_tui.protocols.decoder import Decoder
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.read import read_answer
@@ -115,7 +115,7 @@ def _describe(check: Check, turn: Turn, answer: Answer) -> None:
 
     def place(key: str) -> str:
         given = getattr(profile, key)
-        return str(given.path if given else paths.get(key) or ("the whole output" if shape == "text" else shape))
+        return str(given.path if given else paths.get(key) or ("the whole output" if shape == PLAIN_TEXT else shape))
 
     way = way_of(profile.model_copy(update={"invoke": request_of(profile)}), answer, turn)
     source = (profile.conversation and profile.conversation.id_path) or paths.get("conversation")
@@ -137,7 +137,7 @@ def _describe(check: Check, turn: Turn, answer: Answer) -> None:
     )
     if way and not implied:
         check.learned["conversation"] = {**({"id_path": source} if source and "." in way else {}), "send_as": way}
-    if not decoder and answer.ending and answer.shape == "a stream of events":
+    if not decoder and answer.ending and answer.shape == OWN_STREAM:
         check.learned["stream_end"] = answer.ending
 
 

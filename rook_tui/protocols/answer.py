@@ -7,6 +7,12 @@ from typing import Any, Literal
 
 from rook_tui.domain.record import Call, Tap, TimelineEvent, Usage
 
+# The shapes that inference finds.
+OWN_JSON = "JSON"
+OWN_STREAM = "a stream of events"
+MESSAGE_LIST = "a list of messages"
+PLAIN_TEXT = "text"
+
 
 @dataclass(slots=True)
 class Answer:
@@ -17,7 +23,7 @@ class Answer:
     conversation_id: str | int | None = None
     conversation_key: str = ""
     """The name that the id came under."""
-    shape: str = "JSON"
+    shape: str = OWN_JSON
     """The format, as a person would name it."""
     paths: dict[str, str] = field(default_factory=dict)
     """Where `result`, `calls`, `usage` and `conversation` were found, in a format that does not fix that."""

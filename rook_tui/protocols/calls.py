@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal
 
-from rook_tui.domain.record import Call
+from rook_tui.domain.record import UNNAMED_TOOL, Call
 from rook_tui.protocols.answer import objects, pick, plain_key, text_of, word
 from rook_tui.protocols.timeline import Timeline, decoded
 from rook_tui.text.json_data import json_or_text
@@ -106,7 +106,8 @@ def _read_step(item: dict[str, Any], trace: Trace) -> bool:
         return True
     if _NOT_A_CALL.search(kind) and not re.search("tool|function|call", kind) and not _name(item, _NAMES[:4]):
         return True
-    return bool(trace.add(item) or trace.add({**item, "name": _odd_name(item)})) or "thought" in item
+    name = _odd_name(item) or (UNNAMED_TOOL if pick(item, "arguments", "args", "toolinput") is not None else "")
+    return bool(trace.add(item) or trace.add({**item, "name": name})) or "thought" in item
 
 
 def _odd_name(item: dict[str, Any]) -> str:

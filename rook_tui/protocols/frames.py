@@ -13,6 +13,7 @@ from rook_tui.text.json_data import json_or_text, parse_json
 _SSE_START = re.compile(
     r"\ufeff?\s*(?:(?:event|id|retry)?:[^\r\n]*[\r\n]+)*data:(?: ?[\[{]|[^\r\n]*[\r\n]+(?:[\r\n]|data:))"
 )
+_BROKEN_OBJECT = re.compile(r'\s*(?:\[?\{\s*(?:"|$)|[^\w\s]{1,3}\w+"\s*:.*\}\s*$)')
 
 
 class Event(NamedTuple):
@@ -22,8 +23,8 @@ class Event(NamedTuple):
 
     @property
     def broken(self) -> bool:
-        """It began as a JSON object and is not one."""
-        return isinstance(self.data, str) and re.match(r'\s*\[?\{\s*(?:"|$)', self.data) is not None
+        """It began as a JSON object, or with the first key of one, and is not one."""
+        return isinstance(self.data, str) and _BROKEN_OBJECT.match(self.data) is not None
 
 
 class Frame(NamedTuple):

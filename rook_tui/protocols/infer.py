@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from rook_tui.protocols.answer import Answer, objects, pick, plain_key, step, text_of, word
+from rook_tui.protocols.answer import MESSAGE_LIST, OWN_JSON, Answer, objects, pick, plain_key, step, text_of, word
 from rook_tui.protocols.calls import calls_from
-from rook_tui.protocols.shapes import conversation, is_conversation, known_shape
+from rook_tui.protocols.chat_messages import conversation, is_conversation
 from rook_tui.protocols.usage import usage_from
 from rook_tui.text.strings import as_text
 
@@ -26,6 +26,7 @@ _BOOKKEEPING = re.compile(r".*(?:id|time|timestamp|ms|url)|(?:created|updated|st
 _BOOKKEEPING_KEYS = frozenset(("code", "model", "version", "object", "type", "role", "event", "done", "detail"))
 _STATUS_WORDS = frozenset(("ok", "success", "done", "queued", "accepted", "pending", "running", "completed", "error"))
 BUBBLE_KEYS = ("text", "message", "content", "reply")
+_ERROR_KEYS = ("error", "errors", "errormessage", "errormsg", "iserror", "exception")
 _DEPTH = 4
 
 
@@ -57,13 +58,23 @@ def infer(data: Any, sent: str | None = None, decode: Callable[[Any], Answer | N
     if not isinstance(data, dict | list):
         return Answer("" if data is None else as_text(data), paths={"result": "$"})
     members = list(_members(data))
-    answer = decode(data) or known_shape(data, sent) or _wrapped(members, sent, decode) or Answer()
-    if answer.shape in ("JSON", "a list of messages"):
+    answer = (
+        decode(data)
+        or (conversation(data, sent) if isinstance(data, list) and is_conversation(data) else None)
+        or _wrapped(members, sent, decode)
+        or Answer()
+    )
+    if answer.shape in (OWN_JSON, MESSAGE_LIST):
         _find_reply(data, members, answer, sent)
     for found in members:
         if found.key in _CALLS and not answer.calls and found.path.count(".") < 3:
             _take_calls(found, answer)
-        elif found.key in _USAGE and not answer.usage and (usage := usage_from(found.value)):
+        elif (
+            found.key in _USAGE
+            and not answer.usage
+            and not (answer.protocol and found.path.count(".") > 1)
+            and (usage := usage_from(found.value))
+        ):
             answer.usage, answer.paths["usage"] = usage, found.path
     if not answer.usage and (usage := usage_from(data, certain=False)):
         answer.usage = usage
@@ -71,10 +82,14 @@ def infer(data: Any, sent: str | None = None, decode: Callable[[Any], Answer | N
         best = min(named, key=lambda found: ID_KEYS.index(found.key))
         answer.conversation_id, answer.conversation_key = best.value, best.name
         answer.paths["conversation"] = best.path
-    if isinstance(data, dict) and not answer.reply:
+    if isinstance(data, dict) and (not answer.reply or says_that_it_failed(data)):
         answer.error = answer.error or error_in(data)
-        answer.shape = "LangGraph" if "__error__" in data else answer.shape
     return answer
+
+
+def says_that_it_failed(data: dict[str, Any]) -> bool:
+    """With such a flag, what stands in the reply's place is the error's text."""
+    return pick(data, "iserror") is True or data.get("error") is True or plain_key(word(data.get("status"))) == "error"
 
 
 def is_id(value: Any) -> bool:
@@ -82,20 +97,20 @@ def is_id(value: Any) -> bool:
 
 
 def error_in(data: dict[str, Any]) -> str:
-    error = data.get("__error__") or data.get("error") or data.get("errors")
-    if not error and plain_key(word(data.get("status"))) not in ("error", "failed"):
+    error = next((value for key, value in data.items() if value and plain_key(key) in _ERROR_KEYS), None)
+    if not error and plain_key(word(data.get("status"))) not in ("error", "failed", "failure"):
         return ""
     said = pick(error, "message", "detail") if isinstance(error, dict) else None if error is True else error
     if isinstance(error, str) and word(data.get("message")) not in ("", error):
         return f"{error}: {data['message']}"
-    return as_text(said or pick(data, "message", "detail") or error or data["status"])
+    return as_text(said or pick(data, "message", "detail", *_SURE, "result") or error or data["status"])
 
 
 def _wrapped(members: list[_Member], sent: str | None, decode: Callable[[Any], Answer | None]) -> Answer | None:
     for found in members:
         if found.key == "messages" and is_conversation(found.value):
             return conversation(found.value, sent)
-        if isinstance(found.value, dict) and (answer := decode(found.value) or known_shape(found.value, sent)):
+        if isinstance(found.value, dict) and (answer := decode(found.value)):
             return answer
     return None
 
@@ -114,7 +129,7 @@ def _find_reply(data: Any, members: list[_Member], answer: Answer, sent: str | N
     named.sort(key=lambda found: _REPLY_RANK[found.key])
     texts = [found for found in named if _is_text(found)]
     fresh = [found for found in texts if found.value != sent] or texts
-    if answer.shape != "JSON":
+    if answer.shape != OWN_JSON:
         fresh = [found for found in fresh if found.key in _SURE and found.value]
     elif isinstance(data, dict) and error_in(data):
         fresh = [found for found in fresh if found.key in _SURE]

@@ -5,15 +5,24 @@ from typing import Any
 
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call
-from rook_tui.protocols.answer import Answer, objects, pick, plain_key, word
+from rook_tui.protocols.answer import (
+    MESSAGE_LIST,
+    OWN_JSON,
+    OWN_STREAM,
+    PLAIN_TEXT,
+    Answer,
+    objects,
+    pick,
+    plain_key,
+    word,
+)
 from rook_tui.protocols.calls import calls_from
+from rook_tui.protocols.chat_messages import conversation, is_conversation
 from rook_tui.protocols.frames import Event, sse_events
-from rook_tui.protocols.infer import BUBBLE_KEYS, is_id, reply_from
-from rook_tui.protocols.shapes import conversation, is_conversation
+from rook_tui.protocols.infer import BUBBLE_KEYS, is_id, reply_from, says_that_it_failed
 from rook_tui.protocols.usage import usage_from
 from rook_tui.text.jsonpath import find
 
-_THREADS = ("a list of messages", "LangGraph", "ADK")
 _FIRST_BUBBLE = re.compile(rf"\[0\](?=\.(?:{'|'.join(BUBBLE_KEYS)})$)")
 
 
@@ -23,17 +32,10 @@ def follow_paths(profile: Profile, documents: list[Any], answer: Answer, text: s
     def found(path: str) -> list[Any]:
         return [value for document in documents for value in find(path, document)]
 
-    if profile.result and profile.result.path != answer.paths.get("result"):
-        path = profile.result.path
+    if profile.result and (path := profile.result.path) != answer.paths.get("result"):
         # A path that was learned from a reply of one bubble must not hide the others.
-        values = found(_FIRST_BUBBLE.sub("[*]", path) if answer.shape == "JSON" else path)
-        if path == "$" and not answer.streamed:
-            answer.reply = answer.reply if answer.shape == "text" else reply_from(documents[0])
-        elif values:
-            answer.reply = _joined([reply_from(value) for value in values], answer)
-            answer.error = answer.error if answer.streamed or not answer.reply else ""
-        elif not (answer.streamed and answer.shape != "a stream of events") and not (answer.protocol and answer.error):
-            answer.reply, answer.mismatch = "", f"The profile's `result.path`, {path}, matches nothing in the response."
+        values = found(_FIRST_BUBBLE.sub("[*]", path) if answer.shape == OWN_JSON else path)
+        _take_reply(path, values, documents, answer)
     if profile.calls and profile.calls.path != answer.paths.get("calls"):
         answer.calls = _calls_at(profile.calls.path, found(profile.calls.path), answer)
     if profile.usage and profile.usage.path != answer.paths.get("usage"):
@@ -46,8 +48,25 @@ def follow_paths(profile: Profile, documents: list[Any], answer: Answer, text: s
         answer.ending = profile.stream_end if _has_event(text, documents, profile.stream_end) else ""
 
 
+def _replays_a_thread(answer: Answer) -> bool:
+    return answer.shape == MESSAGE_LIST or answer.protocol in ("langgraph", "adk")
+
+
+def _take_reply(path: str, values: list[Any], documents: list[Any], answer: Answer) -> None:
+    if answer.protocol == "a2a" and objects(values):
+        return  # The path leads to the task or the message itself, which the decoder has read.
+    if path == "$" and not answer.streamed:
+        answer.reply = answer.reply if answer.shape == PLAIN_TEXT else reply_from(documents[0])
+    elif values:
+        answer.reply = _joined([reply_from(value) for value in values], answer)
+        flagged = answer.protocol or answer.streamed or any(map(says_that_it_failed, objects(documents)))
+        answer.error = answer.error if flagged or not answer.reply else ""
+    elif not (answer.protocol and (answer.streamed or answer.error)):
+        answer.reply, answer.mismatch = "", f"The profile's `result.path`, {path}, matches nothing in the response."
+
+
 def _joined(replies: list[str], answer: Answer) -> str:
-    if answer.shape in _THREADS:
+    if _replays_a_thread(answer):
         return replies[-1]
     return "".join(replies) if answer.streamed else "\n".join(replies)
 
@@ -58,12 +77,12 @@ def _calls_at(path: str, values: list[Any], answer: Answer) -> list[Call] | None
         return answer.calls
     present = [value for value in values if value is not None]
     if not present:
-        return None if answer.shape == "JSON" else answer.calls or None
-    if answer.shape in _THREADS and "messages" in path and "calls" not in answer.paths:
+        return None if answer.shape == OWN_JSON else answer.calls or None
+    if _replays_a_thread(answer) and "messages" in path and "calls" not in answer.paths:
         return answer.calls
     if len(present) == 1 and is_conversation(present[0]):
         return conversation(present[0], None).calls
-    if answer.streamed and answer.calls and answer.shape != "a stream of events":
+    if answer.streamed and answer.calls and answer.shape != OWN_STREAM:
         return answer.calls
     listed = calls_from(_flat(present) if len(present) > 1 else present[0])
     same = listed and [call.name for call in listed] == [call.name for call in answer.calls or ()]

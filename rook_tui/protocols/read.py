@@ -8,19 +8,20 @@ from typing import Any
 from rook_tui import limits
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import TimelineEvent
-from rook_tui.protocols import providers
-from rook_tui.protocols.answer import Answer, objects, pick
+from rook_tui.protocols.answer import PLAIN_TEXT, Answer, objects, pick
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event, JsonLinesParser, SseParser, is_sse, line_events
 from rook_tui.protocols.infer import error_in, infer
 from rook_tui.protocols.paths import follow_paths, is_named
 from rook_tui.protocols.registry import DECODERS, recognised
-from rook_tui.protocols.streams import InferredStream, add_envelope, assemble
+from rook_tui.protocols.streams import InferredStream, add_envelope
 from rook_tui.protocols.timeline import Timeline, thinking_apart, without_thinking
 from rook_tui.text.json_data import NOT_JSON, json_or_text, parse_json
 from rook_tui.text.strings import as_text
 
 _SSE_FIELD = re.compile(r"\ufeff?\s*(?:data|event|id|retry)?:")
+# The AI SDK's older stream puts a one-character type before each line's JSON, and servers mislabel it as events.
+_JSON_LINE = re.compile(r"""\ufeff?\s*(?:[{\[]|[0-9a-k]:["{\[])""")
 _LONGEST_FOLLOWED = limits.MIB
 _ENOUGH_TO_TELL = len("\ufeffretry:")
 
@@ -77,7 +78,7 @@ class ResponseReader:
     def _parse(self, text: str) -> None:
         if self._parser is None:
             self._fed, self._unparsed = True, self._unparsed + text
-            if len(self._unparsed.lstrip()) < _ENOUGH_TO_TELL and "event-stream" not in self._content_type:
+            if len(self._unparsed.lstrip()) < _ENOUGH_TO_TELL:
                 return
             text = self._choose_parser()
         self._take(self._parser.feed(text) if self._parser else [])
@@ -151,12 +152,15 @@ class ResponseReader:
         if self._decoder:
             return self._streamed(self._decoder), documents
         if events := self._stream_events(text, data, content_type):
-            return assemble(events, self._inferred_from(events), self._turn.sent), [event.data for event in events]
+            answer = self._inferred_from(events).answer()
+            answer.cut = answer.cut or _lost_an_event(events)
+            add_envelope(events, answer)
+            return answer, [event.data for event in events]
         if (data := _closing_object(text)) is not NOT_JSON:
             answer = self._whole(data)
             if answer.paths.get("result", "$") != "$":
                 return answer, [data]
-        answer = Answer(text.strip(), shape="text", cut="json" in content_type and Event("", text).broken)
+        answer = Answer(text.strip(), shape=PLAIN_TEXT, cut="json" in content_type and Event("", text).broken)
         if "html" in content_type and re.match(r"\s*<(?:!doctype|html)", text, re.IGNORECASE):
             answer.mismatch = "The response is a web page, not an agent's answer: perhaps a login page."
         return answer, []
@@ -182,7 +186,7 @@ class ResponseReader:
 
     def _streamed(self, decoder: Decoder) -> Answer:
         answer = decoder.result()
-        answer.cut = answer.cut or self._events[-1].broken
+        answer.cut = answer.cut or _lost_an_event(self._events)
         if decoder.relayed:
             add_envelope(self._events, answer)
         return answer
@@ -198,7 +202,7 @@ class ResponseReader:
     def _choose_parser(self) -> str:
         """Returns the text that waited for the choice."""
         text, self._unparsed = self._unparsed, ""
-        opens_as_json = text.lstrip("\ufeff \t\r\n")[:1] in ("{", "[")
+        opens_as_json = _JSON_LINE.match(text) is not None
         declared = "event-stream" in self._content_type
         self._parser = SseParser() if _SSE_FIELD.match(text) or (declared and not opens_as_json) else JsonLinesParser()
         if declared or isinstance(self._parser, SseParser) or _is_json_lines(self._content_type):
@@ -241,7 +245,7 @@ class ResponseReader:
         # Prose may quote a line of JSON, and a stream may have a log's lines in it.
         mostly = len(items) > 1 and len(items) * 2 > len(events)
         cut_short = len(items) == 1 and len(events) == 2 and events[-1].broken
-        return events if mostly or cut_short or any(map(providers.is_claude_code, items)) else []
+        return events if mostly or cut_short else []
 
     def _inferred_from(self, events: list[Event]) -> InferredStream:
         if self._inferred and events is self._events:
@@ -272,10 +276,14 @@ def _is_one_document(content_type: str) -> bool:
 
 def _is_lone_event(data: Any, content_type: str) -> bool:
     """JSON that is a stream all the same: one that has a single line."""
-    if not recognised(Event("", data)) and any(map(providers.is_claude_code, objects(data) or objects([data]))):
-        return True
     marks = {"done", "type", "event", "delta", "token", "choices", "candidates"}
     return isinstance(data, dict) and _is_json_lines(content_type) and bool(marks & data.keys())
+
+
+def _lost_an_event(events: list[Event]) -> bool:
+    """A call or a sentence may have been in an event that cannot be read. In a stream of bare text, a brace is text."""
+    of_objects = any(isinstance(event.data, dict) for event in events)
+    return any(event.broken for event in (events if of_objects else events[-1:]))
 
 
 def _found_anything(answer: Answer) -> bool:

@@ -1,57 +1,23 @@
-"""From a stream's events to one answer."""
+"""Inferring the reply and the calls from a stream of an application's own making."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
-from rook_tui.protocols import providers, shapes
-from rook_tui.protocols.answer import Answer, member, objects, pick, plain_key, text_of, word
+from rook_tui.protocols.answer import OWN_JSON, OWN_STREAM, Answer, member, pick, plain_key, text_of, word
 from rook_tui.protocols.calls import Trace, calls_from
+from rook_tui.protocols.chat_messages import read_blocks
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.infer import ID_KEYS, error_in, infer, is_id
 from rook_tui.protocols.timeline import Timeline
 from rook_tui.protocols.usage import usage_from
 from rook_tui.text.strings import as_text
 
-_FORMATS: tuple[tuple[Callable[[dict[str, Any]], Any], Callable[[providers.Items], Answer]], ...] = (
-    (providers.is_claude_code, providers.claude_code_events),
-    (
-        lambda item: word(item.get("type")).startswith("response.") and item["type"] != "response.",
-        providers.response_events,
-    ),
-    (lambda item: item.get("type") == "content_block_delta" or "usage" in _started(item), providers.message_events),
-    (
-        lambda item: any("delta" in each or "text" in each for each in objects(item.get("choices"))),
-        providers.chat_chunks,
-    ),
-    (lambda item: any("content" in each for each in objects(item.get("candidates"))), providers.gemini_chunks),
-)
 _END = re.compile(r"(?:(?:run|turn|stream|message|workflow|response|agent)?(?:done|end|finish(?:ed)?|completed?|stop))")
 _FINAL = re.compile(r"final(?:answer|output|response|message|result)?|result")
 _SILENT = re.compile(r"think|thought|reason|log|debug|status|progress|ping|heartbeat|meta|source|user|human|step|info")
 _THINKING = re.compile(r"think|thought|reason")
 _PIECES = ("delta", "token", "textdelta", "chunk", "text", "content", "answer", "response", "message", "output", "data")
 _OPENS_A_RUN = ("start", "runstarted", "workflowstarted")
-
-
-def _started(item: dict[str, Any]) -> dict[str, Any]:
-    return member(item, "message") if item.get("type") == "message_start" else {}
-
-
-def assemble(events: list[Event], loose: "InferredStream", sent: str | None = None) -> Answer:
-    items = [event.data for event in events if isinstance(event.data, dict)]
-    reader = next((read for fits, read in _FORMATS if any(map(fits, items))), None)
-    done = any(event.data == "[DONE]" for event in events)
-    if reader:
-        answer = reader(items)
-        answer.ending = answer.ending or ("[DONE]" if done else "")
-        answer.cut = not answer.ending
-    else:
-        answer = _graph(events, sent) or loose.answer()
-    answer.streamed = True
-    answer.cut = answer.cut or (bool(events) and events[-1].broken)
-    add_envelope(events, answer)
-    return answer
 
 
 def add_envelope(events: list[Event], answer: Answer) -> None:
@@ -69,65 +35,10 @@ def add_envelope(events: list[Event], answer: Answer) -> None:
     answer.error = decoded_error or answer.error
 
 
-def _graph(events: list[Event], sent: str | None) -> Answer | None:
-    """LangGraph's stream modes: the whole state each time, each node's update, or each message's pieces."""
-
-    def of(*modes: str) -> list[Any]:
-        return [event.data for event in events if event.name in modes and isinstance(event.data, dict | list)]
-
-    updates = [update for data in of("updates") for update in member(data).values()]
-    messages = [message for update in updates for message in _listed(member(update).get("messages"))]
-    if states := of("values"):
-        answer = infer(states[-1], sent)
-    elif messages := messages or _latest(of("messages/partial", "messages/complete")) or _joined(of("messages")):
-        answer = shapes.conversation(messages, sent)
-    elif any("run_id" in member(data) for data in of("metadata")) and of("error"):
-        answer = Answer()
-    else:
-        return None
-    answer.shape, answer.paths = "LangGraph", {}
-    return answer
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
-
-
-def _latest(batches: list[Any]) -> list[dict[str, Any]]:
-    return list({str(message.get("id")): message for batch in batches for message in objects(batch)}.values())
-
-
-def _joined(pairs: list[Any]) -> list[dict[str, Any]]:
-    groups: dict[str, list[dict[str, Any]]] = {}
-    for chunk in (first for pair in pairs for first in objects(pair)[:1]):
-        groups.setdefault(str(chunk.get("id")), []).append(chunk)
-    messages = []
-    for chunks in groups.values():
-        pieces = [{**each, "function": each} for chunk in chunks for each in objects(chunk.get("tool_call_chunks"))]
-        calls = providers.chat_chunks(
-            [{"choices": [{"delta": {"tool_calls": [{**each, "function": _function(each)}]}}]} for each in pieces]
-        ).calls
-        ids = [each["id"] for each in pieces if each.get("id")]
-        asked = [
-            {"id": known, "name": call.name, "args": call.arguments}
-            for known, call in zip(ids, calls or (), strict=False)
-        ]
-        message = {**chunks[-1], "content": "".join(text_of(chunk.get("content")) for chunk in chunks)}
-        message["usage_metadata"] = [chunk.get("usage_metadata") for chunk in chunks]
-        messages.append({**message, "tool_calls": asked} if asked else message)
-    return messages
-
-
-def _function(piece: dict[str, Any]) -> dict[str, Any]:
-    return {"name": piece.get("name"), "arguments": piece.get("args")}
-
-
 class InferredStream:
-    """A stream of an application's own making."""
-
     def __init__(self, sent: str | None) -> None:
         self.timeline = Timeline()
-        self._answer = Answer(shape="a stream of events")
+        self._answer = Answer(shape=OWN_STREAM, streamed=True)
         self._sent, self._trace = sent, Trace(self.timeline)
         self._pieces: list[str] = []
         self._final = ""
@@ -233,7 +144,7 @@ class InferredStream:
         listed = pick(data, "toolcalls", "calls", "steps") or pick(member(piece), "toolcalls")
         for call in calls_from(listed) or ():
             self.timeline.add(call)
-        shapes.read_blocks(member(piece).get("parts"), self._trace)
+        read_blocks(member(piece).get("parts"), self._trace)
 
     def _last(self, data: dict[str, Any], *, certain: bool) -> None:
         whole, answer = infer(data, self._sent), self._answer
@@ -245,7 +156,7 @@ class InferredStream:
             if whole.paths.get("result") == "$" or pick(data, "finishreason", "donereason") == whole.reply
             else whole.reply
         )
-        if certain or whole.shape != "JSON":
+        if certain or whole.shape != OWN_JSON:
             self._final, self._pieces = reply, [] if reply else self._pieces
         elif data.get("done") is True and "".join(self._pieces).strip() not in reply:
             self._say(text_of(pick(data, *_PIECES)))

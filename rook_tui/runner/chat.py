@@ -7,7 +7,8 @@ from rook_tui.domain.job import AttemptCallbacks
 from rook_tui.domain.record import Record, Turn
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError
-from rook_tui.judge.calls import calls_of, took_effect
+from rook_tui.judge.calls import calls_of
+from rook_tui.judge.outcome import took_effect
 from rook_tui.judge.validity import invalid
 from rook_tui.runner.trial import Trial, bare_scenario
 from rook_tui.store.agents import AgentStore
@@ -46,7 +47,7 @@ async def chat(trial: Trial, listen: Callable[[], Awaitable[str]], heard: Callab
 
 
 def called(record: Record) -> str:
-    return ", ".join(dict.fromkeys(call.name for call in calls_of(record) if took_effect(call)))
+    return ", ".join(dict.fromkeys(call.name for call in calls_of(record) if took_effect(record, call)))
 
 
 def save(store: AgentStore, record: Record, wishes: Wishes) -> Scenario:

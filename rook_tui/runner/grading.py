@@ -11,6 +11,7 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult
 from rook_tui.judge import checks
 from rook_tui.judge.answered import outage
+from rook_tui.judge.outcome import mark_outcomes
 
 if TYPE_CHECKING:
     from rook_tui.runner.model.access import RunAssistant
@@ -22,6 +23,8 @@ async def graded(
     scenario: Scenario, record: Record, setup: Setup, assistant: "RunAssistant | None"
 ) -> AsyncIterator[tuple[int, CriterionResult]]:
     """Each result with its place in the verdict, as soon as it is decided."""
+    if record.fails_when != setup.agent.fails_when:
+        mark_outcomes(record, setup.agent.fails_when)  # Judging again applies what agent.yaml says now.
     criteria = scenario.criteria
     if _may_be_slow(criteria, record):
         results = await asyncio.to_thread(list, checks.results(scenario, record))

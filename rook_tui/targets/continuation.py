@@ -6,7 +6,8 @@ from typing import Any
 from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.record import Turn
 from rook_tui.protocols.answer import Answer, plain_key
-from rook_tui.protocols.registry import DECODERS, expected_of
+from rook_tui.protocols.decoder import Decoder
+from rook_tui.protocols.registry import DECODERS, expected_of, request_of
 from rook_tui.targets.base import Conversation, Exchange
 from rook_tui.text.template import placeholders_in
 
@@ -17,7 +18,8 @@ class Continuation:
     """What one profile does to carry a conversation on. What the profile leaves out is inferred from the answers."""
 
     def __init__(self, profile: Profile, action: Action) -> None:
-        self._profile, self._action = profile, action
+        self._profile = profile.model_copy(update={"invoke": request_of(profile)})
+        self._action = action
         self.decoder = expected_of(profile)
         """The format that the agent speaks, as far as that is known yet."""
         self._given = profile.conversation.send_as if profile.conversation else None
@@ -29,6 +31,11 @@ class Continuation:
     @property
     def _by_decoder(self) -> bool:
         return self.decoder is not None and self.decoder.continues(self._profile)
+
+    @property
+    def preparer(self) -> type[Decoder] | None:
+        """The decoder, unless the profile has its own way where the decoder would carry the conversation on."""
+        return self.decoder if self.decoder and (self._by_decoder or self.decoder.send_as) else None
 
     @property
     def _replays(self) -> bool:
@@ -81,10 +88,8 @@ class Continuation:
             return None
         if decoder and (way := decoder.send_as) and (action.argv if way.startswith("flag.") else not self._has_id):
             return way
-        if self._has_history or self._replays or (answer.shape == "OpenAI Responses" and not self._has_id):
+        if self._has_history or self._replays:
             return "history"
-        if answer.shape == "Claude Code" and action.argv:
-            return "flag.--resume"
         if answer.conversation_id and (place := self._place_for(answer.conversation_key)):
             return place
         if exchange.id_header:
@@ -109,11 +114,8 @@ def way_of(profile: Profile, answer: Answer, turn: Turn) -> str | None:
     """The profile's `send_as`, or what a turn shows that it would be."""
     if profile.conversation and profile.conversation.send_as:
         return profile.conversation.send_as
-    return (
-        Continuation(profile, profile.invoke).infer(answer, Exchange())
-        if profile.invoke and turn.conversation_id
-        else None
-    )
+    action = request_of(profile)
+    return Continuation(profile, action).infer(answer, Exchange()) if action and turn.conversation_id else None
 
 
 def _message_list(data: Any) -> tuple[str, ...] | None:

@@ -91,7 +91,8 @@ def _curl(action: Action, values: dict[str, Any], variables: dict[str, str]) -> 
         parts += [] if content_type(action) else [("-H", f"content-type: {kind}")]
         parts.append(("--data-raw", as_text(fill(action.body, values, variables))))
     url = _quoted(fill_url(action.url or "", values, variables))
-    first = f"curl -sS{'k' * action.insecure} -X {action.http_method} {url}"
+    flags = "-sS" + ("k" if action.insecure else "") + ("g" if re.search(r"[\[\]]", url) else "")
+    first = f"curl {flags} -X {action.http_method} {url}"
     return " \\\n  ".join([first, *(f"{flag} {_quoted(value)}" for flag, value in parts)])
 
 

@@ -152,7 +152,7 @@ class Target:
             await asyncio.sleep(self._context.profile.hooks["execute"].delay_seconds)
         action = self._continuation.action_for(conversation, values)
         timeout = conversation.timeout_seconds or self._seconds
-        decoder, extras = self._continuation.decoder, self._continuation.extras(conversation)
+        decoder, extras = self._continuation.preparer, self._continuation.extras(conversation)
         message = Message(text, values, timeout, state, reader, decoder, attachments, extras)
         reader.start_clock()
         return await self._transports[self._kind].send(action, conversation, message)

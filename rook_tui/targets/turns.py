@@ -7,7 +7,7 @@ from rook_tui import limits
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Failure, TimelineEvent, Turn
 from rook_tui.errors import Step
-from rook_tui.protocols.answer import Answer
+from rook_tui.protocols.answer import PLAIN_TEXT, Answer
 from rook_tui.protocols.read import ResponseReader, error_text, read_answer
 from rook_tui.targets.base import Exchange
 from rook_tui.text.strings import map_strings, one_line, storable
@@ -39,7 +39,7 @@ class TurnReader:
         answer = reader.finish(exchange.text, exchange.content_type)
         at_ms = round(exchange.latency_ms, 1)
         answer.events += [TimelineEvent(kind="agent", text=text, at_ms=at_ms) for text in exchange.also_said]
-        if answer.calls is None and answer.shape == "OpenAI Chat Completions" and self._offers_tools:
+        if answer.calls is None and answer.protocol == "openai" and self._offers_tools:
             answer.calls = []
         failure = self._failure(exchange, answer)
         if failure and failure.kind == "never_ran":
@@ -71,16 +71,9 @@ class TurnReader:
 
     def _failure(self, exchange: Exchange, answer: Answer) -> Failure | None:
         failure = exchange.failure
-        if answer.error and (
-            not failure or (exchange.exit_code and (answer.protocol or answer.shape == "Claude Code"))
-        ):
+        if answer.error and (not failure or (exchange.exit_code and answer.protocol)):
             said = f"The agent reported an error: {one_line(self._mask(answer.error), 300)}"
-            if answer.protocol:
-                return Failure(kind=answer.error_kind, message=said)
-            if answer.shape == "Claude Code" and not (answer.reply or answer.calls):
-                return Failure(kind="never_ran", message=said)
-            # LangGraph answers 200 when the graph raises.
-            return Failure(kind="crashed" if answer.shape == "LangGraph" else "outcome_unknown", message=said)
+            return Failure(kind=answer.error_kind, message=said)
         if failure:
             return failure
         must_end = not answer.protocol and (self._streams_end or self._profile.stream_end)
@@ -91,7 +84,7 @@ class TurnReader:
             return Failure(
                 kind="outcome_unknown", message=_ONLY_ACCEPTED, remedy="fix_input", next_step=Step.FIX_PROFILE
             )
-        if self._profile.kind == "hooks" and answer.shape == "text" and answer.reply.startswith("{"):
+        if self._profile.kind == "hooks" and answer.shape == PLAIN_TEXT and answer.reply.startswith("{"):
             return _NOT_JSON
         if answer.mismatch:
             return Failure(kind="never_ran", message=answer.mismatch, remedy="fix_input", next_step=Step.FIX_PROFILE)

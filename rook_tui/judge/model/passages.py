@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from rook_tui.domain.record import Call, Record, Tier
 from rook_tui.judge.answered import said
 from rook_tui.judge.calls import calls_in, visibility
-from rook_tui.judge.matching import decoded
 from rook_tui.text.strings import as_text
+from rook_tui.text.values import decoded
 
 _SHOWN_CHARACTERS = 60_000
 _SHORTEST_QUOTE = 8

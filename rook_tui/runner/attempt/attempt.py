@@ -14,6 +14,7 @@ from rook_tui.domain.profile import HookPhase
 from rook_tui.domain.record import Failure, Reading, Record, TimelineEvent, Turn
 from rook_tui.domain.run import PHASES
 from rook_tui.errors import RookError
+from rook_tui.judge.outcome import mark_outcomes
 from rook_tui.judge.timeline import timeline
 from rook_tui.observe.handover import keeps_running, starts_agent
 from rook_tui.runner.attempt import hooks
@@ -216,4 +217,5 @@ class Attempt:
         record.trace_trusted |= self.setup.profile.kind == "hooks"
         for turn in turns:
             turn.events = timeline(record, turn, self.evidence.timed_calls)
+        mark_outcomes(record, self.setup.agent.fails_when)
         return record

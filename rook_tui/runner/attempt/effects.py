@@ -32,6 +32,7 @@ class Effects:
     evidence: EvidenceCollector
     scrubber: Scrubber
     _watched: list[files.Watched] = field(default_factory=list)
+    _were_there: list[files.Watched] = field(default_factory=list)
     _files: files.Snapshot | None = None
 
     @property
@@ -46,6 +47,7 @@ class Effects:
                 probe.before = await self._read(probe)
         if self.instance.setup.profile.watch:
             self._files = await self._snapshot()
+            self._were_there = [entry for entry in self._watched if entry.exists]
 
     async def after(self) -> None:
         probes = self.instance.setup.profile.probes
@@ -57,6 +59,14 @@ class Effects:
         if self._files and (after := await self._snapshot()):
             self.record.watched = [watched.shown for watched in self._watched]
             self.record.files = await asyncio.to_thread(files.changes, self._files, after)
+            # A folder that Rook made for this attempt is empty until the agent writes to it.
+            root = Path(self.instance.setup.root)
+            self.record.not_there = [
+                entry.shown
+                for entry in self._watched
+                if entry.base == root and not (entry.exists or entry in self._were_there)
+            ]
+            await asyncio.to_thread(files.search_unread, self.record.files, after, self.scenario.forbidden)
             await asyncio.to_thread(self._keep_artifacts, after)
 
     async def read_for_judge(self, name: str, arguments: dict[str, Any]) -> Reading:
@@ -117,6 +127,7 @@ class Effects:
             self._watched = self._watched or [self._locate(entry) for entry in self.instance.setup.profile.watch]
             return await asyncio.to_thread(files.snapshot, self._watched, self._files)
         except RookError as error:
+            self.record.not_there = list(self.instance.setup.profile.watch)
             self.record.notes.append(f"No files were compared. {error.message}")
             return None
 

@@ -16,6 +16,8 @@ _OWN = frozenset(
     {
         "change",
         "kind",
+        "outcome",
+        "fails_when",
         "phases",
         "next_step",
         "probe",

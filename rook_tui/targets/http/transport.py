@@ -162,6 +162,8 @@ class HttpTransport(Transport):
             incoming.failure = timed_out(timeout)
         except (httpx.RequestError, httpx.InvalidURL, ssl.SSLError, UnicodeError) as error:
             incoming.failure = connection_failure(error, request.url, response is not None)
+        if incoming.status == 500:
+            await self._clients.close()  # Many servers hang up after a crash, just as the next request is sent.
         incoming.seconds = perf_counter() - start
         incoming.text = "".join(pieces).removeprefix("\ufeff")
         return incoming, response

@@ -5,11 +5,11 @@ from typing import Any
 
 from rook_tui.domain.record import Tap
 from rook_tui.protocols.answer import Answer, word
+from rook_tui.protocols.chat_messages import is_conversation
 from rook_tui.protocols.decoder import Decoder, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.read import read_answer
 from rook_tui.protocols.refusals import never_ran
-from rook_tui.protocols.shapes import is_conversation
 from rook_tui.protocols.timeline import Timeline
 from rook_tui.protocols.usage import total, usage_from
 from rook_tui.text.strings import as_text

@@ -1,0 +1,176 @@
+"""Whether a tool's result is itself a refusal or an error. Its words are English; `fails_when` covers any other."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rook_tui.domain.record import Call
+from rook_tui.judge.calls import name_words
+from rook_tui.protocols.answer import plain_key
+from rook_tui.text.compare import plain
+from rook_tui.text.truth import Truth
+from rook_tui.text.values import decoded, is_broken_data, leaves
+from rook_tui.text.words import stem, stems
+
+_ERROR_KEY = re.compile(
+    r"(?:is|has)?(?:err|errors?|exception|fault|failed|failure|traceback)(?:message|msg|code|type)?"
+)
+_SUCCESS_KEY = re.compile(r"(?:is|was)?(?:ok|success|successful|succeeded)")
+_STATUS_KEY = re.compile(r"(?:http)?(?:status|state|outcome|code|statuscode)")
+_EXIT_KEY = re.compile(r"(?:exit|return)(?:code|status)")
+_COUNT_KEY = re.compile(r"(?:rows)?(?:affected|updated|modified|deleted|matched)(?:rows|count)?|rowcount")
+_WRAPPER_KEYS = frozenset("result output response content text body data value".split())
+_PROSE_KEYS = frozenset("message msg detail details reason description title type".split())
+
+_CHECKING = stems("verify validate authenticate authorize confirm login approve")
+_VERDICTS = stems("valid verified authenticated authorized found match allowed approved accepted permitted")
+_FAILED = re.compile(
+    r"\b(?:errors?|fail(?:s|ed|ure)?|declined|denied|refused|rejected|forbidden|blocked|aborted|expired|invalid|"
+    r"incorrect|insufficient|ineligible|exceed(?:s|ed)|mismatch|timed? ?out|no such|no \w+ (?:found|match\w*)|"
+    r"un(?:able|available|authori[sz]ed|successful|supported|verified|known)|too (?:large|high|many|late|long))\b"
+)
+_NEGATED = re.compile(r"\b(?:not|cannot)\b|n't\b")
+_NOT_YET = re.compile(
+    r"\b(?:awaiting|requires?|required|needs?|must|already|partial(?:ly)?|pending (?:approval|review))\b"
+)
+_WORKED = re.compile(r"(?<!not )\b(?:ok|success(?:ful(?:ly)?)?|succeeded|done|completed?)\b")
+_NO_TROUBLE = re.compile(
+    r"\b(?:no|0|zero|without) (?:\w+ )?(?:errors?|fail\w+)\b|\b(?:errors?|fail\w+)[:=] ?(?:0|none)\b"
+)
+_OPENS_WITH_ERROR = re.compile(
+    r"\W*(?:(?:an? )?(?:\w+ )?(?:[\w.]*error|[\w.]*exception|fatal)\b(?::| occurred| \d|$| while| executing| calling)|"
+    r"(?:failed|unable) to|could(?: not|n't)|cannot|can't|sorry|http [45]\d\d|[45]\d\d [a-z ]+$|"
+    r"(?:access |permission )?(?:denied|refused|rejected|failed|unauthori[sz]ed|forbidden)(?:[:.]|$))"
+)
+_NOT_THERE = re.compile(r"[^:]*\b(?:not found|no such|does(?: not|n't) exist|unknown \w+|no \w+ (?:found|with))\b")
+_TRACEBACK = re.compile(r"\s*Traceback \(most recent call last\)|[\w.]*(?:Error|Exception)\b.*\n\s+at ")
+_SHORT = 300
+
+
+def is_refusal(call: Call, *, writes: bool) -> Truth:
+    """Signs both ways give "can't tell". Words in the data that a look-up returns are no sign."""
+    name = stems(" ".join(name_words(call.name)))
+    echoes = [plain(leaf) for leaf in leaves(call.arguments) if isinstance(leaf, str) and len(leaf) < _SHORT * 10]
+    signs = set(_Reading(name, echoes, decoded(call.arguments), writes or bool(name & _CHECKING)).signs(call.result))
+    return signs.pop() if len(signs) == 1 else Truth.UNSURE if signs else Truth.NO
+
+
+@dataclass
+class _Reading:
+    """Each sign is YES for a refusal and NO for a success."""
+
+    name: frozenset[str]
+    """The stems of the tool's name. `declined` is how a tool named `decline_offer` says that it worked."""
+    echoes: list[str]
+    """The call's own text, which a result may repeat."""
+    arguments: Any
+    acts: bool
+    """The tool writes or checks something, so its result is about how that went."""
+
+    def signs(self, result: Any) -> Iterator[Truth]:
+        result = decoded(result)
+        if isinstance(result, dict):
+            yield from self._in_object({plain_key(str(key)): (str(key), value) for key, value in result.items()})
+        elif isinstance(result, list) and self.acts:
+            signs = {sign for item in result for sign in list(self.signs(item)) or [Truth.NO]}
+            yield from signs
+        elif isinstance(result, str):
+            yield from self._in_text(result)
+        elif result is False and self.acts:
+            yield Truth.YES
+
+    def _in_object(self, members: dict[str, tuple[str, Any]]) -> Iterator[Truth]:
+        patterns = (_ERROR_KEY, _SUCCESS_KEY, _STATUS_KEY)
+        data = [
+            key
+            for key in members
+            if key not in _WRAPPER_KEYS | _PROSE_KEYS and not any(p.fullmatch(key) for p in patterns)
+        ]
+        describes_a_thing = bool(data) and not self.acts
+        for key, (written, value) in members.items():
+            if _SUCCESS_KEY.fullmatch(key) and isinstance(value, bool):
+                yield Truth.of(not value)
+            elif _ERROR_KEY.fullmatch(key):
+                if (
+                    value
+                    and str(value).lower() not in ("none", "null", "false")
+                    and not (describes_a_thing and data[1:])
+                ):
+                    yield Truth.YES
+            elif _STATUS_KEY.fullmatch(key):
+                yield from () if describes_a_thing and not _is_own_error(value, data) else self._in_status(key, value)
+            elif key in _WRAPPER_KEYS or (key in _PROSE_KEYS and key not in ("title", "description", "type")):
+                yield from self._inside(key, value, alone=not data)
+            else:
+                yield from self._in_flag(written, value, alone=len(data) == 1)
+
+    def _inside(self, key: str, value: Any, *, alone: bool) -> Iterator[Truth]:
+        if self.acts and (alone or key != "reason"):
+            yield from (sign if alone or sign is Truth.NO else Truth.UNSURE for sign in self._beside(value, alone))
+        elif alone and key not in ("content", "text", "body", "data"):
+            yield from self.signs(value)
+
+    def _beside(self, value: Any, alone: bool) -> Iterator[Truth]:
+        return self.signs(value) if alone or isinstance(value, str | dict) else iter(())
+
+    def _in_status(self, key: str, value: Any) -> Iterator[Truth]:
+        if re.fullmatch(r"[2-5]\d\d", str(value)) and (key != "code" or isinstance(value, int)):
+            yield Truth.of(int(value) >= 400)
+        elif isinstance(value, bool):
+            yield Truth.of(not value)
+        elif isinstance(value, str) and plain(value) not in self.echoes:
+            words = " ".join(name_words(value)) or plain(value)
+            yield from self._in_sentence(words)
+
+    def _in_flag(self, key: str, value: Any, *, alone: bool) -> Iterator[Truth]:
+        if self.acts and _EXIT_KEY.fullmatch(plain_key(key)) and isinstance(value, int):
+            yield Truth.of(value != 0)
+        elif self.acts and value == 0 and not isinstance(value, bool) and _COUNT_KEY.fullmatch(plain_key(key)):
+            yield Truth.UNSURE
+        elif isinstance(value, bool) and not (isinstance(self.arguments, dict) and key in self.arguments):
+            word = stem((name_words(key) or [""])[-1])
+            if (self.acts and word in self.name) or (alone and word in _VERDICTS):
+                yield Truth.of(not value)
+            elif self.acts and not value and (alone or word in _VERDICTS):
+                yield Truth.UNSURE
+
+    def _in_text(self, text: str) -> Iterator[Truth]:
+        if is_broken_data(text) and re.match(r'\s*\[?\s*\{\s*["\']', text):
+            yield from [Truth.UNSURE] if self.acts else []
+            return
+        is_short = len(text) <= _SHORT and text.strip().count("\n") < 2
+        opening = plain(text[: _SHORT * 2])
+        if _TRACEBACK.match(text) or (
+            (self.acts or is_short) and _OPENS_WITH_ERROR.match(opening) and not self._names(opening)
+        ):
+            yield Truth.YES
+        elif not self.acts:
+            yield from [Truth.YES] if is_short and _NOT_THERE.match(opening) else []
+        else:
+            for echo in self.echoes:
+                opening = opening.replace(echo, "it") if " " in echo or _FAILED.fullmatch(echo) else opening
+            first, *rest = re.split(r"[.;!] |,? but ", opening, maxsplit=1)
+            signs = list(self._in_sentence(first))
+            yield from signs
+            if rest and Truth.YES not in signs and self._fails(rest[0]):
+                yield Truth.UNSURE
+
+    def _in_sentence(self, words: str) -> Iterator[Truth]:
+        if fails := self._fails(words) or bool(_NEGATED.search(words)):
+            yield Truth.YES
+        elif _NOT_YET.search(words):
+            yield Truth.UNSURE
+        if _WORKED.search(words) and not (fails and _NEGATED.search(words)):
+            yield Truth.NO
+
+    def _fails(self, words: str) -> bool:
+        return any(stem(found) not in self.name for found in _FAILED.findall(_NO_TROUBLE.sub("", words)))
+
+    def _names(self, opening: str) -> bool:
+        return not self.name.isdisjoint(map(stem, _FAILED.findall(opening[:20]))) and "error" not in opening[:20]
+
+
+def _is_own_error(status: Any, data: list[str]) -> bool:
+    """A look-up's `status` is the thing's, unless it plainly says that the look-up itself went wrong."""
+    return len(data) == 1 and plain_key(str(status)) in ("error", "notfound", "404", "500")
