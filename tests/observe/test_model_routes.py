@@ -3,6 +3,7 @@
 import pytest
 
 from rook_tui.observe.model_tap.upstreams import left_alone, upstreams
+from tests.observe.rig import asking, make_setup, record
 from tests.observe.test_model_tap import profile_with, tapping
 from tests.support.servers import serving
 
@@ -55,3 +56,12 @@ async def test_a_request_reaches_the_path_that_its_variable_held():
             for address in proxy.environment.values():
                 await client.get(f"{address}/models?a=1")
     assert [request.path for request in api.requests] == ["/openai/v1/models?a=1", "/google/models?a=1"]
+
+
+async def test_the_record_says_why_an_agent_went_round_the_tap(project, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    (project / ".env").write_text(f"OPENAI_BASE_URL={GATEWAY}\n")
+    argv = ["{{python}}", "-S", "-c", "import os; print(os.environ.get('OPENAI_BASE_URL', 'unset'))"]
+    done = await record(make_setup(project, {"invoke": {"argv": argv}, "taps": {"model": True}}), asking("Hello"))
+    assert (done.reply, done.taps) == ("unset", [])
+    assert "did not set OPENAI_BASE_URL, because a .env file sets it" in done.notes[0]

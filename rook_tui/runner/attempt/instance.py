@@ -97,10 +97,12 @@ async def model_proxy(stack: AsyncExitStack, setup: Setup, variables: Mapping[st
     if tap is None or "execute" not in setup.phases:
         return None
     from rook_tui.observe.model_tap.proxy import open_proxy
-    from rook_tui.observe.model_tap.upstreams import upstreams
+    from rook_tui.observe.model_tap.upstreams import left_alone, upstreams
 
     variables = _with_project_variables(setup, variables)
-    return await stack.enter_async_context(open_proxy(upstreams(profile, variables), tap.port))
+    root = Path(setup.root)
+    proxy = open_proxy(upstreams(profile, variables, root), tap.port, left_alone(profile, variables, root))
+    return await stack.enter_async_context(proxy)
 
 
 async def wire(
