@@ -79,7 +79,7 @@ class AnthropicDecoder(ModelDecoder):
         elif kind == "message_stop":
             self.answer.ending = "message_stop"
         elif event.data == "[DONE]":
-            self.answer.ending = self.answer.ending or "[DONE]"
+            self._read_done()
         elif _is_message(data):
             self._read_message(data)
             self.answer.ending = "message"

@@ -17,7 +17,7 @@ from rook_tui.text.json_data import Json
 from rook_tui.text.strings import as_text
 
 _FILTERS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR")
-_ORDINARY = ("", "STOP", "FINISH_REASON_UNSPECIFIED")
+_ORDINARY = ("", "STOP", "[DONE]", "FINISH_REASON_UNSPECIFIED")
 _WRAPPERS = ("output", "result", "content", "return_value", "error")
 _PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\d{1,9})\]|\[['\"](.*?)['\"]\]")
 
@@ -86,7 +86,7 @@ class GeminiDecoder(ModelDecoder):
     def read(self, event: Event) -> None:
         """Without `alt=sse`, a stream is one array of its chunks."""
         if event.data == "[DONE]":
-            self.answer.ending = self.answer.ending or "STOP"
+            self._read_done()
         for chunk in objects(event.data) or objects([event.data]):
             if chunk.get("error"):
                 self._report_error(chunk["error"])

@@ -96,6 +96,11 @@ class ModelDecoder(Decoder):
             if call.arguments in (None, ""):
                 call.arguments = {}
 
+    def _read_done(self) -> None:
+        """Relays end any stream with `[DONE]`, so after nothing that could be read it is no sign of an answer."""
+        if not self.answer.ending and (self.timeline.messages or self.timeline.calls or self.answer.usage):
+            self.answer.ending = "[DONE]"
+
     def _hosted_call(self, call_id: Any, name: str, arguments: Any) -> Call:
         return self.timeline.call(call_id, name, arguments, status="executed")
 

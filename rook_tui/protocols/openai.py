@@ -65,7 +65,7 @@ class OpenAiDecoder(ModelDecoder):
 
     def read(self, event: Event) -> None:
         if event.data == "[DONE]":
-            self.answer.ending = self.answer.ending or "[DONE]"
+            self._read_done()
         data = member(event.data)
         if data.get("error"):
             self._report_error(data["error"])

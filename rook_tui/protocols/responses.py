@@ -111,7 +111,7 @@ class ResponsesDecoder(ModelDecoder):
         elif kind in ("error", "response.error") or data.get("error"):
             self._report_error(data.get("error") or data)
         elif event.data == "[DONE]":
-            self.answer.ending = self.answer.ending or "[DONE]"
+            self._read_done()
 
     def _begin(self, response: Json) -> None:
         if self.answer.ending:

@@ -74,8 +74,8 @@ async def test_a_stream_that_ends_in_an_error_is_not_a_whole_reply(last, said):
 
 async def test_a_whole_response_with_an_error_beside_its_choices_is_not_a_whole_reply():
     with serving(lambda _: {**completion(content="I will"), "error": "Upstream died"}) as server:
-        plain = await ask(post(server.url))
-    assert plain.failure.kind == "outcome_unknown"
+        plain, by_path = await ask(post(server.url)), await ask(post(server.url), result="$.choices[0].message.content")
+    assert plain.failure.kind == by_path.failure.kind == "outcome_unknown"
 
 
 async def test_a_reply_cut_at_the_token_limit_is_a_note():
@@ -106,3 +106,9 @@ async def test_no_calls_counts_as_none_only_if_the_request_offered_tools():
 def test_an_applications_own_choices_are_not_this_format():
     answer = whole({"reply": "Pick one", "choices": [{"text": "Yes"}, {"text": "No"}]})
     assert answer.protocol is None
+
+
+async def test_a_stream_in_another_format_is_not_an_empty_reply():
+    with serving(lambda request: streamed(request, sse_text([{"token": "Hi"}, "[DONE]"]))) as server:
+        turn = await ask({"url": server.url}, protocol="openai")
+    assert "The profile says `protocol: openai`" in turn.failure.message
