@@ -5,6 +5,7 @@ for each. The SDKs' clients get the bodies from an in-memory transport, and put 
 """
 
 import json
+import logging
 import sys
 import warnings
 
@@ -154,4 +155,5 @@ def read(case):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
     json.dump([read(case) for case in json.load(sys.stdin)], sys.stdout)
