@@ -112,8 +112,10 @@ def test_an_artifact_that_is_sent_again_is_replaced_but_what_was_said_is_kept(a2
         ("auth-required", "outcome_unknown"),
     ],
 )
-async def test_a_task_that_ends_badly(a2a, state, kind):
-    turns, _ = await converse([a2a.task(state, "No."), [a2a.update(state, "No.")]], "a", "b", body=a2a.body)
+@pytest.mark.parametrize("learned", [{}, {"result": "$.result"}], ids=["", "with a path that was inferred"])
+async def test_a_task_that_ends_badly(a2a, state, kind, learned):
+    answers = [a2a.task(state, "No."), [a2a.update(state, "No.")]]
+    turns, _ = await converse(answers, "a", "b", body=a2a.body, **learned)
     assert [(turn.failure.kind, turn.reply) for turn in turns] == [(kind, "No.")] * 2
 
 
