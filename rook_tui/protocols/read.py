@@ -47,6 +47,7 @@ class ResponseReader:
         self._turn, self._profile, self._expected, self._on_change = turn, profile, expected, on_change
         self._started = perf_counter()
         self._document: tuple[str | None, Any] = (None, NOT_JSON)
+        self._recognised: tuple[Any, type[Decoder] | None] = (NOT_JSON, None)
         self._reset("")
 
     def _reset(self, content_type: str) -> None:
@@ -178,7 +179,7 @@ class ResponseReader:
         return infer(data, self._turn.sent, lambda _: answer) if isinstance(data, dict) else answer
 
     def _decode_relayed(self, data: Any) -> Answer | None:
-        if (kind := recognised(Event("", data))) is None or not kind.relayed:
+        if (kind := self._kind_of(data)) is None or not kind.relayed:
             return None
         decoder = self._start_decoder(kind, streamed=False)
         decoder.read(Event("", data))
@@ -197,7 +198,9 @@ class ResponseReader:
         return self._document[1]
 
     def _kind_of(self, data: Any) -> type[Decoder] | None:
-        return self._expected or recognised(Event("", data))
+        if self._recognised[0] is not data:
+            self._recognised = data, recognised(Event("", data))
+        return self._expected or self._recognised[1]
 
     def _choose_parser(self) -> str:
         """Returns the text that waited for the choice."""

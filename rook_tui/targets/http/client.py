@@ -1,7 +1,7 @@
 """The httpx client for each way of reaching a host: its certificates, its proxy or its socket."""
 
 import ssl
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rook_tui.domain.profile import SOCKET_STARTS, Action
@@ -32,8 +32,6 @@ class HttpClients:
         return self._clients[key]
 
     def _new_client(self, url: "httpx.URL", action: Action) -> "httpx.AsyncClient":
-        from http.cookiejar import CookieJar, DefaultCookiePolicy
-
         import httpx
 
         route, limits = route_to(url, action, self._context), httpx.Limits(keepalive_expiry=_KEEPALIVE_SECONDS)
@@ -41,12 +39,25 @@ class HttpClients:
             transport = httpx.AsyncHTTPTransport(verify=route.tls, limits=limits, proxy=route.proxy, uds=route.socket)
         except (ValueError, ImportError) as error:
             raise RookError(f"Cannot use the profile's proxy: {error}") from error
-        no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=()))
-        return httpx.AsyncClient(transport=transport, cookies=no_cookies, trust_env=False)
+        return _client_type()(transport=transport, trust_env=False)
 
     async def close(self) -> None:
         while self._clients:
             await self._clients.popitem()[1].aclose()
+
+
+@cache
+def _client_type() -> "type[httpx.AsyncClient]":
+    import httpx
+
+    class NoCookies(httpx.Cookies):
+        def extract_cookies(self, response: httpx.Response) -> None:
+            """Keeps none."""
+
+    class Client(httpx.AsyncClient):
+        cookies = NoCookies()
+
+    return Client
 
 
 class Route(NamedTuple):

@@ -117,7 +117,7 @@ class HttpTransport(Transport):
         while True:
             _add_cookies(request, out.headers.get("cookie", ""), conversation)
             incoming, response = await self._send_once(request, action, out.credentials, timeout, reader)
-            if response and "set-cookie" in response.headers:
+            if response and "set-cookie" in incoming.headers:
                 self._keep_cookies(response, conversation)
             if not response or incoming.failure or response.status_code < 300:
                 break
@@ -153,7 +153,7 @@ class HttpTransport(Transport):
         try:
             async with asyncio.timeout(timeout):
                 response = await client.send(request, stream=True, auth=auth)
-                incoming.status, incoming.headers = response.status_code, response.headers
+                incoming.status, incoming.headers = response.status_code, dict(response.headers.items())
                 try:
                     await _receive(response, incoming, pieces, reader if response.is_success else None)
                 finally:
@@ -211,9 +211,10 @@ def _add_cookies(request: "httpx.Request", from_profile: str, conversation: Conv
 async def _receive(
     response: "httpx.Response", incoming: Incoming, pieces: list[str], reader: ResponseReader | None
 ) -> None:
+    content_type = incoming.headers.get("content-type", "")
     if reader:
-        reader.begin(response.headers.get("content-type", ""))
-    is_event_stream = "event-stream" in response.headers.get("content-type", "")
+        reader.begin(content_type)
+    is_event_stream = "event-stream" in content_type
     room, tail = limits.RESPONSE_BYTES, ""
     chunks: Any = response.aiter_text()
     try:
