@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from typing import Any, Literal, get_args
@@ -83,6 +84,14 @@ def forget(home: Home, roles: Sequence[str]) -> None:
     with home.edit("models") as stored:
         for role in roles or list(stored):
             stored.pop(role, None)
+
+
+def foreign_headers(url: str) -> list[str]:
+    """The names in `ANTHROPIC_CUSTOM_HEADERS`, if they were meant for another address. They often hold a key."""
+    with suppress(RookError):
+        if url == _environment_url():
+            return []
+    return [line.partition(":")[0].strip() for line in _env("ANTHROPIC_CUSTOM_HEADERS").split("\n") if ":" in line]
 
 
 def secrets(home: Home) -> list[str]:

@@ -11,12 +11,13 @@ import httpx2
 from rook_tui.errors import RookError
 from rook_tui.llm import errors
 from rook_tui.llm.prices import Tokens
-from rook_tui.llm.settings import Endpoint
+from rook_tui.llm.settings import Endpoint, foreign_headers
 
 # A local model on a CPU can be silent for minutes while it reads a prompt.
 _SILENCE_SECONDS = 600
 # Loading the certificates takes longer than all the rest of a request.
 _TLS = httpx2.create_ssl_context()
+_API_VERSION = "2023-06-01"
 _KEPT = {
     "text": ("type", "text"),
     "tool_use": ("type", "id", "name", "input"),
@@ -73,9 +74,15 @@ def _client(endpoint: Endpoint, seconds: float) -> anthropic.AsyncAnthropic:
     """Retries are ours, as each needs its reservation. A redirect would take the prompt somewhere unannounced."""
     if not (endpoint.key and endpoint.key.isascii() and endpoint.key.isprintable()):
         raise errors.from_status(endpoint, 401, "it holds characters that no key has")
+    # The SDK adds the environment's headers to every request. Each is left out, or given the value that Rook needs.
+    needed = {"x-api-key": endpoint.key, "anthropic-version": _API_VERSION, "content-type": "application/json"}
+    headers: dict[str, Any] = {
+        name: needed.get(name.lower(), anthropic.omit) for name in foreign_headers(endpoint.base_url)
+    }
     return anthropic.AsyncAnthropic(
         api_key=endpoint.key,
         base_url=endpoint.base_url,
+        default_headers=headers,
         max_retries=0,
         timeout=anthropic.Timeout(seconds, connect=min(seconds, 10)),
         open_telemetry=False,
