@@ -10,9 +10,10 @@ from rook_tui.domain.agent import McpServer
 from rook_tui.domain.profile import Action, Profile, Serve, TokenCommand
 from rook_tui.errors import RookError
 from rook_tui.targets.base import Conversation, TargetConfig
+from rook_tui.targets.env_files import env_files
 from rook_tui.targets.process import ending, last_words, run
 from rook_tui.targets.shared import shared_by
-from rook_tui.text.secrets import Masker, is_secret_name, secrets_in_url
+from rook_tui.text.secrets import Masker, is_secret_name
 from rook_tui.text.template import fill_text, unset_error, unset_variables
 
 
@@ -90,7 +91,17 @@ class Context:
 
 
 def masker_for(config: TargetConfig) -> Masker:
-    """Knows every secret that the profile, its MCP servers or a child's environment could show."""
+    """Knows every secret that the profile, its MCP servers or the agent's environment could show."""
+    mask, profile = _profile_masker(config), config.profile
+    programs = (*profile.actions, profile.serve, profile.token, *config.servers)
+    folders = [_resolved(program.cwd, config.variables) for program in programs if program]
+    # An agent that Rook does not start was often started from the same shell, or from the same files.
+    for environment in (config.variables, *env_files(config.root, folders)):
+        mask.add_environment(environment)
+    return mask
+
+
+def _profile_masker(config: TargetConfig) -> Masker:
     mask, profile = Masker(config.root), config.profile
     mask.add_variables([profile.brief(), *(server.brief() for server in config.servers)], config.variables)
     parts: list[Action | McpServer] = [*profile.actions, *config.servers]
@@ -98,22 +109,22 @@ def masker_for(config: TargetConfig) -> Masker:
         for name, value in part.headers.items():
             if is_secret_name(name):
                 mask.add_credential(_resolved(value, config.variables))
-        for secret in secrets_in_url(_resolved(part.url or "", config.variables)):
-            mask.add(secret)
+        mask.add_url(_resolved(part.url or "", config.variables))
         mask.add_environment(part.env)
     for action in profile.actions:
+        mask.add_url(_resolved(action.proxy or "", config.variables))
+        mask.add(_resolved(action.client_key_password or "", config.variables))
         if action.basic_auth:
             mask.add(both := _resolved(action.basic_auth, config.variables))
             mask.add(both.partition(":")[2])
-    mask.add_environment(profile.serve.env if profile.serve else {})
-    if profile.serve or profile.hooks or profile.token or any(not action.url for action in profile.actions):
-        mask.add_environment(config.variables)
+    for program in (profile.serve, profile.token):
+        mask.add_environment(program.env if program else {})
     return mask
 
 
 def literal_secrets(profile: Profile) -> Masker:
     """Masks the secrets that someone wrote into the profile itself."""
-    return masker_for(TargetConfig(profile, Path("/"), {}))
+    return _profile_masker(TargetConfig(profile, Path("/"), {}))
 
 
 def _resolved(text: str, variables: Mapping[str, str]) -> str:

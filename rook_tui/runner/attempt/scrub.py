@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from rook_tui.limits import NESTING
 from rook_tui.runner.attempt.instance import Instance
+from rook_tui.text.secrets import Masker
 
 M = TypeVar("M", bound=BaseModel)
 _SHORTEST_KEY = 8
@@ -37,16 +38,23 @@ _OWN = frozenset(
 class Scrubber:
     instance: Instance
     keys: set[str]
+    """The keys that the model tap has seen so far in the agent's requests."""
     folders: dict[str, str] = field(default_factory=dict)
+    _mask_keys: Masker = field(default_factory=Masker)
+    _keys_added: int = 0
 
     def __post_init__(self) -> None:
         if wiring := self.instance.wiring:
             self.folders |= {str(wiring.folder / "instance"): "$ROOK_INSTANCE_DIR", str(wiring.folder): "$ROOK_TEMP"}
 
     def text(self, text: str) -> str:
-        for key in self.keys:
-            if len(key) >= _SHORTEST_KEY:
-                text = text.replace(key, "***")
+        if len(self.keys) != self._keys_added:
+            self._keys_added = len(self.keys)
+            for key in self.keys:
+                if len(key) >= _SHORTEST_KEY:
+                    self._mask_keys.add(key)
+        if self.keys:
+            text = self._mask_keys(text)
         for folder, name in self.folders.items():
             text = text.replace(folder, name)
         return self.instance.target.mask(text)
