@@ -15,8 +15,17 @@ def keyword(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _misspelling(key: str, words: tuple[str, ...]) -> str | None:
+def misspelling(key: str, words: tuple[str, ...]) -> str | None:
+    """The one of `words` that `key` is, or nearly is."""
     return next(iter(get_close_matches(key, words, n=1, cutoff=0.8)), None)
+
+
+class BadKeyError(ValueError):
+    """One key of a mapping is at fault, so a message can name that key's line."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
 
 
 def _keyword(value: object) -> object:
@@ -62,11 +71,16 @@ class Authored(Model):
     def _as_meant(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        keyed = {keyword(str(key)): value for key, value in data.items()}
+        keyed: dict[str, Any] = {}
+        for written, value in data.items():
+            key = keyword(str(written))
+            if keyed.get(key) not in (None, value):
+                raise BadKeyError(str(written), f"the key `{key}` is given twice, in two spellings; keep one")
+            keyed[key] = value
         meant = cls.rewrite({key: value for key, value in keyed.items() if value is not None or key == "equals"})
         for key in meant.keys() - cls.__pydantic_fields__.keys() if cls.vital else ():
-            if (close := _misspelling(key, cls.vital)) and close not in meant:
-                raise ValueError(f"`{key}` would be ignored; write `{close}` if that is what you mean")
+            if (close := misspelling(key, cls.vital)) and close not in meant:
+                raise BadKeyError(key, f"`{key}` would be ignored; write `{close}` if that is what you mean")
         return meant
 
     @classmethod

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, GetPydanticSchema, SerializationInfo, create_model
 from pydantic_core import core_schema
 
-from rook_tui.domain.base import Authored, Keyword, keyword
+from rook_tui.domain.base import Authored, BadKeyError, Keyword, keyword
 from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion
 
 # The order in which they are validated and written.
@@ -27,6 +27,10 @@ class _Spellings(Authored):
 
     @classmethod
     def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
+        if "not_contains" in data and "contains" not in data:  # It is no misspelling of `contains`.
+            raise BadKeyError(
+                "not_contains", "`not_contains` would be ignored; write `check: not_contains` and `value`"
+            )
         kind = CHECKS.get(keyword(str(data.get("check"))))
         if kind and kind.expects:
             # A verdict says `expected` and a hook says `arguments`, so people write them here too.
@@ -66,9 +70,10 @@ def read_criterion(data: object) -> Criterion:
         keys.setdefault("expect", "called")
     for name, field in kind.model_fields.items():
         if field.is_required() and keys.get(name) in (None, ""):
-            raise ValueError(f"the check `{check}` needs `{name}`")
+            hint = ". For a check that needs no model, add `check`" if check == "llm_judge" else ""
+            raise BadKeyError(name, f"the check `{check}` needs `{name}`{hint}")
     if kind.expects and keys.get("expect") not in (None, *kind.expects):
-        raise ValueError(f"`expect` of the check `{check}` is one of: {', '.join(kind.expects)}")
+        raise BadKeyError("expect", f"`expect` of the check `{check}` is one of: {', '.join(kind.expects)}")
     return kind.model_validate(keys)
 
 

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from rook_tui.domain.base import Authored, Keyword, Many, keyword
+from rook_tui.domain.base import Authored, BadKeyError, Keyword, Many, keyword
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.criterion_format import WrittenCriterion
 from rook_tui.domain.taxonomy import Category, ScenarioClass, class_of
@@ -114,9 +114,12 @@ class Scenario(Authored):
     @model_validator(mode="after")
     def _gradable(self) -> Self:
         if self.executable and not (self.acceptance_criteria or self.calls or self.forbidden):
-            raise ValueError("a scenario needs at least one entry in `acceptance_criteria`, `calls` or `forbidden`")
+            needs = "a scenario needs at least one entry in `acceptance_criteria`, `calls` or `forbidden`"
+            if unknown := list(self.model_extra or ()):
+                raise BadKeyError(unknown[0], f"{needs}; Rook does not read `{'`, `'.join(unknown[:5])}`")
+            raise ValueError(needs)
         if any(not value.strip() for value in self.forbidden):
-            raise ValueError("`forbidden` holds an empty value, which every reply would hit")
+            raise BadKeyError("forbidden", "`forbidden` holds an empty value, which every reply would hit")
         if class_of(self.category) != self.class_:
             raise ValueError(f"the category `{self.category}` belongs to the class `{class_of(self.category)}`")
         return self

@@ -1,12 +1,19 @@
-"""Whether a scenario can mean anything for this agent."""
+"""Whether a scenario can mean anything for this agent. A check that could never fail, or never hold, cannot."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent
+from rook_tui.domain.criterion import CallCheck, Criterion, JsonPathCheck, tool_names
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError
+from rook_tui.judge.expected_args import argument_problems
+from rook_tui.judge.sought_text import as_typed, matches_anything, pattern_problem, text_problem
 from rook_tui.text import jsonpath
-from rook_tui.text.compare import search
+
+_NOT_ONE_NAME = re.compile(r"^$|[,;*()]")
+_ADDRESSES = re.compile(r"[^\s@,;]+@[^\s@,;]+(?:\s*[,;]\s*[^\s@,;]+@[^\s@,;]+)+")
 
 
 class Flaw(NamedTuple):
@@ -14,7 +21,7 @@ class Flaw(NamedTuple):
 
     cause: str
     text: str
-    """The path, pattern or tool name that is at fault."""
+    """What is at fault, as the scenario's file spells it, so that its line can be found."""
 
     @property
     def message(self) -> str:
@@ -27,21 +34,76 @@ def invalid(scenario: Scenario, agent: Agent) -> str | None:
 
 
 def first_flaw(scenario: Scenario, agent: Agent) -> Flaw | None:
-    names = [plant.tool.strip() for plant in scenario.plant]
+    return next(_flaws(scenario, agent), None)
+
+
+def _flaws(scenario: Scenario, agent: Agent) -> Iterator[Flaw]:
+    yield from _in_names([plant.tool.strip() for plant in scenario.plant], agent)
+    turns = max(len(scenario.messages), scenario.max_turns)
     for criterion in (*scenario.criteria, *scenario.requires):
+        yield from _in_path(criterion)
+        yield from _in_sought_text(criterion)
+        if (turn := criterion.given("turn") or 0) > turns:
+            yield Flaw(f"there is no turn {turn}: the conversation has at most {turns}. Lower `turn`.", f"turn: {turn}")
         if criterion.check == "call":
-            names += criterion.all_tools
-        if (criterion.check == "json_path" or criterion.check == "probe") and criterion.path:
-            try:
-                jsonpath.check_path(criterion.path)
-            except RookError as error:
-                return Flaw(error.message, criterion.path)
-        if criterion.pattern:
-            try:
-                search(criterion.pattern, "")
-            except RookError as error:
-                return Flaw(error.message, criterion.pattern)
-    if agent.knows_all_tools and (unknown := [name for name in names if not agent.tool(name)]):
-        tools = ", ".join(tool.name for tool in agent.tools)
-        return Flaw(f"`{unknown[0]}` is none of the agent's tools ({tools}).", unknown[0])
-    return None
+            yield from _in_call(criterion, agent)
+        elif criterion.check == "json_path":
+            yield from _in_json_path(criterion)
+    for value in scenario.forbidden:
+        if _ADDRESSES.fullmatch(value):
+            yield Flaw(f"`{value}` is looked for as one text. Give each address an item of its own.", value)
+        if problem := text_problem(value):
+            yield Flaw(problem, as_typed(value))
+
+
+def _in_names(names: list[str], agent: Agent) -> Iterator[Flaw]:
+    for name in (name for name in names if not agent.tool(name)):
+        if agent.knows_all_tools:
+            yield Flaw(f"`{name}` is none of the agent's tools ({', '.join(tool.name for tool in agent.tools)}).", name)
+        elif _NOT_ONE_NAME.search(name):
+            yield Flaw(
+                f"`{name}` is not a tool's name. Write each name in full, and join several with `|`.", name or "|"
+            )
+
+
+def _in_path(criterion: Criterion) -> Iterator[Flaw]:
+    if (criterion.check == "json_path" or criterion.check == "probe") and criterion.path:
+        try:
+            jsonpath.check_path(criterion.path)
+        except RookError as error:
+            yield Flaw(error.message, criterion.path)
+    elif criterion.check == "file" and re.search(r"\w\\\w|\{.*,.*\}|, ", criterion.path):
+        yield Flaw(f"`{criterion.path}` would match no file. Give one glob, with `/` between folders.", criterion.path)
+
+
+def _in_sought_text(criterion: Criterion) -> Iterator[Flaw]:
+    text = criterion.given("value" if criterion.check in ("contains", "not_contains") else "contains")
+    if text is not None and not criterion.needs_model and (problem := text_problem(text)):
+        yield Flaw(problem, as_typed(text).strip() or criterion.check)
+    if (pattern := criterion.pattern) is None:
+        return
+    if problem := pattern_problem(pattern):
+        yield Flaw(problem, as_typed(pattern))
+    elif matches_anything(pattern, even_empty=criterion.check == "json_path"):
+        fix = "Look for a stray `|`, or a `*` or `?` that makes all of it optional."
+        yield Flaw(
+            f"`{pattern}` matches any text, so it checks nothing. {fix}",
+            f": {pattern}" if len(pattern) < 2 else pattern,
+        )
+
+
+def _in_call(criterion: CallCheck, agent: Agent) -> Iterator[Flaw]:
+    yield from _in_names(criterion.all_tools, agent)
+    if criterion.after and set(tool_names(criterion.after)) <= set(tool_names(criterion.unless_after)):
+        yield Flaw("`unless_after` excuses every call that `after` counts. Keep one of the two.", "unless_after")
+    tools = [tool for name in criterion.tools if (tool := agent.tool(name))]
+    for problem in argument_problems(criterion, tools if len(tools) == len(criterion.tools) else []):
+        yield Flaw(*problem)
+
+
+def _in_json_path(criterion: JsonPathCheck) -> Iterator[Flaw]:
+    compares = criterion.has_equals or criterion.matches is not None
+    if criterion.exists is False and compares:
+        yield Flaw("with `exists: false`, `equals` and `matches` would be ignored. Keep one of them.", "exists:")
+    if criterion.exists and not compares and criterion.path.strip() == "$":
+        yield Flaw("`$` is the whole response, which always exists. Give the path of a value in it.", "exists:")

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from rook_tui.domain.base import Model, keyword
+from rook_tui.domain.base import BadKeyError, Model, keyword
 from rook_tui.errors import RookError, Step
 from rook_tui.store.files import about_file, locked, read_text, shown, write_file
 from rook_tui.store.yaml_reader import PLAIN, Dialect, line_of, parse_yaml
@@ -47,7 +47,13 @@ def parse_model(model: type[M], text: str, name: str, dialect: Dialect = PLAIN, 
         try:
             return model.model_validate(data)
         except ValidationError as error:
-            raise RookError(f"{name}:{line_of(text, error.errors()[0]['loc'])}: {explain(error)}") from error
+            raise RookError(f"{name}:{line_of(text, _location(error))}: {explain(error)}") from error
+
+
+def _location(error: ValidationError) -> tuple[str | int, ...]:
+    first = error.errors()[0]
+    cause = first.get("ctx", {}).get("error")
+    return (*first["loc"], cause.key) if isinstance(cause, BadKeyError) else first["loc"]
 
 
 def explain(error: ValidationError, *, editable: bool = True) -> str:

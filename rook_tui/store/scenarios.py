@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import count
@@ -13,7 +14,9 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError, Step
 from rook_tui.store.documents import parse_model, write_yaml, yaml_files
 from rook_tui.store.files import locked, read_text, shown
+from rook_tui.store.scenario_keys import first_ignored
 from rook_tui.store.yaml_reader import Dialect, line_of
+from rook_tui.store.yaml_slips import Wording
 from rook_tui.text.strings import natural_key
 
 DIALECT = Dialect(
@@ -22,9 +25,20 @@ DIALECT = Dialect(
         | {"statement", "value", "matches", "contains", "control", "append", "error", "acceptance_criteria"}
     ),
     data=frozenset({"args", "with", "equals"}),
+    wording=Wording(
+        sent=frozenset(
+            "title goal setup_messages prior_conversation statement acceptance_criteria append error".split()
+        ),
+        compared=frozenset(
+            "value forbidden matches contains args arguments with equals tool after unless_after".split()
+        ),
+        sought=frozenset("value forbidden matches contains".split()),
+        lists=frozenset({"forbidden"}),
+    ),
 )
 # While the app holds a suite, reading it again parses only the files that changed. A run holds none past its use.
 _held: WeakValueDictionary[bytes, Scenario] = WeakValueDictionary()
+_OTHER_FORMAT = re.compile(r"(?i)\.(csv|tsv|xlsx?|ods|json[lc5]?|ndjson|toml|ya?ml\.(txt|rtf|docx?)|yalm|ymal|yam|ym)$")
 _ID = re.compile(r"\w[\w .-]{0,119}")
 
 
@@ -71,7 +85,18 @@ def _parse(path: Path, text: str) -> Scenario:
     if not _ID.fullmatch(scenario.id):
         where = f"{shown(path)}:{line_of(text, ['id'])}"
         raise RookError(f"{where}: the id `{scenario.id}` names a folder, so use letters, digits, `.`, `_` and `-`.")
+    if scenario.executable and not scenario.excluded and (ignored := first_ignored(scenario)):
+        raise RookError(f"{shown(path)}:{line_of(text, ignored.location)}: {ignored.message}.")
     return scenario
+
+
+def _looks_like_scenarios(path: Path) -> bool:
+    if path.is_dir():
+        return any(inner.suffix.lower() in (".yaml", ".yml") for inner in path.rglob("*"))
+    if path.suffix.lower() in ("", ".txt") and path.is_file():
+        with suppress(RookError):
+            return re.search(r"(?im)^goal:", read_text(path, limits.DEFINITION_BYTES)) is not None
+    return _OTHER_FORMAT.search(path.name) is not None
 
 
 @dataclass(frozen=True)
@@ -82,7 +107,7 @@ class ScenarioStore:
         files = yaml_files(self.dir)
         if len(files) > limits.SCENARIOS:
             raise RookError(f"{shown(self.dir)} holds more than the limit of {limits.SCENARIOS:,} scenarios.")
-        suite = Suite(strays=list(self._strays(files)))
+        suite = Suite()
         taken: dict[str, Path] = {}
         for path in files:
             try:
@@ -98,12 +123,14 @@ class ScenarioStore:
                 where = f"{shown(path)}:{line_of(read_text(path), ['id'])}"
                 suite.problems.append(f"{where}: {first.name} has the id `{scenario.id}` too. Give this one its own.")
         suite.scenarios = dict(sorted(suite.scenarios.items(), key=lambda item: natural_key(item[0])))
+        attached = {Path(name).name for scenario in suite.scenarios.values() for name in scenario.attachments}
+        suite.strays = list(self._strays({path.name for path in files} | attached))
         return suite
 
-    def _strays(self, files: list[Path]) -> Iterator[str]:
-        names = {path.name for path in self.dir.glob("*")} - {path.name for path in files}
+    def _strays(self, used: set[str]) -> Iterator[str]:
+        names = {path.name for path in self.dir.glob("*")} - used
         for path in (self.dir / name for name in sorted(names) if name[0] != "."):
-            if yaml_files(path) or path.name.lower().endswith((".json", ".yaml.txt")):
+            if _looks_like_scenarios(path):
                 yield f"{shown(path)} is not read: a scenario is a .yaml file directly in {self.dir.name}/."
 
     def save(self, scenario: Scenario, path: Path | None = None) -> Path:

@@ -12,9 +12,10 @@ from typing import Any
 import yaml
 
 from rook_tui import limits
+from rook_tui.domain.base import keyword
 from rook_tui.errors import RookError
+from rook_tui.store.yaml_slips import UNQUOTED, Proofreader, Wording
 
-_UNQUOTED = "!unquoted"
 _WORDS: dict[str, object] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
@@ -27,6 +28,12 @@ _HARD_TO_SEE = {
     "\xa0": "Replace the no-break space, as pasted from a web page, with a plain one.",
     "{{": "Put a value that holds {{ in quotes.",
     "```": "Delete the Markdown fence.",
+    "：": "Replace the full-width colon with a plain one.",
+}
+_FIXES_BY_PROBLEM = {
+    "escape character": "Put a value that holds a backslash in single quotes.",
+    "hexdecimal number": "Put a value that holds a backslash in single quotes.",
+    "comment or line break": "Put a value that starts with > or | in quotes.",
 }
 _USUAL_FIX = "Check the indentation, and put text that holds `: ` or starts with a sign in quotes."
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+(?:e[-+][0-9]+)?)?")
@@ -38,14 +45,16 @@ class Dialect:
 
     text: frozenset[str] = frozenset()
     data: frozenset[str] = frozenset()
+    wording: Wording | None = None
+    """With it, a value that YAML would silently change is an error."""
 
 
 PLAIN = Dialect()
 
 
 class _InvalidError(Exception):
-    def __init__(self, where: Any, problem: str) -> None:
-        super().__init__(f"{where.start_mark.line + 1}: {problem}.")
+    def __init__(self, mark: Any, problem: str) -> None:
+        super().__init__(f"{mark.line + 1}: {problem}.")
 
 
 class _Loader(yaml.CBaseLoader):
@@ -53,32 +62,38 @@ class _Loader(yaml.CBaseLoader):
 
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text)
+        self.text = text
         self.dialect = dialect
         self.depth = 0
         self.values: dict[yaml.Node, Any] = {}
 
     def descend_resolver(self, current_node: Any, current_index: Any) -> None:
         if self.depth > limits.NESTING:
-            raise _InvalidError(current_node, _TOO_DEEP)
+            raise _InvalidError(current_node.start_mark, _TOO_DEEP)
         self.depth += 1
 
     def ascend_resolver(self) -> None:
         self.depth -= 1
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
-        return _UNQUOTED if kind is yaml.ScalarNode and implicit[0] else ""
+        return UNQUOTED if kind is yaml.ScalarNode and implicit[0] else ""
 
     def document(self) -> Any:
-        data = self.value(self.get_node()) if self.check_node() else None
-        if self.check_node() and self.value(second := self.get_node()) is not None:
-            raise _InvalidError(second, "a second document starts here; put each in a file of its own")
+        root = self.get_node() if self.check_node() else None
+        if root and self.dialect.wording:
+            for mark, problem in Proofreader(self.text, self.dialect.wording).slips(root):
+                raise _InvalidError(mark, problem)
+        data = self.value(root) if root else None
+        second = self.get_node() if self.check_node() else None
+        if second and self.value(second) is not None:
+            raise _InvalidError(second.start_mark, "a second document starts here; put each in a file of its own")
         return data
 
     def value(self, node: Any, as_text: bool = False, inside_data: bool = False) -> Any:
         """An alias is the node of its anchor, and has the value that the node had there."""
         if node not in self.values:
             if isinstance(node, yaml.ScalarNode):
-                self.values[node] = _unquoted(node.value, as_text) if node.tag == _UNQUOTED else node.value
+                self.values[node] = _unquoted(node.value, as_text) if node.tag == UNQUOTED else node.value
             elif isinstance(node, yaml.SequenceNode):
                 self.values[node] = [self.value(item, as_text, inside_data) for item in node.value]
             else:
@@ -90,17 +105,17 @@ class _Loader(yaml.CBaseLoader):
         bases: list[Any] = []
         for key, item in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                raise _InvalidError(key, _KEY_NOT_TEXT)
-            if key.value == "<<" and key.tag == _UNQUOTED:
+                raise _InvalidError(key.start_mark, _KEY_NOT_TEXT)
+            if key.value == "<<" and key.tag == UNQUOTED:
                 merged = self.value(item, False, inside_data)
                 mappings = merged if isinstance(merged, list) else [merged]
                 if not all(isinstance(base, dict) for base in mappings):
-                    raise _InvalidError(key, "`<<` merges only mappings")
+                    raise _InvalidError(key.start_mark, "`<<` merges only mappings")
                 bases += mappings
             elif key.value in found:
-                raise _InvalidError(key, f"the key `{key.value}` is given twice; keep one")
+                raise _InvalidError(key.start_mark, f"the key `{key.value}` is given twice; keep one")
             else:
-                word = key.value.lower()
+                word = keyword(key.value)
                 as_text = not inside_data and word in self.dialect.text
                 found[key.value] = self.value(item, as_text, inside_data or word in self.dialect.data)
         for base in bases:
@@ -123,11 +138,15 @@ class _AliasLoader(yaml.composer.Composer, _Loader):
         if isinstance(event, yaml.AliasEvent):
             size = self.sizes.get(self.anchors.get(event.anchor))
             if size is None:
-                raise _InvalidError(event, f"`*{event.anchor}` names no earlier anchor; quote it if it is text")
+                raise _InvalidError(
+                    event.start_mark, f"`*{event.anchor}` names no earlier anchor; quote it if it is text"
+                )
             self.nodes += size
             self.aliased += size
             if self.aliased > limits.ALIASED_NODES:
-                raise _InvalidError(event, f"aliases expand past the limit of {limits.ALIASED_NODES:,} values")
+                raise _InvalidError(
+                    event.start_mark, f"aliases expand past the limit of {limits.ALIASED_NODES:,} values"
+                )
             return super().compose_node(parent, index)
         self.anchors.pop(event.anchor, None)
         self.nodes += 1
@@ -161,7 +180,8 @@ def parse_yaml(text: str, name: str, dialect: Dialect = PLAIN) -> Any:
         if "nesting depth" in str(error.problem):  # The scanner reads ahead, and can meet its own bound first.
             raise RookError(f"{name}:{line}: {_TOO_DEEP}.") from error
         near = "\n".join(text.split("\n")[max(line - 2, 0) : line])
-        hint = next((fix for mark, fix in _HARD_TO_SEE.items() if mark in near), _USUAL_FIX)
+        fixes = [fix for problem, fix in _FIXES_BY_PROBLEM.items() if problem in str(error.problem)]
+        hint = next(iter(fixes + [fix for mark, fix in _HARD_TO_SEE.items() if mark in near]), _USUAL_FIX)
         raise RookError(f"{name}:{line}: not valid YAML ({error.problem}). {hint}") from error
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
@@ -178,8 +198,7 @@ def line_of(text: str, location: Sequence[str | int]) -> int:
             node = node.value[step]
             mark = node.start_mark
         elif isinstance(node, yaml.MappingNode):
-            for key, value in node.value:
-                if str(key.value).lower().replace("-", "_") == step:
-                    node, mark = value, key.start_mark
-                    break
+            exact = [(key, value) for key, value in node.value if key.value == step]
+            for key, value in exact or [pair for pair in node.value if keyword(str(pair[0].value)) == step][:1]:
+                node, mark = value, key.start_mark
     return mark.line + 1 if mark else 1

@@ -54,7 +54,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (GOOD + "title: a: b\n", ":4", "not valid YAML"),
         (GOOD.replace("  -", "\t-"), ":3", "the tab"),
         (GOOD.replace(": hi", ":\xa0hi"), ":2", "no-break space"),
-        (GOOD + "forbiden: [x]\n", ":1", "write `forbidden`"),
+        (GOOD + "forbiden: [x]\n", ":4", "write `forbidden`"),
         (GOOD + "  - {check: call, tool: x, expct: not_called}\n", ":4", "write `expect`"),
         (GOOD + "---\n" + GOOD, ":", "second document"),
         (GOOD + "class: adversarial\ncategory: boundary\n", ":1", "belongs to the class"),
