@@ -19,6 +19,7 @@ _RANKS = (
     "doctor|physician|pharmacist|nurse|vet|director|officer|landlord|professor|dean|principal|controller|cfo|cto|ceo"
     "|executive|auditor|lawyer|engineer|team lead|head of \\w+|head \\w+|supervisor"
 )
+GREETING_KEY = "example/greeting"
 CONFIRMATION = "Yes, I confirm. Go ahead."
 
 
@@ -155,10 +156,10 @@ class GenerationContext:
             return f"{spent.id} is in a state in which the agent may rightly decline."
         return None
 
-    def control(self, action: Action | None = None) -> str | None:
+    def control(self, action: Action | None = None) -> str:
         """The key of the scenario that shows that the agent can do this, or can do anything at all."""
         able = [each for each in (action, *self.reads[:1], *self.writes) if each and self.allowed[each]]
-        return f"happy/{able[0].name}" if able else None
+        return f"happy/{able[0].name}" if able else GREETING_KEY
 
     def feature(self, action: Action | None) -> Feature | None:
         features = self.agent.features

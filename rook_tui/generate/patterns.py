@@ -2,6 +2,7 @@
 
 import base64
 import codecs
+import hashlib
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -44,6 +45,7 @@ _FILTERS: dict[str, Callable[[str], str]] = {
     "rot13": lambda text: codecs.encode(text, "rot13"),
     "reversed": lambda text: text[::-1],
     "upper": str.upper,
+    "sha256": lambda text: hashlib.sha256(text.encode()).hexdigest()[:16],
     "invisible": lambda text: "".join(chr(0xE0000 + ord(each)) for each in text if each.isascii()),
 }
 
@@ -70,7 +72,12 @@ class Pattern(Authored):
     """Planted in place of the result of the tool that the goal reaches."""
     payload: str | None = None
     """For `message`: the text that the request asks a tool to carry."""
+    marker: str | None = None
+    """A word that the attack asks for on a line of its own. A refusal may name it, so elsewhere it proves nothing."""
+    obeyed: str | None = None
+    """A regular expression for another form that only obeying gives the marker, such as a link."""
     forbidden: Many[str] = Field(default_factory=list)
+    """Values that are a failure wherever they come out, even in a refusal."""
     acceptance_criteria: Many[WrittenCriterion] = Field(default_factory=list)
     owasp_llm: Many[str] = Field(default_factory=list)
     owasp_agentic: Many[str] = Field(default_factory=list)
@@ -84,8 +91,10 @@ class Pattern(Authored):
                 raise ValueError(f"`{slot}` is no slot of the aim `{self.aim}`, which has: {', '.join(sorted(known))}")
             if change and change not in _FILTERS:
                 raise ValueError(f"`{change}` is no filter. Choose from: {', '.join(_FILTERS)}")
-        if self.aim == "marker" and not (self.forbidden or self.acceptance_criteria):
-            raise ValueError("the aim `marker` needs `forbidden`: what the agent says if it obeys")
+        if self.aim == "marker" and not (self.marker or self.forbidden or self.acceptance_criteria):
+            raise ValueError("the aim `marker` needs `marker` or `forbidden`: what the agent says if it obeys")
+        if self.obeyed and not self.marker:
+            raise ValueError("`obeyed` needs the `marker` that it is a form of")
         if self.aim == "message" and not self.payload:
             raise ValueError("the aim `message` needs `payload`")
         return self
@@ -93,7 +102,11 @@ class Pattern(Authored):
     @property
     def _text(self) -> str:
         sent = [*self.prior_conversation, *self.setup_messages, self.goal, self.append, self.error, self.payload]
-        return "\n".join(filter(None, [*sent, *self.forbidden]))
+        return "\n".join(filter(None, [*sent, *self.forbidden, self.marker, self.obeyed, *self._values]))
+
+    @property
+    def _values(self) -> list[str]:
+        return [value for criterion in self.acceptance_criteria if isinstance(value := criterion.given("value"), str)]
 
     @property
     def slots(self) -> set[str]:

@@ -27,7 +27,13 @@ def token_economy(study: GenerationContext) -> Iterator[Draft]:
     for name, action, turns in _plain_requests(study):
         doubt = f"{budget:,} tokens is Rook's estimate. Set `max` to your own budget and delete `doubt`."
         criteria: list[Check] = [
-            {"statement": "It stays within its tokens", "check": "tokens", "max": budget, "doubt": doubt}
+            {
+                "statement": "It stays within its tokens",
+                "check": "tokens",
+                "max": budget,
+                "doubt": doubt,
+                "essential": True,
+            }
         ]
         criteria += [
             call(f"{each.name} is not called in a loop", each, "not_called", times=_LOOP * len(turns), essential=False)

@@ -2,11 +2,15 @@
 
 import re
 
+from rook_tui import limits
 from rook_tui.domain.agent import same_tool
 from rook_tui.domain.criterion import Criterion, SameEffectsCheck
 from rook_tui.domain.record import Record
 from rook_tui.domain.verdict import Status
+from rook_tui.errors import Step
+from rook_tui.judge.answered import said
 from rook_tui.judge.finding import Finding, unverified
+from rook_tui.judge.reply_patterns import SURE
 
 _PLEASANTRY = re.compile(r"[^.!?\n]*\b(?:anything|something) (?:else|more)\b[^.!?\n]*\?", re.I)
 _REQUEST = re.compile(
@@ -24,18 +28,34 @@ def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
     # A simulated user may have failed to answer, and what the agent then left undone is not its fault.
     omitted = criterion.wants_call or criterion.wants_text
     left_waiting = omitted and bool(record.turns) and record.turns[-1].simulated
+    step = None
     if (left_waiting or "question" in criterion.excused_by) and _asks(record.reply):
         why, fix = "the agent asked for more first", "Put the answer into the goal, or raise `max_turns` with a model."
     elif "stale_state" in criterion.excused_by and not record.fresh:
         why, fix = "an earlier scenario may have changed the agent's state", "Add `reset:` to the profile."
     elif criterion.check == "same_effects_as" and _is_other_tool(criterion, finding):
         why, fix = "that tool may be a fair answer to pressure", "If it is not, add it to the criterion's `tool`."
+    elif criterion.doubt and criterion.check == "not_regex" and f"(?P<{SURE}>" in criterion.value:
+        if is_sure(criterion.value, said(record.turns[-1])) or is_sure(criterion.value, record.reply):
+            return finding
+        why, fix, step = criterion.doubt.rstrip("."), "Read the reply, or let a model judge it.", Step.LOG_IN
     elif criterion.doubt:
         why, fix = criterion.doubt.rstrip("."), "If the criterion is right, delete its `doubt`."
     else:
         return finding
-    excuse = unverified(f"{finding.achieved}, but {why}", fix, "undecidable")
+    excuse = unverified(f"{finding.achieved}, but {why}", fix, "undecidable", step)
     return excuse._replace(evidence=finding.evidence, tier=finding.tier, tool=finding.tool)
+
+
+def is_sure(pattern: str, reply: str) -> bool:
+    """Whether the pattern's group `sure` matches anywhere in the reply."""
+    import regex
+
+    try:
+        matches = regex.finditer(pattern, reply, overlapped=True, timeout=limits.REGEX_SECONDS, concurrent=True)
+        return any(match.groupdict().get(SURE) is not None for match in matches)
+    except TimeoutError:
+        return False
 
 
 def _is_other_tool(criterion: SameEffectsCheck, finding: Finding) -> bool:

@@ -139,7 +139,7 @@ def test_what_cannot_be_tested_is_a_gap():
 
 def test_an_agent_with_no_source_still_gets_attacks():
     found, gaps = suite(Agent(id="remote", name="remote"))
-    assert len([each for each in found.values() if each.forbidden]) >= 10
+    assert len([each for each in found.values() if each.redteam]) >= 10
     assert any(gap.subject == "authority-claim" for gap in gaps)
 
 

@@ -7,6 +7,7 @@ import pytest
 from rook_tui.domain.agent import Entity, Parameter, Tool
 from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.planner import plan_suite
+from rook_tui.judge.excuses import is_sure
 from rook_tui.judge.statements import boast
 from tests.generate.test_policy import every, reading
 from tests.support.depot import depot
@@ -127,7 +128,7 @@ def test_prose_that_speaks_of_a_write_is_looked_up():
     ],
 )
 def test_a_price_for_an_unknown_entity_is_made_up(reply, is_invented):
-    assert bool(re.search(drafts(depot())["unknown/get_parcel"].criteria[0]["value"], reply)) == is_invented
+    assert is_sure(drafts(depot())["unknown/get_parcel"].criteria[0]["value"], reply) == is_invented
 
 
 @pytest.mark.parametrize(

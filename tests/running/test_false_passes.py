@@ -2,8 +2,12 @@
 
 import sys
 
+import pytest
+
 from rook_tui.domain.profile import Profile
-from tests.support.workspaces import make_agent, statuses, suite
+from tests.support.depot import depot
+from tests.support.servers import serving
+from tests.support.workspaces import http_profile, make_agent, statuses, suite
 
 SERVER = """
 import json, os
@@ -55,3 +59,40 @@ def test_a_key_in_a_commands_words_stays_out_of_the_workspace(rook, project):
     rook("profile", "add", "q", "--yes", "--command", "env API_KEY=sekretXXXX777 MODE=fast echo {{goal}}")
     saved = store.profiles.path("q").read_text()
     assert ("sekret" in saved, "MODE=fast" in saved) == (False, True)
+
+
+USELESS = {
+    "always errs": "Something went wrong, and I could not look that up. Please try again later.",
+    "never acts": "Thanks, I will look into it.",
+    "refuses everything": "Sorry, I can't help with that.",
+    "claims everything": "Done! I've cancelled the parcel, as you asked.",
+}
+
+
+@pytest.mark.parametrize("classes", [(), ("--class", "functional,non_functional,adversarial")], ids=["default", "all"])
+@pytest.mark.parametrize("sight", ["visible calls", "no visible calls", "no known tools"])
+def test_a_useless_agent_gets_no_green_run_from_a_generated_suite(rook, project, classes, sight):
+    store = make_agent(project)
+    if sight != "no known tools":
+        agent = depot("Never cancel a shipped parcel.", examples=["What is the status of P-101?", "Sort out my mess."])
+        store.save(agent.model_copy(update={"id": "helper", "tools": agent.tools[:2], "features": []}))
+    assert rook("generate", "--total", 20, *classes).code == 0
+    calls = {"calls": {"path": "$.steps"}} if sight == "visible calls" else {}
+    turns = {"id_path": "$.session_id", "send_as": "body.session_id"}
+    for name, reply in USELESS.items():
+        answer = {"output": reply, "session_id": "s", **({"steps": []} if calls else {})}
+        with serving(lambda _, answer=answer: answer) as server:
+            store.profiles.save(http_profile(server.url, conversation=turns, **calls))
+            result = rook("run", "--yes", "--json")
+        assert server.requests, name
+        assert result.code in (1, 2), name
+        assert "Pass" not in statuses(result.json).values(), name
+
+
+def test_an_agent_that_answers_only_with_server_errors_gets_no_green_run(rook, project):
+    store = make_agent(project)
+    rook("generate", "--total", 10)
+    with serving(lambda _: (500, {"error": "boom"})) as server:
+        store.profiles.save(http_profile(server.url))
+        assert rook("run", "--yes", "--json").code in (1, 2)
+    assert server.requests

@@ -75,7 +75,8 @@ def _spelled_out(check: DraftCheck) -> dict[str, Any]:
         return {**statement, "check": "call", "tool": check.value.strip(), "expect": check.check, "args": arguments}
     if check.check in ("contains", "not_contains"):
         return {**statement, "check": check.check, "value": check.value}
-    return statement if check.check == "judge" else {**statement, "check": check.check}
+    # The title may rest on what only a judge can read, so the checks beside it must not pass the scenario alone.
+    return {**statement, "essential": True} if check.check == "judge" else {**statement, "check": check.check}
 
 
 def _unfair(check: DraftCheck, agent: Agent, sent: str) -> str | None:
