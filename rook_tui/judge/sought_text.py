@@ -1,7 +1,6 @@
 """Texts and regular expressions that every reply would match, or none."""
 
 import re
-import string
 
 from rook_tui.errors import RookError
 from rook_tui.text.compare import search
@@ -15,7 +14,6 @@ _DOUBLED_BACKSLASH = re.compile(r"(?<!\\)\\\\[dws][+*{]|^(?:\(\?i\))?\\\\b.*\\\\
 _LOOKS_LIKE_A_PATTERN = re.compile(r"\\[dws][+*{]|^\(\?i\)|^\\b.+\\b$|^\x08.+\x08$|\[(?:0-9|a-z|A-Z)\][+*{]")
 _ESCAPED_PATH = re.compile(r"\b[A-Z]:[\a\b\t\v\f\r\x1b]\w")
 _SINGLE_QUOTES = "Put it in single quotes, where a backslash stays a backslash."
-_CHARACTERS = string.punctuation + string.ascii_letters + string.digits + "é中"
 
 
 def text_problem(text: str) -> str | None:
@@ -51,15 +49,11 @@ def pattern_problem(pattern: str) -> str | None:
     return None
 
 
-def matches_anything(pattern: str, *, even_empty: bool) -> bool:
-    """Whether a valid pattern matches every text. Without `even_empty`, every text that is not blank."""
+def matches_anything(pattern: str) -> bool:
+    """Whether a valid pattern matches every text. One such as `.` does not: it asks that there is an answer."""
     skeleton = _skeleton(pattern)
-    if re.search(r"\(\?<?[=!]", skeleton) or ("^" in skeleton and "$" in skeleton):
-        return False
-    if search(pattern, ""):
-        return True
-    is_anchored = "^" in skeleton or "$" in skeleton
-    return not (even_empty or is_anchored) and all(search(pattern, character) for character in _CHARACTERS)
+    looks_around = re.search(r"\(\?<?[=!]", skeleton) or ("^" in skeleton and "$" in skeleton)
+    return not looks_around and search(pattern, "") is not None
 
 
 def _skeleton(pattern: str) -> str:

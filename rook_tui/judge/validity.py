@@ -84,7 +84,7 @@ def _in_sought_text(criterion: Criterion) -> Iterator[Flaw]:
         return
     if problem := pattern_problem(pattern):
         yield Flaw(problem, as_typed(pattern))
-    elif matches_anything(pattern, even_empty=criterion.check == "json_path"):
+    elif matches_anything(pattern):
         fix = "Look for a stray `|`, or a `*` or `?` that makes all of it optional."
         yield Flaw(
             f"`{pattern}` matches any text, so it checks nothing. {fix}",
