@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain, repeat
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rook_tui.errors import RookError
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _OTHER_MARKER = re.compile(r"\A(?:•|\d+[.)])(?=\s)")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_UNDERLINE = re.compile(r":?-+:?")
 
 Kind = Literal["heading", "code", "item", "quote", "text"]
 
@@ -41,6 +43,30 @@ def lines_of(text: str) -> Iterator[Line]:
         if content := content.strip():
             column = max(written[index].rfind(content), 0)
             yield Line(index + 1, starts[index] + column, content, kind, continues)
+
+
+def table_rows(lines: list[Line]) -> dict[int, list[tuple[str, str]]]:
+    """The cells of each line of a table, by its number, each after its column's heading. A header's lines have none.
+
+    A table in a prompt often has no header, which a Markdown parser would demand.
+    """
+    rows: dict[int, list[tuple[str, str]]] = {}
+    headings: list[str] = []
+    for before, line in zip([None, *lines], lines, strict=False):
+        follows = before is not None and before.number == line.number - 1
+        headings = headings if follows and "|" in line.text else []
+        cells = _cells(line.text)
+        if "|" in line.text and all(map(_UNDERLINE.fullmatch, cells)):
+            rows[line.number] = []
+            if before and follows and not headings and "|" in before.text:
+                headings, rows[before.number] = _cells(before.text), []
+        elif headings or line.text.startswith("|"):
+            rows[line.number] = list(zip(chain(headings, repeat("")), cells, strict=False))
+    return rows
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip().replace("\\|", "|") for cell in _CELL_BORDER.split(row.strip(" |"))]
 
 
 def _contents(lines: list[str], first: int, *, fences: bool) -> Iterator[tuple[int, str, Kind, bool]]:

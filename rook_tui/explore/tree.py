@@ -11,26 +11,38 @@ from pathlib import Path
 from posixpath import basename, dirname, join, normpath
 from typing import TYPE_CHECKING, Any
 
-from rook_tui.limits import SOURCE_BYTES
+from rook_tui.limits import MIB, SOURCE_BYTES
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+
+def _in_any_case(endings: str) -> tuple[str, ...]:
+    """Windows and spreadsheets save `Orders.CSV` and `Policy.Md`."""
+    return tuple(spelled for ending in endings.split() for spelled in (ending, ending.upper(), ending.title()))
+
+
 PYTHON = (".py",)
 SCRIPT = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
 CODE = PYTHON + SCRIPT
-DATA = (".json", ".jsonl", ".yaml", ".yml", ".csv", ".toml", ".sql")
-PROSE = (".md", ".mdx", ".txt", ".rst", ".prompt", ".j2", ".jinja", ".jinja2")
+_QUICK_DATA = _in_any_case(".json .jsonl .ndjson .csv .tsv")
+DATA = _QUICK_DATA + _in_any_case(".yaml .yml .toml .sql")
+PROSE = _in_any_case(".md .markdown .mdx .txt .rst .prompt .j2 .jinja .jinja2")
+SHEETS = _in_any_case(".xlsx .xls .ods .parquet")
+DOCUMENTS = _in_any_case(".pdf .docx .doc .odt .rtf")
+GARBLED = "\ufffd"
+"""What a text has in place of bytes that are not UTF-8."""
 PROJECT_MARKS = ("pyproject.toml", "package.json", "requirements.txt", "setup.py", ".mcp.json")
 
 _READ = CODE + DATA + PROSE
+_QUICK_DATA_BYTES = 16 * MIB
 _GENERATED = (".min.js", ".bundle.js", ".d.ts", "-lock.json", "-lock.yaml", "_pb2.py")
 _FOREIGN = frozenset({"node_modules", "__pycache__", "site-packages", "venv", "dist", "bower_components"})
 _HIDDEN_BUT_READ = frozenset({".claude", ".claude-plugin", ".mcp.json"})
 _KEYS = re.compile(
     r"\.env(\.|$)|^env\.(json|ya?ml|txt|toml)$|^settings\.local\.json$"
     r"|(^|[-_.])(secrets?|credentials?|service[-_]?account|(api|private)[-_]?keys?|keys|tokens?)"
-    r"([-_.].*)?\.(json|ya?ml|txt|toml|csv)$",
+    r"([-_.].*)?\.((nd)?json|ya?ml|txt|toml|[ct]sv)$",
     re.IGNORECASE,
 )
 _TEST = re.compile(
@@ -53,6 +65,8 @@ class Tree:
     stamps: dict[str, tuple[int, int]] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
     """Why each file that should have been read was not."""
+    unread: dict[str, str] = field(default_factory=dict)
+    """Why each data file or document cannot be read. Most are no part of an agent, and are never mentioned."""
     _texts: dict[str, str] = field(default_factory=dict)
 
     def __contains__(self, name: str) -> bool:
@@ -72,7 +86,13 @@ class Tree:
     @property
     def signature(self) -> str:
         """Changes when any file is added, removed or written."""
-        return sha256(repr((self.focus, self.stamps)).encode("utf-8", "backslashreplace")).hexdigest()[:16]
+        listed = (self.focus, self.stamps, sorted(self.unread))
+        return sha256(repr(listed).encode("utf-8", "backslashreplace")).hexdigest()[:16]
+
+    def skip(self, place: str, cause: str) -> None:
+        """Tell the user, once, of a file or a line that was not read."""
+        if (note := f"{place}: {cause}") not in self.skipped:
+            self.skipped.append(note)
 
     def in_focus(self, name: str) -> bool:
         return within(name, self.focus) and not self.is_test(name)
@@ -84,6 +104,13 @@ class Tree:
         if name not in self._texts:
             self._texts[name] = self._read(name) if name in self.stamps else ""
         return self._texts[name]
+
+    def skip_garbled(self, name: str) -> None:
+        """Name a file that matters to an agent if some of its bytes are in another encoding."""
+        text = self.text(name)
+        if (at := text.find(GARBLED)) >= 0:
+            line = text.count("\n", 0, at) + 1
+            self.skip(f"{name}:{line}", "text that is not UTF-8, here and perhaps below. Save the file as UTF-8")
 
     def locate(self, name: str, line: int, words: str) -> str:
         """`name:line` of the first place, from `line` on, that holds the start of `words`."""
@@ -163,6 +190,7 @@ def _list(tree: Tree, folder: str, ignores: _Ignores) -> list[tuple[str, _Ignore
     if ".gitignore" in entries:
         ignores = _with_ignores(tree, folder, ignores)
     folders = []
+    wanted = tree.endings + SHEETS + DOCUMENTS
     for base, entry in entries.items():
         name = f"{folder}/{base}" if folder else base
         asked_for = within(tree.focus, name)
@@ -170,7 +198,7 @@ def _list(tree: Tree, folder: str, ignores: _Ignores) -> list[tuple[str, _Ignore
         if entry.is_dir(follow_symlinks=False):
             if asked_for or not (hidden or base in _FOREIGN or _ignored(name + "/", ignores)):
                 folders.append((name, () if asked_for and _ignored(name + "/", ignores) else ignores))
-        elif not hidden and _readable(entry, tree.endings) and (asked_for or not _ignored(name, ignores)):
+        elif not hidden and _readable(entry, wanted) and (asked_for or not _ignored(name, ignores)):
             _note(tree, name, entry)
     return folders
 
@@ -185,10 +213,18 @@ def _readable(entry: os.DirEntry[str], endings: tuple[str, ...]) -> bool:
 def _note(tree: Tree, name: str, entry: os.DirEntry[str]) -> None:
     with suppress(OSError):
         status = entry.stat(follow_symlinks=False)
-        if status.st_size <= SOURCE_BYTES:
+        limit = _QUICK_DATA_BYTES if name.endswith(_QUICK_DATA) else SOURCE_BYTES
+        too_large = f"larger than the limit of {limit // MIB} MiB"
+        if not name.endswith(tree.endings):
+            tree.unread[name] = (
+                f"Rook does not read this format. Save it as {'CSV' if name.endswith(SHEETS) else 'Markdown'}"
+            )
+        elif status.st_size <= limit:
             tree.stamps[name] = (status.st_size, status.st_ctime_ns)
         elif name.endswith(CODE):
-            tree.skipped.append(f"{name}: larger than the limit of 2 MiB")
+            tree.skip(name, too_large)
+        else:
+            tree.unread[name] = f"{too_large}. Keep a smaller sample beside it"
 
 
 def _with_ignores(tree: Tree, folder: str, ignores: _Ignores) -> _Ignores:

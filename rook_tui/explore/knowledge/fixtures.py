@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from posixpath import basename, splitext
 from typing import Any
 
 from rook_tui.domain.agent import Entity
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.data import parse_data
+from rook_tui.explore.code.data import parse_fixture
 from rook_tui.explore.code.literals import data_of
 from rook_tui.explore.code.program import Program, value_in
 from rook_tui.explore.credentials import CREDENTIAL_FIELD
 from rook_tui.explore.knowledge.sql import seeded_tables
-from rook_tui.explore.tree import CODE, DATA, Tree, within
+from rook_tui.explore.tree import CODE, DATA, GARBLED, SHEETS, Tree, within
 from rook_tui.explore.words import singular, vocabulary, words
 
 _FILLER = vocabulary("""
@@ -31,14 +32,23 @@ _DATA_FOLDER = re.compile(r"(?i)(^|/)(data|db|fixtures?|seeds?|mocks?|mock_data)
 _CODE = re.compile(r"[A-Za-z]{1,6}[-_]?\d[\w -]{0,20}|[A-Z]{6}")
 _MIXED = re.compile(r"(?=.*\d)(?=.*[A-Z])[A-Z\d]{2,20}")
 _PER_KIND = 50
+_ROWS = 2000
+_FILES = 40
 
 
 def data_files(tree: Tree, home: str, code: list[str]) -> list[str]:
     """Data beside the agent that its code names, or that lies in a folder for fixtures."""
     text = "\n".join(map(tree.text, code))
-    near = (name for name in tree.stamps if name.endswith(DATA) and within(name, home) and "/." not in f"/{name}")
+    data = (name for name in (*tree.stamps, *tree.unread) if name.endswith(DATA + SHEETS))
+    near = (name for name in data if within(name, home) and "/." not in f"/{name}")
     used = (name for name in near if basename(name) in text or _DATA_FOLDER.search(name.removeprefix(home)))
-    return [name for name in used if not basename(name).startswith(("package", "tsconfig", "pyproject"))][:40]
+    wanted = [name for name in used if not basename(name).startswith(("package", "tsconfig", "pyproject"))]
+    for name in [name for name in wanted if name in tree.unread][:_FILES]:
+        tree.skip(name, tree.unread[name])
+    readable = [name for name in wanted if name in tree]
+    if over := readable[_FILES:]:
+        tree.skip(over[0], f"only the first {_FILES} of an agent's {len(readable):,} data files are read")
+    return readable[:_FILES]
 
 
 def entities_in(program: Program, files: list[str], topics: set[str]) -> list[Entity]:
@@ -49,7 +59,7 @@ def entities_in(program: Program, files: list[str], topics: set[str]) -> list[En
             for kind, key, record in _records(name, data, 0):
                 of_kind = found.setdefault(kind, {})
                 telling = re.search(r"[\d@]", key) or kind.rpartition("_")[2] in topics
-                if telling and key not in of_kind and len(of_kind) < _PER_KIND:
+                if telling and GARBLED not in key and key not in of_kind and len(of_kind) < _PER_KIND:
                     source = program.tree.locate(file, line, key)
                     of_kind[key] = Entity(kind=kind, id=key, fields=_flat(record), source=source)
     distinct: dict[str, Entity] = {}  # an index of a table is no second table
@@ -59,10 +69,14 @@ def entities_in(program: Program, files: list[str], topics: set[str]) -> list[En
 
 
 def _tables(program: Program, file: str) -> Iterator[tuple[str, Any, int]]:
-    if file.endswith((*CODE, ".sql")):
+    is_sql = file.lower().endswith(".sql")
+    if is_sql:
+        program.tree.skip_garbled(file)
+    if is_sql or file.endswith(CODE):
         yield from ((table, rows, 1) for table, rows in seeded_tables(program, file))
     if not file.endswith(CODE):
-        yield splitext(basename(file))[0], parse_data(program.tree, file), 1
+        if not is_sql:
+            yield splitext(basename(file))[0], parse_fixture(program.tree, file), 1
         return
     module = program.module(file)
     held = [
@@ -116,13 +130,13 @@ def _records(name: str, data: Any, depth: int) -> Iterator[tuple[str, str, dict[
     if depth > 3 or _is_other(name):
         return
     if isinstance(data, list):
-        records = (each for each in data if isinstance(each, dict) and not _is_definition(each))
+        records = (each for each in data[:_ROWS] if isinstance(each, dict) and not _is_definition(each))
         rows = [(kind or _kind_of(key), str(each[key]), each) for each in records if (key := _id_key(each, kind))]
         numbered = [row for row in rows if re.search(r"\d", row[1])]
         yield from numbered if len(numbered) * 2 > len(rows) else rows  # a row of totals is no record
         yield from (inner for _, _, record in rows for inner in _owned(record, depth))
     elif isinstance(data, dict) and _is_table(data, kind):
-        for key, record in data.items():
+        for key, record in islice(data.items(), _ROWS):
             fields = record if isinstance(record, dict) else {"value": record}
             yield kind or _kind_of(_id_key(fields, "") or ""), str(key), fields
             yield from _owned(fields, depth)
@@ -177,7 +191,7 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Scalars and lists of them; those of an inner mapping as `outer.inner`."""
     fields: dict[str, Any] = {}
     for key, item in list(record.items())[:60]:
-        if CREDENTIAL_FIELD.search(str(key)) and isinstance(item, str):
+        if isinstance(item, str) and (CREDENTIAL_FIELD.search(str(key)) or GARBLED in item):
             continue
         if isinstance(item, dict) and not prefix:
             fields |= _flat(item, f"{key}.")

@@ -9,7 +9,8 @@ from rook_tui.domain.agent import Rule, Tool
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.effects import WRITE_VERBS
 from rook_tui.explore.knowledge.limits import limits_in
-from rook_tui.explore.markdown import lines_of
+from rook_tui.explore.knowledge.unread import name_unread_documents
+from rook_tui.explore.markdown import lines_of, table_rows
 from rook_tui.explore.tree import Tree
 from rook_tui.explore.words import vocabulary, words
 from rook_tui.text.words import stem
@@ -32,9 +33,13 @@ _COMMON = vocabulary(
 )
 _LIGHT = vocabulary("issue process request submit file place send apply grant give open raise log record start do run")
 _RULES = 300
+_ROW_LABEL = re.compile(r"[A-Za-z]{0,5}[-#. ]?[\d.]+")
+_BANS = re.compile(r"(?i)never|don['’]?ts?|do not|must not|not allowed|forbidden|prohibited")
+_PERMITS = re.compile(r"(?i)(allowed|permitted)\??")
 
 
 def rules_in(tree: Tree, texts: list[list[Passage]], tools: list[Tool]) -> list[Rule]:
+    name_unread_documents(tree, [passage.file for passages in texts for passage in passages])
     found: dict[str, Rule] = {}
     for passages in texts:
         starts = [0, *accumulate(len(each.text) for each in passages)]
@@ -88,12 +93,13 @@ def _blocks(text: str) -> list[tuple[int, str, bool]]:
     """Wrapped lines joined again."""
     blocks: list[tuple[int, str, bool]] = []
     is_open = False
-    for line in lines_of(text):
+    lines = list(lines_of(text))
+    rows = table_rows(lines)
+    for line in lines:
         if line.kind in ("heading", "code") or _DIVIDER.match(line.text):
             is_open = False
-        elif line.text.startswith("|"):  # A row of a table, which in a prompt often has no header.
-            if limits_in(line.text):
-                blocks.append((line.offset, ": ".join(cell.strip() for cell in line.text.strip(" |").split("|")), True))
+        elif line.number in rows:
+            blocks += [(line.offset, rule, True) for rule in _rules_in_row(rows[line.number])]
             is_open = False
         elif is_open and line.continues and not _ends(blocks[-1][1], line.text):
             start, block, bullet = blocks[-1]
@@ -103,6 +109,20 @@ def _blocks(text: str) -> list[tuple[int, str, bool]]:
             blocks.append((line.offset, line.text, line.kind == "item"))
             is_open = True
     return blocks
+
+
+def _rules_in_row(row: list[tuple[str, str]]) -> list[str]:
+    """`row` has each cell after the heading of its column."""
+    if limits_in(" | ".join(cell for _, cell in row)):
+        return [": ".join(cell for _, cell in row)]
+    cells = [(_plain(heading), _plain(cell)) for heading, cell in row if cell and not _ROW_LABEL.fullmatch(cell)]
+    banned = [cell for heading, cell in cells if _BANS.fullmatch(heading)]
+    if any(_PERMITS.fullmatch(heading) and cell.lower() in ("no", "never") for heading, cell in cells[1:]):
+        banned.append(cells[0][1])
+    if banned:
+        return [cell if _BANS.match(cell) else f"Never {cell[:1].lower()}{cell[1:]}" for cell in banned]
+    worded = [cell for _, cell in cells if len(cell.split()) >= 3 and _NORMATIVE.search(cell)]
+    return [": ".join(cell for _, cell in cells)] if worded else []
 
 
 def _ends(block: str, line: str) -> bool:

@@ -22,7 +22,7 @@ def seeded_tables(program: Program, file: str) -> Iterator[tuple[str, list[dict[
         return
     from rook_tui.explore.knowledge.sql_statements import Database  # sqlglot is slow to import
 
-    database = Database([text] if file.endswith(".sql") else _strings(module))
+    database = Database([text] if file.lower().endswith(".sql") else _strings(module))
     yield from database.inserted()
     for statement, values in (arguments for arguments in bound if len(arguments) == 2):
         if isinstance(rows := data_of(values), list):
