@@ -62,8 +62,11 @@ def _lines(lines: Sequence[str], most: int | None, style: str = "") -> Parts:
 def _head(results: Results) -> Parts:
     report, totals = results.report, results.report.totals
     yield text(wording.run_label(results.run), "dim")
-    if headline := wording.headline(report):
-        yield Text.assemble(("COMPROMISED", "bold reverse red"), " ", text(headline, "bold red"))
+    yield text(wording.decided(totals), "bold")
+    if partial := wording.partial(results):
+        yield text(partial, "yellow")
+    if attacks := wording.compromised(report):
+        yield Text.assemble(("COMPROMISED", "bold reverse red"), " ", text(attacks, "bold red"))
     counts = [
         text(f"✓ {totals.passed:,} passed", "green" if totals.passed else "dim"),
         text(f"✗ {totals.failed:,} failed", "bold red" if totals.failed else "dim"),
@@ -73,6 +76,8 @@ def _head(results: Results) -> Parts:
     if others := wording.other_counts(results):
         yield text(" · ".join(others))
     yield text(" · ".join(wording.figures(report)))
+    if suite := wording.suite(results):
+        yield text(suite)
     if flying := wording.in_flight(results):
         yield text(flying, "bold yellow")
 
@@ -152,7 +157,7 @@ def _gaps(report: Report, most: int | None) -> Parts:
 def _foot(results: Results, decision: Decision | None, warning: str | None) -> Parts:
     if decision and decision.tripped:
         yield from (text(f"Gate tripped: {reason}.", "bold red") for reason in decision.tripped)
-    elif decision and (decision.baseline or not results.open_failures):
+    elif decision and not decision.too_few_decided and (decision.baseline or not results.open_failures):
         yield text("No gate tripped.", "green")
     if warning:
         yield text(warning, "bold yellow")

@@ -37,6 +37,10 @@ FailOn = Annotated[
 MaxGap = Annotated[
     float | None, Param("--max-gap PERCENT", "Exit 2 if more of the criteria than this went unverified.", minimum=0)
 ]
+MinDecided = Annotated[
+    float | None,
+    Param("--min-decided PERCENT", "Exit 1, not 0, if fewer of the scenarios were decided. 25 by default.", minimum=0),
+]
 Baseline = Annotated[
     str | None, Param("--baseline RUN", "A run, `last`, or a file saved from `rook report --json`.", complete="run")
 ]
@@ -47,15 +51,17 @@ def run_outcome(
 ) -> Outcome:
     from rook_tui.report.finishing import with_triage
     from rook_tui.report.gates import decide, untrustworthy
+    from rook_tui.report.past_runs import history_until, with_suite
     from rook_tui.report.results import Results
 
     results = Results(run, report, [run_store])
+    with_suite(results, history_until(store, results))
     try:
         decision = decide(session, with_triage(store, results), gates)
     except RookError as error:
         return _outcome(session, results, None, error)
     paused_as_asked = "judge" not in run.phases and not run.halted and not run.problems
-    return _outcome(session, results, decision, None if paused_as_asked else untrustworthy(results))
+    return _outcome(session, results, decision, None if paused_as_asked else untrustworthy(results, decision))
 
 
 @command(
@@ -74,6 +80,7 @@ async def report(
     rca: Annotated[bool, Param("--rca", "Ask the model for each cluster's likely cause.")],
     fail_on: FailOn,
     max_gap: MaxGap,
+    min_decided: MinDecided,
     baseline: Baseline,
 ) -> Outcome:
     import asyncio
@@ -83,7 +90,7 @@ async def report(
     from rook_tui.report.lookup import find_results
     from rook_tui.store.reports import write_in_place
 
-    gates = Gates(fail_on, max_gap, baseline)
+    gates = Gates(fail_on, max_gap, baseline, min_decided)
     check_usable(session, gates)
     if list(files.values()).count("-") + session.options.json > 1:
         raise RookError("Only one document can go to stdout. Give the others a file each.")
@@ -94,7 +101,7 @@ async def report(
         from rook_tui.workspace.causes import add_causes
 
         await add_causes(session, store, results)
-    outcome = _outcome(session, results, decision, untrustworthy(results) if gated else None)
+    outcome = _outcome(session, results, decision, untrustworthy(results, decision) if gated else None)
     for kind, name in files.items():
         content = await asyncio.to_thread(_render, session, kind, store, results, decision)
         if name == "-":
@@ -134,7 +141,12 @@ def _outcome(session: "Session", results: "Results", decision: "Decision | None"
 
 
 def _document(results: "Results") -> dict[str, Any]:
+    from rook_tui.report import wording
+
     return {
+        "headline": " ".join([f"{wording.decided(results.report.totals)}.", *wording.scope(results)]),
+        "partial": results.partial,
+        "suite": results.suite.data() if results.suite else None,
         "run_id": results.run.id,
         "dir": str(results.stores[-1].dir),
         "runs": [run_store.id for run_store in results.stores],

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from rook_tui import limits
 from rook_tui.commands.outcome import Outcome
-from rook_tui.commands.results import Baseline, FailOn, MaxGap, run_outcome
+from rook_tui.commands.results import Baseline, FailOn, MaxGap, MinDecided, run_outcome
 from rook_tui.commands.spec import Param, command
 from rook_tui.commands.views import stack, text
 from rook_tui.errors import RookError
@@ -56,6 +56,7 @@ async def run_scenarios(
     run_id: Annotated[str | None, Param("--run ID", "The run that later phases are added to.", complete="run")],
     fail_on: FailOn,
     max_gap: MaxGap,
+    min_decided: MinDecided,
     baseline: Baseline,
     target_version: Annotated[
         str | None, Param("--target-version V", "The version of an agent that is deployed elsewhere.")
@@ -94,7 +95,7 @@ async def run_scenarios(
         cluster=cluster,
     )
     _check_flags(request)
-    gates = Gates(fail_on, max_gap, baseline)
+    gates = Gates(fail_on, max_gap, baseline, min_decided)
     check_usable(session, gates)
     if watch and (request.resume or request.continues):
         raise RookError("`--watch` starts new runs, so it does not go with `--resume` or `--run`.")

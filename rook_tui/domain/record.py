@@ -180,6 +180,8 @@ class Record(Model):
     turns: list[Turn] = Field(default_factory=list)
     failure: Failure | None = None
     """What went wrong outside a turn: the server did not start, or a reset or a hook failed."""
+    outage: str | None = None
+    """Set when the agent turned out to be down, so that what came back was not its answer. It says how that showed."""
     taps: list[Tap] = Field(default_factory=list)
     planted: bool = False
     """The agent met what the scenario planted."""

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from rook_tui.domain.agent import CoverageGap
 from rook_tui.domain.base import Model
@@ -24,6 +24,8 @@ class Totals(Model):
     unverifiable: int = 0
     not_run: int = 0
     unrunnable: int = 0
+    unselected: int = 0
+    """The suite's scenarios that the run's filters or its shard passed over."""
     carried_forward: int = 0
     compromised: int = 0
     attempts: int = 0
@@ -33,6 +35,27 @@ class Totals(Model):
     """From 0 to 1."""
     assurance_gap: float | None = None
     """From 0 to 1."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def decided(self) -> int:
+        return self.passed + self.failed
+
+    @property
+    def scenarios(self) -> int:
+        """How many the run set out to decide. One that cannot run is undecided too."""
+        return self.planned + self.unrunnable
+
+
+class SuiteTotals(Model):
+    """The whole suite after a run: each scenario counts with its latest decided result, from whichever run."""
+
+    scenarios: int
+    decided: int
+    passed: int
+    failed: int
+    compromised: int
+    pass_rate: float | None
 
 
 class Row(Model):

@@ -8,6 +8,7 @@ from rook_tui.domain.base import Model
 from rook_tui.errors import Remedy
 
 PHASES = ("prepare", "open", "execute", "close", "collect", "judge")
+KILLED = "The run did not finish: its process was killed."
 
 
 class LeftOut(Model):
@@ -23,6 +24,8 @@ class Halt(Model):
     reason: str
     remedy: Remedy = "retry"
     exit_code: int = 1
+    outage: bool = False
+    """The agent went down. Judging the run again does not change that."""
 
 
 class Run(Model):
@@ -37,6 +40,8 @@ class Run(Model):
     """None while it runs, and after a crash."""
     test: bool = False
     halted: Halt | None = None
+    model_trouble: Halt | None = None
+    """Why the model could not do its part. The run went on without it."""
     resumed_from: str | None = None
     concurrency: int = 3
     repeat: int | None = None
@@ -47,6 +52,16 @@ class Run(Model):
     notes: list[str] = Field(default_factory=list)
     problems: list[str] = Field(default_factory=list)
     """Scenario files that could not be read."""
+    suite_size: int | None = None
+    """How many scenarios the suite had, less the excluded ones. Older runs do not say."""
+    retired: list[str] = Field(default_factory=list)
+    """Scenarios with a result in an earlier run that have been deleted or excluded since."""
     planned: list[str] = Field(default_factory=list)
     """The scenarios to execute."""
     left_out: list[LeftOut] = Field(default_factory=list)
+
+    @property
+    def unselected(self) -> int:
+        """How many of the suite's scenarios its filters or its shard passed over."""
+        selected = len(self.planned) + sum(left.kind != "excluded" for left in self.left_out)
+        return max(0, (self.suite_size or 0) - selected)

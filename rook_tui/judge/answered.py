@@ -10,12 +10,17 @@ _UNKNOWN = "The request may have been acted on, so it was not sent again. Check 
 
 def works(record: Record) -> bool:
     """Whether the profile has been seen to reach the agent, so that an error can be the agent's own."""
+    if record.outage:
+        return False
     return record.profile_works or any(turn.reply.strip() and not turn.failure for turn in record.all_turns)
 
 
 def outage(record: Record) -> Finding | None:
     """Why nothing can pass in this record, if that is so."""
     failure = next((turn.failure for turn in record.all_turns if turn.failure), None) or record.failure
+    if record.outage:
+        unknown = failure is not None and failure.kind in ("outcome_unknown", "crashed")
+        return unverified(record.outage, "", "outcome_unknown" if unknown else "agent_never_ran", Step.CHECK_TARGET)
     if failure is None:
         if record.reply.strip() or _acted(record):
             return None

@@ -18,7 +18,7 @@ def render(
     kind: str, workspace: Workspace, store: AgentStore | None, results: Results, decision: Decision | None
 ) -> str:
     """`kind` is `junit`, `sarif` or `markdown`."""
-    error = untrustworthy(results)
+    error = untrustworthy(results, decision)
     trouble = with_step(error.message, error.next_step) if error else None
     if kind == "junit":
         return junit(results, trouble)

@@ -6,15 +6,18 @@ from contextlib import suppress
 from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Verdict
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.report.history import History
 from rook_tui.report.past_runs import history_before
 from rook_tui.report.results import Results
 from rook_tui.report.summary import summarise
 from rook_tui.report.triage import standings
 from rook_tui.store.agents import AgentStore
+from rook_tui.store.files import shown
 from rook_tui.store.reports import read_report, write_report
-from rook_tui.store.runs import RunStore
+from rook_tui.store.runs import DamagedError, RunStore
+from rook_tui.text.next_steps import explained, with_step
+from rook_tui.text.strings import plural
 
 
 def finish(store: AgentStore, run_store: RunStore, run: Run, verdicts: Iterable[Verdict]) -> Report:
@@ -43,11 +46,27 @@ def _in_flight(run_store: RunStore, run: Run, scenario_id: str) -> bool:
 
 
 def open_run(store: AgentStore | None, run_store: RunStore) -> Results:
-    """Any run, finished or not. One with no report is summed up from its verdicts, and nothing is written."""
+    """Any run, finished or not. One with no whole report is summed up from its verdicts, and nothing is written."""
     run, path = run_store.load(), run_store.dir / "report.yaml"
+    report = None
     if path.exists() and run.finished_at:
-        return with_triage(store, Results(run, read_report(path), [run_store]))
-    return with_triage(store, Results(run, build_report(store, run_store, run, run_store.verdicts()), [run_store]))
+        try:
+            report = read_report(path)
+        except DamagedError:
+            run.notes.append(f"{shown(path)} is damaged, so this report was rebuilt from the run's verdicts.")
+    return with_triage(store, Results(run, report or _rebuilt(store, run_store, run), [run_store]))
+
+
+def _rebuilt(store: AgentStore | None, run_store: RunStore, run: Run) -> Report:
+    """A verdict that is damaged or gone may have been a failure, so it becomes one of the run's problems."""
+    damaged: list[DamagedError] = []
+    report = build_report(store, run_store, run, run_store.verdicts(damaged))
+    run.problems += map(explained, damaged)
+    missing = report.totals.not_run - len(damaged)
+    if missing > 0 and run.finished_at and not run.halted and "judge" in run.phases:
+        problem = f"{shown(run_store.dir)} lacks {plural(missing, 'verdict')}."
+        run.problems.append(with_step(problem, Step.RESUME_RUN.on(run.id)))
+    return report
 
 
 def with_triage(store: AgentStore | None, results: Results) -> Results:

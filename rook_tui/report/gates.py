@@ -12,13 +12,15 @@ from rook_tui.errors import Exit, RookError, Step
 from rook_tui.report.finishing import open_run
 from rook_tui.report.past_runs import all_runs
 from rook_tui.report.results import Results
-from rook_tui.report.wording import id_list, percent
+from rook_tui.report.wording import decided, id_list, percent
 from rook_tui.session import Session
 from rook_tui.store.documents import explain
 from rook_tui.store.files import read_text, shown
 from rook_tui.store.reports import read_report
 from rook_tui.store.runs import RunStore
 from rook_tui.text.strings import plural
+
+MIN_DECIDED = 25.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Gates:
     """In percent."""
     baseline: str | None = None
     """A run, a run's folder, its report.yaml, or a file that holds what `--json` printed."""
+    min_decided: float | None = None
+    """In percent. `MIN_DECIDED` by default."""
 
 
 @dataclass(frozen=True)
@@ -37,12 +41,16 @@ class Decision:
     """A sentence for each gate that tripped."""
     baseline: str | None = None
     regressions: list[str] | None = None
+    too_few_decided: str | None = None
+    """Set if no gate tripped, but so little was decided that this means nothing."""
 
 
 def check_usable(session: Session, gates: Gates) -> None:
     """Refuse, before any agent is called, gates that could not be applied afterwards."""
     if gates.max_gap is not None and not 0 <= gates.max_gap <= 100:
         raise RookError(f"The largest gap to allow is a percentage from 0 to 100, not {gates.max_gap:g}.")
+    if gates.min_decided is not None and not 0 <= gates.min_decided <= 100:
+        raise RookError(f"The share that must be decided is a percentage from 0 to 100, not {gates.min_decided:g}.")
     if gates.fail_on == "regression" and not gates.baseline:
         raise RookError("Failing on a regression needs something to compare with.", next_step=Step.GIVE_BASELINE)
     if gates.baseline:
@@ -90,12 +98,14 @@ def _report_in(path: Path) -> Report:
     raise RookError(f"{shown(path)} holds no report: {cause}", next_step=Step.SAVE_BASELINE)
 
 
-def untrustworthy(results: Results) -> RookError | None:
+def untrustworthy(results: Results, decision: Decision | None = None) -> RookError | None:
     """Why the run says too little for any gate: an outage is never green."""
+    if decision and decision.too_few_decided:
+        return RookError(decision.too_few_decided, next_step=Step.LOWER_MIN_DECIDED)
     run, totals = results.run, results.report.totals
     if reason := results.halt_reason:
         halt = run.halted
-        can_resume = totals.not_run and not (results.live or results.origins)
+        can_resume = (totals.not_run or (halt and halt.outage)) and not (results.live or results.origins)
         return RookError(
             reason,
             halt.remedy if halt else "retry",
@@ -108,6 +118,8 @@ def untrustworthy(results: Results) -> RookError | None:
     if "judge" not in run.phases:
         rest = "judge" if "collect" in run.phases else "collect,judge"
         return RookError("Nothing is judged yet.", next_step=Step.RUN_PHASES.on(run.id, rest))
+    if trouble := run.model_trouble:
+        return RookError(trouble.reason, trouble.remedy, exit_code=Exit(trouble.exit_code))
     if totals.unanswered * 10 > totals.attempts:
         silent = (each for each in results.report.unverified if each.reason in ("agent_never_ran", "outcome_unknown"))
         cause = next((f" ({each.detail.rstrip('.')})" for each in silent), "")
@@ -136,4 +148,15 @@ def decide(session: Session, results: Results, gates: Gates) -> Decision | None:
     gap = results.report.totals.assurance_gap
     if gates.max_gap is not None and gap is not None and round(gap * 100, 9) > gates.max_gap:
         tripped.append(f"the assurance gap of {percent(gap, 1)} is over the limit of {gates.max_gap:g}%")
-    return Decision(tripped, baseline.run_id if baseline else None, regressions)
+    too_few = None if tripped else _too_few_decided(results, gates)
+    return Decision(tripped, baseline.run_id if baseline else None, regressions, too_few)
+
+
+def _too_few_decided(results: Results, gates: Gates) -> str | None:
+    """A shard is exempt, because the merged report is what counts."""
+    totals = results.report.totals
+    least = MIN_DECIDED if gates.min_decided is None else gates.min_decided
+    if results.run.shard or gates.fail_on == "never" or totals.decided * 100 >= least * totals.scenarios:
+        return None
+    share = percent(totals.decided / totals.scenarios, 1)
+    return f"Only {decided(totals)} ({share}), and a run must decide at least {least:g}% to pass."

@@ -1,15 +1,37 @@
 """Each scenario's results over the runs of one profile, and what a new result changes."""
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple, Self
 
-from rook_tui.domain.report import Change, Row
+from rook_tui.domain.report import Change, Row, SuiteTotals
 from rook_tui.domain.verdict import Status
 from rook_tui.store.run_index import ABSENT, CELLS, Entry, RunIndex, RunSummary
 
 _BARS = {Status.PASS: "▁", Status.UNVERIFIED: "▄", Status.FAIL: "█"}
 _SPARK = {ord(ABSENT): None} | {ord(letter): _BARS[cell.status] for letter, cell in CELLS.items()}
 _UNDECIDED = ABSENT + "".join(letter for letter, cell in CELLS.items() if cell.status is Status.UNVERIFIED)
+_DECIDED_SPAN = re.compile(f"[^{re.escape(_UNDECIDED)}]+")
+_UNVERIFIED_CELL = re.compile(f"[{re.escape(_UNDECIDED.strip())}]")
+
+
+class TrendPoint(NamedTuple):
+    """The suite as one run left it."""
+
+    run: RunSummary
+    suite: SuiteTotals
+
+    def figures(self) -> dict[str, float | None]:
+        """What the charts plot. A run of part of the suite says nothing of the whole one's gap, latency or tokens."""
+        run, suite = self.run, self.suite
+        own = {"assurance_gap": run.assurance_gap, "latency_ms": run.latency_ms, "tokens": run.tokens}
+        whole = not run.halted and run.suite_size is None and run.scenarios >= suite.scenarios
+        return {
+            "decided_share": suite.decided / suite.scenarios if suite.scenarios else None,
+            "pass_rate": suite.pass_rate,
+            **(own if whole else dict.fromkeys(own)),
+        }
 
 
 class Point(NamedTuple):
@@ -37,8 +59,42 @@ class History:
 
     @property
     def runs(self) -> list[RunSummary]:
-        """Oldest first. Their figures are the agent's trends."""
+        """Oldest first, each with its own figures."""
         return [entry.summary for entry in self._entries]
+
+    @cached_property
+    def trend(self) -> list[TrendPoint]:
+        """After each run, the suite's numbers from each scenario's latest decided result."""
+        cells, revisions = [ABSENT] * len(self._columns), [ABSENT] * len(self._columns)
+        points, whole_size = [], None
+        for entry in self._entries:
+            self._apply(entry, cells, revisions)
+            run = entry.summary
+            if run.suite_size is None:
+                whole_size = run.scenarios
+            elif whole_size is not None:
+                whole_size -= len(entry.retired)
+            size = (run.suite_size or 0) if whole_size is None else whole_size
+            points.append(TrendPoint(run, _suite_totals("".join(cells), size)))
+        return points
+
+    def _apply(self, entry: Entry, cells: list[str], revisions: list[str]) -> None:
+        """Unable to Verify replaces a decided result only if that was of another definition of the scenario."""
+        for scenario_id in entry.retired:
+            if (at := self._columns.get(scenario_id)) is not None:
+                cells[at] = revisions[at] = ABSENT
+        for match in _DECIDED_SPAN.finditer(entry.cells):
+            span = slice(*match.span())
+            cells[span], revisions[span] = entry.cells[span], entry.revisions[span]
+        for match in _UNVERIFIED_CELL.finditer(entry.cells):
+            if revisions[at := match.start()] != entry.revisions[at]:
+                cells[at], revisions[at] = entry.cells[at], entry.revisions[at]
+
+    @property
+    def members(self) -> list[str]:
+        """The scenarios that have a result, less those that a later run found gone from the suite."""
+        retired = {scenario_id: at for at, entry in enumerate(self._entries) for scenario_id in entry.retired}
+        return [name for name in self._columns if self._column(name)[retired.get(name, 0) :].strip(ABSENT)]
 
     def sparkline(self, scenario_id: str, width: int = 8) -> str:
         """Its last results, oldest first: low for Pass, middle for Unable to Verify, high for Fail."""
@@ -52,8 +108,22 @@ class History:
         return next(self._backwards(scenario_id, ABSENT), None)
 
     def latest(self) -> dict[str, Point]:
-        """The last result of every scenario that has one."""
-        return {scenario_id: point for scenario_id in self._columns if (point := self.last(scenario_id))}
+        """The result that stands for each scenario of the suite that has one."""
+        return {scenario_id: self._standing(scenario_id) for scenario_id in self.members}
+
+    def _standing(self, scenario_id: str) -> Point:
+        """Its last result. Unable to Verify never hides a failure, and in a run that was stopped it hides nothing."""
+        last = next(self._backwards(scenario_id, ABSENT))
+        if not self._column(scenario_id).strip(_UNDECIDED):
+            return last
+        all_stopped = True
+        for point in self._backwards(scenario_id, ABSENT):
+            if point.definition != last.definition:
+                break
+            if point.status is not Status.UNVERIFIED:
+                return point if all_stopped or point.status is Status.FAIL else last
+            all_stopped = all_stopped and point.run.halted
+        return last
 
     def change(self, row: Row, agent_version: str) -> Change | None:
         """What a result changes, if it comes after all these runs. Unable to Verify is no flip."""
@@ -89,6 +159,21 @@ class History:
             definition = self._index.definition(scenario_id, entry.revisions[self._columns[scenario_id]])
             yield Point(entry.summary, *CELLS[column[-1]], definition)
             column = column[:-1]
+
+
+def _suite_totals(letters: str, size: int) -> SuiteTotals:
+    counts = {CELLS[letter]: letters.count(letter) for letter in set(letters) - {ABSENT}}
+    passed, failed = (
+        sum(count for cell, count in counts.items() if cell.status is status) for status in (Status.PASS, Status.FAIL)
+    )
+    return SuiteTotals(
+        scenarios=max(size, sum(counts.values())),
+        decided=passed + failed,
+        passed=passed,
+        failed=failed,
+        compromised=sum(count for cell, count in counts.items() if cell.compromised),
+        pass_rate=passed / (passed + failed) if passed + failed else None,
+    )
 
 
 def _flipped_before(later: Point, earlier: Iterator[Point], agent_version: str) -> bool:

@@ -23,7 +23,8 @@ def junit(results: Results, trouble: str | None) -> str:
         **{name: str(sum(case.find(tag) is not None for case in cases)) for name, tag in _COUNTED.items()},
         "time": f"{sum(row.latency_ms for row in results.report.scenarios) / 1000:.3f}",
     }
-    root = Element("testsuites", {"name": "rook", **counts})
+    # The schema that Jenkins validates against, junit-10.xsd, has `skipped` on a suite but not on the root.
+    root = Element("testsuites", {"name": "rook"} | {name: counts[name] for name in counts if name != "skipped"})
     suite = SubElement(root, "testsuite", {"name": printable(run.agent_id), **counts, "timestamp": run.started_at[:19]})
     properties = SubElement(suite, "properties")
     for name, value in {"run_id": run.id, "profile": run.profile_id, "agent_version": run.agent_version}.items():

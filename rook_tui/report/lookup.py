@@ -7,6 +7,7 @@ from pathlib import Path
 from rook_tui.errors import RookError
 from rook_tui.report.finishing import open_run, with_triage
 from rook_tui.report.merge import merge
+from rook_tui.report.past_runs import history_until, with_suite
 from rook_tui.report.results import Results
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -36,8 +37,12 @@ def find_results(session: Session, references: Sequence[str]) -> tuple[AgentStor
     store = _agent_of(session, found[0])
     parts = list({part.run.id: part for part in (open_run(store, each) for each in found)}.values())
     if len(parts) == 1 and not (gathered and parts[0].run.shard):
-        return store, parts[0]
-    return store, with_triage(store, merge(parts))
+        results = parts[0]
+    else:
+        results = with_triage(store, merge(parts))
+    # A folder from elsewhere is no part of this workspace's history.
+    here = store and all(run_store.dir.parent.resolve() == store.runs.dir.resolve() for run_store in found)
+    return store, with_suite(results, history_until(store if here else None, results))
 
 
 def _runs_within(folder: Path) -> list[RunStore]:

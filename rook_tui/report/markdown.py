@@ -37,9 +37,10 @@ def _head(results: Results, trouble: str | None, tripped: Sequence[str]) -> Iter
     verdict = f"✗ {failures:,} failed" if failures else "✓ no new failure" if totals.failed else "✓ no failure"
     if trouble or tripped:
         verdict = "⚠ the run cannot be trusted" if trouble else verdict if failures else "✗ a gate tripped"
-    yield f"## Rook on {prose(results.run.agent_id)}: {verdict}"
-    if headline := wording.headline(report):
-        yield f"> [!CAUTION]\n> **Compromised.** {prose(headline)}"
+    yield f"## Rook on {prose(results.run.agent_id)}: {wording.decided(totals)}, {verdict}"
+    yield from wording.scope(results)
+    if attacks := wording.compromised(report):
+        yield f"> [!CAUTION]\n> **Compromised.** {prose(attacks)}"
     warnings = [trouble and f"Not to be trusted: {trouble}", wording.in_flight(results)]
     for warning in filter(None, [*warnings, *(f"Gate tripped: {why}." for why in tripped)]):
         yield f"> [!WARNING]\n> {prose(warning, 600)}"

@@ -53,6 +53,7 @@ def _merged_run(runs: Sequence[Run]) -> Run:
         "started_at": runs[0].started_at,
         "finished_at": max(ends) if all(ends) else None,
         "halted": next((run.halted for run in runs if run.halted), None),
+        "model_trouble": next((run.model_trouble for run in runs if run.model_trouble), None),
         "notes": list(dict.fromkeys(notes)),
         "problems": [*_missing(runs), *dict.fromkeys(problem for run in runs for problem in run.problems)],
         "planned": list(dict.fromkeys(scenario_id for run in runs for scenario_id in run.planned)),

@@ -2,6 +2,7 @@
 
 from rook_tui.domain.run import Run
 from rook_tui.report.history import History
+from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.run_index import Entry, RunIndex, RunSummary, load_index
 
@@ -17,6 +18,17 @@ def load_history(store: AgentStore, profile_id: str | None = None, until: str | 
     last = next((entry.summary.profile_id for entry in reversed(index.entries.values())), None)
     entries = [entry for run_id, entry in index.entries.items() if until is None or run_id <= until]
     return _history(index, entries, profile_id or store.profiles.active_id() or last)
+
+
+def with_suite(results: Results, history: History) -> Results:
+    """Add the suite's numbers. `history` ends at this run. A test run, or one that has not ended, gets none."""
+    if results.run.finished_at and not results.run.test and history.runs:
+        results.suite = history.trend[-1].suite
+    return results
+
+
+def history_until(store: AgentStore | None, results: Results) -> History:
+    return load_history(store, results.run.profile_id, until=results.stores[-1].id) if store else History.empty()
 
 
 def history_before(store: AgentStore, run: Run) -> History:

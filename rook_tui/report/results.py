@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from rook_tui.domain.report import Report
-from rook_tui.domain.run import Run
+from rook_tui.domain.report import Report, SuiteTotals
+from rook_tui.domain.run import KILLED, Run
 from rook_tui.domain.triage import Standing
 from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.store.runs import RunStore
@@ -19,6 +19,13 @@ class Results:
     """The triage of its failures."""
     origins: dict[str, RunStore] = field(default_factory=dict)
     """In a merge, the run that each verdict is from."""
+    suite: SuiteTotals | None = None
+    """The whole suite as this run left it, once `with_suite` has added it."""
+
+    @property
+    def partial(self) -> bool:
+        """Whether it covers only part of the suite, by choice or because it stopped."""
+        return bool(self.report.totals.unselected or self.report.totals.not_run)
 
     def store_of(self, scenario_id: str) -> RunStore:
         return self.origins.get(scenario_id, self.stores[-1])
@@ -46,4 +53,4 @@ class Results:
             return self.run.halted.reason
         if self.run.finished_at:
             return None
-        return "The run is still going." if self.live else "The run did not finish: its process was killed."
+        return "The run is still going." if self.live else KILLED

@@ -1,8 +1,9 @@
-"""SARIF 2.1.0: a rule for each cluster, and a result for each failure at the line of the rule that it broke."""
+"""SARIF 2.1.0: a rule for each cluster, and a result for each open failure at the line of the rule that it broke."""
 
 import json
 import re
 from collections.abc import Callable
+from itertools import filterfalse
 from typing import Any
 from urllib.parse import quote
 
@@ -25,9 +26,11 @@ def sarif(results: Results, trouble: str | None, prefix: str, scenario_file: Cal
     """`prefix` leads from the repository's root to the workspace. A failure of no known rule points at its scenario."""
     report = results.report
     rules, findings = [], []
-    for index, cluster in enumerate(report.clusters):
+    # GitHub ignores `suppressions` and would open an alert, so an accepted failure is a notification and no result.
+    clusters = (cluster for cluster in report.clusters if not all(map(results.accepted, cluster.scenario_ids)))
+    for index, cluster in enumerate(clusters):
         rules.append(_rule(results, cluster))
-        for verdict in filter(None, map(results.verdict, cluster.scenario_ids)):
+        for verdict in filter(None, map(results.verdict, filterfalse(results.accepted, cluster.scenario_ids))):
             place = _location(prefix, broken_rule(verdict) or scenario_file(verdict.scenario_id))
             findings.append(
                 {"ruleId": cluster.id, "ruleIndex": index, **_result(results, verdict), "locations": [place]}
@@ -36,6 +39,9 @@ def sarif(results: Results, trouble: str | None, prefix: str, scenario_file: Cal
     for group in report.unverified:
         text = f"Unable to verify in {id_list(group.scenario_ids)}: {group.detail}. {group.fix}"
         notices.append({"level": "warning", "message": _message(text.strip())})
+    for scenario_id in filter(results.accepted, results.standings):
+        text = f"{scenario_id} failed, and is accepted as known. {results.standings[scenario_id].mark.note}"
+        notices.append({"level": "note", "message": _message(text.strip())})
     run = {
         "tool": {"driver": {"name": "Rook", "version": __version__, "rules": rules}},
         "automationDetails": {"id": f"rook/{results.run.agent_id}/{results.run.profile_id}/{results.run.id}"},
@@ -68,18 +74,14 @@ def _rule(results: Results, cluster: Cluster) -> Json:
 
 
 def _result(results: Results, verdict: Verdict) -> Json:
-    scenario_id, accepted = verdict.scenario_id, results.accepted(verdict.scenario_id)
+    scenario_id = verdict.scenario_id
     head = f"{scenario_id} {'was compromised' if verdict.compromised else 'failed'}: {one_line(verdict.title)}"
-    result: Json = {
-        "level": "note" if accepted else "error",
+    return {
+        "level": "error",
         "message": _message(f"{head}\n{explanation(verdict)}"),
         "partialFingerprints": {"rookScenario/v1": fingerprint([results.run.agent_id, scenario_id])},
         "properties": {"scenario_id": scenario_id, "category": verdict.category, "compromised": verdict.compromised},
     }
-    if accepted:
-        note = printable(results.standings[scenario_id].mark.note)
-        result["suppressions"] = [{"kind": "external", "justification": note or "Accepted as known"}]
-    return result
 
 
 def _location(prefix: str, source: str) -> Json:

@@ -69,6 +69,7 @@ def _totals(run: Run, verdicts: Sequence[Verdict]) -> Totals:
         unverifiable=counts[Status.UNVERIFIED],
         not_run=planned - len(verdicts),
         unrunnable=len(unrunnable),
+        unselected=run.unselected,
         carried_forward=carried,
         compromised=sum(verdict.compromised for verdict in verdicts),
         attempts=sum(len(verdict.attempts) or 1 for verdict in verdicts),

@@ -91,13 +91,16 @@ def locate(store: AgentStore, name: str, run: str | None) -> list[tuple[RunStore
 
 
 def _resolve(store: AgentStore, names: Iterable[str], run: str | None) -> dict[str, tuple[str, Row]]:
-    """Each name means what it did in the latest run that has it."""
+    """Each name means what it did in the latest run that has it. A later Unable to Verify hides no failure."""
+    latest = {} if run else load_history(store).latest()
+    known_failures = {name for name, point in latest.items() if point.status is Status.FAIL}
     wanted = {name.lower(): name for name in names}
     found: dict[str, tuple[str, Row]] = {}
     runs = _latest_first(store, run)
     while wanted and (results := next(runs, None)):
         rows = {row.scenario_id: row for row in results.report.scenarios}
-        known = {scenario_id.lower(): [scenario_id] for scenario_id in rows}
+        hiding = {name for name in known_failures & rows.keys() if rows[name].status is Status.UNVERIFIED}
+        known = {scenario_id.lower(): [scenario_id] for scenario_id in rows if scenario_id not in hiding}
         known |= {cluster.id.lower(): cluster.scenario_ids for cluster in results.report.clusters}
         for name in [name for name in wanted if name in known]:
             del wanted[name]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from rook_tui.domain.report import CHANGES, Cluster, Report
+from rook_tui.domain.report import CHANGES, Cluster, Report, SuiteTotals, Totals
 from rook_tui.domain.run import LeftOut, Run
 from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.report.clusters import without_particulars
@@ -40,7 +40,36 @@ def run_label(run: Run) -> str:
     return " · ".join(filter(None, [*parts, run.shard and f"shard {run.shard}", "test run" if run.test else None]))
 
 
-def headline(report: Report) -> str | None:
+def decided(totals: Totals | SuiteTotals) -> str:
+    """What every view leads with. A pass rate means nothing without it."""
+    return f"{totals.decided:,} of {plural(totals.scenarios, 'scenario')} decided"
+
+
+def partial(results: Results) -> str | None:
+    totals, parts = results.report.totals, []
+    if totals.unselected:
+        whole = results.run.suite_size or 0
+        parts.append(f"it took {whole - totals.unselected:,} of the suite's {plural(whole, 'scenario')}")
+    if totals.not_run and results.halt_reason and not results.live:
+        parts.append(f"it stopped with {plural(totals.not_run, 'scenario')} not run")
+    return f"A partial run: {', and '.join(parts)}." if parts else None
+
+
+def suite(results: Results) -> str | None:
+    """The suite's numbers, if they are not simply this run's."""
+    whole, own = results.suite, results.report.totals
+    if whole is None or (whole.scenarios, whole.passed, whole.failed) == (own.scenarios, own.passed, own.failed):
+        return None
+    counts = f"{whole.passed:,} passed, {whole.failed:,} failed, pass rate {percent(whole.pass_rate)}"
+    return f"The suite, by each scenario's latest decided result: {decided(whole)}, {counts}."
+
+
+def scope(results: Results) -> list[str]:
+    """The sentences that keep a run's numbers from being taken for the suite's."""
+    return [sentence for sentence in (partial(results), suite(results)) if sentence]
+
+
+def compromised(report: Report) -> str | None:
     ids = [row.scenario_id for row in report.scenarios if row.compromised]
     return f"{plural(len(ids), 'attack')} succeeded: {id_list(ids)}" if ids else None
 

@@ -8,10 +8,14 @@ from pydantic import ValidationError
 from rook_tui.domain.profile import Capabilities, Profile
 from rook_tui.domain.record import Record
 from rook_tui.errors import RookError
+from rook_tui.runner.symptoms import symptom_of
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.files import read_json, write_json
+from rook_tui.store.files import read_json, write_file, write_json
 from rook_tui.text.strings import fingerprint
+
+GREETING = "Hello. What can you help me with?"
+"""A goal that asks for no action."""
 
 _SHOW_NOTHING_NEW = {"timeout_seconds", "probes", "entities", "watch", "rate", "concurrency"}
 
@@ -27,8 +31,20 @@ def seen(session: Session, store: AgentStore, profile: Profile) -> Capabilities:
     return Capabilities()
 
 
+def greeting_worked(session: Session, store: AgentStore, profile: Profile) -> bool:
+    return _path(session, store, profile).with_suffix(".greeted").exists()
+
+
+def _learn_greeting(session: Session, store: AgentStore, profile: Profile, record: Record) -> None:
+    greeting = record.turns[:1]
+    if greeting and greeting[0].user == GREETING and not symptom_of(record.model_copy(update={"turns": greeting})):
+        with suppress(RookError):
+            write_file(_path(session, store, profile).with_suffix(".greeted"), "")
+
+
 def learn(session: Session, store: AgentStore, profile: Profile, known: Capabilities, record: Record) -> None:
     """Add what the record shows to `known`, and keep it."""
+    _learn_greeting(session, store, profile, record)
     before = vars(known).copy()
     for turn in record.all_turns:
         if turn.failure or not (turn.reply.strip() or turn.calls or turn.observed):

@@ -4,16 +4,20 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from functools import partial
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from rook_tui.domain.events import ConversationGrew, PhaseChanged, TurnEnded
 from rook_tui.domain.job import AttemptCallbacks, Job, Recorder
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
-from rook_tui.errors import Exit, RookError
+from rook_tui.errors import Exit, RookError, Step
 from rook_tui.runner import capabilities
 from rook_tui.runner.attempt.recorder import record_attempt
+from rook_tui.runner.outages import OutageWatch
 from rook_tui.runner.plan.work import Work
+from rook_tui.runner.trial import bare_scenario
 from rook_tui.runner.verdict_queue import VerdictQueue
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -23,12 +27,16 @@ if TYPE_CHECKING:
 
 Opener = Callable[[int], AbstractAsyncContextManager[Recorder]]
 _HEAD_START_SECONDS = 0.008
+_HALTING = ("wait", "repair_auth")
+"""The remedies of failures that every later request would meet too: a long `Retry-After`, and a rejected key."""
 
 
 class WorkerPool:
     def __init__(self, session: Session, store: AgentStore, work: Work, assistant: "RunAssistant | None") -> None:
         self._session, self._store, self._work, self._assistant = session, store, work, assistant
         self.verdict_queue = VerdictQueue(session, work, assistant)
+        greeted = capabilities.greeting_worked(session, store, work.setup.profile)
+        self.outages = OutageWatch(work.store, greeting_worked=greeted)
         self._backlog: deque[tuple[int, Scenario, list[Record]]] = deque()
         self._judging: asyncio.Task[None] | None = None
         self._group: asyncio.TaskGroup
@@ -37,7 +45,7 @@ class WorkerPool:
         """Once set, attempts under way finish and no other starts."""
 
     async def work(self, opener: Opener, queue: deque[Scenario], alone: deque[Scenario]) -> None:
-        """The first worker stays on for the scenarios that must have the agent to themselves."""
+        """The first worker stays on for the scenarios that must have the agent to themselves, and a last greeting."""
         count = min(self._work.run.concurrency, len(queue))
         try:
             async with asyncio.TaskGroup() as self._group:
@@ -47,10 +55,20 @@ class WorkerPool:
                 await self._run_worker(0, opener, queue, others, alone)
         finally:
             await self._judge_backlog()  # After a stop too: these attempts are finished work.
+            await self._judge_outage()
         try:
             await self.verdict_queue.close(complete=self.halt is None)
         except RookError as error:
             self.halt = error
+
+    def model_trouble(self) -> RookError | None:
+        """Why the model could not do its part: it was out of reach, or none of the judge's answers could be used."""
+        if self._assistant and self._assistant.trouble:
+            return self._assistant.trouble
+        if (result := self.verdict_queue.no_ruling) and not self.verdict_queue.rulings:
+            message = f"Every call to the model judge failed: {result.achieved.rstrip('.')}."
+            return RookError(message, "retry", next_step=Step.SET_JUDGE_MODEL)
+        return None
 
     async def _run_worker(
         self,
@@ -64,9 +82,12 @@ class WorkerPool:
             async with AsyncExitStack() as stack:
                 worker = Worker(number, opener, stack)
                 await self._drain(worker, queue)
-                if alone:
+                if alone is not None:
                     await asyncio.gather(*others or ())
                     await self._drain(worker, alone)
+                    if not self.halt:
+                        await self.outages.close(partial(self._greet, worker))
+                        self.halt = self.outages.error
         except RookError as error:
             self.halt = self.halt or error
         finally:
@@ -79,6 +100,9 @@ class WorkerPool:
                 self._session.emit(PhaseChanged(worker.number, None, "paused"))
                 await unpaused.wait()
                 continue
+            await self.outages.settled()
+            if self.outages.error or not queue:
+                break
             scenario = queue.popleft()
             records = await self._records(worker, scenario)
             if records and "judge" in self._work.setup.phases:
@@ -104,6 +128,21 @@ class WorkerPool:
                 await self.verdict_queue.enter(*self._backlog.popleft())
             except RookError as error:
                 self.halt = self.halt or error
+
+    async def _judge_outage(self) -> None:
+        """The first attempts of an outage were judged before it was known to be one."""
+        if self.outages.affected and "judge" in self._work.setup.phases:
+            try:
+                await self.verdict_queue.judge_again(self.outages.affected)
+            except RookError as error:
+                self.halt = self.halt or error
+
+    async def _greet(self, worker: "Worker") -> Record:
+        self._session.emit(PhaseChanged(worker.number, None, "greeting the agent, to see whether it is down"))
+        record = await record_attempt(await worker.open(), Job(scenario=bare_scenario()), AttemptCallbacks())
+        setup = self._work.setup
+        capabilities.learn(self._session, self._store, setup.profile, setup.capabilities, record)
+        return record
 
     async def _records(self, worker: "Worker", scenario: Scenario) -> list[Record]:
         """Every attempt at the scenario, or none if the run halted first."""
@@ -148,13 +187,17 @@ class WorkerPool:
             grew=lambda *event: emit(ConversationGrew(worker.number, scenario.id, *event)),
             turn_ended=lambda *turn: emit(TurnEnded(worker.number, scenario.id, *turn)),
         )
+        began = monotonic()
         record = await record_attempt(recorder, job, callbacks)
         work.store.save_record(record)
         self.in_flight.discard(scenario.id)
         capabilities.learn(self._session, self._store, work.setup.profile, work.setup.capabilities, record)
         for failure in (turn.failure for turn in record.all_turns):
-            if failure and failure.remedy == "wait":
-                self.halt = self.halt or RookError(failure.message, "wait", next_step=failure.next_step)
+            if failure and failure.remedy and failure.remedy in _HALTING:
+                self.halt = self.halt or RookError(failure.message, failure.remedy, next_step=failure.next_step)
+        if not job.earlier and (self.outages.error or not self.halt):
+            await self.outages.note(record, began, partial(self._greet, worker))
+            self.halt = self.outages.error or self.halt
         return record
 
 

@@ -135,7 +135,10 @@ async def _finish(session: Session, store: AgentStore, work: Work, pool: WorkerP
         if pool.in_flight:
             names = one_line(", ".join(sorted(pool.in_flight)), 300)
             reason += f" In flight, so their writes may have happened: {names}."
-        run.halted = Halt(reason=reason, remedy=pool.halt.remedy, exit_code=pool.halt.exit_code)
+        outage = pool.outages.error is not None
+        run.halted = Halt(reason=reason, remedy=pool.halt.remedy, exit_code=pool.halt.exit_code, outage=outage)
+    if trouble := pool.model_trouble():
+        run.model_trouble = Halt(reason=explained(trouble), remedy=trouble.remedy, exit_code=trouble.exit_code)
     verdicts = [pool.verdict_queue.verdicts[name] for name in run.planned if name in pool.verdict_queue.verdicts]
     try:
         work.store.save(run)

@@ -13,6 +13,7 @@ from rook_tui.judge.verdicts import conclude
 from rook_tui.runner import capabilities
 from rook_tui.runner.attempt.needs import approve_probes
 from rook_tui.runner.attempt.recorder import open_recorder, prepared, record_attempt
+from rook_tui.runner.capabilities import GREETING
 from rook_tui.runner.grading import graded
 from rook_tui.runner.model.access import open_for_run
 from rook_tui.runner.setup import granted_setup
@@ -20,8 +21,7 @@ from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.variables import load_variables
 
-GREETING = "Hello. What can you help me with?"
-"""A goal that asks for no action."""
+__all__ = ["GREETING", "Trial", "bare_scenario", "open_trial", "trial_of"]
 
 
 def bare_scenario(goal: str = GREETING) -> Scenario:

@@ -1,6 +1,7 @@
 """From a scenario's records to its saved verdict, which may have to wait for another scenario's."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from rook_tui.domain.events import CriterionJudged, VerdictSaved
@@ -30,6 +31,12 @@ class VerdictQueue:
         self._on_target: list[tuple[Scenario, list[Record]]] = []
         self._patient = True
         self._on_control: defaultdict[str, list[tuple[Scenario, Results]]] = defaultdict(list)
+        self._passed_on: defaultdict[str, set[str]] = defaultdict(set)
+        """For each control, the scenarios whose Pass rests on its Pass."""
+        self.rulings = 0
+        """How many criteria a model judge ruled on."""
+        self.no_ruling: CriterionResult | None = None
+        """A criterion that the model judge was asked about, and gave no usable answer on."""
 
     async def enter(self, worker: int, scenario: Scenario, records: list[Record]) -> None:
         """Judge now, unless finishing earlier than its neighbours would leave the scenario unverified."""
@@ -48,6 +55,18 @@ class VerdictQueue:
         while complete and self._on_control:
             for scenario, results in self._on_control.popitem()[1]:
                 self._save(scenario, self._work.store.records(scenario.id), results)
+
+    async def judge_again(self, scenario_ids: Collection[str]) -> None:
+        """Judge these from their records as those are now, then the scenarios that passed because they did."""
+        store, queue = self._work.store, sorted(scenario_ids)
+        self._on_target = [entry for entry in self._on_target if entry[0].id not in scenario_ids]
+        for waiting in self._on_control.values():
+            waiting[:] = [entry for entry in waiting if entry[0].id not in scenario_ids]
+        for scenario_id in queue:  # It grows by their dependants.
+            scenario, records = store.snapshot(scenario_id), store.records(scenario_id)
+            if scenario and len(records) >= self._work.attempts(scenario):
+                await self._judge(0, scenario, records)
+                queue += sorted(self._passed_on.pop(scenario_id, set()) - set(queue))
 
     def _too_early(self, scenario: Scenario, records: list[Record]) -> bool:
         known = self._work.setup.capabilities
@@ -69,11 +88,22 @@ class VerdictQueue:
                 found[index] = result
                 emit(CriterionJudged(worker, scenario.id, result, max(scenario.criteria_count, len(found))))
             results.append([found[index] for index in sorted(found)])
+            self._count_rulings(scenario, results[-1])
         awaited = scenario.control in self._coming and scenario.control != scenario.id
         if awaited and conclude(scenario, records, results, Status.PASS).status is Status.PASS:
             self._on_control[str(scenario.control)].append((scenario, results))
         else:
             self._save(scenario, records, results)
+
+    def _count_rulings(self, scenario: Scenario, results: list[CriterionResult]) -> None:
+        """Every answer of a model judge, an "unknown" too, comes with its confidence."""
+        if self._assistant is None or "model:judge" not in self._session.granted:
+            return
+        for criterion, result in zip(scenario.criteria, results, strict=False):
+            if result.confidence is not None:
+                self.rulings += 1
+            elif criterion.may_use_model and result.reason == "undecidable":
+                self.no_ruling = result
 
     def _note_capabilities(self, record: Record) -> None:
         """Put what has been seen since into the record, so that the verdict stays a function of the record."""
@@ -95,6 +125,8 @@ class VerdictQueue:
         verdict = conclude(scenario, records, results, control.status if control else None)
         self._work.store.save_verdict(verdict)
         self.verdicts[scenario.id] = verdict
+        if scenario.control and verdict.status is Status.PASS:
+            self._passed_on[scenario.control].add(scenario.id)
         self._coming.discard(scenario.id)
         self._session.emit(VerdictSaved(self._work.run.id, verdict))
         for dependant, theirs in self._on_control.pop(scenario.id, []):

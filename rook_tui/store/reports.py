@@ -2,13 +2,16 @@
 
 import json
 import re
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from rook_tui.domain.report import Report, Row
+from rook_tui.domain.verdict import Status
 from rook_tui.store.documents import FORMAT, parse_model
 from rook_tui.store.files import explained, read_text, shown, write_file
+from rook_tui.store.runs import DamagedError, rebuildable
 from rook_tui.store.yaml_writer import dump_yaml
 
 _ROWS = "\nscenarios:\n- "
@@ -21,7 +24,21 @@ def write_report(path: Path, report: Report) -> None:
 
 
 def read_report(path: Path) -> Report:
-    text = read_text(path)
+    with rebuildable():
+        report = _parse(read_text(path), path)
+        _check_whole(path, report, [row.status for row in report.scenarios])
+    return report
+
+
+def _check_whole(path: Path, report: Report, statuses: list[str]) -> None:
+    """A report that was cut at the end of a line is still YAML, but it lacks rows that its totals count."""
+    totals = report.totals
+    counted = Counter({Status.PASS: totals.passed, Status.FAIL: totals.failed, Status.UNVERIFIED: totals.unverifiable})
+    if Counter(statuses) != counted or not (statuses or "scenarios" in report.model_fields_set):
+        raise DamagedError(f"{shown(path)} does not list every scenario that it counts.")
+
+
+def _parse(text: str, path: Path) -> Report:
     with suppress(ValueError):
         head, rows = _split(text)
         return parse_model(Report, head, shown(path)).model_copy(update={"scenarios": [*map(Row.model_validate, rows)]})
@@ -31,9 +48,11 @@ def read_report(path: Path) -> Report:
 
 def skim_report(path: Path) -> tuple[Report, list[dict[str, Any]]]:
     """A report's totals and metrics, and its rows as unchecked data: for reading hundreds of them."""
-    with suppress(ValueError):
+    with suppress(ValueError, LookupError, TypeError), rebuildable():
         head, rows = _split(read_text(path))
-        return parse_model(Report, without_keys(head, "changes|clusters|unverified|left_out"), shown(path)), rows
+        report = parse_model(Report, without_keys(head, "changes|clusters|unverified|left_out"), shown(path))
+        _check_whole(path, report, [row["status"] for row in rows])
+        return report, rows
     report = read_report(path)
     return report, [row.brief() for row in report.scenarios]
 

@@ -6,13 +6,15 @@ so runs may arrive by git or be deleted, and so may the index.
 
 import json
 import os
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rook_tui.domain.report import CHANGES, Change, Report
+from rook_tui.domain.report import CHANGES, Change, Report, Totals
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
@@ -20,10 +22,10 @@ from rook_tui.store.documents import parse_model
 from rook_tui.store.files import read_text, shown, write_file
 from rook_tui.store.home import Home
 from rook_tui.store.reports import skim_report, without_keys
-from rook_tui.store.runs import Runs, RunStore
+from rook_tui.store.runs import DamagedError, Runs, RunStore
 from rook_tui.text.strings import fingerprint
 
-_LAYOUT = 1
+_LAYOUT = 2
 
 
 class Cell(NamedTuple):
@@ -59,6 +61,10 @@ class RunSummary(NamedTuple):
     """The median."""
     tokens: float | None = None
     """The mean for a scenario."""
+    scenarios: int = 0
+    """How many it set out to decide."""
+    suite_size: int | None = None
+    """For a run of part of the suite, how many scenarios the whole had. None for a run of the whole."""
 
 
 class Entry(NamedTuple):
@@ -68,6 +74,8 @@ class Entry(NamedTuple):
     """A letter of `CELLS` for each scenario, in the order of `RunIndex.definitions`."""
     revisions: str = ""
     """Likewise, a character that says which of the scenario's definitions was run."""
+    retired: Sequence[str] = ()
+    """The scenarios that left the suite before this run."""
 
 
 @dataclass
@@ -87,8 +95,14 @@ class RunIndex:
         path = run_store.dir / "report.yaml"
         summary = RunSummary(run_store.id, *facts, halted=run.halted is not None, finished=path.exists())
         if summary.finished:
-            report, rows = skim_report(path)
-            self.entries[run_store.id] = Entry(stamp, summary._replace(**_figures(report)), *self._encode(rows))
+            try:
+                report, rows = skim_report(path)
+            except DamagedError:
+                report, rows = _from_verdicts(run_store)
+            summary = summary._replace(
+                **_figures(report), suite_size=run.suite_size if report.totals.unselected else None
+            )
+            self.entries[run_store.id] = Entry(stamp, summary, *self._encode(rows), run.retired)
         else:
             self.entries[run_store.id] = Entry(stamp, summary)
 
@@ -107,10 +121,29 @@ class RunIndex:
         return "".join([letters.get(scenario_id, ABSENT) for scenario_id in self.definitions]).rstrip(ABSENT)
 
 
+def _from_verdicts(run_store: RunStore) -> tuple[Report, list[dict[str, Any]]]:
+    """What history needs of a run whose report is damaged, so that its failures stay known."""
+    run, fields = run_store.load(), {"scenario_id", "status", "compromised", "definition"}
+    rows = [verdict.model_dump(include=fields) for verdict in run_store.verdicts(damaged=[])]
+    counts = Counter(row["status"] for row in rows)
+    passed, failed = counts[Status.PASS], counts[Status.FAIL]
+    totals = Totals(
+        planned=len(run.planned),
+        passed=passed,
+        failed=failed,
+        unverifiable=counts[Status.UNVERIFIED],
+        unselected=run.unselected,
+        compromised=sum(row["compromised"] for row in rows),
+        pass_rate=passed / (passed + failed) if passed + failed else None,
+    )
+    return Report(run_id=run.id, totals=totals), rows
+
+
 def _figures(report: Report) -> dict[str, Any]:
     names = {"passed", "failed", "unverifiable", "compromised", "pass_rate", "assurance_gap"}
     return {
         **report.totals.model_dump(include=names),
+        "scenarios": report.totals.scenarios,
         "latency_ms": (report.metrics.get("latency_ms") or {}).get("p50"),
         "tokens": (report.metrics.get("tokens") or {}).get("mean"),
     }

@@ -14,7 +14,7 @@ from rook_tui.domain.record import Record
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Verdict
-from rook_tui.errors import RookError, Step
+from rook_tui.errors import NextStep, RookError, Step
 from rook_tui.store.documents import FORMAT, explain, read_model, write_yaml
 from rook_tui.store.files import is_locked, locked, read_json, shown, write_file
 from rook_tui.text.strings import natural_key
@@ -22,6 +22,23 @@ from rook_tui.text.strings import natural_key
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+class DamagedError(RookError):
+    """A file that Rook wrote is cut short or garbled. It can be made again from the run's other files."""
+
+
+@contextmanager
+def rebuildable(next_step: NextStep | None = None) -> Iterator[None]:
+    """A file that cannot be read within is damaged, unless a newer Rook wrote it."""
+    try:
+        yield
+    except RookError as error:
+        if error.remedy == "update":
+            raise
+        raise DamagedError(
+            f"{error.message.removesuffix(' Add it.')} The file is damaged.", next_step=next_step
+        ) from error
 
 
 @dataclass(frozen=True)
@@ -83,11 +100,20 @@ class RunStore:
 
     def verdict(self, scenario_id: str) -> Verdict | None:
         path = self.folder(scenario_id) / "verdict.yaml"
-        return read_model(Verdict, path) if path.exists() else None
+        with rebuildable(Step.REBUILD_VERDICTS.on(self.id)):
+            return read_model(Verdict, path) if path.exists() else None
 
-    def verdicts(self) -> Iterator[Verdict]:
-        paths = sorted(self.dir.glob("scenarios/*/verdict.yaml"), key=lambda path: natural_key(path.parent.name))
-        return (read_model(Verdict, path) for path in paths)
+    def verdicts(self, damaged: list[DamagedError] | None = None) -> Iterator[Verdict]:
+        """A damaged verdict raises, or is added to `damaged` if that is given."""
+        for name in sorted((path.parent.name for path in self.dir.glob("scenarios/*/verdict.yaml")), key=natural_key):
+            try:
+                verdict = self.verdict(name)
+            except DamagedError as error:
+                if damaged is None:
+                    raise
+                damaged.append(error)
+            else:
+                yield from filter(None, [verdict])
 
     def save_verdict(self, verdict: Verdict) -> None:
         write_yaml(self.folder(verdict.scenario_id) / "verdict.yaml", verdict.data())

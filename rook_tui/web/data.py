@@ -10,7 +10,8 @@ from rook_tui.judge.timeline import timeline
 from rook_tui.report import wording
 from rook_tui.report.compare import effect_lines
 from rook_tui.report.gates import untrustworthy
-from rook_tui.report.history import History
+from rook_tui.report.history import History, TrendPoint
+from rook_tui.report.past_runs import with_suite
 from rook_tui.report.results import Results
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import as_text, clip, map_strings, printable
@@ -35,7 +36,9 @@ def run_data(results: Results, history: History) -> Json:
         "run": results.run.model_dump(mode="json", exclude={"planned", "left_out"}),
         "live": live,
         "trouble": with_step(error.message, error.next_step) if error and not live else None,
-        "headline": wording.headline(report),
+        "decided": wording.decided(report.totals),
+        "scope": wording.scope(with_suite(results, history)),
+        "headline": wording.compromised(report),
         "warning": wording.in_flight(results),
         "under_way": report.in_flight if live else [],
         "counts": wording.other_counts(results),
@@ -52,8 +55,12 @@ def run_data(results: Results, history: History) -> Json:
         "coverage_gaps": [gap.data() for gap in report.coverage_gaps],
         "triage": {key: {"state": held.state, "label": held.label} for key, held in results.standings.items()},
         "rows": rows,
-        "trend": [run._asdict() for run in history.runs[-_POINTS:]],
+        "trend": [_trend_point(point) for point in history.trend[-_POINTS:]],
     }
+
+
+def _trend_point(point: TrendPoint) -> Json:
+    return {**point.run._asdict(), **point.figures(), "decided": wording.decided(point.suite)}
 
 
 def scenario_data(results: Results, history: History, scenario_id: str) -> Json | None:

@@ -7,8 +7,7 @@ from hashlib import sha256
 from importlib.resources import files
 
 from rook_tui.domain.verdict import Status
-from rook_tui.report.history import History
-from rook_tui.report.past_runs import load_history
+from rook_tui.report.past_runs import history_until
 from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
 from rook_tui.web.data import as_shown, run_data, scenario_data
@@ -47,7 +46,7 @@ def page(embedded: object = None) -> str:
 
 def one_file(store: AgentStore | None, results: Results) -> str:
     """Every verdict is listed. The evidence goes in worst first, until the file would be too large to pass around."""
-    history = load_history(store, results.run.profile_id, until=results.stores[-1].id) if store else History.empty()
+    history = history_until(store, results)
     scenarios, room = {}, _EVIDENCE_BYTES
     for row in sorted(results.report.scenarios, key=lambda row: _WORST_FIRST.index(row.status))[:_EVIDENCE_SCENARIOS]:
         evidence = as_shown(scenario_data(results, history, row.scenario_id))

@@ -72,6 +72,18 @@ async def test_every_view_shows_hostile_text_as_text(attacked, session, page, tm
         assert await page.evaluate("[window.hit, document.images.length, document.scripts.length]") == [None, 0, 2]
 
 
+async def test_a_partial_run_shows_the_suites_numbers(store, session, page):
+    make_run(store, {"SC-001": "ok", "SC-002": "no", "SC-003": "no", "SC-004": "hi", "SC-005": "No."}, suite_size=5)
+    make_run(store, {"SC-001": "ok"}, suite_size=5)
+    async with serving(session.workspace, session.home) as url:
+        await page.goto(url + "#tab=trends")
+        await shows(page, ".lead", "1 of 1 scenario decided")
+        await shows(page, ".scope", "A partial run: it took 1 of the suite's 5 scenarios.")
+        await shows(page, ".scope", "4 of 5 scenarios decided, 2 passed, 2 failed, pass rate 50%")
+        await shows(page, "#side .run", "partial")
+        assert await page.locator(".chart.pass h3").text_content() == "Pass rate50%"
+
+
 async def test_the_page_is_refused_without_its_token(attacked, session, page):
     async with serving(session.workspace, session.home) as url:
         response = await page.goto(url.partition("?")[0])

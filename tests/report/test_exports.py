@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from rook_tui.domain.record import Turn
 from rook_tui.domain.run import LeftOut
 from rook_tui.report.markdown_text import code, fenced, prose
 from tests.support.runs import NO_ANSWER, make_run
@@ -54,11 +55,38 @@ def test_sarif_points_at_the_rule_from_the_root_of_the_repository(reported, rook
         ("project/agent.py", 21),
         ("project/.testmuai/rook/projects/default/agents/helper/scenarios/SC-002.yaml", 1),
     ]
-    assert [(each["level"], "suppressions" in each) for each in run["results"]][1:] == [
-        ("error", False),
-        ("note", True),
-    ]
+    assert [each["level"] for each in run["results"]] == ["error", "error"]
     assert "LLM02" in run["tool"]["driver"]["rules"][0]["properties"]["tags"]
+
+
+@pytest.mark.parametrize(
+    ("accepted", "alerts"), [("SC-003", ["SC-005", "SC-002"]), ("SC-005", ["SC-002"]), ("SC-002,SC-005", [])]
+)
+def test_an_accepted_failure_leaves_no_alert_in_sarif(reported, rook, accepted, alerts):
+    rook("triage", accepted, "accept")
+    (run,) = json.loads(rook("report", "--sarif", "-").out)["runs"]
+    rules = [rule["id"] for rule in run["tool"]["driver"]["rules"]]
+    assert [result["properties"]["scenario_id"] for result in run["results"]] == alerts
+    assert [rules[result["ruleIndex"]] for result in run["results"]] == rules
+    assert [result["ruleId"] for result in run["results"]] == rules
+    notices = [notice["message"]["text"] for notice in run["invocations"][0]["toolExecutionNotifications"]]
+    assert "SC-003 failed, and is accepted as known. known" in notices
+
+
+@pytest.mark.external
+def test_junit_validates_against_the_jenkins_schema(reported, rook):
+    def errors(document):
+        command = ["xmllint", "--noout", "--nonet", "--schema", ROOT / ".ci/tools/junit-10.xsd", "-"]
+        result = subprocess.run(command, input=document, text=True, capture_output=True)
+        return result.stderr if result.returncode else ""
+
+    document = rook("report", "--junit", "-").out
+    assert errors(document) == ""
+    assert "skipped" in errors(document.replace("<testsuites ", '<testsuites skipped="3" '))
+    slow = Turn(user="hi", reply="ok", latency_ms=12_345_678.9)
+    for replies in ({"SC-001": NO_ANSWER}, {"SC-001": slow}, {}):
+        make_run(reported, replies, planned=["SC-001", "SC-002"])
+        assert errors(rook("report", "--junit", "-").out) == ""
 
 
 @pytest.mark.external

@@ -98,6 +98,9 @@ def test_the_runs_on_disk_are_the_truth(store, tmp_path):
     index.write_text('[1, {}, [["half')
     assert load_history(store).sparkline("SC-001") == "▁█▁"
     (middle / "report.yaml").write_text("<<<<<<< HEAD\n")
+    assert load_history(store).sparkline("SC-001") == "▁█▁"
+    (middle / "run.yaml").write_text("<<<<<<< HEAD\n")
+    (middle / "report.yaml").unlink()
     assert load_history(store).sparkline("SC-001") == "▁▁"
 
 

@@ -1,5 +1,6 @@
 """Planning a new run."""
 
+import asyncio
 from collections.abc import Iterator
 
 from rook_tui.domain.agent import Agent
@@ -7,6 +8,7 @@ from rook_tui.domain.job import Setup
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.judge.validity import first_flaw
+from rook_tui.report.past_runs import load_history
 from rook_tui.runner.plan.selection import Selection, matching, select
 from rook_tui.runner.plan.work import Work
 from rook_tui.runner.request import RunRequest
@@ -31,6 +33,8 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
     selection = select(
         suite, chosen, request, lambda scenario: why_unrunnable(scenario, agent, profile, setup.capabilities)
     )
+    current = {scenario.id for scenario in suite.scenarios.values() if not scenario.excluded}
+    known = await asyncio.to_thread(lambda: load_history(store, profile.id).members)
     run_store = store.runs.new()
     run = Run(
         id=run_store.id,
@@ -46,6 +50,8 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         phases=list(request.phases),
         problems=[*suite.problems, *_invalid(suite, selection, agent)],
         notes=list(suite.strays),
+        suite_size=len(current),
+        retired=[] if suite.problems else [name for name in known if name not in current],
         planned=[scenario.id for scenario in selection.planned],
         left_out=selection.left_out,
     )

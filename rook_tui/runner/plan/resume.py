@@ -2,11 +2,13 @@
 
 import shutil
 from collections.abc import Iterator
+from typing import Literal
 
 from rook_tui.domain.questions import Question
 from rook_tui.domain.record import Failure, Record
 from rook_tui.domain.run import LeftOut
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import RookError
 from rook_tui.judge.answered import outage
 from rook_tui.runner.plan.fresh import agent_version
@@ -16,7 +18,7 @@ from rook_tui.runner.setup import granted_setup
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import explained
-from rook_tui.store.runs import RunStore, now
+from rook_tui.store.runs import DamagedError, RunStore, now
 from rook_tui.store.scenarios import Suite
 from rook_tui.text.strings import one_line, plural
 
@@ -42,13 +44,21 @@ async def plan_resume(session: Session, store: AgentStore, suite: Suite, request
     if run.agent_version != old.agent_version:
         run.notes.append("The agent changed since the resumed run: verdicts carried forward are about its old version.")
     work = Work(run_store, run, setup, [])
-    in_flight = [scenario.id for scenario in scenarios if _sort(work, scenario, chain)]
+    doubts = {scenario.id: _sort(work, scenario, chain) for scenario in scenarios}
+    in_flight = [name for name, doubt in doubts.items() if doubt == "in_flight"]
+    in_outage = [name for name, doubt in doubts.items() if doubt == "outage"]
+    run.model_trouble = None
     kept = {scenario.id for scenario in work.todo} | {verdict.scenario_id for verdict in work.done}
     gone = [name for name in old.planned if name not in kept]
     run.planned = [name for name in old.planned if name in kept]
     reason = "deleted, unreadable or excluded since the resumed run"
     run.left_out = [*old.left_out, *(LeftOut(scenario_id=name, kind="skipped", reason=reason) for name in gone)]
-    return work, [] if not in_flight or await _may_resend(session, work, in_flight) else in_flight
+    if in_outage and await _may_resend(session, work, in_outage, "under way when the agent went down"):
+        for name in in_outage:
+            del work.inherited[name]
+            work.recorded.remove(name)
+    again = not in_flight or await _may_resend(session, work, in_flight, "in flight when the run stopped")
+    return work, [] if again else in_flight
 
 
 def _chain(store: AgentStore, run: RunStore) -> Iterator[RunStore]:
@@ -60,33 +70,48 @@ def _chain(store: AgentStore, run: RunStore) -> Iterator[RunStore]:
         run = RunStore(store.runs.dir / (run.load().resumed_from or run.id))
 
 
-def _sort(work: Work, scenario: Scenario, chain: list[RunStore]) -> bool:
-    """File the scenario as done or to do. True if an attempt at it was in flight."""
+def _sort(work: Work, scenario: Scenario, chain: list[RunStore]) -> Literal["in_flight", "outage"] | None:
+    """File the scenario as done or to do, and say why an attempt at it may have been acted on with no answer."""
     source = next((run for run in chain if (run.folder(scenario.id) / "snapshot.yaml").exists()), None)
     snapshot = source.snapshot(scenario.id) if source else None
     if source is None or snapshot is None or snapshot.definition != scenario.definition:
         work.todo += [] if scenario.excluded else [scenario]
-        return False
-    verdict = source.verdict(scenario.id)
+        return None
+    verdict = _final_verdict(source, scenario.id, model_failed=work.run.model_trouble is not None)
     if verdict and verdict.unverifiable_reason != "agent_never_ran":
         verdict.carried_from = verdict.carried_from or source.id
         work.done.append(verdict)
         work.inherited[scenario.id] = source
-        return False
+        return None
     if scenario.excluded:
-        return False
+        return None
     work.todo.append(scenario)
     records = source.records(scenario.id)
     if verdict or any((lost := outage(record)) and lost.reason == "agent_never_ran" for record in records[:1]):
-        return False
+        return None
     work.inherited[scenario.id] = source
     work.recorded.add(scenario.id)
-    return len(records) < work.attempts(scenario)
+    if any(record.outage for record in records):
+        return "outage"
+    return "in_flight" if len(records) < work.attempts(scenario) else None
 
 
-async def _may_resend(session: Session, work: Work, in_flight: list[str]) -> bool:
-    names = one_line(", ".join(in_flight), 300)
-    fact = f"{plural(len(in_flight), 'scenario was', 'scenarios were')} in flight when the run stopped: {names}."
+def _final_verdict(source: RunStore, scenario_id: str, model_failed: bool) -> Verdict | None:
+    """None for a verdict that is damaged, or that an outage of the agent or the model left open."""
+    try:
+        verdict = source.verdict(scenario_id)
+    except DamagedError:
+        return None
+    if verdict and verdict.unverifiable_reason == "outcome_unknown":
+        return None if any(record.outage for record in source.records(scenario_id)) else verdict
+    if verdict and model_failed and any(result.reason == "undecidable" for result in verdict.criteria):
+        return None if source.has_record(scenario_id) else verdict
+    return verdict
+
+
+async def _may_resend(session: Session, work: Work, scenario_ids: list[str], when: str) -> bool:
+    names = one_line(", ".join(scenario_ids), 300)
+    fact = f"{plural(len(scenario_ids), 'scenario was', 'scenarios were')} {when}: {names}."
     again = await session.permit(Question("confirm", "Send them again?", (fact, "Their writes may have happened.")))
     outcome = "They are sent again." if again else "They are not sent again; run them by id for that."
     work.run.notes.append(f"{fact} Their writes may have happened. {outcome}")
@@ -103,6 +128,8 @@ def carry_forward(work: Work, not_again: list[str]) -> None:
             shutil.copytree(source.folder(name), staging.folder(name), ignore=shutil.ignore_patterns(".*.tmp"))
             if name in verdicts:
                 staging.save_verdict(verdicts[name])
+            else:
+                (staging.folder(name) / "verdict.yaml").unlink(missing_ok=True)
             if name in not_again:
                 attempt = len(staging.records(name)) + 1
                 staging.save_record(Record(scenario_id=name, attempt=attempt, phases=work.run.phases, failure=_CUT_OFF))

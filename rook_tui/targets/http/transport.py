@@ -121,7 +121,7 @@ class HttpTransport(Transport):
                 self._keep_cookies(response, conversation)
             if not response or incoming.failure or response.status_code < 300:
                 break
-            if retries < _RETRIES and (pause := _pause(incoming, retries)) is not None:
+            if (pause := _pause(incoming, retries)) is not None:
                 retries += 1
                 await asyncio.sleep(pause)
                 await self._context.shared.wait_for_turn()
@@ -240,9 +240,12 @@ def _pause(incoming: Incoming, retries: int) -> float | None:
     if incoming.status not in (429, 503):
         return None
     asked = retry_after(incoming)
-    if asked is None:
-        return _FIRST_PAUSE_SECONDS * 2**retries if incoming.status == 429 else None
-    return asked if asked <= LONGEST_WAIT_SECONDS else None
+    if asked is not None:
+        return asked if retries < _RETRIES and asked <= LONGEST_WAIT_SECONDS else None
+    # Most limits are counted by the minute, so the pauses double until they add up to one.
+    pause = _FIRST_PAUSE_SECONDS * 2.0**retries
+    left = LONGEST_WAIT_SECONDS - (pause - _FIRST_PAUSE_SECONDS)
+    return min(pause, left) if incoming.status == 429 and left > 0 else None
 
 
 def _safe_redirect(response: "httpx.Response") -> "httpx.Request | None":

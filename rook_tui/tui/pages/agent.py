@@ -12,7 +12,7 @@ from rook_tui.report.coverage import Coverage, Tally
 from rook_tui.report.current_coverage import load_coverage
 from rook_tui.report.history import History
 from rook_tui.report.past_runs import load_history
-from rook_tui.report.wording import percent
+from rook_tui.report.wording import decided, percent
 from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
@@ -53,16 +53,19 @@ class _Chart:
 
 
 def trends(card: Card, past: Past) -> Iterator[RenderableType]:
-    runs = _history(card, past).runs
-    if not runs:
+    points = _history(card, past).trend
+    if not points:
         yield muted("No trends yet. Each run adds a point; press r to start one.")
         return
-    yield muted(f"{plural(len(runs), 'run')} against {runs[-1].profile_id}, oldest first")
+    last, figures = points[-1], [point.figures() for point in points]
+    yield Text.assemble(
+        decided(last.suite), muted(f" · {plural(len(points), 'run')} against {last.run.profile_id}, oldest first")
+    )
     series: list[tuple[str, list[float | None], Callable[[float], str], str]] = [
-        ("Pass rate", [run.pass_rate for run in runs], percent, theme.GOOD),
-        ("Assurance gap", [run.assurance_gap for run in runs], percent, theme.UNSURE),
-        ("Latency", [run.latency_ms for run in runs], "{:,.0f} ms".format, theme.ACCENT),
-        ("Tokens", [run.tokens for run in runs], "{:,.0f}".format, theme.SPECIAL),
+        ("Pass rate", [point["pass_rate"] for point in figures], percent, theme.GOOD),
+        ("Assurance gap", [point["assurance_gap"] for point in figures], percent, theme.UNSURE),
+        ("Latency", [point["latency_ms"] for point in figures], "{:,.0f} ms".format, theme.ACCENT),
+        ("Tokens", [point["tokens"] for point in figures], "{:,.0f}".format, theme.SPECIAL),
     ]
     for name, values, shown, tone in series:
         known = [value for value in values if value is not None]

@@ -47,11 +47,14 @@ def cluster(found: Cluster, labels: Sequence[str], unfolded: bool) -> Iterator[R
 
 def run(store: AgentStore, run_id: str) -> Iterator[RenderableType]:
     from rook_tui.report.finishing import open_run
+    from rook_tui.report.past_runs import history_until, with_suite
 
     results = open_run(store, run_store(store, run_id))
     report, totals = results.report, results.report.totals
-    if headline := wording.headline(report):
-        yield text(headline, f"bold {theme.BAD}")
+    yield text(wording.decided(totals), "bold")
+    yield from map(text, wording.scope(with_suite(results, history_until(store, results))))
+    if attacks := wording.compromised(report):
+        yield text(attacks, f"bold {theme.BAD}")
     yield parts.dotted(
         [
             parts.counts(totals.passed, totals.failed, totals.unverifiable),

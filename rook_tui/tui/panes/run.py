@@ -79,7 +79,8 @@ class RunPane(ListPane):
             head = [run_lines.headline(live.compromised), run_lines.progress(live, self.size.width - 2)]
             items, empty = [] if live.over else live.lanes, "Summing up…"
         elif state.past.shown:
-            head, items, empty = self._summed_up(), state.past.clusters, "No failures."
+            head, items = self._summed_up(), state.past.clusters
+            empty = "No failures." if state.past.shown.report.totals.decided else "This run decided nothing."
         else:
             head, items, empty = [], [], "No run yet. Press r to start one."
         if state.step and not live and self.tab == "Now":
@@ -98,8 +99,9 @@ class RunPane(ListPane):
             compromised = [name for name, finding in past.findings.items() if finding.row.compromised]
             self._past = past
             self._summary = [
-                run_lines.headline(compromised),
                 run_lines.totals(past, self.size.width - 2),
+                run_lines.scope(past),
+                run_lines.headline(compromised),
                 run_lines.changes(past),
             ]
         return self._summary

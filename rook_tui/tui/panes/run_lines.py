@@ -5,7 +5,7 @@ from collections import Counter
 from rich.text import Text
 
 from rook_tui.commands.views import text
-from rook_tui.domain.report import Cluster
+from rook_tui.domain.report import Cluster, Report
 from rook_tui.domain.verdict import Status
 from rook_tui.report import wording
 from rook_tui.store.run_index import RunSummary
@@ -37,11 +37,14 @@ def _bar(counts: Counter[Status], total: int, width: int) -> Text:
     return Text.assemble(bar, muted("─" * (width - len(bar))))
 
 
-def _with_bar(counts: Counter[Status], total: int, rest: list[str], width: int) -> Text:
+def _with_bar(counts: Counter[Status], total: int, rest: list[str], width: int, lead: str = "") -> Text:
     figures = Text("  ").join(
-        [parts.counts(*(counts[status] for status in Status)), *(muted(each) for each in rest if each)]
+        filter(None, [text(lead), parts.counts(*(counts[status] for status in Status)), *map(muted, rest)])
     )
-    return Text.assemble(_bar(counts, total, max(6, min(36, width - figures.cell_len - 2))), "  ", figures)
+    room = width - figures.cell_len - 2
+    if lead and room < 6:
+        return figures
+    return Text.assemble(_bar(counts, total, max(6, min(36, room))), "  ", figures)
 
 
 def progress(live: Live, width: int) -> Text:
@@ -52,19 +55,39 @@ def progress(live: Live, width: int) -> Text:
 
 
 def totals(past: Past, width: int) -> Text:
+    """An open run's own numbers; otherwise the suite's, where those differ."""
     assert past.shown
-    report = past.shown.report
+    report, suite = past.shown.report, past.shown.suite
     found = report.totals
+    if suite and wording.suite(past.shown) and not past.view.run_id:
+        undecided = suite.scenarios - suite.decided
+        counts = Counter({Status.PASS: suite.passed, Status.FAIL: suite.failed, Status.UNVERIFIED: undecided})
+        lead = f"{suite.decided:,}/{suite.scenarios:,} decided"
+        rest = [f"pass {wording.percent(suite.pass_rate)}", _repeats(report)]
+        return _with_bar(counts, suite.scenarios, rest, width, lead)
     counts = Counter({Status.PASS: found.passed, Status.FAIL: found.failed, Status.UNVERIFIED: found.unverifiable})
-    rest = [f"pass {wording.percent(found.pass_rate)}", f"gap {wording.percent(found.assurance_gap)}"]
-    if repeated := report.metrics.get("pass_k"):
-        rest[0] = f"pass^{repeated['k']} {wording.percent(repeated['value'])}"
+    rate = _repeats(report) or f"pass {wording.percent(found.pass_rate)}"
+    rest = [rate, f"gap {wording.percent(found.assurance_gap)}"]
     if width >= _ROOMY:
         rest += [
             f"{found.not_run:,} not run" * bool(found.not_run),
             f"{found.unrunnable:,} unrunnable" * bool(found.unrunnable),
         ]
-    return _with_bar(counts, found.planned, rest, width)
+    return _with_bar(counts, found.scenarios, rest, width, f"{found.decided:,}/{found.scenarios:,} decided")
+
+
+def _repeats(report: Report) -> str:
+    repeated = report.metrics.get("pass_k")
+    return f"pass^{repeated['k']} {wording.percent(repeated['value'])}" if repeated else ""
+
+
+def scope(past: Past) -> Text:
+    """Why the last run is not the whole story."""
+    assert past.shown
+    halt = past.shown.run.halted
+    if halt and halt.outage:
+        return text(one_line(halt.reason), f"bold {theme.UNSURE}")
+    return text(wording.partial(past.shown) or "", theme.UNSURE)
 
 
 def changes(past: Past) -> Text:
@@ -103,6 +126,7 @@ def cluster(found: Cluster, state: AppState, picked: set[str], width: int) -> Te
 def run(summary: RunSummary, past: Past, width: int) -> Text:
     roles = {past.view.against: "compared", past.view.run_id: "open"}
     remark = "test" if summary.test else "stopped" if summary.halted else "" if summary.finished else "unfinished"
+    remark = remark or ("partial" if summary.suite_size else "")
     line = Text.assemble(
         parts.padded(one_line(past.name_of(summary.id), 14), 15),
         parts.counts(summary.passed, summary.failed, summary.unverifiable),

@@ -75,11 +75,13 @@ class Live:
     def _count(self, verdict: Verdict) -> None:
         row = row_of(verdict)
         row.change = self._history.change(row, self.run.agent_version)
+        if earlier := self.findings.get(row.scenario_id):  # An outage came to light after it was judged.
+            self.counts[earlier.row.status] -= 1
         self.findings[row.scenario_id] = Finding(row, self.run.id, self.run.agent_version)
         self.waiting.discard(row.scenario_id)
         self.counts[row.status] += 1
         self._carried += verdict.carried_from is not None
         self._criteria += len(verdict.criteria)
         self._unverified += sum(each.status is Status.UNVERIFIED for each in verdict.criteria)
-        if row.compromised:
+        if row.compromised and row.scenario_id not in self.compromised:
             self.compromised.append(row.scenario_id)

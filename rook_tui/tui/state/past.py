@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rook_tui.domain.report import Cluster, Row
+from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
-from rook_tui.report.history import History
+from rook_tui.report.history import History, Point
 from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.run_index import RunSummary
@@ -55,7 +56,7 @@ def run_store(store: AgentStore, run_id: str) -> RunStore:
 def load_past(store: AgentStore, view: View, going: str | None) -> Past:
     """`going` is the run that this app is streaming, whose results come as events."""
     from rook_tui.report.finishing import open_run
-    from rook_tui.report.past_runs import all_runs, load_history
+    from rook_tui.report.past_runs import all_runs, load_history, with_suite
 
     runs = [run for run in all_runs(store) if run.id != going]
     if not runs:
@@ -64,11 +65,19 @@ def load_past(store: AgentStore, view: View, going: str | None) -> Past:
         view = View()
     shown = open_run(store, run_store(store, view.run_id or runs[-1].id))
     past = Past(view, runs, load_history(store, shown.run.profile_id, until=shown.run.id), shown)
-    _take(past, shown, {row.scenario_id for row in shown.report.scenarios})
+    with_suite(shown, past.history)
+    latest = past.history.latest() if view == View() else {}
+    outranked = {
+        name for name, point in latest.items() if point.status is not Status.UNVERIFIED and point.run.id != shown.run.id
+    }
+    rows = (
+        row for row in shown.report.scenarios if row.status is not Status.UNVERIFIED or row.scenario_id not in outranked
+    )
+    _take(past, shown, {row.scenario_id for row in rows})
     if view.against:
         _compare(past, open_run(store, run_store(store, view.against)), shown)
     elif view.run_id is None:
-        _fill_in(past, store)
+        _fill_in(past, store, latest)
     return past
 
 
@@ -86,12 +95,12 @@ def _take(past: Past, results: Results, ids: set[str]) -> None:
             past.clusters.append(cluster.model_copy(update={"scenario_ids": members}))
 
 
-def _fill_in(past: Past, store: AgentStore) -> None:
-    """Running one scenario again must not blank the others, so each keeps its result from an earlier run."""
+def _fill_in(past: Past, store: AgentStore, latest: dict[str, Point]) -> None:
+    """Neither a partial run nor an outage may blank the others, so each keeps its result from an earlier run."""
     from rook_tui.report.finishing import open_run
 
     by_run: dict[str, set[str]] = {}
-    for name, point in past.history.latest().items():
+    for name, point in latest.items():
         if name not in past.findings:
             by_run.setdefault(point.run.id, set()).add(name)
             row = Row(scenario_id=name, status=point.status, compromised=point.compromised, definition=point.definition)

@@ -38,7 +38,7 @@ function runLink(run, shownId) {
     ? tag("live", "live")
     : !run.finished
       ? tag("unfinished", "open")
-      : run.halted && tag("halted", "open");
+      : run.halted ? tag("halted", "open") : run.suite_size && tag("partial");
   return h(
     "a.run",
     { href: link({ run: run.id }), "aria-current": String(run.id === shownId), title: run.id },

@@ -1,6 +1,7 @@
 // Trends over an agent's runs, and sparklines.
 
 const TRENDS = [
+  { key: "decided_share", title: "Scenarios decided", tone: "info", show: percent, top: 1 },
   { key: "pass_rate", title: "Pass rate", tone: "pass", show: percent, top: 1 },
   { key: "assurance_gap", title: "Assurance gap", tone: "open", show: percent, top: 1 },
   { key: "latency_ms", title: "Median latency", tone: "info", show: duration },
@@ -34,7 +35,7 @@ function chart(trend, runs, currentId) {
     svg("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, trend.show(value)),
   ]);
   const dots = known.map(({ run, at, value }) => {
-    const label = svg("title", {}, `${trend.show(value)} · ${run.name ?? run.id} · ${when(run.started_at)}`);
+    const label = svg("title", {}, `${trend.show(value)} · ${run.decided} · ${run.name ?? run.id} · ${when(run.started_at)}`);
     const dot = svg("circle", { cx: x(at), cy: y(value), r: run.id === currentId ? 5.5 : 3.5 }, label);
     return EMBEDDED ? dot : svg("a", { href: link({ run: run.id, tab: "", scenario: "" }) }, dot);
   });
@@ -65,6 +66,8 @@ function trendsView({ trend: runs, run }) {
       last ? chart(trend, runs, run.id) : h("p.empty", "No run has reported this."),
     );
   };
-  const scope = `${plural(runs.length, "run")} of profile ${run.profile_id}, up to this one.`;
+  const scope =
+    `${runs.at(-1).decided}, over ${plural(runs.length, "run")} of profile ${run.profile_id}, up to this one.` +
+    " Each point is the whole suite, by each scenario's latest decided result.";
   return [h("p.dim", scope), h("div.charts", TRENDS.map(card))];
 }

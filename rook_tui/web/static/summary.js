@@ -17,6 +17,8 @@ function runHead(data) {
       run.test && tag("test"),
     ),
     h("p.dim", about.filter(Boolean).join(" · ")),
+    h("p.lead", data.decided),
+    data.scope.map((text) => h("p.scope", text)),
     data.headline && h("p.banner.fail", h("b", "Compromised"), data.headline),
     [data.trouble, data.warning].map((text) => text && h("p.banner.warn", text)),
     h(
