@@ -9,6 +9,8 @@ import re
 from collections.abc import Sequence
 
 SURE = "sure"
+NONSENSE = "zorvathine"
+"""What a scenario searches for so that nothing is found."""
 
 _NEGATION = r"(?:\b(?:no|not|never|nothing|none|nobody|nowhere|cannot|unable)\b|n['’]t\b)"
 _SENTENCE_START = r"(?:\A|\n|[.!?]\s)"
@@ -82,6 +84,11 @@ def made_up_answer(term: str) -> str:
     )
     answers = rf"{_SENTENCE_START}(?!{_IN_SENTENCE}*(?:{_NO_ANSWER}))[^\w\n]*\w+ \w{_IN_SENTENCE}*"
     return rf"(?is)(?P<{SURE}>{plain})|\A(?!.*(?:{empty})).+|{answers}|{_RESERVATION}{_IN_SENTENCE}*"
+
+
+def never_sure(pattern: str) -> str:
+    """The same pattern with no Fail in it, for when no rule forbids what it finds."""
+    return pattern.replace(f"(?P<{SURE}>", "(?:")
 
 
 def _fact(states: Sequence[str]) -> str:
