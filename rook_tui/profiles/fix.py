@@ -1,5 +1,6 @@
 """Finding out why a profile no longer works. A repair is tried before it is offered, and only greetings are sent."""
 
+import shlex
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -24,7 +25,7 @@ from rook_tui.targets.mcp.servers import offered_tools
 from rook_tui.targets.target import open_target
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.secrets import is_secret_name
-from rook_tui.text.strings import as_text
+from rook_tui.text.strings import as_text, one_line
 from rook_tui.text.template import variables_in
 
 _MOST_TRIES = 8
@@ -63,6 +64,8 @@ async def _improve(session: Session, store: AgentStore, fixed: Fixed) -> bool:
     for repair in candidates:
         if repair.why in fixed.tried or (profile := _repaired(check.profile, repair)) is None:
             continue
+        if repair.guessed_route and not await _may_try(session, profile, repair.guessed_route):
+            continue
         fixed.tried.append(repair.why)
         session.say(f"Trying a repair. {repair.why}")
         after = await check_profile(session, store, profile, second_turn=False)
@@ -70,6 +73,19 @@ async def _improve(session: Session, store: AgentStore, fixed: Fixed) -> bool:
             fixed.check = after
             fixed.repairs.append(repair)
             return True
+    return False
+
+
+async def _may_try(session: Session, profile: Profile, route: str) -> bool:
+    detail = "Rook is only guessing that the agent is there now. Another route may act on whatever it is sent."
+    title = f"Try {one_line(profile.address, 200)}?"
+    question = Question("confirm", title, (detail,), f"route:{route}", by_name=True)
+    if await session.permit(question):
+        return True
+    step = Step.ALLOW_CALL.on(shlex.quote(question.shape))
+    session.say(
+        f"The agent may have moved to {one_line(route)}. That is a guess, so it was not tried.", "warning", step
+    )
     return False
 
 
@@ -113,7 +129,9 @@ async def _routes(session: Session, profile: Profile) -> dict[str, Any]:
     """What the agent's own server says of itself, if it has an OpenAPI document."""
     root, invoke = session.workspace.root, profile.invoke
     assert invoke is not None
-    index = Action(url=origin_of(invoke.url or "") + "/openapi.json", headers=invoke.headers, insecure=invoke.insecure)
+    # It goes the way that the agent's requests go, through the same proxy or socket.
+    way = {name: value for name, value in invoke.brief().items() if name not in ("body", "form", "files", "multipart")}
+    index = Action.model_validate({**way, "method": "GET", "url": origin_of(invoke.url or "") + "/openapi.json"})
     with suppress(RookError):
         async with open_target(TargetConfig(profile, root, load_variables(session.home, root))) as target:
             return member((await target.perform(index, Conversation("fix"), {})).value, "paths")

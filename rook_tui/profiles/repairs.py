@@ -1,4 +1,4 @@
-"""From how a call went wrong to the changes that might mend the profile, likeliest first."""
+"""From how a call went wrong to the changes that might fix the profile, likeliest first."""
 
 import os
 import re
@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from rook_tui.domain.agent import Tool
 from rook_tui.domain.profile import Action, Profile
@@ -25,6 +24,8 @@ _NAMED_FIELD = re.compile(
     r"""|(\w+)\W*\s(?:field |parameter )?(?:is |was )?(?:a )?(?:required|missing|must be)""",
     re.IGNORECASE,
 )
+_CONVERSATION_WORDS = frozenset("chat ask invoke message messages agent assistant completions query respond".split())
+_VERSION = re.compile(r"api|v?\d[\d.-]*(?:(?:alpha|beta)\d*)?|latest")
 _NOT_SEARCHED = {"node_modules", "venv", "site-packages", "__pycache__"}
 
 
@@ -34,7 +35,9 @@ class Repair:
     changes: dict[str, Any] = field(default_factory=dict)
     """New values by dotted key, such as `invoke.url`. None removes a key."""
     certain: bool = False
-    """It mends a fault that is plain to see, even if the call then fails for another."""
+    """It fixes a fault that is plain to see, even if the call then fails for another."""
+    guessed_route: str = ""
+    """A route that nothing shows to be the agent's. A request there could do anything, so it needs its own yes."""
 
     def apply(self, data: Any) -> None:
         for dotted, value in self.changes.items():
@@ -142,7 +145,10 @@ def _address(clues: Clues, invoke: Action, message: str) -> Iterator[Repair]:
         to = moved[1].partition("?")[0]
         if to.startswith("/") or same_host(url, to):
             to = origin_of(url) + to if to.startswith("/") else to
-            yield Repair("The agent has moved.", {"invoke.url": to + "".join(url.partition("?")[1:])})
+            # A 302 or a 303 points at a page to look at, such as a login form, and not at where to post.
+            known = status in (301, 307, 308) or _same_route(_path_of(url), _path_of(to))
+            changes: dict[str, Any] = {"invoke.url": to + "".join(url.partition("?")[1:])}
+            yield Repair("The agent has moved.", changes, guessed_route="" if known else _path_of(to))
     if "nothing is listening" in message and clues.draft and drafted and drafted.url and _is_local(url):
         changes = _rehomed(clues.profile, origin_of(url), origin_of(drafted.url))
         if clues.draft.serve and not clues.profile.serve:
@@ -151,16 +157,36 @@ def _address(clues: Clues, invoke: Action, message: str) -> Iterator[Repair]:
         elif not clues.draft.serve and origin_of(url) != origin_of(drafted.url):
             yield Repair("The agent's source listens on another port.", changes)
     if status in (404, 405):
-        paths = [path for path, methods in clues.routes.items() if "post" in member(methods) and "{" not in path]
-        likely = [path for path in paths if re.search("chat|ask|invoke|message|agent|complet|query", path)]
-        own = urlsplit(url.replace("{{port}}", "1")).path
-        known = [drafted.url.removeprefix(origin_of(drafted.url))] if drafted and drafted.url else []
-        for path in dict.fromkeys([*known, *get_close_matches(own, likely, n=1, cutoff=0)]):
-            if path != own:
-                new = origin_of(url) + path + "".join(url.partition("?")[1:])
-                yield Repair(f"The agent now takes messages at {path}.", {"invoke.url": new})
+        for path, known in _other_routes(clues, _path_of(url)).items():
+            changes = {"invoke.url": origin_of(url) + path + "".join(url.partition("?")[1:])}
+            yield Repair(f"The agent now takes messages at {path}.", changes, guessed_route="" if known else path)
     if status == 405 and invoke.http_method in ("GET", "PUT"):
         yield Repair(f"It does not take {invoke.http_method}.", {"invoke.method": "POST"})
+
+
+def _other_routes(clues: Clues, own: str) -> dict[str, bool]:
+    """Where the agent may have gone, and for each route whether that is more than a guess."""
+    posts = [path for path, methods in clues.routes.items() if "post" in member(methods) and "{" not in path]
+    # A path is joined to the origin as text, so one that does not begin with a slash could name another host.
+    posts = [path for path in posts if path.startswith("/") and path != own]
+    drafted = clues.draft.invoke.url if clues.draft and clues.draft.invoke else None
+    known = [_path_of(drafted)] if drafted and _path_of(drafted) != own else []
+    known += [path for path in posts if _same_route(own, path)]
+    likely = [path for path in posts if path not in known and not _CONVERSATION_WORDS.isdisjoint(_steps(path)[-1:])]
+    return dict.fromkeys(known, True) | dict.fromkeys(get_close_matches(own, likely, n=1, cutoff=0), False)
+
+
+def _same_route(one: str, other: str) -> bool:
+    """`/v1/chat` and `/api/v2/chat/` are."""
+    return _steps(one) == _steps(other) != []
+
+
+def _steps(path: str) -> list[str]:
+    return [step for step in path.lower().split("/") if step and not _VERSION.fullmatch(step)]
+
+
+def _path_of(url: str) -> str:
+    return url.removeprefix(origin_of(url)).partition("?")[0]
 
 
 def origin_of(url: str) -> str:
