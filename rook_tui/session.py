@@ -1,6 +1,7 @@
 """What every use case is given: where it works, how it reports, and whom it asks."""
 
 import asyncio
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -69,11 +70,14 @@ class Session:
 
     def permitted(self, question: Question) -> bool:
         """Whether a flag or an earlier answer already says yes."""
-        if self.options.yes and question.kind != "tool":
+        if self.options.yes and question.kind != "tool" and not question.by_name:
             return True
-        if question.shape and any(fnmatchcase(question.shape, rule) for rule in self.options.allow):
+        if question.shape and any(_allows(rule, question) for rule in self.options.allow):
             return True
-        return bool(question.key) and (question.key in self.granted or self._key(question) in self.home.read("grants"))
+        if not question.key:
+            return False
+        keys = (self._key(question.kind, key) for key in (question.key, question.former_key) if key)
+        return question.key in self.granted or not self.home.read("grants").keys().isdisjoint(keys)
 
     async def permit(self, question: Question) -> bool:
         """Ask unless the answer is known. With nobody there, the answer is no."""
@@ -94,14 +98,25 @@ class Session:
             return
         if self.asker.interactive:
             raise RefusedError(f"Declined: {question.title} Nothing was done.")
-        step = Step.ALLOW_CALL.on(question.shape) if question.kind == "tool" else Step.ANSWER_YES
+        step = (
+            Step.ALLOW_CALL.on(shlex.quote(question.shape))
+            if question.kind == "tool" or question.by_name
+            else Step.ANSWER_YES
+        )
         asked = "\n  ".join((question.title, *question.details))
         raise RefusedError(f"There is no terminal to ask: {asked}\n", step)
 
     def remember(self, question: Question) -> None:
         with self.home.edit("grants") as grants:
-            grants[self._key(question)] = {"workspace": str(self.workspace.root), "kind": question.kind, "at": now()}
+            key = self._key(question.kind, question.key)
+            grants[key] = {"workspace": str(self.workspace.root), "kind": question.kind, "at": now()}
 
-    def _key(self, question: Question) -> str:
+    def _key(self, kind: str, key: str) -> str:
         """A grant holds in one workspace, so a fresh clone asks again."""
-        return fingerprint([str(self.workspace.root), question.kind, question.key])
+        return fingerprint([str(self.workspace.root), kind, key])
+
+
+def _allows(rule: str, question: Question) -> bool:
+    if question.by_name and rule.partition(":")[0] != question.shape.partition(":")[0]:
+        return False
+    return rule == question.shape or fnmatchcase(question.shape, rule)

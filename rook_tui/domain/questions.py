@@ -21,6 +21,10 @@ class Question:
     """The call shape that an `--allow` rule is matched against, such as `notes.read_page`."""
     key: str = ""
     """What `ALWAYS` is stored under. Without it, that answer is not offered."""
+    former_key: str = ""
+    """What an earlier release stored the same answer under."""
+    by_name: bool = False
+    """`--yes` does not answer it, and an `--allow` rule does only if it begins as the shape does, as in `file:`."""
 
 
 class Asker(Protocol):

@@ -1,16 +1,32 @@
-"""The question that comes before the first call to a target."""
+"""The questions that come before the first call to a target."""
 
-from rook_tui.domain.agent import Agent
-from rook_tui.domain.profile import Profile, command_line
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rook_tui.domain.agent import Agent, McpServer
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Question
-from rook_tui.text.strings import fingerprint, one_line, plural
+from rook_tui.domain.scenario import Scenario
+from rook_tui.observe.handover import servers_for, taps_mcp
+from rook_tui.runner.reach import Reach
+from rook_tui.session import Session
+from rook_tui.store.variables import load_variables, stored_variables
+from rook_tui.text.strings import fingerprint, one_line, plural, printable
+from rook_tui.text.template import fill_text, placeholders_in, unset_variables
 
 # Where Rook reads from a response changes nothing about what it calls or starts.
-_HARMLESS = {"id", "timeout_seconds", "result", "calls", "usage", "entities", "protocol", "rate", "concurrency"}
+_HARMLESS_IN_FIRST_RELEASE = {"id", "timeout_seconds", "result", "calls", "usage", "entities"}
+_HARMLESS = {*_HARMLESS_IN_FIRST_RELEASE, "protocol", "rate", "concurrency"}
+_FILES_SHOWN = 6
 
 
 def target_question(agent: Agent, profile: Profile) -> Question:
-    """Its key covers everything that the profile calls or starts, so an edited profile asks again."""
+    """Its key covers everything that the profile calls or starts, so an edited profile asks again.
+
+    `require_consent` adds what the run will reach, which is worked out only when it has to be asked.
+    """
     writes = agent.write_tools
     if writes:
         names = one_line(", ".join(tool.name for tool in writes), 100)
@@ -19,18 +35,70 @@ def target_question(agent: Agent, profile: Profile) -> Question:
         stake = "It has 0 write tools that Rook knows of. Whatever it does is real."
     else:
         stake = "Rook does not know how many write tools it has. Whatever it writes is real."
-    reached = [
-        ("Calls", profile.invoke and profile.invoke.address),
-        ("Runs it with", profile.invoke and profile.invoke.python),
-        ("Builds its context with", profile.invoke and profile.invoke.context),
-        ("Polls", profile.poll and profile.poll.invoke.address),
-        ("Starts", profile.serve and command_line(profile.serve.argv)),
-        ("Gets a token from", profile.token and command_line(profile.token.argv)),
-        ("Resets with", profile.reset and profile.reset.address),
-        *(("Probes with", probe.address) for probe in profile.probes.values() if probe.argv),
-        *((f"Runs the {phase} hook", hook.script) for phase, hook in profile.hooks.items()),
-    ]
-    details = [f"{verb} {one_line(what, 400)}" for verb, what in reached if what]
-    reach = {key: value for key, value in profile.brief().items() if key not in _HARMLESS}
+    key, former_key = _key(profile, _HARMLESS), _key(profile, _HARMLESS_IN_FIRST_RELEASE)
     title = f"Let Rook call {one_line(agent.name, 60)} through the profile `{profile.id}`?"
-    return Question("target", title, (*details, stake), f"profile.{profile.id}", fingerprint(reach))
+    return Question("target", title, (stake,), f"profile.{profile.id}", key, former_key)
+
+
+def _key(profile: Profile, harmless: set[str]) -> str:
+    return fingerprint({name: value for name, value in profile.brief().items() if name not in harmless})
+
+
+async def require_consent(session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario]) -> None:
+    question = target_question(agent, profile)
+    if not session.permitted(question):
+        reach = _reach(session, agent, profile, scenarios)
+        await session.require(replace(question, details=(*reach, *question.details)))
+    await require_outside_files(session, profile, scenarios)
+
+
+def _reach(session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario]) -> Iterator[str]:
+    root, servers = session.workspace.root, _servers(session, agent, profile)
+    yield from Reach(root, load_variables(session.home, root)).lines(profile, servers)
+    runs_programs = any(action.argv or action.object for action in profile.actions)
+    if runs_programs or profile.serve or profile.token or profile.hooks:
+        stored = sorted({*stored_variables(session.home, None), *stored_variables(session.home, root)})
+        also = f", and the stored {', '.join(f'${{{name}}}' for name in stored)}" if stored else ""
+        yield f"What it runs gets your whole environment{also}."
+    if names := _attachments(scenarios):
+        more = f" and {len(names) - _FILES_SHOWN:,} more" if len(names) > _FILES_SHOWN else ""
+        yield f"Sends the attached {', '.join(one_line(name, 80) for name in names[:_FILES_SHOWN])}{more}"
+
+
+def _servers(session: Session, agent: Agent, profile: Profile) -> list[McpServer]:
+    """Those that the profile calls, and those that the MCP tap starts for the agent."""
+    called, tapped = {action.server for action in profile.actions if action.server}, taps_mcp(agent, profile)
+    if not (called or tapped):
+        return []
+    from rook_tui.targets.mcp.servers import known_servers
+
+    enabled = [known.server for known in known_servers(session, agent) if known.state != "disabled"]
+    return [server for server in enabled if server.name in called or (tapped and server in servers_for(agent, enabled))]
+
+
+def _attachments(scenarios: Iterable[Scenario]) -> list[str]:
+    return list(dict.fromkeys(name for scenario in scenarios for name in scenario.attachments))
+
+
+async def require_outside_files(session: Session, profile: Profile, scenarios: Iterable[Scenario]) -> None:
+    """A cloned workspace can name any file on this machine, so each one that lies outside it needs its own yes."""
+    root = session.workspace.root
+    paths = [(name, root / name) for name in _attachments(scenarios)]
+    for written in (path for action in profile.actions for path in action.files.values() if path != "{{attachment}}"):
+        variables = load_variables(session.home, root)
+        if placeholders_in(written):
+            detail = "The profile fills in that path during the run, so it may lie outside the workspace."
+            await session.require(_file_question(written, detail, profile))
+        elif not unset_variables(written, variables):
+            paths.append((written, root / os.path.expanduser(fill_text(written, {}, variables))))  # noqa: PTH111
+    for written, path in paths:
+        # No file has a NUL in its name, and the attempt says so.
+        if "\0" not in str(path) and not (real := Path(os.path.realpath(path))).is_relative_to(root.resolve()):
+            detail = f"It lies outside the workspace, which names it as `{printable(written)}`."
+            await session.require(_file_question(str(real), detail, profile))
+
+
+def _file_question(path: str, detail: str, profile: Profile) -> Question:
+    """A stored answer holds for this file and this target only."""
+    key = f"file:{fingerprint([path, _key(profile, _HARMLESS)])}"
+    return Question("confirm", f"Send {printable(path)} to the agent?", (detail,), f"file:{path}", key, by_name=True)

@@ -9,7 +9,7 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.observe.handover import taps_mcp
 from rook_tui.runner import capabilities
 from rook_tui.runner.attempt.needs import approve_probes
-from rook_tui.runner.consent import target_question
+from rook_tui.runner.consent import require_consent
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 
@@ -29,7 +29,7 @@ def bare_setup(session: Session, store: AgentStore, agent: Agent, profile: Profi
 async def granted_setup(
     session: Session, store: AgentStore, agent: Agent, profile: Profile, scenarios: Sequence[Scenario]
 ) -> Setup:
-    await session.require(target_question(agent, profile))
+    await require_consent(session, agent, profile, scenarios)
     setup = bare_setup(session, store, agent, profile)
     if taps_mcp(agent, profile) or any(action.server for action in profile.actions):
         from rook_tui.targets.mcp.servers import approved_servers
