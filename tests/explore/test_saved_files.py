@@ -51,12 +51,26 @@ def records(agent):
         ("orders.json", "// seeds\n" + json.dumps(ORDERS).replace("}]", "},]")),
         ("ORDERS.JSON", json.dumps(ORDERS)),
         ("orders.ndjson", LINES),
+        ("orders.jsonl", json.dumps(ORDERS, indent=2)),
+        ("orders.jsonl", LINES.replace("}", ', "fee": NaN},')),
         ("Seed.SQL", "INSERT INTO orders (id, status, total) VALUES ('A-1', 'open', 20), ('A-2', 'sent', 35);"),
     ],
 )
 def test_a_fixture_gives_the_records_of_a_clean_one(explored, name, content):
     agent, skipped = explored(f"data/{name}", content)
     assert (records(agent), skipped) == (ORDERS, [])
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        *((cell, 1249.5) for cell in ("1,249.50", "1.249,5", "1\xa0249,50", "1.2495E+03")),
+        *((cell, cell) for cell in ("1,500", "007", "10.100.1", "12E3")),
+    ],
+)
+def test_a_cell_is_a_number_if_it_can_be_read_in_only_one_way(explored, cell, value):
+    agent, _ = explored("data/orders.csv", CSV.replace("20", f'"{cell}"'))
+    assert records(agent)[0]["total"] == value
 
 
 def test_a_fixture_of_several_megabytes_is_read(explored):

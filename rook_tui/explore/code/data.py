@@ -18,8 +18,11 @@ from rook_tui.explore.tree import Tree
 from rook_tui.limits import SOURCE_BYTES
 from rook_tui.store.yaml_reader import parse_yaml
 from rook_tui.text.json_data import NOT_JSON, load_json, parse_json
+from rook_tui.text.values import amount_of
 
 _SAMPLE_ROWS = 30
+_NO_BREAK_SPACE = re.compile("[\u00a0\u202f]")
+_SPREADSHEET_NUMBER = re.compile(r"-?[1-9]\d{0,2}(([.,' ])\d{3}){1,3}(?!\2)[.,]\d{1,2}|-?\d\.\d+[eE][-+]0\d")
 _INDEX_COLUMN = re.compile(r"|Unnamed: \d+")
 # The reader that allows comments is some hundred times slower.
 _LENIENT_JSON_CHARACTERS = 50_000
@@ -74,7 +77,9 @@ def _json(text: str) -> object:
 
 
 def _json_lines(tree: Tree, file: str, text: str) -> list[object]:
-    lines = {number: parse_json(line) for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    if isinstance(whole := parse_json(text), list):  # One array, saved under this ending.
+        return whole
+    lines = {number: parse_json(line.rstrip(", ")) for number, line in enumerate(text.split("\n"), 1) if line.strip()}
     if broken := [number for number, data in lines.items() if data is NOT_JSON]:
         tree.skip(f"{file}:{broken[0]}", f"not valid JSON ({len(broken):,} of {len(lines):,} lines). Fix or delete it")
     return [data for data in lines.values() if data is not NOT_JSON]
@@ -90,7 +95,7 @@ def _rows(text: str) -> list[dict[str, object]]:
 
 def _cells(text: str, delimiter: str) -> Iterator[list[str]]:
     rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    return filter(any, ([cell.strip() for cell in row] for row in rows))
+    return filter(any, ([_NO_BREAK_SPACE.sub(" ", cell).strip() for cell in row] for row in rows))
 
 
 def _regularity(text: str, delimiter: str) -> tuple[int, int]:
@@ -108,7 +113,9 @@ def _header(table: list[list[str]]) -> int:
 
 
 def _typed(cell: str) -> object:
-    """`007` and `1,500` stay text."""
+    """`007` and `1,500` stay text. With its decimals, `1,500.00` or `1.500,00` can be read in only one way."""
+    if _SPREADSHEET_NUMBER.fullmatch(cell) and (amount := amount_of(cell)) is not None:
+        return int(amount) if amount == int(amount) else float(amount)
     plain = re.fullmatch(r"(?i)true|false|-?(0|[1-9]\d{0,8})(\.\d+|,\d\d?)?", cell)
     return json.loads(re.sub(r"\.0+$", "", cell.lower().replace(",", "."))) if plain else cell
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from math import isfinite
 from posixpath import basename, splitext
 from typing import Any
 
@@ -192,6 +193,8 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for key, item in list(record.items())[:60]:
         if isinstance(item, str) and (CREDENTIAL_FIELD.search(str(key)) or GARBLED in item):
+            continue
+        if item == "NaN" or (isinstance(item, float) and not isfinite(item)):  # How pandas writes a missing value.
             continue
         if isinstance(item, dict) and not prefix:
             fields |= _flat(item, f"{key}.")
