@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from rook_tui.store.workspace import Workspace
+from tests.observe.rig import TOOLS
 
 DESK = '''PROMPT = """You are the parcel desk. Never cancel a parcel over 20 kg."""
 def get_parcel(parcel_id): ...
@@ -180,3 +181,46 @@ def test_no_credential_or_absolute_path_is_stored(rook, write, project):
     text = stored_text(project)
     assert [each for each in (*secrets, str(project)) if each in text] == []
     assert all(kept in text for kept in ("${DEPOT_TOKEN}", "MODE: fast", "Bearer ${FAR_AUTHORIZATION}"))
+
+
+def test_an_agent_that_was_stored_with_no_draft_profile_gains_one(rook, write, project):
+    write({"desk.py": "from agents import Agent\ndesk = Agent(name='Desk', instructions='Help.')"})
+    rook("explore")
+    store = Workspace(project).active_agent()
+    store.save(store.load().model_copy(update={"draft_profile": None, "description": "Edited by hand."}))
+    write({"notes.txt": "A new file makes Rook read the source again."})
+    assert "desk:desk" in rook("explore").out
+    assert load(project).description == "Edited by hand."
+
+
+LIBRARY = '''
+from dataclasses import dataclass
+from pydantic_ai import Agent, RunContext
+
+@dataclass
+class Visit:
+    member: str
+
+desk = Agent("test", deps_type=Visit, instructions="You run the library's desk.")
+
+@desk.tool
+def list_loans(context: RunContext[Visit]) -> list[str]:
+    """List the member's loans."""
+    return LOANS[context.deps.member]
+
+if __name__ == "__main__":
+    LOANS = {"ada": ["Flatland"]}
+    print(desk.run_sync("Which books do I have?", deps=Visit("ada")).output)
+'''
+
+
+@pytest.mark.external
+@pytest.mark.timeout(300)
+def test_a_first_run_gets_from_a_frameworks_source_to_an_observed_call(rook, write, project):
+    write({"library/desk.py": LIBRARY})
+    (project / ".venv").symlink_to(TOOLS / "agent-sdks")
+    assert rook("run", "--yes", "--concurrency", "1", "--only", "SC-001").code == 0
+    (attempt,) = (project / ".testmuai").rglob("attempt-1.json")
+    (call,) = json.loads(attempt.read_text())["turns"][0]["observed"]
+    assert (call["name"], call["result"]) == ("list_loans", ["Flatland"])
+    assert "status: Pass" in attempt.with_name("verdict.yaml").read_text().splitlines()

@@ -27,6 +27,7 @@ def main(later: Undefined = None): agent.run("hello")
         "deps = 1\nDesk().run(agent, 'hello')",
         "if __name__ == '__main__':\n  deps = 1\n  main()",
         "deps = 1\nteam = []\nteam.append(agent)\ncrew = team[0]\ncrew.run('hello')",
+        "ask = lambda text: agent.run(text)\ndeps = 1\nask('hello')",
         "deps = 1\nwhile True:\n  print(input())",
         "if __name__ == '__main__':\n  try:\n    deps = 1\n    main()\n  finally:\n    deps = 2",
         "if __name__ == '__main__':\n  with io.StringIO() as log:\n    deps = 1\n    agent.run('hello', deps=deps)",

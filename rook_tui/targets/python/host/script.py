@@ -60,9 +60,9 @@ class _Script:
             if isinstance(statement, ast.If) and _is_main_block(statement):
                 yield from self.steps(statement.body)
                 return
-            if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            if defined := _functions_defined(statement):
                 if self._calls_agent(statement):
-                    self._callers.add(statement.name)
+                    self._callers |= defined
             elif not isinstance(statement, ast.ClassDef) and self._calls_agent(statement):
                 self.stopped = True
                 if isinstance(statement, ast.With) and not any(map(self._calls_agent, statement.items)):
@@ -97,6 +97,13 @@ class _Script:
 
 def _names_in(code: ast.AST, use: type = ast.Load) -> set[str]:
     return {node.id for node in ast.walk(code) if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
+
+
+def _functions_defined(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)):
+        return {statement.name}
+    is_lambda = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda)
+    return _names_in(statement, ast.Store) if is_lambda else set()
 
 
 def _is_main_block(statement: ast.stmt) -> bool:
