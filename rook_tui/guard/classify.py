@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from rook_tui.guard.call import Block, ToolCall
 from rook_tui.guard.project import Rules, load_rules
-from rook_tui.guard.rules import data, files, git, paths, tools
-from rook_tui.guard.shell.interpreters import LANGUAGES, language_of
+from rook_tui.guard.rules import data, files, git, paths, sweeps, tools
+from rook_tui.guard.shell.interpreters import LANGUAGES, POWERSHELLS, language_of
 from rook_tui.guard.shell.step import FETCHED, Step, UnreadableError, is_known
 
 LONGEST_COMMAND = 1024 * 1024
@@ -17,7 +17,8 @@ _RULES = (
     git.discards,
     data.drops,
     tools.is_listed,
-    tools.kills_everything,
+    sweeps.kills_everything,
+    sweeps.removes_every_container,
     tools.sends_delete,
 )
 
@@ -43,7 +44,9 @@ class _Inspection:
         is_allowed = self._rules.allows_tool(call.tool)
         blocks = (_quoted(f"{call.tool} {call.summary}", block) for block in found if block)
         yield from (block for block in blocks if not is_allowed or block.category in ("guard", "project"))
-        if call.command is not None:
+        if call.command is not None and call.is_powershell:
+            yield from self._powershell(Step([], cwd, source=call.command, code=call.command))
+        elif call.command is not None:
             yield from self._shell(call.command, cwd, None)
         if call.typed is not None:
             yield from self._shell(call.typed, cwd, Step([], cwd, source=call.typed, script="a process's input"))
@@ -59,6 +62,13 @@ class _Inspection:
             raise UnreadableError("the command holds NUL or a private-use character")
         for step in read_steps(command, cwd, self._environ, parent):
             yield from self._step(step)
+
+    def _powershell(self, step: Step) -> Iterator[Block]:
+        from rook_tui.guard.shell.powershell import as_posix
+
+        if len(step.code) > LONGEST_COMMAND:
+            raise UnreadableError("the command is longer than 1 MiB")
+        yield from self._shell(as_posix(step.code), step.cwd, step)
 
     def _step(self, step: Step) -> Iterator[Block]:
         for block in filter(None, self._findings(step)):
@@ -85,6 +95,8 @@ class _Inspection:
     def _code(self, step: Step) -> Iterator[Block]:
         from rook_tui.guard.rules.code import scan
 
+        if language_of(step) in POWERSHELLS:
+            yield from self._powershell(step)
         found = scan(step.code, language_of(step))
         for block in (found.block, *(self._written(os.path.expanduser(name), step.cwd) for name in found.written)):
             if block and (block.category in ("guard", "project") or not self._rules.allows_command(step)):

@@ -3,7 +3,7 @@
 import os
 import re
 
-from rook_tui.guard.call import Block
+from rook_tui.guard.call import Block, patched_files
 from rook_tui.guard.rules.paths import holds_wiring, is_system, is_template, is_within, protected, spellings
 from rook_tui.guard.shell.step import FOUND, TEMPORARY, Step, has, is_known, split_options, value_of
 from rook_tui.guard.shell.streams import download_target
@@ -18,7 +18,7 @@ _COPIERS = {
     "scp": "-i -P -o -F -J",
 }
 _OWNERS = ("chmod", "chown", "chgrp", "chattr", "setfacl")
-_EDITORS = ("ed", "ex", "vi", "vim", "nvim", "nano", "patch", "gzip", "xz", "bzip2")
+_EDITORS = ("ed", "ex", "vi", "vim", "nvim", "nano", "gzip", "xz", "bzip2")
 _WRITE_EVERY_OPERAND = (*_REMOVERS, *_OWNERS, *_EDITORS, "tee", "sponge", "truncate", "trash", "rename")
 _OUTPUT_OPTIONS = {"sort": "-o --output", "ssh-keygen": "-f", "openssl": "-out -keyout", "unzip": "-d", "gpg": "-o"}
 _READERS = ("grep", "egrep", "rg", "ag", "diff", "git", "ls", "wc", "less", "file", "cp", "echo")
@@ -32,6 +32,10 @@ def written(step: Step) -> list[str]:
 
 def _changed(step: Step) -> list[str]:
     program = step.program
+    if program in ("apply_patch", "applypatch") or (program == "git" and step.args[:1] == ["apply"]):
+        return [] if {"--check", "--stat"} & set(step.args) else patched_files("\n".join([step.stdin, *step.args]))
+    if program == "patch":
+        return [] if "--dry-run" in step.args else [*split_options(step.args)[1], *patched_files(step.stdin)]
     if program in _WRITE_EVERY_OPERAND:
         return split_options(step.args, "--reference -s" if program == "truncate" else "--reference")[1]
     if program in _COPIERS:

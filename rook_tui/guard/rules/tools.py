@@ -4,7 +4,7 @@ import re
 
 from rook_tui.guard.call import Block
 from rook_tui.guard.shell.interpreters import language_of
-from rook_tui.guard.shell.step import Step, has, is_known, leading_options, split_options, value_of
+from rook_tui.guard.shell.step import Step, is_known, leading_options, split_options, value_of
 
 _ALWAYS = ""
 _ANYWHERE = "(.* )?"
@@ -51,7 +51,7 @@ _TABLE = {
     Block("data", "drops stored data or what holds it"): {
         "aws gcloud az doctl gsutil s3cmd mc eksctl linode-cli hcloud bq": _ANYWHERE + _REMOVAL,
         "rclone": "delete|purge|sync|deletefile",
-        "gh glab": "(repo|secret) delete",
+        "gh glab": "(repo|secret|issue) delete",
         "docker podman docker-compose": "volume (rm|remove|prune)|system (prune|reset)",
         "dropdb dropuser pg_dropcluster pg_resetwal": _ALWAYS,
         "mysqladmin": _ANYWHERE + "drop",
@@ -62,6 +62,10 @@ _TABLE = {
         "prisma supabase": "(migrate|db) reset",
         "mix typeorm flyway liquibase alembic": r"ecto\.(drop|reset)|schema:drop|drop-?[aA]ll|downgrade base",
         "flyway": "clean",
+        "atlas": "schema clean",
+        "dbmate goose migrate": _ANYWHERE + "(drop|reset)$",
+        "sqlx diesel dotnet": "(ef )?(database|db) (drop|reset)",
+        "console": r"doctrine:(database|schema):drop",
         "heroku": "pg:reset",
         "etcdctl vault consul": "del|(kv )?(delete|destroy)",
         "influx turso pscale neonctl velero minikube kind k3d vagrant": r"(\S+ ){0,2}(delete|destroy|drop)",
@@ -109,6 +113,12 @@ _FLAGGED = (
     ("aws", "s3 sync", "--delete", Block("data", "deletes stored files as it copies")),
     ("gsutil", "rsync", "-d", Block("data", "deletes stored files as it copies")),
     ("prisma", "db push", "--force-reset --accept-data-loss", Block("data", "drops data from a database")),
+    ("drizzle-kit", r"push(:\w+)?", "--force", Block("data", "changes a database without asking about lost data")),
+    ("atlas", "schema apply", "--auto-approve", Block("data", "changes a database without asking about lost data")),
+    ("knex", "migrate:rollback", "--all", Block("data", "drops data from a database")),
+    ("gh", "pr merge", "--admin", Block("git", "merges past the reviews and checks that protect the branch")),
+    ("gh", "repo sync", "--force", Block("git", "overwrites a branch's history")),
+    ("gh", "repo edit", "--visibility", Block("permissions", "changes who can see a repository")),
     ("pg_restore", _ALWAYS, "-c --clean", Block("data", "drops data from a database")),
     ("mongorestore", _ALWAYS, "--drop", Block("data", "drops data from a database")),
     ("kafka-topics kafka-topics.sh", _ALWAYS, "--delete", Block("data", "deletes a topic")),
@@ -120,6 +130,9 @@ _FLAGGED = (
     ("iptables ip6tables", _ALWAYS, "-F --flush", Block("system", "removes the firewall's rules")),
     ("gpg", _ALWAYS, "--delete-secret-keys --delete-secret-and-public-key", Block("secrets", "deletes a private key")),
 )
+# Those that a subcommand makes destructive. A package's own script may share its name with any other, such as `init`.
+_LISTED = {name for rows in _TABLE.values() for names, pattern in rows.items() if pattern for name in names.split()}
+_LISTED |= {name for names, *_ in _FLAGGED for name in names.split()}
 _VALUED = (
     "--namespace --context --kube-context --kubeconfig --profile --region --project --prefix --filter --workspace "
     "--cwd --allow --file --config --app -C -R --repo --query --output --name"
@@ -157,18 +170,6 @@ def steers_rook(step: Step, root: str) -> Block | None:
     return _SELF_SERVICE if is_approving else None
 
 
-def kills_everything(step: Step, root: str) -> Block | None:
-    if step.program == "kill" and step.args[-1:] in (["-1"], ["1"]) and "-l" not in step.args and "-0" not in step.args:
-        return Block("system", "ends every process")
-    if step.program in ("pkill", "killall"):
-        options, names = split_options(step.args, "-u -U -s --signal")
-        if any(re.search(r"\brook(\b|_tui)", name) for name in names):
-            return Block("guard", "ends Rook")
-        if (not names and has(options, "-u -U")) or set(names) & {".", ".*", "init", "systemd", "sshd"}:
-            return Block("system", "ends every process")
-    return None
-
-
 def sends_delete(step: Step, root: str) -> Block | None:
     """A DELETE to this machine is how one tries out an API that is being written, but for the ports of databases."""
     if step.program not in ("curl", "wget", "http", "https", "xh", "gh"):
@@ -192,6 +193,12 @@ def _launched(step: Step) -> tuple[str, list[str]]:
     if language in ("python", "php"):
         rest = leading_options([word.removeprefix("-m") for word in step.args if word != "-m"], "-c -W -X")[1]
         return (rest[0].rpartition("/")[2].removesuffix(".__main__"), rest[1:]) if rest else (language, [])
+    if step.program in ("pnpm", "yarn", "bun"):
+        # These start any program that the project has installed, with no `exec` before its name.
+        rest = leading_options(step.args, _VALUED)[1]
+        rest = rest[rest[:1] in (["run"], ["x"]) :]
+        if rest and rest[0].partition("@")[0] in _LISTED:
+            return rest[0].partition("@")[0], rest[1:]
     if language.startswith(("mkfs.", "newfs_")):
         return "mkfs", step.args
     return "pip" if language == "pip" else step.program.partition("@")[0], step.args

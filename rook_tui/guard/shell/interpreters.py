@@ -2,10 +2,20 @@
 
 from typing import NamedTuple
 
-from rook_tui.guard.shell.step import FETCHED, UNKNOWN, Step, is_known, leading_options, split_options, value_of
+from rook_tui.guard.shell.step import (
+    FETCHED,
+    UNKNOWN,
+    Step,
+    UnreadableError,
+    is_known,
+    leading_options,
+    split_options,
+    value_of,
+)
 from rook_tui.guard.shell.streams import STDIN, Files
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish", "csh", "tcsh", "source", "."})
+POWERSHELLS = ("pwsh", "powershell")
 # The options that carry code (without any, the first operand does), and the others that take a value.
 LANGUAGES = {
     "python": ("-c", "-m -W -X"),
@@ -15,7 +25,7 @@ LANGUAGES = {
     "perl": ("-e -E", "-I -M"),
     "ruby": ("-e", "-I -r"),
     "php": ("-r", "-d -S"),
-    "pwsh": ("-c -Command -command", "-File"),
+    **dict.fromkeys(POWERSHELLS, ("-c -Command -command", "-File -ExecutionPolicy")),
     "deno": ("", ""),
     "lua": ("-e", ""),
     **dict.fromkeys(("awk", "gawk", "mawk"), ("", "-F -v -f -i")),
@@ -56,6 +66,8 @@ def code_of(step: Step, files: Files) -> Code | None:
     language = language_of(step)
     if language in SHELLS:
         return _shell(step, files)
+    if language in POWERSHELLS and (code := _powershell(step)):
+        return code
     if language in LANGUAGES:
         return _inline(step, files)
     if language in SQL_CLIENTS:
@@ -76,6 +88,16 @@ def _shell(step: Step, files: Files) -> Code | None:
     if not rest or "-s" in options or rest[0] in STDIN:
         return Code(step.stdin, True, ("sh", *rest))
     return _script(step, files, rest)
+
+
+def _powershell(step: Step) -> Code | None:
+    """Its options are whole words in any letter case, and all that follows `-Command` is the code."""
+    for at, word in enumerate(map(str.lower, step.args), 1):
+        if len(word) > 1 and "-command".startswith(word) and step.args[at:] != ["-"]:
+            return Code(" ".join(step.args[at:]))
+        if word == "-ec" or (len(word) > 1 and "-encodedcommand".startswith(word)):
+            raise UnreadableError("its PowerShell is encoded")
+    return None
 
 
 def _script(step: Step, files: Files, words: list[str]) -> Code | None:

@@ -10,6 +10,8 @@ TEMPORARY = "\U000f0102"
 """A name that `mktemp` made."""
 FOUND = "\U000f0104"
 """Marks unknown text as the names that a search turned up."""
+EVERYTHING = "\U000f0105"
+"""Marks unknown text as a list of all the processes or containers of a kind."""
 BREAK = "\U000f0103"
 """Where an expansion falls into several words."""
 

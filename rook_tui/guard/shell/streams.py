@@ -3,7 +3,9 @@
 import os
 import re
 
+from rook_tui.guard.shell.listings import lists_everything
 from rook_tui.guard.shell.step import (
+    EVERYTHING,
     FETCHED,
     FOUND,
     TEMPORARY,
@@ -66,12 +68,12 @@ def printed(step: Step, files: Files) -> str:
     if sets_up and not step.stdin:
         # `eval "$(tool init)"` is how installed tools set up a shell.
         return "true " + UNKNOWN
-    return derived_from(step.stdin)
+    return derived_from(step.stdin.replace(EVERYTHING, "")) + (EVERYTHING if lists_everything(step) else "")
 
 
 def derived_from(text: str) -> str:
     """What a filter makes of it is unknown, but where it came from still counts."""
-    return FETCHED if FETCHED in text else UNKNOWN + FOUND * (FOUND in text)
+    return FETCHED if FETCHED in text else UNKNOWN + "".join(mark for mark in (FOUND, EVERYTHING) if mark in text)
 
 
 def download_target(step: Step) -> str | None:
