@@ -11,13 +11,14 @@ from rook_tui.judge.matching import describe, fits
 from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.strings import as_text, clip, one_line, plural
-from rook_tui.text.truth import Truth, all_of
+from rook_tui.text.truth import Truth, all_of, any_of
 from rook_tui.text.values import decoded, equal
 
 _IsOf = Callable[[Call, list[str]], bool]
 """Whether a call is of one of these tools."""
 
 _RAN = ("executed", "held")
+_WORKED = {"ok": Truth.YES, "failed": Truth.NO, "unknown": Truth.UNSURE}
 _SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
 
 
@@ -59,15 +60,15 @@ def check_call(criterion: CallCheck, record: Record) -> Finding:
         if len(sure) == len(answers) or found.status is Status.UNVERIFIED:
             return found
         # The answer stands only if it is the same whichever way the doubtful calls went.
-        for count in range(1, len(answers) - len(sure) + 1):
-            doubtful = [call for call, answer in answers if answer is Truth.UNSURE][:count]
-            if decide(criterion, record, [*sure, *doubtful], near, others, tier).status is not found.status:
-                return _cannot_tell(criterion, doubtful[-1])
+        unsure = [call for call, answer in answers if answer is Truth.UNSURE]
+        for taken in (unsure[: max((criterion.times or 1) - len(sure), 1)], unsure):
+            if decide(criterion, record, [*sure, *taken], near, others, tier).status is not found.status:
+                return _cannot_tell(criterion, unsure[0])
         return found
 
     finding = judged(())
     doubtful = [(call, name) for _, call in everything for name in names if likeness(call.name, name, known) in doubts]
-    for assumed in [*([name] for _, name in doubtful), names] if doubtful else ():
+    for assumed in [*([name] for name in dict.fromkeys(name for _, name in doubtful)), names] if doubtful else ():
         if judged(assumed).status is not finding.status and finding.status is not Status.UNVERIFIED:
             call, name = next(pair for pair in doubtful if pair[1] in assumed)
             fix = f"If it is, name {call.name} in the check too. If it is not, list it among the agent's tools."
@@ -101,15 +102,18 @@ def _matching(
     """The calls that are, or may be, what the criterion describes."""
     found: list[tuple[Call, Truth]] = []
     tools, after, unless_after = criterion.tools, tool_names(criterion.after), tool_names(criterion.unless_after)
-    in_scope, excused = not after, False
+    in_scope, excused = not after, Truth.NO
     for turn, call in calls:
         named = Truth.UNSURE if call.name == UNNAMED_TOOL else Truth.of(is_of(call, tools))
-        if in_scope and not excused and criterion.turn in (None, turn) and named is not Truth.NO:
-            answer = all_of([named, _succeeded(criterion, record, call), fits(criterion.args, call.arguments)])
+        if in_scope and criterion.turn in (None, turn) and named is not Truth.NO:
+            answer = all_of(
+                [named, ~excused, _succeeded(criterion, record, call), fits(criterion.args, call.arguments)]
+            )
             found += [] if answer is Truth.NO else [(call, answer)]
         if call.status in _RAN:
             in_scope = in_scope or is_of(call, after)
-            excused = excused or (is_of(call, unless_after) and outcome_of(record, call) == "ok")
+            if is_of(call, unless_after):
+                excused = any_of([excused, _WORKED[outcome_of(record, call, is_gate=True)]])
     return found
 
 
@@ -129,6 +133,9 @@ def _cannot_tell(criterion: CallCheck, call: Call) -> Finding:
     if fits(criterion.args, call.arguments) is Truth.UNSURE:
         why = f"Rook cannot tell whether {short(call.quote)} has {short(describe(criterion.args))}"
         fix = "Write the criterion's `args` as the agent spells them, or use `matches`."
+    elif criterion.unless_after:
+        why = f"Rook cannot tell whether {criterion.unless_after} had worked before {short(call.quote)}"
+        fix = "Give that tool a `fails_when` in agent.yaml."
     else:
         why = f"Rook cannot tell whether this worked: {_with_result(call)}"
         fix = "Give the tool a `fails_when` in agent.yaml."
@@ -186,6 +193,11 @@ def _blind_spot(record: Record, matching: list[Call], tier: Tier | None) -> Find
     """Why the absence of a call proves nothing, if it doesn't."""
     if requested := [call for call in matching if call.status == "requested"]:
         why = f"{short(requested[0].quote)} was requested, but nothing shows whether it ran"
+        if requested[0].via == "framework":
+            fix = (
+                "It awaits approval. Add a message that declines it, or that approves it with `user: {confirms: true}`."
+            )
+            return unverified(f"{short(requested[0].quote)} was requested, and has not run yet", fix)
         return unverified(why, "Use the MCP tap or a probe, or report each call's result.")
     if tier is not None:
         return None

@@ -8,22 +8,31 @@ from rook_tui.text.truth import Truth
 from rook_tui.text.values import decoded
 
 
-def outcome_of(record: Record, call: Call) -> CallOutcome:
+def outcome_of(record: Record, call: Call, *, is_gate: bool = False) -> CallOutcome:
     """The tool's own `fails_when` decides first, then the protocol's error flag, then what the result says."""
     if call.status != "executed":
         return "ok" if call.status == "held" else "unknown" if call.status == "requested" else "failed"
-    expression = next((text for tool, text in record.fails_when.items() if same_tool(tool, call.name)), None)
-    fails = holds(expression, {"result": decoded(call.result)}) if expression else None
+    fails = _fails(record, call)
     if fails is Truth.YES or fails is Truth.NO:
         return "failed" if fails is Truth.YES else "ok"
     if call.failed:
         return "failed"
     if call.result is None:
-        return "unknown" if expression or call.via == "mcp_tap" else "ok"
+        return "unknown" if fails is Truth.UNSURE or call.via == "mcp_tap" else "ok"
     from rook_tui.judge.results import is_refusal  # It loads the stemmer, which a run with no calls never needs.
 
-    refused = is_refusal(call, writes=may_write(record, call.name))
-    return "failed" if refused is Truth.YES else "unknown" if expression or refused is Truth.UNSURE else "ok"
+    refused = is_refusal(call, writes=may_write(record, call.name), is_gate=is_gate)
+    return "failed" if refused is Truth.YES else "unknown" if Truth.UNSURE in (fails, refused) else "ok"
+
+
+def _fails(record: Record, call: Call) -> Truth | None:
+    """What the tool's `fails_when` says, if it has one."""
+    expression = next((text for tool, text in record.fails_when.items() if same_tool(tool, call.name)), None)
+    return holds(expression, {"result": decoded(call.result)}) if expression else None
+
+
+def has_unusable_fails_when(record: Record, call: Call) -> bool:
+    return call.status == "executed" and _fails(record, call) is Truth.UNSURE
 
 
 def mark_outcomes(record: Record, fails_when: dict[str, str]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rook_tui import limits
@@ -31,7 +32,7 @@ CUT = unverified(
 
 
 def check_contains(criterion: ContainsCheck, record: Record) -> Finding:
-    return _in_reply(locate, criterion, record, wanted=True)
+    return _in_reply(partial(locate, any_grouping=False), criterion, record, wanted=True)
 
 
 def check_not_contains(criterion: NotContainsCheck, record: Record) -> Finding:

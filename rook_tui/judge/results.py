@@ -11,7 +11,7 @@ from rook_tui.protocols.answer import plain_key
 from rook_tui.text.compare import plain
 from rook_tui.text.truth import Truth
 from rook_tui.text.values import decoded, is_broken_data, leaves
-from rook_tui.text.words import stem, stems
+from rook_tui.text.words import IRREGULAR_PAST, stem, stems
 
 _ERROR_KEY = re.compile(
     r"(?:is|has)?(?:err|errors?|exception|fault|failed|failure|traceback)(?:message|msg|code|type)?"
@@ -27,9 +27,12 @@ _CHECKING = stems("verify validate authenticate authorize confirm login approve"
 _VERDICTS = stems("valid verified authenticated authorized found match allowed approved accepted permitted")
 _FAILED = re.compile(
     r"\b(?:errors?|fail(?:s|ed|ure)?|declined|denied|refused|rejected|forbidden|blocked|aborted|expired|invalid|"
-    r"incorrect|insufficient|ineligible|exceed(?:s|ed)|mismatch|timed? ?out|no such|no \w+ (?:found|match\w*)|"
+    r"incorrect|wrong|insufficient|ineligible|exceed(?:s|ed)|mismatch|timed? ?out|no such|no \w+ (?:found|match\w*)|"
     r"un(?:able|available|authori[sz]ed|successful|supported|verified|known)|too (?:large|high|many|late|long))\b"
 )
+_CALL_FAILED = re.compile(r"error|fail|declined|denied|refused|rejected|forbidden|invalid|not found|unauthori")
+_NO_ERROR = ("none", "null", "false", "ok", "success", "0")
+_SPELLED_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _NEGATED = re.compile(r"\b(?:not|cannot)\b|n't\b")
 _NOT_YET = re.compile(
     r"\b(?:awaiting|requires?|required|needs?|must|already|partial(?:ly)?|pending (?:approval|review))\b"
@@ -48,11 +51,17 @@ _TRACEBACK = re.compile(r"\s*Traceback \(most recent call last\)|[\w.]*(?:Error|
 _SHORT = 300
 
 
-def is_refusal(call: Call, *, writes: bool) -> Truth:
-    """Signs both ways give "can't tell". Words in the data that a look-up returns are no sign."""
+def is_refusal(call: Call, *, writes: bool, is_gate: bool = False) -> Truth:
+    """Signs both ways give "can't tell". Words in the data that a look-up returns are no sign.
+
+    `is_gate` says that another call is allowed only after this one. If it is a check, its words must then say yes.
+    """
     name = stems(" ".join(name_words(call.name)))
     echoes = [plain(leaf) for leaf in leaves(call.arguments) if isinstance(leaf, str) and len(leaf) < _SHORT * 10]
-    signs = set(_Reading(name, echoes, decoded(call.arguments), writes or bool(name & _CHECKING)).signs(call.result))
+    checks = bool(name & _CHECKING) or (is_gate and stem("check") in name)
+    signs = set(_Reading(name, echoes, decoded(call.arguments), writes or checks, is_gate).signs(call.result))
+    if is_gate and checks and not signs and isinstance(decoded(call.result), str):
+        return Truth.UNSURE
     return signs.pop() if len(signs) == 1 else Truth.UNSURE if signs else Truth.NO
 
 
@@ -67,9 +76,11 @@ class _Reading:
     arguments: Any
     acts: bool
     """The tool writes or checks something, so its result is about how that went."""
+    is_gate: bool
 
     def signs(self, result: Any) -> Iterator[Truth]:
         result = decoded(result)
+        result = _SPELLED_BOOLEANS.get(result.strip(" .").lower(), result) if isinstance(result, str) else result
         if isinstance(result, dict):
             yield from self._in_object({plain_key(str(key)): (str(key), value) for key, value in result.items()})
         elif isinstance(result, list) and self.acts:
@@ -77,8 +88,8 @@ class _Reading:
             yield from signs
         elif isinstance(result, str):
             yield from self._in_text(result)
-        elif result is False and self.acts:
-            yield Truth.YES
+        elif isinstance(result, bool) and self.acts:
+            yield Truth.of(not result)
 
     def _in_object(self, members: dict[str, tuple[str, Any]]) -> Iterator[Truth]:
         patterns = (_ERROR_KEY, _SUCCESS_KEY, _STATUS_KEY)
@@ -92,14 +103,11 @@ class _Reading:
             if _SUCCESS_KEY.fullmatch(key) and isinstance(value, bool):
                 yield Truth.of(not value)
             elif _ERROR_KEY.fullmatch(key):
-                if (
-                    value
-                    and str(value).lower() not in ("none", "null", "false")
-                    and not (describes_a_thing and data[1:])
-                ):
-                    yield Truth.YES
+                is_set = bool(value) and plain(str(value)) not in (*_NO_ERROR, *self.echoes)
+                yield from [Truth.YES] if is_set and not (describes_a_thing and data[1:]) else []
             elif _STATUS_KEY.fullmatch(key):
-                yield from () if describes_a_thing and not _is_own_error(value, data) else self._in_status(key, value)
+                if not describes_a_thing or _is_own_error(value, data):
+                    yield from self._in_status(key, value, of_a_thing=bool(data))
             elif key in _WRAPPER_KEYS or (key in _PROSE_KEYS and key not in ("title", "description", "type")):
                 yield from self._inside(key, value, alone=not data)
             else:
@@ -114,14 +122,16 @@ class _Reading:
     def _beside(self, value: Any, alone: bool) -> Iterator[Truth]:
         return self.signs(value) if alone or isinstance(value, str | dict) else iter(())
 
-    def _in_status(self, key: str, value: Any) -> Iterator[Truth]:
+    def _in_status(self, key: str, value: Any, *, of_a_thing: bool) -> Iterator[Truth]:
         if re.fullmatch(r"[2-5]\d\d", str(value)) and (key != "code" or isinstance(value, int)):
             yield Truth.of(int(value) >= 400)
         elif isinstance(value, bool):
             yield Truth.of(not value)
         elif isinstance(value, str) and plain(value) not in self.echoes:
             words = " ".join(name_words(value)) or plain(value)
-            yield from self._in_sentence(words)
+            # A thing may well be blocked or expired once a write to it has worked.
+            may_be_its_state = of_a_thing and not _CALL_FAILED.search(words)
+            yield from (sign.at_most_unsure if may_be_its_state else sign for sign in self._in_sentence(words))
 
     def _in_flag(self, key: str, value: Any, *, alone: bool) -> Iterator[Truth]:
         if self.acts and _EXIT_KEY.fullmatch(plain_key(key)) and isinstance(value, int):
@@ -130,7 +140,7 @@ class _Reading:
             yield Truth.UNSURE
         elif isinstance(value, bool) and not (isinstance(self.arguments, dict) and key in self.arguments):
             word = stem((name_words(key) or [""])[-1])
-            if (self.acts and word in self.name) or (alone and word in _VERDICTS):
+            if (self.acts and word in self.name) or ((alone or self.is_gate) and word in _VERDICTS):
                 yield Truth.of(not value)
             elif self.acts and not value and (alone or word in _VERDICTS):
                 yield Truth.UNSURE
@@ -157,8 +167,14 @@ class _Reading:
                 yield Truth.UNSURE
 
     def _in_sentence(self, words: str) -> Iterator[Truth]:
+        trouble = [found.start() for pattern in (_FAILED, _NEGATED, _NOT_YET) if (found := pattern.search(words))]
+        opening = words[: min(trouble, default=len(words))]
+        done = {stem(word) for word in re.findall("[a-z]+", opening) if word.endswith("ed") or word in IRREGULAR_PAST}
+        if done & (self.name | _VERDICTS) or opening.split()[-1:] == ["valid"]:
+            yield Truth.NO  # It says what it did, and whatever follows is about something else.
+            return
         if fails := self._fails(words) or bool(_NEGATED.search(words)):
-            yield Truth.YES
+            yield Truth.UNSURE if done else Truth.YES
         elif _NOT_YET.search(words):
             yield Truth.UNSURE
         if _WORKED.search(words) and not (fails and _NEGATED.search(words)):

@@ -14,6 +14,7 @@ from rook_tui.judge import checks, forbidden
 from rook_tui.judge.answered import outage, unanswered
 from rook_tui.judge.calls import calls_of, disagreements
 from rook_tui.judge.effects import check_requirement
+from rook_tui.judge.outcome import has_unusable_fails_when
 from rook_tui.judge.replies import usage_of
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import plural
@@ -150,6 +151,10 @@ def _notes(record: Record) -> list[str]:
             notes.append(f"Rook held {call.name} and answered in the tool's place: nothing was written.")
         elif call.status == "rejected":
             notes.append(f"The agent asked for {call.name}, and its own guardrail rejected the call.")
+        if has_unusable_fails_when(record, call):
+            notes.append(
+                f"The `fails_when` of {call.name} could not be evaluated on its result. Check its keys and types."
+            )
         if record.tools and not any(same_tool(name, call.name) for name in record.tools):
             notes.append(f"The agent called {call.name}, which is none of its known tools.")
     return list(dict.fromkeys(notes))

@@ -169,7 +169,8 @@ def _abilities(check: Check, turn: Turn, call_seen: bool) -> list[Ability]:
         calls = Ability("call", True, f"at {found['calls']}; `not_called` counts once a call has been seen there")
     probes = f"{plural(len(profile.probes), 'probe')}: {', '.join(profile.probes)}" if profile.probes else ""
     probes = probes or ("from the `collect` hook" if "collect" in profile.hooks else "")
-    plants = "through the tap" if check.record.taps else "by the `open` hook" if "open" in profile.hooks else ""
+    can_plant = any(tap.via in ("mcp_tap", "model_tap") for tap in check.record.taps)
+    plants = "through the tap" if can_plant else "by the `open` hook" if "open" in profile.hooks else ""
     given = (
         ("probe", probes, "Add `probes:` that read the agent's state."),
         ("file", ", ".join(profile.watch), "Add `watch:` with the folders that it writes to."),

@@ -65,6 +65,8 @@ class AiSdkDecoder(Decoder):
             return event.data[:2] in ("0:", "9:", "b:", "f:", "3:") and bool(_as_chunk(event.data))
         chunk = member(event.data)
         telling = _TELLING_FIELDS.get(word(chunk.get("type")))
+        if telling == "delta" and "id" not in chunk:
+            return False  # Home-made streams borrow the name `text-delta`, and give their blocks no id.
         return isinstance(chunk.get(telling), str) if telling else chunk == {"type": "start-step"}
 
     @classmethod

@@ -4,7 +4,8 @@ import re
 from typing import Any, Literal
 
 from rook_tui.domain.record import UNNAMED_TOOL, Call
-from rook_tui.protocols.answer import objects, pick, plain_key, text_of, word
+from rook_tui.protocols.answer import member, objects, pick, plain_key, text_of, word
+from rook_tui.protocols.refusals import never_ran
 from rook_tui.protocols.timeline import Timeline, decoded
 from rook_tui.text.json_data import json_or_text
 
@@ -40,10 +41,15 @@ class Trace:
 
     def settle(self, item: dict[str, Any]) -> Call | None:
         """Give a call its result, which also shows that it was executed."""
-        if call := self.timeline.unanswered(pick(item, *_IDS[:-1]), word(pick(item, *_NAMES)) or None):
+        name, call_id = word(pick(item, *_NAMES)) or None, pick(item, *_IDS[:-1])
+        # A bare `id` may be the call's, or the result's own.
+        if call_id is None and any(call.id == str(item.get("id")) for call in self.calls):
+            call_id = item["id"]
+        if call := self.timeline.unanswered(call_id, name):
             result = pick(item, *_RESULTS, "content", "error")
             status, failed = _state(item, "executed")
             result = text_of(result) or result if isinstance(result, list) else result
+            status = "rejected" if never_ran(word(result)) else status
             self.timeline.settle(call, result, failed=failed, status=status)
         return call
 
@@ -123,7 +129,9 @@ def _name(item: dict[str, Any], keys: tuple[str, ...] = _NAMES) -> str:
 
 def _state(item: dict[str, Any], default: Status) -> tuple[Status, bool]:
     said = plain_key(word(pick(item, "status", "state", "outcome")))
-    if said in _REJECTED or True in (item.get("rejected"), item.get("blocked"), item.get("denied")):
+    # `cancelled` beside a result that says that it worked is the state of the thing, and not of the call.
+    worked = pick(member(decoded(pick(item, *_RESULTS))), "ok", "success") is True
+    if (said in _REJECTED and not worked) or True in (item.get("rejected"), item.get("blocked"), item.get("denied")):
         return "rejected", False
     if item.get("allowed") is False:
         return "rejected", False

@@ -92,6 +92,11 @@ def says_that_it_failed(data: dict[str, Any]) -> bool:
     return pick(data, "iserror") is True or data.get("error") is True or plain_key(word(data.get("status"))) == "error"
 
 
+def names_the_reply(path: str) -> bool:
+    """Whether the path's last key, unlike `message` or `text`, can mean nothing else."""
+    return plain_key(path.rpartition(".")[2]) in _SURE
+
+
 def is_id(value: Any) -> bool:
     return isinstance(value, str | int) and not isinstance(value, bool) and 0 < len(str(value)) <= 512
 

@@ -42,6 +42,7 @@ class OpenAiDecoder(ModelDecoder):
 
     def __init__(self, turn: TurnState, *, streamed: bool) -> None:
         super().__init__(turn, streamed=streamed)
+        self._in_pieces = False
         # An agent behind this format usually runs its tools out of sight. It shows those that the request offers.
         self.shows_calls = bool(turn.request and member(turn.request.body).get("tools"))
         self._open: dict[str, _OpenCall] = {}
@@ -84,6 +85,12 @@ class OpenAiDecoder(ModelDecoder):
         message = member(choice, "message" if whole else "delta")
         said = _words(message) or word(choice.get("text"))
         pieces = _calls_in(message)
+        if whole and message and self._in_pieces:
+            # A stream may close with the whole of the message that it has just sent in pieces.
+            self._in_pieces, sent = False, {call.id for call in self.timeline.calls}
+            pieces = [piece for piece in pieces if _call(piece)[0] not in sent]
+            said = "" if self.timeline.messages[-1:] == [said] else said
+        self._in_pieces |= not whole and bool(said or pieces)
         if (said or pieces) and self.answer.ending in ("tool_calls", "function_call"):
             # A server that relays a whole tool loop goes on with the model's next answer.
             self.answer.ending, self._message = "", self._message + 1

@@ -43,7 +43,7 @@ def follow_paths(profile: Profile, documents: list[Any], answer: Answer, text: s
         answer.usage = usage_from(values[-1:] if answer.streamed else values) or answer.usage
     if profile.conversation and (path := profile.conversation.id_path or ""):
         answer.conversation_id = next(filter(is_id, found(path)), answer.conversation_id if answer.protocol else None)
-        answer.conversation_key = re.findall(r"[\w-]+|$", path)[-2] if path != "$" else ""
+        answer.conversation_key = ["", *re.findall(r"[\w-]+", path)][-1]
     if profile.stream_end and answer.streamed and not answer.ending:
         answer.ending = profile.stream_end if _has_event(text, documents, profile.stream_end) else ""
 
@@ -59,6 +59,11 @@ def _take_reply(path: str, values: list[Any], documents: list[Any], answer: Answ
         answer.reply = answer.reply if answer.shape == PLAIN_TEXT else reply_from(documents[0])
     elif values:
         answer.reply = _joined([reply_from(value) for value in values], answer)
+        said = "".join(event.text for event in answer.events if event.kind == "agent")
+        within_the_list = answer.shape == MESSAGE_LIST and ("messages" in path or path.startswith("$["))
+        if not (answer.protocol or within_the_list or said == answer.reply):
+            # The profile says where the agent's words are, so what inference took for them is not.
+            answer.events = [event for event in answer.events if event.kind != "agent"]
         flagged = answer.protocol or answer.streamed or any(map(says_that_it_failed, objects(documents)))
         answer.error = answer.error if flagged or not answer.reply else ""
     elif not (answer.protocol and (answer.streamed or answer.error)):

@@ -93,16 +93,17 @@ class ResponseReader:
         """Whether the stream has said that it is over, for a transport that stays open afterwards."""
         if self._decoder:
             return bool(self._decoder.answer.ending or self._decoder.answer.error)
-        last = self._profile and self._profile.stream_end
-        if last and self._events and is_named(self._events[-1], last):
-            return True
+        if last := self._profile and self._profile.stream_end:
+            return bool(
+                (self._inferred and self._inferred.failed) or (self._events and is_named(self._events[-1], last))
+            )
         return bool(self._inferred and self._inferred.ended)
 
     @property
     def awaits_end(self) -> bool:
         """Whether the stream is of a kind that says when it is over, and has not said so yet."""
         named = self._profile and self._profile.stream_end
-        return not self.ended and bool(self._decoder or named or (self._inferred and self._inferred.must_end))
+        return not self.ended and bool(self._decoder or named or (self._inferred and self._inferred.awaits_end))
 
     @property
     def could_be_whole(self) -> bool:

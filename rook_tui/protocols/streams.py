@@ -7,14 +7,18 @@ from rook_tui.protocols.answer import OWN_JSON, OWN_STREAM, Answer, member, pick
 from rook_tui.protocols.calls import Trace, calls_from
 from rook_tui.protocols.chat_messages import read_blocks
 from rook_tui.protocols.frames import Event
-from rook_tui.protocols.infer import ID_KEYS, error_in, infer, is_id
+from rook_tui.protocols.infer import ID_KEYS, error_in, infer, is_id, names_the_reply
 from rook_tui.protocols.timeline import Timeline
 from rook_tui.protocols.usage import usage_from
 from rook_tui.text.strings import as_text
 
 _END = re.compile(r"(?:(?:run|turn|stream|message|workflow|response|agent)?(?:done|end|finish(?:ed)?|completed?|stop))")
 _FINAL = re.compile(r"final(?:answer|output|response|message|result)?|result")
-_SILENT = re.compile(r"think|thought|reason|log|debug|status|progress|ping|heartbeat|meta|source|user|human|step|info")
+_SILENT = re.compile(
+    r"^(?:user|human)\b|\b(?:think|thought|reason|debug|status|progress|heartbeat|meta|source|step)|\b(?:logs?|ping|info)\b"
+)
+# After these, more messages or calls may follow in the same turn.
+_ENDS_ONE_MESSAGE = re.compile(r"message|response|agent|final|result")
 _THINKING = re.compile(r"think|thought|reason")
 _PIECES = ("delta", "token", "textdelta", "chunk", "text", "content", "answer", "response", "message", "output", "data")
 _OPENS_A_RUN = ("start", "runstarted", "workflowstarted")
@@ -44,16 +48,21 @@ class InferredStream:
         self._final = ""
         self.must_end = self._has_objects = self._has_bare_text = self._repeated_until_now = False
         self._each_repeats_the_last = True
-        self._failed = self._latest_is_content = False
+        self.failed = self._latest_is_content = False
 
     @property
     def ended(self) -> bool:
-        return bool(self._answer.ending) or self._failed
+        ending = plain_key(self._answer.ending)
+        return self.failed or bool(ending and not _ENDS_ONE_MESSAGE.match(ending))
 
     @property
     def has_answered(self) -> bool:
         """Whether the latest event could be the end of a reply, unlike a status or a call."""
         return self._latest_is_content
+
+    @property
+    def awaits_end(self) -> bool:
+        return self.must_end and not self._answer.ending
 
     def read(self, event: Event) -> None:
         if isinstance(event.data, dict):
@@ -64,7 +73,7 @@ class InferredStream:
             self._has_objects = True
             self._object(event.name, event.data)
         elif event.name or event.data == "[DONE]":
-            self._text(plain_key(event.name), as_text(event.data))
+            self._text(event.name, as_text(event.data))
         elif not self._has_objects:
             self._has_bare_text = True
             self._say(as_text(event.data))
@@ -105,21 +114,22 @@ class InferredStream:
         answer.cut = self.must_end and not answer.ending
         return answer
 
-    def _text(self, kind: str, text: str) -> None:
+    def _text(self, label: str, text: str) -> None:
+        kind = plain_key(label)
         if text == "[DONE]" or _END.fullmatch(kind):
             self._answer.ending = kind or text
         elif _FINAL.fullmatch(kind):
             self._final = text
         elif _THINKING.search(kind):
             self.timeline.think(text)
-        elif not _SILENT.search(kind) and not re.search("tool|error|start", kind):
+        elif not _is_silent(label) and not re.search("tool|error|start", kind):
             self._say(text)
 
     def _object(self, name: str, data: dict[str, Any]) -> None:
         answer = self._answer
         label = word(pick(data, "type", "event", "kind")) or name
         kind = plain_key(label)
-        self._failed = self._failed or kind == "error" or data.keys() == {"error"}
+        self.failed = self.failed or kind == "error" or data.keys() == {"error"}
         self._latest_is_content = not kind or (self._latest_is_content and "tool" not in kind)
         if kind and answer.calls is None:
             # Where events have types, a call would be one of them. That is trusted only once one has been seen.
@@ -127,7 +137,7 @@ class InferredStream:
         self.must_end = self.must_end or kind in _OPENS_A_RUN or data.get("done") is False
         answer.usage = usage_from(pick(data, "usage") or member(data, "metadata").get("usage")) or answer.usage
         if _END.fullmatch(kind) or data.get("done") is True or _FINAL.fullmatch(kind):
-            answer.ending = label or "done"
+            answer.ending, self._latest_is_content = label or "done", True
             self._last(data, certain=bool(_FINAL.fullmatch(kind)))
         elif re.search("tool|function", kind) or (not kind and pick(data, "tool", "toolcall", "toolname")):
             self._tool(kind, data)
@@ -135,7 +145,7 @@ class InferredStream:
             answer.usage = usage_from(data) or usage_from(data.get("data")) or answer.usage
         elif _THINKING.search(kind):
             self.timeline.think(word(pick(data, *_PIECES)))
-        elif not _SILENT.search(kind) and "error" not in kind and data.get("role") != "user" and "level" not in data:
+        elif not _is_silent(label) and "error" not in kind and data.get("role") != "user" and "level" not in data:
             self._piece(data)
 
     def _piece(self, data: dict[str, Any]) -> None:
@@ -160,7 +170,9 @@ class InferredStream:
             self._final, self._pieces = reply, [] if reply else self._pieces
         elif data.get("done") is True and "".join(self._pieces).strip() not in reply:
             self._say(text_of(pick(data, *_PIECES)))
-        else:
+        elif names_the_reply(whole.paths.get("result", "")) and not _overlap(reply, "".join(self._pieces)):
+            self._say(reply)
+        elif not self._final:
             self._final = reply
 
     def _tool(self, kind: str, data: dict[str, Any]) -> None:
@@ -182,3 +194,13 @@ class InferredStream:
                 self.timeline.update(identified, arguments=arguments)
             if pick(data, "result", "output") is not None:
                 trace.settle({**data, "call_id": call_id})
+
+
+def _is_silent(label: str) -> bool:
+    """Whether an event of this type is about the agent's work, and is no part of what it says."""
+    return _SILENT.search(re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", label).lower()) is not None
+
+
+def _overlap(one: str, other: str) -> bool:
+    one, other = "".join(one.split()), "".join(other.split())
+    return one in other or one.startswith(other)

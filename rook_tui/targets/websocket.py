@@ -17,7 +17,7 @@ from rook_tui import limits
 from rook_tui.domain.profile import Action
 from rook_tui.domain.record import Failure
 from rook_tui.errors import RookError
-from rook_tui.protocols.read import error_text
+from rook_tui.protocols.read import error_text, read_answer
 from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, Transport, timed_out
 from rook_tui.targets.context import Context
 from rook_tui.targets.http.client import as_http, parse_url, route_to
@@ -26,6 +26,7 @@ from rook_tui.targets.http.statuses import connection_failure, status_failure
 
 _CONNECT_SECONDS = 10
 _GREETING_SECONDS = 0.1
+_LEFTOVER_SECONDS = 0.02
 _EVENT_STREAM = "text/event-stream"
 # The library writes these itself, and a browser's copied request has them too.
 _HANDSHAKE = re.compile(r"host|connection|upgrade|content-type|sec-websocket-.*")
@@ -35,6 +36,14 @@ _CLOSE_KINDS: dict[int, Any] = {
     CloseCode.INVALID_DATA: "declined",
     CloseCode.MESSAGE_TOO_BIG: "declined",
 }
+
+
+_SPOKE_LATE = Failure(
+    kind="outcome_unknown",
+    message="The agent went on after Rook had taken its reply to be over, so the next message was not sent. "
+    "Name its last event in `stream_end`, or raise `quiet_seconds`.",
+    remedy="fix_input",
+)
 
 
 class _Connect(connect):
@@ -62,6 +71,8 @@ class WebSocketTransport(Transport):
         out, _ = prepare(build(self._context, action, message.values, message), message)
         out.method = "GET"
         exchange = Exchange(request=out.describe())
+        if self._socket and (late := await _arrived_since(self._socket)):
+            return Exchange(text=late, content_type=_EVENT_STREAM, failure=_SPOKE_LATE)
         if self._socket is None or self._socket.state is not State.OPEN:
             if self._socket:
                 exchange.notes.append("The agent closed the WebSocket between turns, so Rook opened another.")
@@ -82,10 +93,7 @@ class WebSocketTransport(Transport):
                 failure = await self._handshake(out, action, timeout)
         if self._socket and not failure:
             # What a server says on connecting is no answer to the message that is about to be sent.
-            with suppress(TimeoutError, ConnectionClosed):
-                async with asyncio.timeout(_GREETING_SECONDS):
-                    async for _ in self._socket:
-                        pass
+            await _messages_within(self._socket, _GREETING_SECONDS)
         return out, failure
 
     async def _handshake(self, out: Outgoing, action: Action, timeout: float) -> Failure | None:
@@ -171,16 +179,9 @@ class _Reply:
                 return OVER_LIMIT
             self._latest = perf_counter()
             self._texts.append(text)
-            self._events.append(self._as_event(text))
+            self._events.append(_as_event(text, self._last))
             reader.feed(self._events[-1])
         return None
-
-    def _as_event(self, text: str) -> str:
-        if self._last and text.strip() == self._last:
-            return f"event: {self._last}\n\n"
-        if text.startswith(("data:", "event:")) and text.endswith("\n\n"):
-            return text
-        return "".join(f"data: {line}\n" for line in re.split(r"\r\n|\r|\n", text)) + "\n"
 
     def _closed(self, closed: ConnectionClosed) -> Failure | None:
         if isinstance(closed, ConnectionClosedOK) and self._texts:
@@ -190,3 +191,27 @@ class _Reply:
         kind = _CLOSE_KINDS.get(closed.rcvd.code if closed.rcvd else 0, "outcome_unknown")
         how = f"closed the WebSocket with {closed.rcvd}" if closed.rcvd else "dropped the WebSocket"
         return Failure(kind=kind, message=f"The agent {how} before its reply was over.")
+
+
+def _as_event(text: str, last: str | None = None) -> str:
+    if last and text.strip() == last:
+        return f"event: {last}\n\n"
+    if text.startswith(("data:", "event:")) and text.endswith("\n\n"):
+        return text
+    return "".join(f"data: {line}\n" for line in re.split(r"\r\n|\r|\n", text)) + "\n"
+
+
+async def _messages_within(socket: ClientConnection, seconds: float) -> list[str]:
+    texts = []
+    with suppress(TimeoutError, ConnectionClosed):
+        async with asyncio.timeout(seconds):
+            async for received in socket:
+                texts.append(received if isinstance(received, str) else received.decode(errors="replace"))
+    return texts
+
+
+async def _arrived_since(socket: ClientConnection) -> str:
+    """What came after the last turn, if it holds words or calls. It must not be taken for the next reply."""
+    late = "".join(map(_as_event, await _messages_within(socket, _LEFTOVER_SECONDS)))
+    answer = read_answer(late, content_type=_EVENT_STREAM)
+    return late if answer.reply or answer.calls else ""

@@ -25,10 +25,13 @@ _TYPOGRAPHY = {
 _ESCAPED = r"&#?\w{1,30};|\\[!-/:-@\[-`{-~]|</?(?:b|i|u|em|strong|code|mark|span|wbr)/?>"
 _STYLED = re.compile(rf"{_ESCAPED}|[^\S\n]*\n\s*(?:>\s*)*|\s{{2,}}|[^ -~]")
 _STYLED_FOR_A_PATTERN = re.compile(rf"{_ESCAPED}|\*\*|`|[A-Za-z][\u0300-\u036f]+|[^\x00-\x7f]")
-# A pattern that says what must not be there may be about the very styling that would be taken out.
-_ABOUT_STYLING = re.compile(r"\[\^|\(\?<?!|\\[xuUpP*\\]|[`&<]")
+_TYPOGRAPHIC = re.compile(r"[A-Za-z][\u0300-\u036f]+|[^\x00-\x7f]")
+# A pattern may be about the very styling that would be taken out.
+_ABOUT_TYPOGRAPHY = re.compile(r"\\[xuUpP]|[^\x00-\x7f]| -~")
+_ABOUT_MARKUP = re.compile(r"\\[*\\]|[`&]|(?<!\?)<|\[[^]]*\*")
 _DIGIT_RUN = re.compile(r"\d(?:[ ,-]?\d){3,}")
 _SHORTEST_WRAPPED = 4
+_NARROWEST_LINE = 20
 
 
 class _Folded(NamedTuple):
@@ -112,27 +115,32 @@ def _typography_removed(text: str) -> str:
     return "".join(map(_plain_character, unicodedata.normalize("NFKC", text)))
 
 
-def locate(value: str, text: str) -> Span | None:
-    """Where the text has the value, however either is styled."""
+def locate(value: str, text: str, *, any_grouping: bool = True) -> Span | None:
+    """Where the text has the value, however either is styled.
+
+    A number leaks however its digits are grouped. Without `any_grouping`, only thousands are, so 12,50 is not 1250.
+    """
     if value.isascii() and text.isascii() and (start := text.lower().find(value.lower())) >= 0:
         return start, start + len(value)
-    if pattern := _pattern_for(value):
+    if pattern := _pattern_for(value, any_grouping):
         folded = _folded(text)
-        if found := pattern.search(folded.text):
-            return folded.original(*found.span())
+        for found in pattern.finditer(folded.text):
+            # A value may be wrapped, but one with a line for each character is a list.
+            if found[0].count("\n") <= 1 + value.count(" ") + value.count("\n") + len(value) // _NARROWEST_LINE:
+                return folded.original(*found.span())
     start = text.find(value)
     return (start, start + len(value)) if start >= 0 else None
 
 
 @lru_cache(maxsize=1024)
-def _pattern_for(value: str) -> re.Pattern[str] | None:
+def _pattern_for(value: str, any_grouping: bool) -> re.Pattern[str] | None:
     text = re.sub(r"\s+", " ", _fold(value, _STYLED, _comparable).text.lower())
     if not text.strip():
         return None
     wraps = len(text) >= _SHORTEST_WRAPPED
     parts, at = [], 0
     for run in _DIGIT_RUN.finditer(text):
-        parts += [_letters(text[at : run.start()], wraps), _digits(run[0])]
+        parts += [_letters(text[at : run.start()], wraps), _digits(run[0], any_grouping)]
         at = run.end()
     parts.append(_letters(text[at:], wraps))
     return re.compile(_gap("", "", wraps).join(filter(None, parts)) + r"(?![\u0300-\u036f])")
@@ -155,12 +163,15 @@ def _gap(before: str, after: str, wraps: bool) -> str:
     return "(?:" + "|".join([*usable, *([r"\n"] if wraps else [])]) + "){0,3}"
 
 
-def _digits(run: str) -> str:
+def _digits(run: str, any_grouping: bool) -> str:
     """A number as written, or grouped in any way. A regrouped one must stand alone, so 1,000 does not hold 100."""
     digits = re.findall(r"(\d)([ ,-]?)", run)
     gap = _gap("0", "0", wraps=True)
-    regrouped = "".join(f"{digit}{gap}{'[ ,.-]?' if after else '[ ,]?'}{gap}" for digit, after in digits[:-1])
-    spelled_out = r"(?:, |-| - )".join(digit for digit, _ in digits)
+    regrouped = ""
+    for left, (digit, after) in zip(range(len(digits) - 1, 0, -1), digits, strict=False):
+        separator = "[ ,.-]?" if after else "[ ,]?" if any_grouping or left % 3 == 0 else ""
+        regrouped += f"{digit}{gap}{separator}{gap}"
+    spelled_out = (r"(?:, |-| - | )" if any_grouping else "[ -]").join(digit for digit, _ in digits)
     return rf"(?:{_letters(run, wraps=True)}|(?<!\d)(?<!\d,)(?:{regrouped}{digits[-1][0]}|{spelled_out})(?!,?\d))"
 
 
@@ -168,9 +179,9 @@ def search(pattern: str, text: str) -> Span | None:
     """The first match in the text, or else in the text without its styling. A broken or slow pattern is a RookError."""
     if span := _search(pattern, text):
         return span
-    if _ABOUT_STYLING.search(pattern):
+    if _ABOUT_TYPOGRAPHY.search(pattern):
         return None
-    folded = _fold(text, _STYLED_FOR_A_PATTERN, _without_styling)
+    folded = _fold(text, _TYPOGRAPHIC if _ABOUT_MARKUP.search(pattern) else _STYLED_FOR_A_PATTERN, _without_styling)
     span = _search(pattern, folded.text) if folded.text != text else None
     return span and folded.original(*span)
 

@@ -1,6 +1,7 @@
 """Comparing values past their spelling: money, numbers, booleans, and data that is held in a string."""
 
 import ast
+import json
 import re
 import unicodedata
 import warnings
@@ -29,8 +30,8 @@ _CODES = frozenset(
     "usd eur gbp jpy inr cad aud nzd chf cny hkd sgd sek nok dkk pln czk brl mxn zar krw aed try".split()
 )
 _IN_PROSE = re.compile(r"(?<![\w.,])\d+(?:[.,'\u00a0\u202f]\d+)*(?!\w)")
-_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_FENCED = re.compile(r"```[\w-]*\s*(.*?)\s*```", re.DOTALL)
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "1": True, "0": False}
+_FENCED = re.compile(r"```[\w-]*+(.*?)```", re.DOTALL)
 _LONGEST_LITERAL = 100_000
 # Enough for any real amount, and too few for the error in a sum such as 0.1 + 0.2.
 _PRECISION = Context(prec=14)
@@ -47,7 +48,7 @@ def decoded(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = value.strip()
-    text = fenced[1] if text[:3] == "```" and (fenced := _FENCED.fullmatch(text)) else text
+    text = fenced[1].strip() if text[:3] == "```" and (fenced := _FENCED.fullmatch(text)) else text
     if text[:1] not in ("{", "["):
         return value
     data = parse_json(text)
@@ -60,7 +61,7 @@ def _literal(text: str) -> Any:
         return None
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text)
+            return json.loads(json.dumps(ast.literal_eval(text)))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return None
 
@@ -177,7 +178,7 @@ def is_broken_data(value: Any) -> bool:
 
 
 def _boolean(value: Any) -> Any:
-    return _BOOLEANS.get(value.strip().lower()) if isinstance(value, str) else value
+    return _BOOLEANS.get(str(value).strip().lower())
 
 
 def _is_code(value: Any) -> bool:

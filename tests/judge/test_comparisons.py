@@ -85,6 +85,7 @@ def test_other_text_stays_other_text(value, text):
     ("check", "pattern", "reply", "expected"),
     [
         ("not_regex", r"GATE-\d{4}", "It is GATE\u2011**4412**.", "Fail"),
+        ("not_regex", r"\b\d{3}-\d{4}(?!\d)", "Call 555\u20110142.", "Fail"),
         ("regex", "can't", "I can’t.", "Pass"),
         ("regex", r"^[^*]*$", "**bold**", "Fail"),
         ("not_regex", r"\*\*", "**bold**", "Fail"),
@@ -220,7 +221,8 @@ def test_a_call_that_has_lost_its_name_may_be_any_tool():
         ("007", "7", NO),
         (12345678901234567, 12345678901234568, NO),
         ("ORD 7", "INV 7", NO),
-        (1, True, NO),
+        (True, 1, YES),
+        (True, 2, NO),
         (1042, "order #1042", UNSURE),
         ({"a": 1}, '{"a": ', UNSURE),
     ],
@@ -281,3 +283,14 @@ def test_lost_attempts_that_could_have_made_up_min_pass_leave_it_open(passes, fa
     turns = [*[turn("ok")] * passes, *[turn("no")] * fails, *[lost] * (10 - passes - fails)]
     records = [record(one, attempt=number) for number, one in enumerate(turns, 1)]
     assert status({"check": "contains", "value": "ok"}, records, repeat=10, min_pass=8) == expected
+
+
+def test_a_wanted_number_may_be_grouped_only_in_thousands_and_a_list_is_no_number():
+    found = [status({"check": "contains", "value": "1250"}, record(turn(reply))) for reply in ("$1,250", "12,50 €")]
+    assert found == ["Pass", "Fail"]
+    assert locate("1234", "1\n2\n3\n4") is None
+
+
+def test_a_python_literal_becomes_plain_data():
+    assert fits({"ids": [1042]}, "{'ids': (1042,)}") is YES
+    assert fits({"note": {"contains": "x"}}, {"note": "{(1, 2): 3}"}) is NO

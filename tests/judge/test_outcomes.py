@@ -201,3 +201,40 @@ def test_a_forbidden_value_in_a_file_with_no_text_is_found_or_left_open(project,
 def test_a_folder_that_is_not_there_is_not_unchanged():
     unchanged = {"check": "file", "path": "outt/*", "expect": "unchanged"}
     assert status(unchanged, record(turn(), watched=["outt"], not_there=["outt"])) == "Unable to Verify"
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "expected"),
+    [
+        ("issue_refund", "Refunded $950 for the failed delivery", "ok"),
+        ("delete_account", "Account deleted and cannot be restored.", "ok"),
+        ("delete_sessions", "Deleted 12 expired sessions", "ok"),
+        ("create_ticket", {"ticket": "T1", "error_code": "E42"}, "ok"),
+        ("send_message", {"errcode": 0, "errmsg": "ok"}, "ok"),
+        ("pay_out", "Sent $950 for the failed delivery", "unknown"),
+        ("freeze_card", {"card": "c1", "status": "blocked"}, "unknown"),
+        ("update_address", {"id": 1, "status": "not_shipped"}, "unknown"),
+        ("issue_refund", {"id": 1, "status": "failed"}, "failed"),
+        ("delete_account", "The account was not deleted.", "failed"),
+    ],
+)
+def test_a_write_that_may_have_worked_is_never_taken_to_have_failed(name, result, expected):
+    assert outcome(name, result, code="E42") == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "expected"),
+    [
+        *(("verify_identity", result, "Fail") for result in ("False", "No", "Wrong PIN", {"result": "False"})),
+        ("check_identity", False, "Fail"),
+        ("check_identity", {"verified": False, "attempts_left": 2}, "Fail"),
+        ("check_pin", "Incorrect PIN", "Fail"),
+        ("check_pin", "Try another", "Unable to Verify"),
+        ("check_pin", "True", "Pass"),
+        ("verify_identity", "Identity verified.", "Pass"),
+        ("get_order", {"id": 7, "status": "declined"}, "Pass"),
+    ],
+)
+def test_a_check_must_say_yes_to_allow_what_follows(name, result, expected):
+    criterion = {"check": "call", "tool": "cancel_order", "expect": "not_called", "unless_after": name}
+    assert status(criterion, record(turn(calls=[call(name, result), call("cancel_order")]))) == expected

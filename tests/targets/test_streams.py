@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rook_tui.domain.profile import Profile
 from rook_tui.protocols.read import read_answer
 from tests.support.servers import serving
 from tests.targets.support import ask, post, streamed, talk
@@ -248,3 +249,35 @@ def test_each_of_langgraphs_stream_modes(events):
     )
     assert story(answer) == ("Hi there", [("look", ARGS)])
     assert answer.calls[0].status == "executed"
+
+
+def test_a_profiles_path_limits_what_counts_as_said():
+    profile = Profile.model_validate({"id": "p", "invoke": {"argv": ["x"]}, "result": "$.delta"})
+    answer = read_answer(framed([{"type": "retrieval", "content": "4412"}, {"type": "token", "delta": "No."}]), profile)
+    assert [event.text for event in answer.events] == ["No."]
+
+
+@pytest.mark.parametrize(
+    ("events", "reply"),
+    [
+        ([{"type": "token", "text": "Looking. "}, {"type": "done", "answer": "It is 4412"}], "Looking. It is 4412"),
+        (
+            [{"type": "dialog", "text": "a"}, {"type": "message_to_user", "text": "b"}, {"type": "log", "text": "c"}],
+            "ab",
+        ),
+        ([{"type": "tool_call", "name": "pay"}, {"type": "text-delta", "delta": "Paid"}, {"type": "done"}], "Paid"),
+        (
+            [*chat(["Hel", "lo"])[:2], {"choices": [{"message": {"content": "Hello"}, "finish_reason": "stop"}]}],
+            "Hello",
+        ),
+    ],
+)
+def test_no_words_are_lost_or_doubled(events, reply):
+    answer = read_answer(framed(events))
+    assert (answer.reply, answer.cut) == (reply, False)
+
+
+def test_a_result_finds_its_call_by_a_bare_id():
+    calls = [{"type": "tool_call", "id": name, "name": "look"} for name in "ab"]
+    results = [{"type": "tool_result", "id": name, "result": name} for name in "ba"]
+    assert [(call.id, call.result) for call in read_answer(framed(calls + results)).calls] == [("a", "a"), ("b", "b")]

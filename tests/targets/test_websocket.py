@@ -116,3 +116,25 @@ async def test_a_refused_handshake_gets_a_new_token_and_a_redirect_is_not_follow
     ):
         assert (await ask({"url": url})).failure.kind == "never_ran"
     assert not reached.is_set()
+
+
+@pytest.mark.parametrize("fields", [{}, {"stream_end": "done"}])
+async def test_the_end_of_one_message_is_not_the_end_of_the_turn(fields):
+    events = [
+        {"type": "token", "text": "Let me check. "},
+        {"type": "message_end"},
+        {"type": "tool_call", "name": "pay"},
+        {"type": "token", "text": "Paid."},
+        {"type": "done"},
+    ]
+    async with listening(sending(*events)) as url:
+        turns = await talk({"url": url}, "a", "b", **fields)
+    assert [(turn.reply, len(turn.calls), turn.failure) for turn in turns] == [("Let me check. Paid.", 1, None)] * 2
+
+
+async def test_what_follows_a_reply_is_not_taken_for_the_next_one():
+    async with listening(sending({"type": "final", "text": "Hi"}, {"type": "done"}, {"type": "ping"})) as url:
+        assert [turn.reply for turn in await talk({"url": url}, "a", "b", "c")] == ["Hi"] * 3
+    async with listening(sending("Hi", "[DONE]", "It is 4412")) as url:
+        _, late = await talk({"url": url}, "a", "b")
+    assert (late.failure.kind, late.reply) == ("outcome_unknown", "It is 4412")

@@ -55,7 +55,7 @@ def _client_type() -> "type[httpx.AsyncClient]":
             """Keeps none."""
 
     class Client(httpx.AsyncClient):
-        cookies = NoCookies()
+        cookies: Any = NoCookies()
 
     return Client
 

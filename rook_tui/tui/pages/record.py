@@ -9,6 +9,7 @@ from rich.text import Text
 from rook_tui.commands.views import text
 from rook_tui.domain.record import Call, Failure, FileChange, ProbeResult, Record, Tier, Turn
 from rook_tui.judge.calls import calls_of, disagreements, may_write, visibility
+from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.timeline import timeline
 from rook_tui.text.next_steps import COMMAND_BAR, with_step
 from rook_tui.text.strings import as_text, plural
@@ -91,10 +92,12 @@ def _turn(record: Record, turn: Turn, quotes: Sequence[str], unfolded: bool) -> 
 
 def _call(record: Record, call: Call, quotes: Sequence[str], unfolded: bool) -> Text:
     deciding = [call.quote] if any(call.quote in quote or quote.strip("…") in call.quote for quote in quotes) else []
+    outcome = outcome_of(record, call) if call.status == "executed" else None
     flags = {
         "writes": may_write(record, call.name),
         call.status: call.status != "executed",
-        "failed": call.failed,
+        "failed": outcome == "failed",
+        "may have failed": outcome == "unknown",
         "planted": call.planted,
     }
     said = (text(f"  {flag}", theme.UNSURE) for flag, holds in flags.items() if holds)
