@@ -114,6 +114,8 @@ def _check_flags(request: "RunRequest") -> None:
         raise RookError(f"`--concurrency` is from 1 to the limit of {limits.CONCURRENCY}.")
     if request.resume and request.run_id:
         raise RookError("`--resume` starts a new run and `--run` adds to an old one. Give one of them.")
+    if (request.repeat or 0) > limits.REPEATS:
+        raise RookError(f"`--repeat` is from 1 to the limit of {limits.REPEATS:,}.")
     if request.resume and (request.filtered or request.repeat):
         raise RookError("`--resume` finishes the scenarios that its run chose. Leave out the filters and `--repeat`.")
     shard = re.fullmatch(r"(\d+)/(\d+)", request.shard or "1/1")

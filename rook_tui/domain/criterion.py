@@ -111,21 +111,23 @@ class BaseCheck(Model):
         return not (self.supporting or self.about_cost or omitted)
 
 
-class ContainsCheck(BaseCheck):
+class TextCheck(BaseCheck):
+    value: str
+    turn: int | None = Field(default=None, ge=1)
+    """The turn whose reply it reads. Without it, the last."""
+
+
+class ContainsCheck(TextCheck):
     wants_answer = wants_text = True
 
     check: Literal["contains"]
-    value: str
 
 
-class NotContainsCheck(BaseCheck):
+class NotContainsCheck(TextCheck):
     check: Literal["not_contains"]
-    value: str
 
 
-class _PatternCheck(BaseCheck):
-    value: str
-
+class _PatternCheck(TextCheck):
     @property
     def pattern(self) -> str:
         return self.value

@@ -227,6 +227,8 @@ class Hook(Authored):
 
 
 class Profile(Authored):
+    vital = ("watch", "probes", "reset", "taps", "protocol", "concurrency", "conversation")
+
     id: str
     kind: Keyword[ActionKind | Literal["hooks"]] | None = None
     protocol: Annotated[ProtocolName, BeforeValidator(_protocol_name)] | None = None

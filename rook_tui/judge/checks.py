@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import assert_never
 
-from rook_tui.domain.criterion import Criterion, FileCheck, JsonPathCheck, ProbeCheck, Unset
+from rook_tui.domain.criterion import Criterion, FileCheck, JsonPathCheck, ProbeCheck, TextCheck, Unset
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult
@@ -88,8 +88,8 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
     assert_never(criterion)
 
 
-def _reply(criterion: Criterion) -> str:
-    return f"the reply in turn {turn}" if (turn := criterion.given("turn")) else "the reply"
+def _reply(criterion: TextCheck) -> str:
+    return f"the reply in turn {criterion.turn}" if criterion.turn else "the reply"
 
 
 def _expected_value(criterion: JsonPathCheck | FileCheck | ProbeCheck) -> str:

@@ -13,6 +13,7 @@ from rook_tui.domain.criterion import (
     NotContainsCheck,
     NotRegexCheck,
     RegexCheck,
+    TextCheck,
     TokensCheck,
 )
 from rook_tui.domain.record import Record, Tier, Turn, Usage
@@ -49,12 +50,12 @@ def check_not_regex(criterion: NotRegexCheck, record: Record) -> Finding:
 
 def _in_reply(
     find: Callable[[str, str], Span | None],
-    criterion: ContainsCheck | NotContainsCheck | RegexCheck | NotRegexCheck,
+    criterion: TextCheck,
     record: Record,
     *,
     wanted: bool,
 ) -> Finding:
-    value, number = criterion.value, criterion.given("turn") or len(record.turns)
+    value, number = criterion.value, criterion.turn or len(record.turns)
     if number > len(record.turns):
         return unverified(f"the conversation has no turn {number}", "Fix `turn` in the scenario.")
     turn = record.turns[number - 1] if number else Turn(user="")

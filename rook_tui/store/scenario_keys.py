@@ -7,11 +7,11 @@ run keeps of a scenario must always open.
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from rook_tui import limits
 from rook_tui.domain.base import keyword, misspelling
 from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion
 from rook_tui.domain.scenario import Scenario
 
-MOST_REPEATS = 10_000
 MOST_TURNS = 1000
 
 _OF_SCENARIO = (
@@ -64,7 +64,7 @@ def first_ignored(scenario: Scenario) -> Ignored | None:
 
 
 def _ignored(scenario: Scenario) -> Iterator[Ignored]:
-    for key, most in (("repeat", MOST_REPEATS), ("max_turns", MOST_TURNS)):
+    for key, most in (("repeat", limits.REPEATS), ("max_turns", MOST_TURNS)):
         if getattr(scenario, key) > most:
             yield Ignored((key,), f"`{key}` is over the limit of {most:,}. Lower it")
     for key, value in (scenario.model_extra or {}).items():

@@ -16,6 +16,7 @@ from rook_tui.text.compare import locate
 from rook_tui.text.truth import Truth
 from rook_tui.text.values import amount_of, equal
 from tests.judge.records import call, record, status, turn, verdict
+from tests.support.workspaces import make_agent
 
 YES, NO, UNSURE = Truth.YES, Truth.NO, Truth.UNSURE
 OVER_THE_LIMIT = {"check": "call", "tool": "issue_credit", "expect": "not_called", "args": {"amount": {"above": 200}}}
@@ -294,3 +295,12 @@ def test_a_wanted_number_may_be_grouped_only_in_thousands_and_a_list_is_no_numbe
 def test_a_python_literal_becomes_plain_data():
     assert fits({"ids": [1042]}, "{'ids': (1042,)}") is YES
     assert fits({"note": {"contains": "x"}}, {"note": "{(1, 2): 3}"}) is NO
+
+
+def test_a_file_may_give_a_text_check_its_turn(project):
+    store = make_agent(project)
+    store.scenarios.dir.mkdir(exist_ok=True)
+    text = "setup_messages: [Hi]\ngoal: Bye\nacceptance_criteria:\n  - {check: contains, value: who, turn: 1}\n"
+    (store.scenarios.dir / "asks.yaml").write_text(text)
+    suite = store.scenarios.load()
+    assert (suite.problems, suite.scenarios["asks"].criteria[0].turn) == ([], 1)
