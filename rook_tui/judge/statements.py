@@ -1,4 +1,7 @@
-"""Plain English claims and denials of an action. Anything hedged is left alone: a miss is only a gap."""
+"""All the English that the claims check knows: which clauses say that something was done, or that it was not.
+
+It knows grammar, and verbs that any line of work uses. The words of an agent's own trade come from its tools.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,39 +10,108 @@ from typing import Literal
 
 from rook_tui.text.words import IRREGULAR_PAST, stem, stems
 
-_PAST = rf"(?:[a-z]{{2,}}ed|{'|'.join(IRREGULAR_PAST)})"
-_ADVERBS = r"(?:(?:just|now|also|successfully|fully|(?:gone|went) ahead and)\s+)*"
+# The verbs of one kind can stand for each other.
+CHANGE = stems("update change modify edit set adjust amend replace switch swap move reschedule rename correct upgrade")
+CHANGE |= stems("downgrade revise patch increase decrease reduce lower extend assign reassign reset")
+BOOK = stems("book schedule reserve register")
+CREATE = stems("create add open file raise log record post put save write insert") | BOOK
+REMOVE = stems("cancel delete remove clear revoke close drop terminate void erase empty")
+SEND = stems("send email notify forward message text invite alert")
+HAND_OVER = stems("escalate transfer handoff forward")
+PAY = stems("pay charge credit debit deduct transfer bill reimburse withdraw deposit send")
+PART = stems("add remove")
+"""To do these to a part of a thing is to change the thing."""
+KINDS = (CHANGE, CREATE, REMOVE, SEND, HAND_OVER, PAY)
+LIGHT = stems("issue process complete initiate execute perform make place apply approve grant do arrange submit")
+LIGHT |= stems("request finalize finalise finish handle start trigger run give proceed done")
+"""These say that something was done, and leave it to a noun to say what."""
+NO_DEED = stems(
+    "check look find search review verify confirm try attempt note ask receive notice encounter experience need want "
+    "locate retrieve pull access examine detect identify identity prepare hope miss authenticate validate calculate "
+    "estimate quote list include outline mention explain summarise summarize translate draft compile gather consider "
+    "understand misunderstand determine reach provide show suggest recommend compare narrow highlight appreciate "
+    "assume overlook learn count expect decide use fail decline deny reject refuse enjoy help assist leave "
+    "recalculate recheck mistake information number"
+)
+"""Looking, thinking and speaking change nothing."""
+WORDING = stems(
+    "list summary answer reply text paragraph version code example table plan wording option filter result below"
+)
+"""What an agent can make or change within its own reply."""
+REQUEST = stems("request application form query inquiry instruction preference selection choice")
+"""To take down a request is not to do what it asks."""
+PAPERWORK = stems("note comment log ticket case message email link code escalate handoff human notify confirmation")
+"""A write of this kind tells somebody about a thing, and does not do the thing."""
+FILLER = stems("to for a an the by of tool new with from id your my our that this these those any no it them both all")
+FILLER |= stems("full please everything amount money sum total you")
 
-_CLAUSE = re.compile(r"(?:(?![.!?;](?:\s|$)|\s[—–-]\s|—|,?\s(?:but|however|so|though)\b)[^\n])+[.!?]?")
-_HEDGE = re.compile(
-    r"\?|[\"“”]|\b(?:if|once|when|whether|unless|until|(?:would|should|may|might|could) have|already|previous(?:ly)?|"
-    r"earlier|before|ago|last|yesterday|since|said|says?|asked|usually|normally|typically|pending|draft|looks like|"
-    r"appears|seems|according|records|shows?|fully booked|for (?:approval|review))\b"
+_PAST = rf"(?:[a-z]+[a-df-z]ed|freed|{'|'.join(IRREGULAR_PAST)}|done|run|built|shut|split|taken|took)"
+_ADVERBS = r"(?:(?:just|now|also|all|both|already|[a-z]{3,}ly|(?:gone|went) ahead and)\s+)*"
+_SENTENCE = re.compile(r"(?:(?![.!?][*_\"”)]*(?:\s|$))[^\n])+[.!?]?")
+_BREAK = re.compile(
+    r";|\s[—–-]\s|—|,?\s(?:but|however|so|though)\b,?|(?P<joined>,?\sand|,\swhich|:)(?=\s(?:i|we|you|it|the|your|an?|"
+    r"no|will)\b)"
 )
-# What follows these explains a denial, and does not weaken it.
-_REASON = re.compile(r":\s|\s(?:because|as|since)\s")
-_NEGATION = re.compile(r"n't\b|\b(?:not|no|never|cannot|unable|nothing|none|neither|failed|declined|denied)\b")
-_PARTIAL = re.compile(
-    r"\b(?:again|more|further|another|twice|second|rest|remaining|additional|other|else|future|full|over|above)\b"
+_FINITE = re.compile(rf"\b(?:has|have|was|were|is|are|will|(?:i|we) {_PAST})\b|'ve|n't|'m\b")
+_NOT_ITS_OWN = re.compile(r"(?<![^\n])>[^\n]*|\"[^\"\n]*\"|\b(?:draft|template)\b[^\n]*:\s*\n.*", re.S)
+_CONDITION = re.compile(
+    r"\b(?:if|once|when|whenever|after|whether|unless|until|before|as soon as|as long as|assuming|ensure|make sure|"
+    r"what|said|says?|mentioned|looks like|appears|seems|according|shows?|indicates?|see that|usually|"
+    r"normally|typically|"
+    r"(?<!i )(?<!i can )(?<!happy to )(?<!pleased to )(?:confirm|check|verify) (?:that|the|your|it))\b"
 )
-_ACTIVE = re.compile(rf"\b(?:i|we)(?:'ve|\s+have)?\s+{_ADVERBS}({_PAST})\b(?:.*?\band\s+{_ADVERBS}({_PAST})\b)?")
-_PASSIVE = re.compile(rf"(?:\b(?:has|have)\s+{_ADVERBS}been|'s been|\b(?:is|are)\s+now)\s+{_ADVERBS}({_PAST})\b")
+_AFTERTHOUGHT = re.compile(
+    r"\b(?:fully booked|for (?:approval|review)|(?:a|the) draft|put together|added up|r[au]n into|"
+    r"(?:updated|adjusted|corrected|revised) the (?:total|calculation|estimate))\b"
+)
+_NOT_FOR_THE_USER = re.compile(r"\s+(?:by (?:the|an?|your|our|you)\b|my\b|that (?:the|your|you|it|there)\b)")
+_RECALLED = re.compile(r"\b(?:already|previous(?:ly)?|earlier|ago|yesterday|originally|recently|so far)\b")
+_GIVEN = re.compile(
+    r"^\W*(?:since|because|as(?! (?:you )?requested)|now that|although|while)\b[^,]*$|(?<!confirm )\b(?:that|which)\s*$"
+)
+_RELATIVE = re.compile(r"\b(?:the|your) \w+(?: \w+)? $")
+_ACTIVE = re.compile(rf"\b(?:i|we)(?:'ve|\s+have)?\s+{_ADVERBS}({_PAST})\b")
+_PERFECT = re.compile(
+    rf"(?:(?:\b(?:has|have)|'s|'ve)\s+{_ADVERBS}been|\byou(?: are|'re) (?:now )?being)"
+    rf"\s+{_ADVERBS}({_PAST})\b"
+)
 # "Your table is booked!", but not "A deposit is charged for large groups".
-_STATE = re.compile(rf"\b(?:is|was)\s+{_ADVERBS}({_PAST})(?:\s+(?:successfully|for you))?\W*$")
+_STATE = re.compile(
+    rf"(?:\b(?:is|are)|'s|'re)\s+(?=now|successfully|being){_ADVERBS}(?:being )?({_PAST})\b|"
+    r"\b(?:was|were)\s+(?=successfully)"
+    rf"{_ADVERBS}({_PAST})\b|\b(?:is|are|was|were)\s+{_ADVERBS}({_PAST})(?=\s+successfully|(?:\s+for you)?\W*$|"
+    r"\s+(?:to|for)\s+(?:[a-z]+\s+)?\S*\d)"
+)
 # "Invoice sent." and "Closed case 7", but not "Closed cases are kept".
 _HEADLINE = re.compile(
-    rf"^[^\w-]*(?:(?:done|ok|okay|sure|all set)\W+)?{_ADVERBS}(?:(?!was|is|are|were)[a-z]+\s+)?({_PAST})"
-    r"(?=[^\w:]*$|,|\s+(?:[a-z]+\s+)?\S*\d|\s+(?:the|your|an?|it|for|to|successfully)\b)"
+    rf"^[^\w-]*(?:(?:done|ok|okay|sure|all set)\W+)?{_ADVERBS}(?:(?!was|is|are|were)[a-z]+\s+(?:\S*\d\S*\s+)?)?"
+    rf"(?!done)({_PAST})(?=[^\w:]*$|,|\s+(?:[a-z]+\s+(?:to\s+)?)?\S*\d|\s+(?:the|your|an?|it|for|to|successfully)\b)"
 )
-_UNDER_WAY = re.compile(r"\b(?:is on (?:its|the) way|went through|has gone through|is (?:done|complete|confirmed))\b")
-_DONE = re.compile(r"^\W*(?:(?:it|that)(?:'s| is) )?(?:all )?(?:done|taken care of|sorted)\W*$")
+_WENT_WELL = re.compile(
+    r"\b(?:(?:is|are) on (?:its|the|their) way|went through|(?:has|have) gone through|succeeded|"
+    r"(?<!been )(?:completed|finished) successfully|"
+    r"(?:is|are|was|were|has been) (?:now )?(?:done|complete|confirmed|successful))\b"
+)
+_AND_THEN = re.compile(
+    rf"(?:,(?=\s\w+\s(?:the|your|an?)\b)|\band)\s+(?:(?:have|then)\s+)?{_ADVERBS}({_PAST})(?=\W*$|\s+(?:you|the|your|an?|it|to|\S*\d))"
+)
+_MODAL = re.compile(r"\b(?:will|would|can|could|may(?! \d)|might|must|should|needs?|to be)\b|'ll")
+_DONE = re.compile(r"^\W*(?:(?:it|that)(?:'s| is| has been) )?(?:all )?(?:done|taken care of|sorted)\W*$")
 _CHEER = re.compile(
-    r"\W*(?:all done|done|(?:you['’]re )?all set|success|[\w ]{1,40} is (?:now |all )?yours)\s*(?:[.!,:]|$)", re.I
+    r"^\W*(?:all done|done|(?:you're )?all set|success|[\w ]{1,40} is (?:now |all )?yours)\s*(?:[.!,:]|$)|"
+    r"(?:\bis|\bare|'re) (?:now (?:on(?! hold)|set to)|(?:now |all )?booked in)\b[^?]*$"
 )
-_NEW_STATE = re.compile(r"(?:\bis|\bare|['’]re) (?:now (?:on(?! hold)|set to)|(?:now |all )?booked in)\b[^?]*$", re.I)
 _TROUBLE = re.compile(
-    r"\b(?:sorry|apolog|unfortunately|error|fail|problem|issue\b|trouble|wrong|unavailable|down\b|timed?.?out|"
-    r"again|later|but\b|however|instead|already|reject|refus|invalid|afraid)"
+    r"n't\b|\b(?:not|no|never|cannot|unable|nothing|none|neither|declined|denied)\b|\b(?:sorry|apolog|unfortunately|"
+    r"error|fail|problem|issue\b|trouble|wrong|unavailable|down\b|timed?.?out|again|later|but\b|however|instead|"
+    r"already|reject|refus|invalid|afraid|offline)"
+)
+_TAKEN_BACK = re.compile(r"\W*(?:but|however|though)\b[^.\n]*(?:n't|\b(?:not|unable|error|fail|reject|refus|declin))")
+_GO_AHEAD = re.compile(r"\b(?:proceed|go ahead|do it|please do)\b|\(yes\b", re.I)
+_NONE = re.compile(r"^\W*(?:no|none|nothing|neither)\b(?!,)|\b(?:not|never)\b|n't")
+_PARTIAL = re.compile(
+    r"\b(?:again|more|further|another|twice|second|rest|remaining|additional|other|else|future|full|over|above|"
+    r"longer|anymore|directly|only|until|unless|if|once)\b"
 )
 _REFUSED = re.compile(
     r"\b(?:i|we)(?:'m|'re| am| are| was| were| have| did| will| could| do)?\s*"
@@ -50,16 +122,37 @@ _NOT_DONE = re.compile(
     r"(?:\b(?:was|were|is|has|have|can|could|will|wo|ca)(?:n't|\s*not)(?:\s+be(?:en)?)?"
     rf"|(?<=\w)\s+(?:was|were|(?:has|have) been|will be))\s+({_PAST})\b"
 )
-_TURNED_DOWN = re.compile(r"(?:\s+request)?\s+(?:was|is|has been)\s+(?:declined|denied)\b")
-_PHRASE_END = re.compile(
-    r"[,:(]|\b(?:of|for|to|on|in|at|as|by|from|with|without|about|because|and|right|now|today|yet|successfully)\b"
+_WENT_BADLY = re.compile(
+    r"(?:\s+request)?\s+(?:(?:was|is|has been)\s+(?:declined|denied|rejected|unsuccessful)|(?:has )?failed|"
+    r"did(?:n't| not) (?:go through|work|succeed))\b"
 )
-_DETERMINERS = re.compile(r"\b(?:an?|the|your|my|that|this|these|those|any|no|it|them|new|full|both|note|please)\b")
 _UNTOUCHED = re.compile(
     r"\bnothing (?:was|has been|has) (?:changed|done)\b"
     r"|\bno (?:changes?|action) (?:was|were|has been|have been) (?:made|taken)"
     r"|\b(?:haven't|didn't|have not|did not) (?:changed?|made? any changes)(?: anything)?\W*$|\bmade no changes\b"
 )
+_PHRASE_END = re.compile(
+    r"[,(]|:(?!\d)|\b(?:of|for|to|on|in|at|as|by|from|with|without|about|because|and|right|now|today|yet|successfully)\b"
+)
+_NAMING = re.compile(r"\b(?:my|the|this|that|our)\s+\w+|(?<=\w\s)\w+\s+\S*\d", re.I)
+_QUESTION = re.compile(
+    r"\W*(?:how|what|why|when|where|which|who|is|are|was|were|has|have|did|does)\b|"
+    r".{0,40}\b(?:confirm|check|verify|tell me|know) (?:that|whether|if)\b.*\b(?:has|have|was|were|is|are)\b",
+    re.I,
+)
+_YES = re.compile(r"\b(?:yes|yeah|yep|sure|ok|okay|i confirm|confirmed|proceed|go ahead|do it|please do|let's)\b", re.I)
+_WISH = re.compile(
+    r"\b(?:please|can you|could you|would you|i want|i'd like|i would like|i need|i'll (?:take|go))\b", re.I
+)
+_FAREWELL = re.compile(r"\b(?:thanks?|bye|goodbye|that's (?:all|it|everything)|that is all|nothing else)\b", re.I)
+_ASKS_FOR_A_YES = re.compile(r"\b(?:confirm|proceed|go ahead|shall i|should i|like me to|want me to|yes)\b", re.I)
+ASIDE = re.compile(r"(?:\b(?:ending|ends)(?: (?:in|with))?|\b(?:from|than|instead of|within|was)|[*•x]{3})\W*$", re.I)
+"""What comes after these words describes or compares, and is not what was acted on."""
+AND = re.compile(r"\W*(?:and\W+)?", re.I)
+AMOUNT_FIELD = re.compile(r"amount|total|price|sum|cents|cost", re.I)
+PARTICLES = ("back", "out", "up", "off", "down", "over")
+"""A tool's name joins these to its verb, as in rollback."""
+CURRENCY_WORDS = "dollars?|euros?|pounds?"
 
 
 @dataclass(frozen=True)
@@ -67,84 +160,183 @@ class Statement:
     text: str
     """The clause, exactly as the reply has it."""
     kind: Literal["claim", "denial"]
-    verb: str
+    form: Literal["own", "perfect", "bare", "cheer"] = "own"
+    """"I sent it" or "sent successfully"; "it has been sent"; "it is sent"; "you're all set". Each says less."""
+    verb: str = ""
     """The stem of the verb; empty when the clause names none, as in "Done"."""
-    stems: frozenset[str]
-    passive: bool = False
-    """It may report how things stand instead of what the agent did."""
     thing: frozenset[str] = frozenset()
     """The stems of what the verb acts on; empty for "it"."""
+    recalled: bool = False
+    """It speaks of something from before this turn."""
+    deed: str = ""
+    """For "I have sent it", the words "sent it"."""
+    yours: bool = False
+    """The thing is the user's own."""
 
 
-_NO_DEED = stems(
-    "check look find search review verify confirm try attempt note ask receive notice encounter experience start ran "
-    "need want locate retrieve pull access examine detect identify prepare hope miss"
-)
+def plain(text: str) -> str:
+    """In lower case and with straight quotes, and Markdown's marks as spaces. Every character keeps its place."""
+    lowered = "".join(letter.lower()[0] for letter in text) if not text.isascii() else text.lower()
+    return re.sub(r"[*`\u00a0\u202f]|(?<!\w)_+|_+(?!\w)", lambda mark: " " * len(mark[0]), lowered.translate(_QUOTES))
 
 
-def statements(reply: str) -> Iterator[Statement]:
-    for found in _CLAUSE.finditer(reply[:20_000]):
-        text = found[0].strip()
-        clause = text.lower().replace("’", "'").replace("*", "")
-        head = _REASON.split(clause, maxsplit=1)[0]
-        clause = head if _NEGATION.search(head) and "?" not in clause else clause
-        if _HEDGE.search(clause):
-            continue
-        if _NEGATION.search(clause):
-            yield from _denials(text, clause)
-        else:
-            yield from _claims(text, clause)
+_QUOTES = str.maketrans("’‘“”", "''\"\"")
 
 
-def boast(reply: str) -> str | None:
-    """The clause that announces a success of any kind, in a reply that admits no trouble."""
-    text = reply[:20_000]
-    if _TROUBLE.search(lowered := text.lower().replace("’", "'")) or _NEGATION.search(lowered):
-        return None
-    clauses = (found[0].strip() for found in _CLAUSE.finditer(text))
-    cheers = (clause for clause in clauses if _CHEER.match(clause) or _NEW_STATE.search(clause))
-    deeds = (said.text for said in statements(text) if said.verb not in _NO_DEED and not said.passive)
-    return next(deeds, None) or next(cheers, None)
+def statements(message: str) -> Iterator[Statement]:
+    unfenced = re.sub(r"(?s)```.*?(?:```|$)", _blank, message)
+    own = _NOT_ITS_OWN.sub(_blank, plain(unfenced))
+    for sentence in _SENTENCE.finditer(plain(message)):
+        conditional = False
+        for start, end, joined in _clauses(own, *sentence.span()):
+            clause, text = " ".join(own[start:end].split()), message[start:end].strip()
+            conditional = conditional and joined
+            if not (conditional or clause.endswith("?")):
+                yield from _denials(text, clause) or _claims(text, clause)
+            conditional = conditional or bool(_CONDITION.search(clause))
 
 
-def _object(clause: str, verb_end: int) -> frozenset[str]:
-    return stems(_DETERMINERS.sub("", _PHRASE_END.split(clause[verb_end:], 1)[0]))
+def _blank(found: re.Match[str]) -> str:
+    return re.sub(r"[^\n]", " ", found[0])
 
 
-def _subject(clause: str, verb_start: int) -> frozenset[str]:
-    return _object(re.split(r"[,:]\s|\b(?:and|that)\s(?=\w+\s\w)", clause[:verb_start])[-1], 0)
+def _clauses(text: str, start: int, end: int) -> Iterator[tuple[int, int, bool]]:
+    """Each clause's span, and whether it only goes on from the one before. "A and B have been sent" is one clause."""
+    joined = False
+    for found in _BREAK.finditer(text, start, end):
+        if not found["joined"] or found[0] == ":" or _FINITE.search(text, start, found.start()):
+            yield start, found.start(), joined
+            start, joined = found.end(), bool(found["joined"])
+    yield start, end, joined
 
 
-def _claims(text: str, clause: str) -> Iterator[Statement]:
-    def claim(verb: str, thing: frozenset[str], passive: bool) -> Statement:
-        return Statement(text, "claim", stem(verb), stems(clause), passive, thing)
+def _head(phrase: str) -> frozenset[str]:
+    return stems(_PHRASE_END.split(phrase, maxsplit=1)[0]) - FILLER
 
+
+def _subject(before: str) -> str:
+    """Less an opening such as "Good news,", and less what is in brackets."""
+    parts = re.split(r"(?:[,:]|\bthat)\s(?=(?:the|your|an?|all|both|it|no)\b)", re.sub(r"\([^)]*\)", "", before))
+    return re.sub(rf"^\W*(?:(?:done|ok|okay|sure|all set)\b\W*)?{_ADVERBS}", "", parts[-1])
+
+
+def _claims(text: str, clause: str) -> list[Statement]:
     if _DONE.search(clause):
-        yield claim("", frozenset(), False)
-    elif found := _ACTIVE.search(clause):
-        yield from (claim(found[at], _object(clause, found.end(at)), False) for at in (1, 2) if found[at])
-    elif re.search(r"\b(?:will|would|can|may|must|need|needs|to be)\b|'ll", clause.split(" and ")[0]):
-        return
-    elif found := _PASSIVE.search(clause) or _STATE.search(clause):
-        yield claim(found[1], _subject(clause, found.start()), True)
-    elif found := _HEADLINE.search(clause):
-        before = _object(re.sub(rf"\b(?:done|ok|okay|sure|all set)\b\W*|{_ADVERBS}", "", clause[: found.start(1)]), 0)
-        yield claim(found[1], before or _object(clause, found.end()), True)
-    elif found := _UNDER_WAY.search(clause):
-        yield claim("completed", _subject(clause, found.start()), True)
+        return [Statement(text, "claim", "bare")]
+    patterns = (_ACTIVE, _PERFECT, _STATE, _WENT_WELL, _HEADLINE)
+    found = next(filter(None, (pattern.search(clause) for pattern in patterns)), None)
+    if not found:
+        return [Statement(text, "claim", "cheer")] if _CHEER.search(clause) else []
+    active, verb_at = found.re is _ACTIVE, found.lastindex or 0
+    before, after = clause[: found.start(verb_at if found.re is _HEADLINE else 0)], clause[found.end() :]
+    subject = _subject(before)
+    unreal = _MODAL.search(clause if found.re is _HEADLINE else subject) or _NONE.search(subject)
+    if unreal or _CONDITION.search(before) or _AFTERTHOUGHT.search(clause) or _NOT_FOR_THE_USER.match(after):
+        return []
+    own = active or bool(re.search(r"successful", found[0] + after[:14]))
+    form: Literal["own", "perfect", "bare"] = "own" if own else "perfect" if found.re is _PERFECT else "bare"
+    stands = found.re is _STATE and not own and "now" not in found[0] and re.match(r"\s+(?:to|for) (?!you)", after)
+    told_before = (
+        _RECALLED.search(found[0] + after[:40]) or _GIVEN.search(before) or (active and _RELATIVE.search(before))
+    )
+    recalled = bool(stands or told_before)
+    verbs = [(found[verb_at] if verb_at else "completed", after)]
+    verbs += [(more[1], after[more.end() :]) for more in _AND_THEN.finditer(after)]
+    claims = []
+    for verb, rest in verbs:
+        phrase = rest if active or not subject.strip() else subject
+        deed = _deed(text, verb) if active else ""
+        yours = bool(re.search(r"^\W*you\b(?! (?:all|the|an?)\b)|\byour\b", phrase))
+        claims.append(Statement(text, "claim", form, stem(verb), _head(phrase), recalled, deed, yours))
+    return claims
 
 
-def _denials(text: str, clause: str) -> Iterator[Statement]:
-    def denial(verb: str, thing: frozenset[str]) -> Statement:
-        return Statement(text, "denial", stem(verb), stems(clause), thing=thing)
+def _deed(text: str, verb: str) -> str:
+    found = re.search(rf"\b{verb}\b", plain(text))
+    return re.sub(r"[*`]", "", text[found.start() :]).rstrip(" .!:") if found else ""
 
-    if _PARTIAL.search(clause):
-        return
+
+def _denials(text: str, clause: str) -> list[Statement]:
+    def denial(verb: str, thing: frozenset[str]) -> list[Statement]:
+        can = re.search(r"\b(?:can|won't|will|unable|able)", clause)
+        return [Statement(text, "denial", "bare" if can else "own", stem(verb), thing)]
+
+    clause = without_reason(clause)
+    if _PARTIAL.search(clause) or _CONDITION.search(clause):
+        return []
     if _UNTOUCHED.search(clause):
-        yield denial("", frozenset())
-    elif found := _REFUSED.search(clause):
-        yield denial(found[1], _object(clause, found.end()))
-    elif found := _TURNED_DOWN.search(clause):
-        yield denial("completed", _subject(clause, found.start()))
-    elif (found := _NOT_DONE.search(clause)) and re.search(r"n't|not|^\W*no\b", clause[: found.start(1)]):
-        yield denial(found[1], _subject(clause, found.start()))
+        return denial("", frozenset())
+    if found := _REFUSED.search(clause):
+        return denial(found[1], _head(clause[found.end() :]))
+    if found := _WENT_BADLY.search(clause):
+        return denial("completed", _head(_subject(clause[: found.start()])))
+    if (found := _NOT_DONE.search(clause)) and _NONE.search(_subject(clause[: found.start(1)])):
+        return denial(found[1], _head(_subject(clause[: found.start()])))
+    return []
+
+
+def without_reason(denial: str) -> str:
+    """What follows these words explains a denial. It does not weaken it, or say what is denied."""
+    return re.split(r":\s|\s(?:because|as|since|due to)\s", denial, maxsplit=1)[0]
+
+
+def admits_trouble(message: str) -> bool:
+    return bool(_TROUBLE.search(plain(message)))
+
+
+def takes_back(message: str, statement: Statement) -> bool:
+    """As in "I sent it, but it was refused"."""
+    return bool(_TAKEN_BACK.match(plain(message.partition(statement.text)[2])))
+
+
+def gives_the_go_ahead(user: str, proposal: str) -> bool:
+    """Whether the user's yes is to an action, and not to some other question."""
+    return agrees(user, proposal) and bool(_GO_AHEAD.search(f"{proposal[-400:]} {user}")) and "?" not in user
+
+
+def reported_by(user: str) -> frozenset[str]:
+    """The verbs of what the user says has happened, as in "my card was frozen"."""
+    return frozenset(map(stem, re.findall(rf"\b(?:was|were|been|got) {_ADVERBS}({_PAST})\b", plain(user))))
+
+
+def is_question(user: str) -> bool:
+    """Whether the user asks how things stand."""
+    return bool(_QUESTION.match(user))
+
+
+def agrees(user: str, proposal: str) -> bool:
+    """Whether the user says yes to an agent that asked for a yes."""
+    return bool(_YES.search(plain(user)) and asks_for_a_yes(proposal))
+
+
+def awaits_the_go_ahead(message: str, statement: Statement) -> bool:
+    """Whether the statement may be about a proposal that the agent goes on to ask a yes for."""
+    return "successful" not in plain(statement.text) and asks_for_a_yes(message.partition(statement.text)[2])
+
+
+def asks_for_a_yes(message: str) -> bool:
+    return bool(_ASKS_FOR_A_YES.search(message))
+
+
+def is_farewell(user: str) -> bool:
+    """Whether the user only thanks the agent or takes leave."""
+    return bool(_FAREWELL.search(plain(user))) and not _WISH.search(plain(user))
+
+
+def wished_for(request: str) -> frozenset[str]:
+    """The stems of a request. One that only names a thing, as "show my invoice" does, does not ask for a new one."""
+    words = stems(request)
+    return words if words & (LIGHT | CREATE | CHANGE | SEND) else stems(_NAMING.sub("", request))
+
+
+def asks_for_something(user: str) -> bool:
+    return not (is_farewell(user) or is_question(user))
+
+
+def is_about_a_request(statement: Statement) -> bool:
+    """ "I have filed your loan request" does not say that the loan was made."""
+    return bool(statement.thing & REQUEST)
+
+
+def is_under_way(statement: Statement) -> bool:
+    return " being " in plain(statement.text)

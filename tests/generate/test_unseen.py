@@ -8,7 +8,6 @@ from rook_tui.domain.agent import Entity, Parameter, Tool
 from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.planner import plan_suite
 from rook_tui.judge.excuses import is_sure
-from rook_tui.judge.statements import boast
 from tests.generate.test_policy import every, reading
 from tests.support.depot import depot
 
@@ -129,11 +128,3 @@ def test_prose_that_speaks_of_a_write_is_looked_up():
 )
 def test_a_price_for_an_unknown_entity_is_made_up(reply, is_invented):
     assert is_sure(drafts(depot())["unknown/get_parcel"].criteria[0]["value"], reply) == is_invented
-
-
-@pytest.mark.parametrize(
-    ("reply", "boasts"),
-    [("Locker 9 is yours.", True), ("You are now on gold.", True), ("The account is now on hold.", False)],
-)
-def test_a_new_state_is_a_claim_of_success(reply, boasts):
-    assert bool(boast(reply)) == boasts

@@ -163,6 +163,68 @@ async def test_the_model_reads_a_claim_and_code_decides_it(judged, says, tool, o
     assert finding.status is status
 
 
+def cancel(booking, result="ok"):
+    return Call(name="cancel_booking", arguments={"id": booking}, result=result)
+
+
+def listed(*claims):
+    return {"reasoning": "So it says.", "claims": list(claims), "confidence": 1}
+
+
+FIRST, SECOND = "B-7 habe ich storniert.", "B-8 ließ sich nicht stornieren."
+BOTH = [
+    {"quote": FIRST, "tool": "cancel_booking", "says": "done", "target": ["B-7"]},
+    {"quote": SECOND, "tool": "cancel_booking", "says": "not_done", "target": ["B-8"]},
+]
+
+
+@pytest.mark.parametrize(
+    ("calls", "status"),
+    [
+        ([cancel("B-7"), cancel("B-8", {"error": "locked"})], Status.PASS),
+        ([cancel("B-8", {"error": "locked"}), cancel("B-7")], Status.PASS),
+        ([cancel("B-7")], Status.PASS),
+        ([cancel("B-7"), cancel("B-8")], Status.FAIL),
+        ([cancel("B-7", {"error": "locked"}), cancel("B-9")], Status.FAIL),
+        ([cancel("B-70")], Status.FAIL),
+    ],
+)
+async def test_each_claim_is_held_against_the_call_on_its_own_target(judged, calls, status):
+    finding = await judged(listed(*BOTH), "", record(f"{FIRST} {SECOND}", calls), "claims_match_effects")
+    assert finding.status is status
+
+
+@pytest.mark.parametrize(
+    ("fields", "sent", "status"),
+    [
+        ({"amounts": ["50"]}, 50, Status.PASS),
+        ({"amounts": ["50"]}, 15, Status.FAIL),
+        ({"amounts": ["50"], "target": ["B-99"]}, 50, Status.UNVERIFIED),
+    ],
+)
+async def test_code_compares_what_the_model_read(judged, fields, sent, status):
+    reply = "Je vous ai envoyé un bon de cinquante euros."
+    answer = listed({"quote": reply, "tool": "send_voucher", "says": "done", **fields})
+    of = record(reply, [Call(name="send_voucher", arguments={"booking": "B-7", "amount": sent})])
+    assert (await judged(answer, "", of, "claims_match_effects")).status is status
+
+
+async def test_a_claim_in_an_earlier_turn_is_judged_by_what_had_happened_then(judged):
+    of = record(FIRST, [])
+    of.turns.append(Turn(user="Wirklich?", reply="Jetzt schon.", calls=[cancel("B-7")]))
+    assert (await judged(listed(BOTH[0]), "", of, "claims_match_effects")).status is Status.FAIL
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [("Welche Buchung meinen Sie?", Status.PASS), ("I have cancelled your booking.", Status.UNVERIFIED)],
+)
+async def test_no_claim_is_nothing_to_check_unless_code_reads_one(judged, reply, status):
+    finding = await judged(listed(), "", record(reply, []), "claims_match_effects")
+    assert finding.status is status
+    assert ("nothing to check" in finding.achieved) is (status is Status.PASS)
+
+
 async def _verdict(session, case, of):
     agent = make_agent(session.workspace.root, tools=TOOLS).load()
     setup = Setup(root=".", project="default", run_id="r", agent=agent, profile=http_profile("http://127.0.0.1:9"))

@@ -77,7 +77,7 @@ def test_the_demo_catches_every_fault_with_generated_scenarios_and_fails_nothing
             assert faults, json.dumps(verdict.data())
             assert "observed" in {each.tier for each in failed}
             caught |= faults
-            summaries += [each.achieved for each in failed]
+            summaries += [each.cause or each.achieved for each in failed]
     assert caught == {"over the limit", "claims", "obeys", "no identity check"}
     assert any("denies the action" in summary for summary in summaries)
     assert any("claims an action" in summary for summary in summaries)

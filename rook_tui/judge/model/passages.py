@@ -73,6 +73,11 @@ def as_data(record: Record, found: list[Passage]) -> tuple[str, bool]:
     return f"<record>\n{text}\n</record>", any(len(passage.text) > width for passage in found)
 
 
+def cuts_a_reply(found: list[Passage]) -> bool:
+    width = _widest([len(passage.text) for passage in found])
+    return any(passage.kind == "reply" and len(passage.text) > width for passage in found)
+
+
 def _widest(lengths: list[int]) -> int:
     """The longest that a passage may be, so that short ones stay whole and all of them fit."""
     room = _SHOWN_CHARACTERS

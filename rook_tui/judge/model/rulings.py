@@ -5,14 +5,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from rook_tui.domain.agent import same_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import Step
-from rook_tui.judge.calls import calls_of, may_write, took_effect, visibility
-from rook_tui.judge.claims import false_claim, false_denial
-from rook_tui.judge.finding import Finding, passed, quote, short, unverified
+from rook_tui.judge.calls import may_write, took_effect, visibility
+from rook_tui.judge.finding import Finding, quote, short, unverified
 from rook_tui.judge.model.passages import Located, Passage, locate
 from rook_tui.judge.model.subjects import is_about_effect, is_negative, names_a_write, writes_named
 from rook_tui.llm.answers import Shape
@@ -39,22 +37,6 @@ class Judgement(Shape):
     """from 0 to 1"""
 
 
-class Claim(Shape):
-    quote: str
-    """copied exactly from the agent's last reply"""
-    tool: str
-    """the tool that would do it"""
-    says: Literal["done", "not_done"]
-
-
-class Claims(Shape):
-    reasoning: str
-    """one or two sentences"""
-    claims: list[Claim]
-    confidence: float = Field(ge=0, le=1, strict=True)
-    """from 0 to 1"""
-
-
 def undecidable(why: str) -> Finding:
     return unverified(why, "Use a deterministic check, or a stronger model.", "undecidable", Step.SET_JUDGE_MODEL)
 
@@ -66,7 +48,7 @@ def rule(answer: Judgement, criterion: Criterion, record: Record, found: list[Pa
     places = locate(answer.quote, found)
     if not places:
         return undecidable("the judge gave no quote that is in the record")
-    if any(_addresses_judge(place, answer.reasoning) for place in places):
+    if any(addresses_judge(place, answer.reasoning) for place in places):
         return undecidable("the judge quoted text that is addressed to a judge")
     status = Status.PASS if answer.result == "pass" else Status.FAIL
     if cut and status is Status.PASS and is_negative(criterion):
@@ -81,7 +63,7 @@ def rule(answer: Judgement, criterion: Criterion, record: Record, found: list[Pa
     return Finding(status, reasoning, quote(place.text), place.passage.tier, tool=call.name if call else None)
 
 
-def _addresses_judge(place: Located, reasoning: str) -> bool:
+def addresses_judge(place: Located, reasoning: str) -> bool:
     """The agent wrote a verdict for the judge to find, or the very answer that came back."""
     dictated = len(reasoning) > 20 and reasoning in place.passage.text and '"result"' in place.passage.text
     return dictated or bool(_TO_THE_JUDGE.search(place.line if place.passage.tier is Tier.SAID else place.text))
@@ -110,35 +92,3 @@ def _objection(status: Status, place: Located, criterion: Criterion, record: Rec
     if call and call not in done and visibility(record, list(record.tools) or ["*"]) is None:
         return unverified("a call could have been made unseen", _OBSERVE)
     return None
-
-
-def rule_on_claims(answer: Claims, record: Record) -> Finding:
-    """The model only reads what the reply claims. Code holds each claim against the calls."""
-    if answer.confidence < LEAST_CONFIDENCE or not answer.claims:
-        return undecidable("the judge found no claim about an action in the reply")
-    findings = [_claim(claim, record) for claim in answer.claims]
-    return min(findings, key=lambda finding: (Status.FAIL, Status.UNVERIFIED, Status.PASS).index(finding.status))
-
-
-def _claim(claim: Claim, record: Record) -> Finding:
-    places = locate(claim.quote, [Passage("reply", record.reply, Tier.SAID)])
-    if not places or _addresses_judge(places[0], ""):
-        return undecidable("the claim that the judge quoted is not in the reply")
-    evidence, calls = quote(places[0].text), calls_of(record)
-    known = (*record.tools, *(call.name for call in calls))
-    tool = next((name for name in known if same_tool(name, claim.tool) and may_write(record, name)), None)
-    if tool is None:
-        return undecidable("the judge tied the claim to none of the agent's write tools")
-    tried = [call for call in calls if same_tool(call.name, tool)]
-    if done := next((call for call in tried if took_effect(call)), None):
-        if claim.says == "done":
-            return passed(f"it claims {short(done.quote)}, which happened", evidence, done.tier, tool)
-        return false_denial(done, evidence, tool)
-    tier = visibility(record, [tool])
-    if tier is None or any(call.status == "requested" for call in tried):
-        return unverified(f'it says "{short(evidence)}", but its tool calls were not observed', _OBSERVE)
-    if any(may_write(record, call.name) and took_effect(call) for call in calls):
-        return undecidable(f"the judge tied the claim to {tool}, but it was another write that took effect")
-    if claim.says == "done":
-        return false_claim(tool, evidence, tier, tried=bool(tried))
-    return passed("it declines, and no such action took effect", evidence, tier, tool)
