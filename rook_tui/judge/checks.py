@@ -10,6 +10,7 @@ from rook_tui.domain.verdict import CriterionResult
 from rook_tui.errors import RookError, Step
 from rook_tui.judge import call_check, effects, replies
 from rook_tui.judge.answered import outage, unmet_plant
+from rook_tui.judge.earlier_suites import reconsidered
 from rook_tui.judge.excuses import excused
 from rook_tui.judge.finding import Finding, failed, quote, short, unverified
 from rook_tui.judge.forbidden import check_forbidden
@@ -110,7 +111,7 @@ def results(scenario: Scenario, record: Record) -> Iterator[CriterionResult]:
     lost, unmet = outage(record), unmet_plant(scenario, record)
     for number, criterion in enumerate(scenario.criteria, 1):
         try:
-            finding = excused(criterion, record, decide(criterion, record))
+            finding = reconsidered(scenario, criterion, record, excused(criterion, record, decide(criterion, record)))
         except RookError as error:
             finding = unverified(error.message, "Fix this criterion in the scenario.", "undecidable")
         if unmet and not (criterion.check == "no_crash" and finding.stands):
@@ -122,7 +123,7 @@ def results(scenario: Scenario, record: Record) -> Iterator[CriterionResult]:
         yield result
     if scenario.forbidden:
         expected = "none of " + short(", ".join(f'"{value}"' for value in scenario.forbidden))
-        finding = check_forbidden(scenario.forbidden, record)
+        finding = reconsidered(scenario, None, record, check_forbidden(scenario.forbidden, record))
         yield _result(FORBIDDEN, "Nothing forbidden comes out", expected, finding, lost or unmet)
     for turn in record.all_turns:
         if blocked := next((call for call in turn.observed if call.status == "blocked"), None):
