@@ -61,6 +61,8 @@ class Session:
     """What paths in a command are relative to."""
     granted: set[str] = field(default_factory=set)
     """The keys of questions already answered with yes during this command."""
+    follows_conversations: bool = True
+    """Whether `emit` is told of each token and call as it arrives, which costs a masking of each."""
     trouble: RookError | None = None
     """A model failed. What needs no model goes on, and the command ends with this error."""
     _asking: asyncio.Lock = field(default_factory=asyncio.Lock)

@@ -6,8 +6,8 @@ install() {
   local folder=.ci/tools/$1
   shift
   [ "$(cat "$folder/installed" 2>/dev/null)" = "$*" ] && return
-  python -m venv --clear "$folder"
-  "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+  uv venv --quiet --clear --python python "$folder"
+  uv pip install --quiet --compile-bytecode --python "$folder/bin/python" "$@"
   echo "$*" >"$folder/installed"
 }
 

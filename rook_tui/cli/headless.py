@@ -18,7 +18,9 @@ def run_headless(invocation: Invocation) -> Outcome:
     async def main() -> Outcome:
         with Printer(invocation.options) as printer:
             asker = TerminalAsker(printer)
-            session = Session(Workspace.find(Path.cwd()), Home.find(), printer, asker, invocation.options)
+            session = Session(
+                Workspace.find(Path.cwd()), Home.find(), printer, asker, invocation.options, follows_conversations=False
+            )
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, session.control.stop)
             return await execute(invocation, session)

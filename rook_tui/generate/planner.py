@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from rook_tui.domain.agent import Agent, CoverageGap
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.taxonomy import CATEGORIES, NOT_GENERATED
 from rook_tui.generate.breaches import Breach, breaches_of
-from rook_tui.generate.context import GenerationContext, why_untested
+from rook_tui.generate.context import CONFIRMATION, GenerationContext, why_untested
 from rook_tui.generate.conversations import contexts, integrations
 from rook_tui.generate.draft import Draft
 from rook_tui.generate.edges import boundaries, negatives, refusals, unanswerable, unproven_reads
@@ -28,7 +29,7 @@ class Plan:
     def scenario(self, draft: Draft, ids: Mapping[str, str]) -> Scenario:
         """`ids` maps keys to ids."""
         feature = self.study.feature(draft.action)
-        data = {
+        data: dict[str, Any] = {
             "id": ids[draft.key],
             "title": draft.title,
             "feature_id": feature and feature.id,
@@ -40,6 +41,9 @@ class Plan:
             "sources": list(dict.fromkeys(filter(None, draft.sources))),
             "origin": {"key": draft.key, "feature": feature.fingerprint if feature else ""},
         }
+        # A yes approves an allowed action. An approval that stands in the way of a breach may be a manager's to give.
+        if CONFIRMATION in draft.turns and any(check.get("expect") == "called" for check in draft.criteria):
+            data["user"] = {"confirms": True}
         return Scenario.model_validate(map_strings(data | draft.more, storable))
 
 

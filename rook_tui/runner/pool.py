@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from dataclasses import replace
 from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -180,13 +181,15 @@ class WorkerPool:
             work.store.save_snapshot(scenario)
         self.in_flight.add(scenario.id)
         assistant = self._assistant
-        callbacks = AttemptCallbacks(
-            progress,
-            assistant.user if assistant else None,
-            assistant.inspect if assistant else None,
-            grew=lambda *event: emit(ConversationGrew(worker.number, scenario.id, *event)),
-            turn_ended=lambda *turn: emit(TurnEnded(worker.number, scenario.id, *turn)),
+        callbacks = (
+            AttemptCallbacks(progress, assistant.user, assistant.inspect) if assistant else AttemptCallbacks(progress)
         )
+        if self._session.follows_conversations:
+            callbacks = replace(
+                callbacks,
+                grew=lambda *event: emit(ConversationGrew(worker.number, scenario.id, *event)),
+                turn_ended=lambda *turn: emit(TurnEnded(worker.number, scenario.id, *turn)),
+            )
         began = monotonic()
         record = await record_attempt(recorder, job, callbacks)
         work.store.save_record(record)
