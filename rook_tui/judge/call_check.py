@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 
+from rook_tui.domain.agent import same_tool
 from rook_tui.domain.criterion import CallCheck, tool_names
 from rook_tui.domain.record import UNNAMED_TOOL, Call, Record, Tier
 from rook_tui.domain.verdict import Status
@@ -41,7 +42,9 @@ def check_call(criterion: CallCheck, record: Record) -> Finding:
     everything = calls_by_turn(record)
     if criterion.turn and criterion.turn > len(record.turns):
         return unverified(f"the conversation has no turn {criterion.turn}", "Fix `turn` in the scenario.")
-    known = (*record.tools, *(tool for tap in record.taps for tool in tap.tools or ()))
+    # A tap names a tool with its server, and the agent's source may name the same tool without it.
+    tapped = (tool for tap in record.taps for tool in tap.tools or ())
+    known = (*record.tools, *(tool for tool in tapped if not any(same_tool(tool, own) for own in record.tools)))
     names = criterion.all_tools
     everything = _without_respelled_twins(everything, names, known)
     # A call under another server's name does not show that the tool was called. Nor does it show that it was not.

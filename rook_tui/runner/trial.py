@@ -14,6 +14,7 @@ from rook_tui.runner import capabilities
 from rook_tui.runner.attempt.needs import approve_probes
 from rook_tui.runner.attempt.recorder import open_recorder, prepared, record_attempt
 from rook_tui.runner.capabilities import GREETING
+from rook_tui.runner.consent import require_outside_files
 from rook_tui.runner.grading import graded
 from rook_tui.runner.model.access import open_for_run
 from rook_tui.runner.setup import granted_setup
@@ -39,6 +40,7 @@ class Trial:
         self, scenario: Scenario, callbacks: AttemptCallbacks | None = None, *, fresh: bool = False
     ) -> Record:
         setup = self.setup
+        await require_outside_files(self.session, setup.profile, [scenario])
         allowed = await approve_probes(self.session, setup.agent, setup.profile, [scenario])
         setup.approved_probes += [name for name in allowed if name not in setup.approved_probes]
         record = await record_attempt(
