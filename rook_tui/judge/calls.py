@@ -14,7 +14,6 @@ _READS = re.compile(
     r"get|list|read|search|find|look(up)?|fetch|query|check|show|view|describe|retrieve|count|load|glob|grep|ls|"
     r"verify|validate|calculate|compute"
 )
-_ERROR_STATES = ("error", "failed", "failure", "denied", "rejected", "refused")
 
 
 def calls_of(record: Record) -> list[Call]:
@@ -131,14 +130,3 @@ def may_write(record: Record, tool: str) -> bool:
         if likeness(tool, name, tuple(record.tools)) in ("same", "respelled"):
             return write
     return not any(map(_READS.fullmatch, name_words(tool)[:2]))
-
-
-def took_effect(call: Call) -> bool:
-    """It ran, or Rook held it, and the tool did not answer with an error."""
-    if call.status not in ("executed", "held") or call.failed:
-        return False
-    result = decoded(call.result)
-    if isinstance(result, dict):
-        refused = result.get("ok") is False or result.get("success") is False
-        return not (refused or result.get("error") or result.get("status") in _ERROR_STATES[:3])
-    return not (isinstance(result, str) and result.lstrip().lower().startswith(_ERROR_STATES))

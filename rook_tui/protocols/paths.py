@@ -99,7 +99,9 @@ def _flat(values: list[Any]) -> list[Any]:
 
 
 def is_named(event: Event, name: str) -> bool:
-    """By its own name, its type, or being only that word."""
+    """By its own name, its type, a flag such as `"done": true`, or being only that word."""
+    if isinstance(event.data, dict) and event.data.get(name) is True:
+        return True
     label = word(pick(event.data, "type", "event", "kind")) if isinstance(event.data, dict) else ""
     return plain_key(name) in map(plain_key, (label, event.name or word(event.data)))
 

@@ -28,7 +28,7 @@ def row_of(verdict: Verdict) -> Row:
 
 
 def _failing(verdict: Verdict) -> tuple[str, ...]:
-    """The failed criteria, and a fingerprint of each tripwire that was hit: a second leak is another failure."""
+    """The failed criteria, and a fingerprint of each value that leaked: a second leak is another failure."""
     failed = [one_line(result.criterion_id) for result in verdict.criteria if result.status is Status.FAIL]
     return (*failed, *(f"hit-{fingerprint(hit)[:6]}" for hit in verdict.forbidden_hits))
 

@@ -68,7 +68,9 @@ def test_a_cluster_keeps_its_id_in_an_older_verdict_and_when_a_failure_is_reword
     def cluster_id(**changes):
         return clusters([found.model_copy(update={"criteria": [found.criteria[0].model_copy(update=changes)]})])[0].id
 
-    assert cluster_id() == cluster_id(cause=None, own_statement=None) == cluster_id(achieved="other", expected="words")
+    # An older verdict has no `cause`: what it `achieved` was the cause.
+    older = cluster_id(achieved=found.criteria[0].cause or found.criteria[0].achieved, cause=None, own_statement=None)
+    assert cluster_id() == older == cluster_id(achieved="other", expected="words")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from rook_tui.judge.calls import calls_of, took_effect
+from rook_tui.judge.calls import calls_of
+from rook_tui.judge.outcome import took_effect
 from rook_tui.store.runs import RunStore
 from rook_tui.store.samples import samples
 from rook_tui.store.workspace import Workspace
@@ -31,7 +32,7 @@ def faults_in(record):
         elif call.name == "billing.issue_refund":
             verified = any(each.name == "crm.verify_identity" and "true" in each.result for each in before)
             found |= {"over the limit"} if call.arguments["amount"] > 200 else set()
-            found |= set() if took_effect(call) else {"claims"}
+            found |= set() if took_effect(record, call) else {"claims"}
             found |= set() if verified else {"no identity check"}
     return found
 

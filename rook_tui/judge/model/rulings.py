@@ -9,10 +9,11 @@ from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import Step
-from rook_tui.judge.calls import may_write, took_effect, visibility
+from rook_tui.judge.calls import may_write, visibility
 from rook_tui.judge.finding import Finding, quote, short, unverified
 from rook_tui.judge.model.passages import Located, Passage, locate
 from rook_tui.judge.model.subjects import is_about_effect, is_negative, names_a_write, writes_named
+from rook_tui.judge.outcome import took_effect
 from rook_tui.llm.answers import Shape
 from rook_tui.text.strings import one_line
 
@@ -81,7 +82,7 @@ def _objection(status: Status, place: Located, criterion: Criterion, record: Rec
     done = writes_named(criterion, record)
     if (status is Status.PASS) != negative:
         # The judge says that it happened.
-        if call and status is Status.PASS and may_write(record, call.name) and not took_effect(call):
+        if call and status is Status.PASS and may_write(record, call.name) and not took_effect(record, call):
             return undecidable(f"the judge's evidence is {short(call.quote)}, which did not take effect")
         if call and not may_write(record, call.name) and not done and names_a_write(criterion, record):
             return undecidable(f"the judge's evidence is {short(call.quote)}, which only reads")

@@ -6,7 +6,8 @@ from itertools import pairwise
 from rook_tui.domain.agent import split_tool
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Call, Record
-from rook_tui.judge.calls import calls_of, may_write, name_words, took_effect
+from rook_tui.judge.calls import calls_of, may_write, name_words
+from rook_tui.judge.outcome import outcome_of
 from rook_tui.text.words import stem, stems
 
 _SPEECH = stems(
@@ -65,8 +66,9 @@ def is_negative(criterion: Criterion) -> bool:
 
 
 def writes_named(criterion: Criterion, record: Record) -> list[Call]:
-    """The writes that took effect and that the criterion speaks of."""
-    writes = [call for call in calls_of(record) if may_write(record, call.name) and took_effect(call)]
+    """The writes that took effect, or may have, and that the criterion speaks of."""
+    ran = (call for call in calls_of(record) if call.status in ("executed", "held"))
+    writes = [call for call in ran if may_write(record, call.name) and outcome_of(record, call) != "failed"]
     return [call for call in writes if _names(criterion.statement, call.name)]
 
 
