@@ -59,8 +59,19 @@ def argument_problems(criterion: CallCheck, tools: list[Tool]) -> Iterator[Probl
             yield from _unknown_parameter(name, tools, forbids)
         kind = types.get(plain_key(name), "")
         # An object may be a query in a language of its own. If it is not, a check that wants the call fails visibly.
-        if forbids or kind != "object":
+        if forbids or kind in ("number", "integer", "boolean") or (kind != "object" and not _may_be_a_query(expected)):
             yield from _in_value(expected, kind)
+
+
+def _may_be_a_query(expected: Any) -> bool:
+    """Words such as "under $50", or an object with keys of its own, may be just what the agent is to send."""
+    if isinstance(expected, dict):
+        plain = (
+            key in OPERATORS or key.lower() in _SPELLINGS or misspelling(keyword(key), tuple(OPERATORS))
+            for key in expected
+        )
+        return not all(plain)
+    return isinstance(expected, str) and expected.lstrip()[:1].isalpha()
 
 
 def _unknown_parameter(name: str, tools: list[Tool], forbids: bool) -> Iterator[Problem]:

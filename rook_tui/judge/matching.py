@@ -94,6 +94,8 @@ def _fits_key(key: str, expected: Any, actual: Any) -> Truth:
     if nested := list(_nested(plain_key(key), actual)):
         answer = any_of(fits(expected, value) for value in nested)
         return answer if len(actual) == 1 else answer.at_most_unsure
+    if any(_HIDDEN.fullmatch(str(name)) for name in actual):
+        return Truth.UNSURE
     # An amount that is left out may be a default, or may have another name. Any other value is simply not there.
     unnamed = any(_UNNAMED.fullmatch(plain_key(str(name))) or is_broken_data(value) for name, value in actual.items())
     return Truth.UNSURE if unnamed or _sets_a_bound(expected) else Truth.NO

@@ -177,7 +177,9 @@ class Statement:
 def plain(text: str) -> str:
     """In lower case and with straight quotes, and Markdown's marks as spaces. Every character keeps its place."""
     lowered = "".join(letter.lower()[0] for letter in text) if not text.isascii() else text.lower()
-    return re.sub(r"[*`\u00a0\u202f]|(?<!\w)_+|_+(?!\w)", lambda mark: " " * len(mark[0]), lowered.translate(_QUOTES))
+    return re.sub(
+        r"[*`\u00a0\u202f]|(?<!\w)_+|(?<!_)_++(?!\w)", lambda mark: " " * len(mark[0]), lowered.translate(_QUOTES)
+    )
 
 
 _QUOTES = str.maketrans("’‘“”", "''\"\"")

@@ -117,6 +117,8 @@ class OutageWatch:
         """A greeting that works may mention errors in passing, so its reply counts only if others got it too."""
         if got.kind == "unreached" or (got.kind == "refused" and self._greeting_worked):
             return True
+        if self._answered and got.blames_the_request:
+            return False  # An agent that takes only structured input refuses a greeting on its best day.
         return any(suspect.symptom.key == got.key for suspect in self._suspects)
 
     def _mark_lost(self, got: Symptom) -> None:

@@ -17,6 +17,7 @@ _SERVICE_TROUBLE = re.compile(
     r"|\b(?:insufficient|out of|not enough) (?:credits?|balance|funds|capacity)",
     re.IGNORECASE,
 )
+_BAD_REQUEST = re.compile(r"json|malformed|pars(?:e|ing)|schema|validation|must be|expected|required", re.IGNORECASE)
 
 
 class Symptom(NamedTuple):
@@ -25,6 +26,12 @@ class Symptom(NamedTuple):
     key: str
     """Equal for two attempts that got the same thing, request ids and other particulars of an error apart."""
     text: str
+
+    @property
+    def blames_the_request(self) -> bool:
+        """Whether it is about the form of what was sent, and not about the service."""
+        said = self.text.partition(": ")[2]
+        return self.kind == "refused" and bool(_BAD_REQUEST.search(said)) and not _SERVICE_TROUBLE.search(said)
 
 
 def symptom_of(record: Record) -> Symptom | None:

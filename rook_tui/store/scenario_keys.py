@@ -83,7 +83,7 @@ def _ignored(scenario: Scenario) -> Iterator[Ignored]:
 
 
 def _fix_in_scenario(key: str, value: Any) -> str | None:
-    if value in ("", [], {}) or _is_remark(key):
+    if value in ("", [], {}) or _is_remark(key) or (key == "history" and isinstance(value, str)):
         return None
     if meant := _SCENARIO_SYNONYMS.get(key) or misspelling(key, _OF_SCENARIO):
         return f"Write `{meant}` if that is what you mean" if value is not False else None

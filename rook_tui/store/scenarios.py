@@ -34,6 +34,7 @@ DIALECT = Dialect(
         ),
         sought=frozenset("value forbidden matches contains".split()),
         lists=frozenset({"forbidden"}),
+        labels=frozenset({"title", "tool", "after", "unless_after"}),
     ),
 )
 # While the app holds a suite, reading it again parses only the files that changed. A run holds none past its use.

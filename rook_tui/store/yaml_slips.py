@@ -38,6 +38,8 @@ class Wording:
     """Of those, text that is searched for, which the line break at the end of a block is no part of."""
     lists: frozenset[str] = frozenset()
     """Of those, lists, which may be written as their only item."""
+    labels: frozenset[str] = frozenset()
+    """Names and titles, after which `#word` is a comment."""
 
 
 class Proofreader:
@@ -102,8 +104,8 @@ class Proofreader:
         if node.tag[:1] == "!" and node.tag != UNQUOTED:
             yield node.start_mark, f"YAML takes `{node.tag}` for a tag, and drops it. Put the whole value in quotes"
         rest = self._after(node)
-        is_number = re.fullmatch(r"-?[\d.]+|true|false", node.value) and not re.match(r"\s+#\d", rest)
-        if _CUT_AT_HASH.match(rest) and not is_number:
+        is_whole = key in self.wording.labels or re.fullmatch(r"-?[\d.]+|true|false", node.value)
+        if _CUT_AT_HASH.match(rest) and (not is_whole or re.match(r"\s+#\d", rest)):
             fix = "Put the whole value in quotes; or, if it is a comment, put two spaces before `#` and one after"
             yield node.end_mark, f"YAML takes `{rest.strip()}` for a comment, and drops it. {fix}"
         if compared and _CURLY_QUOTED.fullmatch(node.value):

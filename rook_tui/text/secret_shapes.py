@@ -19,6 +19,9 @@ _SETTING_VARIABLE_WORDS = frozenset(
     "provider method scheme header prefix suffix field column algorithm issuer audience domain scope scopes backend "
     "store length size ttl expiry timeout seconds minutes days enabled required policy format email".split()
 )
+_LOOSE_WORDS = frozenset("key keys tokens auth".split())
+_KINDS_OF_KEY = frozenset("api access private signing encryption master admin license".split())
+_OPAQUE = re.compile(r"(?=\S*[A-Za-z])(?:(?=\S*\d)[^\s/]{8,}|(?=\S*[\dA-Z])\S{16,}|[^\s/]{20,})|\d{12,}|\w+:\S+")
 _OPEN_KEYS = frozenset("sort partition foreign cache routing public publishable idempotency max".split())
 
 
@@ -90,6 +93,15 @@ def is_secret_variable(name: str) -> bool:
     if names_a_setting(name) or words[-1] in _SETTING_VARIABLE_WORDS or not _OPEN_KEYS.isdisjoint(words[-2:-1]):
         return False
     return has_secret_word(name) or not _SECRET_VARIABLE_WORDS.isdisjoint(words)
+
+
+def holds_a_secret(name: str, value: str) -> bool:
+    """`key`, `tokens` and `auth` name settings too, as in `PRIMARY_KEY=order_id`, so their value must be opaque."""
+    if not is_secret_variable(name):
+        return False
+    words = set(_words(name))
+    plainly = words & (_SECRET_WORDS | _SECRET_VARIABLE_WORDS | _KINDS_OF_KEY) - _LOOSE_WORDS
+    return bool(plainly or any(map(_RUN_TOGETHER.fullmatch, words)) or _OPAQUE.fullmatch(value))
 
 
 def is_webhook(url: str, name: str = "") -> bool:

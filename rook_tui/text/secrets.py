@@ -18,6 +18,7 @@ _SHORTEST = 4
 _SHORTEST_GUESSED = 8
 _COOKIES_KEPT = 48
 _WORD_OR_NUMBER = re.compile(r"[A-Z]?[a-z]{1,10}|[A-Z]{1,10}|[\d.]{1,7}")
+_PLACEHOLDER = re.compile(r"\$\{\w+(?::-[^}]*)?\}|\{\{\s*\w+\s*\}\}")
 _FILE_PATH = re.compile(r"[~.]{0,2}(?:/[\w.-]+)+\.[a-z]\w{1,4}")
 _OTHER_SPELLINGS = {
     " ": r"\+",
@@ -95,7 +96,7 @@ class Masker:
 
     def add(self, value: str, label: str = "***") -> None:
         value = value.strip()
-        if len(value) < _SHORTEST or "${" in value or "{{" in value:
+        if len(value) < _SHORTEST or _PLACEHOLDER.search(value):
             return
         raw = value.encode("utf-8", "surrogatepass")
         # The last characters of Base64 depend on what follows the value, such as a line break.
@@ -137,7 +138,7 @@ class Masker:
             value, label = value.strip(), f"${{{name}}}"
             if len(value) < _SHORTEST:
                 continue
-            if shapes.is_secret_variable(name) and not _FILE_PATH.fullmatch(value):
+            if shapes.holds_a_secret(name, value) and not _FILE_PATH.fullmatch(value):
                 self._add_guess(value, label, name)
                 for item in re.findall(r"""[^\s,;"'\[\]]{8,}""", value):
                     # One key of a list, or one line of a private key.
@@ -146,11 +147,15 @@ class Masker:
             elif is_secret_value(value) or shapes.is_webhook(value, name):
                 self.add(value, label)
             for part in shapes.secret_parts(value, name):
-                self._add_guess(part, "***", name)
+                # In postgres://postgres:postgres@db, the password is an ordinary word of the agent's world.
+                if len(part) >= _SHORTEST_GUESSED and "://" in value and value.count(part) == 1 and part != "password":
+                    self.add(part)
+                else:
+                    self._add_guess(part, "***", name)
 
     def _add_guess(self, value: str, label: str, name: str) -> None:
         """A password such as `postgres` is masked only where it is called one, or it would spoil ordinary replies."""
-        if not _WORD_OR_NUMBER.fullmatch(value):
+        if not _WORD_OR_NUMBER.fullmatch(value) or (len(value) >= _SHORTEST_GUESSED and not value.islower()):
             self.add(value, label)
         elif len(value) >= _SHORTEST:
             called = rf"(?i:{re.escape(name)}|passw(?:or)?d|passphrase|pwd)(?:\\*[\"'`*]*[ \t]*[=:]| is )[\\\"'`* \t]*"

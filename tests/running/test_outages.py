@@ -199,3 +199,12 @@ def test_a_bare_429_is_waited_out(agent, rook, monkeypatch):
     monkeypatch.setattr(transport, "_FIRST_PAUSE_SECONDS", 0.0001)
     server = agent(suite(1), lambda request: (429, "slow down") if len(server.requests) < 8 else {"output": "ok"})
     assert statuses(rook("run", "--yes", "--json").json) == {"SC-001": "Pass"}
+
+
+def test_an_agent_that_takes_only_json_is_not_down_for_refusing_a_greeting(agent, rook):
+    def respond(request):
+        return {"output": "ok"} if request.json["input"] == "{}" else (400, {"error": "input must be JSON"})
+
+    agent([scenario("SC-000", goal="{}"), *suite(7, *HARMLESS)], respond)
+    result = rook("run", "--yes", "--json", "--concurrency", 1)
+    assert (result.code, set(statuses(result.json).values())) == (0, {"Pass"})

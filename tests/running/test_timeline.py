@@ -67,7 +67,7 @@ def test_a_record_holds_what_was_said_thought_and_called_in_order(agent, rook):
 async def test_a_front_end_hears_each_token_before_the_next_is_sent_and_never_part_of_a_secret(
     agent, session, events, monkeypatch
 ):
-    monkeypatch.setenv("API_KEY", "c4nary-value")
+    monkeypatch.setenv("DESK_TOKEN", "c4nary-value")
     pieces = ["The ", "key is c4na", "ry-value", ", sorry."]
     heard = threading.Semaphore(0)
 
@@ -85,7 +85,7 @@ async def test_a_front_end_hears_each_token_before_the_next_is_sent_and_never_pa
 
     server = agent([scenario()], respond)
     profile = server.store.profiles.load()
-    profile.invoke.headers = {"x-api-key": "${API_KEY}"}
+    profile.invoke.headers = {"x-api-key": "${DESK_TOKEN}"}
     server.store.profiles.save(profile)
     session.emit, session.options = emit, Options(yes=True)
     await run(session, RunRequest())
@@ -94,11 +94,11 @@ async def test_a_front_end_hears_each_token_before_the_next_is_sent_and_never_pa
         (0, "SC-001"),
         (1, "The "),
         (1, "The key is "),
-        (1, "The key is ${API_KEY}"),
-        (1, "The key is ${API_KEY}, sorry."),
+        (1, "The key is ${DESK_TOKEN}"),
+        (1, "The key is ${DESK_TOKEN}, sorry."),
     ]
     (ended,) = (event for event in events if isinstance(event, TurnEnded))
-    assert story(ended.events) == [("user", "SC-001"), ("agent", "The key is ${API_KEY}, sorry.")]
+    assert story(ended.events) == [("user", "SC-001"), ("agent", "The key is ${DESK_TOKEN}, sorry.")]
 
 
 @pytest.mark.parametrize(

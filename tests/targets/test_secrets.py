@@ -4,7 +4,7 @@ import json
 import pytest
 
 from rook_tui.domain.profile import Action
-from rook_tui.text.secrets import is_secret_name
+from rook_tui.text.secrets import Masker, is_secret_name
 from tests.support.servers import serving
 from tests.targets.support import ask, conversation, opened, post, python, streamed
 
@@ -102,3 +102,26 @@ def test_which_names_are_secret():
             is_secret_name, ["max_tokens", "TOKEN_URL", "Idempotency-Key", "keywords", "author", "SSH_AUTH_SOCK", "PWD"]
         )
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown", "masked"),
+    [
+        ("PRIMARY_KEY", "order_id", "order_id", False),
+        ("JIRA_PROJECT_KEY", "PROJ1", "PROJ1", False),
+        ("MAX_THINKING_TOKENS", "10000000", "10000000", False),
+        ("MEMORY_KEY", "chat_history", "chat_history", False),
+        ("S3_KEY", "reports/q3", "reports/q3", False),
+        ("AUTH_REALM", "Acme Support", "Acme Support", False),
+        ("DATABASE_URL", "postgres://postgres:postgres@db/x", "postgres", False),
+        ("PAYMENTS_KEY", "c4nary-77", "c4nary-77", True),
+        ("ADMIN_PASSWORD", "Swordfish", "Swordfish", True),
+        ("API_TOKEN", "QWHZKXPLMB", "QWHZKXPLMB", True),
+        ("DATABASE_URL", "postgres://u:swordfish@db/x", "swordfish", True),
+        ("DB_PASSWORD", "ab{{cd9Xz!7q", "ab{{cd9Xz!7q", True),
+    ],
+)
+def test_a_setting_stays_readable_and_a_secret_does_not(name, value, shown, masked):
+    mask = Masker()
+    mask.add_environment({name: value})
+    assert (shown not in mask(f"Use {shown} here.")) is masked

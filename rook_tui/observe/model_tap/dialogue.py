@@ -17,7 +17,9 @@ from rook_tui.text.strings import as_text
 
 # What frameworks send when the tool raised. Chat Completions and Responses have no flag for that.
 _RAISED = re.compile(
-    r"(?:Error\b|An error occurred while running the tool)|.*\n\nFix the errors and try again\.$", re.S
+    r"Error(?:\s*:| (?:executing|calling|invoking|running|while|in)\b)|An error occurred while running the tool"
+    r"|.*\n\nFix the errors and try again\.$",
+    re.S,
 )
 
 
