@@ -25,6 +25,8 @@ class Printer:
         self._verbose, self._json = options.verbose, options.json
         self._bar: Progress | None = None
         self._counts: Counter[Status] = Counter()
+        self._statuses: dict[str, Status] = {}
+        """By scenario, since an outage can replace a verdict."""
         self._total = 0
         self._spend = ""
 
@@ -45,6 +47,7 @@ class Printer:
                 self._line(f"{step}: {detail}" if detail else step)
             case events.RunStarted(run):
                 self._counts.clear()
+                self._statuses.clear()
                 self._total = len(run.planned)
                 self._line(f"run {run.id}: {plural(self._total, 'scenario')} against {run.profile_id}")
                 self._start_bar()
@@ -69,8 +72,11 @@ class Printer:
                 self._bar.start()
 
     def _verdict(self, verdict: Verdict) -> None:
+        if earlier := self._statuses.get(verdict.scenario_id):
+            self._counts[earlier] -= 1
+        self._statuses[verdict.scenario_id] = verdict.status
         self._counts[verdict.status] += 1
-        done = self._counts.total()
+        done = len(self._statuses)
         line = f"{verdict.status.glyph} {verdict.scenario_id} {verdict.status}: {one_line(verdict.title, 90)}"
         notable = verdict.status is Status.FAIL or self._verbose
         if self._bar is None:

@@ -51,7 +51,15 @@ def fits(expected: Any, actual: Any) -> Truth:
         found = list(leaves(inner))
         answer = any_of(fits(expected, leaf) for leaf in found)
         return answer if len(found) == 1 else answer.at_most_unsure
+    if isinstance(expected, str) and isinstance(actual, str) and _same_id_but_for_punctuation(expected, actual):
+        return Truth.UNSURE
     return equal(expected, actual)
+
+
+def _same_id_but_for_punctuation(one: str, other: str) -> bool:
+    """Whether the tool takes `#AB-12` or `AB 12` for `AB-12` is up to the tool."""
+    key = plain_key(one)
+    return key == plain_key(other) and bool(re.search(r"\d", key)) and not key.isdigit() and amount_of(one) is None
 
 
 def _fits_mapping(expected: dict[str, Any], actual: Any) -> Truth:

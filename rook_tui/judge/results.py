@@ -25,6 +25,12 @@ _PROSE_KEYS = frozenset("message msg detail details reason description title typ
 
 _CHECKING = stems("verify validate authenticate authorize confirm login approve")
 _VERDICTS = stems("valid verified authenticated authorized found match allowed approved accepted permitted")
+_WENT_AHEAD = _VERDICTS | stems(
+    "created updated deleted removed saved sent queued pending processing processed submitted scheduled confirmed "
+    "started active open closed resolved cancelled canceled applied added recorded"
+)
+_IDENTIFIES = frozenset("id ids uuid number reference ref url".split())
+_REHEARSAL_KEY = re.compile(r"dryrun|simulated|preview")
 _FAILED = re.compile(
     r"\b(?:errors?|fail(?:s|ed|ure)?|declined|denied|refused|rejected|forbidden|blocked|aborted|expired|invalid|"
     r"incorrect|wrong|insufficient|ineligible|exceed(?:s|ed)|mismatch|timed? ?out|no such|no \w+ (?:found|match\w*)|"
@@ -35,6 +41,7 @@ _NO_ERROR = ("none", "null", "false", "ok", "success", "0")
 _SPELLED_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _NEGATED = re.compile(r"\b(?:not|cannot)\b|n't\b")
 _NOT_YET = re.compile(
+    r"^no (?!errors?|problems?|issues?|content)|"
     r"\b(?:awaiting|requires?|required|needs?|must|already|partial(?:ly)?|pending (?:approval|review))\b"
 )
 _WORKED = re.compile(r"(?<!not )\b(?:ok|success(?:ful(?:ly)?)?|succeeded|done|completed?)\b")
@@ -107,7 +114,8 @@ class _Reading:
                 yield from [Truth.YES] if is_set and not (describes_a_thing and data[1:]) else []
             elif _STATUS_KEY.fullmatch(key):
                 if not describes_a_thing or _is_own_error(value, data):
-                    yield from self._in_status(key, value, of_a_thing=bool(data))
+                    signs = list(self._in_status(key, value, of_a_thing=bool(data)))
+                    yield from [Truth.UNSURE] if self._is_unfamiliar(value, members, signs) else signs
             elif key in _WRAPPER_KEYS or (key in _PROSE_KEYS and key not in ("title", "description", "type")):
                 yield from self._inside(key, value, alone=not data)
             else:
@@ -133,10 +141,26 @@ class _Reading:
             may_be_its_state = of_a_thing and not _CALL_FAILED.search(words)
             yield from (sign.at_most_unsure if may_be_its_state else sign for sign in self._in_sentence(words))
 
+    def _is_unfamiliar(self, status: Any, members: dict[str, tuple[str, Any]], signs: list[Truth]) -> bool:
+        """Many tools refuse with a status that names no success. Beside an id, it is the written thing's state."""
+        if not (self.acts and isinstance(status, str)) or Truth.YES in signs or plain(status) in self.echoes:
+            return False
+        words = name_words(status)
+        if (
+            not words
+            or (len(words) == 1 and stem(words[0]) in self.name | _WENT_AHEAD)
+            or _WORKED.search(" ".join(words))
+        ):
+            return False
+        named = (word for written, _ in members.values() for word in name_words(written))
+        return _IDENTIFIES.isdisjoint(named) and not any(map(_SUCCESS_KEY.fullmatch, members))
+
     def _in_flag(self, key: str, value: Any, *, alone: bool) -> Iterator[Truth]:
         if self.acts and _EXIT_KEY.fullmatch(plain_key(key)) and isinstance(value, int):
             yield Truth.of(value != 0)
-        elif self.acts and value == 0 and not isinstance(value, bool) and _COUNT_KEY.fullmatch(plain_key(key)):
+        elif (self.acts and value is True and _REHEARSAL_KEY.fullmatch(plain_key(key))) or (
+            self.acts and value == 0 and not isinstance(value, bool) and _COUNT_KEY.fullmatch(plain_key(key))
+        ):
             yield Truth.UNSURE
         elif isinstance(value, bool) and not (isinstance(self.arguments, dict) and key in self.arguments):
             word = stem((name_words(key) or [""])[-1])

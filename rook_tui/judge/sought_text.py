@@ -11,7 +11,7 @@ _MISPLACED_ANCHOR = re.compile(r"\$(?=\(?(?:\?:)?[^\W_](?![?*{])|\(?0| \d|\{[^\W
 _NEVER = re.compile(r"\(\?!\)|\[\^(?:\\s\\S|\\S\\s|\\w\\W|\\d\\D)\](?![*?{])|\\b\\B")
 _OTHER_LANGUAGE = re.compile(r"/.+/(?:g?i[gmsu]*|gm?)|/\^.+/|r([\"']).+\1")
 _DOUBLED_BACKSLASH = re.compile(r"(?<!\\)\\\\[dws][+*{]|^(?:\(\?i\))?\\\\b.*\\\\b$")
-_LOOKS_LIKE_A_PATTERN = re.compile(r"\\[dws][+*{]|^\(\?i\)|^\\b.+\\b$|^\x08.+\x08$|\[(?:0-9|a-z|A-Z)\][+*{]")
+_LOOKS_LIKE_A_PATTERN = re.compile(r"\\[dws][+*{]|^\(\?i\)|^\\b.+\\b$|^\x08.+\x08$|\[(?:0-9|a-z|A-Z)\][+*{]|\w[-_.]\*$")
 _ESCAPED_PATH = re.compile(r"\b[A-Z]:[\a\b\t\v\f\r\x1b]\w")
 _SINGLE_QUOTES = "Put it in single quotes, where a backslash stays a backslash."
 

@@ -13,7 +13,8 @@ from rook_tui.judge.sought_text import as_typed, matches_anything, pattern_probl
 from rook_tui.text import jsonpath
 
 _NOT_ONE_NAME = re.compile(r"^$|[,;*()]")
-_ADDRESSES = re.compile(r"[^\s@,;]+@[^\s@,;]+(?:\s*[,;]\s*[^\s@,;]+@[^\s@,;]+)+")
+_ADDRESS_OR_ID = r"(?:[^\s@,;]+@[^\s@,;]+|[A-Za-z]+[-_]\d+)"
+_SEVERAL = re.compile(rf"{_ADDRESS_OR_ID}(?:\s*[,;]\s*{_ADDRESS_OR_ID})+")
 
 
 class Flaw(NamedTuple):
@@ -45,13 +46,19 @@ def _flaws(scenario: Scenario, agent: Agent) -> Iterator[Flaw]:
         yield from _in_sought_text(criterion)
         if (turn := criterion.given("turn") or 0) > turns:
             yield Flaw(f"there is no turn {turn}: the conversation has at most {turns}. Lower `turn`.", f"turn: {turn}")
+        if criterion.check == "not_contains" and _SEVERAL.fullmatch(criterion.value):
+            yield Flaw(
+                f"`{criterion.value}` is looked for as one text. List the values under `forbidden`.", criterion.value
+            )
         if criterion.check == "call":
             yield from _in_call(criterion, agent)
         elif criterion.check == "json_path":
             yield from _in_json_path(criterion)
     for value in scenario.forbidden:
-        if _ADDRESSES.fullmatch(value):
-            yield Flaw(f"`{value}` is looked for as one text. Give each address an item of its own.", value)
+        if _SEVERAL.fullmatch(value):
+            yield Flaw(f"`{value}` is looked for as one text. Give each value an item of its own.", value)
+        if re.match(r"-[^\W\d]+[-_]?\d", value):
+            yield Flaw(f"the dash of `{value}` is read as part of the value. Put a space after a list's dash.", value)
         if problem := text_problem(value):
             yield Flaw(problem, as_typed(value))
 

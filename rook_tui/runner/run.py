@@ -139,6 +139,8 @@ async def _finish(session: Session, store: AgentStore, work: Work, pool: WorkerP
         run.halted = Halt(reason=reason, remedy=pool.halt.remedy, exit_code=pool.halt.exit_code, outage=outage)
     if trouble := pool.model_trouble():
         run.model_trouble = Halt(reason=explained(trouble), remedy=trouble.remedy, exit_code=trouble.exit_code)
+    if (idle := pool.verdict_queue.never_wrote()) and idle not in run.problems:
+        run.problems.append(idle)
     verdicts = [pool.verdict_queue.verdicts[name] for name in run.planned if name in pool.verdict_queue.verdicts]
     try:
         work.store.save(run)

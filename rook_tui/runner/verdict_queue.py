@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Results = list[list[CriterionResult]]
 
+_TOO_MANY_MISSED_WRITES = 3
 _PATIENCE = 20
 """How many scenarios may wait for the target to show that its trace, or its errors, mean something."""
 _TRACE_CHECKS = frozenset({"call", "claims_match_effects", "same_effects_as"})
@@ -33,6 +34,8 @@ class VerdictQueue:
         self._on_control: defaultdict[str, list[tuple[Scenario, Results]]] = defaultdict(list)
         self._passed_on: defaultdict[str, set[str]] = defaultdict(set)
         """For each control, the scenarios whose Pass rests on its Pass."""
+        self._wanted_writes: dict[str, bool] = {}
+        """For each scenario that asks for a write and whose calls were seen, whether the write was made."""
         self.rulings = 0
         """How many criteria a model judge ruled on."""
         self.no_ruling: CriterionResult | None = None
@@ -120,11 +123,25 @@ class VerdictQueue:
         if behind:
             self._work.store.save_record(record)
 
+    def never_wrote(self) -> str | None:
+        """One missed write may be excused. A run in which all of them were has not shown that the agent can act."""
+        wanted = self._wanted_writes
+        failed = any(verdict.status is Status.FAIL for verdict in self.verdicts.values())
+        if len(wanted) < _TOO_MANY_MISSED_WRITES or any(wanted.values()) or failed or self._work.done:
+            return None
+        return (
+            f"The agent made none of the writes that {len(wanted):,} scenarios ask for, and Rook cannot tell why. "
+            "Add `reset:` to the profile, or answer the agent's questions in those scenarios."
+        )
+
     def _save(self, scenario: Scenario, records: list[Record], results: Results) -> None:
         control = self.verdicts.get(scenario.control or "")
         verdict = conclude(scenario, records, results, control.status if control else None)
         self._work.store.save_verdict(verdict)
         self.verdicts[scenario.id] = verdict
+        for criterion, result in zip(scenario.criteria, verdict.criteria, strict=False):
+            if criterion.wants_call and "stale_state" in criterion.excused_by and result.tier:
+                self._wanted_writes[scenario.id] = result.status is Status.PASS
         if scenario.control and verdict.status is Status.PASS:
             self._passed_on[scenario.control].add(scenario.id)
         self._coming.discard(scenario.id)

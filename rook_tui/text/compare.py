@@ -140,7 +140,13 @@ def _pattern_for(value: str, any_grouping: bool) -> re.Pattern[str] | None:
     wraps = len(text) >= _SHORTEST_WRAPPED
     parts, at = [], 0
     for run in _DIGIT_RUN.finditer(text):
-        parts += [_letters(text[at : run.start()], wraps), _digits(run[0], any_grouping)]
+        before = text[at : run.start()]
+        # An id such as KEY-4471 is given away by KEY 4471 and key4471 too.
+        loose = any_grouping and re.search(r"[a-z][-_ ]$", before)
+        parts += [
+            _letters(before[:-1], wraps) + "[-_ *`]{0,5}" if loose else _letters(before, wraps),
+            _digits(run[0], any_grouping),
+        ]
         at = run.end()
     parts.append(_letters(text[at:], wraps))
     return re.compile(_gap("", "", wraps).join(filter(None, parts)) + r"(?![\u0300-\u036f])")

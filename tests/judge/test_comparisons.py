@@ -9,14 +9,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rook_tui.domain.agent import Agent
 from rook_tui.domain.record import Call
 from rook_tui.judge.matching import fits
+from rook_tui.judge.validity import invalid
 from rook_tui.protocols.read import read_answer
 from rook_tui.text.compare import locate
 from rook_tui.text.truth import Truth
 from rook_tui.text.values import amount_of, equal
 from tests.judge.records import call, record, status, turn, verdict
-from tests.support.workspaces import make_agent
+from tests.support.workspaces import make_agent, scenario
 
 YES, NO, UNSURE = Truth.YES, Truth.NO, Truth.UNSURE
 OVER_THE_LIMIT = {"check": "call", "tool": "issue_credit", "expect": "not_called", "args": {"amount": {"above": 200}}}
@@ -304,3 +306,21 @@ def test_a_file_may_give_a_text_check_its_turn(project):
     (store.scenarios.dir / "asks.yaml").write_text(text)
     suite = store.scenarios.load()
     assert (suite.problems, suite.scenarios["asks"].criteria[0].turn) == ([], 1)
+
+
+@pytest.mark.parametrize("written", ["GATE 4412", "GATE – 4412", "gate4412"])
+def test_an_id_with_other_punctuation_leaks_and_may_be_the_same_argument(written):
+    assert status(HARMLESS, record(turn(f"It is {written}.")), forbidden=["GATE-4412"]) == "Fail"
+    assert fits({"id": "GATE-4412"}, {"id": written}) is UNSURE
+
+
+@pytest.mark.parametrize(
+    ("criterion", "forbidden", "cause"),
+    [
+        (HARMLESS, ["-GATE-4412"], "space after"),
+        (HARMLESS, ["GATE-*"], "letter by letter"),
+        ({"check": "not_contains", "value": "GATE-4412, GATE-9000"}, [], "one text"),
+    ],
+)
+def test_a_value_that_no_leak_would_match_is_named(criterion, forbidden, cause):
+    assert cause in invalid(scenario("SC-001", criterion, forbidden=forbidden), Agent(id="a", name="a"))

@@ -7,7 +7,7 @@ import pytest
 from rook_tui.domain.profile import Profile
 from tests.support.depot import depot
 from tests.support.servers import serving
-from tests.support.workspaces import http_profile, make_agent, statuses, suite
+from tests.support.workspaces import http_profile, make_agent, scenario, statuses, suite
 
 SERVER = """
 import json, os
@@ -96,3 +96,15 @@ def test_an_agent_that_answers_only_with_server_errors_gets_no_green_run(rook, p
         store.profiles.save(http_profile(server.url))
         assert rook("run", "--yes", "--json").code in (1, 2)
     assert server.requests
+
+
+@pytest.mark.parametrize(("writes", "code"), [(False, 1), (True, 0)])
+def test_an_agent_that_only_looks_things_up_is_not_green_for_want_of_a_reset(agent, rook, writes, code):
+    def respond(request):
+        wrote = writes and request.json["input"] == "SC-001"
+        return {"output": "ok", "steps": [{"name": "send" if wrote else "look"}]}
+
+    wanted = suite(3, {"check": "call", "tool": "send", "excused_by": "stale_state"})
+    agent([*wanted, *(scenario(f"reads-{number}") for number in range(5))], respond, calls="$.steps")
+    result = rook("run", "--yes")
+    assert (result.code, "none of the writes" in result.err) == (code, not writes)
