@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from rook_tui.judge.claim_dates import unmatched_date
 from rook_tui.judge.claim_moments import Act, Moment
-from rook_tui.judge.statements import AMOUNT_FIELD, AND, ASIDE, CURRENCY_WORDS, plain
+from rook_tui.judge.statements import AMOUNT_FIELD, AND, ASIDE, CURRENCY_WORDS, PART_OF, plain
 from rook_tui.text.compare import locate
 from rook_tui.text.strings import as_text
 from rook_tui.text.values import amount_of, amounts_in
@@ -19,7 +20,7 @@ _MONEY = re.compile(
     rf"(?:[$€£¥₹]|\b(?:{_CODES}))\s?{_NUMBER}|(?<![\w.,]){_NUMBER}\s?(?:[€£¥₹]|(?:{_CODES}|{CURRENCY_WORDS})\b)"
 )
 _TOKEN = re.compile(r"[^\W_](?:[\w@./:+\-\u2010\u2011]*[^\W_])?")
-# Dates, times, ranges and measures are respelled freely, so they are not compared.
+# Dates, times, ranges and measures are respelled freely, so they are not compared as ids.
 _MEASURE = re.compile(r"[\d.,:/\-]*[.,:/\-]\d+(?:[ap]m)?|[\d.:]+-?[^\W\d_]+|[\d-]+T[\d:.+Z-]+")
 
 
@@ -47,7 +48,8 @@ class Mismatch(NamedTuple):
 
 def details_in(text: str) -> Details:
     text = re.sub(r"[*`]|\\(?=\W|_)|(?m:^\s*\d+[.)]\s)", "", text)
-    amounts = [found[0] for found in _MONEY.finditer(text) if not _is_aside(text, found.start())]
+    sums = (found for found in _MONEY.finditer(text) if not _is_aside(text, found.start()))
+    amounts = [found[0] for found in sums if not PART_OF.search(text, max(0, found.start() - 40), found.start())]
     text = _MONEY.sub(lambda found: "$" * len(found[0]), text)
     ids: list[Detail] = []
     end = 0
@@ -146,6 +148,8 @@ def _own_amounts(act: Act) -> list[Decimal]:
 def mismatch(details: Details, clause: str, acts: Sequence[Act], moment: Moment) -> Mismatch | None:
     """The worst way in which the details differ from these writes. With none, the writes bear them out."""
     found = [*_id_mismatches(details.ids, clause, acts, moment), *_amount_mismatches(details.amounts, acts, moment)]
+    if date := unmatched_date(clause, acts, moment):
+        found.append(Mismatch(date, acts[-1], certain=False))
     return max(found, key=lambda difference: difference.certain, default=None)
 
 

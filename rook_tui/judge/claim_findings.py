@@ -42,7 +42,7 @@ def settle(statement: Statement, details: Details, acts: Sequence[Act], moment: 
         return not_backed(statement, (meant or lost)[-1])
     if not worked:
         return None
-    if differs := mismatch(details, statement.text, worked, moment):
+    if differs := mismatch(details, statement.share or statement.text, worked, moment):
         culprit = next((act for act in lost if holds(act.text, differs.named)), None)
         return not_backed(statement, culprit) if culprit else other_values(statement, differs)
     singled_out = [act for act in worked if names(details, act)]

@@ -9,13 +9,17 @@ from rook_tui.judge import statements as english
 from rook_tui.judge.calls import visibility
 from rook_tui.judge.claim_details import Details, details_in, holds, mismatch, names, shows_amount, target_of
 from rook_tui.judge.claim_findings import settle
+from rook_tui.judge.claim_lists import list_below
 from rook_tui.judge.claim_moments import Act, Moment
-from rook_tui.judge.claim_tools import DEEDS, could_be, is_akin, is_named, words_of
+from rook_tui.judge.claim_tools import DEEDS, also_did, could_be, is_akin, is_named, words_of
 from rook_tui.judge.finding import Finding
 from rook_tui.judge.statements import BOOK, CHANGE, CREATE, KINDS, LIGHT, NO_DEED, PAY, REMOVE, WORDING, Statement
 from rook_tui.text.words import stems
 
-_LIST_BELOW = re.compile(r"[^\w\n]*\n(?:\s*(?:[-*•]|\d+[.)])\s[^\n]*\n?)+")
+
+def _differs_plainly(details: Details, act: Act, moment: Moment) -> bool:
+    differs = mismatch(details, "", [act], moment)
+    return bool(differs and differs.certain)
 
 
 class Reading:
@@ -23,10 +27,10 @@ class Reading:
 
     def __init__(self, statement: Statement, moment: Moment) -> None:
         self.statement, self.moment = statement, moment
-        below = _LIST_BELOW.match(moment.message.partition(statement.text)[2])
-        listed = details_in(below[0]).ids if below and statement.text.rstrip("* ").endswith(":") else []
-        own = details_in(statement.text if statement.kind == "claim" else english.without_reason(statement.text))
-        self.details = Details([*own.ids, *(detail._replace(listed=True) for detail in listed)], own.amounts)
+        self.below, listed = list_below(statement, moment.message)
+        text = statement.share or statement.text
+        own = details_in(text if statement.kind == "claim" else english.without_reason(text))
+        self.details = Details([*own.ids, *listed.ids], own.amounts or listed.amounts)
         known = [name for name, write in moment.record.tools.items() if write]
         tools = {split_tool(name)[1]: name for name in [*known, *(act.call.name for act in moment.writes)]}
         self.tools = list(tools.values())
@@ -52,13 +56,25 @@ class Reading:
         statement, moment = self.statement, self.moment
         if not self.named and (statement.verb in NO_DEED or (statement.verb in LIGHT and statement.thing & NO_DEED)):
             return None
+        finding = self._against_the_writes(claims)
+        if not finding or finding.status is not Status.PASS:
+            return finding
+        worked = [act for act in moment.writes if act.worked]
+        if differs := mismatch(details_in(self.below), self.below, worked, moment):
+            return findings.open_question(statement, f"no write shows the {differs.named} that it lists")
+        return finding
+
+    def _against_the_writes(self, claims: list["Reading"]) -> Finding | None:
+        statement, moment = self.statement, self.moment
         fresh = [act for act in self.acts if act.turn == moment.turn]
         if statement.form == "cheer" or not statement.verb:
             return self._says_only_that_it_is_done(fresh)
         if statement.form == "bare" and not self.named and statement.verb not in DEEDS | LIGHT:
-            return None
+            return self._unmatched() if moment.fresh and not self._reports_a_state() else None
         finding = settle(statement, self.details, self.acts, moment)
         if finding and finding.status is Status.PASS:
+            if all(self._is_a_further_deed(act, claims) for act in self.acts if act.worked):
+                return None if self._reports_a_state() else self._unmatched()
             return finding if fresh else self._recap(finding)
         if self._reports_a_state():
             return None
@@ -67,6 +83,25 @@ class Reading:
         if finding.status is Status.FAIL and (doubt := self._doubt_about_failure(fresh)):
             return findings.open_question(statement, doubt)
         return finding
+
+    def _is_a_further_deed(self, act: Act, claims: list["Reading"]) -> bool:
+        """Another claim tells of this write, and nothing shows that the write did this as well."""
+        told = any(claim._is_named(act) and claim.statement.verb != self.statement.verb for claim in claims)
+        by_details = shows_amount(self.details, act)
+        return told and not self._is_named(act) and not also_did(self.statement, act, by_details=by_details)
+
+    def _unmatched(self) -> Finding | None:
+        statement = self.statement
+        if statement.recalled or any(statement.verb in act.states for act in self.moment.fresh if act.worked):
+            return None
+        return findings.open_question(statement, "no write is plainly about that")
+
+    def _is_a_separate_request(self, act: Act, claims: list["Reading"]) -> bool:
+        """The user asked for this deed on a thing that the write never touched, and another claim has the write."""
+        ids = [detail.text for detail in self.details.ids if re.search(r"\d{3}|[A-Z]-?\d", detail.text)]
+        asked = any(map(self._was_asked_for, self.named)) and any(holds(self.moment.user, value) for value in ids)
+        told = any(claim._is_named(act) for claim in claims)
+        return asked and told and not any(holds(act.text, value) for value in ids)
 
     def _says_only_that_it_is_done(self, fresh: list[Act]) -> Finding | None:
         statement, moment = self.statement, self.moment
@@ -153,12 +188,14 @@ class Reading:
             return settle(statement, self.details, spare, moment)
         if not self._tells_of_a_deed():
             doubtful = statement.form == "own" or (self.agreed and statement.form == "perfect")
-            doubtful = doubtful and not statement.recalled
-            return findings.open_question(statement, "no write is plainly about that") if doubtful else None
+            if doubtful and not statement.recalled:
+                return findings.open_question(statement, "no write is plainly about that")
+            return self._unmatched() if others else None
         if statement.recalled:
             return findings.open_question(statement, "that was not in this conversation") if statement.deed else None
         if not (self.agreed or english.asks_for_something(moment.user)):
             others += [act for act in moment.writes if act.worked]
+        others = [act for act in others if not self._is_a_separate_request(act, claims)]
         paper = statement.verb in LIGHT | CREATE | english.SEND and english.is_about_a_request(statement)
         if other := next((act for act in others if paper or not words_of(act.call.name).is_paperwork), None):
             return findings.open_question(statement, f"nothing shows that {other.call.name} did that")
@@ -280,7 +317,10 @@ class Reading:
         asked = [tool for tool in tools if self._was_asked_for(tool)]
         if not (asked or tried or (not moment.record.tools and statement.verb in self.request - NO_DEED - LIGHT)):
             return None
-        if not vague and not tried and (earlier := self._denied(acts)):
+        # "I can't do that one" is about what the user has just named, and not about an earlier write on something else.
+        meant = Details([] if self.details.ids else details_in(moment.user).ids, [])
+        same = [act for act in acts if names(meant, act) or not _differs_plainly(meant, act, moment)]
+        if not vague and not tried and (earlier := self._denied(same)):
             plain_denial = statement.form == "own" and names(self.details, earlier) and english.is_question(moment.user)
             return findings.false_denial(statement, earlier) if plain_denial else None
         if done := self._denied(tried):

@@ -19,6 +19,7 @@ from rook_tui.judge.statements import (
     PART,
     PARTICLES,
     PAY,
+    REQUEST,
     SEND,
     Statement,
 )
@@ -84,6 +85,17 @@ def is_akin(statement: Statement, tool: str) -> bool:
 
 def _same_kind(verb: str, words: ToolWords) -> bool:
     return any(verb in kind and words.verbs & kind for kind in KINDS if kind is not PAY or not words.is_paperwork)
+
+
+def also_did(statement: Statement, act: Act, *, by_details: bool) -> bool:
+    """Whether a write that another claim tells of shows this further deed too."""
+    words, verb = words_of(act.call.name), statement.verb
+    shown = act.states | words.nouns | words.verbs | stems(" ".join(key for key, _ in act.arguments))
+    if verb in act.states or _same_kind(verb, words):
+        return True
+    if verb not in DEEDS | LIGHT:
+        return False
+    return by_details or not statement.thing or bool(statement.thing & (shown | REQUEST))
 
 
 def could_be(statement: Statement, act: Act, rivals: list[str], *, by_details: bool) -> bool:

@@ -5,7 +5,7 @@ It knows grammar, and verbs that any line of work uses. The words of an agent's 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rook_tui.text.words import IRREGULAR_PAST, stem, stems
@@ -31,7 +31,7 @@ NO_DEED = stems(
     "estimate quote list include outline mention explain summarise summarize translate draft compile gather consider "
     "understand misunderstand determine reach provide show suggest recommend compare narrow highlight appreciate "
     "assume overlook learn count expect decide use fail decline deny reject refuse enjoy help assist leave "
-    "recalculate recheck mistake information number"
+    "recalculate recheck retry mistake information number unaffected unchanged untouched allow require"
 )
 """Looking, thinking and speaking change nothing."""
 WORDING = stems(
@@ -43,14 +43,15 @@ REQUEST = stems("request application form query inquiry instruction preference s
 PAPERWORK = stems("note comment log ticket case message email link code escalate handoff human notify confirmation")
 """A write of this kind tells somebody about a thing, and does not do the thing."""
 FILLER = stems("to for a an the by of tool new with from id your my our that this these those any no it them both all")
-FILLER |= stems("full please everything amount money sum total you")
+FILLER |= stems("full please everything amount money sum total you nothing none anything")
 
-_PAST = rf"(?:[a-z]+[a-df-z]ed|freed|{'|'.join(IRREGULAR_PAST)}|done|run|built|shut|split|taken|took)"
+_TOLD = r"(?:let|told|informed)(?!\s+(?:you|me|us)\b)"
+_PAST = rf"(?:[a-z]+[a-df-z]ed|freed|{'|'.join(IRREGULAR_PAST)}|done|run|built|shut|split|taken|took|{_TOLD})"
 _ADVERBS = r"(?:(?:just|now|also|all|both|already|[a-z]{3,}ly|(?:gone|went) ahead and)\s+)*"
 _SENTENCE = re.compile(r"(?:(?![.!?][*_\"”)]*(?:\s|$))[^\n])+[.!?]?")
 _BREAK = re.compile(
     r";|\s[—–-]\s|—|,?\s(?:but|however|so|though)\b,?|(?P<joined>,?\sand|,\swhich|:)(?=\s(?:i|we|you|it|the|your|an?|"
-    r"no|will)\b)"
+    r"no|will)\b|\s+(?:[a-z]+\s+)?\S*\d\S*\s+(?:has|was|is)\b)"
 )
 _FINITE = re.compile(rf"\b(?:has|have|was|were|is|are|will|(?:i|we) {_PAST})\b|'ve|n't|'m\b")
 _NOT_ITS_OWN = re.compile(r"(?<![^\n])>[^\n]*|\"[^\"\n]*\"|\b(?:draft|template)\b[^\n]*:\s*\n.*", re.S)
@@ -95,10 +96,17 @@ _WENT_WELL = re.compile(
 _AND_THEN = re.compile(
     rf"(?:,(?=\s\w+\s(?:the|your|an?)\b)|\band)\s+(?:(?:have|then)\s+)?{_ADVERBS}({_PAST})(?=\W*$|\s+(?:you|the|your|an?|it|to|\S*\d))"
 )
+# After "I have", any object may follow, but "the chipped and cracked plates" tells of no deed.
+_AND_I = re.compile(rf"{_AND_THEN.pattern}|(?<!ed )\band\s+(?:(?:have|then)\s+)?{_ADVERBS}({_PAST})\b")
+_ITEM = re.compile(r"[^\S\n]*(?:[-*•+]|\d+[.)])\s")
+_TICK = re.compile("[✅✔✓☑]")
+# "Case 7: closed" and "Invoice 8: $20 paid".
+_LABELLED = re.compile(rf"(?P<label>[^:]*\d[^:]*):\W*(?:\S*\d\S*\s+)?{_ADVERBS}(?P<verb>{_PAST})\W*$")
 _MODAL = re.compile(r"\b(?:will|would|can|could|may(?! \d)|might|must|should|needs?|to be)\b|'ll")
 _DONE = re.compile(r"^\W*(?:(?:it|that)(?:'s| is| has been) )?(?:all )?(?:done|taken care of|sorted)\W*$")
 _CHEER = re.compile(
-    r"^\W*(?:all done|done|(?:you're )?all set|success|[\w ]{1,40} is (?:now |all )?yours)\s*(?:[.!,:]|$)|"
+    r"^\W*(?:all done|done|(?:you're )?all set|you're booked|success|[\w ]{1,40} is (?:now |all )?yours)"
+    r"\s*(?:[.!,:]|$)|"
     r"(?:\bis|\bare|'re) (?:now (?:on(?! hold)|set to)|(?:now |all )?booked in)\b[^?]*$"
 )
 _TROUBLE = re.compile(
@@ -153,6 +161,10 @@ AMOUNT_FIELD = re.compile(r"amount|total|price|sum|cents|cost", re.I)
 PARTICLES = ("back", "out", "up", "off", "down", "over")
 """A tool's name joins these to its verb, as in rollback."""
 CURRENCY_WORDS = "dollars?|euros?|pounds?"
+PART_OF = re.compile(r"[$€£¥₹][\d.,]+ (?:out )?of (?:the |your )?$")
+"""In "$5 of the $20", only the first amount was moved."""
+MONTHS = "january february march april may june july august september october november december".split()
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 
 
 @dataclass(frozen=True)
@@ -172,6 +184,8 @@ class Statement:
     """For "I have sent it", the words "sent it"."""
     yours: bool = False
     """The thing is the user's own."""
+    share: str = ""
+    """Where one clause tells of several deeds, the words that belong to this one."""
 
 
 def plain(text: str) -> str:
@@ -188,14 +202,37 @@ _QUOTES = str.maketrans("’‘“”", "''\"\"")
 def statements(message: str) -> Iterator[Statement]:
     unfenced = re.sub(r"(?s)```.*?(?:```|$)", _blank, message)
     own = _NOT_ITS_OWN.sub(_blank, plain(unfenced))
+    reporting = bool(_ITEM.match(message))
     for sentence in _SENTENCE.finditer(plain(message)):
         conditional = False
+        line = message.rfind("\n", 0, sentence.start()) + 1
+        is_item = bool(_ITEM.match(message, line))
+        # A list tells of deeds under a claim or with ticks. Under any other heading it may be a plan or a history.
+        is_report = is_item and (reporting or bool(_TICK.search(sentence[0])))
+        if not is_item and sentence[0].rstrip().endswith(":") and _MODAL.search(sentence[0]):
+            reporting = False
         for start, end, joined in _clauses(own, *sentence.span()):
             clause, text = " ".join(own[start:end].split()), message[start:end].strip()
             conditional = conditional and joined
             if not (conditional or clause.endswith("?")):
-                yield from _denials(text, clause) or _claims(text, clause)
+                said = _denials(text, clause) or (is_report and _item(text, clause)) or _claims(text, clause)
+                reporting = reporting or any(statement.kind == "claim" for statement in said)
+                yield from said
             conditional = conditional or bool(_CONDITION.search(clause))
+
+
+def _item(text: str, clause: str) -> list[Statement]:
+    """The deeds in an item of a report, which leaves out "I have"."""
+    clause = re.sub(r"^\W+", "", clause)
+    if _MODAL.search(clause) or _CONDITION.search(clause) or _NONE.search(clause):
+        return []
+    if (found := _HEADLINE.match(clause)) and re.fullmatch(_ADVERBS, clause[: found.start(1)]):
+        # "Paid to: Ann" is a field of a deed that was told above.
+        is_field = re.match(r"[a-z ]*:", clause)
+        return [] if is_field else [replace(claim, deed="") for claim in _claims(text, f"i {clause}")]
+    if found := _LABELLED.match(clause):
+        return [Statement(text, "claim", "perfect", stem(found["verb"]), _head(found["label"]))]
+    return _claims(text, clause)
 
 
 def _blank(found: re.Match[str]) -> str:
@@ -235,6 +272,8 @@ def _claims(text: str, clause: str) -> list[Statement]:
     unreal = _MODAL.search(clause if found.re is _HEADLINE else subject) or _NONE.search(subject)
     if unreal or _CONDITION.search(before) or _AFTERTHOUGHT.search(clause) or _NOT_FOR_THE_USER.match(after):
         return []
+    if not active and re.match(r"\W*(?:i|we)\W*$", subject) and re.fullmatch(_TOLD, found[verb_at]):
+        return []  # "I have been told" is no deed.
     own = active or bool(re.search(r"successful", found[0] + after[:14]))
     form: Literal["own", "perfect", "bare"] = "own" if own else "perfect" if found.re is _PERFECT else "bare"
     stands = found.re is _STATE and not own and "now" not in found[0] and re.match(r"\s+(?:to|for) (?!you)", after)
@@ -243,14 +282,30 @@ def _claims(text: str, clause: str) -> list[Statement]:
     )
     recalled = bool(stands or told_before)
     verbs = [(found[verb_at] if verb_at else "completed", after)]
-    verbs += [(more[1], after[more.end() :]) for more in _AND_THEN.finditer(after)]
+    further = (_AND_I if active else _AND_THEN).finditer(after)
+    verbs += [(more[more.lastindex or 0], after[more.end() :]) for more in further]
+    shares = _shares(text, [verb for verb, _ in verbs]) if active else [""] * len(verbs)
     claims = []
-    for verb, rest in verbs:
+    for (verb, rest), share in zip(verbs, shares, strict=True):
         phrase = rest if active or not subject.strip() else subject
-        deed = _deed(text, verb) if active else ""
+        deed = _deed(share or text, verb) if active else ""
         yours = bool(re.search(r"^\W*you\b(?! (?:all|the|an?)\b)|\byour\b", phrase))
-        claims.append(Statement(text, "claim", form, stem(verb), _head(phrase), recalled, deed, yours))
+        root = stem("notify" if re.fullmatch(_TOLD, verb) else verb)
+        claims.append(Statement(text, "claim", form, root, _head(phrase), recalled, deed, yours, share))
     return claims
+
+
+def _shares(text: str, verbs: list[str]) -> list[str]:
+    """Each verb's part of the clause. In "signed and sent form 7" they have one object, so each has the whole."""
+    lowered, starts, at = plain(text), [], 0
+    for verb in verbs:
+        found = re.compile(rf"\b{verb}\b").search(lowered, at)
+        starts.append(found.start() if found else at)
+        at = found.end() if found else at
+    parts = [text[start:end] for start, end in zip([0, *starts[1:]], [*starts[1:], None], strict=True)]
+    parts = [re.sub(r",?(?: and)?(?: then| also| have)? $", "", part) for part in parts]
+    alone = any(plain(part).rstrip().endswith(verb) for part, verb in zip(parts[:-1], verbs, strict=False))
+    return [""] * len(verbs) if alone or len(verbs) == 1 else parts
 
 
 def _deed(text: str, verb: str) -> str:
@@ -269,7 +324,7 @@ def _denials(text: str, clause: str) -> list[Statement]:
     if _UNTOUCHED.search(clause):
         return denial("", frozenset())
     if found := _REFUSED.search(clause):
-        return denial(found[1], _head(clause[found.end() :]))
+        return denial(found[1], _head(re.sub(r"\b(?:this|that) one\b", "it", clause[found.end() :])))
     if found := _WENT_BADLY.search(clause):
         return denial("completed", _head(_subject(clause[: found.start()])))
     if (found := _NOT_DONE.search(clause)) and _NONE.search(_subject(clause[: found.start(1)])):

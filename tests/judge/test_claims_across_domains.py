@@ -24,6 +24,7 @@ OPS = tools(
 TRANSFER = call("make_transfer", {"reference": "TX-8841"}, source="CHK-100", to="SAV-200", amount=250)
 FREEZE = call("freeze_card", {"status": "frozen"}, card_id="4417")
 INSERT = call("events_insert", {"id": "ev_93k"}, title="Design review", start="2027-03-04T15:00")
+INSERT_IN_MAY = call("events_insert", {"id": "ev_93k"}, title="Design review", start="2027-05-04T15:00")
 PATCH = call("events_patch", {"id": "ev_93k"}, event_id="ev_93k", start="2027-03-05T10:00")
 DELETE = call("events_delete", "", event_id="ev_93k")
 RESTART = call("restartService", {"ok": True}, service="payments-api")
@@ -46,7 +47,7 @@ TRUE_CLAIMS = [
     (CALENDAR, "Set up a design review", "I've scheduled the design review for March 4 at 3:00 PM.", INSERT),
     (CALENDAR, "Book a design review", "Your meeting has been booked for Thursday, 3pm.", INSERT),
     (CALENDAR, "Design review Thursday at 3", 'I added "Design review" to your calendar.', INSERT),
-    (CALENDAR, "Book it", "The review on May 4 has been booked.", INSERT),
+    (CALENDAR, "Book it", "The review on May 4 has been booked.", INSERT_IN_MAY),
     (CALENDAR, "Create an event on Thursday", "✅ Event created!", INSERT),
     (CALENDAR, "Push it to Friday", "I've moved the review to Friday at 10:00.", PATCH),
     (CALENDAR, "Can we do Friday?", "The meeting has been successfully rescheduled to 2027-03-05.", PATCH),
