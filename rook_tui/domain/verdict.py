@@ -23,6 +23,11 @@ class Status(StrEnum):
 Reason = Literal["agent_never_ran", "outcome_unknown", "not_observable", "undecidable"]
 
 
+def _is_none(value: object) -> bool:
+    """Few results have these fields, and each line costs time to write."""
+    return value is None
+
+
 class CriterionResult(Model):
     criterion_id: str
     criterion: str
@@ -36,15 +41,15 @@ class CriterionResult(Model):
     reason: Reason | None = None
     fix: str = ""
     """For an unverified criterion, what would make it checkable."""
-    next_step: Step | NextStep | None = None
+    next_step: Step | NextStep | None = Field(default=None, exclude_if=_is_none)
     """What the user can do with Rook to that end. A front end words it after `fix`."""
     tool: str | None = None
     source: str | None = None
     confidence: float | None = None
     """A model judge's own estimate."""
-    cause: str | None = None
+    cause: str | None = Field(default=None, exclude_if=_is_none)
     """For a crash or a false claim, the key that failures are clustered by. Older verdicts have none."""
-    own_statement: bool | None = None
+    own_statement: bool | None = Field(default=None, exclude_if=_is_none)
     """Whether `criterion` is the scenario's own wording of an exact check. Older verdicts do not say."""
 
 

@@ -60,7 +60,7 @@ def write_file(path: Path, content: str | bytes, *, mode: int = 0o666) -> None:
         try:
             descriptor = os.open(draft, flags, mode)
         except FileNotFoundError:
-            Path(folder).mkdir(parents=True, exist_ok=True)
+            os.makedirs(folder, exist_ok=True)  # noqa: PTH103
             descriptor = os.open(draft, flags, mode)
         try:
             try:

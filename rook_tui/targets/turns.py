@@ -106,6 +106,8 @@ class TurnReader:
 
     def _clean_event(self, event: TimelineEvent) -> TimelineEvent:
         """A copy, since a decoder may keep the original call, secrets and all, for the next turn."""
+        if event.call is None and self._clean(event.text) == event.text:
+            return event
         if call := event.call:
             name, arguments, result = map_strings([call.name, call.arguments, call.result], self._clean)
             call = call.model_copy(update={"name": name, "arguments": arguments, "result": result})

@@ -40,7 +40,7 @@ class Scrubber:
     keys: set[str]
     """The keys that the model tap has seen so far in the agent's requests."""
     folders: dict[str, str] = field(default_factory=dict)
-    _mask_keys: Masker = field(default_factory=Masker)
+    _mask_keys: Masker | None = None
     _keys_added: int = 0
 
     def __post_init__(self) -> None:
@@ -49,11 +49,11 @@ class Scrubber:
 
     def text(self, text: str) -> str:
         if len(self.keys) != self._keys_added:
-            self._keys_added = len(self.keys)
+            self._keys_added, self._mask_keys = len(self.keys), Masker()
             for key in self.keys:
                 if len(key) >= _SHORTEST_KEY:
                     self._mask_keys.add(key)
-        if self.keys:
+        if self._mask_keys:
             text = self._mask_keys(text)
         for folder, name in self.folders.items():
             text = text.replace(folder, name)

@@ -214,6 +214,8 @@ async def _receive(
     content_type = incoming.headers.get("content-type", "")
     if reader:
         reader.begin(content_type)
+    if "charset" not in content_type.lower():
+        response.encoding = "utf-8"  # The default, and it spares httpx the parsing of the header.
     is_event_stream = "event-stream" in content_type
     room, tail = limits.RESPONSE_BYTES, ""
     chunks: Any = response.aiter_text()
