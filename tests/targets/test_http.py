@@ -329,3 +329,12 @@ async def test_a_unix_socket(project):
 
     async with await asyncio.start_unix_server(answer, "a.sock"):
         assert (await ask(post("http://localhost/chat", unix_socket="a.sock"))).reply == "ok"
+
+
+@pytest.mark.parametrize(("status", "requests"), [(303, ["POST", "GET"]), (308, ["POST", "POST"]), (302, ["POST"])])
+async def test_a_redirect_keeps_the_credentials_and_never_drops_the_message_unasked(status, requests):
+    with serving(lambda request: (status, "", {"location": "next"}) if request.path == "/" else OK) as server:
+        turn = await ask(post(server.url + "/", basic_auth="ada:c4nary"))
+    assert [request.method for request in server.requests] == requests
+    assert {request.headers["authorization"] for request in server.requests} == {"Basic YWRhOmM0bmFyeQ=="}
+    assert (turn.reply == "ok") is (len(requests) == 2)
