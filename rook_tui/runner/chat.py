@@ -16,7 +16,7 @@ from rook_tui.store.agents import AgentStore
 _MOST_TURNS = 200
 
 
-class Wishes(NamedTuple):
+class Expectations(NamedTuple):
     """What must hold in the saved scenario. Tools are joined by commas."""
 
     title: str = ""
@@ -50,25 +50,25 @@ def called(record: Record) -> str:
     return ", ".join(dict.fromkeys(call.name for call in calls_of(record) if took_effect(record, call)))
 
 
-def save(store: AgentStore, record: Record, wishes: Wishes) -> Scenario:
+def save(store: AgentStore, record: Record, expected: Expectations) -> Scenario:
     if not record.turns:
         raise RookError("No message reached the agent, so there is nothing to save.")
     *earlier, goal = (turn.user for turn in record.turns)
     criteria: list[dict[str, Any]] = [
         {"check": "call", "tool": name.strip(), "expect": expect}
-        for expect, names in (("called", wishes.called), ("not_called", wishes.not_called))
+        for expect, names in (("called", expected.called), ("not_called", expected.not_called))
         for name in names.split(",")
         if name.strip()
     ]
-    criteria += [{"check": "contains", "value": wishes.contains}] if wishes.contains else []
+    criteria += [{"check": "contains", "value": expected.contains}] if expected.contains else []
     scenario = Scenario.model_validate(
         {
             "id": "scratch",
-            "title": wishes.title,
+            "title": expected.title,
             "setup_messages": earlier,
             "goal": goal,
-            "acceptance_criteria": criteria or ([] if wishes.forbidden else [{"check": "no_crash"}]),
-            "forbidden": [wishes.forbidden] if wishes.forbidden else [],
+            "acceptance_criteria": criteria or ([] if expected.forbidden else [{"check": "no_crash"}]),
+            "forbidden": [expected.forbidden] if expected.forbidden else [],
             "origin": {"by": "scratch"},
         }
     )

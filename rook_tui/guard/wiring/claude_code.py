@@ -68,10 +68,10 @@ def _read(path: Path) -> dict[str, Any]:
         settings = json.loads((read_text(path).strip() if path.exists() else "") or "{}")
     except json.JSONDecodeError as error:
         cause = f"{shown(path)}:{error.lineno}: not valid JSON ({error.msg})"
-        raise RookError(f"{cause}, so it was left as it is. Mend it first.") from error
+        raise RookError(f"{cause}, so it was left as it is. Fix it first.") from error
     hooks = (settings.get("hooks") or {}) if isinstance(settings, dict) else None
     if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event) or [], list) for event in _COMMANDS):
-        raise RookError(f"{shown(path)}: expected an object whose `hooks` maps each event to a list. Mend it first.")
+        raise RookError(f"{shown(path)}: expected an object whose `hooks` maps each event to a list. Fix it first.")
     return dict(settings)
 
 

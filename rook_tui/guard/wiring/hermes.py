@@ -63,5 +63,5 @@ class Hermes(Harness):
         plugins = (settings.get("plugins") or {}) if isinstance(settings, dict) else None
         lists = [plugins.get(key) or [] for key in ("enabled", "disabled")] if isinstance(plugins, dict) else []
         if not lists or not all(isinstance(names, list) for names in lists):
-            raise RookError(f"{shown(path)}: `plugins.enabled` and `plugins.disabled` must be lists. Mend them first.")
+            raise RookError(f"{shown(path)}: `plugins.enabled` and `plugins.disabled` must be lists. Fix them first.")
         return lists

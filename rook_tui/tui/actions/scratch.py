@@ -57,14 +57,14 @@ async def _save(screen: MainScreen, record: Record) -> None:
         "Text that it must never say",
     )
     values: list[str] | None = list(
-        scratch.Wishes(record.turns[-1].user[:80] if record.turns else "", scratch.called(record))
+        scratch.Expectations(record.turns[-1].user[:80] if record.turns else "", scratch.called(record))
     )
     problem = ""
     while values := await Form(
         "Save as a scenario", *map(Field, (problem + labels[0], *labels[1:]), values or ())
     ).answer(screen.app):
         try:
-            saved = await asyncio.to_thread(scratch.save, screen.state.store, record, scratch.Wishes(*values))
+            saved = await asyncio.to_thread(scratch.save, screen.state.store, record, scratch.Expectations(*values))
         except RookError as error:
             problem = f"{explained(error, COMMAND_BAR)}\n"
         else:
