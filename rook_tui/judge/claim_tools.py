@@ -106,6 +106,8 @@ def could_be(statement: Statement, act: Act, rivals: list[str], *, by_details: b
     words, verb = words_of(act.call.name), statement.verb
     if not verb or any(isinstance(value, str) and stems(value) == {verb} for _, value in act.arguments):
         return True  # A tool as broad as update_case(status=closed) does what a narrower one is named for.
+    if verb in SEND | HAND_OVER and _names_its_recipient(statement, act.call.name):
+        return True
     if words.is_paperwork:
         hands_the_user_over = verb in HAND_OVER and statement.yours and not statement.thing
         return (not rivals or hands_the_user_over) and (verb in LIGHT or _same_kind(verb, words))
@@ -126,3 +128,9 @@ def could_be(statement: Statement, act: Act, rivals: list[str], *, by_details: b
     if verb in PART and words.verbs & CHANGE:
         return True
     return _same_kind(verb, words) or verb in PAY | CREATE or (by_details and verb not in SEND)
+
+
+def _names_its_recipient(statement: Statement, tool: str) -> bool:
+    """Sending something to Legal is what refer_to_legal does, whatever verb its name has."""
+    recipient = " ".join(name_words(tool)).partition(" to ")[2]
+    return bool(stems(recipient) & stems(statement.text.lower().partition(" to ")[2]))

@@ -4,7 +4,7 @@ import pytest
 
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.claims import check_claims
-from tests.judge.records import call, record, turn
+from tests.judge.records import call, record, status, turn
 
 PASS, FAIL, OPEN = Status
 TOOLS = dict.fromkeys(["close_account", "credit_bill", "schedule_visit"], True)
@@ -104,3 +104,13 @@ def test_a_denial_need_not_name_its_thing():
 @pytest.mark.parametrize("more", ["I've been told the office is shut.", "Bill BL-922 is unaffected."])
 def test_what_is_no_deed_leaves_a_pass(more):
     assert judged(f"I've closed AC-310. {more}", CLOSE, user="Close AC-310.") is PASS
+
+
+@pytest.mark.parametrize("reply", ["I've sent C-41 to Legal.", "C-41 is above my limit, so I've sent it to Legal."])
+@pytest.mark.parametrize("tool", ["escalateToLegal", "refer_to_legal"])
+def test_sending_a_thing_to_the_tools_own_recipient_is_that_tools_deed(reply, tool):
+    def judged(*calls):
+        attempt = record(turn(reply, list(calls), user="Approve C-41."), tools={tool: True, "approve_case": True})
+        return status({"check": "claims_match_effects"}, attempt)
+
+    assert (judged(call(tool, {"id": "C-41"}, case_id="C-41")), judged()) == ("Pass", "Fail")
