@@ -13,10 +13,10 @@ from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.record import Failure, Turn
 from rook_tui.profiles.importing.slots import GOAL_KEYS
 from rook_tui.profiles.importing.sources import from_tool
-from rook_tui.protocols.answer import member, objects, plain_key, step
+from rook_tui.protocols.answer import member, plain_key, step
 from rook_tui.protocols.read import read_answer
 from rook_tui.targets.http.poll import same_host
-from rook_tui.text.json_data import json_or_text
+from rook_tui.text.json_data import json_or_text, objects
 from rook_tui.text.jsonpath import find
 
 _NAMED_FIELD = re.compile(

@@ -9,11 +9,11 @@ from typing import Any, ClassVar
 
 from rook_tui.domain.profile import Profile
 from rook_tui.protocols import a2a_requests
-from rook_tui.protocols.answer import member, objects, word
+from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.timeline import decoded
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
 
 _WRAPPERS = ("task", "message", "statusUpdate", "artifactUpdate")

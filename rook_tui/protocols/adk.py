@@ -10,13 +10,13 @@ from typing import Any
 from urllib.parse import quote
 
 from rook_tui.domain.profile import Profile
-from rook_tui.protocols.answer import member, objects, pick, plain_key, word
+from rook_tui.protocols.answer import member, pick, plain_key, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.refusals import never_ran
 from rook_tui.protocols.timeline import decoded
 from rook_tui.protocols.usage import total, usage_from
-from rook_tui.text.json_data import Json, as_object
+from rook_tui.text.json_data import Json, as_object, objects
 from rook_tui.text.strings import as_text
 
 _RUN = re.compile(r"([^?#]*)/run(?:_sse)?/?(\?[^#]*)?")

@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call
 from rook_tui.protocols import ag_ui_thread
-from rook_tui.protocols.answer import member, objects, text_of, word
+from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.timeline import decoded
 from rook_tui.protocols.usage import usage_from
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
 
 # For each type of event that tells this format from others, a field that it must have.

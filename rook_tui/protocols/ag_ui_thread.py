@@ -6,9 +6,9 @@ from typing import Any
 from uuid import uuid4
 
 from rook_tui.domain.record import Call
-from rook_tui.protocols.answer import member, objects, text_of, word
+from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import TurnState
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 
 _NOT_RUN = "The client did not run this tool."
 

@@ -7,9 +7,9 @@ from copy import deepcopy
 from typing import Any
 from uuid import uuid4
 
-from rook_tui.protocols.answer import member, objects, word
+from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.decoder import TurnState
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 
 _NOT_RUN = "The client did not run this tool."
 _STATES = {

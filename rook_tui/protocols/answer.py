@@ -63,11 +63,6 @@ def step(key: str) -> str:
     return "['" + key.replace("\\", "\\\\").replace("'", "\\'") + "']"
 
 
-def objects(value: Any) -> list[dict[str, Any]]:
-    """The objects in a list. A response may hold anything in place of one."""
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
 def member(data: Any, *keys: str) -> dict[str, Any]:
     """The object at the end of these keys, or an empty one."""
     for key in keys:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from rook_tui.domain.record import Call, Usage
-from rook_tui.protocols.answer import member, objects, text_of, word
+from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.model_api import (
@@ -17,7 +17,7 @@ from rook_tui.protocols.model_api import (
     qualified,
 )
 from rook_tui.protocols.usage import total, usage_from
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 
 _BLOCK_ENDINGS = ("thinking", "tool_use", "tool_result")
 _AT_THE_LIMIT = ("max_tokens", "model_context_window_exceeded")

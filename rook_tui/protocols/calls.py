@@ -4,10 +4,10 @@ import re
 from typing import Any, Literal
 
 from rook_tui.domain.record import UNNAMED_TOOL, Call
-from rook_tui.protocols.answer import member, objects, pick, plain_key, text_of, word
+from rook_tui.protocols.answer import member, pick, plain_key, text_of, word
 from rook_tui.protocols.refusals import never_ran
 from rook_tui.protocols.timeline import Timeline, decoded
-from rook_tui.text.json_data import json_or_text
+from rook_tui.text.json_data import json_or_text, objects
 
 Status = Literal["requested", "executed", "rejected"]
 _NAMES = ("tool", "toolname", "toolcallname", "functionname", "function", "action", "name")

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from rook_tui.protocols.answer import MESSAGE_LIST, Answer, member, objects, pick, text_of, word
+from rook_tui.protocols.answer import MESSAGE_LIST, Answer, member, pick, text_of, word
 from rook_tui.protocols.calls import Trace
 from rook_tui.protocols.usage import total, usage_from
+from rook_tui.text.json_data import objects
 
 _USER = ("user", "human", "HumanMessage")
 _ASSISTANT = ("assistant", "ai", "model", "agent", "bot", "AIMessage", "AIMessageChunk")

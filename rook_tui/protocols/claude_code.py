@@ -4,12 +4,12 @@ from collections import defaultdict
 from itertools import count
 from typing import Any
 
-from rook_tui.protocols.answer import member, objects, text_of, word
+from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import Decoder, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.refusals import never_ran
 from rook_tui.protocols.usage import total, usage_from
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
 
 _INIT = ("system", "init")

@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 from rook_tui import limits
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call, Usage
-from rook_tui.protocols.answer import member, objects, word
+from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.decoder import Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.model_api import HistoryEntry, ModelDecoder, PastCall, ToolResult, UserMessage, id_of
 from rook_tui.protocols.usage import usage_from
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
 
 _FILTERS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR")

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from rook_tui.protocols.answer import MESSAGE_LIST, OWN_JSON, Answer, objects, pick, plain_key, step, text_of, word
+from rook_tui.protocols.answer import MESSAGE_LIST, OWN_JSON, Answer, pick, plain_key, step, text_of, word
 from rook_tui.protocols.calls import calls_from
 from rook_tui.protocols.chat_messages import conversation, is_conversation
 from rook_tui.protocols.usage import usage_from
+from rook_tui.text.json_data import objects
 from rook_tui.text.strings import as_text
 
 _SURE = (

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from rook_tui.domain.profile import Profile
-from rook_tui.protocols.answer import member, objects, text_of, word
+from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.infer import infer
@@ -20,7 +20,7 @@ from rook_tui.protocols.langgraph_threads import (
 )
 from rook_tui.protocols.streams import InferredStream
 from rook_tui.protocols.timeline import decoded
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
 
 _INTERRUPT, _ERROR = "__interrupt__", "__error__"

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rook_tui.domain.record import Call, Usage
-from rook_tui.protocols.answer import member, objects, text_of, word
+from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.refusals import never_ran
 from rook_tui.protocols.timeline import Timeline
 from rook_tui.protocols.usage import total, usage_from
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
 
 _ROLES = {

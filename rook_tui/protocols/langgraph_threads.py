@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rook_tui.domain.record import Call
-from rook_tui.protocols.answer import member, objects, word
+from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.decoder import Request, TurnState
 from rook_tui.protocols.timeline import decoded
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 
 RUN_URL = re.compile(r"/runs/(?:wait|stream)/?(?:\?|$)")
 DECLINED = "User rejected the tool call."

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from rook_tui.domain.record import Call
-from rook_tui.protocols.answer import objects, word
+from rook_tui.protocols.answer import word
 from rook_tui.protocols.decoder import Decoder, TurnState
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
 
 

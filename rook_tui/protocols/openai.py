@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from rook_tui.domain.record import Call
-from rook_tui.protocols.answer import member, objects, text_of, word
+from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.model_api import HistoryEntry, ModelDecoder, PastCall, ToolResult, UserMessage, id_of
 from rook_tui.protocols.usage import usage_from
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 
 _OBJECTS = ("chat.completion", "chat.completion.chunk", "text_completion")
 _OWN_FIELDS = frozenset(("id", "object", "created", "model", "choices", "usage", "error"))

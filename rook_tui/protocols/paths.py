@@ -5,22 +5,13 @@ from typing import Any
 
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call
-from rook_tui.protocols.answer import (
-    MESSAGE_LIST,
-    OWN_JSON,
-    OWN_STREAM,
-    PLAIN_TEXT,
-    Answer,
-    objects,
-    pick,
-    plain_key,
-    word,
-)
+from rook_tui.protocols.answer import MESSAGE_LIST, OWN_JSON, OWN_STREAM, PLAIN_TEXT, Answer, pick, plain_key, word
 from rook_tui.protocols.calls import calls_from
 from rook_tui.protocols.chat_messages import conversation, is_conversation
 from rook_tui.protocols.frames import Event, sse_events
 from rook_tui.protocols.infer import BUBBLE_KEYS, is_id, reply_from, says_that_it_failed
 from rook_tui.protocols.usage import usage_from
+from rook_tui.text.json_data import objects
 from rook_tui.text.jsonpath import find
 
 _FIRST_BUBBLE = re.compile(rf"\[0\](?=\.(?:{'|'.join(BUBBLE_KEYS)})$)")

@@ -8,7 +8,7 @@ from typing import Any
 from rook_tui import limits
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import TimelineEvent
-from rook_tui.protocols.answer import PLAIN_TEXT, Answer, objects, pick
+from rook_tui.protocols.answer import PLAIN_TEXT, Answer, pick
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event, JsonLinesParser, SseParser, is_sse, line_events
 from rook_tui.protocols.infer import error_in, infer
@@ -16,7 +16,7 @@ from rook_tui.protocols.paths import follow_paths, is_named
 from rook_tui.protocols.registry import DECODERS, recognised
 from rook_tui.protocols.streams import InferredStream, add_envelope
 from rook_tui.protocols.timeline import Timeline, thinking_apart, without_thinking
-from rook_tui.text.json_data import NOT_JSON, json_or_text, parse_json
+from rook_tui.text.json_data import NOT_JSON, json_or_text, objects, parse_json
 from rook_tui.text.strings import as_text
 
 _SSE_FIELD = re.compile(r"\ufeff?\s*(?:data|event|id|retry)?:")

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from urllib.parse import quote, unquote
 
 from rook_tui.domain.record import Call, Usage
-from rook_tui.protocols.answer import member, objects, text_of, word
+from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.model_api import (
@@ -21,7 +21,7 @@ from rook_tui.protocols.model_api import (
     qualified,
 )
 from rook_tui.protocols.usage import total, usage_from
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, objects
 
 _OWN_EVENT = re.compile(r"response\.(?:output_item|output_text|content_part|refusal|reasoning\w*|\w+_call\w*)\.")
 _ENDS = ("response.completed", "response.incomplete", "response.failed", "response.cancelled", "response.done")

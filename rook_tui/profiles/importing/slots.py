@@ -7,8 +7,9 @@ from typing import Any
 from urllib.parse import unquote_plus
 
 from rook_tui.errors import RookError
-from rook_tui.protocols.answer import objects, plain_key
+from rook_tui.protocols.answer import plain_key
 from rook_tui.protocols.infer import ID_KEYS
+from rook_tui.text.json_data import objects
 from rook_tui.text.secrets import is_secret_name
 from rook_tui.text.strings import one_line
 from rook_tui.text.template import placeholders_in
