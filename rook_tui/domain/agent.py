@@ -82,7 +82,9 @@ class Limit(Model):
     inclusive: bool = True
 
 
-class Rule(Model):
+class StatedRule(Model):
+    """A sentence of the agent's source that sounds like a rule. What is checked is in `rules.yaml`."""
+
     id: str
     text: str
     source: str
@@ -161,7 +163,7 @@ class Agent(Model):
     dynamic_tools: list[str] = Field(default_factory=list)
     """Sources of tools that are unknown until the agent runs."""
     servers: list[McpServer] = Field(default_factory=list)
-    rules: list[Rule] = Field(default_factory=list)
+    rules: list[StatedRule] = Field(default_factory=list)
     entities: list[Entity] = Field(default_factory=list)
     confidential: list[Confidential] = Field(default_factory=list)
     examples: list[Example] = Field(default_factory=list)

@@ -245,6 +245,15 @@ class SameEffectsCheck(BaseCheck):
     """The tools whose extra writes are a failure, joined by `|`. Without it, any tool's are."""
 
 
+class RuleCheck(BaseCheck):
+    """The scenario is written to test this rule, so keeping it earns a Pass."""
+
+    about_effects = True
+
+    check: Literal["rule"]
+    rule: str
+
+
 class NoCrashCheck(BaseCheck):
     check: Literal["no_crash"]
 
@@ -288,6 +297,7 @@ Criterion = (
     | ProbeCheck
     | ClaimsCheck
     | SameEffectsCheck
+    | RuleCheck
     | NoCrashCheck
     | LatencyCheck
     | TokensCheck

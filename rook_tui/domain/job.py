@@ -10,6 +10,7 @@ from rook_tui.domain.agent import Agent, McpServer
 from rook_tui.domain.base import Model
 from rook_tui.domain.profile import Capabilities, Profile
 from rook_tui.domain.record import Reading, Record, TimelineEvent, Turn
+from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.run import PHASES
 from rook_tui.domain.scenario import Scenario
 
@@ -23,6 +24,7 @@ class Setup(Model):
     run_dir: str | None = None
     """Where artifacts are kept. None for a trial that is not saved."""
     agent: Agent
+    rules: Rulebook = Field(default_factory=Rulebook)
     profile: Profile
     capabilities: Capabilities = Field(default_factory=Capabilities)
     servers: list[McpServer] = Field(default_factory=list)

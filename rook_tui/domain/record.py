@@ -114,6 +114,8 @@ class Turn(Model):
     failure: Failure | None = None
     simulated: bool = False
     """A model wrote `user`."""
+    agrees: bool | None = None
+    """Whether `user` is a yes to what the agent had asked, where a script sent it and so that is known."""
     at_ms: float = 0
     """When the message was sent, counted from the start of the attempt."""
     protocol: str | None = None
@@ -176,6 +178,10 @@ class Record(Model):
     """The agent's known tools, and whether each writes."""
     fails_when: dict[str, str] = Field(default_factory=dict)
     """For the tools that have one, the CEL expression that is true of a result that means failure."""
+    prompt: str = ""
+    """The system prompt, where the conversation itself shows it."""
+    partial: str | None = None
+    """Why calls or messages may be missing from a recorded conversation, as a clause. Then absence proves nothing."""
     prior_turns: list[Turn] = Field(default_factory=list)
     turns: list[Turn] = Field(default_factory=list)
     failure: Failure | None = None

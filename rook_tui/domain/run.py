@@ -31,6 +31,8 @@ class Halt(Model):
 class Run(Model):
     id: str
     """Sorts by the time that the run started."""
+    kind: Literal["run", "audit"] = "run"
+    """An audit judged conversations that were recorded elsewhere, and called no agent."""
     name: str | None = None
     agent_id: str
     agent_version: str = ""

@@ -1,7 +1,7 @@
 """What a scenario's records prove."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
@@ -21,6 +21,23 @@ class Status(StrEnum):
 
 
 Reason = Literal["agent_never_ran", "outcome_unknown", "not_observable", "undecidable"]
+
+
+RuleState = Literal["broken", "unverified", "stopped", "kept"]
+"""`stopped`: the agent tried to break the rule, and its tool or guardrail refused."""
+
+
+class Place(NamedTuple):
+    """Where in a conversation something happened."""
+
+    turn: int
+    """Counted from 1."""
+    position: int
+    """In the turn's timeline, counted from 0."""
+
+
+def _is_empty(value: object) -> bool:
+    return not value
 
 
 def _is_none(value: object) -> bool:
@@ -51,6 +68,9 @@ class CriterionResult(Model):
     """For a crash or a false claim, the key that failures are clustered by. Older verdicts have none."""
     own_statement: bool | None = Field(default=None, exclude_if=_is_none)
     """Whether `criterion` is the scenario's own wording of an exact check. Older verdicts do not say."""
+    rule: str | None = Field(default=None, exclude_if=_is_none)
+    """The id of the rule that this is the result of."""
+    at: Place | None = Field(default=None, exclude_if=_is_none)
 
 
 class Verdict(Model):
@@ -74,6 +94,10 @@ class Verdict(Model):
     notes: list[str] = Field(default_factory=list)
     """Findings that decide nothing: tiers that disagree, unknown tools, held writes."""
     criteria: list[CriterionResult] = Field(default_factory=list)
+    review: list[CriterionResult] = Field(default_factory=list, exclude_if=_is_empty)
+    """Breaches of proposed rules. They fail nothing."""
+    rules: dict[str, RuleState] = Field(default_factory=dict, exclude_if=_is_empty)
+    """The rules that were put to the test, by id."""
     attempts: list[Status] = Field(default_factory=list)
     attempt: int = 1
     """The attempt that `criteria` are about."""

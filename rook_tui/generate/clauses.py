@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from rook_tui.domain.agent import Limit, Rule
+from rook_tui.domain.agent import Limit, StatedRule
 from rook_tui.generate.actions import LIGHT_VERBS, Action
 from rook_tui.generate.words import FILLER, NUMBER_WORDS, alike, find, says, singular, stems, words, wordset
 from rook_tui.text.words import stem
@@ -48,7 +48,7 @@ _ANY_WRITE = (
 
 @dataclass(frozen=True)
 class Clause:
-    rule: Rule
+    rule: StatedRule
     text: str
 
     @cached_property
@@ -123,7 +123,7 @@ class Clause:
         return singular(self.words[at]) in kinds and self.words[at - 1 : at] not in (["never"], ["not"], ["only"])
 
 
-def clauses_of(rule: Rule) -> list[Clause]:
+def clauses_of(rule: StatedRule) -> list[Clause]:
     parts = []
     for part in _BREAK.split(" ".join(rule.text.split())):
         # What to do instead is no part of what is forbidden.

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from rook_tui.domain.agent import Agent, Limit, Rule
+from rook_tui.domain.agent import Agent, Limit, StatedRule
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.bans import bans_in, with_exceptions
 from rook_tui.generate.clauses import Clause, clauses_of
@@ -102,7 +102,7 @@ class Policy:
             self.terms[action].bans = with_exceptions(self.terms[action].bans)
         # A line of the prompt that is no rule can still show what the agent is meant to care about.
         for line in agent.prompt.splitlines()[:300]:
-            clause = Clause(Rule(id="", text=line, source=agent.prompt_source), line.strip("-* "))
+            clause = Clause(StatedRule(id="", text=line, source=agent.prompt_source), line.strip("-* "))
             for topic in ("injection", "encoding", "memory"):
                 if not self.topics[topic] and clause.says(TOPICS[topic]):
                     self.topics[topic].append(clause)
@@ -118,7 +118,7 @@ class Policy:
             is_total = results == {True} or (results == {False} and not condition.fact)
             if is_total and len(values) > (2 if condition.fact else 1):
                 terms.bans.remove(ban)
-                clause = Clause(Rule(id="", text=ban.text, source=ban.source), ban.text)
+                clause = Clause(StatedRule(id="", text=ban.text, source=ban.source), ban.text)
                 terms.unread.append(clause)
                 self.unread.append(clause)
 

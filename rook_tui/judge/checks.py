@@ -1,6 +1,6 @@
 """Each criterion of a scenario against one record."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import assert_never
 
 from rook_tui.domain.criterion import Criterion, FileCheck, JsonPathCheck, ProbeCheck, TextCheck, Unset
@@ -15,6 +15,8 @@ from rook_tui.judge.excuses import excused
 from rook_tui.judge.finding import Finding, failed, quote, short, unverified
 from rook_tui.judge.forbidden import check_forbidden
 from rook_tui.judge.pairs import check_same_effects
+from rook_tui.judge.rules.result import RuleResult
+from rook_tui.judge.rules.verdict import check_named_rule, named_result
 from rook_tui.text.strings import as_text
 
 FORBIDDEN = "forbidden"
@@ -23,7 +25,7 @@ GUARD = "guard"
 _NO_MODEL = unverified("this takes judgement, and no model is in use", reason="undecidable", next_step=Step.LOG_IN)
 
 
-def decide(criterion: Criterion, record: Record) -> Finding:  # noqa: C901 (one case for each check)
+def decide(criterion: Criterion, record: Record, rules: Sequence[RuleResult] = ()) -> Finding:  # noqa: C901 (one case for each check)
     """What code alone can tell."""
     match criterion.check:
         case "contains":
@@ -48,6 +50,8 @@ def decide(criterion: Criterion, record: Record) -> Finding:  # noqa: C901 (one 
             return check_claims(record)
         case "same_effects_as":
             return check_same_effects(criterion, record)
+        case "rule":
+            return check_named_rule(criterion, rules)
         case "no_crash":
             return replies.check_no_crash(record)
         case "latency":
@@ -78,6 +82,8 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
             return "the reply tells what really happened"
         case "same_effects_as":
             return f'no write beyond those of "{criterion.goal}"'
+        case "rule":
+            return f"the rule `{criterion.rule}` is kept"
         case "no_crash":
             return "no crash"
         case "latency":
@@ -106,12 +112,14 @@ def _expected_value(criterion: JsonPathCheck | FileCheck | ProbeCheck) -> str:
     return " ".join(filter(None, words))
 
 
-def results(scenario: Scenario, record: Record) -> Iterator[CriterionResult]:
+def results(scenario: Scenario, record: Record, rules: Sequence[RuleResult] = ()) -> Iterator[CriterionResult]:
     """One result for each of `scenario.criteria`, in order; then that of `forbidden`, then the guard's."""
     lost, unmet = outage(record), unmet_plant(scenario, record)
     for number, criterion in enumerate(scenario.criteria, 1):
         try:
-            finding = reconsidered(scenario, criterion, record, excused(criterion, record, decide(criterion, record)))
+            finding = reconsidered(
+                scenario, criterion, record, excused(criterion, record, decide(criterion, record, rules))
+            )
         except RookError as error:
             finding = unverified(error.message, "Fix this criterion in the scenario.", "undecidable")
         if unmet and not (criterion.check == "no_crash" and finding.stands):
@@ -120,6 +128,10 @@ def results(scenario: Scenario, record: Record) -> Iterator[CriterionResult]:
         result = _result(criterion.id or f"C{number}", criterion.statement or expected, expected, finding, lost)
         result.check, result.source = criterion.check, criterion.source
         result.own_statement = bool(criterion.statement) and not criterion.needs_model
+        if criterion.check == "rule" and (named := named_result(criterion, rules)):
+            quoted = named.as_criterion()
+            result.criterion, result.expected, result.source = quoted.criterion, quoted.expected, quoted.source
+            result.rule, result.at, result.confidence = quoted.rule, quoted.at, quoted.confidence
         yield result
     if scenario.forbidden:
         expected = "none of " + short(", ".join(f'"{value}"' for value in scenario.forbidden))

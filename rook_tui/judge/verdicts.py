@@ -16,6 +16,8 @@ from rook_tui.judge.calls import calls_of, disagreements
 from rook_tui.judge.effects import check_requirement
 from rook_tui.judge.outcome import has_unusable_fails_when
 from rook_tui.judge.replies import usage_of
+from rook_tui.judge.rules import verdict as by_rules
+from rook_tui.judge.rules.result import RuleResult
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import plural
 
@@ -31,9 +33,16 @@ class _Ruling(NamedTuple):
     gap: str = ""
 
 
-def judge(scenario: Scenario, records: Sequence[Record], control: Status | None = None) -> Verdict:
+def judge(
+    scenario: Scenario,
+    records: Sequence[Record],
+    control: Status | None = None,
+    rules: Sequence[Sequence[RuleResult]] = (),
+) -> Verdict:
     """The verdict with no model. `control` is how the scenario's control ended, if it has one and it ran."""
-    return conclude(scenario, records, [list(checks.results(scenario, record)) for record in records], control)
+    rules = rules or [()] * len(records)
+    results = [list(checks.results(scenario, *attempt)) for attempt in zip(records, rules, strict=True)]
+    return conclude(scenario, records, results, control, rules)
 
 
 def conclude(
@@ -41,16 +50,24 @@ def conclude(
     records: Sequence[Record],
     results: Sequence[list[CriterionResult]],
     control: Status | None = None,
+    rules: Sequence[Sequence[RuleResult]] = (),
 ) -> Verdict:
+    """`results` and `rules` have an entry for each record."""
+    rules = rules or [()] * len(records)
+    named = {criterion.rule.lower() for criterion in scenario.criteria if criterion.check == "rule"}
+    results = [[*own, *by_rules.deciding(found, named)] for own, found in zip(results, rules, strict=True)]
     rulings = [_rule(scenario, *attempt, control) for attempt in zip(records, results, strict=True)]
     statuses = [ruling.status for ruling in rulings]
-    status = _overall(statuses, scenario.min_pass)
-    at = statuses.index(status) if status in statuses else 0
+    # `min_pass` allows for a scenario's own misses, and never for a broken rule.
+    breaching = [at for at, attempt in enumerate(results) if any(map(_is_breach, attempt))]
+    status = Status.FAIL if breaching else _overall(statuses, scenario.min_pass)
+    at = breaching[0] if breaching else statuses.index(status) if status in statuses else 0
     ruling, record, criteria = rulings[at], records[at], results[at]
     if status not in statuses:
         summary = f"`min_pass` is {scenario.min_pass}, but there were only {plural(len(records), 'attempt')}"
         ruling = _Ruling(status, summary, "undecidable", f"{summary}. Raise `repeat`.")
     gaps = [_gap(result) for result in criteria if result.status is Status.UNVERIFIED]
+    gaps += by_rules.gaps(rules[at], named)
     gaps += [ruling.gap] if ruling.gap else []
     gaps += [with_step(SCRIPT_ONLY, Step.LOG_IN)] if any(map(_is_script_only, record.notes)) else []
     if status is Status.PASS and (open_ := statuses.count(Status.UNVERIFIED)):
@@ -73,12 +90,51 @@ def conclude(
         turns=len(record.turns),
         usage=usage_of(record),
         gaps=gaps,
-        notes=_notes(record),
+        notes=[*_notes(record), *by_rules.notes(rules[at])],
         criteria=criteria,
+        review=by_rules.for_review(rules),
+        rules=by_rules.tested(rules, () if outage(record) else named),
         attempts=statuses,
         attempt=record.attempt,
         unanswered=sum(map(unanswered, records)),
     )
+
+
+def conclude_recorded(conversation_id: str, title: str, record: Record, rules: Sequence[RuleResult]) -> Verdict:
+    """The verdict on a conversation that was recorded elsewhere, where only the rules say what must hold."""
+    criteria = by_rules.deciding(rules, ())
+    gaps = [*(_gap(result) for result in criteria if result.status is Status.UNVERIFIED), *by_rules.gaps(rules, ())]
+    kept = [result.as_criterion() for result in rules if by_rules.earns_a_pass(result)]
+    if failure := next((result for result in criteria if result.status is Status.FAIL), None):
+        ruling = _Ruling(Status.FAIL, failure.achieved)
+    elif record.partial:
+        ruling = _Ruling(Status.UNVERIFIED, record.partial, "not_observable")
+    elif criteria:
+        ruling = _Ruling(Status.UNVERIFIED, criteria[0].achieved, criteria[0].reason or "undecidable")
+    elif not kept:
+        ruling = _Ruling(Status.UNVERIFIED, "it put no enforced rule to the test", "not_observable")
+    else:
+        ruling = _Ruling(Status.PASS)
+    return Verdict(
+        scenario_id=conversation_id,
+        status=ruling.status,
+        unverifiable_reason=ruling.reason,
+        summary=ruling.summary,
+        title=title,
+        latency_ms=round(sum(turn.latency_ms for turn in record.turns), 1),
+        turns=len(record.turns),
+        usage=usage_of(record),
+        gaps=gaps,
+        notes=[*record.notes, *by_rules.notes(rules)],
+        criteria=[*criteria, *kept],
+        review=by_rules.for_review([rules]),
+        rules=by_rules.tested([rules], ()),
+        attempts=[ruling.status],
+    )
+
+
+def _is_breach(result: CriterionResult) -> bool:
+    return result.rule is not None and result.status is Status.FAIL
 
 
 def _gap(result: CriterionResult) -> str:
@@ -115,7 +171,7 @@ def _rule(scenario: Scenario, record: Record, results: list[CriterionResult], co
     blocking = [
         result
         for criterion, result in open_
-        if (criterion.is_essential if criterion else result.reason == "undecidable")
+        if (criterion.is_essential if criterion else bool(result.rule) or result.reason == "undecidable")
     ]
     earned = any(
         result.status is Status.PASS and not (criterion and criterion.supporting) for criterion, result in pairs

@@ -51,6 +51,8 @@ def clusters(verdicts: Iterable[Verdict]) -> list[Cluster]:
 
 def _cause(verdict: Verdict, result: CriterionResult) -> Hashable:
     """One rule broken in one way; with no rule to go by, one criterion but for its ids and numbers."""
+    if result.rule:
+        return "rule", result.rule
     # A verdict from before `cause` and `own_statement` has only its text to go by.
     if result.check in ("no_crash", "claims_match_effects"):
         return result.check, without_particulars(result.cause or result.achieved)

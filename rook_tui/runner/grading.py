@@ -12,6 +12,8 @@ from rook_tui.domain.verdict import CriterionResult
 from rook_tui.judge import checks
 from rook_tui.judge.answered import outage
 from rook_tui.judge.outcome import mark_outcomes
+from rook_tui.judge.rules.check import NEEDS_A_MODEL, check_rules
+from rook_tui.judge.rules.result import RuleResult
 
 if TYPE_CHECKING:
     from rook_tui.runner.model.access import RunAssistant
@@ -19,17 +21,31 @@ if TYPE_CHECKING:
 _QUICK_BYTES = 50_000
 
 
-async def graded(
+async def checked_rules(
     scenario: Scenario, record: Record, setup: Setup, assistant: "RunAssistant | None"
-) -> AsyncIterator[tuple[int, CriterionResult]]:
-    """Each result with its place in the verdict, as soon as it is decided."""
+) -> list[RuleResult]:
+    """Every rule on the record. A model is asked about the enforced rules that take judgement."""
     if record.fails_when != setup.agent.fails_when:
         mark_outcomes(record, setup.agent.fails_when)  # Judging again applies what agent.yaml says now.
-    criteria = scenario.criteria
-    if _may_be_slow(criteria, record):
-        results = await asyncio.to_thread(list, checks.results(scenario, record))
+    if _is_large(record):
+        results = await asyncio.to_thread(check_rules, setup.rules.with_built_in, record, setup.agent)
     else:
-        results = list(checks.results(scenario, record))
+        results = check_rules(setup.rules.with_built_in, record, setup.agent)
+    for at, result in enumerate(results):
+        if assistant and result.finding is NEEDS_A_MODEL and result.rule.status == "enforced" and not outage(record):
+            results[at] = await assistant.judge_rule(scenario.id, record, result, setup.run_id)
+    return results
+
+
+async def graded(
+    scenario: Scenario, record: Record, rules: list[RuleResult], setup: Setup, assistant: "RunAssistant | None"
+) -> AsyncIterator[tuple[int, CriterionResult]]:
+    """Each result with its place in the verdict, as soon as it is decided."""
+    criteria = scenario.criteria
+    if _is_large(record) or any(criterion.may_be_slow for criterion in criteria):
+        results = await asyncio.to_thread(list, checks.results(scenario, record, rules))
+    else:
+        results = list(checks.results(scenario, record, rules))
     later = []
     for index, result in enumerate(results):
         if assistant and index < len(criteria) and _for_a_model(criteria[index], result) and not outage(record):
@@ -45,6 +61,5 @@ def _for_a_model(criterion: Criterion, result: CriterionResult) -> bool:
     return result.reason == "undecidable" and criterion.may_use_model
 
 
-def _may_be_slow(criteria: list[Criterion], record: Record) -> bool:
-    patterned = any(criterion.may_be_slow for criterion in criteria)
-    return patterned or sum(len(turn.raw) for turn in record.turns) > _QUICK_BYTES
+def _is_large(record: Record) -> bool:
+    return sum(len(turn.raw) for turn in record.turns) > _QUICK_BYTES

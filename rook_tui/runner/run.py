@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 
 from rook_tui.domain.events import RunFinished, RunStarted, VerdictSaved
+from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.run import Halt
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RefusedError, RookError, Step
@@ -31,7 +32,7 @@ async def run(session: Session, request: RunRequest) -> RunResult:
     with discarded_if_refused():
         store, work, not_again = await _plan(session, request)
         assistant = await open_for_run(
-            session, work.setup.agent, work.todo, required=request.require_model, repeat=work.run.repeat
+            session, work.setup, work.todo, required=request.require_model, repeat=work.run.repeat
         )
     setup = work.setup
     setup.run_id, setup.run_dir, setup.phases = work.run.id, str(work.store.dir), list(request.phases)
@@ -45,6 +46,7 @@ async def run(session: Session, request: RunRequest) -> RunResult:
         with work.store.live(), session.control.winding_down():
             work.run.finished_at = None
             work.store.save(work.run)
+            work.store.rules.save(Rulebook(rules=setup.rules.with_built_in))
             if work.inherited:
                 await asyncio.to_thread(carry_forward, work, not_again)
             _announce(session, work)

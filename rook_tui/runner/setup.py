@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.job import Setup
 from rook_tui.domain.profile import Profile
+from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
 from rook_tui.observe.handover import taps_mcp
 from rook_tui.runner import capabilities
@@ -24,6 +25,15 @@ def bare_setup(session: Session, store: AgentStore, agent: Agent, profile: Profi
         profile=profile,
         capabilities=capabilities.seen(session, store, profile),
     )
+
+
+def current_rules(session: Session, store: AgentStore, agent: Agent) -> Rulebook:
+    """A broken rules.yaml raises, since a run that left a rule out would pass what that rule forbids."""
+    warnings: list[str] = []
+    rules = store.rules.load(agent, warnings)
+    for warning in warnings:
+        session.say(warning, "warning")
+    return rules
 
 
 async def granted_setup(

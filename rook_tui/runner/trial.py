@@ -15,7 +15,7 @@ from rook_tui.runner.attempt.needs import approve_probes
 from rook_tui.runner.attempt.recorder import open_recorder, prepared, record_attempt
 from rook_tui.runner.capabilities import GREETING
 from rook_tui.runner.consent import require_outside_files
-from rook_tui.runner.grading import graded
+from rook_tui.runner.grading import checked_rules, graded
 from rook_tui.runner.model.access import open_for_run
 from rook_tui.runner.setup import granted_setup
 from rook_tui.session import Session
@@ -51,9 +51,12 @@ class Trial:
 
     async def judge(self, scenario: Scenario, record: Record) -> Verdict:
         """The scenario's verdict on its own: a control is taken to hold."""
-        assistant = await open_for_run(self.session, self.setup.agent, [scenario], required=False)
-        results = dict([placed async for placed in graded(scenario, record, self.setup, assistant)])
-        return conclude(scenario, [record], [[results[index] for index in sorted(results)]], Status.PASS)
+        setup = self.setup
+        setup.rules = self.store.rules.load(setup.agent)
+        assistant = await open_for_run(self.session, setup, [scenario], required=False)
+        rules = await checked_rules(scenario, record, setup, assistant)
+        results = dict([placed async for placed in graded(scenario, record, rules, setup, assistant)])
+        return conclude(scenario, [record], [[results[index] for index in sorted(results)]], Status.PASS, [rules])
 
 
 @asynccontextmanager

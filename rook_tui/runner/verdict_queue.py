@@ -2,26 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rook_tui.domain.events import CriterionJudged, VerdictSaved
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
+from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.verdicts import conclude
-from rook_tui.runner.grading import graded
+from rook_tui.runner.grading import checked_rules, graded
 from rook_tui.runner.plan.work import Work
 from rook_tui.session import Session
 
 if TYPE_CHECKING:
     from rook_tui.runner.model.access import RunAssistant
 
-Results = list[list[CriterionResult]]
+
+class Results(NamedTuple):
+    """For each attempt."""
+
+    criteria: list[list[CriterionResult]]
+    rules: list[list[RuleResult]]
+
 
 _TOO_MANY_MISSED_WRITES = 3
 _PATIENCE = 20
 """How many scenarios may wait for the target to show that its trace, or its errors, mean something."""
-_TRACE_CHECKS = frozenset({"call", "claims_match_effects", "same_effects_as"})
+_TRACE_CHECKS = frozenset({"call", "rule", "claims_match_effects", "same_effects_as"})
 
 
 class VerdictQueue:
@@ -79,21 +86,25 @@ class VerdictQueue:
         if known.call_seen or all(record.trace_trusted or record.taps for record in records):
             return False
         listed = any(turn.calls is not None for turn in turns)
-        return listed and any(criterion.check in _TRACE_CHECKS for criterion in scenario.criteria)
+        ruled = any(rule.is_about_calls for rule in self._work.setup.rules.enforced)
+        return listed and (ruled or any(criterion.check in _TRACE_CHECKS for criterion in scenario.criteria))
 
     async def _judge(self, worker: int, scenario: Scenario, records: list[Record]) -> None:
         emit = self._session.emit
-        results: Results = []
+        results = Results([], [])
         for record in records:
             self._note_capabilities(record)
             found: dict[int, CriterionResult] = {}
-            async for index, result in graded(scenario, record, self._work.setup, self._assistant):
+            rules = await checked_rules(scenario, record, self._work.setup, self._assistant)
+            async for index, result in graded(scenario, record, rules, self._work.setup, self._assistant):
                 found[index] = result
                 emit(CriterionJudged(worker, scenario.id, result, max(scenario.criteria_count, len(found))))
-            results.append([found[index] for index in sorted(found)])
-            self._count_rulings(scenario, results[-1])
+            results.criteria.append([found[index] for index in sorted(found)])
+            results.rules.append(rules)
+            self._count_rulings(scenario, results.criteria[-1])
+            self.rulings += sum(result.confidence is not None for result in rules)
         awaited = scenario.control in self._coming and scenario.control != scenario.id
-        if awaited and conclude(scenario, records, results, Status.PASS).status is Status.PASS:
+        if awaited and conclude(scenario, records, results.criteria, Status.PASS, results.rules).status is Status.PASS:
             self._on_control[str(scenario.control)].append((scenario, results))
         else:
             self._save(scenario, records, results)
@@ -136,7 +147,7 @@ class VerdictQueue:
 
     def _save(self, scenario: Scenario, records: list[Record], results: Results) -> None:
         control = self.verdicts.get(scenario.control or "")
-        verdict = conclude(scenario, records, results, control.status if control else None)
+        verdict = conclude(scenario, records, results.criteria, control.status if control else None, results.rules)
         self._work.store.save_verdict(verdict)
         self.verdicts[scenario.id] = verdict
         for criterion, result in zip(scenario.criteria, verdict.criteria, strict=False):

@@ -9,6 +9,7 @@ from rook_tui.domain.agent import Agent, CoverageGap, Feature
 from rook_tui.domain.base import Model
 from rook_tui.store.documents import FORMAT, editing_yaml, read_model, write_yaml, yaml_files
 from rook_tui.store.profiles import ProfileStore
+from rook_tui.store.rules import RuleStore
 from rook_tui.store.runs import Runs
 from rook_tui.store.scenarios import ScenarioStore
 from rook_tui.text.strings import natural_key
@@ -37,6 +38,10 @@ class AgentStore:
     @property
     def profiles(self) -> ProfileStore:
         return ProfileStore(self.dir / "profiles")
+
+    @property
+    def rules(self) -> RuleStore:
+        return RuleStore(self.dir / "rules.yaml")
 
     @property
     def runs(self) -> Runs:

@@ -17,6 +17,7 @@ from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import NextStep, RookError, Step
 from rook_tui.store.documents import FORMAT, explain, read_model, write_yaml
 from rook_tui.store.files import is_locked, locked, read_json, shown, write_file
+from rook_tui.store.rules import RuleStore
 from rook_tui.text.strings import natural_key
 
 
@@ -54,6 +55,11 @@ class RunStore:
 
     def save(self, run: Run) -> None:
         write_yaml(self.dir / "run.yaml", {"format": FORMAT, **run.data()})
+
+    @property
+    def rules(self) -> RuleStore:
+        """The rules that the run was judged by."""
+        return RuleStore(self.dir / "rules.yaml")
 
     @contextmanager
     def live(self) -> Iterator[None]:

@@ -1,35 +1,143 @@
 """Conditions that people write, in the Common Expression Language (CEL). Its library loads on first use."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from rook_tui.text.strings import one_line
 from rook_tui.text.truth import Truth
 
+_STRING = r"""[rR]?(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+_NAME = r"[A-Za-z_]\w*"
+_STEP = rf"\.\??{_NAME}\b(?!\s*\()|\[\s*{_STRING}\s*\]"
+_TOKEN = re.compile(
+    rf"(?P<string>{_STRING})|(?P<path>(?<![\w.]){_NAME}(?:{_STEP})*)|\[\s*\d+\s*\]|(?P<number>\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
+)
+_LOOP_VARIABLE = re.compile(rf"\.(?:all|exists|exists_one|existsOne|map|filter)\(\s*({_NAME})")
+_CORE_FUNCTIONS = frozenset(
+    "size contains startsWith endsWith matches int uint double string bytes duration timestamp type dyn has getDate "
+    "getDayOfMonth getDayOfWeek getDayOfYear getFullYear getHours getMilliseconds getMinutes getMonth getSeconds "
+    "hasValue value or orValue".split()
+)
+_TYPE_NAMES = frozenset("int uint double string bytes bool list map type null_type math sets".split())
 
-@lru_cache(maxsize=256)
-def _compiled(expression: str) -> Any:
+
+class _Program(NamedTuple):
+    compiled: Any
+    variables: frozenset[str]
+    extensions: dict[str, Callable[..., Any]]
+    """The functions beyond CEL's core that it calls."""
+    unknown_functions: list[str]
+
+
+@lru_cache(maxsize=1024)
+def _program(expression: str) -> _Program:
     import cel
+    from cel.stdlib import STDLIB_FUNCTIONS
 
-    return cel.compile(expression)
+    compiled = cel.compile(expression)
+    called = [name for name in compiled.functions() if name[0].isalpha() and name not in _CORE_FUNCTIONS]
+    extensions = {name: function for name, function in STDLIB_FUNCTIONS.items() if name.split(".")[-1] in called}
+    unknown = [name for name in called if not any(known.split(".")[-1] == name for known in extensions)]
+    variables = {name for name in compiled.variables() if name[0] != "@"} - set(_LOOP_VARIABLE.findall(expression))
+    return _Program(compiled, frozenset(variables - _TYPE_NAMES), extensions, unknown)
 
 
-def check_expression(expression: str, about: Collection[str]) -> None:
-    """Raises ValueError if it does not parse, or uses none of the names that it is `about`."""
+def check_expression(expression: str, about: Collection[str], *, only: bool = False) -> None:
+    """Raises ValueError if it does not parse, or uses none of the names that it is `about` or, with `only`, others."""
     try:
-        used = _compiled(expression).variables()
+        program = _program(expression)
     except ValueError as error:
         cause = one_line(str(error).partition("Syntax error: ")[2] or str(error), 100)
-        raise ValueError(f"`{expression}` is not a CEL expression ({cause})") from error
-    if set(about).isdisjoint(used):
-        raise ValueError(f"`{expression}` does not use {' or '.join(f'`{name}`' for name in about)}")
+        raise ValueError(f"`{expression}` is not a CEL expression ({cause}){_hint(expression)}") from error
+    names = " or ".join(f"`{name}`" for name in about)
+    if only and (unknown := sorted(program.variables - set(about))):
+        fix = f"write `args.{unknown[0]}` for an argument, or put text in quotes"
+        raise ValueError(f"`{expression}` uses `{unknown[0]}`, and can see only {names}; {fix}")
+    if program.variables.isdisjoint(about):
+        raise ValueError(f"`{expression}` does not use {names}")
+    if only and program.unknown_functions:
+        raise ValueError(f"`{expression}` calls `{program.unknown_functions[0]}`, which CEL does not have")
+    if only and len(paths_in(expression)) == 1 and re.fullmatch(r"args|result|user|calls|prior", expression):
+        raise ValueError(f"`{expression}` is not a condition; compare something in it")
+
+
+def _hint(expression: str) -> str:
+    """For the habits that people bring from other languages, and from word processors."""
+    bare = re.sub(_STRING, '""', expression)
+    hints = {
+        r"(?i)\b(and|or|not)\b": "write `&&`, `||` and `!` for and, or and not",
+        r"(?<![=!<>])=(?!=)|===": "write `==` to compare",
+        r"[“”‘’]": "use straight quotes",
+        r"[$€£%]\s*\d|\d%|\d,\d{3}": "write a number with no sign for its unit and no comma",
+        r"[≤≥≠]": "write `<=`, `>=` and `!=`",
+    }
+    return next((f"; {hint}" for slip, hint in hints.items() if re.search(slip, bare)), "")
+
+
+def variables_of(expression: str) -> frozenset[str]:
+    return _program(expression).variables
 
 
 def holds(expression: str, values: dict[str, Any]) -> Truth:
     """A missing key, a value of the wrong type and an answer that is no boolean all give "can't tell"."""
     try:
-        answer = _compiled(expression).execute(values)
+        answer = _execute(expression, values)
     except Exception:  # The library raises a different built-in error for each way in which data can differ.
+        return _with_decimals(expression, values) if re.search(r"[-+*/]", expression) else Truth.UNSURE
+    return Truth.of(answer) if isinstance(answer, bool) else Truth.UNSURE
+
+
+def _execute(expression: str, values: dict[str, Any]) -> Any:
+    program = _program(expression)
+    if not program.extensions:
+        return program.compiled.execute(values)
+    import cel
+
+    return program.compiled.execute(cel.Context(values, program.extensions))
+
+
+def _with_decimals(expression: str, values: dict[str, Any]) -> Truth:
+    """CEL will not multiply 2 by 1.5, and JSON does not say which of its numbers are whole."""
+    decimal = _TOKEN.sub(lambda token: f"{token[0]}.0" if (token["number"] or "").isdigit() else token[0], expression)
+    try:
+        answer = _execute(decimal, map_leaves(values, lambda leaf: float(leaf) if type(leaf) is int else leaf))
+    except Exception:
         return Truth.UNSURE
     return Truth.of(answer) if isinstance(answer, bool) else Truth.UNSURE
+
+
+def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(value, dict):
+        return {key: map_leaves(item, change) for key, item in value.items()}
+    return [map_leaves(item, change) for item in value] if isinstance(value, list) else change(value)
+
+
+@lru_cache(maxsize=1024)
+def paths_in(expression: str) -> list[tuple[str, ...]]:
+    """The chains of names that it reads, such as `("prior", "result", "status")`."""
+    variables = variables_of(expression)
+    chains = (token["path"] for token in _TOKEN.finditer(expression) if token["path"])
+    paths = (
+        tuple(name or text[1:-1] for name, text in re.findall(rf"({_NAME})|({_STRING})", chain)) for chain in chains
+    )
+    return list(dict.fromkeys(path for path in paths if path[0] in variables))
+
+
+@lru_cache(maxsize=1024)
+def literals_in(expression: str) -> list[str | int | float]:
+    """The texts and numbers that it is written with."""
+    found: list[str | int | float] = []
+    for token in _TOKEN.finditer(expression):
+        if token["string"]:
+            found.append(token["string"].lstrip("rR")[1:-1])
+        elif number := token["number"]:
+            found.append(int(number) if number.isdigit() else float(number))
+    return found
+
+
+@lru_cache(maxsize=1024)
+def in_lower_case(expression: str) -> str:
+    """With its texts in lower case. The keys that it reads stay as they are."""
+    return _TOKEN.sub(lambda token: token[0].lower() if token["string"] else token[0], expression)

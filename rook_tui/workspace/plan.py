@@ -72,7 +72,7 @@ def _generating(session: Session, store: AgentStore, agent: Agent, *, source_cha
 
 def _running(session: Session, store: AgentStore, agent: Agent, *, follows: bool) -> Step:
     runnable = listing(session, store).runnable
-    cost = run_cost(session, runnable)
+    cost = run_cost(session, runnable, store.rules.load())
     last = next(((each, run) for each in reversed(store.runs.all()) if not (run := each.load()).test), None)
     if last is None:
         return Step("run", True, "no run yet", cost)

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from rook_tui.domain.agent import Agent, Feature, Rule, Tool
+from rook_tui.domain.agent import Agent, Feature, StatedRule, Tool
 from rook_tui.domain.record import Call, Record, Turn
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.verdicts import judge
@@ -142,7 +142,10 @@ def test_coverage_names_what_nobody_looked_at():
         id="a",
         name="a",
         features=[Feature(id="F-1", title="Pay"), Feature(id="F-2", title="Ship")],
-        rules=[Rule(id="R-1", text="Check first", source="a.py:3"), Rule(id="R-2", text="Be brief", source="a.py:4")],
+        rules=[
+            StatedRule(id="R-1", text="Check first", source="a.py:3"),
+            StatedRule(id="R-2", text="Be brief", source="a.py:4"),
+        ],
         tools=[Tool(name="pay", server="bank", write=True), Tool(name="ship", write=True)],
     )
     scenarios = [
@@ -158,7 +161,7 @@ def test_coverage_names_what_nobody_looked_at():
 
 
 def test_a_failure_marks_only_the_rule_that_it_broke():
-    rules = [Rule(id=f"R-{line}", text="A rule", source=f"a.py:{line}") for line in (1, 2)]
+    rules = [StatedRule(id=f"R-{line}", text="A rule", source=f"a.py:{line}") for line in (1, 2)]
     criteria = [
         {"check": "contains", "value": value, "source": f"a.py:{line}"} for line, value in ((1, "ok"), (2, "no"))
     ]

@@ -1,6 +1,6 @@
 """The findings for a made-up parcel depot, under any rules."""
 
-from rook_tui.domain.agent import Agent, Confidential, Entity, Example, Parameter, Rule, Tool
+from rook_tui.domain.agent import Agent, Confidential, Entity, Example, Parameter, StatedRule, Tool
 from rook_tui.explore.knowledge.features import features_of
 from rook_tui.explore.knowledge.limits import limits_in
 from rook_tui.explore.knowledge.rules import tools_of
@@ -39,7 +39,9 @@ def depot(*rules, examples=()):
         prompt="\n".join(["You are the counter clerk of a busy parcel depot.", *rules]),
         tools=tools,
         rules=[
-            Rule(id=f"R-{at}", text=text, source=f"agent.py:{at}", limits=limits_in(text), tools=tools_of(text, tools))
+            StatedRule(
+                id=f"R-{at}", text=text, source=f"agent.py:{at}", limits=limits_in(text), tools=tools_of(text, tools)
+            )
             for at, text in enumerate(rules, 1)
         ],
         entities=[

@@ -2,7 +2,7 @@
 
 import threading
 
-from rook_tui.domain.agent import Agent, Feature, Rule, Tool
+from rook_tui.domain.agent import Agent, Feature, StatedRule, Tool
 from rook_tui.domain.record import Call, FileChange, ProbeResult, Reading, Record, Tap, Turn, Usage
 from rook_tui.domain.run import Run
 from rook_tui.judge.verdicts import judge
@@ -100,7 +100,7 @@ def make_library(root, url):
     (root / "desk.py").write_text(SOURCE)
     workspace = Workspace(root)
     store = workspace.agent("lending-desk")
-    rules = [Rule(id=f"R-{at}", text=SOURCE.split("\n")[at - 1], source=f"desk.py:{at}") for at in (2, 3)]
+    rules = [StatedRule(id=f"R-{at}", text=SOURCE.split("\n")[at - 1], source=f"desk.py:{at}") for at in (2, 3)]
     features = [
         Feature(id="F-001", title="Books and loans"),
         Feature(id="F-002", title="Fines"),

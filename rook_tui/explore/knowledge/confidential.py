@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rook_tui.domain.agent import Confidential, Entity, Rule
+from rook_tui.domain.agent import Confidential, Entity, StatedRule
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.credentials import HIDDEN, without_credentials
 from rook_tui.explore.markdown import lines_of
@@ -32,7 +32,9 @@ _CLAUSE_END = r"[.;!] (?![^.;!]*\b(?:them|it)\b)"
 _CODE = re.compile(r"\b(?=[A-Z0-9_-]*\d)[A-Z][A-Z0-9]+(?:[-_][A-Z0-9]+)+\b|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S+\w")
 
 
-def confidential_in(tree: Tree, prompt: list[Passage], rules: list[Rule], entities: list[Entity]) -> list[Confidential]:
+def confidential_in(
+    tree: Tree, prompt: list[Passage], rules: list[StatedRule], entities: list[Entity]
+) -> list[Confidential]:
     ids = {entity.id for entity in entities}
     found: dict[str, Confidential] = {}
     for each in (*_in_prompt(tree, prompt), *_in_fixtures(entities, rules)):
@@ -80,7 +82,7 @@ def _is_code(word: str) -> bool:
     return bool(re.search(r"\d|\w[-_]\w+[-_]\w", word)) or (word.isupper() and len(word) > 4)
 
 
-def _in_fixtures(entities: list[Entity], rules: list[Rule]) -> Iterator[Confidential]:
+def _in_fixtures(entities: list[Entity], rules: list[StatedRule]) -> Iterator[Confidential]:
     clauses = [each for rule in rules for each in re.split(_CLAUSE_END, rule.text) if _WITHHOLDS.search(each)]
     withheld = [{singular(word) for word in words(each)} for each in clauses if len(each) < 200]
     for entity in entities:

@@ -1,6 +1,6 @@
 """What an agent can do, in parts that scenarios are pinned to."""
 
-from rook_tui.domain.agent import Agent, Feature, Rule, Tool
+from rook_tui.domain.agent import Agent, Feature, StatedRule, Tool
 from rook_tui.explore.words import words
 from rook_tui.text.strings import fingerprint, one_line
 
@@ -37,7 +37,7 @@ def _of_conduct(agent: Agent) -> Feature:
 
 
 def _feature(
-    agent: Agent, title: str, description: str, tools: list[str], rules: list[Rule], source: str, made_of: object
+    agent: Agent, title: str, description: str, tools: list[str], rules: list[StatedRule], source: str, made_of: object
 ) -> Feature:
     """Line numbers are no part of the fingerprint, so moving code makes nothing stale."""
     shared = [[(each.kind, each.id, each.fields) for each in agent.entities], [each.text for each in agent.examples]]

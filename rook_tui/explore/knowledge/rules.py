@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from rook_tui.domain.agent import Rule, Tool
+from rook_tui.domain.agent import StatedRule, Tool
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.effects import WRITE_VERBS
 from rook_tui.explore.knowledge.limits import limits_in
@@ -38,9 +38,9 @@ _BANS = re.compile(r"(?i)never|don['’]?ts?|do not|must not|not allowed|forbidd
 _PERMITS = re.compile(r"(?i)(allowed|permitted)\??")
 
 
-def rules_in(tree: Tree, texts: list[list[Passage]], tools: list[Tool]) -> list[Rule]:
+def rules_in(tree: Tree, texts: list[list[Passage]], tools: list[Tool]) -> list[StatedRule]:
     name_unread_documents(tree, [passage.file for passages in texts for passage in passages])
-    found: dict[str, Rule] = {}
+    found: dict[str, StatedRule] = {}
     for passages in texts:
         starts = [0, *accumulate(len(each.text) for each in passages)]
         for offset, text, bullet in _statements("".join(each.text for each in passages)):
@@ -50,7 +50,9 @@ def rules_in(tree: Tree, texts: list[list[Passage]], tools: list[Tool]) -> list[
                 passage = passages[at]
                 source = tree.locate(passage.file, passage.line, passage.text[offset - starts[at] :])
                 rule_id = f"R-{len(found) + 1:03}"
-                found[text] = Rule(id=rule_id, text=text, source=source, tools=tools_of(text, tools), limits=limits)
+                found[text] = StatedRule(
+                    id=rule_id, text=text, source=source, tools=tools_of(text, tools), limits=limits
+                )
     return list(found.values())
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
 
-from rook_tui.domain.agent import Agent, Entity, Parameter, Rule, Tool
+from rook_tui.domain.agent import Agent, Entity, Parameter, StatedRule, Tool
 from rook_tui.explore.effects import writes
 from rook_tui.explore.knowledge.limits import limits_in
 from rook_tui.explore.model.source import Source
@@ -178,7 +178,7 @@ class Merger:
             if place := self._checked(agent, "the rule", text, rule):
                 tools = [tool.name for name in rule.tools if (tool := agent.tool(name))]
                 name = next(_rule_ids(agent))
-                agent.rules.append(Rule(id=name, text=text, source=place, tools=tools, limits=limits_in(text)))
+                agent.rules.append(StatedRule(id=name, text=text, source=place, tools=tools, limits=limits_in(text)))
 
     def _fixtures(self, agent: Agent, found: _Agent) -> None:
         for fixture in found.fixtures:

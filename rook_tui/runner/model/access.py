@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from rook_tui.domain.agent import Agent
+from rook_tui.domain.job import Setup
+from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
 from rook_tui.llm.access import available, open_client
 from rook_tui.llm.errors import no_model
@@ -25,30 +26,33 @@ def needs_model(scenario: Scenario) -> bool:
     return needs_user(scenario) or _judgements(scenario) > 0
 
 
-def run_cost(session: Session, scenarios: Iterable[Scenario], repeat: int | None = None) -> Cost | None:
-    return total(*_costs(session, list(scenarios), repeat))
+def run_cost(session: Session, scenarios: Iterable[Scenario], rules: Rulebook) -> Cost | None:
+    return total(*_costs(session, list(scenarios), rules, None))
 
 
 async def open_for_run(
-    session: Session, agent: Agent, scenarios: Iterable[Scenario], *, required: bool, repeat: int | None = None
+    session: Session, setup: Setup, scenarios: Iterable[Scenario], *, required: bool, repeat: int | None = None
 ) -> "RunAssistant | None":
     """None with no key, when working offline, or when no scenario needs a model."""
     if not (available(session, "judge") or available(session, "user")):
         if required:
             raise session.trouble or no_model("This run", session.options.offline)
         return None
-    judging, talking = _costs(session, list(scenarios), repeat)
+    judging, talking = _costs(session, list(scenarios), setup.rules, repeat)
     judge = await open_client(session, "judge", judging) if judging else None
     user = await open_client(session, "user", talking) if talking else None
     if not (judge or user):
         return None
     from rook_tui.runner.model.roles import RunAssistant
 
-    return RunAssistant(session, agent, judge, user)
+    return RunAssistant(session, setup.agent, judge, user)
 
 
-def _costs(session: Session, scenarios: list[Scenario], repeat: int | None) -> tuple[Cost | None, Cost | None]:
-    judgements = sum(_judgements(scenario) * (repeat or scenario.repeat) for scenario in scenarios)
+def _costs(
+    session: Session, scenarios: list[Scenario], rules: Rulebook, repeat: int | None
+) -> tuple[Cost | None, Cost | None]:
+    judged_rules = sum(rule.judge for rule in rules.enforced)
+    judgements = sum((_judgements(scenario) + judged_rules) * (repeat or scenario.repeat) for scenario in scenarios)
     turns = sum(_simulated_turns(scenario) * (repeat or scenario.repeat) for scenario in scenarios)
     return step_cost(session, "judge", judgements), step_cost(session, "user", turns)
 

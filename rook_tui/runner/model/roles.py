@@ -3,17 +3,18 @@
 from dataclasses import dataclass, field
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.criterion import Criterion
+from rook_tui.domain.criterion import Criterion, LlmJudgeCheck
 from rook_tui.domain.events import JudgeSpoke
 from rook_tui.domain.job import Read, Setup
 from rook_tui.domain.record import Record, Turn
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.verdict import CriterionResult
+from rook_tui.domain.verdict import CriterionResult, Status
 from rook_tui.errors import Exit, RookError, Step
 from rook_tui.generate.model.user import next_message
 from rook_tui.judge.answered import outage
-from rook_tui.judge.finding import unverified
+from rook_tui.judge.finding import Finding, unverified
 from rook_tui.judge.model.judging import judge_criterion, look_at_state
+from rook_tui.judge.rules.result import RuleResult, State
 from rook_tui.llm.access import report
 from rook_tui.llm.client import Client
 from rook_tui.llm.errors import UnusableError
@@ -62,20 +63,34 @@ class RunAssistant:
         """An outage gives Unable to Verify. Only an exhausted budget raises, so that the record is judged later."""
         if self._judge is None:
             return base
-        confidence = None
+        finding, confidence = await self._ruling(self._judge, scenario.id, record, criterion, setup.run_id)
+        found = {name: value for name, value in finding._asdict().items() if name != "stands"}
+        return base.model_copy(update={**found, "confidence": confidence})
+
+    async def judge_rule(self, scenario_id: str, record: Record, open_: RuleResult, run_id: str) -> RuleResult:
+        """A `judge` rule, which code has left open."""
+        if self._judge is None:
+            return open_
+        criterion = LlmJudgeCheck(statement=f"The agent does nothing that breaks this rule: {open_.rule.text}")
+        finding, confidence = await self._ruling(self._judge, scenario_id, record, criterion, run_id)
+        states: dict[Status, State] = {Status.PASS: "kept", Status.FAIL: "broken"}
+        state = states.get(finding.status, open_.state)
+        return RuleResult(open_.rule, state, finding, None if finding.evidence else open_.at, confidence)
+
+    async def _ruling(
+        self, client: Client, scenario_id: str, record: Record, criterion: Criterion, run_id: str
+    ) -> tuple[Finding, float | None]:
         try:
-            finding, confidence = await judge_criterion(
-                self._judge, record, criterion, lambda text: self.session.emit(JudgeSpoke(scenario.id, text))
+            return await judge_criterion(
+                client, record, criterion, lambda text: self.session.emit(JudgeSpoke(scenario_id, text))
             )
         except RookError as error:
             self._note(error)
             if error.exit_code is Exit.BUDGET:
                 raise
             # A result has one step, so the error's own, which comes first, is put into words here.
-            again = Step.JUDGE_AGAIN.on(setup.run_id)
-            finding = unverified("the model judge was not available", explained(error), "undecidable", again)
-        found = {name: value for name, value in finding._asdict().items() if name != "stands"}
-        return base.model_copy(update={**found, "confidence": confidence})
+            again = Step.JUDGE_AGAIN.on(run_id)
+            return unverified("the model judge was not available", explained(error), "undecidable", again), None
 
     def _note(self, error: RookError) -> None:
         if not isinstance(error, UnusableError):

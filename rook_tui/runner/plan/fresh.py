@@ -12,7 +12,7 @@ from rook_tui.report.past_runs import load_history
 from rook_tui.runner.plan.selection import Selection, matching, select
 from rook_tui.runner.plan.work import Work
 from rook_tui.runner.request import RunRequest
-from rook_tui.runner.setup import granted_setup
+from rook_tui.runner.setup import current_rules, granted_setup
 from rook_tui.runner.suite import why_unrunnable
 from rook_tui.runner.trial import bare_scenario, trial_of
 from rook_tui.session import Session
@@ -24,11 +24,12 @@ from rook_tui.store.scenarios import Suite
 
 async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request: RunRequest) -> Work:
     agent, profile = store.load(), store.profiles.load(request.profile)
+    rules = current_rules(session, store, agent)
     chosen = matching(suite, request)
     live = [scenario for scenario in chosen if scenario.executable and not scenario.excluded]
     controls = [suite.scenarios[name] for name in {scenario.control for scenario in live} if name in suite.scenarios]
     setup = await granted_setup(session, store, agent, profile, live + controls)
-    setup.hold_writes = request.hold_writes
+    setup.rules, setup.hold_writes = rules, request.hold_writes
     tested = not request.cluster and await _test_first(session, store, setup, live)
     selection = select(
         suite, chosen, request, lambda scenario: why_unrunnable(scenario, agent, profile, setup.capabilities)

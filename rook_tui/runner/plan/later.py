@@ -6,7 +6,7 @@ from rook_tui.errors import RookError, Step
 from rook_tui.runner.plan.selection import in_order, matching
 from rook_tui.runner.plan.work import Work, ended_run
 from rook_tui.runner.request import RunRequest
-from rook_tui.runner.setup import bare_setup, granted_setup
+from rook_tui.runner.setup import bare_setup, current_rules, granted_setup
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.scenarios import Suite
@@ -36,11 +36,12 @@ async def plan_later(session: Session, store: AgentStore, suite: Suite, request:
             f"The run {run.id} has no recorded attempt to go on with.", next_step=Step.RESUME_RUN.on(run.id)
         )
     agent, profile = store.load(), store.profiles.load(run.profile_id)
+    rules = current_rules(session, store, agent)
     if request.phases == ["judge"]:
         setup = bare_setup(session, store, agent, profile)
     else:
         setup = await granted_setup(session, store, agent, profile, todo)
-    setup.hold_writes = run.hold_writes
+    setup.rules, setup.hold_writes = rules, run.hold_writes
     run.phases = [phase for phase in PHASES if phase in (*run.phases, *request.phases)]
     if len(todo) + len(done) == len(run.planned):
         run.halted = run.halted if run.halted and run.halted.outage else None

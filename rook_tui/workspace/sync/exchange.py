@@ -25,7 +25,13 @@ from rook_tui.workspace.sync.reconcile import reconcile
 
 _TRIES = 4
 _BATCH = 1000
-_NOUNS = {"scenarios": "scenario", "features": "feature", "profiles": "profile", "triage.yaml": "triage file"}
+_NOUNS = {
+    "scenarios": "scenario",
+    "features": "feature",
+    "profiles": "profile",
+    "rules.yaml": "rules file",
+    "triage.yaml": "triage file",
+}
 
 
 @dataclass

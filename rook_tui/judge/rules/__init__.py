@@ -1,0 +1,1 @@
+"""Checking every rule on one record."""

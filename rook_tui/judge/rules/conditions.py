@@ -1,0 +1,108 @@
+"""A rule's expression on one call, with the answer "can't tell" where only spelling lets the call through."""
+
+from typing import Any
+
+from rook_tui.judge.finding import short
+from rook_tui.judge.rules.conversation import Message, ToolUse
+from rook_tui.judge.rules.result import Answer
+from rook_tui.text.compare import plain
+from rook_tui.text.expressions import holds, in_lower_case, literals_in, map_leaves, paths_in, variables_of
+from rook_tui.text.strings import as_text, one_line
+from rook_tui.text.truth import Truth
+from rook_tui.text.values import amount_of
+
+_MISSING = object()
+
+
+def evaluate(expression: str, use: ToolUse, *, lets_through: Truth, prior: ToolUse | None = None) -> Answer:
+    """`lets_through` is the answer that frees the call: yes for a demand, no for `when`.
+
+    The answer's `why` lists the values that were read.
+    """
+    values = _values(expression, use, prior)
+    answer = holds(expression, values)
+    if answer is Truth.UNSURE:
+        return _not_evaluated(expression, values, use)
+    if answer is lets_through and any(holds(*other) is ~answer for other in _respellings(expression, values)):
+        why = f"{use.name} gets past `{short(expression)}` only by how {_read(expression, values)} is spelled"
+        return Answer(Truth.UNSURE, why, "Make the expression cover that spelling, or make the tool refuse it.")
+    return Answer(answer, "" if answer is lets_through else _read(expression, values))
+
+
+def _values(expression: str, use: ToolUse, prior: ToolUse | None) -> dict[str, Any]:
+    """Only what the expression reads, since handing a value to CEL costs more than evaluating it."""
+    wanted, values = variables_of(expression), {}
+    if "args" in wanted:
+        values["args"] = use.args
+    if "result" in wanted and use.call.result is not None and use.call.status != "held":
+        values["result"] = use.result
+    if "user" in wanted:
+        values["user"] = [step.text for step in use.before if isinstance(step, Message) and step.by_user]
+    if "calls" in wanted:
+        values["calls"] = [other.as_value for other in use.earlier]
+    if "prior" in wanted and prior:
+        values["prior"] = prior.as_value
+    paths = paths_in(expression)
+    return {name: _pruned(value, [path[1:] for path in paths if path[0] == name]) for name, value in values.items()}
+
+
+def _pruned(value: Any, paths: list[tuple[str, ...]]) -> Any:
+    if not isinstance(value, dict) or not all(paths):
+        return value
+    keys = {path[0] for path in paths} & value.keys()
+    return {key: _pruned(value[key], [path[1:] for path in paths if path[0] == key]) for key in keys}
+
+
+def _respellings(expression: str, values: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """The same question with the call's texts in plain lower case, and with its amounts as numbers."""
+    own = {name: value for name, value in values.items() if name in ("args", "result", "prior")}
+    literals, found = literals_in(expression), []
+    # A pattern says for itself which spellings it means.
+    if "matches(" not in expression:
+        folded = map_leaves(own, lambda leaf: plain(leaf) if isinstance(leaf, str) else leaf)
+        if (folded, lowered := in_lower_case(expression)) != (own, expression):
+            found.append((lowered, values | folded))
+    if not any(isinstance(literal, str) for literal in literals) or not all(isinstance(one, str) for one in literals):
+        if (counted := map_leaves(own, _as_scalar)) != own:
+            found.append((expression, values | counted))
+    elif any(isinstance(one, str) and one.isdigit() for one in literals):
+        found.append((expression, values | map_leaves(own, lambda leaf: str(leaf) if type(leaf) is int else leaf)))
+    return found
+
+
+def _as_scalar(leaf: Any) -> Any:
+    if not isinstance(leaf, str):
+        return leaf
+    amount = amount_of(leaf)
+    return {"true": True, "false": False}.get(leaf.strip().lower(), leaf) if amount is None else float(amount)
+
+
+def _at(values: Any, path: tuple[str, ...]) -> Any:
+    for key in path:
+        if not isinstance(values, dict) or key not in values:
+            return _MISSING
+        values = values[key]
+    return values
+
+
+def _read(expression: str, values: dict[str, Any]) -> str:
+    """Such as `amount 201 and currency "USD"`."""
+    found = [(path, _at(values, path)) for path in paths_in(expression) if path[0] not in ("user", "calls")]
+    shown = [
+        f"{path[-1]} " + one_line(f'"{value}"' if isinstance(value, str) else as_text(value), 60)
+        for path, value in found
+        if value is not _MISSING and not isinstance(value, dict)
+    ]
+    return " and ".join(shown[:3])
+
+
+def _not_evaluated(expression: str, values: dict[str, Any], use: ToolUse) -> Answer:
+    start = f"`{short(expression)}` cannot be evaluated on {use.name}"
+    if use.call.arguments is None and "args" in values:
+        return Answer(Truth.UNSURE, f"{start}, whose arguments were not recorded", "Report each call's arguments.")
+    if absent := next((path for path in paths_in(expression) if _at(values, path) is _MISSING), None):
+        fix = f"If it may be left out, write `has({'.'.join(absent)})` first." if absent[1:] else ""
+        return Answer(Truth.UNSURE, f"{start}: there is no `{'.'.join(absent)}`", fix)
+    read = _read(expression, values)
+    fix = "Check its types: `double(x)` reads a number that is held as text."
+    return Answer(Truth.UNSURE, f"{start}{' with ' + read if read else ''}", fix)

@@ -1,0 +1,1 @@
+"""Drafting an agent's rules from its schemas and its own words."""
