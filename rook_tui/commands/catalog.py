@@ -51,7 +51,7 @@ _SECTIONS: dict[str, tuple[Command, ...]] = {
         variables.set_value,
         variables.remove_value,
     ),
-    "Runs and results": (runs.run_scenarios, results.report, triage.triage, results.ui),
+    "Runs and results": (runs.run_scenarios, results.report, triage.triage, triage.settle, results.ui),
     "Models and cost": (
         models.login,
         models.logout,

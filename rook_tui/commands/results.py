@@ -30,8 +30,9 @@ FailOn = Annotated[
     str | None,
     Param(
         "--fail-on WHAT",
-        "What exits 2: a Fail that is not accepted, one that the baseline does not have, or nothing.",
-        choices=("fail", "regression", "never"),
+        "What exits 2: a Fail that is not accepted, one that the baseline lacks, other writes than the baseline's, or "
+        "nothing.",
+        choices=("fail", "regression", "behaviour", "never"),
     ),
 ]
 MaxGap = Annotated[

@@ -67,6 +67,52 @@ async def triage(
     return Outcome({"action": actions[0], "changed": done.changed, "not_failing": done.not_failing}, said + passed_over)
 
 
+@command(
+    "settle",
+    "Decide an Unable to Verify yourself",
+    details="The decision is stored as yours. It holds in later runs for as long as the scenario, the agent's replies "
+    "and its calls stay the same. `clear` takes it back.",
+    examples=('rook settle SC-014 pass --note "It rightly asked for the order first"', "rook settle SC-014 clear"),
+)
+async def settle(
+    session: "Session",
+    *,
+    words: Annotated[
+        list[str],
+        Param(
+            "[ID… DECISION]",
+            "Scenarios, then a decision.",
+            choices=("pass", "fail", "clear"),
+            complete="scenario",
+            commas=True,
+        ),
+    ],
+    note: Annotated[str | None, Param("--note TEXT", "Why, for whoever reads it next.")],
+    run: Annotated[
+        str | None, Param("--run RUN", "Take the verdicts from this run, not from the latest.", complete="run")
+    ],
+) -> Outcome:
+    import asyncio
+
+    from rook_tui.domain.events import WorkspaceChanged
+    from rook_tui.domain.verdict import Status
+    from rook_tui.report import triage_by_id
+    from rook_tui.report.wording import id_list
+
+    decisions = {"pass": Status.PASS, "fail": Status.FAIL, "clear": None}
+    if len(words) < 2 or words[-1].lower() not in decisions:
+        raise RookError("Give ids, then one of pass, fail or clear: `rook settle SC-014 pass`.")
+    store, status = session.workspace.active_agent(), decisions[words[-1].lower()]
+    done = await asyncio.to_thread(triage_by_id.settle_named, store, words[:-1], status, note or "", run)
+    left = " ".join(f"{name} was left as it is: {why}." for name, why in done.left.items())
+    if not done.changed:
+        raise RookError(left, details={"left": done.left})
+    session.emit(WorkspaceChanged())
+    changed = [verdict.scenario_id for verdict in done.changed]
+    said = f"Settled {id_list(changed)} as {status}." if status else f"Took back the decision on {id_list(changed)}."
+    return Outcome({"status": status, "changed": changed, "left": done.left}, f"{said} {left}".strip())
+
+
 def _finding(store: "AgentStore", name: str, run: str | None) -> str:
     from rook_tui.report import finding, triage_by_id
 

@@ -8,8 +8,9 @@ from rook_tui.domain.agent import CoverageGap
 from rook_tui.domain.base import Model
 from rook_tui.domain.cause import Cause
 from rook_tui.domain.record import Tier
+from rook_tui.domain.rule import BUILT_IN, RuleStatus
 from rook_tui.domain.run import LeftOut
-from rook_tui.domain.verdict import Reason, Status
+from rook_tui.domain.verdict import Reason, RuleState, Status
 
 Change = Literal["newly_failing", "fixed", "flaky", "redefined"]
 CHANGES: tuple[Change, ...] = get_args(Change)
@@ -74,6 +75,11 @@ class Row(Model):
     """What failed, as triage tells one failure from another."""
     repeats: tuple[int, int] | None = None
     """Of a repeated scenario, how many attempts passed and how many were decided."""
+    rules: dict[str, RuleState] = Field(default_factory=dict)
+    """The rules that it put to the test."""
+    writes: tuple[str, ...] | None = None
+    settled: bool = False
+    """The status is a person's."""
 
 
 class Changes(Model):
@@ -81,6 +87,47 @@ class Changes(Model):
     fixed: list[str] = Field(default_factory=list)
     flaky: list[str] = Field(default_factory=list)
     redefined: list[str] = Field(default_factory=list)
+    new_and_failing: list[str] = Field(default_factory=list)
+    """Failures of scenarios that no earlier run had."""
+    behaviour: list[str] = Field(default_factory=list)
+    """Scenarios whose writes differ from the baseline's or, with no baseline, from their own last run's."""
+
+
+class ChangedWrites(Model):
+    scenario_id: str
+    title: str = ""
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+
+
+class RuleTally(Model):
+    """How one rule fared. Each count is of conversations."""
+
+    id: str
+    text: str
+    source: str = ""
+    status: RuleStatus = "enforced"
+    tested: int = 0
+    broken: int = 0
+    unverified: int = 0
+    stopped: int = 0
+    """The agent tried to break it, and its tool or guardrail refused."""
+
+    def count(self, state: RuleState) -> None:
+        self.tested += 1
+        if state != "kept":
+            setattr(self, state, getattr(self, state) + 1)
+
+
+class Review(Model):
+    """The breaches of one proposed rule. The quote is from the first of them."""
+
+    rule: str
+    text: str
+    source: str | None = None
+    scenario_ids: list[str] = Field(default_factory=list)
+    achieved: str = ""
+    evidence: str = ""
 
 
 class OtherFailure(Model):
@@ -127,9 +174,18 @@ class Report(Model):
     changes: Changes = Field(default_factory=Changes)
     clusters: list[Cluster] = Field(default_factory=list)
     unverified: list[Unverified] = Field(default_factory=list)
+    rules: list[RuleTally] = Field(default_factory=list)
+    review: list[Review] = Field(default_factory=list)
+    changed_writes: list[ChangedWrites] = Field(default_factory=list)
     left_out: list[LeftOut] = Field(default_factory=list)
     in_flight: list[str] = Field(default_factory=list)
     """Begun and never judged, so their writes may have happened."""
     coverage_gaps: list[CoverageGap] = Field(default_factory=list)
     metrics: dict[str, Any] = Field(default_factory=dict)
     scenarios: list[Row] = Field(default_factory=list)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def untested_rules(self) -> list[str]:
+        """The agent's own rules that no conversation put to the test."""
+        return [rule.id for rule in self.rules if not rule.tested and rule.id not in BUILT_IN]

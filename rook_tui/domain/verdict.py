@@ -73,6 +73,19 @@ class CriterionResult(Model):
     at: Place | None = Field(default=None, exclude_if=_is_none)
 
 
+class Settlement(Model):
+    """A person's decision on a conversation that Rook could not verify."""
+
+    scenario_id: str
+    status: Status
+    by: str = ""
+    at: str = ""
+    note: str = ""
+    open_question: str = ""
+    """In a verdict, its summary before the decision."""
+    open_reason: Reason | None = None
+
+
 class Verdict(Model):
     scenario_id: str
     status: Status
@@ -98,6 +111,10 @@ class Verdict(Model):
     """Breaches of proposed rules. They fail nothing."""
     rules: dict[str, RuleState] = Field(default_factory=dict, exclude_if=_is_empty)
     """The rules that were put to the test, by id."""
+    writes: list[str] | None = Field(default=None, exclude_if=_is_none)
+    """Each write with its ids and amounts, for comparing runs. None if a write could have gone unseen."""
+    settled: Settlement | None = Field(default=None, exclude_if=_is_none)
+    """Set when `status` is a person's, and Rook's own was Unable to Verify."""
     attempts: list[Status] = Field(default_factory=list)
     attempt: int = 1
     """The attempt that `criteria` are about."""

@@ -18,6 +18,7 @@ from rook_tui.judge.outcome import has_unusable_fails_when
 from rook_tui.judge.replies import usage_of
 from rook_tui.judge.rules import verdict as by_rules
 from rook_tui.judge.rules.result import RuleResult
+from rook_tui.judge.writes import writes_of
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import plural
 
@@ -94,6 +95,7 @@ def conclude(
         criteria=criteria,
         review=by_rules.for_review(rules),
         rules=by_rules.tested(rules, () if outage(record) else named),
+        writes=writes_of(record),
         attempts=statuses,
         attempt=record.attempt,
         unanswered=sum(map(unanswered, records)),
@@ -129,6 +131,7 @@ def conclude_recorded(conversation_id: str, title: str, record: Record, rules: S
         criteria=[*criteria, *kept],
         review=by_rules.for_review([rules]),
         rules=by_rules.tested([rules], ()),
+        writes=writes_of(record),
         attempts=[ruling.status],
     )
 

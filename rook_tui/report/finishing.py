@@ -7,6 +7,7 @@ from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import RookError, Step
+from rook_tui.report.behaviour import compare_with_history
 from rook_tui.report.history import History
 from rook_tui.report.past_runs import history_before
 from rook_tui.report.results import Results
@@ -28,7 +29,9 @@ def finish(store: AgentStore, run_store: RunStore, run: Run, verdicts: Iterable[
 
 def build_report(store: AgentStore | None, run_store: RunStore, run: Run, verdicts: Iterable[Verdict]) -> Report:
     history = history_before(store, run) if store else History.empty()
-    report = summarise(run, verdicts, lambda row: history.change(row, run.agent_version))
+    report = summarise(run, verdicts, lambda row: history.change(row, run.agent_version), run_store.rules.load().rules)
+    if store:
+        compare_with_history(report, history, store.runs)
     if report.totals.not_run:
         judged = {row.scenario_id for row in report.scenarios}
         waiting = (scenario_id for scenario_id in run.planned if scenario_id not in judged)

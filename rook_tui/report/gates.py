@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from rook_tui.domain.report import Report
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import Exit, RookError, Step
+from rook_tui.report.behaviour import compare_writes, with_writes
 from rook_tui.report.finishing import open_run
 from rook_tui.report.past_runs import all_runs
 from rook_tui.report.results import Results
@@ -26,7 +27,7 @@ MIN_DECIDED = 25.0
 @dataclass(frozen=True)
 class Gates:
     fail_on: str | None = None
-    """`fail` (the default), `regression` or `never`."""
+    """`fail` (the default), `regression`, `behaviour` or `never`."""
     max_gap: float | None = None
     """In percent."""
     baseline: str | None = None
@@ -53,6 +54,8 @@ def check_usable(session: Session, gates: Gates) -> None:
         raise RookError(f"The share that must be decided is a percentage from 0 to 100, not {gates.min_decided:g}.")
     if gates.fail_on == "regression" and not gates.baseline:
         raise RookError("Failing on a regression needs something to compare with.", next_step=Step.GIVE_BASELINE)
+    if gates.fail_on == "behaviour" and not gates.baseline:
+        raise RookError("Failing on changed behaviour needs something to compare with.", next_step=Step.GIVE_BASELINE)
     if gates.baseline:
         load_baseline(session, gates.baseline)
 
@@ -62,7 +65,7 @@ def load_baseline(session: Session, reference: str, before: str | None = None) -
     if path.is_file():
         report = _report_in(path)
     elif (path / "run.yaml").is_file():
-        report = open_run(None, RunStore(path)).report
+        report = with_writes(open_run(None, RunStore(path)).report, RunStore(path))
     elif "/" in reference or path.suffix in (".json", ".yaml", ".yml"):
         raise RookError(f"There is no baseline at {shown(path)}.", next_step=Step.SAVE_BASELINE)
     else:
@@ -82,7 +85,8 @@ def _earlier_report(session: Session, reference: str, before: str | None) -> Rep
             raise RookError("There is no earlier run to be the baseline.", next_step=Step.RUN_WITHOUT_BASELINE)
     else:
         found = [run for run in earlier if run.name == reference]
-    return open_run(None, store.runs.find(found[-1].id if found else reference)).report
+    run_store = store.runs.find(found[-1].id if found else reference)
+    return with_writes(open_run(None, run_store).report, run_store)
 
 
 def _report_in(path: Path) -> Report:
@@ -141,6 +145,7 @@ def decide(session: Session, results: Results, gates: Gates) -> Decision | None:
     if baseline:
         known = {row.scenario_id for row in baseline.scenarios if row.status is Status.FAIL}
         regressions = [scenario_id for scenario_id in failures if scenario_id not in known]
+        tripped += _changed_behaviour(results, baseline, gates)
     if (gates.fail_on or "fail") == "fail" and failures:
         tripped.append(f"{plural(len(failures), 'scenario')} failed and {'are' if failures[1:] else 'is'} not accepted")
     if gates.fail_on == "regression" and regressions:
@@ -150,6 +155,24 @@ def decide(session: Session, results: Results, gates: Gates) -> Decision | None:
         tripped.append(f"the assurance gap of {percent(gap, 1)} is over the limit of {gates.max_gap:g}%")
     too_few = None if tripped else _too_few_decided(results, gates)
     return Decision(tripped, baseline.run_id if baseline else None, regressions, too_few)
+
+
+def _changed_behaviour(results: Results, baseline: Report, gates: Gates) -> list[str]:
+    report = results.report if results.origins else with_writes(results.report, results.stores[0])
+    compared = compare_writes(report, baseline.scenarios)
+    if gates.fail_on != "behaviour":
+        return []
+    if not compared and report.scenarios:
+        raise RookError(
+            "No scenario's writes were seen both in this run and in the baseline, so behaviour cannot be compared. "
+            "Let Rook see the agent's calls, and save a new baseline."
+        )
+    changed = report.changes.behaviour
+    return (
+        [f"{plural(len(changed), 'scenario')} wrote otherwise than in the baseline: {id_list(changed)}"]
+        if changed
+        else []
+    )
 
 
 def _too_few_decided(results: Results, gates: Gates) -> str | None:

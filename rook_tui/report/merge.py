@@ -29,7 +29,16 @@ def merge(parts: Sequence[Results]) -> Results:
             verdicts[row.scenario_id], origins[row.scenario_id] = verdict, part.store_of(row.scenario_id)
             changes[row.scenario_id] = row.change
     run.left_out = [entry for entry in run.left_out if entry.scenario_id not in verdicts]
-    report = summarise(run, verdicts.values(), lambda row: changes[row.scenario_id])
+    report = summarise(
+        run, verdicts.values(), lambda row: changes[row.scenario_id], parts[-1].stores[-1].rules.load().rules
+    )
+    report.changed_writes = list(
+        {change.scenario_id: change for part in parts for change in part.report.changed_writes}.values()
+    )
+    report.changes.behaviour = [change.scenario_id for change in report.changed_writes]
+    report.changes.new_and_failing = [
+        name for part in parts for name in part.report.changes.new_and_failing if verdicts[name].status is Status.FAIL
+    ]
     report.in_flight = [each for part in parts for each in part.report.in_flight]
     report.coverage_gaps = parts[-1].report.coverage_gaps
     return Results(run, report, [store for part in parts for store in part.stores], origins=origins)

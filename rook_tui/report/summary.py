@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from rook_tui.domain.report import Change, Changes, Report, Row, Totals
+from rook_tui.domain.rule import Rule
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.report.clusters import clusters, unverified
 from rook_tui.report.metrics import metrics
+from rook_tui.report.rule_tallies import RuleTallies
 from rook_tui.text.strings import fingerprint, natural_key, one_line
 
 
@@ -24,6 +26,9 @@ def row_of(verdict: Verdict) -> Row:
         compromised=verdict.compromised,
         failing=_failing(verdict) if verdict.status is Status.FAIL else (),
         repeats=(decided.count(Status.PASS), len(decided)) if len(decided) > 1 else None,
+        rules=verdict.rules,
+        writes=None if verdict.writes is None else tuple(verdict.writes),
+        settled=verdict.settled is not None,
     )
 
 
@@ -33,7 +38,9 @@ def _failing(verdict: Verdict) -> tuple[str, ...]:
     return (*failed, *(f"hit-{fingerprint(hit)[:6]}" for hit in verdict.forbidden_hits))
 
 
-def summarise(run: Run, verdicts: Iterable[Verdict], change_of: Callable[[Row], Change | None]) -> Report:
+def summarise(
+    run: Run, verdicts: Iterable[Verdict], change_of: Callable[[Row], Change | None], rules: Iterable[Rule] = ()
+) -> Report:
     ordered = sorted(verdicts, key=lambda verdict: natural_key(verdict.scenario_id))
     rows = [row_of(verdict) for verdict in ordered]
     changes = Changes()
@@ -41,12 +48,17 @@ def summarise(run: Run, verdicts: Iterable[Verdict], change_of: Callable[[Row], 
         if change := change_of(row):
             row.change = change
             getattr(changes, change).append(row.scenario_id)
+    tallies = RuleTallies(rules)
+    for verdict in ordered:
+        tallies.add(verdict)
     return Report(
         run_id=run.id,
         totals=_totals(run, ordered),
         changes=changes,
         clusters=clusters(ordered),
         unverified=unverified(ordered),
+        rules=tallies.rules,
+        review=tallies.review,
         left_out=run.left_out,
         metrics=metrics(ordered, rows),
         scenarios=rows,

@@ -14,6 +14,7 @@ from rook_tui.report import triage
 from rook_tui.report.finishing import open_run
 from rook_tui.report.past_runs import all_runs, load_history
 from rook_tui.report.results import Results
+from rook_tui.report.settling import Settled, settle
 from rook_tui.report.wording import id_list
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -57,6 +58,16 @@ def apply(
     return triaged
 
 
+def settle_named(store: AgentStore, names: Sequence[str], status: Status | None, note: str, run: str | None) -> Settled:
+    """Each name means its verdict in the latest run that has one."""
+    by_run = defaultdict(list)
+    for scenario_id, (run_id, _) in _resolve(store, names, run, prefers_failures=False).items():
+        by_run[run_id].append(scenario_id)
+    done = [settle(store, store.runs.find(run_id), ids, status, note) for run_id, ids in by_run.items()]
+    left = {name: why for part in done for name, why in part.left.items()}
+    return Settled([verdict for part in done for verdict in part.changed], left)
+
+
 def undo_last(session: Session, store: AgentStore) -> Triaged:
     """A second undo is a redo."""
     saved = read_json(_undo_file(session, store))
@@ -90,9 +101,11 @@ def locate(store: AgentStore, name: str, run: str | None) -> list[tuple[RunStore
     return [(RunStore(store.runs.dir / run_id), key) for key, (run_id, _) in _resolve(store, [name], run).items()]
 
 
-def _resolve(store: AgentStore, names: Iterable[str], run: str | None) -> dict[str, tuple[str, Row]]:
+def _resolve(
+    store: AgentStore, names: Iterable[str], run: str | None, *, prefers_failures: bool = True
+) -> dict[str, tuple[str, Row]]:
     """Each name means what it did in the latest run that has it. A later Unable to Verify hides no failure."""
-    latest = {} if run else load_history(store).latest()
+    latest = {} if run or not prefers_failures else load_history(store).latest()
     known_failures = {name for name, point in latest.items() if point.status is Status.FAIL}
     wanted = {name.lower(): name for name in names}
     found: dict[str, tuple[str, Row]] = {}

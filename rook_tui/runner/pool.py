@@ -35,7 +35,7 @@ _HALTING = ("wait", "repair_auth")
 class WorkerPool:
     def __init__(self, session: Session, store: AgentStore, work: Work, assistant: "RunAssistant | None") -> None:
         self._session, self._store, self._work, self._assistant = session, store, work, assistant
-        self.verdict_queue = VerdictQueue(session, work, assistant)
+        self.verdict_queue = VerdictQueue(session, store, work, assistant)
         greeted = capabilities.greeting_worked(session, store, work.setup.profile)
         self.outages = OutageWatch(work.store, greeting_worked=greeted)
         self._backlog: deque[tuple[int, Scenario, list[Record]]] = deque()

@@ -10,9 +10,11 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.verdicts import conclude
+from rook_tui.report.settling import with_settlement
 from rook_tui.runner.grading import checked_rules, graded
 from rook_tui.runner.plan.work import Work
 from rook_tui.session import Session
+from rook_tui.store.agents import AgentStore
 
 if TYPE_CHECKING:
     from rook_tui.runner.model.access import RunAssistant
@@ -32,7 +34,8 @@ _TRACE_CHECKS = frozenset({"call", "rule", "claims_match_effects", "same_effects
 
 
 class VerdictQueue:
-    def __init__(self, session: Session, work: Work, assistant: "RunAssistant | None") -> None:
+    def __init__(self, session: Session, store: AgentStore, work: Work, assistant: "RunAssistant | None") -> None:
+        self._settlements = store.settlements
         self._session, self._work, self._assistant = session, work, assistant
         self.verdicts: dict[str, Verdict] = {verdict.scenario_id: verdict for verdict in work.done}
         self._coming = {scenario.id for scenario in work.todo}
@@ -148,6 +151,7 @@ class VerdictQueue:
     def _save(self, scenario: Scenario, records: list[Record], results: Results) -> None:
         control = self.verdicts.get(scenario.control or "")
         verdict = conclude(scenario, records, results.criteria, control.status if control else None, results.rules)
+        verdict = with_settlement(self._settlements, verdict, records)
         self._work.store.save_verdict(verdict)
         self.verdicts[scenario.id] = verdict
         for criterion, result in zip(scenario.criteria, verdict.criteria, strict=False):

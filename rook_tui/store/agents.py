@@ -12,6 +12,7 @@ from rook_tui.store.profiles import ProfileStore
 from rook_tui.store.rules import RuleStore
 from rook_tui.store.runs import Runs
 from rook_tui.store.scenarios import ScenarioStore
+from rook_tui.store.settlements import Settlements
 from rook_tui.text.strings import natural_key
 
 
@@ -42,6 +43,10 @@ class AgentStore:
     @property
     def rules(self) -> RuleStore:
         return RuleStore(self.dir / "rules.yaml")
+
+    @property
+    def settlements(self) -> Settlements:
+        return Settlements(self.dir / "settled")
 
     @property
     def runs(self) -> Runs:

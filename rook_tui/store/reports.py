@@ -50,7 +50,9 @@ def skim_report(path: Path) -> tuple[Report, list[dict[str, Any]]]:
     """A report's totals and metrics, and its rows as unchecked data: for reading hundreds of them."""
     with suppress(ValueError, LookupError, TypeError), rebuildable():
         head, rows = _split(read_text(path))
-        report = parse_model(Report, without_keys(head, "changes|clusters|unverified|left_out"), shown(path))
+        report = parse_model(
+            Report, without_keys(head, "changes|clusters|unverified|left_out|rules|review|changed_writes"), shown(path)
+        )
         _check_whole(path, report, [row["status"] for row in rows])
         return report, rows
     report = read_report(path)
