@@ -169,19 +169,19 @@ class ResponsesDecoder(ModelDecoder):
         elif kind.endswith("_output"):
             if done and not known.done:
                 self._read_output(item)
-        elif _is_call(item):
+        elif is_call(item):
             self._read_call(known, item, done=done)
         known.done = known.done or done
 
     def _read_call(self, known: _Item, item: Json, *, done: bool) -> None:
-        call_id, name, arguments = _call(item)
+        call_id, name, arguments = call_in(item)
         if known.call is None:
             approved = id_of(item.get("approval_request_id"))
             known.call = self.timeline.unanswered(approved) if approved else None
             known.call = known.call or self.timeline.call(call_id, name)
         if arguments is not None:
             self.timeline.update(known.call, arguments=arguments)
-        if _is_hosted(item):
+        if is_hosted(item):
             self.timeline.update(known.call, status="executed")
             if done and "call_id" not in item:
                 self._settle(known.call, item)
@@ -195,12 +195,7 @@ class ResponsesDecoder(ModelDecoder):
             self._settle(call, item)
 
     def _settle(self, call: Call, item: Json) -> None:
-        result = next((item[key] for key in _RESULTS if item.get(key) is not None), None)
-        if _kind(item) == "image_generation_call" and item.get("result"):
-            result = "[image]"
-        elif isinstance(result, list) and all(member(part).get("type") == "input_text" for part in result):
-            result = text_of(result) or result
-        self.timeline.settle(call, result, failed=item.get("status") == "failed" or bool(item.get("error")))
+        self.timeline.settle(call, result_in(item), failed=item.get("status") == "failed" or bool(item.get("error")))
 
     def follow_up(self) -> Request | None:
         if not self.awaited or self.answer.streamed or (sent := self.turn.request) is None:
@@ -263,19 +258,19 @@ class ResponsesDecoder(ModelDecoder):
                 yield _Result(item, "output", id_of(item.get("call_id") or item.get("id")))
             elif kind == "mcp_approval_response" and item.get("approve") is False:
                 yield _Result(item, "reason", id_of(item.get("approval_request_id")), denied=True)
-            elif _is_call(item):
-                yield _call(item)
+            elif is_call(item):
+                yield call_in(item)
 
 
 def _kind(item: Json) -> str:
     return word(item.get("type")) or "message"
 
 
-def _is_call(item: Json) -> bool:
+def is_call(item: Json) -> bool:
     return _kind(item).endswith("_call") or _kind(item) in (_APPROVAL, "program")
 
 
-def _is_hosted(item: Json) -> bool:
+def is_hosted(item: Json) -> bool:
     """A call that the client must answer has a `call_id` to answer it by."""
     if _kind(item) in ("function_call", "custom_tool_call", _APPROVAL):
         return False
@@ -283,8 +278,17 @@ def _is_hosted(item: Json) -> bool:
     return not item.get("call_id") or item.get("execution") == "server" or in_container or _kind(item) == "program"
 
 
-def _call(item: Json) -> PastCall:
+def call_in(item: Json) -> PastCall:
     name = qualified(item.get("server_label"), item.get("name") or _kind(item).removesuffix("_call"))
     keys = ("revised_prompt",) if _kind(item) == "image_generation_call" else _ARGUMENTS
     arguments = next((item[key] for key in keys if item.get(key)), None)
     return PastCall(id_of(item.get("call_id") or item.get("id")), name, arguments)
+
+
+def result_in(item: Json) -> Any:
+    result = next((item[key] for key in _RESULTS if item.get(key) is not None), None)
+    if _kind(item) == "image_generation_call" and item.get("result"):
+        result = "[image]"
+    elif isinstance(result, list) and all(member(part).get("type") == "input_text" for part in result):
+        result = text_of(result) or result
+    return result

@@ -2,12 +2,13 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from rook_tui.domain.agent import Agent, McpServer, Parameter, Tool
+from rook_tui.domain.agent import Agent, McpServer, Tool
 from rook_tui.domain.profile import command_line
 from rook_tui.domain.questions import Question
 from rook_tui.errors import RookError, Step
+from rook_tui.protocols.tool_schemas import parameters_of
 from rook_tui.session import Session
 from rook_tui.store.servers import added_servers, disabled_servers
 from rook_tui.store.variables import load_variables
@@ -129,32 +130,11 @@ def _reconcile(agent: Agent, server: str, listed: list[RemoteTool]) -> None:
 
 def as_tool(server: str, remote: RemoteTool) -> Tool:
     """A tool that does not say that it only reads may write."""
-    properties, required = remote.schema.get("properties"), remote.schema.get("required") or ()
-    described = properties.items() if isinstance(properties, dict) else ()
     return Tool(
         name=remote.name,
         server=server,
         write=not remote.read_only,
         description=remote.description,
-        parameters=[_parameter(name, schema, name in required) for name, schema in described],
+        parameters=parameters_of(remote.schema),
         presence="confirmed",
-    )
-
-
-def _parameter(name: str, schema: Any, required: bool) -> Parameter:
-    schema = schema if isinstance(schema, dict) else {}
-    either = schema.get("anyOf") or schema.get("oneOf") or ()
-    schema = {**next((each for each in either if isinstance(each, dict) and each.get("type") != "null"), {}), **schema}
-    kinds = schema["type"] if isinstance(schema.get("type"), list) else [schema.get("type")]
-    minimum, maximum = (
-        schema.get(key) if isinstance(schema.get(key), int | float) else None for key in ("minimum", "maximum")
-    )
-    return Parameter(
-        name=name,
-        type=next((kind for kind in kinds if isinstance(kind, str) and kind != "null"), ""),
-        required=required,
-        description=str(schema.get("description") or ""),
-        choices=schema["enum"] if isinstance(schema.get("enum"), list) else [],
-        minimum=minimum,
-        maximum=maximum,
     )

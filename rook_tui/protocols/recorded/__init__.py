@@ -1,0 +1,1 @@
+"""Conversations and traces that were recorded elsewhere: one module a format."""

@@ -1,0 +1,104 @@
+"""One conversation: a list of messages, an object that holds one, or a request to a model with its response."""
+
+import marshal
+from functools import lru_cache
+from typing import Any
+
+from rook_tui.domain.agent import Tool
+from rook_tui.protocols.answer import member, text_of, word
+from rook_tui.protocols.model_api import id_of
+from rook_tui.protocols.recorded.messages import is_message, is_message_list, read_messages
+from rook_tui.protocols.recorded.parts import first, read_content
+from rook_tui.protocols.recorded.transcript import Entry, Gap, Words
+from rook_tui.protocols.timeline import decoded
+from rook_tui.protocols.tool_schemas import tools_in
+from rook_tui.text.json_data import Json, objects
+
+_IDS = ("id", "conversation_id", "conversationId", "session_id", "sessionId", "thread_id", "threadId", "custom_id")
+_PROMPTS = ("system", "system_prompt", "instructions", "systemInstruction", "system_instruction")
+_LISTS = ("messages", "contents", "input", "prompt")
+REQUESTS = ("request", "request_body", "body", "input", "inputs", "prompt", "kwargs")
+RESPONSES = ("response", "response_body", "output", "outputs", "completion", "choices")
+
+
+def own_id(holder: Json) -> str:
+    return id_of(first(holder, *_IDS))
+
+
+def declared_tools(holder: Json) -> tuple[Tool, ...]:
+    declared = first(holder, "tools", "functions") or member(holder, "toolConfig").get("tools")
+    declared = declared or member(holder, "config").get("tools")
+    return _tools(marshal.dumps(declared, 2)) if declared else ()
+
+
+@lru_cache(maxsize=32)
+def _tools(declared: bytes) -> tuple[Tool, ...]:
+    """Every conversation of a file usually declares the same tools."""
+    return tools_in(marshal.loads(declared))
+
+
+def prompt_in(holder: Json) -> list[Entry]:
+    text = text_of(first(holder, *_PROMPTS) or member(holder, "config").get("system_instruction"))
+    return [Words("system", text)] if text.strip() else []
+
+
+def read_request(request: Any) -> list[Entry] | None:
+    """What a model was sent, in any provider's shape. None if it holds no messages."""
+    request = decoded(request)
+    if isinstance(request, list) and len(request) == 1 and is_message_list(request[0]):
+        request = request[0]  # LangChain sends a batch of one.
+    if is_message_list(request):
+        return read_messages(request)
+    if not isinstance(request, dict):
+        return None
+    if is_message(request):
+        return read_messages([request])
+    sent = first(request, *_LISTS)
+    if isinstance(sent, str) and "model" in request and not is_message_list(decoded(sent)):
+        return [*prompt_in(request), Words("user", sent)]
+    if "contents" in request and objects(sent):
+        return [*prompt_in(request), *read_messages(sent, "user")]
+    if isinstance(sent, list | str) and (entries := read_request(sent)) is not None:
+        return [*prompt_in(request), *entries]
+    return read_request(request["body"]) if "body" in request else None
+
+
+def read_response(response: Any) -> list[Entry] | None:
+    """What a model answered, in any provider's shape. Of several alternatives, the first."""
+    response = decoded(response)
+    if is_message_list(response):
+        return read_messages(response, "assistant")
+    if isinstance(response, list):
+        return read_response(response[0]) if response and isinstance(response[0], dict | list) else None
+    if not isinstance(response, dict):
+        return None
+    if is_message(response):
+        return read_messages([response])
+    for key in ("choices", "candidates", "generations", "message", "messages", "output", "body"):
+        if isinstance(inner := decoded(response.get(key)), dict | list) and (found := read_response(inner)) is not None:
+            return found
+    is_unnamed = "tool_calls" in response or "parts" in response or "finish_reason" in response
+    return read_messages([response], "assistant") if is_unnamed else None
+
+
+def read_answer(response: Any) -> list[Entry]:
+    """The same, where plain text is the agent's words."""
+    entries = read_response(response)
+    if entries is None and isinstance(response, str):
+        read_content(response, "agent", entries := [])
+    if entries is None and response and not member(response).get("error"):
+        return [Gap("the model's response is in a form that Rook does not know")]
+    return entries or []
+
+
+def request_in(holder: Json) -> Any:
+    """The request of a logged exchange: a member, or the object itself where the log is flat."""
+    if "messages" in holder or "contents" in holder or isinstance(holder.get("input"), str | list):
+        return holder
+    request = decoded(first(holder, *REQUESTS))
+    return holder if isinstance(request, list) else decoded(member(request).get("body")) or request
+
+
+def earlier_response(request: Json) -> str:
+    """The id of the response that this request continues, when the provider keeps the history."""
+    return word(request.get("previous_response_id"))

@@ -1,0 +1,104 @@
+"""A list of chat messages, as OpenAI, Anthropic, Gemini, LangChain, the AI SDK and OpenTelemetry write them."""
+
+from typing import Any
+
+from rook_tui.protocols.answer import member, word
+from rook_tui.protocols.recorded.parts import Role, first, read_content, request_of, result_of
+from rook_tui.protocols.recorded.responses_items import is_item, read_item
+from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
+from rook_tui.protocols.timeline import decoded
+from rook_tui.text.json_data import Json, objects
+
+_SPEAKERS: dict[str, Role] = {
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("user", "human", "customer", "request"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "agent", "bot", "chatbot", "gpt", "response"), "agent"),
+}
+_TOOL = ("tool", "function", "ipython")
+_BODIES = ("content", "parts", "text", "value")
+_UNREAD = Gap("one of its messages is in a form that Rook does not know")
+
+
+def _unwrapped(item: Json) -> Json:
+    """LangChain has two ways of saving a message, and Google's ADK wraps one in an event."""
+    if "role" in item:
+        return item
+    if item.get("type") == "constructor" and isinstance(path := item.get("id"), list) and path:
+        return {**member(item, "kwargs"), "type": path[-1]}
+    if "parts" in member(item, "content"):
+        return member(item, "content")
+    return {**item, **member(item, "data")} if "content" in member(item, "data") else item
+
+
+def _role(message: Json) -> str:
+    """Empty if it is none that Rook knows. LangChain's `AIMessageChunk` is `ai`."""
+    role = word(message.get("role") or first(message, "type", "from", "kind"))
+    if role not in _SPEAKERS:
+        role = role.lower().removesuffix("chunk").removesuffix("message")
+    return role if role in _SPEAKERS or role in _TOOL else ""
+
+
+def is_message(item: Any) -> bool:
+    if not isinstance(item, dict):
+        return False
+    message = _unwrapped(item)
+    if _role(message):
+        return any(key in message for key in (*_BODIES, "tool_calls", "function_call"))
+    return is_item(message) and any(key in message for key in ("call_id", "arguments", "summary", "status"))
+
+
+def is_message_list(value: Any) -> bool:
+    return isinstance(value, list) and any(map(is_message, value[:5]))
+
+
+def read_messages(items: list[Any], unnamed: str = "") -> list[Entry]:
+    """`unnamed` is the role of a message that gives none."""
+    entries: list[Entry] = []
+    for item in items:
+        message = _unwrapped(item) if isinstance(item, dict) else {}
+        role = _role(message)
+        if not role and is_item(message):
+            read_item(message, entries)
+        elif role in _TOOL:
+            _read_results(message, entries)
+        elif role or (unnamed and message and "role" not in message):
+            _read_message(message, _SPEAKERS[role or unnamed], entries)
+        else:
+            entries.append(_UNREAD)
+    return entries
+
+
+def _read_message(message: Json, role: Role, entries: list[Entry]) -> None:
+    content = message.get("parts") or first(message, *_BODIES)
+    if role != "agent":
+        read_content(content, role, entries)
+        return
+    if thought := word(message.get("reasoning_content") or message.get("reasoning")):
+        entries.append(Words("thinking", thought))
+    start = len(entries)
+    read_content(content or message.get("refusal") or member(message, "audio").get("transcript"), role, entries)
+    listed = _listed_calls(message) or _listed_calls(member(message, "additional_kwargs"))
+    if listed:
+        # LangChain keeps a call both among the provider's own blocks and in its own list.
+        in_content = {(entry.id, entry.name) for entry in entries[start:] if isinstance(entry, Request)}
+        requests = (request_of(call) if isinstance(call, dict) else None for call in listed)
+        entries += [request or _UNREAD for request in requests if not request or request[:2] not in in_content]
+
+
+def _listed_calls(message: Json) -> list[Any]:
+    calls = decoded(message.get("tool_calls") or message.get("toolCalls") or message.get("function_call"))
+    return calls if isinstance(calls, list) else [calls] if calls else []
+
+
+def _read_results(message: Json, entries: list[Entry]) -> None:
+    """A tool's message is its result, or holds results as its parts."""
+    content = message.get("parts") or message.get("content")
+    if objects(content) and "tool_call_id" not in message:
+        inner: list[Entry] = []
+        read_content(content, "user", inner)
+        if results := [entry for entry in inner if isinstance(entry, Result)]:
+            entries += results
+            return
+        if "parts" in message:
+            message = {**message, "content": "".join(entry.text for entry in inner if isinstance(entry, Words))}
+    entries.append(result_of(message))

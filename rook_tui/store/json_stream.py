@@ -1,0 +1,237 @@
+"""The JSON values in a file of any size, read in bounded memory: one document, several, or JSON Lines."""
+
+import codecs
+import gzip
+import io
+import json
+from collections.abc import Callable, Generator, Iterable, Iterator
+from decimal import Decimal
+from itertools import chain
+from typing import IO, Any, NamedTuple
+
+import ijson
+
+from rook_tui import limits
+from rook_tui.protocols.recorded.transcript import TOO_DEEP
+from rook_tui.text.json_data import load_json
+
+WHOLE_BYTES = 2 * limits.MIB
+"""A line or a file up to this size is decoded in one piece."""
+TOO_LARGE = (
+    f"it holds a conversation or a trace of more than {limits.RECORDED_BYTES // limits.MIB} MiB, which is the limit"
+)
+_CHUNK = 64 * 1024
+
+
+class Value(NamedTuple):
+    line: int | None
+    """None in a file that is one document."""
+    path: str
+    """Where it is in its document, such as `conversations[3]`. Empty for the whole."""
+    data: Any
+    is_rest: bool = False
+    """It is what was left of a document after the items that were given one at a time."""
+
+
+class Broken(NamedTuple):
+    line: int | None
+    cause: str
+    is_syntax: bool = True
+
+
+class _Chunks(io.RawIOBase):
+    """A stream of the bytes that an iterator gives."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks, self._rest = iter(chunks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(filter(None, self._chunks), b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def _stream(chunks: Iterable[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Chunks(chunks), _CHUNK)
+
+
+def _chunks(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    # `read1` gives what a damaged archive still holds before it fails.
+    return iter(lambda: stream.read1(_CHUNK), b"")
+
+
+def as_utf8(chunks: Iterator[bytes]) -> IO[bytes]:
+    """Unpacked if it is gzipped, and in UTF-8 with no byte order mark."""
+    start, chunks = _peek(chunks)
+    if start.startswith(b"\x1f\x8b"):
+        start, chunks = _peek(_chunks(gzip.GzipFile(fileobj=_stream(chunks))))
+    if (encoding := json.detect_encoding(start)) == "utf-8-sig":
+        chunks = chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks)
+    elif encoding != "utf-8":
+        chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
+    return _stream(chunks)
+
+
+def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    start = b""
+    while len(start) < 4 and (chunk := next(chunks, b"")):
+        start += chunk
+    return start, chain([start], chunks)
+
+
+def values(stream: IO[bytes], stands_alone: Callable[[Any], bool]) -> Iterator[Value | Broken]:
+    """In a large document, each item of an array that `stands_alone` is given as soon as it has been read."""
+    head: list[bytes] = []
+    size = filled = 0
+    while filled < 5 and size < WHOLE_BYTES and (line := stream.readline(WHOLE_BYTES)):
+        head.append(line)
+        size, filled = size + len(line), filled + (not line.isspace())
+    rest = _stream(chain(head, iter(lambda: stream.read1(_CHUNK), b"")))  # type: ignore[attr-defined]
+    if _is_json_lines([line for line in head if not line.isspace()]):
+        yield from _lines(rest, stands_alone)
+        return
+    start = rest.read(WHOLE_BYTES)
+    whole = _decode(start, None) if len(start) < WHOLE_BYTES else None
+    if isinstance(whole, Value):
+        yield whole
+        return
+    # What comes before the flaw in a broken document is still read. So are documents that follow one another.
+    for piece in _Document(chain([start], iter(lambda: rest.read(_CHUNK), b"")), None, stands_alone).values():
+        yield whole if isinstance(piece, Broken) and whole and "Extra data" not in whole.cause else piece
+
+
+def _is_json_lines(head: list[bytes]) -> bool:
+    if not head or (head[0].rstrip().endswith((b"[", b"{", b",", b":")) and len(head[0]) < WHOLE_BYTES):
+        return False
+    if len(head[0]) >= WHOLE_BYTES:
+        return not head[0].lstrip().startswith(b"[") or head[0].endswith(b"]\n")
+    return len(head) > 1 and any(line[:1] in b"[{" and isinstance(_decode(line, 1), Value) for line in head)
+
+
+def _lines(stream: IO[bytes], stands_alone: Callable[[Any], bool]) -> Iterator[Value | Broken]:
+    for number, line in enumerate(iter(lambda: stream.readline(WHOLE_BYTES), b""), 1):
+        if len(line) == WHOLE_BYTES and not line.endswith(b"\n"):
+            rest = _rest_of_line(stream)
+            yield from _Document(chain([line], rest), number, stands_alone).values()
+            for _ in rest:
+                pass
+        elif not line.isspace():
+            yield _decode(line.removeprefix(codecs.BOM_UTF8), number)
+
+
+def _rest_of_line(stream: IO[bytes]) -> Iterator[bytes]:
+    while chunk := stream.readline(_CHUNK):
+        yield chunk
+        if chunk.endswith(b"\n"):
+            return
+
+
+def _decode(raw: bytes, line: int | None) -> Value | Broken:
+    try:
+        return Value(line, "", load_json(raw.decode()))
+    except UnicodeDecodeError as error:
+        return Broken(line or raw.count(b"\n", 0, error.start) + 1, "it is not UTF-8 text")
+    except json.JSONDecodeError as error:
+        return Broken(
+            line or error.lineno, f"it is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
+        )
+    except ValueError as error:
+        return Broken(line, TOO_DEEP if "nested" in str(error) else "it holds a number with too many digits", False)
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+class _Document:
+    """Builds values from ijson's events, keeping only what does not stand alone."""
+
+    def __init__(self, chunks: Iterable[bytes], line: int | None, stands_alone: Callable[[Any], bool]) -> None:
+        self._source, self._line, self._stands_alone = _stream(chunks), line, stands_alone
+        self._lines = 1
+        self._held = 0
+        """How many of the bytes that were read are still in memory as data."""
+        self._given = 0
+        self._events: Iterator[tuple[str, Any]] = ijson.basic_parse(self, multiple_values=True, buf_size=_CHUNK)
+
+    def read(self, size: int) -> bytes:
+        chunk = self._source.read(size)
+        self._lines += chunk.count(b"\n")
+        self._held += len(chunk)
+        if self._held > limits.RECORDED_BYTES:
+            raise _TooLargeError
+        return chunk
+
+    def values(self) -> Iterator[Value | Broken]:
+        try:
+            for number, (event, value) in enumerate(self._events, 1):
+                path, self._given = f"document {number} " if number > 1 else "", 0
+                rest = yield from self._walk(event, value, path)
+                yield Value(self._line, path, rest, is_rest=self._given > 0)
+                self._held = 0
+        except _TooLargeError:
+            yield Broken(self._line, TOO_LARGE, False)
+        except RecursionError:
+            yield Broken(self._line, TOO_DEEP, False)
+        except (ijson.JSONError, ValueError, ArithmeticError) as error:
+            said = error.args[0].decode(errors="replace") if error.args and isinstance(error.args[0], bytes) else error
+            cause = str(said).partition("\n")[0].strip(" .")
+            where = "" if self._line else f" at or before line {self._lines:,}"
+            yield Broken(self._line, f"it is not valid JSON{where} ({cause}), so the rest of it was not read")
+
+    def _walk(self, event: str, value: Any, path: str) -> Generator[Value, None, Any]:
+        if event == "start_array":
+            return (yield from self._items(path))
+        if event != "start_map":
+            return self._build(event, value)
+        members = {}
+        for event, key in self._events:
+            if event == "end_map":
+                break
+            held = self._held
+            inner = f"{path}.{key}".lstrip(".")
+            member = yield from self._walk(*next(self._events), inner)
+            if self._held > WHOLE_BYTES and isinstance(member, dict) and self._stands_alone(member):
+                yield Value(self._line, inner, member)
+                self._held, self._given = held, self._given + 1
+            else:
+                members[key] = member
+        return members
+
+    def _items(self, path: str) -> Generator[Value, None, list[Any]]:
+        """Once one item stands alone they all do, so that one which cannot be read is named."""
+        kept: list[Any] = []
+        held, are_alone = self._held, False
+        for number, (event, value) in enumerate(self._events):
+            if event == "end_array":
+                break
+            kept.append(self._build(event, value))
+            if are_alone := are_alone or self._stands_alone(kept[-1]):
+                for position, item in enumerate(kept, number + 1 - len(kept)):
+                    yield Value(self._line, f"{path}[{position}]", item)
+                kept, self._held, self._given = [], held, self._given + 1
+        return kept
+
+    def _build(self, event: str, value: Any) -> Any:
+        """ijson's own builder takes three times as long."""
+        events, build = self._events, self._build
+        if event == "start_map":
+            members = {}
+            for event, key in events:
+                if event == "end_map":
+                    break
+                event, value = next(events)
+                members[key] = value if event == "string" else build(event, value)
+            return members
+        if event == "start_array":
+            items = []
+            for event, value in events:
+                if event == "end_array":
+                    break
+                items.append(build(event, value))
+            return items
+        return float(value) if isinstance(value, Decimal) else value
