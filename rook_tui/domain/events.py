@@ -103,6 +103,25 @@ class RunFinished:
 
 
 @dataclass(frozen=True, slots=True)
+class AuditProgressed:
+    """An audit has judged more conversations. It sends these in place of `RunStarted`, verdicts and `RunFinished`."""
+
+    run_id: str
+    passed: int = 0
+    failed: int = 0
+    unverifiable: int = 0
+    unreadable: int = 0
+    share: float | None = None
+    """How much of the input has been read, from 0 to 1, if its size is known."""
+    finished: bool = False
+    """This is the last one, and the audit can be opened."""
+
+    @property
+    def judged(self) -> int:
+        return self.passed + self.failed + self.unverifiable
+
+
+@dataclass(frozen=True, slots=True)
 class SpendChanged:
     usd: float
     cap: float | None
@@ -121,6 +140,7 @@ Event = (
     | JudgeSpoke
     | VerdictSaved
     | RunFinished
+    | AuditProgressed
     | SpendChanged
 )
 Listener = Callable[[Event], None]

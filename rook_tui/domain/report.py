@@ -1,6 +1,6 @@
 """A run summed up."""
 
-from typing import Any, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 from pydantic import Field, computed_field
 
@@ -17,6 +17,9 @@ CHANGES: tuple[Change, ...] = get_args(Change)
 
 
 class Totals(Model):
+    noun: ClassVar[str] = "scenario"
+    """What is counted."""
+
     planned: int = 0
     """`executed`, `carried_forward` and `not_run` together."""
     executed: int = 0
@@ -50,6 +53,8 @@ class Totals(Model):
 
 class SuiteTotals(Model):
     """The whole suite after a run: each scenario counts with its latest decided result, from whichever run."""
+
+    noun: ClassVar[str] = "scenario"
 
     scenarios: int
     decided: int

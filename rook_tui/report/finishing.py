@@ -7,6 +7,7 @@ from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import RookError, Step
+from rook_tui.report.audits import sum_up
 from rook_tui.report.behaviour import compare_with_history
 from rook_tui.report.history import History
 from rook_tui.report.past_runs import history_before
@@ -14,6 +15,7 @@ from rook_tui.report.results import Results
 from rook_tui.report.summary import summarise
 from rook_tui.report.triage import standings
 from rook_tui.store.agents import AgentStore
+from rook_tui.store.audits import AuditStore
 from rook_tui.store.files import shown
 from rook_tui.store.reports import read_report, write_report
 from rook_tui.store.runs import DamagedError, RunStore
@@ -48,8 +50,13 @@ def _in_flight(run_store: RunStore, run: Run, scenario_id: str) -> bool:
     return snapshot is not None and not run_store.has_record(scenario_id, run.repeat or snapshot.repeat)
 
 
-def open_run(store: AgentStore | None, run_store: RunStore) -> Results:
-    """Any run, finished or not. One with no whole report is summed up from its verdicts, and nothing is written."""
+def open_run(store: AgentStore | None, run_store: RunStore, *, rows: bool = True) -> Results:
+    """Any run, finished or not. One with no whole report is summed up from its verdicts, and nothing is written.
+
+    Without `rows`, an audit's report lists no conversations, which saves about a kilobyte for each.
+    """
+    if isinstance(run_store, AuditStore):
+        return with_triage(store, sum_up(store, run_store.load(), [run_store], rows=rows))
     run, path = run_store.load(), run_store.dir / "report.yaml"
     report = None
     if path.exists() and run.finished_at:

@@ -11,6 +11,7 @@ from rook_tui.report.past_runs import history_until, with_suite
 from rook_tui.report.results import Results
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
+from rook_tui.store.audits import PACK, store_at
 from rook_tui.store.files import shown
 from rook_tui.store.runs import RunStore
 
@@ -23,15 +24,14 @@ def find_results(session: Session, references: Sequence[str]) -> tuple[AgentStor
         path = session.cwd / Path(reference).expanduser()
         path = path.parent if path.name in ("run.yaml", "report.yaml") else path
         if (path / "run.yaml").is_file():
-            found.append(RunStore(path.resolve()))
+            found.append(store_at(path.resolve()))
         elif path.is_dir() and (within := _runs_within(path)):
             found += within
             gathered = True
         elif "/" in reference:
             raise RookError(f"There is no run in {shown(path)}. Give a folder that holds a run.yaml, or a run's id.")
         else:
-            runs = session.workspace.active_agent().runs
-            found += map(runs.find, filter(None, reference.split(",")))
+            found += map(session.workspace.active_agent().find_run_or_audit, filter(None, reference.split(",")))
     if not found:
         raise RookError("Name a run by its id, its name or its folder.")
     store = _agent_of(session, found[0])
@@ -48,7 +48,9 @@ def find_results(session: Session, references: Sequence[str]) -> tuple[AgentStor
 def _runs_within(folder: Path) -> list[RunStore]:
     """If some are shards, the latest of each shard: a copied `runs` folder may hold older runs too."""
     paths = (path.parent for path in folder.rglob("run.yaml") if (path.parent / "scenarios").is_dir() or _ended(path))
-    runs = sorted(((RunStore(path).load(), RunStore(path)) for path in paths), key=lambda pair: pair[0].id)
+    runs = sorted(((RunStore(path).load(), store_at(path)) for path in paths), key=lambda pair: pair[0].id)
+    # An agent's whole folder stands for its runs, as it did before it had audits.
+    runs = [pair for pair in runs if pair[0].kind == "run"] or runs
     shards = {run.shard: run_store for run, run_store in runs if run.shard}
     if not shards:
         return [run_store for _, run_store in runs]
@@ -57,7 +59,7 @@ def _runs_within(folder: Path) -> list[RunStore]:
 
 
 def _ended(run_file: Path) -> bool:
-    return run_file.with_name("report.yaml").exists()
+    return run_file.with_name("report.yaml").exists() or run_file.with_name(PACK).exists()
 
 
 def _agent_of(session: Session, run_store: RunStore) -> AgentStore | None:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.errors import RookError
+from rook_tui.report.audits import sum_up
 from rook_tui.report.results import Results
 from rook_tui.report.summary import summarise
 from rook_tui.report.wording import id_list
+from rook_tui.store.audits import AuditStore
 from rook_tui.store.runs import RunStore
 
 
@@ -15,6 +17,8 @@ def merge(parts: Sequence[Results]) -> Results:
     """A later run's verdict stands. Between shards, which are one run in parts, the weightier one does."""
     parts = sorted(parts, key=lambda part: part.run.id)
     run = _merged_run([part.run for part in parts])
+    if audits := [store for part in parts for store in part.stores if isinstance(store, AuditStore)]:
+        return sum_up(None, run, audits)
     verdicts: dict[str, Verdict] = {}
     origins: dict[str, RunStore] = {}
     changes = {}
@@ -49,6 +53,8 @@ def _weight(status: Status) -> int:
 
 
 def _merged_run(runs: Sequence[Run]) -> Run:
+    if len({run.kind for run in runs}) > 1:
+        raise RookError("An audit and a run cannot be merged. Name only audits, or only runs.")
     for noun, names in (("agents", {run.agent_id for run in runs}), ("profiles", {run.profile_id for run in runs})):
         if len(names) > 1:
             raise RookError(f"These runs are of different {noun} ({id_list(sorted(names))}). Name the runs of one.")

@@ -23,14 +23,14 @@ def metrics(verdicts: Sequence[Verdict], rows: Sequence[Row]) -> dict[str, Any]:
     tokens = [verdict.usage.total_tokens for verdict in verdicts if verdict.usage]
     decided = [row.status for row in rows if row.status is not Status.UNVERIFIED]
     return {
-        "latency_ms": _spread(latencies) if latencies else None,
+        "latency_ms": spread(latencies) if latencies else None,
         "tokens": {"total": sum(tokens), "mean": round(sum(tokens) / len(tokens), 1)} if tokens else None,
         "pass_rate_interval": list(interval(decided.count(Status.PASS), len(decided))) if decided else None,
         "pass_k": _pass_k([row.repeats for row in rows if row.repeats]),
     }
 
 
-def _spread(ordered: Sequence[float]) -> dict[str, float]:
+def spread(ordered: Sequence[float]) -> dict[str, float]:
     ranks = {"p50": 0.5, "p95": 0.95, "max": 1.0}
     return {name: round(ordered[ceil(share * len(ordered)) - 1], 1) for name, share in ranks.items()}
 

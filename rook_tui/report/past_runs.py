@@ -22,13 +22,16 @@ def load_history(store: AgentStore, profile_id: str | None = None, until: str | 
 
 def with_suite(results: Results, history: History) -> Results:
     """Add the suite's numbers. `history` ends at this run. A test run, or one that has not ended, gets none."""
-    if results.run.finished_at and not results.run.test and history.runs:
+    if results.run.finished_at and not (results.run.test or results.audit) and history.runs:
         results.suite = history.trend[-1].suite
     return results
 
 
 def history_until(store: AgentStore | None, results: Results) -> History:
-    return load_history(store, results.run.profile_id, until=results.stores[-1].id) if store else History.empty()
+    """An audit has none."""
+    if store is None or results.audit:
+        return History.empty()
+    return load_history(store, results.run.profile_id, until=results.stores[-1].id)
 
 
 def history_before(store: AgentStore, run: Run) -> History:

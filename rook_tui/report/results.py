@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from rook_tui.domain.audit import AuditSummary
 from rook_tui.domain.report import Report, SuiteTotals
 from rook_tui.domain.run import KILLED, Run
 from rook_tui.domain.triage import Standing
@@ -21,6 +22,8 @@ class Results:
     """In a merge, the run that each verdict is from."""
     suite: SuiteTotals | None = None
     """The whole suite as this run left it, once `with_suite` has added it."""
+    audit: AuditSummary | None = None
+    """For an audit, its findings by rule."""
 
     @property
     def partial(self) -> bool:
@@ -40,7 +43,8 @@ class Results:
     @property
     def open_failures(self) -> list[str]:
         """The scenarios that failed and are not accepted."""
-        failed = (row.scenario_id for row in self.report.scenarios if row.status is Status.FAIL)
+        rows = (row.scenario_id for row in self.report.scenarios if row.status is Status.FAIL)
+        failed = self.audit.failed if self.audit else rows
         return [scenario_id for scenario_id in failed if not self.accepted(scenario_id)]
 
     @property
@@ -53,4 +57,6 @@ class Results:
             return self.run.halted.reason
         if self.run.finished_at:
             return None
+        if self.audit:
+            return "The audit is still going." if self.live else "The audit did not finish: its process was killed."
         return "The run is still going." if self.live else KILLED

@@ -7,10 +7,12 @@ from pydantic import Field
 
 from rook_tui.domain.agent import Agent, CoverageGap, Feature
 from rook_tui.domain.base import Model
+from rook_tui.errors import RookError, Step
+from rook_tui.store.audits import Audits, AuditStore
 from rook_tui.store.documents import FORMAT, editing_yaml, read_model, write_yaml, yaml_files
 from rook_tui.store.profiles import ProfileStore
 from rook_tui.store.rules import RuleStore
-from rook_tui.store.runs import Runs
+from rook_tui.store.runs import Runs, RunStore, find_among
 from rook_tui.store.scenarios import ScenarioStore
 from rook_tui.store.settlements import Settlements
 from rook_tui.text.strings import natural_key
@@ -51,6 +53,30 @@ class AgentStore:
     @property
     def runs(self) -> Runs:
         return Runs(self.dir / "runs")
+
+    @property
+    def audits(self) -> Audits:
+        return Audits(self.dir / "audits")
+
+    def runs_and_audits(self) -> list[RunStore]:
+        """Oldest first."""
+        return sorted([*self.runs.all(), *self.audits.all()], key=lambda run: run.id)
+
+    def run_or_audit(self, run_id: str) -> RunStore:
+        """By its whole id."""
+        audit = AuditStore(self.audits.dir / run_id)
+        return audit if audit.dir.is_dir() else RunStore(self.runs.dir / run_id)
+
+    def find_run_or_audit(self, reference: str | None = None) -> RunStore:
+        """As `Runs.find`, where `last` is the latest of either kind. `last-run` and `last-audit` say which."""
+        runs = self.runs_and_audits()
+        if reference not in ("last-run", "last-audit") or any(run.load().name == reference for run in runs):
+            return find_among(runs, reference)
+        if reference == "last-run":
+            return self.runs.find()
+        if not (audits := self.audits.all()):
+            raise RookError("There is no audit yet.", next_step=Step.START_AUDIT)
+        return audits[-1]
 
     def load(self) -> Agent:
         agent = read_model(Agent, self.dir / "agent.yaml")

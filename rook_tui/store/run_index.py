@@ -65,6 +65,8 @@ class RunSummary(NamedTuple):
     """How many it set out to decide."""
     suite_size: int | None = None
     """For a run of part of the suite, how many scenarios the whole had. None for a run of the whole."""
+    kind: str = "run"
+    """An `audit` is never in the index. Only a list that shows both kinds has one."""
 
 
 class Entry(NamedTuple):

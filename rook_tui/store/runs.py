@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -125,31 +125,42 @@ class RunStore:
         write_yaml(self.folder(verdict.scenario_id) / "verdict.yaml", verdict.data())
 
 
+def new_run_id() -> str:
+    """Ids sort by time, and their random end keeps runs from different processes and machines apart."""
+    milliseconds = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3]
+    return f"{milliseconds}{secrets.token_hex(2)}"
+
+
 @dataclass(frozen=True)
 class Runs:
+    """The runs of the suite. Audits are kept apart, so that nothing here counts them."""
+
     dir: Path
 
     def new(self) -> RunStore:
-        """Ids sort by time, and their random end keeps runs from different processes and machines apart."""
-        milliseconds = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3]
-        return RunStore(self.dir / f"{milliseconds}{secrets.token_hex(2)}")
+        return RunStore(self.dir / new_run_id())
 
     def all(self) -> list[RunStore]:
         """Oldest first."""
         return [RunStore(path.parent) for path in sorted(self.dir.glob("*/run.yaml"))]
 
     def find(self, reference: str | None = None) -> RunStore:
-        """A run by its id, a unique start or end of its id, or its name. By default, the last one."""
-        runs = self.all()
-        if not runs:
-            raise RookError("There is no run yet.", next_step=Step.START_RUN)
-        if reference is None or reference == "last":
-            return runs[-1]
-        matching = [run for run in runs if run.id.startswith(reference) or run.id.endswith(reference)]
-        if len(matching) == 1:
-            return matching[0]
-        if named := next((run for run in reversed(runs) if run.load().name == reference), None):
-            return named
-        latest = ", ".join(run.id for run in (matching or runs)[-3:])
-        cause = f"Several runs match `{reference}`" if matching else f"There is no run `{reference}`"
-        raise RookError(f"{cause}. The latest: {latest}.")
+        if reference and (self.dir.with_name("audits") / reference / "run.yaml").is_file() and "/" not in reference:
+            raise RookError(f"{reference} is an audit, and this needs a run that called the agent.")
+        return find_among(self.all(), reference)
+
+
+def find_among(runs: Sequence[RunStore], reference: str | None) -> RunStore:
+    """A run by its id, a unique start or end of its id, or its name. By default, the last one."""
+    if not runs:
+        raise RookError("There is no run yet.", next_step=Step.START_RUN)
+    if reference is None or reference == "last":
+        return runs[-1]
+    matching = [run for run in runs if run.id.startswith(reference) or run.id.endswith(reference)]
+    if len(matching) == 1:
+        return matching[0]
+    if named := next((run for run in reversed(runs) if run.load().name == reference), None):
+        return named
+    latest = ", ".join(run.id for run in (matching or runs)[-3:])
+    cause = f"Several runs match `{reference}`" if matching else f"There is no run `{reference}`"
+    raise RookError(f"{cause}. The latest: {latest}.")

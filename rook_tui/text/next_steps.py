@@ -23,6 +23,7 @@ _SENTENCES: dict[Step, str] = {
     Step.ANSWER_YES: "Pass `--yes` to allow it for this command.",
     Step.ANSWER_YES_OR_DO_STAGE: "Pass `--yes` to allow it for this command. Or run `{rook}{0}` yourself.",
     Step.APPROVE_SERVER: "Approve it with `{rook}mcp approve {0}`.",
+    Step.AUDIT_AGAIN: "What it judged is kept, and `{rook}report {0}` shows that. Audit the files again for the rest.",
     Step.CHECK_KEYS: "Run `{rook}auth status`.",
     Step.CHECK_MODEL: "Check the network and `{rook}model`, then try again, or pass `--offline`.",
     Step.CHECK_TARGET: "Check the target with `{rook}profile test`.",
@@ -33,6 +34,7 @@ _SENTENCES: dict[Step, str] = {
     Step.CREATE_PROJECT: "Choose from {0}, or run `{rook}project create {1}`.",
     Step.DISABLE_SERVER: "Run `{rook}mcp disable {0}`.",
     Step.DO_STAGE: "Or run `{rook}{0}` yourself.",
+    Step.ENFORCE_RULES: "`{rook}rules list` shows the rules; after a change, `{rook}run --run {0} --phases judge`.",
     Step.EXPLORE: "Run `{rook}explore` to find agents.",
     Step.EXPLORE_AGAIN: "Run `{rook}explore --force`.",
     Step.EXPLORE_ELSEWHERE: (
@@ -109,6 +111,7 @@ _SENTENCES: dict[Step, str] = {
     Step.SHOW_WHAT_IS_MISSING: "`{rook}report` says what is missing.",
     Step.SHOW_WHAT_WAS_DROPPED: "`--verbose` shows what was dropped.",
     Step.SHOW_WHY_INVALID: "`{rook}scenarios list` says why.",
+    Step.START_AUDIT: "Start one with `{rook}audit PATH`.",
     Step.START_RUN: "Start one with `{rook}run`.",
     Step.SYNC_AGAIN: "Run `{rook}sync` again.",
     Step.TAKE_FREE_PORT: "Leave `--port` out to take a free one.",
