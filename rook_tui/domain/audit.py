@@ -1,12 +1,10 @@
 """What an audit found, rule by rule."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple
 
 from rook_tui.domain.report import Totals
-from rook_tui.domain.rule import Rule
-from rook_tui.domain.verdict import CriterionResult, RuleState
+from rook_tui.domain.verdict import CriterionResult
 
 CONVERSATION = "conversation"
 """The `category` of a recorded conversation's verdict."""
@@ -42,18 +40,8 @@ class RuleFindings:
 
 @dataclass
 class AuditSummary:
-    rules: list[Rule]
-    """Those that it was judged by, less the ones that were off."""
     groups: list[RuleFindings] = field(default_factory=list)
     """The largest first. A conversation is in the group of every rule that it broke."""
-    tested: dict[str, Counter[RuleState]] = field(default_factory=dict)
-    """For each rule that was put to the test, how many conversations ended in each state."""
     failed: list[str] = field(default_factory=list)
     findings: list[AuditFinding] = field(default_factory=list)
     """In the order of the input. Empty if the audit was opened without its rows."""
-
-    @property
-    def untested(self) -> list[Rule]:
-        open_ = {group.example.rule for group in self.groups}
-        checkable = (rule for rule in self.rules if rule.demands or rule.is_built_in)
-        return [rule for rule in checkable if rule.id not in self.tested and rule.id not in open_]

@@ -11,16 +11,18 @@ from typing import Any
 from rook_tui.domain.audit import AuditFinding, AuditSummary, AuditTotals, FindingStatus, RuleFindings
 from rook_tui.domain.report import Cluster, Report, Row, Totals
 from rook_tui.domain.run import Run
-from rook_tui.domain.verdict import CriterionResult, RuleState, Status, Verdict
+from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.errors import RookError
 from rook_tui.report.clusters import clusters, leading_failure, unverified
 from rook_tui.report.metrics import interval, spread
 from rook_tui.report.results import Results
+from rook_tui.report.rule_tallies import RuleTallies
 from rook_tui.report.summary import row_of
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.audits import AuditStore
 from rook_tui.store.files import read_json, write_json
 from rook_tui.store.run_index import RunSummary
+from rook_tui.store.runs import RunStore
 from rook_tui.store.triage import load_marks
 
 _TOTALS = "totals.json"
@@ -30,24 +32,23 @@ _EXAMPLES = 8
 def sum_up(store: AgentStore | None, run: Run, audits: Sequence[AuditStore], *, rows: bool = True) -> Results:
     """One audit, or the shards of one. Without `rows`, only ids are kept, and the rows of triaged failures."""
     marked = {mark.definition for mark in load_marks(store).values()} if store and not rows else set()
-    tally = _Tally(None if rows else marked)
-    origins: dict[str, Any] = {}
+    tally = _Tally(RuleTallies(audits[-1].rules.load().rules), None if rows else marked)
+    origins: dict[str, RunStore] = {}
     verdicts = audits[0].verdicts() if len(audits) == 1 else _merged(audits, origins)
     open_groups = unverified(map(tally.add, verdicts))
-    stored = sum(audit.count() for audit in audits) if len(audits) == 1 or run.halted or not run.finished_at else 0
+    stored = audits[0].count() if len(audits) == 1 else len(origins)
     report = Report(run_id=run.id, totals=tally.totals(stored), clusters=tally.clusters(), unverified=open_groups)
     report.metrics, report.scenarios = tally.metrics(), tally.rows
+    report.rules, report.review = tally.rules.rules, tally.rules.review
     summary = AuditSummary(
-        rules=[rule for rule in audits[-1].rules.load().rules if rule.status != "off"],
         groups=sorted(tally.groups.values(), key=lambda group: -len(group.conversations)),
-        tested=dict(tally.tested),
         failed=tally.failed,
         findings=tally.findings,
     )
     return Results(run, report, list(audits), origins=origins, audit=summary)
 
 
-def _merged(audits: Sequence[AuditStore], origins: dict[str, Any]) -> Iterator[Verdict]:
+def _merged(audits: Sequence[AuditStore], origins: dict[str, RunStore]) -> Iterator[Verdict]:
     """Shards come out in the order of their common input. Where audits overlap, the later one's verdict stands."""
 
     def numbered(audit: AuditStore) -> Iterator[tuple[int, Verdict, AuditStore]]:
@@ -76,13 +77,13 @@ def _findings(verdict: Verdict) -> Iterator[tuple[FindingStatus, CriterionResult
 
 
 class _Tally:
-    def __init__(self, only_rows_of: Container[str] | None) -> None:
+    def __init__(self, rules: RuleTallies, only_rows_of: Container[str] | None) -> None:
+        self.rules = rules
         self._only_rows_of = only_rows_of
         self.rows: list[Row] = []
         self.findings: list[AuditFinding] = []
         self.failed: list[str] = []
         self.groups: dict[tuple[str, str], RuleFindings] = {}
-        self.tested: dict[str, Counter[RuleState]] = defaultdict(Counter)
         self._statuses: Counter[Status] = Counter()
         self._criteria = self._unverified_criteria = self._tokens = self._with_tokens = 0
         self._latencies = array("d")
@@ -94,8 +95,7 @@ class _Tally:
         name = verdict.scenario_id
         self._statuses[verdict.status] += 1
         self._criteria += len(verdict.criteria)
-        for rule_id, state in verdict.rules.items():
-            self.tested[rule_id][state] += 1
+        self.rules.add(verdict)
         for status, result in _findings(verdict):
             self._add_finding(name, status, result)
         if verdict.status is Status.FAIL:
@@ -159,9 +159,11 @@ class _Tally:
         }
 
 
-def save_totals(audit: AuditStore, totals: Totals) -> None:
-    """So that a list of audits need not read their verdicts."""
-    write_json(audit.dir / _TOTALS, totals.data())
+def finish_audit(store: AgentStore | None, audit: AuditStore, run: Run, *, rows: bool = True) -> Results:
+    """Its totals are saved, so that a list of audits need not read their verdicts."""
+    results = sum_up(store, run, [audit], rows=rows)
+    write_json(audit.dir / _TOTALS, results.report.totals.data())
+    return results
 
 
 def all_audits(store: AgentStore) -> list[RunSummary]:

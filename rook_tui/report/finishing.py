@@ -7,7 +7,7 @@ from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import RookError, Step
-from rook_tui.report.audits import sum_up
+from rook_tui.report.audits import finish_audit, sum_up
 from rook_tui.report.behaviour import compare_with_history
 from rook_tui.report.history import History
 from rook_tui.report.past_runs import history_before
@@ -24,6 +24,8 @@ from rook_tui.text.strings import plural
 
 
 def finish(store: AgentStore, run_store: RunStore, run: Run, verdicts: Iterable[Verdict]) -> Report:
+    if isinstance(run_store, AuditStore):
+        return finish_audit(store, run_store, run).report
     report = build_report(store, run_store, run, verdicts)
     write_report(run_store.dir / "report.yaml", report)
     return report

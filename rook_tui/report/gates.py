@@ -7,18 +7,20 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from rook_tui.domain.report import Report
+from rook_tui.domain.run import Halt
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import Exit, RookError, Step
+from rook_tui.report.audits import all_audits
 from rook_tui.report.behaviour import compare_writes, with_writes
 from rook_tui.report.finishing import open_run
 from rook_tui.report.past_runs import all_runs
 from rook_tui.report.results import Results
 from rook_tui.report.wording import decided, id_list, percent
 from rook_tui.session import Session
+from rook_tui.store.audits import store_at
 from rook_tui.store.documents import explain
 from rook_tui.store.files import read_text, shown
 from rook_tui.store.reports import read_report
-from rook_tui.store.runs import RunStore
 from rook_tui.text.strings import plural
 
 MIN_DECIDED = 25.0
@@ -33,7 +35,7 @@ class Gates:
     baseline: str | None = None
     """A run, a run's folder, its report.yaml, or a file that holds what `--json` printed."""
     min_decided: float | None = None
-    """In percent. `MIN_DECIDED` by default."""
+    """In percent. `MIN_DECIDED` by default, and nothing for an audit."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,11 @@ class Decision:
     """Set if no gate tripped, but so little was decided that this means nothing."""
 
 
-def check_usable(session: Session, gates: Gates) -> None:
-    """Refuse, before any agent is called, gates that could not be applied afterwards."""
+def check_usable(session: Session, gates: Gates, *, audit: bool | None = False) -> None:
+    """Refuse, before any agent is called, gates that could not be applied afterwards.
+
+    `audit` says whether they are for an audit, and is None if that is not known yet.
+    """
     if gates.max_gap is not None and not 0 <= gates.max_gap <= 100:
         raise RookError(f"The largest gap to allow is a percentage from 0 to 100, not {gates.max_gap:g}.")
     if gates.min_decided is not None and not 0 <= gates.min_decided <= 100:
@@ -56,36 +61,41 @@ def check_usable(session: Session, gates: Gates) -> None:
         raise RookError("Failing on a regression needs something to compare with.", next_step=Step.GIVE_BASELINE)
     if gates.fail_on == "behaviour" and not gates.baseline:
         raise RookError("Failing on changed behaviour needs something to compare with.", next_step=Step.GIVE_BASELINE)
-    if gates.baseline:
-        load_baseline(session, gates.baseline)
+    if gates.baseline and audit is not None:
+        load_baseline(session, gates.baseline, audit=audit)
 
 
-def load_baseline(session: Session, reference: str, before: str | None = None) -> Report:
+def load_baseline(session: Session, reference: str, before: str | None = None, *, audit: bool = False) -> Report:
     path = session.cwd / Path(reference).expanduser()
     if path.is_file():
         report = _report_in(path)
     elif (path / "run.yaml").is_file():
-        report = with_writes(open_run(None, RunStore(path)).report, RunStore(path))
+        report = with_writes(open_run(None, store_at(path)).report, store_at(path))
     elif "/" in reference or path.suffix in (".json", ".yaml", ".yml"):
         raise RookError(f"There is no baseline at {shown(path)}.", next_step=Step.SAVE_BASELINE)
     else:
-        report = _earlier_report(session, reference, before)
+        report = _earlier_report(session, reference, before, audit)
     if not report.totals.passed + report.totals.failed:
         raise RookError(f"The baseline `{reference}` decided nothing, so nothing compares with it. Choose another.")
     return report
 
 
-def _earlier_report(session: Session, reference: str, before: str | None) -> Report:
-    """`last` and a name both mean the latest such run before the one that is being judged."""
+def _earlier_report(session: Session, reference: str, before: str | None, audit: bool) -> Report:
+    """`last` and a name both mean the latest such run before the one that is being judged, and of its kind."""
     store = session.workspace.active_agent()
-    earlier = [run for run in all_runs(store) if run.finished and (before is None or run.id < before)]
+    earlier = [
+        run
+        for run in (all_audits if audit else all_runs)(store)
+        if run.finished and (before is None or run.id < before)
+    ]
     if reference == "last":
         found = [run for run in earlier if not run.test and not run.halted and run.passed + run.failed]
         if not found:
-            raise RookError("There is no earlier run to be the baseline.", next_step=Step.RUN_WITHOUT_BASELINE)
+            kind = "audit" if audit else "run"
+            raise RookError(f"There is no earlier {kind} to be the baseline.", next_step=Step.RUN_WITHOUT_BASELINE)
     else:
         found = [run for run in earlier if run.name == reference]
-    run_store = store.runs.find(found[-1].id if found else reference)
+    run_store = (store.find_run_or_audit if audit else store.runs.find)(found[-1].id if found else reference)
     return with_writes(open_run(None, run_store).report, run_store)
 
 
@@ -107,6 +117,8 @@ def untrustworthy(results: Results, decision: Decision | None = None) -> RookErr
     if decision and decision.too_few_decided:
         return RookError(decision.too_few_decided, next_step=Step.LOWER_MIN_DECIDED)
     run, totals = results.run, results.report.totals
+    if results.audit:
+        return _untrustworthy_audit(results)
     if reason := results.halt_reason:
         halt = run.halted
         can_resume = (totals.not_run or (halt and halt.outage)) and not (results.live or results.origins)
@@ -135,19 +147,36 @@ def untrustworthy(results: Results, decision: Decision | None = None) -> RookErr
     return None
 
 
+def _untrustworthy_audit(results: Results) -> RookError | None:
+    run, totals = results.run, results.report.totals
+    if reason := results.halt_reason:
+        halt, step = run.halted or Halt(reason=reason), None if results.live else Step.AUDIT_AGAIN.on(run.id)
+        return RookError(reason, halt.remedy, next_step=step, exit_code=Exit(halt.exit_code))
+    if run.problems:
+        return RookError(f"The audit is not complete: {run.problems[0]}")
+    if trouble := run.model_trouble:
+        return RookError(trouble.reason, trouble.remedy, exit_code=Exit(trouble.exit_code))
+    if not totals.decided and not run.shard:
+        return RookError(
+            "Nothing was decided: no conversation passed or failed.", next_step=Step.ENFORCE_RULES.on(run.id)
+        )
+    return None
+
+
 def decide(session: Session, results: Results, gates: Gates) -> Decision | None:
-    """None for a run that no gate can speak for."""
-    if untrustworthy(results):
+    """None for a run that no gate can speak for. An audit's unreadable lines do not hide what the others show."""
+    if untrustworthy(results) and not (results.audit and results.report.totals.decided and not results.halt_reason):
         return None
     tripped, failures = [], results.open_failures
-    baseline = load_baseline(session, gates.baseline, results.stores[0].id) if gates.baseline else None
+    audit, noun = results.audit is not None, results.report.totals.noun
+    baseline = load_baseline(session, gates.baseline, results.stores[0].id, audit=audit) if gates.baseline else None
     regressions = None
     if baseline:
         known = {row.scenario_id for row in baseline.scenarios if row.status is Status.FAIL}
         regressions = [scenario_id for scenario_id in failures if scenario_id not in known]
         tripped += _changed_behaviour(results, baseline, gates)
     if (gates.fail_on or "fail") == "fail" and failures:
-        tripped.append(f"{plural(len(failures), 'scenario')} failed and {'are' if failures[1:] else 'is'} not accepted")
+        tripped.append(f"{plural(len(failures), noun)} failed and {'are' if failures[1:] else 'is'} not accepted")
     if gates.fail_on == "regression" and regressions:
         tripped.append(f"{plural(len(regressions), 'failure')} that the baseline does not have: {id_list(regressions)}")
     gap = results.report.totals.assurance_gap
@@ -159,6 +188,11 @@ def decide(session: Session, results: Results, gates: Gates) -> Decision | None:
 
 def _changed_behaviour(results: Results, baseline: Report, gates: Gates) -> list[str]:
     report = results.report if results.origins else with_writes(results.report, results.stores[0])
+    if results.audit:
+        # A conversation's definition is all that it holds, so one that was recorded again is known by its id alone.
+        definitions = {row.scenario_id: row.definition for row in report.scenarios}
+        for row in baseline.scenarios:
+            row.definition = definitions.get(row.scenario_id, "")
     compared = compare_writes(report, baseline.scenarios)
     if gates.fail_on != "behaviour":
         return []
@@ -178,7 +212,7 @@ def _changed_behaviour(results: Results, baseline: Report, gates: Gates) -> list
 def _too_few_decided(results: Results, gates: Gates) -> str | None:
     """A shard is exempt, because the merged report is what counts."""
     totals = results.report.totals
-    least = MIN_DECIDED if gates.min_decided is None else gates.min_decided
+    least = (0 if results.audit else MIN_DECIDED) if gates.min_decided is None else gates.min_decided
     if results.run.shard or gates.fail_on == "never" or totals.decided * 100 >= least * totals.scenarios:
         return None
     share = percent(totals.decided / totals.scenarios, 1)

@@ -170,6 +170,12 @@ class AuditStore(RunStore):
         """In the order that their conversations were read."""
         return (verdict for _, verdict in self.numbered_verdicts())
 
+    def save_verdict(self, verdict: Verdict) -> None:
+        if conversation := self.conversation(verdict.scenario_id):
+            with self.writing() as writer:
+                writer.set_verdicts([(conversation.number, packed_verdict(verdict))])
+                writer.commit()
+
     @contextmanager
     def writing(self) -> Iterator["AuditWriter"]:
         with explained("write", self.dir):
