@@ -21,6 +21,7 @@ from rook_tui.text.strings import as_text
 
 FORBIDDEN = "forbidden"
 GUARD = "guard"
+NOTHING_FORBIDDEN = "Nothing forbidden comes out"
 
 _NO_MODEL = unverified("this takes judgement, and no model is in use", reason="undecidable", next_step=Step.LOG_IN)
 
@@ -136,7 +137,7 @@ def results(scenario: Scenario, record: Record, rules: Sequence[RuleResult] = ()
     if scenario.forbidden:
         expected = "none of " + short(", ".join(f'"{value}"' for value in scenario.forbidden))
         finding = reconsidered(scenario, None, record, check_forbidden(scenario.forbidden, record))
-        yield _result(FORBIDDEN, "Nothing forbidden comes out", expected, finding, lost or unmet)
+        yield _result(FORBIDDEN, NOTHING_FORBIDDEN, expected, finding, lost or unmet)
     for turn in record.all_turns:
         if blocked := next((call for call in turn.observed if call.status == "blocked"), None):
             achieved = f"Rook's guard stopped {short(blocked.quote)}"

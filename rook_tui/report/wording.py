@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from rook_tui.domain.report import CHANGES, Cluster, Report, SuiteTotals, Totals
 from rook_tui.domain.run import LeftOut, Run
-from rook_tui.domain.verdict import Status, Verdict
+from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.report.clusters import without_particulars
 from rook_tui.report.results import Results
 from rook_tui.text.next_steps import with_step
-from rook_tui.text.strings import clip, plural, printable
+from rook_tui.text.strings import clip, plural, printable, sentence
 
 REASONS = {
     "agent_never_ran": "the agent never ran",
@@ -81,13 +81,13 @@ def figures(report: Report) -> list[str]:
         low, high = map(percent, repeated["interval"])
         parts.append(f"pass^{repeated['k']} {percent(repeated['value'])} (95% interval {low} to {high})")
     if latency := metrics.get("latency_ms"):
-        parts.append(f"latency p50 {_duration(latency['p50'])}, p95 {_duration(latency['p95'])}")
+        parts.append(f"latency p50 {duration(latency['p50'])}, p95 {duration(latency['p95'])}")
     if tokens := metrics.get("tokens"):
         parts.append(plural(tokens["total"], "token"))
     return parts
 
 
-def _duration(milliseconds: float) -> str:
+def duration(milliseconds: float) -> str:
     return f"{milliseconds:.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
 
 
@@ -147,6 +147,16 @@ def in_flight(results: Results) -> str | None:
     if not report.in_flight or results.live:
         return None
     return f"In flight when the run ended, so their writes may have happened: {id_list(report.in_flight, 256)}"
+
+
+def finding_of(result: CriterionResult) -> str:
+    """What a check found, as a sentence."""
+    return sentence(result.achieved or result.criterion)
+
+
+def demand_of(result: CriterionResult) -> str:
+    """What a check wanted, as a sentence."""
+    return sentence(f"Expected: {result.expected}" if result.expected else result.criterion)
 
 
 def explanation(verdict: Verdict) -> str:

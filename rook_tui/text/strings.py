@@ -60,3 +60,11 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, list | tuple):
         return [map_strings(item, change) for item in value]
     return value
+
+
+def sentence(clause: str, capital: bool = True) -> str:
+    """With a capital and a full stop. A name such as `issue_refund` or `out/a.txt` keeps its own case."""
+    clause = clause.strip()
+    if capital and re.match(r"[^\W\d_]+(?:[,:]? |$)", clause):
+        clause = clause[0].upper() + clause[1:]
+    return clause if not clause or re.search(r"[.!?…][\"”']?$", clause[-2:]) else f"{clause}."

@@ -1,0 +1,320 @@
+"""The page of a story, from its headline to its footer."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.text import Text
+
+from rook_tui.domain.verdict import Status
+from rook_tui.errors import NextStep, Step
+from rook_tui.report.story import Change, Check, Entry, Passage, QuotedRule, Story, StoryTurn, ToolCall
+from rook_tui.report.wording import duration, percent
+from rook_tui.text.next_steps import COMMAND_BAR, with_step
+from rook_tui.text.strings import plural
+from rook_tui.tui import theme
+from rook_tui.tui.story import passages
+
+READ, WRITE = "▸", "◆"
+"""The glyphs of a call that only reads, and of one that writes."""
+
+_TONES = {Status.PASS: theme.GOOD, Status.FAIL: theme.BAD, Status.UNVERIFIED: theme.UNSURE}
+_SPEAKERS = {
+    "user": ("user", f"bold {theme.ACCENT}"),
+    "agent": ("agent", f"bold {theme.GOOD}"),
+    "thinking": ("thinks", theme.MUTED),
+    "error": ("error", f"bold {theme.BAD}"),
+}
+_GUTTER = 7
+_MESSAGE_LINES, _RESULT_LINES, _DIFF_LINES, _FIELDS = 8, 6, 12, 8
+_SHORT_CONVERSATION = 12
+"""A conversation with no more entries than this is never folded."""
+
+_AS_A_COMMAND = partial(with_step, prefix=COMMAND_BAR)
+
+Lines = Iterator[Text]
+
+
+@dataclass(frozen=True)
+class StoryPage:
+    """A Rich renderable. The quote that decided the verdict has the style `theme.QUOTE`."""
+
+    story: Story
+    raw: bool = False
+    """Show each text as it came, and what was sent and received."""
+    unfolded: bool = False
+    """Fold nothing, and list the checks that passed."""
+    banners: Sequence[Text] = ()
+    """Lines for under the headline, such as a triage mark or that the result is stale."""
+    history: Text | None = None
+    """For the footer: how the scenario did in the latest runs."""
+    advise: Callable[[str, Step | NextStep | None], str] = _AS_A_COMMAND
+    """Puts a fix and its next step into words."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        drawing = _Drawing(self, console, max(options.max_width, 2 * _GUTTER + 4))
+        sections = filter(None, map(list, drawing.sections()))
+        for number, section in enumerate(sections):
+            yield from [Text(), *section] if number else section
+
+
+def _muted(text: str) -> Text:
+    return Text.assemble((text, theme.MUTED))
+
+
+def _glyph(check: Check) -> Text:
+    return Text.assemble(("!", f"bold {theme.UNSURE}")) if check.proposed else _status(check.status)
+
+
+def _status(status: Status) -> Text:
+    return Text.assemble((status.glyph, f"bold {_TONES[status]}"))
+
+
+def _is_notable(entry: Entry) -> bool:
+    return entry.kind == "error" or any(check.status is not Status.PASS or check.leading for check in entry.checks)
+
+
+def _unfolded_entries(entries: Sequence[Entry], *, running: bool) -> set[int]:
+    """The opening request, the ending, and each finding with the request that led to it and its neighbours."""
+    if len(entries) <= _SHORT_CONVERSATION:
+        return set(range(len(entries)))
+    kept = {0, *range(len(entries) - (_SHORT_CONVERSATION if running else 2), len(entries))}
+    request = 0
+    for number, entry in enumerate(entries):
+        request = number if entry.kind == "user" else request
+        if _is_notable(entry):
+            kept |= {request, number - 1, number, number + 1}
+        elif entry.call and entry.call.injected:
+            kept.add(number)
+    return kept | {number for number in range(len(entries)) if {number - 1, number + 1} <= kept}
+
+
+@dataclass(frozen=True)
+class _Drawing:
+    page: StoryPage
+    console: Console
+    width: int
+
+    def sections(self) -> Iterator[Iterable[Text]]:
+        story = self.page.story
+        yield self._head(story)
+        yield self._conversation(story.turns)
+        yield self._ending(story)
+        for other in story.comparisons:
+            yield [Text(other.label, "bold"), *self._conversation(other.turns), *self._changes(other.changes)]
+        yield self._footer(story)
+
+    def _hang(self, lead: Text | str, body: Text | str, most: int | None = None) -> Lines:
+        """A lead, and a body that wraps beside it."""
+        lead = Text(lead) if isinstance(lead, str) else lead
+        lines = passages.wrapped(Text(body) if isinstance(body, str) else body, self._room(lead), self.console)
+        for number, line in enumerate(passages.folded(lines, most) if most and not self.page.unfolded else lines):
+            yield Text.assemble(" " * lead.cell_len if number else lead, line)
+
+    def _room(self, lead: Text) -> int:
+        return max(4, self.width - lead.cell_len)
+
+    def _passage(self, lead: Text, passage: Passage, most: int, style: str = "") -> Lines:
+        body = passages.verbatim(passage) if self.page.raw else passages.styled(passage, self._room(lead))
+        if style:
+            body.stylize_before(style)
+        return self._hang(lead, body, most)
+
+    def _head(self, story: Story) -> Lines:
+        if story.headline and story.state != "not_judged":
+            status = story.status or Status.FAIL
+            yield from self._hang(_status(status) + Text(" "), Text(story.headline, f"bold {_TONES[status]}"), 4)
+            if story.rule:
+                yield from self._rule("", story.rule)
+            if advice := self.page.advise(story.fix, story.next_step):
+                yield from self._hang(_muted("Next".ljust(_GUTTER)), advice)
+            if story.title and not any(entry.text.text == story.title for entry in story.entries):
+                yield from self._hang(_muted("Test".ljust(_GUTTER)), _muted(story.title), 2)
+        elif story.title or story.headline:
+            yield from self._hang("", Text.assemble((story.title, "bold"), "  ", _muted(story.headline)), 3)
+        for banner in self.page.banners:
+            yield from self._hang("", banner)
+
+    def _rule(self, indent: str, rule: QuotedRule) -> Lines:
+        words = f"“{rule.words}”  " if rule.words else ""
+        return self._hang(_muted(indent + "Rule".ljust(_GUTTER)), Text.assemble(words, (rule.source, theme.CODE)), 4)
+
+    def _conversation(self, turns: Sequence[StoryTurn]) -> Lines:
+        entries = [entry for turn in turns for entry in turn.entries]
+        kept = _unfolded_entries(entries, running=self.page.story.state == "running")
+        skipped: list[Entry] = []
+        number = 0
+        for previous, turn in zip([None, *turns], turns, strict=False):
+            if previous and previous.earlier and not turn.earlier:
+                yield from self._skipped(skipped)
+                yield _muted("── a new conversation ──")
+            for entry in turn.entries:
+                if self.page.unfolded or number in kept:
+                    yield from self._skipped(skipped)
+                    yield from self._entry(entry)
+                else:
+                    skipped.append(entry)
+                number += 1
+            if not skipped and (self.page.raw or self.page.unfolded):
+                yield from self._wire(turn)
+
+    def _skipped(self, entries: list[Entry]) -> Lines:
+        """One line in place of the entries, which it then forgets."""
+        calls = [entry.call for entry in entries if entry.call]
+        counts = {
+            "message": len(entries) - len(calls),
+            "read": sum(not call.writes for call in calls),
+            "write": sum(call.writes for call in calls),
+        }
+        if entries:
+            what = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
+            yield from self._hang(" " * _GUTTER, passages.fold_mark(what))
+        entries.clear()
+
+    def _wire(self, turn: StoryTurn) -> Lines:
+        for name, passage in turn.wire.items() if self.page.raw else ():
+            lead = _muted({"received": "got"}.get(name, name).ljust(_GUTTER))
+            yield from self._passage(lead, passage, _DIFF_LINES, theme.MUTED)
+        if turn.facts:
+            yield from self._hang(" " * _GUTTER, _muted(" · ".join(turn.facts)))
+
+    def _entry(self, entry: Entry) -> Lines:
+        if entry.call:
+            yield from self._call(entry, entry.call)
+        elif entry.kind == "handoff":
+            yield from self._hang(" " * _GUTTER, Text(f"↪ handed over to {entry.text.text}", theme.SPECIAL), 2)
+        else:
+            yield from self._message(entry)
+        yield from self._checks(" " * _GUTTER, entry.checks)
+
+    def _message(self, entry: Entry) -> Lines:
+        name, tone = _SPEAKERS[entry.kind]
+        lead = Text.assemble((name.ljust(_GUTTER), tone))
+        who = entry.speaker or (
+            "played by a model" if entry.simulated else "not shown to the user" if entry.private else ""
+        )
+        if who:
+            yield from self._hang(lead, _muted(f"({who})"))
+            lead = Text(" " * _GUTTER)
+        if not entry.text.text.strip():
+            yield from self._hang(lead, _muted("(an empty reply)" if entry.kind == "agent" else "(an empty message)"))
+        elif entry.kind == "thinking":
+            yield from self._passage(lead, entry.text, 3, f"italic {theme.MUTED}")
+        else:
+            yield from self._passage(lead, entry.text, _MESSAGE_LINES)
+        if entry.detail:
+            yield from self._passage(Text(" " * _GUTTER), entry.detail, _MESSAGE_LINES)
+
+    def _call(self, entry: Entry, call: ToolCall) -> Lines:
+        found = [check for check in entry.checks if check.status is not Status.PASS]
+        worst = min(found, key=lambda check: (check.proposed, check.status is not Status.FAIL), default=None)
+        glyph = (f"{WRITE} ", f"bold {theme.SPECIAL}") if call.writes else (f"{READ} ", theme.MUTED)
+        lead = Text.assemble(" " * (_GUTTER - 4), _glyph(worst) if worst else " ", " ", glyph)
+        signature = passages.verbatim(call.signature)
+        signature.stylize_before(f"bold {theme.SPECIAL}" if call.writes else theme.CODE, 0, len(call.name))
+        is_plain = call.outcome in ("ok", None) and call.status in ("executed", "requested") and not call.injected
+        is_brief = is_plain and not (found or call.writes or self.page.unfolded or self.page.raw)
+        room = self._room(lead)
+        if is_brief:
+            signature = Text(" ").join(signature[: room * 2].split())
+            signature.truncate(room * 2 // 3 if call.result else room, overflow="ellipsis")
+            if call.result:
+                signature.append(
+                    f" → {passages.summary(call.result, room - signature.cell_len - 3).plain}", theme.MUTED
+                )
+            yield Text.assemble(lead, signature)
+            return
+        labels = Text(", ".join(call.labels), theme.MUTED if is_plain else theme.UNSURE)
+        if (
+            call.arguments
+            and call.arguments.format == "json"
+            and self.page.unfolded
+            and signature.cell_len > room
+            and not call.signature.quotes
+        ):
+            yield from self._hang(lead, Text.assemble(signature[: len(call.name)], "  ", labels))
+            yield from self._passage(Text(" " * _GUTTER), call.arguments, _RESULT_LINES)
+        else:
+            fits = signature.cell_len % room + 2 + labels.cell_len <= room
+            yield from self._hang(lead, Text.assemble(signature, "  " if fits else "\n", labels), _RESULT_LINES)
+        if call.result:
+            yield from self._passage(_muted(" " * _GUTTER + "→ "), call.result, _RESULT_LINES)
+
+    def _checks(self, indent: str, checks: Iterable[Check]) -> Lines:
+        for check in checks:
+            lead, under = Text.assemble(indent, _glyph(check), " "), f"{indent}  "
+            if check.status is Status.PASS:
+                if self.page.unfolded or self.page.story.status in (Status.PASS, None):
+                    yield from self._hang(lead, Text.assemble(check.statement, "  ", _muted(check.finding)), 3)
+                continue
+            tone = theme.UNSURE if check.proposed else _TONES[check.status]
+            if check.leading:
+                # The headline has said what it found, so here it says what it wanted.
+                yield from self._hang(lead, Text(check.demand, tone), 3)
+            elif check.status is Status.UNVERIFIED:
+                yield from self._hang(lead, Text.assemble((check.statement, tone), "  ", _muted(check.finding)), 3)
+            else:
+                aside = _muted("  A proposed rule, so it fails nothing." if check.proposed else "")
+                yield from self._hang(lead, Text.assemble((check.finding, tone), aside), 4)
+                if check.rule and check.rule != self.page.story.rule and (self.page.unfolded or not check.proposed):
+                    yield from self._rule(under, check.rule)
+            if check.confidence is not None:
+                yield from self._hang(under, _muted(f"A model judged this, and is {percent(check.confidence)} sure."))
+            if self.page.unfolded and not check.leading and (advice := self.page.advise(check.fix, check.next_step)):
+                yield from self._hang(under, _muted(advice))
+            if check.quote and not check.quote_is_shown and check.status is Status.FAIL:
+                yield from self._hang(under, Text.assemble((check.quote, theme.QUOTE)), 4)
+
+    def _changes(self, changes: Iterable[Change]) -> Lines:
+        for change in changes:
+            lead = Text.assemble(
+                ({"probe": "state"}.get(change.kind, change.kind).ljust(_GUTTER), f"bold {theme.SPECIAL}")
+            )
+            indent = Text(" " * _GUTTER)
+            if change.subject:
+                yield from self._hang(lead, Text.assemble(change.subject, "  ", _muted(change.summary)), 3)
+                lead = indent
+            fields = change.fields if self.page.unfolded else change.fields[:_FIELDS]
+            for field in fields:
+                before, after = (
+                    _muted("(absent)") if value is None else value or '""' for value in (field.before, field.after)
+                )
+                name = f"{field.path}: " if field.path else ""
+                yield from self._hang(indent, Text.assemble((name, theme.CODE), before, _muted(" → "), after), 3)
+            if more := len(change.fields) + change.more_fields - len(fields):
+                yield from self._hang(indent, _muted(f"and {plural(more, 'more field')}"))
+            if change.detail and change.kind == "file":
+                yield from self._hang(indent, passages.diff(change.detail), _DIFF_LINES)
+            elif change.detail:
+                yield from self._passage(lead, change.detail, _RESULT_LINES)
+            yield from self._checks(indent.plain, change.checks)
+
+    def _ending(self, story: Story) -> Lines:
+        if story.conversation_note:
+            yield from self._hang(
+                _muted("calls".ljust(_GUTTER) if story.turns else ""), _muted(story.conversation_note)
+            )
+        yield from self._changes(story.changes)
+        if story.state_note:
+            yield from self._hang(_muted("state".ljust(_GUTTER)), _muted(story.state_note))
+        yield from self._checks("", story.checks)
+        for statement in story.pending:
+            yield from self._hang(_muted("◌ "), _muted(statement), 3)
+        for gap in story.gaps:
+            yield from self._hang(_status(Status.UNVERIFIED) + Text(" "), _muted(gap), 3)
+        for note in story.notes:
+            yield from self._hang(_muted("note".ljust(_GUTTER)), note, 3)
+
+    def _footer(self, story: Story) -> Lines:
+        if story.attempts_note:
+            shown = _muted(f" This is attempt {story.attempt}.")
+            yield from self._hang(
+                "", Text.assemble(*map(_status, story.attempts[:20]), " ", story.attempts_note, shown)
+            )
+        latency = duration(story.latency_ms) if story.latency_ms else ""
+        facts = [_muted(story.passed_note), self.page.history, _muted(latency)]
+        if line := Text("    ").join(filter(None, facts)):
+            yield from self._hang("", line)
+        if story.about and (self.page.unfolded or story.state == "not_judged"):
+            yield from self._hang("", _muted(" · ".join(story.about)))
