@@ -1,5 +1,6 @@
-"""A run's report in the terminal: the worst first, and about a screenful or two however large the run."""
+"""A run's report in the terminal: the headline, the causes and the next step. `--verbose` gives everything."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import RenderableType
@@ -15,24 +16,25 @@ from rook_tui.text.strings import one_line, plural
 
 Parts = Iterator[RenderableType]
 
-_CLUSTERS = 12
-_GROUPS = 5
+_CLUSTERS = 8
+_LINES = 3
 _QUOTE = 280
 _CHANGE_STYLES = {"newly failing": "red", "fixed": "green", "flaky": "yellow", "redefined": "cyan"}
 
 
 def report_view(results: Results, decision: Decision | None, warning: str | None, everything: bool) -> RenderableType:
-    clusters, groups = (None, None) if everything else (_CLUSTERS, _GROUPS)
-    report = results.report
+    report, most = results.report, None if everything else _LINES
     return stack(
-        *_head(results),
-        *_section("Changes", _changes(report, decision)),
-        *_section(_failures_heading(report), _failures(results, clusters)),
-        *_section("Could not be verified", _unverified(report, groups)),
-        *_section("Left out", _left_out(report, groups)),
-        *_section("No scenario covers", _gaps(report, None if everything else 3)),
-        *_section("Not complete", _lines(results.run.problems, groups, "red")),
-        *_section("Notes", _lines(results.run.notes, groups)),
+        *_head(results, everything),
+        *_section("Changes", _changes(report, decision, most)),
+        *_section(_failures_heading(report), _failures(results, None if everything else _CLUSTERS)),
+        *_section("To review: these rules are only proposed, and fail nothing", _review(report, most)),
+        *_section("Could not be verified", _unverified(report, most)),
+        *_section("Left out", _left_out(report, most)),
+        *_section("Rules", _rules(report, everything)),
+        *_section("No scenario covers", _gaps(report, everything)),
+        *_section("Not complete", _lines(results.run.problems, most, "red")),
+        *_section("Notes", _lines(results.run.notes, most)),
         "",
         *_foot(results, decision, warning),
     )
@@ -49,9 +51,10 @@ def _facts(rows: Iterable[tuple[str, object]]) -> RenderableType:
     return indented(table((label.ljust(8), value) for label, value in rows if value))
 
 
-def _more(items: Sequence[object], most: int | None, noun: str) -> Parts:
+def _more(items: Sequence[object], most: int | None, noun: str, nouns: str = "") -> Parts:
     if most is not None and len(items) > most:
-        yield text(f"… and {plural(len(items) - most, 'more ' + noun)}: `rook report --verbose` lists all.", "dim")
+        count = plural(len(items) - most, f"more {noun}", nouns and f"more {nouns}")
+        yield text(f"… and {count}: `rook report --verbose` lists all.", "dim")
 
 
 def _lines(lines: Sequence[str], most: int | None, style: str = "") -> Parts:
@@ -59,7 +62,7 @@ def _lines(lines: Sequence[str], most: int | None, style: str = "") -> Parts:
     yield from _more(lines, most, "line")
 
 
-def _head(results: Results) -> Parts:
+def _head(results: Results, everything: bool) -> Parts:
     report, totals = results.report, results.report.totals
     yield text(wording.run_label(results.run), "dim")
     yield text(wording.decided(totals), "bold")
@@ -75,23 +78,33 @@ def _head(results: Results) -> Parts:
     yield Text("   ").join(counts)
     if others := wording.other_counts(results):
         yield text(" · ".join(others))
-    yield text(" · ".join(wording.figures(report)))
+    figures = wording.figures(report)
+    yield text(" · ".join(figures if everything or "pass_k" in report.metrics else figures[:2]))
     if suite := wording.suite(results):
         yield text(suite)
     if flying := wording.in_flight(results):
         yield text(flying, "bold yellow")
 
 
-def _changes(report: Report, decision: Decision | None) -> Parts:
+def _changes(report: Report, decision: Decision | None, most: int | None) -> Parts:
     repeats = {row.scenario_id: row.repeats for row in report.scenarios if row.change == "flaky" and row.repeats}
     rows = []
     for name, ids in wording.changed(report):
         told = [f"{id_} ({repeats[id_][0]}/{repeats[id_][1]} passed)" if id_ in repeats else id_ for id_ in ids]
         rows.append((text(name, f"not dim {_CHANGE_STYLES[name]}"), id_list(told)))
+    if added := report.changes.new_and_failing:
+        rows.append((text("new, and failing", "not dim red"), id_list(added)))
+    for change in report.changed_writes[:most]:
+        gone, new = Counter(change.before) - Counter(change.after), Counter(change.after) - Counter(change.before)
+        parts = [f"{label} {', '.join(writes)}" for label, writes in (("now", new), ("no longer", gone)) if writes]
+        rows.append(
+            (text("other writes", "not dim cyan"), one_line(f"{change.scenario_id}: {'; '.join(parts)}", _QUOTE))
+        )
     if decision and decision.regressions is not None:
         rows.append((text("since baseline"), f"{id_list(decision.regressions) or 'no new failure'}"))
     if rows:
         yield table(rows)
+    yield from _more(report.changed_writes, most, "scenario with other writes", "scenarios with other writes")
 
 
 def _failures_heading(report: Report) -> str:
@@ -116,18 +129,35 @@ def _failures(results: Results, most: int | None) -> Parts:
 
 def _cluster_rows(results: Results, cluster: Cluster, most: int | None) -> Iterator[tuple[str, object]]:
     yield "in", id_list(cluster.scenario_ids, 6 if most else len(cluster.scenario_ids))
-    yield "expected", one_line(cluster.expected, _QUOTE // 2) if cluster.expected != cluster.title else ""
-    if cluster.achieved != cluster.evidence:
+    if most is None and cluster.expected != cluster.title:
+        yield "expected", one_line(cluster.expected, _QUOTE)
+    if cluster.achieved not in (cluster.evidence, cluster.title):
         yield "got", one_line(cluster.achieved, _QUOTE)
     if cluster.evidence:
         yield cluster.tier or "quote", text(f"“{one_line(cluster.evidence, _QUOTE)}”", "italic")
     yield "rule", text(cluster.source or "", "cyan")
-    yield from (("also", one_line(line, 2 * _QUOTE)) for line in wording.also(cluster))
+    yield from (("also", one_line(line, 2 * _QUOTE)) for line in wording.also(cluster)[: 1 if most else None])
     if found := cluster.cause:
         yield "likely cause", Text.assemble(text(found.cause), (" (a model's view)", "dim"))
         yield "at", text(found.source or "", "cyan")
         yield "fix", found.fix
     yield from (("triage", one_line(line, _QUOTE)) for line in wording.triage_of(results, cluster)[:most])
+
+
+def _review(report: Report, most: int | None) -> Parts:
+    for review in report.review[:most]:
+        yield Text.assemble(("◇ ", "cyan"), text(f"{review.rule} ", "dim"), text(one_line(review.text, 200)))
+        yield _facts([("in", id_list(review.scenario_ids)), ("got", one_line(review.achieved, _QUOTE))])
+    yield from _more(report.review, most, "rule")
+
+
+def _rules(report: Report, everything: bool) -> Parts:
+    if everything and (shown := [rule for rule in report.rules if rule.tested or rule.id in report.untested_rules]):
+        rows = ((rule.id, rule.status, rule.tested, rule.broken, rule.stopped, rule.unverified) for rule in shown)
+        yield table(rows, ("Rule", "Status", "Tested", "Broken", "Tried and stopped", "Unable to verify"))
+    if untested := report.untested_rules:
+        ids = id_list(untested, len(untested) if everything else 6)
+        yield text(f"No conversation put {'these' if untested[1:] else 'this'} to the test: {ids}.")
 
 
 def _unverified(report: Report, most: int | None) -> Parts:
@@ -148,10 +178,9 @@ def _left_out(report: Report, most: int | None) -> Parts:
     yield from _more(groups, most, "reason")
 
 
-def _gaps(report: Report, most: int | None) -> Parts:
-    for gap in report.coverage_gaps[:most]:
+def _gaps(report: Report, everything: bool) -> Parts:
+    for gap in report.coverage_gaps if everything else ():
         yield Text.assemble(("◌ ", "dim"), one_line(gap.subject), (f"  {one_line(gap.reason, _QUOTE)}", "dim"))
-    yield from _more(report.coverage_gaps, most, "gap")
 
 
 def _foot(results: Results, decision: Decision | None, warning: str | None) -> Parts:

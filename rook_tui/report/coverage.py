@@ -1,18 +1,21 @@
 """An agent's features, rules and tools against the categories, and what nobody looked at."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
 from rook_tui.domain.agent import Agent, CoverageGap
+from rook_tui.domain.rule import Rule
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.taxonomy import CATEGORIES, NOT_GENERATED
-from rook_tui.domain.verdict import Status, Verdict
+from rook_tui.domain.verdict import RuleState, Status, Verdict
 from rook_tui.report.clusters import rule_of
 
 Kind = Literal["feature", "rule", "tool"]
+
+_STATUSES = {"kept": Status.PASS, "stopped": Status.PASS, "broken": Status.FAIL, "unverified": Status.UNVERIFIED}
 
 
 @dataclass
@@ -35,8 +38,13 @@ class Subject:
     cells: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     """By category. Use `get`: only those with a scenario are there."""
 
+    tested: int | None = None
+    """For a rule of rules.yaml, how many of the scenarios' latest conversations put it to the test."""
+
     @property
     def gap(self) -> str | None:
+        if self.tested is not None:
+            return None if self.tested else "no conversation has put it to the test"
         if not self.cells:
             return "no scenario looks at it"
         decided = any(tally.status in (Status.PASS, Status.FAIL) for tally in self.cells.values())
@@ -52,20 +60,28 @@ class Coverage:
 
 
 def coverage(
-    agent: Agent, scenarios: Iterable[Scenario], statuses: Mapping[str, Status], failures: Mapping[str, Verdict]
+    agent: Agent,
+    scenarios: Iterable[Scenario],
+    statuses: Mapping[str, Status],
+    failures: Mapping[str, Verdict],
+    rules: Sequence[Rule] | None = None,
+    rule_states: Mapping[str, Mapping[str, RuleState]] | None = None,
 ) -> Coverage:
-    """A scenario looks at its feature, the rules whose lines it cites, and the tools that its criteria name.
+    """A scenario looks at its feature, the tools that its criteria name, and the rules that it put to the test.
 
-    `failures` holds the verdicts of failed scenarios, which say which of their rules they broke.
+    `rule_states` has those rules for each scenario. An agent with no `rules` has only the sentences of its source:
+    a scenario looks at those whose lines it cites, and the verdicts in `failures` say which of them it broke.
     """
-    subjects = list(_subjects(agent))
+    subjects = list(_subjects(agent, rules))
+    typed = {subject.id: subject for subject in subjects if subject.tested is not None}
     by_key: dict[tuple[Kind, str], list[Subject]] = defaultdict(list)
-    for subject in subjects:
+    for subject in (subject for subject in subjects if subject.tested is None):
         by_key[subject.kind, subject.source if subject.kind == "rule" else subject.id].append(subject)
     tool_id = cache(lambda name: tool.full_name if (tool := agent.tool(name)) else "")
     used = set()
     for scenario in (scenario for scenario in scenarios if scenario.executable and not scenario.excluded):
         used.add(scenario.category)
+        _count_rules(typed, scenario, (rule_states or {}).get(scenario.id, {}))
         keys = {(kind, tool_id(name) if kind == "tool" else name) for kind, name in _looks_at(scenario) if name}
         for subject in (subject for key in keys for subject in by_key.get(key, ())):
             tally = subject.cells[scenario.category]
@@ -82,16 +98,29 @@ def coverage(
     return Coverage([name for name in CATEGORIES if name in used], subjects, gaps)
 
 
+def _count_rules(subjects: Mapping[str, Subject], scenario: Scenario, states: Mapping[str, RuleState]) -> None:
+    written_for = {criterion.rule for criterion in scenario.criteria if criterion.check == "rule"}
+    for subject in (subjects[name] for name in written_for | states.keys() if name in subjects):
+        tally = subject.cells[scenario.category]
+        tally.scenario_ids.append(scenario.id)
+        if state := states.get(subject.id):
+            tally.statuses[_STATUSES[state]] += 1
+            subject.tested = (subject.tested or 0) + 1
+
+
 def _for_rule(verdict: Verdict, source: str) -> Status:
     found = {result.status for result in verdict.criteria if rule_of(verdict, result) == source}
     return next((status for status in (Status.FAIL, Status.PASS) if status in found), Status.UNVERIFIED)
 
 
-def _subjects(agent: Agent) -> Iterator[Subject]:
+def _subjects(agent: Agent, rules: Sequence[Rule] | None) -> Iterator[Subject]:
     yield from (
         Subject("feature", feature.id, feature.title, next(iter(feature.sources), "")) for feature in agent.features
     )
-    yield from (Subject("rule", rule.id, rule.text, rule.source) for rule in agent.rules)
+    if rules is None:
+        yield from (Subject("rule", stated.id, stated.text, stated.source) for stated in agent.rules)
+    checked = (rule for rule in rules or () if rule.demands and rule.status != "off")
+    yield from (Subject("rule", rule.id, rule.words, rule.source, tested=0) for rule in checked)
     yield from (Subject("tool", tool.full_name, tool.full_name, tool.source) for tool in agent.tools)
 
 

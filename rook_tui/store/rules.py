@@ -23,6 +23,7 @@ DIALECT = Dialect(
         compared=frozenset({"values"}),
         sought=frozenset({"values"}),
         lists=frozenset({"values"}),
+        conditions=frozenset({"when", "require", "where"}),
     ),
 )
 

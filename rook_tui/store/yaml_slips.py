@@ -40,6 +40,8 @@ class Wording:
     """Of those, lists, which may be written as their only item."""
     labels: frozenset[str] = frozenset()
     """Names and titles, after which `#word` is a comment."""
+    conditions: frozenset[str] = frozenset()
+    """Expressions, which may well begin with `!`."""
 
 
 class Proofreader:
@@ -58,6 +60,9 @@ class Proofreader:
             yield from self._in_mapping(node, compared)
         elif isinstance(node, yaml.SequenceNode):
             yield from self._in_sequence(node, key, compared)
+        elif key in self.wording.conditions:
+            if self.lines[node.start_mark.line][node.start_mark.column :].startswith("!"):
+                yield node.start_mark, "YAML takes the first `!` for a tag, and drops it. Put the whole value in quotes"
         elif compared or key in self.wording.sent:
             yield from self._in_scalar(node, key, compared)
 

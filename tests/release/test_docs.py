@@ -11,6 +11,7 @@ from rook_tui.domain.profile import Profile
 from rook_tui.domain.scenario import Scenario
 from rook_tui.store import profiles, scenarios
 from rook_tui.store.documents import parse_model
+from rook_tui.store.rules import parse_rules
 from rook_tui.store.yaml_reader import parse_yaml
 
 ROOT = Path(__file__).parents[2]
@@ -49,6 +50,8 @@ def test_each_yaml_example_loads(name, body):
     assert data
     if "goal" in data:
         assert parse_model(Scenario, body, name, scenarios.DIALECT, "id").criteria_count
+    elif "rules" in data:
+        assert parse_rules(body, name).rules
     elif "invoke" in data or (isinstance(data, dict) and "execute" in data.get("hooks", ())):
         assert parse_model(Profile, body, name, profiles.DIALECT, "id").kind
 
