@@ -72,27 +72,36 @@ def read_model(model: type[M], path: Path) -> M:
     return parse_model(model, read_text(path), shown(path))
 
 
-@contextmanager
-def editing_yaml(path: Path) -> Iterator[Any]:
-    """Change a file's mapping in place, keeping its comments, its order and its unknown keys."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
+class RoundTrip:
+    """A mapping that is written back with its comments, its order and its unknown keys."""
 
-    editor = YAML()
-    editor.preserve_quotes = True
-    editor.width = 4096
-    with locked(path.parent):
-        text = read_text(path) if path.exists() else ""
+    def __init__(self, text: str, name: str) -> None:
+        from ruamel.yaml import YAML
+        from ruamel.yaml.error import YAMLError
+
+        self._editor = editor = YAML()
+        editor.preserve_quotes = True
+        editor.width = 4096
         if dash := re.search(r"^\w+:\s*\n( +)- ", text, re.MULTILINE):
             editor.indent(sequence=len(dash[1]) + 2, offset=len(dash[1]))
         try:
-            data = editor.load(text) or {}
+            self.data: Any = editor.load(text) or {}
         except YAMLError as error:
-            raise RookError(f"{shown(path)}: not valid YAML, so it was left as it is. Fix it first.") from error
-        yield data
+            raise RookError(f"{name}: not valid YAML, so it was left as it is. Fix it first.") from error
+
+    def text(self) -> str:
         stream = io.StringIO()
-        editor.dump(data, stream)
-        write_file(path, stream.getvalue())
+        self._editor.dump(self.data, stream)
+        return stream.getvalue()
+
+
+@contextmanager
+def editing_yaml(path: Path) -> Iterator[Any]:
+    """Change a file's mapping in place, keeping its comments, its order and its unknown keys."""
+    with locked(path.parent):
+        document = RoundTrip(read_text(path) if path.exists() else "", shown(path))
+        yield document.data
+        write_file(path, document.text())
 
 
 def set_keys(path: Path, changes: dict[str, Any]) -> None:

@@ -73,11 +73,12 @@ def read_scenario(path: Path) -> Scenario:
     key = blake2b(f"{path.name}\0{text}".encode(errors="replace"), digest_size=16).digest()
     scenario = _held.get(key)
     if scenario is None:
-        scenario = _held[key] = _parse(path, text)
+        scenario = _held[key] = parse_scenario(path, text)
     return scenario
 
 
-def _parse(path: Path, text: str) -> Scenario:
+def parse_scenario(path: Path, text: str) -> Scenario:
+    """What a file at `path` would mean if it held `text`."""
     try:
         scenario = parse_model(Scenario, text, "", DIALECT, default_id=path.stem)
     except RookError as error:
