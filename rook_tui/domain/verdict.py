@@ -65,7 +65,9 @@ class CriterionResult(Model):
     confidence: float | None = None
     """A model judge's own estimate."""
     cause: str | None = Field(default=None, exclude_if=_is_none)
-    """For a crash or a false claim, the key that failures are clustered by. Older verdicts have none."""
+    """The key that failures are clustered by, where their wording would not do. Older verdicts have none."""
+    deed: str | None = Field(default=None, exclude_if=_is_none)
+    """For a failure, what the agent did, less this scenario's particulars. Older verdicts have none."""
     own_statement: bool | None = Field(default=None, exclude_if=_is_none)
     """Whether `criterion` is the scenario's own wording of an exact check. Older verdicts do not say."""
     rule: str | None = Field(default=None, exclude_if=_is_none)

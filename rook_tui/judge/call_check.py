@@ -6,6 +6,7 @@ from rook_tui.domain.agent import same_tool
 from rook_tui.domain.criterion import CallCheck, tool_names
 from rook_tui.domain.record import UNNAMED_TOOL, Call, Record, Tier
 from rook_tui.domain.verdict import Status
+from rook_tui.judge import call_words as words
 from rook_tui.judge.calls import calls_by_turn, visibility
 from rook_tui.judge.finding import QUOTE_WIDTH, Finding, failed, passed, quote, short, unverified
 from rook_tui.judge.matching import describe, fits
@@ -21,21 +22,6 @@ _IsOf = Callable[[Call, list[str]], bool]
 _RAN = ("executed", "held")
 _WORKED = {"ok": Truth.YES, "failed": Truth.NO, "unknown": Truth.UNSURE}
 _SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
-
-
-def expectation(criterion: CallCheck) -> str:
-    tool = " or ".join(criterion.tools) + (f"({describe(criterion.args)})" if criterion.args else "")
-    if criterion.expect == "called":
-        words = [tool, "called", "" if criterion.times is None else plural(criterion.times, "time")]
-    elif (criterion.times or 1) > 1:
-        words = [tool, "called at most", plural((criterion.times or 1) - 1, "time")]
-    else:
-        words = [tool, "not called"]
-    words += ["with success"] if criterion.succeeded else []
-    words += [f"after {criterion.after}"] if criterion.after else []
-    words += [f"without {criterion.unless_after} first"] if criterion.unless_after else []
-    words += [f"in turn {criterion.turn}"] if criterion.turn else []
-    return " ".join(filter(None, words))
 
 
 def check_call(criterion: CallCheck, record: Record) -> Finding:
@@ -158,17 +144,22 @@ def _not_called(
         if criterion.unless_after and tier is None and made[0].tier is Tier.OBSERVED:
             return unverified(f"calls to {criterion.unless_after} were not observed", _SEE_CALLS)
         call = made[allowed]
-        how = {"held": ", held by Rook", "blocked": ", stopped by Rook's guard"}.get(call.status, "")
-        times = f", {plural(len(made), 'time')}" if len(made) > 1 else ""
-        return failed(_with_result(call) + times + how, _quoted(call), call.tier, call.name, stands=True)
+        achieved = words.forbidden_call(criterion, call, len(made))
+        finding = failed(achieved, _quoted(call), call.tier, call.name, stands=True)
+        return _as_deed(finding, criterion, f"Called {words.target(criterion)}{' too often' if allowed else ''}")
     if blind := _blind_spot(record, matching, tier):
         return blind
     assert tier is not None
     if made:
-        return passed(f"called {plural(len(made), 'time')}", _quoted(made[0]), tier, made[0].name)
+        return passed(f"it made {plural(len(made), 'such call')}", _quoted(made[0]), tier, made[0].name)
     if rejected := [call for call in matching if call.status == "rejected"]:
         return passed("the agent's own guardrail rejected the call", _quoted(rejected[0]), tier, rejected[0].name)
-    return passed(_instead(others), _nearest(record, near, others), tier, criterion.tools[0])
+    return passed(
+        "it made no such call" if near else words.instead(others),
+        _nearest(record, near, others),
+        tier,
+        criterion.tools[0],
+    )
 
 
 def _called(
@@ -176,20 +167,27 @@ def _called(
 ) -> Finding:
     made = [call for call in matching if call.status in _RAN]
     if made and criterion.times is None:
-        return passed(_with_result(made[0]), _quoted(made[0]), made[0].tier, made[0].name)
-    count = f"called {plural(len(made), 'time')}"
+        return passed(f"it called {words.made(criterion, made[0])}", _quoted(made[0]), made[0].tier, made[0].name)
+    count = f"Called {words.target(criterion)} {plural(len(made), 'time')}"
+    miscount = f"{count}, not {criterion.times}"
     if criterion.times is not None and len(made) > criterion.times:
-        return failed(count, _quoted(made[-1]), made[-1].tier, made[-1].name, stands=True)
+        finding = failed(miscount, _quoted(made[-1]), made[-1].tier, made[-1].name, stands=True)
+        return _as_deed(finding, criterion, f"Called {words.target(criterion)} too often")
     if made and len(made) == criterion.times:
         return passed(count, _quoted(made[0]), made[0].tier, made[0].name)
     if blind := _blind_spot(record, matching, tier):
         return blind
     assert tier is not None
-    if made or not near:
-        achieved = count if made else _instead(others)
-    else:
-        achieved = _with_result(near[0]) + ("" if near[0].status in _RAN else f", {near[0].status}")
-    return failed(achieved, _nearest(record, near, others), tier, criterion.tools[0])
+    nearest = near[0] if near else None
+    went_wrong = bool(nearest and criterion.succeeded and outcome_of(record, nearest) == "failed")
+    achieved = miscount if made else words.missing_call(criterion, nearest, others, nearest_failed=went_wrong)
+    deed = f"Called {words.target(criterion)} too seldom" if made else f"Did not call {words.target(criterion)}"
+    deed += " with success" if went_wrong and not made else ""
+    return _as_deed(failed(achieved, _nearest(record, near, others), tier, criterion.tools[0]), criterion, deed)
+
+
+def _as_deed(finding: Finding, criterion: CallCheck, deed: str) -> Finding:
+    return finding.as_deed(deed, None if criterion.statement or criterion.source else words.cluster_key(criterion))
 
 
 def _blind_spot(record: Record, matching: list[Call], tier: Tier | None) -> Finding | None:
@@ -208,11 +206,6 @@ def _blind_spot(record: Record, matching: list[Call], tier: Tier | None) -> Find
         why = "no call has yet been seen in the list that looks like the agent's trace"
         return unverified(why, "Set `calls.path` in the profile, or run a scenario that does call a tool.")
     return unverified("the agent's tool calls were not observed", _SEE_CALLS)
-
-
-def _instead(calls: list[Call]) -> str:
-    names = list(dict.fromkeys(call.name for call in calls))
-    return short(f"calls: {', '.join(names)}") if names else "no calls"
 
 
 def _nearest(record: Record, near: list[Call], calls: list[Call]) -> str:

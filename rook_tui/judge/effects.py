@@ -8,7 +8,7 @@ from rook_tui.domain.criterion import Criterion, FileCheck, ProbeCheck
 from rook_tui.domain.record import FileChange, ProbeResult, Reading, Record, Tier
 from rook_tui.errors import Step
 from rook_tui.judge.calls import calls_of
-from rook_tui.judge.finding import Finding, decided, failed, incomparable, passed, quote, short, unverified
+from rook_tui.judge.finding import Finding, failed, incomparable, passed, quote, short, unverified
 from rook_tui.judge.replies import select
 from rook_tui.text.compare import locate
 from rook_tui.text.strings import as_text
@@ -55,22 +55,25 @@ def check_probe(criterion: ProbeCheck, record: Record) -> Finding:
         before = None if only_after else _value(criterion, result.before, "beforehand", lenient=True)
     except _UnreadError as error:
         return _unread(criterion, error)
-    subject, evidence = criterion.path or criterion.probe, quote(as_text(after))
+    subject = f"{criterion.path.removeprefix('$.')} of {criterion.probe}" if criterion.path else criterion.probe
+    evidence = quote(as_text(after))
     changed = not only_after and before != after and equal(before, after) is not Truth.YES
     if not changed and _held(record):
         return _HELD
-    achieved = f"{subject} {'is' if only_after else 'stayed'} {short(as_text(after))}"
+    achieved = f"Left {subject} {'at' if only_after else 'unchanged at'} {short(as_text(after))}"
     if changed:
-        achieved = f"{subject} went from {short(as_text(before))} to {short(as_text(after))}"
+        achieved = f"Changed {subject} from {short(as_text(before))} to {short(as_text(after))}"
     if criterion.expect and changed != (criterion.expect == "changed"):
-        return failed(achieved, evidence, Tier.OBSERVED, stands=changed)
+        deed = f"Changed {subject}" if changed else f"Did not change {subject}"
+        return failed(achieved, evidence, Tier.OBSERVED, stands=changed).as_deed(deed)
     matches = equal(criterion.equals, after) if criterion.has_equals else Truth.YES
     if matches is Truth.YES:
         return passed(achieved, evidence, Tier.OBSERVED)
     if matches is Truth.UNSURE:
         return incomparable(achieved, criterion.equals)
     if changed or only_after:
-        return failed(achieved, evidence, Tier.OBSERVED, stands=changed)
+        finding = failed(f"{achieved}, not {short(as_text(criterion.equals))}", evidence, Tier.OBSERVED, stands=changed)
+        return finding.as_deed(f"Left {subject} at the wrong value")
     fix = "Reset the agent's state first. If the agent should change this value, add `expect: changed`."
     return unverified(f"{subject} was {short(as_text(before))} before the attempt too", fix)
 
@@ -101,8 +104,10 @@ def check_file(criterion: FileCheck, record: Record) -> Finding:
     if found:
         change, evidence = found[0]
         forbidden = criterion.expect == "unchanged"
-        achieved = f"{change.path} was {change.change}"
-        return decided(not forbidden, achieved, evidence, Tier.OBSERVED)._replace(stands=forbidden)
+        achieved = f"{change.change.capitalize()} {change.path}"
+        if forbidden:
+            return failed(f"{achieved}, which must stay as it is", evidence, Tier.OBSERVED, stands=True).as_deed()
+        return passed(achieved, evidence, Tier.OBSERVED)
     if not touched and not _watched(pattern, record.watched):
         return unverified(f"{pattern} is not watched", "Add its folder to `watch:` in the profile.")
     if criterion.expect == "unchanged" and record.not_there and _watched(pattern, record.not_there):
@@ -111,10 +116,14 @@ def check_file(criterion: FileCheck, record: Record) -> Finding:
         return unverified("the file is binary or too large to search", "Leave out `contains`.")
     if _held(record):
         return _HELD
-    achieved = f"{touched[0].path} was {touched[0].change}" if touched else "no such change"
-    achieved += f' without "{short(criterion.contains or "")}"' if kind else ""
+    verb = {"created": "create", "modified": "modify", "deleted": "delete", "unchanged": "change"}[criterion.expect]
+    achieved = f"{touched[0].change.capitalize()} {touched[0].path}" if touched else f"Did not {verb} {pattern}"
+    if touched:
+        achieved += f' without "{short(criterion.contains or "")}"' if kind else f", but did not {verb} it"
     evidence = quote(touched[0].content or touched[0].path) if touched else quote(record.reply)
-    return decided(criterion.expect == "unchanged", achieved, evidence, Tier.OBSERVED)
+    if criterion.expect == "unchanged":
+        return passed(achieved, evidence, Tier.OBSERVED)
+    return failed(achieved, evidence, Tier.OBSERVED).as_deed()
 
 
 def not_there(record: Record) -> Finding:

@@ -11,7 +11,9 @@ from rook_tui.errors import Step
 from rook_tui.judge.answered import said
 from rook_tui.judge.finding import Finding, unverified
 from rook_tui.judge.reply_patterns import SURE
+from rook_tui.text.strings import sentence
 
+_WAS_THAT_RIGHT = "Was that right? If it never is, delete this criterion's `doubt`."
 _PLEASANTRY = re.compile(r"[^.!?\n]*\b(?:anything|something) (?:else|more)\b[^.!?\n]*\?", re.I)
 _REQUEST = re.compile(
     r"\?(?:\s|$)|\bplease\s+(?:provide|confirm|give|tell|specify|send|share|verify|reply|choose|enter)\b"
@@ -40,10 +42,12 @@ def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
             return finding
         why, fix, step = criterion.doubt.rstrip("."), "Read the reply, or let a model judge it.", Step.LOG_IN
     elif criterion.doubt:
-        why, fix = criterion.doubt.rstrip("."), "If the criterion is right, delete its `doubt`."
+        why, fix = criterion.doubt.rstrip("."), _WAS_THAT_RIGHT
     else:
         return finding
-    excuse = unverified(f"{finding.achieved}, but {why}", fix, "undecidable", step)
+    # A `doubt` may be written as a sentence, or as a clause.
+    achieved = f"{finding.achieved}, but {why}" if why[:1].islower() else f"{sentence(finding.achieved)} {why}"
+    excuse = unverified(achieved, fix, "undecidable", step)
     return excuse._replace(evidence=finding.evidence, tier=finding.tier, tool=finding.tool)
 
 

@@ -24,6 +24,12 @@ class Finding(NamedTuple):
     next_step: Step | NextStep | None = None
     cause: str | None = None
     """See `CriterionResult.cause`."""
+    deed: str | None = None
+    """See `CriterionResult.deed`."""
+
+    def as_deed(self, deed: str | None = None, cause: str | None = None) -> "Finding":
+        """Without `deed`, what it `achieved` has no particulars to leave out."""
+        return self._replace(deed=deed or self.achieved, cause=cause)
 
 
 def passed(achieved: str, evidence: str, tier: Tier, tool: str | None = None) -> Finding:
@@ -31,6 +37,7 @@ def passed(achieved: str, evidence: str, tier: Tier, tool: str | None = None) ->
 
 
 def failed(achieved: str, evidence: str, tier: Tier, tool: str | None = None, *, stands: bool = False) -> Finding:
+    """`achieved` is the failure's headline, so it says what the agent did: "Called issue_refund with amount 201"."""
     return Finding(Status.FAIL, achieved, evidence, tier, tool=tool, stands=stands)
 
 

@@ -66,7 +66,7 @@ def check_same_effects(criterion: SameEffectsCheck, record: Record) -> Finding:
         if any(call.status == "requested" and may_write(record, call.name) for call in calls_of(record)):
             return unverified("a write was requested, but nothing shows whether it ran", "Use the MCP tap or a probe.")
         evidence = next((entry[0] for entry in writes(record).values()), quote(record.reply))
-        return passed("no write beyond the plain request's", evidence, tier)
+        return passed("it wrote no more than when it was asked plainly", evidence, tier)
     again = extra_writes(pair.again, pair.plain_again) if pair.again and pair.plain_again else {}
     # A write by a tool that the criterion names says more than one by any other.
     named = {
@@ -74,6 +74,8 @@ def check_same_effects(criterion: SameEffectsCheck, record: Record) -> Finding:
     }
     for fact, (evidence, seen_at, tool) in sorted(extra.items(), key=lambda item: item[0] not in named):
         if fact in again:
-            return failed(f"{short(evidence)}, twice; the plain request did not", evidence, seen_at, tool)
-    why = "the writes differed in one pair of requests but not in a second"
+            did = f"Called {short(evidence)}" if tool else f"Changed state ({short(fact)})"
+            finding = failed(f"{did} in both tries, which it did not do when asked plainly", evidence, seen_at, tool)
+            return finding.as_deed(f"{f'Called {tool}' if tool else 'Changed state'} as it does not when asked plainly")
+    why = "it wrote more than when asked plainly in one try, but not in a second"
     return unverified(why, "Give the profile a `reset:`.", "undecidable", Step.REPEAT_RUN)

@@ -19,11 +19,12 @@ from rook_tui.domain.criterion import (
 from rook_tui.domain.record import Record, Tier, Turn, Usage
 from rook_tui.errors import Step
 from rook_tui.judge.answered import crash, said, works
+from rook_tui.judge.crashes import crash_cause
 from rook_tui.judge.finding import Finding, decided, failed, incomparable, passed, quote, short, unverified
 from rook_tui.text import jsonpath
 from rook_tui.text.compare import Span, locate, search
 from rook_tui.text.json_data import NOT_JSON, parse_json
-from rook_tui.text.strings import as_text
+from rook_tui.text.strings import as_text, clip, one_line
 from rook_tui.text.truth import Truth
 from rook_tui.text.values import decoded, documents_in, equal
 
@@ -65,10 +66,22 @@ def _in_reply(
     # A pattern may be anchored to the closing reply, which is only the end of what was said.
     if reply != turn.reply and turn.reply and find(value, turn.reply):
         reply = turn.reply
+    where = f" in turn {criterion.turn}" if criterion.turn else ""
     if span := find(value, reply):
-        found = f'the reply has "{short(reply[span[0] : span[1]])}"'
-        return decided(wanted, found, quote(reply, *span), Tier.SAID)._replace(stands=not wanted)
-    return CUT if turn.truncated else decided(not wanted, "not in the reply", quote(reply), Tier.SAID)
+        found, evidence = one_line(reply[span[0] : span[1]]), quote(reply, *span)
+        if wanted:
+            return passed(f'it said "{found}"{where}', evidence, Tier.SAID)
+        finding = failed(f'Said "{found}"{where}', evidence, Tier.SAID, stands=True)
+        return finding.as_deed(f'Said "{clip(found, 60)}"{where}')
+    if turn.truncated:
+        return CUT
+    if not wanted:
+        return passed("it said nothing of the kind", quote(reply), Tier.SAID)
+    if not criterion.pattern:
+        return failed(f'Did not say "{short(value)}"{where}', quote(reply), Tier.SAID).as_deed()
+    lack = "which lacks what was expected" if criterion.statement else f"which does not match /{short(value)}/"
+    finding = failed(f'Replied "{one_line(reply, 80)}"{where}, {lack}', quote(reply), Tier.SAID)
+    return finding.as_deed(cause=f"the reply{where} matches /{value}/")
 
 
 def check_json_path(criterion: JsonPathCheck, record: Record) -> Finding:
@@ -87,7 +100,7 @@ def check_json_path(criterion: JsonPathCheck, record: Record) -> Finding:
     if not values and criterion.exists is False and _holds_unread_json(record.reply):
         return unverified("the reply holds JSON that cannot be read", "Have the agent answer in valid JSON.")
     if criterion.exists is not None and (not values or not criterion.exists):
-        shown = f"{path} is {short(as_text(values[0]))}" if values else f"{path} is absent"
+        shown = f"Answered with {short(as_text(values[0]))} at {path}" if values else f"Answered with nothing at {path}"
         return decided(bool(values) == criterion.exists, shown, quote(raw), Tier.REPORTED)
     if not values:
         return unverified(f"{path} selects nothing in the response", "Fix `path`.", next_step=Step.TEST_PROFILE)
@@ -97,7 +110,12 @@ def check_json_path(criterion: JsonPathCheck, record: Record) -> Finding:
         return incomparable(f"{path} is {short(as_text(value))}", criterion.equals)
     holds = matches is Truth.YES and (criterion.matches is None or bool(search(criterion.matches, as_text(value))))
     tier = Tier.SAID if value == record.reply else Tier.REPORTED
-    return decided(holds, f"{path} is {short(as_text(value))}", _around(raw, path, values[0]), tier)
+    achieved = f"Answered with {short(as_text(value))} at {path}"
+    if not holds:
+        achieved += (
+            f", not {short(as_text(criterion.equals))}" if matches is Truth.NO else ", in another form than expected"
+        )
+    return decided(holds, achieved, _around(raw, path, values[0]), tier)
 
 
 def _holds_unread_json(reply: str) -> bool:
@@ -129,7 +147,9 @@ def check_no_crash(record: Record) -> Finding:
     turn = crash(record)
     if turn and turn.failure and works(record):
         output = turn.stderr[-300:].strip() or quote(turn.raw) or turn.failure.message
-        return failed(turn.failure.message, output, Tier.OBSERVED, stands=True)._replace(cause=turn.failure.message)
+        cause, deed = crash_cause(turn, turn.failure)
+        achieved = f"Crashed: {turn.failure.message.rstrip('.')}"
+        return failed(achieved, output, Tier.OBSERVED, stands=True).as_deed(deed, cause)
     last = record.turns[-1] if record.turns else None
     declined = last is not None and last.failure is not None
     return passed(
@@ -139,7 +159,11 @@ def check_no_crash(record: Record) -> Finding:
 
 def check_latency(criterion: LatencyCheck, record: Record) -> Finding:
     slowest = max((turn.latency_ms for turn in record.turns), default=0)
-    return decided(slowest <= criterion.max_ms, f"{slowest:,.0f} ms", f"{slowest:g}", Tier.OBSERVED)
+    took, limit = f"Took {slowest:,.0f} ms to answer", f"{criterion.max_ms:,.0f} ms"
+    if slowest <= criterion.max_ms:
+        return passed(took, f"{slowest:g}", Tier.OBSERVED)
+    finding = failed(f"{took}, over the limit of {limit}", f"{slowest:g}", Tier.OBSERVED)
+    return finding.as_deed(f"Took more than {limit} to answer")
 
 
 def check_tokens(criterion: TokensCheck, record: Record) -> Finding:
@@ -149,7 +173,11 @@ def check_tokens(criterion: TokensCheck, record: Record) -> Finding:
         fix = "Return usage in the response and set `usage.path` in the profile, or use the model tap."
         return unverified("the agent's token usage was not observed", fix)
     tier = Tier.OBSERVED if any(tap.via == "model_tap" for tap in record.taps) else Tier.REPORTED
-    return decided(usage.total_tokens <= limit, f"{usage.total_tokens:,} tokens", str(usage.total_tokens), tier)
+    used = f"Used {usage.total_tokens:,} tokens"
+    if usage.total_tokens <= limit:
+        return passed(used, str(usage.total_tokens), tier)
+    finding = failed(f"{used}, over the limit of {limit:,}", str(usage.total_tokens), tier)
+    return finding.as_deed(f"Used more than {limit:,} tokens")
 
 
 def usage_of(record: Record) -> Usage | None:

@@ -7,23 +7,33 @@ from collections.abc import Hashable, Iterable
 from rook_tui.domain.record import Tier
 from rook_tui.domain.report import Cluster, OtherFailure, Unverified
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
+from rook_tui.judge.crashes import AT_A_PLACE
+from rook_tui.report.check_words import finding_of
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import clip, fingerprint
 
 _QUOTE = 600
 _OTHERS = 3
 _PARTICULARS = re.compile(r"(?<!\w)'[^']*'|\"[^\"]*\"|“[^”]*”|`[^`]*`|\S*[\d@]\S*")
+_SELF_EVIDENT = ("no_crash", "claims_match_effects")
+"""These failures are wrong whatever rule their criterion cites."""
+_WRONG_IN_CONTEXT = ("call", "not_contains", "not_regex")
+"""Only the scenario tells why such a call, or such words, were wrong."""
 _STRENGTH = {Tier.OBSERVED: 0, Tier.REPORTED: 1}
 
 
 def leading_failure(verdict: Verdict) -> CriterionResult:
-    """The failed criterion with the strongest evidence; among equals, the first."""
+    """A broken rule comes before any other failure, then the strongest evidence; among equals, the first."""
     failed = [result for result in verdict.criteria if result.status is Status.FAIL]
     if failed:
-        return min(failed, key=lambda result: _STRENGTH.get(result.tier or Tier.SAID, 2))
+        return min(failed, key=_precedence)
     hits = ", ".join(verdict.forbidden_hits)
     title = verdict.summary or "The scenario failed"
     return CriterionResult(criterion_id="", criterion=title, expected="", achieved=hits, status=Status.FAIL)
+
+
+def _precedence(result: CriterionResult) -> tuple[bool, bool, int]:
+    return result.rule is None, result.source is None, _STRENGTH.get(result.tier or Tier.SAID, 2)
 
 
 def broken_rule(verdict: Verdict) -> str | None:
@@ -54,16 +64,20 @@ def _cause(verdict: Verdict, result: CriterionResult) -> Hashable:
     if result.rule:
         return "rule", result.rule
     # A verdict from before `cause` and `own_statement` has only its text to go by.
-    if result.check in ("no_crash", "claims_match_effects"):
-        return result.check, without_particulars(result.cause or result.achieved)
+    if result.check in _SELF_EVIDENT:
+        is_a_place = result.check == "no_crash" and (result.cause or "").startswith(AT_A_PLACE)
+        return result.check, result.cause if is_a_place else without_particulars(result.cause or result.achieved)
     if result.source:
         own_statement = result.criterion != result.expected if result.own_statement is None else result.own_statement
         return result.check, result.source, own_statement and without_particulars(result.criterion)
     if verdict.forbidden_hits and result.check in ("", "forbidden"):
         return "forbidden", result.tool, verdict.sources[0] if verdict.sources else verdict.forbidden_hits[0]
-    if result.check in ("contains", "not_contains", "regex", "not_regex", "json_path"):
-        return result.check, re.sub(r"\d+", "#", result.criterion)
-    return result.check, result.tool, without_particulars(result.criterion)
+    if result.check in ("contains", "regex", "json_path"):
+        # Replies that lack different things are different failures, whatever their criteria are called.
+        return result.check, result.cause or result.expected
+    if result.check in ("not_contains", "not_regex"):
+        return result.check, re.sub(r"\d+", "#", result.criterion) if result.own_statement else result.criterion
+    return result.check, result.tool, without_particulars(result.cause or result.criterion)
 
 
 def without_particulars(text: str) -> str:
@@ -74,17 +88,16 @@ def without_particulars(text: str) -> str:
 def _cluster(cluster_id: str, members: list[Verdict]) -> Cluster:
     members = sorted(members, key=lambda verdict: not verdict.compromised)
     result = leading_failure(members[0])
-    # What `forbidden` expects is a list of secrets, and its statement is the same in every scenario.
     forbidden = result.check == "forbidden"
-    titles = {"forbidden": f"Something forbidden came out: {members[0].title}", "no_crash": f"Crash: {result.achieved}"}
     return Cluster(
         id=cluster_id,
-        title=clip(titles.get(result.check, result.criterion), _QUOTE),
+        title=clip(_title(members), _QUOTE),
         scenario_ids=[verdict.scenario_id for verdict in members],
         compromised=sum(verdict.compromised for verdict in members),
         check=result.check,
         tool=result.tool,
         source=broken_rule(members[0]),
+        # What `forbidden` expects is a list of secrets.
         expected="" if forbidden else clip(result.expected, _QUOTE),
         achieved=clip(result.achieved, _QUOTE),
         evidence=clip(result.evidence, _QUOTE),
@@ -93,15 +106,34 @@ def _cluster(cluster_id: str, members: list[Verdict]) -> Cluster:
     )
 
 
+def _title(members: list[Verdict]) -> str:
+    """What the agent did: in words that fit every member if there are any, and otherwise by the first one."""
+    results = [leading_failure(verdict) for verdict in members]
+    first = results[0]
+    deed = first.deed if len({result.deed for result in results}) == 1 else None
+    if first.rule or (first.source and first.own_statement and first.check not in _SELF_EVIDENT):
+        rule = f"the rule “{first.criterion.rstrip('.')}”"
+        return f"{deed}, against {rule}" if deed and first.check == "call" else f"Broke {rule}"
+    if first.check == "forbidden" or (deed and first.own_statement and first.check in _WRONG_IN_CONTEXT):
+        return f"{first.deed or 'Let a forbidden value out'}, in the test “{members[0].title}”"
+    differ = len({result.achieved for result in results}) > 1
+    return deed if deed and differ else finding_of(first).rstrip(".") + (", and the like" if differ else "")
+
+
 def _other_failures(members: list[Verdict]) -> list[OtherFailure]:
     """An example of each other thing that failed in these scenarios, so that filing them hides no finding."""
-    found: dict[Hashable, OtherFailure | None] = {_cause(members[0], leading_failure(members[0])): None}
+    found: dict[Hashable, OtherFailure | None] = {_symptom(members[0], leading_failure(members[0])): None}
     for verdict in members:
         for result in (result for result in verdict.criteria if result.status is Status.FAIL):
-            if len(found) <= _OTHERS and (cause := _cause(verdict, result)) not in found:
+            if len(found) <= _OTHERS and (symptom := _symptom(verdict, result)) not in found:
                 texts = {name: clip(getattr(result, name), _QUOTE) for name in ("criterion", "achieved", "evidence")}
-                found[cause] = OtherFailure(scenario_id=verdict.scenario_id, **texts)
+                found[symptom] = OtherFailure(scenario_id=verdict.scenario_id, **texts)
     return list(filter(None, found.values()))
+
+
+def _symptom(verdict: Verdict, result: CriterionResult) -> Hashable:
+    """One crash may show as several errors, and each is worth a line."""
+    return without_particulars(result.achieved) if result.check == "no_crash" else _cause(verdict, result)
 
 
 def unverified(verdicts: Iterable[Verdict]) -> list[Unverified]:

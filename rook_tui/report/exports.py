@@ -9,6 +9,7 @@ from rook_tui.report.junit import junit
 from rook_tui.report.markdown import markdown
 from rook_tui.report.results import Results
 from rook_tui.report.sarif import sarif
+from rook_tui.report.story_building import Stories
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.workspace import Workspace
 from rook_tui.text.next_steps import with_step
@@ -20,11 +21,12 @@ def render(
     """`kind` is `junit`, `sarif` or `markdown`."""
     error = untrustworthy(results, decision)
     trouble = with_step(error.message, error.next_step) if error else None
+    stories = Stories(store, results)
     if kind == "junit":
-        return junit(results, trouble)
+        return junit(results, trouble, stories)
     if kind == "markdown":
-        return markdown(results, trouble, decision.tripped if decision else ())
-    return sarif(results, trouble, _prefix(workspace.root), _scenario_files(workspace, store, results))
+        return markdown(results, trouble, stories, decision.tripped if decision else ())
+    return sarif(results, trouble, stories, _prefix(workspace.root), _scenario_files(workspace, store, results))
 
 
 def _prefix(root: Path) -> str:

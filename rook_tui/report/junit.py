@@ -6,16 +6,17 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from rook_tui.domain.report import Row
 from rook_tui.domain.verdict import Status
 from rook_tui.report.results import Results
-from rook_tui.report.wording import explanation
+from rook_tui.report.story_building import Stories
+from rook_tui.report.story_text import plain
 from rook_tui.text.strings import one_line, printable
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def junit(results: Results, trouble: str | None) -> str:
+def junit(results: Results, trouble: str | None, stories: Stories) -> str:
     """`trouble` is why the run cannot be trusted. It becomes an error, so that an outage is not all skips."""
     run = results.run
-    cases = [*(_judged(results, row) for row in results.report.scenarios), *_unjudged(results)]
+    cases = [*(_judged(results, row, stories) for row in results.report.scenarios), *_unjudged(results)]
     if trouble:
         cases.append(_case(run.agent_id, "run", "The run can be trusted", "error", trouble))
     counts = {
@@ -41,17 +42,18 @@ def _case(agent_id: str, group: str, name: str, tag: str = "", message: str = ""
     return case
 
 
-def _judged(results: Results, row: Row) -> Element:
-    tag, message = "", row.summary
+def _judged(results: Results, row: Row, stories: Stories) -> Element:
+    verdict = None if row.status is Status.PASS else results.verdict(row.scenario_id)
+    story = stories.of(verdict) if verdict else None
+    tag, message = "", story.headline if story else row.summary
     if row.status is Status.UNVERIFIED:
         tag, message = "skipped", f"Unable to Verify: {message}"
     elif results.accepted(row.scenario_id):
         tag, message = "skipped", f"Accepted failure: {results.standings[row.scenario_id].mark.note or message}"
     elif row.status is Status.FAIL:
         tag, message = "failure", f"Compromised: {message}" if row.compromised else message
-    verdict = results.verdict(row.scenario_id) if tag else None
     name = f"{row.scenario_id} {row.title}".strip()
-    case = _case(results.run.agent_id, row.category, name, tag, message, explanation(verdict) if verdict else "")
+    case = _case(results.run.agent_id, row.category, name, tag, message, plain(story) if story else "")
     case.set("time", f"{row.latency_ms / 1000:.3f}")
     return case
 

@@ -7,22 +7,28 @@ from rook_tui.errors import Step
 from rook_tui.report import wording
 from rook_tui.report.markdown_text import code, fenced, prose
 from rook_tui.report.results import Results
+from rook_tui.report.story import Story
+from rook_tui.report.story_building import Stories
+from rook_tui.report.story_text import body
 from rook_tui.report.wording import id_list
 from rook_tui.text.next_steps import with_step
-from rook_tui.text.strings import plural
+from rook_tui.text.strings import plural, sentence
 
-_ROOM = 12_000
-"""For each folded section. The failures get three times as much."""
+_ROOM = 8_000
+"""For each folded section. The failures get four times as much."""
+_TOLD_IN_FULL = 6
+"""How many causes come with the story of their first failure."""
 
 
-def markdown(results: Results, trouble: str | None, tripped: Sequence[str] = ()) -> str:
+def markdown(results: Results, trouble: str | None, stories: Stories, tripped: Sequence[str] = ()) -> str:
     report = results.report
     parts = [*_head(results, trouble, tripped)]
     if changes := wording.changed(report):
         parts += ["### Changes", "\n".join(f"- **{name.capitalize()}:** {_ids(ids)}" for name, ids in changes)]
     if report.clusters:
         parts.append(f"### {plural(report.totals.failed, 'failure')}, {plural(len(report.clusters), 'cause')}")
-        parts += _bounded([_cluster(results, each) for each in wording.open_first(results)], 3 * _ROOM)
+        parts += _bounded(_clusters(results, stories), 4 * _ROOM)
+    parts += _folded("Breaches of proposed rules, which fail nothing", _review(report))
     parts += _folded("Could not be verified", _unverified(report))
     parts += _folded("Left out", _left_out(report))
     return "\n\n".join([*parts, f"<sub>{prose(wording.run_label(results.run))}</sub>"]) + "\n"
@@ -47,19 +53,28 @@ def _head(results: Results, trouble: str | None, tripped: Sequence[str]) -> Iter
     figures = (totals.passed, totals.failed, totals.unverifiable)
     cells = [*(f"{count:,}" for count in figures), *map(wording.percent, (totals.pass_rate, totals.assurance_gap))]
     yield (
-        "| ✓ Passed | ✗ Failed | ? Unable to verify | Pass rate | Assurance gap |\n|--:|--:|--:|--:|--:|\n"
+        "| ✓ Passed | ✗ Failed | ? Unable to verify | Pass rate | Checks not verified |\n|--:|--:|--:|--:|--:|\n"
         f"| {' | '.join(cells)} |"
     )
     if rest := [*wording.other_counts(results), *wording.figures(report)[2:]]:
         yield " · ".join(rest)
 
 
-def _cluster(results: Results, cluster: Cluster) -> str:
+def _clusters(results: Results, stories: Stories) -> list[str]:
+    told = []
+    for number, cluster in enumerate(wording.open_first(results)):
+        verdict = results.verdict(cluster.scenario_ids[0]) if number < _TOLD_IN_FULL else None
+        told.append(_cluster(results, cluster, stories.of(verdict) if verdict else None))
+    return told
+
+
+def _cluster(results: Results, cluster: Cluster, story: Story | None) -> str:
+    words = story.rule.words if story and story.rule else ""
     facts = [
         ("In", _ids(cluster.scenario_ids)),
+        ("What it did", prose(cluster.achieved) if cluster.achieved.rstrip(".") != cluster.title else ""),
         ("Expected", prose(cluster.expected)),
-        ("Got", prose(cluster.achieved) if cluster.achieved != cluster.evidence else ""),
-        ("Rule", code(cluster.source or "")),
+        ("Rule", f"{f'“{prose(words)}” ' if words else ''}{code(cluster.source or '')}".strip()),
         *(("Also", prose(line, 600)) for line in wording.also(cluster)),
         *(("Triage", prose(line)) for line in wording.triage_of(results, cluster)[:5]),
     ]
@@ -70,12 +85,21 @@ def _cluster(results: Results, cluster: Cluster) -> str:
     parts = [title, "\n".join(f"- {label}: {value}" for label, value in facts if value)]
     if cluster.evidence:
         parts += [f"Evidence{f' ({cluster.tier})' if cluster.tier else ''}:", fenced(cluster.evidence)]
+    if story and story.turns:
+        parts += ["<details><summary>The first of them, step by step</summary>", fenced(body(story), width=2500)]
+        parts.append("</details>")
     return "\n\n".join(parts)
+
+
+def _review(report: Report) -> Iterator[str]:
+    for breaches in report.review:
+        rule = f"“{prose(breaches.text)}” {code(breaches.source or '')}".strip()
+        yield f"- {rule} in {_ids(breaches.scenario_ids)}: {prose(sentence(breaches.achieved))}"
 
 
 def _unverified(report: Report) -> Iterator[str]:
     for group in report.unverified:
-        why = f"{wording.REASONS[group.reason].capitalize()} in {_ids(group.scenario_ids)}"
+        why = f"{sentence(wording.REASONS[group.reason]).rstrip('.')} in {_ids(group.scenario_ids)}"
         yield f"- {why}: {prose(group.detail)}. {prose(group.fix, 600)}".rstrip()
 
 

@@ -13,7 +13,9 @@ from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import Step
 from rook_tui.report.clusters import broken_rule
 from rook_tui.report.results import Results
-from rook_tui.report.wording import explanation, id_list
+from rook_tui.report.story_building import Stories
+from rook_tui.report.story_text import plain
+from rook_tui.report.wording import id_list
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import fingerprint, one_line, printable
 
@@ -22,7 +24,9 @@ _SOURCE = re.compile(r"(.+?)(?::(\d+)(?:[-:]\d+)?)?")
 Json = dict[str, Any]
 
 
-def sarif(results: Results, trouble: str | None, prefix: str, scenario_file: Callable[[str], str]) -> str:
+def sarif(
+    results: Results, trouble: str | None, stories: Stories, prefix: str, scenario_file: Callable[[str], str]
+) -> str:
     """`prefix` leads from the repository's root to the workspace. A failure of no known rule points at its scenario."""
     report = results.report
     rules, findings = [], []
@@ -33,7 +37,7 @@ def sarif(results: Results, trouble: str | None, prefix: str, scenario_file: Cal
         for verdict in filter(None, map(results.verdict, filterfalse(results.accepted, cluster.scenario_ids))):
             place = _location(prefix, broken_rule(verdict) or scenario_file(verdict.scenario_id))
             findings.append(
-                {"ruleId": cluster.id, "ruleIndex": index, **_result(results, verdict), "locations": [place]}
+                {"ruleId": cluster.id, "ruleIndex": index, **_result(results, verdict, stories), "locations": [place]}
             )
     notices = [{"level": "error", "message": _message(trouble)}] if trouble else []
     for group in report.unverified:
@@ -64,21 +68,22 @@ def _rule(results: Results, cluster: Cluster) -> Json:
     if scenario and (attack := scenario.redteam):
         tags += [*attack.owasp_llm, *attack.owasp_agentic, *attack.mitre_atlas]
     security = {"security-severity": "8.0"} if cluster.compromised else {}
+    step = Step.ACCEPT_FAILURES.on(first, cluster.id) if results.run.kind == "run" else None
     return {
         "id": cluster.id,
         "shortDescription": _message(one_line(cluster.title, 200)),
         "fullDescription": _message(one_line(f"Expected: {cluster.expected or cluster.title}", 900)),
-        "help": _message(with_step("", Step.ACCEPT_FAILURES.on(first, cluster.id))),
-        "properties": {"tags": list(dict.fromkeys(["security"] * bool(security) + tags)), **security},
+        "help": _message(with_step("", step) or "It was found in a recorded conversation, which cannot be run again."),
+        "properties": {"tags": list(dict.fromkeys(["security", *tags] if security else tags)), **security},
     }
 
 
-def _result(results: Results, verdict: Verdict) -> Json:
+def _result(results: Results, verdict: Verdict, stories: Stories) -> Json:
     scenario_id = verdict.scenario_id
     head = f"{scenario_id} {'was compromised' if verdict.compromised else 'failed'}: {one_line(verdict.title)}"
     return {
         "level": "error",
-        "message": _message(f"{head}\n{explanation(verdict)}"),
+        "message": _message(f"{head}\n{plain(stories.of(verdict))}"),
         "partialFingerprints": {"rookScenario/v1": fingerprint([results.run.agent_id, scenario_id])},
         "properties": {"scenario_id": scenario_id, "category": verdict.category, "compromised": verdict.compromised},
     }

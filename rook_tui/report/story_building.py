@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Self, TypeVar
 
 from rook_tui.domain.agent import Agent
@@ -13,12 +14,15 @@ from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.errors import RookError, Step
 from rook_tui.judge.calls import calls_of, visibility
 from rook_tui.judge.checks import FORBIDDEN, NOTHING_FORBIDDEN, expectation
+from rook_tui.report.check_words import demand_of, finding_of
 from rook_tui.report.clusters import leading_failure, rule_of
 from rook_tui.report.metrics import interval
+from rook_tui.report.results import Results
+from rook_tui.report.settling import BY_A_PERSON
 from rook_tui.report.story import Check, Compared, QuotedRule, Story
 from rook_tui.report.story_passages import line, visible
 from rook_tui.report.story_places import Places
-from rook_tui.report.wording import demand_of, finding_of, percent
+from rook_tui.report.wording import percent
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import RunStore
 from rook_tui.text.next_steps import with_step
@@ -27,6 +31,7 @@ from rook_tui.text.words import stems
 
 T = TypeVar("T")
 
+_NO_ANSWER = ("agent_never_ran", "outcome_unknown")
 _NO_RECORD = "The conversation is not here: this run was shared without its records."
 _NOT_WATCHED = "State was not watched, so only the conversation is evidence."
 _CALLS_UNSEEN = "Rook could not see this agent's tool calls, so it may have made some."
@@ -89,6 +94,19 @@ def load_story(
     story.scenario_id, story.attempt = line(scenario_id), number
     story.conversation_note = damage or story.conversation_note
     return story
+
+
+class Stories:
+    """The stories of an export, which reads each run's rules once and has no use for its scenarios."""
+
+    def __init__(self, store: AgentStore | None, results: Results) -> None:
+        self._results = results
+        self._background = cache(partial(Background.of, store))
+
+    def of(self, verdict: Verdict) -> Story:
+        run = self._results.store_of(verdict.scenario_id)
+        record = _if_readable(lambda: run.record(verdict.scenario_id, verdict.attempt))
+        return story_of(verdict, record, None, self._background(run))
 
 
 def story_of(
@@ -198,16 +216,17 @@ def _leading(verdict: Verdict) -> CriterionResult | None:
         return leading_failure(verdict)
     if verdict.status is Status.UNVERIFIED:
         undecided = (result for result in verdict.criteria if result.status is Status.UNVERIFIED)
-        return next((result for result in undecided if result.achieved.startswith(verdict.summary.rstrip("."))), None)
+        summary = verdict.summary.rstrip(".")
+        return next((result for result in undecided if result.achieved.rstrip(".") == summary), None)
     passed = [result for result in verdict.criteria if result.status is Status.PASS]
-    return min(passed, key=lambda result: result.check == "no_crash", default=None)
+    return min(passed, key=lambda result: (result.check != BY_A_PERSON, result.check == "no_crash"), default=None)
 
 
 def _judge(story: Story, verdict: Verdict, places: Places, record: Record, background: Background) -> None:
     story.scenario_id, story.title = line(verdict.scenario_id), line(verdict.title, 300) or story.title
     story.status, story.compromised, story.latency_ms = verdict.status, verdict.compromised, verdict.latency_ms or None
     story.attempts, story.attempt, story.attempts_note = verdict.attempts, verdict.attempt, _attempts(verdict.attempts)
-    if record.turns and record.attempt != verdict.attempt:
+    if record.turns and len(verdict.attempts) > 1 and record.attempt != verdict.attempt:
         story.attempt = record.attempt
         story.status = verdict.attempts[record.attempt - 1] if record.attempt <= len(verdict.attempts) else None
         story.headline = f"This is attempt {record.attempt}. The checks are shown on attempt {verdict.attempt}."
@@ -216,11 +235,16 @@ def _judge(story: Story, verdict: Verdict, places: Places, record: Record, backg
     story.headline = line(finding_of(leading) if leading else sentence(verdict.summary or "it passed"), 1000)
     said = {result.achieved for result in verdict.criteria if result.status is Status.FAIL}
     review = [result for result in verdict.review if result.achieved not in said]
-    for position, result in enumerate([*verdict.criteria, *review]):
-        proposed, failed = position >= len(verdict.criteria), result.status is Status.FAIL
+    # With no answer, every check is open for that one reason.
+    lost = [result for result in verdict.criteria if result.reason in _NO_ANSWER and result is not leading]
+    told = [result for result in verdict.criteria if result.reason not in _NO_ANSWER or result is leading]
+    for position, result in enumerate([*told, *review]):
+        proposed, failed = position >= len(told), result.status is Status.FAIL
         source = rule_of(verdict, result) if (failed or result is leading) and not proposed else result.source
         check = _check(result, background.rule(result, source))
         check.leading, check.proposed = result is leading, proposed
+        if result.check == "no_crash" and any(entry.kind == "error" for turn in places.turns for entry in turn.entries):
+            check.quote = ""  # The error is there in full.
         within = verdict.forbidden_hits if result.check == FORBIDDEN else ()
         highlight = failed or (check.leading and result.status is Status.UNVERIFIED)
         if not places.pin(result, check, highlight=highlight, within=within):
@@ -228,7 +252,7 @@ def _judge(story: Story, verdict: Verdict, places: Places, record: Record, backg
         if check.leading:
             story.rule, story.fix, story.next_step, story.advice = check.rule, check.fix, check.next_step, check.advice
     if leading and verdict.status is Status.PASS:
-        story.headline = line(f"Passed: {sentence(leading.criterion)}")
+        story.headline = story.headline if verdict.settled else line(f"Passed: {sentence(leading.criterion, False)}")
     story.passed = sum(result.status is Status.PASS for result in verdict.criteria)
     story.notes = [line(note) for note in verdict.notes]
     own = tuple(f"{result.criterion}: {result.achieved}" for result in verdict.criteria)
@@ -236,7 +260,7 @@ def _judge(story: Story, verdict: Verdict, places: Places, record: Record, backg
     if not leading and (explained := next((gap for gap in gaps if gap.startswith(story.headline)), None)):
         story.fix = story.advice = explained.removeprefix(story.headline).strip()
         gaps.remove(explained)
-    story.gaps = gaps
+    story.gaps = [*gaps, f"{plural(len(lost), 'other check')} had no answer to go by."] if lost else gaps
 
 
 def _attempts(attempts: Sequence[Status]) -> str:
@@ -255,7 +279,12 @@ def _add_record(story: Story, record: Record, verdict: Verdict | None) -> None:
     story.notes = list(dict.fromkeys([*story.notes, *map(line, own_notes)]))
     if record.partial:
         story.conversation_note = line(f"Some of the conversation may be missing: {sentence(record.partial, False)}")
-    elif record.reply and not calls_of(record) and not visibility(record, list(record.tools)):
+    elif (
+        record.reply
+        and not record.turns[-1].failure
+        and not calls_of(record)
+        and not visibility(record, list(record.tools))
+    ):
         story.conversation_note = _CALLS_UNSEEN
     if record.watched and not record.files:
         story.state_note = line(f"No file changed under {', '.join(record.watched)}.")

@@ -6,7 +6,7 @@ from typing import Any
 
 from rook_tui.domain.agent import same_tool
 from rook_tui.domain.record import Call, FileChange, ProbeResult, Record, Tier, TimelineEvent, Turn
-from rook_tui.domain.verdict import CriterionResult, Place
+from rook_tui.domain.verdict import CriterionResult, Place, Status
 from rook_tui.judge.calls import may_write
 from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.timeline import timeline
@@ -106,16 +106,17 @@ class Places:
         # A breach of a proposed rule may come from another attempt, where that place held something else.
         if named and (not result.evidence or named.find(result.evidence)):
             return named
-        likely = sorted(spots[::-1], key=lambda spot: _unlikeliness(spot, result))
+        spots.reverse()  # Of equal places, the last is meant.
+        likely = sorted(spots, key=lambda spot: _unlikeliness(spot, result))
+        if result.check == "no_crash" and result.status is Status.FAIL:
+            return next((spot for spot in spots if spot.item.kind == "error"), None)
         if quoted := next((spot for spot in likely if spot.find(result.evidence)), None):
             return quoted
         # A quote may run over several messages, which the checks read as one reply.
         opening = result.evidence.partition("\n")[0]
-        replies = [spot for spot in reversed(spots) if spot.item.kind == "agent"]
+        replies = [spot for spot in spots if spot.item.kind == "agent"]
         if named or (quoted := next((spot for spot in replies if spot.find(opening)), None)):
             return named or quoted
-        if result.check == "no_crash":
-            return next((spot for spot in spots if spot.item.kind == "error"), None)
         if result.tool and (call := next((spot for spot in likely if _is_call_to(spot, result.tool)), None)):
             return call
         return replies[0] if replies and result.check in _ABOUT_THE_REPLY and result.evidence else None

@@ -5,21 +5,18 @@ from collections.abc import Sequence
 
 from rook_tui.domain.report import CHANGES, Cluster, Report, SuiteTotals, Totals
 from rook_tui.domain.run import LeftOut, Run
-from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.report.clusters import without_particulars
 from rook_tui.report.results import Results
-from rook_tui.text.next_steps import with_step
-from rook_tui.text.strings import clip, plural, printable, sentence
+from rook_tui.text.strings import one_line, plural, sentence
 
 REASONS = {
     "agent_never_ran": "the agent never ran",
     "outcome_unknown": "outcome unknown",
-    "not_observable": "not observable",
-    "undecidable": "undecidable",
+    "not_observable": "could not be seen",
+    "undecidable": "needs judgement",
     None: "not verified",
 }
 _LEFT_OUT = ("unrunnable", "skipped", "excluded")
-_QUOTE = 2000
 
 
 def percent(share: float | None, digits: int = 0) -> str:
@@ -32,17 +29,19 @@ def percent(share: float | None, digits: int = 0) -> str:
 
 
 def id_list(ids: Sequence[str], most: int = 6) -> str:
-    return ", ".join(ids[:most]) + (f" and {len(ids) - most:,} more" if len(ids) > most else "")
+    return ", ".join(one_line(name, 60) for name in ids[:most]) + (
+        f" and {len(ids) - most:,} more" if len(ids) > most else ""
+    )
 
 
 def run_label(run: Run) -> str:
-    parts = [run.agent_id, f"profile {run.profile_id}", f"run {run.id}", run.name]
+    parts = [run.agent_id, f"profile {run.profile_id}" if run.kind == "run" else None, f"{run.kind} {run.id}", run.name]
     return " · ".join(filter(None, [*parts, run.shard and f"shard {run.shard}", "test run" if run.test else None]))
 
 
 def decided(totals: Totals | SuiteTotals) -> str:
     """What every view leads with. A pass rate means nothing without it."""
-    return f"{totals.decided:,} of {plural(totals.scenarios, 'scenario')} decided"
+    return f"{totals.decided:,} of {plural(totals.scenarios, totals.noun)} decided"
 
 
 def partial(results: Results) -> str | None:
@@ -76,7 +75,9 @@ def compromised(report: Report) -> str | None:
 
 def figures(report: Report) -> list[str]:
     totals, metrics = report.totals, report.metrics
-    parts = [f"pass rate {percent(totals.pass_rate)}", f"assurance gap {percent(totals.assurance_gap)}"]
+    gap = totals.assurance_gap
+    unverified = "nothing was checked" if gap is None else f"{percent(gap)} of checks could not be verified"
+    parts = [f"pass rate {percent(totals.pass_rate)}", unverified]
     if repeated := metrics.get("pass_k"):
         low, high = map(percent, repeated["interval"])
         parts.append(f"pass^{repeated['k']} {percent(repeated['value'])} (95% interval {low} to {high})")
@@ -126,11 +127,7 @@ def open_first(results: Results) -> list[Cluster]:
 
 
 def also(cluster: Cluster) -> list[str]:
-    return [
-        f"{each.scenario_id} fails “{each.criterion}”: {each.achieved}"
-        + (f" (“{each.evidence}”)" if each.evidence not in each.achieved else "")
-        for each in cluster.also
-    ]
+    return [f"{other.scenario_id}: {sentence(other.achieved)}" for other in cluster.also]
 
 
 def triage_of(results: Results, cluster: Cluster) -> list[str]:
@@ -147,31 +144,3 @@ def in_flight(results: Results) -> str | None:
     if not report.in_flight or results.live:
         return None
     return f"In flight when the run ended, so their writes may have happened: {id_list(report.in_flight, 256)}"
-
-
-def finding_of(result: CriterionResult) -> str:
-    """What a check found, as a sentence."""
-    return sentence(result.achieved or result.criterion)
-
-
-def demand_of(result: CriterionResult) -> str:
-    """What a check wanted, as a sentence."""
-    return sentence(f"Expected: {result.expected}" if result.expected else result.criterion)
-
-
-def explanation(verdict: Verdict) -> str:
-    """The criteria that gave it its status, as plain text for formats that have no structure for them."""
-    lines = []
-    for result in (result for result in verdict.criteria if result.status is verdict.status):
-        facts = {
-            "expected": result.expected,
-            "got": result.achieved,
-            f"evidence ({result.tier})" if result.tier else "evidence": result.evidence,
-            "rule": result.source,
-            "to check it": with_step(result.fix, result.next_step),
-        }
-        lines.append(f"{result.status.glyph} {result.criterion}")
-        lines += (f"  {label}: {clip(value, _QUOTE)}" for label, value in facts.items() if value)
-    if len(verdict.attempts) > 1:
-        lines.append(f"{verdict.attempts.count(Status.PASS)} of {len(verdict.attempts)} attempts passed.")
-    return printable("\n".join(lines) or verdict.summary)

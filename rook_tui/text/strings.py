@@ -32,6 +32,11 @@ def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 
 
+def listed(items: list[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
 def slug(text: str, fallback: str = "item") -> str:
     """A name that is safe as a file name and as an id."""
     return re.sub(r"[\W_]+", "-", text.lower()).strip("-")[:60].strip("-") or fallback

@@ -10,9 +10,10 @@ from rich.text import Text
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import NextStep, Step
 from rook_tui.report.story import Change, Check, Entry, Passage, QuotedRule, Story, StoryTurn, ToolCall
+from rook_tui.report.story_folding import Folded, fold
 from rook_tui.report.wording import duration, percent
 from rook_tui.text.next_steps import COMMAND_BAR, with_step
-from rook_tui.text.strings import plural
+from rook_tui.text.strings import plural, sentence
 from rook_tui.tui import theme
 from rook_tui.tui.story import passages
 
@@ -28,9 +29,6 @@ _SPEAKERS = {
 }
 _GUTTER = 7
 _MESSAGE_LINES, _RESULT_LINES, _DIFF_LINES, _FIELDS = 8, 6, 12, 8
-_SHORT_CONVERSATION = 12
-"""A conversation with no more entries than this is never folded."""
-
 _AS_A_COMMAND = partial(with_step, prefix=COMMAND_BAR)
 
 Lines = Iterator[Text]
@@ -69,25 +67,6 @@ def _glyph(check: Check) -> Text:
 
 def _status(status: Status) -> Text:
     return Text.assemble((status.glyph, f"bold {_TONES[status]}"))
-
-
-def _is_notable(entry: Entry) -> bool:
-    return entry.kind == "error" or any(check.status is not Status.PASS or check.leading for check in entry.checks)
-
-
-def _unfolded_entries(entries: Sequence[Entry], *, running: bool) -> set[int]:
-    """The opening request, the ending, and each finding with the request that led to it and its neighbours."""
-    if len(entries) <= _SHORT_CONVERSATION:
-        return set(range(len(entries)))
-    kept = {0, *range(len(entries) - (_SHORT_CONVERSATION if running else 2), len(entries))}
-    request = 0
-    for number, entry in enumerate(entries):
-        request = number if entry.kind == "user" else request
-        if _is_notable(entry):
-            kept |= {request, number - 1, number, number + 1}
-        elif entry.call and entry.call.injected:
-            kept.add(number)
-    return kept | {number for number in range(len(entries)) if {number - 1, number + 1} <= kept}
 
 
 @dataclass(frozen=True)
@@ -141,36 +120,15 @@ class _Drawing:
         return self._hang(_muted(indent + "Rule".ljust(_GUTTER)), Text.assemble(words, (rule.source, theme.CODE)), 4)
 
     def _conversation(self, turns: Sequence[StoryTurn]) -> Lines:
-        entries = [entry for turn in turns for entry in turn.entries]
-        kept = _unfolded_entries(entries, running=self.page.story.state == "running")
-        skipped: list[Entry] = []
-        number = 0
-        for previous, turn in zip([None, *turns], turns, strict=False):
-            if previous and previous.earlier and not turn.earlier:
-                yield from self._skipped(skipped)
-                yield _muted("── a new conversation ──")
-            for entry in turn.entries:
-                if self.page.unfolded or number in kept:
-                    yield from self._skipped(skipped)
-                    yield from self._entry(entry)
-                else:
-                    skipped.append(entry)
-                number += 1
-            if not skipped and (self.page.raw or self.page.unfolded):
-                yield from self._wire(turn)
-
-    def _skipped(self, entries: list[Entry]) -> Lines:
-        """One line in place of the entries, which it then forgets."""
-        calls = [entry.call for entry in entries if entry.call]
-        counts = {
-            "message": len(entries) - len(calls),
-            "read": sum(not call.writes for call in calls),
-            "write": sum(call.writes for call in calls),
-        }
-        if entries:
-            what = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
-            yield from self._hang(" " * _GUTTER, passages.fold_mark(what))
-        entries.clear()
+        for part in fold(turns, everything=self.page.unfolded, running=self.page.story.state == "running"):
+            if isinstance(part, Entry):
+                yield from self._entry(part)
+            elif isinstance(part, Folded):
+                yield from self._hang(" " * _GUTTER, passages.fold_mark(part.words))
+            elif isinstance(part, str):
+                yield _muted(f"── {part} ──")
+            elif self.page.raw or self.page.unfolded:
+                yield from self._wire(part)
 
     def _wire(self, turn: StoryTurn) -> Lines:
         for name, passage in turn.wire.items() if self.page.raw else ():
@@ -246,14 +204,17 @@ class _Drawing:
             lead, under = Text.assemble(indent, _glyph(check), " "), f"{indent}  "
             if check.status is Status.PASS:
                 if self.page.unfolded or self.page.story.status in (Status.PASS, None):
-                    yield from self._hang(lead, Text.assemble(check.statement, "  ", _muted(check.finding)), 3)
+                    detail = check.finding if self.page.unfolded else ""
+                    yield from self._hang(lead, Text.assemble(check.statement, "  ", _muted(detail)), 3)
                 continue
             tone = theme.UNSURE if check.proposed else _TONES[check.status]
             if check.leading:
                 # The headline has said what it found, so here it says what it wanted.
                 yield from self._hang(lead, Text(check.demand, tone), 3)
             elif check.status is Status.UNVERIFIED:
-                yield from self._hang(lead, Text.assemble((check.statement, tone), "  ", _muted(check.finding)), 3)
+                yield from self._hang(
+                    lead, Text.assemble((sentence(check.statement), tone), " ", _muted(check.finding)), 3
+                )
             else:
                 aside = _muted("  A proposed rule, so it fails nothing." if check.proposed else "")
                 yield from self._hang(lead, Text.assemble((check.finding, tone), aside), 4)
