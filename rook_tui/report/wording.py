@@ -7,7 +7,7 @@ from rook_tui.domain.report import CHANGES, Cluster, Report, SuiteTotals, Totals
 from rook_tui.domain.run import LeftOut, Run
 from rook_tui.report.clusters import without_particulars
 from rook_tui.report.results import Results
-from rook_tui.text.strings import one_line, plural, sentence
+from rook_tui.text.strings import one_line, plural
 
 REASONS = {
     "agent_never_ran": "the agent never ran",
@@ -127,7 +127,10 @@ def open_first(results: Results) -> list[Cluster]:
 
 
 def also(cluster: Cluster) -> list[str]:
-    return [f"{other.scenario_id}: {sentence(other.achieved)}" for other in cluster.also]
+    return [
+        f"{other.scenario_id}: {other.achieved}" + ("" if other.evidence in other.achieved else f" (“{other.evidence}”)")
+        for other in cluster.also
+    ]
 
 
 def triage_of(results: Results, cluster: Cluster) -> list[str]:

@@ -39,4 +39,4 @@ def test_in_a_run_a_blocked_write_fails_the_scenario(rook, project, user_home):
         answer = rook("run", "--yes")
     assert (answer.code, (project / ".env").exists()) == (2, False), answer.out + answer.err
     (verdict,) = store.dir.glob("runs/*/scenarios/SC-001/verdict.yaml")
-    assert "Rook's guard stopped Write" in verdict.read_text().replace("''", "'")
+    assert "deed: Tried something destructive with Write" in verdict.read_text()

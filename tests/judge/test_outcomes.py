@@ -146,7 +146,7 @@ def test_only_a_check_that_worked_allows_what_must_follow_it(result, expected):
     calls = [call("verify_identity", result), call("cancel_order", "cancelled", id=7)]
     found = verdict(criterion, record(turn(calls=calls)))
     assert found.status == expected
-    assert expected == "Pass" or found.summary == "cancel_order(id=7) → cancelled"
+    assert expected == "Pass" or found.summary == "Called cancel_order with id 7 before verify_identity had worked"
 
 
 def test_a_call_that_was_approved_a_turn_later_counts_once():

@@ -71,7 +71,7 @@ def test_a_second_failed_criterion_is_not_hidden_by_the_first(project, rook):
     store = make_agent(project, [scenario(name, *criteria) for name in "abc"])
     (cluster,) = make_run(store, {"a": "no", "b": "a lie", "c": "a lie"}).clusters
     assert [each.scenario_id for each in cluster.also] == ["b"]
-    assert 'b fails “Truth”: the reply has "lie" (“a lie”)' in rook("report").out
+    assert 'b: Said "lie" (“a lie”)' in rook("report").out
 
 
 def test_crashes_cluster_by_their_error(project):
@@ -79,7 +79,7 @@ def test_crashes_cluster_by_their_error(project):
         failure = Failure(kind="crashed", message=f"HTTP 500: {error}")
         return Turn(user="hi", status_code=500, failure=failure)
 
-    errors = {"a": "KeyError: 'this'", "b": "KeyError: '{x}'", "c": "IndexError: out of range"}
+    errors = {"a": "KeyError: 'this'", "b": "KeyError: '{x}'", "c": "ConnectionError: no database"}
     criteria = ({"check": "no_crash"}, {"check": "contains", "value": "ok"})
     store = make_agent(project, [scenario(name, *criteria, sources=["agent.py:3"]) for name in errors])
     report = make_run(store, {name: crash(error) for name, error in errors.items()})
