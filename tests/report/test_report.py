@@ -49,7 +49,7 @@ def test_the_view_is_bounded_unless_verbose(project, rook):
     store = make_agent(project, [scenario(name, {"check": "contains", "value": name}) for name in names])
     make_run(store, dict.fromkeys(names, "no"))
     assert rook("report").out.count("CL-") == 8
-    assert "28 more causes" in rook("report").out
+    assert "32 more causes" in rook("report").out
     assert rook("report", "--verbose").out.count("CL-") == 40
 
 
