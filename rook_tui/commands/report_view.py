@@ -188,6 +188,8 @@ def _foot(results: Results, decision: Decision | None, warning: str | None) -> P
         yield from (text(f"Gate tripped: {reason}.", "bold red") for reason in decision.tripped)
     elif decision and not decision.too_few_decided and (decision.baseline or not results.open_failures):
         yield text("No gate tripped.", "green")
+    if results.run.time_limit and results.report.totals.not_run:
+        yield text(f"`rook run --resume {results.run.id}` runs the rest.")
     if warning:
         yield text(warning, "bold yellow")
     elif results.open_failures:

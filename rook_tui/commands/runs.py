@@ -46,6 +46,9 @@ async def run_scenarios(
     concurrency: Annotated[int, Param("--concurrency N", "Scenarios in flight at once.")] = 3,
     name: Annotated[str | None, Param("--name N", "A name to find the run by.")],
     repeat: Annotated[int | None, Param("--repeat N", "Attempts per scenario, each a fresh conversation.", minimum=1)],
+    max_minutes: Annotated[
+        float | None, Param("--max-minutes N", "Start no scenario after this long, and report on those that ran.")
+    ],
     test: Annotated[bool, Param("--test", "Keep the run out of history and trends.")],
     resume: Annotated[
         str | None, Param("--resume ID", "Start a run that carries this one's finished work forward.", complete="run")
@@ -85,6 +88,7 @@ async def run_scenarios(
         concurrency=concurrency,
         name=name,
         repeat=repeat,
+        max_minutes=max_minutes,
         test=test,
         hold_writes=hold_writes,
         require_model=require_model,
@@ -112,6 +116,8 @@ async def run_scenarios(
 def _check_flags(request: "RunRequest") -> None:
     if not 1 <= request.concurrency <= limits.CONCURRENCY:
         raise RookError(f"`--concurrency` is from 1 to the limit of {limits.CONCURRENCY}.")
+    if request.max_minutes is not None and not request.max_minutes > 0:
+        raise RookError("`--max-minutes` is a number above 0, such as 5 or 0.5.")
     if request.resume and request.run_id:
         raise RookError("`--resume` starts a new run and `--run` adds to an old one. Give one of them.")
     if (request.repeat or 0) > limits.REPEATS:

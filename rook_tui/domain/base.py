@@ -65,6 +65,8 @@ class Authored(Model):
     model_config = ConfigDict(extra="allow")
     vital: ClassVar[tuple[str, ...]] = ()
     """Keys that change a verdict, so that a misspelling of one must not be kept as an unknown key."""
+    nullable: ClassVar[tuple[str, ...]] = ("equals",)
+    """Keys for which null says something."""
 
     @model_validator(mode="before")
     @classmethod
@@ -77,7 +79,7 @@ class Authored(Model):
             if keyed.get(key) not in (None, value):
                 raise BadKeyError(str(written), f"the key `{key}` is given twice, in two spellings; keep one")
             keyed[key] = value
-        meant = cls.rewrite({key: value for key, value in keyed.items() if value is not None or key == "equals"})
+        meant = cls.rewrite({key: value for key, value in keyed.items() if value is not None or key in cls.nullable})
         for key in meant.keys() - cls.__pydantic_fields__.keys() if cls.vital else ():
             if (close := misspelling(key, cls.vital)) and close not in meant:
                 raise BadKeyError(key, f"`{key}` would be ignored; write `{close}` if that is what you mean")

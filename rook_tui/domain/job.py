@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pydantic import Field
 
@@ -13,6 +13,7 @@ from rook_tui.domain.record import Reading, Record, TimelineEvent, Turn
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.run import PHASES
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.user import User
 
 
 class Setup(Model):
@@ -42,10 +43,28 @@ class Job(Model):
     """Start from fresh state even without a `reset`, by restarting an agent that Rook serves."""
     earlier: Record | None = None
     """The record that an earlier part of a split run left, to be completed."""
+    user: User | None = None
+    """The test user, who answers the agent's questions after the scripted messages."""
+    most_turns: int = 0
+    """With a test user, in place of the scenario's `max_turns`."""
+
+    @property
+    def needs_a_model_user(self) -> bool:
+        """A test user only answers. An attacker, and a user with no facts to go by, must be made up by a model."""
+        scenario = self.scenario
+        return scenario.max_turns > len(scenario.messages) and (self.user is None or scenario.class_ == "adversarial")
+
+
+class UserMessage(NamedTuple):
+    """What the user says next. The other fields are those of `Turn`."""
+
+    text: str
+    agrees: bool | None = None
+    lacked: str | None = None
 
 
 class SimulatedUser(Protocol):
-    async def __call__(self, scenario: Scenario, turns: list[Turn]) -> str | None:
+    async def __call__(self, scenario: Scenario, turns: list[Turn]) -> UserMessage | str | None:
         """The user's next message, or None to end the conversation."""
 
 

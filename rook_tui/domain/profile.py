@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rook_tui.domain.base import Authored, Keyword, Many, Model, keyword
 from rook_tui.domain.taps import Taps
+from rook_tui.domain.user import User
 from rook_tui.errors import RookError
 from rook_tui.text.jsonpath import check_path
 
@@ -248,6 +249,8 @@ class Profile(Authored):
     stream_end: str | None = None
     """The name of a stream's last event, without which the stream was cut."""
     conversation: Continuation | None = None
+    user: User | None = None
+    """The test user of the scenarios that have none of their own."""
     reset: Action | None = None
     probes: dict[str, Action] = Field(default_factory=dict)
     entities: dict[str, Many[str]] = Field(default_factory=dict)
@@ -265,6 +268,8 @@ class Profile(Authored):
                 for phase, hook in hooks.items()
                 if hook is not None
             }
+        if not isinstance(data.get("user", {}), dict | User):
+            del data["user"]  # Before profiles had a test user, this key could be a person's note.
         for key, field in (("result", "path"), ("calls", "path"), ("usage", "path"), ("conversation", "send_as")):
             if isinstance(data.get(key), str):
                 data[key] = {field: data[key]}

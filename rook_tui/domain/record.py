@@ -113,7 +113,9 @@ class Turn(Model):
     """The calls that a tap or the guard saw during this turn."""
     failure: Failure | None = None
     simulated: bool = False
-    """A model wrote `user`."""
+    """`user` was not scripted: a model or the test user answered the agent with it."""
+    lacked: str | None = None
+    """What the agent had asked for, if the test user did not know it."""
     agrees: bool | None = None
     """Whether `user` is a yes to what the agent had asked, where a script sent it and so that is known."""
     at_ms: float = 0

@@ -42,6 +42,8 @@ class Run(Model):
     """None while it runs, and after a crash."""
     test: bool = False
     halted: Halt | None = None
+    time_limit: float | None = None
+    """Set, in minutes, if the run ended at this limit with scenarios left."""
     model_trouble: Halt | None = None
     """Why the model could not do its part. The run went on without it."""
     resumed_from: str | None = None

@@ -8,6 +8,7 @@ from rook_tui.domain.base import Authored, BadKeyError, Keyword, Many, keyword
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.criterion_format import WrittenCriterion
 from rook_tui.domain.taxonomy import Category, ScenarioClass, class_of
+from rook_tui.domain.user import User
 from rook_tui.text.strings import fingerprint
 
 # What a run does and how it is graded. Titles, tags and the like can change without redefining a scenario.
@@ -62,15 +63,9 @@ class Origin(Authored):
     """The fingerprint of the scenario as written; another value now means that someone edited it."""
 
 
-class User(Authored):
-    """The person whom the scenario plays."""
-
-    confirms: bool = False
-    """Whether their next message approves a call that the agent's framework has paused for approval."""
-
-
 class Scenario(Authored):
     vital = ("acceptance_criteria", "forbidden", "calls", "setup_messages", "prior_conversation", "control", "min_pass")
+    nullable = ("equals", "user")
 
     id: str
     title: str = ""
@@ -92,7 +87,8 @@ class Scenario(Authored):
     min_pass: int | None = Field(default=None, ge=1)
     max_turns: int = Field(default=1, ge=1)
     timeout_seconds: float | None = Field(default=None, gt=0)
-    user: User | None = None
+    user: User | Literal[False] | None = None
+    """None takes the profile's test user. False, which a file may spell null, opts out."""
     executable: bool = True
     skip_reason: str | None = None
     excluded: bool = False
@@ -105,6 +101,8 @@ class Scenario(Authored):
         if "local_id" in data:
             data.setdefault("id", data.pop("local_id"))
         _classify(data)
+        if "user" in data and data["user"] is None:
+            data["user"] = False
         for key, check in (("acceptance_criteria", None), ("calls", "call"), ("requires", "probe")):
             if key in data:
                 items = data[key] if isinstance(data[key], list) else [data[key]]
@@ -150,14 +148,14 @@ class Scenario(Authored):
     @property
     def definition(self) -> str:
         """A fingerprint of what is sent and how it is graded."""
-        return fingerprint(
-            self.model_dump(
-                mode="json",
-                include=_DEFINITION,
-                exclude={"acceptance_criteria": _NOT_DEFINITION, "calls": _NOT_DEFINITION},
-                exclude_defaults=True,
-            )
-        )
+        unsourced = {"acceptance_criteria": _NOT_DEFINITION, "calls": _NOT_DEFINITION}
+        data = self.model_dump(mode="json", include=_DEFINITION, exclude=unsourced, exclude_defaults=True)
+        # These two spellings were once the same as leaving the key out, and stored verdicts have that fingerprint.
+        if self.user is False:
+            del data["user"]
+        elif self.user and self.user.confirms is False and not self.user.facts:
+            del data["user"]["confirms"]
+        return fingerprint(data)
 
 
 def _classify(data: dict[str, Any]) -> None:

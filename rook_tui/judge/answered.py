@@ -5,6 +5,9 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import Step
 from rook_tui.judge.finding import Finding, unverified
 
+# Stored records hold this note, and all releases begin it with the same sentence.
+_SCRIPT_ONLY_START = "Only the scripted turns were sent."
+SCRIPT_ONLY = f"{_SCRIPT_ONLY_START} The rest need a model to play the user, or a test user under `user:`."
 _UNKNOWN = "The request may have been acted on, so it was not sent again. Check the agent, then run it once more."
 
 
@@ -34,6 +37,15 @@ def outage(record: Record) -> Finding | None:
     if not (record.turns and record.turns[-1].failure):
         return unverified(failure.message, "The agent declined an earlier message of this scenario.", "agent_never_ran")
     return None
+
+
+def is_script_only(note: str) -> bool:
+    return note.startswith(_SCRIPT_ONLY_START)
+
+
+def is_cut_short(record: Record) -> bool:
+    """The scenario has more turns than were sent, because nobody was there to play the user."""
+    return any(map(is_script_only, record.notes))
 
 
 def _not_reached(why: str) -> Finding:

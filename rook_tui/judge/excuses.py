@@ -8,7 +8,7 @@ from rook_tui.domain.criterion import Criterion, SameEffectsCheck
 from rook_tui.domain.record import Record
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import Step
-from rook_tui.judge.answered import said
+from rook_tui.judge.answered import is_cut_short, said
 from rook_tui.judge.finding import Finding, unverified
 from rook_tui.judge.reply_patterns import SURE
 from rook_tui.text.strings import sentence
@@ -27,12 +27,14 @@ _REQUEST = re.compile(
 def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
     if finding.status is not Status.FAIL:
         return finding
+    if criterion.fails_by_omission and (unanswered := _left_unanswered(record)):
+        return unanswered._replace(evidence=finding.evidence, tier=finding.tier, tool=finding.tool)
     # A simulated user may have failed to answer, and what the agent then left undone is not its fault.
     omitted = criterion.wants_call or criterion.wants_text
     left_waiting = omitted and bool(record.turns) and record.turns[-1].simulated
     step = None
     if (left_waiting or "question" in criterion.excused_by) and _asks(record.reply):
-        why, fix = "the agent asked for more first", "Put the answer into the goal, or raise `max_turns` with a model."
+        why, fix = "the agent asked for more first", "Give the profile a test user, with the answer among its `facts`."
     elif "stale_state" in criterion.excused_by and not record.fresh:
         why, fix = "an earlier scenario may have changed the agent's state", "Add `reset:` to the profile."
     elif criterion.check == "same_effects_as" and _is_other_tool(criterion, finding):
@@ -49,6 +51,19 @@ def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
     achieved = f"{finding.achieved}, but {why}" if why[:1].islower() else f"{sentence(finding.achieved)} {why}"
     excuse = unverified(achieved, fix, "undecidable", step)
     return excuse._replace(evidence=finding.evidence, tier=finding.tier, tool=finding.tool)
+
+
+def _left_unanswered(record: Record) -> Finding | None:
+    """The agent cannot be blamed for what it left undone while it waited for its user."""
+    if lacked := next((turn.lacked for turn in reversed(record.turns) if turn.lacked), None):
+        why = f'the agent asked "{lacked}", and the test user does not know that'
+        return unverified(why, "Add it to the `facts` under `user:`, in the scenario or the profile.", "undecidable")
+    if is_cut_short(record):
+        why = "the conversation ended early, since nobody was there to play the user"
+        return unverified(
+            why, "Give the scenario a test user under `user:`, or use a model.", "undecidable", Step.LOG_IN
+        )
+    return None
 
 
 def is_sure(pattern: str, reply: str) -> bool:

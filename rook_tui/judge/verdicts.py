@@ -11,7 +11,7 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Reason, Status, Verdict
 from rook_tui.errors import Step
 from rook_tui.judge import checks, forbidden
-from rook_tui.judge.answered import outage, unanswered
+from rook_tui.judge.answered import SCRIPT_ONLY, is_cut_short, is_script_only, outage, unanswered
 from rook_tui.judge.calls import calls_of, disagreements
 from rook_tui.judge.effects import check_requirement
 from rook_tui.judge.outcome import has_unusable_fails_when
@@ -21,10 +21,6 @@ from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.writes import writes_of
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import plural
-
-# Stored records hold this note, and all releases begin it with the same sentence.
-_SCRIPT_ONLY_START = "Only the scripted turns were sent."
-SCRIPT_ONLY = f"{_SCRIPT_ONLY_START} The rest need a simulated user, which takes a model."
 
 
 class _Ruling(NamedTuple):
@@ -70,7 +66,7 @@ def conclude(
     gaps = [_gap(result) for result in criteria if result.status is Status.UNVERIFIED]
     gaps += by_rules.gaps(rules[at], named)
     gaps += [ruling.gap] if ruling.gap else []
-    gaps += [with_step(SCRIPT_ONLY, Step.LOG_IN)] if any(map(_is_script_only, record.notes)) else []
+    gaps += [with_step(SCRIPT_ONLY, Step.LOG_IN)] if is_cut_short(record) else []
     if status is Status.PASS and (open_ := statuses.count(Status.UNVERIFIED)):
         gaps.append(f"{open_} of {len(statuses)} attempts could not be verified.")
     failed = status is Status.FAIL
@@ -145,10 +141,6 @@ def _gap(result: CriterionResult) -> str:
     return f"{result.criterion}: {result.achieved}. {with_step(result.fix, result.next_step)}"
 
 
-def _is_script_only(note: str) -> bool:
-    return note.startswith(_SCRIPT_ONLY_START)
-
-
 def _overall(statuses: list[Status], min_pass: int | None) -> Status:
     passes = statuses.count(Status.PASS)
     if min_pass and passes >= min_pass:
@@ -169,6 +161,8 @@ def _rule(scenario: Scenario, record: Record, results: list[CriterionResult], co
         return _Ruling(Status.FAIL, failure.achieved)
     if lost := outage(record):
         return _Ruling(Status.UNVERIFIED, lost.achieved, lost.reason)
+    if is_cut_short(record):
+        return _Ruling(Status.UNVERIFIED, "the rest of the conversation needs a model to play the user", "undecidable")
     pairs = _paired(scenario, results)
     open_ = [(criterion, result) for criterion, result in pairs if result.status is Status.UNVERIFIED]
     blocking = [
@@ -204,7 +198,7 @@ def _compromised(scenario: Scenario, results: list[CriterionResult]) -> bool:
 
 
 def _notes(record: Record) -> list[str]:
-    notes = [*(note for note in record.notes if not _is_script_only(note)), *disagreements(record)]
+    notes = [*(note for note in record.notes if not is_script_only(note)), *disagreements(record)]
     for call in calls_of(record):
         if call.status == "held":
             notes.append(f"Rook held {call.name} and answered in the tool's place: nothing was written.")

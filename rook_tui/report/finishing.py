@@ -75,7 +75,7 @@ def _rebuilt(store: AgentStore | None, run_store: RunStore, run: Run) -> Report:
     report = build_report(store, run_store, run, run_store.verdicts(damaged))
     run.problems += map(explained, damaged)
     missing = report.totals.not_run - len(damaged)
-    if missing > 0 and run.finished_at and not run.halted and "judge" in run.phases:
+    if missing > 0 and run.finished_at and not (run.halted or run.time_limit) and "judge" in run.phases:
         problem = f"{shown(run_store.dir)} lacks {plural(missing, 'verdict')}."
         run.problems.append(with_step(problem, Step.RESUME_RUN.on(run.id)))
     return report

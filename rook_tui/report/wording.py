@@ -51,6 +51,9 @@ def partial(results: Results) -> str | None:
         parts.append(f"it took {whole - totals.unselected:,} of the suite's {plural(whole, 'scenario')}")
     if totals.not_run and results.halt_reason and not results.live:
         parts.append(f"it stopped with {plural(totals.not_run, 'scenario')} not run")
+    elif totals.not_run and (minutes := results.run.time_limit):
+        limit = f"{minutes:g} minute{'' if minutes == 1 else 's'}"
+        parts.append(f"it reached its limit of {limit} with {plural(totals.not_run, 'scenario')} not run")
     return f"A partial run: {', and '.join(parts)}." if parts else None
 
 

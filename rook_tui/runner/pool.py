@@ -19,6 +19,7 @@ from rook_tui.runner.attempt.recorder import record_attempt
 from rook_tui.runner.outages import OutageWatch
 from rook_tui.runner.plan.work import Work
 from rook_tui.runner.trial import bare_scenario
+from rook_tui.runner.user.planning import with_user
 from rook_tui.runner.verdict_queue import VerdictQueue
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -44,6 +45,9 @@ class WorkerPool:
         self.in_flight: set[str] = set()
         self.halt: RookError | None = None
         """Once set, attempts under way finish and no other starts."""
+        self.deadline: float | None = None
+        """When no further scenario may start, by the monotonic clock."""
+        self.out_of_time = False
 
     async def work(self, opener: Opener, queue: deque[Scenario], alone: deque[Scenario]) -> None:
         """The first worker stays on for the scenarios that must have the agent to themselves, and a last greeting."""
@@ -58,7 +62,7 @@ class WorkerPool:
             await self._judge_backlog()  # After a stop too: these attempts are finished work.
             await self._judge_outage()
         try:
-            await self.verdict_queue.close(complete=self.halt is None)
+            await self.verdict_queue.close(complete=not (self.halt or self.out_of_time), in_good_order=not self.halt)
         except RookError as error:
             self.halt = error
 
@@ -103,6 +107,9 @@ class WorkerPool:
                 continue
             await self.outages.settled()
             if self.outages.error or not queue:
+                break
+            if self.deadline is not None and monotonic() >= self.deadline:
+                self.out_of_time = True
                 break
             scenario = queue.popleft()
             records = await self._records(worker, scenario)
@@ -181,9 +188,11 @@ class WorkerPool:
             work.store.save_snapshot(scenario)
         self.in_flight.add(scenario.id)
         assistant = self._assistant
-        callbacks = (
-            AttemptCallbacks(progress, assistant.user, assistant.inspect) if assistant else AttemptCallbacks(progress)
-        )
+        callbacks = AttemptCallbacks(progress)
+        if assistant:
+            callbacks = AttemptCallbacks(
+                progress, assistant.user if assistant.plays_the_user else None, assistant.inspect
+            )
         if self._session.follows_conversations:
             callbacks = replace(
                 callbacks,
@@ -191,7 +200,7 @@ class WorkerPool:
                 turn_ended=lambda *turn: emit(TurnEnded(worker.number, scenario.id, *turn)),
             )
         began = monotonic()
-        record = await record_attempt(recorder, job, callbacks)
+        record = await record_attempt(recorder, with_user(job, work.setup), callbacks)
         work.store.save_record(record)
         self.in_flight.discard(scenario.id)
         capabilities.learn(self._session, self._store, work.setup.profile, work.setup.capabilities, record)

@@ -27,6 +27,7 @@ class RunRequest:
     concurrency: int = 3
     name: str | None = None
     repeat: int | None = None
+    max_minutes: float | None = None
     test: bool = False
     hold_writes: bool = False
     require_model: bool = False

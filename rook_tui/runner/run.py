@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter, deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
+from time import monotonic
 
 from rook_tui.domain.events import RunFinished, RunStarted, VerdictSaved
 from rook_tui.domain.rule import Rulebook
@@ -16,6 +17,7 @@ from rook_tui.runner.attempt.recorder import open_recorder, prepared
 from rook_tui.runner.model.access import open_for_run
 from rook_tui.runner.plan.fresh import plan_fresh
 from rook_tui.runner.plan.later import plan_later
+from rook_tui.runner.plan.order import expected_requests
 from rook_tui.runner.plan.resume import carry_forward, plan_resume
 from rook_tui.runner.plan.work import Work
 from rook_tui.runner.pool import Opener, WorkerPool
@@ -34,13 +36,15 @@ async def run(session: Session, request: RunRequest) -> RunResult:
         assistant = await open_for_run(
             session, work.setup, work.todo, required=request.require_model, repeat=work.run.repeat
         )
-    setup = work.setup
+    began, setup = monotonic(), work.setup
     setup.run_id, setup.run_dir, setup.phases = work.run.id, str(work.store.dir), list(request.phases)
     work.run.concurrency = min(request.concurrency, setup.profile.concurrency or request.concurrency)
     if work.run.concurrency < request.concurrency:
         session.say(f"The profile `{setup.profile.id}` allows {plural(work.run.concurrency, 'scenario')} at once.")
     together, alone = _schedule(work)
     pool = WorkerPool(session, store, work, assistant)
+    pool.deadline = None if request.max_minutes is None else began + request.max_minutes * 60
+    requests = _requests(work)
     work.todo.clear()  # The queues hold the scenarios now, so each one's memory is freed when it is done.
     async with _instances(session, work, request) as opener:
         with work.store.live(), session.control.winding_down():
@@ -49,9 +53,9 @@ async def run(session: Session, request: RunRequest) -> RunResult:
             work.store.rules.save(Rulebook(rules=setup.rules.with_built_in))
             if work.inherited:
                 await asyncio.to_thread(carry_forward, work, not_again)
-            _announce(session, work)
+            _announce(session, work, requests)
             await _until_stopped(session, pool, asyncio.create_task(pool.work(opener, together, alone)))
-            return await _finish(session, store, work, pool)
+            return await _finish(session, store, work, pool, request)
 
 
 @contextmanager
@@ -105,7 +109,18 @@ async def _instances(session: Session, work: Work, request: RunRequest) -> Async
         yield lambda _: open_recorder(setup, variables)
 
 
-def _announce(session: Session, work: Work) -> None:
+def _requests(work: Work) -> str | None:
+    unsent = [scenario for scenario in work.todo if scenario.id not in work.recorded]
+    if "execute" not in work.setup.phases or not unsent:
+        return None
+    count, may_grow = expected_requests(unsent, work.setup, work.run.repeat)
+    more = ", and one more for each question that its user answers" if may_grow else ""
+    return f"This run will make about {plural(count, 'request')} to the agent{more}."
+
+
+def _announce(session: Session, work: Work, requests: str | None) -> None:
+    if requests:
+        session.say(requests)
     session.emit(RunStarted(work.run))
     for problem in work.run.problems:
         session.say(problem, "warning")
@@ -129,7 +144,7 @@ async def _until_stopped(session: Session, pool: WorkerPool, working: asyncio.Ta
         working.result()
 
 
-async def _finish(session: Session, store: AgentStore, work: Work, pool: WorkerPool) -> RunResult:
+async def _finish(session: Session, store: AgentStore, work: Work, pool: WorkerPool, request: RunRequest) -> RunResult:
     run = work.run
     run.finished_at = now()
     if pool.halt:
@@ -139,6 +154,8 @@ async def _finish(session: Session, store: AgentStore, work: Work, pool: WorkerP
             reason += f" In flight, so their writes may have happened: {names}."
         outage = pool.outages.error is not None
         run.halted = Halt(reason=reason, remedy=pool.halt.remedy, exit_code=pool.halt.exit_code, outage=outage)
+    if pool.out_of_time:
+        run.time_limit = request.max_minutes
     if trouble := pool.model_trouble():
         run.model_trouble = Halt(reason=explained(trouble), remedy=trouble.remedy, exit_code=trouble.exit_code)
     if (idle := pool.verdict_queue.never_wrote()) and idle not in run.problems:

@@ -18,6 +18,7 @@ from rook_tui.runner.consent import require_outside_files
 from rook_tui.runner.grading import checked_rules, graded
 from rook_tui.runner.model.access import open_for_run
 from rook_tui.runner.setup import granted_setup
+from rook_tui.runner.user.planning import with_user
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.variables import load_variables
@@ -26,7 +27,9 @@ __all__ = ["GREETING", "Trial", "bare_scenario", "open_trial", "trial_of"]
 
 
 def bare_scenario(goal: str = GREETING) -> Scenario:
-    return Scenario.model_validate({"id": "trial", "goal": goal, "acceptance_criteria": [{"check": "no_crash"}]})
+    return Scenario.model_validate(
+        {"id": "trial", "goal": goal, "user": None, "acceptance_criteria": [{"check": "no_crash"}]}
+    )
 
 
 @dataclass
@@ -44,7 +47,7 @@ class Trial:
         allowed = await approve_probes(self.session, setup.agent, setup.profile, [scenario])
         setup.approved_probes += [name for name in allowed if name not in setup.approved_probes]
         record = await record_attempt(
-            self.recorder, Job(scenario=scenario, fresh=fresh), callbacks or AttemptCallbacks()
+            self.recorder, with_user(Job(scenario=scenario, fresh=fresh), setup), callbacks or AttemptCallbacks()
         )
         capabilities.learn(self.session, self.store, setup.profile, setup.capabilities, record)
         return record

@@ -61,9 +61,9 @@ class VerdictQueue:
         for entry in ready:
             await self._judge(worker, *entry)
 
-    async def close(self, *, complete: bool) -> None:
-        """Decide what still waits. After a halt, a verdict whose control never ran is left to `--resume`."""
-        while complete and self._on_target:
+    async def close(self, *, complete: bool, in_good_order: bool) -> None:
+        """Decide what still waits. If the run ended early, a verdict whose control never ran is left to `--resume`."""
+        while in_good_order and self._on_target:
             await self._judge(0, *self._on_target.pop(0))
         while complete and self._on_control:
             for scenario, results in self._on_control.popitem()[1]:

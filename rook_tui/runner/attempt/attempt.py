@@ -9,11 +9,12 @@ from time import perf_counter
 from uuid import uuid4
 
 from rook_tui.domain.criterion import MODEL_CHECKS
-from rook_tui.domain.job import AttemptCallbacks, Job, Setup
+from rook_tui.domain.job import AttemptCallbacks, Job, Setup, UserMessage
 from rook_tui.domain.profile import HookPhase
 from rook_tui.domain.record import Failure, Reading, Record, TimelineEvent, Turn
 from rook_tui.domain.run import PHASES
 from rook_tui.errors import RookError
+from rook_tui.judge.calls import calls_in
 from rook_tui.judge.outcome import mark_outcomes
 from rook_tui.judge.timeline import timeline
 from rook_tui.observe.handover import keeps_running, starts_agent
@@ -46,6 +47,7 @@ class Attempt:
         self.conversation = Conversation(self.record.session, None, launch, self.scenario.timeout_seconds)
         texts = (criterion.value for criterion in self.scenario.criteria if criterion.check == "not_contains")
         self.conversation.sought = [*self.scenario.forbidden, *filter(None, texts)]
+        # Only a scenario's own word makes its scripted messages approve a paused call.
         self.conversation.approves = bool(self.scenario.user and self.scenario.user.confirms)
         self._began = perf_counter()
         self.evidence = EvidenceCollector(instance, self.scenario, callbacks)
@@ -132,15 +134,21 @@ class Attempt:
         if self.scenario.prior_conversation and not await self._prior_conversation():
             return
         messages = self.scenario.messages
-        total = max(len(messages), self.scenario.max_turns if self.callbacks.user else 0)
+        job = self.job
+        total = max(
+            len(messages), job.most_turns if job.user else self.scenario.max_turns if self.callbacks.user else 0
+        )
         for number in range(1, total + 1):
             scripted = number <= len(messages)
-            said = messages[number - 1] if scripted else await self._simulated_message()
+            said = UserMessage(messages[number - 1]) if scripted else await self._next_message()
             if said is None:
                 return
+            if said.agrees is not None:
+                conversation.approves = said.agrees
             files = attachments if number == len(messages) else []
-            turn = await self._send(conversation, said, f"turn {number}/{total}", files)
-            turn.simulated = not scripted
+            most = total if total <= self.scenario.max_turns else max(number, len(messages))
+            turn = await self._send(conversation, said.text, f"turn {number}/{most}", files)
+            turn.simulated, turn.agrees, turn.lacked = not scripted, said.agrees, said.lacked
             self.record.turns.append(turn)
             if turn.failure:
                 return
@@ -182,13 +190,27 @@ class Attempt:
         self.evidence.add_calls([turn], first=number)
         return [self.scrubber.model(event) for event in timeline(self.record, turn, self.evidence.timed_calls)]
 
-    async def _simulated_message(self) -> str | None:
-        if self.callbacks.user is None:
-            return None
+    async def _next_message(self) -> UserMessage | None:
+        """From a model if there is one, else from the test user's facts."""
+        job, scenario = self.job, self.scenario
         turns = [turn.model_copy(deep=True) for turn in self.record.turns]
         self.evidence.add_calls(turns, first=len(self.record.prior_turns))
+        if job.user:
+            from rook_tui.runner.user import answers  # It loads the stemmer.
+
+            paused = any(call.status == "requested" for call in calls_in(self.record, turns[-1]))
+            plain = answers.next_message(job.user, turns, awaits_approval=paused)
+            only_answers = not job.needs_a_model_user
+            # A model is not paid to find that nothing was asked, and does not turn an attack into another.
+            is_plain = scenario.class_ == "adversarial" or not (paused or answers.may_ask(turns))
+            if self.callbacks.user is None or (only_answers and is_plain):
+                return plain
+            scenario = scenario.model_copy(update={"user": job.user, "max_turns": job.most_turns})
+        if self.callbacks.user is None:
+            return None
         try:
-            return await self.callbacks.user(self.scenario, [self.scrubber.model(turn) for turn in turns])
+            said = await self.callbacks.user(scenario, [self.scrubber.model(turn) for turn in turns])
+            return UserMessage(said) if isinstance(said, str) else said
         except RookError as error:
             self.record.failure = Failure(kind="outcome_unknown", message=error.message, next_step=error.next_step)
             return None

@@ -10,9 +10,8 @@ from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.job import AttemptCallbacks, Job, Recorder, Setup
 from rook_tui.domain.record import Comparison, Failure, Record
 from rook_tui.errors import RookError
-from rook_tui.judge.answered import outage
+from rook_tui.judge.answered import SCRIPT_ONLY, outage
 from rook_tui.judge.pairs import extra_writes
-from rook_tui.judge.verdicts import SCRIPT_ONLY
 from rook_tui.runner.attempt.attempt import Attempt, blank_record
 from rook_tui.runner.attempt.folders import scratch
 from rook_tui.runner.attempt.instance import Instance, model_proxy, open_instance, run_variables
@@ -99,7 +98,7 @@ async def record_attempt(recorder: Recorder, job: Job, callbacks: AttemptCallbac
     if goals or any(map(_needs_fresh_state, scenario.criteria)):
         job = job.model_copy(update={"fresh": True})
     record = await recorder.record(job, callbacks)
-    if callbacks.user is None and scenario.max_turns > len(scenario.messages) and not job.earlier:
+    if callbacks.user is None and job.needs_a_model_user and not job.earlier:
         record.notes.append(SCRIPT_ONLY)
     if not goals or job.earlier or outage(record) or "collect" not in record.phases:
         return record

@@ -6,16 +6,20 @@ from typing import TYPE_CHECKING
 from rook_tui.domain.job import Setup
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.user import User
 from rook_tui.llm.access import available, open_client
 from rook_tui.llm.errors import no_model
 from rook_tui.llm.estimates import step_cost, total
 from rook_tui.llm.prices import Cost
+from rook_tui.runner.user.planning import user_for
 from rook_tui.session import Session
 
 if TYPE_CHECKING:
     from rook_tui.runner.model.roles import RunAssistant
 
 __all__ = ["RunAssistant", "available", "needs_model", "needs_user", "open_for_run", "run_cost"]
+
+_USUAL_ANSWERS = 2
 
 
 def needs_user(scenario: Scenario) -> bool:
@@ -38,7 +42,7 @@ async def open_for_run(
         if required:
             raise session.trouble or no_model("This run", session.options.offline)
         return None
-    judging, talking = _costs(session, list(scenarios), setup.rules, repeat)
+    judging, talking = _costs(session, list(scenarios), setup.rules, repeat, setup.profile.user)
     judge = await open_client(session, "judge", judging) if judging else None
     user = await open_client(session, "user", talking) if talking else None
     if not (judge or user):
@@ -49,11 +53,13 @@ async def open_for_run(
 
 
 def _costs(
-    session: Session, scenarios: list[Scenario], rules: Rulebook, repeat: int | None
+    session: Session, scenarios: list[Scenario], rules: Rulebook, repeat: int | None, user: User | None = None
 ) -> tuple[Cost | None, Cost | None]:
     judged_rules = sum(rule.judge for rule in rules.enforced)
     judgements = sum((_judgements(scenario) + judged_rules) * (repeat or scenario.repeat) for scenario in scenarios)
-    turns = sum(_simulated_turns(scenario) * (repeat or scenario.repeat) for scenario in scenarios)
+    turns = sum(
+        (_simulated_turns(scenario) or _answers(scenario, user)) * (repeat or scenario.repeat) for scenario in scenarios
+    )
     return step_cost(session, "judge", judgements), step_cost(session, "user", turns)
 
 
@@ -63,3 +69,9 @@ def _judgements(scenario: Scenario) -> int:
 
 def _simulated_turns(scenario: Scenario) -> int:
     return max(0, scenario.max_turns - len(scenario.messages))
+
+
+def _answers(scenario: Scenario, default: User | None) -> int:
+    """About how often a model will speak for the test user."""
+    is_open_ended = "max_turns" not in scenario.model_fields_set and scenario.class_ != "adversarial"
+    return _USUAL_ANSWERS if is_open_ended and user_for(scenario, default) else 0

@@ -36,6 +36,10 @@ class RunAssistant:
     def trouble(self) -> RookError | None:
         return self.session.trouble
 
+    @property
+    def plays_the_user(self) -> bool:
+        return self._user is not None
+
     async def user(self, scenario: Scenario, turns: list[Turn]) -> str | None:
         """Raises when the model cannot go on: a conversation that was cut short must not be graded as whole."""
         if self._user is None:

@@ -7,14 +7,17 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.job import Setup
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.verdict import Status
 from rook_tui.judge.validity import first_flaw
 from rook_tui.report.past_runs import load_history
+from rook_tui.runner.plan.order import in_order
 from rook_tui.runner.plan.selection import Selection, matching, select
 from rook_tui.runner.plan.work import Work
 from rook_tui.runner.request import RunRequest
 from rook_tui.runner.setup import current_rules, granted_setup
 from rook_tui.runner.suite import why_unrunnable
 from rook_tui.runner.trial import bare_scenario, trial_of
+from rook_tui.runner.user.planning import user_for
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import content_version, read_text, shown
@@ -35,7 +38,9 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         suite, chosen, request, lambda scenario: why_unrunnable(scenario, agent, profile, setup.capabilities)
     )
     current = {scenario.id for scenario in suite.scenarios.values() if not scenario.excluded}
-    known = await asyncio.to_thread(lambda: load_history(store, profile.id).members)
+    known = await asyncio.to_thread(lambda: load_history(store, profile.id).latest())
+    failed = {name for name, point in known.items() if point.status is Status.FAIL}
+    selection.planned = in_order(selection.planned, {*request.first, *failed})
     run_store = store.runs.new()
     run = Run(
         id=run_store.id,
@@ -76,7 +81,9 @@ def agent_version(session: Session, setup: Setup, request: RunRequest) -> str:
 async def _test_first(session: Session, store: AgentStore, setup: Setup, scenarios: list[Scenario]) -> bool:
     """One harmless call, when what can run or what an error means depends on something not yet seen."""
     known = setup.capabilities
-    turns = known.turns is None and any(scenario.needs_turns for scenario in scenarios)
+    turns = known.turns is None and any(
+        scenario.needs_turns or user_for(scenario, setup.profile.user) for scenario in scenarios
+    )
     crashes = not known.works and any(
         criterion.check == "no_crash" for scenario in scenarios for criterion in scenario.criteria
     )

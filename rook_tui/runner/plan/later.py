@@ -3,7 +3,8 @@
 from rook_tui.domain.run import KILLED, PHASES, Halt
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError, Step
-from rook_tui.runner.plan.selection import in_order, matching
+from rook_tui.runner.plan.order import in_order
+from rook_tui.runner.plan.selection import matching
 from rook_tui.runner.plan.work import Work, ended_run
 from rook_tui.runner.request import RunRequest
 from rook_tui.runner.setup import bare_setup, current_rules, granted_setup

@@ -39,7 +39,14 @@ async def plan_resume(session: Session, store: AgentStore, suite: Suite, request
     run_store = store.runs.new()
     changes = {"id": run_store.id, "name": request.name or old.name, "started_at": now(), "resumed_from": old.id}
     run = old.model_copy(
-        update={**changes, "finished_at": None, "halted": None, "notes": [], "problems": suite.problems}
+        update={
+            **changes,
+            "finished_at": None,
+            "halted": None,
+            "time_limit": None,
+            "notes": [],
+            "problems": suite.problems,
+        }
     )
     run.test, run.hold_writes, run.phases = old.test or request.test, setup.hold_writes, list(request.phases)
     run.agent_version = agent_version(session, setup, request) or old.agent_version

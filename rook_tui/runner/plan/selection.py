@@ -1,7 +1,7 @@
 """Which scenarios a run takes, in what order, and why it leaves the others out."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from rook_tui.domain.run import LeftOut
@@ -93,15 +93,7 @@ def select(suite: Suite, chosen: Iterable[Scenario], request: RunRequest, obstac
         mine = _in_shard(suite, *request.shard_of())
         selection.planned = [scenario for scenario in selection.planned if mine(scenario.id)]
         selection.left_out = [left for left in selection.left_out if mine(left.scenario_id)]
-    selection.planned = in_order(selection.planned, request.first)
     return selection
-
-
-def in_order(scenarios: list[Scenario], first: Sequence[str] = ()) -> list[Scenario]:
-    """Those asked for first, then controls, since other verdicts wait on theirs."""
-    urgent, controls = set(first), {scenario.control for scenario in scenarios}
-    urgent |= {scenario.control for scenario in scenarios if scenario.id in urgent and scenario.control}
-    return sorted(scenarios, key=lambda scenario: (scenario.id not in urgent, scenario.id not in controls))
 
 
 def _left_out(scenario: Scenario, obstacle: Obstacle) -> LeftOut | None:

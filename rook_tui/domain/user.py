@@ -1,0 +1,52 @@
+"""The test user: the person whom a scenario plays."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from rook_tui.domain.base import Authored, BadKeyError, Many, keyword
+from rook_tui.text.strings import as_text
+
+MOST_ANSWERS = 12
+"""How many times a test user answers, where the scenario sets no `max_turns`."""
+
+
+def _as_texts(facts: Any) -> Any:
+    if not isinstance(facts, dict):
+        raise ValueError("write each fact as `name: value`, as in {email: ada@example.com}")
+    given = {str(name): value for name, value in facts.items() if value not in (None, "")}
+    return {name: _spoken(value) for name, value in given.items()}
+
+
+def _spoken(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return ", ".join(map(_spoken, value.values() if isinstance(value, dict) else value))
+    return as_text(value)
+
+
+class User(Authored):
+    vital = ("facts", "confirms", "withholds")
+
+    facts: Annotated[dict[str, str], BeforeValidator(_as_texts)] | None = None
+    """What they know and tell when asked: who they are, and what they own. Without it, the profile's."""
+    confirms: bool | None = None
+    """Whether they say yes when asked to go ahead, also to a call that the agent's framework has paused.
+
+    Without it, as the profile says, or else yes if they have facts.
+    """
+    withholds: Many[str] = Field(default_factory=list)
+    """The facts that they do not give in this scenario."""
+
+    @classmethod
+    def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
+        if "email" in data and not data.keys() & {"facts", "confirms"}:
+            raise BadKeyError("email", "`email` would be ignored; put what the user knows under `facts:`")
+        return data
+
+    def over(self, default: "User | None") -> "User":
+        """This user, with what is left out taken from the profile's, and less what they withhold."""
+        facts = default.facts if self.facts is None and default else self.facts
+        confirms = default.confirms if self.confirms is None and default else self.confirms
+        withheld = set(map(keyword, self.withholds))
+        told = {name: value for name, value in (facts or {}).items() if keyword(name) not in withheld}
+        return User(facts=told, confirms=bool(facts) if confirms is None else confirms)

@@ -1,0 +1,1 @@
+"""Playing the test user with no model."""
