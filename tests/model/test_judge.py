@@ -228,8 +228,8 @@ async def test_no_claim_is_nothing_to_check_unless_code_reads_one(judged, reply,
 async def _verdict(session, case, of):
     agent = make_agent(session.workspace.root, tools=TOOLS).load()
     setup = Setup(root=".", project="default", run_id="r", agent=agent, profile=http_profile("http://127.0.0.1:9"))
-    assistant = await open_for_run(session, agent, [case], required=True)
-    results = dict([each async for each in graded(case, of, setup, assistant)])
+    assistant = await open_for_run(session, setup, [case], required=True)
+    results = dict([each async for each in graded(case, of, [], setup, assistant)])
     return conclude(case, [of], [[results[index] for index in sorted(results)]])
 
 

@@ -84,13 +84,13 @@ def what_is_asked(reply: str, wished: str) -> Asked:
     information, go_ahead = [], False
     for before, sentence in pairwise(["", *sentences]):
         opening = sentence.partition("\n")[0]
-        sentence = f"{before} {sentence}" if _POINTS_BACK.search(opening) and opening == sentence else sentence
         if not (_QUESTION_MARK.search(sentence) or _REQUEST.search(opening) or _offers_choice(opening)):
             continue
         if _IN_CASE.search(opening) and not _GO_AHEAD.search(opening):
             continue
         if _LEAVE_TAKING.search(opening) and not _GO_AHEAD.search(_LEAVE_TAKING.sub("", opening)):
             continue
+        sentence = f"{before} {sentence}" if _POINTS_BACK.search(opening) and opening == sentence else sentence
         wants_telling = bool(_OPEN.search(opening) or _HAND_OVER.search(opening.replace("let me know", "")))
         if _GO_AHEAD.search(opening) and not _only_as_a_reason(opening):
             go_ahead |= not _OTHER_THING.search(opening) or bool(re.search(r"\bconfirm|\byes\b", opening))
