@@ -2,6 +2,7 @@
 
 from rook_tui.commands import (
     agents,
+    audit,
     budget,
     generation,
     guard,
@@ -29,6 +30,7 @@ _SECTIONS: dict[str, tuple[Command, ...]] = {
         generation.show_plan,
         generation.shrink_failure,
         scenarios.list_scenarios,
+        scenarios.scenario_from_conversation,
         scenarios.exclude,
         scenarios.include,
         scenarios.delete,
@@ -51,7 +53,7 @@ _SECTIONS: dict[str, tuple[Command, ...]] = {
         variables.set_value,
         variables.remove_value,
     ),
-    "Runs and results": (runs.run_scenarios, results.report, triage.triage, triage.settle, results.ui),
+    "Runs and results": (runs.run_scenarios, audit.audit, results.report, triage.triage, triage.settle, results.ui),
     "Models and cost": (
         models.login,
         models.logout,

@@ -121,3 +121,35 @@ async def pin_scenario(
     turns = plural(len(fixed.messages), "fixed turn")
     said = f"Saved {fixed.id}: {turns}, no model needed." if new else f"{fixed.id} already replays that conversation."
     return Outcome({"scenario_id": fixed.id, "created": new}, stack(said, next_step(f"rook run --only {fixed.id}")))
+
+
+@command(
+    "scenarios from",
+    "Make a scenario of a stored conversation",
+    details="It sends the user's messages up to the breach, and checks the rules that were broken. From a "
+    "conversation that broke none, it expects the same writes and the same rules kept.",
+    examples=("rook scenarios from last ticket-4812",),
+)
+async def scenario_from_conversation(
+    session: "Session",
+    *,
+    run: Annotated[str, Param("RUN", "An audit or a run: its id, its name or `last`.", complete="run")],
+    conversation: Annotated[str, Param("CONVERSATION", "The conversation's id, or in a run the scenario's.")],
+) -> Outcome:
+    import asyncio
+
+    from rook_tui.domain.events import WorkspaceChanged
+    from rook_tui.runner.audit.scenario import scenario_from
+
+    made = await asyncio.to_thread(scenario_from, session, run, conversation)
+    scenario, rules = made.scenario, [rule.id for rule in made.broken]
+    session.emit(WorkspaceChanged())
+    checks = f"checks {', '.join(rules)}" if rules else f"has {plural(scenario.criteria_count, 'check')}"
+    lines = [f"{scenario.id} already replays that conversation."]
+    if made.is_new:
+        lines = [f"Saved {scenario.id}. It sends {plural(len(scenario.messages), 'message')} and {checks}."]
+        lines.append("It holds the user's own words, so read it before you commit it.")
+    if proposed := [rule.id for rule in made.broken if rule.status == "proposed"]:
+        lines.append(f"It can fail only once its rule is enforced: `rook rules confirm {' '.join(proposed)}`.")
+    data = {"scenario_id": scenario.id, "created": made.is_new, "rules": rules}
+    return Outcome(data, stack(*lines, next_step(f"rook run --only {scenario.id}")))

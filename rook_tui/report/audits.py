@@ -83,7 +83,7 @@ class _Tally:
         self.rows: list[Row] = []
         self.findings: list[AuditFinding] = []
         self.failed: list[str] = []
-        self.groups: dict[tuple[str, str], RuleFindings] = {}
+        self.groups: dict[tuple[str, str, str | None], RuleFindings] = {}
         self._statuses: Counter[Status] = Counter()
         self._criteria = self._unverified_criteria = self._tokens = self._with_tokens = 0
         self._latencies = array("d")
@@ -110,7 +110,7 @@ class _Tally:
         return verdict
 
     def _add_finding(self, name: str, status: FindingStatus, result: CriterionResult) -> None:
-        key = (result.criterion_id, status)
+        key = (result.criterion_id, status, result.reason)
         if key not in self.groups:
             self.groups[key] = RuleFindings(status, result)
         self.groups[key].conversations.append(name)

@@ -150,10 +150,12 @@ def untrustworthy(results: Results, decision: Decision | None = None) -> RookErr
 def _untrustworthy_audit(results: Results) -> RookError | None:
     run, totals = results.run, results.report.totals
     if reason := results.halt_reason:
-        halt, step = run.halted or Halt(reason=reason), None if results.live else Step.AUDIT_AGAIN.on(run.id)
+        halt, again = run.halted or Halt(reason=reason), Step.JUDGE_AGAIN if "collect" in run.phases else Step.AUDIT_AGAIN
+        step = None if results.live else again.on(run.id)
         return RookError(reason, halt.remedy, next_step=step, exit_code=Exit(halt.exit_code))
     if run.problems:
-        return RookError(f"The audit is not complete: {run.problems[0]}")
+        more = f" (and {len(run.problems) - 1:,} more)" if run.problems[1:] else ""
+        return RookError(f"The audit is not complete{more}: {run.problems[0]}")
     if trouble := run.model_trouble:
         return RookError(trouble.reason, trouble.remedy, exit_code=Exit(trouble.exit_code))
     if not totals.decided and not run.shard:

@@ -20,10 +20,20 @@ from rook_tui.store.runs import now
 from rook_tui.text.strings import one_line
 
 _CONNECT_SECONDS = 10
+_NO_WORKER = "The cluster has no worker. Start one with `dask worker ADDRESS`."
 
 
 @asynccontextmanager
 async def connected(address: str, setup: Setup) -> AsyncIterator[Opener]:
+    async with dask_client(address) as client:
+        cluster = _Cluster(client, setup)
+        await cluster.share_the_rate()
+        yield cluster.lane
+
+
+@asynccontextmanager
+async def dask_client(address: str) -> AsyncIterator[Any]:
+    """A client of a cluster that has workers, each with this version of Rook."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -34,9 +44,13 @@ async def connected(address: str, setup: Setup) -> AsyncIterator[Opener]:
         cause = one_line(str(error))
         raise RookError(f"No Dask scheduler answers at {address} ({cause}). Check the address.", "retry") from error
     try:
-        cluster = _Cluster(client, setup)
-        await cluster.check()
-        yield cluster.lane
+        versions = await client.run(cluster_worker.version, on_error="return")
+        if not versions:
+            raise RookError(_NO_WORKER, "retry")
+        for worker, version in versions.items():
+            if version != __version__:
+                raise RookError(f"The Dask worker {worker} does not have Rook {__version__}. Install it there.")
+        yield client
     finally:
         await client.close()
 
@@ -52,10 +66,10 @@ class _Cluster:
         except OSError as error:
             raise RookError("The Dask scheduler is gone. Start it again.", "retry") from error
         if not alive:
-            raise RookError("The cluster has no worker. Start one with `dask worker ADDRESS`.", "retry")
+            raise RookError(_NO_WORKER, "retry")
         return alive
 
-    async def check(self) -> None:
+    async def share_the_rate(self) -> None:
         workers = await self.workers()
         if rate := self.setup.profile.rate:
             # Each Dask worker keeps its own pace, so each gets its share of the rate.
@@ -63,9 +77,6 @@ class _Cluster:
             self.setup = self.setup.model_copy(
                 update={"profile": self.setup.profile.model_copy(update={"rate": share})}
             )
-        for worker, version in (await self._client.run(cluster_worker.version, on_error="return")).items():
-            if version != __version__:
-                raise RookError(f"The Dask worker {worker} does not have Rook {__version__}. Install it there.")
 
     async def call(self, worker: str, function: Any, *arguments: str) -> Any:
         """Raises OSError if the worker is lost."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
 
 from rook_tui.domain.record import Record
 from rook_tui.domain.recorded import Unreadable
@@ -19,7 +20,7 @@ from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import RookError
 from rook_tui.store.files import explained, shown, write_file
 from rook_tui.store.runs import DamagedError, RunStore, new_run_id
-from rook_tui.text.strings import fingerprint, storable
+from rook_tui.text.strings import fingerprint, map_strings, storable
 
 PACK = "conversations.sqlite"
 _PAGE = 200
@@ -31,7 +32,6 @@ CREATE TABLE IF NOT EXISTS conversations (
     prompt INTEGER REFERENCES prompts, record BLOB NOT NULL
 );
 CREATE TABLE IF NOT EXISTS verdicts (number INTEGER PRIMARY KEY REFERENCES conversations, verdict BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS unreadable (number INTEGER PRIMARY KEY, origin TEXT NOT NULL, cause TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS agent (number INTEGER PRIMARY KEY, tools TEXT NOT NULL, fails_when TEXT NOT NULL);
 """
 _CONVERSATIONS = """
@@ -80,7 +80,15 @@ def compressed(data: bytes) -> bytes:
 
 
 def packed_verdict(verdict: Verdict) -> bytes:
-    return compressed(verdict.__pydantic_serializer__.to_json(verdict, exclude_defaults=True, by_alias=True))
+    try:
+        return compressed(verdict.__pydantic_serializer__.to_json(verdict, exclude_defaults=True, by_alias=True))
+    except PydanticSerializationError:
+        # JSON inside a string can decode to half of a surrogate pair, which a finding may quote.
+        return compressed(json.dumps(map_strings(verdict.model_dump(exclude_defaults=True), storable)).encode())
+
+
+def unpacked_verdict(data: bytes) -> Verdict:
+    return Verdict.model_validate_json(zlib.decompress(data))
 
 
 @contextmanager
@@ -126,9 +134,6 @@ class AuditStore(RunStore):
         rows = self._query(f"{_CONVERSATIONS} WHERE id = ?", storable(conversation_id))
         return PackedConversation(*rows[0]) if rows else None
 
-    def unreadable(self) -> Iterator[Unreadable]:
-        return (Unreadable(*row[1:]) for row in self._pages("SELECT * FROM unreadable", "unreadable"))
-
     def unpacked(self, conversations: Iterable[PackedConversation]) -> Iterator[Record]:
         """Their records, with the agent's tools as they were when the audit was last judged."""
         rows = self._query("SELECT tools, fails_when FROM agent")
@@ -159,12 +164,12 @@ class AuditStore(RunStore):
         query = "SELECT verdict FROM verdicts JOIN conversations USING (number) WHERE id = ?"
         with _explained(self.pack):
             rows = self._query(query, storable(scenario_id))
-            return Verdict.model_validate_json(zlib.decompress(rows[0][0])) if rows else None
+            return unpacked_verdict(rows[0][0]) if rows else None
 
     def numbered_verdicts(self) -> Iterator[tuple[int, Verdict]]:
         with _explained(self.pack):
             for number, data in self._pages("SELECT * FROM verdicts", "verdicts"):
-                yield number, Verdict.model_validate_json(zlib.decompress(data))
+                yield number, unpacked_verdict(data)
 
     def verdicts(self, damaged: list[DamagedError] | None = None) -> Iterator[Verdict]:
         """In the order that their conversations were read."""
@@ -208,9 +213,6 @@ class AuditWriter:
         number, conversation_id, origin, digest, prompt, data = conversation
         values = (number, conversation_id, origin, digest, self._prompt_number(prompt) if prompt else None, data)
         self._database.execute("INSERT INTO conversations VALUES (?, ?, ?, ?, ?, ?)", values)
-
-    def add_unreadable(self, unreadable: Unreadable) -> None:
-        self._database.execute("INSERT INTO unreadable (origin, cause) VALUES (?, ?)", tuple(map(storable, unreadable)))
 
     def set_verdicts(self, verdicts: Iterable[tuple[int, bytes]]) -> None:
         """Each is a conversation's number, and its `packed_verdict`."""

@@ -59,6 +59,11 @@ _ASSIGNED = re.compile(
     r"(?i)((?:api[ _-]?key|access[ _-]?key|secret(?:[ _-]?key)?|token|password|passwd)\W{0,3}(?:is|[:=])\W{0,3})"
     r"(?=[\w+/=-]*\d)([\w+/=-]{24,})"
 )
+_SHORTEST_KEY = 15
+_ONLY_WORDS = bytes(byte if re.fullmatch(rb"[\w.+/=-]", bytes([byte])) else ord(" ") for byte in range(256))
+_KEY_IN_WORD = re.compile(_KEY_IN_TEXT.removeprefix(r"\b"))
+_DIGIT = re.compile(rb"\d")
+_CALLED_A_SECRET = re.compile(rb"key|secret|token|passw")
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/?\s]+)@")
 _URL_KEY = re.compile(r"://((?=[\w-]*\d)[\w-]{16,})[:@](?:(?<=@)|[^/\s]*@)")
 _QUERY_PAIR = re.compile(r"[?&]([^=&#\s]+)=([^&#\s]+)")
@@ -153,3 +158,33 @@ def hide_by_shape(text: str, label: str, *, eager: bool = False) -> str:
     text = re.sub(r"(?i)\b(Bearer|Basic) +(?!\$\{)[\w.~+/=-]{8,}", lambda found: f"{found[1]} {label}", text)
     text = re.sub(r"""(?<![\w-])([\w-]{1,60})(=|\\?['"]: ?\\?['"])([^\s'"&;\\$]{6,})""", in_pair, text)
     return re.sub(r"[\w.-]{16,}", lambda word: label if KEY_AS_VALUE.fullmatch(word[0].rstrip(".")) else word[0], text)
+
+
+def secrets_by_shape(text: str) -> Iterator[str]:
+    """Keys, values that are called a key or a password, and the secret parts of addresses."""
+    yield from _KEY.findall(text)
+    yield from (value for _, value in _ASSIGNED.findall(text))
+    yield from _secrets_in_addresses(text)
+
+
+def _secrets_in_addresses(text: str) -> Iterator[str]:
+    """A short one is often an ordinary word, so only a password counts, and only where the address has it."""
+    for url in re.findall(r"://[^\s\"'`\\]+", text):
+        yield from (part for part in secret_parts_of_url(url) if len(part) >= 8 and not part.startswith("$"))
+        yield from (f":{password}@" for password in _URL_PASSWORD.findall(url) if len(password) < 8)
+
+
+def may_hold_a_secret(data: bytes) -> bool:
+    """Whether `secrets_by_shape` could find one in a string of this JSON. It is ten times as fast as that search.
+
+    Every key is a long word, so only those are searched, with what comes just before the longest.
+    """
+    words = {word for word in data.translate(_ONLY_WORDS).split() if len(word) >= _SHORTEST_KEY}
+    if _KEY_IN_WORD.search(b" ".join(words).decode()) or b"Bearer " in data or b"PRIVATE KEY" in data:
+        return True
+    for word in (word for word in words if len(word) >= 24 and _DIGIT.search(word)):
+        at = -1
+        while (at := data.find(word, at + 1)) >= 0:
+            if _CALLED_A_SECRET.search(data[max(0, at - 32) : at + len(word)].lower()):
+                return True
+    return b"://" in data and any(_secrets_in_addresses(data.decode()))

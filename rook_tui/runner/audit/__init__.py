@@ -1,0 +1,1 @@
+"""Judging conversations that were recorded elsewhere, by the rules alone."""
