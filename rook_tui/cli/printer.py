@@ -1,6 +1,7 @@
 """Events as lines on stderr: with a progress bar at a terminal, plain in a log."""
 
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _LOG_LINES = 100
 """A log gets every failure, and at most this many other lines of progress."""
+_AUDIT_LOG_SECONDS = 10
 
 
 class Printer:
@@ -29,6 +31,7 @@ class Printer:
         """By scenario, since an outage can replace a verdict."""
         self._total = 0
         self._spend = ""
+        self._audit_logged_at = time.monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -55,6 +58,8 @@ class Printer:
                 self._line(f"  {scenario_id} {result.status.glyph} {one_line(result.criterion)}")
             case events.VerdictSaved(_, verdict):
                 self._verdict(verdict)
+            case events.AuditProgressed():
+                self._audit(event)
             case events.SpendChanged(usd, _, unpriced):
                 self._spend = f"  ${usd:.2f}" + (f" + {unpriced} unpriced" if unpriced else "")
             case events.RunFinished():
@@ -88,22 +93,38 @@ class Printer:
         if notable:
             self._line(line)
 
+    def _audit(self, event: events.AuditProgressed) -> None:
+        if event.finished:
+            self._end_bar()
+            return
+        tally = f"{plural(event.judged, 'conversation')}: ✓{event.passed:,} ✗{event.failed:,} ?{event.unverifiable:,}"
+        tally += (f", {event.unreadable:,} unreadable" if event.unreadable else "") + self._spend
+        if self._bar is None:
+            self._start_bar(counted=False)
+        if self._bar:
+            total = None if event.share is None else 1
+            self._bar.update(self._bar.task_ids[0], total=total, completed=event.share or 0, description=tally)
+        elif time.monotonic() - self._audit_logged_at > _AUDIT_LOG_SECONDS:
+            self._audit_logged_at = time.monotonic()
+            self._line(tally if event.share is None else f"[{event.share:.0%}] {tally}")
+
     def _line(self, text: str) -> None:
         if self._bar:
             self._bar.console.print(printable(text))
         else:
             sys.stderr.write(printable(text) + "\n")
 
-    def _start_bar(self) -> None:
+    def _start_bar(self, *, counted: bool = True) -> None:
         if not sys.stderr.isatty():
             return
         from rich import progress
 
-        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), "{task.description}")
+        done = progress.MofNCompleteColumn() if counted else progress.TaskProgressColumn()
+        columns = (progress.BarColumn(), done, "{task.description}")
         self._bar = progress.Progress(
             *columns, progress.TimeRemainingColumn(), console=console(sys.stderr), transient=True, redirect_stdout=False
         )
-        self._bar.add_task("", total=self._total)
+        self._bar.add_task("", total=self._total if counted else None)
         self._bar.start()
 
     def _end_bar(self) -> None:

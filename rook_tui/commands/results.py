@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rook_tui.store.runs import RunStore
 
 
-_Files = Annotated[
+Files = Annotated[
     dict[str, str],
     Param("--junit FILE", "Write JUnit XML.", complete="path"),
     Param("--sarif FILE", "Write SARIF 2.1.0, for code scanning.", complete="path"),
@@ -75,9 +75,10 @@ async def report(
     session: "Session",
     *,
     run: Annotated[
-        list[str], Param("[RUN…]", "An id, a name or a folder; by default the last run. Several merge.", complete="run")
+        list[str],
+        Param("[RUN…]", "An id, a name or a folder; by default the last run or audit. Several merge.", complete="run"),
     ],
-    files: _Files,
+    files: Files,
     rca: Annotated[bool, Param("--rca", "Ask the model for each cluster's likely cause.")],
     fail_on: FailOn,
     max_gap: MaxGap,
@@ -85,24 +86,61 @@ async def report(
     baseline: Baseline,
 ) -> Outcome:
     import asyncio
-    from pathlib import Path
 
     from rook_tui.report.gates import Gates, check_usable, decide, untrustworthy
     from rook_tui.report.lookup import find_results
-    from rook_tui.store.reports import write_in_place
 
     gates = Gates(fail_on, max_gap, baseline, min_decided)
-    check_usable(session, gates)
-    if list(files.values()).count("-") + session.options.json > 1:
-        raise RookError("Only one document can go to stdout. Give the others a file each.")
+    check_usable(session, gates, audit=None)
+    check_files(session, files)
     store, results = await asyncio.to_thread(find_results, session, run)
     gated = gates != Gates()
+    if baseline and untrustworthy(results):
+        check_usable(session, gates, audit=results.audit is not None)
     decision = await asyncio.to_thread(decide, session, results, gates) if gated else None
     if rca:
         from rook_tui.workspace.causes import add_causes
 
         await add_causes(session, store, results)
     outcome = _outcome(session, results, decision, untrustworthy(results, decision) if gated else None)
+    return await _with_files(session, outcome, files, store, results, decision)
+
+
+async def gated_outcome(
+    session: "Session", store: "AgentStore", results: "Results", gates: "Gates", files: dict[str, str]
+) -> Outcome:
+    """What an audit answers once it has ended."""
+    import asyncio
+
+    from rook_tui.report.gates import decide, untrustworthy
+
+    try:
+        decision = await asyncio.to_thread(decide, session, results, gates)
+    except RookError as error:
+        decision, outcome = None, _outcome(session, results, None, error)
+    else:
+        outcome = _outcome(session, results, decision, untrustworthy(results, decision))
+    return await _with_files(session, outcome, files, store, results, decision)
+
+
+def check_files(session: "Session", files: dict[str, str]) -> None:
+    if list(files.values()).count("-") + session.options.json > 1:
+        raise RookError("Only one document can go to stdout. Give the others a file each.")
+
+
+async def _with_files(
+    session: "Session",
+    outcome: Outcome,
+    files: dict[str, str],
+    store: "AgentStore | None",
+    results: "Results",
+    decision: "Decision | None",
+) -> Outcome:
+    import asyncio
+    from pathlib import Path
+
+    from rook_tui.store.reports import write_in_place
+
     for kind, name in files.items():
         content = await asyncio.to_thread(_render, session, kind, store, results, decision)
         if name == "-":
@@ -130,12 +168,14 @@ def _render(
 def _outcome(session: "Session", results: "Results", decision: "Decision | None", error: RookError | None) -> Outcome:
     from dataclasses import asdict
 
+    from rook_tui.commands.audit_view import audit_view
     from rook_tui.commands.report_view import report_view
     from rook_tui.report.gates import untrustworthy
 
     document = {**_document(results), "gates": asdict(decision) if decision else None}
     trouble = None if error else untrustworthy(results)
-    view = report_view(results, decision, explained(trouble) if trouble else None, session.options.verbose)
+    show = audit_view if results.audit else report_view
+    view = show(results, decision, explained(trouble) if trouble else None, session.options.verbose)
     if error:
         return Outcome.failed(error, document, view)
     return Outcome(document, view, Exit.GATE if decision and decision.tripped else Exit.OK)
@@ -144,6 +184,7 @@ def _outcome(session: "Session", results: "Results", decision: "Decision | None"
 def _document(results: "Results") -> dict[str, Any]:
     from rook_tui.report import wording
 
+    findings = {"findings": [finding._asdict() for finding in results.audit.findings]} if results.audit else {}
     return {
         "headline": " ".join([f"{wording.decided(results.report.totals)}.", *wording.scope(results)]),
         "partial": results.partial,
@@ -160,6 +201,7 @@ def _document(results: "Results") -> dict[str, Any]:
             for scenario_id, held in results.standings.items()
         },
         "report": results.report.data(),
+        **findings,
     }
 
 

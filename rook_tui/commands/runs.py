@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from rook_tui import limits
+from rook_tui.commands.audit import audit_judged_again
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.results import Baseline, FailOn, MaxGap, MinDecided, run_outcome
 from rook_tui.commands.spec import Param, command
@@ -100,9 +101,11 @@ async def run_scenarios(
     )
     _check_flags(request)
     gates = Gates(fail_on, max_gap, baseline, min_decided)
-    check_usable(session, gates)
     if watch and (request.resume or request.continues):
         raise RookError("`--watch` starts new runs, so it does not go with `--resume` or `--run`.")
+    if request.continues and (judged := await audit_judged_again(session, request, gates)):
+        return judged
+    check_usable(session, gates)
     if watch:
         from rook_tui.workspace.watch import run_on_change
 

@@ -150,7 +150,10 @@ def untrustworthy(results: Results, decision: Decision | None = None) -> RookErr
 def _untrustworthy_audit(results: Results) -> RookError | None:
     run, totals = results.run, results.report.totals
     if reason := results.halt_reason:
-        halt, again = run.halted or Halt(reason=reason), Step.JUDGE_AGAIN if "collect" in run.phases else Step.AUDIT_AGAIN
+        halt, again = (
+            run.halted or Halt(reason=reason),
+            Step.JUDGE_AGAIN if "collect" in run.phases else Step.AUDIT_AGAIN,
+        )
         step = None if results.live else again.on(run.id)
         return RookError(reason, halt.remedy, next_step=step, exit_code=Exit(halt.exit_code))
     if run.problems:

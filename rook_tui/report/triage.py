@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from rook_tui.domain.audit import CONVERSATION
 from rook_tui.domain.report import Row
 from rook_tui.domain.triage import STATES, Action, Mark, Standing
 from rook_tui.domain.verdict import Status, Verdict
@@ -10,7 +11,7 @@ from rook_tui.report.summary import row_of
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import now
 from rook_tui.store.triage import load_marks, set_marks
-from rook_tui.text.strings import storable
+from rook_tui.text.strings import slug, storable
 
 Before = Mapping[str, Mark | None]
 """What some scenarios' marks were before a change. `undo` puts them back."""
@@ -20,10 +21,17 @@ def standings(store: AgentStore, results: Iterable[Row | Verdict]) -> dict[str, 
     """For each of these results that is a marked failure, its mark and whether it still holds."""
     marks = load_marks(store)
     return {
-        result.scenario_id: Standing(marks[result.scenario_id], marks[result.scenario_id].lapsed(_row(result)))
+        result.scenario_id: Standing(held, held.lapsed(_row(result)))
         for result in results
-        if result.status is Status.FAIL and result.scenario_id in marks
+        if result.status is Status.FAIL and (held := marks.get(mark_key(result)))
     }
+
+
+def mark_key(result: Row | Verdict) -> str:
+    """A recorded conversation is known by its content, since its id may be a scenario's or another conversation's."""
+    if result.category == CONVERSATION:
+        return f"{CONVERSATION}/{slug(result.scenario_id)}/{result.definition}"
+    return result.scenario_id
 
 
 def _row(result: Row | Verdict) -> Row:
@@ -36,13 +44,13 @@ def mark(
     """Mark the failures among `results`. With no `note`, a mark that still holds keeps its own."""
     rows = [_row(result) for result in results]
     if action == "clear":
-        return set_marks(store, dict.fromkeys(row.scenario_id for row in rows))
+        return set_marks(store, dict.fromkeys(map(mark_key, rows)))
     failures = [row for row in rows if row.status is Status.FAIL]
     if not failures:
         raise RookError("Only a failure can be triaged, and none is selected.")
     notes = {key: held.mark.note for key, held in standings(store, failures).items() if held.state}
     marks = {
-        row.scenario_id: Mark(
+        mark_key(row): Mark(
             state=STATES[action],
             note=storable(notes.get(row.scenario_id, "") if note is None else note),
             at=now(),

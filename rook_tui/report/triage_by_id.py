@@ -11,6 +11,7 @@ from rook_tui.domain.triage import Action, Mark, Standing
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError, Step
 from rook_tui.report import triage
+from rook_tui.report.audits import all_audits
 from rook_tui.report.finishing import open_run
 from rook_tui.report.past_runs import all_runs, load_history
 from rook_tui.report.results import Results
@@ -18,6 +19,7 @@ from rook_tui.report.settling import Settled, settle
 from rook_tui.report.wording import id_list
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
+from rook_tui.store.audits import AuditStore
 from rook_tui.store.files import read_json, write_json
 from rook_tui.store.runs import RunStore
 from rook_tui.store.triage import load_marks, set_marks
@@ -36,13 +38,14 @@ def apply(
 ) -> Triaged:
     """`names` are scenarios or clusters. Unless all are known, nothing is changed."""
     marks = load_marks(store)
-    marked = {key.lower(): key for key in marks} if action == "clear" else {}
+    marked = {key.lower(): key for key in marks} if action == "clear" and not _is_audit(store, run) else {}
     found = _resolve(store, [name for name in names if name.lower() not in marked], run)
     before: dict[str, Mark | None] = {}
+    names_of = {triage.mark_key(row): name for name, (_, row) in found.items()}
     if action == "clear":
-        ids = [*(marked[name.lower()] for name in names if name.lower() in marked), *found]
+        ids = [*(marked[name.lower()] for name in names if name.lower() in marked), *names_of]
         before.update(set_marks(store, dict.fromkeys(each for each in ids if each in marks)))
-        triaged = Triaged(list(before))
+        triaged = Triaged([names_of.get(key, key) for key in before])
     else:
         failures = defaultdict(list)
         for run_id, row in (each for each in found.values() if each[1].status is Status.FAIL):
@@ -52,7 +55,7 @@ def apply(
             raise RookError(f"Only a failure can be triaged, and {latest}.", next_step=Step.LIST_FAILURES)
         for run_id, rows in failures.items():
             before.update(triage.mark(store, rows, action, note, run_id))
-        triaged = Triaged(list(before), [each for each in found if each not in before])
+        triaged = Triaged([names_of[key] for key in before], [names_of[key] for key in names_of if key not in before])
     if before:
         _remember(session, store, before)
     return triaged
@@ -63,7 +66,7 @@ def settle_named(store: AgentStore, names: Sequence[str], status: Status | None,
     by_run = defaultdict(list)
     for scenario_id, (run_id, _) in _resolve(store, names, run, prefers_failures=False).items():
         by_run[run_id].append(scenario_id)
-    done = [settle(store, store.runs.find(run_id), ids, status, note) for run_id, ids in by_run.items()]
+    done = [settle(store, store.run_or_audit(run_id), ids, status, note) for run_id, ids in by_run.items()]
     left = {name: why for part in done for name, why in part.left.items()}
     return Settled([verdict for part in done for verdict in part.changed], left)
 
@@ -79,8 +82,8 @@ def undo_last(session: Session, store: AgentStore) -> Triaged:
 
 
 def failures(store: AgentStore, run: str | None) -> list[tuple[Row, Standing | None]]:
-    """Each scenario whose latest result is a Fail, with its mark."""
-    if run is None:
+    """Each scenario whose latest result is a Fail, with its mark. An agent with no run has its last audit's."""
+    if run is None and (store.runs.all() or not store.audits.all()):
         failing = {key: point for key, point in load_history(store).latest().items() if point.status is Status.FAIL}
         opened = (open_run(store, RunStore(store.runs.dir / each)) for each in {p.run.id for p in failing.values()})
         rows = {
@@ -91,14 +94,16 @@ def failures(store: AgentStore, run: str | None) -> list[tuple[Row, Standing | N
         }
         found = [rows[scenario_id] for scenario_id in failing if scenario_id in rows]
     else:
-        found = [row for row in open_run(store, store.runs.find(run)).report.scenarios if row.status is Status.FAIL]
+        found = [
+            row for row in open_run(store, store.find_run_or_audit(run)).report.scenarios if row.status is Status.FAIL
+        ]
     held = triage.standings(store, found)
     return [(row, held.get(row.scenario_id)) for row in found]
 
 
 def locate(store: AgentStore, name: str, run: str | None) -> list[tuple[RunStore, str]]:
     """The run and the id of a scenario, or of each one in a cluster."""
-    return [(RunStore(store.runs.dir / run_id), key) for key, (run_id, _) in _resolve(store, [name], run).items()]
+    return [(store.run_or_audit(run_id), key) for key, (run_id, _) in _resolve(store, [name], run).items()]
 
 
 def _resolve(
@@ -107,7 +112,7 @@ def _resolve(
     """Each name means what it did in the latest run that has it. A later Unable to Verify hides no failure."""
     latest = {} if run or not prefers_failures else load_history(store).latest()
     known_failures = {name for name, point in latest.items() if point.status is Status.FAIL}
-    wanted = {name.lower(): name for name in names}
+    wanted = dict.fromkeys(names)
     found: dict[str, tuple[str, Row]] = {}
     runs = _latest_first(store, run)
     while wanted and (results := next(runs, None)):
@@ -115,20 +120,30 @@ def _resolve(
         hiding = {name for name in known_failures & rows.keys() if rows[name].status is Status.UNVERIFIED}
         known = {scenario_id.lower(): [scenario_id] for scenario_id in rows if scenario_id not in hiding}
         known |= {cluster.id.lower(): cluster.scenario_ids for cluster in results.report.clusters}
-        for name in [name for name in wanted if name in known]:
+        for name in [name for name in wanted if name.lower() in known]:
             del wanted[name]
-            found |= {each: (results.run.id, rows[each]) for each in known[name] if each not in found}
+            # Two conversations' ids may differ only in their letter case.
+            meant = [name] if results.audit and name in rows else known[name.lower()]
+            found |= {each: (results.run.id, rows[each]) for each in meant if each not in found}
     if wanted:
-        unknown = list(wanted.values())
+        unknown = list(wanted)
         message = f"No run has a scenario or a cluster `{id_list(unknown)}`."
         raise RookError(message, next_step=Step.SHOW_IDS, details={"unknown": unknown})
     return found
 
 
 def _latest_first(store: AgentStore, run: str | None) -> Iterator[Results]:
-    chosen = store.runs.find(run)
-    for run_id in [chosen.id] if run else [each.id for each in reversed(all_runs(store))]:
-        yield open_run(store, RunStore(store.runs.dir / run_id))
+    """Runs come before audits, so that a scenario's id is never taken for a conversation's."""
+    chosen = store.find_run_or_audit(run)
+    if run:
+        yield open_run(store, chosen)
+        return
+    for summary in (*reversed(all_runs(store)), *reversed(all_audits(store))):
+        yield open_run(store, store.run_or_audit(summary.id))
+
+
+def _is_audit(store: AgentStore, run: str | None) -> bool:
+    return run is not None and isinstance(store.find_run_or_audit(run), AuditStore)
 
 
 def _undo_file(session: Session, store: AgentStore) -> Path:

@@ -11,10 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
-from pydantic_core import PydanticSerializationError
 
 from rook_tui.domain.record import Record
-from rook_tui.domain.recorded import Unreadable
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import RookError
@@ -82,7 +80,7 @@ def compressed(data: bytes) -> bytes:
 def packed_verdict(verdict: Verdict) -> bytes:
     try:
         return compressed(verdict.__pydantic_serializer__.to_json(verdict, exclude_defaults=True, by_alias=True))
-    except PydanticSerializationError:
+    except ValueError:
         # JSON inside a string can decode to half of a surrogate pair, which a finding may quote.
         return compressed(json.dumps(map_strings(verdict.model_dump(exclude_defaults=True), storable)).encode())
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.support.recorded import refund, shop, write_lines
 from tests.support.servers import free_port
 from tests.support.workspaces import statuses, suite
 
@@ -73,3 +74,14 @@ def test_a_lost_workers_attempt_is_reported_and_not_run_again(agent, cluster):
     verdict = server.store.runs.find().verdict("SC-005")
     assert (verdict.unverifiable_reason, server.goals().count("SC-005")) == ("outcome_unknown", 1)
     assert "was lost" in verdict.summary
+
+
+def test_a_cluster_audits_as_one_process_does(rook, project, cluster):
+    shop(project)
+    write_lines(project / "log.jsonl", *(refund(f"c{n % 250}", n, looks=n % 7) for n in range(400)))
+    local = rook("audit", "log.jsonl", "--json").json
+    command = [sys.executable, "-m", "rook_tui", "audit", "log.jsonl", "--json", "--cluster", cluster[0]]
+    remote = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    assert len(local["findings"]) > 400
+    assert remote["findings"] == local["findings"]
+    assert remote["report"]["scenarios"] == local["report"]["scenarios"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from rook_tui.domain.agent import Agent, Tool
 from rook_tui.domain.events import WorkspaceChanged
 from rook_tui.domain.rule import Rulebook
-from rook_tui.explore.code.evaluate import Passage
+from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.knowledge.features import features_of
 from rook_tui.explore.knowledge.rules import rules_in
 from rook_tui.explore.tree import Tree

@@ -68,7 +68,9 @@ async def audit(session: Session, request: AuditRequest) -> AuditResult:
     await asyncio.to_thread(intake.require_a_conversation)
     async with _cluster(request) as client:
         folder = store.audits.new()
-        run = Run(id=folder.id, kind="audit", agent_id=store.id, profile_id=RECORDED, started_at=now(), phases=["judge"])
+        run = Run(
+            id=folder.id, kind="audit", agent_id=store.id, profile_id=RECORDED, started_at=now(), phases=["judge"]
+        )
         run.name, run.shard = request.name, request.shard and "{}/{}".format(*request.shard)
         with folder.live(), folder.writing() as writer, session.control.winding_down():
             work = _Work(session, store, folder, run, writer, intake)
@@ -148,7 +150,9 @@ class _Work:
         except RookError as error:
             self.run.halted = _halt(error)
 
-    async def _judging(self, judge: ConversationJudge, batches: judges.Batches, client: Any) -> AsyncIterator[list[Judged]]:
+    async def _judging(
+        self, judge: ConversationJudge, batches: judges.Batches, client: Any
+    ) -> AsyncIterator[list[Judged]]:
         session, open_rules = self.session, _judged_rules(judge)
         cost = step_cost(session, "judge", len(open_rules) * (self.total or 0))
         if cost and (model := await open_client(session, "judge", cost)):

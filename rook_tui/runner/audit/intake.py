@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from pydantic_core import PydanticSerializationError
 
 from rook_tui.domain.record import Record
 from rook_tui.domain.recorded import RecordedConversation, Unreadable
@@ -74,7 +73,7 @@ class Intake:
         record = item.record
         try:
             data = self._masker.masked_json(record)
-        except (RecursionError, PydanticSerializationError):
+        except (RecursionError, ValueError):
             self._note(Unreadable(item.origin, "it holds a value that is nested too deeply to be stored"))
             return None
         record.scenario_id = name = self._distinct(self._masker.text(item.id), writer)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-from pydantic_core import PydanticSerializationError
 
 from rook_tui.domain.record import Record
 from rook_tui.domain.rule import Rule
@@ -30,7 +29,7 @@ class ConversationMasker:
 
     def masked_json(self, record: Record) -> bytes:
         """Masks the record in place, and returns its `record_json`. Most hold no secret, which one look shows."""
-        with suppress(PydanticSerializationError):
+        with suppress(ValueError):
             data = record_json(record)
             text = data.decode()
             if self._is_clean(record.prompt) and not may_hold_a_secret(data) and self._known(text) == text:

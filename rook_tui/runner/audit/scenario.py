@@ -39,7 +39,7 @@ def scenario_from(session: Session, run: str, conversation_id: str) -> MadeScena
     # A scenario that failed a criterion of its own needs all of its turns and criteria to do so again.
     keeps_criteria = earlier is not None and (not breaches or _failed_otherwise(verdict))
     *setup, goal = _messages(record, [] if keeps_criteria else breaches, conversation_id)
-    fields = _carried_over(earlier, keeps_criteria) if earlier else {"tags": ["recorded"]}
+    fields: dict[str, Any] = _carried_over(earlier, keeps_criteria) if earlier else {"tags": ["recorded"]}
     criteria = [{"check": "rule", "rule": rule.id} for rule in broken]
     own = [criterion for criterion in fields.get("acceptance_criteria", []) if criterion not in criteria]
     criteria = [*own, *criteria] if keeps_criteria or criteria else _as_it_behaved(verdict, record, book)

@@ -1,20 +1,11 @@
 """What recorded conversations show of their agent."""
 
 from collections import Counter
-from collections.abc import Callable
-from pathlib import Path
 
 from rook_tui.domain.agent import Agent, Parameter, Tool
 from rook_tui.domain.record import UNNAMED_TOOL, Call
 from rook_tui.domain.recorded import RecordedConversation
-from rook_tui.explore.code.evaluate import Passage
 from rook_tui.explore.effects import writes
-from rook_tui.explore.knowledge.features import features_of
-from rook_tui.explore.knowledge.rules import rules_in
-from rook_tui.explore.tree import Tree
-from rook_tui.store.agents import AgentStore
-from rook_tui.store.files import write_file
-from rook_tui.text.strings import map_strings
 
 _MOST_PROMPTS = 50
 _MOST_TOOLS = 500
