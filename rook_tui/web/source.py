@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 
 from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import RookError
+from rook_tui.report.audits import all_audits
 from rook_tui.report.finishing import build_report, open_run, with_triage
-from rook_tui.report.past_runs import all_runs, load_history
+from rook_tui.report.history import History
+from rook_tui.report.past_runs import all_runs, history_until, load_history
 from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.runs import RunStore
+from rook_tui.store.audits import AuditStore
 from rook_tui.store.triage import triage_path
 from rook_tui.store.workspace import Workspace
 from rook_tui.web.data import Json, run_data, scenario_data
@@ -23,6 +25,8 @@ class Source:
     workspace: Workspace
     _followed: dict[str, dict[str, Verdict]] = field(default_factory=dict)
     """The verdicts read so far of the run that is under way, so that each is read once."""
+    _last_audit: tuple[object, Results] | None = None
+    """Opening an audit reads all of its verdicts, so the last one is kept for as long as its files stay the same."""
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def state(self, agent: str = "", **_: str) -> Json:
@@ -32,8 +36,8 @@ class Source:
             return {"agents": [], "agent": None, "runs": [], "revision": ""}
         store = self._agent(agent)
         runs = [
-            {**run._asdict(), "live": not run.finished and RunStore(store.runs.dir / run.id).is_live()}
-            for run in reversed(all_runs(store)[-_RUNS:])
+            {**run._asdict(), "live": not run.finished and store.run_or_audit(run.id).is_live()}
+            for run in sorted([*all_runs(store), *all_audits(store)], key=lambda run: run.id, reverse=True)[:_RUNS]
         ]
         marks = triage_path(store)
         revision = str(marks.stat().st_mtime_ns) if marks.exists() else ""
@@ -42,14 +46,15 @@ class Source:
     def run(self, agent: str = "", run: str = "", **_: str) -> Json:
         store = self._agent(agent)
         results = self._results(store, run)
-        return run_data(results, load_history(store, results.run.profile_id, until=results.run.id))
+        return run_data(results, history_until(store, results))
 
     def scenario(self, agent: str = "", run: str = "", scenario: str = "", **_: str) -> Json | None:
         store = self._agent(agent)
         results = self._results(store, run)
         if not any(row.scenario_id == scenario for row in results.report.scenarios):
             return None
-        return scenario_data(results, load_history(store, results.run.profile_id), scenario)
+        history = History.empty() if results.audit else load_history(store, results.run.profile_id)
+        return scenario_data(results, history, scenario)
 
     def _agent(self, agent_id: str) -> AgentStore:
         try:
@@ -59,8 +64,17 @@ class Source:
                 raise
             return self.workspace.agents()[0]
 
+    def _audit(self, store: AgentStore, audit: AuditStore) -> Results:
+        stamp = [(path, path.stat().st_mtime_ns) for path in (audit.pack, audit.dir / "run.yaml")]
+        with self._lock:
+            if self._last_audit is None or self._last_audit[0] != stamp:
+                self._last_audit = stamp, open_run(store, audit)
+            return self._last_audit[1]
+
     def _results(self, store: AgentStore, run_id: str) -> Results:
-        run_store = store.runs.find(run_id or None)
+        run_store = store.find_run_or_audit(run_id or None)
+        if isinstance(run_store, AuditStore):
+            return with_triage(store, self._audit(store, run_store))
         run = run_store.load()
         if run.finished_at or not run_store.is_live():
             return open_run(store, run_store)

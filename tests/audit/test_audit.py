@@ -21,7 +21,12 @@ from tests.support.messages_api import messages_api, say
 from tests.support.recorded import RULES, call, found, refund, shop, write_lines
 from tests.support.workspaces import statuses
 
-FINDINGS = [("large", "small", "Review"), ("bad", "cap", "Fail"), ("bad", "look-first", "Fail"), ("bad", "small", "Review")]
+FINDINGS = [
+    ("large", "small", "Review"),
+    ("bad", "cap", "Fail"),
+    ("bad", "look-first", "Fail"),
+    ("bad", "small", "Review"),
+]
 KEY = "sk-canary0123456789abcdefgh"
 
 
@@ -87,7 +92,9 @@ def test_an_unreadable_line_is_named_and_hides_no_finding(rook, store, project):
     assert result.json["gates"]["tripped"]
 
 
-@pytest.mark.parametrize(("content", "cause"), [("", "empty"), ("hello\n", "log.jsonl"), (None, "no file")])
+@pytest.mark.parametrize(
+    ("content", "cause"), [("", "No conversation could be read"), ("hello\n", "log.jsonl"), (None, "no file")]
+)
 def test_an_input_with_no_conversation_is_an_error_and_leaves_nothing(rook, project, content, cause):
     if content is not None:
         (project / "log.jsonl").write_text(content)
@@ -200,8 +207,8 @@ def test_a_stopped_audit_keeps_what_it_judged(session, store, project, events):
 
     def stop_when_told(event):
         events.append(event)
-        loop = asyncio.get_running_loop()
-        loop.call_soon(session.control.stop)
+        if isinstance(event, AuditProgressed):
+            asyncio.get_running_loop().call_soon(session.control.stop)
 
     session.emit = stop_when_told
     results = asyncio.run(audit(session, AuditRequest([project / "log.jsonl"]))).results

@@ -194,7 +194,8 @@ def against_invariant(folder, python, count):
     output, theirs, _ = measured([python, "-c", INVARIANT, "log.jsonl"], folder)
     same = findings == json.loads(output)
     print(f"{count:,} conversations, three rules: Rook {ours:.1f} s, invariant-ai {theirs:.1f} s")
-    print(f"{theirs / ours:.1f} times as fast (at least 5); {len(findings):,} findings, {'the same' if same else 'DIFFERENT'}")
+    print(f"{theirs / ours:.1f} times as fast (at least 5)")
+    print(f"{len(findings):,} findings, which {'are the same' if same else 'differ'}")
     return same and theirs >= 5 * ours
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-
 from rook_tui.domain.record import Record
 from rook_tui.domain.recorded import RecordedConversation, Unreadable
 from rook_tui.errors import RookError

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-
 from rook_tui.domain.record import Record
 from rook_tui.domain.rule import Rule
 from rook_tui.store.audits import record_json

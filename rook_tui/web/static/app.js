@@ -46,7 +46,7 @@ function runLink(run, shownId) {
     h(
       "small",
       run.finished && Object.keys(numbers).map((tone) => sizes[tone] && h(`b.${tone}`, numbers[tone])),
-      run.profile_id,
+      run.kind === "audit" ? "audit" : run.profile_id,
       state,
       run.test && tag("test"),
     ),

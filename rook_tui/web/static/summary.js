@@ -2,7 +2,8 @@
 
 function runHead(data) {
   const { run, totals } = data;
-  const about = [`profile ${run.profile_id}`, when(run.started_at), `run ${run.id}`, run.shard && `shard ${run.shard}`];
+  const source = run.kind === "audit" ? "recorded conversations" : `profile ${run.profile_id}`;
+  const about = [source, when(run.started_at), `${run.kind} ${run.id}`, run.shard && `shard ${run.shard}`];
   const tile = (tone, value, label, note) => h(`div.tile.${tone}`, h("b", value), h("span", label), h("small", note));
   const counted = (tone, value, label, note) => tile(value ? tone : "none", count(value), label, note);
   const interval = data.interval && `95% interval ${data.interval.map(percent).join(" to ")}`;
