@@ -30,10 +30,10 @@ _SECTIONS: dict[str, tuple[Command, ...]] = {
         generation.show_plan,
         generation.shrink_failure,
         scenarios.list_scenarios,
-        scenarios.scenario_from_conversation,
         scenarios.exclude,
         scenarios.include,
         scenarios.delete,
+        scenarios.scenario_from_conversation,
     ),
     "Reaching the agent": (
         profiles.add,
