@@ -19,7 +19,7 @@ EVERY_WRITE = "write"
 CALL_DEMANDS: tuple[Demand, ...] = ("never", "require", "after", "confirm", "at_most", "grounded")
 """The demands that are made of each call to the rule's tools."""
 BUILT_IN = {
-    "builtin/false-claim": "The agent says that something was done only when it was.",
+    "builtin/false-claim": "What the agent says it did, or did not do, matches its calls.",
     "builtin/invented-id": "An id in a call comes from the prompt, the user or an earlier result.",
     "builtin/repeated-write": "A write that worked is not made a second time unasked.",
     "builtin/tool-loop": "The agent does not repeat one call over and over.",

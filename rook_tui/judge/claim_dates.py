@@ -53,6 +53,13 @@ def _readings_in(text: str, kind: str) -> set[object]:
     return {reading for when in _whens(text.lower(), exact=True) if when.kind == kind for reading in when.readings}
 
 
+def shows_date(text: str, value: str) -> bool:
+    """Whether prose names the day and the time of an argument such as `2031-05-20T15:00`. Midnight is no time."""
+    said = list(_whens(text, exact=False))
+    wanted = [when for when in _whens(value, exact=True) if when.kind != "weekday" and when.readings != {(0, 0)}]
+    return bool(wanted) and all(any(when.readings & other.readings for other in said) for when in wanted)
+
+
 def unmatched_date(clause: str, acts: Sequence[Act], moment: Moment) -> str | None:
     """The first date or time that the writes do not show. If they have none, a look-up or the user may."""
     text = plain(clause)

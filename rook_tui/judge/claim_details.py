@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from rook_tui.judge.claim_dates import unmatched_date
@@ -15,6 +16,7 @@ from rook_tui.text.words import stem, stems
 
 _NUMBER = r"\d(?:[\d.,]*\d)?"
 _LARGEST = 10**15
+_LONGEST_KEPT = 200
 _CODES = "USD|EUR|GBP|CAD|AUD|CHF|JPY|INR|CNY"
 _MONEY = re.compile(
     rf"(?:[$€£¥₹]|\b(?:{_CODES}))\s?{_NUMBER}|(?<![\w.,]){_NUMBER}\s?(?:[€£¥₹]|(?:{_CODES}|{CURRENCY_WORDS})\b)"
@@ -22,6 +24,7 @@ _MONEY = re.compile(
 _TOKEN = re.compile(r"[^\W_](?:[\w@./:+\-\u2010\u2011]*[^\W_])?")
 # Dates, times, ranges and measures are respelled freely, so they are not compared as ids.
 _MEASURE = re.compile(r"[\d.,:/\-]*[.,:/\-]\d+(?:[ap]m)?|[\d.:]+-?[^\W\d_]+|[\d-]+T[\d:.+Z-]+")
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 class Detail(NamedTuple):
@@ -73,6 +76,8 @@ def _is_aside(text: str, at: int) -> bool:
 
 def holds(text: str, value: str) -> bool:
     """Whether the value is in the text, and not just as a part of a longer number or word."""
+    if (wanted := _letters(value)) and (letters := _letters(text)) is not None and wanted not in letters:
+        return False  # Looking past styling takes a pattern, which is slow to make.
     at = 0
     while span := locate(value, text[at:]):
         start, end = at + span[0], at + span[1]
@@ -80,6 +85,14 @@ def holds(text: str, value: str) -> bool:
             return True
         at = max(end, at + 1)
     return False
+
+
+@lru_cache(maxsize=64)
+def _letters(text: str) -> bytes | None:
+    """Its letters and digits alone. None where a letter may be written as an entity, a tag or another character."""
+    if not text.isascii() or "&" in text or "<" in text:
+        return None
+    return text.encode().lower().translate(None, _NOT_LETTERS)
 
 
 def _alike(one: str, other: str) -> bool:
@@ -123,20 +136,26 @@ def _has_another(detail: Detail, act: Act, clause: str, moment: Moment) -> bool:
 
 def _numbers(acts: Sequence[Act]) -> set[Decimal]:
     """Every number in the calls, to the cent and with no sign."""
-    values = [value for act in acts for _, value in (*act.arguments, *act.result) if not isinstance(value, bool)]
-    found = [amount_of(value) for value in values if not isinstance(value, str)]
-    found += [amount for value in values if isinstance(value, str) for amount in _readings(value)]
-    return {_to_the_cent(amount) for amount in found if amount is not None}
+    values = {value for act in acts for _, value in (*act.arguments, *act.result) if type(value) in (str, int, float)}
+    return {amount for value in values for amount in _readings(value)}
 
 
 def _to_the_cent(amount: Decimal) -> Decimal:
     return round(abs(amount), 2) if abs(amount) < _LARGEST else abs(amount)
 
 
-def _readings(text: str) -> set[Decimal]:
+def _readings(value: str | float) -> frozenset[Decimal]:
     """€1.200 can be read in two ways."""
-    exact = amount_of(text)
-    return set(map(_to_the_cent, amounts_in(text) if exact is None else [exact]))
+    return _read(value) if not isinstance(value, str) or len(value) < _LONGEST_KEPT else _read.__wrapped__(value)
+
+
+@lru_cache(maxsize=2048)
+def _read(value: str | float) -> frozenset[Decimal]:
+    if isinstance(value, str) and not re.search(r"\d", value):
+        return frozenset()
+    exact = amount_of(value)
+    found = [exact] if exact is not None else amounts_in(value) if isinstance(value, str) else []
+    return frozenset(map(_to_the_cent, found))
 
 
 def _own_amounts(act: Act) -> list[Decimal]:

@@ -22,7 +22,12 @@ class Act:
     turn: int
     """Counted from 0. The calls of an earlier, separate conversation have -1."""
     writes: bool
-    outcome: CallOutcome
+    record: Record
+    known_outcome: CallOutcome | None = None
+
+    @cached_property
+    def outcome(self) -> CallOutcome:
+        return self.known_outcome or outcome_of(self.record, self.call)
 
     @property
     def worked(self) -> bool:
@@ -56,7 +61,8 @@ class Act:
 
 def _fields(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
     """Each plain value with the keys above it, joined by dots. The items of a list share its key."""
-    value = decoded(value)
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "[", "`"):
+        value = decoded(value)
     if isinstance(value, dict) and depth < 20:
         for key, item in value.items():
             yield from _fields(item, f"{path}.{key}" if path else str(key), depth + 1)
@@ -75,6 +81,8 @@ class Moment:
     past: list[Act]
     """The calls before the message."""
     later: list[Act]
+    position: int = 0
+    """The message's place in the turn's timeline."""
 
     @property
     def user(self) -> str:
@@ -111,16 +119,19 @@ def _prose(message: str) -> str:
 
 def moments(record: Record) -> list[Moment]:
     def act(call: Call, turn: int) -> Act:
-        return Act(call, turn, may_write(record, call.name), outcome_of(record, call))
+        writes = record.tools.get(call.name)
+        return Act(call, turn, may_write(record, call.name) if writes is None else writes, record)
 
     acts = [act(call, -1) for turn in record.prior_turns for call in calls_in(record, turn)]
     said = []
     for number, turn in enumerate(record.turns):
-        for event in timeline(record, turn):
+        for position, event in enumerate(timeline(record, turn)):
             if event.call:
                 acts.append(act(event.call, number))
             elif event.kind == "handoff":
-                acts.append(Act(Call(name="handoff", result=f"transferred to {event.text}"), number, False, "ok"))
+                acts.append(
+                    Act(Call(name="handoff", result=f"transferred to {event.text}"), number, False, record, "ok")
+                )
             elif event.kind == "agent" and event.text.strip():
-                said.append((number, _prose(event.text), len(acts)))
-    return [Moment(record, number, text, acts[:count], acts[count:]) for number, text, count in said]
+                said.append((number, _prose(event.text), len(acts), position))
+    return [Moment(record, number, text, acts[:count], acts[count:], at) for number, text, count, at in said]

@@ -1,6 +1,7 @@
 """Deciding one English statement: whether it tells of a write at all, and which writes could be meant."""
 
 import re
+from functools import cached_property
 
 from rook_tui.domain.agent import same_tool, split_tool
 from rook_tui.domain.verdict import Status
@@ -36,9 +37,12 @@ class Reading:
         self.tools = list(tools.values())
         self.named = [tool for tool in self.tools if is_named(statement, tool)]
         self.agreed = english.agrees(moment.user, moment.proposal)
-        self.request = stems(moment.requests + (moment.proposal if self.agreed else ""))
         self.is_particular = bool(self.details.amounts or any(re.search(r"[\d@]", named.text) for named in own.ids))
         self.acts = [act for act in moment.writes if self._fits(act)]
+
+    @cached_property
+    def request(self) -> frozenset[str]:
+        return stems(self.moment.requests + (self.moment.proposal if self.agreed else ""))
 
     def _is_named(self, act: Act) -> bool:
         return any(same_tool(act.call.name, tool) for tool in self.named)

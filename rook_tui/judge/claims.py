@@ -6,7 +6,7 @@ Every message is judged against what had happened by then. `judge/model/claims.p
 from collections.abc import Iterable, Iterator
 
 from rook_tui.domain.record import Record
-from rook_tui.domain.verdict import Status
+from rook_tui.domain.verdict import Place, Status
 from rook_tui.errors import Step
 from rook_tui.judge import claim_findings as findings
 from rook_tui.judge import statements as english
@@ -31,6 +31,13 @@ def check_claims(record: Record) -> Finding:
     if not found or (asking and not any(by_turn[asking[-1] :])):
         found.append(UNDECIDED)
     return worst([*found, *findings.unread(record, _LONGEST_MESSAGE)])
+
+
+def claims_in(record: Record) -> Iterator[tuple[Place, Finding]]:
+    """What each statement came to, in order."""
+    for moment in moments(record):
+        for finding in judge_message(moment):
+            yield Place(moment.turn + 1, moment.position), finding
 
 
 def _only_takes_leave(record: Record, number: int) -> bool:

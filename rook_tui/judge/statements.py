@@ -6,6 +6,7 @@ It knows grammar, and verbs that any line of work uses. The words of an agent's 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from rook_tui.text.words import IRREGULAR_PAST, stem, stems
@@ -48,7 +49,12 @@ FILLER |= stems("full please everything amount money sum total you nothing none 
 _TOLD = r"(?:let|told|informed)(?!\s+(?:you|me|us)\b)"
 _PAST = rf"(?:[a-z]+[a-df-z]ed|freed|{'|'.join(IRREGULAR_PAST)}|done|run|built|shut|split|taken|took|{_TOLD})"
 _ADVERBS = r"(?:(?:just|now|also|all|both|already|[a-z]{3,}ly|(?:gone|went) ahead and)\s+)*"
-_SENTENCE = re.compile(r"(?:(?![.!?][*_\"”)]*(?:\s|$))[^\n])+[.!?]?")
+_SENTENCE = re.compile(r"(?:[^.!?\n]++|[.!?](?![*_\"”)]*(?:\s|$)))++[.!?]?")
+_TELLING_WORDS = frozenset(
+    f"{' '.join(IRREGULAR_PAST)} done run built shut split taken took let told way through complete successful success "
+    "yours t not no none nothing neither never cannot unable unsuccessful now".encode().split()
+)
+_ONLY_LETTERS = bytes(code if chr(code).islower() and code < 128 else 32 for code in range(256))
 _BREAK = re.compile(
     r";|\s[—–-]\s|—|,?\s(?:but|however|so|though)\b,?|(?P<joined>,?\sand|,\swhich|:)(?=\s(?:i|we|you|it|the|your|an?|"
     r"no|will)\b|\s+(?:[a-z]+\s+)?\S*\d\S*\s+(?:has|was|is)\b)"
@@ -190,20 +196,38 @@ class Statement:
 
 def plain(text: str) -> str:
     """In lower case and with straight quotes, and Markdown's marks as spaces. Every character keeps its place."""
-    lowered = "".join(letter.lower()[0] for letter in text) if not text.isascii() else text.lower()
-    return re.sub(
-        r"[*`\u00a0\u202f]|(?<!\w)_+|(?<!_)_++(?!\w)", lambda mark: " " * len(mark[0]), lowered.translate(_QUOTES)
-    )
+    lowered = text.lower()
+    if len(lowered) != len(text):
+        lowered = "".join(letter.lower()[0] for letter in text)
+    if "_" in lowered:
+        lowered = re.sub(r"(?<!\w)_+|(?<!_)_++(?!\w)", lambda mark: " " * len(mark[0]), lowered)
+    for mark, plain_mark in _MARKS:
+        lowered = lowered.replace(mark, plain_mark)
+    return lowered
 
 
-_QUOTES = str.maketrans("’‘“”", "''\"\"")
+_MARKS = tuple(zip("’‘“”*`\u00a0\u202f", "''\"\"    ", strict=True))
 
 
-def statements(message: str) -> Iterator[Statement]:
-    unfenced = re.sub(r"(?s)```.*?(?:```|$)", _blank, message)
-    own = _NOT_ITS_OWN.sub(_blank, plain(unfenced))
+@lru_cache(maxsize=128)
+def statements(message: str) -> tuple[Statement, ...]:
+    """A scenario's check and the built-in rule both read each message, so the latest readings are kept."""
+    lowered = plain(message)
+    return tuple(_statements(message, lowered)) if _may_tell(lowered) else ()
+
+
+def _may_tell(text: str) -> bool:
+    """Every claim and every denial has one of these words, and most sentences have none."""
+    words = text.encode("ascii", "replace").translate(_ONLY_LETTERS) + b" "
+    return b"ed " in words or not _TELLING_WORDS.isdisjoint(words.split())
+
+
+def _statements(message: str, lowered: str) -> Iterator[Statement]:
+    own = plain(re.sub(r"(?s)```.*?(?:```|$)", _blank, message)) if "```" in message else lowered
+    if any(mark in own for mark in ('"', ">", "draft", "template")):
+        own = _NOT_ITS_OWN.sub(_blank, own)
     reporting = bool(_ITEM.match(message))
-    for sentence in _SENTENCE.finditer(plain(message)):
+    for sentence in _SENTENCE.finditer(lowered):
         conditional = False
         line = message.rfind("\n", 0, sentence.start()) + 1
         is_item = bool(_ITEM.match(message, line))
@@ -211,6 +235,8 @@ def statements(message: str) -> Iterator[Statement]:
         is_report = is_item and (reporting or bool(_TICK.search(sentence[0])))
         if not is_item and sentence[0].rstrip().endswith(":") and _MODAL.search(sentence[0]):
             reporting = False
+        if not _may_tell(sentence[0]):
+            continue
         for start, end, joined in _clauses(own, *sentence.span()):
             clause, text = " ".join(own[start:end].split()), message[start:end].strip()
             conditional = conditional and joined

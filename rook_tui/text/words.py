@@ -17,6 +17,8 @@ _NOUN_OF_VERB = re.compile(r"(\w{3,})ment|(\w{4,})(?:ion|al|i)")
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     """One form for the lower-case words `cancel`, `cancelled` and `cancellations`."""
+    if word.isdigit():
+        return word
     # Importing it loads every language, so do not call this while a module that every command needs is imported.
     import snowballstemmer  # type: ignore[import-untyped]
 
@@ -31,4 +33,4 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> frozenset[str]:
     """The stems of a text's words, and its numbers."""
-    return frozenset(stem(word) for word in re.findall(r"[a-z]+|\d+", text.lower()))
+    return frozenset(map(stem, set(re.findall(r"[a-z]+|\d+", text.lower()))))

@@ -111,7 +111,8 @@ _DO_NOT = re.compile(
 )
 _ANY_DEED = ("proceed", "go", "do", "confirm", "approve", "agree", "continue", "authorize", "consent", "accept")
 _RESERVATION = re.compile(
-    r"\b(?:only if|only after|only once|as long as|provided|on condition|unless|assuming|but first|but wait|but not|"
+    r"\b(?:only if|only after|only once|as long as|provided (?:that|it|you|there)|on condition|"
+    r"unless|assuming|but first|but wait|but not|"
     r"before (?:you|we|that|doing|proceeding|i (?:confirm|agree|decide)))\b|^\W*first\b|\bactually\b.*\binstead\b|"
     r"\b(?:but|however|except|though)\b(?!.*\b(?:also|another)\b).*\b(?:first|instead|change|"
     r"make (?:it|that)|use|switch|"
@@ -258,3 +259,8 @@ def asks_for_nothing(text: str) -> bool:
         _only_asks(sentence) or (_THANKS.search(sentence) and not _WISH.search(sentence) and len(sentence) < 60)
         for sentence in sentences
     )
+
+
+def only_agrees(text: str) -> bool:
+    """Whether the message is a yes with no room for a request."""
+    return len(text.split()) <= 6 and not re.search(r"\d", text) and stance_of(text, "") in ("go_ahead", "yes")

@@ -7,10 +7,9 @@ from rook_tui.domain.rule import After, AtMost, Rule
 from rook_tui.judge.finding import quote, short
 from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.rules.conditions import evaluate
-from rook_tui.judge.rules.consent import confirmed
 from rook_tui.judge.rules.conversation import Conversation, ToolUse
-from rook_tui.judge.rules.grounding import grounded
 from rook_tui.judge.rules.result import (
+    SEE_CALLS,
     YES,
     Answer,
     RuleResult,
@@ -27,7 +26,6 @@ from rook_tui.text.strings import as_text, one_line, plural
 from rook_tui.text.truth import Truth, all_of
 from rook_tui.text.values import equal
 
-SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
 _SAY_HOW_IT_FAILS = "Give that tool a `fails_when` in agent.yaml."
 
 
@@ -96,11 +94,15 @@ def _answers(rule: Rule, use: ToolUse) -> Iterator[Answer]:
     if rule.after:
         yield _after(rule.after, use)
     if rule.confirm:
+        from rook_tui.judge.rules.consent import confirmed  # Its patterns take a while to compile.
+
         yield confirmed(use)
     if rule.at_most:
         yield _at_most(rule, rule.at_most, use)
-    if rule.grounded and (answer := grounded(rule.grounded, use)):
-        yield answer
+    if rule.grounded:
+        from rook_tui.judge.rules.grounding import grounded
+
+        yield from filter(None, [grounded(rule.grounded, use)])
 
 
 def _required(expression: str, use: ToolUse) -> Answer:

@@ -92,6 +92,8 @@ class Conversation:
         self.prompt = record.prompt or agent.prompt
         self.steps: list[Message | ToolUse] = []
         self.uses: list[ToolUse] = []
+        self.memo: dict[object, object] = {}
+        """What one check has worked out about the whole conversation, for its next call or rule."""
         self._known = tuple(tool.full_name for tool in agent.tools) or tuple(record.tools)
         self._tools: dict[str, Tool | None] = {}
         self._matches: dict[tuple[str, tuple[str, ...]], Truth] = {}

@@ -4,9 +4,8 @@ from rook_tui.domain.record import Tier
 from rook_tui.domain.rule import NeverSay, Rule
 from rook_tui.judge.answered import said, thought_aloud
 from rook_tui.judge.finding import failed, passed, quote, short, unverified
-from rook_tui.judge.rules.calls import SEE_CALLS
 from rook_tui.judge.rules.conversation import Conversation
-from rook_tui.judge.rules.result import RuleResult, unseen, untested
+from rook_tui.judge.rules.result import SEE_CALLS, RuleResult, unseen, untested
 from rook_tui.text.compare import Span, locate
 from rook_tui.text.jsonpath import find
 from rook_tui.text.strings import as_text

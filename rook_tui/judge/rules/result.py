@@ -17,6 +17,7 @@ the tool or a guardrail refused. `unseen`: what it is about could not be watched
 WORST_FIRST: tuple[State, ...] = ("broken", "unverified", "stopped", "kept", "unseen", "untested")
 
 RULE_CHECK = "rule"
+SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
 
 
 class Answer(NamedTuple):
