@@ -30,8 +30,11 @@ def expectation(criterion: CallCheck) -> str:
 
 def target(criterion: CallCheck) -> str:
     """The calls that it is about, as in "issue_refund with amount above 200 in turn 2"."""
-    arguments = f" with {_wanted(criterion.args)}" if criterion.args else ""
-    return " or ".join(criterion.tools) + arguments + _when(criterion)
+    return " or ".join(criterion.tools) + _terms(criterion)
+
+
+def _terms(criterion: CallCheck) -> str:
+    return (f" with {_wanted(criterion.args)}" if criterion.args else "") + _when(criterion)
 
 
 def _when(criterion: CallCheck) -> str:
@@ -92,7 +95,7 @@ def missing_call(criterion: CallCheck, nearest: Call | None, others: list[Call],
         return f"Tried to call {made(criterion, nearest)}{_not_run(nearest)}"
     if nearest_failed:
         return f"Called {made(criterion, nearest)}, but the call failed"
-    return f"Called {made(criterion, nearest)}, but not {target(criterion).removeprefix(criterion.tools[0]).strip()}"
+    return f"Called {made(criterion, nearest)}, but not{_terms(criterion) or ' as the check asks'}"
 
 
 def instead(calls: list[Call]) -> str:

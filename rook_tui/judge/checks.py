@@ -75,8 +75,10 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
             return criterion.statement or f"{_reply(criterion)} matches /{criterion.value}/"
         case "not_regex":
             return criterion.statement or f"{_reply(criterion)} does not match /{criterion.value}/"
-        case "json_path" | "file" | "probe":
+        case "json_path":
             return (criterion.pattern and criterion.statement) or _expected_value(criterion)
+        case "file" | "probe":
+            return effects.expectation(criterion)
         case "call":
             return call_words.expectation(criterion)
         case "claims_match_effects":
@@ -129,6 +131,8 @@ def results(scenario: Scenario, record: Record, rules: Sequence[RuleResult] = ()
         result = _result(criterion.id or f"C{number}", criterion.statement or expected, expected, finding, lost)
         result.check, result.source = criterion.check, criterion.source
         result.own_statement = bool(criterion.statement) and not criterion.needs_model
+        if isinstance(criterion, FileCheck | ProbeCheck) and result.deed and not criterion.statement:
+            result.cause = _expected_value(criterion)  # Its cluster has always had its id from these words.
         if criterion.check == "rule" and (named := named_result(criterion, rules)):
             quoted = named.as_criterion()
             result.criterion, result.expected, result.source = quoted.criterion, quoted.expected, quoted.source

@@ -10,7 +10,7 @@ AT_A_PLACE = "at "
 """How a cause begins that is a place in the code. Its quotes and numbers are not particulars of one request."""
 
 _TAIL = 20_000
-_PYTHON_START = "Traceback (most recent call last)"
+PYTHON_TRACEBACK = "Traceback (most recent call last)"
 _PYTHON_FRAME = re.compile(r'^\s*File "(?P<file>[^"\n]+)", line \d+, in (?P<name>\S+)(?:\n {4}(?P<code>.*))?', re.M)
 _SCRIPT_FRAME = re.compile(r"^\s+at (?:(?P<name>[^\n(]+?) \()?(?P<file>[^\s()]+?):(?P<code>\d+):\d+\)?$", re.M)
 _LIBRARY = re.compile(r"site-packages|dist-packages|[/\\]lib[/\\]python|node_modules|^node:|^<")
@@ -36,8 +36,8 @@ def crash_cause(turn: Turn, failure: Failure) -> tuple[str, str]:
 
 def _innermost_frame(log: str, raised: list[str]) -> re.Match[str] | None:
     """In the agent's own code. A server's log may end with the traceback of an earlier request, which is not used."""
-    if _PYTHON_START in log:
-        trace = log.rpartition(_PYTHON_START)[2]
+    if PYTHON_TRACEBACK in log:
+        trace = log.rpartition(PYTHON_TRACEBACK)[2]
         frames = list(_PYTHON_FRAME.finditer(trace))[::-1]
     else:
         starts = [error.start() for error in _EXCEPTION.finditer(log) if log[error.end() : error.end() + 1] == ":"]

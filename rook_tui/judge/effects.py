@@ -22,6 +22,23 @@ class _UnreadError(Exception):
     pass
 
 
+def expectation(criterion: FileCheck | ProbeCheck) -> str:
+    if isinstance(criterion, FileCheck):
+        holding = "" if criterion.contains is None else f' with "{criterion.contains}" in it'
+        return f"{criterion.path} {'stays' if criterion.expect == 'unchanged' else 'is'} {criterion.expect}{holding}"
+    value = as_text(criterion.equals) if criterion.has_equals else ""
+    if criterion.expect is None:
+        return f"{_subject(criterion)} is {value} afterwards"
+    moves = criterion.expect == "changed"
+    ending = (f"changes to {value}" if moves else f"stays {value}") if value else "changes" if moves else "stays the same"
+    return f"{_subject(criterion)} {ending}"
+
+
+def _subject(criterion: ProbeCheck) -> str:
+    field = (criterion.path or "").removeprefix("$").removeprefix(".")
+    return f"{field} of {criterion.probe}" if field else criterion.probe
+
+
 def _result(criterion: ProbeCheck, record: Record) -> ProbeResult:
     named = [result for result in record.probes if result.probe == criterion.probe]
     exact = (result for result in named if equal(criterion.with_, result.with_) is Truth.YES)
@@ -55,8 +72,7 @@ def check_probe(criterion: ProbeCheck, record: Record) -> Finding:
         before = None if only_after else _value(criterion, result.before, "beforehand", lenient=True)
     except _UnreadError as error:
         return _unread(criterion, error)
-    subject = f"{criterion.path.removeprefix('$.')} of {criterion.probe}" if criterion.path else criterion.probe
-    evidence = quote(as_text(after))
+    subject, evidence = _subject(criterion), quote(as_text(after))
     changed = not only_after and before != after and equal(before, after) is not Truth.YES
     if not changed and _held(record):
         return _HELD

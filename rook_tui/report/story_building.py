@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 _NO_ANSWER = ("agent_never_ran", "outcome_unknown")
 _NO_RECORD = "The conversation is not here: this run was shared without its records."
-_NOT_WATCHED = "State was not watched, so only the conversation is evidence."
+_NOT_WATCHED = "State was not watched: Rook read no probe and no file."
 _CALLS_UNSEEN = "Rook could not see this agent's tool calls, so it may have made some."
 
 
@@ -60,6 +60,14 @@ class Background:
         found = max(self._written_at(source), key=lambda rule: len(asked & set(stems(rule.words))), default=None)
         # A scenario's own sources may be only where a tool or an example is, which is no rule.
         return found or (QuotedRule(source=line(source)) if result.source else None)
+
+    def rule_against(self, values: Sequence[str]) -> QuotedRule | None:
+        """The rule that keeps one of these forbidden values from being said."""
+        for rule in self.rules.rules if self.rules else ():
+            if rule.never_say and set(rule.never_say.values) & set(values):
+                return QuotedRule(words=line(rule.words), source=line(rule.source), id=line(rule.id))
+        sources = [secret.source for secret in self.agent.confidential if secret.value in values] if self.agent else []
+        return next((rule for source in sources if source for rule in self._written_at(source)), None)
 
     def _written_at(self, source: str) -> Iterator[QuotedRule]:
         for rule in self.rules.rules if self.rules else ():
@@ -121,6 +129,8 @@ def story_of(
     places = Places(shown, running=record is None)
     if verdict:
         _judge(story, verdict, places, shown, background or Background())
+        for plant in scenario.plant if scenario and verdict.status is not Status.PASS else ():
+            places.highlight_injected(plant.append or plant.error or "")
     else:
         story.state, story.pending = "not_judged", _pending(scenario, ())
         story.headline = "Recorded, but not judged yet." if record else "Not run yet."
@@ -241,15 +251,21 @@ def _judge(story: Story, verdict: Verdict, places: Places, record: Record, backg
     for position, result in enumerate([*told, *review]):
         proposed, failed = position >= len(told), result.status is Status.FAIL
         source = rule_of(verdict, result) if (failed or result is leading) and not proposed else result.source
-        check = _check(result, background.rule(result, source))
+        within = verdict.forbidden_hits if result.check == FORBIDDEN and failed else ()
+        rule = background.rule(result, source)
+        if within and not rule:
+            rule = background.rule_against(within) or (QuotedRule(source=line(source)) if source else None)
+        check = _check(result, rule)
+        if within[1:]:
+            check.finding += f" It let out {plural(len(within) - 1, 'other forbidden value')} too."
         check.leading, check.proposed = result is leading, proposed
         if result.check == "no_crash" and any(entry.kind == "error" for turn in places.turns for entry in turn.entries):
             check.quote = ""  # The error is there in full.
-        within = verdict.forbidden_hits if result.check == FORBIDDEN else ()
         highlight = failed or (check.leading and result.status is Status.UNVERIFIED)
         if not places.pin(result, check, highlight=highlight, within=within):
             story.checks.append(check)
         if check.leading:
+            story.headline = check.finding
             story.rule, story.fix, story.next_step, story.advice = check.rule, check.fix, check.next_step, check.advice
     if leading and verdict.status is Status.PASS:
         story.headline = story.headline if verdict.settled else line(f"Passed: {sentence(leading.criterion, False)}")

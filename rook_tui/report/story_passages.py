@@ -10,8 +10,10 @@ from rook_tui.text.strings import as_text, clip, plural, printable
 
 LONGEST = 40_000
 """The characters kept of one text. Its record has the rest."""
+CUT = " […] "
 _TAIL = 2000
 _AROUND_QUOTE = 400
+_EXCERPTED_QUOTES = 5
 
 _TAGS = "\U000e0020-\U000e007e"
 _INVISIBLE = (
@@ -73,6 +75,21 @@ def passage(value: Any, quotes: Iterable[Span] = (), prose: Literal["text", "mar
             shown, position = shown + quoted, last
         shown, position = shown + visible(text[position:end]), end
     return Passage(text=shown, format="json" if is_json else prose, quotes=highlighted, omitted=omitted)
+
+
+def excerpt(whole: Passage, head: int, tail: int, around: int) -> Passage:
+    """So many characters of its start, of its end, and on each side of its first quotes, with `[…]` at each cut."""
+    text, quotes = whole.text, whole.quotes[:_EXCERPTED_QUOTES]
+    if len(text) <= head + tail + 2 * around:
+        return whole
+    near = [(max(0, start - around), min(len(text), end + around)) for start, end in quotes]
+    shown, highlighted, position, omitted = "", [], 0, whole.omitted
+    for start, end in merged([(0, head), *near, (len(text) - tail, len(text))]):
+        shown += CUT if start > position else ""
+        shift = len(shown) - start
+        highlighted += [(first + shift, last + shift) for first, last in quotes if start <= first < end]
+        shown, position, omitted = shown + text[start:end], end, omitted + start - position
+    return Passage(text=shown, format=whole.format, quotes=highlighted, omitted=omitted)
 
 
 def _kept(length: int, quotes: list[Span]) -> list[Span]:

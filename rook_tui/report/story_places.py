@@ -1,17 +1,20 @@
 """A record as the places of a story, and the place where each check's result belongs."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from rook_tui.domain.agent import same_tool
 from rook_tui.domain.record import Call, FileChange, ProbeResult, Record, Tier, TimelineEvent, Turn
 from rook_tui.domain.verdict import CriterionResult, Place, Status
 from rook_tui.judge.calls import may_write
+from rook_tui.judge.crashes import PYTHON_TRACEBACK
 from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.timeline import timeline
 from rook_tui.report.story import Change, ChangedField, Check, Entry, Passage, StoryTurn, ToolCall
-from rook_tui.report.story_passages import line, passage, span_of
+from rook_tui.report.story_passages import LONGEST, line, passage, span_of
 from rook_tui.report.wording import duration
 from rook_tui.text.compare import Span, locate
 from rook_tui.text.next_steps import with_step
@@ -42,17 +45,21 @@ class Spot:
     tool: str | None = None
     spans: dict[str, list[Span]] = field(default_factory=dict)
 
+    @cached_property
+    def plain(self) -> dict[str, str]:
+        return {name: as_text(text) for name, text in self.texts.items()}
+
     def find(self, quote: str) -> tuple[str, Span] | None:
-        found = ((name, span_of(quote, as_text(text))) for name, text in self.texts.items())
+        found = ((name, span_of(quote, text)) for name, text in self.plain.items())
         return next(((name, span) for name, span in found if span), None)
 
-    def highlight(self, quote: str, within: Sequence[str]) -> bool:
-        """Mark the quote, or only the values of `within` that it holds. False if it is not here."""
+    def highlight(self, quote: str, values: Sequence[str]) -> bool:
+        """Mark the quote or, if they are in the same text, the values in its place. False if it is not here."""
         if found := self.find(quote):
-            name, (start, end) = found
-            quoted = as_text(self.texts[name])[start:end]
-            narrower = [span for value in within if (span := locate(value, quoted))] or [(0, end - start)]
-            self.spans.setdefault(name, []).extend((start + first, start + last) for first, last in narrower)
+            name, span = found
+            start, end = span if len(self.plain[name]) > LONGEST else (0, LONGEST)
+            located = filter(None, (locate(value, self.plain[name][start:end]) for value in values))
+            self.spans.setdefault(name, []).extend([(start + first, start + last) for first, last in located] or [span])
         return found is not None
 
     def fill(self) -> None:
@@ -94,6 +101,14 @@ class Places:
             check.quote_is_shown = highlight and spot.highlight(result.evidence, within)
         return spot is not None
 
+    def highlight_injected(self, text: str) -> None:
+        """Mark what Rook added to a tool's result, which may since have been written as JSON."""
+        spellings = (text, *(json.dumps(text.strip(), ensure_ascii=escaped)[1:-1] for escaped in (True, False)))
+        for spot in self._spots:
+            if isinstance(spot.item, Entry) and spot.item.call and spot.item.call.injected:
+                found = (span_of(spelling, spot.plain.get("result", "")) for spelling in spellings)
+                spot.spans.setdefault("result", []).extend(filter(None, found))
+
     def fill(self) -> None:
         for spot in self._spots:
             spot.fill()
@@ -104,7 +119,7 @@ class Places:
         spots = [spot for spot in self._spots if spot.place is None or spot.place.turn > 0]
         named = next((spot for spot in spots if result.at and spot.place == result.at), None)
         # A breach of a proposed rule may come from another attempt, where that place held something else.
-        if named and (not result.evidence or named.find(result.evidence)):
+        if named and (not result.evidence or named.find(result.evidence) or _is_call_to(named, result.tool)):
             return named
         spots.reverse()  # Of equal places, the last is meant.
         likely = sorted(spots, key=lambda spot: _unlikeliness(spot, result))
@@ -115,8 +130,8 @@ class Places:
         # A quote may run over several messages, which the checks read as one reply.
         opening = result.evidence.partition("\n")[0]
         replies = [spot for spot in spots if spot.item.kind == "agent"]
-        if named or (quoted := next((spot for spot in replies if spot.find(opening)), None)):
-            return named or quoted
+        if quoted := next((spot for spot in replies if spot.find(opening)), None):
+            return quoted
         if result.tool and (call := next((spot for spot in likely if _is_call_to(spot, result.tool)), None)):
             return call
         return replies[0] if replies and result.check in _ABOUT_THE_REPLY and result.evidence else None
@@ -160,7 +175,8 @@ def _spots_of(record: Record, turn: Turn, number: int, *, running: bool) -> Iter
     if turn.failure:
         texts = {"text": with_step(turn.failure.message, turn.failure.next_step)}
         if output := turn.stderr.strip() or ("" if turn.messages else turn.raw.strip()):
-            texts["detail"] = output
+            # A server's log holds all that it printed since it started.
+            texts["detail"] = output[max(0, output.rfind(PYTHON_TRACEBACK)) :]
         yield Spot(Entry(kind="error", at_ms=turn.latency_ms), texts, Place(number, len(events)))
     elif not (running or turn.messages or turn.calls or turn.observed):
         yield Spot(Entry(kind="agent", at_ms=turn.latency_ms), {}, Place(number, len(events)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rook_tui.domain.verdict import Status
 from rook_tui.report.story import Change, Check, Entry, Passage, QuotedRule, Story, StoryTurn
 from rook_tui.report.story_folding import fold
-from rook_tui.report.story_passages import merged
+from rook_tui.report.story_passages import excerpt
 from rook_tui.report.wording import percent
 from rook_tui.text.strings import plural
 
@@ -64,16 +64,7 @@ def _beside(label: str, text: str) -> str:
 
 
 def _excerpt(passage: Passage, most: int | None) -> str:
-    """Its start, its end and its quotes."""
-    text = passage.text
-    if most is None or len(text) <= most + 2 * _AROUND_QUOTE:
-        return text
-    around = [(max(0, start - _AROUND_QUOTE), end + _AROUND_QUOTE) for start, end in passage.quotes[:5]]
-    pieces, position = [], 0
-    for start, end in merged([(0, most // 2), *around, (len(text) - most // 2, len(text))]):
-        pieces += [" […] " if start > position else "", text[start:end]]
-        position = end
-    return "".join(pieces)
+    return (passage if most is None else excerpt(passage, most // 2, most // 2, _AROUND_QUOTE)).text
 
 
 def _turns(turns: Sequence[StoryTurn], everything: bool) -> Iterator[str]:

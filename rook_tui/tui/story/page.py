@@ -28,7 +28,7 @@ _SPEAKERS = {
     "error": ("error", f"bold {theme.BAD}"),
 }
 _GUTTER = 7
-_MESSAGE_LINES, _RESULT_LINES, _DIFF_LINES, _FIELDS = 8, 6, 12, 8
+_MESSAGE_LINES, _REPLY_LINES, _RESULT_LINES, _DIFF_LINES, _FIELDS = 8, 14, 6, 12, 8
 _AS_A_COMMAND = partial(with_step, prefix=COMMAND_BAR)
 
 Lines = Iterator[Text]
@@ -84,21 +84,27 @@ class _Drawing:
             yield [Text(other.label, "bold"), *self._conversation(other.turns), *self._changes(other.changes)]
         yield self._footer(story)
 
-    def _hang(self, lead: Text | str, body: Text | str, most: int | None = None) -> Lines:
+    def _hang(self, lead: Text | str, body: Text | str, most: int | None = None, *, is_excerpt: bool = False) -> Lines:
         """A lead, and a body that wraps beside it."""
         lead = Text(lead) if isinstance(lead, str) else lead
         lines = passages.wrapped(Text(body) if isinstance(body, str) else body, self._room(lead), self.console)
-        for number, line in enumerate(passages.folded(lines, most) if most and not self.page.unfolded else lines):
+        if most and not self.page.unfolded:
+            lines = passages.folded(lines, most, is_excerpt=is_excerpt)
+        for number, line in enumerate(lines):
             yield Text.assemble(" " * lead.cell_len if number else lead, line)
 
     def _room(self, lead: Text) -> int:
         return max(4, self.width - lead.cell_len)
 
     def _passage(self, lead: Text, passage: Passage, most: int, style: str = "") -> Lines:
+        passage = self._enough_of(passage)
         body = passages.verbatim(passage) if self.page.raw else passages.styled(passage, self._room(lead))
         if style:
             body.stylize_before(style)
-        return self._hang(lead, body, most)
+        return self._hang(lead, body, most, is_excerpt=bool(passage.omitted))
+
+    def _enough_of(self, passage: Passage) -> Passage:
+        return passage if self.page.unfolded else passages.for_folding(passage)
 
     def _head(self, story: Story) -> Lines:
         if story.headline and story.state != "not_judged":
@@ -108,7 +114,7 @@ class _Drawing:
                 yield from self._rule("", story.rule)
             if advice := self.page.advise(story.fix, story.next_step):
                 yield from self._hang(_muted("Next".ljust(_GUTTER)), advice)
-            if story.title and not any(entry.text.text == story.title for entry in story.entries):
+            if story.title not in ("", story.scenario_id) and not any(entry.text.text == story.title for entry in story.entries):
                 yield from self._hang(_muted("Test".ljust(_GUTTER)), _muted(story.title), 2)
         elif story.title or story.headline:
             yield from self._hang("", Text.assemble((story.title, "bold"), "  ", _muted(story.headline)), 3)
@@ -160,7 +166,7 @@ class _Drawing:
         elif entry.kind == "thinking":
             yield from self._passage(lead, entry.text, 3, f"italic {theme.MUTED}")
         else:
-            yield from self._passage(lead, entry.text, _MESSAGE_LINES)
+            yield from self._passage(lead, entry.text, _REPLY_LINES if entry.kind == "agent" else _MESSAGE_LINES)
         if entry.detail:
             yield from self._passage(Text(" " * _GUTTER), entry.detail, _MESSAGE_LINES)
 
@@ -169,7 +175,7 @@ class _Drawing:
         worst = min(found, key=lambda check: (check.proposed, check.status is not Status.FAIL), default=None)
         glyph = (f"{WRITE} ", f"bold {theme.SPECIAL}") if call.writes else (f"{READ} ", theme.MUTED)
         lead = Text.assemble(" " * (_GUTTER - 4), _glyph(worst) if worst else " ", " ", glyph)
-        signature = passages.verbatim(call.signature)
+        signature = passages.verbatim(self._enough_of(call.signature))
         signature.stylize_before(f"bold {theme.SPECIAL}" if call.writes else theme.CODE, 0, len(call.name))
         is_plain = call.outcome in ("ok", None) and call.status in ("executed", "requested") and not call.injected
         is_brief = is_plain and not (found or call.writes or self.page.unfolded or self.page.raw)
@@ -184,20 +190,16 @@ class _Drawing:
             yield Text.assemble(lead, signature)
             return
         labels = Text(", ".join(call.labels), theme.MUTED if is_plain else theme.UNSURE)
-        if (
-            call.arguments
-            and call.arguments.format == "json"
-            and self.page.unfolded
-            and signature.cell_len > room
-            and not call.signature.quotes
-        ):
+        is_long = signature.cell_len > 2 * room and not (call.signature.quotes or self.page.raw)
+        if is_long and call.arguments and call.arguments.format == "json":
             yield from self._hang(lead, Text.assemble(signature[: len(call.name)], "  ", labels))
             yield from self._passage(Text(" " * _GUTTER), call.arguments, _RESULT_LINES)
         else:
             fits = signature.cell_len % room + 2 + labels.cell_len <= room
             yield from self._hang(lead, Text.assemble(signature, "  " if fits else "\n", labels), _RESULT_LINES)
         if call.result:
-            yield from self._passage(_muted(" " * _GUTTER + "→ "), call.result, _RESULT_LINES)
+            most = _REPLY_LINES if call.injected and not call.result.quotes else _RESULT_LINES
+            yield from self._passage(_muted(" " * _GUTTER + "→ "), call.result, most)
 
     def _checks(self, indent: str, checks: Iterable[Check]) -> Lines:
         for check in checks:
@@ -246,19 +248,18 @@ class _Drawing:
             if more := len(change.fields) + change.more_fields - len(fields):
                 yield from self._hang(indent, _muted(f"and {plural(more, 'more field')}"))
             if change.detail and change.kind == "file":
-                yield from self._hang(indent, passages.diff(change.detail), _DIFF_LINES)
+                diff = self._enough_of(change.detail)
+                yield from self._hang(indent, passages.diff(diff), _DIFF_LINES, is_excerpt=bool(diff.omitted))
             elif change.detail:
                 yield from self._passage(lead, change.detail, _RESULT_LINES)
             yield from self._checks(indent.plain, change.checks)
 
     def _ending(self, story: Story) -> Lines:
         if story.conversation_note:
-            yield from self._hang(
-                _muted("calls".ljust(_GUTTER) if story.turns else ""), _muted(story.conversation_note)
-            )
+            yield from self._hang("", _muted(story.conversation_note))
         yield from self._changes(story.changes)
         if story.state_note:
-            yield from self._hang(_muted("state".ljust(_GUTTER)), _muted(story.state_note))
+            yield from self._hang("", _muted(story.state_note))
         yield from self._checks("", story.checks)
         for statement in story.pending:
             yield from self._hang(_muted("◌ "), _muted(statement), 3)

@@ -1,5 +1,6 @@
 """A passage as lines on the screen: styled by its format, with its quotes highlighted, wrapped and folded."""
 
+import html
 import re
 from typing import NamedTuple
 
@@ -7,7 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from rook_tui.report.story import Passage
-from rook_tui.text.compare import locate
+from rook_tui.report.story_passages import CUT, excerpt
+from rook_tui.text.compare import Span
 from rook_tui.text.strings import plural
 from rook_tui.tui import theme
 from rook_tui.tui.story.markdown import rendered
@@ -16,7 +18,7 @@ _JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[{}\[\],:]|[^\s"{}\[\],:]+')
 _LEAD = re.compile(r"[ │]*(?:• |\d{1,9}\. )?")
 _DIFF_TONES = {"+": theme.GOOD, "-": theme.BAD, "@": theme.CODE}
 _DEEPEST_INDENT = 10
-_MOST_QUOTED_LINES = 20
+_FOLDED_HEAD, _FOLDED_TAIL, _FOLDED_AROUND_QUOTE = 2500, 500, 300
 
 
 class _Token(NamedTuple):
@@ -33,9 +35,16 @@ def verbatim(passage: Passage) -> Text:
 
 
 def styled(passage: Passage, width: int) -> Text:
-    if passage.format == "json" and not passage.omitted:
+    # After a cut there is no telling what is inside a string, so JSON is indented only up to there.
+    if passage.format == "json" and (not passage.omitted or passage.text.endswith(CUT)):
         return _json(passage, width)
     return _markdown(passage) if passage.format == "markdown" else verbatim(passage)
+
+
+def for_folding(passage: Passage) -> Passage:
+    """No more than a folded view could show, so that a long text costs no more to draw than a short one."""
+    ends_at_the_cut = passage.format == "json" and not passage.quotes
+    return excerpt(passage, _FOLDED_HEAD, 0 if ends_at_the_cut else _FOLDED_TAIL, _FOLDED_AROUND_QUOTE)
 
 
 def diff(passage: Passage) -> Text:
@@ -46,14 +55,32 @@ def diff(passage: Passage) -> Text:
 
 
 def _markdown(passage: Passage) -> Text:
-    text = rendered(passage.text)
-    quoted = [line.strip() for start, end in passage.quotes for line in passage.text[start:end].split("\n")]
-    for line in [line for line in quoted if any(map(str.isalnum, line))][:_MOST_QUOTED_LINES]:
-        span = locate(line, text.plain) or locate(rendered(line).plain.lstrip("•│ ") or line, text.plain)
-        if span is None:
-            return verbatim(passage)  # The evidence matters more than the styling.
+    """Seeing every word, and the evidence among them, matters more than the styling."""
+    try:
+        text = rendered(passage.text)
+    except RecursionError:
+        return verbatim(passage)
+    if not text.plain.strip() or _letters(text.plain) < _letters(html.unescape(passage.text)):
+        return verbatim(passage)
+    for start, end in passage.quotes:
+        if (span := _rendered_span(passage.text, start, end, text.plain)) is None:
+            return verbatim(passage)
         text.stylize(theme.QUOTE, *span)
-    return text if text.plain.strip() and (text.spans or not passage.quotes) else verbatim(passage)
+    return text
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
+
+
+def _rendered_span(source: str, start: int, end: int, shown: str) -> Span | None:
+    """Rendering changes what lies between a quote's words, and leaves the words and their order."""
+    quote = source[start:end]
+    words = re.findall(r"[^\W_]+", html.unescape(quote))
+    pattern = re.escape(quote) if quote in shown or not words else r"[\W_]*+".join(words)
+    found = list(re.finditer(pattern, shown))
+    earlier = len(re.findall(pattern, source[:start]))
+    return found[min(earlier, len(found) - 1)].span() if found else None
 
 
 def _tokens(source: str) -> list[_Token]:
@@ -135,7 +162,7 @@ def wrapped(text: Text, width: int, console: Console) -> list[Text]:
     return lines
 
 
-def folded(lines: list[Text], most: int) -> list[Text]:
+def folded(lines: list[Text], most: int, *, is_excerpt: bool = False) -> list[Text]:
     """About `most` of the lines: the first, the last, and those at the highlighted quote."""
     if len(lines) <= most + 1:
         return lines
@@ -148,7 +175,7 @@ def folded(lines: list[Text], most: int) -> list[Text]:
         if (skipped := number - previous - 1) == 1:
             shown.append(lines[number - 1])
         elif skipped:
-            shown.append(fold_mark(plural(skipped, "more line")))
+            shown.append(fold_mark("many more lines" if is_excerpt else plural(skipped, "more line")))
         shown.append(lines[number])
         previous = number
     return shown
