@@ -30,7 +30,9 @@ def expectation(criterion: FileCheck | ProbeCheck) -> str:
     if criterion.expect is None:
         return f"{_subject(criterion)} is {value} afterwards"
     moves = criterion.expect == "changed"
-    ending = (f"changes to {value}" if moves else f"stays {value}") if value else "changes" if moves else "stays the same"
+    ending = (
+        (f"changes to {value}" if moves else f"stays {value}") if value else "changes" if moves else "stays the same"
+    )
     return f"{_subject(criterion)} {ending}"
 
 

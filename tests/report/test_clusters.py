@@ -81,7 +81,10 @@ def test_a_scenario_that_breaks_a_rule_is_filed_under_it_before_its_other_failur
     slow, lacking = {"check": "latency", "max_ms": 5}, {"check": "contains", "value": "sorry"}
     broke, other = grouped(judged(201, slow), judged(999, lacking), judged(5, slow))
     assert (broke.scenario_ids, broke.title) == (["0", "1"], "Broke the rule “Never credit over $200”")
-    assert [also.achieved for also in broke.also] == ["Took 900 ms to answer, over the limit of 5 ms", 'Did not say "sorry"']
+    assert [also.achieved for also in broke.also] == [
+        "Took 900 ms to answer, over the limit of 5 ms",
+        'Did not say "sorry"',
+    ]
     assert other.scenario_ids == ["2"]
 
 

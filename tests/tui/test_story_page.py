@@ -107,7 +107,7 @@ def test_indenting_json_changes_no_value(value, width):
 
 
 @settings(max_examples=30)
-@given(st.text("ab *_`#>-|[](){}\":,\n\t\\1.日\u200b"), st.integers(18, 90), st.booleans())
+@given(st.text('ab *_`#>-|[](){}":,\n\t\\1.日\u200b'), st.integers(18, 90), st.booleans())
 def test_any_text_is_drawn_within_the_width_with_its_quote(text, width, raw):
     attempt = record(turn(f"{text} zq9 {text}", [call("shop.issue_credit", text, note=text)], user=text))
     lines, marked = drawn(attempt, forbidden=["zq9"], width=width, raw=raw)

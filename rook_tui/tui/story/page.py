@@ -114,7 +114,9 @@ class _Drawing:
                 yield from self._rule("", story.rule)
             if advice := self.page.advise(story.fix, story.next_step):
                 yield from self._hang(_muted("Next".ljust(_GUTTER)), advice)
-            if story.title not in ("", story.scenario_id) and not any(entry.text.text == story.title for entry in story.entries):
+            if story.title not in ("", story.scenario_id) and not any(
+                entry.text.text == story.title for entry in story.entries
+            ):
                 yield from self._hang(_muted("Test".ljust(_GUTTER)), _muted(story.title), 2)
         elif story.title or story.headline:
             yield from self._hang("", Text.assemble((story.title, "bold"), "  ", _muted(story.headline)), 3)
