@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from rook_tui.domain.base import Model
+from rook_tui.domain.base import Many, Model
 from rook_tui.text.expressions import check_expression
 
 
@@ -67,6 +67,8 @@ class Tool(Model):
     """What its MCP server said: it has the tool, lacks it, or offers it though the agent does not declare it."""
     fails_when: Annotated[str, AfterValidator(_about_a_result)] | None = None
     """A CEL expression over `result` that is true when the tool has refused or failed. Only a person sets it."""
+    examples: Many[str] = Field(default_factory=list)
+    """Requests that should lead to this tool, as a user would word them. Only a person sets them."""
 
     @property
     def full_name(self) -> str:
@@ -90,6 +92,34 @@ class StatedRule(Model):
     source: str
     tools: list[str] = Field(default_factory=list)
     limits: list[Limit] = Field(default_factory=list)
+
+
+class Excerpt(Model):
+    """Some of the agent's prose, and where it begins."""
+
+    text: str
+    source: str = ""
+
+
+class Snapshot(Model):
+    """The findings that a person may correct, as Rook last wrote them. What differs from this is an edit."""
+
+    prompt: str = ""
+    """Its fingerprint."""
+    write: dict[str, bool] = Field(default_factory=dict)
+    """Each tool, by its full name."""
+    entities: dict[str, list[str]] = Field(default_factory=dict)
+    """The ids of each kind."""
+
+
+class Edits(Model):
+    """The findings that a person has corrected, and that exploring again must leave as they are."""
+
+    prompt: bool = False
+    write: Many[str] = Field(default_factory=list)
+    """The tools whose `write` a person set."""
+    tools_left_out: Many[str] = Field(default_factory=list)
+    entities_left_out: dict[str, list[str]] = Field(default_factory=dict)
 
 
 class Entity(Model):
@@ -168,6 +198,10 @@ class Agent(Model):
     confidential: list[Confidential] = Field(default_factory=list)
     examples: list[Example] = Field(default_factory=list)
     features: list[Feature] = Field(default_factory=list)
+    policies: list[Excerpt] = Field(default_factory=list)
+    """The whole text of each document that the agent follows beside its prompt."""
+    prompt_sentences: list[Excerpt] = Field(default_factory=list)
+    """Where each sentence of the prompt is, since code may put a prompt together from many places."""
     draft_profile: dict[str, Any] | None = None
     read_by: str = ""
     """The model that added to these findings, if one did."""
@@ -176,6 +210,8 @@ class Agent(Model):
     """The source files that make up the agent."""
     version: str = ""
     """The fingerprint of those files when they were read."""
+    edits: Edits = Field(default_factory=Edits)
+    as_explored: Snapshot | None = None
 
     @property
     def write_tools(self) -> list[Tool]:

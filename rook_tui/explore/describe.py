@@ -4,7 +4,7 @@ import re
 from posixpath import basename, join
 from textwrap import dedent
 
-from rook_tui.domain.agent import Agent
+from rook_tui.domain.agent import Agent, Excerpt
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.credentials import without_credentials
@@ -13,6 +13,7 @@ from rook_tui.explore.knowledge.confidential import confidential_in
 from rook_tui.explore.knowledge.examples import example_files, examples_in
 from rook_tui.explore.knowledge.fixtures import data_files, entities_in
 from rook_tui.explore.knowledge.rules import rules_in
+from rook_tui.explore.knowledge.sentences import located_sentences
 from rook_tui.explore.knowledge.way_in import best_way_in
 from rook_tui.explore.markdown import front_matter
 from rook_tui.explore.servers import entry_file
@@ -46,7 +47,8 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
     servers = [name for name in callers if _SERVES.search(tree.text(name))]
     code = [name for name in program.imports.closure([*own, *servers]) if name.endswith(CODE)]
     policies = [name for name in dict.fromkeys(draft.policies + _policies(tree, home, code)) if name not in cited]
-    rules = rules_in(tree, [draft.prompt, *([_body(tree, name)] for name in policies)], tools)
+    documents = [_body(tree, name) for name in policies]
+    rules = rules_in(tree, [draft.prompt, *([document] for document in documents)], tools)
     data = data_files(tree, home, code) if code else []
     entities = entities_in(
         program, [name for name in code if name in own or name in servers][:_READ_FOR_RECORDS] + data, _talk(draft)
@@ -70,8 +72,10 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
         servers=list({each.name: each for each in draft.box.servers}.values()),
         rules=rules,
         entities=entities,
-        confidential=confidential_in(tree, draft.prompt + [_body(tree, name) for name in policies], rules, entities),
+        confidential=confidential_in(tree, draft.prompt + documents, rules, entities),
         examples=examples,
+        policies=[Excerpt(text=document.text, source=f"{document.file}:{document.line}") for document in documents],
+        prompt_sentences=located_sentences(tree, draft.prompt),
         draft_profile=way_in.profile,
         notes=[*draft.notes, *way_in.notes],
         files=sorted({*own, *code, *policies, *used}),

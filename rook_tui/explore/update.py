@@ -10,6 +10,7 @@ from rook_tui import __version__
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
 from rook_tui.errors import RookError, Step
+from rook_tui.explore.edits import edits_without_snapshot, in_words, with_edits
 from rook_tui.explore.identity import reconcile
 from rook_tui.explore.knowledge.features import features_of
 from rook_tui.explore.model.extend import extend, wanted
@@ -55,8 +56,10 @@ async def explore(
     if not agents:
         raise session.trouble or _nothing_found(tree)
     agents = await _confirmed(session, agents)
-    for agent in () if force else agents:
-        _keep_fails_when(agent, stored.get(agent.id))
+    agents = [with_edits(agent, None if force else stored.get(agent.id)) for agent in agents]
+    for agent in agents if analysed else ():
+        if kept := in_words(agent.edits):
+            session.say(f"Kept your edits to `{agent.id}`: {kept}.")
     await asyncio.to_thread(_save, session, agents, stored)
     with suppress(RookError):  # a cache that cannot be written costs only time
         versions = {agent.id: agent.version for agent in agents}
@@ -83,6 +86,7 @@ def _unchanged(memo: Path, tree: Tree, stored: dict[str, Agent]) -> list[Agent] 
     with suppress(RookError, KeyError, AttributeError, TypeError):
         last = read_json(memo)
         held = all(stored[agent_id].version == version for agent_id, version in last["agents"].items())
+        held = held and all(stored[agent_id].as_explored for agent_id in last["agents"])
         if held and (last["rook"], last["tree"]) == (__version__, tree.signature):
             tree.skipped = list(last["skipped"])
             return [stored[agent_id] for agent_id in last["agents"]]
@@ -115,14 +119,9 @@ def _kept(root: Path, found: Agent, before: Agent | None) -> Agent:
     examples = [each for each in before.examples if before.read_by and each not in found.examples]
     draft_profile = before.draft_profile or found.draft_profile
     fresh = {"parent": found.parent, "examples": found.examples + examples, "draft_profile": draft_profile}
-    return before.model_copy(deep=True, update=fresh)
-
-
-def _keep_fails_when(agent: Agent, before: Agent | None) -> None:
-    """Only a person writes it, so it outlasts any change to the source."""
-    written = before.fails_when if before else {}
-    for tool in agent.tools:
-        tool.fails_when = written.get(tool.full_name)
+    prose = {"policies": found.policies, "prompt_sentences": found.prompt_sentences}
+    edits = {} if before.as_explored else {"edits": edits_without_snapshot(before, found)}
+    return before.model_copy(deep=True, update={**fresh, **prose, **edits})
 
 
 async def _confirmed(session: Session, agents: list[Agent]) -> list[Agent]:

@@ -25,7 +25,7 @@ def features_of(agent: Agent, before: list[Feature]) -> list[Feature]:
 def _of_tool(agent: Agent, tool: Tool) -> Feature:
     rules = [rule for rule in agent.rules if tool.name in rule.tools or (tool.write and not rule.tools)]
     title = " ".join(words(tool.name)).capitalize() or tool.name
-    made_of = tool.model_dump(exclude={"source", "presence"})
+    made_of = tool.model_dump(exclude={"source", "presence", *(() if tool.examples else ["examples"])})
     return _feature(agent, title, one_line(tool.description, 200), [tool.name], rules, tool.source, made_of)
 
 
