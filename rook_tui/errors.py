@@ -82,6 +82,7 @@ class Step(StrEnum):
     LIFT_WRITE_HOLD = auto()
     LIST_APPROVALS = auto()
     LIST_FAILURES = auto()
+    LIST_RULES = auto()
     LIST_SCENARIOS = auto()
     LIST_SERVERS = auto()
     LIST_VARIABLES = auto()

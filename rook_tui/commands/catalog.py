@@ -10,6 +10,7 @@ from rook_tui.commands import (
     models,
     profiles,
     results,
+    rules,
     runs,
     scenarios,
     servers,
@@ -25,6 +26,7 @@ from rook_tui.commands.spec import Command
 _SECTIONS: dict[str, tuple[Command, ...]] = {
     "Start here": (runs.demo, manual.show_guide, manual.show_help),
     "Agents": (agents.explore_source, agents.list_agents, agents.use_agent, agents.add_agent, agents.show_agent),
+    "Rules": (rules.list_rules, rules.draft, rules.confirm, rules.turn_off, rules.try_out),
     "Scenarios": (
         generation.generate_scenarios,
         generation.show_plan,

@@ -8,6 +8,7 @@ from typing import Any
 
 from rook_tui.domain.agent import Agent, Parameter, Tool
 from rook_tui.domain.rule import Rule
+from rook_tui.text.strings import as_text
 
 _RESERVED = frozenset(
     "true false null in as break const continue else for function if import let loop package namespace return var "
@@ -42,6 +43,10 @@ def _bounds(parameter: Parameter) -> Iterator[tuple[str, str, str]]:
             yield "range", f"at least {literal(low)}", f"{value} >= {literal(low)}"
         elif high is not None:
             yield "range", f"at most {literal(high)}", f"{value} <= {literal(high)}"
+    if parameter.type == "string":  # An argument is brought to its schema's type before it is compared.
+        parameter = parameter.model_copy(
+            update={"choices": [one if one is None else as_text(one) for one in parameter.choices]}
+        )
     if parameter.choices and all(
         choice is None or isinstance(choice, str | int | float) for choice in parameter.choices
     ):

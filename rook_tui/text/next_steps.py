@@ -66,6 +66,7 @@ _SENTENCES: dict[Step, str] = {
     Step.LIFT_WRITE_HOLD: "Run without `--hold-writes`.",
     Step.LIST_APPROVALS: "`{rook}approve` lists what is waiting.",
     Step.LIST_FAILURES: "`{rook}triage` lists the failures.",
+    Step.LIST_RULES: "`{rook}rules list` shows them.",
     Step.LIST_SCENARIOS: "`{rook}scenarios list` shows what there is.",
     Step.LIST_SERVERS: "See `{rook}mcp list`.",
     Step.LIST_VARIABLES: "See `{rook}env list`.",

@@ -39,6 +39,7 @@ async def examine(session: Session, framework: str | None = None) -> Diagnosis:
         await attempted("model", partial(_model, session), Step.LOG_IN),
         await attempted("project", partial(project.project, session), Step.EXPLORE_AGAIN),
         await attempted("profile", partial(project.profile, session), Step.ADD_PROFILE),
+        *project.rules(session),
         *await project.servers(session),
         Check("browser view", "PASS", f"up at {facts['browser_view']}" if facts["browser_view"] else "not running"),
         *guard_checks,

@@ -36,6 +36,27 @@ async def project(session: Session) -> Check:
     return Check("project", "PASS", f"{name}, agent {store.id} with {plural(len(store.load().tools), 'tool')}")
 
 
+def rules(session: Session) -> list[Check]:
+    """Nothing for an agent with no rules.yaml, or one whose agent.yaml is broken, which `project` reports."""
+    store = active(session)
+    if store is None or not store.rules.exists:
+        return []
+    try:
+        agent = store.load()
+    except RookError:
+        return []
+    warnings: list[str] = []
+    try:
+        book = store.rules.load(agent, warnings)
+    except RookError as error:
+        return [Check("rules", "FAIL", error.message, edit_command(store.rules.path))]
+    if warnings:
+        return [Check("rules", "WARN", warnings[0], edit_command(store.rules.path))]
+    return [
+        Check("rules", "PASS", f"{len(book.enforced)} enforced, with {plural(len(book.unread), 'unread sentence')}")
+    ]
+
+
 async def profile(session: Session) -> Check:
     store = active(session)
     if store is None or store.profiles.active_id() is None:

@@ -1,0 +1,1 @@
+"""A model proposes rules, and code checks each proposal."""
