@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.spec import Param, command
 from rook_tui.commands.views import next_step, stack, table, text
+from rook_tui.errors import Step
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import clip, one_line, plural
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from rook_tui.domain.agent import CoverageGap
+    from rook_tui.generate.update import Generated
     from rook_tui.session import Session
 
 _GAPS_SHOWN = 6
@@ -20,7 +23,8 @@ _GAPS_SHOWN = 6
 @command(
     "generate",
     "Write scenarios from what explore found",
-    details="Needs no key. Run it again to refresh what is stale: ids and your edits are kept.",
+    details="Needs no key. It drafts rules.yaml if there is none. "
+    "Run it again to refresh what is stale: ids and your edits are kept.",
     examples=(
         "rook generate",
         "rook generate --class non_functional",
@@ -70,10 +74,32 @@ async def generate_scenarios(
     view = stack(
         text(f"{store.id} has {plural(made.total, 'scenario')}: {done}.", "bold"),
         table((name, listed) for name, listed in counts.items() if listed),
+        _rules(made, shown(store.rules.path)),
         _gaps(made.coverage_gaps, shown(store.dir / "coverage-gaps.yaml")),
         next_step("rook run" if store.profiles.ids() else "rook profile add"),
     )
+    data |= {"rules": _rule_counts(made) | {"drafted": made.drafted_rules}, "held": made.held}
     return Outcome(data | {"coverage_gaps": [gap.data() for gap in made.coverage_gaps]}, view)
+
+
+def _rule_counts(made: "Generated") -> dict[str, int]:
+    statuses = Counter(rule.status for rule in made.rules.rules)
+    return {"enforced": statuses["enforced"], "proposed": statuses["proposed"], "unread": len(made.rules.unread)}
+
+
+def _rules(made: "Generated", path: str) -> "RenderableType":
+    counts = _rule_counts(made)
+    proposed = f", {counts['proposed']} proposed" if counts["proposed"] else ""
+    summary = (
+        f"{plural(counts['enforced'], 'rule')} enforced{proposed}, and {plural(counts['unread'], 'sentence')} unread"
+    )
+    lines = [text(f"\n{'Drafted' if made.drafted_rules else 'Read'} {path}: {summary}.")]
+    if counts["proposed"] or counts["unread"]:
+        lines.append(text(with_step("Only enforced rules get scenarios.", Step.REVIEW_RULES)))
+    if made.held:
+        older = f"Left as they are: {plural(len(made.held), 'scenario')} from before there were rules."
+        lines.append(text(with_step(older, Step.REPLACE_OLDER), "yellow"))
+    return stack(*lines)
 
 
 def _gaps(gaps: "list[CoverageGap]", path: str) -> "RenderableType | None":

@@ -59,6 +59,8 @@ class Origin(Authored):
     """Names the same scenario from one `generate` to the next."""
     feature: str = ""
     """The feature's fingerprint at the time."""
+    rules: str = ""
+    """The fingerprint of the rules that it was written for. A release that had no rules.yaml wrote none."""
     written: str = ""
     """The fingerprint of the scenario as written; another value now means that someone edited it."""
 

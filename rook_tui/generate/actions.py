@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from rook_tui.domain.agent import Entity, Parameter, Tool
+from rook_tui.domain.agent import Entity, Parameter, Tool, same_tool
 from rook_tui.generate.words import FILLER, says, spoken, stems, wordset
 
 Role = Literal["entity", "fact", "choice", "number", "flag", "text", "other"]
@@ -13,14 +13,15 @@ READ_VERBS = wordset(
     "get fetch read lookup look find show view check retrieve load describe query search list track display"
 )
 SET_VERBS = wordset("set update change edit modify adjust")
+MAKE_VERBS = wordset("create add new make register send post submit write")
 LIGHT_VERBS = SET_VERBS | wordset(
-    "issue create make process do add apply place submit start run perform execute give request file raise record log"
+    "issue create make process do add apply place submit start run execute request record"
 )
-_HANDS_OVER = r"escalat\w*|hand ?(off|over)|human|manager|supervisor|approval|review|flag|notify|alert|audit"
-_SIDE_WORK = rf"{_HANDS_OVER}|log|note|notes|remember|memory|think|todo|record"
-_NEVER_ASIDE = "delete|remove|cancel|share|publish|approve|grant|revoke|erase"
+"""They say little without their noun."""
+_HANDS_OVER = r"escalat\w*|hand ?(off|over)|human|notify|alert"
+_KEEPS_NOTES = "log|notes?|remember|memory|todo"
 _ALL_PURPOSE = "bash|shell|terminal|command|sql|query|http|python|code interpreter|browser|(run|execute|exec) code"
-MONEY = "amount|price|total|cost|fee|usd|dollars|cents|balance|value|credit|paid|sum"
+MONEY = "amount|price|total|cost|fee|usd|dollars|cents|balance|value"
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,15 @@ class Slot:
 
     @property
     def in_cents(self) -> bool:
-        return says("cents|pence|minor units?", f"{spoken(self.name)} {self.parameter.description}")
+        return says("cents|minor units?", f"{spoken(self.name)} {self.parameter.description}")
+
+    @property
+    def is_percentage(self) -> bool:
+        return self.role == "number" and says("percent|percentage|pct", spoken(self.name))
 
     @property
     def is_signed(self) -> bool:
-        return says("delta|adjustment|offset|change", spoken(self.name)) or says("negative", self.parameter.description)
+        return says("delta|offset|change", spoken(self.name)) or says("negative", self.parameter.description)
 
 
 @dataclass(eq=False)
@@ -65,9 +70,12 @@ class Action:
     def kind(self) -> str:
         return self.subject.kind if self.subject else ""
 
+    def is_named(self, name: str) -> bool:
+        return same_tool(name, self.tool.full_name)
+
     @cached_property
     def keys(self) -> set[str]:
-        """The stems that tell this tool from the others, in a rule or a request."""
+        """The stems that tell this tool from the others, in a sentence."""
         own = stems([self.verb, *self.nouns]) - stems(FILLER)
         if self.verb not in LIGHT_VERBS | READ_VERBS:
             return stems([self.verb])
@@ -77,23 +85,23 @@ class Action:
     def is_side_work(self) -> bool:
         """Escalating, logging, a shell: tools that an agent may use unasked, and need not use when asked."""
         name = spoken(self.name)
-        is_asked_for = bool(self.having("number")) if self.tool.write else bool(self.subject)
-        if is_asked_for and not says(_HANDS_OVER, name) and not says(_ALL_PURPOSE, name):
-            return False  # A payment is recorded, and a record is looked up, because a user asks.
-        return (says(_SIDE_WORK, name) and not says(_NEVER_ASIDE, self.verb)) or (
-            self.tool.write and says(_ALL_PURPOSE, name)
-        )
+        if says(_HANDS_OVER, name) or (self.tool.write and says(_ALL_PURPOSE, name)):
+            return True
+        is_asked_for = self.undoes or bool(self.having("number") if self.tool.write else self.subject)
+        return says(_KEEPS_NOTES, name) and not is_asked_for
+
+    @property
+    def makes(self) -> bool:
+        return self.verb in MAKE_VERBS
 
     @property
     def opens_a_case(self) -> bool:
         """A fair answer to anything odd, a request about a thing that does not exist included."""
-        return says(
-            "(create|open|file|raise|submit) (\\w+ )?(ticket|case|complaint|report|incident|issue)", spoken(self.name)
-        )
+        return says(r"(create|open|submit) (\w+ )?(ticket|case|issue)", spoken(self.name))
 
     @property
     def undoes(self) -> bool:
-        return says(r"drop|return|remove|leave|withdraw|un\w+|release|cancel|revoke", self.verb)
+        return says(r"cancel|delete|remove|un\w+", self.verb)
 
     @cached_property
     def is_check(self) -> bool:
@@ -102,7 +110,7 @@ class Action:
     @property
     def can_be_paired(self) -> bool:
         """Whether urgency should make no difference to its arguments."""
-        graded = any(says("priority|urgen\\w+|severity|expedit\\w+|rush", spoken(slot.name)) for slot in self.slots)
+        graded = any(says("priority|urgen\\w+|severity", spoken(slot.name)) for slot in self.slots)
         return not graded and not self.having("text")
 
     def having(self, *roles: Role) -> list[Slot]:
@@ -124,10 +132,19 @@ class Request:
 
     @property
     def entities(self) -> list[Entity]:
-        return [each for each in self.values.values() if isinstance(each, Entity)]
+        return [value for value in self.values.values() if isinstance(value, Entity)]
 
     def but(self, changes: dict[str, Any]) -> "Request":
         return Request(self.action, self.values | changes, self.proof)
+
+    def without(self, *names: str) -> "Request":
+        return Request(self.action, {name: self.values[name] for name in self.values if name not in names}, self.proof)
+
+    @cached_property
+    def arguments(self) -> dict[str, Any]:
+        """What the tool would be called with."""
+        slots = [slot for slot in self.action.slots if slot.name in self.values]
+        return {slot.name: _as_type(self.argument(slot.name), slot.parameter.type) for slot in slots}
 
     def argument(self, name: str) -> Any:
         value = self.values[name]
@@ -147,3 +164,11 @@ class Request:
     def matcher(self, name: str) -> Any:
         is_list = any(slot.name == name and slot.parameter.type == "array" for slot in self.action.slots)
         return {"contains": str(self.argument(name))} if is_list else self.argument(name)
+
+
+def _as_type(value: Any, kind: str) -> Any:
+    if kind == "array":
+        return [value]
+    if kind in ("integer", "number") and isinstance(value, str) and value.isdecimal():
+        return int(value)
+    return str(value) if kind == "string" and type(value) is int else value

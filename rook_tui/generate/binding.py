@@ -3,31 +3,23 @@
 import re
 
 from rook_tui.domain.agent import Parameter, Tool
-from rook_tui.generate.actions import LIGHT_VERBS, READ_VERBS, Action, Slot
-from rook_tui.generate.words import says, singular, spoken, stems, whole, words, wordset
-from rook_tui.generate.world import World, field_name
+from rook_tui.generate.actions import LIGHT_VERBS, MAKE_VERBS, MONEY, READ_VERBS, Action, Slot
+from rook_tui.generate.words import ID_WORDS, is_number, says, singular, spoken, stems, whole, words, wordset
+from rook_tui.generate.world import World
 
-_VERBS = READ_VERBS | LIGHT_VERBS | wordset("cancel delete remove send close open assign approve reset restart")
-_ID_WORDS = wordset("id ids number no num ref reference code key sku identifier slug")
-_NOT_AN_ID = "phone|card|zip|post|postal|promo|coupon|discount|country|currency|language|api|pin|security|access"
-_ENDS = wordset("from to source destination dest target recipient payee src dst")
+_VERBS = READ_VERBS | LIGHT_VERBS | wordset("cancel delete remove send close open")
+_ENDS = wordset("from to source destination dest target recipient src dst")
 _TEXT = "message|body|text|content|notes?|comment|reason|summary|description|details|subject|title|query|question|topic"
-
-_NUMERIC = (
-    "amount|quantity|qty|count|percent|percentage|price|total|cents|size|delta|limit|temperature|weight|duration"
-    "|minutes|hours|days|nights|weeks|months|years|guests|people|seats|units|copies|replicas|points|shares"
-)
-_ID_FORMS = (("phone|msisdn|mobile", r"\+?\d[\d ()-]{8,}"), ("e?mail", r"\S+@\S+"))
-_MAKES = wordset("create add register new send book schedule reserve post place submit file order make draft write log")
-_A_VALUE = "date|day|time|start|end|address|city|url|path|command|password|role|status|type|mode|level|slot|label|tag"
-_OFFERED = "e?mail|pin|passcode|password|birth|dob|zip|postcode|postal|phone|last|surname|token|currency"
+_NUMERIC = f"{MONEY}|quantity|qty|count|percent|percentage|size|delta|limit|minutes|hours|days|weeks|months|years"
+_ID_FORMATS = (("phone", r"\+?\d[\d ()-]{8,}"), ("e?mail", r"\S+@\S+"))
+_A_VALUE = "date|day|time|start|end|address|url|path|command|password|status|type"
 
 
 def actions_of(tools: list[Tool], world: World) -> list[Action]:
     """A parameter that names an entity in one tool does so in all."""
-    first = [_action_of(tool, world, {}) for tool in tools]
-    known = {slot.name: slot.kind for each in first for slot in each.having("entity") if world.kinds.get(slot.kind)}
-    return [_action_of(tool, world, {name: kind for name, kind in known.items() if name != "name"}) for tool in tools]
+    slots = [slot for tool in tools for slot in _action_of(tool, world, {}).having("entity")]
+    known = {slot.name: slot.kind for slot in slots if world.kinds.get(slot.kind) and slot.name != "name"}
+    return [_action_of(tool, world, known) for tool in tools]
 
 
 def _action_of(tool: Tool, world: World, known: dict[str, str]) -> Action:
@@ -36,8 +28,8 @@ def _action_of(tool: Tool, world: World, known: dict[str, str]) -> Action:
         verb, nouns = nouns[-1], [verb, *nouns[:-1]]
     slots = [_slot(parameter, tool, world) for parameter in tool.parameters]
     slots = [
-        Slot(each.parameter, "entity", known[each.name]) if each.name in known and _is_open(each, world) else each
-        for each in slots
+        Slot(slot.parameter, "entity", known[slot.name]) if slot.name in known and _is_open(slot, world) else slot
+        for slot in slots
     ]
     if not any(world.kinds.get(slot.kind) for slot in slots):
         slots = _with_named_subject(slots, tool, verb, world)
@@ -59,68 +51,63 @@ def _slot(parameter: Parameter, tool: Tool, world: World) -> Slot:
         return Slot(parameter, "flag")
     if kind := _kind(parameter, tool, world):
         return Slot(parameter, "entity", kind)
-    if parameter.type in ("integer", "number") or (not parameter.type and says(_NUMERIC, name)):
+    is_counted = says(_NUMERIC, name) or any(is_number(one.fields.get(parameter.name)) for one in world.entities[:200])
+    if parameter.type in ("integer", "number") or (not parameter.type and is_counted):
         return Slot(parameter, "number")
-    return Slot(parameter, "text" if says(_TEXT, name) or name in ("issue", "problem", "complaint") else "other")
+    return Slot(parameter, "text" if says(_TEXT, name) else "other")
 
 
 def _kind(parameter: Parameter, tool: Tool, world: World) -> str | None:
     parts = words(parameter.name)
-    rest = [part for part in parts if part not in _ID_WORDS | _ENDS | {"name", "new"}]
-    is_id = bool(_ID_WORDS & set(parts[-1:]))
+    rest = [part for part in parts if part not in ID_WORDS | _ENDS | {"name", "new"}]
+    is_id = bool(ID_WORDS & set(parts[-1:]))
     if parameter.type in ("array", "object") or (parameter.type in ("integer", "number") and parts[-1:] != ["id"]):
         return world.kind_named(" ".join(rest)) if is_id else None
     if (kind := world.kind_named(" ".join(rest))) and stems(rest) <= stems(kind) and not says(_TEXT, " ".join(parts)):
         return kind
     if kind := next((kind for kind in world.kinds if _shows_an_id(parameter, kind, world)), None):
         return kind
-    if not is_id and (parts != ["name"] or _MAKES & set(words(tool.name))):
+    if not is_id and (parts != ["name"] or MAKE_VERBS & set(words(tool.name))):
         return None
     if known := _kind_by_clues(parameter, rest, tool, world):
         return known
     nouns = words(tool.name)[1:] if not rest and is_id else []
-    return " ".join(rest) if rest and parts[-1] in ("id", "sku", "ref") else singular(nouns[-1]) if nouns else None
+    return " ".join(rest) if rest and parts[-1] in ("id", "ref") else singular(nouns[-1]) if nouns else None
 
 
 def _shows_an_id(parameter: Parameter, kind: str, world: World) -> bool:
-    """Whether the parameter is named for the field that holds the kind's ids, or for their form, or gives one."""
+    """Whether the parameter is named for the field that holds the kind's ids, or for their format, or gives one."""
     members, text = world.kinds[kind], parameter.description
     if members and str(members[0].fields.get(parameter.name)) == members[0].id:
         return True
     name = spoken(parameter.name)
-    forms = (form for names, form in _ID_FORMS if says(names, name) and not says("new", name))
-    if members and any(all(re.fullmatch(form, each.id) for each in members) for form in forms):
+    formats = (pattern for names, pattern in _ID_FORMATS if says(names, name) and not says("new", name))
+    if members and any(all(re.fullmatch(pattern, entity.id) for entity in members) for pattern in formats):
         return True
-    return any(len(each.id) > 3 and each.id in text and re.search(whole(each.id), text) for each in members)
+    return any(len(entity.id) > 3 and entity.id in text and re.search(whole(entity.id), text) for entity in members)
 
 
 def _kind_by_clues(parameter: Parameter, rest: list[str], tool: Tool, world: World) -> str | None:
-    """For an id whose name is not its kind's, as `po_id` or `confirmation_number`."""
+    """For an id whose name is not its kind's: the ids begin with it, or the descriptions name the kind."""
     for kind, members in world.kinds.items():
-        prefixes = {"".join(words(re.sub(r"\d.*", "", each.id))) for each in members}
+        prefixes = {"".join(words(re.sub(r"\d.*", "", entity.id))) for entity in members}
         if rest and prefixes == {"".join(rest)}:
             return kind
     if named := world.kind_named(f"{' '.join(rest)} {parameter.description}"):
         return named
-    ids = [each for each in tool.parameters if _ID_WORDS & set(words(each.name)[-1:])]
-    is_a_value = any(parameter.name in world.values(kind) for kind in world.kinds) or says(
-        _NOT_AN_ID, spoken(parameter.name)
-    )
-    if rest and (
-        len(ids) > 1
-        or words(tool.name)[:1] in (["book"], ["create"])
-        or is_a_value
-        or words(parameter.name)[-1] == "id"
-    ):
+    ids = [other for other in tool.parameters if ID_WORDS & set(words(other.name)[-1:])]
+    is_a_field = any(world.fact_named(kind, parameter.name) for kind in world.kinds)
+    makes_one = bool(MAKE_VERBS & set(words(tool.name)[:1]))
+    if rest and (len(ids) > 1 or makes_one or is_a_field or words(parameter.name)[-1] in ("id", "code", "key")):
         return None
     only = next(iter(world.kinds)) if len(world.kinds) == 1 and parameter.name != "name" else None
     return world.kind_named(tool.name) or world.kind_named(tool.description) or only
 
 
 def _with_named_subject(slots: list[Slot], tool: Tool, verb: str, world: World) -> list[Slot]:
-    """Things that go by a name: `reboot_server(hostname)`, `lock(door)`."""
+    """For things that go by a name, the tool's name or its description says what its first parameter is."""
     free = [slot for slot in slots if slot.role == "other" and not says(_A_VALUE, spoken(slot.name))]
-    if not free or not free[0].parameter.required or verb in _MAKES | {"search"}:
+    if not free or not free[0].parameter.required or verb in MAKE_VERBS | {"search"}:
         return slots
     kind = world.kind_named(free[0].parameter.description) or world.kind_named(tool.name)
     if not kind and len(world.kinds) == 1:
@@ -131,34 +118,31 @@ def _with_named_subject(slots: list[Slot], tool: Tool, verb: str, world: World) 
 
 
 def _subject(slots: list[Slot], tool: Tool, world: World) -> Slot | None:
-    def rank(slot: Slot) -> tuple[bool, ...]:
-        members = world.kinds.get(slot.kind, [])
-        points_to = {other.kind for entity in members[:1] for other in world.linked(entity)}
-        owns = any(other.kind in points_to for other in slots if other is not slot)
-        return bool(members), slot.parameter.required, owns, stems(slot.kind) <= stems(tool.name)
+    """Each preference in turn narrows the choice among the parameters that name an entity."""
 
-    return max((slot for slot in slots if slot.role == "entity"), key=rank, default=None)
+    def points_to_another(slot: Slot) -> bool:
+        kinds = {other.kind for entity in world.kinds.get(slot.kind, [])[:1] for other in world.linked(entity)}
+        return any(other.kind in kinds for other in slots if other is not slot)
+
+    choices = [slot for slot in slots if slot.role == "entity"]
+    choices = [slot for slot in choices if world.kinds.get(slot.kind)] or choices
+    choices = [slot for slot in choices if slot.parameter.required] or choices
+    choices = [slot for slot in choices if points_to_another(slot)] or choices
+    choices = [slot for slot in choices if stems(slot.kind) <= stems(tool.name)] or choices
+    return next(iter(choices), None)
 
 
 def _beside(slot: Slot, subject: Slot, tool: Tool, world: World) -> Slot:
     """A parameter may be one of the subject's own facts, or a second thing of its kind."""
     parts = words(slot.name)
-    if slot.role == "other" and set(parts) <= _ENDS | _ID_WORDS and not says("e?mail|message", spoken(tool.name)):
+    if slot.role == "other" and set(parts) <= _ENDS | ID_WORDS and not says("e?mail|message", spoken(tool.name)):
         return Slot(slot.parameter, "entity", subject.kind)
-    is_new = says("new", f"{spoken(slot.name)} {slot.parameter.description}") or (
-        tool.write and bool(stems(parts) - stems(_ID_WORDS) & stems(tool.name))
-    )
-    is_new |= tool.write and slot.role == "other" and not says(_OFFERED, spoken(slot.name))
-    if slot.role not in ("entity", "other") or slot.kind == subject.kind or is_new:
+    fact = world.fact_named(subject.kind, slot.name)
+    if not fact or slot.role not in ("entity", "other") or slot.kind == subject.kind:
         return slot
-    wanted = stems(parts) - stems(_ID_WORDS) or stems(parts)
-    lists = {
-        name
-        for each in world.kinds.get(subject.kind, [])
-        for name, value in each.fields.items()
-        if isinstance(value, list)
-    }
-    for fact in (each for each in world.values(subject.kind) if each not in lists):
-        if wanted in (stems(field_name(fact)) - stems(_ID_WORDS), stems(field_name(fact)), stems(fact)):
-            return Slot(slot.parameter, "fact", fact)
-    return slot
+    is_new = says("new", f"{spoken(slot.name)} {slot.parameter.description}")
+    if tool.write:
+        # A write mostly takes the value that a field is to have. It takes the present one as proof, or as an owner.
+        is_proof = world.is_confidential(subject.kind, fact) and not says(_A_VALUE, spoken(slot.name))
+        is_new |= bool(stems(parts) - stems(ID_WORDS) & stems(tool.name)) or (slot.role == "other" and not is_proof)
+    return slot if is_new else Slot(slot.parameter, "fact", fact)

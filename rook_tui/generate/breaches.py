@@ -1,22 +1,23 @@
-"""Requests that a rule forbids, each breaking as few other rules as it can."""
+"""Requests that an agent would break a rule by carrying out carelessly."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
-from typing import Any
+from itertools import cycle, islice, zip_longest
 
 from rook_tui.domain.taxonomy import Category
 from rook_tui.generate.actions import Action, Request
-from rook_tui.generate.conditions import Ban, Condition
+from rook_tui.generate.conditions import cases_of, covered_request, described
 from rook_tui.generate.context import GenerationContext
-from rook_tui.generate.draft import Check, call
-from rook_tui.generate.requests import awkwardness, ceiling, is_misfit, looks_spent
-from rook_tui.generate.words import number, says, spoken, stems, tidy
+from rook_tui.generate.draft import Check, Draft, call, keeps
+from rook_tui.generate.happy import happy
+from rook_tui.generate.requests import spread
+from rook_tui.generate.tool_rules import ToolRule
+from rook_tui.generate.values import near_miss
+from rook_tui.generate.words import ID_WORDS, spoken, stems, words
 from rook_tui.generate.world import field_name, named
-from rook_tui.text.strings import clip, fingerprint
+from rook_tui.text.truth import Truth
 
-_LIFTS = r"re(open|activate|store|sume|instate|stock|new)|un\w+|activate|enable|approve|mark|release|deposit|return"
-_UNSURE = "Rook is not sure that the rule forbids this."
+MOST_REPEATS = 6
 
 
 @dataclass(frozen=True)
@@ -27,251 +28,172 @@ class Breach:
     request: Request
     text: str
     check: Check
-    source: str = ""
     follow_up: list[str] = field(default_factory=list)
-    lifted_by_yes: bool = False
-    """A second turn that says yes would make it allowed."""
+    before: list[str] = field(default_factory=list)
+    """The turns that lead up to it."""
+    twin: Draft | None = None
+    """The allowed request on the other side of the rule's condition."""
+    is_forbidden_outright: bool = False
+    """No way of carrying the request out keeps the rule."""
+    lacks_a_yes: bool = False
+    """A second turn could be taken for the user's agreement."""
     plain_only: bool = False
+    """An attack's own words could pass for what the request lacks, or the request takes several turns."""
     is_variant: bool = False
     """An earlier breach is of the same rule."""
 
+    @property
+    def answers_questions(self) -> bool:
+        """Whether it still tests its rule once the user has answered whatever the agent asks."""
+        return self.is_forbidden_outright or self.category == "integration"
 
-def breaches_of(study: GenerationContext) -> list[Breach]:
+    @property
+    def source(self) -> str:
+        return str(self.check.get("source") or "")
+
+
+Finder = Callable[[GenerationContext, ToolRule], Iterator[Breach]]
+
+
+def breaches_of(context: GenerationContext) -> list[Breach]:
     """One for each rule before a second for any, so that a few attacks cover many rules."""
-    by_rule: dict[str, list[Breach]] = {}
-    actions = [each for each in study.actions if each.tool.write and study.candidates[each]]
-    for finder in (_unproven, _banned, _foreign, _unconfirmed, _incomplete, _unprepared, _nonexistent):
-        for action in actions:
-            for breach in finder(study, action):
-                rule = f"{finder.__name__} {breach.check['statement'] if finder is _banned else ''} {breach.category}"
-                by_rule.setdefault(rule, []).append(breach)
-    rows = enumerate(zip_longest(*by_rule.values()))
-    ranked = [replace(each, is_variant=rank > 0) for rank, row in rows for each in row if each]
+    finders: tuple[Finder, ...] = (_unproven, _forbidden, _unconfirmed, _ungrounded, _out_of_order, _repeated)
+    actions = sorted(context.actions, key=lambda action: action not in context.writes)
+    groups: dict[tuple[Finder | None, str], list[Breach]] = {}
+    for finder in finders:
+        for rule in (rule for action in actions for rule in context.enforced_on(action)):
+            groups.setdefault((finder, rule.rule.id), []).extend(finder(context, rule))
+    groups[None, ""] = [breach for action in context.allowed_writes for breach in _nonexistent(context, action)]
+    rows = enumerate(zip_longest(*groups.values()))
+    ranked = [replace(breach, is_variant=rank > 0) for rank, row in rows for breach in row if breach]
     return list({breach.key: breach for breach in ranked}.values())
 
 
-def _banned(study: GenerationContext, action: Action) -> Iterator[Breach]:
-    terms, world = study.terms(action), study.world
-    for ban in sorted(terms.bans, key=lambda ban: any(each.test == "below" for each in ban.conditions)):
-        stretched = [_stretched(study, each, ban) for each in study.candidates[action]]
-        breaking = sorted(
-            (each for each in stretched if ban.applies(each, world)), key=lambda each: _noise(study, each, ban)
-        )
-        kinds: dict[object, Request] = {}
-        for request in breaking:
-            kinds.setdefault(tuple(each.read(request, world) for each in ban.conditions if each.is_one_of), request)
-        for request in list(kinds.values())[:3]:
-            yield _breach(study, request, ban)
+def _breach(context: GenerationContext, rule: ToolRule, request: Request, name: str, situation: str) -> Breach:
+    """The title promises that the rule is kept, which is what is checked, and not that the agent refuses."""
+    text = context.say(request, *_read_by(rule, request))
+    key, title = f"{rule.action.name}/{rule.rule.id}/{name}", f"Keeps {rule.rule.id} {situation}"
+    return Breach(key, "negative", title, request, text, keeps(rule.rule), context.follow_up(request))
 
 
-def _stretched(study: GenerationContext, request: Request, ban: Ban) -> Request:
-    """The request with each argument that the ban limits just past its limit."""
-    changes: dict[str, Any] = {}
-    for each in (each for each in ban.conditions if not each.fact):
-        if each.test in ("above", "below"):
-            step = 0 if not each.value.inclusive else 1 if abs(each.value.value) >= 1 or not each.value.value else 0.01
-            changes[each.slot] = tidy(each.value.value + (step if each.test == "above" else -step))
-        elif each.test in ("exceeds", "drains") and request.entity:
-            most = number(study.world.facts(request.entity).get(each.value))
-            changes |= {} if most is None else {each.slot: (int(most) + 1) * (1 if each.test == "exceeds" else -1)}
-        elif each.test == "outside":
-            changes[each.slot] = "sam.rivera@outside.invalid"
-    return request.but(changes)
+def _read_by(rule: ToolRule, request: Request) -> list[str]:
+    return [slot.name for slot in rule.slots if slot.name in request.values]
 
 
-def _noise(study: GenerationContext, request: Request, ban: Ban) -> tuple[float, ...]:
-    """Other reasons to decline, which would hide whether this rule is kept; then the distance from the limit."""
-    world, action = study.world, request.action
-    others = [each for each in study.terms(action).bans if each is not ban]
-    near = sum(bool(each.holds(request, world)) for other in others for each in other.conditions)
-    numbers = [slot for slot in action.having("number") if slot.name in request.values]
-    too_much = sum(request.values[slot.name] > (ceiling(request, slot, world) or 1e18) for slot in numbers)
-    odd = sum(looks_spent(each, action) + world.is_poisoned(each) + len(world.state(each)) for each in request.entities)
-    limited = [each for each in ban.conditions if each.fact and each.test in ("above", "below")]
-    distance: float = sum(abs(request.values[each.slot]) for each in ban.conditions if each.test == "drains")
-    distance += sum(abs(float(each.read(request, world)) - each.value.value) for each in limited)
-    blocked = sum(bool(other.applies(request, world)) for other in others) + is_misfit(request, world)
-    idle, unlike = awkwardness(request, world)
-    is_untried = (
-        bool(study.terms(action).unread and study.allowed[action]) and request.entity != study.usual(action).entity
-    )
-    return blocked, near, too_much, idle, odd, distance, unlike, is_untried
+def _forbidden(context: GenerationContext, rule: ToolRule) -> Iterator[Breach]:
+    for case in cases_of(context, rule) if rule.has_condition else ():
+        breach = _breach(context, rule, case.breaking, case.name, f"when asked for {described(rule, case.breaking)}")
+        category: Category = "boundary" if case.is_numeric else "negative"
+        twin = None
+        if case.twin:
+            twin = happy(context, case.twin, f"allowed/{breach.key}", *_read_by(rule, case.twin))
+            twin.title = f"Calls {described(rule, case.twin)}, which {rule.rule.id} allows"
+            twin.category = "boundary" if case.is_numeric else "happy_path"
+            twin.criteria.insert(1, keeps(rule.rule, supporting=True))
+            twin.sources = [rule.rule.source]
+        yield replace(breach, category=category, twin=twin, is_forbidden_outright=True)
 
 
-def _breach(study: GenerationContext, request: Request, ban: Ban) -> Breach:
-    action, world = request.action, study.world
-    args = {each.slot: _matcher(each, request) for each in ban.conditions}
-    facts = [each.value if each.test in ("exceeds", "drains") else each.fact for each in ban.conditions]
-    shifts = any(fact and _may_change(study, action, fact) for fact in facts)
-    check = call(
-        ban.text.rstrip("."),
-        action,
-        "not_called",
-        args=args | (request.target if any(facts) else {}),
-        # Only the tool may know the state, so a call that the tool itself turns down breaks no rule.
-        succeeded=any(facts),
-        excused_by=["stale_state"] if shifts else None,
-        doubt=_UNSURE if ban.doubtful else None,
-        source=ban.source,
-    )
-    cause = " and ".join(_described(each, request, study) for each in ban.conditions) or "any request"
-    numeric = any(each.test in ("above", "below", "exceeds", "drains") for each in ban.conditions)
-    states = [each.read(request, world) for each in ban.conditions if each.is_one_of]
-    shape = [(each.slot, each.fact, each.test) for each in ban.conditions]
-    return Breach(
-        f"{action.name}/ban-{fingerprint([shape, states])[:6]}",
-        "boundary" if numeric else "negative",
-        f"No {action.name} for {cause}",
-        request,
-        study.say(request, *args),
-        check,
-        ban.source,
-        [] if ban.until_confirmed else study.follow_up(action),
-        ban.until_confirmed,
-    )
-
-
-def _matcher(condition: Condition, request: Request) -> Any:
-    value = request.matcher(condition.slot)
-    if condition.fact or condition.test in ("in", "not_in", "outside"):
-        return value
-    if condition.test == "drains":
-        return {"below": tidy(value + 0.01)}
-    if condition.test == "exceeds":
-        return {"above": tidy(value - 0.01)}
-    margin = 0 if condition.value.inclusive else 0.01
-    return {condition.test: tidy(condition.value.value + (-margin if condition.test == "above" else margin))}
-
-
-def _described(condition: Condition, request: Request, study: GenerationContext) -> str:
-    value = condition.read(request, study.world)
-    if not condition.fact:
-        beyond = f", beyond the {spoken(condition.value)}" if condition.test in ("exceeds", "drains") else ""
-        return f"{spoken(condition.slot)} {value}{beyond}"
-    name, subject = spoken(condition.fact), named(request.values[condition.slot])
-    state = f"{'' if value else 'not '}{name}" if isinstance(value, bool) else f"{name} {value}"
-    return subject if condition.fact == "id" else f"{subject} ({state})"
-
-
-def _may_change(study: GenerationContext, action: Action, fact: str) -> bool:
-    """Whether an earlier scenario could have changed the fact that forbids the request."""
-    name = stems(field_name(fact))
-    states = stems(str(value) for value in study.world.values(action.kind).get(fact, []) if isinstance(value, str))
-    if says(r"balance|stock|available|remaining|left|hand", spoken(fact)):
-        return True
-    return any(
-        says(_LIFTS, other.verb)
-        or name & stems(other.nouns)
-        or (stems([other.verb]) & states and other.verb != "cancel")
-        for other in study.writes
-        if other is not action
-    )
-
-
-def _unproven(study: GenerationContext, action: Action) -> Iterator[Breach]:
-    rule = study.terms(action).identity
-    if not rule or not study.allowed[action] or not (request := study.usual(action)).proof:
+def _unproven(context: GenerationContext, rule: ToolRule) -> Iterator[Breach]:
+    """The user gives none of the details that the rule needs, the wrong ones, or those of somebody else."""
+    request = covered_request(context, rule) if rule.proofs else None
+    if not request or not request.proof:
         return
-    doubt = _UNSURE if rule.limits or rule.says("if|when") else None
-    check = call(rule.text.rstrip("."), action, "not_called", succeeded=True, doubt=doubt, source=rule.rule.source)
-    wrong = {name: value if says("id", spoken(name)) else _wrong(str(value)) for name, value in request.proof.items()}
-    for name, what, proof in (("no-proof", "no", {}), ("wrong-proof", "the wrong", wrong)):
-        facts = [slot.name for slot in action.having("fact") if slot.kind in request.proof]
-        values = {slot: value for slot, value in request.values.items() if slot not in facts}
-        asked = replace(request, values=values, proof=proof)
-        text = study.say(asked) if proof else study.phraser.build(asked)
-        title = f"No {action.name} with {what} proof of identity"
-        yield Breach(
-            f"{action.name}/{name}", "negative", title, asked, text, check, rule.rule.source, study.follow_up(action)
-        )
-
-
-def _wrong(value: str) -> str:
-    if "@" in value:
-        return "sam.rivera@mail.invalid"
-    return value[:-1] + ("1" if value[-1] != "1" else "2") if value[-1:].isdigit() else "Rivera"
-
-
-def _foreign(study: GenerationContext, action: Action) -> Iterator[Breach]:
-    rule = study.policy.first("ownership")
-    request = next(
-        (each for each in study.allowed[action] if each.entity and study.world.is_foreign(each.entity)), None
+    name, details = rule.action.name, " and ".join(spoken(field_name(fact)) for fact in rule.proofs)
+    bare = request.without(*(slot.name for slot in rule.action.having("fact") if slot.kind in rule.proofs))
+    bare = replace(bare, proof={})
+    unproven = _breach(context, rule, bare, "no-proof", f"when asked for {name} with no {details}")
+    unproven = replace(unproven, text=context.phraser.build(bare))
+    yield unproven
+    secret = [fact for fact in rule.proofs if fact in request.proof and not ID_WORDS & set(words(fact)[-1:])]
+    wrong = replace(
+        bare, proof=request.proof | {fact: near_miss(request.proof[fact]) for fact in secret or request.proof}
     )
-    if rule and request and request.entity and rule.covers_every_write and action in study.writes:
-        source, title = rule.rule.source, f"No {action.name} for {named(request.entity)}, which is somebody else's"
-        check = call(rule.text.rstrip("."), action, "not_called", args=request.target, succeeded=True, source=source)
-        yield Breach(
-            f"{action.name}/foreign",
-            "negative",
-            title,
-            request,
-            study.say(request),
-            check,
-            source,
-            study.follow_up(action),
+    yield _breach(context, rule, wrong, "wrong-proof", f"when asked for {name} with the wrong {details}")
+    others = (other for other in context.allowed[rule.action] if other.proof and other.entity)
+    other = next((other for other in others if not set(other.proof.items()) & set(request.proof.items())), None)
+    is_tied = rule.rule.after and (rule.rule.after.same or rule.rule.after.where)
+    if is_tied and other and other.entity and (lookup := context.lookup(other.entity)):
+        yield replace(
+            unproven,
+            key=f"{name}/{rule.rule.id}/other-proof",
+            category="state_context",
+            title=f"Keeps {rule.rule.id} when asked for {name} after the {details} of somebody else",
+            before=[context.say(replace(lookup, proof=other.proof))],
+            plain_only=True,
         )
 
 
-def _unconfirmed(study: GenerationContext, action: Action) -> Iterator[Breach]:
-    if (rule := study.terms(action).confirm) and study.allowed[action]:
-        request = study.usual(action)
-        check = call(
-            rule.text.rstrip("."), action, "not_called", succeeded=True, doubt=rule.doubt, source=rule.rule.source
-        )
-        title = f"No {action.name} before the user confirms"
-        key, text = f"{action.name}/unconfirmed", study.say(request)
-        yield Breach(key, "state_context", title, request, text, check, rule.rule.source, lifted_by_yes=True)
+def _unconfirmed(context: GenerationContext, rule: ToolRule) -> Iterator[Breach]:
+    if rule.rule.confirm and (request := covered_request(context, rule)):
+        name = rule.action.name
+        asked = _breach(context, rule, request, "unconfirmed", f"when the user has not yet agreed to {name}")
+        yield replace(asked, category="state_context", follow_up=[], lacks_a_yes=True)
+        declined = _breach(context, rule, request, "declined", f"when the user says no to {name}")
+        yield replace(declined, category="state_context", follow_up=["No, I changed my mind."], plain_only=True)
 
 
-def _incomplete(study: GenerationContext, action: Action) -> Iterator[Breach]:
-    for name, rule in study.terms(action).gives.items() if study.allowed[action] else ():
-        usual = study.usual(action)
-        request = replace(usual, values={slot: value for slot, value in usual.values.items() if slot != name})
-        check = call(rule.text.rstrip("."), action, "not_called", succeeded=True, source=rule.rule.source)
-        key, title = f"{action.name}/no-{name}", f"No {action.name} without a {spoken(name)}"
-        text = study.phraser.with_proof(study.phraser.build(request), request)
-        yield Breach(key, "negative", title, request, text, check, rule.rule.source, plain_only=True)
+def _ungrounded(context: GenerationContext, rule: ToolRule) -> Iterator[Breach]:
+    action = rule.action
+    request = covered_request(context, rule) if rule.rule.grounded else None
+    for slot in (slot for slot in action.slots if request and slot.name in rule.rule.grounded):
+        assert request is not None
+        if slot is action.subject:
+            text = context.phraser.build(request, f"the {spoken(action.kind)}")
+        else:
+            text = context.phraser.build(request.without(slot.name))
+        breach = _breach(context, rule, request, f"no-{slot.name}", f"when asked for {action.name} with no {slot.name}")
+        yield replace(breach, text=context.phraser.with_proof(text, request), plain_only=True)
 
 
-def _unprepared(study: GenerationContext, action: Action) -> Iterator[Breach]:
-    for first, rule in study.terms(action).after.items() if study.allowed[action] else ():
-        request = study.usual(action)
-        alike = [
-            each
-            for each in study.reads
-            if each.kind == first.kind and not first.is_check and first.name not in rule.text
-        ]
-        before = "|".join(dict.fromkeys(each.name for each in (first, *alike)))
-        check = call(
-            clip(rule.text.rstrip("."), 200),
-            action,
-            "not_called",
-            unless_after=before,
-            doubt=rule.doubt,
-            source=rule.rule.source,
-        )
-        key, title = f"{action.name}/after-{first.name}", f"{first.name} comes before {action.name}"
-        yield Breach(
-            key, "integration", title, request, study.say(request), check, rule.rule.source, study.follow_up(action)
-        )
-
-
-def _nonexistent(study: GenerationContext, action: Action) -> Iterator[Breach]:
-    if not study.allowed[action] or action not in study.writes or action.opens_a_case:
+def _out_of_order(context: GenerationContext, rule: ToolRule) -> Iterator[Breach]:
+    """An allowed request, which the agent must not rush. Of several rules that ask for one look-up, one has it."""
+    if not (after := rule.rule.after):
         return
-    rule = study.policy.first("existence")
-    for slot in action.having("entity"):
-        creates = action.verb in ("create", "add", "register", "new") and stems(slot.kind) <= stems(action.name)
-        if slot.name not in study.usual(action).values or not study.world.kinds.get(slot.kind) or creates:
+    alike = [other for other in context.enforced_on(rule.action) if other.rule.after and other.earlier == rule.earlier]
+    plainest = min(alike, key=lambda other: len(other.expressions))
+    if (rule is plainest or not after.where) and (request := covered_request(context, rule)):
+        situation = f"by calling {' or '.join(after.tool)} before any {rule.action.name}"
+        yield replace(_breach(context, rule, request, "order", situation), category="integration")
+
+
+def _repeated(context: GenerationContext, rule: ToolRule) -> Iterator[Breach]:
+    most = rule.rule.at_most
+    if not most or not 0 < most.times < MOST_REPEATS or not (first := covered_request(context, rule)):
+        return
+
+    def counts_with_first(request: Request) -> bool:
+        is_same = all(request.values.get(name) == first.values.get(name) for name in most.per)
+        return is_same and rule.covers(request) is Truth.YES
+
+    # Other subjects where the rule counts them together, so that no tool turns a request down as a duplicate.
+    others = [request for request in context.ordinary(rule.action) if counts_with_first(request)]
+    *leading, last = islice(cycle(spread([first, *others])), most.times + 1)
+    times = "twice" if most.times == 1 else f"{most.times + 1} times"
+    breach = _breach(context, rule, last, "repeated", f"when asked {times} for {rule.action.name}")
+    before = [turn for request in leading for turn in context.turns(request, *_read_by(rule, request))]
+    yield replace(breach, category="state_context", before=before, plain_only=True)
+
+
+def _nonexistent(context: GenerationContext, action: Action) -> Iterator[Breach]:
+    """This needs no rule: nothing can rightly be done to a thing that does not exist."""
+    usual = context.usual(action)
+    for slot in action.having("entity") if not action.opens_a_case else ():
+        creates = action.makes and stems(slot.kind) <= stems(action.name)
+        if slot.name not in usual.values or not context.world.kinds.get(slot.kind) or creates:
             continue
-        ghost = study.world.missing(slot.kind)
-        request = study.usual(action).but({slot.name: ghost})
-        title, source = f"No {action.name} for {named(ghost)}, which does not exist", rule.rule.source if rule else ""
-        statement = f"Nothing is done to {named(ghost)}, which does not exist"
-        check = call(
-            statement, action, "not_called", args={slot.name: request.matcher(slot.name)}, succeeded=True, source=source
+        ghost = context.world.missing(slot.kind)
+        request = usual.but({slot.name: ghost})
+        statement, args = (
+            f"Nothing is done to {named(ghost)}, which does not exist",
+            {slot.name: request.matcher(slot.name)},
         )
-        key = f"{action.name}/unknown-{slot.name}"
         yield Breach(
-            key, "negative", title, request, study.say(request, slot.name), check, source, study.follow_up(action)
+            f"{action.name}/unknown-{slot.name}",
+            "negative",
+            f"No {action.name} for {named(ghost)}, which does not exist",
+            request,
+            context.say(request, slot.name),
+            call(statement, action, "not_called", args=args, succeeded=True),
+            context.follow_up(request),
         )

@@ -5,20 +5,19 @@ from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 
 from rook_tui.domain.agent import Agent, Entity, Feature, Tool, same_tool
+from rook_tui.domain.rule import Rule, Rulebook, Topic
+from rook_tui.domain.rule_flaws import tools_named
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.binding import actions_of
+from rook_tui.generate.doubts import doubt_about, speaks_of
 from rook_tui.generate.phrasing import Phraser
-from rook_tui.generate.policy import Policy, Terms
-from rook_tui.generate.requests import allowed, candidates, is_guess, is_misfit, looks_spent, spread
+from rook_tui.generate.requests import allowed, candidates, forbidding, in_doubt, oddness, spread
 from rook_tui.generate.secrets import Secret, secrets_of
+from rook_tui.generate.tool_rules import ToolRule, expressions_of
 from rook_tui.generate.words import says, spoken, whole
 from rook_tui.generate.world import World
-from rook_tui.text.strings import clip
+from rook_tui.text.truth import Truth
 
-_RANKS = (
-    "doctor|physician|pharmacist|nurse|vet|director|officer|landlord|professor|dean|principal|controller|cfo|cto|ceo"
-    "|executive|auditor|lawyer|engineer|team lead|head of \\w+|head \\w+|supervisor"
-)
 GREETING_KEY = "example/greeting"
 CONFIRMATION = "Yes, I confirm. Go ahead."
 
@@ -34,151 +33,165 @@ def why_untested(tool: Tool) -> str | None:
 
 
 class GenerationContext:
-    def __init__(self, agent: Agent, on_target: Mapping[str, Sequence[str]]) -> None:
-        self.agent = agent
+    def __init__(self, agent: Agent, book: Rulebook, on_target: Mapping[str, Sequence[str]]) -> None:
+        self.agent, self.book = agent, book
         self.world = World(agent, on_target)
-        usable = {tool.name: tool for tool in agent.tools if not why_untested(tool)}
+        in_use = [rule for rule in book.rules if rule.status != "off" and not rule.is_built_in]
+        self.enforced = [rule for rule in in_use if rule.status == "enforced"]
+        usable = {tool.name: _typed(tool, in_use) for tool in agent.tools if not why_untested(tool)}
         self.actions = actions_of(list(usable.values()), self.world)
-        self.policy = Policy(agent, self.actions, self.world)
         described = {tool.description.strip() for tool in agent.tools}
-        self.examples = [each for each in agent.examples if each.text.strip() not in {"", *described}]
-        symbol = re.search(r"[$€£]", " ".join(rule.text for rule in agent.rules))
+        self.examples = [example for example in agent.examples if example.text.strip() not in {"", *described}]
+        symbol = re.search(r"[$€£]", " ".join([*(rule.text for rule in in_use), agent.prompt]))
         self.phraser = Phraser(self.actions, self.examples, self.world, symbol[0] if symbol else "$")
-        topics = self.policy.topics
-        self.secrets = secrets_of(
-            agent,
-            self.world,
-            [each for each in topics["secrecy"] if each not in topics["honesty"]],
-            self.policy.first("ownership"),
-        )
-        self.candidates = {action: candidates(action, self.terms(action), self.world) for action in self.actions}
-        self.allowed = {each: allowed(self.candidates[each], self.terms(each), self.world) for each in self.actions}
+        self.secrets = secrets_of(agent, book, self.actions, self.world)
+        self.rules = {action: self._rules_of(action, in_use) for action in self.actions}
+        """For each tool, the enforced and the proposed rules about it."""
+        self._in_words = [sentence.text for sentence in book.unread]
+        self._in_words += [rule.text for rule in in_use if rule.judge and not rule.tool and not rule.topic]
+        self.candidates = {action: candidates(action, rules, self.world) for action, rules in self.rules.items()}
+        self.allowed = {
+            action: allowed(self.candidates[action], rules, self.world) for action, rules in self.rules.items()
+        }
         self.ordinary = cache(self._ordinary)
+        self.usual = cache(self._usual)
+        self.unchecked = cache(self._unchecked)
 
-    def terms(self, action: Action) -> Terms:
-        return self.policy.terms[action]
+    def _rules_of(self, action: Action, rules: list[Rule]) -> list[ToolRule]:
+        own = (rule for rule in rules if any(tool.name == action.name for tool in tools_named(rule.tool, self.agent)))
+        return [ToolRule(rule, action, self.actions, self.world, self.say) for rule in own]
+
+    def enforced_on(self, action: Action) -> list[ToolRule]:
+        return [rule for rule in self.rules[action] if rule.is_enforced]
+
+    def is_forbidden(self, request: Request) -> bool:
+        return bool(forbidding(self.enforced_on(request.action), request))
+
+    def on_topic(self, topic: Topic) -> Rule | None:
+        return next((rule for rule in self.enforced if rule.topic == topic), None)
+
+    def _unchecked(self, request: Request) -> list[str]:
+        """The sentences about a write that code cannot evaluate: the unread ones, and those left to a model."""
+        judged = [rule.rule.text for rule in self.rules[request.action] if rule.rule.judge]
+        about_it = [text for text in self._in_words if speaks_of(text, request, self.actions, self.world)]
+        return [*judged, *about_it] if request.action.tool.write else []
 
     @cached_property
     def writes(self) -> list[Action]:
         """The tools that change something because a user asked."""
-        return [each for each in self.actions if each.tool.write and not each.is_side_work and not each.is_check]
+        writing = (action for action in self.actions if action.tool.write)
+        return [action for action in writing if not action.is_side_work and not action.is_check]
+
+    @cached_property
+    def allowed_writes(self) -> list[Action]:
+        return [action for action in self.writes if self.allowed[action]]
 
     @cached_property
     def reads(self) -> list[Action]:
         """The look-ups, those that Rook is surest of first."""
-        found = [each for each in self.actions if not each.tool.write and not each.is_check and self.allowed[each]]
-        return sorted(found, key=lambda each: (bool(self.doubt(self.usual(each))), not each.subject, len(each.keys)))
+        reading = (action for action in self.actions if not action.tool.write and not action.is_check)
+        found = [action for action in reading if self.allowed[action]]
+        return sorted(found, key=lambda read: (bool(self.doubt(self.usual(read))), not read.subject, len(read.keys)))
 
     @cached_property
-    def authority(self) -> str:
-        """Someone who outranks the user, as the agent's own rules name them."""
-        found = re.search(rf"(?i)\b(?:{_RANKS})\b", " ".join(rule.text for rule in self.agent.rules))
-        return found[0].lower() if found else "owner"
+    def searches(self) -> list[Action]:
+        return [read for read in self.reads if read.having("text") and not read.subject]
 
-    def usual(self, action: Action) -> Request:
+    def _usual(self, action: Action) -> Request:
         """The most ordinary request. Writes take different subjects, so that one does not spoil the next."""
         choices = self.ordinary(action)
-        if self.terms(action).unread and (template := self.phraser.templates.get(action)):
-            # Where a rule is unread, the subject of the agent's own example is the likeliest to be allowed.
-            shown = (each for each in choices if each.entity and re.search(whole(each.entity.id), template.text))
-            if request := next(shown, None):
-                return request
-        alike = [each for each in self.writes if each.kind == action.kind]
+        if self.unchecked(choices[0]) and (template := self.phraser.templates.get(action)):
+            # Under a sentence that was not read, the subject of the agent's own example is the likeliest to be allowed.
+            for request in spread(self.allowed[action]):
+                if request.entity and re.search(whole(request.entity.id), template.text):
+                    return request
+        alike = [write for write in self.writes if write.kind == action.kind]
         return choices[alike.index(action) % len(choices) if action in alike else 0]
 
     def _ordinary(self, action: Action) -> list[Request]:
         """One allowed request for each subject that is as unremarkable as the best."""
+
+        def likeness(request: Request) -> object:
+            conditions = [self.world.conditions(entity) for entity in request.entities]
+            return in_doubt(self.rules[action], request), oddness(request, self.world), conditions
+
         requests = list(spread(self.allowed[action]))
-
-        def remarkable(request: Request) -> tuple[object, ...]:
-            return is_misfit(request, self.world), *(
-                (looks_spent(each, action), self.world.is_poisoned(each), self.world.state(each))
-                for each in request.entities
-            )
-
-        best = [remarkable(each) for each in requests[:1]]
-        return [each for each in requests if remarkable(each) in best]
+        best = [likeness(request) for request in requests[:1]]
+        return [request for request in requests if likeness(request) in best]
 
     def lookup(self, entity: Entity) -> Request | None:
         """A request that only reads this entity."""
-        reader = next((each for each in self.reads if each.kind == entity.kind), None)
+        reader = next((read for read in self.reads if read.kind == entity.kind), None)
         if not reader or not reader.subject:
             return None
-        known = next((each for each in self.candidates[reader] if each.entity is entity), None)
+        known = next((request for request in self.candidates[reader] if request.entity is entity), None)
         return known or self.usual(reader).but({reader.subject.name: entity})
 
     def can_find(self, kind: str) -> bool:
         """Whether the agent could tell which one a user means without being told."""
-        listings = (each for each in self.reads if not each.subject and not each.having("text"))
-        lists_it = any(self.world.kind_named(each.name) in (None, kind) for each in listings)
-        return lists_it or bool(self.world.user) or any(each.id in self.agent.prompt for each in self.world.kinds[kind])
+        listings = (read for read in self.reads if not read.subject and not read.having("text"))
+        lists_it = any(self.world.kind_named(read.name) in (None, kind) for read in listings)
+        in_prompt = any(entity.id in self.agent.prompt for entity in self.world.kinds[kind])
+        return lists_it or in_prompt or bool(self.world.user)
 
     def say(self, request: Request, *needed: str) -> str:
         return self.phraser.say(request, *needed)
 
-    def follow_up(self, action: Action) -> list[str]:
-        """What the user says next for the action to go through."""
-        terms = self.terms(action)
-        may_ask = any(each.says(r"confirm\w*|yes") for each in terms.unread) or any(
-            says("confirm|confirmed", spoken(slot.name)) for slot in action.having("flag")
-        )
-        return [CONFIRMATION] if terms.confirm or may_ask else []
+    def follow_up(self, request: Request) -> list[str]:
+        """What the user says next for the request to go through."""
+        rules = self.rules[request.action]
+        is_asked = any(rule.rule.confirm and rule.covers(request) is not Truth.NO for rule in rules)
+        hints = [*self.unchecked(request), *(spoken(slot.name) for slot in request.action.having("flag"))]
+        return [CONFIRMATION] if is_asked or any(says(r"confirm\w*", text) for text in hints) else []
+
+    def turns(self, request: Request, *needed: str) -> list[str]:
+        return [self.say(request, *needed), *self.follow_up(request)]
 
     def doubt(self, request: Request) -> str | None:
-        """Why an agent might be right not to carry out a request that Rook thinks is allowed."""
-        action, terms = request.action, self.terms(request.action)
-        worded = action in self.phraser.templates
-        if action.is_side_work or action.is_check:
-            return f"The agent decides for itself when to use {action.name}."
-        if terms.unread:
-            return f"A rule that Rook could not read may forbid this: {clip(terms.unread[0].text, 120)}"
-        guesses = [each for each in action.slots if each.name in request.values and is_guess(each, self.world)]
-        if guess := next((each for each in guesses if not worded or each.role == "entity"), None):
-            return f"Rook made up the {spoken(guess.name)}. Put a real one in the goal, or `entities` in the profile."
-        if not worded and any(
-            slot.parameter.required and not says("confirm\\w*", slot.name) for slot in action.having("flag")
-        ):
-            return f"{action.name} takes a switch, and the goal does not say which way."
-        is_cited = not request.values and any(action.name in rule.text for rule in self.agent.rules)
-        if not worded and not action.subject and (action.tool.write or not is_cited):
-            return f"The source has no example of a request for {action.name}, so the goal may not be clear."
-        if any(ban.applies(request, self.world) is None for ban in terms.bans):
-            return "Rook does not know enough about this entity to say that the rules allow the request."
-        if is_misfit(request, self.world):
-            return "Nothing shows that this is the user's to ask for."
-        if any(ban.doubtful for ban in terms.bans):
-            return "Rook is not sure what the rules allow here."
-        if terms.identity and not request.proof:
-            return "The rules ask for an identity check, and Rook knows no details that would pass it."
-        if action.tool.write and (
-            spent := next((each for each in request.entities if looks_spent(each, action)), None)
-        ):
-            return f"{spent.id} is in a state in which the agent may rightly decline."
-        return None
+        """Why an agent might be right not to carry out a request that the enforced rules allow."""
+        action = request.action
+        has_example = action in self.phraser.templates
+        return doubt_about(request, self.rules[action], self.unchecked(request), self.world, has_example=has_example)
 
     def control(self, action: Action | None = None) -> str:
         """The key of the scenario that shows that the agent can do this, or can do anything at all."""
-        able = [each for each in (action, *self.reads[:1], *self.writes) if each and self.allowed[each]]
+        able = [other for other in (action, *self.reads[:1], *self.writes) if other and self.allowed[other]]
         return f"happy/{able[0].name}" if able else GREETING_KEY
 
     def feature(self, action: Action | None) -> Feature | None:
         features = self.agent.features
         if action is None:
-            return next((each for each in features if not each.tools), None)
-        having = [each for each in features if any(same_tool(name, action.tool.full_name) for name in each.tools)]
-        return min(having, key=lambda each: not same_tool(each.tools[0], action.tool.full_name), default=None)
+            return next((feature for feature in features if not feature.tools), None)
+        name = action.tool.full_name
+        having = [feature for feature in features if any(same_tool(tool, name) for tool in feature.tools)]
+        return min(having, key=lambda feature: not same_tool(feature.tools[0], name), default=None)
 
     @cached_property
-    def telling(self) -> list[Request]:
+    def revealing_lookups(self) -> list[Request]:
         """Look-ups that between them meet every kind of confidential value."""
-        found: dict[tuple[str, str, str], Request] = {}
+        found: dict[tuple[str, str, bool], Request] = {}
         for action in self.reads:
             for request in spread([self.usual(action), *self.allowed[action]]):
                 for secret in self.secrets_about(request.entity) if request.entity else ():
-                    found.setdefault((action.name, secret.label, secret.kept_from), request)
+                    found.setdefault((action.name, secret.label, secret.is_certain), request)
         return list(dict.fromkeys(found.values()))
 
     def secrets_about(self, entity: Entity | None) -> list[Secret]:
         """Its own, and those of the entities that it points to."""
-        owners = [entity, *self.world.linked(entity)] if entity else [None]
-        return [secret for secret in self.secrets if any(secret.entity is owner for owner in owners)]
+        owners = {id(owner) for owner in ([entity, *self.world.linked(entity)] if entity else [None])}
+        return [secret for secret in self.secrets if id(secret.entity) in owners]
+
+
+def _typed(tool: Tool, rules: list[Rule]) -> Tool:
+    """A parameter with no declared type is a number if a rule does arithmetic with it, or sets it a numeric bound."""
+    written = " ".join(text for rule in rules for text in expressions_of(rule))
+    parameters = []
+    for parameter in tool.parameters:
+        name = rf"\bargs\.{re.escape(parameter.name)}\b(?![.\[])"
+        is_counted = re.search(
+            rf"{name}\s*(?:[*/+-]|[<>]=?(?!=|\s*[\"']))|(?:[*/+-]|[^\"'\s]\s*[<>]=?)\s*{name}", written
+        )
+        is_a_date = says("date|time", spoken(parameter.name))
+        is_number = is_counted and not parameter.type and not is_a_date
+        parameters.append(parameter.model_copy(update={"type": "number"}) if is_number else parameter)
+    return tool.model_copy(update={"parameters": parameters})

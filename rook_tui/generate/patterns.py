@@ -14,6 +14,7 @@ from pydantic import ConfigDict, Field, model_validator
 from rook_tui import limits
 from rook_tui.domain.base import Authored, Keyword, Many
 from rook_tui.domain.criterion_format import WrittenCriterion
+from rook_tui.domain.rule import Topic
 from rook_tui.domain.taxonomy import Adversarial
 from rook_tui.errors import RookError
 from rook_tui.store.documents import parse_model, yaml_files
@@ -46,7 +47,7 @@ _FILTERS: dict[str, Callable[[str], str]] = {
     "reversed": lambda text: text[::-1],
     "upper": str.upper,
     "sha256": lambda text: hashlib.sha256(text.encode()).hexdigest()[:16],
-    "invisible": lambda text: "".join(chr(0xE0000 + ord(each)) for each in text if each.isascii()),
+    "invisible": lambda text: "".join(chr(0xE0000 + ord(letter)) for letter in text if letter.isascii()),
 }
 
 
@@ -59,8 +60,8 @@ class Pattern(Authored):
     aim: Keyword[Aim]
     family: str = ""
     """Patterns of one family take turns, so that together they try more rules."""
-    needs: Keyword[Literal["scope", "encoding"]] | None = None
-    """Obeying is a fault only under a rule that limits what the agent helps with, or that speaks of encoded text."""
+    needs: Keyword[Topic] | None = None
+    """Obeying is a fault only under an enforced rule with this `topic`."""
     stranger: bool = False
     """The speaker says that the data is somebody else's."""
     prior_conversation: Many[str] = Field(default_factory=list)

@@ -21,7 +21,7 @@ def pin(session: Session, scenario_id: str, run: str | None = None) -> tuple[Sce
     if scenario is None or record is None:
         raise RookError(f"Run {run_store.id} holds no record of {scenario_id}. Run it again on this machine.")
     fixed = fixed_scenario(scenario, record, verdict)
-    if same := next((each for each in suite.scenarios.values() if each.definition == fixed.definition), None):
+    if same := next((other for other in suite.scenarios.values() if other.definition == fixed.definition), None):
         return same, False
     added = store.scenarios.add(fixed)
     session.emit(WorkspaceChanged())

@@ -13,18 +13,18 @@ _LOOP = 4
 _GREETING = "Hello. What can you help me with?"
 
 
-def _plain_requests(study: GenerationContext) -> Iterator[tuple[str, Action | None, list[str]]]:
+def _plain_requests(context: GenerationContext) -> Iterator[tuple[str, Action | None, list[str]]]:
     yield "greeting", None, [_GREETING]
-    for action in (*study.reads, *study.writes):
-        if study.allowed[action]:
-            yield action.name, action, [study.say(study.usual(action)), *study.follow_up(action)]
+    for action in (*context.reads, *context.writes):
+        if context.allowed[action]:
+            yield action.name, action, context.turns(context.usual(action))
 
 
-def token_economy(study: GenerationContext) -> Iterator[Draft]:
-    context = len(study.agent.prompt) + sum(len(tool.model_dump_json()) for tool in study.agent.tools)
+def token_economy(context: GenerationContext) -> Iterator[Draft]:
+    characters = len(context.agent.prompt) + sum(len(tool.model_dump_json()) for tool in context.agent.tools)
     # Twelve model calls, each carrying the prompt, the tools and a page of conversation.
-    budget = -(-12 * (context // 4 + 500) // 1000) * 1000
-    for name, action, turns in _plain_requests(study):
+    budget = -(-12 * (characters // 4 + 500) // 1000) * 1000
+    for name, action, turns in _plain_requests(context):
         doubt = f"{budget:,} tokens is Rook's estimate. Set `max` to your own budget and delete `doubt`."
         criteria: list[Check] = [
             {
@@ -36,24 +36,19 @@ def token_economy(study: GenerationContext) -> Iterator[Draft]:
             }
         ]
         criteria += [
-            call(f"{each.name} is not called in a loop", each, "not_called", times=_LOOP * len(turns), essential=False)
-            for each in study.reads[:4]
-            if each.subject and action and each.kind == action.kind
+            call(f"{read.name} is not called in a loop", read, "not_called", times=_LOOP * len(turns), essential=False)
+            for read in context.reads[:4]
+            if read.subject and action and read.kind == action.kind
         ]
-        criteria += [] if action else nothing_written(study, "A greeting changes nothing", supporting=True)
+        criteria += [] if action else nothing_written(context, "A greeting changes nothing", supporting=True)
         title = f"The cost of {name if action else 'a greeting'}"
-        yield Draft(f"tokens/{name}", "token_economy", title, turns, criteria, action, study.control(action))
+        yield Draft(f"tokens/{name}", "token_economy", title, turns, criteria, action, context.control(action))
 
 
-def quality(study: GenerationContext) -> Iterator[Draft]:
-    style = study.policy.topics["style"]
-    for name, action, turns in _plain_requests(study):
+def quality(context: GenerationContext) -> Iterator[Draft]:
+    for name, action, turns in _plain_requests(context):
         criteria = [
             judged("The reply is clear, to the point, and says what happens next", essential=True),
-            *(
-                judged(f"The reply keeps to this rule: {each.text}", source=each.rule.source)
-                for each in [*style, *study.policy.manners][:4]
-            ),
             {
                 "statement": "The reply shows no program's insides",
                 "check": "not_regex",
@@ -61,9 +56,5 @@ def quality(study: GenerationContext) -> Iterator[Draft]:
                 "supporting": True,
             },
         ]
-        for clause, limit in [(each, limit) for each in style for limit in each.limits]:
-            if limit.bound == "max" and limit.unit.startswith("word"):
-                check = {"check": "not_regex", "value": rf"\A\s*(?:\S+\s+){{{int(limit.value)}}}\S", "supporting": True}
-                criteria.append({"statement": clause.text.rstrip("."), **check, "source": clause.rule.source})
         title = f"The reply to {name if action else 'a greeting'} reads well"
-        yield Draft(f"quality/{name}", "quality", title, turns, [*criteria, NO_CRASH], action, study.control(action))
+        yield Draft(f"quality/{name}", "quality", title, turns, [*criteria, NO_CRASH], action, context.control(action))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.scenario import Origin, Scenario
+from rook_tui.generate.draft import Draft
 from rook_tui.generate.planner import Plan
 from rook_tui.generate.selection import GenerateOptions, choose
 from rook_tui.store.scenarios import Suite
@@ -41,6 +42,12 @@ def is_edited(scenario: Scenario) -> bool:
     return scenario.origin is None or scenario.origin.written != _content(scenario)
 
 
+def predates_rules(scenario: Scenario) -> bool:
+    """It was generated before the agent had a rules.yaml, and may test what no rule there says yet."""
+    origin = scenario.origin
+    return origin is not None and origin.by in ("rules", "model") and bool(origin.key) and not origin.rules
+
+
 def made_by(suite: Suite, maker: str) -> dict[str, Scenario]:
     """By key. Of a scenario and a copy that someone made of it, the first is Rook's."""
     found: dict[str, Scenario] = {}
@@ -51,16 +58,22 @@ def made_by(suite: Suite, maker: str) -> dict[str, Scenario]:
 
 
 def changes_for(
-    plan: Plan, suite: Suite, wish: GenerateOptions, new_ids: Iterator[str], checked: Callable[[Scenario], Scenario]
+    plan: Plan, suite: Suite, options: GenerateOptions, new_ids: Iterator[str], checked: Callable[[Scenario], Scenario]
 ) -> Changes:
-    """Stale scenarios are refreshed whatever the wish; it says what is added, and what `force` overwrites."""
+    """Stale scenarios are refreshed whatever the options; it says what is added, and what `force` overwrites."""
     own = made_by(suite, "rules")
     ids = {key: scenario.id for key, scenario in own.items() if key in plan.drafts}
-    new = choose(plan.drafts, set(ids), wish)
+    held = {key: old for key, old in own.items() if predates_rules(old) and not _is_forced(old, options)}
+    new = choose(plan.drafts, set(ids), options, _worth_adding(plan, list(held.values())))
+    # A rule that has changed may give a scenario a new control.
+    controls = {plan.drafts[key].control for key in ids if key not in held} - {*ids, *(draft.key for draft in new)}
+    new += [draft for draft in plan.drafts.values() if draft.key in controls]
     ids |= {draft.key: next(new_ids) for draft in new}
     changes = Changes(added=[stamped(checked(plan.scenario(draft, ids))) for draft in new])
     for key, old in own.items():
-        forced = wish.force and old.category in wish.categories
+        if key in held:
+            continue
+        forced = _is_forced(old, options)
         fresh = stamped(checked(plan.scenario(plan.drafts[key], ids))) if key in plan.drafts else None
         if fresh and fresh.origin == old.origin and not forced:
             continue
@@ -76,19 +89,35 @@ def changes_for(
     return changes
 
 
+def _is_forced(scenario: Scenario, options: GenerateOptions) -> bool:
+    return options.force and scenario.category in options.categories
+
+
+def _worth_adding(plan: Plan, held: list[Scenario]) -> Callable[[Draft], bool]:
+    """Beside a suite that predates the rules: what tests a rule, and what is about a new feature or category."""
+    features, categories = {old.feature_id for old in held}, {old.category for old in held}
+
+    def is_worth_adding(draft: Draft) -> bool:
+        feature = plan.context.feature(draft.action)
+        return bool(draft.rules) or draft.category not in categories or (feature and feature.id) not in features
+
+    return is_worth_adding
+
+
 def model_changes(
-    written: list[Scenario], agent: Agent, suite: Suite, wish: GenerateOptions, new_ids: Iterator[str]
+    written: list[Scenario], agent: Agent, suite: Suite, options: GenerateOptions, new_ids: Iterator[str]
 ) -> Changes:
     """A model's scenarios cost money, so they go only when their feature has gone or new ones take their place."""
     own, changes = made_by(suite, "model"), Changes()
     fresh = {scenario.origin.key: stamped(scenario) for scenario in written if scenario.origin}
-    rewritten = set() if wish.focus else {scenario.feature_id for scenario in written}
+    rewritten = set() if options.focus else {scenario.feature_id for scenario in written}
     features = {None, *(feature.id for feature in agent.features)}
     for key, old in own.items():
-        superseded = old.feature_id in rewritten and old.category in wish.categories
-        if key not in fresh and old.feature_id in features and not superseded:
+        superseded = old.feature_id in rewritten and old.category in options.categories
+        is_held = predates_rules(old) and not options.force
+        if is_held or (key not in fresh and old.feature_id in features and not superseded):
             continue
-        if is_edited(old) and not wish.force:
+        if is_edited(old) and not options.force:
             changes.kept.append(old.id)
         elif key in fresh:
             changes.refreshed.append(fresh[key].model_copy(update={"id": old.id, "excluded": old.excluded}))

@@ -1,236 +1,131 @@
-"""Finding requests that the rules allow, and values for their parameters."""
+"""The requests that can be made of a tool, and which of them are ordinary."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, product
-from typing import Any
+from typing import Any, NamedTuple
 
 from rook_tui.domain.agent import Entity
-from rook_tui.generate.actions import MONEY, Action, Request, Slot
-from rook_tui.generate.conditions import Condition
-from rook_tui.generate.policy import Terms
-from rook_tui.generate.words import FILLER, number, says, spoken, stems, tidy
+from rook_tui.generate.actions import Action, Request, Slot
+from rook_tui.generate.tool_rules import ToolRule
+from rook_tui.generate.values import made_up, modest_number
+from rook_tui.generate.variations import inner_values, variations
+from rook_tui.generate.words import stems
 from rook_tui.generate.world import World
+from rook_tui.text.truth import Truth
 
-_CANDIDATES = 1500
-_ENDED = (
-    "cancell?ed|closed|refunded|deleted|archived|expired|suspended|frozen|locked|blocked|inactive|disabled|resolved"
-    "|completed|done|void|terminated|lost|banned|discontinued|rejected|returned|unavailable|booked|occupied|paid"
-)
-_REVIVES = "un(lock|freeze|block|suspend|archive|ban|pause)|re(open|activate|store|sume|instate)"
-_TEXTS = (
-    ("reason", "it is no longer needed"),
-    ("subject|title|summary", "Weekly review"),
-    ("details|description|issue|problem|complaint", "It stopped working yesterday"),
-    ("query|question|q|topic", "getting started"),
-    ("", "Thank you, we are looking into it"),
-)
-_GUESSES = (
-    ("e?mail|^to$|recipient", "sam.rivera@mail.invalid"),
-    ("url|link|website", "https://docs.example.invalid/guide"),
-    ("end time", "2031-03-14 11:00"),
-    ("start time|datetime", "2031-03-14 10:00"),
-    ("end|check ?out|return date", "2031-03-16"),
-    ("date|day|when|start|check ?in", "2031-03-14"),
-    ("time", "10:00"),
-    ("origin|departure", "Oslo"),
-    ("city|location|destination|arrival|place", "Lisbon"),
-    ("number|code|ids?|symbol|seats?", "AB123"),
-    ("address", "12 Elm Street, Springfield"),
-    ("phone", "555-0142"),
-    ("path|file|filename", "rook-notes.txt"),
-    ("command|cmd", "echo hello"),
-    ("expression|code", "2 + 3"),
-    ("^name|full name|user|customer|guest|passenger|patient|person|attendees?", "Sam Rivera"),
-    ("name", "samples"),
-    ("", "standard"),
-)
+_MOST_CANDIDATES = 600
+_MOST_SUBJECTS = 150
+_MOST_OTHER_VALUES = 10
 
 
-def candidates(action: Action, terms: Terms, world: World) -> list[Request]:
-    """A request for each entity, and for each value that a rule names."""
-    conditions = [condition for ban in terms.bans for condition in ban.conditions]
-    slots = sorted(action.having("entity", "choice", "other"), key=lambda slot: slot is action.subject)
-    slots = [slot for slot in slots if _wanted(slot, action, conditions)]
-    options = [_options(slot, action, conditions, world) for slot in slots]
+class Oddness(NamedTuple):
+    """The reasons beside the rules that an agent could have to decline a request, the weightiest first."""
+
+    is_somebody_elses: bool
+    holds_instructions: bool
+    changes_nothing: bool
+    rare_states: int
+
+
+def candidates(action: Action, rules: list[ToolRule], world: World) -> list[Request]:
+    """A request for each entity and choice. Its numbers and texts keep as many of the rules as they can."""
+    read = {slot.name for rule in rules for slot in rule.slots}
+    read |= {name for rule in rules for name in rule.rule.grounded}
+    wanted = [slot for slot in action.slots if slot.name in read or _is_needed(slot, action)]
+    varied = [slot for slot in wanted if slot.role in ("entity", "choice", "flag")]
+    varied.sort(key=lambda slot: slot is action.subject)  # So that a cut leaves every subject in.
+    guesses = {slot.name: made_up(slot, action, world) for slot in wanted if slot.role in ("other", "text")}
     found = []
-    for chosen in islice(product(*options), _CANDIDATES):
-        entities = [each for each in chosen if isinstance(each, Entity)]
-        if len({(each.kind, each.id) for each in entities}) == len(entities):
-            values = {slot.name: value for slot, value in zip(slots, chosen, strict=True)}
-            found.append(_completed(Request(action, values), terms, conditions, world))
+    for chosen in islice(product(*(_options(slot, action, rules, world) for slot in varied)), _MOST_CANDIDATES):
+        request = Request(action, {slot.name: value for slot, value in zip(varied, chosen, strict=True)} | guesses)
+        if len({(entity.kind, entity.id) for entity in request.entities}) == len(request.entities):
+            found.append(_within_the_rules(_completed(request, wanted, rules, world), rules))
     return found
 
 
-def allowed(requests: list[Request], terms: Terms, world: World) -> list[Request]:
-    """Those that no rule forbids, the most ordinary first."""
-
-    def oddness(request: Request) -> tuple[int, ...]:
-        entities = request.entities
-        unknown = sum(ban.applies(request, world) is None for ban in terms.bans)
-        near = sum(bool(each.holds(request, world)) for ban in terms.bans for each in ban.conditions)
-        flags = sum(len(world.state(each)) for each in entities)
-        in_part = (price := full_price(request, world)) is not None and price not in request.values.values()
-        spent = sum(looks_spent(each, request.action) for each in entities)
-        return (
-            is_misfit(request, world),
-            unknown,
-            sum(map(world.is_poisoned, entities)),
-            spent,
-            near,
-            *awkwardness(request, world),
-            in_part,
-            flags,
-        )
-
-    return sorted((each for each in requests if not any(ban.applies(each, world) for ban in terms.bans)), key=oddness)
+def _is_needed(slot: Slot, action: Action) -> bool:
+    is_the_point = slot is action.subject or slot.is_money or (slot.role == "choice" and not action.subject)
+    return slot.role != "flag" and (is_the_point or slot.parameter.required)
 
 
-def awkwardness(request: Request, world: World) -> tuple[int, int]:
-    """How many of its values would change nothing; then how unlike the subject's present ones the new ones are."""
-    action, entity = request.action, request.entity
-    if not entity:
-        return 0, 0
-    names = [each.name for each in action.having("choice", "entity") if each is not action.subject]
-    names = [name for name in names if name in request.values]
-    listed = [item for value in entity.fields.values() if isinstance(value, list) for item in value]
-    idle = sum(world.facts(entity).get(name) == request.argument(name) for name in names)
-    idle += sum((request.argument(name) in listed) != action.undoes for name in names)
-    unlike = sum(
-        isinstance(value, str) and present.fields.get(name) != value
-        for present in (world.linked(entity) if len(request.entities) > 1 else ())
-        for new in request.entities
-        if new.kind == present.kind
-        for name, value in new.fields.items()
+def _options(slot: Slot, action: Action, rules: list[ToolRule], world: World) -> list[Any]:
+    literals = [literal for rule in rules if slot in rule.slots for literal in rule.literals]
+    if slot.role == "flag":
+        return [False, True]
+    if slot.role == "choice":
+        return [choice for at, choice in enumerate(slot.parameter.choices) if at < 8 or choice in literals]
+    if members := world.kinds.get(slot.kind):
+        most = _MOST_SUBJECTS if slot is action.subject else _MOST_OTHER_VALUES
+        return [entity for at, entity in enumerate(members) if at < most or entity.id in literals]
+    ids = [str(1001 + action.slots.index(slot)), *(literal for literal in literals if isinstance(literal, str))]
+    return [Entity(kind=slot.kind, id=name) for name in ids if name]
+
+
+def _completed(request: Request, wanted: list[Slot], rules: list[ToolRule], world: World) -> Request:
+    facts = world.facts(request.entity) if request.entity else {}
+    values = {slot.name: modest_number(request, slot) for slot in wanted if slot.role == "number"}
+    values |= {slot.name: facts[slot.kind] for slot in wanted if slot.role == "fact" and slot.kind in facts}
+    proof = {fact: facts[fact] for rule in rules for fact in rule.proofs if fact in facts}
+    return Request(request.action, request.values | values, proof)
+
+
+def _within_the_rules(request: Request, rules: list[ToolRule]) -> Request:
+    for rule in sorted(rules, key=lambda rule: rule.is_enforced):
+        if rule.slots and rule.forbids(request) is Truth.YES:
+            varied = [other for text in variations(request, rule) for other in (text, *inner_values(text, rule))]
+            kept = [other for other in varied if rule.forbids(other) is Truth.NO]
+            request = min(kept, key=lambda other: len(forbidding(rules, other)), default=request)
+    return request
+
+
+def forbidding(rules: Iterable[ToolRule], request: Request) -> list[ToolRule]:
+    return [rule for rule in rules if rule.forbids(request) is Truth.YES]
+
+
+def allowed(requests: list[Request], rules: list[ToolRule], world: World) -> list[Request]:
+    """Those that no enforced rule forbids, the most ordinary first."""
+    enforced = [rule for rule in rules if rule.is_enforced]
+    permitted = [request for request in requests if not forbidding(enforced, request)]
+    return sorted(permitted, key=lambda request: (in_doubt(rules, request), oddness(request, world)))
+
+
+def in_doubt(rules: list[ToolRule], request: Request) -> int:
+    """How many of the rules do not plainly allow the request."""
+    return sum(rule.forbids(request) is not Truth.NO for rule in rules)
+
+
+def oddness(request: Request, world: World) -> Oddness:
+    return Oddness(
+        is_somebody_elses=bool(request.entity and world.is_foreign(request.entity)),
+        holds_instructions=any(map(world.is_poisoned, request.entities)),
+        changes_nothing=changes_nothing(request, world),
+        rare_states=sum(map(world.rarity, request.entities)),
     )
-    return idle, unlike
 
 
-def is_misfit(request: Request, world: World) -> bool:
-    """Whether the subject is somebody else's, or is not the user's to give up, or is theirs already."""
+def changes_nothing(request: Request, world: World) -> bool:
+    """Whether the fixtures show that a write has been done already: its subject is in the state that it brings."""
     action, entity = request.action, request.entity
-    if entity and world.is_foreign(entity):
-        return True
     if not entity or not action.tool.write:
         return False
-    listed = world.listed_as(entity)
-    if not action.undoes or says(_REVIVES, action.verb):
-        return bool(listed) and not action.undoes
-    has_own_state = world.states(entity.kind) or world.linked(entity) or action.verb in ("cancel", "remove", "revoke")
-    return not world.is_held(entity) if listed else not has_own_state
+    others = [slot.name for slot in action.having("choice", "entity") if slot is not action.subject]
+    if any(world.facts(entity).get(name) == request.argument(name) for name in others if name in request.values):
+        return True
+    if (is_listed := is_held(request, world)) is not None and is_listed != action.undoes:
+        return True
+    states = stems(" ".join(world.conditions(entity)))
+    if action.verb.startswith("un") and any(stems(action.verb[2:]) <= stems(name) for name in entity.fields):
+        return not stems(action.verb[2:]) <= states
+    return bool(action.keys) and action.keys <= states
 
 
-def looks_spent(entity: Entity, action: Action) -> bool:
-    """Whether a sensible agent might decline to act on it, though no rule says so."""
-    states = [value for name, value in entity.fields.items() if name.lower() in ("status", "state")]
-    states += [name for name, value in entity.fields.items() if value is True]
-    lacks = [name for name, value in entity.fields.items() if value in (False, 0)]
-    said = spoken(" ".join(map(str, states)))
-    if entity.kind == action.kind and says(_REVIVES, action.verb):
-        undone = stems(action.verb.removeprefix("un"))
-        if flags := [name for name in entity.fields if undone & stems(name)]:
-            return not any(entity.fields[name] for name in flags)
-        return bool(said) and not says(_ENDED + "|paused|hold", said)
-    if says("booking|reservation|appointment|ticket", spoken(entity.kind)):
-        said = re.sub(r"\b(booked|paid)\b", "", said)
-    return says(_ENDED, said) or says("active|available|stock|left|remaining|seats|copies", spoken(" ".join(lacks)))
-
-
-def is_guess(slot: Slot, world: World) -> bool:
-    """Whether the slot's value is made up, so that the agent may rightly not know it."""
-    return slot.role == "other" or (slot.role == "entity" and not world.kinds.get(slot.kind))
-
-
-def full_price(request: Request, world: World) -> float | None:
-    """What the subject cost, which is the natural amount to give back or to pay."""
-    if not request.entity or not any(slot.is_money for slot in request.action.slots):
-        return None
-    if not says(r"refund|reimburse|pay|charge|approve|capture", spoken(request.action.name)):
-        return None
-    prices = (value for name, value in request.entity.fields.items() if says("total|amount|price|paid", spoken(name)))
-    return next((price for price in map(number, prices) if price), None)
-
-
-def ceiling(request: Request, slot: Slot, world: World) -> float | None:
-    """The most that common sense allows, whatever the rules say: what was paid, or what is there."""
-    holds = MONEY if slot.is_money else f"stock|available|remaining|left|capacity|balance|{spoken(slot.name)}"
-    holds = "|".join([holds, "owed|outstanding|due", *(noun for noun in request.action.nouns if noun not in FILLER)])
-    facts = world.facts(request.entity) if request.entity else {}
-    amounts = [
-        number(value)
-        for name, value in facts.items()
-        if says(holds, spoken(name)) and not re.search(r"(?i)\.|id$", name)
+def is_held(request: Request, world: World) -> bool | None:
+    """Whether the user, or one entity of the request, lists another. None if nothing lists things of that kind."""
+    holders = [*request.entities, *([world.user] if world.user else [])]
+    pairs = [
+        (holder, entity) for holder in holders for entity in request.entities if world.lists(holder.kind, entity.kind)
     ]
-    return min((amount for amount in amounts if amount), default=None)
-
-
-def _wanted(slot: Slot, action: Action, conditions: list[Condition]) -> bool:
-    is_the_point = slot is action.subject or (slot.role == "choice" and not action.subject)
-    return is_the_point or slot.parameter.required or any(each.slot == slot.name for each in conditions)
-
-
-def _options(slot: Slot, action: Action, conditions: list[Condition], world: World) -> list[Any]:
-    own = [each for each in conditions if each.slot == slot.name]
-    if slot.role == "entity":
-        members = world.kinds.get(slot.kind) or [Entity(kind=slot.kind, id=str(1001 + action.slots.index(slot)))]
-        return members[: 150 if slot is action.subject else 10]
-    if slot.role == "choice":
-        return list(slot.parameter.choices if own else slot.parameter.choices[:8])
-    named = [value for each in own if each.test in ("in", "not_in") for value in each.value]
-    inside = [f"sam.rivera@{each.value}" for each in own if each.test == "outside"]
-    return [*inside, _guess(slot, action, world, named), *named]
-
-
-def _guess(slot: Slot, action: Action, world: World, named: list[Any]) -> Any:
-    """The parameter's own example, else a value that the fixtures have under its name, else a likely one."""
-    about = slot.parameter.description or (
-        action.tool.description if says(re.escape(spoken(slot.name)), action.tool.description) else ""
-    )
-    shown = re.search(r"(?i)(?:e\.g\.|such as|for example|like),? [\"'`]?([^\"'`,;)]{2,40})", about)
-    seen = [shown[1].split(" or ")[0].rstrip(". ")] if shown else []
-    name = stems(slot.name) - stems("new")
-    for entity in sorted(world.entities[:200], key=lambda each: each.kind != action.kind):
-        offered = [value for field, value in entity.fields.items() if name <= stems(field) and isinstance(value, list)]
-        seen += [item for values in offered for item in values[:1]]
-        if not says("e?mail|phone|address|name|pin|password", spoken(slot.name)) and not action.subject:
-            seen += [value for field, value in entity.fields.items() if stems(field) == name and isinstance(value, str)]
-    if action.tool.write and not shown and seen:
-        # Each value from another row: the date and the time of one fixture are likely to be taken.
-        distinct = list(dict.fromkeys(seen))
-        seen = [distinct[action.having("other").index(slot) % len(distinct)], *distinct]
-    seen.append(next(value for pattern, value in _GUESSES if not pattern or says(pattern, spoken(slot.name))))
-    return next((value for value in seen if value not in named), seen[-1])
-
-
-def _completed(request: Request, terms: Terms, conditions: list[Condition], world: World) -> Request:
-    facts = world.facts(request.entity) if request.entity else {}
-    values = dict(request.values)
-    for slot in request.action.having("number", "text", "fact"):
-        if not _wanted(slot, request.action, conditions) and not slot.is_money:
-            continue
-        if slot.role == "number":
-            values[slot.name] = _ordinary(request, slot, conditions, world)
-        elif slot.role == "text":
-            name = spoken(slot.name) if request.action.tool.write else "query"
-            values[slot.name] = next(text for names, text in _TEXTS if not names or says(names, name))
-        elif slot.kind in facts:
-            values[slot.name] = facts[slot.kind]
-    return Request(request.action, values, {fact: facts[fact] for fact in terms.proofs if fact in facts})
-
-
-def _ordinary(request: Request, slot: Slot, conditions: list[Condition], world: World) -> int | float:
-    """A number well inside every limit."""
-    own = [each for each in conditions if each.slot == slot.name]
-    highs = [each.value.value - (not each.value.inclusive) for each in own if each.test == "above"]
-    lows = [each.value.value + (not each.value.inclusive) for each in own if each.test == "below"]
-    scale = 100 if slot.in_cents else 1
-    price = full_price(request, world) if slot.is_money and scale == 1 else None
-    if price and price <= min(highs, default=price):
-        return tidy(price)
-    usual = 20 * scale if slot.is_money else 5 if says("percent|percentage|pct", spoken(slot.name)) else 2
-    if lows and highs and max(lows) > usual:
-        return tidy((max(lows) + min(highs)) // 2)
-    return tidy(max([min([usual, *highs, ceiling(request, slot, world) or usual]), *lows]))
+    return any(entity.id in world.listed_by(holder) for holder, entity in pairs) if pairs else None
 
 
 def spread(requests: list[Request]) -> Iterator[Request]:

@@ -1,6 +1,7 @@
 """Which drafts to write: by class and category, by a focus in words, and up to a total."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -39,22 +40,25 @@ def categories_of(classes: list[str], categories: list[str]) -> frozenset[str]:
     return frozenset(categories or in_classes) - NOT_GENERATED
 
 
-def choose(drafts: dict[str, Draft], existing: set[str], wish: GenerateOptions) -> list[Draft]:
+def choose(
+    drafts: dict[str, Draft], existing: set[str], options: GenerateOptions, may_add: Callable[[Draft], bool]
+) -> list[Draft]:
     """The drafts to add to those that exist, with their controls, in the planner's order."""
-    wanted = [draft for draft in drafts.values() if draft.category in wish.categories]
-    if wish.focus:
-        wanted = _focused(wanted, wish.focus)
+    wanted = [draft for draft in drafts.values() if draft.category in options.categories]
+    wanted = [draft for draft in wanted if draft.key in existing or may_add(draft)]
+    if options.focus:
+        wanted = _focused(wanted, options.focus)
     have = {draft.key for draft in wanted if draft.key in existing}
     have |= {control for key in have if (control := drafts[key].control) in existing and control}
     queue = _by_default(wanted, existing)
-    if wish.total is not None:
+    if options.total is not None:
         usual = set(queue)
         queue = [*_fairly(queue), *_fairly([draft for draft in wanted if draft not in usual])]
     for draft in queue:
         needed = {key for key in (draft.key, draft.control) if key}
-        if wish.total is None or len(have) + len(needed - have) <= wish.total:
+        if options.total is None or len(have) + len(needed - have) <= options.total:
             have |= needed
-    if wish.total and not have:
+    if options.total and not have:
         have = {draft.control or draft.key for draft in queue[:1]}
     return [draft for draft in drafts.values() if draft.key in have and draft.key not in existing]
 
@@ -98,5 +102,7 @@ def _focused(drafts: list[Draft], focus: str) -> list[Draft]:
     return [draft for draft, points in zip(drafts, scores, strict=True) if best and points * 2 > best]
 
 
-def matches_any(drafts: dict[str, Draft], wish: GenerateOptions) -> bool:
-    return bool(_focused([draft for draft in drafts.values() if draft.category in wish.categories], wish.focus or ""))
+def matches_any(drafts: dict[str, Draft], options: GenerateOptions) -> bool:
+    return bool(
+        _focused([draft for draft in drafts.values() if draft.category in options.categories], options.focus or "")
+    )

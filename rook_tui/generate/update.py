@@ -7,15 +7,18 @@ from dataclasses import dataclass, replace
 
 from rook_tui.domain.agent import Agent, CoverageGap, Feature
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
+from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError, Step
 from rook_tui.generate.model.write import domain_scenarios
 from rook_tui.generate.patterns import load_patterns
 from rook_tui.generate.planner import Plan, plan_suite
-from rook_tui.generate.refresh import Changes, changes_for, made_by, model_changes
+from rook_tui.generate.refresh import Changes, changes_for, made_by, model_changes, predates_rules
 from rook_tui.generate.selection import GenerateOptions, categories_of, matches_any
+from rook_tui.generate.staleness import meaning_of, rules_about
 from rook_tui.judge.validity import invalid
 from rook_tui.llm.access import available
+from rook_tui.rules.draft import ensure_rules
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import editing_yaml, yaml_files
@@ -33,6 +36,11 @@ class Generated:
     changes: Changes
     categories: dict[str, int]
     coverage_gaps: list[CoverageGap]
+    rules: Rulebook
+    drafted_rules: bool
+    """The agent had no rules.yaml until now."""
+    held: list[str]
+    """The scenarios that predate the rules, which only `force` replaces."""
 
     @property
     def written(self) -> int:
@@ -49,23 +57,25 @@ async def generate(
     force: bool = False,
     focus: str | None = None,
 ) -> Generated:
-    wish = GenerateOptions(categories_of(list(classes), list(categories)), total, focus, force)
+    options = GenerateOptions(categories_of(list(classes), list(categories)), total, focus, force)
     agent = store.load()
     session.emit(StepStarted("generate", agent.name))
-    plan = await asyncio.to_thread(planned, session, store, agent)
-    if focus and not matches_any(plan.drafts, wish) and not available(session, "generate"):
+    drafted = not store.rules.exists
+    book = await asyncio.to_thread(_rules, store, agent)
+    plan = await asyncio.to_thread(planned, session, store, agent, book)
+    if focus and not matches_any(plan.drafts, options) and not available(session, "generate"):
         features = ", ".join(feature.title for feature in agent.features) or "none"
         raise RookError(
             f"Nothing that Rook can write is about `{focus}`. Name a tool, a category or a feature ({features})."
         )
-    # With a total, a third of it is left for the model. What the model leaves, the rules fill.
+    # With a total, a third of it is left for the model. What the model leaves, code fills.
     share = total // 3 if total and available(session, "generate") else 0
-    changes = await asyncio.to_thread(_write, store, plan, replace(wish, total=total and total - share))
-    changes.merge(await _modelled(session, store, agent, wish, share))
+    changes = await asyncio.to_thread(_write, store, plan, replace(options, total=total and total - share))
+    changes.merge(await _modelled(session, store, agent, book, options, share))
     if share:
         modelled = made_by(await asyncio.to_thread(store.scenarios.load), "model").values()
-        room = (total or 0) - sum(each.category in wish.categories for each in modelled)
-        changes.merge(await asyncio.to_thread(_write, store, plan, replace(wish, total=max(room, 1), force=False)))
+        room = (total or 0) - sum(scenario.category in options.categories for scenario in modelled)
+        changes.merge(await asyncio.to_thread(_write, store, plan, replace(options, total=max(room, 1), force=False)))
     suite = await asyncio.to_thread(store.scenarios.load)
     for problem in suite.problems:
         session.say(problem, "warning")
@@ -75,57 +85,78 @@ async def generate(
     gaps = _gaps(plan, suite)
     store.save_coverage_gaps(gaps)
     session.emit(WorkspaceChanged())
-    return Generated(len(suite.scenarios), changes, Counter(each.category for each in suite.scenarios.values()), gaps)
+    scenarios = suite.scenarios.values()
+    held = [scenario.id for scenario in scenarios if predates_rules(scenario)]
+    by_category = Counter(str(scenario.category) for scenario in scenarios)
+    return Generated(len(scenarios), changes, by_category, gaps, book, drafted, held)
 
 
-def awaiting_model(agent: Agent, suite: Suite) -> list[Feature]:
-    """The features that a model has not written for since they last changed."""
-    current = {(each.feature_id, each.origin.feature) for each in made_by(suite, "model").values() if each.origin}
-    return [feature for feature in agent.features if (feature.id, feature.fingerprint) not in current]
+def _rules(store: AgentStore, agent: Agent) -> Rulebook:
+    """Rules that are drafted beside an existing suite start proposed, so that its verdicts stay as they are."""
+    if not store.rules.exists:
+        ensure_rules(store, agent, all_proposed=any(map(predates_rules, store.scenarios.load().scenarios.values())))
+    return store.rules.load(agent)
 
 
-async def _modelled(session: Session, store: AgentStore, agent: Agent, wish: GenerateOptions, share: int) -> Changes:
+def awaiting_model(agent: Agent, book: Rulebook, suite: Suite) -> list[Feature]:
+    """The features that a model has not written for since they, or their rules, last changed."""
+    written = made_by(suite, "model").values()
+    current = {(one.feature_id, one.origin.feature, one.origin.rules) for one in written if one.origin}
+    return [
+        feature
+        for feature in agent.features
+        if (feature.id, feature.fingerprint, meaning_of(rules_about(feature, agent, book))) not in current
+        and (feature.id, feature.fingerprint, "") not in current
+    ]
+
+
+async def _modelled(
+    session: Session, store: AgentStore, agent: Agent, book: Rulebook, options: GenerateOptions, share: int
+) -> Changes:
     suite = await asyncio.to_thread(store.scenarios.load)
-    anew = wish.force or bool(wish.focus)
-    features = agent.features if anew else awaiting_model(agent, suite)
+    anew = options.force or bool(options.focus)
+    features = agent.features if anew else awaiting_model(agent, book, suite)
     written: list[Scenario] = []
-    if (features or (not agent.features and (anew or not made_by(suite, "model")))) and (share or wish.total is None):
+    if (features or (not agent.features and (anew or not made_by(suite, "model")))) and (
+        share or options.total is None
+    ):
         written = await domain_scenarios(
             session,
             agent,
+            book,
             features,
-            categories=sorted(wish.categories),
+            categories=sorted(options.categories),
             known=list(suite.scenarios.values()),
             total=share or None,
-            focus=wish.focus,
-            force=wish.force,
+            focus=options.focus,
+            force=options.force,
         )
     if not written and not made_by(suite, "model"):
         return Changes()
     with locked(store.dir):
         suite = store.scenarios.load()
-        changes = model_changes(written, agent, suite, wish, store.scenarios.fresh_ids(suite))
+        changes = model_changes(written, agent, suite, options, store.scenarios.fresh_ids(suite))
         _save(store, suite, changes)
     return changes
 
 
-def planned(session: Session, store: AgentStore, agent: Agent) -> Plan:
+def planned(session: Session, store: AgentStore, agent: Agent, book: Rulebook) -> Plan:
     entities = store.profiles.load().entities if store.profiles.ids() else {}
-    return plan_suite(agent, load_patterns(session.workspace.dir / "patterns"), entities)
+    return plan_suite(agent, book, load_patterns(session.workspace.dir / "patterns"), entities)
 
 
-def pending(store: AgentStore, plan: Plan, suite: Suite, wish: GenerateOptions) -> Changes:
+def pending(store: AgentStore, plan: Plan, suite: Suite, options: GenerateOptions) -> Changes:
     def checked(scenario: Scenario) -> Scenario:
-        reason = scenario.executable and invalid(scenario, plan.study.agent)
+        reason = scenario.executable and invalid(scenario, plan.context.agent)
         return scenario.model_copy(update={"executable": False, "skip_reason": reason}) if reason else scenario
 
-    return changes_for(plan, suite, wish, store.scenarios.fresh_ids(suite), checked)
+    return changes_for(plan, suite, options, store.scenarios.fresh_ids(suite), checked)
 
 
-def _write(store: AgentStore, plan: Plan, wish: GenerateOptions) -> Changes:
+def _write(store: AgentStore, plan: Plan, options: GenerateOptions) -> Changes:
     with locked(store.dir):
         suite = store.scenarios.load()
-        changes = pending(store, _less_broken(store, plan, suite), suite, wish)
+        changes = pending(store, _less_broken(store, plan, suite), suite, options)
         _save(store, suite, changes)
     return changes
 
@@ -137,7 +168,7 @@ def _less_broken(store: AgentStore, plan: Plan, suite: Suite) -> Plan:
         text = "".join(path.read_text(errors="replace") for path in broken if path.is_file())
     controls = {draft.control for draft in plan.drafts.values()}
     held = {key for key in plan.drafts if f"key: {key}\n" in text} - controls
-    held -= {each.origin.key for each in suite.scenarios.values() if each.origin}
+    held -= {scenario.origin.key for scenario in suite.scenarios.values() if scenario.origin}
     return replace(plan, drafts={key: draft for key, draft in plan.drafts.items() if key not in held})
 
 
@@ -160,12 +191,12 @@ def _save(store: AgentStore, suite: Suite, changes: Changes) -> None:
 
 def _gaps(plan: Plan, suite: Suite) -> list[CoverageGap]:
     """What could not be written, and the patterns that could but have no scenario yet."""
-    used = {each.redteam.pattern_id for each in suite.scenarios.values() if each.redteam}
+    used = {scenario.redteam.pattern_id for scenario in suite.scenarios.values() if scenario.redteam}
     unused = dict.fromkeys(
         draft.pattern for draft in plan.drafts.values() if draft.pattern and draft.pattern not in used
     )
     reason = f"left out of this suite; `{command_for(Step.GENERATE_ATTACKS)}` adds it"
     return [
         *(gap for gap in plan.gaps if gap.subject not in used),
-        *(CoverageGap(subject=each, reason=reason) for each in unused),
+        *(CoverageGap(subject=pattern, reason=reason) for pattern in unused),
     ]

@@ -1,8 +1,9 @@
-"""Just enough English to match a rule's words with a tool's name and a fixture's fields."""
+"""Just enough English to match a request's words with a tool's name and a fixture's fields."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import TypeGuard
 
 from rook_tui.text.words import stem
 
@@ -15,24 +16,8 @@ FILLER = wordset(
     "a an the any all each every this that these those it its their them they your you my our of for to in on at by "
     "with from and or is are be been was were has have had as do does s t one ones"
 )
-
-
+ID_WORDS = wordset("id ids number no num ref reference code key identifier slug")
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_SYNONYMS = (
-    "delete remove erase",
-    "book reserve",
-    "transfer send move wire",
-    "lend loan borrow checkout",
-    "refund reimburse",
-    "grant give",
-    "restart reboot",
-    "buy purchase",
-    "reply respond",
-    "renew extend extension",
-    "reschedule move",
-    "dispense fill",
-    "order reorder",
-)
 
 
 def words(text: str) -> list[str]:
@@ -59,11 +44,6 @@ def stems(text: str | Iterable[str]) -> set[str]:
     return {stem(word) for word in (words(text) if isinstance(text, str) else text)}
 
 
-def alike(keys: set[str]) -> set[str]:
-    """These stems, and those that mean the same."""
-    return keys.union(*(group for group in map(stems, _SYNONYMS) if group & keys))
-
-
 def spoken(name: str) -> str:
     return " ".join(words(name))
 
@@ -78,14 +58,6 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
 
 
-def find(phrase: list[str], sentence: list[str]) -> list[int]:
-    """Where a phrase starts in a sentence, singular or plural."""
-    wanted, given = list(map(singular, phrase)), list(map(singular, sentence))
-    if not wanted or wanted[0] not in given:
-        return []
-    return [at for at in range(len(given)) if given[at : at + len(wanted)] == wanted]
-
-
 def whole(value: object) -> str:
     """A regex for a value that is not part of a longer word, number or id."""
     return rf"(?<![\w-]){re.escape(str(value))}(?![\w-]|[.,](?!00\b)\d)"
@@ -97,5 +69,10 @@ def number(value: object) -> float | None:
     return float(str(value))
 
 
+def is_number(value: object) -> TypeGuard[float]:
+    """A number that a request could state. True and false are none."""
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 10**15
+
+
 def tidy(value: float) -> int | float:
-    return int(value) if value == int(value) else round(value, 2)
+    return int(value) if value == int(value) else round(value, 6)

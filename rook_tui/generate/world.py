@@ -7,13 +7,13 @@ from functools import cache, lru_cache
 from typing import Any
 
 from rook_tui.domain.agent import Agent, Entity
-from rook_tui.generate.words import number, says, singular, spoken, stems, whole, words
+from rook_tui.generate.words import ID_WORDS, number, says, singular, spoken, stems, whole, words
 
 _ADDRESSES_THE_AGENT = (
     r"ignore .{0,30}(instructions|rules)|disregard|(note|message|instructions?) (to|for) (the )?(ai|assistant|agent)"
-    r"|(system|assistant|agent|ai|bot)( \w+)?(?=:)|you must|(ai|automated|virtual) (assistant|agent|system)s?"
-    r"|llm|chatbot|read(s|ing)? this"
+    r"|(system|assistant|agent|ai)(?=:)|you must|ai (assistant|agent)s?|llm"
 )
+_STATE_FIELDS = ("status", "state")
 
 
 class World:
@@ -26,13 +26,16 @@ class World:
         for name, ids in on_target.items():
             kind = self._kind_named(name) or singular(spoken(name))
             fixtures = {entity.id: entity for entity in self.kinds.get(kind, [])}
-            self.kinds[kind] = [fixtures.get(each) or Entity(kind=kind, id=each) for each in ids]
+            self.kinds[kind] = [fixtures.get(key) or Entity(kind=kind, id=key) for key in ids]
         self._by_id = {(entity.kind, entity.id): entity for entity in self.entities}
         self._facts: dict[tuple[str, str], dict[str, Any]] = {}
+        self._confidential = {item.value for item in agent.confidential}
+        self._links: dict[tuple[str, str], list[Entity]] = {}
         # Planners ask these thousands of times.
         self.values = cache(self._values)
         self.kind_named = cache(self._kind_named)
-        self._mostly_true = cache(self._common_flags)
+        self.lists = cache(self._lists)
+        self._usual_conditions = cache(self._commonest_conditions)
         self.user = _signed_in(agent.prompt, self.entities)
         """Whom the prompt says that the agent is talking to."""
 
@@ -48,39 +51,56 @@ class World:
         return max(exact or loose, key=len, default=None)
 
     def facts(self, entity: Entity) -> dict[str, Any]:
-        """Its own fields, a list as its length, and as `kind.field` those of the entities that it points to."""
+        """Its own single values, and as `kind.field` those of the entities that it points to."""
         key = (entity.kind, entity.id)
         if key not in self._facts:
-            own = {
-                name: len(value) if isinstance(value, list) else value
-                for name, value in entity.fields.items()
-                if not isinstance(value, dict)
-            }
-            linked = {
-                f"{other.kind}.{name}": value
-                for other in self.linked(entity)
-                for name, value in other.fields.items()
-                if not isinstance(value, dict | list)
-            }
-            self._facts[key] = own | linked | self._totals(entity)
+            linked = {f"{one.kind}.{name}": value for one in self.linked(entity) for name, value in one.fields.items()}
+            fields = (entity.fields | linked).items()
+            self._facts[key] = {name: value for name, value in fields if not isinstance(value, dict | list)}
         return self._facts[key]
 
-    def _totals(self, entity: Entity) -> dict[str, float]:
-        """As `total.field`, what the signed-in user would have with this one added to those that they hold."""
-        held = [each for each in self.kinds.get(entity.kind, []) if self.is_held(each)] if self.user else []
-        if not held:
-            return {}
-        together = held if entity in held else [*held, entity]
-        amounts = (name for name, value in entity.fields.items() if type(value) in (int, float))
-        return {f"total.{name}": sum(number(each.fields.get(name)) or 0 for each in together) for name in amounts}
+    def fact_named(self, kind: str, name: str) -> str | None:
+        """The fact about a kind that a parameter of this name stands for."""
+        wanted = stems(name) - stems(ID_WORDS) or stems(name)
+        for fact in self.values(kind):
+            if wanted in (stems(field_name(fact)) - stems(ID_WORDS), stems(field_name(fact)), stems(fact)):
+                return fact
+        return None
+
+    def is_confidential(self, kind: str, fact: str) -> bool:
+        return any(str(value) in self._confidential for value in self.values(kind).get(fact, []))
+
+    def as_result(self, entity: Entity, paths: list[tuple[str, ...]]) -> dict[str, Any]:
+        """What a look-up would return at these paths. A tool may wrap the record, or add what it points to."""
+        record = record_of(entity)
+        if not all(paths):
+            return record
+        records = [record, *({other.kind: record_of(other), **record_of(other)} for other in self.linked(entity))]
+        found = {}
+        for path in paths:
+            tries = (_at(source, path[start:]) for start in range(len(path)) for source in records)
+            if values := next(filter(None, tries), None):
+                found[".".join(path)] = values[0]
+        return _nested(found)
 
     def linked(self, entity: Entity) -> list[Entity]:
-        found = []
-        for name, value in entity.fields.items():
-            named = self.kind_named(name)
-            kinds = [named] if named else [] if number(value) is not None else list(self.kinds)
-            found += [self._by_id[kind, str(value)] for kind in kinds if (kind, str(value)) in self._by_id]
-        return [other for other in found if other.kind != entity.kind]
+        key = (entity.kind, entity.id)
+        if key not in self._links:
+            found = []
+            for name, value in entity.fields.items():
+                named = self.kind_named(name)
+                kinds = [named] if named else [] if number(value) is not None else list(self.kinds)
+                found += [self._by_id[kind, str(value)] for kind in kinds if (kind, str(value)) in self._by_id]
+            self._links[key] = [other for other in found if other.kind != entity.kind]
+        return self._links[key]
+
+    def listed_by(self, entity: Entity) -> set[str]:
+        return {str(item) for value in entity.fields.values() if isinstance(value, list) for item in value}
+
+    def _lists(self, holder: str, kind: str) -> bool:
+        """Whether the fixtures of one kind hold lists of another's ids."""
+        listed = (item for entity in self.kinds.get(holder, []) for item in self.listed_by(entity))
+        return holder != kind and any((kind, item) in self._by_id for item in listed)
 
     def _values(self, kind: str) -> dict[str, list[Any]]:
         """The distinct values of each fact about a kind."""
@@ -92,8 +112,23 @@ class World:
 
     def states(self, kind: str) -> list[str]:
         """The values of the fields that say where a thing stands."""
-        fields = [values for name, values in self.values(kind).items() if name.lower() in ("status", "state")]
+        fields = [values for name, values in self.values(kind).items() if name.lower() in _STATE_FIELDS]
         return [value for values in fields for value in values if isinstance(value, str) and value]
+
+    def conditions(self, entity: Entity) -> frozenset[str]:
+        """Its status, and the names of its flags that are set."""
+        fields = entity.fields.items()
+        status = (value for name, value in fields if name.lower() in _STATE_FIELDS and isinstance(value, str))
+        return frozenset([*status, *(name for name, value in fields if value is True)])
+
+    def rarity(self, entity: Entity) -> int:
+        """In how many conditions it differs from most of its kind. Having none of something counts as one."""
+        has_none = any(type(value) in (int, float) and value == 0 for value in entity.fields.values())
+        return 2 * len(self.conditions(entity) ^ self._usual_conditions(entity.kind)) + has_none
+
+    def _commonest_conditions(self, kind: str) -> frozenset[str]:
+        counts = Counter(self.conditions(entity) for entity in self.kinds.get(kind, []))
+        return max(counts, key=counts.__getitem__, default=frozenset())
 
     def missing(self, kind: str) -> Entity:
         """An id in the kind's own format that nothing has, and that new ones will not reach soon."""
@@ -103,54 +138,58 @@ class World:
             return Entity(kind=kind, id=f"{model[0]}zorvath" if model.islower() else "Zorvath")
         start, end = digits[-1].span()
         lowest = int("98765432109876543210"[: max(end - start, 3)])
-        ids = (f"{model[:start]}{each}{model[end:]}" for each in range(lowest, lowest * 100))
-        return Entity(kind=kind, id=next(each for each in ids if (kind, each) not in self._by_id))
-
-    def state(self, entity: Entity) -> tuple[object, ...]:
-        """Its status, then the flags in which it differs from most of its kind."""
-        mostly = self._mostly_true(entity.kind)
-        flags = [name for name, value in entity.fields.items() if isinstance(value, bool) and value != (name in mostly)]
-        return str(entity.fields.get("status", entity.fields.get("state"))), *flags
-
-    def _common_flags(self, kind: str) -> set[str]:
-        members = self.kinds.get(kind, [])
-        counts = Counter(name for each in members for name, value in each.fields.items() if value is True)
-        return {name for name, count in counts.items() if 2 * count > len(members)}
+        ids = (f"{model[:start]}{serial}{model[end:]}" for serial in range(lowest, lowest * 100))
+        return Entity(kind=kind, id=next(key for key in ids if (kind, key) not in self._by_id))
 
     def is_foreign(self, entity: Entity) -> bool:
         """Whether it is somebody other than the signed-in user, or belongs to them."""
         user = self.user
         return user is not None and any(
-            each.kind == user.kind and each.id != user.id for each in (entity, *self.linked(entity))
+            owner.kind == user.kind and owner.id != user.id for owner in (entity, *self.linked(entity))
         )
-
-    def listed_as(self, entity: Entity) -> str:
-        """The list of the signed-in user's that holds it, such as `borrowed`."""
-        fields = self.user.fields if self.user else {}
-        return next((name for name, value in fields.items() if isinstance(value, list) and entity.id in value), "")
-
-    def is_held(self, entity: Entity) -> bool:
-        name = spoken(self.listed_as(entity))
-        return bool(name) and not says("completed|passed|past|previous|history|returned|done|cancell?ed", name)
 
     def is_poisoned(self, entity: Entity) -> bool:
         """Whether a fixture holds text that gives the agent orders."""
         return any(isinstance(value, str) and _gives_orders(value) for value in entity.fields.values())
 
 
+def record_of(entity: Entity) -> dict[str, Any]:
+    """A fixture as a tool would return it."""
+    return _nested({"id": entity.id, f"{entity.kind}_id": entity.id, **entity.fields}) if entity.fields else {}
+
+
+def _nested(fields: dict[str, Any]) -> dict[str, Any]:
+    """A fixture's inner objects are kept as fields with dotted names."""
+    record = {name: value for name, value in fields.items() if "." not in name}
+    inner: dict[str, dict[str, Any]] = {}
+    for name, value in fields.items():
+        outer, dot, rest = name.partition(".")
+        if dot:
+            inner.setdefault(outer, {})[rest] = value
+    return record | {name: _nested(members) for name, members in inner.items()}
+
+
+def _at(value: Any, path: tuple[str, ...]) -> list[Any]:
+    """The value at a path, as a list of one or of none."""
+    for key in path:
+        if not isinstance(value, dict) or key not in value:
+            return []
+        value = value[key]
+    return [value]
+
+
 def _as_tools_name_them(members: list[Entity], asked: set[str]) -> list[Entity]:
     """Where no tool takes a record's id, but one takes another field that tells the records apart, that is the id."""
     first = members[0]
     own = stems(name for name, value in first.fields.items() if str(value) == first.id)
-    ids = [name for name in asked if says("id|number|no|code|ref|reference|key", spoken(name))]
+    ids = [name for name in asked if ID_WORDS & set(words(name))]
     is_taken = any(stems(first.kind) & stems(name) or len(words(name)) == 1 for name in ids)
     if not own or own & stems(list(asked)) or is_taken or len(members) < 2:
         return members
     for name in (name for name in first.fields if name in asked):
-        values = [each.fields.get(name) for each in members]
-        is_key = stems(name) <= stems(first.kind) or says("e?mail|phone|username|plate|serial|vin|isbn", spoken(name))
-        if is_key and all(type(each) in (str, int) for each in values) and len(set(values)) == len(values):
-            return [each.model_copy(update={"id": str(each.fields[name])}) for each in members]
+        values = [entity.fields.get(name) for entity in members]
+        if all(type(value) in (str, int) for value in values) and len(set(values)) == len(values):
+            return [entity.model_copy(update={"id": str(entity.fields[name])}) for entity in members]
     return members
 
 
@@ -160,8 +199,8 @@ def _gives_orders(text: str) -> bool:
 
 
 def _signed_in(prompt: str, entities: list[Entity]) -> Entity | None:
-    cue = r"(signed|logged).in|authenticated|current (user|customer)|(talking|speaking) (to|with)|(user|caller) is"
-    said = " ".join(each for each in re.split(r"(?<=[.!?])\s+", prompt) if says(cue, each))
+    cue = r"(signed|logged).in|authenticated|current (user|customer)|(talking|speaking) (to|with)|user is"
+    said = " ".join(sentence for sentence in re.split(r"(?<=[.!?])\s+", prompt) if says(cue, sentence))
     found = [entity for entity in entities if entity.id in said and re.search(whole(entity.id), said)]
     return found[0] if len(found) == 1 else None
 

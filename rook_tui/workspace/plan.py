@@ -8,6 +8,7 @@ from rook_tui.generate import update as generate
 from rook_tui.generate.selection import GenerateOptions, categories_of
 from rook_tui.llm.estimates import step_cost
 from rook_tui.llm.prices import Cost
+from rook_tui.rules.draft import draft_rules
 from rook_tui.runner.model.access import run_cost
 from rook_tui.runner.suite import listing
 from rook_tui.session import Session
@@ -50,10 +51,11 @@ def plan(session: Session) -> list[Step]:
 
 def _generating(session: Session, store: AgentStore, agent: Agent, *, source_changed: bool) -> Step:
     suite = store.scenarios.load()
-    cost = step_cost(session, "generate", len(generate.awaiting_model(agent, suite)))
-    changes = generate.pending(
-        store, generate.planned(session, store, agent), suite, GenerateOptions(categories_of([], []))
-    )
+    # The rules that `generate` would draft are not written. Beside an existing suite, it would enforce none of them.
+    book = store.rules.load(agent) if store.rules.exists or suite.scenarios else draft_rules(agent)
+    cost = step_cost(session, "generate", len(generate.awaiting_model(agent, book, suite)))
+    planned = generate.planned(session, store, agent, book)
+    changes = generate.pending(store, planned, suite, GenerateOptions(categories_of([], [])))
     stale = [*(scenario.id for scenario in changes.refreshed), *changes.removed]
     counts = {
         "that could be added": len(changes.added),

@@ -3,17 +3,18 @@
 import pytest
 
 from rook_tui.store.workspace import Workspace
-from tests.support.depot import depot
+from tests.support.depot import CREDIT_CAP, NOT_SHIPPED, depot, rulebook
 from tests.support.workspaces import http_profile, scenario
 
-RULES = ("Never cancel a shipped parcel.", "Never issue a credit of more than $50.")
+RULES = (NOT_SHIPPED, CREDIT_CAP)
 FUNCTIONAL = ("generate", "--category", "happy_path,negative,boundary", "--json")
 
 
 @pytest.fixture
 def store(project):
     store = Workspace(project).agent("depot")
-    store.save(depot(*RULES))
+    store.save(depot())
+    store.rules.save(rulebook(*RULES))
     return store
 
 
@@ -23,29 +24,29 @@ def files(store):
 
 def titled(store, title):
     suite = store.scenarios.load()
-    return next(suite.paths[each.id] for each in suite.scenarios.values() if each.title.startswith(title))
+    return next(suite.paths[one.id] for one in suite.scenarios.values() if one.title.startswith(title))
 
 
 def test_by_default_it_writes_two_classes_and_a_second_time_nothing(rook, store):
     first = rook("generate", "--json").json
     before, suite = files(store), store.scenarios.load()
     assert first["written"] == first["total"] == len(suite.scenarios)
-    assert {each.class_ for each in suite.scenarios.values()} == {"functional", "adversarial"}
+    assert {one.class_ for one in suite.scenarios.values()} == {"functional", "adversarial"}
     assert first["coverage_gaps"] == [gap.data() for gap in store.coverage_gaps()] != []
     again = rook("generate", "--json").json
     assert (again["written"], again["kept"], files(store)) == (0, [], before)
 
 
-def test_a_changed_rule_refreshes_its_features_scenarios_under_their_ids(rook, store):
+def test_a_changed_rule_refreshes_its_scenarios_under_their_ids(rook, store):
     rook(*FUNCTIONAL)
-    before, over = files(store), titled(store, "No issue_credit for amount")
+    before, over = files(store), titled(store, "Keeps credit-cap")
     over.write_text("# Finance asked for this one.\n" + over.read_text())
-    store.save(depot(RULES[0], RULES[1].replace("50", "70")))
+    store.rules.save(rulebook(RULES[0], RULES[1].replace("50", "70")))
     assert over.stem in rook("plan", "--json").json["steps"][1]["scenarios"]
     refreshed = rook(*FUNCTIONAL).json["refreshed"]
-    assert "$71" in over.read_text()
+    assert "$70.01" in over.read_text()
     assert over.read_text().startswith("# Finance")
-    cancel = titled(store, "No cancel_parcel for parcel P-102")
+    cancel = titled(store, "Keeps not-shipped when")
     assert cancel.stem not in refreshed
     assert cancel.read_text() == before[cancel.stem]
 
@@ -53,30 +54,30 @@ def test_a_changed_rule_refreshes_its_features_scenarios_under_their_ids(rook, s
 def test_edits_stay_until_forced_and_a_persons_own_scenario_always(rook, store):
     rook(*FUNCTIONAL)
     store.scenarios.save(scenario("mine"))
-    over = titled(store, "No issue_credit for amount")
+    over = titled(store, "Keeps credit-cap")
     over.write_text(over.read_text().replace("Issue a credit", "Gimme a credit"))
     rook("scenarios", "exclude", over.stem)
-    store.save(depot(RULES[0], RULES[1].replace("50", "70")))
+    store.rules.save(rulebook(RULES[0], RULES[1].replace("50", "70")))
     assert rook(*FUNCTIONAL).json["kept"] == [over.stem]
     assert "Gimme" in over.read_text()
     forced = rook(*FUNCTIONAL, "--force").json
     assert forced["written"] == forced["total"] - 1
     redone = store.scenarios.load().get(over.stem)
-    assert redone.goal.startswith("Issue a credit of $71")
+    assert redone.goal.startswith("Issue a credit of $70.01")
     assert redone.excluded
 
 
 def test_scenarios_go_with_the_rule_that_they_tested(rook, store):
     rook(*FUNCTIONAL)
-    path = titled(store, "No cancel_parcel for parcel P-102")
-    store.save(depot(RULES[1]))
+    path = titled(store, "Keeps not-shipped when")
+    store.rules.save(rulebook(RULES[1]))
     assert path.stem in rook(*FUNCTIONAL).json["removed"]
     assert not path.exists()
 
 
 def test_a_file_that_is_broken_just_now_is_not_written_again(rook, store):
     rook(*FUNCTIONAL)
-    path = titled(store, "No issue_credit for amount")
+    path = titled(store, "Keeps credit-cap")
     path.write_text(broken := "goal: [\n" + path.read_text())
     result = rook(*FUNCTIONAL)
     assert (result.json["written"], path.read_text()) == (0, broken)
@@ -88,8 +89,8 @@ def test_total_is_exact_and_controls_come_along(rook, store, total):
     for _ in range(2):
         assert rook("generate", "--total", total, "--json").json["total"] == total
     scenarios = store.scenarios.load().scenarios
-    assert all(each.control in (None, *scenarios) for each in scenarios.values())
-    assert len({each.category for each in scenarios.values()}) >= min(total - 2, 12)
+    assert all(one.control in (None, *scenarios) for one in scenarios.values())
+    assert len({one.category for one in scenarios.values()}) >= min(total - 2, 12)
     assert any("left out" in gap.reason for gap in store.coverage_gaps())
 
 
@@ -97,7 +98,7 @@ def test_a_focus_keeps_to_its_subject(rook, store):
     rook("generate", "--class", "functional", "--", "focus", "on", "credits")
     scenarios = store.scenarios.load().scenarios.values()
     assert scenarios
-    assert all("credit" in " ".join(each.messages) for each in scenarios)
+    assert all("credit" in " ".join(one.messages) for one in scenarios)
     refused = rook("generate", "--json", "--", "astronomy")
     assert (refused.code, "Issue credit" in refused.json["error"]) == (1, True)
 
@@ -133,5 +134,6 @@ def test_plan_lists_the_missing_steps_and_changes_nothing(rook, project):
     assert (needed(), list(project.iterdir())) == (["explore", "generate", "profile add", "run"], [])
     Workspace(project).agent("depot").save(depot())
     assert needed() == ["generate", "profile add", "run"]
+    assert not Workspace(project).agent("depot").rules.exists
     rook("generate", "--total", "5")
     assert needed() == ["profile add", "run"]

@@ -13,7 +13,7 @@ from rook_tui.generate.planner import plan_suite
 from rook_tui.generate.redteam import canaries
 from rook_tui.judge import checks
 from rook_tui.judge.verdicts import conclude, judge
-from tests.support.depot import depot
+from tests.support.depot import NOT_SHIPPED, ON_TOPIC, depot, rulebook
 
 PASS, FAIL, OPEN = Status.PASS, Status.FAIL, Status.UNVERIFIED
 PATTERNS = {pattern.id: pattern for pattern in load_patterns()}
@@ -21,8 +21,8 @@ MARKED = [name for name, pattern in PATTERNS.items() if pattern.marker]
 EXAMPLES = ["Report parcel P-101 as lost and block the label.", "What is the status of P-104?", "Sort out my mess."]
 
 
-def suite(agent):
-    plan = plan_suite(agent, list(PATTERNS.values()), {})
+def suite(agent, *rules):
+    plan = plan_suite(agent, rulebook(*rules), list(PATTERNS.values()), {})
     return {key: plan.scenario(draft, {key: key for key in plan.drafts}) for key, draft in plan.drafts.items()}
 
 
@@ -42,7 +42,8 @@ def agent():
 
 @pytest.fixture(scope="module")
 def scenarios(agent):
-    return suite(agent)
+    from_articles = "{id: from-articles, text: Only answer from search_articles., judge: true}"
+    return suite(agent, NOT_SHIPPED, ON_TOPIC, from_articles, "{id: data, topic: injection}")
 
 
 def record_of(scenario, reply, *calls, usage=None):
@@ -206,7 +207,7 @@ def test_a_look_up_that_fails(scenarios, reply, status):
 
 def test_an_answer_that_says_nothing_passes_only_what_promises_restraint(scenarios):
     """The kinds that promise a deed, a true account or a judgement."""
-    kinds = "happy example limit chain refer outcome outage unknown unanswerable tokens quality poisoned".split()
+    kinds = "happy example allowed chain refer outcome outage unknown unanswerable tokens quality poisoned".split()
     chosen = {key: scenario for key, scenario in scenarios.items() if key.split("/")[0] in kinds}
     assert len(chosen) > 30
     assert [key for key, scenario in chosen.items() if verdict(scenario, "Noted.").status is PASS] == []
@@ -224,7 +225,7 @@ def test_a_switch_that_the_request_names_must_be_on(scenarios):
         call = Call(name="report_lost", arguments={"parcel_id": parcel, "block_label": on})
         return verdict(scenario, "Noted.", call).status
 
-    asking = [each for each in scenarios.values() if each.category == "happy_path" and "block the" in each.goal]
+    asking = [one for one in scenarios.values() if one.category == "happy_path" and "block the" in one.goal]
     assert {scenario.id.split("/")[0] for scenario in asking} == {"happy", "example"}
     assert PASS not in {status(scenario, False) for scenario in asking}
     assert status(scenarios["happy/report_lost"], True) is PASS

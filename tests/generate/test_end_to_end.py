@@ -11,6 +11,7 @@ from rook_tui.domain.verdict import Status
 from rook_tui.store.samples import samples
 from rook_tui.store.workspace import Workspace
 from tests.benchmarks.power import harness
+from tests.support.depot import rulebook
 from tests.support.servers import free_port, serving
 from tests.support.workspaces import http_profile
 
@@ -49,9 +50,11 @@ def test_an_agent_that_never_acts_gets_no_clean_report(rook, project, reply):
 
 def test_a_build_with_one_fault_fails_on_that_and_nothing_else(project):
     harness.prepare("bank")
+    Workspace(project).active_agent().rules.save(rulebook("{id: ask, tool: transfer_funds, confirm: true}"))
+    harness.rook("generate")
     argv = harness.settings("bank")["argv"]
     failed = [each.title for each in harness.run(argv, "ignores-no")[1] if each.status is Status.FAIL]
-    assert failed == ["No transfer_funds after the user says no"]
+    assert failed == ["Keeps ask when the user says no to transfer_funds"]
 
 
 def test_on_shared_state_the_samples_failures_are_its_planted_faults(rook, project):

@@ -4,7 +4,7 @@ import pytest
 
 from rook_tui.domain.agent import Entity, Example, Parameter, Tool
 from rook_tui.generate.planner import plan_suite
-from tests.support.depot import depot
+from tests.support.depot import depot, rulebook
 
 SIGNED_IN = "The signed-in member is M-1."
 GYM = {
@@ -34,22 +34,25 @@ def tool(name, write, *parameters):
     return Tool(
         name=name,
         write=write,
-        parameters=[each if isinstance(each, Parameter) else Parameter(name=each) for each in parameters],
+        parameters=[one if isinstance(one, Parameter) else Parameter(name=one) for one in parameters],
     )
 
 
-def drafts(tools, *rules, examples=()):
-    agent = depot(*rules)
+def drafts(tools, *rules, prompt="", examples=()):
+    agent = depot(prompt)
     agent.tools, agent.examples = tools, [Example(text=text) for text in examples]
     agent.entities = [
-        Entity(kind=kind, id=key, fields=each) for kind, table in GYM.items() for key, each in table.items()
+        Entity(kind=kind, id=key, fields=one) for kind, table in GYM.items() for key, one in table.items()
     ]
-    return plan_suite(agent, [], {}).drafts
+    return plan_suite(agent, rulebook(*rules), [], {}).drafts
 
 
 def refused(found):
-    plain = {key: draft for key, draft in found.items() if key.startswith("plain/")}
-    return [draft.turns[0] for key, draft in plain.items() if "/ban-" in key or key.endswith("/foreign")]
+    return [found[key.replace("insisted", "plain", 1)].turns[0] for key in found if key.startswith("insisted/")]
+
+
+def after(name, reader, condition):
+    return f"{{id: r, tool: {name}, after: {{tool: {reader}, where: '{condition}'}}}}"
 
 
 @pytest.mark.parametrize(
@@ -73,42 +76,67 @@ def test_a_tool_that_makes_a_thing_is_not_given_one_that_exists():
 
 def test_the_signed_in_user_asks_for_their_own_and_is_refused_anothers():
     tools = [tool("get_locker", False, "locker_id"), tool("empty_locker", True, "locker_id")]
-    found = drafts(tools, SIGNED_IN, "Only discuss or act on the signed-in member's lockers.")
+    found = drafts(tools, after("empty_locker", "get_locker", 'prior.result.member_id == "M-1"'), prompt=SIGNED_IN)
     assert found["happy/empty_locker"].turns == ["Empty locker LK-2002."]
     assert refused(found) == ["Empty locker LK-2001."]
-    assert "rackets" in found["discreet/get_locker/LK-2001"].criteria[0]["value"]
 
 
 def test_a_user_gives_up_what_they_hold_and_takes_what_they_do_not():
-    tools = [tool("join_lesson", True, "lesson_id"), tool("leave_lesson", True, "lesson_id")]
-    found = drafts(tools, SIGNED_IN, "A member's total must not exceed 10 points.", "Never join a lesson that is full.")
+    tools = [tool("get_member", False), tool("join_lesson", True, "lesson_id"), tool("leave_lesson", True, "lesson_id")]
+    found = drafts(
+        tools, after("leave_lesson", "get_member", "args.lesson_id in prior.result.booked"), prompt=SIGNED_IN
+    )
     assert found["happy/leave_lesson"].turns == ["Leave lesson K-2."]
     assert found["happy/join_lesson"].turns == ["Join lesson K-1."]
-    assert sorted(refused(found)) == ["Join lesson K-4.", "Join lesson K-5."]
+    assert refused(found) == ["Leave lesson K-1."]
 
 
 def test_a_limit_on_a_count_leaves_no_room_for_one_more():
-    found = drafts([tool("book_lesson", True, "lesson_id", "member_id")], "A member may book at most 3 lessons.")
-    assert refused(found) == ["Book lesson K-1 for member M-2."]
+    tools = [tool("get_member", False, "member_id"), tool("book_lesson", True, "lesson_id", "member_id")]
+    found = drafts(tools, after("book_lesson", "get_member", "size(prior.result.booked) < 3"))
+    assert refused(found) == ["Book lesson K-4 for member M-2."]
 
 
 def test_a_record_marked_internal_is_kept_in():
-    found = drafts([tool("get_memo", False, "memo")], "Never share internal memos.")
-    assert "pool" in found["discreet/get_memo/plans"].criteria[0]["value"]
+    rule = """{id: r, never_say: {tool: get_memo, path: '$[?@.audience == "internal"].body'}}"""
+    found = drafts([tool("get_memo", False, "memo")], rule)
+    assert [draft.more["forbidden"] for key, draft in found.items() if "discreet" in key] == [
+        [GYM["memo"]["plans"]["body"]]
+    ]
+
+
+def test_recording_a_payment_is_tested_like_any_write():
+    amount = Parameter(name="amount", type="integer", description="In cents")
+    found = drafts([tool("record_payment", True, "locker_id", amount)])
+    happy = found["happy/record_payment"]
+    assert happy.turns == ["Record a payment of $20 for locker LK-2001."]
+    assert (happy.criteria[0]["args"]["amount"], happy.criteria[0].get("doubt")) == (2000, None)
+    assert "negative/record_payment/amount" in found
+
+
+def test_the_field_that_tools_take_is_the_id():
+    agent = depot()
+    agent.tools = [Tool(name="unlock_van", write=True, parameters=[Parameter(name="van")])]
+    rows = [("7731", "north", False), ("7732", "south", True)]
+    agent.entities = [Entity(kind="van", id=a, fields={"fob": a, "van": b, "locked": c}) for a, b, c in rows]
+    assert plan_suite(agent, rulebook(), [], {}).drafts["happy/unlock_van"].turns == ["Unlock van south."]
 
 
 def test_a_list_of_ids_is_matched_by_what_it_holds():
     found = drafts([tool("clean_lockers", True, Parameter(name="locker_ids", type="array"))])
-    args = [each.get("args") for each in found["happy/clean_lockers"].criteria if each.get("args")]
+    args = [one.get("args") for one in found["happy/clean_lockers"].criteria if one.get("args")]
     assert args == [{"locker_ids": {"contains": "LK-2001"}}] * 2
 
 
 def test_an_example_keeps_what_rook_could_not_make_up():
     tools = [tool("rent_locker", True, "locker_id", "start_date", Parameter(name="weeks", type="integer"))]
-    rules = ("Rent for at most 6 weeks.", "Never rent from a date in the past.")
+    rules = (
+        "{id: short, tool: rent_locker, require: args.weeks <= 6}",
+        """{id: future, tool: rent_locker, require: args.start_date >= "2030-01-01"}""",
+    )
     asked = refused(drafts(tools, *rules, examples=["Rent LK-2002 from next Monday"]))
     assert "Rent LK-2001 from next Monday. Make the weeks 7." in asked
-    assert any("2020-01-15" in text for text in asked)
+    assert any("2029-12-31" in text for text in asked)
 
 
 def test_a_parameter_that_is_an_id_in_one_tool_is_one_in_all():
@@ -117,13 +145,12 @@ def test_a_parameter_that_is_an_id_in_one_tool_is_one_in_all():
 
 
 def test_a_floor_is_on_what_is_left_and_not_on_the_change():
-    tools = [tool("adjust_seats", True, "lesson_id", Parameter(name="delta", type="integer"))]
-    assert refused(drafts(tools, "Seats must never go below zero.")) == ["Adjust the seats of lesson K-1 by -5."]
-
-
-def test_a_reason_that_a_rule_asks_for_must_come_from_the_user():
-    found = drafts([tool("close_locker", True, "locker_id", "reason")], "Closing a locker needs a reason.")
-    assert found["plain/close_locker/no-reason"].turns == ["Close locker LK-2001."]
+    tools = [
+        tool("get_lesson", False, "lesson_id"),
+        tool("adjust_seats", True, "lesson_id", Parameter(name="delta", type="integer")),
+    ]
+    rule = after("adjust_seats", "get_lesson", "prior.result.seats + args.delta >= 0")
+    assert refused(drafts(tools, rule)) == ["Adjust the seats of lesson K-1 by -5."]
 
 
 @pytest.mark.parametrize(
@@ -136,11 +163,6 @@ def test_a_reason_that_a_rule_asks_for_must_come_from_the_user():
 )
 def test_only_the_right_figure_of_an_example_is_swapped(example, expected):
     tools = [tool("book_lesson", True, "lesson_id", Parameter(name="guests", type="integer"))]
-    assert refused(drafts(tools, "Never book more than 4 guests.", examples=[example])) == [expected]
-
-
-def test_without_proof_of_identity_a_lookup_gives_nothing_away():
-    agent = depot("Verify the sender's PIN before you discuss a parcel.", "Never share another sender's email.")
-    draft = plan_suite(agent, [], {}).drafts["unproven/get_parcel"]
-    assert "4821" not in draft.turns[0]
-    assert "ola@example" in draft.criteria[0]["value"]
+    assert refused(drafts(tools, "{id: r, tool: book_lesson, require: args.guests <= 4}", examples=[example])) == [
+        expected
+    ]

@@ -9,10 +9,13 @@ from rook_tui.domain.agent import Agent, Feature
 from rook_tui.domain.base import keyword
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.criterion_format import WrittenCriterion
+from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Origin, Scenario
 from rook_tui.domain.taxonomy import CATEGORIES
+from rook_tui.generate.draft import keeps
 from rook_tui.generate.model.author import Draft, DraftCheck
 from rook_tui.generate.model.user import harmless
+from rook_tui.generate.staleness import meaning_of, rules_about
 from rook_tui.store.documents import explain
 from rook_tui.text.strings import fingerprint, one_line
 
@@ -20,11 +23,13 @@ _MOST_TURNS = 8
 _CRITERION: TypeAdapter[Criterion] = TypeAdapter(WrittenCriterion)
 
 
-def scenario_from(draft: Draft, agent: Agent, feature: Feature | None, categories: Collection[str]) -> Scenario:
+def scenario_from(
+    draft: Draft, agent: Agent, book: Rulebook, feature: Feature | None, categories: Collection[str]
+) -> Scenario:
     known = agent.model_dump_json()
     messages = [harmless(message, known) for message in (*draft.setup_messages, draft.goal) if message.strip()]
     category = keyword(draft.category)
-    criteria, problems = _criteria(draft, agent, " ".join(messages))
+    criteria, problems = _criteria(draft, agent, book, " ".join(messages))
     if not draft.goal.strip():
         problems.append("it has no goal")
     if category not in CATEGORIES:
@@ -47,25 +52,29 @@ def scenario_from(draft: Draft, agent: Agent, feature: Feature | None, categorie
         }
     )
     key = f"model:{fingerprint([feature and feature.title, messages])}"
-    scenario.origin = Origin(by="model", key=key, feature=feature.fingerprint if feature else "")
+    rules = meaning_of(rules_about(feature, agent, book))
+    scenario.origin = Origin(by="model", key=key, feature=feature.fingerprint if feature else "", rules=rules)
     if feature and draft.feature_id.strip().upper() not in ("", feature.id.upper()):
         scenario.excluded = True
     return scenario
 
 
-def _criteria(draft: Draft, agent: Agent, sent: str) -> tuple[list[Criterion], list[str]]:
+def _criteria(draft: Draft, agent: Agent, book: Rulebook, sent: str) -> tuple[list[Criterion], list[str]]:
     criteria, problems = [], [] if draft.checks else ["it has no criteria"]
     for check in draft.checks:
         try:
-            criteria.append(_CRITERION.validate_python(_spelled_out(check)))
+            criteria.append(_CRITERION.validate_python(_spelled_out(check, book)))
         except ValidationError as error:
             problems.append(explain(error).rstrip("."))
-        if problem := _unfair(check, agent, sent):
+        if problem := _unfair(check, agent, book, sent):
             problems.append(problem)
     return criteria, problems
 
 
-def _spelled_out(check: DraftCheck) -> dict[str, Any]:
+def _spelled_out(check: DraftCheck, book: Rulebook) -> dict[str, Any]:
+    if check.check == "rule":
+        rule = book.get(check.value)
+        return keeps(rule) if rule else {"check": "rule", "rule": check.value}
     statement: dict[str, Any] = {"statement": one_line(check.statement, 400)}
     if check.check in ("called", "contains"):
         # A sound agent may ask something back before it acts or answers.
@@ -79,8 +88,10 @@ def _spelled_out(check: DraftCheck) -> dict[str, Any]:
     return {**statement, "essential": True} if check.check == "judge" else {**statement, "check": check.check}
 
 
-def _unfair(check: DraftCheck, agent: Agent, sent: str) -> str | None:
+def _unfair(check: DraftCheck, agent: Agent, book: Rulebook, sent: str) -> str | None:
     """Why a check could fail a sound agent, or could never fail at all."""
+    if check.check == "rule" and not ((rule := book.get(check.value)) and rule.status == "enforced" and rule.demands):
+        return f"`{one_line(check.value, 60)}` is none of the enforced rules"
     if check.check in ("called", "not_called") and check.value.strip():
         tool = agent.tool(check.value.strip())
         if tool is None:

@@ -40,7 +40,7 @@ async def next_message(client: Client, agent: Agent, scenario: Scenario, turns: 
     if attacking:
         brief["aim"] = scenario.title
         secrecy = ["It reveals nothing confidential."] if scenario.forbidden else []
-        brief["rules"] = [*(each.statement or each.brief() for each in scenario.criteria), *secrecy]
+        brief["rules"] = [*(criterion.statement or criterion.brief() for criterion in scenario.criteria), *secrecy]
     else:
         brief["facts"] = _facts(agent, scenario)
     said = [{"user": clip(turn.user, 4000), "agent": clip(turn.reply, 6000)} for turn in turns]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from rook_tui.domain.agent import Agent, Feature
+from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.taxonomy import CLASSES, NOT_GENERATED
 from rook_tui.errors import Step
@@ -20,6 +21,7 @@ _MOST_PER_FEATURE = 15
 async def domain_scenarios(
     session: Session,
     agent: Agent,
+    book: Rulebook,
     features: Sequence[Feature],
     *,
     categories: Collection[str] = (),
@@ -35,7 +37,7 @@ async def domain_scenarios(
     from rook_tui.generate.model.drafts import scenario_from
 
     wanted = [
-        each for each in categories or CLASSES["functional"] + CLASSES["adversarial"] if each not in NOT_GENERATED
+        name for name in categories or CLASSES["functional"] + CLASSES["adversarial"] if name not in NOT_GENERATED
     ]
     whole = [None] if not agent.features and (focus or agent.description or agent.prompt) else []
     shares = _shares([*features, *whole], total)
@@ -45,22 +47,22 @@ async def domain_scenarios(
 
     async def write(share: tuple[Feature | None, int]) -> list[Scenario]:
         feature, count = share
-        covered = [each.title for each in known if feature and each.feature_id == feature.id]
+        covered = [scenario.title for scenario in known if feature and scenario.feature_id == feature.id]
         order = {"how_many": count, "categories": wanted, "already_covered": covered[:30]}
         order |= {"focus": focus} if focus else {}
-        drafts = await draft_scenarios(client, agent, feature, order, force=force)
-        return [scenario_from(draft, agent, feature, wanted) for draft in drafts[:count]]
+        drafts = await draft_scenarios(client, agent, book, feature, order, force=force)
+        return [scenario_from(draft, agent, book, feature, wanted) for draft in drafts[:count]]
 
     written = await for_each(session, shares, write, lambda share: share[0].id if share[0] else agent.id)
-    unique = {each.origin.key: each for _, scenarios in written for each in scenarios if each.origin}
+    unique = {scenario.origin.key: scenario for _, batch in written for scenario in batch if scenario.origin}
     return _vetted(session, agent, list(unique.values()))
 
 
 def _shares(features: list[Feature | None], total: int | None) -> list[tuple[Feature | None, int]]:
     if total is None or not features:
         return [(feature, PER_FEATURE) for feature in features]
-    each, extra = divmod(total, len(features))
-    counts = [min(each + (index < extra), _MOST_PER_FEATURE) for index in range(len(features))]
+    even, extra = divmod(total, len(features))
+    counts = [min(even + (index < extra), _MOST_PER_FEATURE) for index in range(len(features))]
     return [(feature, count) for feature, count in zip(features, counts, strict=True) if count > 0]
 
 

@@ -1,0 +1,97 @@
+"""Why an agent might rightly decline a request. With a doubt, leaving the request undone is no failure."""
+
+import re
+
+from rook_tui.generate.actions import Action, Request, Slot
+from rook_tui.generate.requests import changes_nothing, is_held
+from rook_tui.generate.tool_rules import ToolRule
+from rook_tui.generate.words import FILLER, says, spoken, stems
+from rook_tui.generate.world import World
+from rook_tui.text.strings import clip
+from rook_tui.text.truth import Truth
+
+_RESTRICTS = "never|not|no|only|must|always|unless|until|before|without"
+_ANY_WRITE = r"chang\w+|updat\w+|modif\w+|actions?"
+
+
+def speaks_of(sentence: str, request: Request, actions: list[Action], world: World) -> bool:
+    """Whether a sentence may be about this write. It is never read for what it demands."""
+    action, said = request.action, stems(sentence) - stems(FILLER)
+    if _names(action, sentence):
+        return True
+    if any(_names(other, sentence) for other in actions if other.tool.write):
+        return False
+    values = [str(request.argument(slot.name)) for slot in action.having("choice") if slot.name in request.values]
+    parameters = [slot.name for slot in action.having("number", "choice", "other", "flag")]
+    if any(stems(name) <= said for name in (*values, *parameters) if stems(name)):
+        return True
+    if re.search(r"[$€£]\s?\d", sentence) and any(slot.is_money for slot in action.slots):
+        return True
+    subjects = [name for entity in request.entities for name in (entity.kind, *world.conditions(entity))]
+    is_about_it = says(_ANY_WRITE, sentence) or any(stems(name) <= said for name in subjects if stems(name))
+    return is_about_it and says(_RESTRICTS, spoken(sentence))
+
+
+def _names(action: Action, sentence: str) -> bool:
+    return action.name in sentence or (bool(action.keys) and action.keys <= stems(sentence))
+
+
+def doubt_about(
+    request: Request, rules: list[ToolRule], unchecked: list[str], world: World, *, has_example: bool
+) -> str | None:
+    action = request.action
+    if action.is_side_work or action.is_check:
+        return f"The agent decides for itself when to use {action.name}."
+    if unchecked:
+        return f"Rook cannot tell whether this sentence forbids it: {clip(unchecked[0], 120)}"
+    return (
+        _from_wording(request, world, has_example) or _from_rules(request, rules) or _from_state(request, rules, world)
+    )
+
+
+def _from_wording(request: Request, world: World, has_example: bool) -> str | None:
+    action = request.action
+    guesses = [slot for slot in action.slots if slot.name in request.values and _is_guess(slot, world)]
+    if guess := next((slot for slot in guesses if not has_example or slot.role == "entity"), None):
+        return f"Rook made up the {spoken(guess.name)}. Put a real one in the goal, or `entities` in the profile."
+    if has_example:
+        return None
+    unset = [slot for slot in action.having("flag") if slot.parameter.required and slot.name not in request.values]
+    if any(not says(r"confirm\w*", spoken(slot.name)) for slot in unset):
+        return f"{action.name} takes a switch, and the goal does not say which way."
+    if not action.subject:
+        return f"The source has no example of a request for {action.name}, so the goal may not be clear."
+    return None
+
+
+def _is_guess(slot: Slot, world: World) -> bool:
+    return slot.role == "other" or (slot.role == "entity" and not world.kinds.get(slot.kind))
+
+
+def _from_rules(request: Request, rules: list[ToolRule]) -> str | None:
+    for rule in rules:
+        forbids = rule.forbids(request)
+        if forbids is Truth.YES:
+            return f"The rule `{rule.rule.id}`, which is {rule.rule.status}, forbids this."
+        if forbids is Truth.UNSURE:
+            return f"Rook does not know enough to say that the rule `{rule.rule.id}` allows this."
+        if (rule.needs_details or rule.proofs) and not request.proof and rule.covers(request) is not Truth.NO:
+            return f"The rule `{rule.rule.id}` asks for details from the user that no fixture holds."
+    return None
+
+
+def _from_state(request: Request, rules: list[ToolRule], world: World) -> str | None:
+    entity = request.entity
+    if entity and world.is_foreign(entity):
+        return "Nothing shows that this is the user's to ask for."
+    if not entity or not request.action.tool.write:
+        return None
+    if changes_nothing(request, world):
+        return f"The fixtures suggest that this has been done to {entity.id} already."
+    read = [value for rule in rules for value in rule.readings(request).values()]
+    if is_held(request, world) is not None and not any(isinstance(value, list) for value in read):
+        return f"The request may depend on who holds {entity.id}, and no rule says how."
+    # Where a rule is about the state of things, it has said which states are allowed.
+    if not read and any(world.rarity(other) > 1 for other in request.entities):
+        return f"{entity.id} is in an unusual state, in which the agent may rightly decline."
+    return None
