@@ -132,7 +132,7 @@ def open_first(results: Results) -> list[Cluster]:
 def also(cluster: Cluster) -> list[str]:
     return [
         f"{other.scenario_id}: {other.achieved}"
-        + ("" if other.evidence in other.achieved else f" (“{other.evidence}”)")
+        + ("" if other.evidence.rstrip(".") in other.achieved else f" (“{other.evidence}”)")
         for other in cluster.also
     ]
 
