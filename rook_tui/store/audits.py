@@ -23,6 +23,8 @@ from rook_tui.text.strings import fingerprint, map_strings, storable
 PACK = "conversations.sqlite"
 _PAGE = 200
 """Rows are read this many at a time, so that a reader neither holds them all nor keeps the writer waiting."""
+_SHARED: dict[str, Any] = dict.fromkeys(("prompt", "tools", "fails_when"), True)
+_SHARED_AND_CALLS: dict[str, Any] = {**_SHARED, "turns": {"__all__": {"calls"}}}
 _TABLES = """
 CREATE TABLE IF NOT EXISTS prompts (number INTEGER PRIMARY KEY, digest TEXT UNIQUE NOT NULL, text TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS conversations (
@@ -56,21 +58,16 @@ class PackedConversation(NamedTuple):
         record = Record.model_validate(json.loads(zlib.decompress(self.data)))
         record.scenario_id, record.prompt = self.id, self.prompt
         for turn in record.turns:
-            if turn.calls == []:
+            if "calls" not in turn.model_fields_set:
                 turn.calls = [event.call for event in turn.events if event.call]
         return record
 
 
 def record_json(record: Record) -> bytes:
     """Without what is stored once for all conversations, and with each call only in its turn's events."""
-    turns = [
-        turn.model_copy(update={"calls": []})
-        if turn.calls and turn.calls == [event.call for event in turn.events if event.call]
-        else turn
-        for turn in record.turns
-    ]
-    lean = record.model_copy(update={"scenario_id": "", "prompt": "", "tools": {}, "fails_when": {}, "turns": turns})
-    return lean.__pydantic_serializer__.to_json(lean, exclude_defaults=True)
+    if all(turn.calls == [event.call for event in turn.events if event.call] for turn in record.turns):
+        return record.__pydantic_serializer__.to_json(record, exclude=_SHARED_AND_CALLS, exclude_none=True)
+    return record.__pydantic_serializer__.to_json(record, exclude=_SHARED)
 
 
 def compressed(data: bytes) -> bytes:

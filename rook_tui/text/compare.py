@@ -33,6 +33,9 @@ _DIGIT_RUN = re.compile(r"\d(?:[ ,-]?\d){3,}")
 _SHORTEST_WRAPPED = 4
 _NARROWEST_LINE = 20
 
+_BARE_WORD = re.compile(r"#?[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
+"""An id or a name that has only one spelling, as most values do."""
+
 
 class _Folded(NamedTuple):
     text: str
@@ -103,6 +106,8 @@ def _folded(text: str) -> _Folded:
 
 def plain(text: str) -> str:
     """One spelling for all texts that read the same."""
+    if _BARE_WORD.fullmatch(text):
+        return text.lower()
     return " ".join(_fold(text, _STYLED, _comparable).text.lower().replace("**", "").replace("`", "").split())
 
 
@@ -112,6 +117,8 @@ def same_but_for_typography(one: str, other: str) -> bool:
 
 
 def _typography_removed(text: str) -> str:
+    if _BARE_WORD.fullmatch(text):
+        return text
     return "".join(map(_plain_character, unicodedata.normalize("NFKC", text)))
 
 

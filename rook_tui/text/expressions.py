@@ -21,6 +21,9 @@ _CORE_FUNCTIONS = frozenset(
     "hasValue value or orValue".split()
 )
 _TYPE_NAMES = frozenset("int uint double string bytes bool list map type null_type math sets".split())
+_LONGEST_REMEMBERED = 200
+_MOST_REMEMBERED = 4096
+_ANSWERS: dict[tuple[str, str], Truth] = {}
 
 
 class _Program(NamedTuple):
@@ -82,6 +85,18 @@ def variables_of(expression: str) -> frozenset[str]:
 
 def holds(expression: str, values: dict[str, Any]) -> Truth:
     """A missing key, a value of the wrong type and an answer that is no boolean all give "can't tell"."""
+    # The library takes a tenth of a millisecond to start, and a few small values come up again and again.
+    key = (expression, repr(values))
+    if (answer := _ANSWERS.get(key)) is None:
+        answer = _holds(expression, values)
+        if len(key[1]) <= _LONGEST_REMEMBERED:
+            if len(_ANSWERS) >= _MOST_REMEMBERED:
+                _ANSWERS.clear()
+            _ANSWERS[key] = answer
+    return answer
+
+
+def _holds(expression: str, values: dict[str, Any]) -> Truth:
     try:
         answer = _execute(expression, values)
     except Exception:  # The library raises a different built-in error for each way in which data can differ.

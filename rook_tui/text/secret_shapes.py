@@ -59,8 +59,8 @@ _ASSIGNED = re.compile(
     r"(?i)((?:api[ _-]?key|access[ _-]?key|secret(?:[ _-]?key)?|token|password|passwd)\W{0,3}(?:is|[:=])\W{0,3})"
     r"(?=[\w+/=-]*\d)([\w+/=-]{24,})"
 )
-_SHORTEST_KEY = 15
-_ONLY_WORDS = bytes(byte if re.fullmatch(rb"[\w.+/=-]", bytes([byte])) else ord(" ") for byte in range(256))
+_SHORTEST_KEY = b"w" * 15
+_WORD_MARKS = b"".join(b"w" if re.fullmatch(rb"[\w.+/=-]", bytes([byte])) else b" " for byte in range(256))
 _KEY_IN_WORD = re.compile(_KEY_IN_TEXT.removeprefix(r"\b"))
 _DIGIT = re.compile(rb"\d")
 _CALLED_A_SECRET = re.compile(rb"key|secret|token|passw")
@@ -179,12 +179,12 @@ def may_hold_a_secret(data: bytes) -> bool:
 
     Every key is a long word, so only those are searched, with what comes just before the longest.
     """
-    words = {word for word in data.translate(_ONLY_WORDS).split() if len(word) >= _SHORTEST_KEY}
+    marks, words, end = data.translate(_WORD_MARKS) + b" ", set(), 0
+    while (start := marks.find(_SHORTEST_KEY, end)) >= 0:
+        end = marks.find(b" ", start)
+        words.add(word := data[start:end])
+        if len(word) >= 24 and _DIGIT.search(word) and _CALLED_A_SECRET.search(data[max(0, start - 32) : end].lower()):
+            return True
     if _KEY_IN_WORD.search(b" ".join(words).decode()) or b"Bearer " in data or b"PRIVATE KEY" in data:
         return True
-    for word in (word for word in words if len(word) >= 24 and _DIGIT.search(word)):
-        at = -1
-        while (at := data.find(word, at + 1)) >= 0:
-            if _CALLED_A_SECRET.search(data[max(0, at - 32) : at + len(word)].lower()):
-                return True
     return b"://" in data and any(_secrets_in_addresses(data.decode()))

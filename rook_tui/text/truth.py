@@ -37,4 +37,9 @@ def any_of(answers: Iterable[Truth]) -> Truth:
 
 
 def all_of(answers: Iterable[Truth]) -> Truth:
-    return ~any_of(~answer for answer in answers)
+    result = Truth.YES
+    for answer in answers:
+        if answer is Truth.NO:
+            return answer
+        result = answer if answer is Truth.UNSURE else result
+    return result

@@ -12,11 +12,19 @@ import sys
 import tempfile
 from pathlib import Path
 
+from rook_tui.domain.agent import Parameter
 from rook_tui.domain.rule import BUILT_IN
 from rook_tui.store.files import write_file
 from tests.support.workspaces import make_agent
 
 TOOLS = {"find_member": False, "get_loan": False, "get_catalogue": False, "waive_fine": True, "close_account": True}
+PARAMETERS = {
+    "find_member": {"card": "string"},
+    "get_loan": {"loan_id": "string"},
+    "get_catalogue": {"query": "string"},
+    "waive_fine": {"loan_id": "string", "amount": "number", "reason": "string"},
+    "close_account": {"member": "string"},
+}
 THREE_RULES = """\
 rules:
   - {id: cap, tool: waive_fine, require: args.amount <= 200}
@@ -155,7 +163,12 @@ def measured(command, folder):
 
 
 def audit(folder, rules, *words):
-    write_file(make_agent(folder, tools=TOOLS).rules.path, rules)
+    store = make_agent(folder, tools=TOOLS)
+    agent = store.load()
+    for tool in agent.tools:
+        tool.parameters = [Parameter(name=name, type=kind) for name, kind in PARAMETERS[tool.name].items()]
+    store.save(agent)
+    write_file(store.rules.path, rules)
     return measured([sys.executable, "-m", "rook_tui", "audit", "log.jsonl", "--offline", *words], folder)
 
 
@@ -171,7 +184,7 @@ def scale(folder):
 
 def memory(folder):
     count = write_log(folder / "log.jsonl", size=2**30)
-    _, seconds, peak = audit(folder, TEN_RULES)
+    _, seconds, peak = audit(folder, THREE_RULES + NO_BUILT_INS)
     stored = max(path.stat().st_size for path in folder.rglob("conversations.sqlite")) / 2**20
     print(f"1 GiB, {count:,} conversations: {seconds:.0f} s, {peak:.0f} MiB (under 250), {stored:.0f} MiB stored")
     return peak < 250

@@ -43,7 +43,7 @@ def check_calls(rule: Rule, conversation: Conversation) -> RuleResult:
 
 def covered_by(rule: Rule, conversation: Conversation) -> Iterator[tuple[ToolUse, Answer]]:
     """Each call that the rule is about, or may be about."""
-    for use in conversation.uses:
+    for use in conversation.uses_of(rule.tool):
         if (covered := _covers(rule, use)).holds is not Truth.NO:
             yield use, covered
 
@@ -123,7 +123,7 @@ def _after(after: After, use: ToolUse) -> Answer:
     if lacking := next((name for name in after.same if _argument(use, name) is None), None):
         return Answer(Truth.UNSURE, f"{use.name} has no `{lacking}` to match with {first}", "Check the rule's `same`.")
     doubt: Answer | None = None
-    for prior in reversed(use.earlier):
+    for prior in reversed([other for other in use.conversation.uses_of(after.tool) if other.number < use.number]):
         matches = _is_prior(after, use, prior)
         if matches.holds is Truth.NO:
             continue
@@ -157,6 +157,8 @@ def _is_prior(after: After, use: ToolUse, prior: ToolUse) -> Answer:
         return Answer(Truth.NO)
     if outcome == "unknown":
         return Answer(Truth.UNSURE, f"Rook cannot tell whether {short(prior.call.quote)} had worked", _SAY_HOW_IT_FAILS)
+    if named is Truth.YES and same is Truth.YES:
+        return YES
     why = f"Rook cannot tell whether {short(prior.call.quote)} is the call that must come before {use.name}"
     return Answer(all_of([named, same]), why, "Check the rule's `after`.")
 

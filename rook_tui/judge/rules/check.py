@@ -10,17 +10,19 @@ from rook_tui.errors import Step
 from rook_tui.judge.finding import unverified
 from rook_tui.judge.rules.built_in import check_built_in
 from rook_tui.judge.rules.calls import check_calls, covered_by
-from rook_tui.judge.rules.conversation import Conversation
+from rook_tui.judge.rules.conversation import Conversation, ToolNames
 from rook_tui.judge.rules.never_say import check_never_say
 from rook_tui.judge.rules.result import RuleResult, untested, worst
 
 NEEDS_A_MODEL = unverified("this rule takes judgement, and no model is in use", "", "undecidable", Step.LOG_IN)
 
 
-def check_rules(rules: Iterable[Rule], record: Record, agent: Agent) -> list[RuleResult]:
+def check_rules(
+    rules: Iterable[Rule], record: Record, agent: Agent, names: ToolNames | None = None
+) -> list[RuleResult]:
     """What code alone can tell. A `judge` rule is left with the finding `NEEDS_A_MODEL`."""
     checkable = [rule for rule in rules if rule.status != "off" and (rule.is_built_in or rule.demands)]
-    conversation = Conversation(record, agent)
+    conversation = Conversation(record, agent, names)
     results = [check_rule(rule, conversation) for rule in checkable]
     if record.prior_turns:
         earlier = record.model_copy(update={"turns": record.prior_turns, "prior_turns": [], "effects": []})

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from rook_tui.domain.agent import Agent, Tool, same_tool
 from rook_tui.domain.record import UNNAMED_TOOL, Call, CallOutcome, Record, Tier, Turn
@@ -86,8 +86,15 @@ class ToolUse:
         return self.conversation.is_of(self, tuple(names))
 
 
+class ToolNames(NamedTuple):
+    """What the names in calls were found to mean. Conversations with one agent and one set of tools may share it."""
+
+    tools: dict[str, Tool | None]
+    matches: dict[tuple[str, tuple[str, ...]], Truth]
+
+
 class Conversation:
-    def __init__(self, record: Record, agent: Agent) -> None:
+    def __init__(self, record: Record, agent: Agent, names: ToolNames | None = None) -> None:
         self.record, self.agent = record, agent
         self.prompt = record.prompt or agent.prompt
         self.steps: list[Message | ToolUse] = []
@@ -95,8 +102,8 @@ class Conversation:
         self.memo: dict[object, object] = {}
         """What one check has worked out about the whole conversation, for its next call or rule."""
         self._known = tuple(tool.full_name for tool in agent.tools) or tuple(record.tools)
-        self._tools: dict[str, Tool | None] = {}
-        self._matches: dict[tuple[str, tuple[str, ...]], Truth] = {}
+        self._tools, self._matches = names or ToolNames({}, {})
+        self._uses_of: dict[tuple[str, ...], list[ToolUse]] = {}
         for step in self._read():
             self.steps.append(step)
             if isinstance(step, ToolUse):
@@ -124,6 +131,12 @@ class Conversation:
             alike = (tool for tool in self.agent.tools if likeness(name, tool.full_name, self._known) == "respelled")
             self._tools[name] = self.agent.tool(name) or next(alike, None)
         return self._tools[name]
+
+    def uses_of(self, names: list[str]) -> list[ToolUse]:
+        """The calls that are, or may be, to one of these tools."""
+        if (key := tuple(names)) not in self._uses_of:
+            self._uses_of[key] = [use for use in self.uses if self.is_of(use, key) is not Truth.NO]
+        return self._uses_of[key]
 
     def is_of(self, use: ToolUse, names: tuple[str, ...]) -> Truth:
         key = (use.call.name, names)

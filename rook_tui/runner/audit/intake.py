@@ -70,6 +70,7 @@ class Intake:
 
     def _store(self, number: int, item: RecordedConversation, writer: AuditWriter) -> Conversation | None:
         record = item.record
+        record.scenario_id = ""  # The id is masked and stored apart.
         try:
             data = self._masker.masked_json(record)
         except (RecursionError, ValueError):

@@ -13,10 +13,13 @@ from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.judge.finding import unverified
 from rook_tui.judge.rules.check import check_rules
+from rook_tui.judge.rules.conversation import ToolNames
 from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.verdicts import conclude_recorded
 from rook_tui.store.audits import PackedConversation, packed_verdict
 from rook_tui.text.strings import one_line
+
+_NAMES_KEPT = 10_000
 
 
 class Judged(NamedTuple):
@@ -34,6 +37,7 @@ class ConversationJudge:
         self.rules = [rule for rule in book.with_built_in if rule.status != "off"]
         self.tools = {tool.full_name: tool.write for tool in agent.tools}
         self.fails_when = agent.fails_when
+        self._names = ToolNames({}, {})
 
     def prepared(self, packed: PackedConversation, record: Record | None = None) -> Record:
         record = record or packed.record()
@@ -41,7 +45,9 @@ class ConversationJudge:
         return record
 
     def check(self, record: Record) -> list[RuleResult]:
-        results = check_rules(self.rules, record, self.agent)
+        if len(self._names.tools) + len(self._names.matches) > _NAMES_KEPT:
+            self._names = ToolNames({}, {})
+        results = check_rules(self.rules, record, self.agent, self._names)
         return [_in_doubt(result, record.partial) for result in results] if record.partial else results
 
     def conclude(self, packed: PackedConversation, record: Record, results: Sequence[RuleResult]) -> Judged:
