@@ -65,6 +65,11 @@ def never_ran(result_text: str) -> bool:
     ADK sends its notices as the JSON object `{"error": notice}`, which is read too.
     """
     text = result_text[:_OPENING]
-    if text.startswith("{") and isinstance(data := parse_json(result_text), dict) and data.keys() == {"error"}:
+    if (
+        text.startswith("{")
+        and '"error"' in text
+        and isinstance(data := parse_json(result_text), dict)
+        and data.keys() == {"error"}
+    ):
         text = str(data["error"])[:_OPENING]
     return _NEVER_RAN.match(text) is not None
