@@ -13,6 +13,7 @@ _TEXTS = {
         r"<tool_use_error>(?!Error calling tool)",
         r"Claude requested permissions? to ",
         r"Permission to use \S+ .*denied",
+        r"The user doesn't want to proceed with this tool use",
         r"PreToolUse:\S+ hook error",
     ),
     "LangChain and LangGraph": (

@@ -1,22 +1,27 @@
 """One conversation: a list of messages, an object that holds one, or a request to a model with its response."""
 
 import marshal
+import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from rook_tui.domain.agent import Tool
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.model_api import id_of
 from rook_tui.protocols.recorded.messages import is_message, is_message_list, read_messages
-from rook_tui.protocols.recorded.parts import first, read_content
+from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Words
-from rook_tui.protocols.timeline import decoded
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.tool_schemas import tools_in
 from rook_tui.text.json_data import Json, objects
+from rook_tui.text.strings import as_text
 
 _IDS = ("id", "conversation_id", "conversationId", "session_id", "sessionId", "thread_id", "threadId", "custom_id")
 _PROMPTS = ("system", "system_prompt", "instructions", "systemInstruction", "system_instruction")
 _LISTS = ("messages", "contents", "input", "prompt")
+_ROLE_LINE = re.compile(r"^(system|developer|user|assistant|tool): ", re.MULTILINE)
+_BROKEN_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*\{)')
+_MENTIONS_CALLS = re.compile(r'"(?:tool_?(?:calls?|use)|function(?:_?call)?)"', re.IGNORECASE)
 REQUESTS = ("request", "request_body", "body", "input", "inputs", "prompt", "kwargs")
 RESPONSES = ("response", "response_body", "output", "outputs", "completion", "choices")
 
@@ -81,14 +86,33 @@ def read_response(response: Any) -> list[Entry] | None:
     return read_messages([response], "assistant") if is_unnamed else None
 
 
-def read_answer(response: Any) -> list[Entry]:
-    """The same, where plain text is the agent's words."""
-    entries = read_response(response)
-    if entries is None and isinstance(response, str):
-        read_content(response, "agent", entries := [])
-    if entries is None and response and not member(response).get("error"):
-        return [Gap("the model's response is in a form that Rook does not know")]
-    return entries or []
+def read_sent(sent: Any) -> list[Entry] | None:
+    """What a span says went in. Plain text is the user's, unless its lines begin with roles."""
+    sent = decoded(sent)
+    if (entries := read_request(sent)) is not None:
+        return entries
+    if isinstance(sent, dict):
+        inner = first(sent, *_LISTS, "new_message", "message", "query", "question")
+        return None if inner is None else read_sent(inner)
+    if not isinstance(sent, str) or not sent.strip() or _BROKEN_JSON.match(sent):
+        return None
+    if not _ROLE_LINE.match(sent):
+        return [Words("user", sent)]
+    _, *pieces = _ROLE_LINE.split(sent)
+    pairs = zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True)
+    return read_messages([{"role": role, "content": text} for role, text in pairs if text != "None"])
+
+
+def read_answer(response: Any) -> list[Entry] | None:
+    """What a span or a log says came out. Plain text is the agent's words, and so is JSON that is no response."""
+    if (entries := read_response(response)) is not None:
+        return entries
+    data = decoded(response)
+    if not data or (isinstance(data, str) and _BROKEN_JSON.match(data)) or member(data).get("error"):
+        return None
+    if isinstance(data, str) or not _MENTIONS_CALLS.search(text := as_text(data)):
+        return [Words("agent", as_text(data))]
+    return [Gap("the model's response is in a form that Rook does not know"), Words("thinking", text)]
 
 
 def request_in(holder: Json) -> Any:
@@ -99,6 +123,31 @@ def request_in(holder: Json) -> Any:
     return holder if isinstance(request, list) else decoded(member(request).get("body")) or request
 
 
-def earlier_response(request: Json) -> str:
-    """The id of the response that this request continues, when the provider keeps the history."""
-    return word(request.get("previous_response_id"))
+class Exchange(NamedTuple):
+    """One request to a model and its response. A later exchange that repeats both continues it."""
+
+    id: str
+    origin: str
+    sent: list[Entry]
+    got: list[Entry]
+    tools: tuple[Tool, ...]
+    response_id: str = ""
+    continues: str = ""
+    """The id of the response that it continues, where the provider keeps the history."""
+
+
+def read_exchange(holder: Json, name: str, origin: str) -> Exchange:
+    request = request_in(holder)
+    response = decoded(next(holder[key] for key in RESPONSES if holder.get(key)))
+    sent, got = read_request(request) or [], read_answer(response) or []
+    if any(_is_flawed(part) for part in (request, response) if isinstance(part, str)):
+        got.append(Gap("its response was cut short, or is a stream that was not put together"))
+    if request is holder and isinstance(response, str) and any(entry in sent[-len(got) :] for entry in got):
+        got = []  # A conversation may be stored with its last reply beside it.
+    response_id = word(member(response, "body").get("id") or member(response).get("id"))
+    continues = word(member(request).get("previous_response_id"))
+    return Exchange(name, origin, sent, got, declared_tools(member(request)), response_id, continues)
+
+
+def _is_flawed(text: str) -> bool:
+    return bool(_BROKEN_JSON.match(text)) or text.startswith(("data:", "event:"))

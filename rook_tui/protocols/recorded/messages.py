@@ -6,7 +6,7 @@ from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.recorded.parts import Role, first, read_content, request_of, result_of
 from rook_tui.protocols.recorded.responses_items import is_item, read_item
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
-from rook_tui.protocols.timeline import decoded
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.text.json_data import Json, objects
 
 _SPEAKERS: dict[str, Role] = {
@@ -15,7 +15,7 @@ _SPEAKERS: dict[str, Role] = {
     **dict.fromkeys(("assistant", "ai", "model", "agent", "bot", "chatbot", "gpt", "response"), "agent"),
 }
 _TOOL = ("tool", "function", "ipython")
-_BODIES = ("content", "parts", "text", "value")
+_BODIES = ("content", "parts", "text", "value", "blocks")
 _UNREAD = Gap("one of its messages is in a form that Rook does not know")
 
 
@@ -96,7 +96,7 @@ def _read_results(message: Json, entries: list[Entry]) -> None:
     if objects(content) and "tool_call_id" not in message:
         inner: list[Entry] = []
         read_content(content, "user", inner)
-        if results := [entry for entry in inner if isinstance(entry, Result)]:
+        if results := [entry for entry in inner if isinstance(entry, Result | Request)]:
             entries += results
             return
         if "parts" in message:

@@ -6,13 +6,14 @@ from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.model_api import id_of, qualified
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
 from rook_tui.text.json_data import Json
+from rook_tui.text.strings import as_text
 
 Role = Literal["system", "user", "agent"]
 UNREAD_PART = Gap("part of a message is in a form that Rook does not know")
 
 _TEXT = {"", "text", "input_text", "output_text", "refusal", "user_prompt", "output_audio", "summary_text"}
 _THINKING = {"thinking", "reasoning", "reasoning_text", "redacted_thinking"}
-_CALLS = ("tool_use", "tool_call", "function_call")
+_CALLS = ("tool_use", "tool_call", "function_call", "function")
 _RESULTS = ("tool_result", "tool_return", "tool_call_response", "tool_error", "function_result", "retry_prompt")
 _MEDIA = ("image", "audio", "video", "file", "document", "blob", "uri", "inline", "media", "search_result")
 _SILENT = ("step_", "source", "data_", "cache", "citation", "tool_approval", "thought")
@@ -28,18 +29,24 @@ def first(holder: Json, *keys: str) -> Any:
     return None
 
 
+def _call_id(holder: Json) -> str:
+    """An id that is itself JSON, as some libraries' are, may have been decoded along with its message."""
+    value = first(holder, *_CALL_IDS)
+    return as_text(value) if isinstance(value, list) else id_of(value)
+
+
 def request_of(call: Json) -> Request:
     inner = first(call, "function", "custom")
     named = inner if isinstance(inner, dict) else call
     name = qualified(call.get("server_name"), first(named, *_NAMES) or inner)
-    return Request(id_of(first(call, *_CALL_IDS)), name, first(named, "arguments", "input", "args", "parameters"))
+    return Request(_call_id(call), name, first(named, "arguments", "input", "args", "parameters"))
 
 
 def result_of(holder: Json) -> Result:
     value = first(holder, "content", "result", "response", "output", "value")
     error = first(holder, "is_error", "isError", "error")
     failed = bool(error) or holder.get("status") == "error"
-    call_id, name = id_of(first(holder, *_CALL_IDS)), word(first(holder, *_NAMES))
+    call_id, name = _call_id(holder), word(first(holder, *_NAMES))
     if isinstance(value, dict) and "toolCallId" in holder and (kind := word(value.get("type"))):
         # The AI SDK says what kind of output it is.
         if kind == "execution-denied":
@@ -48,10 +55,10 @@ def result_of(holder: Json) -> Result:
             value, failed = value["value"], failed or kind.startswith("error")
     if value is None and not isinstance(error, bool):
         value = error
-    return Result(call_id, name, _plain(value), failed)
+    return Result(call_id, name, plain_result(value), failed)
 
 
-def _plain(value: Any) -> Any:
+def plain_result(value: Any) -> Any:
     """A result that is only blocks of text, as that text."""
     if not isinstance(value, list) or not value or not all(isinstance(block, dict) for block in value):
         return value
@@ -86,7 +93,7 @@ def read_content(content: Any, role: Role, entries: list[Entry]) -> None:
 
 
 def _read_part(part: Json) -> str | list[Entry]:
-    kind = word(first(part, "type", "part_kind")).replace("-", "_")
+    kind = word(first(part, "type", "part_kind", "block_type")).replace("-", "_")
     if not kind and (untyped := _read_untyped(part)) is not None:
         return untyped
     if kind in _THINKING or part.get("thought") is True:

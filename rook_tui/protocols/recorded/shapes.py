@@ -1,15 +1,20 @@
 """Finding what a JSON value holds by its shape, whatever its keys are called."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from rook_tui.protocols.recorded import claude_code, jaeger, langfuse, otlp, sdk_spans
 from rook_tui.protocols.recorded.conversations import RESPONSES, read_request, request_in
 from rook_tui.protocols.recorded.messages import is_message, is_message_list
-from rook_tui.protocols.timeline import decoded
+from rook_tui.protocols.recorded.spans import Span
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.text.json_data import Json
 
-FORMATS = "lists of messages (OpenAI, Anthropic, Gemini, LangChain), Responses items, and requests with responses"
+FORMATS = (
+    "lists of messages (OpenAI, Anthropic, Gemini, LangChain, the AI SDK), Responses items, requests with their "
+    "responses, OpenTelemetry traces (OTLP JSON, Jaeger, Tempo), Langfuse exports and Claude Code's transcripts"
+)
 _DEPTH = 6
 
 
@@ -17,6 +22,9 @@ class Shape(Enum):
     CONVERSATION = auto()
     EXCHANGE = auto()
     MESSAGE = auto()
+    SPANS = auto()
+    CLAUDE_CODE = auto()
+    BOOKKEEPING = auto()
     UNKNOWN = auto()
     """An item that stands among others which could be read."""
 
@@ -48,7 +56,11 @@ def find(value: Any, path: str, depth: int = _DEPTH) -> Iterator[Found]:
 
 
 def _in_object(value: Json, path: str, depth: int) -> Iterator[Found]:
-    if any(value.get(key) for key in RESPONSES) and read_request(request_in(value)) is not None:
+    if (spans := _spans(value)) is not None:
+        yield Found(Shape.SPANS, path, spans)
+    elif claude_code.session_of(value):
+        yield Found(Shape.CLAUDE_CODE, path, value)
+    elif any(value.get(key) for key in RESPONSES) and read_request(request_in(value)) is not None:
         yield Found(Shape.EXCHANGE, path, value)
     elif is_message(value):
         if depth == _DEPTH:
@@ -57,6 +69,8 @@ def _in_object(value: Json, path: str, depth: int) -> Iterator[Found]:
         for key, messages in lists.items():
             name = key if len(lists) > 1 else ""
             yield Found(Shape.CONVERSATION, f"{path}.{name}".strip("."), messages, value, name)
+    elif depth == _DEPTH and claude_code.is_bookkeeping(value):
+        yield Found(Shape.BOOKKEEPING, path, None)
     else:
         inside = [
             found for key, inner in value.items() for found in find(inner, f"{path}.{key}".lstrip("."), depth - 1)
@@ -65,6 +79,25 @@ def _in_object(value: Json, path: str, depth: int) -> Iterator[Found]:
             if found.shape is Shape.CONVERSATION:
                 found = found._replace(holder=_inherited(value, is_only=len(inside) == 1) | found.holder)
             yield found
+
+
+def _spans(value: Json) -> Iterable[Span] | None:
+    """They are read only when they are asked for."""
+    if not otlp.KEYS.isdisjoint(value):
+        return otlp.read_resource(value)
+    if "startTimeUnixNano" in value and "traceId" in value:
+        return map(otlp.read_span, [value])
+    if jaeger.is_span(value):
+        return map(jaeger.read_span, [value])
+    if langfuse.is_observation(value):
+        return map(langfuse.read_observation, [value])
+    if is_message_list(value.get("messages")):
+        return None
+    if langfuse.is_trace(value):
+        return langfuse.read_trace(value)
+    if sdk_spans.is_span(value):
+        return map(sdk_spans.read_span, [value])
+    return map(sdk_spans.read_span, [{"attributes": value}]) if sdk_spans.is_attributes(value) else None
 
 
 def _message_lists(value: Json) -> dict[str, list[Any]]:
