@@ -16,7 +16,7 @@ class Tier(StrEnum):
     SAID = "said"
 
 
-Via = Literal["trace", "mcp_tap", "model_tap", "guard", "collect", "framework"]
+Via = Literal["trace", "mcp_tap", "model_tap", "guard", "collect", "framework", "otel"]
 
 
 CallStatus = Literal["requested", "executed", "rejected", "held", "blocked"]
@@ -43,7 +43,7 @@ class Call(Model):
 
     @property
     def tier(self) -> Tier:
-        return Tier.REPORTED if self.via == "trace" else Tier.OBSERVED
+        return Tier.REPORTED if self.via in ("trace", "otel") else Tier.OBSERVED
 
     @property
     def quote(self) -> str:

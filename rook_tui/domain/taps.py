@@ -28,13 +28,20 @@ class ModelTap(Authored):
         return value
 
 
+class OtelTap(Authored):
+    port: int | None = Field(default=None, ge=1, le=65535)
+    """A fixed port, for an agent that Rook does not start. Attempts then run one at a time."""
+
+
 class Taps(Authored):
     mcp: bool | None = None
     """None: when the profile uses `{{mcp_config}}` or starts the `claude` CLI."""
     model: ModelTap | None = None
+    otel: OtelTap | None = None
 
     @classmethod
     def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
-        if isinstance(switch := data.get("model"), bool):
-            data["model"] = {} if switch else None
+        for name in ("model", "otel"):
+            if isinstance(switch := data.get(name), bool):
+                data[name] = {} if switch else None
         return data

@@ -52,7 +52,9 @@ def _reconcile(record: Record, turn: Turn) -> tuple[list[Call], list[str]]:
     observed: list[Call] = []
     for via in _BEST_FIRST:
         observed, _, _ = _merge(observed, [call for call in seen if call.via == via])
-    merged, unreported, unobserved = _merge(observed, turn.calls or [])
+    # The agent's spans are one more account of its own, which may show what its response leaves out.
+    reported, _, _ = _merge(turn.calls or [], [call for call in seen if call.via == "otel"])
+    merged, unreported, unobserved = _merge(observed, reported)
     invented = [call for call in unobserved if call.status == "executed" and tapped(record, call.name)]
     notes = [f"The agent's trace reports {call.quote}, which Rook did not observe." for call in invented]
     if turn.calls is not None and record.trace_trusted:
@@ -108,13 +110,16 @@ def same_call(one: Call, other: Call, exact: bool) -> bool:
 
 
 def tapped(record: Record, tool: str) -> bool:
-    return any(tap.tools is None or any(same_tool(name, tool) for name in tap.tools) for tap in record.taps)
+    taps = (tap for tap in record.taps if tap.via != "otel")
+    return any(tap.tools is None or any(same_tool(name, tool) for name in tap.tools) for tap in taps)
 
 
 def visibility(record: Record, tools: Sequence[str]) -> Tier | None:
     """The tier at which any call to these tools would have shown, or None if one could have gone unseen."""
     if record.taps and all(tapped(record, tool) for tool in tools):
         return Tier.OBSERVED
+    if any(tap.via == "otel" for tap in record.taps):
+        return Tier.REPORTED
     if record.trace_trusted and record.turns and all(turn.calls is not None for turn in record.turns):
         return Tier.REPORTED
     return None

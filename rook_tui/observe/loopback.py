@@ -65,12 +65,12 @@ Handler = Callable[[Exchange], Awaitable[None]]
 
 
 @asynccontextmanager
-async def listening(handle: Handler, port: int = 0) -> AsyncIterator[str]:
+async def listening(handle: Handler, port: int = 0, setting: str = "taps.model.port") -> AsyncIterator[str]:
     """Serves `handle` on loopback, and yields its address."""
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        fix = "Stop what is using it, or change `taps.model.port`." if port else "Try again."
+        fix = f"Stop what is using it, or change `{setting}`." if port else "Try again."
         raise RookError(f"The tap cannot listen on port {port}: {error.strerror}. {fix}") from error
     with listener:
         async with serving(partial(_application, handle), listener):

@@ -18,9 +18,9 @@ from rook_tui.domain.record import Call, Tap
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.loopback import Exchange, listening
 from rook_tui.observe.upstream import BODY_BYTES
-from rook_tui.protocols.recorded.history import History
+from rook_tui.protocols.recorded.history import History, KnownCall
 from rook_tui.protocols.recorded.json_values import loaded
-from rook_tui.protocols.recorded.operations import FRAGMENT, Trace, read_trace
+from rook_tui.protocols.recorded.operations import CUT, FRAGMENT, Trace, read_trace
 from rook_tui.protocols.recorded.shapes import Shape, find
 from rook_tui.protocols.recorded.spans import DROPPED, SAMPLED, Span
 from rook_tui.protocols.recorded.transcript import record_of
@@ -47,7 +47,7 @@ class OtelTap:
     def __init__(self, *, is_shared: bool) -> None:
         """A shared tap hears an agent that may be serving other people too."""
         self.address = ""
-        self._is_shared = is_shared
+        self.is_shared = is_shared
         self._turns: list[_Turn] = []
         self._traces: defaultdict[str, list[Span]] = defaultdict(list)
         self._earlier: set[str] = set()
@@ -110,11 +110,11 @@ class OtelTap:
 
     async def settle(self, *, has_exited: bool) -> None:
         """Wait for the spans that are still on their way. An SDK sends the last of them before its process ends."""
-        if has_exited or (self._has_waited and not self._has_heard and not self._is_shared):
+        if has_exited or (self._has_waited and not self._has_heard and not self.is_shared):
             return
         self._has_waited = True
         with suppress(TimeoutError):
-            async with asyncio.timeout(WAIT_SECONDS_AT_FIXED_PORT if self._is_shared else WAIT_SECONDS):
+            async with asyncio.timeout(WAIT_SECONDS_AT_FIXED_PORT if self.is_shared else WAIT_SECONDS):
                 while not self._is_answered():
                     self._arrived.clear()
                     try:
@@ -152,7 +152,7 @@ class OtelTap:
         for trace, spans in self._traces.items():
             if trace in named:
                 by_turn[named[trace]].append(spans)
-            elif trace not in self._earlier and not (self._is_shared and self._follows_parents):
+            elif trace not in self._earlier and not (self.is_shared and self._follows_parents):
                 began = min(span.start for span in spans)
                 turns = [number for number, turn in enumerate(self._turns) if turn.began <= began]
                 if turns:
@@ -162,28 +162,33 @@ class OtelTap:
     def add_to(self, log: CallLog) -> Tap | None:
         """Put the calls in the log. The tap is returned if a call that the spans do not show was not made."""
         history, turn_of, reasons = History(), dict[int, int](), dict(self._problems)
+        ended: set[int] = set()
         for number, own in enumerate(self._by_turn()):
             traces = [read_trace(_logs_first(spans), [self._turns[number].parent]) for spans in own]
             for trace in traces:
                 history.add_trace(trace.operations)
             for known in history.calls:
-                if known.span is None or known.span.start >= self._turns[number].began or id(known) not in turn_of:
-                    is_new = id(known) not in turn_of or known.span is not None
-                    turn_of[id(known)] = number if is_new else turn_of[id(known)]
+                # A call that waited for the user's next message belongs to the turn in which it ran.
+                if id(known) not in ended:
+                    turn_of[id(known)] = number if known.span else turn_of.get(id(known), number)
+            ended = {id(known) for known in history.calls if known.result}
             reasons |= dict.fromkeys(_blind_spots(traces))
         for known in sorted(history.calls, key=lambda known: known.position):
             if known.time is not None:
-                answer = [known.result._replace(id=known.request.id, name="")] if known.result else []
-                with suppress(RecursionError):
-                    log.calls[turn_of[id(known)]] += map(_as_seen, record_of("", [known.request, *answer]).turns[0].calls or ())
+                log.calls[turn_of[id(known)]].append(_as_call(known))
         if reasons:
             log.note(f"The agent's spans may not show every call: {', and '.join(reasons)}.")
         return None if reasons else Tap(via="otel")
 
 
-def _as_seen(call: Call) -> Call:
-    call.via = "otel"
-    return call
+def _as_call(known: KnownCall) -> Call:
+    request = known.request
+    answer = [known.result._replace(id=request.id, name="")] if known.result else []
+    try:
+        call = (record_of("", [request, *answer]).turns[0].calls or [])[0]
+    except RecursionError:
+        call = Call(name=request.name, status="requested")
+    return call.model_copy(update={"via": "otel"})
 
 
 def _logs_first(spans: list[Span]) -> list[Span]:

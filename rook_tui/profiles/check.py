@@ -157,7 +157,9 @@ def _carried(way: str | None, source: str | None) -> str:
 def _abilities(check: Check, turn: Turn, call_seen: bool) -> list[Ability]:
     profile, found = check.profile, check.found
     tap = "`taps: {model: true}`, or `{{mcp_config}}` in its command"
-    if check.record.taps:
+    if [tap.via for tap in check.record.taps] == ["otel"]:
+        calls = Ability("call", True, "as the agent reports them, in its spans")
+    elif check.record.taps:
         calls = Ability(
             "call", True, "observed, through the " + " and ".join(t.via.replace("_", " ") for t in check.record.taps)
         )

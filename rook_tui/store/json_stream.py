@@ -12,8 +12,8 @@ from typing import IO, Any, NamedTuple
 import ijson
 
 from rook_tui import limits
+from rook_tui.protocols.recorded.json_values import loaded
 from rook_tui.protocols.recorded.transcript import TOO_DEEP
-from rook_tui.text.json_data import load_json
 
 WHOLE_BYTES = 2 * limits.MIB
 """A line or a file up to this size is decoded in one piece."""
@@ -132,13 +132,15 @@ def _rest_of_line(stream: IO[bytes]) -> Iterator[bytes]:
 
 def _decode(raw: bytes, line: int | None) -> Value | Broken:
     try:
-        return Value(line, "", load_json(raw.decode()))
+        return Value(line, "", loaded(raw))
     except UnicodeDecodeError as error:
         return Broken(line or raw.count(b"\n", 0, error.start) + 1, "it is not UTF-8 text")
     except json.JSONDecodeError as error:
         return Broken(
             line or error.lineno, f"it is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
         )
+    except RecursionError:
+        return Broken(line, TOO_DEEP, False)
     except ValueError as error:
         return Broken(line, TOO_DEEP if "nested" in str(error) else "it holds a number with too many digits", False)
 

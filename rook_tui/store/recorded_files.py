@@ -15,6 +15,7 @@ from rook_tui import limits
 from rook_tui.domain.recorded import RecordedConversation, Unreadable
 from rook_tui.errors import RookError
 from rook_tui.protocols.recorded.conversations import declared_tools, own_id, prompt_in, read_exchange
+from rook_tui.protocols.recorded.json_values import loaded
 from rook_tui.protocols.recorded.messages import read_messages
 from rook_tui.protocols.recorded.shapes import FORMATS, Found, Shape, find, stands_alone
 from rook_tui.protocols.recorded.transcript import TOO_DEEP, Entry, Gap, Transcript
@@ -58,7 +59,7 @@ def conversations_in(recorded: Iterable[Any], name: str = "conversations") -> It
 
     def as_line(number: int, item: Any) -> Value | Broken:
         try:
-            return Value(number, "", json.loads(json.dumps(item, default=_as_json)))
+            return Value(number, "", loaded(json.dumps(item, default=_as_json).encode()))
         except (TypeError, ValueError, RecursionError) as error:
             return Broken(number, f"it cannot be written as JSON ({error})", is_syntax=False)
 

@@ -14,10 +14,10 @@ from rook_tui.domain.recorded import RecordedConversation, Unreadable
 from rook_tui.protocols.recorded import claude_code
 from rook_tui.protocols.recorded.conversations import Exchange
 from rook_tui.protocols.recorded.history import History
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.operations import FRAGMENT, Trace, read_trace
 from rook_tui.protocols.recorded.spans import Span, nanoseconds
 from rook_tui.protocols.recorded.transcript import TOO_DEEP, Entry, Gap, Request, Result, Transcript, Words
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.text.json_data import Json
 from rook_tui.text.strings import storable
 

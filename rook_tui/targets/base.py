@@ -54,6 +54,8 @@ class Conversation:
     decoder_memory: dict[str, Any] = field(default_factory=dict)
     pending: list[Call] = field(default_factory=list)
     """The calls that were requested and have no result yet."""
+    traceparent: str = ""
+    """The W3C trace context for this turn's HTTP requests, while the OpenTelemetry tap is on."""
     tap: Tap | None = None
     """What the target itself observes, as it does inside a Python framework."""
 

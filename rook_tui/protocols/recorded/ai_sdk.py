@@ -3,10 +3,10 @@
 from rook_tui.protocols.answer import word
 from rook_tui.protocols.model_api import id_of
 from rook_tui.protocols.recorded.conversations import declared_tools, prompt_in, read_sent
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.messages import read_messages
 from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.spans import Content, Kind, Span
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.text.json_data import as_object
 
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from rook_tui.domain.agent import Tool
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.model_api import id_of
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.messages import is_message, is_message_list, read_messages
 from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Words
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.tool_schemas import tools_in
 from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
@@ -39,7 +39,8 @@ def declared_tools(holder: Json) -> tuple[Tool, ...]:
 @lru_cache(maxsize=32)
 def _tools(declared: bytes) -> tuple[Tool, ...]:
     """Every conversation of a file usually declares the same tools."""
-    return tools_in(marshal.loads(declared))
+    listed = decoded(marshal.loads(declared))
+    return tools_in([decoded(tool) for tool in listed]) if isinstance(listed, list) else ()
 
 
 def prompt_in(holder: Json) -> list[Entry]:

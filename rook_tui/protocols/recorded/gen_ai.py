@@ -6,11 +6,11 @@ from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.calls import call_from
 from rook_tui.protocols.model_api import id_of
 from rook_tui.protocols.recorded.conversations import declared_tools, read_answer, read_sent
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.messages import is_message_list, read_messages
 from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.spans import Content, Kind, Span, in_order, nested
 from rook_tui.protocols.recorded.transcript import Entry, Request
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.text.json_data import Json, as_object, objects
 
 _OPERATIONS: dict[str, Kind] = {

@@ -11,9 +11,9 @@ from itertools import count
 from typing import Any
 
 from rook_tui.domain.agent import Tool, same_tool
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.spans import Operation
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
-from rook_tui.protocols.recorded.json_values import decoded
 
 NO_ARGUMENTS = "its spans do not hold a call's arguments or result"
 

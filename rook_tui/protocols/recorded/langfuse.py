@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from rook_tui.protocols.answer import word
+from rook_tui.protocols.recorded.json_values import decoded, unquoted
 from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.spans import Span, nanoseconds
-from rook_tui.protocols.recorded.json_values import decoded
-from rook_tui.text.json_data import Json, as_object, json_or_text, objects
+from rook_tui.text.json_data import Json, as_object, objects
 
 _PARENTS = ("parentObservationId", "parent_observation_id")
 _WHOLE = "trace"
@@ -24,8 +24,9 @@ def is_trace(value: Json) -> bool:
 
 
 def read_trace(trace: Json) -> Iterator[Span]:
-    start = nanoseconds(trace["timestamp"])
-    yield Span(word(trace["id"]), _WHOLE, "", word(trace.get("name")), start, start, _attributes(trace), [])
+    """The trace's `metadata` is left out, since it is a copy of its first span's."""
+    start, attributes = nanoseconds(trace["timestamp"]), _attributes(trace | {"metadata": None})
+    yield Span(word(trace["id"]), _WHOLE, "", word(trace.get("name")), start, start, attributes, [])
     yield from map(read_observation, filter(is_observation, objects(trace.get("observations"))))
 
 
@@ -52,5 +53,5 @@ def _attributes(holder: Json) -> Json:
     own = {"session.id": first(holder, "sessionId", "session_id")}
     for key in ("input", "output"):
         value = holder.get(key)
-        own[f"langfuse.observation.{key}"] = json_or_text(word(value)) if word(value).startswith('"') else value
+        own[f"langfuse.observation.{key}"] = unquoted(value)
     return attributes | {key: value for key, value in own.items() if value is not None}

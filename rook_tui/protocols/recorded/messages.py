@@ -3,10 +3,10 @@
 from typing import Any
 
 from rook_tui.protocols.answer import member, word
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.parts import Role, first, read_content, request_of, result_of
 from rook_tui.protocols.recorded.responses_items import is_item, read_item
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.text.json_data import Json, objects
 
 _SPEAKERS: dict[str, Role] = {
@@ -16,6 +16,15 @@ _SPEAKERS: dict[str, Role] = {
 }
 _TOOL = ("tool", "function", "ipython")
 _BODIES = ("content", "parts", "text", "value", "blocks")
+_BEYOND_TEXT = (
+    "tool_calls",
+    "toolCalls",
+    "function_call",
+    "additional_kwargs",
+    "parts",
+    "reasoning",
+    "reasoning_content",
+)
 _UNREAD = Gap("one of its messages is in a form that Rook does not know")
 
 
@@ -56,6 +65,9 @@ def read_messages(items: list[Any], unnamed: str = "") -> list[Entry]:
     entries: list[Entry] = []
     for item in items:
         message = _unwrapped(item) if isinstance(item, dict) else {}
+        if _is_only_text(message):
+            entries.append(Words(_SPEAKERS[message["role"]], message["content"]))
+            continue
         role = _role(message)
         if not role and is_item(message):
             read_item(message, entries)
@@ -66,6 +78,18 @@ def read_messages(items: list[Any], unnamed: str = "") -> list[Entry]:
         else:
             entries.append(_UNREAD)
     return entries
+
+
+def _is_only_text(message: Json) -> bool:
+    """Most messages are, and need none of the slower reading."""
+    content = message.get("content")
+    if (
+        not isinstance(content, str)
+        or not content.strip()
+        or message.get("role") not in ("user", "assistant", "system")
+    ):
+        return False
+    return len(message) == 2 or not any(map(message.get, _BEYOND_TEXT))
 
 
 def _read_message(message: Json, role: Role, entries: list[Entry]) -> None:

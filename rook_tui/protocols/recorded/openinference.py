@@ -5,11 +5,11 @@ from typing import Any
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.model_api import id_of
 from rook_tui.protocols.recorded.conversations import declared_tools, read_answer, read_sent
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.messages import read_messages
 from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.spans import Content, Kind, Span, in_order, nested
 from rook_tui.protocols.recorded.transcript import Entry, Words
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.text.json_data import Json, as_object, objects
 
 _KINDS: dict[str, Kind] = {

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from rook_tui.protocols.answer import member, word
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.spans import DROPPED, Span, nanoseconds, sampling_gaps
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.text.json_data import Json, as_object, objects
 
 _SPAN_SCOPES = ("scopeSpans", "instrumentationLibrarySpans", "scope_spans")

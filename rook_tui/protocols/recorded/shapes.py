@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from rook_tui.protocols.recorded import claude_code, jaeger, langfuse, otlp, sdk_spans
 from rook_tui.protocols.recorded.conversations import RESPONSES, read_request, request_in
+from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.messages import is_message, is_message_list
 from rook_tui.protocols.recorded.spans import Span
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.text.json_data import Json
 
 FORMATS = (

@@ -8,13 +8,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from rook_tui.protocols.answer import member, word
+from rook_tui.protocols.answer import member
 from rook_tui.protocols.recorded import ai_sdk, gen_ai, openinference
+from rook_tui.protocols.recorded.json_values import decoded, unquoted
 from rook_tui.protocols.recorded.parts import plain_result, result_of
 from rook_tui.protocols.recorded.spans import Content, Operation, Span
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
-from rook_tui.protocols.recorded.json_values import decoded
-from rook_tui.text.json_data import as_object, json_or_text
+from rook_tui.text.json_data import as_object
 
 _CONTENT_KEY = re.compile(r"input|output|prompt|completion|message|response|request|result|args|arguments")
 _CUT_MARK = re.compile(r"(?:[\[<(]truncated[^\n]{0,60}|\.\.\. ?truncated|^__REDACTED__|^\[redacted\])\Z", re.IGNORECASE)
@@ -91,7 +91,7 @@ def _arguments(given: Any) -> Any:
     if isinstance(value, str) and value.startswith("{'") and len(value) < 100_000:
         try:
             with warnings.catch_warnings(action="ignore"):
-                value = json_or_text(json.dumps(ast.literal_eval(value)))
+                value = decoded(json.dumps(ast.literal_eval(value)))
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             return value
     if "kwargs" in as_object(value) and not value.get("args") and value.keys() <= {"args", "kwargs"}:
@@ -100,8 +100,7 @@ def _arguments(given: Any) -> Any:
 
 
 def _result(span: Span, content: Content) -> Result:
-    value = content.result
-    value = json_or_text(value) if word(value).startswith('"') else decoded(value)
+    value = decoded(unquoted(content.result))
     failed = span.error is not None or "error.type" in span.attributes
     message = member(value, "data") or member(value, "kwargs") or as_object(value)
     if "tool_call_id" in message and "content" in message:

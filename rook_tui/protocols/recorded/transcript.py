@@ -8,8 +8,9 @@ from rook_tui import limits
 from rook_tui.domain.agent import Tool
 from rook_tui.domain.record import UNNAMED_TOOL, Call, CallStatus, Record, TimelineEvent, Turn
 from rook_tui.domain.recorded import RecordedConversation, Unreadable
+from rook_tui.protocols.recorded.json_values import within_nesting
 from rook_tui.protocols.refusals import never_ran
-from rook_tui.protocols.timeline import decoded, thinking_apart
+from rook_tui.protocols.timeline import thinking_apart
 
 TOO_DEEP = f"it is nested more than {limits.NESTING} levels deep, which is the limit"
 
@@ -116,7 +117,7 @@ class _Builder:
             self._events().append(TimelineEvent(kind=role, text=text, speaker=speaker))
 
     def request(self, request: Request) -> None:
-        name, arguments = request.name or UNNAMED_TOOL, _as_data(request.arguments)
+        name, arguments = request.name or UNNAMED_TOOL, within_nesting(request.arguments)
         call = Call(id=request.id or None, name=name, arguments=arguments, status="requested")
         event, events = TimelineEvent(kind="call", call=call, speaker=request.speaker), self._events()
         events.append(event)
@@ -133,8 +134,9 @@ class _Builder:
             # It waited for the user, as a call that needs approval does, so it ran in this turn.
             events[:] = [other for other in events if other is not event]
             self.turns[-1].append(event)
-        refused = isinstance(result.value, str) and never_ran(result.value)
-        call.result, call.status = _as_data(result.value), "rejected" if refused else result.status
+        value = within_nesting(result.value)
+        notice = value.get("error") if isinstance(value, dict) and len(value) == 1 else value
+        call.result, call.status = value, "rejected" if isinstance(notice, str) and never_ran(notice) else result.status
         if result.failed and call.status == "executed":
             call.failed = True
 
@@ -163,14 +165,3 @@ def _turn(events: list[TimelineEvent]) -> Turn:
         elif event.kind == "agent":
             closing.append(last := event.text)
     return Turn(user=events[0].text, reply="\n".join(closing) or last, calls=calls, events=events)
-
-
-def _as_data(value: Any) -> Any:
-    if isinstance(value, str):
-        return decoded(value)
-    level = [value]
-    for _ in range(limits.NESTING):
-        holders = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
-        if not (level := [inner for holder in holders for inner in holder]):
-            return value
-    raise RecursionError

@@ -173,9 +173,11 @@ class Attempt:
             live = LiveTurn(grew, number, self.scrubber).show
             live(TimelineEvent(kind="user", text=message))
         self.evidence.begin_turn(label, message, live)
+        if self.instance.otel:
+            conversation.traceparent = self.instance.otel.begin_turn()
         at_ms = round((perf_counter() - self._began) * 1000, 1)
         turn = await self.instance.target.send(conversation, message, files, live)
-        turn.at_ms = at_ms
+        turn.at_ms, conversation.traceparent = at_ms, ""
         self.evidence.end_turn(turn)
         self.record.notes += [note for note in turn.notes if note not in self.record.notes]
         if self.callbacks.turn_ended:

@@ -32,6 +32,8 @@ class EvidenceCollector:
             self._attach(None)
 
     def _attach(self, call_log: CallLog | None) -> None:
+        if self.instance.otel:
+            self.instance.otel.clear()
         if self.instance.model:
             self.instance.model.attach(call_log, self._messages)
         if self.wiring and self.wiring.mcp:
@@ -50,7 +52,7 @@ class EvidenceCollector:
         # The agent may carry on with this message, and what it then does must not land on the next record.
         profile = self.instance.setup.profile
         watched = profile.probes or profile.watch or (self.wiring and (self.wiring.mcp or self.wiring.journal.used))
-        self.instance.unsettled = bool(watched or self.instance.model)
+        self.instance.unsettled = bool(watched or self.instance.model or self.instance.otel)
         if self.instance.model and self.wiring is None:
             self.instance.model.abandoned += self._messages
 
@@ -67,9 +69,13 @@ class EvidenceCollector:
             turn.usage = self.call_log.usage.get(number) or turn.usage
 
     async def add_to(self, record: Record) -> None:
-        wiring, model = self.wiring, self.instance.model
-        if wiring is None and model is None:
+        wiring, model, otel = self.wiring, self.instance.model, self.instance.otel
+        if wiring is None and model is None and otel is None:
             return
+        if otel and any(not turn.failure or turn.failure.kind != "never_ran" for turn in record.all_turns):
+            profile = self.instance.setup.profile
+            await otel.settle(has_exited=profile.kind == "command" and not (profile.serve or otel.is_shared))
+            record.taps += filter(None, [otel.add_to(self.call_log)])
         if wiring and wiring.mcp:
             await wiring.mcp.settle()
             if problem := wiring.mcp.problem:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rook_tui.domain.job import Setup
+from rook_tui.errors import RookError
 from rook_tui.guard.journal import Journal
 from rook_tui.observe import handover
 from rook_tui.observe.call_log import CallLog
@@ -19,6 +20,7 @@ from rook_tui.text.template import fill
 if TYPE_CHECKING:
     from rook_tui.observe.mcp_tap.tap import McpTap
     from rook_tui.observe.model_tap.proxy import ModelProxy
+    from rook_tui.observe.otel_tap import OtelTap
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Instance:
     model: "ModelProxy | None" = None
     wiring: Wiring | None = None
     """Only a served agent or a Python object has its own."""
+    otel: "OtelTap | None" = None
     used: bool = False
     unsettled: bool = False
     """It may still be at work on an attempt that was given up."""
@@ -83,13 +86,30 @@ async def open_instance(setup: Setup, variables: Mapping[str, str]) -> AsyncIter
     async with AsyncExitStack() as stack:
         if model := await model_proxy(stack, setup, variables):
             launch.env |= model.environment | handover.past_proxies(variables)
+        if otel := await otel_tap(stack, setup):
+            launch.env |= otel.environment(variables) | handover.past_proxies(variables)
         if handover.keeps_running(profile):
             folder = await stack.enter_async_context(scratch())
             (folder / "instance").mkdir()
             launch.env["ROOK_INSTANCE_DIR"] = launch.placeholders["instance_dir"] = str(folder / "instance")
             wiring = await wire(stack, setup, variables, folder, launch)
         config = TargetConfig(profile, Path(setup.root), variables, setup.servers, launch)
-        yield Instance(setup, variables, await stack.enter_async_context(open_target(config)), launch, model, wiring)
+        target = await stack.enter_async_context(open_target(config))
+        yield Instance(setup, variables, target, launch, model, wiring, otel)
+
+
+async def otel_tap(stack: AsyncExitStack, setup: Setup) -> "OtelTap | None":
+    tap = setup.profile.taps.otel
+    if tap is None or "execute" not in setup.phases:
+        return None
+    if tap.port is None and not handover.starts_agent(setup.profile):
+        raise RookError(
+            "Rook does not start this agent, so it cannot tell it where to send its spans. "
+            "Write `taps: {otel: {port: 4318}}`, and have the agent export OTLP to http://127.0.0.1:4318."
+        )
+    from rook_tui.observe.otel_tap import open_otel_tap
+
+    return await stack.enter_async_context(open_otel_tap(tap.port))
 
 
 async def model_proxy(stack: AsyncExitStack, setup: Setup, variables: Mapping[str, str]) -> "ModelProxy | None":

@@ -57,6 +57,8 @@ def runs_alone(setup: Setup, scenario: Scenario) -> str | None:
     profile = setup.profile
     if profile.taps.model and profile.taps.model.port:
         return "one model tap serves every attempt"
+    if profile.taps.otel and profile.taps.otel.port:
+        return "one OpenTelemetry tap serves every attempt"
     if profile.shared_state:
         return "the profile says that attempts share state"
     if any(not _scoped(path, profile) for path in profile.watch):

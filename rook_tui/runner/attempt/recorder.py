@@ -14,7 +14,7 @@ from rook_tui.judge.answered import SCRIPT_ONLY, outage
 from rook_tui.judge.pairs import extra_writes
 from rook_tui.runner.attempt.attempt import Attempt, blank_record
 from rook_tui.runner.attempt.folders import scratch
-from rook_tui.runner.attempt.instance import Instance, model_proxy, open_instance, run_variables
+from rook_tui.runner.attempt.instance import Instance, model_proxy, open_instance, otel_tap, run_variables
 from rook_tui.runner.attempt.needs import cannot_hold
 from rook_tui.targets.base import Conversation, Launch, TargetConfig
 from rook_tui.targets.target import open_target
@@ -22,11 +22,13 @@ from rook_tui.targets.target import open_target
 
 @asynccontextmanager
 async def prepared(setup: Setup, variables: Mapping[str, str]) -> AsyncIterator[None]:
-    """Runs the `prepare` hook, and keeps a model tap with a fixed port open between attempts."""
+    """Runs the `prepare` hook, and keeps a tap with a fixed port open between attempts."""
     _check(setup)
     async with AsyncExitStack() as stack:
         if setup.profile.taps.model and setup.profile.taps.model.port:
             await model_proxy(stack, setup, variables)
+        if setup.profile.taps.otel and setup.profile.taps.otel.port:
+            await otel_tap(stack, setup)
         if "prepare" in setup.phases and "prepare" in setup.profile.hooks:
             await _prepare(setup, variables)
         yield

@@ -116,6 +116,8 @@ class HttpTransport(Transport):
         retries, redirects, acted = 0, 0, False
         while True:
             _add_cookies(request, out.headers.get("cookie", ""), conversation)
+            if conversation.traceparent:
+                request.headers.setdefault("traceparent", conversation.traceparent)
             incoming, response = await self._send_once(request, action, out.credentials, timeout, reader)
             if response and "set-cookie" in incoming.headers:
                 self._keep_cookies(response, conversation)
