@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from decimal import Decimal
 from itertools import chain
@@ -55,7 +56,7 @@ class _Chunks(io.RawIOBase):
         return size
 
 
-def _stream(chunks: Iterable[bytes]) -> IO[bytes]:
+def _stream(chunks: Iterable[bytes]) -> io.BufferedReader:
     return io.BufferedReader(_Chunks(chunks), _CHUNK)
 
 
@@ -64,7 +65,7 @@ def _chunks(stream: io.BufferedIOBase) -> Iterator[bytes]:
     return iter(lambda: stream.read1(_CHUNK), b"")
 
 
-def as_utf8(chunks: Iterator[bytes]) -> IO[bytes]:
+def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Unpacked if it is gzipped, and in UTF-8 with no byte order mark."""
     start, chunks = _peek(chunks)
     if start.startswith(b"\x1f\x8b"):
@@ -73,7 +74,7 @@ def as_utf8(chunks: Iterator[bytes]) -> IO[bytes]:
         chunks = chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks)
     elif encoding != "utf-8":
         chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
-    return _stream(chunks)
+    return chunks
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -83,15 +84,36 @@ def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
     return start, chain([start], chunks)
 
 
-def values(stream: IO[bytes], stands_alone: Callable[[Any], bool]) -> Iterator[Value | Broken]:
+def values(chunks: Iterator[bytes], stands_alone: Callable[[Any], bool]) -> Iterator[Value | Broken]:
     """In a large document, each item of an array that `stands_alone` is given as soon as it has been read."""
+    errors: list[Exception] = []
+
+    def until_error() -> Iterator[bytes]:
+        try:
+            yield from _as_utf8(chunks)
+        except (OSError, EOFError, zlib.error) as error:
+            errors.append(error)
+
+    yield from _values(_stream(until_error()), stands_alone)
+    yield from (Broken(None, cause_of(error), is_syntax=False) for error in errors)
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "there is no such file or folder"
+    return f"it could not be read to its end ({getattr(error, 'strerror', None) or error})"
+
+
+def _values(stream: io.BufferedReader, stands_alone: Callable[[Any], bool]) -> Iterator[Value | Broken]:
     head: list[bytes] = []
     size = filled = 0
-    while filled < 5 and size < WHOLE_BYTES and (line := stream.readline(WHOLE_BYTES)):
+    while filled < 5 and size < 2 * WHOLE_BYTES and (line := stream.readline(WHOLE_BYTES)):
         head.append(line)
         size, filled = size + len(line), filled + (not line.isspace())
-    rest = _stream(chain(head, iter(lambda: stream.read1(_CHUNK), b"")))  # type: ignore[attr-defined]
-    if _is_json_lines([line for line in head if not line.isspace()]):
+    rest = _stream(chain(head, _chunks(stream)))
+    if not filled and size < WHOLE_BYTES:
+        return
+    if filled and _is_json_lines([line for line in head if not line.isspace()]):
         yield from _lines(rest, stands_alone)
         return
     start = rest.read(WHOLE_BYTES)
@@ -105,17 +127,21 @@ def values(stream: IO[bytes], stands_alone: Callable[[Any], bool]) -> Iterator[V
 
 
 def _is_json_lines(head: list[bytes]) -> bool:
-    if not head or (head[0].rstrip().endswith((b"[", b"{", b",", b":")) and len(head[0]) < WHOLE_BYTES):
-        return False
+    """Some line is a whole value, and is not the last item of an array. So the first line may be the broken one."""
     if len(head[0]) >= WHOLE_BYTES:
-        return not head[0].lstrip().startswith(b"[") or head[0].endswith(b"]\n")
-    return len(head) > 1 and any(line[:1] in b"[{" and isinstance(_decode(line, 1), Value) for line in head)
+        return True
+    opens = head[0].rstrip().endswith((b"[", b"{", b",", b":"))
+    following = [line.lstrip()[:1] for line in head[1:]] + [b"]" if opens or len(head) == 1 else b""]
+    return any(
+        line[:1] in b"[{" and after not in (b"]", b"}", b",") and isinstance(_decode(line, 1), Value)
+        for line, after in zip(head, following, strict=True)
+    )
 
 
 def _lines(stream: IO[bytes], stands_alone: Callable[[Any], bool]) -> Iterator[Value | Broken]:
     for number, line in enumerate(iter(lambda: stream.readline(WHOLE_BYTES), b""), 1):
         if len(line) == WHOLE_BYTES and not line.endswith(b"\n"):
-            rest = _rest_of_line(stream)
+            rest = _rest_of_line(stream, is_first=number == 1)
             yield from _Document(chain([line], rest), number, stands_alone).values()
             for _ in rest:
                 pass
@@ -123,10 +149,13 @@ def _lines(stream: IO[bytes], stands_alone: Callable[[Any], bool]) -> Iterator[V
             yield _decode(line.removeprefix(codecs.BOM_UTF8), number)
 
 
-def _rest_of_line(stream: IO[bytes]) -> Iterator[bytes]:
+def _rest_of_line(stream: IO[bytes], *, is_first: bool) -> Iterator[bytes]:
+    """A first line that ends in a comma turns out to be the start of a document, which is then the whole file."""
     while chunk := stream.readline(_CHUNK):
         yield chunk
         if chunk.endswith(b"\n"):
+            if is_first and chunk.rstrip().endswith(b","):
+                yield from iter(lambda: stream.read(_CHUNK), b"")
             return
 
 

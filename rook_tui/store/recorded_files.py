@@ -5,7 +5,6 @@ import os
 import re
 import sqlite3
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
 from pathlib import Path
@@ -19,7 +18,7 @@ from rook_tui.protocols.recorded.json_values import loaded
 from rook_tui.protocols.recorded.messages import read_messages
 from rook_tui.protocols.recorded.shapes import FORMATS, Found, Shape, find, stands_alone
 from rook_tui.protocols.recorded.transcript import TOO_DEEP, Entry, Gap, Transcript
-from rook_tui.store.json_stream import TOO_LARGE, Broken, Value, as_utf8, values
+from rook_tui.store.json_stream import TOO_LARGE, Broken, Value, cause_of, values
 from rook_tui.store.recorded_spool import LOST_LINE, Spool
 from rook_tui.text.strings import natural_key, storable
 
@@ -51,7 +50,7 @@ def read_conversations(paths: Sequence[Source], progress: Progress = lambda done
                 yield chunk
 
     yield from (file for file in listed if isinstance(file, Unreadable))
-    yield from _read(("stdin" if file == "-" else str(file), _values(chunks(file))) for file in files)
+    yield from _read(("stdin" if file == "-" else str(file), values(chunks(file), stands_alone)) for file in files)
 
 
 def conversations_in(recorded: Iterable[Any], name: str = "conversations") -> Iterator[Read]:
@@ -80,7 +79,7 @@ def _files(path: Source) -> list[Source | Unreadable]:
         inner[:] = [name for name in inner if not name.startswith(".")]
         files += [Path(folder, name) for name in names if _RECORDED_FILE.fullmatch(name)]
     files = sorted(filter(os.path.isfile, files), key=lambda file: (natural_key(str(file)), file))
-    found: list[Source | Unreadable] = [*(Unreadable(str(error.filename), _cause(error)) for error in errors), *files]
+    found: list[Source | Unreadable] = [*(Unreadable(str(error.filename), cause_of(error)) for error in errors), *files]
     return found or [Unreadable(str(path), "it holds no file that ends in .json, .jsonl, .ndjson or .log")]
 
 
@@ -91,25 +90,19 @@ def _size(file: Source) -> int | None:
         return 0
 
 
-def _cause(error: Exception) -> str:
-    if isinstance(error, FileNotFoundError):
-        return "there is no such file or folder"
-    return f"it could not be read ({getattr(error, 'strerror', None) or error})"
-
-
-def _values(chunks: Iterator[bytes]) -> Iterator[Value | Broken]:
-    try:
-        yield from values(as_utf8(chunks), stands_alone)
-    except (OSError, EOFError, zlib.error) as error:
-        yield Broken(None, _cause(error), is_syntax=False)
-
-
 def _read(files: Iterable[tuple[str, Iterator[Value | Broken]]]) -> Iterator[Read]:
+    name, is_silent = "", True
     try:
         with closing(Spool()) as spool:
             for number, (name, pieces) in enumerate(files):
-                yield from _File(storable(name), number, spool).read(pieces)
-            yield from spool.conversations()
+                for read in _File(storable(name), number, spool).read(pieces):
+                    is_silent = False
+                    yield read
+            for read in spool.conversations():
+                is_silent = False
+                yield read
+        if name and is_silent:
+            yield Unreadable(name, f"it holds no conversation. Rook reads {FORMATS}")
     except sqlite3.OperationalError as error:
         fix = "Free some space, or set TMPDIR to a folder with as much room as the traces take."
         raise RookError(f"The traces could not be joined in a temporary file: {error}. {fix}") from error
@@ -147,7 +140,7 @@ class _File:
     def _refusal(self, held: list[tuple[Read, bool]]) -> Read:
         if not held:
             return Unreadable(self.name, "it is empty")
-        flaw, needs_no_more = held[0]
+        flaw, needs_no_more = held[-1] if len(held) == 2 and held[-1][1] else held[0]
         if needs_no_more or not isinstance(flaw, Unreadable) or flaw.cause == TOO_DEEP:
             return flaw
         if flaw.cause.startswith(_UNKNOWN):

@@ -143,8 +143,9 @@ def read_exchange(holder: Json, name: str, origin: str) -> Exchange:
     sent, got = read_request(request) or [], read_answer(response) or []
     if any(_is_flawed(part) for part in (request, response) if isinstance(part, str)):
         got.append(Gap("its response was cut short, or is a stream that was not put together"))
-    if request is holder and isinstance(response, str) and any(entry in sent[-len(got) :] for entry in got):
-        got = []  # A conversation may be stored with its last reply beside it.
+    is_over = bool(sent) and isinstance(last := sent[-1], Words) and last.role == "agent"
+    if request is holder and is_over and read_response(response) is None:
+        got = []  # A whole conversation may be stored with its last reply, or a score, beside it.
     response_id = word(member(response, "body").get("id") or member(response).get("id"))
     continues = word(member(request).get("previous_response_id"))
     return Exchange(name, origin, sent, got, declared_tools(member(request)), response_id, continues)

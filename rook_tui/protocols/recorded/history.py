@@ -29,6 +29,14 @@ class KnownCall:
     time: int | None = None
     """When it was asked for or run. None if only a history holds it, so that it may be older than the trace."""
 
+    @property
+    def lacks_content(self) -> bool:
+        """Arguments that open like an object and are still text were cut short."""
+        arguments = self.request.arguments
+        if (isinstance(arguments, str) and arguments.startswith("{")) or (arguments is None and not self.by_model):
+            return True
+        return bool(self.span and self.result and self.result.value is None and not self.result.failed)
+
 
 class History:
     def __init__(self) -> None:
@@ -71,10 +79,8 @@ class History:
             yield step.request
             if step.result:
                 yield step.result._replace(id=step.request.id, name=step.request.name)
-                if step.span and (
-                    step.request.arguments is None or (step.result.value is None and not step.result.failed)
-                ):
-                    yield Gap(NO_ARGUMENTS)
+            if step.lacks_content:
+                yield Gap(NO_ARGUMENTS)
 
     def _say(self, words: Words, operation: Operation, position: float | None = None) -> None:
         if words.role == "system":

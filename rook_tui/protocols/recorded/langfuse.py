@@ -19,8 +19,11 @@ def is_observation(value: Json) -> bool:
 
 
 def is_trace(value: Json) -> bool:
-    is_listed = not value.keys().isdisjoint(("observations", "bookmarked", "htmlPath", "projectId", "project_id"))
-    return is_listed and "id" in value and "timestamp" in value and ("input" in value or "observations" in value)
+    return (
+        "id" in value
+        and "timestamp" in value
+        and not value.keys().isdisjoint(("observations", "bookmarked", "htmlPath"))
+    )
 
 
 def read_trace(trace: Json) -> Iterator[Span]:

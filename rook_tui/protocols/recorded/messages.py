@@ -16,14 +16,19 @@ _SPEAKERS: dict[str, Role] = {
 }
 _TOOL = ("tool", "function", "ipython")
 _BODIES = ("content", "parts", "text", "value", "blocks")
-_BEYOND_TEXT = (
-    "tool_calls",
-    "toolCalls",
-    "function_call",
-    "additional_kwargs",
-    "parts",
-    "reasoning",
-    "reasoning_content",
+_BEYOND_PLAIN = frozenset(
+    (
+        "toolCalls",
+        "function_call",
+        "additional_kwargs",
+        "parts",
+        "reasoning",
+        "reasoning_content",
+        "is_error",
+        "isError",
+        "error",
+        "status",
+    )
 )
 _UNREAD = Gap("one of its messages is in a form that Rook does not know")
 
@@ -64,10 +69,9 @@ def read_messages(items: list[Any], unnamed: str = "") -> list[Entry]:
     """`unnamed` is the role of a message that gives none."""
     entries: list[Entry] = []
     for item in items:
-        message = _unwrapped(item) if isinstance(item, dict) else {}
-        if _is_only_text(message):
-            entries.append(Words(_SPEAKERS[message["role"]], message["content"]))
+        if isinstance(item, dict) and _read_plain(item, entries):
             continue
+        message = _unwrapped(item) if isinstance(item, dict) else {}
         role = _role(message)
         if not role and is_item(message):
             read_item(message, entries)
@@ -80,16 +84,22 @@ def read_messages(items: list[Any], unnamed: str = "") -> list[Entry]:
     return entries
 
 
-def _is_only_text(message: Json) -> bool:
-    """Most messages are, and need none of the slower reading."""
-    content = message.get("content")
-    if (
-        not isinstance(content, str)
-        or not content.strip()
-        or message.get("role") not in ("user", "assistant", "system")
-    ):
+def _read_plain(message: Json, entries: list[Entry]) -> bool:
+    """Whether it is in OpenAI's plainest shape, as most messages are. Reading those apart is much faster."""
+    role, content, calls = message.get("role"), message.get("content"), message.get("tool_calls")
+    if not (isinstance(content, str) or content is None) or any(map(message.get, _BEYOND_PLAIN.intersection(message))):
         return False
-    return len(message) == 2 or not any(map(message.get, _BEYOND_TEXT))
+    if role == "tool" and content and isinstance(call_id := message.get("tool_call_id"), str):
+        entries.append(Result(call_id, word(message.get("name")), content))
+    elif role in ("user", "assistant", "system") and content and not calls:
+        if not content.isspace():
+            entries.append(Words(_SPEAKERS[role], content))
+    elif role == "assistant" and isinstance(calls, list) and calls and all(isinstance(call, dict) for call in calls):
+        read_content(content or "", "agent", entries)
+        entries += map(request_of, calls)
+    else:
+        return False
+    return True
 
 
 def _read_message(message: Json, role: Role, entries: list[Entry]) -> None:

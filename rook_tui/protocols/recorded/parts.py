@@ -36,7 +36,9 @@ def _call_id(holder: Json) -> str:
 
 
 def request_of(call: Json) -> Request:
-    inner = first(call, "function", "custom")
+    inner, call_id = call.get("function") or call.get("custom"), call.get("id")
+    if isinstance(inner, dict) and isinstance(call_id, str) and "arguments" in inner:
+        return Request(call_id, word(inner.get("name")), inner["arguments"])
     named = inner if isinstance(inner, dict) else call
     name = qualified(call.get("server_name"), first(named, *_NAMES) or inner)
     return Request(_call_id(call), name, first(named, "arguments", "input", "args", "parameters"))

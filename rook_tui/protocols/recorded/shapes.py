@@ -62,19 +62,19 @@ def _in_object(value: Json, path: str, depth: int) -> Iterator[Found]:
         yield Found(Shape.CLAUDE_CODE, path, value)
     elif any(value.get(key) for key in RESPONSES) and read_request(request_in(value)) is not None:
         yield Found(Shape.EXCHANGE, path, value)
-    elif is_message(value):
+    elif "messages" not in value and is_message(value):
         if depth == _DEPTH:
             yield Found(Shape.MESSAGE, path, value)
     elif lists := _message_lists(value):
         for key, messages in lists.items():
             name = key if len(lists) > 1 else ""
             yield Found(Shape.CONVERSATION, f"{path}.{name}".strip("."), messages, value, name)
-    elif depth == _DEPTH and claude_code.is_bookkeeping(value):
-        yield Found(Shape.BOOKKEEPING, path, None)
     else:
         inside = [
             found for key, inner in value.items() for found in find(inner, f"{path}.{key}".lstrip("."), depth - 1)
         ]
+        if not inside and depth == _DEPTH and claude_code.is_bookkeeping(value):
+            yield Found(Shape.BOOKKEEPING, path, None)
         for found in inside:
             if found.shape is Shape.CONVERSATION:
                 found = found._replace(holder=_inherited(value, is_only=len(inside) == 1) | found.holder)

@@ -27,7 +27,7 @@ def is_cut(span: Span) -> bool:
     """An SDK cuts a value at its length limit and leaves no mark, so JSON that does not end is the usual sign."""
     for fields in (span.attributes, *(fields for _, fields in span.events)):
         for key, value in fields.items():
-            if not isinstance(value, str) or len(value) < 8 or not ("content" in key or _CONTENT_KEY.search(key)):
+            if not isinstance(value, str) or len(value) < 2 or not ("content" in key or _CONTENT_KEY.search(key)):
                 continue
             if _OPENS_JSON.match(value) and not key.endswith(("content", "text")):
                 is_whole = value.rstrip().endswith(("}", "]")) and (
