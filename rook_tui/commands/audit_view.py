@@ -146,7 +146,7 @@ def _foot(results: Results, decision: Decision | None, warning: str | None) -> P
         word = f"{'-- ' if name.startswith('-') else ''}{quote(name)}"
         yield next_step(f"rook triage --run {run} {word} show", "prints that conversation; `rook ui` shows them all")
         yield next_step(f"rook scenarios from {run} {word}", "makes a test of it")
-    elif results.report.totals.decided and results.report.review:
+    elif results.report.review:
         yield next_step(f"rook rules confirm {quote(results.report.review[0].rule)}", "enforces it, if it is right")
     elif results.report.totals.decided:
         yield next_step("rook rules list", "shows what is checked, and what is not yet")
