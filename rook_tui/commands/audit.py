@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from rook_tui.commands.outcome import Outcome
-from rook_tui.commands.results import Baseline, FailOn, Files, MaxGap, check_files, gated_outcome
+from rook_tui.commands.results import Baseline, FailOn, Files, MaxGap, check_files, gated_outcome, needs_rows
 from rook_tui.commands.spec import Param, command
 from rook_tui.errors import RookError
 
@@ -46,7 +46,7 @@ async def audit(
     gates = Gates(fail_on, max_gap, baseline, min_decided)
     check_files(session, files)
     check_usable(session, gates, audit=True)
-    rows = bool(files) or _needs_rows(session, gates)
+    rows = needs_rows(session, gates, files)
     request = audits.AuditRequest(_sources(session, paths), name, _shard(shard), cluster, rows)
     return await gated_outcome(session, *await audits.audit(session, request), gates, files)
 
@@ -68,13 +68,8 @@ async def audit_judged_again(session: "Session", request: "RunRequest", gates: "
     from rook_tui.runner.audit.audit import AuditRequest, judge_again
 
     check_usable(session, gates, audit=True)
-    again = AuditRequest(cluster=request.cluster, rows=_needs_rows(session, gates))
+    again = AuditRequest(cluster=request.cluster, rows=needs_rows(session, gates, {}))
     return await gated_outcome(session, *await judge_again(session, store, found, again), gates, {})
-
-
-def _needs_rows(session: "Session", gates: "Gates") -> bool:
-    """The terminal's summary and the plain gates need only the counts and the ids."""
-    return session.options.json or gates.fail_on == "behaviour"
 
 
 def _sources(session: "Session", paths: list[str]) -> "list[Source]":

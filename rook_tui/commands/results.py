@@ -93,7 +93,7 @@ async def report(
     gates = Gates(fail_on, max_gap, baseline, min_decided)
     check_usable(session, gates, audit=None)
     check_files(session, files)
-    store, results = await asyncio.to_thread(find_results, session, run)
+    store, results = await asyncio.to_thread(find_results, session, run, rows=rca or needs_rows(session, gates, files))
     gated = gates != Gates()
     if baseline and untrustworthy(results):
         check_usable(session, gates, audit=results.audit is not None)
@@ -121,6 +121,11 @@ async def gated_outcome(
     else:
         outcome = _outcome(session, results, decision, untrustworthy(results, decision))
     return await _with_files(session, outcome, files, store, results, decision)
+
+
+def needs_rows(session: "Session", gates: "Gates", files: dict[str, str]) -> bool:
+    """Whether an audit must list every conversation. The terminal and the plain gates need only counts and ids."""
+    return bool(files) or session.options.json or gates.fail_on == "behaviour"
 
 
 def check_files(session: "Session", files: dict[str, str]) -> None:

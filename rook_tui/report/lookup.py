@@ -16,8 +16,13 @@ from rook_tui.store.files import shown
 from rook_tui.store.runs import RunStore
 
 
-def find_results(session: Session, references: Sequence[str]) -> tuple[AgentStore | None, Results]:
-    """Runs by id or name, run folders, or folders that hold them. A folder needs no workspace."""
+def find_results(
+    session: Session, references: Sequence[str], *, rows: bool = True
+) -> tuple[AgentStore | None, Results]:
+    """Runs by id or name, run folders, or folders that hold them. A folder needs no workspace.
+
+    `rows` is as for `open_run`.
+    """
     found: list[RunStore] = []
     gathered = False
     for reference in references or ["last"]:
@@ -35,11 +40,12 @@ def find_results(session: Session, references: Sequence[str]) -> tuple[AgentStor
     if not found:
         raise RookError("Name a run by its id, its name or its folder.")
     store = _agent_of(session, found[0])
-    parts = list({part.run.id: part for part in (open_run(store, each) for each in found)}.values())
+    opened = (open_run(store, each, rows=rows and len({other.id for other in found}) == 1) for each in found)
+    parts = list({part.run.id: part for part in opened}.values())
     if len(parts) == 1 and not (gathered and parts[0].run.shard):
         results = parts[0]
     else:
-        results = with_triage(store, merge(parts))
+        results = with_triage(store, merge(parts, store, rows=rows))
     # A folder from elsewhere is no part of this workspace's history.
     here = store and all(run_store.dir.parent.resolve() == store.runs.dir.resolve() for run_store in found)
     return store, with_suite(results, history_until(store if here else None, results))

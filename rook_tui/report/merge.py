@@ -9,16 +9,17 @@ from rook_tui.report.audits import sum_up
 from rook_tui.report.results import Results
 from rook_tui.report.summary import summarise
 from rook_tui.report.wording import id_list
+from rook_tui.store.agents import AgentStore
 from rook_tui.store.audits import AuditStore
 from rook_tui.store.runs import RunStore
 
 
-def merge(parts: Sequence[Results]) -> Results:
+def merge(parts: Sequence[Results], agent: AgentStore | None = None, *, rows: bool = True) -> Results:
     """A later run's verdict stands. Between shards, which are one run in parts, the weightier one does."""
     parts = sorted(parts, key=lambda part: part.run.id)
     run = _merged_run([part.run for part in parts])
     if audits := [store for part in parts for store in part.stores if isinstance(store, AuditStore)]:
-        return sum_up(None, run, audits)
+        return sum_up(agent, run, audits, rows=rows)
     verdicts: dict[str, Verdict] = {}
     origins: dict[str, RunStore] = {}
     changes = {}

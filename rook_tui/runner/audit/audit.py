@@ -155,7 +155,7 @@ class _Work:
     ) -> AsyncIterator[list[Judged]]:
         session, open_rules = self.session, _judged_rules(judge)
         cost = step_cost(session, "judge", len(open_rules) * (self.total or 0))
-        if cost and (model := await open_client(session, "judge", cost)):
+        if cost and not session.control.stopping.is_set() and (model := await open_client(session, "judge", cost)):
             from rook_tui.runner.model.roles import RunAssistant
 
             if client:
