@@ -119,11 +119,13 @@ async def show_plan(session: "Session") -> Outcome:
     import asyncio
 
     from rook_tui.llm import estimates
+    from rook_tui.workspace.missing_steps import cost_of_calling
     from rook_tui.workspace.plan import plan
 
     steps = await asyncio.to_thread(plan, session)
     needed = [step for step in steps if step.needed]
     cost = estimates.total(*(step.cost for step in needed))
+    own_cost = f"Cost: {cost}." if cost else "Rook uses no model."
     documents = [
         {
             "command": step.command,
@@ -143,7 +145,7 @@ async def show_plan(session: "Session") -> Outcome:
     ]
     view = stack(
         table(rows),
-        f"Cost: {cost or 'none, no model is used'}." if needed else "Everything is up to date.",
+        f"{own_cost} {cost_of_calling(session)}" if needed else "Everything is up to date.",
         next_step(f"rook {needed[0].command}") if needed else None,
     )
     return Outcome({"stale": bool(needed), "cost_usd": cost.usd if cost else 0, "steps": documents}, view)

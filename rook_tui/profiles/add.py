@@ -19,6 +19,7 @@ from rook_tui.profiles.importing.draft import Draft
 from rook_tui.profiles.importing.secret_extractor import SecretExtractor
 from rook_tui.profiles.importing.sources import HttpForm, PythonObject
 from rook_tui.runner import capabilities
+from rook_tui.runner.consent import agent_cost, is_paid
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import explain, parse_model
@@ -35,6 +36,7 @@ __all__ = [
     "PythonObject",
     "add_profile",
     "ask_for_variables",
+    "is_yaml",
     "keep_secrets",
     "save_profile",
     "stower_for",
@@ -76,7 +78,7 @@ async def add_profile(
     agent = store.load()
     if text is None and command is None and not (form or tool or python_object or draft):
         text = await _offer(session, agent)
-    if text is not None and _is_yaml(text):
+    if text is not None and is_yaml(text):
         return await _add_written(session, store, name, text, origin, protocol)
     if python_object:
         made = sources.from_object(python_object, session.cwd.resolve())
@@ -137,8 +139,9 @@ async def _offer(session: Session, agent: Agent) -> str | None:
     if agent.draft_profile:
         profile = _validated({"id": "draft", **agent.draft_profile})
         details = [f"Starts {command_line(profile.serve.argv)}"] if profile.serve else []
+        cost = [agent_cost(profile)] if is_paid(profile) else []
         title = f"The source of {agent.name} shows how to reach it. Use that?"
-        if await session.permit(Question("confirm", title, (*details, f"Calls {profile.address}"))):
+        if await session.permit(Question("confirm", title, (*details, f"Calls {profile.address}", *cost))):
             return None
     if not session.asker.interactive:
         step = Step.GIVE_PROFILE_SOURCE_OR_DRAFT if agent.draft_profile else Step.GIVE_PROFILE_SOURCE
@@ -148,7 +151,7 @@ async def _offer(session: Session, agent: Agent) -> str | None:
     raise RookError("Nothing was given, so no profile was added.", "add_profile")
 
 
-def _is_yaml(text: str) -> bool:
+def is_yaml(text: str) -> bool:
     lines = [line.strip("\ufeff \t") for line in text.splitlines() if line.strip("\ufeff \t")[:1] not in ("", "#")]
     if not lines:
         raise RookError("That is empty.", next_step=Step.GIVE_PROFILE_SOURCE)

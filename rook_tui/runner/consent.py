@@ -13,6 +13,7 @@ from rook_tui.observe.handover import servers_for, taps_mcp
 from rook_tui.runner.reach import Reach
 from rook_tui.session import Session
 from rook_tui.store.variables import load_variables, stored_variables
+from rook_tui.targets.command import is_claude
 from rook_tui.text.strings import fingerprint, one_line, plural, printable
 from rook_tui.text.template import fill_text, placeholders_in, unset_variables
 
@@ -45,11 +46,28 @@ def _key(profile: Profile, harmless: set[str]) -> str:
 
 
 async def require_consent(session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario]) -> None:
-    question = target_question(agent, profile)
-    if not session.permitted(question):
-        reach = _reach(session, agent, profile, scenarios)
-        await session.require(replace(question, details=(*reach, *question.details)))
+    if not session.permitted(target_question(agent, profile)):
+        await session.require(full_question(session, agent, profile, scenarios))
     await require_outside_files(session, profile, scenarios)
+
+
+def full_question(session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario] = ()) -> Question:
+    """With every address, program, variable and file that is involved."""
+    question = target_question(agent, profile)
+    cost = [agent_cost(profile)] if is_paid(profile) else []
+    return replace(question, details=(*_reach(session, agent, profile, scenarios), *question.details, *cost))
+
+
+def is_paid(profile: Profile | None) -> bool:
+    """Whether calling the agent is known to spend money."""
+    return bool(profile and profile.invoke and profile.invoke.argv and is_claude(profile.invoke.argv))
+
+
+def agent_cost(profile: Profile | None) -> str:
+    """Rook's estimates cover only its own use of a model, so wherever it states a cost it says this too."""
+    if is_paid(profile):
+        return "The agent's own calls cost money: each message runs Claude Code."
+    return "The agent's own calls may cost money."
 
 
 def _reach(session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario]) -> Iterator[str]:

@@ -1,7 +1,11 @@
 """Doing the earlier steps that a command needs, after asking once."""
 
+from contextlib import suppress
+
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Question
-from rook_tui.errors import RefusedError, Step
+from rook_tui.errors import RefusedError, RookError, Step
+from rook_tui.runner.consent import agent_cost
 from rook_tui.runner.model.access import available
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -18,7 +22,7 @@ async def ready_agent(session: Session, *, to_run: bool = False) -> AgentStore:
     """The active agent; with `to_run`, one that has scenarios and a profile."""
     missing = _missing(session, to_run)
     if missing:
-        await _ask(session, missing)
+        await _ask(session, missing, to_run)
     if "explore" in missing:
         from rook_tui.explore.update import explore
 
@@ -35,6 +39,16 @@ async def ready_agent(session: Session, *, to_run: bool = False) -> AgentStore:
     return store
 
 
+def cost_of_calling(session: Session) -> str:
+    """What the active agent's own calls cost, through its profile or else through the one that Rook would propose."""
+    with suppress(RookError, ValueError):
+        store = session.workspace.active_agent()
+        if store.profiles.ids():
+            return agent_cost(store.profiles.load())
+        return agent_cost(Profile.model_validate({"id": "draft", **(store.load().draft_profile or {})}))
+    return agent_cost(None)
+
+
 def _missing(session: Session, to_run: bool) -> list[str]:
     if not session.workspace.agents():
         return list(_STEPS) if to_run else ["explore"]
@@ -47,11 +61,11 @@ def _missing(session: Session, to_run: bool) -> list[str]:
     return [step for step, files in have.items() if not files]
 
 
-async def _ask(session: Session, missing: list[str]) -> None:
+async def _ask(session: Session, missing: list[str], to_run: bool) -> None:
     paid = available(session, role="judge") and missing != ["profile add"]
-    cost = (
-        "Cost: the model is used, and each step shows its estimate first." if paid else "Cost: none, no model is used."
-    )
+    cost = "Cost: Rook's model is used, and each step shows its estimate first." if paid else "Rook uses no model."
+    if to_run:
+        cost += f" {cost_of_calling(session)}"
     lines = [f"{number}. {step}: {_STEPS[step]}." for number, step in enumerate(missing, 1)]
     try:
         await session.require(Question("plan", "Earlier steps are missing. Do them now?", (*lines, cost)))
