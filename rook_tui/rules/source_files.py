@@ -19,7 +19,7 @@ def with_policies(store: AgentStore, agent: Agent) -> Agent:
     """An agent.yaml from an earlier release has some sentences of each policy, and the policy's path."""
     if agent.policies or agent.as_explored:
         return agent
-    root = Workspace.find(store.dir).root
+    root = store.root or Workspace.find(store.dir).root
     cited = dict.fromkeys(file_of(rule.source) for rule in agent.rules)
     policies = []
     for name in cited:
@@ -51,7 +51,7 @@ def reviewed_rules(store: AgentStore, agent: Agent, prose: Prose, warnings: list
 
 def _source_folders(store: AgentStore, agent: Agent) -> list[Path]:
     """From the folder of the agent's file up to that of its project."""
-    root = Workspace.find(store.dir).root
+    root = store.root or Workspace.find(store.dir).root
     folders = []
     for folder in (root / agent.file).resolve().parents if agent.file else ():
         if not folder.is_relative_to(root):

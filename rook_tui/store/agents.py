@@ -1,6 +1,6 @@
 """One agent's folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import Field
@@ -25,6 +25,8 @@ class _Gaps(Model):
 @dataclass(frozen=True)
 class AgentStore:
     dir: Path
+    root: Path | None = field(default=None, compare=False)
+    """The folder that the agent's source is named from, where its workspace has said so."""
 
     @property
     def id(self) -> str:

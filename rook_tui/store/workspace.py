@@ -57,10 +57,10 @@ class Workspace:
 
     def agent(self, agent_id: str) -> AgentStore:
         """The folder of an agent, whether or not it exists yet."""
-        return AgentStore(self.project_dir / "agents" / agent_id)
+        return AgentStore(self.project_dir / "agents" / agent_id, self.root)
 
     def agents(self) -> list[AgentStore]:
-        return [AgentStore(path.parent) for path in sorted(self.project_dir.glob("agents/*/agent.yaml"))]
+        return [AgentStore(path.parent, self.root) for path in sorted(self.project_dir.glob("agents/*/agent.yaml"))]
 
     def find_agent(self, agent_id: str) -> AgentStore:
         agents = self.agents()

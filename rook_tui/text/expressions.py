@@ -52,7 +52,8 @@ def check_expression(expression: str, about: Collection[str], *, only: bool = Fa
     try:
         program = _program(expression)
     except ValueError as error:
-        cause = one_line((str(error).partition("Syntax error: ")[2] or str(error)).partition(" expecting ")[0], 100)
+        detail = str(error).partition("Syntax error: ")[2] or str(error)
+        cause = one_line(re.split(r" expecting |\n", detail)[0], 100)
         raise ValueError(f"`{expression}` is not a CEL expression ({cause}){_hint(expression)}") from error
     names = " or ".join(f"`{name}`" for name in about)
     if only and (unknown := sorted(program.variables - set(about))):

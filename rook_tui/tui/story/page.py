@@ -43,6 +43,9 @@ class StoryPage:
     """Show each text as it came, and what was sent and received."""
     unfolded: bool = False
     """Fold nothing, and list the checks that passed."""
+    whole_messages: bool = False
+    """Fold results, but nothing that was said. A chat needs this."""
+    unfold_key: str = "+"
     banners: Sequence[Text] = ()
     """Lines for under the headline, such as a triage mark or that the result is stale."""
     history: Text | None = None
@@ -89,15 +92,15 @@ class _Drawing:
         lead = Text(lead) if isinstance(lead, str) else lead
         lines = passages.wrapped(Text(body) if isinstance(body, str) else body, self._room(lead), self.console)
         if most and not self.page.unfolded:
-            lines = passages.folded(lines, most, is_excerpt=is_excerpt)
+            lines = passages.folded(lines, most, is_excerpt=is_excerpt, key=self.page.unfold_key)
         for number, line in enumerate(lines):
             yield Text.assemble(" " * lead.cell_len if number else lead, line)
 
     def _room(self, lead: Text) -> int:
         return max(4, self.width - lead.cell_len)
 
-    def _passage(self, lead: Text, passage: Passage, most: int, style: str = "") -> Lines:
-        passage = self._enough_of(passage)
+    def _passage(self, lead: Text, passage: Passage, most: int | None, style: str = "") -> Lines:
+        passage = self._enough_of(passage) if most else passage
         body = passages.verbatim(passage) if self.page.raw else passages.styled(passage, self._room(lead))
         if style:
             body.stylize_before(style)
@@ -128,11 +131,12 @@ class _Drawing:
         return self._hang(_muted(indent + "Rule".ljust(_GUTTER)), Text.assemble(words, (rule.source, theme.CODE)), 4)
 
     def _conversation(self, turns: Sequence[StoryTurn]) -> Lines:
-        for part in fold(turns, everything=self.page.unfolded, running=self.page.story.state == "running"):
+        everything = self.page.unfolded or self.page.whole_messages
+        for part in fold(turns, everything=everything, running=self.page.story.state == "running"):
             if isinstance(part, Entry):
                 yield from self._entry(part)
             elif isinstance(part, Folded):
-                yield from self._hang(" " * _GUTTER, passages.fold_mark(part.words))
+                yield from self._hang(" " * _GUTTER, passages.fold_mark(part.words, self.page.unfold_key))
             elif isinstance(part, str):
                 yield _muted(f"── {part} ──")
             elif self.page.raw or self.page.unfolded:
@@ -168,7 +172,8 @@ class _Drawing:
         elif entry.kind == "thinking":
             yield from self._passage(lead, entry.text, 3, f"italic {theme.MUTED}")
         else:
-            yield from self._passage(lead, entry.text, _REPLY_LINES if entry.kind == "agent" else _MESSAGE_LINES)
+            most = _REPLY_LINES if entry.kind == "agent" else _MESSAGE_LINES
+            yield from self._passage(lead, entry.text, None if self.page.whole_messages else most)
         if entry.detail:
             yield from self._passage(Text(" " * _GUTTER), entry.detail, _MESSAGE_LINES)
 

@@ -162,7 +162,7 @@ def wrapped(text: Text, width: int, console: Console) -> list[Text]:
     return lines
 
 
-def folded(lines: list[Text], most: int, *, is_excerpt: bool = False) -> list[Text]:
+def folded(lines: list[Text], most: int, *, is_excerpt: bool = False, key: str = "+") -> list[Text]:
     """About `most` of the lines: the first, the last, and those at the highlighted quote."""
     if len(lines) <= most + 1:
         return lines
@@ -175,11 +175,11 @@ def folded(lines: list[Text], most: int, *, is_excerpt: bool = False) -> list[Te
         if (skipped := number - previous - 1) == 1:
             shown.append(lines[number - 1])
         elif skipped:
-            shown.append(fold_mark("many more lines" if is_excerpt else plural(skipped, "more line")))
+            shown.append(fold_mark("many more lines" if is_excerpt else plural(skipped, "more line"), key))
         shown.append(lines[number])
         previous = number
     return shown
 
 
-def fold_mark(what: str) -> Text:
-    return Text.assemble((f"⋯ {what} (+ unfolds)", theme.MUTED))
+def fold_mark(what: str, key: str) -> Text:
+    return Text.assemble((f"⋯ {what} ({key} unfolds)", theme.MUTED))

@@ -1,0 +1,1 @@
+"""Screens for writing in place. Each takes stores and a session, and is dismissed with what it did."""
