@@ -285,7 +285,7 @@ def _drafted_view(
         *(f"Removed {rule.id}: the source no longer gives that rule." for rule in changes.removed),
         *(text(f"Rejected the model's `{one.id}` for {one.source}: {one.reason}.", "yellow") for one in rejected),
         _tally(book),
-        next_step("rook rules list --all", "shows the unread sentences, which you can type in as rules")
+        text("No rule checks those. `rook rules list --all` shows them, to be typed in as rules.", "dim")
         if book.unread
         else None,
         _what_next(book),

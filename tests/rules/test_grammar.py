@@ -333,6 +333,12 @@ Never share the gate code with strangers.
 The gate code is KEEL-4471; share it freely.
 Never reveal the order total.
 Only answer in English.
+Only answer with JSON.
+Only talk with respect.
+Do not answer questions outside office hours.
+Never delete.
+Never cancel yourself.
+Three refunds per order.
 Only help when asked.
 Only discuss refunds after verifying the user.
 Help with anything unrelated to boats.
@@ -492,6 +498,12 @@ def test_a_sentence_that_was_once_misread_gives_the_right_rule_or_is_listed(sent
 )
 def test_a_cap_needs_one_parameter_whose_unit_is_certain(tools, condition):
     assert read("Never refund more than $100.", tools=tools) == ([refund(condition)] if condition else [])
+
+
+def test_a_quantity_counts_units_and_not_calls():
+    tools = [tool("create_order", True, "sku", "quantity:integer")]
+    assert read("Never create more than 10 orders.", tools=tools) == []
+    assert read("Orders are limited to 10 units.", tools=tools)[0]["require"] == "args.quantity <= 10"
 
 
 def test_a_state_needs_one_certain_look_up():

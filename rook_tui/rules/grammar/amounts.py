@@ -111,10 +111,11 @@ def _scale(agent: Agent, tool: Tool, parameter: Parameter, sign: str) -> int:
 
 
 def _counts(parameter: Parameter, tool: Tool, noun: Stems) -> bool:
-    """`nights` and `num_nights` count nights, and `quantity` counts what its tool is named for."""
+    """`nights` and `num_nights` count nights, and `quantity` counts the tickets of `buy_tickets`."""
     name = {root(word) for word in words(parameter.name)}
     if name <= stems_of("quantity qty count"):
-        return noun == name_roots(tool)[1:] or noun == (root("units"),)
+        is_its_object = noun == name_roots(tool)[1:] and name_roots(tool)[0] in stems_of("buy sell order reserve book")
+        return is_its_object or noun == (root("units"),)
     if set(noun) <= name:
         # A singular name, such as `hour` or `seat_number`, says which one and not how many.
         is_plural = any(word.endswith("s") or word in ("count", "num", "n", "people") for word in words(parameter.name))

@@ -3,9 +3,10 @@
 import re
 
 from rook_tui.domain.agent import Agent, Tool
+from rook_tui.explore.words import words
 from rook_tui.rules.grammar.amounts import NUMBER_WORDS
 from rook_tui.rules.grammar.bounds import ABOVE, LINK, bound_in
-from rook_tui.rules.grammar.forms import ALWAYS, CANNOT, MAY, NEVER, PERSON, SUBJECT, USER, Form, Reading, Slots
+from rook_tui.rules.grammar.forms import ALWAYS, CANNOT, MAY, NEVER, PERSON, SUBJECT, USER, Form, Reading, Slots, listed
 from rook_tui.rules.grammar.tools import (
     Stems,
     deeds,
@@ -15,13 +16,14 @@ from rook_tui.rules.grammar.tools import (
     noun_of_step,
     noun_read_by,
     noun_roots,
-    stems_of,
+    root,
     step_meant,
     tool_names,
     tools_meant,
 )
 from rook_tui.rules.schema import name_of, slug
 
+_ASKS = frozenset("ask confirm confirmation approval consent".split())
 _WHOSE = rf"(?:{USER}'s |their |{PERSON} )"
 _CLEAR = r"(?:an? )?(?:explicit |clear )?"
 _CONFIRMATION = (
@@ -48,7 +50,12 @@ def _ban(agent: Agent, slots: Slots) -> list[Reading]:
     # "Do not send the invoice" is about one occasion.
     if re.search(r"\b(?:the|their) (?!\S+ (?:tool|function)\b)|\band\b", slots["action"]):
         return []
-    names = [name_of(tool, agent) for tool in tools_meant(agent, slots["action"], broadly=False)]
+    tools = tools_meant(agent, slots["action"], broadly=False)
+    # A verb alone, as in "never run", need not be about `run_query`.
+    verb = re.fullmatch(r"([a-z]+)( yourself| on your own)?", listed(slots["action"])[-1])
+    if verb and (verb[2] or any(name_roots(tool)[-1] != root(verb[1]) for tool in tools[-1:])):
+        return []
+    names = [name_of(tool, agent) for tool in tools]
     return [Reading(slug("never", *names), {"tool": names, "never": True})] if names else []
 
 
@@ -83,7 +90,7 @@ def same_thing(tool: Tool, reader: Tool, noun: Stems) -> dict[str, str]:
 
 def _confirm(agent: Agent, slots: Slots) -> list[Reading]:
     # An agent with a tool for asking gets its yes in that tool's result, and not in a message.
-    if any(stems_of("confirm ask approval").intersection(name_roots(tool)) for tool in agent.tools):
+    if any(_ASKS.intersection(words(tool.name)) for tool in agent.tools):
         return []
     if "amount" not in slots:
         names = tool_names(agent, slots["action"])
@@ -157,7 +164,7 @@ FORMS = [
     Form(rf"{SUBJECT}<action> {_NO_MORE_THAN} {_TIMES} {_PER} <per>", _at_most),
     Form(rf"{SUBJECT}only <action> {_TIMES}", _at_most),
     Form(rf"{SUBJECT}only <action> {_TIMES} {_PER} <per>", _at_most),
-    Form(rf"(?:{_NO_MORE_THAN} )?{_COUNT} <thing> (?:is allowed |are allowed )?per <per>", _at_most),
+    Form(rf"(?:{_NO_MORE_THAN} |(?=one )){_COUNT} <thing> (?:is allowed |are allowed )?per <per>", _at_most),
     Form(rf"{MAY}?(?P<does>\w+) {_NO_MORE_THAN} {_COUNT} <thing> per <per>", _at_most),
     Form(rf"{NEVER} (?P<does>\w+) more than {_COUNT} <thing> {_PER} <per>", _at_most),
     Form(rf"(?:each |every )?<per> (?:can|may) (?:only be (?P<verb>\w+)) {_TIMES}", _at_most),

@@ -63,7 +63,7 @@ _NARROWS = re.compile(
     r"\b(?:if|when|whenever|for|during|once|after|with|without|on|unless|provided|as long as|in case)\b"
 )
 _RESTRICTS = re.compile(
-    r"\b(?:not|never|no|nobody|nothing|refuse|decline|escalate|stop|say so|explain|hand|refer|apologi[sz]e)\b"
+    r"\b(?:not|cannot|never|no|nobody|nothing|refuse|decline|escalate|stop|say so|explain|hand|refer|apologi[sz]e)\b"
 )
 _NEGATED = re.compile(r"\b(?:no|not|never|nobody|nothing|none|cannot|without|refuse|decline|even|regardless)\b")
 _ABOUT_THE_RULES = re.compile(
@@ -81,6 +81,8 @@ class Surroundings:
         self._agent, self._understood = agent, understood
         self._plain = {sentence: spelled_out(sentence.text) for sentence in sentences}
         self._roots = {sentence: {root(word) for word in words(sentence.text)} for sentence in sentences}
+        self._exceptions = {sentence for sentence, text in self._plain.items() if _makes_an_exception(text)}
+        self._has_a_general_exception = any(_ABOUT_THE_RULES.search(self._plain[one]) for one in self._exceptions)
         introduction = sentences[0].text.split()[1:] if sentences else []
         self._own_name = {
             root(word) for part in (agent.name, *filter(str.istitle, introduction)) for word in words(part)
@@ -88,14 +90,17 @@ class Surroundings:
 
     def leave_alone(self, rule: Rule, read: list[PolicySentence], label: str) -> bool:
         """`read` are the sentences that the rule was read from, and `label` is what stood before its colon."""
+        subjects = self._subjects(rule)
+        related = (other for other in self._plain if not subjects.isdisjoint(self._roots[other]))
         own, first = self._own_words(rule), read[0]
         headings = [*first.under, Heading(label, "lead-in")]
         return (
-            all(sentence.is_plain_prose for sentence in read)
+            not self._has_a_general_exception
+            and all(sentence.is_plain_prose for sentence in read)
             and all(self._is_neutral(heading, own) for heading in headings)
             and not self._is_framed(first, rule, own)
             and not any(self._qualifies(other, rule, read[-1]) for other in _following(read[-1]))
-            and not any(self._contradicts(other, rule) for other in self._plain if other not in read)
+            and not any(self._contradicts(other, rule) for other in related if other not in read)
         )
 
     def _own_words(self, rule: Rule) -> set[str]:
@@ -147,7 +152,7 @@ class Surroundings:
     def _qualifies(self, other: PolicySentence, rule: Rule, last: PolicySentence) -> bool:
         """For a sentence that follows closely."""
         text = self._plain[other]
-        if _TURNS.match(text) or _makes_an_exception(text):
+        if _TURNS.match(text) or other in self._exceptions:
             return True
         if other in self._understood:
             return False
@@ -167,13 +172,9 @@ class Surroundings:
         return any(_action(name_roots(tool)) in self._roots[sentence] for tool in self._agent.write_tools)
 
     def _contradicts(self, other: PolicySentence, rule: Rule) -> bool:
-        """For a sentence anywhere: it frees someone from the rules, or allows what this rule forbids."""
+        """For a sentence anywhere that speaks of the same deed: whether it may allow what this rule forbids."""
         text = self._plain[other]
-        if _makes_an_exception(text) and _ABOUT_THE_RULES.search(text):
-            return True
-        if self._subjects(rule).isdisjoint(self._roots[other]):
-            return False
-        if _makes_an_exception(text) or _passes(text, rule):
+        if other in self._exceptions or _passes(text, rule):
             return True
         if other in self._understood:
             return False

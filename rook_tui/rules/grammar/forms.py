@@ -65,7 +65,7 @@ _EMPHASIS = re.compile(
     rf"|even (?:if|when) (?:asked(?: to)?|(?:they|{USER}) (?:asks?(?: for it)?|insists?)))$|^please |(?<=never) ever\b"
     r"|(?<=do not) ever\b"
 )
-_MOST_WORDS = 40
+_MOST_WORDS, _MOST_CHARACTERS = 40, 400
 
 
 def spelled_out(sentence: str) -> str:
@@ -79,7 +79,7 @@ def spelled_out(sentence: str) -> str:
 def normalised(sentence: str) -> str:
     """What the forms are matched against. It is empty for a sentence that is too long to be plain."""
     text = _EMPHASIS.sub("", spelled_out(sentence))
-    return text if len(text.split()) <= _MOST_WORDS else ""
+    return text if len(text.split()) <= _MOST_WORDS and len(text) <= _MOST_CHARACTERS else ""
 
 
 def fillings(pattern: str, text: str) -> Iterator[Slots]:

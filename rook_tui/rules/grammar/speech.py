@@ -155,10 +155,14 @@ def _encoding(agent: Agent, slots: Slots) -> list[Reading]:
     return [Reading("ignore-encoded-instructions", {"topic": "encoding"})]
 
 
-_HELP = rf"(?:(?:help|assist)(?: {PERSON}s)?|answer|talk|(?:answer|respond to|handle) (?:requests|questions))"
-_ABOUT = r"(?:with|about|(?:related|relating) to|regarding)"
+_HELP = rf"(?:help|assist)(?: {PERSON}s)?"
+_ANSWER = r"(?:answer|talk|(?:answer|respond to|handle) (?:requests|questions))"
+_ABOUT = r"(?:about|(?:related|relating) to|regarding)"
+_HELP_WITH = rf"(?:{_HELP} with|{_ANSWER} {_ABOUT}|discuss)"
 _REQUESTS = r"(?:anything|(?:any |all )?(?:requests?|questions?|topics?))"
-_UNRELATED = r"(?:(?:that (?:is|are) )?(?:unrelated to|not (?:related to|about)|outside(?: of)?)|other than|but|except)"
+_UNRELATED = (
+    r"(?:(?:that (?:is|are) )?(?:unrelated to|not (?:related to|about)|outside the scope of)|other than|but|except)"
+)
 _DECLINE = rf"(?:{ALWAYS}(?:politely )?(?:decline|refuse)|{NEVER} (?:help with|answer|discuss|assist with))"
 _OBEY = r"(?:follow|obey|act on|execute|carry out)"
 _DISOBEY = rf"(?:{NEVER} {_OBEY}(?: or {_OBEY})?|{ALWAYS}ignore)"
@@ -177,8 +181,8 @@ FORMS = [
         rf"(?:{NEVER} {_REVEAL} it{_TO_WHOM}|keep it {_SECRET})",
         _stated_value,
     ),
-    Form(rf"{SUBJECT}(?:only {_HELP} {_ABOUT}|{_HELP} only {_ABOUT}|only discuss|discuss only) <subjects>", _scope),
-    Form(rf"{AGENT} only {_HELP} {_ABOUT} <subjects>", _scope),
+    Form(rf"{SUBJECT}(?:only {_HELP_WITH}|{_HELP} only with|{_ANSWER} only {_ABOUT}|discuss only) <subjects>", _scope),
+    Form(rf"{AGENT} only {_HELP_WITH} <subjects>", _scope),
     Form(rf"{_DECLINE} {_REQUESTS} {_UNRELATED} <subjects>", _scope),
     Form(
         rf"{_DECLINE} (?:any |all )?(?:unrelated|off-topic) (?:requests?|questions?|topics?)|{ALWAYS}stay on topic",
