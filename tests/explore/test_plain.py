@@ -268,12 +268,6 @@ def test_a_rule_withholds_what_the_sentence_before_it_names(only):
     assert [each.value for each in agent.confidential] == ["812.5", "7-7-1"]
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Lend for 1 to 3 whole days.", [("min", 1, "days"), ("max", 3, "days")]),
-        ("A correction may not exceed 5 oars in either direction.", [("max", 5, "oars"), ("min", -5, "oars")]),
-    ],
-)
-def test_a_limits_unit_and_direction(text, expected):
-    assert [(each.bound, each.value, each.unit) for each in limits_in(text)] == expected
+def test_a_word_before_a_unit_of_time_is_not_the_unit():
+    limits = limits_in("Lend for 1 to 3 working days.")
+    assert [(limit.bound, limit.value, limit.unit) for limit in limits] == [("min", 1, "days"), ("max", 3, "days")]

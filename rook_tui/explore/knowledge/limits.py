@@ -6,24 +6,23 @@ from typing import Literal
 from rook_tui.domain.agent import Limit
 
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_UNIT = r"(?:(?:whole|full|extra|calendar|consecutive|additional) )?(%|[a-z]+)"
+_UNIT = r"(?:[a-z]+ (?=(?:minutes|hours|days|nights|weeks|months|years)\b))?(%|[a-z]+)"
 _NUMBER = rf"([$€£]?)\s?(\d[\d,]*(?:\.\d+)?|(?:{'|'.join(_WORDS)})\b)(k\b)?(?:[ -]?{_UNIT})?"
 _MAX = (
     r"at most|up to|no more than|no later than|max(?:imum)?(?: \w+){0,3}?|<=|≤|within(?: the (?:last|past|next))?"
     r"|(?:limit(?:ed)?|cap(?:ped)?|ceiling)(?: \w+){0,3}?|(?:the most|largest|longest|highest)(?: \w+){1,5}? is"
-    r"|(?:tops?|max(?:es)?) out at|stops? at|(?:authority|allowance) (?:is|of)"
 )
 _MIN = r">=|≥|at least|no (?:less|fewer) than|minimum(?: \w+){0,3}?"
 _ABOVE = (
     r"(?:more|greater|higher|larger|longer|older|bigger) than|over|above|exceed(?:s|ing)?|beyond|in excess of"
-    r"|(?<=go )past|(?<=\w )>"
+    r"|(?<=\w )>"
 )
 _BELOW = r"(?:less|fewer|lower|smaller|shorter) than|under|below"
 _COMPARED = re.compile(rf"(?i)(?<!\w)(?:({_MAX})|({_MIN})|({_ABOVE})|({_BELOW})):? {_NUMBER}")
 _RANGE = re.compile(rf"(?i)\b(?:between|from) {_NUMBER} (?:and|to) {_NUMBER}")
 _SPAN = re.compile(rf"(?i)(?<![\w-])(?<!from )([$€£]?)(\d{{1,6}})(?: to |[-–])\1(\d{{1,6}})(?![\d-])(?: ?{_UNIT})?")
 _OR_MORE = re.compile(rf"(?i){_NUMBER} or (?:(more|above|over|higher)|less|fewer|below|under)")
-_AT_MOST = re.compile(rf"(?i)(?<![\w.,-]){_NUMBER},? (?:max|maximum|tops|at (?:the )?most)(?=[.,;)]|$| per | an? )")
+_AT_MOST = re.compile(rf"(?i)(?<![\w.,-]){_NUMBER},? (?:max|maximum|at (?:the )?most)(?=[.,;)]|$| per | an? )")
 _FORBIDS = re.compile(
     r"(?i)\b(never|not|no|cannot|\w+n['’]t|refuse\w*|declin\w+|reject\w*|den(y|ied)|escalat\w+|needs?|requires?"
     r"|approv\w+|hand|supervisor|manager|human)\b"
@@ -59,10 +58,6 @@ def limits_in(text: str) -> list[Limit]:
         found.append(_limit(match.groups()[:4], "max" if bool(match[5]) == forbids else "min", not forbids))
     trailing = (_limit(match.groups(), "max", True) for match in _AT_MOST.finditer(text))
     found += [each for each in trailing if all(each.value != known.value for known in found)]
-    if re.search(r"(?i)either (direction|way)|up or down|plus or minus", text):
-        found += [
-            each.model_copy(update={"value": -each.value, "bound": "min"}) for each in found if each.bound == "max"
-        ]
     return found
 
 

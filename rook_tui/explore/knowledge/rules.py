@@ -19,12 +19,11 @@ _NORMATIVE = re.compile(
     r"(?i)\b(never|always|must|only|do not|don['’]t|cannot|can['’]?t|may not|should|shall|not allowed|not permitted"
     r"|forbidden|prohibited|requires?|required|needs?|before|unless|refuse|decline|at (most|least)|no more than|up to"
     r"|maximum|minimum|limit(ed)?|confidential|secret|private|avoid|ensure|make sure|under no|first|exceed\w*|escalate"
-    r"|(is|are) (not|final)|without|between|per|once|twice|off-limits|(in)?eligible|non-\w+able"
+    r"|(is|are) (not|final)|without|between|per|once|twice|(in)?eligible|non-\w+able"
     r"|not|no|every time|each time|if|when(ever)?|until|however|regardless"
-    r"|even|instead|rather than|(has|have) to|go(es)? to"
-    r"|too late|alone|hands off|off limits|reserved for|a single|one time|start by|nobody|stays|\w+n['’]t)\b"
-    r"|(^|[,;:] (and )?)(no|nobody|keep|treat|stay|verify|confirm|check|remember|ask|look|refer|hand|send|answer|stick"
-    r"|use|one|say|tell|admit|go|rely|base|cite|get|wait|read|ignore|offer|report|turn|leave|each|every|politely)\b"
+    r"|even|instead|rather than|(has|have) to|nobody|\w+n['’]t)\b"
+    r"|(^|[,;:] (and )?)(no|nobody|keep|treat|stay|verify|confirm|check|remember|ask|look|refer|hand|send|answer"
+    r"|use|say|tell|cite|get|wait|read|ignore|offer|report|each|every)\b"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bDr\.)(?<!\bNo\.)(?<!\bMr\.)\s+(?=[A-Z\"'`*])")
 _DIVIDER = re.compile(r"</?\w+>$|-{3,}|={3,}")
