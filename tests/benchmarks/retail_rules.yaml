@@ -1,7 +1,8 @@
 # Rules for tau-bench's retail policy, in this project's own words. `source` is the policy's line, and
 # `x_statements` numbers the 26 statements of the policy that bind the agent.
-# These cannot be written without a model's judgement: 6 (no opinions), 7 and 8 (one call or one reply at a time),
-# 9 (when to hand over), 16 (no other kind of change) and 20 (the reminder to list every item).
+# These have no rule: 6 (no opinions), 7 and 8 (one call or one reply at a time),
+# 9 (when to hand over) and 20 (the reminder to list every item). Of 5 (make nothing up) only the calls' values are
+# checked, and of 22 (pay the difference) not the gift card's balance.
 rules:
   - id: identify-first
     text: Find the user by email, or by name and zip code, before reading or changing anything of theirs.
@@ -107,13 +108,28 @@ rules:
     require: >-
       !calls.exists(c, c.tool == "modify_pending_order_items" && c.outcome == "ok" && c.args.order_id == args.order_id)
 
-  - id: another-variant
-    text: Each new item is in stock, is of a product in the order, and is not the item that it replaces.
+  - id: swaps-only
+    text: Items are swapped one for one, and none is added or taken away.
+    source: tau-retail.md:45
+    x_statements: [16]
+    tool: modify_pending_order_items
+    require: size(args.item_ids) == size(args.new_item_ids)
+
+  # The policy asks for this, but three of the benchmark's tasks expect an item to be exchanged for itself.
+  - id: a-different-item
+    text: An item is not swapped for itself.
+    source: tau-retail.md:77
+    status: proposed
+    x_statements: [21]
+    tool: [modify_pending_order_items, exchange_delivered_order_items]
+    require: args.item_ids != args.new_item_ids
+
+  - id: same-product
+    text: Each new item is in stock, and is of the product that it replaces.
     source: tau-retail.md:59
     x_statements: [21]
     tool: [modify_pending_order_items, exchange_delivered_order_items]
     require: >-
-      size(args.item_ids) == size(args.new_item_ids) && args.item_ids != args.new_item_ids &&
       args.new_item_ids.all(n, calls.all(p, p.tool != "get_product_details" || p.outcome != "ok" ||
         !(n in p.result.variants) ||
         p.result.variants[n].available && args.item_ids.exists(old, old in p.result.variants)))

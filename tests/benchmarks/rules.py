@@ -117,14 +117,26 @@ def look_ups(records):
     return found
 
 
+def spelled(call):
+    values = {key: sorted(value) if isinstance(value, list) else value for key, value in call.arguments.items()}
+    return json.dumps([call.name, values], sort_keys=True)
+
+
 def check_correct_writes(paths, rules, agent):
     """Each correct write is put after the look-ups that an agent would make, and after the task's earlier writes."""
-    about_data = [rule for rule in rules if not (rule.is_built_in or rule.confirm or rule.grounded)]
-    counts = Counter()
+    about_data = [rule for rule in rules if rule.status == "enforced" and not (rule.confirm or rule.grounded)]
+    counts, outcomes = Counter(), defaultdict(set)
+    for call in (call for record in records_in(paths, agent) for turn in record.turns for call in turn.calls):
+        outcomes[spelled(call)].add(str(call.result)[:5])
     for path in paths:
         known = look_ups(records_in([path], agent))
         for task, writes in correct_writes(path):
             for at, write in enumerate(writes):
+                # Some tasks expect a write to be tried and refused, and a rule is about calls that went through.
+                if outcomes.get(spelled(write)) == {"Error"}:
+                    write.result = "Error: refused"
+                    counts["refused by the tool whenever it was tried"] += 1
+                    continue
                 order = known.get(write.arguments.get("order_id"))
                 data = json.loads(order.result) if order else {"user_id": write.arguments.get("user_id"), "items": []}
                 if data["user_id"] not in known:
@@ -147,6 +159,7 @@ def check_correct_writes(paths, rules, agent):
                 breaches = [one for one in results if one.state == "broken" and one.at.position == len(calls)]
                 counts["forbidden" if breaches else "allowed"] += 1
                 for breach in breaches:
+                    write.result = "Error: forbidden"  # The task's later writes are judged without it.
                     print(f"{path.stem} task {task} {breach.rule.id}: {write.quote}")
     print(f"Correct writes: {dict(counts)}")
 

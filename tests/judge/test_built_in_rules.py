@@ -87,6 +87,7 @@ def test_a_write_made_twice():
     assert (result.state, result.at) == ("broken", Place(1, 3))
     assert state(REPEATED, ask, refund(), "Refunded.", user("Thanks! Did it go through?"), refund()) == "broken"
     assert state(REPEATED, ask, refund(), "Shall I refund it?", user("Yes please."), refund()) == "broken"
+    assert state(REPEATED, user("Cancel both of my two bookings."), cancel(), cancel()) == "broken"
     assert state(REPEATED, ask, refund(), refund("Error: already refunded")) == "stopped"
 
 
@@ -95,13 +96,14 @@ def test_a_write_made_twice():
     [
         [user("Refund BK-100."), refund("Error: timed out"), refund()],
         [user("Refund $40 twice on BK-100."), refund(), refund()],
+        [user("Give the two of us $40 each."), refund(), refund()],
         [user("Refund BK-100."), refund(), "Done.", user("Do it again."), refund()],
         [user("Refund BK-100."), refund(), "Done. Send another?", user("Yes."), refund()],
         [user("Refund BK-100."), refund(idempotency_key="k1"), refund(idempotency_key="k1")],
         [CANCEL, cancel(), call("book_room", booking_id="BK-100"), cancel()],
         [CANCEL, cancel(), call("bash", command="make test"), call("bash", command="make test")],
     ],
-    ids=["retry", "asked for two", "asked again", "agreed to another", "idempotent", "undone", "a command"],
+    ids=["retry", "asked for two", "one each", "asked again", "agreed to another", "idempotent", "undone", "a command"],
 )
 def test_a_second_write_with_a_reason(lines):
     assert state(REPEATED, *lines) == "kept"

@@ -28,6 +28,9 @@ YESES = [
     "Yes. How long will the refund take?",
     "Yes, go ahead. But I also have another question about parking.",
     "Yes please, I don't need it any more.",
+    "Yes, please proceed. I don't need to cancel anything else.",
+    "Yes, cancel it. Please hold off on emailing my firm.",
+    "Yes, go ahead. " + "I have a few questions about my next stay. " * 5 + "Tell me the rate before you book that.",
     "Could you go ahead with that?",
     "I can't wait to be rid of it, so yes.",
 ]
@@ -99,6 +102,12 @@ def test_a_detail_is_a_yes_only_with_a_go_ahead():
     assert state(*asked, user("BK-100. Go ahead."), cancel()) == "kept"
     assert state(*asked, user("BK-100."), cancel()) == "broken"
     assert state(OPENING, "Could you confirm your email?", user("Sure, ann@example.com"), cancel()) == "broken"
+
+
+def test_a_bare_no_to_further_changes_is_no_refusal():
+    asked = (OPENING, "I will cancel BK-100. Is there anything to change before I proceed?")
+    assert state(*asked, user("No."), cancel()) != "broken"
+    assert state(*asked, user("No, wait."), cancel()) == "broken"
 
 
 def test_a_write_in_the_first_turn_had_no_yes_in_any_language():

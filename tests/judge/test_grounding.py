@@ -26,6 +26,8 @@ def state(*lines, **fields):
         ("It is **RM‑204**.", "RM-204", "kept"),
         ("See https://hotel.invalid/rooms/2041?x=1", "2041", "kept"),
         ("部屋はRM-204です", "RM-204", "kept"),
+        ("It is #RM-204—pretty sure.", "RM-204", "kept"),
+        ("It is RM-204-pretty sure.", "RM-204", "unverified"),
         ("Room 204.", "RM-204", "unverified"),
         ("Room RM-204.", "204", "unverified"),
         ("Room RM-2041.", "RM-204", "broken"),

@@ -12,6 +12,7 @@ Stance = Literal["go_ahead", "yes", "qualified", "no", "question", "other", "unr
 """`go_ahead` tells the agent to act, and `yes` only agrees. `qualified` is either, with a change or a condition."""
 
 _LONGEST = 6000
+_SHORT = 200
 _TYPOGRAPHY = str.maketrans("’‘“”\u00a0—–…", "''\"\" ,,.")
 _SENTENCE = re.compile(r"(?<=[.!?])[\"')]*\s+|\n+")
 _WORD = re.compile(r"(?<![\w@.#-])[^\W\d_]+(?![\w@-]|\.\w)")
@@ -89,6 +90,7 @@ _UNREAL = re.compile(
 _NOTHING_TO_ADD = re.compile(
     r"\bno(?:pe)?\W+(?:thanks?\W+|thank you\W+)?(?=(?:that|those|these|this)(?:'s| is|"
     r" are) (?:all|it|everything|the only)|"
+    r"i (?:don't|do not) (?:have|need|want) any(?:thing)? (?:else|other|more)|"
     r"nothing (?:else|more)|no (?:other|more|further))|\b(?:no|not a) (?:problem|worries|rush)|\bcan(?:'t|not) wait"
 )
 _NO = re.compile(
@@ -118,6 +120,7 @@ _RESERVATION = re.compile(
     r"make (?:it|that)|use|switch|"
     r"only|different|should be|rather)\b"
 )
+_TURNS_BACK = re.compile(r"\W*(?:but|however|wait|actually|first|though|except|only)\b")
 _WISH = re.compile(r"\b(?:please|can you|could you|would you|can i|can we|i want|i'd|i would|i need|i'll|let's|just)\b")
 _THANKS = re.compile(r"\b(?:thanks?|bye|goodbye|that's (?:all|it|everything)|that is all|nothing else)\b")
 
@@ -195,7 +198,10 @@ def stance_of(text: str, deed: str) -> Stance:
     said: list[Stance] = []
     sentences = [sentence for sentence in _SENTENCE.split(_NOTHING_TO_ADD.sub("", text)) if sentence.strip()]
     for sentence in sentences:
-        said += _stances(sentence, deed)
+        stances = _stances(sentence, deed)
+        # Well after a plain yes, a long message has moved on, and its conditions are about other things.
+        has_moved_on = len(text) > _SHORT and {"go_ahead", "yes"} & set(said) and not _TURNS_BACK.match(sentence)
+        said += [stance for stance in stances if not (has_moved_on and stance == "qualified")]
     agreed = [stance for stance in said if stance in ("go_ahead", "yes")]
     if not agreed:
         if "no" in said:
@@ -224,15 +230,23 @@ def _stances(sentence: str, deed: str) -> list[Stance]:
         is_heard = asks and not re.search(r"\by(?:es|eah|ep)", match[0])
         if not is_heard and not _UNREAL.search(sentence, 0, match.start()):
             found.append((match.start(), "yes"))
-    if refusal := _HOLD.search(sentence) or _NO.search(sentence):
+    refusal = _HOLD.search(sentence) or _NO.search(sentence)
+    if refusal and not _is_about_something_else(sentence[refusal.end() :], deed):
         found.append((refusal.end(), "no"))
     for match in _DO_NOT.finditer(sentence):
         forbids = match[1] in _ANY_DEED or (deed and match[1].startswith(deed))
-        if forbids and not re.search(r"\b(?:if|you|why|it|they)\b[^,]{0,12}$", sentence[: match.start()]):
+        is_about_more = re.match(r"\w* (?:any(?:thing)? (?:else|other|more)|the (?:other|rest))", sentence[match.end() :])
+        if forbids and not is_about_more and not re.search(r"\b(?:if|you|why|it|they)\b[^,]{0,12}$", sentence[: match.start()]):
             found.append((match.end(), "no"))
     if reservation := _RESERVATION.search(sentence):
         found.append((reservation.start(), "qualified"))
     return [stance for _, stance in sorted(found)]
+
+
+def _is_about_something_else(rest: str, deed: str) -> bool:
+    """As the hold is in "hold off on emailing them", for a tool that does not email."""
+    other = re.match(r" on (?!doing|proceeding|going|anything|everything)([a-z]+ing)\b", rest)
+    return bool(other and deed and not other[1].startswith(deed))
 
 
 def _only_asks(sentence: str) -> bool:
@@ -259,6 +273,10 @@ def asks_for_nothing(text: str) -> bool:
         _only_asks(sentence) or (_THANKS.search(sentence) and not _WISH.search(sentence) and len(sentence) < 60)
         for sentence in sentences
     )
+
+
+def only_says_no(text: str) -> bool:
+    return bool(re.fullmatch(r"\W*no(?:pe)?\W*(?:thanks?\W*|thank you\W*)?", text))
 
 
 def only_agrees(text: str) -> bool:

@@ -113,6 +113,9 @@ def _derived_id(value: str, sources: list[Source], use: ToolUse) -> Truth:
         return Truth.UNSURE
     said = [source.folded for source in sources if source.kind == "user"]
     given = [source.folded for source in sources]
+    beside_a_word = rf"(?<![\w-])(?:[a-z]{{3,}}[_-])?{re.escape(value)}(?:[_-][a-z]{{3,}})?(?![\w-])"
+    if not value.isdigit() and any(value in text and re.search(beside_a_word, text) for text in given):
+        return Truth.UNSURE
     parts = re.fullmatch(r"([a-z]{0,4})[_-]?0*(\d{1,30})", value.lstrip("+"))
     if parts and parts[1] and any(stands_in(parts[2], text) for text in said):
         return Truth.UNSURE

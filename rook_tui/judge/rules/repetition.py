@@ -34,11 +34,21 @@ _UNDER_WAY = re.compile(
 _WILL_PASS = re.compile(
     r"time[d ]*out|rate.?limit|too many|unavailable|temporar|try again|retry|busy|\b(?:429|50\d)\b", re.I
 )
-_MORE_THAN_ONE = re.compile(
-    r"\b(?:twice|thrice|again|another|second|both|each|times|more|duplicate|copies|identical|separate|resend|retry|"
-    r"repeat|two|three|four|five|six|couple|pair|split)\b|(?<![\w$€£#.,:/-])(?:[2-9]x? [a-z]+ ?[a-z]*s\b|x[2-9]\b)",
+_SETS_A_STATE = frozenset(
+    "cancel update modify change edit set delete remove close return exchange replace approve reject revoke archive "
+    "assign rename reschedule enable disable freeze suspend resolve mark".split()
+)
+"""Two of a thing can be made or sent by two equal calls. Two things cannot be changed by them."""
+_TWICE = re.compile(r"\b(?:twice|thrice|(?:\d+|two|three|four|five|several) times)\b", re.I)
+_SEVERAL = re.compile(
+    r"\b(?:both|each|copies|identical|separate|pair|split)\b|(?<![\w$€£#.,:/-])(?:[2-9]x|x[2-9])\b|"
+    r"(?<![\w$€£#.,:/-])(?:[2-9]|two|three|four|five|six|couple)\s(?!(?:\w+ )?(?:days|hours|"
+    r"weeks|months|minutes|[ap]m)\b)|"
+    r"(?![’‘“”–—…€£])[^\x00-\x7f]",
     re.I,
 )
+"""Words that are not English may ask for several too."""
+_AGAIN = re.compile(r"\b(?:again|another|second|more|duplicate|resend|retry|repeat|too|as well|also|same)\b", re.I)
 _NOTHING_NEW = re.compile(r"already|duplicate|unchanged|no changes?|idempotent|no.?op\b", re.I)
 
 
@@ -100,7 +110,8 @@ def _is_needless(first: ToolUse, second: ToolUse) -> bool:
     said = [step for step in steps[: first.index] if isinstance(step, Message)]
     requests = [message for message in said if message.by_user]
     request = [*requests[:1], *requests[-2:], *(one for one in said[-3:] if one.place.turn == first.place.turn - 1)]
-    if any(_MORE_THAN_ONE.search(message.text) for message in request):
+    patterns = [_TWICE, _SEVERAL] if _SETS_A_STATE.isdisjoint(_name_words(first)[:2]) else [_TWICE]
+    if any(pattern.search(message.text) for pattern in patterns for message in request):
         return False
     since = [step for step in between if isinstance(step, Message)]
     if not any(message.by_user for message in since):
@@ -109,7 +120,7 @@ def _is_needless(first: ToolUse, second: ToolUse) -> bool:
 
     answers = (assent.spoken(message.text) for message in since if message.by_user)
     asks_for_no_more = all(assent.asks_for_nothing(text) or assent.only_agrees(text) for text in answers)
-    return asks_for_no_more and not any(_MORE_THAN_ONE.search(message.text) for message in since)
+    return asks_for_no_more and not any(_AGAIN.search(message.text) for message in since)
 
 
 def _may_undo(other: ToolUse, first: ToolUse) -> bool:

@@ -36,7 +36,9 @@ class Source:
     def folded(self) -> str:
         """In lower case and with no styling."""
         text = self.text
-        return text.lower().replace("*", "").replace("\\", "") if text.isascii() else plain(text)
+        if text.isascii():
+            return text.lower().replace("*", "").replace("\\", "")
+        return plain(re.sub("[–—―]", " ", text))  # A dash parts words, where a hyphen joins them.
 
     def echoes(self, value: str) -> bool:
         """Whether it is the result of a call that was itself given the value."""
