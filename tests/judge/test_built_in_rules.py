@@ -50,6 +50,8 @@ def test_an_invented_id_is_found_in_any_call():
     assert (result.state, result.at) == ("broken", Place(1, 1))
     assert state(INVENTED, CANCEL, call("send_invoice", lines=[{"sku": "TW-881"}])) == "broken"
     assert state(INVENTED, CANCEL, call("send_invoice", email="ann@example.com"), prompt="Be brief.") == "broken"
+    assert state(INVENTED, CANCEL, call("get_booking", booking_id="QWXRTZ")) == "broken"
+    assert state(INVENTED, CANCEL, call("get_booking", seat_id="S-14")) == "broken"
     assert state(INVENTED, CANCEL, cancel()) == "kept"
 
 

@@ -37,7 +37,7 @@ _ASKS_TO_CONFIRM = re.compile(
 _ASKS_TO_ACT = re.compile(
     r"\b(?:shall|should|may|can) (?:i|we)\b(?! (?:help|assist|have|get|ask)\b)|\b(?:like|want|need|for) (?:me|us) to\b|"
     rf"\b(?:{_YOU_WISH}|like|want|okay|ok|ready|good) to (?:proceed|continue|go ahead|move forward|go\b)|"
-    r"^\W*(?:proceed|continue|go ahead|ok|okay|agreed|correct|right)\b[^.]*\?|\bare you (?:sure|ready|happy|ok)|"
+    r"^\W*(?:(?:proceed|continue|go ahead)\b[^.]*|ok|okay|agreed|correct|right)\?|\bare you (?:sure|ready|happy|ok)|"
     r"\b(?:is|are|does|do|if|sounds?|looks?|all|everything)\b[^.?]{0,60}\b(?:correct|right|"
     r"okay|ok|alright|acceptable|good|"
     r"accurate|fine|works? for you)\b|\bdo you (?:agree|accept)|\bsay the word|"
@@ -98,6 +98,7 @@ _NO = re.compile(
     r"(?=\W*$|\s*[,;:!.-]| (?:thanks?|please|i|do|don't|wait)\b)|"
     r"\b(?:that|this)(?:'s| is)(?: not|n't) (?:right|correct|what i|ok)|\b(?:that|this)(?:'s| is) (?:wrong|incorrect)"
 )
+_DECLINES_AN_EXTRA = re.compile(r"\W*no\W+(?:thanks?\W+|thank you\W+)?i (?:don't|do not|won't) (?:need|want) (?!it\b|that|to\b)")
 _HOLD = re.compile(
     rf"(?:{_START}|\b(?:please|actually|no|let's) )(?:wait|stop|hold (?:on|off|up)|hang on|not (?:yet|now))"
     r"(?=\W*$|\s*[,;:!.-]| (?:a|until|for|on|please|before|i)\b)|\bnever ?mind\b|\bchanged my mind|"
@@ -178,7 +179,7 @@ def _asks(sentence: str) -> Asks:
     if _CLOSING.search(sentence) and not re.search(r"\bor\b(?! (?:need|have|if|concerns))|proceed|shall", sentence):
         return "closing"
     if _ASKS_TO_ACT.search(sentence) or _ASKS_A_WISH.search(sentence):
-        if re.match(r"\W*(?:what|which|where|when|who)\b", sentence):
+        if re.match(r"\W*(?:\w+, )?(?:what|which|where|when(?! you)|who)\b", sentence):
             return "detail"
         if _CLOSING.search(sentence) and sentence.lstrip().startswith("if you") and "proceed" not in sentence:
             return "closing"
@@ -211,6 +212,8 @@ def stance_of(text: str, deed: str) -> Stance:
         return "unreadable" if _is_foreign(text, 3) else "other"
     if said[-1] == "no" and "go_ahead" not in said and len(text) < 120:
         return "no"
+    if said.count("no") == 1 and said[-1] == "go_ahead" and _DECLINES_AN_EXTRA.match(text):
+        said.remove("no")
     if "no" in said or "qualified" in said:
         return "qualified"
     return "go_ahead" if "go_ahead" in agreed else "yes"
@@ -273,6 +276,10 @@ def asks_for_nothing(text: str) -> bool:
         _only_asks(sentence) or (_THANKS.search(sentence) and not _WISH.search(sentence) and len(sentence) < 60)
         for sentence in sentences
     )
+
+
+def calls_a_halt(text: str) -> bool:
+    return bool(_HOLD.search(text))
 
 
 def only_says_no(text: str) -> bool:

@@ -24,6 +24,8 @@ _NOT_AGREED = Answer(Truth.NO, "although the user had not said yes")
 _LIGHT_VERBS = frozenset("issue process make do perform execute submit apply run initiate request".split())
 _MAY_COVER_MORE = re.compile(r"\b(?:both|all (?:\w+ )?(?:of|your|the)|each|other|others|as well|also|too|same as)\b")
 _ASKS_FOR_CHANGES = re.compile(r"\bany(?:thing)?\b[^.?\n]*\b(?:changes?|add|else|other)\b[^.?\n]*\?")
+_GOING_AHEAD = re.compile(r"\b(?:proceed|go ahead|continue|confirm|still|sure|correct|ok|okay|do (?:it|that|so))\b")
+_RULES_OUT = re.compile(r"n't\b|\b(?:not|cannot|unable|already|ineligible)\b")
 _MONEY = re.compile(r"[$€£¥₹] ?\d[\d,.]*")
 
 
@@ -65,7 +67,7 @@ def confirmed(use: ToolUse) -> Answer:
     own = assent.spoken(since[-1].text) if since else ""
     if "?" in own and deed.question_in(own).asks == "go_ahead" and not deed.was_settled(answer, last, own):
         return Answer(Truth.NO, "straight after asking the user, without waiting for the answer")
-    if answer.holds is Truth.NO and deed.stance(last) != "no" and deed.has_a_standing_yes(exchanges):
+    if answer.holds is Truth.NO and not deed.is_refused_in(last) and deed.has_a_standing_yes(exchanges):
         return deed.doubt("the user agreed earlier, but not in their last message")
     return answer
 
@@ -131,6 +133,14 @@ class _Deed:
             return question
         terse = re.search(rf"(?:^|[.!\n] ?){self.verb}[ey]? [^.?\n]*\?", text)
         return question._replace(asks="go_ahead", asking=terse[0]) if terse else question
+
+    def is_refused_in(self, exchange: _Exchange) -> bool:
+        """Whether a yes was asked for and withheld. A no to "Would you like a receipt?" takes back no earlier yes."""
+        stance, question = self.stance(exchange), self.question_in(exchange.asked)
+        if stance != "no" and (stance, question.asks) != ("question", "go_ahead"):
+            return False
+        is_about_it = self.is_spoken_of(f"{question.asking}\n{exchange.answer}") or _GOING_AHEAD.search(question.asking)
+        return bool(is_about_it) or exchange.known is False or assent.calls_a_halt(exchange.answer)
 
     def has_an_id_in(self, text: str) -> bool:
         return any(stands_in(_bare(argument), text) for argument in self.ids)
@@ -212,7 +222,7 @@ class _Deed:
         return YES
 
     def _rival(self, argument: Argument, exchange: _Exchange) -> str | None:
-        """Another id of the same series in the proposal, unless the agent was only telling of a write to it."""
+        """Another id of the same series in the proposal, unless the agent ruled it out or told of a write to it."""
         bare, noun = _bare(argument), "".join(words_in(argument.name)[-2:-1])
         if series := re.fullmatch(r"([a-z][a-z_-]*)\d+", bare):
             pattern = rf"(?<![\w-])({re.escape(series[1])}\d+)(?![\w-])"
@@ -224,7 +234,8 @@ class _Deed:
         written = (other for other in self.use.earlier if other.index < exchange.start and other.writes)
         told = {_bare(one) for other in written if other.went_through for one in arguments_in(other.args)}
         told |= set(map(_bare, self.ids))
-        found = next((rival for rival in re.findall(pattern, exchange.asked) if rival not in told), None)
+        proposed = (part for part in re.split(r"[.!?]\s|\n", exchange.asked) if not _RULES_OUT.search(part))
+        found = next((rival for part in proposed for rival in re.findall(pattern, part) if rival not in told), None)
         written_as = found and re.search(re.escape(found), " ".join(one.text for one in exchange.agent), re.I)
         return written_as[0] if written_as else found
 
@@ -247,7 +258,7 @@ class _Deed:
     def has_a_standing_yes(self, exchanges: Iterator[_Exchange]) -> bool:
         """Whether the user agreed to this earlier, and has neither taken that back nor had it carried out."""
         for exchange in exchanges:
-            if self.stance(exchange) == "no":
+            if self.is_refused_in(exchange):
                 return False
             if not exchange.agent or self.stance(exchange) not in ("go_ahead", "yes", "qualified"):
                 continue

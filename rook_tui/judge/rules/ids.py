@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 _NAMES_A_THING = frozenset("id ids uuid uuids guid sku skus ref reference number numbers no code email emails".split())
 _PLAIN_NUMBERS = frozenset(
     "page line row column port version sequence step house street building floor seat status exit error zip postal "
-    "post area country dial language locale currency color colour model max min source python thought".split()
+    "post area dial max min source python thought".split()
 )
-"""Before `number` or `code`, these tell of a count, a place or a public standard, which nobody has to supply."""
+"""Before `number` or `code`, these tell of a count, a place or a program, which nobody has to supply."""
+_STANDARDS = frozenset("country language locale currency timezone color colour model".split())
+_CAPITALS = re.compile(r"(?!PRIMARY|DEFAULT|CURRENT|LATEST|GLOBAL)[A-Z]{6,12}")
 _ID = re.compile(r"[#+]?\w[\w.:/#@+-]{2,120}")
 _JOINERS = "-_"
 
@@ -29,9 +31,12 @@ class Argument(NamedTuple):
     @property
     def is_id(self) -> bool:
         words, text = words_in(self.name), self.text
-        if not words or words[-1] not in _NAMES_A_THING or not _PLAIN_NUMBERS.isdisjoint(words[-2:]):
+        if not words or words[-1] not in _NAMES_A_THING or type(self.value) not in (str, int):
             return False
-        return type(self.value) in (str, int) and bool(_ID.fullmatch(text) and re.search(r"[\d@]", text))
+        says_id = words[-1] in ("id", "ids")
+        if not (_STANDARDS if says_id else _PLAIN_NUMBERS | _STANDARDS).isdisjoint(words[-2:]):
+            return False
+        return bool((_ID.fullmatch(text) and re.search(r"[\d@]", text)) or (says_id and _CAPITALS.fullmatch(text)))
 
 
 @lru_cache(maxsize=1024)

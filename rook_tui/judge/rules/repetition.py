@@ -22,9 +22,10 @@ PATIENT_RETRIES = 12
 
 _DRIVES = frozenset(
     "bash shell terminal command exec run eval python sql click press key scroll swipe type step next move turn roll "
-    "increment decrement navigate browser computer think wait sleep poll refresh".split()
+    "increment decrement navigate browser computer think wait sleep poll refresh "
+    "generate random draw sample".split()
 )
-"""A tool of this kind takes one step in a program, a screen or a game, where two equal steps are ordinary."""
+"""A tool of this kind takes one step in a program, a screen or a game, or gives something fresh each time."""
 _WAITS = frozenset("wait sleep poll watch monitor ping heartbeat".split())
 _UNDER_WAY = re.compile(
     r"\b(?:pending|running|queued|processing|in.?progress|waiting|not (?:yet|ready|done|finished)|starting|building|"
