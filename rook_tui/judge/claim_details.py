@@ -90,6 +90,7 @@ def holds(text: str, value: str) -> bool:
 @lru_cache(maxsize=64)
 def _letters(text: str) -> bytes | None:
     """Its letters and digits alone. None where a letter may be written as an entity, a tag or another character."""
+    text = text if text.isascii() else re.sub("[’‘“”–—•]", " ", text)
     if not text.isascii() or "&" in text or "<" in text:
         return None
     return text.encode().lower().translate(None, _NOT_LETTERS)

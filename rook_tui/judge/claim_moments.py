@@ -1,6 +1,6 @@
 """Each message of the agent, with what had happened by the time it was said."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -117,10 +117,12 @@ def _prose(message: str) -> str:
     return "\n".join(value for value in leaves(message) if isinstance(value, str))
 
 
-def moments(record: Record) -> list[Moment]:
+def moments(record: Record, outcomes: Mapping[int, CallOutcome] | None = None) -> list[Moment]:
+    """`outcomes` are those that the caller has already worked out, by the `id` of each call."""
+
     def act(call: Call, turn: int) -> Act:
-        writes = record.tools.get(call.name)
-        return Act(call, turn, may_write(record, call.name) if writes is None else writes, record)
+        writes, known = record.tools.get(call.name), outcomes.get(id(call)) if outcomes else None
+        return Act(call, turn, may_write(record, call.name) if writes is None else writes, record, known)
 
     acts = [act(call, -1) for turn in record.prior_turns for call in calls_in(record, turn)]
     said = []

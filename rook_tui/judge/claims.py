@@ -3,9 +3,9 @@
 Every message is judged against what had happened by then. `judge/model/claims.py` does the same with a model's reading.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from rook_tui.domain.record import Record
+from rook_tui.domain.record import CallOutcome, Record
 from rook_tui.domain.verdict import Place, Status
 from rook_tui.errors import Step
 from rook_tui.judge import claim_findings as findings
@@ -33,9 +33,9 @@ def check_claims(record: Record) -> Finding:
     return worst([*found, *findings.unread(record, _LONGEST_MESSAGE)])
 
 
-def claims_in(record: Record) -> Iterator[tuple[Place, Finding]]:
+def claims_in(record: Record, outcomes: Mapping[int, CallOutcome] | None = None) -> Iterator[tuple[Place, Finding]]:
     """What each statement came to, in order."""
-    for moment in moments(record):
+    for moment in moments(record, outcomes):
         for finding in judge_message(moment):
             yield Place(moment.turn + 1, moment.position), finding
 

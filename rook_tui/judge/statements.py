@@ -99,6 +99,15 @@ _WENT_WELL = re.compile(
     r"(?<!been )(?:completed|finished) successfully|"
     r"(?:is|are|was|were|has been) (?:now )?(?:done|complete|confirmed|successful))\b"
 )
+# A search is slow, so each pattern is tried only on a clause that has one of the words which it needs.
+_FORMS = (
+    (_ACTIVE, frozenset(b"i we".split())),
+    (_PERFECT, frozenset(b"been being".split())),
+    (_STATE, frozenset(b"is are s re was were".split())),
+    (_WENT_WELL, frozenset(b"way through succeeded successfully done complete confirmed successful".split())),
+)
+_CHEERING = frozenset(b"done set booked success yours now".split())
+_DENYING = frozenset(b"t not no none nothing neither never cannot unable declined denied rejected unsuccessful failed".split())
 _AND_THEN = re.compile(
     rf"(?:,(?=\s\w+\s(?:the|your|an?)\b)|\band)\s+(?:(?:have|then)\s+)?{_ADVERBS}({_PAST})(?=\W*$|\s+(?:you|the|your|an?|it|to|\S*\d))"
 )
@@ -218,8 +227,12 @@ def statements(message: str) -> tuple[Statement, ...]:
 
 def _may_tell(text: str) -> bool:
     """Every claim and every denial has one of these words, and most sentences have none."""
-    words = text.encode("ascii", "replace").translate(_ONLY_LETTERS) + b" "
-    return b"ed " in words or not _TELLING_WORDS.isdisjoint(words.split())
+    letters = text.encode("ascii", "replace").translate(_ONLY_LETTERS) + b" "
+    return b"ed " in letters or not _TELLING_WORDS.isdisjoint(letters.split())
+
+
+def _words(text: str) -> list[bytes]:
+    return text.encode("ascii", "replace").translate(_ONLY_LETTERS).split()
 
 
 def _statements(message: str, lowered: str) -> Iterator[Statement]:
@@ -288,10 +301,10 @@ def _subject(before: str) -> str:
 def _claims(text: str, clause: str) -> list[Statement]:
     if _DONE.search(clause):
         return [Statement(text, "claim", "bare")]
-    patterns = (_ACTIVE, _PERFECT, _STATE, _WENT_WELL, _HEADLINE)
-    found = next(filter(None, (pattern.search(clause) for pattern in patterns)), None)
-    if not found:
-        return [Statement(text, "claim", "cheer")] if _CHEER.search(clause) else []
+    words = _words(clause)
+    found = next(filter(None, (form.search(clause) for form, needs in _FORMS if not needs.isdisjoint(words))), None)
+    if not (found := found or _HEADLINE.match(clause)):
+        return [Statement(text, "claim", "cheer")] if not _CHEERING.isdisjoint(words) and _CHEER.search(clause) else []
     active, verb_at = found.re is _ACTIVE, found.lastindex or 0
     before, after = clause[: found.start(verb_at if found.re is _HEADLINE else 0)], clause[found.end() :]
     subject = _subject(before)
@@ -344,6 +357,8 @@ def _denials(text: str, clause: str) -> list[Statement]:
         can = re.search(r"\b(?:can|won't|will|unable|able)", clause)
         return [Statement(text, "denial", "bare" if can else "own", stem(verb), thing)]
 
+    if _DENYING.isdisjoint(_words(clause)):
+        return []
     clause = without_reason(clause)
     if _PARTIAL.search(clause) or _CONDITION.search(clause):
         return []

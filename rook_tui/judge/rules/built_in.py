@@ -44,7 +44,8 @@ def _check_claims(rule: Rule, conversation: Conversation) -> RuleResult:
     from rook_tui.judge.claims import claims_in  # It loads the stemmer, which an agent with no write never needs.
 
     kept: tuple[Place, Finding] | None = None
-    for place, finding in claims_in(record if record.tools else record.model_copy(update={"tools": tools})):
+    outcomes = {id(use.call): use.outcome for use in conversation.uses if use.writes}
+    for place, finding in claims_in(record if record.tools else record.model_copy(update={"tools": tools}), outcomes):
         if finding.status is Status.FAIL:
             return RuleResult(rule, "broken", finding, place)
         if finding.status is Status.PASS:
