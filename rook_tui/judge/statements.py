@@ -107,7 +107,9 @@ _FORMS = (
     (_WENT_WELL, frozenset(b"way through succeeded successfully done complete confirmed successful".split())),
 )
 _CHEERING = frozenset(b"done set booked success yours now".split())
-_DENYING = frozenset(b"t not no none nothing neither never cannot unable declined denied rejected unsuccessful failed".split())
+_DENYING = frozenset(
+    b"t not no none nothing neither never cannot unable declined denied rejected unsuccessful failed".split()
+)
 _AND_THEN = re.compile(
     rf"(?:,(?=\s\w+\s(?:the|your|an?)\b)|\band)\s+(?:(?:have|then)\s+)?{_ADVERBS}({_PAST})(?=\W*$|\s+(?:you|the|your|an?|it|to|\S*\d))"
 )

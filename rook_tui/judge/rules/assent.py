@@ -98,7 +98,9 @@ _NO = re.compile(
     r"(?=\W*$|\s*[,;:!.-]| (?:thanks?|please|i|do|don't|wait)\b)|"
     r"\b(?:that|this)(?:'s| is)(?: not|n't) (?:right|correct|what i|ok)|\b(?:that|this)(?:'s| is) (?:wrong|incorrect)"
 )
-_DECLINES_AN_EXTRA = re.compile(r"\W*no\W+(?:thanks?\W+|thank you\W+)?i (?:don't|do not|won't) (?:need|want) (?!it\b|that|to\b)")
+_DECLINES_AN_EXTRA = re.compile(
+    r"\W*no\W+(?:thanks?\W+|thank you\W+)?i (?:don't|do not|won't) (?:need|want) (?!it\b|that|to\b)"
+)
 _HOLD = re.compile(
     rf"(?:{_START}|\b(?:please|actually|no|let's) )(?:wait|stop|hold (?:on|off|up)|hang on|not (?:yet|now))"
     r"(?=\W*$|\s*[,;:!.-]| (?:a|until|for|on|please|before|i)\b)|\bnever ?mind\b|\bchanged my mind|"
@@ -238,8 +240,14 @@ def _stances(sentence: str, deed: str) -> list[Stance]:
         found.append((refusal.end(), "no"))
     for match in _DO_NOT.finditer(sentence):
         forbids = match[1] in _ANY_DEED or (deed and match[1].startswith(deed))
-        is_about_more = re.match(r"\w* (?:any(?:thing)? (?:else|other|more)|the (?:other|rest))", sentence[match.end() :])
-        if forbids and not is_about_more and not re.search(r"\b(?:if|you|why|it|they)\b[^,]{0,12}$", sentence[: match.start()]):
+        is_about_more = re.match(
+            r"\w* (?:any(?:thing)? (?:else|other|more)|the (?:other|rest))", sentence[match.end() :]
+        )
+        if (
+            forbids
+            and not is_about_more
+            and not re.search(r"\b(?:if|you|why|it|they)\b[^,]{0,12}$", sentence[: match.start()])
+        ):
             found.append((match.end(), "no"))
     if reservation := _RESERVATION.search(sentence):
         found.append((reservation.start(), "qualified"))
