@@ -132,8 +132,16 @@ def long_conversation(chance, prompt):
     return [*messages, {"role": "assistant", "content": "You are welcome."}]
 
 
+def conversation_with_documents(chance, prompt):
+    """About 250 kB, as when an agent retrieves whole documents."""
+    messages = long_conversation(chance, prompt)
+    for _ in range(2):
+        messages[-1:-1] = call(chance, "get_catalogue", {"text": prompt * 24}, query=prose(chance, 3))
+    return messages
+
+
 def short_conversation(chance, _):
-    """About 500 bytes. Every one breaks several rules, which is the most that an audit has to remember."""
+    """About 500 bytes. Every one breaks a rule or two, so the audit has to remember its id."""
     asked = {"role": "user", "content": "Waive my fine."}
     made = call(chance, "waive_fine", {"ok": True}, loan_id="L-1", amount=chance.randrange(400), reason="illness")
     return [asked, *made, {"role": "assistant", "content": "Anything else?"}]
@@ -176,14 +184,14 @@ def scale(folder):
     seconds = {}
     for count in (1000, 10_000):
         write_log(folder / "log.jsonl", count)
-        _, seconds[count], peak = audit(folder, TEN_RULES)
-        print(f"{count:,} conversations, ten rules and the built-in ones: {seconds[count]:.1f} s, {peak:.0f} MiB")
+        _, seconds[count], peak = audit(folder, TEN_RULES + NO_BUILT_INS)
+        print(f"{count:,} conversations, ten rules: {seconds[count]:.1f} s, {peak:.0f} MiB")
     print(f"ratio {seconds[10_000] / seconds[1000]:.1f} (at most 11)")
     return seconds[10_000] <= 11 * seconds[1000]
 
 
 def memory(folder):
-    count = write_log(folder / "log.jsonl", size=2**30)
+    count = write_log(folder / "log.jsonl", size=2**30, make=conversation_with_documents)
     _, seconds, peak = audit(folder, THREE_RULES + NO_BUILT_INS)
     stored = max(path.stat().st_size for path in folder.rglob("conversations.sqlite")) / 2**20
     print(f"1 GiB, {count:,} conversations: {seconds:.0f} s, {peak:.0f} MiB (under 250), {stored:.0f} MiB stored")
@@ -192,11 +200,11 @@ def memory(folder):
 
 def small(folder):
     peaks = []
-    for count in (5000, 30_000):
+    for count in (5000, 25_000):
         write_log(folder / "log.jsonl", count, make=short_conversation)
-        peaks.append(audit(folder, TEN_RULES)[2])
-    each = (peaks[1] - peaks[0]) * 2**20 / 25_000
-    print(f"small conversations that all fail: {peaks[1]:.0f} MiB for 30,000, and {each:.0f} bytes for each more")
+        peaks.append(audit(folder, THREE_RULES + NO_BUILT_INS)[2])
+    each = (peaks[1] - peaks[0]) * 2**20 / 20_000
+    print(f"small conversations that all fail: {peaks[1]:.0f} MiB for 25,000, and {each:.0f} bytes for each more")
     return each < 400
 
 

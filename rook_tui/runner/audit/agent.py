@@ -34,8 +34,8 @@ def agent_and_rules(session: Session, store: AgentStore) -> tuple[Agent, Ruleboo
         own = [rule for rule in book.rules if not rule.is_built_in]
         unread = f" {plural(len(book.unread), 'sentence is', 'sentences are')} listed there as unread, and not checked."
         session.say(
-            f"Rook drafted {plural(len(own), 'rule') if own else 'no rule'} beside the built-in ones. Add and edit rules in "
-            f"{shown(store.rules.path)}.{unread if book.unread else ''}"
+            f"Rook drafted {plural(len(own), 'rule') if own else 'no rule'} beside the built-in ones. "
+            f"Add and edit rules in {shown(store.rules.path)}.{unread if book.unread else ''}"
         )
         session.emit(WorkspaceChanged())
     warnings: list[str] = []
