@@ -107,6 +107,7 @@ class AuditProgressed:
     """An audit has judged more conversations. It sends these in place of `RunStarted`, verdicts and `RunFinished`."""
 
     run_id: str
+    """Empty while it is still reading towards its first conversation."""
     passed: int = 0
     failed: int = 0
     unverifiable: int = 0

@@ -12,6 +12,7 @@ from contextlib import closing
 import pytest
 
 from rook_tui.domain.events import AuditProgressed
+from rook_tui.errors import RookError
 from rook_tui.report.finishing import open_run
 from rook_tui.runner.audit.audit import AuditRequest, audit
 from rook_tui.store.workspace import Workspace
@@ -238,3 +239,26 @@ def test_a_damaged_audit_says_so(rook, store, log):
     rook("audit", log)
     store.audits.all()[0].pack.write_bytes(b"not a database" * 100)
     assert "is damaged" in rook("report").err
+
+
+def trace(number):
+    asked = [{"role": "user", "parts": [{"type": "text", "content": "Hello. " * 200}]}]
+    answer = [{"role": "assistant", "parts": [{"type": "text", "content": "Hi."}]}]
+    values = {"operation.name": "chat", "input.messages": json.dumps(asked), "output.messages": json.dumps(answer)}
+    attributes = [{"key": f"gen_ai.{key}", "value": {"stringValue": value}} for key, value in values.items()]
+    span = {"traceId": f"{number + 1:032x}", "spanId": f"{number + 1:016x}", "name": "chat", "attributes": attributes}
+    return {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
+
+
+def test_traces_are_audited_over_several_batches(rook, store, project):
+    write_lines(project / "traces.jsonl", *map(trace, range(150)))
+    document = rook("audit", "traces.jsonl", "--json").json
+    assert (document["report"]["totals"]["executed"], document["problems"]) == (150, [])
+
+
+def test_a_stop_ends_the_reading_of_traces_and_stores_nothing(session, store, project):
+    write_lines(project / "traces.jsonl", *map(trace, range(3)))
+    session.control.stop()
+    with pytest.raises(RookError, match="was stopped"):
+        asyncio.run(audit(session, AuditRequest([project / "traces.jsonl"])))
+    assert store.audits.all() == []

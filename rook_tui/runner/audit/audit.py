@@ -3,10 +3,10 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from rook_tui.domain.audit import RECORDED
 from rook_tui.domain.events import AuditProgressed, StepStarted, WorkspaceChanged
@@ -37,6 +37,8 @@ from rook_tui.store.runs import now
 from rook_tui.text.next_steps import explained, with_step
 from rook_tui.text.strings import one_line, plural
 
+T = TypeVar("T")
+
 _BATCH = 64
 _BATCH_BYTES = 1024 * 1024
 _BATCH_SECONDS = 0.25
@@ -64,8 +66,9 @@ async def audit(session: Session, request: AuditRequest) -> AuditResult:
     store = agent_store(session)
     judge = ConversationJudge(*agent_and_rules(session, store)) if store.exists else None
     masker = ConversationMasker(known_secrets(session.home, session.workspace.root), judge.rules if judge else ())
-    intake = Intake(request.sources, masker, request.shard or (1, 1))
-    await asyncio.to_thread(intake.require_a_conversation)
+    intake = Intake(request.sources, masker, request.shard or (1, 1), session.control.stopping.is_set)
+    with session.control.winding_down():
+        await _in_a_thread(intake.require_a_conversation, lambda: session.emit(AuditProgressed("", share=intake.share)))
     async with _cluster(request) as client:
         folder = store.audits.new()
         run = Run(
@@ -96,6 +99,14 @@ async def judge_again(session: Session, store: AgentStore, folder: AuditStore, r
             work = _Work(session, store, folder, run, writer, total=folder.count())
             await work.judge_all(judge, map(Conversation, folder.conversations()), client)
             return await work.finish(judge, request.rows)
+
+
+async def _in_a_thread(work: Callable[[], T], meanwhile: Callable[[], None]) -> T:
+    """Reading traces can take long between two conversations, and progress is still shown."""
+    working = asyncio.ensure_future(asyncio.to_thread(work))
+    while not (await asyncio.wait([working], timeout=2 * _BATCH_SECONDS))[0]:
+        meanwhile()
+    return working.result()
 
 
 def _cluster(request: AuditRequest) -> AbstractAsyncContextManager[Any]:
@@ -173,7 +184,7 @@ class _Work:
             if not control.unpaused.is_set():
                 await asyncio.sleep(_BATCH_SECONDS)
                 continue
-            batch, is_last = await asyncio.to_thread(self._take, conversations)
+            batch, is_last = await _in_a_thread(lambda: self._take(conversations), self._tell)
             yield batch
 
     def _take(self, conversations: Iterator[Conversation | None]) -> tuple[list[Conversation], bool]:

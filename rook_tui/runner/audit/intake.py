@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,9 +25,19 @@ class Conversation(NamedTuple):
     """Unpacked, if it is at hand."""
 
 
+class _StoppedError(Exception):
+    """Ends the reading from within. Traces yield no conversation until all of their spans are read."""
+
+
 class Intake:
-    def __init__(self, sources: Sequence[Source], masker: ConversationMasker, shard: tuple[int, int]) -> None:
-        self._masker, self._shard = masker, shard
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        masker: ConversationMasker,
+        shard: tuple[int, int],
+        is_stopped: Callable[[], bool],
+    ) -> None:
+        self._masker, self._shard, self._is_stopped = masker, shard, is_stopped
         self._items = read_conversations(sources, self._note_progress)
         self._named: list[str] = []
         self._repeats: Counter[str] = Counter()
@@ -38,28 +49,34 @@ class Intake:
 
     def _note_progress(self, done: int, total: int | None) -> None:
         self.share = min(1, done / total) if total else None
+        if self._is_stopped():
+            raise _StoppedError
 
     def require_a_conversation(self) -> None:
         """Read up to the first one, so that an input with none leaves nothing behind."""
-        for item in self._items:
-            if isinstance(item, RecordedConversation):
-                self._items = chain([item], self._items)
-                return
-            self._note(item)
+        try:
+            for item in self._items:
+                if isinstance(item, RecordedConversation):
+                    self._items = chain([item], self._items)
+                    return
+                self._note(item)
+        except _StoppedError:
+            raise RookError("The audit was stopped before it had a conversation to judge.", "retry") from None
         more = f"\n… and {self.unreadable - 5:,} more." if self.unreadable > 5 else ""
         why = "\n".join(self._named[:5]) + more or "The input is empty."
         raise RookError(f"No conversation could be read.\n{why}", details={"problems": self.problems})
 
     def stored(self, writer: AuditWriter) -> Iterator[Conversation | None]:
         """One item for each of the input, so that a caller can stop at any. None if it is not this audit's to judge."""
-        for number, item in enumerate(self._items, 1):
-            if isinstance(item, Unreadable):
-                self._note(item)
-                yield None
-                continue
-            self.survey.add(item)
-            yield self._store(number, item, writer) if self._is_mine(item.id) else None
-        self.is_read = True
+        with suppress(_StoppedError):
+            for number, item in enumerate(self._items, 1):
+                if isinstance(item, Unreadable):
+                    self._note(item)
+                    yield None
+                    continue
+                self.survey.add(item)
+                yield self._store(number, item, writer) if self._is_mine(item.id) else None
+            self.is_read = True
 
     def _is_mine(self, conversation_id: str) -> bool:
         """By a hash of the id, so that all with one id are in one shard, which tells them apart."""
