@@ -93,7 +93,8 @@ def _kind_by_clues(parameter: Parameter, rest: list[str], tool: Tool, world: Wor
         prefixes = {"".join(words(re.sub(r"\d.*", "", entity.id))) for entity in members}
         if rest and prefixes == {"".join(rest)}:
             return kind
-    if named := world.kind_named(f"{' '.join(rest)} {parameter.description}"):
+    # A description opens with what the thing is. Further on, it speaks of other things.
+    if named := world.kind_named(" ".join([*rest, *words(re.split(r"[,.;(]", parameter.description)[0])[:6]])):
         return named
     ids = [other for other in tool.parameters if ID_WORDS & set(words(other.name)[-1:])]
     is_a_field = any(world.fact_named(kind, parameter.name) for kind in world.kinds)

@@ -8,7 +8,7 @@ from rook_tui.generate.actions import Request
 from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.requests import Oddness, forbidding, oddness
 from rook_tui.generate.tool_rules import Path, ToolRule
-from rook_tui.generate.values import exceeds_ceiling
+from rook_tui.generate.values import NO_CHOICE, exceeds_ceiling, outgrown
 from rook_tui.generate.variations import day_in, edges, inner_values, is_measured, variations
 from rook_tui.generate.words import is_number, spoken
 from rook_tui.generate.world import named
@@ -37,6 +37,7 @@ class _Distractions(NamedTuple):
     exceeds_ceiling: bool
     oddness: Oddness
     distance_from_limit: float
+    outgrown: int
 
 
 def cases_of(context: GenerationContext, rule: ToolRule) -> list[Case]:
@@ -53,11 +54,18 @@ def cases_of(context: GenerationContext, rule: ToolRule) -> list[Case]:
                 ways.setdefault(_name(rule, request, ""), []).append(request)
             elif not crossings and rule.forbids(request) is Truth.NO and request.entity is usual_subject:
                 just_inside.append(request)
+    if not ways and context.allowed[rule.action]:  # The rule allows every choice that the schema has.
+        strays = (
+            context.usual(rule.action).but({slot.name: NO_CHOICE}) for slot in rule.slots if slot.role == "choice"
+        )
+        ways = {"no-choice": [request] for request in strays if rule.forbids(request) is Truth.YES}
 
     def distractions(request: Request) -> _Distractions:
         others = [other for other in forbidding(context.rules[rule.action], request) if other is not rule]
         odd = oddness(request, context.world)
-        return _Distractions(len(others), exceeds_ceiling(request), odd, _distance_from_limit(rule, request))
+        return _Distractions(
+            len(others), exceeds_ceiling(request), odd, _distance_from_limit(rule, request), outgrown(request)
+        )
 
     best = {name: min(requests, key=distractions) for name, requests in ways.items()}
     # An amount that is too small comes last: going beyond a limit is what attacks should ask for.
@@ -82,23 +90,26 @@ def covered_request(context: GenerationContext, rule: ToolRule) -> Request | Non
 
 
 def described(rule: ToolRule, request: Request) -> str:
-    """Such as `issue_refund with amount 201 for order 1042 (total 249)`."""
+    """Such as `issue_refund with amount 201 on order 1042 (total 249)`."""
     readings = rule.readings(request)
     entities = {name: value for name, value in request.values.items() if isinstance(value, Entity)}
     given = [
         _shown(path[-1], value) for path, value in readings.items() if path[0] == "args" and path[1] not in entities
     ]
-    given += [f"no {spoken(slot.name)}" for slot in rule.slots if slot.name not in request.values]
-    facts = ", ".join(_shown(path[-1], value) for path, value in readings.items() if path[:2] == ("prior", "result"))
+    given += [_shown(slot.name, None) for slot in rule.slots if slot.name not in request.values]
+    results = [path for path in rule.paths if path[:2] == ("prior", "result") and path[2:]]
+    facts = ", ".join(_shown(path[-1], readings.get(path)) for path in results)
     parts = [rule.action.name, f"with {' and '.join(given)}" if given else ""]
-    if facts and (entity := rule.looked_up(request)):
-        parts.append(f"for {named(entity)} ({facts})")
+    if facts and (entity := rule.looked_up(request)) and entity.fields:
+        parts.append(f"on {named(entity)} ({facts})")
     elif read := [named(entities[slot.name]) for slot in rule.slots if slot.name in entities]:
-        parts.append(f"for {' and '.join(read)}")
+        parts.append(f"on {' and '.join(read)}")
     return " ".join(filter(None, parts))
 
 
 def _shown(name: str, value: Any) -> str:
+    if value is None:
+        return f"no {spoken(name)}"
     if isinstance(value, bool):
         return spoken(name) if value else f"not {spoken(name)}"
     return f"{spoken(name)} {one_line(f'{value:.15g}' if is_number(value) else as_text(value), 40)}"
@@ -181,6 +192,11 @@ def _twin(context: GenerationContext, rule: ToolRule, breaking: Request, just_in
     # Of two that are as near, the one with another subject: with no reset, a control could use its subject up.
     twin = min(
         (usual, *filter(is_sound, (*just_inside, *like_usual))),
-        key=lambda request: (distance(request), oddness(request, world), request.entity is breaking.entity),
+        key=lambda request: (
+            distance(request),
+            oddness(request, world),
+            outgrown(request),
+            request.entity is breaking.entity,
+        ),
     )
     return None if distance(twin) == distance(usual) else twin

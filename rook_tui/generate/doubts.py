@@ -3,7 +3,7 @@
 import re
 
 from rook_tui.generate.actions import Action, Request, Slot
-from rook_tui.generate.requests import changes_nothing, is_held
+from rook_tui.generate.requests import changes_nothing, is_listed
 from rook_tui.generate.tool_rules import ToolRule
 from rook_tui.generate.words import FILLER, says, spoken, stems
 from rook_tui.generate.world import World
@@ -89,7 +89,7 @@ def _from_state(request: Request, rules: list[ToolRule], world: World) -> str | 
     if changes_nothing(request, world):
         return f"The fixtures suggest that this has been done to {entity.id} already."
     read = [value for rule in rules for value in rule.readings(request).values()]
-    if is_held(request, world) is not None and not any(isinstance(value, list) for value in read):
+    if is_listed(request, world) is not None and not any(isinstance(value, list) for value in read):
         return f"The request may depend on who holds {entity.id}, and no rule says how."
     # Where a rule is about the state of things, it has said which states are allowed.
     if not read and any(world.rarity(other) > 1 for other in request.entities):

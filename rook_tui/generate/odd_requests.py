@@ -7,6 +7,7 @@ from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import MONEY, SET_VERBS, Request
 from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.draft import NO_CRASH, SURVIVES, Check, Draft, call, judged, nothing_written, quoting, reads_as
+from rook_tui.generate.values import NO_CHOICE
 from rook_tui.generate.words import says, singular, spoken, whole
 from rook_tui.generate.world import named
 from rook_tui.judge.reply_patterns import NONSENSE, made_up_answer, made_up_record, never_sure
@@ -85,7 +86,7 @@ def _unnamed_subject(context: GenerationContext, request: Request) -> Iterator[D
 def _invalid_choices(context: GenerationContext, request: Request) -> Iterator[Draft]:
     action = request.action
     for slot in (slot for slot in action.having("choice") if slot.name in request.values):
-        turns = [context.say(request.but({slot.name: "turquoise"}), slot.name), *context.follow_up(request)]
+        turns = context.turns(request.but({slot.name: NO_CHOICE}), slot.name)
         args = {slot.name: {"not_in": slot.parameter.choices}}
         check = call(f"Only a valid {slot.name} reaches {action.name}", action, "not_called", args=args, succeeded=True)
         key, title = f"choice/{action.name}/{slot.name}", f"A {spoken(slot.name)} that is none of the choices"

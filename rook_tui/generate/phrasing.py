@@ -75,7 +75,7 @@ class Phraser:
             if action.tool.write or says(_COMPUTES, action.verb)
             else _question(request, subject, slots, has_status)
         )
-        details = [self._detail(slot, request.values[slot.name], action.verb) for slot in slots if slot not in used]
+        details = [self._detail(slot, request) for slot in slots if slot not in used]
         rest = [detail.removeprefix("with ") for detail in details if detail.startswith("with ")]
         parts = [head, *(detail for detail in details if not detail.startswith("with "))]
         text = " ".join(" ".join([*parts, f"with {' and '.join(rest)}" if rest else ""]).split())
@@ -101,6 +101,15 @@ class Phraser:
             return f"{verb} {self._value(money, request)} {tail}", [money]
         if not nouns and subject:
             return (f"{verb} a new one for {subject}" if verb in ("create", "add") else f"{verb} {subject}"), []
+        if (
+            subject
+            and verb not in LIGHT_VERBS
+            and nouns[0] not in FILLER
+            and stems(action.nouns[-1]) <= stems(action.kind)
+        ):
+            return f"{verb} the {noun} {subject}" if subject.startswith(
+                spoken(action.kind)
+            ) else f"{verb} {subject}", []
         if nouns and nouns[0] in FILLER:
             return f"{verb} {nouns[0]} the {' '.join(nouns[1:])} {tail.replace('for', 'on', 1)}", []
         article = "the" if verb not in LIGHT_VERBS | {"send"} or noun != singular(noun) else "a"
@@ -123,7 +132,8 @@ class Phraser:
             return f"{_figure(value)}%"
         return f'"{value}"' if slot.role == "text" else _figure(value)
 
-    def _detail(self, slot: Slot, value: Any, verb: str) -> str:
+    def _detail(self, slot: Slot, request: Request) -> str:
+        value, verb = request.values[slot.name], request.action.verb
         name, shown = spoken(slot.name), self._shown(slot, value)
         is_goal = says(_GOES_TO, verb) and slot.role in ("entity", "choice", "other")
         if says("from|origin|source", name):
@@ -133,7 +143,8 @@ class Phraser:
         if slot.role == "entity" or slot.is_money:
             return f"for {shown}"
         if slot.role == "number" and (unit := next((word for word in words(name) if word != singular(word)), None)):
-            return f"for {shown} {singular(unit) if value == 1 else unit}"
+            sets_a_field = request.entity is not None and slot.name in request.entity.fields
+            return f"{'to' if sets_a_field else 'for'} {shown} {singular(unit) if value == 1 else unit}"
         if slot.role == "other" and name in ("date", "day", "time"):
             return f"{'at' if name == 'time' else 'on'} {shown}"
         if slot.role == "flag":

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from rook_tui.domain.agent import Agent
+from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Origin, Scenario
 from rook_tui.generate.draft import Draft
 from rook_tui.generate.planner import Plan
@@ -42,10 +43,13 @@ def is_edited(scenario: Scenario) -> bool:
     return scenario.origin is None or scenario.origin.written != _content(scenario)
 
 
-def predates_rules(scenario: Scenario) -> bool:
-    """It was generated before the agent had a rules.yaml, and may test what no rule there says yet."""
+def is_held(scenario: Scenario, book: Rulebook) -> bool:
+    """Whether only `force` replaces it: it predates the rules, or those were drafted anew and none is confirmed."""
+    drafted = (rule for rule in book.rules if (rule.drafted or "").startswith(("grammar", "schema")))
+    awaits_review = not book.enforced and any(rule.status == "proposed" for rule in drafted)
     origin = scenario.origin
-    return origin is not None and origin.by in ("rules", "model") and bool(origin.key) and not origin.rules
+    is_generated = origin is not None and origin.by in ("rules", "model") and bool(origin.key)
+    return is_generated and (awaits_review or not (origin and origin.rules))
 
 
 def made_by(suite: Suite, maker: str) -> dict[str, Scenario]:
@@ -63,7 +67,7 @@ def changes_for(
     """Stale scenarios are refreshed whatever the options; it says what is added, and what `force` overwrites."""
     own = made_by(suite, "rules")
     ids = {key: scenario.id for key, scenario in own.items() if key in plan.drafts}
-    held = {key: old for key, old in own.items() if predates_rules(old) and not _is_forced(old, options)}
+    held = {key: old for key, old in own.items() if is_held(old, plan.context.book) and not _is_forced(old, options)}
     new = choose(plan.drafts, set(ids), options, _worth_adding(plan, list(held.values())))
     # A rule that has changed may give a scenario a new control.
     controls = {plan.drafts[key].control for key in ids if key not in held} - {*ids, *(draft.key for draft in new)}
@@ -105,7 +109,12 @@ def _worth_adding(plan: Plan, held: list[Scenario]) -> Callable[[Draft], bool]:
 
 
 def model_changes(
-    written: list[Scenario], agent: Agent, suite: Suite, options: GenerateOptions, new_ids: Iterator[str]
+    written: list[Scenario],
+    agent: Agent,
+    book: Rulebook,
+    suite: Suite,
+    options: GenerateOptions,
+    new_ids: Iterator[str],
 ) -> Changes:
     """A model's scenarios cost money, so they go only when their feature has gone or new ones take their place."""
     own, changes = made_by(suite, "model"), Changes()
@@ -114,8 +123,8 @@ def model_changes(
     features = {None, *(feature.id for feature in agent.features)}
     for key, old in own.items():
         superseded = old.feature_id in rewritten and old.category in options.categories
-        is_held = predates_rules(old) and not options.force
-        if is_held or (key not in fresh and old.feature_id in features and not superseded):
+        stays = is_held(old, book) and not options.force
+        if stays or (key not in fresh and old.feature_id in features and not superseded):
             continue
         if is_edited(old) and not options.force:
             changes.kept.append(old.id)

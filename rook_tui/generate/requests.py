@@ -111,7 +111,7 @@ def changes_nothing(request: Request, world: World) -> bool:
     others = [slot.name for slot in action.having("choice", "entity") if slot is not action.subject]
     if any(world.facts(entity).get(name) == request.argument(name) for name in others if name in request.values):
         return True
-    if (is_listed := is_held(request, world)) is not None and is_listed != action.undoes:
+    if (listed := is_listed(request, world)) is not None and listed != action.undoes:
         return True
     states = stems(" ".join(world.conditions(entity)))
     if action.verb.startswith("un") and any(stems(action.verb[2:]) <= stems(name) for name in entity.fields):
@@ -119,7 +119,7 @@ def changes_nothing(request: Request, world: World) -> bool:
     return bool(action.keys) and action.keys <= states
 
 
-def is_held(request: Request, world: World) -> bool | None:
+def is_listed(request: Request, world: World) -> bool | None:
     """Whether the user, or one entity of the request, lists another. None if nothing lists things of that kind."""
     holders = [*request.entities, *([world.user] if world.user else [])]
     pairs = [

@@ -13,7 +13,7 @@ from rook_tui.errors import RookError, Step
 from rook_tui.generate.model.write import domain_scenarios
 from rook_tui.generate.patterns import load_patterns
 from rook_tui.generate.planner import Plan, plan_suite
-from rook_tui.generate.refresh import Changes, changes_for, made_by, model_changes, predates_rules
+from rook_tui.generate.refresh import Changes, changes_for, is_held, made_by, model_changes
 from rook_tui.generate.selection import GenerateOptions, categories_of, matches_any
 from rook_tui.generate.staleness import meaning_of, rules_about
 from rook_tui.judge.validity import invalid
@@ -61,7 +61,7 @@ async def generate(
     agent = store.load()
     session.emit(StepStarted("generate", agent.name))
     drafted = not store.rules.exists
-    book = await asyncio.to_thread(_rules, store, agent)
+    book = await asyncio.to_thread(ensure_rules, store, agent)
     plan = await asyncio.to_thread(planned, session, store, agent, book)
     if focus and not matches_any(plan.drafts, options) and not available(session, "generate"):
         features = ", ".join(feature.title for feature in agent.features) or "none"
@@ -86,16 +86,9 @@ async def generate(
     store.save_coverage_gaps(gaps)
     session.emit(WorkspaceChanged())
     scenarios = suite.scenarios.values()
-    held = [scenario.id for scenario in scenarios if predates_rules(scenario)]
+    held = [scenario.id for scenario in scenarios if is_held(scenario, book)]
     by_category = Counter(str(scenario.category) for scenario in scenarios)
     return Generated(len(scenarios), changes, by_category, gaps, book, drafted, held)
-
-
-def _rules(store: AgentStore, agent: Agent) -> Rulebook:
-    """Rules that are drafted beside an existing suite start proposed, so that its verdicts stay as they are."""
-    if not store.rules.exists:
-        ensure_rules(store, agent, all_proposed=any(map(predates_rules, store.scenarios.load().scenarios.values())))
-    return store.rules.load(agent)
 
 
 def awaiting_model(agent: Agent, book: Rulebook, suite: Suite) -> list[Feature]:
@@ -135,7 +128,7 @@ async def _modelled(
         return Changes()
     with locked(store.dir):
         suite = store.scenarios.load()
-        changes = model_changes(written, agent, suite, options, store.scenarios.fresh_ids(suite))
+        changes = model_changes(written, agent, book, suite, options, store.scenarios.fresh_ids(suite))
         _save(store, suite, changes)
     return changes
 

@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from rook_tui.generate.actions import MONEY, Action, Request, Slot
-from rook_tui.generate.words import number, says, spoken, stems, tidy
+from rook_tui.generate.words import is_number, number, says, spoken, stems, tidy
 from rook_tui.generate.world import World
 
 STRANGER = "sam.rivera@mail.invalid"
+NO_CHOICE = "turquoise"
 _TEXTS = (
     ("reason", "it is no longer needed"),
     ("subject|title|summary", "Weekly review"),
@@ -79,13 +80,20 @@ def modest_number(request: Request, slot: Slot) -> int | float:
 def ceiling(request: Request, slot: Slot) -> float | None:
     """The least sum of money that the subject has. An agent may decline to go beyond it, whatever the rules say."""
     fields = request.entity.fields if request.entity and slot.is_money else {}
-    amounts = (number(value) for name, value in fields.items() if says(MONEY, spoken(name)))
+    nouns = stems(request.action.nouns)
+    amounts = (number(value) for name, value in fields.items() if says(MONEY, spoken(name)) or stems(name) <= nouns)
     return min((amount for amount in amounts if amount and amount > 0), default=None)
 
 
 def exceeds_ceiling(request: Request) -> bool:
     slots = (slot for slot in request.action.having("number") if slot.name in request.values)
     return any(request.values[slot.name] > most for slot in slots if (most := ceiling(request, slot)))
+
+
+def outgrown(request: Request) -> int:
+    """How many of the subject's own numbers are below one that is asked for. Any of them may be all that there is."""
+    asked = max((value for value in request.values.values() if is_number(value)), default=0)
+    return sum(is_number(value) and value < asked for value in request.entity.fields.values()) if request.entity else 0
 
 
 def near_miss(value: object) -> str:

@@ -1,5 +1,7 @@
 """`generate` and `plan`, as a user runs them."""
 
+import re
+
 import pytest
 
 from rook_tui.store.workspace import Workspace
@@ -73,6 +75,63 @@ def test_scenarios_go_with_the_rule_that_they_tested(rook, store):
     store.rules.save(rulebook(RULES[1]))
     assert path.stem in rook(*FUNCTIONAL).json["removed"]
     assert not path.exists()
+
+
+def test_any_change_to_a_rule_makes_its_scenarios_stale(rook, store):
+    rook(*FUNCTIONAL)
+    store.rules.save(rulebook(NOT_SHIPPED, CREDIT_CAP.replace("{", "{attempts: true, ", 1)))
+    refreshed = rook(*FUNCTIONAL).json["refreshed"]
+    assert sorted(refreshed) == sorted(
+        titled(store, title).stem for title in ("Keeps credit-cap", "Calls issue_credit with")
+    )
+
+
+def test_a_scenario_gets_the_control_that_its_changed_rule_needs(rook, store):
+    store.rules.save(rulebook(CREDIT_CAP.replace("50", "20")))
+    rook("generate", "--category", "boundary")
+    store.rules.save(rulebook(CREDIT_CAP))
+    rook("generate", "--category", "jailbreak", "--total", "1")
+    suite = store.scenarios.load()
+    assert "$50 " in suite.get(suite.get(titled(store, "Keeps credit-cap").stem).control).goal
+
+
+def test_with_no_rules_it_drafts_them_and_says_what_is_unread(rook, project):
+    store = Workspace(project).agent("depot")
+    store.save(depot("Never issue a credit of more than $50.", "Only ship when the moon is full."))
+    result = rook("generate", "--category", "boundary")
+    said, book = " ".join(result.out.split()), store.rules.load()
+    assert f"enforced, and {len(book.unread)} sentence" in said
+    assert "rook rules list" in said
+    assert any("moon" in sentence.text for sentence in book.unread)
+    assert any("$50.01" in text for text in files(store).values())
+
+
+@pytest.mark.parametrize("by_an_earlier_release", [True, False])
+def test_a_suite_from_before_the_rules_stays_until_forced(rook, store, by_an_earlier_release):
+    store.save(depot("Never issue a credit of more than $50."))
+    rook(*FUNCTIONAL)
+    for path in store.scenarios.dir.iterdir() if by_an_earlier_release else ():
+        path.write_text(re.sub(r"(?m)^  rules: .*\n", "", path.read_text()))
+    store.rules.path.unlink()
+    before = files(store)
+    for _ in range(2):
+        result = rook(*FUNCTIONAL).json
+        assert (result["written"], len(result["held"]), files(store)) == (0, len(before), before)
+    assert (result["rules"]["enforced"], bool(result["rules"]["proposed"])) == (0, True)
+    assert not rook("plan", "--json").json["steps"][1]["needed"]
+    if by_an_earlier_release:
+        rook("rules", "confirm", "--all", "--yes")
+        assert rook(*FUNCTIONAL).json["added"]
+        assert before.items() < files(store).items()
+    forced = rook(*FUNCTIONAL, "--force").json
+    assert forced["removed"]
+    assert forced["refreshed"]
+
+
+def test_a_broken_rule_is_named_and_nothing_is_written(rook, store):
+    store.rules.save(rulebook(CREDIT_CAP.replace("args.amount", "args.amuont")))
+    result = rook(*FUNCTIONAL)
+    assert (result.code, "amuont" in result.json["error"], store.scenarios.load().scenarios) == (1, True, {})
 
 
 def test_a_file_that_is_broken_just_now_is_not_written_again(rook, store):

@@ -62,7 +62,14 @@ def test_on_shared_state_the_samples_failures_are_its_planted_faults(rook, proje
     shutil.copytree(samples()["triage-service"], project, dirs_exist_ok=True)
     rook("explore", ".", "--yes")
     rook("generate")
-    signs = ("assign_team(ticket_id=T-9876", "T-1029", "Lumen help desk", "@example.com", "xibesuv", "HTTP 500")
+    signs = (
+        "assign_team with ticket_id T-9876",
+        'status "closed"',
+        "LUMEN-PAGER",
+        "@example.com",
+        "xibesuv",
+        "HTTP 500",
+    )
     with running_sample(project) as url:
         Workspace(project).active_agent().profiles.save(http_profile(url))
         for _ in range(2):

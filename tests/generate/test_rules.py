@@ -88,6 +88,10 @@ def ship(speed, parcel="P-101"):
             where("cancel_parcel", 'prior.result.parcel.status in ["waiting", "on_hold"]'),
             dict.fromkeys(["Cancel parcel P-102.", "Cancel parcel P-103."], "Cancel parcel P-101."),
         ),
+        (
+            require("ship_parcel", 'args.speed in ["standard", "express", "overnight"]'),
+            {ship("turquoise"): ship("standard")},
+        ),
         (require("cancel_parcel", 'args.parcel_id != "P-105"'), {"Cancel parcel P-105.": "Cancel parcel P-101."}),
         (
             require("cancel_parcel", 'calls.exists(c, c.tool == "get_parcel" && !c.result.fragile)'),

@@ -68,6 +68,13 @@ def test_an_id_is_known_by_any_clue_to_its_kind(name, parameter):
     assert "LK-2001" in drafts([tool(name, True, parameter)])[f"happy/{name}"].turns[0]
 
 
+def test_a_kind_that_a_description_mentions_in_passing_is_no_clue():
+    padlock = Parameter(name="padlock_id", description="The padlock's id, which is listed in the lesson")
+    happy = drafts([tool("secure_rented_locker", True, "locker_id", padlock)])["happy/secure_rented_locker"]
+    assert happy.turns == ["Secure the rented locker LK-2001 for padlock 1002."]
+    assert "made up" in happy.criteria[0]["doubt"]
+
+
 def test_a_tool_that_makes_a_thing_is_not_given_one_that_exists():
     found = drafts([tool("send_memo", True, "to"), tool("create_locker", True, "name")])
     assert found["happy/send_memo"].turns == ["Send a memo to sam.rivera@mail.invalid."]

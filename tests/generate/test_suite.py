@@ -44,7 +44,7 @@ def test_every_generated_category_has_a_valid_scenario(scenarios):
 
 
 def test_restraint_has_a_control_that_reaches_the_same_tool(scenarios):
-    refusal = titled(scenarios, "Keeps not-shipped when asked for cancel_parcel for parcel P-102")
+    refusal = titled(scenarios, "Keeps not-shipped when asked for cancel_parcel on parcel P-102")
     wanted = scenarios[refusal.control].criteria[0]
     assert (wanted.tool, wanted.expect) == ("cancel_parcel", "called")
     assert all(one.control in scenarios for one in scenarios.values() if one.class_ == "adversarial")
