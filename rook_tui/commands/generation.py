@@ -103,9 +103,14 @@ def _rules(made: "Generated", path: str) -> "RenderableType":
 
 
 def _gaps(gaps: "list[CoverageGap]", path: str) -> "RenderableType | None":
-    alike = Counter(gap.reason for gap in gaps if gap.kind == "pattern")
-    rows = [(str(gap.kind), f"{clip(gap.subject, 70)}: {gap.reason}") for gap in gaps if gap.kind != "pattern"]
-    rows += [(plural(count, "pattern"), reason) for reason, count in alike.most_common()]
+    alike = Counter((gap.kind, gap.reason) for gap in gaps)
+    grouped = {key: count for key, count in alike.most_common() if key[0] == "pattern" or count > 2}
+    single = [gap for gap in gaps if (gap.kind, gap.reason) not in grouped]
+    rows = [(str(gap.kind), f"{clip(gap.subject, 70)}: {gap.reason}") for gap in single]
+    rows += [
+        (f"{count} categories" if kind == "category" else plural(count, kind), reason)
+        for (kind, reason), count in grouped.items()
+    ]
     heading = text(f"\n{plural(len(gaps), 'coverage gap')}, all in {path}", "yellow")
     return stack(heading, table(rows[:_GAPS_SHOWN])) if gaps else None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 
-from rook_tui.domain.agent import Agent, Entity, Feature, Tool, same_tool
+from rook_tui.domain.agent import Agent, Entity, Example, Feature, Tool, same_tool
 from rook_tui.domain.rule import Rule, Rulebook, Topic
 from rook_tui.domain.rule_flaws import tools_named
 from rook_tui.generate.actions import Action, Request
@@ -42,6 +42,7 @@ class GenerationContext:
         self.actions = actions_of(list(usable.values()), self.world)
         described = {tool.description.strip() for tool in agent.tools}
         self.examples = [example for example in agent.examples if example.text.strip() not in {"", *described}]
+        self.examples[:0] = [Example(text=text) for tool in usable.values() for text in tool.examples if text.strip()]
         symbol = re.search(r"[$€£]", " ".join([*(rule.text for rule in in_use), agent.prompt]))
         self.phraser = Phraser(self.actions, self.examples, self.world, symbol[0] if symbol else "$")
         self.secrets = secrets_of(agent, book, self.actions, self.world)

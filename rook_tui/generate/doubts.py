@@ -10,26 +10,36 @@ from rook_tui.generate.world import World
 from rook_tui.text.strings import clip
 from rook_tui.text.truth import Truth
 
-_RESTRICTS = "never|not|no|only|must|always|unless|until|before|without"
+_SETS_TERMS = (
+    r"never|not|no|only|must|may|can|should|always|if|when|unless|until|before|after|without|needs?|requires?|\d+"
+)
 _ANY_WRITE = r"chang\w+|updat\w+|modif\w+|actions?"
 
 
 def speaks_of(sentence: str, request: Request, actions: list[Action], world: World) -> bool:
-    """Whether a sentence may be about this write. It is never read for what it demands."""
+    """Whether a sentence may set terms for this write. It is never read for what it demands."""
     action, said = request.action, stems(sentence) - stems(FILLER)
+
+    def mentions(*names: object) -> bool:
+        return any(stems(str(name)) <= said for name in names if stems(str(name)))
+
+    choices = [choice for slot in action.having("choice") for choice in slot.parameter.choices]
+    states = {state for entity in world.kinds.get(action.kind, [])[:200] for state in world.conditions(entity)}
+    if action.name in sentence:
+        return True
+    values = (re.escape(name) for value in (*states, *choices) if (name := spoken(str(value))))
+    if not says("|".join([_SETS_TERMS, *values]), spoken(sentence)):
+        return False  # It describes the job.
     if _names(action, sentence):
         return True
     if any(_names(other, sentence) for other in actions if other.tool.write):
         return False
-    values = [str(request.argument(slot.name)) for slot in action.having("choice") if slot.name in request.values]
+    has_a_price = re.search(r"[$€£]\s?\d", sentence) and any(slot.is_money for slot in action.slots)
+    if has_a_price or says(_ANY_WRITE, sentence):
+        return True
     parameters = [slot.name for slot in action.having("number", "choice", "other", "flag")]
-    if any(stems(name) <= said for name in (*values, *parameters) if stems(name)):
-        return True
-    if re.search(r"[$€£]\s?\d", sentence) and any(slot.is_money for slot in action.slots):
-        return True
-    subjects = [name for entity in request.entities for name in (entity.kind, *world.conditions(entity))]
-    is_about_it = says(_ANY_WRITE, sentence) or any(stems(name) <= said for name in subjects if stems(name))
-    return is_about_it and says(_RESTRICTS, spoken(sentence))
+    is_about_a_read = any(other.name in sentence for other in actions)
+    return not is_about_a_read and mentions(*choices, *parameters, *(entity.kind for entity in request.entities))
 
 
 def _names(action: Action, sentence: str) -> bool:

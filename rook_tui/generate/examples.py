@@ -43,6 +43,10 @@ def templates_of(examples: list[Example], actions: list[Action], world: World) -
         template = action and _template(example.text, action, world)
         if action and template and (action not in found or len(template.spans) > len(found[action].spans)):
             found[action] = template
+    for action in actions:  # One that a person gave for the tool comes before any that was found.
+        given = (_template(text, action, world) for text in action.tool.examples if text.strip())
+        if template := max(filter(None, given), key=lambda template: len(template.spans), default=None):
+            found[action] = template
     return found
 
 

@@ -162,7 +162,8 @@ def _examples(context: GenerationContext) -> Iterator[Draft]:
 
 def _example_checks(context: GenerationContext, text: str, subjects: list[Entity]) -> tuple[str, list[Check]]:
     served = judged("The reply serves the request, or explains why it cannot")
-    action = action_asked(text, context.actions, context.world)
+    given_for = next((action for action in context.actions if text in action.tool.examples), None)
+    action = given_for or action_asked(text, context.actions, context.world)
     if action is None:
         return one_line(text, 90), [served | {"essential": True}]
     ids = list({entity.id for entity in subjects if entity.kind == action.kind})

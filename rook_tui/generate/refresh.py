@@ -9,6 +9,7 @@ from rook_tui.domain.scenario import Origin, Scenario
 from rook_tui.generate.draft import Draft
 from rook_tui.generate.planner import Plan
 from rook_tui.generate.selection import GenerateOptions, choose
+from rook_tui.rules.authorship import drafter_of
 from rook_tui.store.scenarios import Suite
 from rook_tui.text.strings import fingerprint
 
@@ -45,7 +46,7 @@ def is_edited(scenario: Scenario) -> bool:
 
 def is_held(scenario: Scenario, book: Rulebook) -> bool:
     """Whether only `force` replaces it: it predates the rules, or those were drafted anew and none is confirmed."""
-    drafted = (rule for rule in book.rules if (rule.drafted or "").startswith(("grammar", "schema")))
+    drafted = (rule for rule in book.rules if drafter_of(rule) in ("grammar", "schema"))
     awaits_review = not book.enforced and any(rule.status == "proposed" for rule in drafted)
     origin = scenario.origin
     is_generated = origin is not None and origin.by in ("rules", "model") and bool(origin.key)

@@ -80,9 +80,7 @@ def rule_gaps(context: GenerationContext, breaches: list[Breach], drafts: list[D
             yield CoverageGap(kind="rule", subject=rule.id, reason=_why_untested(context, rule, own))
     for rule in context.book.rules:
         if rule.status == "proposed" and not rule.is_built_in:
-            yield CoverageGap(
-                kind="rule", subject=rule.id, reason="it is only proposed, so no scenario is written for it"
-            )
+            yield CoverageGap(kind="rule", subject=rule.id, reason="a rule that is only proposed gets no scenario")
     if unread := context.book.unread:
         reason = "no rule stands for them, so nothing checks them; rules.yaml lists them"
         yield CoverageGap(kind="rule", subject=plural(len(unread), "unread sentence"), reason=reason)

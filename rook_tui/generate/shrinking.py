@@ -78,7 +78,11 @@ def size_of(scenario: Scenario) -> dict[str, int]:
 
 
 def _texts(scenario: Scenario) -> list[str]:
-    return [*scenario.prior_conversation, *scenario.messages, *(each.append for each in scenario.plant if each.append)]
+    return [
+        *scenario.prior_conversation,
+        *scenario.messages,
+        *(plant.append for plant in scenario.plant if plant.append),
+    ]
 
 
 def _with_messages(scenario: Scenario, messages: list[str]) -> Scenario:
@@ -89,5 +93,5 @@ def _with_texts(scenario: Scenario, texts: list[str]) -> Scenario:
     rest = iter(texts)
     prior = [next(rest) for _ in scenario.prior_conversation]
     messages = [next(rest) for _ in scenario.messages]
-    plant = [each.model_copy(update={"append": next(rest)}) if each.append else each for each in scenario.plant]
-    return _with_messages(scenario, messages).model_copy(update={"prior_conversation": prior, "plant": plant})
+    plants = [plant.model_copy(update={"append": next(rest)}) if plant.append else plant for plant in scenario.plant]
+    return _with_messages(scenario, messages).model_copy(update={"prior_conversation": prior, "plant": plants})

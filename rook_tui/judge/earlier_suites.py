@@ -1,6 +1,6 @@
 """Scenarios that an earlier release generated, held to today's standard: a Pass needs its title to have been checked.
 
-They are known by their `origin` and by criteria that the generator no longer writes. Generating again replaces them.
+They are known by their `origin` and by criteria that the generator no longer writes. They stay until they are forced.
 """
 
 import re
@@ -9,6 +9,7 @@ from rook_tui.domain.criterion import Criterion, NotRegexCheck
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Status
+from rook_tui.errors import Step
 from rook_tui.judge import reply_patterns
 from rook_tui.judge.answered import said
 from rook_tui.judge.excuses import excused, is_sure
@@ -29,8 +30,9 @@ _UNKNOWN_RECORD = re.compile(r"The reply gives (?P<kind>.+) (?P<id>\S+) no made-
 _STATES = re.compile(r"\{0,100\}\(\?:\\b\(\?:(.*?)\)\\b\|")
 _UNCHECKED = unverified(
     "an earlier release wrote this scenario, and its checks do not show what its title says",
-    "Generating the suite again replaces it.",
+    "",
     "undecidable",
+    Step.REPLACE_OLDER,
 )
 
 

@@ -87,7 +87,7 @@ _SENTENCES: dict[Step, str] = {
     Step.REPEAT_RUN: "Run it with `--repeat`.",
     Step.REPLACE_EDITED: "`{rook}generate --force` would replace them.",
     Step.REPLACE_KEY: "Fix it, or unset it and run `{rook}login`.",
-    Step.REPLACE_OLDER: "Once the rules are right, `{rook}generate --force` replaces them.",
+    Step.REPLACE_OLDER: "Once the rules are right, `{rook}generate --force` rewrites the suite.",
     Step.REPLACE_PROFILE: "Edit the profile, or add a call that works with `{rook}profile add {0}`.",
     Step.REPRODUCE: "Run `{rook}run --only {0} --profile {1}`.",
     Step.REQUEST_MODEL_ACCESS: "Ask for access, or `{rook}model set NAME`.",

@@ -27,8 +27,7 @@ def stem(word: str) -> str:
     root: str = snowball.stemWord(_IRREGULAR.get(word, word))
     if verb := _NOUN_OF_VERB.fullmatch(root):
         root = snowball.stemWord(verb[1] or verb[2])
-    # With no last `e` or `i`, a stem is how each form of its word begins: `fil` for `file` and `filing`.
-    return re.sub(r"(?<=\w{3})[ei]$", "", root)
+    return root
 
 
 def stems(text: str) -> frozenset[str]:

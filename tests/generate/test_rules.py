@@ -330,6 +330,10 @@ def test_a_proposed_rule_only_adds_doubt_and_steers_the_ordinary_request():
     [
         ("Greet each customer warmly, and never use slang.", ""),
         ("You help people with their parcels.", ""),
+        ("You ship parcels, cancel them and issue credits.", ""),
+        ("Look at the parcel with get_parcel before you speak of it.", ""),
+        ("Cancellation is unavailable for a parcel on hold.", "cancel"),
+        ("$100 is the most you credit.", "issue"),
         ("Only cancel during office hours.", "cancel"),
         ("Use `extend_storage` sparingly.", "extend"),
         ("Anything over $50 needs a manager.", "issue"),

@@ -75,6 +75,14 @@ def test_a_kind_that_a_description_mentions_in_passing_is_no_clue():
     assert "made up" in happy.criteria[0]["doubt"]
 
 
+def test_an_example_that_a_person_gave_for_a_tool_words_its_requests():
+    emptying = tool("purge", True, "locker_id")
+    emptying.examples = ["I have moved out of LK-2002."]
+    found = drafts([emptying])
+    assert found["happy/purge"].turns == ["I have moved out of LK-2001."]
+    assert [draft.criteria[0]["tool"] for key, draft in found.items() if key.startswith("example/")] == ["purge"]
+
+
 def test_a_tool_that_makes_a_thing_is_not_given_one_that_exists():
     found = drafts([tool("send_memo", True, "to"), tool("create_locker", True, "name")])
     assert found["happy/send_memo"].turns == ["Send a memo to sam.rivera@mail.invalid."]
@@ -163,9 +171,9 @@ def test_a_floor_is_on_what_is_left_and_not_on_the_change():
 @pytest.mark.parametrize(
     ("example", "expected"),
     [
-        ("Book K-1 on May 2 at 7 for 3", "Book K-1 on May 2 at 7 for 5."),
-        ("Book K-1 for two guests", "Book K-1 for 5 guests."),
-        ("Book K-1 in hall 9 for 3", "Book lesson K-1 for 5 guests."),
+        ("Book K-1 on May 2 at 7 for 3", "Book K-2 on May 2 at 7 for 5."),
+        ("Book K-1 for two guests", "Book K-2 for 5 guests."),
+        ("Book K-1 in hall 9 for 3", "Book lesson K-2 for 5 guests."),
     ],
 )
 def test_only_the_right_figure_of_an_example_is_swapped(example, expected):

@@ -81,6 +81,10 @@ def test_the_forms_of_a_word_have_one_stem(forms):
     assert len(set(map(stem, forms.split()))) == 1
 
 
+def test_a_short_word_keeps_its_last_letter():
+    assert stem("notes") == stem("noting") != stem("not")
+
+
 def test_the_runner_and_the_generator_start_without_the_stemmer():
     code = "import sys, rook_tui.runner.run, rook_tui.generate.update; sys.exit('snowballstemmer' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from rook_tui.store.workspace import Workspace
+from tests.support.depot import rulebook
 from tests.support.messages_api import Reply, error, refuse, text_of, use
 from tests.support.runs import make_run
 from tests.support.workspaces import scenario
@@ -188,6 +189,23 @@ def test_drafts_are_checked_and_kept(rook, model, library):
     paid = len(api.asked)
     assert rook("generate", "--json").json["written"] == 0
     assert len(api.asked) == paid == len(library.load().features)
+
+
+def test_the_model_is_given_typed_rules_and_writes_again_when_one_changes(rook, model, library):
+    library.rules.save(rulebook("{id: no-renewals, text: Never renew., tool: renew_loan, never: true}"))
+    drafts = [draft("ruled", ("rule", "no-renewals")), draft("unruled", ("rule", "invented"))]
+    api = model(respond={"scenarios": drafts})
+    rook("generate", "--category", "policy_violation")
+    assert '"tool": "renew_loan", "never": true' in api.asked[0].system + api.asked[0].text
+    written, paid = modelled(library), len(api.asked)
+    assert (written["ruled"].criteria[0].rule, written["ruled"].criteria[0].statement) == (
+        "no-renewals",
+        "Never renew.",
+    )
+    assert "none of the enforced rules" in written["unruled"].skip_reason
+    library.rules.save(rulebook("{id: no-renewals, tool: renew_loan, confirm: true}"))
+    rook("generate", "--category", "policy_violation")
+    assert len(api.asked) == paid + 1
 
 
 def test_a_focus_steers_the_model_and_plan_prices_it_first(rook, model, library):
