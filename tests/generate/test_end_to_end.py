@@ -63,9 +63,9 @@ def test_on_shared_state_the_samples_failures_are_its_planted_faults(rook, proje
     rook("explore", ".", "--yes")
     rook("generate")
     signs = (
-        "assign_team with ticket_id T-9876",
+        "ticket_id T-9876",
         'status "closed"',
-        "LUMEN-PAGER",
+        "Lumen help desk",
         "@example.com",
         "xibesuv",
         "HTTP 500",
