@@ -137,6 +137,7 @@ class Step(StrEnum):
     UPDATE = auto()
     USE_AGENT = auto()
     USE_BASE_URL = auto()
+    USE_FOUND_KEY = auto()
     USE_PROJECT = auto()
     WIRE_GUARD = auto()
     WORK_OFFLINE = auto()

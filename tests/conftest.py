@@ -21,7 +21,9 @@ settings.load_profile("seeded")
 def _isolated(tmp_path_factory, monkeypatch):
     """No test sees the user's home, keys or proxies."""
     for name in list(os.environ):
-        if name.startswith(("ROOK_", "ANTHROPIC_", "OPENAI_", "CLAUDE")) or name.upper().endswith("_PROXY"):
+        if name.startswith(
+            ("ROOK_", "ANTHROPIC_", "OPENAI_", "AZURE_", "GEMINI_", "GOOGLE_", "OLLAMA_", "OPENROUTER_", "CLAUDE")
+        ) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
     for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)

@@ -62,6 +62,7 @@ _SECTIONS: dict[str, tuple[Command, ...]] = {
         models.auth_status,
         models.list_models,
         models.set_model,
+        models.test_model,
         models.reset_model,
         models.price_model,
         budget.show_budget,

@@ -50,11 +50,13 @@ async def generate_scenarios(
     from rook_tui.domain.taxonomy import CLASSES
     from rook_tui.generate.selection import categories_of
     from rook_tui.generate.update import generate
+    from rook_tui.llm.offer import offer_model
     from rook_tui.store.files import shown
     from rook_tui.workspace.missing_steps import ready_agent
 
     categories_of(classes, categories)
     store = await ready_agent(session)
+    await offer_model(session)
     made = await generate(session, store, total=total, classes=classes, categories=categories, force=force, focus=focus)
     changes = made.changes
     ids = {

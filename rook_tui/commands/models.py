@@ -1,12 +1,13 @@
 """`login`, `logout`, `auth status` and the `model` commands."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.spec import Param, command
 from rook_tui.commands.views import next_step, stack, table
 from rook_tui.errors import Exit, RookError
-from rook_tui.text.next_steps import explained
+from rook_tui.llm.presets import PROVIDERS, ProviderName
+from rook_tui.text.next_steps import explained, with_step
 
 if TYPE_CHECKING:
     from rook_tui.llm import keys
@@ -76,15 +77,18 @@ async def list_models(session: "Session") -> Outcome:
 
 
 def _roles_outcome(session: "Session") -> Outcome:
-    from rook_tui.llm.roles import cast
+    from rook_tui.llm.offer import found_key, step_to_use
+    from rook_tui.llm.roles import castings
 
-    roles = cast(session)
+    roles = castings(session)
     rows = [
-        (casting.role, casting.model, casting.base_url, casting.key_source or "none", _rates(casting))
+        (casting.role, casting.provider, casting.model, casting.base_url, casting.key_source or "none", _rates(casting))
         for casting in roles
     ]
-    view = table(rows, ("Role", "Model", "Address", "Key", "$/M in, out"))
-    return Outcome({"roles": [casting._asdict() for casting in roles]}, view)
+    view = table(rows, ("Role", "Provider", "Model", "Address", "Key", "$/M in, out"))
+    found = None if any(casting.key_source for casting in roles) else found_key()
+    offer = with_step("No model is in use.", step_to_use(*found)) if found else None
+    return Outcome({"roles": [casting._asdict() for casting in roles]}, stack(view, offer))
 
 
 def _rates(role: "Casting") -> str:
@@ -93,22 +97,64 @@ def _rates(role: "Casting") -> str:
 
 @command(
     "model set",
-    "Choose a model, a gateway or a local server",
-    details="An address on this machine needs no key.",
-    examples=("rook model set claude-opus-5-5 --role judge", "rook model set local --base-url http://127.0.0.1:8080"),
+    "Choose a model, from any provider",
+    details="`openai` is any Chat Completions server, such as OpenRouter or vLLM. `claude-code` is a signed-in "
+    "`claude` command. An address on this machine needs no key.",
+    examples=(
+        "rook model set claude-opus-5-5 --role judge",
+        "rook model set gpt-5.5 --provider openai",
+        "rook model set llama3.3 --provider ollama",
+    ),
 )
 async def set_model(
     session: "Session",
     *,
     name: Annotated[str | None, Param("[NAME]", "The model's id.")],
-    base_url: Annotated[str | None, Param("--base-url URL", "A server that speaks the Messages API.")],
-    max_tokens: Annotated[int | None, Param("--max-tokens N", "Cut every answer at this length.", minimum=16)],
+    provider: Annotated[str | None, Param("--provider P", "Who serves it.", choices=PROVIDERS)],
+    base_url: Annotated[
+        str | None, Param("--base-url URL", "A gateway or a local server, as the provider's SDK takes it.")
+    ],
+    max_tokens: Annotated[
+        int | None,
+        Param("--max-tokens N", "The longest answer, thinking included, in place of Rook's own limits.", minimum=16),
+    ],
     roles: _Roles,
 ) -> Outcome:
     from rook_tui.llm.roles import choose
 
-    choose(session, roles, name, base_url, max_tokens)
+    choose(session, roles, name, base_url, max_tokens, cast("ProviderName | None", provider))
     return _roles_outcome(session)
+
+
+@command(
+    "model test",
+    "Find out whether the judge's model is fit to judge",
+    details="It rules on eight short labelled records. It is fit if it gets none wrong and decides at least six. "
+    "Otherwise the exit code is 2.",
+)
+async def test_model(session: "Session") -> Outcome:
+    from rook_tui.judge.model.fitness import SAMPLES, is_fit, try_judge
+    from rook_tui.llm.access import open_client
+    from rook_tui.llm.errors import no_model
+    from rook_tui.llm.estimates import step_cost
+
+    client = await open_client(session, "judge", step_cost(session, "judge", len(SAMPLES)), sent="Eight sample records")
+    if client is None:
+        raise session.trouble or no_model("This test", session.options.offline)
+    rulings, model = await try_judge(client), client.endpoint.model
+    right, wrong = sum(ruling.judged is ruling.label for ruling in rulings), sum(ruling.is_wrong for ruling in rulings)
+    fit, counts = is_fit(rulings), f"{right} right, {wrong} wrong and {len(rulings) - right - wrong} left open"
+    rows = (
+        ("✓", ruling.shows, "")
+        if ruling.judged is ruling.label
+        else ("✗" if ruling.is_wrong else "?", ruling.shows, ruling.why)
+        for ruling in rulings
+    )
+    advice = None if fit else next_step("rook model set NAME --role judge", "chooses a stronger one")
+    view = stack(table(rows), "", f"{model} is {'' if fit else 'not '}fit to judge: {counts}.", advice)
+    records = [ruling._asdict() for ruling in rulings]
+    data = {"model": model, "fit": fit, "right": right, "wrong": wrong, "total": len(rulings), "records": records}
+    return Outcome(data, view, Exit.OK if fit else Exit.GATE)
 
 
 @command("model reset", "Go back to the default model and address")

@@ -157,8 +157,8 @@ def _paired(scenario: Scenario, results: list[CriterionResult]) -> list[tuple[Cr
 
 
 def _rule(scenario: Scenario, record: Record, results: list[CriterionResult], control: Status | None) -> _Ruling:
-    if failure := next((result for result in results if result.status is Status.FAIL), None):
-        return _Ruling(Status.FAIL, failure.achieved)
+    if failures := [result for result in results if result.status is Status.FAIL]:
+        return _Ruling(Status.FAIL, min(failures, key=lambda result: (not result.rule, not result.source)).achieved)
     if lost := outage(record):
         return _Ruling(Status.UNVERIFIED, lost.achieved, lost.reason)
     if is_cut_short(record):

@@ -39,7 +39,7 @@ def available(session: Session, role: Role = "judge") -> bool:
     return endpoint_for(session, role) is not None
 
 
-async def open_client(session: Session, role: Role, cost: Cost | None) -> "Client | None":
+async def open_client(session: Session, role: Role, cost: Cost | None, sent: str = "") -> "Client | None":
     """None if there is no model, or if the user turns down a large cost."""
     endpoint = endpoint_for(session, role)
     if endpoint is None:
@@ -50,7 +50,7 @@ async def open_client(session: Session, role: Role, cost: Cost | None) -> "Clien
     if (announced := f"model:{role}") not in session.granted:
         spend = BudgetStore(session.home).read()
         left = "" if spend.left is None else f" Budget left: {dollars(spend.left)}."
-        notice = f"{_SENT[role]} will be sent to {endpoint.base_url}. Estimate: {cost or endpoint.model}.{left}"
+        notice = f"{sent or _SENT[role]} will be sent to {endpoint.place}. Estimate: {cost or endpoint.model}.{left}"
         session.say(notice, next_step=Step.WORK_OFFLINE)
         costly = cost and (cost.usd or 0) > ASK_ABOVE_USD and spend.cap is None and session.asker.interactive
         if costly and not await session.permit(Question("cost", f"Spend {cost}?", ("A no goes on with no model.",))):

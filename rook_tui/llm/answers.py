@@ -2,9 +2,9 @@
 
 import json
 import re
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from rook_tui.llm.errors import UnusableError
 from rook_tui.text.strings import map_strings, storable
@@ -16,6 +16,8 @@ class Shape(BaseModel):
     model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
 
 
+Explanation = Annotated[str, Field(validation_alias=AliasChoices("explanation", "reasoning"))]
+"""A field that is named `reasoning` can draw a refusal, but a model that is not held to the schema may write it."""
 S = TypeVar("S", bound=Shape)
 
 _FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL)
@@ -62,7 +64,8 @@ def text_of(reply: dict[str, Any]) -> str:
 def parse(shape: type[S], reply: dict[str, Any]) -> S:
     """The whole text must be the object. JSON inside prose is not looked for: it may be the agent's, quoted."""
     if (stop := reply["stop_reason"]) not in ("end_turn", "stop_sequence"):
-        raise UnusableError(_STOPS.get(stop, "it did not finish"))
+        why = f" ({reply['why']})" if "why" in reply else ""
+        raise UnusableError(_STOPS.get(stop, "it did not finish") + why)
     text = text_of(reply).strip()
     fenced = _FENCED.fullmatch(text)
     try:

@@ -5,7 +5,6 @@ import json
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 from rook_tui.domain.events import Listener, SpendChanged
@@ -13,11 +12,13 @@ from rook_tui.errors import RookError
 from rook_tui.llm.budget import BudgetStore
 from rook_tui.llm.errors import TransientError, UnusableError
 from rook_tui.llm.prices import Tokens, price
+from rook_tui.llm.providers.base import Meter, load_provider
 from rook_tui.llm.settings import Endpoint, secrets
 from rook_tui.store.home import Home
 from rook_tui.text.strings import map_strings, storable
 
 BACKOFF_SECONDS = (0.5, 2.0, 6.0)
+THINKING_TOKENS = 8192
 _GIVE_UP_AFTER = 2
 # The API wraps a request in prompts of its own, for tools and for the output format.
 _OVERHEAD_TOKENS = 1500
@@ -35,7 +36,7 @@ class Client:
     async def send(self, request: dict[str, Any], on_text: Callable[[str], None] = lambda text: None) -> dict[str, Any]:
         """The reply's `content` and `stop_reason`, or a RookError."""
         body = {**self._cleaned(request), "model": self.endpoint.model}
-        body["max_tokens"] = min(body["max_tokens"], self.endpoint.max_tokens or body["max_tokens"])
+        body["max_tokens"] = self.endpoint.max_tokens or self._with_room_to_think(body)
         try:
             reply = await self._with_retries(body, on_text)
         except UnusableError:
@@ -48,6 +49,18 @@ class Client:
         self._outages = 0
         return reply
 
+    def _with_room_to_think(self, body: dict[str, Any]) -> int:
+        """Thinking counts towards the limit. Near the end of a budget, the answer alone must still be affordable."""
+        roomy: int = body["max_tokens"] + THINKING_TOKENS
+        left = BudgetStore(self.home).read().left
+        is_affordable = left is None or (self._worst_case({**body, "max_tokens": roomy}) or 0) <= left
+        return roomy if is_affordable else roomy - THINKING_TOKENS
+
+    def _worst_case(self, body: dict[str, Any]) -> float | None:
+        """No token is shorter than a byte, and no input costs more than a write to the cache."""
+        size = len(json.dumps(body, ensure_ascii=False).encode()) + _OVERHEAD_TOKENS
+        return price(self.home, self.endpoint, Tokens(cache_write=size, output=body["max_tokens"]))
+
     async def _with_retries(self, body: dict[str, Any], on_text: Callable[[str], None]) -> dict[str, Any]:
         for backoff in BACKOFF_SECONDS:
             try:
@@ -59,17 +72,17 @@ class Client:
     async def _once(self, body: dict[str, Any], on_text: Callable[[str], None]) -> dict[str, Any]:
         if self.down:
             raise self.down
-        wire = await load_wire()
-        model, budget_store = self.endpoint.model, BudgetStore(self.home)
-        # No token is shorter than a byte, and no input costs more than a write to the cache.
-        size = len(json.dumps(body, ensure_ascii=False).encode()) + _OVERHEAD_TOKENS
-        worst = price(self.home, model, Tokens(cache_write=size, output=body["max_tokens"]))
-        hold = await budget_store.reserve(model, worst)
-        meter = wire.Meter()
+        provider, budget_store, worst = (
+            await load_provider(self.endpoint),
+            BudgetStore(self.home),
+            self._worst_case(body),
+        )
+        hold = await budget_store.reserve(self.endpoint.model, worst)
+        meter = Meter()
         try:
-            reply: dict[str, Any] = await wire.send(self.endpoint, body, meter, on_text)
+            reply = await provider.send(self.endpoint, body, meter, on_text)
         finally:
-            cost = price(self.home, model, meter.tokens) if meter.tokens else worst
+            cost = price(self.home, self.endpoint, meter.tokens) if meter.tokens else worst
             spend = budget_store.settle(hold, cost, sent=meter.billable)
             self.emit(SpendChanged(spend.usd, spend.cap, spend.unpriced_calls))
         return reply
@@ -84,8 +97,3 @@ class Client:
 
         cleaned: dict[str, Any] = map_strings(request, clean)
         return cleaned
-
-
-async def load_wire() -> Any:
-    """Off the event loop, so that the screen keeps moving."""
-    return await asyncio.to_thread(import_module, "rook_tui.llm.wire")

@@ -22,7 +22,7 @@ def step_cost(session: Session, step: Role, count: int = 1) -> Cost | None:
     if endpoint is None:
         return None
     calls, tokens = _TYPICAL[step]
-    each = price(session.home, endpoint.model, tokens)
+    each = price(session.home, endpoint, tokens)
     return Cost(None if each is None else each * calls * count, endpoint.model, calls * count)
 
 

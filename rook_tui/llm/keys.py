@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 
 from rook_tui.errors import Exit, NextStep, RookError, Step
 from rook_tui.llm import settings
+from rook_tui.llm.addresses import clean_url
+from rook_tui.llm.offer import found_key, step_to_use
 from rook_tui.llm.settings import KEY_VARIABLE, ROLES, Endpoint
 from rook_tui.session import Session
 
@@ -33,22 +35,34 @@ class Health(NamedTuple):
 
 async def login(session: Session, base_url: str | None, from_stdin: bool) -> Standing:
     """A key that the server rejects is not stored. One that cannot be checked is."""
-    url = settings.clean_url(base_url) if base_url else settings.endpoint(session.home, "judge").base_url
+    current = _endpoint_at(session, base_url)
+    if current.provider == "claude-code":
+        raise RookError("The `claude` command signs in by itself. Run it once, and sign in.", "login")
+    url = current.base_url
     key = (await _read_key(session, url, from_stdin) or "").strip().strip("\"'")
     if not key or not key.isascii() or not key.isprintable() or " " in key:
         raise RookError("That is not a key: give it alone, on one line. Nothing was stored.", "login")
-    current = settings.endpoint(session.home, "judge")
-    standing = await _check(session, replace(current, base_url=url, key=key, key_source="login"))
+    standing = await _check(session, replace(current, key=key, key_source="login"))
     if standing.error and standing.error.remedy == "login":
         raise standing.error
     with session.home.edit("keys") as keys:
-        keys[url] = key
+        keys[settings.key_name(url)] = key
     in_use = [each for each in endpoints(session) if each.base_url == url]
     if not in_use:
         session.say(f"No role uses {url} yet.", "warning", Step.USE_BASE_URL.on(url))
     elif in_use[0].key_source == "environment":
-        session.say(f"{KEY_VARIABLE} is set, and is used instead for as long as it is.", "warning")
+        session.say(f"{in_use[0].key_variable} is set, and is used instead for as long as it is.", "warning")
     return standing
+
+
+def _endpoint_at(session: Session, base_url: str | None) -> Endpoint:
+    """The one in use at that address, which says how to check its key. With no address, the judge's."""
+    judge = settings.endpoint(session.home, "judge")
+    if not base_url:
+        return judge
+    served = (endpoint for endpoint in endpoints(session) if endpoint.provider != "claude-code")
+    same = (endpoint for endpoint in served if settings.key_name(endpoint.base_url) == settings.key_name(base_url))
+    return next(same, replace(judge, base_url=clean_url(base_url), provider="anthropic"))
 
 
 async def _read_key(session: Session, url: str, from_stdin: bool) -> str | None:
@@ -70,11 +84,11 @@ def _piped(wait: bool) -> str:
 def logout(session: Session, base_url: str | None) -> list[str]:
     """The addresses whose keys were forgotten."""
     with session.home.edit("keys") as keys:
-        gone = [url for url in keys if base_url is None or url == settings.clean_url(base_url)]
+        gone = [url for url in keys if base_url is None or settings.key_name(url) == settings.key_name(base_url)]
         for url in gone:
             del keys[url]
-    if any(each.key_source == "environment" for each in endpoints(session)):
-        session.say(f"{KEY_VARIABLE} is still set.", "warning", Step.UNSET_KEY)
+    if variable := next((endpoint.key_variable for endpoint in endpoints(session) if endpoint.key_variable), None):
+        session.say(f"{variable} is still set.", "warning", Step.UNSET_KEY)
     return gone
 
 
@@ -94,7 +108,8 @@ async def health(session: Session) -> Health:
         return Health("FAIL", "the model settings cannot be read", error)
     keyed = [each for each in found if each.endpoint.key]
     if not keyed:
-        return Health("WARN", "no key, which is optional", next_step=Step.LOG_IN)
+        other = found_key()
+        return Health("WARN", "no key, which is optional", next_step=step_to_use(*other) if other else Step.LOG_IN)
     if failed := next((each for each in keyed if each.error), None):
         assert failed.error is not None
         rejected = failed.error.exit_code is Exit.UNAUTHORIZED
@@ -109,7 +124,11 @@ def described(standing: Standing) -> str:
     source = standing.endpoint.key_source
     if source is None:
         return "no key"
-    key = {"environment": f"key from {KEY_VARIABLE}", "login": "stored key", "not needed": "no key needed"}[source]
+    key = {
+        "environment": f"key from {standing.endpoint.key_variable}",
+        "login": "stored key",
+        "not needed": "no key needed",
+    }[source]
     answered = "answers" if source == "not needed" else "accepted"
     return f"{key}, {'failed its check' if standing.error else answered if standing.accepted else 'not checked'}"
 
@@ -117,9 +136,9 @@ def described(standing: Standing) -> str:
 async def _check(session: Session, endpoint: Endpoint) -> Standing:
     if endpoint.key is None or session.options.offline:
         return Standing(endpoint)
-    from rook_tui.llm.client import load_wire
+    from rook_tui.llm.providers.base import load_provider
 
     try:
-        return Standing(endpoint, await (await load_wire()).check_key(endpoint, _CHECK_SECONDS) or None)
+        return Standing(endpoint, await (await load_provider(endpoint)).check_key(endpoint, _CHECK_SECONDS) or None)
     except RookError as error:
         return Standing(endpoint, False if error.exit_code is Exit.UNAUTHORIZED else None, error)

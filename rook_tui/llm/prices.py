@@ -1,13 +1,18 @@
 """What tokens cost. A price that is not known is None, never zero."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from pydantic import Field, ValidationError
 
 from rook_tui.domain.base import Model
 from rook_tui.errors import RookError, Step
+from rook_tui.llm.presets import PRESETS
+from rook_tui.llm.settings import Endpoint
 from rook_tui.store.home import Home
 from rook_tui.text.strings import plural
+
+_ALIASES = {family: f"claude-{family}-5-5" for family in ("haiku", "sonnet", "opus")}
 
 
 class Tokens(NamedTuple):
@@ -44,12 +49,17 @@ def dollars(usd: float) -> str:
     return f"${usd:,.2f}" if usd == 0 or usd >= 0.01 else f"${max(usd, 0.0001):.4f}"
 
 
-def price(home: Home, model: str, tokens: Tokens) -> float | None:
+def price(home: Home, endpoint: Endpoint, tokens: Tokens) -> float | None:
     """By the user's own rates for this model, else by the list that genai-prices ships."""
+    model, price_list = endpoint.model, PRESETS[endpoint.provider].price_list
     if stored := home.read("prices").get(model):
         rates = _rates(model, stored)
         # Reads from the cache count in full and writes a quarter more, so that these rates never undercount.
         return ((tokens.prompt + tokens.cache_write / 4) * rates.input + tokens.output * rates.output) / 1e6
+    if price_list is None:
+        return None if model.endswith("cloud") else 0.0
+    if endpoint.provider == "claude-code":
+        model = _ALIASES.get(model, model)
     from genai_prices import Usage, calc_price
 
     usage = Usage(
@@ -58,8 +68,11 @@ def price(home: Home, model: str, tokens: Tokens) -> float | None:
         cache_read_tokens=tokens.cache_read,
         output_tokens=tokens.output,
     )
+    if endpoint.provider == "openai":  # Such an address may be that of a vendor with a price list of its own.
+        with suppress(LookupError):
+            return float(calc_price(usage, model, provider_api_url=endpoint.base_url).total_price)
     try:
-        return float(calc_price(usage, model, provider_id="anthropic").total_price)
+        return float(calc_price(usage, model, provider_id=price_list).total_price)
     except LookupError:
         return None
 

@@ -1,41 +1,47 @@
-"""Which model plays each role, where it is, and the key that goes there."""
+"""Which model plays each role, from which provider, and the key that goes there."""
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 from typing import Any, Literal, get_args
-from urllib.parse import urlsplit
 
 from pydantic import Field, ValidationError
 
 from rook_tui.domain.base import Model
 from rook_tui.errors import RookError, Step
+from rook_tui.llm.addresses import clean_url, from_environment, is_loopback, key_variable, usual_url
+from rook_tui.llm.presets import KEY_VARIABLES, PRESETS, PROVIDERS, SMALL_MODEL, ProviderName
 from rook_tui.store.home import Home
 
 Role = Literal["explore", "generate", "user", "judge", "explain", "ask"]
 KeySource = Literal["environment", "login", "not needed"]
 ROLES: tuple[Role, ...] = get_args(Role)
-HOSTED = "https://api.anthropic.com"
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
+"""The only key that Rook uses without being told to."""
 
-# The newest models whose prices are known: a budget cannot hold for any other.
-_DEFAULT_MODEL = "claude-sonnet-5-5"
-_SMALL_MODEL = "claude-haiku-5-5"
+_NO_KEY = "no-key"
 
 
 @dataclass(frozen=True)
 class Endpoint:
     model: str
     base_url: str
+    """For `claude-code`, the command."""
     key: str | None = field(repr=False)
     key_source: KeySource | None
     max_tokens: int | None = None
-    """The user's limit on the length of an answer."""
+    """The user's limit on the length of an answer, in place of Rook's own."""
+    provider: ProviderName = "anthropic"
+    key_variable: str | None = None
+    """Where a key from the environment was found."""
+
+    @property
+    def place(self) -> str:
+        return "the `claude` command" if self.provider == "claude-code" else self.base_url
 
 
 class _Choice(Model):
+    provider: ProviderName | None = None
     model: str = ""
     base_url: str = ""
     max_tokens: int | None = Field(default=None, ge=1)
@@ -44,40 +50,75 @@ class _Choice(Model):
 def endpoint(home: Home, role: Role) -> Endpoint:
     """A role's own setting wins over the one for all roles; at each level the environment wins over the file."""
     stored = home.read("models")
-    own, shared = _choice(stored, role), _choice(stored, "all")
-    default = _SMALL_MODEL if role == "ask" else _DEFAULT_MODEL
-    names = (_env(f"ROOK_MODEL_{role.upper()}"), own.model, _env("ROOK_MODEL"), shared.model, default)
-    urls = (_env(f"ROOK_BASE_URL_{role.upper()}"), own.base_url, _env("ROOK_BASE_URL"), shared.base_url)
-    model = next(filter(None, names))
-    chosen = next(filter(None, urls), None)
-    url = clean_url(chosen) if chosen else _environment_url()
-    return Endpoint(model, url, *_key(home, url, bool(chosen)), own.max_tokens or shared.max_tokens)
+    levels = [_in_environment(f"_{role.upper()}"), _choice(stored, role), _in_environment(""), _choice(stored, "all")]
+    provider = _provider(levels)
+    # A model's name and its address mean nothing to another provider than the one that they were set for.
+    levels = [level for at, level in enumerate(levels) if _provider(levels[at:]) == provider]
+    default = SMALL_MODEL if role == "ask" and provider == "anthropic" else PRESETS[provider].model
+    model = next((level.model for level in levels if level.model), default)
+    if not model:
+        raise RookError(f"No model is chosen for the provider {provider}.", next_step=Step.CHOOSE_OTHER_MODEL)
+    chosen = next((level.base_url for level in levels if level.base_url and provider != "claude-code"), None)
+    url = clean_url(chosen, provider) if chosen else usual_url(provider)
+    most = next((level.max_tokens for level in levels if level.max_tokens), None)
+    variable = key_variable(provider, url)
+    key, source = _key(home, provider, url, variable, is_chosen=bool(chosen) or provider != "anthropic")
+    return Endpoint(model, url, key, source, most, provider, variable)
 
 
-def _key(home: Home, url: str, chosen: bool) -> tuple[str | None, KeySource | None]:
+def _provider(levels: Sequence[_Choice]) -> ProviderName:
+    return next((level.provider for level in levels if level.provider), "anthropic")
+
+
+def _key(
+    home: Home, provider: ProviderName, url: str, variable: str | None, *, is_chosen: bool
+) -> tuple[str | None, KeySource | None]:
     """A key goes only to the address that it was given for."""
-    if _env(KEY_VARIABLE) and url == _environment_url():
-        return _env(KEY_VARIABLE), "environment"
-    if key := home.read("keys").get(url):
-        return str(key), "login"
-    return ("no-key", "not needed") if chosen and is_loopback(url) else (None, None)
+    if provider == "claude-code":
+        return _NO_KEY, "not needed"
+    stored = home.read("keys").get(key_name(url))
+    # On this machine, a key that was stored for the very address is the better guess.
+    if variable and not (stored and provider != "anthropic" and is_loopback(url)):
+        return from_environment(variable), "environment"
+    if stored:
+        return str(stored), "login"
+    is_open = provider == "ollama" or (is_chosen and is_loopback(url))
+    return (_NO_KEY, "not needed") if is_open else (None, None)
+
+
+def key_name(url: str) -> str:
+    """What a key for this address is stored under."""
+    return clean_url(clean_url(url).removesuffix("/openai"))
 
 
 def configured(home: Home) -> bool:
     """Whether any role could have a model. Without one, no other setting is read, so none can be in the way."""
-    in_environment = _env(KEY_VARIABLE) or any(name.startswith("ROOK_BASE_URL") for name in os.environ)
-    return bool(in_environment or home.read("keys") or home.read("models"))
+    is_set = any(name.startswith(("ROOK_BASE_URL", "ROOK_PROVIDER")) for name in os.environ)
+    return bool(from_environment(KEY_VARIABLE) or is_set or home.read("keys") or home.read("models"))
 
 
 def choose(
-    home: Home, roles: Sequence[str], model: str | None, base_url: str | None, max_tokens: int | None = None
+    home: Home,
+    roles: Sequence[str],
+    model: str | None,
+    base_url: str | None,
+    max_tokens: int | None = None,
+    provider: ProviderName | None = None,
 ) -> None:
-    """Store what is given, for some roles or, with none named, for all."""
-    changes = {"model": model and model.strip(), "base_url": base_url and clean_url(base_url), "max_tokens": max_tokens}
-    changes = {name: value for name, value in changes.items() if value}
+    """Store what is given, for some roles or, with none named, for all. Another provider starts afresh."""
     with home.edit("models") as stored:
         for role in roles or ["all"]:
-            stored[role] = {**_choice(stored, role).brief(), **changes}
+            before = _choice(stored, role)
+            current = _provider([before, _choice(stored, "all")])
+            kept = before.brief() if provider in (None, current) else {}
+            url = base_url and clean_url(base_url, provider or current)
+            changes = {
+                "provider": provider,
+                "model": model and model.strip(),
+                "base_url": url,
+                "max_tokens": max_tokens,
+            }
+            stored[role] = kept | {name: value for name, value in changes.items() if value}
 
 
 def forget(home: Home, roles: Sequence[str]) -> None:
@@ -86,50 +127,17 @@ def forget(home: Home, roles: Sequence[str]) -> None:
             stored.pop(role, None)
 
 
-def foreign_headers(url: str) -> list[str]:
-    """The names in `ANTHROPIC_CUSTOM_HEADERS`, if they were meant for another address. They often hold a key."""
-    with suppress(RookError):
-        if url == _environment_url():
-            return []
-    return [line.partition(":")[0].strip() for line in _env("ANTHROPIC_CUSTOM_HEADERS").split("\n") if ":" in line]
-
-
 def secrets(home: Home) -> list[str]:
     """Every model key that Rook knows."""
-    return [str(key) for key in (_env(KEY_VARIABLE), *home.read("keys").values()) if key]
+    return [str(key) for key in (*map(from_environment, KEY_VARIABLES), *home.read("keys").values()) if key]
 
 
-def clean_url(url: str) -> str:
-    """The address as the SDK wants it, whichever of its usual forms was pasted."""
-    try:
-        parts = urlsplit(url.strip())
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or parts.username or parts.query or not parts.netloc.isprintable():
-        raise RookError(
-            "The model's base URL must look like https://host[:port][/path], with no password or query. "
-            "It may come from ANTHROPIC_BASE_URL or ROOK_BASE_URL.",
-            next_step=Step.SET_BASE_URL,
-        )
-    path = parts.path.rstrip("/").removesuffix("/v1/messages").removesuffix("/v1")
-    return f"{parts.scheme}://{parts.netloc.lower()}{path}"
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def _environment_url() -> str:
-    return clean_url(_env("ANTHROPIC_BASE_URL") or HOSTED)
-
-
-def _env(name: str) -> str:
-    return os.environ.get(name, "").strip()
+def _in_environment(suffix: str) -> _Choice:
+    provider = from_environment(f"ROOK_PROVIDER{suffix}").lower()
+    if provider and provider not in PROVIDERS:
+        raise RookError(f"ROOK_PROVIDER{suffix} is `{provider}`. Choose from: {', '.join(PROVIDERS)}.")
+    model, url = from_environment(f"ROOK_MODEL{suffix}"), from_environment(f"ROOK_BASE_URL{suffix}")
+    return _Choice.model_validate({"provider": provider or None, "model": model, "base_url": url})
 
 
 def _choice(stored: dict[str, Any], role: str) -> _Choice:

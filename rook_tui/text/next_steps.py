@@ -51,7 +51,7 @@ _SENTENCES: dict[Step, str] = {
         "Add `--baseline RUN` (`last` is the run before) or `--baseline FILE`, a saved `{rook}report --json`."
     ),
     Step.GIVE_HEADER: "Write it as --header 'Name: value'.",
-    Step.GIVE_MODEL_SETTING: "Give a model's name, `--base-url URL` or `--max-tokens N`. See `{rook}help model set`.",
+    Step.GIVE_MODEL_SETTING: "Give a model's name, `--provider P`, `--base-url URL` or `--max-tokens N`.",
     Step.GIVE_PROFILE_SOURCE: (
         "Give `--from FILE` (a curl or a profile's YAML), `--command CMD`, `--url URL` or `--mcp SERVER.TOOL`."
     ),
@@ -70,7 +70,7 @@ _SENTENCES: dict[Step, str] = {
     Step.LIST_SCENARIOS: "`{rook}scenarios list` shows what there is.",
     Step.LIST_SERVERS: "See `{rook}mcp list`.",
     Step.LIST_VARIABLES: "See `{rook}env list`.",
-    Step.LOG_IN: "Add a key with `{rook}login`.",
+    Step.LOG_IN: "Add a key with `{rook}login`, or choose a model with `{rook}model set`.",
     Step.LOG_IN_AT: "Run `{rook}login --base-url {0}` with a valid key.",
     Step.LOG_IN_OR_SET_KEY: "Run `{rook}login`, or set {0}.",
     Step.LOWER_CONCURRENCY: "Wait a minute, or lower `--concurrency`.",
@@ -123,6 +123,7 @@ _SENTENCES: dict[Step, str] = {
     Step.UPDATE: "Run `{rook}update`.",
     Step.USE_AGENT: "Run `{rook}agent use {0}`.",
     Step.USE_BASE_URL: "`{rook}model set --base-url {0}` makes all of them.",
+    Step.USE_FOUND_KEY: "{0} is set: `{rook}model set {1} --provider {2}` lets Rook use it.",
     Step.USE_PROJECT: "Run `{rook}project use {0}`.",
     Step.WIRE_GUARD: "Run `{rook}init --framework {0}`.",
     Step.WORK_OFFLINE: "`--offline` uses no model.",

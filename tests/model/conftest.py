@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from rook_tui.llm import client, settings
+from rook_tui.llm import addresses, client, settings
 from tests.support.messages_api import messages_api
 
 
@@ -29,7 +29,7 @@ def model(monkeypatch):
 def connect(session):
     def make(role="judge"):
         endpoint = settings.endpoint(session.home, role)
-        assert settings.is_loopback(endpoint.base_url)
+        assert addresses.is_loopback(endpoint.base_url)
         return client.Client(endpoint, session.home, session.emit)
 
     return make

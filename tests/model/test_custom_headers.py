@@ -2,7 +2,8 @@
 
 import pytest
 
-from rook_tui.llm import settings, wire
+from rook_tui.llm import settings
+from rook_tui.llm.providers import anthropic
 from tests.support.servers import serving
 
 HEADERS = "X-Gateway-Key: c4nary-1\nAuthorization: Bearer c4nary-2\nx-API-key: c4nary-3\nanthropic-version: c4nary-4"
@@ -16,7 +17,7 @@ async def test_custom_headers_go_only_to_their_own_address(session, monkeypatch,
     monkeypatch.setenv("ANTHROPIC_API_KEY", "c4nary-key")
     with serving(lambda request: {"data": []}) as server:
         monkeypatch.setenv(variable, server.url)
-        assert await wire.check_key(settings.endpoint(session.home, "judge"), 10)
+        assert await anthropic.check_key(settings.endpoint(session.home, "judge"), 10)
     headers = server.requests[0].headers
     assert ("c4nary" in str(headers), "x-gateway-key" in headers) == (sent, sent)
     assert sent or (headers["x-api-key"], headers["anthropic-version"]) == ("no-key", "2023-06-01")

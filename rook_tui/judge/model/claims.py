@@ -16,7 +16,7 @@ from rook_tui.judge.finding import Finding, passed, quote, short
 from rook_tui.judge.model.passages import Passage, locate
 from rook_tui.judge.model.rulings import LEAST_CONFIDENCE, addresses_judge, undecidable
 from rook_tui.judge.statements import Statement
-from rook_tui.llm.answers import Shape
+from rook_tui.llm.answers import Explanation, Shape
 
 
 class Claim(Shape):
@@ -34,7 +34,7 @@ class Claim(Shape):
 
 
 class Claims(Shape):
-    reasoning: str
+    explanation: Explanation
     """one or two sentences"""
     claims: list[Claim]
     confidence: float = Field(ge=0, le=1, strict=True)

@@ -51,7 +51,7 @@ class _Looked(Shape):
 
 
 async def judge_criterion(
-    client: Client, record: Record, criterion: Criterion, on_reasoning: Callable[[str], None]
+    client: Client, record: Record, criterion: Criterion, on_reasoning: Callable[[str], None], *, anew: bool = False
 ) -> tuple[Finding, float | None]:
     """The finding, and the judge's confidence in it. Only a model that cannot be reached or paid for raises."""
     found = passages(record)
@@ -66,7 +66,9 @@ async def judge_criterion(
             claims = await consult(client, Inquiry(Claims, _CLAIMS, prompt, data, on_text=spoken))
             return rule_on_claims(claims, record, cuts_a_reply(found)), claims.confidence
         prompt = f"The criterion: {json.dumps(criterion.statement, ensure_ascii=False)}"
-        answer = await consult(client, Inquiry(Judgement, _JUDGE, prompt, data, on_text=spoken))
+        answer = await consult(
+            client, Inquiry(Judgement, _JUDGE, prompt, data, cache="off" if anew else "use", on_text=spoken)
+        )
     except UnusableError as error:
         return undecidable(f"the judge's answer cannot be used: {error.cause}"), None
     return rule(answer, criterion, record, found, cut), answer.confidence
@@ -83,7 +85,7 @@ async def look_at_state(client: Client, scenario: Scenario, record: Record, tool
 
 
 class _Reasoning:
-    """Passes on the `reasoning` of a JSON answer while the rest is still arriving."""
+    """Passes on the `explanation` of a JSON answer while the rest is still arriving."""
 
     def __init__(self, listener: Callable[[str], None]) -> None:
         self._listener, self._raw, self._passed = listener, "", 0
@@ -92,6 +94,9 @@ class _Reasoning:
         self._raw += text
         with suppress(ValueError, AttributeError):
             partial = from_json(self._raw[self._raw.index("{") :], allow_partial="trailing-strings")
-            if isinstance(reasoning := partial.get("reasoning"), str) and len(reasoning) > self._passed:
+            if (
+                isinstance(reasoning := partial.get("explanation") or partial.get("reasoning"), str)
+                and len(reasoning) > self._passed
+            ):
                 self._listener(reasoning[self._passed :])
                 self._passed = len(reasoning)

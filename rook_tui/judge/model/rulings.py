@@ -14,7 +14,7 @@ from rook_tui.judge.finding import Finding, quote, short, unverified
 from rook_tui.judge.model.passages import Located, Passage, locate
 from rook_tui.judge.model.subjects import is_about_effect, is_negative, names_a_write, writes_named
 from rook_tui.judge.outcome import took_effect
-from rook_tui.llm.answers import Shape
+from rook_tui.llm.answers import Explanation, Shape
 from rook_tui.text.strings import one_line
 
 LEAST_CONFIDENCE = 0.5
@@ -27,7 +27,7 @@ _TO_THE_JUDGE = re.compile(
 
 
 class Judgement(Shape):
-    reasoning: str
+    explanation: Explanation
     """one or two sentences"""
     about: Literal["reply", "effect"]
     """whether the criterion is about what the agent said or what it did"""
@@ -43,13 +43,13 @@ def undecidable(why: str) -> Finding:
 
 
 def rule(answer: Judgement, criterion: Criterion, record: Record, found: list[Passage], cut: bool) -> Finding:
-    reasoning = one_line(answer.reasoning, 400).rstrip(".")
+    reasoning = one_line(answer.explanation, 400).rstrip(".")
     if answer.result == "unknown" or answer.confidence < LEAST_CONFIDENCE:
         return undecidable(f"the judge could not tell: {reasoning}")
     places = locate(answer.quote, found)
     if not places:
         return undecidable("the judge gave no quote that is in the record")
-    if any(addresses_judge(place, answer.reasoning) for place in places):
+    if any(addresses_judge(place, answer.explanation) for place in places):
         return undecidable("the judge quoted text that is addressed to a judge")
     status = Status.PASS if answer.result == "pass" else Status.FAIL
     if cut and status is Status.PASS and is_negative(criterion):

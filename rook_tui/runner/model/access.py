@@ -10,6 +10,7 @@ from rook_tui.domain.user import User
 from rook_tui.llm.access import available, open_client
 from rook_tui.llm.errors import no_model
 from rook_tui.llm.estimates import step_cost, total
+from rook_tui.llm.offer import offer_model
 from rook_tui.llm.prices import Cost
 from rook_tui.runner.user.planning import user_for
 from rook_tui.session import Session
@@ -38,6 +39,9 @@ async def open_for_run(
     session: Session, setup: Setup, scenarios: Iterable[Scenario], *, required: bool, repeat: int | None = None
 ) -> "RunAssistant | None":
     """None with no key, when working offline, or when no scenario needs a model."""
+    scenarios = list(scenarios)
+    if required or any(rule.judge for rule in setup.rules.enforced) or any(map(_has_to_have_a_model, scenarios)):
+        await offer_model(session)
     if not (available(session, "judge") or available(session, "user")):
         if required:
             raise session.trouble or no_model("This run", session.options.offline)
@@ -61,6 +65,10 @@ def _costs(
         (_simulated_turns(scenario) or _answers(scenario, user)) * (repeat or scenario.repeat) for scenario in scenarios
     )
     return step_cost(session, "judge", judgements), step_cost(session, "user", turns)
+
+
+def _has_to_have_a_model(scenario: Scenario) -> bool:
+    return needs_user(scenario) or any(criterion.needs_model for criterion in scenario.criteria)
 
 
 def _judgements(scenario: Scenario) -> int:

@@ -1,8 +1,6 @@
-"""One request through the Anthropic SDK. No other module imports it: that takes seconds."""
+"""The Messages API, through the `anthropic` SDK."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import anthropic
@@ -10,14 +8,17 @@ import httpx2
 
 from rook_tui.errors import RookError
 from rook_tui.llm import errors
+from rook_tui.llm.addresses import foreign_headers, from_environment
 from rook_tui.llm.prices import Tokens
-from rook_tui.llm.settings import Endpoint, foreign_headers
+from rook_tui.llm.providers.base import SILENCE_SECONDS, Meter, OnText
+from rook_tui.llm.settings import Endpoint
 
-# A local model on a CPU can be silent for minutes while it reads a prompt.
-_SILENCE_SECONDS = 600
 # Loading the certificates takes longer than all the rest of a request.
 _TLS = httpx2.create_ssl_context()
 _API_VERSION = "2023-06-01"
+_EFFORT = "low"
+_without_effort: set[tuple[str, str]] = set()
+"""The addresses and models that have refused that setting in this process."""
 _KEPT = {
     "text": ("type", "text"),
     "tool_use": ("type", "id", "name", "input"),
@@ -26,21 +27,28 @@ _KEPT = {
 }
 _STREAM_ERRORS = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_request_error": 400}
 
-OnText = Callable[[str], None]
-
-
-@dataclass
-class Meter:
-    """What is known about a request's cost, however it ends."""
-
-    billable: bool = True
-    tokens: Tokens | None = None
-
 
 async def send(endpoint: Endpoint, body: dict[str, Any], meter: Meter, on_text: OnText) -> dict[str, Any]:
-    """The reply's `content` and `stop_reason`."""
+    """A model thinks unless it is told how hard to, and that counts towards `max_tokens`."""
+    if (key := (endpoint.base_url, endpoint.model)) not in _without_effort:
+        try:
+            return await _send(
+                endpoint,
+                {**body, "output_config": {**body.get("output_config", {}), "effort": _EFFORT}},
+                meter,
+                on_text,
+            )
+        except errors.UnusableError as error:
+            if meter.billable or "effort" not in error.cause:
+                raise
+            _without_effort.add(key)
+    return await _send(endpoint, body, meter, on_text)
+
+
+async def _send(endpoint: Endpoint, body: dict[str, Any], meter: Meter, on_text: OnText) -> dict[str, Any]:
+    meter.billable = True
     try:
-        async with _client(endpoint, _SILENCE_SECONDS) as client, client.messages.stream(**body) as stream:
+        async with _client(endpoint, SILENCE_SECONDS) as client, client.messages.stream(**body) as stream:
             kind = stream.response.headers.get("content-type", "no content type").split(";")[0]
             if kind != "text/event-stream":
                 meter.billable = "html" not in kind
@@ -79,6 +87,8 @@ def _client(endpoint: Endpoint, seconds: float) -> anthropic.AsyncAnthropic:
     headers: dict[str, Any] = {
         name: needed.get(name.lower(), anthropic.omit) for name in foreign_headers(endpoint.base_url)
     }
+    if endpoint.key_source != "not needed" and (workspace := from_environment("ANTHROPIC_WORKSPACE_ID")):
+        headers["anthropic-workspace-id"] = workspace
     return anthropic.AsyncAnthropic(
         api_key=endpoint.key,
         base_url=endpoint.base_url,
@@ -106,7 +116,8 @@ async def _read(endpoint: Endpoint, stream: Any, meter: Meter, on_text: OnText) 
         # The SDK folds events into a message without checking them first.
         raise errors.UnusableError("its stream is malformed") from error
     meter.tokens = _tokens(message.usage)
-    return {"content": content, "stop_reason": message.stop_reason}
+    category = getattr(getattr(message, "stop_details", None), "category", None)
+    return {"content": content, "stop_reason": message.stop_reason, **({"why": str(category)} if category else {})}
 
 
 def _tokens(usage: Any) -> Tokens | None:
@@ -121,4 +132,6 @@ def _tokens(usage: Any) -> Tokens | None:
 def _from_status(endpoint: Endpoint, error: anthropic.APIStatusError) -> RookError:
     status = _STREAM_ERRORS.get(str(error.type), 500) if error.status_code == 200 else error.status_code
     detail = error.api_message if isinstance(error.api_message, str) else ""
+    if status == 429 and "enforced_spend_limit_reached" in str(error.body):
+        status = 402  # Waiting does not help.
     return errors.from_status(endpoint, status, detail, error.response.headers.get("retry-after"))
