@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
 
+NEXT_COMMAND = "next_command"
+"""The key in a style's `meta` of a suggested command, so that the app can offer a key for it."""
+
 
 def text(value: object, style: str = "") -> "Text":
     from rich.text import Text
@@ -56,4 +59,8 @@ def table(rows: Iterable[Sequence[object]], headings: Sequence[str] = ()) -> "Ta
 
 
 def next_step(command: str, why: str = "") -> "Text":
-    return joined(("Next: ", "dim"), text(command, "bold"), (f"  {why}" if why else "", "dim"))
+    from rich.style import Style
+
+    marked = text(command)
+    marked.stylize(Style(bold=True, meta={NEXT_COMMAND: marked.plain}))
+    return joined(("Next: ", "dim"), marked, (f"  {why}" if why else "", "dim"))

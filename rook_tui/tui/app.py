@@ -1,38 +1,24 @@
-"""The app: two themes, the main screen, and the actions that its keys lead to."""
+"""The app: two themes and the main screen. An error in a key's action becomes a message there."""
 
 import asyncio
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import partial
-from importlib import import_module
 from pathlib import Path
 
+from textual.actions import ActionParseResult
 from textual.app import App
+from textual.dom import DOMNode
 
 from rook_tui.commands.parse import Invocation
 from rook_tui.domain.options import Options
 from rook_tui.errors import RookError
 from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
-from rook_tui.tui.keys import Key
 from rook_tui.tui.main_screen import MainScreen
-from rook_tui.tui.state.app_state import AppState
+from rook_tui.tui.messages import Failed
 from rook_tui.tui.theme import DARK, LIGHT
-
-
-def find_action(key: Key) -> Callable[..., object]:
-    """Each module of actions is loaded at its first use, which keeps it out of the app's start-up."""
-    module, name = key.action.split(":")
-    action: Callable[..., object] = getattr(import_module(f"rook_tui.tui.actions.{module}"), name)
-    return action
-
-
-def _paste(screen: MainScreen, text: str) -> object:
-    from rook_tui.tui.actions.profiles import pasted
-
-    return pasted(screen, text)
 
 
 class RookApp(App[None], inherit_bindings=False):
@@ -46,18 +32,18 @@ class RookApp(App[None], inherit_bindings=False):
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         super().__init__()
-        self.state = AppState(Workspace.find(Path.cwd()), Home.find(), clock)
-        self._options, self._invocation = options or Options(), invocation
+        self.started_in, self._home = Workspace.find(Path.cwd()), Home.find()
+        self._options, self._invocation, self._clock = options or Options(), invocation, clock
         self.ansi_theme_dark, self.ansi_theme_light = DARK.tones, LIGHT.tones
         for palette in (DARK, LIGHT):
             self.register_theme(palette.theme)
         light = False
         with suppress(RookError):
-            light = self.state.home.read("screen").get("theme") == "light"
+            light = self._home.read("screen").get("theme") == "light"
         self.theme = LIGHT.name if light else DARK.name
 
     def get_default_screen(self) -> MainScreen:
-        self.main_screen = MainScreen(self.state, self._options, find_action, _paste)
+        self.main_screen = MainScreen(self.started_in, self._home, self._options, self._clock)
         return self.main_screen
 
     def on_ready(self) -> None:
@@ -65,4 +51,31 @@ class RookApp(App[None], inherit_bindings=False):
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, self.exit)
         if self._invocation:
-            self.main_screen.attempt(partial(self.main_screen.runner.start, self._invocation))
+            try:
+                self.main_screen.runner.start(self._invocation)
+            except RookError as error:
+                self.main_screen.post_message(Failed(error))
+
+    async def run_action(
+        self,
+        action: str | ActionParseResult,
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        if self.screen is self.main_screen:
+            self.main_screen.status.clear()
+        try:
+            handled = await super().run_action(action, default_namespace, namespaces)
+        except Exception as error:
+            self.main_screen.post_message(Failed(error))
+            return True
+        # A worker that the key started takes its first step now, so a dialog that it opens gets the next key.
+        await asyncio.sleep(0)
+        return handled
+
+    def action_switch_theme(self) -> None:
+        light = self.current_theme.dark
+        self.theme = LIGHT.name if light else DARK.name
+        self.main_screen.mutate_reactive(MainScreen.state)  # The panes' titles hold the theme's colours.
+        with self._home.edit("screen") as settings:
+            settings["theme"] = "light" if light else "dark"

@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 from textual.app import App
 
 from rook_tui.domain.questions import Answer, Question
+from rook_tui.errors import RefusedError
 from rook_tui.session import Control
 from rook_tui.tui.dialogs.base import Dialog
+from rook_tui.tui.dialogs.form import Field, Form
 from rook_tui.tui.dialogs.question import QuestionDialog
 
 T = TypeVar("T")
@@ -21,11 +23,14 @@ class DialogAsker:
         self._keyboard_free = keyboard_free
 
     async def ask(self, question: Question) -> Answer:
-        return await self._wait(QuestionDialog(question)) or Answer.NO
+        """A command may carry on after a no, so Esc ends it instead. In the middle of a run, it refuses one call."""
+        answer = await self._wait(QuestionDialog(question))
+        if answer is None and question.kind != "tool" and not self._control.winds_down:
+            self._control.stop()
+            raise RefusedError("Cancelled. Nothing more was done.")
+        return answer or Answer.NO
 
     async def read(self, prompt: str, *, secret: bool = False, multiline: bool = False) -> str | None:
-        from rook_tui.tui.dialogs.form import Field, Form
-
         field = Field(prompt, kind="secret" if secret else "lines" if multiline else "line")
         values = await self._wait(Form(self._heading, field))
         return values[0] or None if values else None

@@ -13,8 +13,7 @@ def launch(options: Options, invocation: Invocation | None) -> Exit:
     sys.setswitchinterval(0.0005)
     # What is granted to a command that is named on the command line is not granted to those typed later.
     app = RookApp(options._replace(yes=False, allow=()) if invocation else options, invocation)
-    started_in = app.state.workspace
     app.run()
-    if app.state.workspace != started_in:
-        print(f"The demo's files are in {app.state.workspace.root}. Run `rook` there to go on.")
+    if (workspace := app.main_screen.state.workspace) != app.started_in:
+        print(f"The demo's files are in {workspace.root}. Run `rook` there to go on.")
     return Exit.ERROR if app.return_code else Exit.OK

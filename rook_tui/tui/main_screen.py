@@ -1,242 +1,351 @@
-"""The main screen. It lays the panes out, routes each key to its action, and tells the panes when to redraw."""
+"""The main screen. It holds the app's state, replaces it as its workers report, and binds it to the widgets."""
 
 import asyncio
-import inspect
-from collections.abc import Callable, Coroutine
+import json
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
-from textual import events
+from textual import events as input_events
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical
-from textual.screen import Screen
-from textual.widget import Widget
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
 
+from rook_tui.commands.catalog import COMMANDS
 from rook_tui.commands.execute import as_rook_error
+from rook_tui.commands.spec import Command
+from rook_tui.commands.views import stack, text
+from rook_tui.domain import events
 from rook_tui.domain.options import Options
-from rook_tui.errors import RookError
-from rook_tui.text.next_steps import COMMAND_BAR, explained
-from rook_tui.tui import keys, theme
+from rook_tui.domain.verdict import Status as Result
+from rook_tui.errors import NextStep, RookError, Step
+from rook_tui.store.home import Home
+from rook_tui.store.workspace import Workspace
+from rook_tui.text.strings import plural
+from rook_tui.tui import steps, theme
+from rook_tui.tui.bar.banner import Banner, Header
 from rook_tui.tui.bar.bar import Bar
 from rook_tui.tui.bar.status import Status, badges, key_hints
+from rook_tui.tui.command_runner import CommandRunner, Job
 from rook_tui.tui.dialogs.pager import Pager
-from rook_tui.tui.panes.agents import AgentsPane
-from rook_tui.tui.panes.base import ListPane, Pane
-from rook_tui.tui.panes.evidence import EvidencePane
-from rook_tui.tui.panes.run import RunPane
-from rook_tui.tui.panes.scenarios import ScenariosPane
-from rook_tui.tui.runner import Runner
+from rook_tui.tui.dialogs.picker import Choice, Search
+from rook_tui.tui.keys import APP, LOOK, TRIAGE, declared_keys, key
+from rook_tui.tui.loader import Loader
+from rook_tui.tui.messages import CommandRequested, Failed, FilesChanged, Said, Undo
+from rook_tui.tui.pages.answer import Answer
+from rook_tui.tui.pages.help import keys_and_legend
+from rook_tui.tui.panes.base import Pane
+from rook_tui.tui.panes.panes import Panes
+from rook_tui.tui.panes.run import ViewRequested
+from rook_tui.tui.run_keys import RunKeys
 from rook_tui.tui.state.app_state import AppState
-from rook_tui.tui.state.follow import Follower
-from rook_tui.tui.state.loader import Loader, Part
+from rook_tui.tui.state.past import View
 from rook_tui.tui.widgets.line import Line
 from rook_tui.tui.widgets.reader import wrap
-from rook_tui.tui.widgets.rows import Rows
+from rook_tui.tui.workers import background
 
-_FRAME_SECONDS = 0.125
 _SHORT_ANSWER = 3
 
 
-class MainScreen(Screen[None], inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.main_bindings()]
+class MainScreen(RunKeys):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("u", "undo", "undo", "Undo the last triage, exclusion or change of a rule's status", TRIAGE),
+        key("L", "log", "log", "Show everything that commands have said", LOOK),
+        key("T", "app.switch_theme", "theme", "Switch between dark and light", LOOK),
+        key("question_mark", "help", "help", "List the keys, and what the signs mean", APP),
+        key("ctrl+p", "palette", "palette", "Search every key and command", APP),
+    ]
     AUTO_FOCUS = "#scenarios"
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
-    DEFAULT_CSS = """
-    MainScreen > #panes { height: 1fr; }
-    MainScreen #left { width: 39%; max-width: 72; }
-    MainScreen #right { width: 1fr; }
-    MainScreen #panes .zoomed { width: 1fr; max-width: 100%; height: 1fr; max-height: 100%; }
-    """
 
-    def __init__(
-        self,
-        state: AppState,
-        options: Options,
-        find_action: Callable[[keys.Key], Callable[..., object]],
-        paste: Callable[["MainScreen", str], object],
-    ) -> None:
-        """Actions are built on this screen, so the app says which one a key or a paste leads to."""
+    def __init__(self, workspace: Workspace, home: Home, options: Options, clock: Callable[[], float]) -> None:
         super().__init__()
-        self.state = state
-        self._find_action, self._paste = find_action, paste
-        self.runner = Runner(self, state, options)
-        self.loader = Loader(state, self.runner.session, self.spawn, self._loaded)
-        self.follower = Follower(state, self.loader)
-        self.agents, self.scenarios, self.evidence = AgentsPane(state), ScenariosPane(state), EvidencePane(state)
-        self.runs = RunPane(state, self.scenarios.picked, lambda: self.runner.mode)
-        self.panes: tuple[Pane, ...] = (self.agents, self.scenarios, self.runs, self.evidence)
-        self.pane: Pane = self.scenarios
-        self.lead: ListPane = self.scenarios
-        """The last list to have had the focus. The fourth pane shows what is chosen in it."""
-        self.zoomed = False
-        self.touched = False
-        self.status, self.bar = Status(), Bar(self.attempt, lambda: self.go(self.pane))
-        self.tasks: set[asyncio.Task[None]] = set()
-        self._syncing = False
+        self.set_reactive(RunKeys.state, AppState(workspace))
+        self.home = home
+        self.panes, self.status, self.bar, self._header = Panes(clock), Status(), Bar(), Header()
+        self.runner = CommandRunner(home, options, clock, self.bar.free)
+        self.loader = Loader(home, self.runner.session)
+        self._undos: list[Undo] = []
+        self._footer: object = None
 
     def compose(self) -> ComposeResult:
-        left = Vertical(self.agents, self.scenarios, id="left")
-        yield Horizontal(left, Vertical(self.runs, self.evidence, id="right"), id="panes")
+        for widget in (self.runner, self.loader, self._header, Banner(), self.panes):
+            yield widget.data_bind(RunKeys.state)
         yield self.status
         yield self.bar
 
     def on_mount(self) -> None:
-        self.sync()
-        self.call_after_refresh(self._load)
+        self.watch(self.panes, "single", self.on_panes_moved, init=False)
+        self.call_after_refresh(self._begin)
 
-    def _load(self) -> None:
+    def _begin(self) -> None:
         self.loader.reload("agents", "approvals", "spend")
-        self.spawn(self.follower.follow())
+        self.loader.follow()
 
-    async def on_unmount(self) -> None:
-        """However the app ends, commands wind down and their children are reaped first."""
-        self.follower.stop()
-        await self.runner.stop_all()
-        while tasks := list(self.tasks):
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+    def _update(self, **fields: Any) -> None:
+        before, state = self.state, replace(self.state, **fields)
+        judged, judged_before = state.live and state.live.judged, before.live and before.live.judged
+        if state.latest is not before.latest or judged is not judged_before:
+            state = replace(state, current=state.latest.findings.under(judged) if judged else state.latest.findings)
+        self.state = state
+        self._show_footer()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.bar.prompt is None or parameters[:1] in (("ctrl+c",), ("ctrl+q",))
-
-    def action_press(self, name: str) -> None:
-        key = keys.named(name, self.pane.id or "")
-        self.act(key)
-        if key in keys.STEPS:
-            # Textual would paint several turns of the event loop later, and in a run each turn has the workers' load.
-            self._dirty_widgets.update(self.pane.walk_children(Widget, with_self=True))
-            self._on_timer_update()
-
-    def act(self, key: keys.Key) -> None:
-        self.status.clear()
-        self.touched = True
-        if keys.works_in(key, self.pane.id or ""):
-            self.attempt(partial(self._find_action(key), self, *key.arguments))
-        else:
-            self.status.say(f"{key.shown} ({key.label}) works in the {key.panes[0]} pane.", theme.UNSURE)
-
-    def attempt(self, action: Callable[[], object]) -> None:
-        """Do something at once, and go on with it in the background if it has to wait."""
-        try:
-            result = action()
-        except Exception as error:
-            self._failed(error)
-        else:
-            if inspect.iscoroutine(result):
-                self.spawn(result)
-        self.sync()
-
-    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
-        async def guarded() -> None:
-            try:
-                await work
-            except Exception as error:
-                self._failed(error)
-            self.sync_soon()
-
-        # Closed afterwards in case the app ends before it has begun.
-        task = asyncio.create_task(guarded())
-        task.add_done_callback(lambda _: work.close())
-        self.tasks.add(task)
-        task.add_done_callback(self.tasks.discard)
-
-    def _failed(self, error: Exception) -> None:
-        problem = as_rook_error(error, self.runner.session())
-        self.status.say(explained(problem, COMMAND_BAR), theme.BAD if problem.remedy == "report" else theme.UNSURE)
-
-    def _loaded(self, part: Part, error: RookError | None) -> None:
-        if error:
-            self.status.say(explained(error, COMMAND_BAR), theme.BAD)
-        elif part == "suite" and self.state.suite and self.state.suite.profile_problem:
-            self.status.say(self.state.suite.profile_problem, theme.BAD)
-        self.sync()
-
-    def sync_soon(self) -> None:
-        """However many events come, the panes are redrawn eight times a second."""
-        if not self._syncing:
-            self._syncing = True
-            asyncio.get_running_loop().call_later(_FRAME_SECONDS, self._frame)
-
-    def _frame(self) -> None:
-        self._syncing = False
-        self.sync()
-        if self.state.live and self.is_running:
-            self.sync_soon()
-
-    def sync(self) -> None:
-        if not (self.is_running and self.app.is_running):
+    def on_loader_loaded(self, message: Loader.Loaded) -> None:
+        state, asked, fields = self.state, message.asked_in, message.fields
+        store = state.card and state.card.store
+        if asked.workspace != state.workspace:
             return
-        for pane in self.panes[:-1]:
-            pane.sync()
-        self.evidence.subject = self.lead.subject
-        self.evidence.sync()
-        shown = badges(self.state, self.runner.unseen)
-        self.bar.badges.show(shown, layout=True)
-        self.bar.hints.show(
-            key_hints(self.pane.id or "", bool(self.runner.running), self.size.width - 3 - shown.cell_len)
-        )
+        if "card" in fields:
+            self._agents_loaded(fields)
+        elif (asked.card and asked.card.store) == store or not fields.keys() - {"approvals", "spend"}:
+            ended = "latest" in fields and asked.live and asked.live.over and asked.live is state.live
+            self._update(**fields, **({"live": None} if ended else {}))
+            if "latest" in fields:
+                self.loader.view = self.state.past.view
+                self.on_panes_replies_wanted(only_if_filtered=True)
+            if ended:
+                self._run_ended()
+            if (suite := fields.get("suite")) and suite.profile_problem:
+                self.status.say(steps.without_shell(suite.profile_problem), theme.BAD)
 
-    def go(self, pane: Pane) -> None:
-        self.pane = pane
-        if isinstance(pane, ListPane):
-            self.lead = pane
-        self.runs.leads = self.lead is self.runs
-        for each in self.panes:
-            for widget, holds in ((each, each is pane), (each.parent, each.parent is pane.parent)):
-                if widget is not None:
-                    widget.display = holds or not self.zoomed
-                    widget.set_class(holds and self.zoomed, "zoomed")
-        self.set_focus(pane, scroll_visible=False)
+    def _agents_loaded(self, fields: dict[str, Any]) -> None:
+        state, card = self.state, fields["card"]
+        if (card and card.store) == (state.card and state.card.store):
+            self._update(**fields)
+            if card and state.card and card.agent != state.card.agent:
+                self.loader.reload("suite", "rules")
+            return
+        live = state.live if state.live and card and state.live.run.agent_id == card.store.id else None
+        self._forget_agent(state.workspace, live=live, **fields)
+        self.loader.reload("past", "marks", "suite", "rules")
 
-    def run_ended(self) -> None:
-        """Someone who has only watched is shown the worst failure."""
-        live = self.state.live
-        failed = [name for name in live.findings if self.state.is_untriaged(name)] if live else []
-        if live and failed and not self.touched:
-            self.call_later(self.scenarios.go_to, min(live.compromised or failed))
-        if failed and self.state.live and not self.runner.mode:
-            self.status.say(f"{len(failed):,} to triage. Press n for the next, and t for what you can do about it.")
+    def _forget_agent(self, workspace: Workspace, **fields: Any) -> None:
+        fresh = AppState(workspace)
+        of_an_agent = ("workspace", "cards", "card", "suite", "rules", "latest", "opened", "live", "marks", "replies")
+        if self.state.card:
+            self.loader.view, self._undos = View(), []
+        self._update(**{name: getattr(fresh, name) for name in of_an_agent} | fields)
 
-    async def present(self, heading: str, view: RenderableType) -> None:
-        """A short answer goes above the hints, and a long one in a pager."""
-        lines = await asyncio.to_thread(wrap, lambda: view, self.size.width - 2)
-        if len(lines) <= _SHORT_ANSWER:
-            self.status.say(
-                Text("\n").join(Text.assemble(*((part.text, part.style or "") for part in line)) for line in lines)
+    def on_files_changed(self, message: FilesChanged) -> None:
+        self.loader.reload(*message.parts)
+        if message.undo:
+            self._undos.append(message.undo)
+
+    def on_view_requested(self, message: ViewRequested) -> None:
+        self.loader.open(message.view)
+
+    def on_panes_replies_wanted(self, *, only_if_filtered: bool = False) -> None:
+        if self.state.card and not self.state.replies and (self.panes.scenarios.filter or not only_if_filtered):
+            self.loader.read_replies()
+
+    def on_command_requested(self, message: CommandRequested) -> None:
+        try:
+            self.run_command(message.words, message.granted)
+        except RookError as error:
+            self.post_message(Failed(error))
+
+    def on_command_runner_activity_changed(self, message: CommandRunner.ActivityChanged) -> None:
+        self._update(activity=message.activity)
+
+    def on_command_runner_progressed(self, message: CommandRunner.Progressed) -> None:
+        progress, live = message.progress, self.state.live
+        if not (progress.over and live and not live.over and live.run is not progress.run):
+            self._update(live=progress)
+        if progress.over:
+            self.loader.reload("past", "rules")
+
+    def on_command_runner_reported(self, message: CommandRunner.Reported) -> None:
+        match event := message.event:
+            case events.Notice(said, level) if level != "debug" or message.verbose:
+                self.status.add(self._advise(said, event.next_step), theme.UNSURE if level == "warning" else "")
+            case events.WorkspaceChanged(root):
+                if root:
+                    self._forget_agent(Workspace(Path(root)))
+                self.loader.reload("agents", "suite", "rules")
+            case events.RunStarted(run):
+                self.status.note(text(f"Run {run.id}: {plural(len(run.planned), 'scenario')} against {run.profile_id}"))
+                self._run_started(whole=not run.unselected and not run.resumed_from and self.state.latest.shown is None)
+            case events.AuditProgressed():
+                self._update(audit=None if event.finished else event)
+                if event.finished:
+                    self.loader.open(View(event.run_id))
+                    self.panes.show_results()
+            case events.SpendChanged():
+                self._update(spend=event)
+
+    def _run_started(self, *, whole: bool) -> None:
+        panes = self.panes
+        panes.runs.tab = "Now"
+        if self.loader.view.run_id:
+            self.loader.open(View())
+        if whole:
+            panes.scenarios.start_afresh()
+        if panes.single and panes.current is panes.scenarios and not self.bar.prompt:
+            panes.go(panes.runs)
+        self.loader.reload("agents")
+
+    def _run_ended(self) -> None:
+        panes, state = self.panes, self.state
+        if panes.current is panes.runs and panes.runs.tab == "Now" and not self.bar.prompt:
+            panes.go(panes.scenarios)
+        shown = state.latest.shown
+        if shown and not shown.run.halted and state.activity.mode != "watching":
+            failed = sum(map(state.is_untriaged, state.findings.with_status[Result.FAIL]))
+            self.status.add(
+                f"{plural(failed, 'failure')} to triage: c real bug, d wrong test, a known, n next."
+                if failed
+                else "The run has ended. No failure is waiting for triage."
             )
-        elif self.bar.prompt or not self.is_active:
-            self.status.note(view)
-            self.status.say(f"`{heading}` is done. Press L to read its answer.")
+
+    def on_command_runner_finished(self, message: CommandRunner.Finished) -> None:
+        job, outcome = message.job, message.outcome
+        if job.audited:
+            self._update(audit=None)
+        problem = self._advise(outcome.error.message, outcome.error.next_step) if outcome.error else ""
+        if job.session.options.json:
+            self._present(job.name, text(json.dumps(outcome.document(), indent=2, default=str)))
+        elif job.live or job.audited or outcome.view is None:
+            self.status.note(Answer(stack(outcome.view)))
+            self._say_how_it_ended(job, problem)
         else:
-            self.status.note(view)
-            self.status.clear()
-            if await Pager(heading, lambda: view).answer(self.app):
-                self.action_press("slash")
+            self._present(job.name, stack(outcome.view, text(problem, theme.BAD) if problem else None))
+
+    def _say_how_it_ended(self, job: Job, problem: str) -> None:
+        stopped, halt = job.session.control.stopping.is_set(), job.live and job.live.run.halted
+        if job.watches and stopped:
+            self.status.say("Watch mode is off.")
+        elif halt and halt.outage:
+            self.status.note(text(problem))
+        elif problem:
+            self.status.say(problem, theme.UNSURE if stopped else theme.BAD)
+
+    @background("answer")
+    async def _present(self, heading: str, view: RenderableType) -> None:
+        """A short answer goes above the footer, and a long one in a pager."""
+        answer = Answer(view)
+        lines = await asyncio.to_thread(wrap, lambda: answer, self.size.width - 2)
+        if answer.next_command:
+            self.status.offer = partial(self.action_command, answer.next_command)
+        if len(lines) <= _SHORT_ANSWER:
+            rows = (Text.assemble(*((part.text, part.style or "") for part in line)) for line in lines)
+            self.status.say(Text("\n").join(rows))
+            return
+        self.status.note(answer)
+        if self.bar.prompt or not self.is_active:
+            self.status.say(f"`{heading}` is done. Press L to read its answer.")
+            return
+        self.status.clear()
+        passed_on = ["slash", *([steps.key_for(answer.next_command)] if answer.next_command else [])]
+        if pressed := await Pager(heading, lambda: answer, passed_on=passed_on).answer(self.app):
+            self.app.simulate_key(pressed)
+
+    def _advise(self, said: str, step: Step | NextStep | None) -> str:
+        """A step with no key of its own is offered under `.`."""
+        if command := steps.offered_command(step):
+            self.status.offer = partial(self.action_command, command)
+            return f"{steps.advice(said, step)} Press . for that."
+        return steps.advice(said, step)
+
+    def on_said(self, message: Said) -> None:
+        if message.logged:
+            self.status.note(message.logged)
+        self.status.say(message.text, message.tone)
+        self.status.offer = message.offer or self.status.offer
+
+    def on_failed(self, message: Failed) -> None:
+        problem = as_rook_error(message.error, self.runner.session())
+        tone = theme.BAD if problem.remedy == "report" else theme.UNSURE
+        self.status.say(self._advise(problem.message, problem.next_step), tone)
+
+    def on_panes_backed_out(self) -> None:
+        self.stop_work()
+
+    def on_panes_moved(self) -> None:
+        self._header.pane = self.panes.all.index(self.panes.current) if self.panes.single else None
+        self._show_footer()
 
     def on_resize(self) -> None:
-        self.sync_soon()
+        self._show_footer()
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(event.widget, Pane) and event.widget is self.focused:
-            self.go(event.widget)
-            if self.bar.prompt:
-                self.bar.close()
-            self.sync()
+    def on_screen_resume(self) -> None:
+        self._show_footer()
 
-    def on_rows_clicked(self, message: Rows.Clicked) -> None:
-        self.touched = True
-        if message.double:
-            self.action_press("enter")
-        self.sync()
+    def on_descendant_focus(self, event: input_events.DescendantFocus) -> None:
+        if isinstance(event.widget, Pane) and event.widget is self.focused and self.bar.prompt:
+            self.bar.close()
+        self._show_footer()
+
+    def _show_footer(self) -> None:
+        """The keys of the pane that has the focus, for what is under its cursor."""
+        pane, state = self.panes.current, self.state
+        if pane is not self.focused:
+            return
+        own = [*(["enter"] if self.panes.single and pane is self.panes.scenarios else []), *pane.footer_keys()]
+        if state.activity.mode:
+            names = ["p", "ctrl+c", *own]
+        else:
+            names = ["p", *own, "r"] if state.resumable else [*own, "r"] if state.past.shown else ["r", *own]
+        shown = badges(state)
+        footer = names, pane, type(pane.subject), pane.check_action("use", ()), state.activity.mode, shown, self.size
+        if footer != self._footer:
+            self._footer, active = footer, self.active_bindings
+            wanted = dict.fromkeys([*names, *(["f"] if state.entries else []), "slash", "question_mark"])
+            bindings = [active[name].binding for name in wanted if name in active]
+            self.bar.badges.show(shown, layout=True)
+            self.bar.hints.show(key_hints(bindings, self.size.width - 3 - shown.cell_len))
 
     def on_line_chosen(self, message: Line.Chosen) -> None:
-        self.act(
-            next(key for key in keys.KEYS if key.shown == message.choice and keys.works_in(key, self.pane.id or ""))
-        )
+        self.app.simulate_key(message.choice)
 
-    def on_paste(self, event: events.Paste) -> None:
-        self.attempt(partial(self._paste, self, event.text))
+    def on_key(self, event: input_events.Key) -> None:
+        """Only a key that nothing here is bound to comes this far."""
+        if event.is_printable and not self.bar.prompt:
+            self.status.say(f"{event.character} does nothing in this pane. Press ? for the keys.", theme.UNSURE)
+
+    @background("triage")
+    async def action_undo(self) -> None:
+        if not self._undos:
+            raise RookError("There is nothing to undo.")
+        last = self._undos.pop()
+        await asyncio.to_thread(last.revert)
+        self.loader.reload(*last.parts)
+        self.status.say(f"Undone: {last.what}.")
+
+    def declared_keys(self) -> dict[Binding, DOMNode]:
+        """Every key, with its widget. Of several panes that share a key, the one with the focus has it."""
+        owners: dict[Binding, DOMNode] = {}
+        for widget in (self, self.panes.scenarios, self.panes, *self.panes.all):
+            for binding in declared_keys(widget):
+                owners.setdefault(binding, widget)
+        return owners | dict.fromkeys(declared_keys(self.panes.current), self.panes.current)
+
+    @background("dialog")
+    async def action_log(self) -> None:
+        if not (entries := list(self.status.transcript)):
+            raise RookError("Nothing has been said yet.")
+        if await Pager("Log", lambda: Group(*entries), "end", passed_on=["slash"]).answer(self.app):
+            self.action_command()
+
+    @background("dialog")
+    async def action_help(self) -> None:
+        bindings = list(self.declared_keys())
+        await Pager("Keys and signs", lambda: Group(*keys_and_legend(bindings))).answer(self.app)
+
+    @background("dialog")
+    async def action_palette(self) -> None:
+        owners = self.declared_keys()
+        choices: list[Choice[Binding | Command]] = [
+            *(Choice(binding, binding.description, binding.tooltip, binding.key_display or "") for binding in owners),
+            *(Choice(command, f"/{command.name}", command.summary) for command in COMMANDS.values() if command.slash),
+        ]
+        found = await Search("Keys and commands", choices).answer(self.app)
+        if isinstance(found, Binding):
+            if isinstance(owner := owners[found], Pane):
+                self.panes.go(owner)
+            if not await self.app.run_action(found.action, owner):
+                raise RookError(f"“{found.tooltip}” does not apply to what is under the cursor.")
+        elif found:
+            self.action_command(f"{found.name} ")

@@ -1,1 +1,1 @@
-"""What keys do. An action that cannot act raises a RookError that says why."""
+"""Keys that several panes share, as base classes. Each acts on its own pane's subject."""

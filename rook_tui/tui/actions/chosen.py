@@ -1,31 +1,30 @@
 """Which scenarios a key is meant for."""
 
-from rook_tui.domain.report import Cluster
 from rook_tui.errors import RookError
-from rook_tui.tui.main_screen import MainScreen
-from rook_tui.tui.pages.case import Case
+from rook_tui.tui.panes.base import Pane
+from rook_tui.tui.state.outline import Group
 from rook_tui.tui.state.suite import Entry
 
 
-def under_cursor(screen: MainScreen) -> list[str]:
-    subject = screen.lead.subject
-    if isinstance(subject, Cluster):
-        return list(subject.scenario_ids)
-    if isinstance(subject, Entry):
-        return [subject.id]
-    raise RookError("Choose a scenario in pane 2, or a cluster in pane 3, first.")
+class ChoosingPane(Pane):
+    @property
+    def under_cursor(self) -> list[str]:
+        """The scenario, or those of the group."""
+        if isinstance(self.subject, Group):
+            return list(self.subject.ids)
+        return [self.subject.id] if isinstance(self.subject, Entry) else []
 
+    def several(self) -> list[str]:
+        """The marked scenarios, else those under the cursor."""
+        marked = [name for name in self.state.entries if name in self.picked] if self.picked else []
+        return marked or self._or_say_so(self.under_cursor)
 
-def several(screen: MainScreen) -> list[str]:
-    """The marked scenarios, else the row or the cluster under the cursor."""
-    picked = screen.scenarios.picked
-    return [entry.id for entry in screen.scenarios.entries if entry.id in picked] or under_cursor(screen)
+    def one(self) -> Entry:
+        """The row under the cursor, or the first of its group."""
+        return self.state.entry(self._or_say_so(self.under_cursor)[0])
 
-
-def one(screen: MainScreen) -> Case:
-    """The row under the cursor, or the first of its cluster."""
-    name = under_cursor(screen)[0]
-    entry = next((entry for entry in screen.scenarios.entries if entry.id == name), None)
-    if entry is None:
-        raise RookError(f"{name} is no longer one of this agent's scenarios.")
-    return screen.evidence.case_of(entry)
+    @staticmethod
+    def _or_say_so(ids: list[str]) -> list[str]:
+        if not ids:
+            raise RookError("Choose a scenario, or a group of them, in pane 2 first.")
+        return ids

@@ -1,129 +1,172 @@
-"""Working through failures."""
+"""Working through failures, and settling what Rook could not verify."""
 
 import asyncio
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 
+from textual.message import Message
+
+from rook_tui.domain.questions import Answer, Question
 from rook_tui.domain.triage import STATES, Action
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
-from rook_tui.report import triage
 from rook_tui.report.wording import id_list
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.triage import load_marks
-from rook_tui.tui import keys
-from rook_tui.tui.actions import chosen, menus
+from rook_tui.text.strings import one_line, plural
+from rook_tui.tui.actions.chosen import ChoosingPane
 from rook_tui.tui.bar.bar import Prompt
-from rook_tui.tui.main_screen import MainScreen
-from rook_tui.tui.state.app_state import Undo
-from rook_tui.tui.state.past import Finding, run_store
+from rook_tui.tui.dialogs.picker import Choice, Menu
+from rook_tui.tui.dialogs.question import QuestionDialog
+from rook_tui.tui.keys import TRIAGE, declared_keys, key
+from rook_tui.tui.messages import FilesChanged, Part, Said, Undo
+from rook_tui.tui.state.past import Finding
+from rook_tui.tui.workers import background
+
+SETTLE_KEYS = (
+    key("c", "settle('Fail')", "it was wrong", "Settle an Unable to Verify as a Fail", TRIAGE),
+    key("a", "settle('Pass')", "it was right", "Settle an Unable to Verify as a Pass", TRIAGE),
+)
+TRIAGE_KEYS = (
+    key("c", "mark('confirm')", "real bug", "Confirm the failure as a real bug, with a note", TRIAGE),
+    key("d", "mark('dispute')", "wrong test", "Dispute the failure: the test is wrong", TRIAGE),
+    key("a", "mark('accept')", "known", "Accept the failure as known, so that it does not fail CI", TRIAGE),
+    key("C", "clear", "clear", "Clear the triage, or take a settled verdict back", TRIAGE),
+    key("x", "exclude", "exclude", "Exclude it from runs, or include it again", TRIAGE),
+    key("t", "triage_menu", "more", "List what can be done about it", TRIAGE),
+)
+_IN_THE_MENU = ("Triage", "Scenario")
 
 
-def next_failure(screen: MainScreen, direction: int) -> None:
-    rows = screen.scenarios.rows
-    order = [*chain(range(rows.index + 1, len(rows.items)), range(rows.index))][::direction]
-    for index in [*order, rows.index] if rows.items else []:
-        if screen.state.is_untriaged(rows.items[index].id):
-            rows.go(index)
-            screen.lead = screen.scenarios
-            screen.go(screen.pane if screen.pane is screen.evidence else screen.scenarios)
-            return
-    if screen.scenarios.filter:
-        raise RookError("No untriaged failure matches the filter. Esc clears it.")
-    raise RookError(
-        "No failure is left to triage."
-        if screen.state.past.shown or screen.state.live
-        else "Nothing has run yet. Press r."
-    )
+@dataclass
+class Triaged(Message):
+    """The marked rows have been dealt with."""
 
 
-async def menu(screen: MainScreen) -> None:
-    await menus.offer(screen, f"Triage {id_list(chosen.several(screen), 3)}", keys.MARKS)
+@dataclass
+class RuleRequested(Message):
+    rule_id: str
 
 
-def _failures(screen: MainScreen) -> dict[str, Finding]:
-    ids = chosen.several(screen)
-    found = {name: each for name in ids if (each := screen.state.finding(name)) and each.row.status is Status.FAIL}
-    if not found:
-        raise RookError(f"Only a failure can be triaged, and {id_list(ids, 3)} did not fail. Press n for the next one.")
-    return found
+class TriageKeys(ChoosingPane):
+    @property
+    def awaits_judgement(self) -> bool:
+        ids = self.picked or self.under_cursor
+        return bool(ids) and self.state.findings.with_status[Status.UNVERIFIED].issuperset(ids)
+
+    @background("dialog")
+    async def action_triage_menu(self) -> None:
+        heading, active = f"What to do about {id_list(self.several(), 3)}", self.screen.active_bindings
+        offered = [
+            binding
+            for binding in declared_keys(self)
+            if binding.group and binding.group.description in _IN_THE_MENU and binding.key != "t"
+            if binding.key in active and active[binding.key].binding.action == binding.action
+        ]
+        choices = [Choice(found, found.key_display or "", found.tooltip, keys=found.key) for found in offered]
+        if chosen := await Menu(heading, choices).answer(self.app):
+            await self.app.run_action(chosen.action, self)
+
+    def _findings(self, ids: list[str]) -> dict[str, Finding]:
+        return {name: finding for name in ids if (finding := self.state.finding(name))}
+
+    def action_mark(self, action: Action) -> None:
+        ids = self.several()
+        failures = {name: found for name, found in self._findings(ids).items() if found.row.status is Status.FAIL}
+        if not failures:
+            raise RookError(f"Only a failure can be triaged, and {id_list(ids, 3)} did not fail. Press n for the next.")
+        held = self.state.standing(next(iter(failures))) if len(failures) == 1 else None
+        label = f"{action.capitalize()} {id_list(list(failures), 1)}. Note:"
+        save = partial(self._save_marks, failures, action)
+        self.prompt(Prompt(label, save, held.mark.note if held else "", "optional; Enter saves"))
+
+    def action_clear(self) -> None:
+        findings = self._findings(self.several())
+        if marked := {name: found for name, found in findings.items() if self.state.standing(name)}:
+            self._save_marks(marked, "clear", "")
+        elif settled := {name: found for name, found in findings.items() if found.row.settled}:
+            self._settle(settled, None)
+        else:
+            raise RookError("There is no triage to clear here.")
+
+    @background("triage")
+    async def _save_marks(self, failures: dict[str, Finding], action: Action, note: str) -> None:
+        store = self.state.store
+        revert = await asyncio.to_thread(_write_marks, store, list(failures.values()), action, note)
+        what = f"{id_list(list(failures), 3)} {STATES.get(action, 'cleared')}"
+        if action == "dispute" and (rule_id := self._broken_rule(failures)):
+            said = f"{what}. It fails by the rule `{one_line(rule_id, 40)}`: press . to fix that rule, or u to undo."
+            self._done(what, revert, ("marks",), Said(said, offer=partial(self.post_message, RuleRequested(rule_id))))
+        else:
+            self._done(what, revert, ("marks",), Said(f"{what}. Press u to undo, or n for the next failure."))
+
+    def _broken_rule(self, failures: dict[str, Finding]) -> str | None:
+        enforced = {rule.id for rule in self.state.rules.book.enforced} if self.state.rules else set()
+        held = (pair for finding in failures.values() for pair in finding.row.rules.items())
+        return next((rule_id for rule_id, state in held if state == "broken" and rule_id in enforced), None)
+
+    def action_settle(self, status: str) -> None:
+        self._settle(self._findings(self.several()), Status(status))
+
+    @background("triage")
+    async def _settle(self, findings: dict[str, Finding], status: Status | None) -> None:
+        store = self.state.store
+        if status and len(findings) > 1:
+            title = f"Settle {plural(len(findings), 'result')} as a {status}?"
+            question = Question("confirm", title, ("Each holds for as long as its replies and calls stay the same.",))
+            if await QuestionDialog(question).answer(self.app) is not Answer.ONCE:
+                return
+        settled = await asyncio.to_thread(_write_settlements, store, list(findings.values()), status)
+        names = id_list([finding.row.scenario_id for finding in settled], 3)
+        what = f"{names} settled as a {status}" if status else f"{names} no longer settled"
+        if status is None:
+            self._done(what, None, ("past",), Said(f"{what}."))
+        else:
+            revert = partial(_write_settlements, store, settled, None)
+            self._done(what, revert, ("past",), Said(f"{what}, for as long as this reply stays the same. u undoes it."))
+
+    @background("triage")
+    async def action_exclude(self) -> None:
+        from rook_tui.runner.suite import set_excluded
+
+        ids, store = self.several(), self.state.store
+        scenarios = [scenario for name in ids if (scenario := self.state.entry(name).scenario)]
+        if not scenarios:
+            raise RookError(f"{id_list(ids, 3)} has no scenario file that can be read.")
+        excluded = not all(scenario.excluded for scenario in scenarios)
+        edited = await asyncio.to_thread(set_excluded, store, [scenario.id for scenario in scenarios], excluded)
+        what = f"{id_list(edited.changed, 3)} {'excluded' if excluded else 'included'}"
+        revert = partial(set_excluded, store, edited.changed, not excluded)
+        self._done(what, revert, ("suite",), Said(f"{what}. Press u to undo."))
+
+    def _done(self, what: str, revert: "partial[object] | None", parts: tuple[Part, ...], said: Said) -> None:
+        self.post_message(Triaged())
+        self.post_message(FilesChanged(parts, Undo(what, revert, parts) if revert else None))
+        self.post_message(said)
 
 
-def mark(screen: MainScreen, action: Action) -> None:
-    failures = _failures(screen)
-    held = screen.state.standing(next(iter(failures))) if len(failures) == 1 else None
-    label = f"{action.capitalize()} {id_list(list(failures), 1)}. Note:"
-    done = partial(_save, screen, failures, action)
-    screen.bar.open(Prompt(label, done, held.mark.note if held else "", "optional; Enter saves"))
+def _write_marks(store: AgentStore, failures: list[Finding], action: Action, note: str) -> "partial[object]":
+    """Returns what undoes it."""
+    from rook_tui.report import triage
 
-
-async def clear(screen: MainScreen) -> None:
-    marked = {name: finding for name, finding in _failures(screen).items() if screen.state.standing(name)}
-    if not marked:
-        raise RookError("There is no triage to clear here.")
-    await _save(screen, marked, "clear", "")
-
-
-async def _save(screen: MainScreen, failures: dict[str, Finding], action: Action, note: str) -> None:
-    state, store = screen.state, screen.state.store
-    before = await asyncio.to_thread(_write, store, list(failures.values()), action, note)
-    what = f"{id_list(list(failures), 3)} {STATES.get(action, 'cleared')}"
-    state.undos.append(Undo(what, partial(triage.undo, store, before)))
-    screen.scenarios.picked.clear()
-    state.marks = await asyncio.to_thread(load_marks, store)
-    screen.status.say(f"{what}. Press u to undo, or n for the next failure.")
-
-
-def _write(store: AgentStore, failures: list[Finding], action: Action, note: str) -> triage.Before:
     # A row from history alone does not say what failed, which a mark must know in order to lapse.
     results = [
-        each.row if each.row.failing else run_store(store, each.run_id).verdict(each.row.scenario_id) or each.row
-        for each in failures
+        found.row if found.row.failing else store.run_or_audit(found.run_id).verdict(found.row.scenario_id) or found.row
+        for found in failures
     ]
-    return triage.mark(store, results, action, note, failures[0].run_id)
+    return partial(triage.undo, store, triage.mark(store, results, action, note, failures[0].run_id))
 
 
-async def undo(screen: MainScreen) -> None:
-    if not screen.state.undos:
-        raise RookError("There is nothing to undo.")
-    last = screen.state.undos.pop()
-    await asyncio.to_thread(last.revert)
-    screen.loader.reload("suite")
-    screen.state.marks = await asyncio.to_thread(load_marks, screen.state.store)
-    screen.status.say(f"Undone: {last.what}.")
+def _write_settlements(store: AgentStore, findings: list[Finding], status: Status | None) -> list[Finding]:
+    """Returns those that changed. The results on screen may be from several runs."""
+    from rook_tui.report.settling import settle
 
-
-async def exclude(screen: MainScreen) -> None:
-    from rook_tui.runner.suite import set_excluded
-
-    state, ids = screen.state, chosen.several(screen)
-    entries = state.suite.entries if state.suite else {}
-    scenarios = [entry.scenario for name in ids if (entry := entries.get(name)) and entry.scenario]
-    if not scenarios:
-        raise RookError(f"{id_list(ids, 3)} has no scenario file that can be read.")
-    excluded = not all(each.excluded for each in scenarios)
-    edited = await asyncio.to_thread(set_excluded, state.store, ids, excluded)
-    what = f"{id_list(edited.changed, 3)} {'excluded' if excluded else 'included'}"
-    state.undos.append(Undo(what, partial(set_excluded, state.store, edited.changed, not excluded)))
-    screen.scenarios.picked.clear()
-    screen.loader.reload("suite")
-    screen.status.say(f"{what}. Press u to undo.")
-
-
-def _toggle(screen: MainScreen, ids: list[str]) -> None:
-    picked = screen.scenarios.picked
-    (picked.difference_update if picked.issuperset(ids) else picked.update)(ids)
-
-
-def pick(screen: MainScreen) -> None:
-    _toggle(screen, chosen.under_cursor(screen))
-    if screen.pane is screen.lead:
-        screen.lead.step(1, False)
-
-
-def pick_cluster(screen: MainScreen) -> None:
-    name = chosen.under_cursor(screen)[0]
-    cluster = next((each for each in screen.state.past.clusters if name in each.scenario_ids), None)
-    if cluster is None:
-        raise RookError(f"{name} is in no cluster: only the failures of a finished run are grouped by cause.")
-    _toggle(screen, cluster.scenario_ids)
+    changed: set[str] = set()
+    left: dict[str, str] = {}
+    for run_id in dict.fromkeys(finding.run_id for finding in findings):
+        ids = [finding.row.scenario_id for finding in findings if finding.run_id == run_id]
+        done = settle(store, store.run_or_audit(run_id), ids, status)
+        changed |= {verdict.scenario_id for verdict in done.changed}
+        left |= done.left
+    if left and not changed:
+        raise RookError("{} cannot be settled: {}.".format(*next(iter(left.items()))))
+    return [finding for finding in findings if finding.row.scenario_id in changed]

@@ -10,6 +10,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
 from textual.widgets import Input
 
 from rook_tui.text.strings import one_line, printable
@@ -39,8 +40,8 @@ def is_curl(text: str) -> bool:
 
 
 class _Field(Input):
-    def _on_paste(self, event: events.Paste) -> None:
-        """Input would keep only the first line."""
+    def on_paste(self, event: events.Paste) -> None:
+        """Input would keep only the first line. A curl goes on to the screen, which makes a profile of it."""
         event.prevent_default()
         if not (is_curl(event.text) and not self.value.removeprefix("profile add").strip("/ ")):
             event.stop()
@@ -62,15 +63,14 @@ class Bar(Vertical):
     Bar.typing > Horizontal, Bar Input, Bar Input:focus { background: $panel; background-tint: $panel 0%; }
     """
 
-    def __init__(self, attempt: Callable[[Callable[[], object]], None], closed: Callable[[], None]) -> None:
-        """`attempt` runs what a prompt was for, and shows its error."""
+    def __init__(self) -> None:
         super().__init__()
         self.prompt: Prompt | None = None
         self.hints, self.badges, self._label = Line(classes="hints"), Line(classes="badges"), Line(classes="label")
         self.field = _Field(compact=True, select_on_focus=False)
         self.field.cursor_blink = False
         self.suggestions: Rows[Suggestion] = Rows(self._draw)
-        self._attempt, self._give_back = attempt, closed
+        self._came_from: Widget | None = None
         self._taken: str | None = None
         self._column = 0
         self.free = asyncio.Event()
@@ -81,6 +81,8 @@ class Bar(Vertical):
         yield Horizontal(self.hints, self.badges, self._label, self.field)
 
     def open(self, prompt: Prompt) -> None:
+        if self.prompt is None:
+            self._came_from = self.screen.focused
         self.prompt = prompt
         self.free.clear()
         self.add_class("typing")
@@ -96,8 +98,9 @@ class Bar(Vertical):
         self.prompt = None
         self.free.set()
         self._suggest()
+        if self.screen.focused in (self.field, None):
+            self.screen.set_focus(self._came_from, scroll_visible=False)
         self.remove_class("typing")
-        self._give_back()
 
     async def action_key(self, key: str) -> None:
         """The field has a queue of its own: wait until it has taken in what was typed before this key."""
@@ -127,7 +130,7 @@ class Bar(Vertical):
         self.close()
         if prompt.recall and value:
             prompt.recall.add(value)
-        self._attempt(lambda: prompt.done(value))
+        prompt.done(value)
 
     def _complete(self, count: int) -> None:
         rows = self.suggestions
@@ -159,7 +162,8 @@ class Bar(Vertical):
             self._changed(self.prompt, self.field.value)
 
     def _changed(self, prompt: Prompt, value: str) -> None:
-        self._attempt(lambda: prompt.changed and prompt.changed(value))
+        if prompt.changed:
+            prompt.changed(value)
 
     def _suggest(self) -> None:
         found = self.prompt.suggest(self.field.value) if self.prompt and self.prompt.suggest else []

@@ -1,17 +1,20 @@
-"""The last thing said, above the hints, and the log of all that was said."""
+"""The last thing said, above the footer, and the log of all that was said."""
 
 from collections import deque
+from collections.abc import Callable, Sequence
 
 from rich.console import RenderableType
 from rich.text import Text
+from textual.binding import Binding
 
 from rook_tui.commands.views import text
 from rook_tui.text.strings import clip, plural
-from rook_tui.tui import keys, theme
+from rook_tui.tui import theme
 from rook_tui.tui.state.app_state import AppState
-from rook_tui.tui.widgets.line import Line, clickable, hints
+from rook_tui.tui.widgets.line import Line, clickable
 
 _LOG_KEPT = 500
+_ALWAYS_SHOWN = 2
 
 
 class Status(Line):
@@ -24,6 +27,8 @@ class Status(Line):
     def __init__(self) -> None:
         super().__init__()
         self.transcript: deque[RenderableType] = deque(maxlen=_LOG_KEPT)
+        self.offer: Callable[[], object] | None = None
+        """The next step that was last suggested. `.` takes it."""
 
     def say(self, message: str | Text, tone: str = "") -> None:
         said = message if isinstance(message, Text) else text(clip(message, 4000), tone)
@@ -50,22 +55,31 @@ class Status(Line):
             self.show(Text())
 
 
-def key_hints(pane: str, running: bool, width: int) -> Text:
-    pairs = [(key.shown, key.label) for key in keys.KEYS if key.hint and keys.works_in(key, pane)]
-    if running:
-        pairs[1:2] = [("p", "pause"), ("esc", "stop")]
-    while len(pairs) > 2 and hints(pairs).cell_len > width:
-        del pairs[-2]
-    return hints(pairs)
+def key_hints(bindings: Sequence[Binding], width: int) -> Text:
+    """As many as fit. The last two, the command bar and the help, always stay. A click answers with the key."""
+    hints = [
+        clickable(
+            Text.assemble(
+                ((binding.key_display or binding.key).split()[0], f"bold {theme.ACCENT}"),
+                (f" {binding.description}", theme.MUTED),
+            ),
+            binding.key,
+        )
+        for binding in bindings
+    ]
+    gap = "   " if width >= 100 else "  "
+    while len(hints) > _ALWAYS_SHOWN and Text(gap).join(hints).cell_len > width:
+        del hints[-_ALWAYS_SHOWN - 1]
+    return Text(gap).join(hints)
 
 
-def badges(state: AppState, going: list[str]) -> Text:
+def badges(state: AppState) -> Text:
     found = []
     if state.approvals:
         found.append(
             clickable(Text.assemble((f" A {plural(len(state.approvals), 'blocked call')} ", theme.ALARM)), "A")
         )
-    found += [text(f"/{name}…", theme.ACCENT) for name in going]
+    found += [text(f"/{name}…", theme.ACCENT) for name in state.activity.others]
     if (spend := state.spend) and (spend.usd or spend.unpriced_calls or spend.cap is not None):
         cap = "" if spend.cap is None else f" of ${spend.cap:.2f}"
         unpriced = f" + {spend.unpriced_calls} unpriced" if spend.unpriced_calls else ""

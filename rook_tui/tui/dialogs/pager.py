@@ -1,7 +1,9 @@
-"""What a command answered, to be read and closed."""
+"""A page to be read and closed."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
@@ -10,24 +12,24 @@ from rook_tui.tui.keys import step_bindings
 from rook_tui.tui.widgets.reader import Page, Place, Reader
 
 
-class Pager(Dialog[bool]):
-    """Answers True when the user goes straight on to another command."""
+class Pager(Dialog[str]):
+    """A key named in `passed_on` closes it, and is its answer."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *step_bindings(),
-        Binding("q,enter", "cancel", priority=True),
-        Binding("slash,/", "command", priority=True),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [*step_bindings(), Binding("q,enter,question_mark", "cancel", priority=True)]
     DEFAULT_CSS = "Pager > .frame { width: 124; max-width: 100%; max-height: 100%; padding: 0 0 0 1; }"
 
-    def __init__(self, heading: str, page: Page, place: Place = "top") -> None:
-        super().__init__(heading, (("j", "down"), ("k", "up"), ("/", "command"), ("esc", "close")))
+    def __init__(self, heading: str, page: Page, place: Place = "top", passed_on: Sequence[str] = ()) -> None:
+        command = [("/", "command")] if "slash" in passed_on else []
+        super().__init__(heading, (("j", "down"), ("k", "up"), *command, ("esc", "close")))
         self.reader = Reader()
-        self.reader.on_drawn = self.on_resize
         self.reader.show(page, place)
+        self._passed_on = passed_on
 
     def body(self) -> ComposeResult:
         yield self.reader
+
+    def on_reader_drawn(self) -> None:
+        self.on_resize()
 
     def on_resize(self) -> None:
         if self.reader.lines:
@@ -36,5 +38,7 @@ class Pager(Dialog[bool]):
     def action_step(self, count: int, pages: bool) -> None:
         self.reader.step(count, pages)
 
-    def action_command(self) -> None:
-        self.finish(True)
+    def on_key(self, event: events.Key) -> None:
+        if (name := "slash" if event.key == "/" else event.key) in self._passed_on:
+            event.stop()
+            self.finish(name)

@@ -7,6 +7,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.fuzzy import FuzzySearch
 from textual.widgets import Input
 
 from rook_tui.text.strings import one_line
@@ -79,10 +80,24 @@ class Search(_Choosing[T]):
     BINDINGS: ClassVar[list[BindingType]] = [*step_bindings(letters=False)]
     DEFAULT_CSS = "Search Input { margin-bottom: 1; }"
 
-    def body(self) -> ComposeResult:
+    def __init__(self, heading: str, choices: Sequence[Choice[T]]) -> None:
+        super().__init__(heading, choices)
         self._field = Input(placeholder="Type to search", compact=True)
         self._field.cursor_blink = False
         self._query = ""
+        self._fuzzy = FuzzySearch()
+
+    def _score(self, words: list[str], choice: Choice[T]) -> float:
+        """Each word's letters must come in order in the first column, which counts most, or in a word of the text."""
+        total = 1.0
+        for word in words:
+            in_text = (self._fuzzy.match(word, other[:24])[0] for other in choice.text.split()[:24])
+            if not (best := max([3 * self._fuzzy.match(word, choice.lead[:40])[0], *in_text])):
+                return 0
+            total += best
+        return total
+
+    def body(self) -> ComposeResult:
         yield self._field
         yield self.rows
 
@@ -91,8 +106,8 @@ class Search(_Choosing[T]):
             return
         self._query = self._field.value
         words = self._query.lower().split()
-        found = [each for each in self.choices if all(word in f"{each.lead} {each.text}".lower() for word in words)]
-        found.sort(key=lambda each: not all(word in each.lead.lower() for word in words))
+        scored = [(self._score(words, choice), choice) for choice in self.choices]
+        found = [choice for score, choice in sorted(scored, key=lambda pair: -pair[0]) if score]
         self.rows.show(found, index=0, empty=[Text.assemble(("Nothing matches.", theme.MUTED))])
 
     def action_choose(self) -> None:

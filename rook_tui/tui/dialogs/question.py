@@ -37,7 +37,7 @@ class QuestionDialog(Dialog[Answer]):
 
     def __init__(self, question: Question) -> None:
         yes = (("y", "yes, this once"), ("a", "always")) if question.key else (("y", "yes"),)
-        super().__init__(_HEADINGS[question.kind], (*yes, ("n", "no")))
+        super().__init__(_HEADINGS[question.kind], (*yes, ("n", "no"), ("esc", "cancel")))
         self.question = question
 
     def body(self) -> ComposeResult:
@@ -53,3 +53,9 @@ class QuestionDialog(Dialog[Answer]):
         early = self.question.kind == "tool" and time.monotonic() - self._mounted_at < _READING_SECONDS
         if not early and (word != "always" or self.question.key):
             self.finish(Answer(word))
+
+
+class StopDialog(QuestionDialog):
+    """A second Ctrl+C is a yes."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "choose('once')", priority=True)]

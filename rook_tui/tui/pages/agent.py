@@ -16,6 +16,7 @@ from rook_tui.report.wording import decided, percent
 from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
+from rook_tui.tui.pages.answer import Answer
 from rook_tui.tui.pages.parts import BLANK, muted
 from rook_tui.tui.state.past import Past
 from rook_tui.tui.state.suite import Card, Suite
@@ -28,7 +29,7 @@ def overview(card: Card, unfolded: bool) -> Iterator[RenderableType]:
     if card.problem:
         yield text(card.problem, theme.BAD)
     else:
-        yield agent_view(card.agent, stale=card.stale, verbose=unfolded)
+        yield Answer(agent_view(card.agent, stale=card.stale, verbose=unfolded))
 
 
 def _history(card: Card, past: Past) -> History:
@@ -63,7 +64,7 @@ def trends(card: Card, past: Past) -> Iterator[RenderableType]:
     )
     series: list[tuple[str, list[float | None], Callable[[float], str], str]] = [
         ("Pass rate", [point["pass_rate"] for point in figures], percent, theme.GOOD),
-        ("Assurance gap", [point["assurance_gap"] for point in figures], percent, theme.UNSURE),
+        ("Checks that could not be verified", [point["assurance_gap"] for point in figures], percent, theme.UNSURE),
         ("Latency", [point["latency_ms"] for point in figures], "{:,.0f} ms".format, theme.ACCENT),
         ("Tokens", [point["tokens"] for point in figures], "{:,.0f}".format, theme.SPECIAL),
     ]
@@ -115,7 +116,7 @@ def coverage(card: Card, past: Past, suite: Suite | None) -> Iterator[Renderable
     scenarios = suite.scenarios if suite else card.store.scenarios.load().scenarios.values()
     found = load_coverage(card.store, scenarios, _history(card, past).latest())
     if not found.categories:
-        yield muted("Nothing is covered yet. Type /generate to write scenarios.")
+        yield muted("Nothing is covered yet. Press r to write scenarios and run them.")
         return
     yield _Matrix(found)
     if found.gaps:

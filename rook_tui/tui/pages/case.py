@@ -1,56 +1,97 @@
-"""One scenario and its result, as the pages about it need them."""
+"""One scenario or recorded conversation: before it runs, while it does, and with its result."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
-from rook_tui.domain.record import Record
-from rook_tui.domain.scenario import Scenario
+from rich.console import RenderableType
+from rich.text import Text
+
+from rook_tui.commands.views import text
 from rook_tui.domain.triage import Standing
-from rook_tui.domain.verdict import Status, Verdict
+from rook_tui.report.story_building import Background, live_story, load_story, story_of
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.runs import RunStore
-from rook_tui.tui.state.live import Lane
-from rook_tui.tui.state.past import Finding, Past, run_store
+from rook_tui.tui import theme
+from rook_tui.tui.pages import parts
+from rook_tui.tui.pages.changes import history
+from rook_tui.tui.pages.parts import BLANK, muted
+from rook_tui.tui.state.live import Attempt
+from rook_tui.tui.state.past import Finding, Past
 from rook_tui.tui.state.suite import Entry
+from rook_tui.tui.steps import advice, without_shell
+from rook_tui.tui.story import StoryPage
+
+_RECENT = 5
 
 
-@dataclass
+@dataclass(frozen=True)
 class Case:
+    """All that the page depends on, so that it is drawn again only when this differs."""
+
     store: AgentStore
     entry: Entry
     finding: Finding | None
     standing: Standing | None
     stale: str | None
     waiting: bool
-    lane: Lane | None
+    attempt: Attempt | None
     past: Past
+    raw: bool
     unfolded: bool
 
-    @property
-    def run(self) -> RunStore | None:
-        return run_store(self.store, self.finding.run_id) if self.finding else None
 
-    @cached_property
-    def verdict(self) -> Verdict | None:
-        return self.run.verdict(self.entry.id) if self.run else None
+@lru_cache(maxsize=4)
+def _background(store: AgentStore, run_id: str | None, _read_with: Past) -> Background:
+    return Background.of(store, store.run_or_audit(run_id) if run_id else None)
 
-    @cached_property
-    def record(self) -> Record | None:
-        from rook_tui.report.compare import judged_record
 
-        return judged_record(self.run, self.entry.id) if self.run else None
+def story(case: Case) -> Iterator[RenderableType]:
+    entry, finding, attempt = case.entry, case.finding, case.attempt
+    if entry.problem:
+        yield from (text(without_shell(entry.problem), theme.BAD), BLANK)
+        yield muted("The other scenarios still run. Press e to fix it.")
+        return
+    background = _background(case.store, finding.run_id if finding and not attempt else None, case.past)
+    if attempt:
+        told = live_story(entry.scenario, attempt.turns, attempt.checks, background)
+    elif finding:
+        told = load_story(case.store.run_or_audit(finding.run_id), entry.id, background)
+    else:
+        told = story_of(None, None, entry.scenario, background)
+    yield StoryPage(told, case.raw, case.unfolded, list(_banners(case)), _recent(case), advice)
+    if attempt and attempt.judge_speech:
+        yield from (BLANK, parts.field("judge", text(attempt.judge_speech, "italic")))
+    if case.unfolded and not attempt and not case.past.is_audit:
+        yield from (BLANK, *history(case.past, entry.id))
 
-    @cached_property
-    def scenario(self) -> Scenario | None:
-        """As it was run, if it was."""
-        return (self.run.snapshot(self.entry.id) if self.run else None) or self.entry.scenario
 
-    @cached_property
-    def quotes(self) -> list[str]:
-        """What decided the verdict."""
-        verdict = self.verdict
-        if verdict is None:
-            return []
-        deciding = Status.FAIL if verdict.status is Status.FAIL else Status.PASS
-        quotes = [each.evidence for each in verdict.criteria if each.status is deciding and each.evidence]
-        return [part for quote in quotes for part in [hit for hit in verdict.forbidden_hits if hit in quote] or [quote]]
+def _banners(case: Case) -> Iterator[Text]:
+    entry = case.entry
+    if case.attempt:
+        return
+    if case.waiting:
+        yield muted("Waiting for a worker. This is its last result." if case.finding else "Waiting for a worker.")
+    elif entry.left_out == "excluded":
+        yield text("Excluded from runs. Press x to include it.", theme.UNSURE)
+    elif entry.left_out:
+        yield text(without_shell(entry.left_out), theme.UNSURE)
+    elif case.finding is None:
+        yield muted(_why_not_run(case))
+    if case.stale and not case.waiting:
+        yield text(f"Stale: {case.stale}. Press R to run it again.", theme.UNSURE)
+    if held := case.standing:
+        yield Text.assemble(text(held.label, theme.SPECIAL), text(f": {held.mark.note}" if held.mark.note else ""))
+
+
+def _why_not_run(case: Case) -> str:
+    for left in case.past.shown.run.left_out if case.past.shown else []:
+        if left.scenario_id == case.entry.id and left.kind == "skipped":
+            return f"The last run left it out: {left.reason}. Press R to run it."
+    return "Press R to run it, or r to run them all."
+
+
+def _recent(case: Case) -> Text | None:
+    points = case.past.history.points(case.entry.id)[-_RECENT:]
+    if len(points) < 2 or case.attempt:
+        return None
+    return Text.assemble(muted(f"last {len(points)} runs "), *(parts.glyph(point.status) for point in points))

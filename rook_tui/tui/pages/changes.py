@@ -13,29 +13,26 @@ from rook_tui.domain.report import Row
 from rook_tui.text.strings import clip, printable
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
-from rook_tui.tui.pages.case import Case
 from rook_tui.tui.pages.parts import BLANK, muted
-from rook_tui.tui.state.past import run_store
+from rook_tui.store.agents import AgentStore
+from rook_tui.tui.state.past import Past
+from rook_tui.tui.state.suite import Entry
 
 _LINES, _LINE = 300, 2000
 
 
-def history(case: Case) -> Iterator[RenderableType]:
-    past = case.past
-    points = past.history.points(case.entry.id)
+def history(past: Past, scenario_id: str) -> Iterator[RenderableType]:
+    points = past.history.points(scenario_id)
     if not points:
         yield muted("No history yet. Each run adds a line here, except `run --test`.")
         return
-    yield from (
-        Text.assemble(parts.sparkline(past.history.sparkline(case.entry.id, 40)), muted("  high is Fail")),
-        BLANK,
-    )
+    yield parts.heading("Every run")
     names = [past.name_of(point.run.id) for point in points]
     width = min(24, max(map(len, names)))
     for name, point in zip(names[::-1], points[::-1], strict=True):
         facts = [
             text(point.status, parts.TONES[point.status]),
-            text("compromised", theme.BAD) if point.compromised else None,
+            text("the attack worked", theme.BAD) if point.compromised else None,
             parts.change(point.change) if point.change else None,
         ]
         label = f"{parts.padded(clip(name, width), width)}  "
@@ -44,28 +41,28 @@ def history(case: Case) -> Iterator[RenderableType]:
         )
 
 
-def side_by_side(case: Case) -> Iterator[RenderableType]:
+def side_by_side(store: AgentStore, past: Past, entry: Entry) -> Iterator[RenderableType]:
     from rook_tui.report.compare import diff
 
-    past, name = case.past, case.entry.id
+    name, finding = entry.id, past.findings.by_id.get(entry.id)
     if not (past.view.against and past.shown):
         return
     runs = (past.view.against, past.shown.run.id)
-    rows = (past.before.get(name), case.finding.row if case.finding else None)
+    rows = (past.before.get(name), finding.row if finding else None)
     grid = Table.grid(expand=True, padding=(0, 2, 0, 0))
     for _ in runs:
         grid.add_column(ratio=1, overflow="fold")
     grid.add_row(*(parts.heading(past.name_of(run_id)) for run_id in runs))
     grid.add_row(*map(_outcome, rows))
-    for section in diff(run_store(case.store, runs[0]), run_store(case.store, runs[1]), name):
+    for section in diff(store.run_or_audit(runs[0]), store.run_or_audit(runs[1]), name):
         if section.before or section.after:
             grid.add_row()
             grid.add_row(
-                text(section.name, f"bold {theme.ACCENT}"), muted("the same" * (section.before == section.after))
+                text(section.name, f"bold {theme.ACCENT}"), muted("the same" if section.before == section.after else "")
             )
             for pair in _aligned(_bounded(section.before), _bounded(section.after)):
                 grid.add_row(*pair)
-    yield from (parts.heading(clip(case.entry.label, 300)), BLANK, grid)
+    yield from (parts.heading(clip(entry.label, 300)), BLANK, grid)
 
 
 def _outcome(row: Row | None) -> Text:

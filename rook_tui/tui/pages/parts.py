@@ -20,11 +20,15 @@ BLANK = Text()
 TONES = {Status.PASS: theme.GOOD, Status.FAIL: theme.BAD, Status.UNVERIFIED: theme.UNSURE}
 
 _CHANGES = {
-    "newly failing": ("↓", theme.BAD),
-    "fixed": ("↑", theme.GOOD),
-    "flaky": ("~", theme.UNSURE),
-    "same": ("", theme.MUTED),
+    "newly failing": ("newly failing", "broke", theme.BAD),
+    "new and failing": ("new, and failing", "new", theme.BAD),
+    "fixed": ("fixed", "fixed", theme.GOOD),
+    "flaky": ("flaky", "flaky", theme.UNSURE),
+    "redefined": ("redefined", "edited", theme.SPECIAL),
+    "behaviour": ("other writes", "writes", theme.SPECIAL),
+    "same": ("same", "", theme.MUTED),
 }
+"""Each change in full, in a word, and its tone."""
 _TIER_TONES = {Tier.OBSERVED: theme.SPECIAL, Tier.REPORTED: theme.CODE, Tier.SAID: theme.MUTED}
 _SPARKS = {"▁": ("▁", theme.GOOD), "▄": ("▃", theme.UNSURE), "█": ("▆", theme.BAD)}
 _FOLDED, _FOLDED_JSON, _UNFOLDED = 1500, 160, 200_000
@@ -76,13 +80,13 @@ def tier(value: Tier | None) -> Text:
 
 def change(name: str, *, short: bool = False) -> Text:
     name = name.replace("_", " ")
-    sign, tone = _CHANGES.get(name, ("≠", theme.SPECIAL))
-    return Text.assemble((sign if short else name, tone))
+    whole, word, tone = _CHANGES.get(name, (name, name, theme.SPECIAL))
+    return Text.assemble((word if short else whole, tone))
 
 
 def counts(passed: int, failed: int, unverified: int) -> Text:
     pairs = zip(Status, (passed, failed, unverified), strict=True)
-    return Text(" ").join(text(f"{each.glyph}{count}", TONES[each] if count else theme.MUTED) for each, count in pairs)
+    return Text(" ").join(text(f"{status.glyph}{count:,}", TONES[status] if count else theme.MUTED) for status, count in pairs)
 
 
 def sparkline(marks: str) -> Text:
@@ -106,7 +110,7 @@ def padded(value: str, width: int) -> str:
 
 
 def passage(value: object, quotes: Sequence[str] = (), *, unfolded: bool = False) -> Text:
-    """Outside text with the quotes in it lit. A long one is folded to its start and its first quote."""
+    """Outside text with the quotes in it highlighted. A long one is folded to its start and its first quote."""
     whole, limit = as_text(value), _FOLDED
     if whole.lstrip()[:1] in ("{", "["):
         whole, limit = (_indented(whole) if unfolded else whole), _FOLDED_JSON

@@ -1,4 +1,4 @@
-"""A cluster, a whole run, and what to do when there is nothing yet."""
+"""A group of scenarios, a whole run, and what to do when there is nothing yet."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,45 +14,65 @@ from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.parts import BLANK, bullet, field, muted, passage
-from rook_tui.tui.state.past import run_store
+from rook_tui.tui.state.outline import Group
+from rook_tui.tui.state.past import Finding, Past
+from rook_tui.tui.state.suite import Entry
+from rook_tui.tui.steps import without_shell
 
 _MOST = 50
+_ABOUT = {
+    "broken": "These files are skipped, and the other scenarios still run. Choose one, and press e to fix it.",
+    "changed": "These came out otherwise than before. Press = to see the two runs side by side.",
+    "judgement": "Rook could not verify these. Read each one, then press a if the agent was right or c if it was wrong.",
+    "review": "These broke a rule that is only proposed, so they did not fail for it. Confirm it in the Rules tab.",
+    "not_run": "These have no result yet. Press R to run them.",
+    "unread": "These sentences are in the agent's prompt or policy, but no rule stands for them, so they are not checked.",
+}
 
 
-def cluster(found: Cluster, labels: Sequence[str], unfolded: bool) -> Iterator[RenderableType]:
-    yield Text.assemble(parts.heading(found.title), parts.tier(found.tier))
-    yield from (
-        muted(f"{plural(len(found.scenario_ids), 'failure')} with one cause. Enter lists them; Space marks them."),
-        BLANK,
-    )
-    yield field("expected", passage(found.expected, unfolded=unfolded))
-    yield field("got", passage(found.achieved, [found.evidence], unfolded=unfolded))
+def group(shown: Group, members: Sequence[tuple[Entry, Finding | None]], unfolded: bool) -> Iterator[RenderableType]:
+    yield parts.heading(without_shell(shown.title))
+    if shown.cluster:
+        yield muted(f"{plural(len(shown.ids), 'failure')} with one cause. c, d or a triages them all.")
+        yield from (BLANK, *_cause(shown.cluster, unfolded))
+    elif shown.kind in _ABOUT:
+        yield muted(_ABOUT[shown.kind])
+    yield BLANK
+    for entry, finding in members:
+        sign = parts.glyph(finding.row.status) if finding else muted("·")
+        yield bullet(Text.assemble(sign, muted(f" {one_line(entry.id, 24)}")), one_line(entry.label))
+    if len(shown.ids) > len(members):
+        yield muted(f"and {len(shown.ids) - len(members):,} more")
+
+
+def _cause(found: Cluster, unfolded: bool) -> Iterator[RenderableType]:
+    if found.expected:
+        yield field("expected", passage(found.expected, unfolded=unfolded))
+    yield field("found", passage(found.achieved, [found.evidence], unfolded=unfolded))
     if found.evidence and found.evidence not in found.achieved:
         yield field("quote", passage(found.evidence, [found.evidence], unfolded=unfolded))
     if found.source:
         yield field("rule", text(found.source, theme.CODE))
     yield from (field("also", passage(line, unfolded=unfolded)) for line in wording.also(found)[:_MOST])
     if cause := found.cause:
-        yield from (
-            field(label, value)
-            for label, value in (("cause", cause.cause), ("at", cause.source), ("fix", cause.fix))
-            if value
-        )
-    yield BLANK
-    for name, label in zip(found.scenario_ids, labels, strict=False):
-        yield bullet(Text.assemble(parts.glyph(Status.FAIL), muted(f" {name}")), one_line(label))
-    if len(found.scenario_ids) > len(labels):
-        yield muted(f"and {len(found.scenario_ids) - len(labels):,} more")
+        facts = (("cause", cause.cause), ("at", cause.source), ("fix", cause.fix))
+        yield from (field(label, value) for label, value in facts if value)
 
 
-def run(store: AgentStore, run_id: str) -> Iterator[RenderableType]:
+def problem(said: str) -> Iterator[RenderableType]:
+    yield text(said, theme.BAD)
+
+
+def run(store: AgentStore, run_id: str, latest: Past) -> Iterator[RenderableType]:
     from rook_tui.report.finishing import open_run
     from rook_tui.report.past_runs import history_until, with_suite
 
-    results = open_run(store, run_store(store, run_id))
+    last = latest.shown
+    results = last if last and last.run.id == run_id else open_run(store, store.run_or_audit(run_id))
     report, totals = results.report, results.report.totals
     yield text(wording.decided(totals), "bold")
-    yield from map(text, wording.scope(with_suite(results, history_until(store, results))))
+    if results.run.kind == "run":
+        yield from map(text, wording.scope(with_suite(results, history_until(store, results))))
     if attacks := wording.compromised(report):
         yield text(attacks, f"bold {theme.BAD}")
     yield parts.dotted(
@@ -64,15 +84,15 @@ def run(store: AgentStore, run_id: str) -> Iterator[RenderableType]:
     )
     yield from (parts.dotted([parts.when(results.run.started_at), f"profile {results.run.profile_id}", run_id]), BLANK)
     warnings = [results.halt_reason, wording.in_flight(results), *results.run.problems]
-    yield from (bullet(text("!", theme.UNSURE), line) for line in [*warnings, *results.run.notes] if line)
+    yield from (bullet(text("!", theme.UNSURE), without_shell(line)) for line in [*warnings, *results.run.notes] if line)
     yield from (bullet(parts.change(name), wording.id_list(ids)) for name, ids in wording.changed(report))
     for found in report.clusters[:_MOST]:
         yield bullet(parts.glyph(Status.FAIL), found.title, muted(f"  {wording.id_list(found.scenario_ids)}"))
-    for group in report.unverified[:_MOST]:
+    for unverified in report.unverified[:_MOST]:
         yield bullet(
             parts.glyph(Status.UNVERIFIED),
-            f"{group.detail.rstrip('.')}. {group.fix}",
-            muted(f"  {wording.id_list(group.scenario_ids)}"),
+            without_shell(f"{unverified.detail.rstrip('.')}. {unverified.fix}"),
+            muted(f"  {wording.id_list(unverified.scenario_ids)}"),
         )
     for kind, reason, ids in wording.left_out(report.left_out)[:_MOST]:
         yield bullet(muted("–"), f"{kind}: {reason}", muted(f"  {wording.id_list(ids)}"))
@@ -90,19 +110,13 @@ def welcome(agents: bool, chosen: bool, profile: bool) -> Iterator[RenderableTyp
     )
     yield BLANK
     steps = [
-        (
-            chosen,
-            "/agent use" if agents else "/explore",
-            "choose an agent" if agents else "find the agent in this folder",
-        ),
-        (False, "/generate", "write scenarios for it"),
-        (profile, "P", "say how to reach it, or just paste a curl"),
-        (False, "r", "run the scenarios"),
+        (chosen, "choose an agent in pane 1" if agents else "find the agent in this folder"),
+        (False, "write scenarios for it"),
+        (profile, "learn how to reach it (or press P, or just paste a curl)"),
+        (False, "run the scenarios"),
     ]
-    for done, what, why in steps:
-        yield parts.Hanging(
-            Text.assemble(parts.glyph(Status.PASS) if done else muted("·"), (f" {what:<11}", f"bold {theme.ACCENT}")),
-            text(why),
-        )
+    yield Text.assemble("Press ", ("r", f"bold {theme.ACCENT}"), " to do what is left. It asks before it calls the agent.")
+    for done, step in steps:
+        yield bullet(Text.assemble("  ", parts.glyph(Status.PASS) if done else muted("·")), step)
     yield BLANK
     yield Text.assemble("Or type ", ("/demo", f"bold {theme.ACCENT}"), " to watch it test a sample.")

@@ -1,1 +1,1 @@
-"""The four panes. Each owns its cursor, its tabs and its stylesheet."""
+"""The four panes, and the container that lays them out. Each owns its keys, its cursor, its tabs and its style."""

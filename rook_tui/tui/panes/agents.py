@@ -1,12 +1,18 @@
-"""Pane 1: the agents of the project."""
+"""Pane 1: the agents of the project, and how the active one's suite stands."""
+
+from collections.abc import Sequence
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import BindingType
 
 from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
+from rook_tui.tui.keys import MOVE, key
 from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.panes.base import ListPane
+from rook_tui.tui.panes.run_lines import suite_counts
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.suite import Card
 from rook_tui.tui.widgets.rows import Rows, spread
@@ -14,35 +20,50 @@ from rook_tui.tui.widgets.rows import Rows, spread
 
 class AgentsPane(ListPane):
     HEADING = "1 Agents"
-    DEFAULT_CSS = "AgentsPane { height: 4; max-height: 30%; }"
+    BINDINGS: ClassVar[list[BindingType]] = [key("enter", "use", "use", "Make the agent the active one", MOVE)]
+    DEFAULT_CSS = "AgentsPane { height: auto; max-height: 30%; } AgentsPane > Rows { height: 2; max-height: 100%; }"
 
-    def __init__(self, state: AppState) -> None:
-        super().__init__(state, "agents")
+    def __init__(self) -> None:
+        super().__init__("agents")
         self.rows: Rows[Card] = Rows(self._draw, tall=2)
-        self._shown: object = ()
+        self._counts = Text()
 
     def compose(self) -> ComposeResult:
         yield self.rows
 
-    def sync(self) -> None:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "use" or (isinstance(self.subject, Card) and not self._is_active(self.subject))
+
+    def footer_keys(self) -> Sequence[str]:
+        return ["enter", "m", "v", "P"] if self.subject else []
+
+    def action_use(self) -> None:
+        if isinstance(self.subject, Card):
+            self.request("agent", "use", self.subject.store.id)
+
+    def watch_state(self, before: AppState, state: AppState) -> None:
         self.frame()
-        cards, active = self.state.cards, self.state.card
-        if cards is self._shown:
-            return
-        self._shown = cards
-        chosen = self.rows.current if self.has_focus else active
-        index = next((at for at, card in enumerate(cards or []) if chosen and card.store == chosen.store), 0)
-        empty = [muted("Reading…")] if cards is None else [muted("None yet."), muted("/explore finds them.")]
-        self.rows.show(cards or [], index=index, empty=empty)
-        self.styles.height = 2 + 2 * max(1, len(cards or []))
+        if state.current is not before.current or state.suite is not before.suite:
+            self._counts = suite_counts(state)
+            self.rows.update()
+        if state.cards is not before.cards or state.cards is None:
+            cards = state.cards or []
+            chosen = self.rows.current if self.has_focus else state.card
+            index = next((at for at, card in enumerate(cards) if chosen and card.store == chosen.store), 0)
+            empty = ["Reading…"] if state.cards is None else ["None yet.", "Press r to find one and test it."]
+            self.rows.show(cards, index=index, empty=[*map(muted, empty)])
+            self.rows.styles.height = 2 * max(1, len(cards))
+            self.cursor_moved()
+
+    def _is_active(self, card: Card) -> bool:
+        return self.state.card is not None and card.store == self.state.card.store
 
     def _draw(self, card: Card, width: int) -> Text:
-        active = self.state.card is not None and card.store == self.state.card.store
+        active = self._is_active(card)
         name = Text.assemble(
-            ("● " if active else "  ", theme.GOOD), (one_line(card.store.id), "bold" if active else "")
+            (one_line(card.store.id), "bold" if active else theme.MUTED),
+            muted(f"  via {one_line(card.profile)}" if card.profile else "  no profile"),
         )
         warning = ("broken", theme.BAD) if card.problem else ("stale", theme.UNSURE) if card.stale else ""
-        tools = f"  {plural(len(card.agent.tools), 'tool')}, {len(card.agent.write_tools)} write"
-        profile = muted(one_line(card.profile or "no profile"))
-        below = spread(muted(tools), profile, width) if len(tools) + profile.cell_len < width else muted(tools)
+        below = self._counts if active else muted(f"{plural(len(card.agent.tools), 'tool')}; Enter uses it")
         return Text.assemble(spread(name, Text.assemble(warning), width), "\n", below)

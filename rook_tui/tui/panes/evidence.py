@@ -1,145 +1,168 @@
-"""Pane 4: the details of whatever is chosen in the pane that leads."""
+"""Pane 4: the details of whatever is under the cursor in the list that last had the focus."""
 
-from collections.abc import Callable, Iterator
-from copy import copy
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
 
-from rich.console import Group, RenderableType
+from rich import console
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.reactive import var
 
 from rook_tui.commands.views import text
-from rook_tui.domain.report import Cluster
+from rook_tui.domain.rule import Rule, Sentence
+from rook_tui.errors import RookError
 from rook_tui.text.strings import one_line
 from rook_tui.tui import theme
-from rook_tui.tui.pages import parts
-from rook_tui.tui.pages.case import Case
+from rook_tui.tui.actions.subject import SubjectKeys
+from rook_tui.tui.bar.bar import Prompt
+from rook_tui.tui.keys import LOOK, key
+from rook_tui.tui.pages import agent, case, changes, parts, rules, summary
 from rook_tui.tui.panes.base import Pane, RunRef
-from rook_tui.tui.state.app_state import AppState
+from rook_tui.tui.state.outline import Group
 from rook_tui.tui.state.suite import Card, Entry
-from rook_tui.tui.widgets.line import Line, tabs
 from rook_tui.tui.widgets.reader import Place, Reader
 
-_CASE_PAGES = {
-    "Criteria": "criteria:criteria",
-    "Exchange": "record:exchange",
-    "Calls": "record:calls",
-    "Effects": "record:effects",
-    "History": "changes:history",
-}
-_AGENT_TABS = ("Agent", "Trends", "Coverage")
 _MEMBERS_LISTED = 200
 
 
-class EvidencePane(Pane):
-    SCOPED_CSS = False
+class Page(NamedTuple):
+    title: Text
+    about: object
+    """The scroll position is kept for as long as this stays the same."""
+    draw: Callable[..., Iterator[console.RenderableType]]
+    arguments: tuple[Any, ...] = ()
+    """All that it depends on."""
+    place: Place = "top"
+
+
+class EvidencePane(SubjectKeys):
     HEADING = "4 Evidence"
-    DEFAULT_CSS = """
-    EvidencePane { height: 1fr; padding-left: 1; }
-    .-tall EvidencePane > Line { margin-bottom: 1; }
-    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("f", "find", "find", "Search this page", LOOK),
+        key("greater_than_sign", "match(1)", "next match", "Go to the next match", LOOK),
+        key("less_than_sign", "match(-1)", "previous match", "Go to the previous match", LOOK),
+    ]
+    DEFAULT_CSS = "EvidencePane { height: 1fr; padding-left: 1; }"
 
-    def __init__(self, state: AppState) -> None:
-        super().__init__(state, "evidence")
-        self.subject: object = None
-        self.unfolded = False
-        self.reader, self._strip = Reader(), Line()
-        self.reader.on_drawn = self.sync
-        self._chosen: dict[tuple[str, ...], str] = {}
-        self._about: object = None
-        self._page: tuple[str, tuple[Any, ...]] = ("", ())
+    raw: var[bool] = var(False, init=False)
+    unfolded: var[bool] = var(False, init=False)
 
-    def compose(self) -> ComposeResult:
-        yield self._strip
-        yield self.reader
+    def __init__(self) -> None:
+        super().__init__("evidence")
+        self.reader = Reader()
+        self._page = Page(Text(), None, summary.nothing)
 
     @property
     def tabs(self) -> tuple[str, ...]:
-        if isinstance(self.subject, Entry):
-            return ("Diff", *list(_CASE_PAGES)[:-1]) if self.state.past.view.against else tuple(_CASE_PAGES)
-        return _AGENT_TABS if isinstance(self.subject, Card) else ()
+        if isinstance(self.subject, Entry) and self.state.past.view.against:
+            return "Diff", "Story"
+        return ("Agent", "Trends", "Coverage") if isinstance(self.subject, Card) else ()
 
-    @property
-    def tab(self) -> str:
-        return self._chosen.get(self.tabs, next(iter(self.tabs), ""))
+    def compose(self) -> ComposeResult:
+        yield self.reader
 
-    def open_tab(self, name: str) -> None:
-        self._chosen[self.tabs] = name
+    def footer_keys(self) -> Sequence[str]:
+        looking = ["plus", "V", "f"] if isinstance(self.subject, Entry) else ["right_square_bracket"] if self.tabs else []
+        return [*(["greater_than_sign"] if self.reader.matches else []), *super().footer_keys(), *looking, "escape"]
 
-    def step(self, count: int, pages: bool) -> None:
+    def action_step(self, count: int, pages: bool) -> None:
         self.reader.step(count, pages)
 
-    def on_line_chosen(self, message: Line.Chosen) -> None:
-        message.stop()
-        self.open_tab(message.choice)
-        self.sync()
+    def action_find(self) -> None:
+        self.unfolded = True
+        example = "then > and < go from match to match"
+        self.prompt(Prompt("Find:", self.search, self.reader.needle, example, changed=self.search))
 
-    def on_resize(self) -> None:
-        self.sync()
+    def search(self, needle: str) -> None:
+        self.reader.search(needle)
+        self._show_frame()
 
-    def sync(self) -> None:
-        title, name, arguments = self._describe()
-        self._strip.display = bool(self.tabs)
-        self._strip.show(tabs(self.tabs, self.tab, tight=self.size.width < 48))
+    def action_match(self, count: int) -> None:
+        if not self.reader.matches:
+            raise RookError("There is no match to go to. Press f to search this page.")
+        self.reader.next_match(count)
+        self._show_frame()
+
+    def on_mount(self) -> None:
+        for name in (Pane.state, Pane.subject, Pane.tab, EvidencePane.raw, EvidencePane.unfolded):
+            self.watch(self, name.name, self._show, init=False)
+
+    def on_reader_drawn(self) -> None:
+        self._show_frame()
+
+    def _show(self) -> None:
+        if self.tabs and self.tab not in self.tabs:
+            self.set_reactive(Pane.tab, self.tabs[0])
+        before, page = self._page, self._describe()
+        self._page = page
+        self._show_frame()
+        if (page.draw, page.arguments) != (before.draw, before.arguments):
+            same = (page.draw, page.about) == (before.draw, before.about)
+            place: Place = page.place if not same else "end" if page.place == "end" and self.reader.at_end else "stay"
+            self.reader.show(partial(_whole, page), place)
+
+    def _show_frame(self) -> None:
         reader = self.reader
         found = f"{reader.match + 1} of {len(reader.matches)}" if reader.matches else "no match"
-        self.frame([title], text(f"{reader.needle}: {found}", theme.CODE) if reader.needle else "")
-        if (name, arguments) != self._page:
-            about = (name, self.subject.store if isinstance(self.subject, Card) else getattr(self.subject, "id", None))
-            place: Place = "stay" if about == self._about else "quote" if name.startswith("record:") else "top"
-            self._page, self._about = (name, arguments), about
-            reader.show(lambda: Group(*_page(name)(*arguments)), place)
+        facts = [
+            text(f"{reader.needle}: {found}", theme.CODE) if reader.needle else None,
+            "raw" if self.raw else None,
+            "unfolded" if self.unfolded else None,
+        ]
+        self.frame([self._page.title], parts.dotted(facts))
 
-    def _describe(self) -> tuple[Text, str, tuple[Any, ...]]:
-        """The title, the page, and all that the page depends on."""
+    def _describe(self) -> Page:
         state, subject = self.state, self.subject
         if isinstance(subject, Card):
-            suite = state.suite if state.card and state.card.store == subject.store else None
-            pages = {
-                "Agent": ("agent:overview", (subject, self.unfolded)),
-                "Trends": ("agent:trends", (subject, state.past)),
-                "Coverage": ("agent:coverage", (subject, state.past, suite)),
-            }
-            return text(one_line(subject.agent.name)), *pages[self.tab]
-        if isinstance(subject, Entry) and state.card:
-            case = self.case_of(subject)
-            return _case_title(case), _CASE_PAGES.get(self.tab, "changes:side_by_side"), (case,)
-        if isinstance(subject, Cluster):
-            labels = [
-                found.row.title if (found := state.finding(each)) else ""
-                for each in subject.scenario_ids[:_MEMBERS_LISTED]
-            ]
-            return Text("one cause"), "summary:cluster", (subject, labels, self.unfolded)
-        if isinstance(subject, RunRef) and state.card:
-            return text(f"run {one_line(state.past.name_of(subject.id))}"), "summary:run", (state.store, subject.id)
-        if state.cards is None or state.live or state.step or (state.card and state.suite is None) or state.entries():
-            return Text(), "summary:nothing", ()
-        return Text(), "summary:welcome", (bool(state.cards), bool(state.card), bool(state.card and state.card.profile))
+            return self._agent_page(subject)
+        if state.card and isinstance(subject, Entry):
+            return self._scenario_page(state.entry(subject.id))
+        if state.card and isinstance(subject, Rule):
+            outdated = bool(state.rules and state.rules.changed_since_run)
+            title = text(f"rule {one_line(subject.id, 40)}")
+            return Page(title, subject.id, rules.rule, (subject, state.store, state.findings, outdated))
+        if isinstance(subject, Sentence):
+            return Page(Text(), subject.text, rules.sentence, (subject,))
+        if isinstance(subject, Group):
+            members = [(state.entry(name), state.finding(name)) for name in subject.ids[:_MEMBERS_LISTED]]
+            return Page(Text(), subject.key, summary.group, (subject, members, self.unfolded))
+        if state.card and isinstance(subject, RunRef):
+            title = text(one_line(state.past.name_of(subject.id)))
+            return Page(title, subject, summary.run, (state.store, subject.id, state.latest))
+        if state.rules and state.rules.problem:
+            return Page(Text(), None, summary.problem, (state.rules.problem,))
+        if state.cards is None or state.live or state.activity.step or (state.card and not state.suite) or state.entries:
+            return Page(Text(), None, summary.nothing)
+        steps_done = bool(state.cards), bool(state.card), bool(state.card and state.card.profile)
+        return Page(Text(), None, summary.welcome, steps_done)
 
-    def case_of(self, entry: Entry) -> Case:
-        state, live = self.state, self.state.streaming
-        waiting = state.is_waiting(entry.id)
-        lane = copy(live.lane_of(entry.id)) if live and waiting else None
-        found, held = state.finding(entry.id), state.standing(entry.id)
-        return Case(state.store, entry, found, held, state.staleness(entry), waiting, lane, state.past, self.unfolded)
+    def _agent_page(self, card: Card) -> Page:
+        state, title = self.state, text(one_line(card.agent.name))
+        if self.tab == "Trends":
+            return Page(title, card.store, agent.trends, (card, state.latest))
+        if self.tab == "Coverage":
+            suite = state.suite if state.card and state.card.store == card.store else None
+            return Page(title, card.store, agent.coverage, (card, state.latest, suite))
+        return Page(title, card.store, agent.overview, (card, self.unfolded))
+
+    def _scenario_page(self, entry: Entry) -> Page:
+        state, name = self.state, entry.id
+        finding, attempt = state.finding(name), state.attempt(name)
+        title = text(one_line(name, 24) + " ")
+        if attempt:
+            title.append("● running", theme.ACCENT)
+        elif finding:
+            title.append(f"{finding.row.status.glyph} {finding.row.status}", parts.TONES[finding.row.status])
+        if self.tabs and self.tab == "Diff":
+            return Page(title, name, changes.side_by_side, (state.store, state.past, entry))
+        shown = case.Case(
+            *(state.store, entry, finding, state.standing(name), state.staleness(entry)),
+            *(state.is_waiting(name), attempt, state.past, self.raw, self.unfolded),
+        )
+        return Page(title, (name, attempt is None), case.story, (shown,), "end" if attempt else "quote")
 
 
-def _page(name: str) -> Callable[..., Iterator[RenderableType]]:
-    """Imported in the reader's thread, so that the first paint waits for none of them."""
-    module, function = name.split(":")
-    page: Callable[..., Iterator[RenderableType]] = getattr(import_module(f"rook_tui.tui.pages.{module}"), function)
-    return page
-
-
-def _case_title(case: Case) -> Text:
-    name = text(one_line(case.entry.id, 24) + " ")
-    if case.lane or case.finding is None:
-        return Text.assemble(name, ("running", theme.ACCENT) if case.lane else "")
-    row = case.finding.row
-    facts = [
-        text(f"{row.status.glyph} {row.status}", parts.TONES[row.status]),
-        text("compromised", theme.BAD) if row.compromised else None,
-        parts.change(row.change) if row.change else None,
-    ]
-    return Text.assemble(name, parts.dotted(facts))
+def _whole(page: Page) -> console.RenderableType:
+    return console.Group(*page.draw(*page.arguments))

@@ -1,139 +1,175 @@
-"""Pane 3: the workers while a run goes on, its failures by cause afterwards, and the earlier runs."""
+"""Pane 3: the workers while a run goes on, its numbers afterwards, and the earlier runs and audits."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import ClassVar
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.message import Message
+from textual.reactive import var
 
 from rook_tui.commands.views import text
-from rook_tui.domain.report import Cluster
+from rook_tui.domain.verdict import Status
 from rook_tui.store.run_index import RunSummary
-from rook_tui.text.strings import one_line
+from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
+from rook_tui.tui.actions.subject import SubjectKeys
+from rook_tui.tui.keys import MOVE, key
+from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.panes import run_lines
 from rook_tui.tui.panes.base import ListPane, RunRef
 from rook_tui.tui.state.app_state import AppState
-from rook_tui.tui.state.live import Lane
-from rook_tui.tui.widgets.line import Line, tabs
+from rook_tui.tui.state.live import Lane, Progress
+from rook_tui.tui.state.past import Finding, View
+from rook_tui.tui.widgets.line import Line
 from rook_tui.tui.widgets.rows import Rows
 
-Item = Lane | Cluster | RunSummary
+Item = Lane | Finding | RunSummary
+
+_MOST_ROWS = 8
+_MOST_FAILURES = 100
+_STOPWATCH_SECONDS = 0.2
 
 
-class RunPane(ListPane):
-    SCOPED_CSS = False
+@dataclass
+class ViewRequested(Message):
+    view: View
+
+
+class RunPane(SubjectKeys, ListPane):
     HEADING = "3 Run"
-    tabs = ("Now", "History")
-    DEFAULT_CSS = """
-    RunPane { height: 7; }
-    .-tall RunPane { height: 11; }
-    RunPane.crowded:focus { height: 45%; }
-    RunPane > Line { height: auto; padding: 0 1; }
-    """
+    BINDINGS: ClassVar[list[BindingType]] = [key("enter", "open_run", "open", "Open the run in these panes", MOVE)]
+    DEFAULT_CSS = "RunPane { height: auto; } RunPane > Line { height: auto; padding: 0 1; }"
 
-    def __init__(self, state: AppState, picked: set[str], mode: Callable[[], str]) -> None:
-        """`mode` says whether the run is paused, stopping or watching."""
-        super().__init__(state, "run")
+    leads: var[bool] = var(False, init=False)
+    """The evidence pane shows what is under its cursor."""
+    alone: var[bool] = var(False, init=False)
+    """It fills the screen, so the failures are listed under the lanes."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        super().__init__("run")
         self.rows: Rows[Item] = Rows(self._draw)
-        self.head = Line()
-        self.tab = "Now"
-        self.leads = False
-        self._picked, self._mode = picked, mode
-        self._past: object = None
-        self._summary: list[Text] = []
-
-    def compose(self) -> ComposeResult:
-        yield self.head
-        yield self.rows
-
-    def open_tab(self, name: str) -> None:
-        self.tab = name
-        self.rows.go(0)
+        self.rows.cursor = False
+        self._head = Line()
+        self._clock = clock
+        self._summary: tuple[object, list[Text]] = (None, [])
 
     @property
-    def subject(self) -> object:
-        state, item = self.state, self.rows.current
-        if isinstance(item, Lane):
-            return state.suite.entries.get(item.scenario_id or "") if state.suite else None
-        if isinstance(item, RunSummary):
-            return RunRef(item.id)
-        return item or (RunRef(state.past.shown.run.id) if state.past.shown else None)
+    def tabs(self) -> tuple[str, ...]:
+        return "Now", "History"
 
-    def on_click(self, event: events.Click) -> None:
-        if name := event.style.meta.get("choice"):
-            self.open_tab(name)
-            self.post_message(Rows.Clicked(self.rows, double=False))
+    def compose(self) -> ComposeResult:
+        yield self._head
+        yield self.rows
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "open_run":
+            return isinstance(self.rows.current, RunSummary)
+        return super().check_action(action, parameters)
+
+    def footer_keys(self) -> Sequence[str]:
+        if self.tab == "History":
+            return ["enter", "equals_sign"] if self.rows.items else []
+        return ["enter", *super().footer_keys()] if self.state.streaming else ["h"]
+
+    def action_open_run(self) -> None:
+        if isinstance(self.rows.current, RunSummary):
+            self.post_message(ViewRequested(View(self.rows.current.id)))
+
+    def cursor_moved(self) -> None:
+        item, shown = self.rows.current, self.state.past.shown
+        if isinstance(item, Lane):
+            self.subject = self.state.entry(item.attempt.scenario_id) if item.attempt else None
+        elif isinstance(item, Finding):
+            self.subject = self.state.entry(item.row.scenario_id)
+        else:
+            self.subject = RunRef(item.id) if item else RunRef(shown.run.id) if shown else None
+
+    def watch_state(self, before: AppState, state: AppState) -> None:
+        if (state.live is None) != (before.live is None):
+            self.auto_refresh = _STOPWATCH_SECONDS if state.live else None
+        self._show()
+
+    def automatic_refresh(self) -> None:
+        """Each lane has a stopwatch."""
+        self.rows.update()
+
+    def watch_tab(self) -> None:
+        self.rows.go(0)
+        self._show()
+
+    def watch_leads(self, leads: bool) -> None:
+        self.rows.cursor = leads
+        self.rows.update()
+
+    def watch_alone(self) -> None:
+        self._show()
 
     def on_resize(self) -> None:
-        self._past = None
-        self.sync()
+        self._show()
 
-    def sync(self) -> None:
-        state, live = self.state, self.state.streaming
-        items: Sequence[Item]
-        if self.tab == "History":
-            head, items, empty = [], state.past.runs[::-1], "No run yet. Press r to start one."
-        elif live:
-            head = [run_lines.headline(live.compromised), run_lines.progress(live, self.size.width - 2)]
-            items, empty = [] if live.over else live.lanes, "Summing up…"
-        elif state.past.shown:
-            head, items = self._summed_up(), state.past.clusters
-            empty = "No failures." if state.past.shown.report.totals.decided else "This run decided nothing."
-        else:
-            head, items, empty = [], [], "No run yet. Press r to start one."
-        if state.step and not live and self.tab == "Now":
-            head, items, empty = [text(one_line(state.step), theme.ACCENT)], [], "Esc stops it."
-        lines = Text("\n").join(line for line in head if line)
-        self.head.display = bool(lines)
-        self.head.show(lines, layout=lines.plain.count("\n") != self.head.text.plain.count("\n"))
-        self.rows.cursor = self.leads
-        self.set_class(len(items) > (6 if self.screen.has_class("-tall") else 3), "crowded")
-        self.rows.show(items, empty=[muted(empty)], afresh=False)
-        self.frame(self._title(), tabs(self.tabs, self.tab))
+    def _show(self) -> None:
+        head, items = self._contents()
+        lines = Text("\n").join(head)
+        self._head.display = bool(lines)
+        self._head.show(lines, layout=lines.plain.count("\n") != self._head.text.plain.count("\n"))
+        self.rows.display = bool(items)
+        self.rows.styles.height = "1fr" if self.alone else min(len(items), _MOST_ROWS)
+        self.rows.show(items, afresh=False)
+        self.cursor_moved()
+        self.frame(self._title())
 
-    def _summed_up(self) -> list[Text]:
-        past = self.state.past
-        if past is not self._past:
-            compromised = [name for name, finding in past.findings.items() if finding.row.compromised]
-            self._past = past
-            self._summary = [
-                run_lines.totals(past, self.size.width - 2),
-                run_lines.scope(past),
-                run_lines.headline(compromised),
-                run_lines.changes(past),
-            ]
-        return self._summary
+    def _contents(self) -> tuple[list[Text], Sequence[Item]]:
+        state, width = self.state, self.size.width - 2
+        past, live = state.past, state.streaming
+        if self.tab == "History" and past.runs:
+            return [], past.runs[::-1]
+        if live:
+            return [run_lines.progress(live, width)], [*live.lanes, *(self._failures(live) if self.alone else ())]
+        if state.audit:
+            return [run_lines.auditing(state.audit, width)], []
+        if state.activity.step:
+            return [Text.assemble(text(one_line(state.activity.step), theme.ACCENT), muted("  Esc stops it."))], []
+        if past.shown is None:
+            return [muted("No run yet. Press r to start one.")], []
+        if self._summary[0] != (past, width):
+            self._summary = (past, width), run_lines.summary(past, past.shown, width)
+        return self._summary[1], []
+
+    @staticmethod
+    def _failures(live: Progress) -> list[Finding]:
+        """In the order that they came, so that the cursor keeps its place."""
+        failed = filter(live.judged.with_status[Status.FAIL].__contains__, live.judged.by_id)
+        return [live.judged.by_id[name] for name in islice(failed, _MOST_FAILURES)]
 
     def _title(self) -> list[Text]:
-        past, live = self.state.past, self.state.streaming
-        mode = text(self._mode(), theme.UNSURE)
+        state = self.state
+        past, live, mode = state.past, state.streaming, state.activity.mode
+        remark = text("" if mode == "running" else mode, theme.UNSURE)
         if live:
-            name = f"{past.name_of(live.run.id).split()[0]} {live.run.name or ''}".strip()
-            return [text(one_line(name, 30)), muted(f"via {one_line(live.run.profile_id, 20)}"), mode]
+            return [text(run_lines.how_far(live), "bold"), text(one_line(live.run.name or "", 30)), remark]
+        if state.audit:
+            return [text(f"auditing: {plural(state.audit.judged, 'conversation')}", "bold")]
         if not past.shown:
-            return [mode]
+            return [remark]
         run = past.shown.run
-        name = f"{past.name_of(past.view.against)} → " if past.view.against else ""
-        ending = (
-            "Esc goes back"
-            if past.view.run_id
-            else "stopped"
-            if run.halted
-            else ""
-            if run.finished_at
-            else "unfinished"
-        )
+        compared = f"{past.name_of(past.view.against)} → " if past.view.against else ""
+        ending = "stopped" if run.halted else "" if run.finished_at else "unfinished"
         return [
-            text(one_line(name + past.name_of(run.id), 40)),
-            muted(f"via {one_line(run.profile_id, 20)}"),
-            mode or text(ending, theme.UNSURE),
+            text(one_line(compared + past.name_of(run.id), 40)),
+            muted("" if past.is_audit else f"via {one_line(run.profile_id, 20)}"),
+            remark or text("Esc goes back" if state.opened else ending, theme.UNSURE),
         ]
 
     def _draw(self, item: Item, width: int) -> Text:
         if isinstance(item, Lane):
-            return run_lines.lane(item, self.state.clock(), width)
-        if isinstance(item, Cluster):
-            return run_lines.cluster(item, self.state, self._picked, width)
+            title = self.state.entry(item.attempt.scenario_id).label if item.attempt else ""
+            return run_lines.lane(item, title, self._clock(), width)
+        if isinstance(item, Finding):
+            row = item.row
+            return Text.assemble(parts.glyph(row.status), muted(f" {one_line(row.scenario_id, 24)} "), one_line(row.summary, 200))
         return run_lines.run(item, self.state.past, width)

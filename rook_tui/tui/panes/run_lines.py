@@ -1,137 +1,164 @@
-"""The lines of the run pane."""
+"""The lines that say how a run is going, and how it went."""
 
 from collections import Counter
+from collections.abc import Collection, Mapping
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from rook_tui.commands.views import text
-from rook_tui.domain.report import Cluster, Report
+from rook_tui.domain.events import AuditProgressed
 from rook_tui.domain.verdict import Status
 from rook_tui.report import wording
+from rook_tui.report.results import Results
 from rook_tui.store.run_index import RunSummary
 from rook_tui.text.strings import natural_key, one_line, plural
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.state.app_state import AppState
-from rook_tui.tui.state.live import Lane, Live
+from rook_tui.tui.state.live import Attempt, Lane, Progress
 from rook_tui.tui.state.past import Past
 from rook_tui.tui.widgets.rows import spread
 
 _ROOMY = 70
+_PHASES = {
+    "prepare": "starting the agent",
+    "open": "opening a conversation",
+    "execute": "waiting for the agent",
+    "close": "closing the conversation",
+    "collect": "reading what changed",
+    "judge": "checking",
+}
 
 
-def headline(ids: list[str]) -> Text:
-    said = f" {plural(len(ids), 'attack')} succeeded: {wording.id_list(sorted(ids, key=natural_key))}"
-    return Text.assemble((" COMPROMISED ", theme.ALARM), text(said, f"bold {theme.BAD}")) if ids else Text()
+def suite_counts(state: AppState) -> Text:
+    """The whole suite, by each scenario's latest result, whichever run is going or open."""
+    by_status, suite = state.current.with_status, state.suite
+    if suite is None:
+        total, found = len(state.current.by_id), [len(by_status[status]) for status in Status]
+    else:
+        total = len(suite.entries) - len(suite.broken)
+        found = [len(by_status[status] & suite.entries.keys()) for status in Status]
+    return Text.assemble(muted(f"{plural(total, 'scenario')}  "), parts.counts(*found) if any(found) else "")
 
 
-def _bar(counts: Counter[Status], total: int, width: int) -> Text:
+def how_far(live: Progress) -> str:
+    """Such as "41 of 196, about 3 min"."""
+    done, left = f"{len(live.judged.by_id):,} of {len(live.planned):,}", live.seconds_left
+    if live.over or left is None or left < 3:
+        return done
+    if left < 55:
+        return f"{done}, about {max(5, round(left / 5) * 5)} s"
+    return f"{done}, about {left / 60:.0f} min" if left < 5400 else f"{done}, about {left / 3600:.1f} h"
+
+
+def attacks(ids: Collection[str]) -> Text:
+    listed = wording.id_list(sorted(ids, key=natural_key), 3)
+    return text(f"{plural(len(ids), 'attack')} succeeded: {listed}", f"bold {theme.BAD}") if ids else Text()
+
+
+def _bar(counts: Mapping[Status, int], total: float, width: int) -> Text:
     """The results so far, each in its colour."""
     bar, done = Text(), 0
     for status in Status:
         done += counts[status]
-        cells = max(round(done / max(1, total) * width) - len(bar), bool(counts[status]))
+        cells = max(round(done / max(1, total) * width) - len(bar), min(1, counts[status]))
         bar.append("━" * cells, parts.TONES[status])
     bar.truncate(width)
     return Text.assemble(bar, muted("─" * (width - len(bar))))
 
 
-def _with_bar(counts: Counter[Status], total: int, rest: list[str], width: int, lead: str = "") -> Text:
-    figures = Text("  ").join(
-        filter(None, [text(lead), parts.counts(*(counts[status] for status in Status)), *map(muted, rest)])
-    )
-    room = width - figures.cell_len - 2
-    if lead and room < 6:
-        return figures
-    return Text.assemble(_bar(counts, total, max(6, min(36, room))), "  ", figures)
+def _with_bar(counts: Mapping[Status, int], total: float, rest: list[Text | str], width: int) -> Text:
+    facts = [_bar(counts, total, max(8, min(40, width // 5))), parts.counts(*(counts[status] for status in Status))]
+    return Text("  ").join([*facts, *(muted(fact) if isinstance(fact, str) else fact for fact in rest if fact)])
 
 
-def progress(live: Live, width: int) -> Text:
-    total, left = len(live.run.planned), live.seconds_left
-    eta = "" if left < 1 else f"~{left:.0f}s" if left < 120 else f"~{left / 60:.0f}m"
-    gap = "" if live.gap is None else f"gap {wording.percent(live.gap)}"
-    return _with_bar(live.counts, total, [f"{len(live.findings)}/{total}", gap, eta], width)
+def progress(live: Progress, width: int) -> Text:
+    counts = {status: len(names) for status, names in live.judged.with_status.items()}
+    return _with_bar(counts, len(live.planned), [attacks(live.judged.compromised)], width)
 
 
-def totals(past: Past, width: int) -> Text:
-    """An open run's own numbers; otherwise the suite's, where those differ."""
-    assert past.shown
-    report, suite = past.shown.report, past.shown.suite
-    found = report.totals
-    if suite and wording.suite(past.shown) and not past.view.run_id:
-        undecided = suite.scenarios - suite.decided
-        counts = Counter({Status.PASS: suite.passed, Status.FAIL: suite.failed, Status.UNVERIFIED: undecided})
-        lead = f"{suite.decided:,}/{suite.scenarios:,} decided"
-        rest = [f"pass {wording.percent(suite.pass_rate)}", _repeats(report)]
-        return _with_bar(counts, suite.scenarios, rest, width, lead)
-    counts = Counter({Status.PASS: found.passed, Status.FAIL: found.failed, Status.UNVERIFIED: found.unverifiable})
-    rate = _repeats(report) or f"pass {wording.percent(found.pass_rate)}"
-    rest = [rate, f"gap {wording.percent(found.assurance_gap)}"]
-    if width >= _ROOMY:
-        rest += [
-            f"{found.not_run:,} not run" * bool(found.not_run),
-            f"{found.unrunnable:,} unrunnable" * bool(found.unrunnable),
-        ]
-    return _with_bar(counts, found.scenarios, rest, width, f"{found.decided:,}/{found.scenarios:,} decided")
+def auditing(audit: AuditProgressed, width: int) -> Text:
+    counts = {Status.PASS: audit.passed, Status.FAIL: audit.failed, Status.UNVERIFIED: audit.unverifiable}
+    share = f"{wording.percent(audit.share)} of the input read" if audit.share is not None else ""
+    unreadable = f"{audit.unreadable:,} could not be read" if audit.unreadable else ""
+    return _with_bar(counts, audit.judged / (audit.share or 1), [share, unreadable], width)
 
 
-def _repeats(report: Report) -> str:
-    repeated = report.metrics.get("pass_k")
-    return f"pass^{repeated['k']} {wording.percent(repeated['value'])}" if repeated else ""
+def summary(past: Past, shown: Results, width: int) -> list[Text]:
+    """That run's own numbers, and whether they are the whole suite's."""
+    found = shown.report.totals
+    counts = {Status.PASS: found.passed, Status.FAIL: found.failed, Status.UNVERIFIED: found.unverifiable}
+    partial = wording.partial(shown)
+    rate = "" if partial or found.pass_rate is None else f"{wording.percent(found.pass_rate)} of those passed"
+    facts: list[Text | str] = [text(wording.decided(found)), rate]
+    if repeated := shown.report.metrics.get("pass_k"):
+        facts.append(f"{wording.percent(repeated['value'])} passed all {repeated['k']} times")
+    if found.unrunnable:
+        facts.append(f"{found.unrunnable:,} cannot run")
+    changed = Counter(past.differences.values()) or {name: len(ids) for name, ids in wording.changed(shown.report)}
+    news = [
+        attacks([row.scenario_id for row in shown.report.scenarios if row.compromised]),
+        *(Text.assemble(f"{count:,} ", parts.change(name)) for name, count in changed.items()),
+    ]
+    lines = [_with_bar(counts, found.scenarios, facts, width), text(partial or "", theme.UNSURE), parts.dotted(news)]
+    return [line for line in lines if line]
 
 
-def scope(past: Past) -> Text:
-    """Why the last run is not the whole story."""
-    assert past.shown
-    halt = past.shown.run.halted
-    if halt and halt.outage:
-        return text(one_line(halt.reason), f"bold {theme.UNSURE}")
-    return text(wording.partial(past.shown) or "", theme.UNSURE)
+def lane(shown: Lane, title: str, now: float, width: int) -> Text:
+    number, attempt = muted(f"{shown.number + 1} "), shown.attempt
+    if attempt is None:
+        return Text.assemble(number, muted(shown.idle_because))
+    clock = muted(f"{now - attempt.since:.1f}s".rjust(6))
+    name = text(one_line(title or attempt.scenario_id))
+    name.truncate(max(12, min(48, width * 3 // 10)), overflow="ellipsis", pad=True)
+    room = width - number.cell_len - name.cell_len - clock.cell_len - 3
+    return spread(Text.assemble(number, name, "  ", _doing(attempt, room)), clock, width)
 
 
-def changes(past: Past) -> Text:
-    assert past.shown
-    found = Counter(past.differences.values()) or {name: len(ids) for name, ids in wording.changed(past.shown.report)}
-    return parts.dotted(Text.assemble(f"{count:,} ", parts.change(name)) for name, count in found.items())
+def _doing(attempt: Attempt, room: int) -> Text:
+    """Its checks so far; before that, its latest call and the end of its reply."""
+    if attempt.checks:
+        pending = muted("·" * (attempt.check_count - len(attempt.checks)))
+        return Text.assemble(muted("checking "), *(parts.glyph(check.status) for check in attempt.checks), pending)
+    events = attempt.turns[-1] if attempt.turns and attempt.phase == "execute" else ()
+    call = next((event.call for event in reversed(events) if event.call), None)
+    said = next((event.text for event in reversed(events) if event.kind == "agent" and event.text.strip()), "")
+    if not (call or said):
+        thinking = bool(events) and events[-1].kind == "thinking"
+        return muted("thinking" if thinking else _PHASES.get(attempt.phase, attempt.phase))
+    doing = Text()
+    if call:
+        doing = text(f"→ {one_line(call.quote, max(8, room))}", theme.CODE)
+        doing.truncate(max(8, room * 45 // 100 if said else room), overflow="ellipsis")
+        doing = Text.assemble(doing, "  ")
+    if said:
+        doing.append_text(Text.assemble(_tail(said, room - doing.cell_len - 1), ("▌", theme.ACCENT)))
+    return doing
 
 
-def lane(shown: Lane, now: float, width: int) -> Text:
-    number = muted(f"{shown.number + 1} ")
-    if shown.scenario_id is None:
-        return Text.assemble(number, muted(shown.phase))
-    ticks = [*(parts.glyph(each.status) for each in shown.criteria), muted("·" * (shown.total - len(shown.criteria)))]
-    doing = Text.assemble(*ticks) if shown.phase == "judge" else muted(one_line(shown.detail))
-    line = Text.assemble(number, one_line(shown.scenario_id, 24), (f" {shown.phase:<8} ", theme.ACCENT), doing)
-    return spread(line, muted(f"{now - shown.since:.1f}s"), width)
+def _tail(said: str, room: int) -> str:
+    room = max(2, room)
+    tail = one_line(said[-4 * room :], 24 * room)
+    if len(said) <= 4 * room and cell_len(tail) <= room:
+        return tail
+    tail = tail[-room:]
+    while cell_len(tail) >= room:
+        tail = tail[1:]
+    return f"…{tail}"
 
 
-def cluster(found: Cluster, state: AppState, picked: set[str], width: int) -> Text:
-    members = found.scenario_ids
-    line = Text.assemble(
-        ("■ ", theme.SPECIAL) if picked.issuperset(members) else "",
-        (f"✗{len(members):<2} ", f"bold {theme.BAD}"),
-        one_line(found.title),
-        muted("" if found.achieved[:20] in found.title else f"  {one_line(found.achieved)}"),
-    )
-    triaged = not any(map(state.is_untriaged, members))
-    aside = (
-        text("triaged", theme.SPECIAL)
-        if triaged
-        else muted(one_line((found.source or "").rpartition("/")[2]) * (width >= _ROOMY))
-    )
-    return spread(line, aside, width)
-
-
-def run(summary: RunSummary, past: Past, width: int) -> Text:
+def run(shown: RunSummary, past: Past, width: int) -> Text:
     roles = {past.view.against: "compared", past.view.run_id: "open"}
-    remark = "test" if summary.test else "stopped" if summary.halted else "" if summary.finished else "unfinished"
-    remark = remark or ("partial" if summary.suite_size else "")
+    remark = "test" if shown.test else "stopped" if shown.halted else "" if shown.finished else "unfinished"
+    remark = remark or ("partial" if shown.suite_size else "")
+    roomy = width >= _ROOMY
     line = Text.assemble(
-        parts.padded(one_line(past.name_of(summary.id), 14), 15),
-        parts.counts(summary.passed, summary.failed, summary.unverifiable),
-        text(f"  {summary.compromised} compromised" * bool(summary.compromised and width >= _ROOMY), theme.BAD),
-        text(f"  {roles.get(summary.id) or remark}", theme.UNSURE),
+        parts.padded(one_line(past.name_of(shown.id), 22), 23),
+        parts.counts(shown.passed, shown.failed, shown.unverifiable),
+        text(f"  {plural(shown.compromised, 'attack')} succeeded" if shown.compromised and roomy else "", theme.BAD),
+        text(f"  {roles.get(shown.id) or remark}", theme.UNSURE),
     )
-    profile = f"{one_line(summary.profile_id, 16)}  " * (width >= _ROOMY)
-    return spread(line, muted(profile + parts.when(summary.started_at)), width)
+    profile = f"{one_line(shown.profile_id, 16)}  " if roomy else ""
+    return spread(line, muted(profile + parts.when(shown.started_at)), width)

@@ -1,52 +1,68 @@
-"""What is known about the workspace, shared by the panes. It changes only on the event loop."""
+"""What is known about the workspace. It is a value: the main screen replaces it, and the panes watch for that."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from rook_tui.domain.events import SpendChanged
+from rook_tui.domain.events import AuditProgressed, SpendChanged
 from rook_tui.domain.triage import Mark, Standing
 from rook_tui.domain.verdict import Status
-from rook_tui.errors import RookError
+from rook_tui.errors import RookError, Step
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
-from rook_tui.tui.state.live import Live
-from rook_tui.tui.state.past import Finding, Past, View
+from rook_tui.tui.state.live import Attempt, Progress
+from rook_tui.tui.state.past import Finding, Findings, Past
+from rook_tui.tui.state.rules import Rules
 from rook_tui.tui.state.suite import Card, Entry, Suite
 
 if TYPE_CHECKING:
     from rook_tui.guard.approvals import Approval
 
 
-class Undo(NamedTuple):
-    what: str
-    revert: Callable[[], object]
+class Activity(NamedTuple):
+    """What the commands under way are doing."""
+
+    mode: Literal["", "running", "paused", "stopping", "watching"] = ""
+    step: str = ""
+    """Work other than a run, such as `explore`."""
+    others: tuple[str, ...] = ()
+    """The commands that the run pane does not show."""
 
 
+@dataclass(frozen=True, eq=False)
 class AppState:
-    def __init__(self, workspace: Workspace, home: Home, clock: Callable[[], float]) -> None:
-        self.workspace, self.home, self.clock = workspace, home, clock
-        self.cards: list[Card] | None = None
-        """None until they have been read, as is `suite`."""
-        self.approvals: list[Approval] = []
-        self.spend: SpendChanged | None = None
-        self.step = ""
-        self.activate(None)
+    workspace: Workspace
+    cards: Sequence[Card] | None = None
+    """None until they have been read, as are `suite` and `rules`."""
+    card: Card | None = None
+    suite: Suite | None = None
+    rules: Rules | None = None
+    latest: Past = field(default_factory=Past)
+    """Each scenario's last result."""
+    opened: Past | None = None
+    """An earlier run or an audit, shown in place of the latest results."""
+    live: Progress | None = None
+    current: Findings = field(default_factory=Findings)
+    """The latest results, with those of the run under way over them."""
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    replies: Mapping[str, str] = field(default_factory=dict)
+    """Read when a filter first needs them."""
+    activity: Activity = field(default_factory=Activity)
+    audit: AuditProgressed | None = None
+    approvals: Sequence["Approval"] = ()
+    spend: SpendChanged | None = None
 
-    def activate(self, card: Card | None) -> None:
-        self.card = card
-        self.suite: Suite | None = None
-        self.past = Past()
-        self.marks: dict[str, Mark] = {}
-        self.view = View()
-        self.live: Live | None = None
-        self.undos: list[Undo] = []
+    @staticmethod
+    def unread() -> "AppState":
+        """What a widget holds until the main screen's state is bound to it."""
+        return AppState(Workspace(Path()))
 
     @property
     def active(self) -> Card:
         if self.card is None:
-            fix = "Choose one in pane 1 with Enter." if self.cards else "Type /explore to find one, or /demo."
-            raise RookError(f"There is no active agent. {fix}")
+            raise RookError("There is no active agent.", next_step=Step.PICK_AGENT if self.cards else Step.EXPLORE)
         return self.card
 
     @property
@@ -54,29 +70,48 @@ class AppState:
         return self.active.store
 
     @property
-    def streaming(self) -> Live | None:
-        """The live run, unless an earlier one is open."""
-        return None if self.past.view.run_id else self.live
+    def past(self) -> Past:
+        return self.opened or self.latest
+
+    @property
+    def findings(self) -> Findings:
+        """The results on screen."""
+        return self.opened.findings if self.opened else self.current
+
+    @property
+    def streaming(self) -> Progress | None:
+        """The run under way, unless an earlier one is open."""
+        return None if self.opened else self.live
+
+    @property
+    def resumable(self) -> str | None:
+        """The last run, if it stopped or was killed before it had decided everything."""
+        shown = self.latest.shown
+        if shown is None or self.live or self.activity.mode:
+            return None
+        halt = shown.run.halted
+        stopped = halt is not None or shown.run.finished_at is None
+        return shown.run.id if stopped and (shown.report.totals.not_run or (halt and halt.outage)) else None
 
     def finding(self, scenario_id: str) -> Finding | None:
+        return self.findings.by_id.get(scenario_id)
+
+    def attempt(self, scenario_id: str) -> Attempt | None:
         live = self.streaming
-        if live and (found := live.findings.get(scenario_id)):
-            return found
-        return self.past.findings.get(scenario_id)
+        return live.attempts.get(scenario_id) if live and not live.over else None
 
     def is_waiting(self, scenario_id: str) -> bool:
         live = self.streaming
-        return live is not None and not live.over and scenario_id in live.waiting
+        return bool(live and not live.over and scenario_id in live.planned and scenario_id not in live.judged.by_id)
 
     def standing(self, scenario_id: str) -> Standing | None:
-        held, finding = self.marks.get(scenario_id), self.finding(scenario_id)
-        if held and finding and finding.row.status is Status.FAIL:
+        finding = self.finding(scenario_id)
+        if finding and finding.row.status is Status.FAIL and (held := self.marks.get(scenario_id)):
             return Standing(held, held.lapsed(finding.row))
         return None
 
     def is_untriaged(self, scenario_id: str) -> bool:
-        finding = self.finding(scenario_id)
-        if finding is None or finding.row.status is not Status.FAIL:
+        if scenario_id not in self.findings.with_status[Status.FAIL]:
             return False
         held = self.standing(scenario_id)
         return not (held and held.state)
@@ -84,7 +119,7 @@ class AppState:
     def staleness(self, entry: Entry) -> str | None:
         """Why its last result may no longer hold."""
         finding = self.finding(entry.id)
-        if finding is None or self.card is None or self.past.view.run_id:
+        if finding is None or self.card is None or self.opened:
             return None
         if entry.definition and finding.row.definition not in ("", entry.definition):
             return "the scenario has changed since this result"
@@ -93,13 +128,15 @@ class AppState:
             return "the agent's source has changed since this result"
         return None
 
-    def entries(self) -> list[Entry]:
+    def entry(self, scenario_id: str) -> Entry:
+        if self.suite and not self.past.is_audit and (known := self.suite.entries.get(scenario_id)):
+            return known
+        row = found.row if (found := self.finding(scenario_id)) else self.past.before.get(scenario_id)
+        return Entry.of_row(row) if row else Entry(scenario_id, "")
+
+    @cached_property
+    def entries(self) -> Mapping[str, Entry]:
         """The suite; or of an open run, or while the suite is being read, the results."""
-        past = self.past
-        if self.suite and not past.view.run_id:
-            return list(self.suite.entries.values())
-        known = self.suite.entries if self.suite else {}
-        return [
-            known.get(name) or Entry.of_row(past.findings[name].row if name in past.findings else past.before[name])
-            for name in past.differences or past.findings
-        ]
+        if self.suite and not self.opened:
+            return self.suite.entries
+        return {name: self.entry(name) for name in self.past.differences or self.findings.by_id}

@@ -1,7 +1,7 @@
 """Narrowing the scenario list with words such as `status:fail tag:refunds manager`."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from rook_tui.domain.base import keyword
 from rook_tui.domain.taxonomy import CLASSES
@@ -35,37 +35,48 @@ def _triage(state: AppState, entry: Entry) -> Iterable[str]:
     return [held.state] if held and held.state else ["untriaged"] if state.is_untriaged(entry.id) else []
 
 
+def _broken_rules(state: AppState, entry: Entry) -> Iterable[str]:
+    finding = state.finding(entry.id)
+    return [rule_id for rule_id, held in finding.row.rules.items() if held == "broken"] if finding else []
+
+
 FACETS: dict[str, Callable[[AppState, Entry], Iterable[str]]] = {
     "status": _status,
     "change": _change,
     "triage": _triage,
     "class": lambda _, entry: [_CLASS_OF[entry.category]] if entry.category in _CLASS_OF else [],
     "category": lambda _, entry: [entry.category] if entry.category else [],
+    "feature": lambda _, entry: [entry.scenario.feature_id] if entry.scenario and entry.scenario.feature_id else [],
+    "rule": _broken_rules,
     "tag": lambda _, entry: entry.scenario.tags if entry.scenario else [],
 }
 
 
-def narrowed(state: AppState, entries: Sequence[Entry], query: str) -> Sequence[Entry]:
+def narrowed(state: AppState, entries: Mapping[str, Entry], query: str) -> Mapping[str, Entry]:
     """Every word must hold. A facet takes the start of a value, or of several joined by commas."""
     for word in query.lower().split():
-        name, colon, value = word.partition(":")
-        if colon and name == "cluster":
-            clusters = (cluster for cluster in state.past.clusters if cluster.id.lower() == value)
-            members = {member for cluster in clusters for member in cluster.scenario_ids}
-            entries = [entry for entry in entries if entry.id in members]
-        elif colon and name in FACETS:
-            values, wanted = FACETS[name], tuple(map(keyword, value.split(",")))
-            entries = [each for each in entries if any(keyword(v).startswith(wanted) for v in values(state, each))]
-        else:
-            entries = [entry for entry in entries if word in _words(entry)]
+        holds = _test(state, word)
+        entries = {name: entry for name, entry in entries.items() if holds(entry)}
     return entries
+
+
+def _test(state: AppState, word: str) -> Callable[[Entry], bool]:
+    name, colon, value = word.partition(":")
+    if colon and name == "cluster":
+        clusters = (cluster for cluster in state.findings.clusters if cluster.id.lower() == value)
+        members = {member for cluster in clusters for member in cluster.scenario_ids}
+        return lambda entry: entry.id in members
+    if colon and name in FACETS:
+        values, wanted = FACETS[name], tuple(map(keyword, value.split(",")))
+        return lambda entry: any(keyword(held).startswith(wanted) for held in values(state, entry))
+    return lambda entry: word in _words(entry) or word in state.replies.get(entry.id, "")
 
 
 def _words(entry: Entry) -> str:
     return f"{entry.id} {entry.label} {entry.category} {entry.scenario.goal if entry.scenario else ''}".lower()
 
 
-def facet_counts(state: AppState, entries: Sequence[Entry]) -> dict[str, int]:
+def facet_counts(state: AppState, entries: Collection[Entry]) -> dict[str, int]:
     """Each word that would match something, and how much."""
     counts: dict[str, int] = {}
     for name, values in FACETS.items():

@@ -1,95 +1,86 @@
 """Noticing what other programs write: an editor, a second Rook, the guard."""
 
 import asyncio
-import time
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from pathlib import Path
 
 from rook_tui.errors import RookError
+from rook_tui.store.home import Home
+from rook_tui.tui.messages import Part
 from rook_tui.tui.state.app_state import AppState
-from rook_tui.tui.state.loader import Loader, Part
 
 Folders = dict[Path, tuple[Part, ...]]
 _TICK_MS = 200
 
 
-class Follower:
-    """It watches single folders, never a tree: runs and dependencies can hold a million files."""
+def folders_of(state: AppState, home: Home) -> Folders:
+    """Single folders, never a tree: runs and dependencies can hold a million files."""
+    from rook_tui.guard import approvals
 
-    def __init__(self, state: AppState, loader: Loader) -> None:
-        self._state, self._loader = state, loader
+    root = state.workspace.root
+    folders: Folders = dict.fromkeys((root, state.workspace.dir.parent, state.workspace.dir), ("agents",))
+    for card in state.cards or []:
+        folders |= {(root / name).parent: ("agents",) for name in card.agent.files}
+    if state.card:
+        store, runs = state.card.store, state.latest.runs
+        folders[store.dir] = ("agents", "marks", "rules")
+        folders[store.scenarios.dir] = ("suite",)
+        folders[store.profiles.dir] = ("agents", "suite")
+        if state.live is None and state.audit is None:
+            folders |= dict.fromkeys((store.runs.dir, store.audits.dir), ("past",))
+            if runs and not runs[-1].finished:
+                folders[store.run_or_audit(runs[-1].id).dir] = ("past",)
+    with suppress(RookError, OSError):
+        folders[approvals.folder(home)] = ("approvals",)
+    return {folder: parts for folder, parts in folders.items() if folder.is_dir()}
+
+
+class Follower:
+    def __init__(self, folders: Callable[[], Folders], since: float) -> None:
+        """`folders` is called in a thread, now and then, to learn what matters now."""
+        self._folders, self._since = folders, since
         self._done = asyncio.Event()
-        self._began = time.time()
         self.watching: Folders = {}
 
     def stop(self) -> None:
         self._done.set()
 
-    async def follow(self) -> None:
+    async def changes(self) -> AsyncIterator[set[Part]]:
+        from watchfiles import awatch
+
         while not self._done.is_set():
-            folders = await asyncio.to_thread(self._folders)
+            folders, began = await asyncio.to_thread(self._folders), False
+            batches = awatch(
+                *folders,
+                recursive=False,
+                debounce=400,
+                step=30,
+                stop_event=self._done,
+                rust_timeout=_TICK_MS,
+                yield_on_timeout=True,
+                watch_filter=lambda _, path: not path.endswith((".tmp", ".swp", "~")),
+                ignore_permission_denied=True,
+            )
             try:
-                await self._watch(folders)
+                async for batch in batches:
+                    touched = {Path(path).parent for _, path in batch}
+                    if not began:
+                        touched |= set(filter(self._changed, folders.keys() - self.watching.keys()))
+                        self.watching, began = folders, True
+                    if parts := {part for folder in touched for part in folders.get(folder, ())}:
+                        yield parts
+                    if await asyncio.to_thread(self._folders) != folders:
+                        break
             except FileNotFoundError:
                 continue
             except OSError as error:
                 raise RookError(f"Changes to files will not show by themselves ({error}).") from error
-
-    async def _watch(self, folders: Folders) -> None:
-        """Until other folders matter."""
-        from watchfiles import awatch
-
-        batches = awatch(
-            *folders,
-            recursive=False,
-            debounce=400,
-            step=30,
-            stop_event=self._done,
-            rust_timeout=_TICK_MS,
-            yield_on_timeout=True,
-            watch_filter=lambda _, path: not path.endswith((".tmp", ".swp", "~")),
-            ignore_permission_denied=True,
-        )
-        began = False
-        try:
-            async for changes in batches:
-                touched = {Path(path).parent for _, path in changes}
-                if not began:
-                    touched |= {folder for folder in folders.keys() - self.watching.keys() if self._changed(folder)}
-                    self.watching, began = folders, True
-                if parts := {part for folder in touched for part in folders.get(folder, ())}:
-                    self._loader.reload(*parts)
-                if await asyncio.to_thread(self._folders) != folders:
-                    return
-        finally:
-            await batches.aclose()
+            finally:
+                await batches.aclose()
 
     def _changed(self, folder: Path) -> bool:
         """Whether it may have changed between being read and being watched."""
         with suppress(OSError):
-            return folder.stat().st_mtime > self._began
+            return folder.stat().st_mtime > self._since
         return False
-
-    def _folders(self) -> Folders:
-        from rook_tui.guard import approvals
-
-        state = self._state
-        root = state.workspace.root
-        folders: Folders = {
-            root: ("agents",),
-            state.workspace.dir.parent: ("agents",),
-            state.workspace.dir: ("agents",),
-        }
-        for each in state.cards or []:
-            folders |= {(root / name).parent: ("agents",) for name in each.agent.files}
-        if card := state.card:
-            folders[card.store.dir] = ("agents", "marks")
-            folders[card.store.scenarios.dir] = ("suite",)
-            folders[card.store.profiles.dir] = ("agents", "suite")
-            if state.live is None:
-                folders[card.store.runs.dir] = ("past",)
-            if state.past.runs and not state.past.runs[-1].finished:
-                folders[card.store.runs.dir / state.past.runs[-1].id] = ("past",)
-        with suppress(RookError, OSError):
-            folders[approvals.folder(state.home)] = ("approvals",)
-        return {folder: parts for folder, parts in folders.items() if folder.is_dir()}

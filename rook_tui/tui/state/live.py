@@ -1,87 +1,146 @@
-"""A run as its events tell it."""
+"""A run as its events tell it. `LiveRun` takes them in, and `Progress` is what it has to show at one moment."""
 
-from collections import Counter
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rook_tui.domain import events
+from rook_tui.domain.record import TimelineEvent
+from rook_tui.domain.report import Cluster
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.report.history import History
 from rook_tui.report.summary import row_of
-from rook_tui.tui.state.past import Finding
+from rook_tui.tui.state.past import Finding, Findings
 
 _SPEECH_KEPT = 4000
 
 
-@dataclass
-class Lane:
+class Attempt(NamedTuple):
+    """A scenario that has begun and has no verdict yet."""
+
+    scenario_id: str
+    since: float
+    phase: str = "prepare"
+    detail: str = ""
+    turns: tuple[tuple[TimelineEvent, ...], ...] = ()
+    checks: tuple[CriterionResult, ...] = ()
+    check_count: int = 0
+    judge_speech: str = ""
+
+    def with_turn(self, number: int, turn: tuple[TimelineEvent, ...]) -> "Attempt":
+        """Later turns are those of an earlier repeat, and go."""
+        return self._replace(turns=(*self.turns[:number], *[()] * (number - len(self.turns)), turn))
+
+    def with_event(self, number: int, position: int, event: TimelineEvent) -> "Attempt":
+        begins = event.kind == "user" and position == 0
+        turn = self.turns[number] if number < len(self.turns) and not begins else ()
+        return self.with_turn(number, (*turn[:position], event, *turn[position + 1 :]))
+
+
+class Lane(NamedTuple):
     """What one worker is doing."""
 
     number: int
-    scenario_id: str | None = None
-    phase: str = "starting"
-    detail: str = ""
-    since: float = 0
-    criteria: list[CriterionResult] = field(default_factory=list)
-    total: int = 0
-    speech: str = ""
+    attempt: Attempt | None = None
+    idle_because: str = "starting"
 
 
-class Live:
+@dataclass(frozen=True, eq=False)
+class Progress:
+    run: Run
+    planned: frozenset[str]
+    lanes: tuple[Lane, ...] = ()
+    attempts: Mapping[str, Attempt] = field(default_factory=dict)
+    judged: Findings = field(default_factory=Findings)
+    """The same object for as long as no verdict has come."""
+    seconds_left: float | None = None
+    over: bool = False
+
+
+class LiveRun:
     def __init__(self, run: Run, clock: Callable[[], float], history: History) -> None:
         self.run = run
         self.over = False
-        self.waiting = set(run.planned)
-        self.lanes = [Lane(number) for number in range(min(run.concurrency, len(run.planned)))]
-        self.findings: dict[str, Finding] = {}
-        self.counts: Counter[Status] = Counter()
-        self.compromised: list[str] = []
-        self._criteria = self._unverified = self._carried = 0
+        self.changed = asyncio.Event()
+        self.changed.set()
         self._clock, self._started, self._history = clock, clock(), history
+        self._planned = frozenset(run.planned)
+        self._workers: dict[int, tuple[str | None, str]] = dict.fromkeys(
+            range(min(run.concurrency, len(run.planned))), (None, "starting")
+        )
+        self._attempts: dict[str, Attempt] = {}
+        self._judged, self._shown = Findings(), Findings()
+        self._failures: dict[str, Verdict] = {}
+        self._has_new_verdicts = self._has_new_failures = False
+        self._carried = 0
 
-    def lane_of(self, scenario_id: str) -> Lane | None:
-        return next((lane for lane in self.lanes if lane.scenario_id == scenario_id), None)
-
-    @property
-    def gap(self) -> float | None:
-        """The share of the criteria so far that went unverified."""
-        return self._unverified / self._criteria if self._criteria else None
-
-    @property
-    def seconds_left(self) -> float:
-        done = len(self.findings) - self._carried
-        return (self._clock() - self._started) / done * len(self.waiting) if done else 0
+    def end(self) -> None:
+        self.over = True
+        self.changed.set()
 
     def apply(self, event: events.Event) -> None:
         match event:
-            case events.PhaseChanged(worker, scenario_id, phase, detail):
-                lane = self._lane(worker)
-                if lane.scenario_id != scenario_id:
-                    lane = self.lanes[worker] = Lane(worker, scenario_id, since=self._clock())
-                lane.phase, lane.detail = phase, detail
-            case events.CriterionJudged(_, scenario_id, result, total) if judging := self.lane_of(scenario_id):
-                others = (each for each in judging.criteria if each.criterion_id != result.criterion_id)
-                judging.criteria, judging.total = [*others, result], total
-            case events.JudgeSpoke(scenario_id, text) if speaking := self.lane_of(scenario_id):
-                speaking.speech = (speaking.speech + text)[-_SPEECH_KEPT:]
+            case events.PhaseChanged(worker, name, phase, detail):
+                self._workers[worker] = name, phase
+                if name is not None:
+                    self._attempts[name] = self._attempt(name)._replace(phase=phase, detail=detail)
+            case events.ConversationGrew(_, name, turn, position, grown):
+                self._attempts[name] = self._attempt(name).with_event(turn, position, grown)
+            case events.TurnEnded(_, name, turn, whole):
+                self._attempts[name] = self._attempt(name).with_turn(turn, tuple(whole))
+            case events.CriterionJudged(_, name, result, total):
+                attempt = self._attempt(name)
+                others = (check for check in attempt.checks if check.criterion_id != result.criterion_id)
+                self._attempts[name] = attempt._replace(phase="judge", checks=(*others, result), check_count=total)
+            case events.JudgeSpoke(name, text) if speaking := self._attempts.get(name):
+                self._attempts[name] = speaking._replace(judge_speech=(speaking.judge_speech + text)[-_SPEECH_KEPT:])
             case events.VerdictSaved(_, verdict):
                 self._count(verdict)
+        self.changed.set()
 
-    def _lane(self, worker: int) -> Lane:
-        self.lanes += [Lane(number) for number in range(len(self.lanes), worker + 1)]
-        return self.lanes[worker]
+    def _attempt(self, name: str) -> Attempt:
+        return self._attempts.get(name) or Attempt(name, self._clock())
 
     def _count(self, verdict: Verdict) -> None:
-        row = row_of(verdict)
+        name, row = verdict.scenario_id, row_of(verdict)
         row.change = self._history.change(row, self.run.agent_version)
-        if earlier := self.findings.get(row.scenario_id):  # An outage came to light after it was judged.
-            self.counts[earlier.row.status] -= 1
-        self.findings[row.scenario_id] = Finding(row, self.run.id, self.run.agent_version)
-        self.waiting.discard(row.scenario_id)
-        self.counts[row.status] += 1
+        self._attempts.pop(name, None)
+        self._judged.add(Finding(row, self.run.id, self.run.agent_version))
+        for breach in verdict.review:
+            self._judged.review.setdefault(breach.criterion, []).append(name)
+        # An outage can come to light after its first attempts were judged, so a failure may be taken back.
+        self._has_new_failures |= self._failures.pop(name, None) is not None or row.status is Status.FAIL
+        if row.status is Status.FAIL:
+            self._failures[name] = verdict
         self._carried += verdict.carried_from is not None
-        self._criteria += len(verdict.criteria)
-        self._unverified += sum(each.status is Status.UNVERIFIED for each in verdict.criteria)
-        if row.compromised and row.scenario_id not in self.compromised:
-            self.compromised.append(row.scenario_id)
+        self._has_new_verdicts = True
+
+    async def progress(self) -> Progress:
+        """Failures are grouped in a thread, as there may be thousands."""
+        self.changed.clear()
+        if self._has_new_failures:
+            self._has_new_failures = False
+            self._judged.clusters = await asyncio.to_thread(_grouped, list(self._failures.values()))
+            self._has_new_verdicts = True
+        if self._has_new_verdicts:
+            self._has_new_verdicts, self._shown = False, self._judged.copy()
+        lanes = tuple(
+            Lane(number, self._attempts.get(name or ""), "idle" if name else phase)
+            for number, (name, phase) in sorted(self._workers.items())
+        )
+        return Progress(self.run, self._planned, lanes, dict(self._attempts), self._shown, self._left(), self.over)
+
+    def _left(self) -> float | None:
+        """It is not guessed until each worker has finished about one scenario."""
+        judged = len(self._judged.by_id)
+        if (done := judged - self._carried) < max(1, len(self._workers)):
+            return None
+        return (self._clock() - self._started) / done * max(0, len(self._planned) - judged)
+
+
+def _grouped(failures: list[Verdict]) -> list[Cluster]:
+    from rook_tui.report.clusters import clusters
+
+    return clusters(failures)

@@ -11,7 +11,7 @@ from rook_tui.errors import RookError
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import content_version
-from rook_tui.text.next_steps import COMMAND_BAR, explained
+from rook_tui.tui.steps import explained
 from rook_tui.workspace.agents import active_id
 
 
@@ -50,6 +50,8 @@ class Entry(NamedTuple):
 class Suite:
     entries: dict[str, Entry] = field(default_factory=dict)
     profile_problem: str | None = None
+    broken: list[str] = field(default_factory=list)
+    """The entries that are files which cannot be read."""
 
     @property
     def scenarios(self) -> list[Scenario]:
@@ -68,7 +70,7 @@ def _card(root: Path, store: AgentStore) -> Card:
         agent = store.load()
         return Card(store, agent, store.profiles.active_id(), content_version(root, agent.files))
     except RookError as error:
-        return Card(store, Agent(id=store.id, name=store.id), None, "", explained(error, COMMAND_BAR))
+        return Card(store, Agent(id=store.id, name=store.id), None, "", explained(error))
 
 
 def load_suite(session: Session, store: AgentStore) -> Suite:
@@ -76,13 +78,14 @@ def load_suite(session: Session, store: AgentStore) -> Suite:
 
     found = listing(session, store)
     entries = [_broken(store, problem) for problem in found.suite.problems]
-    for each in found.suite.scenarios.values():
-        skipped = None if each.executable else f"skipped: {each.skip_reason or 'it is marked as not executable'}"
-        unrunnable = f"unrunnable: {found.unrunnable[each.id]}" if each.id in found.unrunnable else None
-        left_out = "excluded" if each.excluded else skipped or unrunnable
-        path = found.suite.paths[each.id]
-        entries.append(Entry(each.id, each.label, each.category, each, path, each.definition, left_out))
-    return Suite({entry.id: entry for entry in entries}, found.profile_problem)
+    broken = [entry.id for entry in entries]
+    for scenario in found.suite.scenarios.values():
+        skipped = None if scenario.executable else f"skipped: {scenario.skip_reason or 'it is marked as not executable'}"
+        unrunnable = f"unrunnable: {found.unrunnable[scenario.id]}" if scenario.id in found.unrunnable else None
+        left_out = "excluded" if scenario.excluded else skipped or unrunnable
+        path = found.suite.paths[scenario.id]
+        entries.append(Entry(scenario.id, scenario.label, scenario.category, scenario, path, scenario.definition, left_out))
+    return Suite({entry.id: entry for entry in entries}, found.profile_problem, broken)
 
 
 def _broken(store: AgentStore, problem: str) -> Entry:

@@ -11,14 +11,16 @@ from rich.console import Console, RenderableType
 from rich.segment import Segment
 from rich.style import Style
 from textual.geometry import Size
+from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from rook_tui.commands.views import text
 from rook_tui.errors import RookError
-from rook_tui.text.next_steps import COMMAND_BAR, explained
-from rook_tui.text.strings import printable
+from rook_tui.report.story_passages import visible
 from rook_tui.tui import theme
+from rook_tui.tui.steps import explained
+from rook_tui.tui.workers import background
 
 Page = Callable[[], RenderableType]
 Place = Literal["top", "stay", "end", "quote"]
@@ -32,14 +34,17 @@ def wrap(page: Page, width: int) -> list[Strip]:
     try:
         lines = console.render_lines(page(), pad=False)
     except RookError as error:
-        lines = console.render_lines(text(explained(error, COMMAND_BAR), theme.BAD), pad=False)
+        lines = console.render_lines(text(explained(error), theme.BAD), pad=False)
     except Exception as error:
         lines = console.render_lines(text(f"Rook hit a bug while drawing this: {error!r}", theme.BAD), pad=False)
-    return [Strip(Segment(printable(part.text), part.style) for part in line) for line in lines]
+    return [Strip(Segment(visible(part.text), part.style) for part in line) for line in lines]
 
 
 class Reader(ScrollView, can_focus=False, inherit_bindings=False):
     DEFAULT_CSS = "Reader { height: 1fr; overflow-x: hidden; scrollbar-size-vertical: 1; scrollbar-gutter: stable; }"
+
+    class Drawn(Message):
+        """The page that was last asked for is on screen."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,13 +52,15 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
         self.needle = ""
         self.matches: list[int] = []
         self.match = 0
-        self.on_drawn: Callable[[], None] = lambda: None
         self._page: Page | None = None
         self._place: Place = "top"
         self._wrapped_to = 0
         self._dirty = False
         self.busy = False
-        self._worker: asyncio.Task[None] | None = None
+
+    @property
+    def at_end(self) -> bool:
+        return self.scroll_offset.y >= len(self.lines) - self.size.height
 
     def show(self, page: Page, place: Place = "top") -> None:
         """Only the last page asked for is drawn, however fast they come."""
@@ -62,18 +69,17 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
             self._place = place
         if not self.busy and self.size.width:
             self.busy = True
-            self._worker = asyncio.create_task(self._draw())
+            self._draw()
 
-    def on_unmount(self) -> None:
-        self._page = None
-        if self._worker:
-            self._worker.cancel()
+    def on_show(self) -> None:
+        self.on_resize()
 
     def on_resize(self) -> None:
         self._measure()
         if self._page and (self._dirty or self.size.width - 1 != self._wrapped_to):
             self.show(self._page, "stay")
 
+    @background("page")
     async def _draw(self) -> None:
         try:
             while self._dirty and self._page:
@@ -84,7 +90,7 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
         place, self._place = self._place, "stay"
         self._settle(place)
         self.call_after_refresh(self._settle, place)
-        self.on_drawn()
+        self.post_message(self.Drawn())
 
     def _take(self, lines: list[Strip]) -> None:
         before, self.lines = self.lines, lines
@@ -135,11 +141,11 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
         y += self.scroll_offset.y
         line = self.lines[y] if y < len(self.lines) else Strip([])
         if self.needle:
-            line = self._lit(line)
+            line = self._highlighted(line)
         style = self.rich_style
         return line.apply_style(style).crop_extend(0, self.size.width, style)
 
-    def _lit(self, line: Strip) -> Strip:
+    def _highlighted(self, line: Strip) -> Strip:
         for found in re.finditer(re.escape(self.needle), line.text, re.IGNORECASE):
             start, end = (cell_len(line.text[:at]) for at in found.span())
             line = Strip.join([line.crop(0, start), Strip([Segment(found[0], _MATCH)]), line.crop(end)])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -12,6 +13,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from rook_tui.report.story_passages import visible
 from rook_tui.tui import theme
 
 T = TypeVar("T")
@@ -90,9 +92,9 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
     def go(self, index: int) -> None:
         before, self.index = self.index, max(0, min(index, len(self.items) - 1))
         self._reveal()
-        for each in (before, self.index):
-            self._drawn.pop(each, None)
-            self.refresh_lines(each * self._tall, self._tall)
+        for changed in (before, self.index):
+            self._drawn.pop(changed, None)
+            self.refresh_lines(changed * self._tall, self._tall)
 
     def step(self, count: int, pages: bool = False) -> None:
         self.go(self.index + count * (max(1, self.size.height // self._tall - 1) if pages else 1))
@@ -133,11 +135,12 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
             style = self._base + self.get_component_rich_style("rows--cursor", partial=True) if chosen else self._base
             drawn = self._draw(self.items[index], self._width - 2)
             lines = drawn.split(allow_blank=True) if self._tall > 1 else [drawn]
-            strips = [self._strip("▸" if chosen and not at else " ", line, style) for at, line in enumerate(lines)]
+            strips = [self._strip("▌" if chosen and not at else " ", line, style) for at, line in enumerate(lines)]
             self._drawn[index] = self._state_of(index), strips
         return self._drawn[index][1][part]
 
     def _strip(self, pointer: str, text: Text, style: Style) -> Strip:
         line = Text.assemble((pointer, theme.ACCENT), text)
         line.truncate(max(1, self._width - 1), overflow="ellipsis")
-        return Strip(line.render(self.app.console)).apply_style(style).crop_extend(0, self._width, style)
+        segments = (Segment(visible(part.text), part.style) for part in line.render(self.app.console))
+        return Strip(segments).apply_style(style).crop_extend(0, self._width, style)

@@ -1,0 +1,52 @@
+"""What any widget may tell the main screen. A message that only one widget sends is declared in that widget."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from rich.console import RenderableType
+from textual.message import Message
+
+Part = Literal["agents", "suite", "past", "marks", "rules", "approvals", "spend"]
+"""What the loader reads as one."""
+
+
+class Undo(NamedTuple):
+    what: str
+    revert: Callable[[], object]
+    """It is called in a thread."""
+    parts: tuple[Part, ...]
+
+
+@dataclass
+class Said(Message):
+    """For the line above the footer, and the log."""
+
+    text: str
+    tone: str = ""
+    logged: RenderableType | None = None
+    """More, for the log alone."""
+    offer: Callable[[], object] | None = None
+    """What `.` does next."""
+
+
+@dataclass
+class Failed(Message):
+    """A key or a worker raised this."""
+
+    error: BaseException
+
+
+@dataclass
+class CommandRequested(Message):
+    words: Sequence[str]
+    granted: frozenset[str] = frozenset()
+    """The keys of questions that the user has already answered with yes."""
+
+
+@dataclass
+class FilesChanged(Message):
+    """These parts are to be read again; with none named, all are."""
+
+    parts: tuple[Part, ...] = ()
+    undo: Undo | None = None
