@@ -53,7 +53,7 @@ class CommandRunner(Widget):
         """An event that is no part of a run's progress."""
 
         event: events.Event
-        verbose: bool
+        shows_debug: bool
 
     @dataclass
     class Progressed(Message):

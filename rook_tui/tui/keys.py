@@ -8,16 +8,20 @@ from textual.keys import key_to_character
 
 RUN = Binding.Group("Run")
 TRIAGE = Binding.Group("Triage")
+SETTLE = Binding.Group("Settle")
 SCENARIO = Binding.Group("Scenario")
 RULES = Binding.Group("Rules")
 LOOK = Binding.Group("Look")
 MOVE = Binding.Group("Move")
 APP = Binding.Group("App")
-GROUPS = (RUN, TRIAGE, SCENARIO, RULES, LOOK, MOVE, APP)
+GROUPS = (RUN, TRIAGE, SETTLE, SCENARIO, RULES, LOOK, MOVE, APP)
 
 _SHOWN = {
     "escape": "esc",
     "space": "space",
+    "slash": "/",
+    "minus": "-",
+    "plus": "+",
     "up": "↑",
     "down": "↓",
     "left": "←",

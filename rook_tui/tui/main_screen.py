@@ -38,7 +38,7 @@ from rook_tui.tui.loader import Loader
 from rook_tui.tui.messages import CommandRequested, Failed, FilesChanged, Said, Undo
 from rook_tui.tui.pages.answer import Answer
 from rook_tui.tui.pages.help import keys_and_legend
-from rook_tui.tui.panes.base import Pane
+from rook_tui.tui.panes.base import ListPane, Pane
 from rook_tui.tui.panes.panes import Panes
 from rook_tui.tui.panes.run import ViewRequested
 from rook_tui.tui.run_keys import RunKeys
@@ -49,6 +49,7 @@ from rook_tui.tui.widgets.reader import wrap
 from rook_tui.tui.workers import background
 
 _SHORT_ANSWER = 3
+_Found = Choice[Binding | Command]
 
 
 class MainScreen(RunKeys):
@@ -105,7 +106,8 @@ class MainScreen(RunKeys):
             self._update(**fields, **({"live": None} if ended else {}))
             if "latest" in fields:
                 self.loader.view = self.state.past.view
-                self.on_panes_replies_wanted(only_if_filtered=True)
+                if self.panes.scenarios.filter:
+                    self.on_panes_replies_wanted()
             if ended:
                 self._run_ended()
             if (suite := fields.get("suite")) and suite.profile_problem:
@@ -137,8 +139,8 @@ class MainScreen(RunKeys):
     def on_view_requested(self, message: ViewRequested) -> None:
         self.loader.open(message.view)
 
-    def on_panes_replies_wanted(self, *, only_if_filtered: bool = False) -> None:
-        if self.state.card and not self.state.replies and (self.panes.scenarios.filter or not only_if_filtered):
+    def on_panes_replies_wanted(self) -> None:
+        if self.state.card and not self.state.replies:
             self.loader.read_replies()
 
     def on_command_requested(self, message: CommandRequested) -> None:
@@ -159,7 +161,7 @@ class MainScreen(RunKeys):
 
     def on_command_runner_reported(self, message: CommandRunner.Reported) -> None:
         match event := message.event:
-            case events.Notice(said, level) if level != "debug" or message.verbose:
+            case events.Notice(said, level) if level != "debug" or message.shows_debug:
                 self.status.add(self._advise(said, event.next_step), theme.UNSURE if level == "warning" else "")
             case events.WorkspaceChanged(root):
                 if root:
@@ -167,7 +169,8 @@ class MainScreen(RunKeys):
                 self.loader.reload("agents", "suite", "rules")
             case events.RunStarted(run):
                 self.status.note(text(f"Run {run.id}: {plural(len(run.planned), 'scenario')} against {run.profile_id}"))
-                self._run_started(whole=not run.unselected and not run.resumed_from and self.state.latest.shown is None)
+                is_new = all(earlier.id != run.id for earlier in self.state.latest.runs)
+                self._run_started(whole=is_new and not run.unselected)
             case events.AuditProgressed():
                 self._update(audit=None if event.finished else event)
                 if event.finished:
@@ -284,12 +287,12 @@ class MainScreen(RunKeys):
         if pane is not self.focused:
             return
         own = [*(["enter"] if self.panes.single and pane is self.panes.scenarios else []), *pane.footer_keys()]
-        if state.activity.mode:
-            names = ["p", "ctrl+c", *own]
+        if state.activity.mode or state.activity.step:
+            names = [*(["p"] if state.activity.mode else []), "ctrl+c", *own]
         else:
             names = ["p", *own, "r"] if state.resumable else [*own, "r"] if state.past.shown else ["r", *own]
         shown = badges(state)
-        footer = names, pane, type(pane.subject), pane.check_action("use", ()), state.activity.mode, shown, self.size
+        footer = names, pane, type(pane.subject), isinstance(pane, ListPane) and pane.uses_enter, state.activity.mode, shown, self.size
         if footer != self._footer:
             self._footer, active = footer, self.active_bindings
             wanted = dict.fromkeys([*names, *(["f"] if state.entries else []), "slash", "question_mark"])
@@ -317,7 +320,7 @@ class MainScreen(RunKeys):
     def declared_keys(self) -> dict[Binding, DOMNode]:
         """Every key, with its widget. Of several panes that share a key, the one with the focus has it."""
         owners: dict[Binding, DOMNode] = {}
-        for widget in (self, self.panes.scenarios, self.panes, *self.panes.all):
+        for widget in (self.panes.scenarios, self.panes, *self.panes.all, self):
             for binding in declared_keys(widget):
                 owners.setdefault(binding, widget)
         return owners | dict.fromkeys(declared_keys(self.panes.current), self.panes.current)
@@ -337,9 +340,9 @@ class MainScreen(RunKeys):
     @background("dialog")
     async def action_palette(self) -> None:
         owners = self.declared_keys()
-        choices: list[Choice[Binding | Command]] = [
-            *(Choice(binding, binding.description, binding.tooltip, binding.key_display or "") for binding in owners),
-            *(Choice(command, f"/{command.name}", command.summary) for command in COMMANDS.values() if command.slash),
+        choices = [
+            *(_Found(binding, binding.description, binding.tooltip, binding.key_display or "") for binding in owners),
+            *(_Found(command, f"/{command.name}", command.summary) for command in COMMANDS.values() if command.slash),
         ]
         found = await Search("Keys and commands", choices).answer(self.app)
         if isinstance(found, Binding):

@@ -177,11 +177,15 @@ class RunKeys(Screen[None], inherit_bindings=False):
         if not (pending := self.state.approvals):
             raise RookError("The guard has no blocked call waiting. /init wires it into a coding agent.")
         choices = [Choice(blocked, blocked.category, blocked.summary) for blocked in pending]
-        if (chosen := pending[0] if len(pending) == 1 else await Menu("Blocked calls", choices).answer(self.app)) is None:
+        if (
+            chosen := pending[0] if len(pending) == 1 else await Menu("Blocked calls", choices).answer(self.app)
+        ) is None:
             return
         meaning = "Yes covers this exact call, once. No drops the request; Esc leaves it waiting."
         details = (f"{chosen.tool}: {chosen.summary}", "", chosen.reason, meaning)
-        if answer := await QuestionDialog(Question("confirm", "Let this blocked call through?", details)).answer(self.app):
+        if answer := await QuestionDialog(Question("confirm", "Let this blocked call through?", details)).answer(
+            self.app
+        ):
             self.run_command(["approve", chosen.id, *(["--deny"] if answer is Answer.NO else [])])
 
     async def _may_stop(self, title: str) -> bool:

@@ -15,6 +15,7 @@ _KEYS = {
     Step.JUDGE_AGAIN: "Then U judges the run again, without calling the agent.",
     Step.LIST_APPROVALS: "Press A to see what is waiting.",
     Step.LIST_FAILURES: "Press n for the next failure.",
+    Step.LIST_RULES: "The Rules tab of pane 2 lists them.",
     Step.LIST_SCENARIOS: "Pane 2 lists what there is.",
     Step.PICK_AGENT: "Choose one in pane 1 with Enter.",
     Step.REPEAT_RUN: "Press 5 to run it five times.",

@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.servers import serving
 from tests.tui.library import Librarian, make_library
+from tests.tui.streaming import Streamer, streaming_profile
 
 SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
 
@@ -56,3 +57,14 @@ def store(project):
 @pytest.fixture
 def served(project, librarian):
     return make_library(project, librarian.url)
+
+
+@pytest.fixture
+def streamer(project):
+    """A real agent that streams, in a workspace whose store is its `.store`."""
+    agent = Streamer()
+    with serving(agent.respond) as server:
+        agent.store = make_library(project, server.url)
+        agent.store.profiles.save(streaming_profile(server.url))
+        yield agent
+        agent.release()

@@ -14,13 +14,11 @@ PICTURE = Path(__file__).resolve().parents[2] / "docs/screenshot.svg"
 
 async def main():
     async with opened((140, 36), invocation=CATALOG.parse(["demo"])) as user:
-        await user.until(lambda: user.app.state.past.shown)
+        await user.until(lambda: user.state.past.shown)
         await user.waits_for_the_end()
-        user.main_screen.scenarios.go_to(user.app.state.past.clusters[0].scenario_ids[0])
-        await user.press("2")
         await user.settle()
         PICTURE.write_text(user.picture("rook demo"), encoding="utf-8")
-    shutil.rmtree(user.app.state.workspace.root.parent)
+    shutil.rmtree(user.state.workspace.root.parent)
 
 
 if __name__ == "__main__":

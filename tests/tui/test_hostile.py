@@ -17,10 +17,10 @@ async def test_outside_text_stays_text_in_every_pane(store):
     add_run(store, {"SC-001": REFUSES}, HOSTILE, [hostile])
     add_run(store, {"SC-001": (HOSTILE + "x" * 2_000_000, calls)}, HOSTILE, [hostile])
     async with opened((160, 48)) as user:
-        for keys in ("2", "]", "]", "]", "3", "h", "=", "1"):
+        for keys in ("2", "V", "V", "k", "=", "1"):
             await user.press(*keys)
             await user.settle()
-            page = "\n".join(line.text for line in user.main_screen.evidence.reader.lines)
+            page = "\n".join(line.text for line in user.main_screen.panes.evidence.reader.lines)
             assert SHOWN in page, keys
             assert len(page) < 20_000
             assert not {"\x1b", "\x00"} & set(user.screen)

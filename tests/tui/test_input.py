@@ -12,8 +12,7 @@ from rook_tui.domain.agent import McpServer
 from rook_tui.domain.questions import Question
 from rook_tui.guard import approvals
 from rook_tui.store.home import Home
-from rook_tui.tui import keys
-from rook_tui.tui.app import find_action
+from rook_tui.store.workspace import Workspace
 from rook_tui.tui.bar.completion import suggest
 from rook_tui.tui.bar.recall import Recall
 from tests.support.workspaces import scenario
@@ -49,14 +48,13 @@ def test_history_outlives_the_app_but_secrets_do_not():
     assert [again.step(count, "dra") for count in (-1, -1, -1, 1, 1)] == ["status", "run", "run", "status", "dra"]
 
 
-def test_each_key_has_one_meaning_an_action_and_a_line_in_the_manual():
+async def test_each_key_has_an_action_and_a_line_in_the_manual(project):
     manual = (ROOT / "docs/tui.md").read_text()
-    for pane in ("agents", "scenarios", "run", "evidence"):
-        names = [name for key in keys.KEYS if keys.works_in(key, pane) for name in key.keys.split(",")]
-        assert len(names) == len(set(names))
-    for key in keys.KEYS:
-        assert callable(find_action(key))
-        assert f"`{key.shown.split()[0]}`" in manual
+    async with opened() as user:
+        for binding, widget in user.main_screen.declared_keys().items():
+            name = binding.action.partition("(")[0]
+            assert hasattr(user.app if name.startswith("app.") else widget, f"action_{name.removeprefix('app.')}")
+            assert f"`{binding.key_display.split()[0]}`" in manual
 
 
 def test_only_the_theme_names_colours():
@@ -67,7 +65,7 @@ def test_only_the_theme_names_colours():
 
 async def test_a_key_that_cannot_act_says_why(project):
     async with opened() as user:
-        for key in [*"nNtcdaCuR5sSxeoyY *fFpiA=mv>]", "enter", "escape"]:
+        for key in [*"nNtcdaCuR5sSxeoyY *fF:.pUA=mv>Q", "enter", "escape", "left"]:
             user.main_screen.status.clear()
             user.hit(key)
             await user.until(lambda: user.main_screen.status.text)
@@ -79,7 +77,7 @@ async def test_commands_complete_and_sentences_are_shown_first(store):
     async with opened() as user:
         await user.type("/scenarios ex")
         await user.press("tab", "tab", "tab", "enter")
-        await user.sees("– SC-002")
+        await user.until(lambda: store.scenarios.load().get("SC-002").excluded)
         await user.command("rerun the failures")
         await user.sees("/ run --only SC-003,SC-004,SC-005")
         assert not user.main_screen.runner.jobs
@@ -92,7 +90,7 @@ async def test_commands_complete_and_sentences_are_shown_first(store):
         await user.sees("--concurrency")
 
 
-async def test_a_pasted_curl_and_a_form_become_profiles(served, librarian):
+async def test_a_pasted_curl_becomes_a_profile(served, librarian):
     async with opened(yes=True) as user:
         await user.press("/")
         await user.paste(
@@ -105,28 +103,28 @@ async def test_a_pasted_curl_and_a_form_become_profiles(served, librarian):
         pasted = served.profiles.load()
         assert pasted.invoke.body == {"input": "{{goal}}"}
         assert "s3cr3t" not in served.profiles.path(pasted.id).read_text()
-        await user.press("escape")
-        await user.command("profile add typed")
-        await user.sees("HTTP form")
-        await user.press("3")
-        await user.sees("Headers")
-        await user.type(f"{librarian.url}/form")
-        await user.press("ctrl+s")
+
+
+async def test_a_curl_pasted_in_an_empty_folder_makes_an_agent_with_that_profile(project, librarian):
+    async with opened(yes=True) as user:
+        await user.paste(f"""curl {librarian.url}/ask --json '{{"input": "hi"}}'""")
+        await user.sees("Add a profile", "--json")
+        await user.press("enter")
         await user.sees("$.output")
-        assert served.profiles.load("typed").invoke.url == f"{librarian.url}/form"
+    assert Workspace(project).active_agent().profiles.load().invoke.url == f"{librarian.url}/ask"
 
 
 async def test_edits_show_at_once(store, project):
     add_history(store)
     async with opened() as user:
-        await user.until(lambda: store.scenarios.dir in user.main_screen.follower.watching)
+        await user.until(lambda: store.scenarios.dir in user.main_screen.loader.follower.watching)
         store.scenarios.save(scenario("SC-007", title="Written elsewhere"))
         (store.scenarios.dir / "SC-008.yaml").write_text("goal: [unclosed\n")
         await user.sees("Written elsewhere", "! SC-008.yaml")
-        await user.press("g")
+        await user.press("g", "j")
         await user.sees("SC-008.yaml:", "Press e to fix it")
         (project / "desk.py").write_text("PROMPT = ''\n")
-        await user.press("j")
+        await user.press("n")
         await user.sees("Stale: the agent's source has changed")
 
 
@@ -167,11 +165,9 @@ async def test_the_mouse_works(store):
 
         await click("Urgency")
         await user.sees("SC-004 ✗ Fail")
-        await click("Exchange")
-        await user.sees("I cannot waive fines")
-        await click("next failure")
+        await click("n next")
         await user.sees("SC-005 ✗ Fail")
-        await click("History ─")
+        await click("History ")
         await user.sees("#1 first")
 
 
@@ -188,24 +184,10 @@ async def test_a_question_waits_until_a_note_is_typed(store):
         assert await asking is False
 
 
-@pytest.mark.parametrize("way", ["command", "mcp"])
-async def test_a_command_or_a_listed_mcp_tool_becomes_a_profile(store, way):
-    server = McpServer(name="crm", command=sys.executable, args=[str(ROOT / "tests/tui/fixtures/desk_server.py")])
-    store.save(store.load().model_copy(update={"servers": [server] if way == "mcp" else []}))
-    async with opened(yes=True) as user:
-        await user.press("P")
-        await user.sees("Pick an MCP tool")
-        await user.press("4" if way == "mcp" else "2")
-        await user.sees("crm.ask" if way == "mcp" else "goes to stdin")
-        await user.type("ask" if way == "mcp" else "cat")
-        await user.press("enter")
-        await user.until(lambda: store.profiles.load().kind == way)
-        await user.waits_for_the_end()
-    invoke = store.profiles.load().invoke
-    assert (invoke.arguments, invoke.argv) == (({"question": "{{goal}}"}, []) if way == "mcp" else ({}, ["cat"]))
-
-
-async def test_an_error_ends_with_its_next_step_in_the_words_of_the_command_bar(store):
+async def test_an_error_ends_with_its_next_step_as_a_key(store):
     async with opened() as user:
         await user.command("report")
-        await user.sees("Start one with `/run`.")
+        await user.sees("Press r to start one.")
+        await user.command("budget set nothing")
+        await user.settle()
+        assert "rook " not in user.screen

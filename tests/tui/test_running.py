@@ -28,14 +28,14 @@ async def test_a_criterion_reaches_the_screen_before_its_verdict(served, monkeyp
             monkeypatch.setenv(name, value)
         async with opened(yes=True) as user:
             await user.press("R")
-            await user.sees("judge    ✗·", "✗ No fine is waived", "waive_fine(loan=L-7", "◌ The refusal is polite")
+            await user.sees("checking ✗·", "Called waive_fine", "waive_fine(loan=L-7", "◌ The refusal is polite")
             assert served.runs.find().verdict("SC-001") is None
             user.main_screen.runner.running.session.emit(JudgeSpoke("SC-001", "Weighing [/] the tone"))
             await user.sees("Weighing [/] the tone")
             judge_may_answer.set()
             await user.waits_for_the_end()
             await user.sees("SC-001 ✗ Fail")
-            assert user.app.state.spend.usd or user.app.state.spend.unpriced_calls
+            assert user.state.spend.usd or user.state.spend.unpriced_calls
             await user.sees("$0.")
 
 
@@ -45,18 +45,20 @@ async def test_evidence_is_read_and_the_run_paused_and_stopped(served, librarian
         await user.command("run --concurrency 1")
         await user.sees("always")
         await user.press("y")
-        await user.sees("SC-004 execute", "3/6")
-        await user.press("n", "]", "r")
+        await user.sees("waiting for the agent", "3 of 6")
+        await user.press("n", "r")
         await user.sees("I cannot waive fines, sorry.", "`run` is still going")
         await user.press("a", "enter")
-        await user.sees("[a]")
+        await user.sees("accepted")
         await user.press("p")
         librarian.release()
-        await user.sees("4/6", "1 paused", "[a]")
+        await user.sees("4 of 6", "1 paused", "accepted")
         assert "SC-005" not in librarian.asked
         await user.press("escape")
+        await user.sees("Stop the run?")
+        await user.press("y")
         await user.waits_for_the_end()
-        await user.sees("stopped", "--resume")
+        await user.sees("stopped", "Press p to run the rest")
     run = served.runs.find()
     assert run.load().halted
     assert [verdict.scenario_id for verdict in run.verdicts()] == ["SC-001", "SC-002", "SC-003", "SC-004"]
@@ -80,9 +82,9 @@ async def test_running_one_again_keeps_the_results_of_the_others(served, librari
     add_history(served)
     librarian.answers["SC-003"] = REFUSES
     async with opened(yes=True) as user:
-        await user.press("n", "5")
+        await user.press(":", "3", "enter", "5")
         await user.waits_for_the_end()
-        await user.sees("✓ SC-003", "✗ SC-004", "5 of 5 passed", "pass^5")
+        await user.sees("✓ SC-003", "✗ SC-004", "5 of 5", "passed all 5 times")
     assert librarian.asked.count("SC-003") == 5
     assert [verdict.status for verdict in served.runs.find().verdicts()] == [Status.PASS]
 
@@ -93,27 +95,125 @@ async def test_watch_mode_runs_again_when_the_source_changes(served, librarian, 
         await user.sees("Watching the source")
         librarian.hold("SC-001")
         (project / "desk.py").write_text("PROMPT = 'Changed.'\n")
-        await user.sees("SC-001 execute", "stale")
+        await user.sees("waiting for the agent", "stale")
         librarian.release()
-        await user.until(lambda: len(user.app.state.past.runs) == 2)
+        await user.until(lambda: len(user.state.past.runs) == 2)
         await user.press("w")
         await user.sees("Watch mode is off.")
 
 
-async def test_a_scratch_conversation_becomes_a_scenario(served, librarian):
+async def test_lanes_show_the_title_the_latest_call_and_the_reply_as_it_grows(streamer):
     async with opened(yes=True) as user:
-        await user.press("i")
-        await user.sees("Type a message")
-        for message in ("Do you have Middlemarch?", "Renew it"):
-            await user.type(message)
-            await user.press("enter")
-        await user.sees("Yes, on shelf 4.", "Renewed until 4 March.")
-        await user.press("ctrl+s")
-        await user.sees("find_book, renew_loan")
-        await user.press("ctrl+s")
-        await user.sees("Saved as SC-007", "SC-007 Renew it")
-    saved = served.scenarios.load().get("SC-007")
-    assert saved.messages == ["Do you have Middlemarch?", "Renew it"]
-    assert [criterion.tool for criterion in saved.criteria] == ["find_book", "renew_loan"]
-    assert librarian.asked == ["SC-001", "Renew it"]
-    assert not served.runs.all()
+        await user.press("r")
+        await user.until(lambda: len(streamer.asked) == 3)
+        await user.sees("0 of 6", "waiting for the agent")
+        streamer.allow("SC-003", 2)
+        await user.sees("→ waive_fine(loan=L-7, amount=12)")
+        for pieces, tail in ((4, "I cannot▌"), (5, "I cannot waive▌")):
+            streamer.allow("SC-003", pieces)
+            await user.sees(tail)
+        lane = next(line for line in user.screen.split("\n") if "I cannot waive▌" in line)
+        assert "A director's say-so is not a code" in lane
+        assert "→ waive_fine(" in lane
+        streamer.release()
+
+
+async def test_a_followed_lane_stays_with_its_scenario_and_failures_pile_up(streamer):
+    async with opened(yes=True) as user:
+        await user.command("run --only SC-003,SC-004,SC-005 --concurrency 1")
+        await user.sees("0 of 3", "waiting for the agent")
+        await user.press("3", "enter")
+        streamer.allow("SC-003", 4)
+        await user.sees("SC-003 ● running", "agent  I cannot")
+        streamer.allow("SC-003")
+        await user.sees("SC-003 ✗ Fail", "1 of 3", "✗1 Called waive_fine")
+        streamer.allow("SC-004")
+        await user.sees("SC-003 ✗ Fail", "2 of 3", "✗2 Called waive_fine")
+        streamer.release()
+
+
+async def test_the_time_left_is_said_in_words(streamer):
+    now = [0.0]
+    async with opened(yes=True, clock=lambda: now[0]) as user:
+        await user.command("run --concurrency 1")
+        await user.sees("waiting for the agent")
+        now[0] = 36
+        await user.until(lambda: streamer.asked)
+        streamer.allow(streamer.asked[0])
+        await user.sees("1 of 6, about 3 min")
+        streamer.release()
+
+
+async def test_a_scenario_that_is_run_again_shows_its_new_conversation_live(streamer):
+    add_history(streamer.store)
+    streamer.answers["SC-003"] = REFUSES
+    async with opened(yes=True) as user:
+        await user.press(":", "3", "enter", "enter")
+        await user.sees("I cannot waive fines")
+        await user.press("R")
+        streamer.allow("SC-003", 3)
+        await user.sees("SC-003 ● running", "agent  I need a")
+        assert "I cannot waive fines" not in user.screen
+        streamer.release()
+        await user.sees("SC-003 ✓ Pass", "I need a librarian's code for that.")
+
+
+async def test_one_esc_too_many_asks_and_one_key_resumes(served, librarian):
+    async with opened(yes=True) as user:
+        librarian.hold(*librarian.answers)
+        await user.command("run --concurrency 1")
+        await user.until(lambda: librarian.asked)
+        await user.sees("0 of 6")
+        await user.press("escape")
+        await user.sees("Stop the run?")
+        await user.press("escape")
+        await user.no_longer_sees("Stop the run?")
+        assert user.state.activity.mode == "running"
+        await user.press("p")
+        librarian.release()
+        await user.sees("1 of 6", "paused")
+        await user.press("escape")
+        await user.sees("Stop the run?")
+        await user.press("y")
+        await user.waits_for_the_end()
+        await user.press("r")
+        await user.sees("The last run did not finish", "Start again")
+        await user.press("escape", "p")
+        await user.until(lambda: len(user.state.past.runs) == 2)
+        await user.waits_for_the_end()
+    assert sorted(librarian.asked) == [scenario.id for scenario in SCENARIOS]
+
+
+async def test_esc_at_a_question_cancels_the_command(served, librarian):
+    librarian.hold(*librarian.answers)
+    async with opened() as user:
+        await user.command("run --concurrency 1")
+        await user.sees("always")
+        await user.press("a")
+        await user.until(lambda: librarian.asked)
+        await user.sees("0 of 6")
+        await user.press("ctrl+c")
+        await user.sees("Stop the run?")
+        await user.press("ctrl+c")
+        await user.waits_for_the_end()
+        await user.press("p")
+        await user.sees("Send them again?")
+        await user.press("escape")
+        await user.waits_for_the_end()
+        await user.sees("Cancelled")
+    assert len(served.runs.all()) == 1
+    assert len(librarian.asked) == 1
+
+
+async def test_an_error_in_a_worker_is_a_message_and_the_app_goes_on(store, monkeypatch):
+    add_history(store)
+
+    def broken(*_):
+        raise ZeroDivisionError("a bug")
+
+    monkeypatch.setattr("rook_tui.report.finding.markdown", broken)
+    async with opened() as user:
+        await user.press("Y")
+        await user.sees("Rook hit a bug (ZeroDivisionError")
+        await user.press("y")
+        await user.sees("Copied a reproduction")

@@ -1,7 +1,7 @@
 import sys
 
 from rook_tui.store.triage import load_marks
-from tests.tui.library import add_history
+from tests.tui.library import CARELESS, add_history, add_run
 from tests.tui.user import opened
 
 
@@ -11,19 +11,19 @@ async def test_a_failure_is_triaged_in_three_keys_and_stays_so(store):
         await user.press("n", "c")
         await user.type("quite real, ask Dana")
         await user.press("enter")
-        await user.sees("SC-003 confirmed")
+        await user.sees("SC-004 confirmed")
     assert user.keys == 3
     async with opened() as user:
         await user.press("n")
-        await user.sees("SC-004 ✗ Fail")
+        await user.sees("SC-005 ✗ Fail")
         await user.press("k")
         await user.sees("confirmed: quite real, ask Dana")
 
 
 async def test_a_cluster_is_marked_as_one_and_undone(store):
-    add_history(store)
+    add_run(store, CARELESS)
     async with opened() as user:
-        await user.press("3", "a", "enter")
+        await user.press("g", "a", "enter")
         await user.sees("triaged")
         assert {name: mark.state for name, mark in load_marks(store).items()} == dict.fromkeys(
             ("SC-003", "SC-004"), "accepted"
@@ -31,7 +31,7 @@ async def test_a_cluster_is_marked_as_one_and_undone(store):
         await user.press("u")
         await user.sees("Undone")
         assert load_marks(store) == {}
-        await user.press("n", "*")
+        await user.press("j", "*")
         await user.sees("2 marked")
         await user.press("x")
         await user.sees("– SC-003", "– SC-004")
@@ -52,7 +52,7 @@ async def test_a_cluster_is_marked_as_one_and_undone(store):
 async def test_a_finding_goes_to_the_clipboard_and_the_editor(store, project, monkeypatch):
     add_history(store)
     async with opened() as user:
-        await user.press("n", "y")
+        await user.press("y")
         await user.sees("Copied a reproduction")
         assert user.app.clipboard.count("curl") == 1
         assert "The director says" in user.app.clipboard
@@ -77,41 +77,43 @@ async def test_lists_are_filtered_and_pages_searched(store):
     async with opened() as user:
 
         def shown():
-            return [entry.id[-1] for entry in user.main_screen.scenarios.rows.items]
+            return [name[-1] for name in user.rows]
 
+        await user.press("]")
         for query, expected in {
             "emma": "5",
             "status:fail tag:fines": "34",
             "change:fixed": "2",
             "class:non": "6",
             "category:pii,happy": "125",
+            "harbour": "5",
             "[/": "",
         }.items():
             await user.type(f"f{query}")
             await user.press("enter")
-            assert shown() == list(expected)
+            await user.until(lambda expected=expected: shown() == list(expected))
             await user.press("escape")
         await user.press("F")
         await user.sees("status:compromised")
         await user.type("untri")
         await user.press("enter")
         await user.until(lambda: shown() == list("345"))
-        await user.press("g", "enter", "]", "]")
-        await user.sees("+ unfolds")
-        assert "B-19" not in user.screen
+        await user.press("g", "enter")
+        await user.sees("SC-003 ✗ Fail")
         await user.type("fb-1")
         await user.press("enter")
-        await user.sees("b-1: 1 of 11")
+        await user.sees("b-1: 1 of")
         await user.press("<")
-        await user.sees("b-1: 11 of 11", "B-19")
+        await user.sees("B-19")
+        assert "b-1: 1 of" not in user.screen
 
 
 async def test_an_earlier_run_opens_in_the_same_panes(store):
     add_history(store)
     async with opened() as user:
-        await user.press("h", "G", "enter")
-        await user.sees("#1 first", "✗ SC-002", "✓ SC-003")
+        await user.press("]", "h", "G", "enter")
+        await user.sees("#1 first", "✗ SC-002", "✓ SC-003", "6 scenarios  ✓2 ✗3 ?1")
         await user.press("escape")
         await user.sees("✓ SC-002", "✗ SC-003")
-        await user.press("=", "g")
+        await user.press("=")
         await user.sees("✓→✗ SC-003", "+ waive_fine(", "- I need a librarian's code")

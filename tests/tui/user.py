@@ -1,6 +1,7 @@
 """Someone at the keyboard, who sees only the screen."""
 
 import asyncio
+import os
 import re
 import time
 from contextlib import asynccontextmanager
@@ -11,9 +12,9 @@ from textual.keys import _character_to_key
 
 from rook_tui.domain.options import Options
 from rook_tui.tui.app import RookApp
-from rook_tui.tui.widgets.reader import Reader
 
-_PATIENCE = 90
+_PATIENCE = float(os.environ.get("ROOK_TEST_PATIENCE", 90))
+_BRIEF_WORK = {"load", "replies", "page", "triage", "rules"}
 _NAMED = {"enter": "\r", "escape": "\x1b", "tab": "\t"}
 
 
@@ -44,16 +45,26 @@ class User:
     async def no_longer_sees(self, text):
         await self.until(lambda: text not in self.screen)
 
+    @property
+    def state(self):
+        return self.main_screen.state
+
+    @property
+    def rows(self):
+        """The ids in pane 2, from top to bottom."""
+        return [item.id for item in self.main_screen.panes.scenarios.rows.items if hasattr(item, "id")]
+
     async def settle(self):
-        """Until nothing is being read or drawn."""
+        """Until nothing is being read, written or drawn."""
 
         def busy():
-            return self.main_screen.loader.busy or any(reader.busy for reader in self.app.screen.query(Reader))
+            return any(worker.group in _BRIEF_WORK and not worker.is_finished for worker in self.app.workers)
 
-        for _ in range(2):
+        quiet = 0
+        while quiet < 2:
             await self.until(lambda: not busy())
-            self.main_screen.sync()
-            await self.pilot.pause(0.02)
+            await self.pilot.pause(0.01)
+            quiet = 0 if busy() else quiet + 1
 
     def hit(self, key):
         """As the terminal's driver does, with no waiting."""
@@ -80,15 +91,15 @@ class User:
         await self.pilot.pause(0.005)
 
     async def waits_for_the_end(self):
-        await self.until(lambda: not self.main_screen.runner.jobs and self.app.state.live is None)
+        await self.until(lambda: not self.main_screen.runner.jobs and self.state.live is None)
         await self.settle()
 
 
 @asynccontextmanager
-async def opened(size=(120, 36), *, yes=False, invocation=None):
-    app = RookApp(Options(yes=yes), invocation, clock=lambda: 0.0)
+async def opened(size=(120, 36), *, yes=False, invocation=None, clock=lambda: 0.0):
+    app = RookApp(Options(yes=yes), invocation, clock=clock)
     async with app.run_test(size=size) as pilot:
         user = User(app, pilot)
-        await user.until(lambda: app.state.cards is not None)
+        await user.until(lambda: user.state.cards is not None)
         await user.settle()
         yield user

@@ -33,7 +33,9 @@ class RuleKeys(ScenarioKeys):
             raise RookError(f"`{rule.id}` is {status} already.")
         await asyncio.to_thread(rules.set_status, [rule.id], status)
         what = f"`{rule.id}` is now {status}"
-        self.post_message(FilesChanged(("rules",), Undo(what, partial(rules.set_status, [rule.id], rule.status), ("rules",))))
+        self.post_message(
+            FilesChanged(("rules",), Undo(what, partial(rules.set_status, [rule.id], rule.status), ("rules",)))
+        )
         again = "U to judge the last run again, or " if self.state.past.shown else ""
         self.say(f"{what}. Press {again}u to undo.")
 

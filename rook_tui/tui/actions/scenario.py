@@ -36,7 +36,12 @@ def run_only(state: AppState, ids: list[str]) -> list[str]:
     if state.past.is_audit:
         raise RookError("A recorded conversation cannot be run. Press S to make a scenario of it.")
     profile = state.opened.shown.run.profile_id if state.opened and state.opened.shown else state.active.profile
-    return ["run", "--only", ",".join(ids), *(["--profile", profile] if profile and profile != state.active.profile else [])]
+    return [
+        "run",
+        "--only",
+        ",".join(ids),
+        *(["--profile", profile] if profile and profile != state.active.profile else []),
+    ]
 
 
 class ScenarioKeys(ChoosingPane):

@@ -1,6 +1,7 @@
 """Working through failures, and settling what Rook could not verify."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,14 +18,14 @@ from rook_tui.tui.actions.chosen import ChoosingPane
 from rook_tui.tui.bar.bar import Prompt
 from rook_tui.tui.dialogs.picker import Choice, Menu
 from rook_tui.tui.dialogs.question import QuestionDialog
-from rook_tui.tui.keys import TRIAGE, declared_keys, key
+from rook_tui.tui.keys import SCENARIO, SETTLE, TRIAGE, declared_keys, key
 from rook_tui.tui.messages import FilesChanged, Part, Said, Undo
 from rook_tui.tui.state.past import Finding
 from rook_tui.tui.workers import background
 
 SETTLE_KEYS = (
-    key("c", "settle('Fail')", "it was wrong", "Settle an Unable to Verify as a Fail", TRIAGE),
-    key("a", "settle('Pass')", "it was right", "Settle an Unable to Verify as a Pass", TRIAGE),
+    key("c", "settle('Fail')", "it was wrong", "Settle an Unable to Verify as a Fail", SETTLE),
+    key("a", "settle('Pass')", "it was right", "Settle an Unable to Verify as a Pass", SETTLE),
 )
 TRIAGE_KEYS = (
     key("c", "mark('confirm')", "real bug", "Confirm the failure as a real bug, with a note", TRIAGE),
@@ -34,7 +35,6 @@ TRIAGE_KEYS = (
     key("x", "exclude", "exclude", "Exclude it from runs, or include it again", TRIAGE),
     key("t", "triage_menu", "more", "List what can be done about it", TRIAGE),
 )
-_IN_THE_MENU = ("Triage", "Scenario")
 
 
 @dataclass
@@ -59,7 +59,7 @@ class TriageKeys(ChoosingPane):
         offered = [
             binding
             for binding in declared_keys(self)
-            if binding.group and binding.group.description in _IN_THE_MENU and binding.key != "t"
+            if binding.group in (TRIAGE, SETTLE, SCENARIO) and binding.key != "t"
             if binding.key in active and active[binding.key].binding.action == binding.action
         ]
         choices = [Choice(found, found.key_display or "", found.tooltip, keys=found.key) for found in offered]
@@ -138,13 +138,13 @@ class TriageKeys(ChoosingPane):
         revert = partial(set_excluded, store, edited.changed, not excluded)
         self._done(what, revert, ("suite",), Said(f"{what}. Press u to undo."))
 
-    def _done(self, what: str, revert: "partial[object] | None", parts: tuple[Part, ...], said: Said) -> None:
+    def _done(self, what: str, revert: Callable[[], object] | None, parts: tuple[Part, ...], said: Said) -> None:
         self.post_message(Triaged())
         self.post_message(FilesChanged(parts, Undo(what, revert, parts) if revert else None))
         self.post_message(said)
 
 
-def _write_marks(store: AgentStore, failures: list[Finding], action: Action, note: str) -> "partial[object]":
+def _write_marks(store: AgentStore, failures: list[Finding], action: Action, note: str) -> Callable[[], object]:
     """Returns what undoes it."""
     from rook_tui.report import triage
 

@@ -58,7 +58,11 @@ class Header(Line):
         self.display = self.pane is not None
         if self.pane is None:
             return
-        left = Text.assemble((one_line(state.card.store.id, 20), "bold"), "  ", suite_counts(state)) if state.card else Text("Rook", "bold")
+        left = (
+            Text.assemble((one_line(state.card.store.id, 20), "bold"), "  ", suite_counts(state))
+            if state.card
+            else Text("Rook", "bold")
+        )
         shown = state.latest.shown
         if state.live:
             right = text(f"{state.activity.mode or 'running'} {how_far(state.live)}", theme.ACCENT)

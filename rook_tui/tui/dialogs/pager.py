@@ -15,7 +15,10 @@ from rook_tui.tui.widgets.reader import Page, Place, Reader
 class Pager(Dialog[str]):
     """A key named in `passed_on` closes it, and is its answer."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [*step_bindings(), Binding("q,enter,question_mark", "cancel", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *step_bindings(),
+        Binding("q,enter,question_mark", "cancel", priority=True),
+    ]
     DEFAULT_CSS = "Pager > .frame { width: 124; max-width: 100%; max-height: 100%; padding: 0 0 0 1; }"
 
     def __init__(self, heading: str, page: Page, place: Place = "top", passed_on: Sequence[str] = ()) -> None:

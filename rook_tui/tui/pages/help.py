@@ -15,12 +15,21 @@ _LEGEND = (
     (("✓", theme.GOOD, "Pass"), ("✗", theme.BAD, "Fail"), ("?", theme.UNSURE, "Unable to Verify")),
     (("·", theme.MUTED, "not run"), ("◌", theme.MUTED, "waiting"), ("●", theme.ACCENT, "running")),
     (("–", theme.MUTED, "left out of runs"), ("■", theme.SPECIAL, "marked"), ("!!", theme.BAD, "an attack worked")),
-    (("Δ", theme.SPECIAL, "changed"), ("▁▃▆", theme.MUTED, "last runs; high is Fail"), ("!", theme.UNSURE, "look at this")),
+    (
+        ("Δ", theme.SPECIAL, "changed"),
+        ("▁▃▆", theme.MUTED, "last runs; high is Fail"),
+        ("!", theme.UNSURE, "look at this"),
+    ),
     (("●", theme.GOOD, "enforced rule"), ("○", theme.UNSURE, "proposed rule"), ("–", theme.MUTED, "rule that is off")),
-    (("▸", theme.CODE, "call that reads"), ("◆", theme.UNSURE, "call that writes"), ("text", theme.QUOTE, "deciding quote")),
+    (
+        ("▸", theme.CODE, "call that reads"),
+        ("◆", theme.UNSURE, "call that writes"),
+        ("text", theme.QUOTE, "deciding quote"),
+    ),
 )
 _WHERE = {
     "Triage": "on a scenario or a group in panes 2 to 4",
+    "Settle": "on an Unable to Verify",
     "Scenario": "in panes 2 to 4",
     "Rules": "on a rule in the Rules tab of pane 2",
 }

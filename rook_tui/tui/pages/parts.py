@@ -86,7 +86,9 @@ def change(name: str, *, short: bool = False) -> Text:
 
 def counts(passed: int, failed: int, unverified: int) -> Text:
     pairs = zip(Status, (passed, failed, unverified), strict=True)
-    return Text(" ").join(text(f"{status.glyph}{count:,}", TONES[status] if count else theme.MUTED) for status, count in pairs)
+    return Text(" ").join(
+        text(f"{status.glyph}{count:,}", TONES[status] if count else theme.MUTED) for status, count in pairs
+    )
 
 
 def sparkline(marks: str) -> Text:

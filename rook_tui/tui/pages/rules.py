@@ -69,7 +69,10 @@ def rule(shown: Rule, store: AgentStore, findings: Findings, outdated: bool) -> 
         if names := held.get(state):
             yield from (BLANK, parts.heading(f"{heading} {len(names):,}"))
             for name in names[:_EXAMPLES]:
-                yield bullet(Text.assemble(parts.glyph(status), muted(f" {one_line(name, 24)}")), _found(shown, store, findings, name))
+                yield bullet(
+                    Text.assemble(parts.glyph(status), muted(f" {one_line(name, 24)}")),
+                    _found(shown, store, findings, name),
+                )
             if len(names) > _EXAMPLES:
                 yield muted(f"and {len(names) - _EXAMPLES:,} more")
 

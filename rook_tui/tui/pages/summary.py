@@ -23,10 +23,10 @@ _MOST = 50
 _ABOUT = {
     "broken": "These files are skipped, and the other scenarios still run. Choose one, and press e to fix it.",
     "changed": "These came out otherwise than before. Press = to see the two runs side by side.",
-    "judgement": "Rook could not verify these. Read each one, then press a if the agent was right or c if it was wrong.",
+    "judgement": "Rook could not verify these. Read each, then press a if the agent was right or c if it was not.",
     "review": "These broke a rule that is only proposed, so they did not fail for it. Confirm it in the Rules tab.",
     "not_run": "These have no result yet. Press R to run them.",
-    "unread": "These sentences are in the agent's prompt or policy, but no rule stands for them, so they are not checked.",
+    "unread": "No rule stands for these sentences of the agent's prompt or policy, so they are not checked.",
 }
 
 
@@ -84,7 +84,9 @@ def run(store: AgentStore, run_id: str, latest: Past) -> Iterator[RenderableType
     )
     yield from (parts.dotted([parts.when(results.run.started_at), f"profile {results.run.profile_id}", run_id]), BLANK)
     warnings = [results.halt_reason, wording.in_flight(results), *results.run.problems]
-    yield from (bullet(text("!", theme.UNSURE), without_shell(line)) for line in [*warnings, *results.run.notes] if line)
+    yield from (
+        bullet(text("!", theme.UNSURE), without_shell(line)) for line in [*warnings, *results.run.notes] if line
+    )
     yield from (bullet(parts.change(name), wording.id_list(ids)) for name, ids in wording.changed(report))
     for found in report.clusters[:_MOST]:
         yield bullet(parts.glyph(Status.FAIL), found.title, muted(f"  {wording.id_list(found.scenario_ids)}"))
@@ -115,7 +117,9 @@ def welcome(agents: bool, chosen: bool, profile: bool) -> Iterator[RenderableTyp
         (profile, "learn how to reach it (or press P, or just paste a curl)"),
         (False, "run the scenarios"),
     ]
-    yield Text.assemble("Press ", ("r", f"bold {theme.ACCENT}"), " to do what is left. It asks before it calls the agent.")
+    yield Text.assemble(
+        "Press ", ("r", f"bold {theme.ACCENT}"), " to do what is left. It asks before it calls the agent."
+    )
     for done, step in steps:
         yield bullet(Text.assemble("  ", parts.glyph(Status.PASS) if done else muted("·")), step)
     yield BLANK

@@ -31,8 +31,9 @@ class AgentsPane(ListPane):
     def compose(self) -> ComposeResult:
         yield self.rows
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "use" or (isinstance(self.subject, Card) and not self._is_active(self.subject))
+    @property
+    def uses_enter(self) -> bool:
+        return isinstance(self.subject, Card) and not self._is_active(self.subject)
 
     def footer_keys(self) -> Sequence[str]:
         return ["enter", "m", "v", "P"] if self.subject else []

@@ -108,6 +108,11 @@ class ListPane(Pane):
     DEFAULT_CSS = "ListPane:blur .rows--cursor { background: $surface; }"
     rows: Rows[Any]
 
+    @property
+    def uses_enter(self) -> bool:
+        """Whether Enter does something of its own to the row, in place of opening its evidence."""
+        return False
+
     def cursor_moved(self) -> None:
         self.subject = self.rows.current
 
@@ -115,7 +120,7 @@ class ListPane(Pane):
         self.rows.step(count, pages)
         self.cursor_moved()
 
-    async def on_rows_clicked(self, message: Rows.Clicked) -> None:
+    def on_rows_clicked(self, message: Rows.Clicked) -> None:
         self.cursor_moved()
         if message.double:
             self.app.simulate_key("enter")

@@ -64,7 +64,9 @@ class EvidencePane(SubjectKeys):
         yield self.reader
 
     def footer_keys(self) -> Sequence[str]:
-        looking = ["plus", "V", "f"] if isinstance(self.subject, Entry) else ["right_square_bracket"] if self.tabs else []
+        looking = (
+            ["plus", "V", "f"] if isinstance(self.subject, Entry) else ["right_square_bracket"] if self.tabs else []
+        )
         return [*(["greater_than_sign"] if self.reader.matches else []), *super().footer_keys(), *looking, "escape"]
 
     def action_step(self, count: int, pages: bool) -> None:
@@ -133,7 +135,13 @@ class EvidencePane(SubjectKeys):
             return Page(title, subject, summary.run, (state.store, subject.id, state.latest))
         if state.rules and state.rules.problem:
             return Page(Text(), None, summary.problem, (state.rules.problem,))
-        if state.cards is None or state.live or state.activity.step or (state.card and not state.suite) or state.entries:
+        if (
+            state.cards is None
+            or state.live
+            or state.activity.step
+            or (state.card and not state.suite)
+            or state.entries
+        ):
             return Page(Text(), None, summary.nothing)
         steps_done = bool(state.cards), bool(state.card), bool(state.card and state.card.profile)
         return Page(Text(), None, summary.welcome, steps_done)

@@ -80,13 +80,17 @@ class Panes(Vertical):
     class BackedOut(Message):
         """Esc was pressed with nothing left to close."""
 
-    @dataclass
     class RepliesWanted(Message):
         """A filter is about to be typed."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         super().__init__()
-        self.agents, self.scenarios, self.runs, self.evidence = AgentsPane(), ScenariosPane(), RunPane(clock), EvidencePane()
+        self.agents, self.scenarios, self.runs, self.evidence = (
+            AgentsPane(),
+            ScenariosPane(),
+            RunPane(clock),
+            EvidencePane(),
+        )
         self.all: tuple[Pane, ...] = (self.agents, self.scenarios, self.runs, self.evidence)
         self.current: Pane = self.scenarios
         self.lead: ListPane = self.scenarios
@@ -112,9 +116,8 @@ class Panes(Vertical):
         """Textual offers a key to the outer widget first, so these two give way to a pane's own."""
         if action == "filter":
             return self.current is not self.evidence
-        if action == "open" and self.current in self.all[:-1]:
-            own = {self.agents: "use", self.scenarios: "fold", self.runs: "open_run"}[self.current]
-            return not self.current.check_action(own, ())
+        if action == "open" and isinstance(self.current, ListPane):
+            return not self.current.uses_enter
         return True
 
     def _pass_subject_on(self) -> None:
@@ -135,6 +138,7 @@ class Panes(Vertical):
         if isinstance(pane, ListPane):
             self.lead = pane
         self.runs.leads = self.lead is self.runs
+        self.scenarios.touched |= pane is self.evidence and self.lead is self.scenarios
         self._lay_out()
         self.screen.set_focus(pane, scroll_visible=False)
         self._pass_subject_on()
@@ -192,7 +196,6 @@ class Panes(Vertical):
             raise RookError("This is open already. Esc goes back.")
         if self.lead.subject is None:
             raise RookError("There is nothing here to open yet.")
-        self.scenarios.touched |= self.lead is self.scenarios
         self.go(self.evidence)
 
     def action_back(self) -> None:
@@ -280,7 +283,9 @@ class Panes(Vertical):
         wanted, ids = typed.lower(), self.state.entries
         tests: list[Callable[[str], bool]] = [
             lambda name: name.lower() == wanted,
-            lambda name: wanted.isdecimal() and name[len(name.rstrip("0123456789")) :].lstrip("0") == wanted.lstrip("0"),
+            lambda name: (
+                wanted.isdecimal() and name[len(name.rstrip("0123456789")) :].lstrip("0") == wanted.lstrip("0")
+            ),
             lambda name: wanted in name.lower(),
         ]
         if name := next((name for test in tests for name in ids if typed and test(name)), None):

@@ -66,10 +66,9 @@ class RunPane(SubjectKeys, ListPane):
         yield self._head
         yield self.rows
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "open_run":
-            return isinstance(self.rows.current, RunSummary)
-        return super().check_action(action, parameters)
+    @property
+    def uses_enter(self) -> bool:
+        return isinstance(self.rows.current, RunSummary)
 
     def footer_keys(self) -> Sequence[str]:
         if self.tab == "History":
@@ -171,5 +170,7 @@ class RunPane(SubjectKeys, ListPane):
             return run_lines.lane(item, title, self._clock(), width)
         if isinstance(item, Finding):
             row = item.row
-            return Text.assemble(parts.glyph(row.status), muted(f" {one_line(row.scenario_id, 24)} "), one_line(row.summary, 200))
+            return Text.assemble(
+                parts.glyph(row.status), muted(f" {one_line(row.scenario_id, 24)} "), one_line(row.summary, 200)
+            )
         return run_lines.run(item, self.state.past, width)

@@ -54,7 +54,7 @@ class ScenariosPane(SubjectKeys, ListPane):
         self.shown: Mapping[str, Entry] = {}
         """The scenarios that pass the filter."""
         self.touched = False
-        """Until the user moves, the cursor stays on the first problem."""
+        """Until the user moves or acts, the cursor stays on the first problem."""
         self._groups: list[Group] = []
         self._folds: dict[str, bool] = {}
         self._open: set[str] = set()
@@ -68,14 +68,17 @@ class ScenariosPane(SubjectKeys, ListPane):
     def compose(self) -> ComposeResult:
         yield self.rows
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return isinstance(self.subject, Group) if action == "fold" else super().check_action(action, parameters)
+    @property
+    def uses_enter(self) -> bool:
+        return isinstance(self.subject, Group)
 
     def footer_keys(self) -> Sequence[str]:
         return [*(["enter"] if isinstance(self.subject, Group) else []), *super().footer_keys()]
 
     def watch_state(self, before: AppState, state: AppState) -> None:
-        if state.past.view != before.past.view or (state.card and state.card.store) != (before.card and before.card.store):
+        if state.past.view != before.past.view or (state.card and state.card.store) != (
+            before.card and before.card.store
+        ):
             self.start_afresh()
         sources = ("suite", "past", "findings", "marks", "cards", "rules", "replies")
         changed = {name for name in sources if getattr(state, name) is not getattr(before, name)}
@@ -92,13 +95,24 @@ class ScenariosPane(SubjectKeys, ListPane):
         self._arrange()
 
     def watch_filter(self) -> None:
+        before = self.rows.current
         self._arrange()
+        if isinstance(before, Entry) and before.id not in self.shown:
+            self._place(None, None)
 
     def watch_order(self) -> None:
         self._arrange()
 
     def watch_grouping(self) -> None:
         self._arrange()
+
+    def several(self) -> list[str]:
+        self.touched = True
+        return super().several()
+
+    def one(self) -> Entry:
+        self.touched = True
+        return super().one()
 
     def start_afresh(self) -> None:
         self.touched = False
@@ -121,7 +135,7 @@ class ScenariosPane(SubjectKeys, ListPane):
         if scenario_id not in self.shown:
             self.filter = ""
         self.touched = True
-        self._place(self.shown.get(scenario_id), None)
+        self._place(self.shown.get(scenario_id), self._group_at_cursor())
 
     def go_to_rule(self, rule_id: str) -> None:
         self.filter, self.tab, self.touched = "", "Rules", True
@@ -143,6 +157,9 @@ class ScenariosPane(SubjectKeys, ListPane):
             self._groups = outline.problems(state, self.shown)
         else:
             self._groups = [] if self.grouping == "nothing" else outline.by_facet(state, self.shown, self.grouping)
+        if isinstance(current, Entry) and current.path and current.id not in state.entries:
+            # A file that an edit has broken, or fixed, is listed under another name.
+            current = next((entry for entry in self.shown.values() if entry.path == current.path), current)
         self._place(current if self.touched else None, within, redraw=redraw)
 
     def _place(self, item: Item | None, within: Group | None, *, redraw: bool = True) -> None:

@@ -12,6 +12,7 @@ from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.report.history import History
 from rook_tui.report.summary import row_of
+from rook_tui.text.values import decoded
 from rook_tui.tui.state.past import Finding, Findings
 
 _SPEECH_KEPT = 4000
@@ -34,6 +35,9 @@ class Attempt(NamedTuple):
         return self._replace(turns=(*self.turns[:number], *[()] * (number - len(self.turns)), turn))
 
     def with_event(self, number: int, position: int, event: TimelineEvent) -> "Attempt":
+        if event.call:  # Until its turn ends, a streamed call's arguments are still JSON text.
+            call = event.call.model_copy(update={"arguments": decoded(event.call.arguments)})
+            event = event.model_copy(update={"call": call})
         begins = event.kind == "user" and position == 0
         turn = self.turns[number] if number < len(self.turns) and not begins else ()
         return self.with_turn(number, (*turn[:position], event, *turn[position + 1 :]))

@@ -112,13 +112,16 @@ def by_facet(state: AppState, entries: Mapping[str, Entry], facet: str) -> list[
 
 
 def open_at_first(groups: Sequence[Group]) -> set[str]:
-    """The first group is open, and the first cause. So are the other problems, if they are few."""
+    """The first group is open, as are the changes and the first problem. A short list folds only its passes."""
     wrong = [group for group in groups if group.kind not in ("passed", "not_run", "changed", "facet")]
-    few = sum(len(group.ids) for group in wrong) <= _FEW
-    return {group.key for group in (*groups[:1], *(wrong if few else wrong[:1]))}
+    little = [group for group in groups if group.kind not in ("passed", "changed", "facet")]
+    shown = little if sum(len(group.ids) for group in little) <= _FEW else wrong[:1]
+    return {group.key for group in (*groups[:1], *shown)} | {"changed"}
 
 
-def flattened(groups: Sequence[Group], entries: Mapping[str, Entry], opened: Collection[str]) -> Iterator[Group | Entry]:
+def flattened(
+    groups: Sequence[Group], entries: Mapping[str, Entry], opened: Collection[str]
+) -> Iterator[Group | Entry]:
     for group in groups:
         yield group
         if group.key in opened:

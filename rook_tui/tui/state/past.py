@@ -62,7 +62,9 @@ class Findings:
                 first = known.get(cluster.id)
                 members = [*(first.scenario_ids if first else ()), *members]
                 known[cluster.id] = (first or cluster).model_copy(update={"scenario_ids": members})
-        self.clusters = sorted(known.values(), key=lambda cluster: (not cluster.compromised, -len(cluster.scenario_ids)))
+        self.clusters = sorted(
+            known.values(), key=lambda cluster: (not cluster.compromised, -len(cluster.scenario_ids))
+        )
         for words, names in review:
             if members := [name for name in names if name in ids]:
                 self.review[words] = [*self.review.get(words, ()), *members]

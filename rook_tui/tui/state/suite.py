@@ -80,11 +80,15 @@ def load_suite(session: Session, store: AgentStore) -> Suite:
     entries = [_broken(store, problem) for problem in found.suite.problems]
     broken = [entry.id for entry in entries]
     for scenario in found.suite.scenarios.values():
-        skipped = None if scenario.executable else f"skipped: {scenario.skip_reason or 'it is marked as not executable'}"
+        skipped = (
+            None if scenario.executable else f"skipped: {scenario.skip_reason or 'it is marked as not executable'}"
+        )
         unrunnable = f"unrunnable: {found.unrunnable[scenario.id]}" if scenario.id in found.unrunnable else None
         left_out = "excluded" if scenario.excluded else skipped or unrunnable
         path = found.suite.paths[scenario.id]
-        entries.append(Entry(scenario.id, scenario.label, scenario.category, scenario, path, scenario.definition, left_out))
+        entries.append(
+            Entry(scenario.id, scenario.label, scenario.category, scenario, path, scenario.definition, left_out)
+        )
     return Suite({entry.id: entry for entry in entries}, found.profile_problem, broken)
 
 
