@@ -81,7 +81,10 @@ class Loader(Widget):
                     fields = await asyncio.to_thread(self._fields, part, state, view, self._session())
                 except RookError as error:
                     self.post_message(Failed(error))
-                    empty: dict[Part, dict[str, Any]] = {"agents": {"cards": state.cards or []}, "suite": {"suite": state.suite or Suite()}}
+                    empty: dict[Part, dict[str, Any]] = {
+                        "agents": {"cards": state.cards or []},
+                        "suite": {"suite": state.suite or Suite()},
+                    }
                     fields = empty.get(part, {})
                 if part != "past" or view == self.view:
                     self.post_message(self.Loaded(fields, state))

@@ -27,7 +27,6 @@ from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
 from rook_tui.text.strings import plural
 from rook_tui.tui import steps, theme
-from rook_tui.tui.bar.banner import Banner, Header
 from rook_tui.tui.bar.bar import Bar
 from rook_tui.tui.bar.status import Status, badges, key_hints
 from rook_tui.tui.command_runner import CommandRunner, Job
@@ -38,7 +37,8 @@ from rook_tui.tui.loader import Loader
 from rook_tui.tui.messages import CommandRequested, Failed, FilesChanged, Said, Undo
 from rook_tui.tui.pages.answer import Answer
 from rook_tui.tui.pages.help import keys_and_legend
-from rook_tui.tui.panes.base import ListPane, Pane
+from rook_tui.tui.pane import ListPane, Pane
+from rook_tui.tui.panes.banner import Banner, Header
 from rook_tui.tui.panes.panes import Panes
 from rook_tui.tui.panes.run import ViewRequested
 from rook_tui.tui.run_keys import RunKeys
@@ -292,7 +292,15 @@ class MainScreen(RunKeys):
         else:
             names = ["p", *own, "r"] if state.resumable else [*own, "r"] if state.past.shown else ["r", *own]
         shown = badges(state)
-        footer = names, pane, type(pane.subject), isinstance(pane, ListPane) and pane.uses_enter, state.activity.mode, shown, self.size
+        footer = (
+            names,
+            pane,
+            type(pane.subject),
+            isinstance(pane, ListPane) and pane.uses_enter,
+            state.activity.mode,
+            shown,
+            self.size,
+        )
         if footer != self._footer:
             self._footer, active = footer, self.active_bindings
             wanted = dict.fromkeys([*names, *(["f"] if state.entries else []), "slash", "question_mark"])
@@ -340,7 +348,7 @@ class MainScreen(RunKeys):
     @background("dialog")
     async def action_palette(self) -> None:
         owners = self.declared_keys()
-        choices = [
+        choices: list[_Found] = [
             *(_Found(binding, binding.description, binding.tooltip, binding.key_display or "") for binding in owners),
             *(_Found(command, f"/{command.name}", command.summary) for command in COMMANDS.values() if command.slash),
         ]

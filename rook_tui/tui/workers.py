@@ -28,7 +28,7 @@ def background(
 
         @wraps(method)
         def start(node: Node, /, *args: P.args, **kwargs: P.kwargs) -> None:
-            work: Callable[[], Coroutine[Any, Any, None]] = partial(reporting, node, *args, **kwargs)
+            work: Any = partial(reporting, node, *args, **kwargs)
             node.run_worker(work, method.__name__, group, group, exit_on_error=False, exclusive=exclusive)
 
         return start

@@ -13,9 +13,7 @@ async def test_running_one_scenario_again_keeps_the_suites_numbers(served):
         before = user.state.past.shown.suite
         await user.press("R")
         await user.waits_for_the_end()
-        await user.sees(
-            "A partial run", f"{before.scenarios} scenarios  ✓{before.passed} ✗{before.failed}"
-        )
+        await user.sees("A partial run", f"{before.scenarios} scenarios  ✓{before.passed} ✗{before.failed}")
 
 
 async def test_an_outage_shows_a_banner_and_keeps_known_failures(store):

@@ -2,13 +2,11 @@
 
 import asyncio
 import re
-import sys
 import time
 from pathlib import Path
 
 import pytest
 
-from rook_tui.domain.agent import McpServer
 from rook_tui.domain.questions import Question
 from rook_tui.guard import approvals
 from rook_tui.store.home import Home

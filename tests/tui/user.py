@@ -37,7 +37,7 @@ class User:
         deadline = time.monotonic() + _PATIENCE
         while not condition():
             assert time.monotonic() < deadline, f"It never happened. The screen:\n{self.screen}"
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(0.025)
 
     async def sees(self, *texts):
         await self.until(lambda: (screen := self.screen) and all(text in screen for text in texts))

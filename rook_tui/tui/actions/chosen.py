@@ -1,7 +1,7 @@
 """Which scenarios a key is meant for."""
 
 from rook_tui.errors import RookError
-from rook_tui.tui.panes.base import Pane
+from rook_tui.tui.pane import Pane
 from rook_tui.tui.state.outline import Group
 from rook_tui.tui.state.suite import Entry
 

@@ -58,7 +58,7 @@ def story(case: Case) -> Iterator[RenderableType]:
         told = load_story(case.store.run_or_audit(finding.run_id), entry.id, background)
     else:
         told = story_of(None, None, entry.scenario, background)
-    yield StoryPage(told, case.raw, case.unfolded, list(_banners(case)), _recent(case), advice)
+    yield StoryPage(told, case.raw, case.unfolded, banners=list(_banners(case)), history=_recent(case), advise=advice)
     if attempt and attempt.judge_speech:
         yield from (BLANK, parts.field("judge", text(attempt.judge_speech, "italic")))
     if case.unfolded and not attempt and not case.past.is_audit:

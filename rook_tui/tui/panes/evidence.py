@@ -19,7 +19,7 @@ from rook_tui.tui.actions.subject import SubjectKeys
 from rook_tui.tui.bar.bar import Prompt
 from rook_tui.tui.keys import LOOK, key
 from rook_tui.tui.pages import agent, case, changes, parts, rules, summary
-from rook_tui.tui.panes.base import Pane, RunRef
+from rook_tui.tui.pane import Pane, RunRef
 from rook_tui.tui.state.outline import Group
 from rook_tui.tui.state.suite import Card, Entry
 from rook_tui.tui.widgets.reader import Place, Reader

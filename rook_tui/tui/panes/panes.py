@@ -1,7 +1,6 @@
 """The four panes together: where each one goes, which has the focus, and the keys that lead from one to another."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 from textual import events
@@ -19,8 +18,8 @@ from rook_tui.tui.bar.bar import Prompt
 from rook_tui.tui.dialogs.picker import Choice, Search
 from rook_tui.tui.keys import LOOK, MOVE, TRIAGE, key
 from rook_tui.tui.messages import Said
+from rook_tui.tui.pane import ListPane, Pane
 from rook_tui.tui.panes.agents import AgentsPane
-from rook_tui.tui.panes.base import ListPane, Pane
 from rook_tui.tui.panes.evidence import EvidencePane
 from rook_tui.tui.panes.run import RunPane, ViewRequested
 from rook_tui.tui.panes.scenarios import ScenariosPane

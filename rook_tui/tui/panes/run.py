@@ -20,8 +20,8 @@ from rook_tui.tui.actions.subject import SubjectKeys
 from rook_tui.tui.keys import MOVE, key
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.parts import muted
+from rook_tui.tui.pane import ListPane, RunRef
 from rook_tui.tui.panes import run_lines
-from rook_tui.tui.panes.base import ListPane, RunRef
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.live import Lane, Progress
 from rook_tui.tui.state.past import Finding, View
