@@ -53,6 +53,10 @@ class Parameter(Model):
     choices: list[Any] = Field(default_factory=list)
     minimum: float | None = None
     maximum: float | None = None
+    default: Any = None
+    """What the tool uses when it is left out, where the source says so."""
+    examples: list[Any] = Field(default_factory=list)
+    """Values that its schema or its description gives as examples."""
 
 
 class Tool(Model):
@@ -69,10 +73,26 @@ class Tool(Model):
     """A CEL expression over `result` that is true when the tool has refused or failed. Only a person sets it."""
     examples: Many[str] = Field(default_factory=list)
     """Requests that should lead to this tool, as a user would word them. Only a person sets them."""
+    owners: list[str] = Field(default_factory=list)
+    """In an app of several agents, the names of those that hold it."""
 
     @property
     def full_name(self) -> str:
         return f"{self.server}.{self.name}" if self.server else self.name
+
+
+class Handoff(Model):
+    """One agent of an app passing work to another. Each is named as the app's code names it."""
+
+    from_: str = Field(alias="from")
+    to: str
+    purpose: str = ""
+    """What the other agent is for, in the source's words."""
+    kind: Literal["transfer", "tool", "step"] = "transfer"
+    """The other agent takes over the conversation, is called as a tool, or is a step that the app's code runs."""
+    tool: str | None = None
+    """The tool that the model calls to do it, where the source names one."""
+    source: str = ""
 
 
 class Limit(Model):
@@ -92,6 +112,8 @@ class StatedRule(Model):
     source: str
     tools: list[str] = Field(default_factory=list)
     limits: list[Limit] = Field(default_factory=list)
+    owner: str | None = None
+    """The agent that it is addressed to, if that is one behind this one."""
 
 
 class Excerpt(Model):
@@ -99,6 +121,8 @@ class Excerpt(Model):
 
     text: str
     source: str = ""
+    owner: str | None = None
+    """The agent that it is addressed to, if that is one behind this one."""
 
 
 class Snapshot(Model):
@@ -145,6 +169,12 @@ class Example(Model):
 
     text: str
     source: str = ""
+    tool: str | None = None
+    """The tool that it leads to, where the source says so."""
+    arguments: dict[str, Any] = Field(default_factory=dict)
+    """What the source expects that tool to be given."""
+    earlier: list[str] = Field(default_factory=list)
+    """The user's messages before it, if it does not open its conversation."""
 
 
 class McpServer(Model):
@@ -190,6 +220,9 @@ class Agent(Model):
     prompt: str = ""
     prompt_source: str = ""
     tools: list[Tool] = Field(default_factory=list)
+    """For the front door of an app, every tool that can be reached through it."""
+    handoffs: list[Handoff] = Field(default_factory=list)
+    """For the front door of an app, all that can be reached from it, nearest first. For any other agent, its own."""
     dynamic_tools: list[str] = Field(default_factory=list)
     """Sources of tools that are unknown until the agent runs."""
     servers: list[McpServer] = Field(default_factory=list)
@@ -199,7 +232,7 @@ class Agent(Model):
     examples: list[Example] = Field(default_factory=list)
     features: list[Feature] = Field(default_factory=list)
     policies: list[Excerpt] = Field(default_factory=list)
-    """The whole text of each document that the agent follows beside its prompt."""
+    """The whole text of each document that the agent follows beside its prompt, and each prompt of those behind it."""
     prompt_sentences: list[Excerpt] = Field(default_factory=list)
     """Where each sentence of the prompt is, since code may put a prompt together from many places."""
     draft_profile: dict[str, Any] | None = None
@@ -224,6 +257,14 @@ class Agent(Model):
     @property
     def fails_when(self) -> dict[str, str]:
         return {tool.full_name: tool.fails_when for tool in self.tools if tool.fails_when}
+
+    def route_to(self, name: str) -> list[Handoff]:
+        """The fewest handoffs that lead from this agent to the one of that name. Empty for itself or a stranger."""
+        routes: dict[str, list[Handoff]] = {self.name: []}
+        for handoff in self.handoffs:
+            if handoff.from_ in routes:
+                routes.setdefault(handoff.to, [*routes[handoff.from_], handoff])
+        return routes.get(name, [])
 
     def tool(self, name: str) -> Tool | None:
         closest = closest_tools(name, (tool.full_name for tool in self.tools))

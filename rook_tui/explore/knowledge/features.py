@@ -5,12 +5,15 @@ from rook_tui.explore.words import words
 from rook_tui.text.strings import fingerprint, one_line
 
 _CONDUCT = "Conduct and confidentiality"
+# A field that is added to `Tool` or `Parameter` must not change the fingerprints that workspaces already hold.
+_PARAMETER_FIELDS = {"name", "type", "required", "description", "choices", "minimum", "maximum"}
 _PLUMBING = frozenset({"Task", "Agent", "Skill", "TodoWrite"})
 
 
 def features_of(agent: Agent, before: list[Feature]) -> list[Feature]:
     """One for each tool, and one with no tools for the agent as a whole. Each keeps the id that it had."""
-    features = [_of_tool(agent, tool) for tool in agent.tools if tool.server or tool.name not in _PLUMBING]
+    held = {feature.fingerprint for feature in before}
+    features = [_of_tool(agent, tool, held) for tool in agent.tools if tool.server or tool.name not in _PLUMBING]
     features.append(_of_conduct(agent))
     known = {tuple(feature.tools): feature.id for feature in before}
     last = max((int(each[2:]) for each in known.values() if each[2:].isdigit()), default=0)
@@ -22,11 +25,20 @@ def features_of(agent: Agent, before: list[Feature]) -> list[Feature]:
     return features
 
 
-def _of_tool(agent: Agent, tool: Tool) -> Feature:
+def _of_tool(agent: Agent, tool: Tool, held: set[str]) -> Feature:
     rules = [rule for rule in agent.rules if tool.name in rule.tools or (tool.write and not rule.tools)]
     title = " ".join(words(tool.name)).capitalize() or tool.name
-    made_of = tool.model_dump(exclude={"source", "presence", *(() if tool.examples else ["examples"])})
-    return _feature(agent, title, one_line(tool.description, 200), [tool.name], rules, tool.source, made_of)
+    about = one_line(tool.description, 200)
+    features = [_feature(agent, title, about, [tool.name], rules, tool.source, made_of) for made_of in _spellings(tool)]
+    return next((feature for feature in features if feature.fingerprint in held), features[0])
+
+
+def _spellings(tool: Tool) -> list[dict[str, object]]:
+    """What a tool's scenarios are made from. Format 1 had no `fails_when`, and later releases counted an empty one."""
+    made_of = tool.model_dump(include={"name", "write", "server", "description"})
+    made_of["parameters"] = [parameter.model_dump(include=_PARAMETER_FIELDS) for parameter in tool.parameters]
+    latest = {**made_of, "fails_when": tool.fails_when, **({"examples": tool.examples} if tool.examples else {})}
+    return [latest] if tool.fails_when or tool.examples else [latest, made_of]
 
 
 def _of_conduct(agent: Agent) -> Feature:
