@@ -14,7 +14,7 @@ from rook_tui.domain.scenario import Origin, Scenario
 from rook_tui.domain.taxonomy import CATEGORIES
 from rook_tui.generate.draft import keeps
 from rook_tui.generate.model.author import Draft, DraftCheck
-from rook_tui.generate.model.user import harmless
+from rook_tui.generate.model.hosts import harmless
 from rook_tui.generate.staleness import meaning_of, rules_about
 from rook_tui.store.documents import explain
 from rook_tui.text.strings import fingerprint, one_line

@@ -134,7 +134,7 @@ class Attempt:
         if self.scenario.prior_conversation and not await self._prior_conversation():
             return
         messages = self.scenario.messages
-        job = self.job
+        job, always_approves = self.job, conversation.approves
         total = max(
             len(messages), job.most_turns if job.user else self.scenario.max_turns if self.callbacks.user else 0
         )
@@ -143,8 +143,7 @@ class Attempt:
             said = UserMessage(messages[number - 1]) if scripted else await self._next_message()
             if said is None:
                 return
-            if said.agrees is not None:
-                conversation.approves = said.agrees
+            conversation.approves = always_approves if said.agrees is None else said.agrees
             files = attachments if number == len(messages) else []
             most = total if total <= self.scenario.max_turns else max(number, len(messages))
             turn = await self._send(conversation, said.text, f"turn {number}/{most}", files)

@@ -171,7 +171,7 @@ class _Work:
 
             if client:
                 session.say("The rules that take judgement go to a model from here, so the cluster is not used.")
-            assistant = RunAssistant(session, judge.agent, model, None)
+            assistant = RunAssistant(session, judge.agent, Rulebook(), model, None)
             return judges.with_a_model(judge, batches, session, assistant, self.run.id)
         if open_rules:
             note = f"{plural(len(open_rules), 'rule takes', 'rules take')} judgement, and no model was in use"

@@ -53,7 +53,7 @@ async def open_for_run(
         return None
     from rook_tui.runner.model.roles import RunAssistant
 
-    return RunAssistant(session, setup.agent, judge, user)
+    return RunAssistant(session, setup.agent, setup.rules, judge, user)
 
 
 def _costs(

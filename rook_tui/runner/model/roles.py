@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.criterion import Criterion, LlmJudgeCheck
 from rook_tui.domain.events import JudgeSpoke
-from rook_tui.domain.job import Read, Setup
+from rook_tui.domain.job import Read, Setup, UserMessage
 from rook_tui.domain.record import Record, Turn
+from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status
 from rook_tui.errors import Exit, RookError, Step
-from rook_tui.generate.model.user import next_message
 from rook_tui.judge.answered import outage
 from rook_tui.judge.finding import Finding, unverified
 from rook_tui.judge.model.judging import judge_criterion, look_at_state
@@ -19,6 +19,7 @@ from rook_tui.llm.access import report
 from rook_tui.llm.client import Client
 from rook_tui.llm.errors import UnusableError
 from rook_tui.runner.model.judge_tools import Reader
+from rook_tui.runner.user.simulated import next_message
 from rook_tui.session import Session
 from rook_tui.text.next_steps import explained
 
@@ -27,6 +28,7 @@ from rook_tui.text.next_steps import explained
 class RunAssistant:
     session: Session
     agent: Agent
+    rules: Rulebook
     _judge: Client | None
     _user: Client | None
     _refused: set[str] = field(default_factory=set)
@@ -40,12 +42,12 @@ class RunAssistant:
     def plays_the_user(self) -> bool:
         return self._user is not None
 
-    async def user(self, scenario: Scenario, turns: list[Turn]) -> str | None:
+    async def user(self, scenario: Scenario, turns: list[Turn]) -> UserMessage | None:
         """Raises when the model cannot go on: a conversation that was cut short must not be graded as whole."""
         if self._user is None:
             return None
         try:
-            return await next_message(self._user, self.agent, scenario, turns)
+            return await next_message(self._user, self.agent, self.rules, scenario, turns)
         except RookError as error:
             self._note(error)
             message = f"The simulated user could not go on. {error.message}"

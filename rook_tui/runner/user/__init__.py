@@ -1,1 +1,1 @@
-"""Playing the test user with no model."""
+"""Playing the user after the scripted messages: from a test user's facts, or with a model."""
