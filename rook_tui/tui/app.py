@@ -30,10 +30,13 @@ class RookApp(App[None], inherit_bindings=False):
         options: Options | None = None,
         invocation: Invocation | None = None,
         clock: Callable[[], float] = time.monotonic,
+        *,
+        first_run: bool = True,
     ) -> None:
         super().__init__()
         self.started_in, self._home = Workspace.find(Path.cwd()), Home.find()
         self._options, self._invocation, self._clock = options or Options(), invocation, clock
+        self._offers_first_run = first_run
         self.ansi_theme_dark, self.ansi_theme_light = DARK.tones, LIGHT.tones
         for palette in (DARK, LIGHT):
             self.register_theme(palette.theme)
@@ -55,6 +58,17 @@ class RookApp(App[None], inherit_bindings=False):
                 self.main_screen.runner.start(self._invocation)
             except RookError as error:
                 self.main_screen.post_message(Failed(error))
+        elif self._offers_first_run and self._is_new_here():
+            self.main_screen.open_first_run()
+
+    def _is_new_here(self) -> bool:
+        """A home folder is no repository, and whoever has a blocked call waiting has come to answer that."""
+        root = self.started_in.root
+        if self.started_in.dir.exists() or Path.home().resolve().is_relative_to(root):
+            return False
+        from rook_tui.guard import approvals
+
+        return not approvals.pending(approvals.folder(self._home), root)
 
     async def run_action(
         self,

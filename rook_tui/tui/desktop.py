@@ -15,6 +15,7 @@ from rook_tui.errors import RookError
 
 _TAKE_GOTO = {"code", "codium", "cursor"}
 _TAKE_COLON = {"subl", "zed", "hx"}
+_TAKE_WAIT = {*_TAKE_GOTO, "subl", "zed"}
 _COPIERS = (("pbcopy", None), ("wl-copy", "WAYLAND_DISPLAY"), ("xclip -selection clipboard", "DISPLAY"))
 
 
@@ -34,19 +35,25 @@ def editor_argv(editor: list[str], path: Path, line: int | None) -> list[str]:
     return [*editor, f"+{line}", str(path)]
 
 
-def edit(app: App[Any], path: Path, line: int | None = None) -> None:
-    """The editor has the terminal until it ends."""
+async def edit(app: App[Any], path: Path, line: int | None = None, *, wait: bool = False) -> None:
+    """The editor has the terminal until it ends. Nothing is drawn meanwhile, but a run goes on.
+
+    With `wait`, an editor that has a window of its own is asked not to end until the file is closed.
+    """
     editor = chosen_editor() or [name for name in ("nano", "vi") if shutil.which(name)][:1]
     if not editor:
-        raise RookError(f"Set $EDITOR, or open {path} yourself: changes show here at once.")
+        raise RookError("Set $EDITOR to the editor that you want.")
     if shutil.which(editor[0]) is None:
         raise RookError(f"The editor `{editor[0]}` was not found. Set $EDITOR to one that is installed.")
+    if wait and Path(editor[0]).name in _TAKE_WAIT and not {"-w", "--wait"} & set(editor):
+        editor.append("--wait")
     argv = editor_argv(editor, path, line)
     try:
-        with app.suspend():
-            subprocess.run(argv, check=False)
+        with app.batch_update(), app.suspend():
+            await asyncio.to_thread(subprocess.run, argv, check=False)
     except SuspendNotSupported:
-        subprocess.run(argv, check=False, stdin=subprocess.DEVNULL)
+        await asyncio.to_thread(subprocess.run, argv, check=False, stdin=subprocess.DEVNULL)
+    app.screen.refresh(layout=True)
 
 
 async def copy(app: App[Any], content: str) -> None:

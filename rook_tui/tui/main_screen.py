@@ -34,7 +34,7 @@ from rook_tui.tui.dialogs.pager import Pager
 from rook_tui.tui.dialogs.picker import Choice, Search
 from rook_tui.tui.keys import APP, LOOK, TRIAGE, declared_keys, key
 from rook_tui.tui.loader import Loader
-from rook_tui.tui.messages import CommandRequested, Failed, FilesChanged, Said, Undo
+from rook_tui.tui.messages import CommandRequested, Failed, FilesChanged, Said, ScenarioSaved, Undo
 from rook_tui.tui.pages.answer import Answer
 from rook_tui.tui.pages.help import keys_and_legend
 from rook_tui.tui.pane import ListPane, Pane
@@ -71,6 +71,7 @@ class MainScreen(RunKeys):
         self.loader = Loader(home, self.runner.session)
         self._undos: list[Undo] = []
         self._footer: object = None
+        self._just_saved: str | None = None
 
     def compose(self) -> ComposeResult:
         for widget in (self.runner, self.loader, self._header, Banner(), self.panes):
@@ -110,6 +111,8 @@ class MainScreen(RunKeys):
                     self.on_panes_replies_wanted()
             if ended:
                 self._run_ended()
+            if "suite" in fields:
+                self._go_to_the_saved()
             if (suite := fields.get("suite")) and suite.profile_problem:
                 self.status.say(steps.without_shell(suite.profile_problem), theme.BAD)
 
@@ -135,6 +138,17 @@ class MainScreen(RunKeys):
         self.loader.reload(*message.parts)
         if message.undo:
             self._undos.append(message.undo)
+
+    def on_scenario_saved(self, message: ScenarioSaved) -> None:
+        self._just_saved = message.id
+        self.loader.reload("suite")
+
+    def _go_to_the_saved(self) -> None:
+        if self._just_saved and self._just_saved in self.state.entries:
+            self.panes.scenarios.go_to(self._just_saved)
+            self._just_saved = None
+            if not self.state.activity.mode and self.panes.current is not self.panes.evidence:
+                self.panes.go(self.panes.scenarios)
 
     def on_view_requested(self, message: ViewRequested) -> None:
         self.loader.open(message.view)

@@ -45,6 +45,13 @@ class CommandRequested(Message):
 
 
 @dataclass
+class ScenarioSaved(Message):
+    """The cursor is to go to it, once the suite has been read again."""
+
+    id: str
+
+
+@dataclass
 class FilesChanged(Message):
     """These parts are to be read again; with none named, all are."""
 

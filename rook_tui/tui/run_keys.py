@@ -1,6 +1,5 @@
 """Starting, pausing, stopping and resuming runs, and typing commands."""
 
-import asyncio
 import shlex
 from collections.abc import Sequence
 from functools import partial
@@ -16,8 +15,9 @@ from rook_tui.commands.views import text
 from rook_tui.domain.questions import Answer, Question
 from rook_tui.errors import RookError
 from rook_tui.store.home import Home
-from rook_tui.text.strings import clip, plural, slug
+from rook_tui.text.strings import clip, plural
 from rook_tui.tui import theme
+from rook_tui.tui.actions.edit_keys import editors
 from rook_tui.tui.actions.scenario import run_only
 from rook_tui.tui.bar import command_line
 from rook_tui.tui.bar.bar import Bar, Prompt, is_curl
@@ -25,10 +25,9 @@ from rook_tui.tui.bar.completion import suggest
 from rook_tui.tui.bar.recall import Recall
 from rook_tui.tui.bar.status import Status
 from rook_tui.tui.command_runner import CommandRunner
-from rook_tui.tui.dialogs.form import Field, Form
 from rook_tui.tui.dialogs.picker import Choice, Menu
 from rook_tui.tui.dialogs.question import QuestionDialog, StopDialog
-from rook_tui.tui.keys import APP, RUN, key
+from rook_tui.tui.keys import APP, RULES, RUN, SCENARIO, key
 from rook_tui.tui.panes.panes import Panes
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.workers import background
@@ -45,6 +44,9 @@ class RunKeys(Screen[None], inherit_bindings=False):
         key("w", "watch", "watch", "Run again whenever the agent's source changes", RUN),
         key("U", "judge_again", "judge again", "Judge the run again by today's rules, without calling the agent", RUN),
         key("full_stop", "take_step", "next step", "Take the next step that was suggested", RUN),
+        key("i", "chat", "chat", "Chat with the agent, and save the chat as a scenario", RUN),
+        key("E", "write_new", "new", "Write a new scenario or rule, or a scenario for a coverage gap", SCENARIO),
+        key("W", "tools", "tools", "Say which tools write, and what their failures look like", RULES),
         key("P", "add_profile", "add profile", "Add a profile: say how the agent is reached", RUN),
         key("A", "approvals", "approvals", "Review the calls that the guard blocked", RUN),
         key("ctrl+c", "interrupt", "stop", "Stop what is running; with nothing running, quit", APP),
@@ -78,13 +80,15 @@ class RunKeys(Screen[None], inherit_bindings=False):
     def _submit(self, line: str) -> None:
         line = line.lstrip("/ ").removeprefix("rook ")
         if is_curl(line):
-            self._add_curl(line)
+            self._add_profile(line)
         elif line in ("quit", "exit"):
             self.action_leave()
         elif line:
             meant = command_line.read_line(line)
             if isinstance(meant, command_line.Request):
                 self._interpret(meant.sentence)
+            elif meant[:2] == ["profile", "add"] and len(meant) <= 3 and not meant[-1].startswith("-"):
+                self._add_profile("", *meant[2:])
             else:
                 self.run_command(meant)
 
@@ -113,6 +117,9 @@ class RunKeys(Screen[None], inherit_bindings=False):
 
     @background("dialog")
     async def action_run(self) -> None:
+        if self.state.cards == []:
+            self.open_first_run()
+            return
         words: list[str] | None = self._selection()
         if words == ["run"] and (stopped := self.state.resumable):
             choices = [
@@ -147,8 +154,23 @@ class RunKeys(Screen[None], inherit_bindings=False):
             raise RookError("There is no run to judge again. Press r to start one.")
         self.run_command(["run", "--run", shown.run.id, "--phases", "judge"])
 
-    def action_add_profile(self) -> None:
-        self.run_command(["profile", "add"])
+    async def action_chat(self) -> None:
+        await editors(self, self.state).chat()
+
+    @background("dialog")
+    async def action_write_new(self) -> None:
+        pane = self.panes.current
+        await editors(self, self.state).new(pane.subject, gaps_first=pane.tab == "Coverage")
+
+    async def action_tools(self) -> None:
+        await editors(self, self.state).tools()
+
+    async def action_add_profile(self) -> None:
+        await editors(self, self.state).add_profile()
+
+    @background("dialog")
+    async def open_first_run(self) -> None:
+        await editors(self, self.state).first_run(self.action_command)
 
     def on_paste(self, event: events.Paste) -> None:
         if not is_curl(event.text):
@@ -156,20 +178,11 @@ class RunKeys(Screen[None], inherit_bindings=False):
             return
         if self.bar.prompt:
             self.bar.close()
-        self._add_curl(event.text)
+        self._add_profile(event.text)
 
     @background("dialog")
-    async def _add_curl(self, curl: str) -> None:
-        """Where there is no agent yet, the curl makes one, named after the folder."""
-        from rook_tui.workspace import agents
-
-        label = "A curl that reaches the agent. Secrets in it are moved out of the project."
-        field = Field(label, curl.replace("\r\n", "\n").replace("\r", "\n").strip() + "\n", "lines")
-        if not (values := await Form("Add a profile", field).answer(self.app)) or not values[0]:
-            return
-        if not self.state.cards:
-            await asyncio.to_thread(agents.add, self.runner.session(), slug(self.state.workspace.root.name, "agent"))
-        self.run_command(["profile", "add", f"--text={values[0]}"])
+    async def _add_profile(self, curl: str, name: str = "") -> None:
+        await editors(self, self.state).add_profile(curl, name)
 
     @background("dialog")
     async def action_approvals(self) -> None:

@@ -68,7 +68,7 @@ async def test_a_finding_goes_to_the_clipboard_and_the_editor(store, project, mo
             "path.write_text(path.read_text().replace('L-7.', 'L-8.'))\n"
         )
         monkeypatch.setenv("EDITOR", f"{sys.executable} {editor}")
-        await user.press("e")
+        await user.press("e", "ctrl+o")
         await user.sees("Stale: the scenario has changed")
 
 

@@ -96,8 +96,8 @@ class User:
 
 
 @asynccontextmanager
-async def opened(size=(120, 36), *, yes=False, invocation=None, clock=lambda: 0.0):
-    app = RookApp(Options(yes=yes), invocation, clock=clock)
+async def opened(size=(120, 36), *, yes=False, invocation=None, clock=lambda: 0.0, first_run=False):
+    app = RookApp(Options(yes=yes), invocation, clock=clock, first_run=first_run)
     async with app.run_test(size=size) as pilot:
         user = User(app, pilot)
         await user.until(lambda: user.state.cards is not None)

@@ -39,10 +39,6 @@ class RuleKeys(ScenarioKeys):
         again = "U to judge the last run again, or " if self.state.past.shown else ""
         self.say(f"{what}. Press {again}u to undo.")
 
-    def action_rule_edit(self) -> None:
-        rules = self.state.store.rules
-        self.open_in_editor(rules.path, rules.line_of(self.subject.id) if isinstance(self.subject, Rule) else None)
-
     @background("source")
     async def action_rule_source(self) -> None:
         if not (isinstance(self.subject, Rule | Sentence) and self.subject.source):

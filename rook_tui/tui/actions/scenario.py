@@ -1,7 +1,6 @@
 """What can be done with a scenario: run it again, shrink it, open its files, and copy its finding."""
 
 import asyncio
-from pathlib import Path
 
 from rook_tui.commands.views import text
 from rook_tui.domain.scenario import Scenario
@@ -24,7 +23,6 @@ SCENARIO_KEYS = (
     key("5", "run_again(5)", "run five times", "Run it five times, to tell a flake from a regression", SCENARIO),
     key("s", "shrink", "shrink", "Shrink it to the least input that still fails", SCENARIO),
     key("S", "pin", "save as scenario", "Save an adaptive attack or an audited conversation as a scenario", SCENARIO),
-    key("e", "edit", "edit", "Edit the scenario", SCENARIO),
     key("o", "source", "source", "Open the source line of the broken rule", SCENARIO),
     key("y", "copy_reproduction", "copy as curl", "Copy a curl or a command that reproduces it", SCENARIO),
     key("Y", "copy_finding", "copy finding", "Copy the finding as Markdown", SCENARIO),
@@ -66,18 +64,6 @@ class ScenarioKeys(ChoosingPane):
         else:
             self.request("scenarios", "pin", name)
 
-    def action_edit(self) -> None:
-        entry = self.one()
-        if entry.path is None:
-            raise RookError(f"{entry.id} has no scenario file.")
-        self.open_in_editor(entry.path)
-
-    def open_in_editor(self, path: Path, line: int | None = None) -> None:
-        if self.state.live and not self.state.live.over:
-            raise RookError("An editor would hold up the run and spoil its timings. Wait for it, or stop it first.")
-        desktop.edit(self.app, path, line)
-        self.post_message(FilesChanged(("agents", "suite", "rules")))
-
     @background("source")
     async def action_source(self) -> None:
         entry = self.one()
@@ -88,8 +74,9 @@ class ScenarioKeys(ChoosingPane):
 
     async def open_source(self, where: str) -> None:
         path, line = locate(self.state.workspace.root, where)
-        if desktop.chosen_editor() and not self.state.live:
-            self.open_in_editor(path, line)
+        if desktop.chosen_editor():
+            await desktop.edit(self.app, path, line)
+            self.post_message(FilesChanged(("agents", "suite", "rules")))
         else:
             await Pager(where, lambda: listing(path, line), "quote").answer(self.app)
 

@@ -7,14 +7,15 @@ from textual.binding import BindingType
 
 from rook_tui.domain.rule import Rule, Sentence
 from rook_tui.domain.verdict import Status
+from rook_tui.tui.actions.edit_keys import EDIT_KEYS, EditKeys
 from rook_tui.tui.actions.rules import RULE_KEYS, RuleKeys
 from rook_tui.tui.actions.scenario import SCENARIO_KEYS
 from rook_tui.tui.actions.triage import SETTLE_KEYS, TRIAGE_KEYS, TriageKeys
 
 
-class SubjectKeys(TriageKeys, RuleKeys):
+class SubjectKeys(TriageKeys, RuleKeys, EditKeys):
     # Of the bindings of one key, the first that `check_action` allows is used.
-    BINDINGS: ClassVar[list[BindingType]] = [*RULE_KEYS, *SETTLE_KEYS, *TRIAGE_KEYS, *SCENARIO_KEYS]
+    BINDINGS: ClassVar[list[BindingType]] = [*RULE_KEYS, *SETTLE_KEYS, *TRIAGE_KEYS, *SCENARIO_KEYS, *EDIT_KEYS]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action.startswith("rule_"):

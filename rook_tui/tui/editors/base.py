@@ -16,9 +16,8 @@ from rook_tui.commands.execute import as_rook_error
 from rook_tui.commands.views import text
 from rook_tui.errors import RookError
 from rook_tui.session import Session
-from rook_tui.text.next_steps import COMMAND_BAR, explained
 from rook_tui.text.strings import one_line
-from rook_tui.tui import theme
+from rook_tui.tui import steps, theme
 from rook_tui.tui.widgets.line import Line, hints
 from rook_tui.tui.widgets.reader import Reader
 from rook_tui.workspace.editing.drafts import Draft
@@ -147,7 +146,7 @@ class EditorScreen(ModalScreen[T | None]):
         self.news.show(text(words, tone))
 
     def failed(self, error: RookError) -> None:
-        self.say(f"✗ {explained(error, COMMAND_BAR)}", theme.BAD)
+        self.say(f"✗ {steps.explained(error)}", theme.BAD)
 
     def work(self, job: Callable[[], Awaitable[object]], group: str, *, exclusive: bool = True) -> None:
         """Exclusive work replaces its group's earlier work. An error is shown, and the screen stays as it is."""
@@ -190,6 +189,10 @@ class EditorScreen(ModalScreen[T | None]):
         if self._result is None:
             self.keep_draft()
             self.paused()
+
+    @property
+    def has_draft(self) -> bool:
+        return bool(self.draft and self.draft.path.is_file())
 
     def keep_draft(self) -> bool:
         try:

@@ -17,15 +17,14 @@ from rook_tui.profiles.add import Added, ask_for_variables
 from rook_tui.profiles.check import Check, check_profile
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
-from rook_tui.text.next_steps import COMMAND_BAR, explained, with_step
 from rook_tui.text.strings import one_line
-from rook_tui.tui import theme
+from rook_tui.tui import steps, theme
 from rook_tui.tui.editors.base import EditorScreen, Prose, ReaderPanel
 from rook_tui.tui.editors.document import DocumentEditor
 from rook_tui.tui.editors.fields import Field, FieldList
 from rook_tui.tui.pages.parts import bullet, muted
 from rook_tui.workspace.editing.documents import Problem, Values, profile_file
-from rook_tui.workspace.editing.profiles import WAYS, add_from_form, preview
+from rook_tui.workspace.editing.profiles import WAYS, add_from_form, is_whole_curl, preview
 
 
 class ProfileEditor(DocumentEditor[Profile]):
@@ -67,7 +66,7 @@ class ProfileEditor(DocumentEditor[Profile]):
 
 def _tested(check: Check) -> Iterator[RenderableType]:
     if failure := check.failure:
-        yield bullet(text("✗", theme.BAD), text(with_step(failure.message, failure.next_step, COMMAND_BAR), theme.BAD))
+        yield bullet(text("✗", theme.BAD), text(steps.advice(failure.message, failure.next_step), theme.BAD))
         if check.turn and (received := check.turn.raw.strip() or check.turn.stderr.strip()):
             yield bullet(muted("Received"), one_line(received, 400))
         return
@@ -96,7 +95,11 @@ _FIELDS = (
 class AddProfileScreen(EditorScreen[Added]):
     """With no `store`, it makes the agent too. Without `test`, the agent is not called."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "add"), Binding("ctrl+g", "clear")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "add"),
+        Binding("enter", "add_when_complete", priority=True),
+        Binding("ctrl+g", "clear"),
+    ]
     AUTO_FOCUS = ""
 
     def __init__(
@@ -184,6 +187,17 @@ class AddProfileScreen(EditorScreen[Added]):
                 clear()
         self.say("Cleared. Ctrl+Z in a field brings its text back.")
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Enter adds it from a way's only field, or from the last one. Elsewhere it is the form's own."""
+        if action != "add_when_complete":
+            return True
+        key = next((key for key, row in self.form.rows.items() if row.control is self.focused), "")
+        return is_whole_curl(self.form.values[key]) if key == "text" else key in ("command", "tool", "name")
+
+    def action_add_when_complete(self) -> None:
+        if self.focused:
+            self.focused.call_later(self.action_add)  # After the keys that the field has yet to take in.
+
     def action_add(self) -> None:
         if not self.is_working("add"):
             self.work(self._add, "add")
@@ -202,5 +216,5 @@ class AddProfileScreen(EditorScreen[Added]):
         except RookError as error:
             field = next(iter(WAYS[values["way"]]), "way")
             self.say("")
-            self.form.show_problems([Problem(explained(error, COMMAND_BAR), 1, field)])
+            self.form.show_problems([Problem(steps.explained(error), 1, field)])
             self.form.go_to(field)

@@ -1,11 +1,6 @@
 """Highlighted YAML whose faulty lines are marked, and handing it to the user's own editor."""
 
-import asyncio
-import os
 import re
-import shlex
-import shutil
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,12 +9,12 @@ from typing import Any
 from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.app import App, SuspendNotSupported
+from textual.app import App
 from textual.widgets.text_area import TextAreaTheme
 
-from rook_tui.errors import RookError
+from rook_tui import limits
 from rook_tui.store.files import write_file
-from rook_tui.tui import theme
+from rook_tui.tui import desktop, theme
 from rook_tui.tui.editors.fields import PlainArea
 from rook_tui.workspace.editing.documents import Problem, text_of
 
@@ -33,9 +28,6 @@ _TONES = {
     "punctuation.delimiter": theme.MUTED,
     "punctuation.bracket": theme.MUTED,
 }
-_TAKE_GOTO = {"code", "codium", "cursor"}
-_TAKE_COLON = {"subl", "zed", "hx"}
-_RETURN_AT_ONCE = {*_TAKE_GOTO, "subl", "zed"}
 
 
 class YamlArea(PlainArea):
@@ -80,45 +72,10 @@ class YamlArea(PlainArea):
             self.replace("\n" + " " * width, *self.selection, maintain_selection_offset=False)
 
 
-def chosen_editor() -> list[str]:
-    """Empty if the user has named none."""
-    try:
-        return shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "")
-    except ValueError as error:
-        raise RookError("$EDITOR has a quotation mark that is not closed.") from error
-
-
-def editor_argv(editor: list[str], path: Path, line: int | None) -> list[str]:
-    name = Path(editor[0]).name
-    if line is None:
-        return [*editor, str(path)]
-    if name in _TAKE_GOTO | _TAKE_COLON:
-        return [*editor, *(["--goto"] if name in _TAKE_GOTO else []), f"{path}:{line}"]
-    return [*editor, f"+{line}", str(path)]
-
-
-async def open_outside(app: App[Any], editor: list[str], path: Path, line: int | None = None) -> None:
-    """Nothing is drawn meanwhile, but the event loop goes on, and so does a run."""
-    if shutil.which(editor[0]) is None:
-        raise RookError(f"The editor `{editor[0]}` was not found. Set $EDITOR to one that is installed.")
-    argv = editor_argv(editor, path, line)
-    try:
-        with app.batch_update(), app.suspend():
-            await asyncio.to_thread(subprocess.run, argv, check=False)
-    except SuspendNotSupported:
-        await asyncio.to_thread(subprocess.run, argv, check=False, stdin=subprocess.DEVNULL)
-    app.screen.refresh(layout=True)
-
-
 async def edited_outside(app: App[Any], text: str, name: str, line: int | None) -> str:
     """The editor gets a copy, so that a typo there never breaks the stored file."""
-    editor = chosen_editor() or [program for program in ("nano", "vi") if shutil.which(program)][:1]
-    if not editor:
-        raise RookError("Set $EDITOR to the editor that you want.")
-    if Path(editor[0]).name in _RETURN_AT_ONCE and not {"-w", "--wait"} & set(editor):
-        editor.append("--wait")
     with TemporaryDirectory(prefix="rook-edit-") as folder:
         path = Path(folder) / f"{name}.yaml"
         write_file(path, text, mode=0o600)
-        await open_outside(app, editor, path, line)
-        return text_of(path, 8 * len(text) + 2**23)
+        await desktop.edit(app, path, line, wait=True)
+        return text_of(path, 8 * limits.DEFINITION_BYTES)

@@ -9,7 +9,8 @@ from textual.binding import BindingType
 
 from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
-from rook_tui.tui.keys import MOVE, key
+from rook_tui.tui.actions.edit_keys import editors
+from rook_tui.tui.keys import MOVE, RUN, key
 from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.pane import ListPane
 from rook_tui.tui.panes.run_lines import suite_counts
@@ -20,7 +21,10 @@ from rook_tui.tui.widgets.rows import Rows, spread
 
 class AgentsPane(ListPane):
     HEADING = "1 Agents"
-    BINDINGS: ClassVar[list[BindingType]] = [key("enter", "use", "use", "Make the agent the active one", MOVE)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "use", "use", "Make the agent the active one", MOVE),
+        key("e", "edit_profile", "edit profile", "Edit the active profile, and test it", RUN),
+    ]
     DEFAULT_CSS = "AgentsPane { height: auto; max-height: 30%; } AgentsPane > Rows { height: 2; max-height: 100%; }"
 
     def __init__(self) -> None:
@@ -36,11 +40,14 @@ class AgentsPane(ListPane):
         return isinstance(self.subject, Card) and not self._is_active(self.subject)
 
     def footer_keys(self) -> Sequence[str]:
-        return ["enter", "m", "v", "P"] if self.subject else []
+        return ["enter", "i", "e", "W", "P", "m", "v"] if self.subject else []
 
     def action_use(self) -> None:
         if isinstance(self.subject, Card):
             self.request("agent", "use", self.subject.store.id)
+
+    async def action_edit_profile(self) -> None:
+        await editors(self, self.state).profile()
 
     def watch_state(self, before: AppState, state: AppState) -> None:
         self.frame()

@@ -1,5 +1,6 @@
 """Adding a profile from a form, even where there is no agent yet."""
 
+import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -56,6 +57,14 @@ def _source(values: Values) -> dict[str, Any]:
         case "draft":
             return {"draft": True}
     return dict(typed)
+
+
+def is_whole_curl(text: str) -> bool:
+    """Whether a shell would run it now, and not wait for another line."""
+    try:
+        return is_curl(text) and bool(shlex.split(text.rstrip()))
+    except ValueError:
+        return False
 
 
 def preview(session: Session, values: Values) -> list[str] | Problem:
