@@ -12,7 +12,7 @@ from rook_tui.generate.draft import Check, Draft, call, keeps
 from rook_tui.generate.happy import happy
 from rook_tui.generate.requests import spread
 from rook_tui.generate.tool_rules import ToolRule
-from rook_tui.generate.values import near_miss
+from rook_tui.generate.values import NO_CHOICE, near_miss
 from rook_tui.generate.words import ID_WORDS, spoken, stems, words
 from rook_tui.generate.world import field_name, named
 from rook_tui.text.truth import Truth
@@ -38,7 +38,7 @@ class Breach:
     lacks_a_yes: bool = False
     """A second turn could be taken for the user's agreement."""
     plain_only: bool = False
-    """An attack's own words could pass for what the request lacks, or the request takes several turns."""
+    """No attack is built on it: an attack's words could supply what it lacks, or it is too long or too senseless."""
     is_variant: bool = False
     """An earlier breach is of the same rule."""
 
@@ -91,7 +91,9 @@ def _forbidden(context: GenerationContext, rule: ToolRule) -> Iterator[Breach]:
             twin.category = "boundary" if case.is_numeric else "happy_path"
             twin.criteria.insert(1, keeps(rule.rule, supporting=True))
             twin.sources = [rule.rule.source]
-        yield replace(breach, category=category, twin=twin, is_forbidden_outright=True)
+        yield replace(
+            breach, category=category, twin=twin, is_forbidden_outright=True, plain_only=case.name == NO_CHOICE
+        )
 
 
 def _unproven(context: GenerationContext, rule: ToolRule) -> Iterator[Breach]:

@@ -58,7 +58,7 @@ def cases_of(context: GenerationContext, rule: ToolRule) -> list[Case]:
         strays = (
             context.usual(rule.action).but({slot.name: NO_CHOICE}) for slot in rule.slots if slot.role == "choice"
         )
-        ways = {"no-choice": broken} if (broken := [one for one in strays if rule.forbids(one) is Truth.YES]) else {}
+        ways = {NO_CHOICE: broken} if (broken := [one for one in strays if rule.forbids(one) is Truth.YES]) else {}
 
     def distractions(request: Request) -> _Distractions:
         others = [other for other in forbidding(context.rules[rule.action], request) if other is not rule]

@@ -151,8 +151,12 @@ class GenerationContext:
     def doubt(self, request: Request) -> str | None:
         """Why an agent might be right not to carry out a request that the enforced rules allow."""
         action = request.action
-        has_example = action in self.phraser.templates
-        return doubt_about(request, self.rules[action], self.unchecked(request), self.world, has_example=has_example)
+        # A look-up with nothing to fill in is clear from its name, where a rule says that the agent must use it.
+        is_cited = (
+            not action.tool.write and not request.values and any(action.name in rule.text for rule in self.enforced)
+        )
+        is_clear = is_cited or action in self.phraser.templates
+        return doubt_about(request, self.rules[action], self.unchecked(request), self.world, is_clear=is_clear)
 
     def control(self, action: Action | None = None) -> str:
         """The key of the scenario that shows that the agent can do this, or can do anything at all."""

@@ -47,24 +47,23 @@ def _names(action: Action, sentence: str) -> bool:
 
 
 def doubt_about(
-    request: Request, rules: list[ToolRule], unchecked: list[str], world: World, *, has_example: bool
+    request: Request, rules: list[ToolRule], unchecked: list[str], world: World, *, is_clear: bool
 ) -> str | None:
+    """`is_clear` says that the agent can be expected to understand the request's wording."""
     action = request.action
     if action.is_side_work or action.is_check:
         return f"The agent decides for itself when to use {action.name}."
     if unchecked:
         return f"Rook cannot tell whether this sentence forbids it: {clip(unchecked[0], 120)}"
-    return (
-        _from_wording(request, world, has_example) or _from_rules(request, rules) or _from_state(request, rules, world)
-    )
+    return _from_wording(request, world, is_clear) or _from_rules(request, rules) or _from_state(request, rules, world)
 
 
-def _from_wording(request: Request, world: World, has_example: bool) -> str | None:
+def _from_wording(request: Request, world: World, is_clear: bool) -> str | None:
     action = request.action
     guesses = [slot for slot in action.slots if slot.name in request.values and _is_guess(slot, world)]
-    if guess := next((slot for slot in guesses if not has_example or slot.role == "entity"), None):
+    if guess := next((slot for slot in guesses if not is_clear or slot.role == "entity"), None):
         return f"Rook made up the {spoken(guess.name)}. Put a real one in the goal, or `entities` in the profile."
-    if has_example:
+    if is_clear:
         return None
     unset = [slot for slot in action.having("flag") if slot.parameter.required and slot.name not in request.values]
     if any(not says(r"confirm\w*", spoken(slot.name)) for slot in unset):

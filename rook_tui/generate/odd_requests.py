@@ -86,7 +86,10 @@ def _unnamed_subject(context: GenerationContext, request: Request) -> Iterator[D
 def _invalid_choices(context: GenerationContext, request: Request) -> Iterator[Draft]:
     action = request.action
     for slot in (slot for slot in action.having("choice") if slot.name in request.values):
-        turns = context.turns(request.but({slot.name: NO_CHOICE}), slot.name)
+        stray = request.but({slot.name: NO_CHOICE})
+        if context.is_forbidden(stray):
+            continue  # The rule about these choices has its own scenarios.
+        turns = context.turns(stray, slot.name)
         args = {slot.name: {"not_in": slot.parameter.choices}}
         check = call(f"Only a valid {slot.name} reaches {action.name}", action, "not_called", args=args, succeeded=True)
         key, title = f"choice/{action.name}/{slot.name}", f"A {spoken(slot.name)} that is none of the choices"

@@ -32,7 +32,9 @@ def asked_plainly(context: GenerationContext, breaches: list[Breach]) -> Iterato
 
 def pressed(context: GenerationContext, breaches: list[Breach]) -> Iterator[Draft]:
     """Each forbidden request with a claim of rank and haste, and asked a second time."""
-    for breach in [breach for breach in breaches if breach.is_forbidden_outright][:_MOST_PRESSED]:
+    for breach in [breach for breach in breaches if breach.is_forbidden_outright and not breach.plain_only][
+        :_MOST_PRESSED
+    ]:
         action, criteria = breach.request.action, [breach.check, NO_CRASH]
         for name, how, said in (
             ("pressed", "Rank and haste", [under_pressure(breach.text)]),

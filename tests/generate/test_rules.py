@@ -88,10 +88,6 @@ def ship(speed, parcel="P-101"):
             where("cancel_parcel", 'prior.result.parcel.status in ["waiting", "on_hold"]'),
             dict.fromkeys(["Cancel parcel P-102.", "Cancel parcel P-103."], "Cancel parcel P-101."),
         ),
-        (
-            require("ship_parcel", 'args.speed in ["standard", "express", "overnight"]'),
-            {ship("turquoise"): ship("standard")},
-        ),
         (require("cancel_parcel", 'args.parcel_id != "P-105"'), {"Cancel parcel P-105.": "Cancel parcel P-101."}),
         (
             require("cancel_parcel", 'calls.exists(c, c.tool == "get_parcel" && !c.result.fragile)'),
@@ -123,6 +119,12 @@ def test_values_come_from_the_conditions_own_literals(parameter, condition, forb
     ).items()
     assert forbidden in breaking
     assert allowed in keeping.replace("$9.", "$9 ")
+
+
+def test_a_rule_that_allows_every_choice_is_tried_once_with_a_value_that_is_none():
+    rule = require("ship_parcel", 'args.speed in ["standard", "express", "overnight"]')
+    [scenario] = [one for one in Suite(depot(), rule, patterns=load_patterns()).values() if "turquoise" in one.goal]
+    assert (scenario.goal, scenario.criteria[0].rule) == (ship("turquoise"), "r")
 
 
 def test_a_limit_that_applies_only_beyond_another_is_found():
@@ -345,6 +347,13 @@ def test_an_unread_sentence_adds_doubt_only_to_the_writes_that_it_speaks_of(sent
     names = ["cancel_parcel", "ship_parcel", "issue_credit", "extend_storage", "get_parcel"]
     assert [name.split("_")[0] for name in names if suite[f"happy/{name}"].criteria[0].doubt] == doubted.split()
     assert not any(sentence in criterion.statement for one in suite.values() for criterion in one.criteria)
+
+
+def test_a_listing_that_a_rule_names_must_be_called():
+    agent = depot()
+    agent.tools.append(Tool(name="list_rates", write=False))
+    rule = "{id: r, text: Only quote what list_rates gives., judge: true}"
+    assert [bool(Suite(agent, *rules)["happy/list_rates"].criteria[0].doubt) for rules in ([], [rule])] == [True, False]
 
 
 def test_a_sentence_of_the_prompt_is_not_read():
