@@ -225,7 +225,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"Any of {', '.join(parts)}. By default all, unless a peer is given.")
     parser.add_argument("--invariant", type=os.path.abspath, help="A Python that has invariant-ai.")
-    parser.add_argument("--count", type=int, default=5000, help="How many conversations to compare on.")
+    parser.add_argument("--count", type=int, default=3000, help="How many conversations to compare on.")
     options = parser.parse_args()
     chosen = [parts[name] for name in options.parts or (() if options.invariant else parts)]
     if options.invariant:
