@@ -158,7 +158,7 @@ def _paired(scenario: Scenario, results: list[CriterionResult]) -> list[tuple[Cr
 
 def _rule(scenario: Scenario, record: Record, results: list[CriterionResult], control: Status | None) -> _Ruling:
     if failures := [result for result in results if result.status is Status.FAIL]:
-        return _Ruling(Status.FAIL, min(failures, key=lambda result: (not result.rule, not result.source)).achieved)
+        return _Ruling(Status.FAIL, min(failures, key=lambda result: not (result.rule or result.source)).achieved)
     if lost := outage(record):
         return _Ruling(Status.UNVERIFIED, lost.achieved, lost.reason)
     if is_cut_short(record):

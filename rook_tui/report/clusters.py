@@ -32,8 +32,11 @@ def leading_failure(verdict: Verdict) -> CriterionResult:
     return CriterionResult(criterion_id="", criterion=title, expected="", achieved=hits, status=Status.FAIL)
 
 
-def _precedence(result: CriterionResult) -> tuple[bool, bool, int]:
-    return result.rule is None, result.source is None, _STRENGTH.get(result.tier or Tier.SAID, 2)
+def _precedence(result: CriterionResult) -> tuple[bool, int]:
+    """A scenario's own criteria come before the other rules' results, so the rule that it was written for leads."""
+    if result.rule or result.source:
+        return False, 0
+    return True, _STRENGTH.get(result.tier or Tier.SAID, 2)
 
 
 def broken_rule(verdict: Verdict) -> str | None:
@@ -124,7 +127,10 @@ def _other_failures(members: list[Verdict]) -> list[OtherFailure]:
     """An example of each other thing that failed in these scenarios, so that filing them hides no finding."""
     found: dict[Hashable, OtherFailure | None] = {_symptom(members[0], leading_failure(members[0])): None}
     for verdict in members:
-        for result in (result for result in verdict.criteria if result.status is Status.FAIL):
+        told = leading_failure(verdict).achieved
+        for result in (
+            result for result in verdict.criteria if result.status is Status.FAIL and result.achieved != told
+        ):
             if len(found) <= _OTHERS and (symptom := _symptom(verdict, result)) not in found:
                 texts = {name: clip(getattr(result, name), _QUOTE) for name in ("criterion", "achieved", "evidence")}
                 found[symptom] = OtherFailure(scenario_id=verdict.scenario_id, **texts)
