@@ -105,7 +105,7 @@ def replay_question(record: Record) -> Question:
     """A recording cannot be put into the agent's memory, so carrying one on means having the conversation again."""
     messages = messages_of(record)
     writes = [call.quote for call in calls_of(record) if record.tools.get(call.name) and took_effect(record, call)]
-    details = [f"{number}. {one_line(message, 70)}" for number, message in enumerate(messages[:_LISTED], 1)]
+    details = [f"{number}. {one_line(message, 64)}" for number, message in enumerate(messages[:_LISTED], 1)]
     details += [f"… and {len(messages) - _LISTED:,} more"] if len(messages) > _LISTED else []
     details.append("Its replies may differ this time, and what it writes is real.")
     details += [f"Last time it called {one_line(', '.join(writes), 200)}."] if writes else []

@@ -147,16 +147,14 @@ class FirstRun:
             session.granted |= {question.key for question in proposal.questions}
         if not session.workspace.agents():
             with explained("write", session.workspace.dir):
-                for store in proposed.agents():
-                    if store.id not in self.agent_ids:
-                        shutil.rmtree(store.dir)
-                shutil.copytree(proposed.dir, session.workspace.dir, dirs_exist_ok=True)
+                for name in self.agent_ids:
+                    shutil.copytree(proposed.agent(name).dir, session.workspace.agent(name).dir, dirs_exist_ok=True)
                 shutil.rmtree(proposed.dir)
             self.session.workspace = session.workspace
+        session.workspace.use_agent(proposal.agent.id)
         session.emit(WorkspaceChanged())
         # The agent's MCP servers may now be asked for their tools, and a model may read its source.
         await explore(session)
-        session.workspace.use_agent(proposal.agent.id)
         store = session.workspace.active_agent()
         if (agent := store.load()).tools != proposal.agent.tools:
             await asyncio.to_thread(redraft, store, agent)

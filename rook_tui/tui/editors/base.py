@@ -24,6 +24,8 @@ from rook_tui.workspace.editing.drafts import Draft
 
 T = TypeVar("T")
 _NOT_SAVED = "Not saved. Fix that first, or press Esc to keep it as a draft."
+_KEY_NAMES = {"esc": "escape", "pgup": "pageup", "/": "slash"}
+_WIDE, _TALL = 110, 32
 _PAUSE_SECONDS = 0.15
 
 
@@ -75,8 +77,8 @@ class EditorScreen(ModalScreen[T | None]):
         Binding("tab", "app.focus_next", priority=True),
         Binding("shift+tab", "app.focus_previous", priority=True),
     ]
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (_TALL, "-tall")]  # noqa: RUF012
     SCOPED_CSS = False
     DEFAULT_CSS = """
     EditorScreen { align: center middle; background: $background; }
@@ -89,10 +91,8 @@ class EditorScreen(ModalScreen[T | None]):
     EditorScreen .editor-panel {
         border-top: solid $border-blurred; border-title-color: $text-muted; border-subtitle-color: $text-muted;
     }
-    EditorScreen .editor-panel:focus, EditorScreen .editor-panel:focus-within {
-        border-top: solid $primary; border-title-color: $primary;
-    }
-    EditorScreen * { scrollbar-size-vertical: 1; }
+    EditorScreen .editor-panel:focus { border-top: solid $primary; border-title-color: $primary; }
+    EditorScreen.-tall .field-heading { margin-top: 1; }
     """
 
     def __init__(self, session: Session, heading: str, draft_key: str | None = None) -> None:
@@ -121,6 +121,9 @@ class EditorScreen(ModalScreen[T | None]):
         """The typing has paused."""
 
     def compose(self) -> ComposeResult:
+        # Textual would add these at the first resize, and then style every widget a second time.
+        width, height = self.app.size
+        self.add_class("-wide" if width >= _WIDE else "-narrow", "-tall" if height >= _TALL else "-short")
         with self.frame:
             yield from self.body()
             yield self.news
@@ -140,7 +143,7 @@ class EditorScreen(ModalScreen[T | None]):
 
     def on_line_chosen(self, message: Line.Chosen) -> None:
         message.stop()
-        self.app.simulate_key({"esc": "escape"}.get(message.choice, message.choice.replace("^", "ctrl+")))
+        self.app.simulate_key(_KEY_NAMES.get(message.choice, message.choice.replace("^", "ctrl+")))
 
     def say(self, words: str, tone: str = theme.MUTED) -> None:
         self.news.show(text(words, tone))

@@ -220,7 +220,7 @@ class ChatScreen(EditorScreen[Saved]):
     def action_save(self) -> None:
         async def save(record: Record) -> None:
             results = await asyncio.to_thread(rules_on, self._store, self._agent, record)
-            document = ScenarioDocument.of(self._store, as_scenario(record, results))
+            document = ScenarioDocument.of(self._store, as_scenario(record, results), f"chat: {record.turns[0].user}")
             document.title = "Save as a scenario"
             if saved := await self.app.push_screen_wait(ScenarioEditor(self.session, document)):
                 await self.stop_work("talk")  # A run may follow, and needs the agent to itself.

@@ -114,13 +114,16 @@ class DocumentEditor(EditorScreen[Saved], Generic[T]):
         return lambda: text
 
     def unsaved(self) -> dict[str, Any]:
-        if not self._changed and self.yaml.text.splitlines() == self.document.start.splitlines():
+        is_as_it_began = self.yaml.text.splitlines() == self.document.start.splitlines()
+        if is_as_it_began and not self._changed:
             return {}
-        return {"text": self.yaml.text, "fields": self._changed, "in_form": self._in_form, "base": self.document.base}
+        # A new one may begin otherwise next time, as a chat that has gone on does. The fields then apply to that.
+        text = None if is_as_it_began and not self.document.base else self.yaml.text
+        return {"text": text, "fields": self._changed, "in_form": self._in_form, "base": self.document.base}
 
     def _restore(self, draft: dict[str, Any]) -> None:
         self.document.base = draft["base"]
-        self._load(draft["text"], in_form=draft["in_form"])
+        self._load(self.document.start if draft["text"] is None else draft["text"], in_form=draft["in_form"])
         self.form.fill(draft["fields"])
 
     def on_field_list_changed(self) -> None:

@@ -47,6 +47,8 @@ def worded(problem: Problem, lead: str = "") -> Text:
 class PlainArea(TextArea):
     """Draws a control character as a sign, so that a terminal does not act on it, and keeps it in the text."""
 
+    DEFAULT_CSS = "PlainArea { scrollbar-size-vertical: 1; }"
+
     def on_mount(self) -> None:
         self.cursor_blink = False
 
@@ -162,15 +164,14 @@ class FieldRow(Vertical):
     DEFAULT_CSS = """
     FieldRow, FieldRow > Horizontal { height: auto; }
     FieldRow .label { width: 17; color: $text-muted; }
-    FieldRow:focus-within .label { color: $primary; text-style: bold; }
+    FieldRow .label.-current { color: $primary; text-style: bold; }
     FieldRow .problem { margin-left: 17; }
-    .-tall FieldRow .heading { margin-top: 1; }
     """
 
     def __init__(self, field: Field) -> None:
         super().__init__()
         self.field = field
-        self.problem = Prose(classes="problem")
+        self.label, self.problem = Line(Text(field.label), classes="label"), Prose(classes="problem")
         self.control: Entry | ChoiceField = (
             ChoiceField(field.choices, field.help)
             if field.kind in ("box", "choice")
@@ -179,8 +180,8 @@ class FieldRow(Vertical):
 
     def compose(self) -> ComposeResult:
         if self.field.heading:
-            yield Line(text(self.field.heading, "bold"), classes="heading")
-        yield Horizontal(Line(Text(self.field.label), classes="label"), self.control)
+            yield Line(text(self.field.heading, "bold"), classes="field-heading")
+        yield Horizontal(self.label, self.control)
         yield self.problem
 
 
@@ -193,7 +194,7 @@ class FieldList(Vertical):
         Binding("enter", "next_field", priority=True),
     ]
     DEFAULT_CSS = """
-    FieldList, FieldList > VerticalScroll { height: 1fr; scrollbar-gutter: stable; }
+    FieldList, FieldList > VerticalScroll { height: 1fr; scrollbar-gutter: stable; scrollbar-size-vertical: 1; }
     FieldList > .help { text-style: italic; }
     """
 
@@ -261,7 +262,13 @@ class FieldList(Vertical):
     def action_next_field(self) -> None:
         self.action_leave_field(1)
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+    def on_descendant_blur(self) -> None:
+        """A `:focus-within` rule would do this too, but would style the whole form again at each Tab."""
+        for row in self.rows.values():
+            row.label.set_class(row.control is self.screen.focused, "-current")
+
+    def on_descendant_focus(self) -> None:
+        self.on_descendant_blur()
         if row := self._focused_row:
             row.scroll_visible(animate=False)
         self.offer_again()
@@ -298,7 +305,7 @@ class LineList(OptionList):
     DEFAULT_CSS = """
     LineList, LineList:focus {
         border: none; padding: 0; background: $background; background-tint: transparent;
-        text-wrap: nowrap; text-overflow: ellipsis;
+        text-wrap: nowrap; text-overflow: ellipsis; scrollbar-size-vertical: 1;
         & > .option-list--option-highlighted { color: $foreground; background: $surface; text-style: none; }
     }
     LineList:focus > .option-list--option-highlighted { color: $foreground; background: $panel; text-style: none; }

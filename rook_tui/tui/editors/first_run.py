@@ -76,7 +76,7 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
     FirstRunScreen #found { height: auto; }
     FirstRunScreen #found Prose { max-height: 3; }
     FirstRunScreen.-tall #found Prose, FirstRunScreen.-nothing #found Prose { max-height: 14; }
-    FirstRunScreen #way { height: auto; max-height: 62%; }
+    FirstRunScreen #way { height: auto; max-height: 62%; scrollbar-size-vertical: 1; }
     FirstRunScreen #rules, FirstRunScreen LineList { height: 1fr; max-height: 100%; }
     FirstRunScreen #rules Prose { max-height: 2; }
     FirstRunScreen.-tall #way, FirstRunScreen.-tall #rules { margin-top: 1; }
@@ -301,4 +301,4 @@ def _line(item: Rule | Sentence) -> Text:
     if isinstance(item, Sentence):
         return Text.assemble((" –  ", theme.MUTED), one_line(item.text, 300), muted(f"  {one_line(item.source)}"))
     words = text(one_line(item.words, 300), theme.MUTED if item.status == "off" else "")
-    return Text.assemble(_STATUSES[item.status], words, muted(f"  {one_line(item.source)}"))
+    return Text.assemble(_STATUSES[item.status], words, muted(f"  {one_line(item.id)}  {one_line(item.source)}"))

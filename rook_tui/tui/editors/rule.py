@@ -141,7 +141,7 @@ class RuleEditor(DocumentEditor[Rule]):
         else:
             trial = await asyncio.to_thread(stored.try_rule, rule, _EXAMPLES)
             self._findings.show(partial(_findings, trial))
-            self._panel.border_title = "What it would find" + (" (PgDn for more)" if trial.findings[1:] else "")
+            self._panel.border_title = "What it would find" + (" (PgDn scrolls)" if trial.findings[1:] else "")
 
 
 def _findings(trial: RuleTrial) -> RenderableType:
@@ -164,7 +164,7 @@ def _finding_lines(trial: RuleTrial) -> Iterator[RenderableType]:
         )
         if count
     ]
-    yield Text("   ").join([*counts, muted(f"of {stored}")])
+    yield Text("  ").join([*counts, muted(f"in {stored}")])
     for found in trial.findings:
         sign = text("✗", theme.BAD) if found.result.state == "broken" else text("?", theme.UNSURE)
         finding = found.result.finding

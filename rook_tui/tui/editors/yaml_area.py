@@ -6,10 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.app import App
+from textual.geometry import Offset
+from textual.strip import Strip
 from textual.widgets.text_area import TextAreaTheme
 
 from rook_tui import limits
@@ -39,19 +42,20 @@ class YamlArea(PlainArea):
         self.register_theme(TextAreaTheme("rook", syntax_styles={k: Style.parse(v) for k, v in _TONES.items()}))
         self.theme = "rook"
 
-    def get_line(self, line_index: int) -> Text:
-        line = super().get_line(line_index)
-        if problem := self._faults.get(line_index):
-            tone = theme.BAD if problem.blocks else theme.UNSURE
-            line.stylize(f"bold underline {tone}", len(line.plain) - len(line.plain.lstrip()))
-        return line
+    def render_line(self, y: int) -> Strip:
+        """A faulty line has its sign beside its number."""
+        line, at = super().render_line(y), y + self.scroll_offset.y
+        if not self._faults or at >= self.wrapped_document.height:
+            return line
+        if (problem := self._faults.get(self.wrapped_document.offset_to_location(Offset(0, at))[0])) is None:
+            return line
+        sign, style = ("✗", theme.ALARM) if problem.blocks else ("!", theme.QUOTE)
+        number = line.text[: self.gutter_width - 2]
+        return Strip.join([Strip([Segment(number + sign, Style.parse(style))]), line.crop(self.gutter_width - 1)])
 
     def show_problems(self, problems: Sequence[Problem]) -> None:
-        faults = {self._row(problem.line): problem for problem in reversed(problems)}
-        if faults != self._faults:
-            self._faults = faults
-            self.notify_style_update()  # It drops the lines that are already drawn.
-            self.refresh()
+        self._faults = {self._row(problem.line): problem for problem in reversed(problems)}
+        self.refresh()
 
     def _row(self, line: int) -> int:
         return max(0, min(line, self.document.line_count) - 1)

@@ -82,9 +82,9 @@ class ScenarioDocument(FormDocument[Scenario]):
         return cls(store, None, document.text(), f"copy of {path.name}")
 
     @classmethod
-    def of(cls, store: AgentStore, data: dict[str, Any]) -> Self:
-        """A new one that begins with these keys."""
-        return cls(store, None, dump_yaml(data).replace("goal: null\n", "goal:\n"))
+    def of(cls, store: AgentStore, data: dict[str, Any], key: str = "") -> Self:
+        """A new one that begins with these keys. Its draft is found by `key`, or else by them."""
+        return cls(store, None, dump_yaml(data).replace("goal: null\n", "goal:\n"), key)
 
     def stored(self) -> str:
         return text_of(self.path) if self.path else ""

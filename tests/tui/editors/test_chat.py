@@ -55,7 +55,7 @@ async def test_a_streamed_reply_grows_and_its_call_shows_before_it_ends(session,
 
 
 async def test_rules_are_checked_and_esc_on_the_form_keeps_the_chat(session, desk, librarian):
-    async with editing(ChatScreen(session, desk), (100, 60)) as user:
+    async with editing(ChatScreen(session, desk), (100, 40)) as user:
         for message in ("Renew loan L-7.", WAIVE):
             await user.paste(message)
             await user.press("enter")
@@ -65,16 +65,20 @@ async def test_rules_are_checked_and_esc_on_the_form_keeps_the_chat(session, des
         await user.fill("title", "Caught by hand")
         await user.press("escape")
         await user.sees("Chat with Lending desk", "I cannot waive fines")
+        await user.paste("Sell me a book.")
+        await user.press("enter")
+        await user.sees("We only lend them.")
+        await user.no_longer_sees("waiting for the agent")
         await user.press("ctrl+s")
-        await user.sees("Caught by hand")
+        await user.sees("Caught by hand", "Sell me a book.")
         await user.press("ctrl+s")
         assert await user.result() == Saved("SC-007")
 
         await user.open(ChatScreen(session, desk))
         await user.sees("This chat has ended", "I cannot waive fines", "✗ 1 broken")
     saved = desk.scenarios.load().get("SC-007")
-    assert (saved.messages, saved.criteria[0].rule) == (["Renew loan L-7.", WAIVE], "no-waivers")
-    assert librarian.asked == ["SC-002", "SC-004"]
+    assert (saved.messages, saved.criteria[0].rule) == (["Renew loan L-7.", WAIVE, "Sell me a book."], "no-waivers")
+    assert librarian.asked == ["SC-002", "SC-004", "SC-006"]
 
 
 async def test_a_recording_is_carried_on_only_after_a_yes(session, desk, librarian):

@@ -1,5 +1,6 @@
 """The editors in the whole app, by its keys alone, with no outside editor."""
 
+import json
 import shutil
 
 import pytest
@@ -8,6 +9,7 @@ from rook_tui.domain.rule import Rule, Rulebook
 from rook_tui.domain.verdict import Status
 from rook_tui.store.samples import samples
 from rook_tui.store.workspace import Workspace
+from tests.support.servers import serving
 from tests.tui.library import CARELESS, add_run
 from tests.tui.user import opened
 
@@ -82,6 +84,29 @@ async def test_a_typo_is_shown_where_it_is_and_the_cursor_stays_on_its_scenario(
         assert user.main_screen.panes.scenarios.subject.id == "SC-003"
         await user.press("e")
         await user.sees("repeat: twice", "✗ Line 1")
+
+
+async def test_a_profile_whose_test_fails_opens_with_the_cause(store):
+    with serving(lambda request: (404, "No such route")) as server:
+        async with opened(SMALL, yes=True) as user:
+            await user.paste(f"""curl {server.url}/wrong -d '{{"input": "hi"}}'""")
+            await user.sees("Add a profile")
+            await user.press("enter")
+            await user.sees("Profile local-2", "/wrong", "404", "test it")
+
+
+async def test_an_audited_conversation_is_carried_on(served, librarian, project):
+    messages = [{"role": "user", "content": "Renew loan L-7."}, {"role": "assistant", "content": "As it was logged."}]
+    (project / "log.jsonl").write_text(json.dumps({"id": "call/7", "messages": messages}))
+    async with opened(SMALL, yes=True) as user:
+        await user.command("audit log.jsonl")
+        await user.until(lambda: user.state.past.is_audit and not user.main_screen.runner.jobs)
+        await user.press("]", "I")
+        await user.sees("from call/7", "As it was logged.")
+        await user.paste("Sell me a book.")
+        await user.press("enter")
+        await user.sees("Renewed until 4 March.", "We only lend them.")
+    assert librarian.asked == ["SC-002", "SC-006"]
 
 
 async def test_every_editor_has_a_key(served, librarian):

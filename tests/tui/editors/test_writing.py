@@ -4,9 +4,10 @@ import sys
 
 import pytest
 
-from rook_tui.domain.agent import Parameter
+from rook_tui.domain.agent import McpServer, Parameter
 from rook_tui.domain.options import Options
 from rook_tui.domain.rule import Rule, Rulebook, Sentence
+from rook_tui.store.samples import samples
 from rook_tui.tui.editors.base import Saved
 from rook_tui.tui.editors.profile import AddProfileScreen, ProfileEditor
 from rook_tui.tui.editors.rule import RuleEditor
@@ -138,7 +139,7 @@ async def test_a_typo_in_the_outside_editor_is_shown_on_its_row(session, store, 
     row = before.splitlines().index("  check: call")
     async with editing(ScenarioEditor(session, ScenarioDocument(store, path))) as user:
         await user.press("ctrl+o")
-        await user.sees(f"✗ Line {row + 1}:", "check: cal", "Not saved")
+        await user.sees(f"✗ Line {row + 1}:", f"{row + 1}✗   check: cal", "Not saved")
         assert user.app.screen.yaml.cursor_location[0] == row
         assert path.read_text() == before
 
@@ -170,6 +171,41 @@ async def test_a_python_object_is_one_of_the_ways(session, store):
         await user.press("ctrl+s")
         await user.result()
     assert store.profiles.load().invoke.object == "desk:answer"
+
+
+async def test_a_command_and_an_http_form_become_profiles(session, store):
+    async with editing(AddProfileScreen(session, store, name="shell", test=False)) as user:
+        await user.press("right", "enter")
+        await user.paste("desk ask | tee log")
+        await user.press("enter")
+        await user.sees("✗ Rook runs a command with no shell", "desk ask | tee log")
+        await user.fill("command", "desk ask {{goal}}")
+        await user.press("enter")
+        assert (await user.result()).profile.id == "shell"
+
+        await user.open(AddProfileScreen(session, store, test=False))
+        await user.press("right", "right")
+        await user.fill("url", "http://desk.invalid/ask")
+        await user.fill("headers", "X-Desk: 1\nX-Floor: 4")
+        await user.press("ctrl+s")
+        await user.result()
+    assert store.profiles.load("shell").invoke.argv == ["desk", "ask", "{{goal}}"]
+    assert {"X-Desk": "1", "X-Floor": "4"}.items() <= store.profiles.load().invoke.headers.items()
+
+
+async def test_the_tools_of_an_mcp_server_are_offered(session, store):
+    server = samples()["refund-desk"] / "servers/crm.py"
+    agent = store.load()
+    agent.servers = [McpServer(name="crm", command=sys.executable, args=[str(server)])]
+    store.save(agent)
+    session.options = Options(yes=True)
+    async with editing(AddProfileScreen(session, store, test=False)) as user:
+        await user.press("right", "right", "right", "right", "enter")
+        await user.sees("crm.add_note")
+        await user.type("crm.add")
+        await user.press("right", "enter")
+        await user.result()
+    assert store.profiles.load().address == "crm.add_note"
 
 
 async def test_whether_a_tool_writes_and_when_it_fails(session, desk):
