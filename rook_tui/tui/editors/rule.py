@@ -73,6 +73,7 @@ class RuleEditor(DocumentEditor[Rule]):
     RuleEditor #meaning { height: auto; max-height: 5; }
     RuleEditor.-tall #meaning { max-height: 8; margin-bottom: 1; }
     RuleEditor #meaning Prose { width: 1fr; padding-right: 2; }
+    RuleEditor.-narrow #meaning .reading { width: 1.5fr; padding-right: 0; }
     RuleEditor #work, RuleEditor #views { height: 1fr; }
     RuleEditor #findings { height: 5; }
     RuleEditor.-tall #findings { height: 9; }
@@ -85,7 +86,7 @@ class RuleEditor(DocumentEditor[Rule]):
         self._rule = document
         self._stored: Stored | None = None
         super().__init__(session, document, can_run=can_run)
-        self._sentence, self._reading = Prose(), Prose()
+        self._sentence, self._reading = Prose(), Prose(classes="reading")
         self._panel = ReaderPanel("What it would find", "findings")
         self._findings = self._panel.reader
         self._to_try: Rule | None = None
