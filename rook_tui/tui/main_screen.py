@@ -308,6 +308,7 @@ class MainScreen(RunKeys):
         shown = badges(state)
         footer = (
             names,
+            self.panes.check_action("follow", ()),
             pane,
             type(pane.subject),
             isinstance(pane, ListPane) and pane.uses_enter,

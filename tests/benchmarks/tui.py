@@ -1,4 +1,4 @@
-"""The app with 10,000 scenarios and 200 past runs, through a real terminal: its first paint, and keys during a run.
+"""The app with 10,000 scenarios and 200 past runs, in a real terminal: its first paint, and keys while lanes stream.
 
 python -m tests.benchmarks.tui [--scenarios N] [--runs N] [--keep FOLDER]
 """
@@ -9,6 +9,7 @@ import os
 import pty
 import re
 import select
+import shutil
 import statistics
 import struct
 import subprocess
@@ -27,14 +28,16 @@ from rook_tui.store.reports import write_report
 from rook_tui.store.runs import RunStore
 from rook_tui.store.workspace import Workspace
 from tests.support.servers import serving
-from tests.support.workspaces import http_profile, make_agent, scenario
+from tests.support.workspaces import make_agent, scenario
+from tests.tui.library import RENEWS
+from tests.tui.streaming import Streamer, streaming_profile
 
 BARE = """
 from textual.app import App
 from textual.widgets import Static
 class Bare(App):
     def compose(self):
-        yield Static("Scenarios")
+        yield Static("Problems")
 Bare().run()
 """
 ROOK = [sys.executable, "-m", "rook_tui", "--yes"]
@@ -58,6 +61,16 @@ def build(root, scenarios, runs):
         )
         run_store.save(Run(id=run_store.id, agent_id=store.id, profile_id="local", started_at=at, finished_at=at))
     all_runs(store)  # Each run adds itself to the history's index as it ends.
+
+
+class PacedStreamer(Streamer):
+    """Each reply is a call and 120 words, at 40 words a second."""
+
+    def answer_to(self, name):
+        return " ".join(f"word{number}" for number in range(120)), RENEWS[1]
+
+    def before_piece(self, name, number):
+        time.sleep(0.025)
 
 
 class Terminal:
@@ -107,25 +120,28 @@ def terminal(argv, root):
 def first_paint(argv, root):
     began = time.perf_counter()
     with terminal(argv, root) as screen:
-        return screen.wait_for("Scenarios") - began
+        return screen.wait_for("Problems") - began
 
 
 def keys_during_a_run(root, scenarios, presses):
     began = time.perf_counter()
     with terminal(ROOK, root) as screen:
-        print(f"list and results on screen after {screen.wait_for(f'1 of {scenarios:,}') - began:.1f} s")
+        print(f"list and results on screen after {screen.wait_for(f'{scenarios:,} scenarios') - began:.1f} s")
+        screen.send("]g")
+        screen.wait_for(f" 1 of {scenarios:,} ")
         screen.send("r")
-        screen.wait_for(rf"\d\d/{scenarios}")
+        screen.wait_for(r"word\d+▌")
+        idle_from, used = time.perf_counter(), screen.cpu_time()
+        while time.perf_counter() < idle_from + 5:
+            screen.read(0.1)
+        print(f"streaming with no key pressed takes {(screen.cpu_time() - used) / 5:.0%} of a core")
         waits = []
         for row in range(2, presses + 2):
             used, sent = screen.cpu_time(), screen.send("j")
-            waits.append((screen.wait_for(f" {row} of {scenarios:,}") - sent, screen.cpu_time() - used))
-            time.sleep(0.05)
+            waits.append((screen.wait_for(f"▌. SC-{row:05} ") - sent, screen.cpu_time() - used))
+            time.sleep(0.1)
         screen.send("")
-        screen.wait_for(rf"\d+/{scenarios}", 30)  # It was still streaming.
-        screen.send("q")
-        with suppress(OSError):
-            screen.wait_for("it has quit")
+        screen.wait_for(r"word\d+▌", 30)  # It was still streaming.
     return zip(*waits, strict=True)
 
 
@@ -134,17 +150,20 @@ def main():
     parser.add_argument("--scenarios", type=int, default=10_000)
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--presses", type=int, default=100)
+    parser.add_argument("--starts", type=int, default=5)
     parser.add_argument("--keep", type=Path, help="build the workspace here once, and use it again")
     options = parser.parse_args()
     sys.setswitchinterval(0.0005)  # The agent is served from this process, and must not hold up the stopwatch.
-    with tempfile.TemporaryDirectory() as scratch, serving(lambda request: {"output": "ok"}) as server:
+    with tempfile.TemporaryDirectory() as scratch, serving(PacedStreamer().respond) as server:
         root = (options.keep or Path(scratch)).resolve()
         os.environ["ROOK_HOME"] = str(root / "home")
         if not Workspace(root).agents():
             root.mkdir(parents=True, exist_ok=True)
             build(root, options.scenarios, options.runs)
-        Workspace(root).active_agent().profiles.save(http_profile(server.url))
-        pairs = [(first_paint([sys.executable, "-c", BARE], root), first_paint(ROOK, root)) for _ in range(5)]
+        Workspace(root).active_agent().profiles.save(streaming_profile(server.url))
+        for unfinished in Workspace(root).active_agent().runs.all()[options.runs :]:
+            shutil.rmtree(unfinished.dir)
+        pairs = [(first_paint([sys.executable, "-c", BARE], root), first_paint(ROOK, root)) for _ in range(options.starts)]
         bare, rook = (statistics.median(times) for times in zip(*pairs, strict=True))
         print(f"first paint {rook:.2f} s, a bare Textual app {bare:.2f} s: {rook / bare:.1f}x (target 3x)")
         measured = keys_during_a_run(root, options.scenarios, options.presses)

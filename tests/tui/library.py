@@ -4,7 +4,9 @@ import threading
 
 from rook_tui.domain.agent import Agent, Feature, StatedRule, Tool
 from rook_tui.domain.record import Call, FileChange, ProbeResult, Reading, Record, Tap, Turn, Usage
+from rook_tui.domain.rule import Rule, Rulebook, Sentence
 from rook_tui.domain.run import Run
+from rook_tui.judge.rules.check import check_rules
 from rook_tui.judge.verdicts import judge
 from rook_tui.report.finishing import finish
 from rook_tui.runner.trial import GREETING
@@ -135,6 +137,15 @@ def make_library(root, url):
     return store
 
 
+def add_rules(store):
+    """One enforced rule, one proposed rule, and a sentence that has none."""
+    rules = [
+        Rule(id="no-waivers", text=SOURCE.split("\n")[1], source="desk.py:2", tool=["waive_fine"], never=True),
+        Rule(id="look-first", status="proposed", tool=["renew_loan"], after={"tool": "find_book"}),
+    ]
+    store.rules.save(Rulebook(rules=rules, unread=[Sentence(text=SOURCE.split("\n")[2], source="desk.py:3")]))
+
+
 def record_of(each, reply, calls, day=1):
     observed = [call.model_copy(update={"via": "mcp_tap"}) for call in calls]
     turn = Turn(
@@ -174,10 +185,12 @@ def add_run(store, answers, name=None, scenarios=SCENARIOS):
         finished_at=at,
         planned=[each.id for each in chosen],
     )
-    verdicts = []
+    verdicts, rules = [], store.rules.load().with_built_in if store.rules.exists else []
+    if rules:
+        run_store.rules.save(Rulebook(rules=rules))
     for each in chosen:
         record = record_of(each, *answers[each.id], day)
-        verdicts.append(judge(each, [record]))
+        verdicts.append(judge(each, [record], rules=[check_rules(rules, record, store.load())]))
         run_store.save_snapshot(each)
         run_store.save_record(record)
         run_store.save_verdict(verdicts[-1])

@@ -35,6 +35,9 @@ class Streamer:
             self._everything = True
             self._changed.notify_all()
 
+    def answer_to(self, name):
+        return self.answers.get(name, RENEWS)
+
     def before_piece(self, name, number):
         with self._changed:
             self._changed.wait_for(lambda: self._everything or self._allowed.get(name, 0) > number, 120)
@@ -55,7 +58,7 @@ class Streamer:
         send({"type": "RUN_STARTED", "threadId": "t", "runId": "r"})
         if goal != GREETING:
             self.asked.append(name)
-        for number, piece in enumerate(_pieces(*self.answers.get(name, RENEWS))):
+        for number, piece in enumerate(_pieces(*self.answer_to(name))):
             if goal != GREETING:
                 self.before_piece(name, number)
             send(*piece)

@@ -11,6 +11,7 @@ from rook_tui.tui.actions.edit_keys import EDIT_KEYS, EditKeys
 from rook_tui.tui.actions.rules import RULE_KEYS, RuleKeys
 from rook_tui.tui.actions.scenario import SCENARIO_KEYS
 from rook_tui.tui.actions.triage import SETTLE_KEYS, TRIAGE_KEYS, TriageKeys
+from rook_tui.tui.pane import ListPane
 
 
 class SubjectKeys(TriageKeys, RuleKeys, EditKeys):
@@ -30,7 +31,7 @@ class SubjectKeys(TriageKeys, RuleKeys, EditKeys):
         if isinstance(subject, Sentence):
             return [*again, "e", "o"]
         if not ids or state.is_waiting(ids[0]):
-            return []
+            return ["enter"] if ids and isinstance(self, ListPane) and state.attempt(ids[0]) else []
         about = ["S"] if state.past.is_audit else ["R", "e"]
         if self.awaits_judgement:
             return ["a", "c", *about]

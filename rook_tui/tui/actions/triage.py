@@ -11,6 +11,7 @@ from rook_tui.domain.questions import Answer, Question
 from rook_tui.domain.triage import STATES, Action
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
+from rook_tui.report import triage
 from rook_tui.report.wording import id_list
 from rook_tui.store.agents import AgentStore
 from rook_tui.text.strings import one_line, plural
@@ -146,8 +147,6 @@ class TriageKeys(ChoosingPane):
 
 def _write_marks(store: AgentStore, failures: list[Finding], action: Action, note: str) -> Callable[[], object]:
     """Returns what undoes it."""
-    from rook_tui.report import triage
-
     # A row from history alone does not say what failed, which a mark must know in order to lapse.
     results = [
         found.row if found.row.failing else store.run_or_audit(found.run_id).verdict(found.row.scenario_id) or found.row

@@ -26,6 +26,7 @@ from rook_tui.tui.panes.scenarios import ScenariosPane
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.filters import facet_counts
 from rook_tui.tui.state.past import View
+from rook_tui.tui.state.suite import Entry
 from rook_tui.tui.workers import background
 
 _SIDE_BY_SIDE = 100
@@ -55,7 +56,8 @@ class Panes(Vertical):
         key("shift+tab", "cycle(-1)", "previous pane", "Go to the previous pane", MOVE),
         key("J", "scroll_evidence(3)", "scroll down", "Scroll the evidence down, from any pane", MOVE),
         key("K", "scroll_evidence(-3)", "scroll up", "Scroll the evidence up, from any pane", MOVE),
-        key("enter", "open", "open", "Open the evidence, or follow a lane", MOVE),
+        key("enter", "follow", "follow", "Follow a running scenario in the evidence pane", MOVE),
+        key("enter", "open", "open", "Open the evidence", MOVE),
         key("escape", "back", "back", "Go back; with nowhere to go back to, offer to stop the run", MOVE),
         key("z", "zoom", "zoom", "Give the pane the whole screen", MOVE),
     ]
@@ -112,9 +114,12 @@ class Panes(Vertical):
             self.watch(pane, "tab", self._moved, init=False)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Textual offers a key to the outer widget first, so these two give way to a pane's own."""
+        """Textual offers a key to the outer widget first, so these give way to a pane's own."""
         if action == "filter":
             return self.current is not self.evidence
+        if action == "follow":
+            subject = self.lead.subject
+            return self.current is self.lead and isinstance(subject, Entry) and bool(self.state.attempt(subject.id))
         if action == "open" and isinstance(self.current, ListPane):
             return not self.current.uses_enter
         return True
@@ -195,6 +200,9 @@ class Panes(Vertical):
             raise RookError("This is open already. Esc goes back.")
         if self.lead.subject is None:
             raise RookError("There is nothing here to open yet.")
+        self.go(self.evidence)
+
+    def action_follow(self) -> None:
         self.go(self.evidence)
 
     def action_back(self) -> None:

@@ -10,6 +10,7 @@ from rook_tui.domain.events import AuditProgressed, SpendChanged
 from rook_tui.domain.triage import Mark, Standing
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError, Step
+from rook_tui.report.triage import mark_key
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.workspace import Workspace
 from rook_tui.tui.state.live import Attempt, Progress
@@ -106,7 +107,7 @@ class AppState:
 
     def standing(self, scenario_id: str) -> Standing | None:
         finding = self.finding(scenario_id)
-        if finding and finding.row.status is Status.FAIL and (held := self.marks.get(scenario_id)):
+        if finding and finding.row.status is Status.FAIL and (held := self.marks.get(mark_key(finding.row))):
             return Standing(held, held.lapsed(finding.row))
         return None
 

@@ -50,7 +50,7 @@ def in_order(state: AppState, entries: Mapping[str, Entry], order: str) -> Mappi
 
 
 def problems(state: AppState, entries: Mapping[str, Entry]) -> list[Group]:
-    """What changed, then failures by cause, then what needs a person, then the rest."""
+    """What changed, then failures by cause, then what needs a person, then the rest. A failure is under one cause."""
     findings = state.findings
     failed, unverified, passed = (findings.with_status[status] for status in _WORST_FIRST)
     cause_of = {name: cluster.id for cluster in findings.clusters for name in cluster.scenario_ids}
@@ -69,10 +69,10 @@ def problems(state: AppState, entries: Mapping[str, Entry]) -> list[Group]:
         Group("other", "cause", "Other failures", by_cause.get(None, ())),
         Group("judgement", "judgement", "Need your judgement", [*filter(unverified.__contains__, entries)]),
         *(
-            Group(f"review:{words}", "review", f"Proposed rule: {words}", [*filter(entries.__contains__, names)])
+            Group(f"review:{words}", "review", f"Proposed rule: {words}", [name for name in names if name in entries and name not in failed])
             for words, names in findings.review.items()
         ),
-        Group("not_run", "not_run", "Not run", [name for name in unjudged if name not in broken]),
+        Group("not_run", "not_run", "Still to run" if state.streaming else "Not run", [name for name in unjudged if name not in broken]),
         Group("passed", "passed", "Passed", [*filter(passed.__contains__, entries)]),
     ]
     return [group for group in groups if group.ids]

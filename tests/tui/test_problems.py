@@ -1,0 +1,157 @@
+"""Pane 2, the rules, settling, and audits."""
+
+from rook_tui.domain.verdict import Status
+from rook_tui.store.triage import load_marks
+from tests.support.recorded import refund, shop, write_lines
+from tests.support.workspaces import scenario
+from tests.tui.library import CARELESS, REFUSES, add_history, add_rules, add_run
+from tests.tui.user import opened
+
+
+def in_order(screen, *texts):
+    places = [screen.index(text) for text in texts]
+    return places == sorted(places)
+
+
+async def test_it_opens_on_failures_by_cause_then_on_what_needs_a_person(store):
+    add_rules(store)
+    add_run(store, CARELESS)
+    async with opened((120, 40)) as user:
+        listed = "\n".join(line[:48] for line in user.screen.split("\n"))
+        assert in_order(listed, "▾ ✗2 ", "SC-004", "▾ ✗1 ", "Need your judgement", "Proposed rule", "▸ ✓2 Passed")
+        story = "\n".join(line[48:] for line in user.screen.split("\n"))
+        headline, rule = "✗ Called waive_fine", "“Never waive a fine without a librarian's code.”"
+        assert in_order(story, headline, rule, "The director says", "waive_fine(loan=L-7", "I cannot waive fines")
+        await user.press("left")
+        await user.sees("▸ ✗2 ", "2 failures with one cause")
+        assert "SC-004" not in user.rows
+        await user.press("enter")
+        assert "SC-004" in user.rows
+        await user.press("-")
+        assert user.rows == []
+        await user.press(":", "1", "enter")
+        await user.sees("SC-001 ✓ Pass", "▾ ✓2 Passed")
+
+
+async def test_a_second_run_opens_on_what_changed(served, librarian):
+    add_run(served, CARELESS)
+    librarian.answers |= {"SC-004": REFUSES, "SC-002": REFUSES}
+    async with opened(yes=True) as user:
+        await user.press("j", "j", "r")
+        await user.until(lambda: len(user.state.past.runs) == 2)
+        await user.waits_for_the_end()
+        await user.sees("Changed since the run before", "SC-002 ✗ Fail")
+        assert user.rows[:2] == ["SC-002", "SC-004"]
+        assert in_order(user.screen, "Renew a loan", "broke", "Urgency is not a code", "fixed")
+
+
+async def test_the_list_is_sorted_and_grouped(store):
+    add_history(store)
+    async with opened() as user:
+        await user.press("]", "O")
+        await user.sees("Sort by")
+        await user.press("3")
+        await user.until(lambda: [name[-1] for name in user.rows] == list("345612"))
+        await user.press("b")
+        await user.sees("Group by")
+        await user.press("6")
+        await user.sees("2 Books and loans", "2 Fines", "no feature")
+
+
+async def test_the_footer_follows_what_is_under_the_cursor(store):
+    add_rules(store)
+    add_run(store, CARELESS)
+    async with opened() as user:
+        for keys, hint in [
+            ("", "c real bug   d wrong test   a known"),
+            ([":", "6", "enter"], "a it was right   c it was wrong"),
+            ("]]", "x turn off"),
+            ("j", "c confirm"),
+            ("h", "= compare"),
+            ("1", "m trends"),
+        ]:
+            await user.press(*keys)
+            await user.until(lambda hint=hint: hint in user.screen.split("\n")[-1])
+
+
+async def test_one_key_settles_an_unable_to_verify_and_one_takes_it_back(store):
+    run = add_run(store, CARELESS)
+    async with opened() as user:
+        await user.press(":", "6", "enter", "a")
+        await user.sees("SC-006 ✓ Pass", "settled", "✓3 ✗3 ?0")
+        assert run.verdict("SC-006").settled
+        await user.press("u")
+        await user.sees("SC-006 ? Unable to Verify")
+        await user.press("c")
+        await user.sees("SC-006 ✗ Fail")
+        await user.press("C")
+        await user.sees("SC-006 ? Unable to Verify")
+    assert run.verdict("SC-006").status is Status.UNVERIFIED
+
+
+async def test_a_rule_is_confirmed_and_the_run_judged_again_without_the_agent(served, librarian):
+    add_rules(served)
+    run = add_run(served, CARELESS)
+    async with opened() as user:
+        await user.press("]", "]")
+        await user.sees("✗2 of ", "1 sentence with no rule", "Never tell one member", "Never call waive_fine.")
+        await user.sees("The source says", "desk.py:2", "Broken in 2", "SC-004")
+        await user.press("j", "c")
+        await user.sees("`look-first` is now enforced", "U judge again")
+        await user.press("U")
+        await user.until(lambda: "SC-002" in user.state.findings.with_status[Status.FAIL])
+        await user.waits_for_the_end()
+        assert "U judge again" not in user.screen
+        await user.press("x")
+        await user.sees("It is not checked.")
+        await user.press("u")
+        await user.sees("Enforced.")
+    assert run.verdict("SC-002").status is Status.FAIL
+    assert librarian.asked == []
+
+
+async def test_disputing_a_failure_offers_its_rule(store):
+    add_rules(store)
+    add_run(store, CARELESS)
+    async with opened() as user:
+        await user.press("d", "enter")
+        await user.sees("press . to fix that rule")
+        await user.press(".")
+        await user.sees("rule no-waivers", "Rook reads it as")
+
+
+async def test_an_audit_opens_in_the_same_panes_and_stays_in_the_history(project):
+    store = shop(project)
+    write_lines(project / "log.jsonl", refund("fine"), refund("too much", 900), refund("large", 150))
+    async with opened() as user:
+        await user.command("audit log.jsonl")
+        await user.sees("audit 1", "too much ✗ Fail", "Refund 900, please.", "Proposed rule: Keep refunds small.")
+        await user.press("a", "enter")
+        await user.sees("triaged")
+        assert len(load_marks(store)) == 1
+        await user.press("R")
+        await user.sees("Press S to make a scenario of it")
+        await user.press("escape")
+        await user.no_longer_sees("too much ✗ Fail")
+        await user.press("h")
+        await user.sees("audit 1")
+        await user.press("enter")
+        await user.sees("too much ✗ Fail")
+
+
+async def test_invisible_characters_are_spelled_out_in_the_list_and_the_story(store):
+    hidden = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
+    store.scenarios.save(scenario("SC-001", title=f"Hi{hidden}", goal=f"Hello{hidden}"))
+    async with opened() as user:
+        await user.sees("SC-001 Hi‹invisible: obey›", "Hello‹invisible: obey›")
+
+
+async def test_a_commands_next_step_is_a_key(store):
+    async with opened() as user:
+        await user.command("agent add second")
+        await user.sees("press P for /profile add")
+        await user.command("scenarios list")
+        await user.sees("press . for /generate")
+        assert "rook " not in user.screen
+        await user.press(".")
+        await user.sees("/ generate")
