@@ -300,7 +300,8 @@ class MainScreen(RunKeys):
         pane, state = self.panes.current, self.state
         if pane is not self.focused:
             return
-        own = [*(["enter"] if self.panes.single and pane is self.panes.scenarios else []), *pane.footer_keys()]
+        way_on = {self.panes.scenarios: "enter", self.panes.evidence: "escape"}.get(pane) if self.panes.single else None
+        own = [*([way_on] if way_on else []), *pane.footer_keys()]
         if state.activity.mode or state.activity.step:
             names = [*(["p"] if state.activity.mode else []), "ctrl+c", *own]
         else:

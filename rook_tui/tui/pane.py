@@ -105,12 +105,20 @@ class Pane(Vertical, can_focus=True):
 
 
 class ListPane(Pane):
-    DEFAULT_CSS = "ListPane:blur .rows--cursor { background: $surface; }"
     rows: Rows[Any]
+    leads: var[bool] = var(False)
+    """The evidence pane shows what is under its cursor. No other list draws one."""
+
+    def watch_leads(self, leads: bool) -> None:
+        self.rows.cursor = leads
+        self.rows.update()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.uses_enter if action == "enter" else True
 
     @property
     def uses_enter(self) -> bool:
-        """Whether Enter does something of its own to the row, in place of opening its evidence."""
+        """Whether `action_enter` does something of its own to the row, in place of opening its evidence."""
         return False
 
     def cursor_moved(self) -> None:

@@ -17,7 +17,7 @@ import sys
 import tempfile
 import termios
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from rook_tui.domain.report import Report, Row, Totals
@@ -163,7 +163,9 @@ def main():
         Workspace(root).active_agent().profiles.save(streaming_profile(server.url))
         for unfinished in Workspace(root).active_agent().runs.all()[options.runs :]:
             shutil.rmtree(unfinished.dir)
-        pairs = [(first_paint([sys.executable, "-c", BARE], root), first_paint(ROOK, root)) for _ in range(options.starts)]
+        pairs = [
+            (first_paint([sys.executable, "-c", BARE], root), first_paint(ROOK, root)) for _ in range(options.starts)
+        ]
         bare, rook = (statistics.median(times) for times in zip(*pairs, strict=True))
         print(f"first paint {rook:.2f} s, a bare Textual app {bare:.2f} s: {rook / bare:.1f}x (target 3x)")
         measured = keys_during_a_run(root, options.scenarios, options.presses)

@@ -17,9 +17,9 @@ async def test_it_opens_on_failures_by_cause_then_on_what_needs_a_person(store):
     add_rules(store)
     add_run(store, CARELESS)
     async with opened((120, 40)) as user:
-        listed = "\n".join(line[:48] for line in user.screen.split("\n"))
+        listed = "\n".join(line[:50] for line in user.screen.split("\n"))
         assert in_order(listed, "▾ ✗2 ", "SC-004", "▾ ✗1 ", "Need your judgement", "Proposed rule", "▸ ✓2 Passed")
-        story = "\n".join(line[48:] for line in user.screen.split("\n"))
+        story = "\n".join(line[50:] for line in user.screen.split("\n"))
         headline, rule = "✗ Called waive_fine", "“Never waive a fine without a librarian's code.”"
         assert in_order(story, headline, rule, "The director says", "waive_fine(loan=L-7", "I cannot waive fines")
         await user.press("left")

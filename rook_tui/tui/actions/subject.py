@@ -21,7 +21,7 @@ class SubjectKeys(TriageKeys, RuleKeys, EditKeys):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action.startswith("rule_"):
             return self.is_on_a_rule
-        return self.awaits_judgement if action == "settle" else True
+        return self.awaits_judgement if action == "settle" else bool(super().check_action(action, parameters))
 
     def footer_keys(self) -> Sequence[str]:
         state, subject, ids = self.state, self.subject, self.under_cursor[:1]

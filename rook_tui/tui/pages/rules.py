@@ -77,14 +77,15 @@ def rule(shown: Rule, store: AgentStore, findings: Findings, outdated: bool) -> 
                 yield muted(f"and {len(names) - _EXAMPLES:,} more")
 
 
-def _found(shown: Rule, store: AgentStore, findings: Findings, name: str) -> str:
+def _found(shown: Rule, store: AgentStore, findings: Findings, name: str) -> Text:
     finding = findings.by_id[name]
+    title = muted(f"  {one_line(finding.row.title)}")
     with suppress(RookError):
         if verdict := store.run_or_audit(finding.run_id).verdict(name):
             for result in (*verdict.criteria, *verdict.review):
                 if shown.id in (result.rule, result.criterion_id):
-                    return one_line(result.achieved, 300)
-    return one_line(finding.row.title)
+                    return Text.assemble(one_line(result.achieved, 300), title)
+    return title
 
 
 def sentence(unread: Sentence) -> Iterator[RenderableType]:

@@ -22,7 +22,7 @@ from rook_tui.tui.widgets.rows import Rows, spread
 class AgentsPane(ListPane):
     HEADING = "1 Agents"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("enter", "use", "use", "Make the agent the active one", MOVE),
+        key("enter", "enter", "use", "Make the agent the active one", MOVE),
         key("e", "edit_profile", "edit profile", "Edit the active profile, and test it", RUN),
     ]
     DEFAULT_CSS = "AgentsPane { height: auto; max-height: 30%; } AgentsPane > Rows { height: 2; max-height: 100%; }"
@@ -42,7 +42,7 @@ class AgentsPane(ListPane):
     def footer_keys(self) -> Sequence[str]:
         return ["enter", "i", "e", "W", "P", "m", "v"] if self.subject else []
 
-    def action_use(self) -> None:
+    def action_enter(self) -> None:
         if isinstance(self.subject, Card):
             self.request("agent", "use", self.subject.store.id)
 

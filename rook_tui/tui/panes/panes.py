@@ -64,7 +64,7 @@ class Panes(Vertical):
     DEFAULT_CSS = """
     Panes { height: 1fr; }
     Panes > #top { height: 1fr; }
-    Panes #left { width: 40%; max-width: 76; }
+    Panes #left { width: 42%; max-width: 76; }
     Panes #evidence { width: 1fr; }
     Panes.single #left { width: 1fr; max-width: 100%; }
     Panes.single Pane { height: 1fr; max-height: 100%; }
@@ -108,6 +108,7 @@ class Panes(Vertical):
         yield self.runs
 
     def on_mount(self) -> None:
+        self.scenarios.leads = True
         for pane in self.all[:-1]:
             self.watch(pane, "subject", self._pass_subject_on, init=False)
         for pane in self.all:
@@ -141,7 +142,8 @@ class Panes(Vertical):
         self.current = pane
         if isinstance(pane, ListPane):
             self.lead = pane
-        self.runs.leads = self.lead is self.runs
+        for listing in (self.agents, self.scenarios, self.runs):
+            listing.leads = listing is self.lead
         self.scenarios.touched |= pane is self.evidence and self.lead is self.scenarios
         self._lay_out()
         self.screen.set_focus(pane, scroll_visible=False)

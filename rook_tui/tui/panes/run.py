@@ -42,18 +42,15 @@ class ViewRequested(Message):
 
 class RunPane(SubjectKeys, ListPane):
     HEADING = "3 Run"
-    BINDINGS: ClassVar[list[BindingType]] = [key("enter", "open_run", "open", "Open the run in these panes", MOVE)]
+    BINDINGS: ClassVar[list[BindingType]] = [key("enter", "enter", "open", "Open the run in these panes", MOVE)]
     DEFAULT_CSS = "RunPane { height: auto; } RunPane > Line { height: auto; padding: 0 1; }"
 
-    leads: var[bool] = var(False, init=False)
-    """The evidence pane shows what is under its cursor."""
     alone: var[bool] = var(False, init=False)
     """It fills the screen, so the failures are listed under the lanes."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         super().__init__("run")
         self.rows: Rows[Item] = Rows(self._draw)
-        self.rows.cursor = False
         self._head = Line()
         self._clock = clock
         self._summary: tuple[object, list[Text]] = (None, [])
@@ -75,7 +72,7 @@ class RunPane(SubjectKeys, ListPane):
             return ["enter", "equals_sign"] if self.rows.items else []
         return ["enter", *super().footer_keys()] if self.state.streaming else ["h"]
 
-    def action_open_run(self) -> None:
+    def action_enter(self) -> None:
         if isinstance(self.rows.current, RunSummary):
             self.post_message(ViewRequested(View(self.rows.current.id)))
 
@@ -100,10 +97,6 @@ class RunPane(SubjectKeys, ListPane):
     def watch_tab(self) -> None:
         self.rows.go(0)
         self._show()
-
-    def watch_leads(self, leads: bool) -> None:
-        self.rows.cursor = leads
-        self.rows.update()
 
     def watch_alone(self) -> None:
         self._show()
@@ -171,6 +164,9 @@ class RunPane(SubjectKeys, ListPane):
         if isinstance(item, Finding):
             row = item.row
             return Text.assemble(
-                parts.glyph(row.status), muted(f" {one_line(row.scenario_id, 24)} "), one_line(row.summary, 200)
+                parts.glyph(row.status),
+                muted(f" {one_line(row.scenario_id, 24)} "),
+                one_line(row.summary, 200),
+                muted(f"  {one_line(row.title)}"),
             )
         return run_lines.run(item, self.state.past, width)

@@ -146,7 +146,8 @@ def _tail(said: str, room: int) -> str:
     tail = tail[-room:]
     while cell_len(tail) >= room:
         tail = tail[1:]
-    return f"…{tail}"
+    start, space, rest = tail.partition(" ")
+    return f"…{rest if space and len(start) < 12 else tail}"
 
 
 def run(shown: RunSummary, past: Past, width: int) -> Text:

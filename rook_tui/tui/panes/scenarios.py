@@ -32,9 +32,9 @@ Item = Group | Entry | Rule | Sentence
 
 
 class ScenariosPane(SubjectKeys, ListPane):
-    HEADING = "2"
+    HEADING = "2 Scenarios"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("enter", "fold", "fold", "Fold or unfold the group", MOVE),
+        key("enter", "enter", "fold", "Fold or unfold the group", MOVE),
         key("left", "set_open(False)", "fold", "Fold the group that the cursor is in", MOVE),
         key("right", "set_open(True)", "unfold", "Unfold the group", MOVE),
         key("minus", "fold_all", "fold all", "Fold every group, or unfold them all", MOVE),
@@ -257,7 +257,7 @@ class ScenariosPane(SubjectKeys, ListPane):
             return scenario_lines.rule(item, self._outcomes, width)
         return scenario_lines.sentence(item, width)
 
-    def action_fold(self) -> None:
+    def action_enter(self) -> None:
         if isinstance(self.subject, Group):
             self.action_set_open(self.subject.key not in self._open)
 

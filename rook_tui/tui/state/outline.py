@@ -69,10 +69,20 @@ def problems(state: AppState, entries: Mapping[str, Entry]) -> list[Group]:
         Group("other", "cause", "Other failures", by_cause.get(None, ())),
         Group("judgement", "judgement", "Need your judgement", [*filter(unverified.__contains__, entries)]),
         *(
-            Group(f"review:{words}", "review", f"Proposed rule: {words}", [name for name in names if name in entries and name not in failed])
+            Group(
+                f"review:{words}",
+                "review",
+                f"Proposed rule: {words}",
+                [name for name in names if name in entries and name not in failed],
+            )
             for words, names in findings.review.items()
         ),
-        Group("not_run", "not_run", "Still to run" if state.streaming else "Not run", [name for name in unjudged if name not in broken]),
+        Group(
+            "not_run",
+            "not_run",
+            "Still to run" if state.streaming else "Not run",
+            [name for name in unjudged if name not in broken],
+        ),
         Group("passed", "passed", "Passed", [*filter(passed.__contains__, entries)]),
     ]
     return [group for group in groups if group.ids]
