@@ -8,16 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from rich.console import Group, RenderableType
+from rich.console import RenderableType
 from rich.text import Text
 from textual import events as input_events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.dom import DOMNode
+from textual.binding import BindingType
 
-from rook_tui.commands.catalog import COMMANDS
 from rook_tui.commands.execute import as_rook_error
-from rook_tui.commands.spec import Command
 from rook_tui.commands.views import stack, text
 from rook_tui.domain import events
 from rook_tui.domain.options import Options
@@ -28,16 +25,15 @@ from rook_tui.store.workspace import Workspace
 from rook_tui.text.strings import plural
 from rook_tui.tui import steps, theme
 from rook_tui.tui.bar.bar import Bar
-from rook_tui.tui.bar.status import Status, badges, key_hints
+from rook_tui.tui.bar.status import Status
 from rook_tui.tui.command_runner import CommandRunner, Job
 from rook_tui.tui.dialogs.pager import Pager
-from rook_tui.tui.dialogs.picker import Choice, Search
-from rook_tui.tui.keys import APP, LOOK, TRIAGE, declared_keys, key
+from rook_tui.tui.help_keys import HelpKeys
+from rook_tui.tui.keys import LOOK, TRIAGE, key
 from rook_tui.tui.loader import Loader
 from rook_tui.tui.messages import CommandRequested, Failed, FilesChanged, Said, ScenarioSaved, Undo
 from rook_tui.tui.pages.answer import Answer
-from rook_tui.tui.pages.help import keys_and_legend
-from rook_tui.tui.pane import ListPane, Pane
+from rook_tui.tui.pane import Pane
 from rook_tui.tui.panes.banner import Banner, Header
 from rook_tui.tui.panes.panes import Panes
 from rook_tui.tui.panes.run import ViewRequested
@@ -49,16 +45,12 @@ from rook_tui.tui.widgets.reader import wrap
 from rook_tui.tui.workers import background
 
 _SHORT_ANSWER = 3
-_Found = Choice[Binding | Command]
 
 
-class MainScreen(RunKeys):
+class MainScreen(HelpKeys):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("u", "undo", "undo", "Undo the last triage, exclusion or change of a rule's status", TRIAGE),
-        key("L", "log", "log", "Show everything that commands have said", LOOK),
         key("T", "app.switch_theme", "theme", "Switch between dark and light", LOOK),
-        key("question_mark", "help", "help", "List the keys, and what the signs mean", APP),
-        key("ctrl+p", "palette", "palette", "Search every key and command", APP),
     ]
     AUTO_FOCUS = "#scenarios"
 
@@ -70,7 +62,6 @@ class MainScreen(RunKeys):
         self.runner = CommandRunner(home, options, clock, self.bar.free)
         self.loader = Loader(home, self.runner.session)
         self._undos: list[Undo] = []
-        self._footer: object = None
         self._just_saved: str | None = None
 
     def compose(self) -> ComposeResult:
@@ -93,7 +84,7 @@ class MainScreen(RunKeys):
         if state.latest is not before.latest or judged is not judged_before:
             state = replace(state, current=state.latest.findings.under(judged) if judged else state.latest.findings)
         self.state = state
-        self._show_footer()
+        self.show_footer()
 
     def on_loader_loaded(self, message: Loader.Loaded) -> None:
         state, asked, fields = self.state, message.asked_in, message.fields
@@ -282,47 +273,18 @@ class MainScreen(RunKeys):
 
     def on_panes_moved(self) -> None:
         self._header.pane = self.panes.all.index(self.panes.current) if self.panes.single else None
-        self._show_footer()
+        self.show_footer()
 
     def on_resize(self) -> None:
-        self._show_footer()
+        self.show_footer()
 
     def on_screen_resume(self) -> None:
-        self._show_footer()
+        self.show_footer()
 
     def on_descendant_focus(self, event: input_events.DescendantFocus) -> None:
         if isinstance(event.widget, Pane) and event.widget is self.focused and self.bar.prompt:
             self.bar.close()
-        self._show_footer()
-
-    def _show_footer(self) -> None:
-        """The keys of the pane that has the focus, for what is under its cursor."""
-        pane, state = self.panes.current, self.state
-        if pane is not self.focused:
-            return
-        way_on = {self.panes.scenarios: "enter", self.panes.evidence: "escape"}.get(pane) if self.panes.single else None
-        own = [*([way_on] if way_on else []), *pane.footer_keys()]
-        if state.activity.mode or state.activity.step:
-            names = [*(["p"] if state.activity.mode else []), "ctrl+c", *own]
-        else:
-            names = ["p", *own, "r"] if state.resumable else [*own, "r"] if state.past.shown else ["r", *own]
-        shown = badges(state)
-        footer = (
-            names,
-            self.panes.check_action("follow", ()),
-            pane,
-            type(pane.subject),
-            isinstance(pane, ListPane) and pane.uses_enter,
-            state.activity.mode,
-            shown,
-            self.size,
-        )
-        if footer != self._footer:
-            self._footer, active = footer, self.active_bindings
-            wanted = dict.fromkeys([*names, *(["f"] if state.entries else []), "slash", "question_mark"])
-            bindings = [active[name].binding for name in wanted if name in active]
-            self.bar.badges.show(shown, layout=True)
-            self.bar.hints.show(key_hints(bindings, self.size.width - 3 - shown.cell_len))
+        self.show_footer()
 
     def on_line_chosen(self, message: Line.Chosen) -> None:
         self.app.simulate_key(message.choice)
@@ -340,39 +302,3 @@ class MainScreen(RunKeys):
         await asyncio.to_thread(last.revert)
         self.loader.reload(*last.parts)
         self.status.say(f"Undone: {last.what}.")
-
-    def declared_keys(self) -> dict[Binding, DOMNode]:
-        """Every key, with its widget. Of several panes that share a key, the one with the focus has it."""
-        owners: dict[Binding, DOMNode] = {}
-        for widget in (self.panes.scenarios, self.panes, *self.panes.all, self):
-            for binding in declared_keys(widget):
-                owners.setdefault(binding, widget)
-        return owners | dict.fromkeys(declared_keys(self.panes.current), self.panes.current)
-
-    @background("dialog")
-    async def action_log(self) -> None:
-        if not (entries := list(self.status.transcript)):
-            raise RookError("Nothing has been said yet.")
-        if await Pager("Log", lambda: Group(*entries), "end", passed_on=["slash"]).answer(self.app):
-            self.action_command()
-
-    @background("dialog")
-    async def action_help(self) -> None:
-        bindings = list(self.declared_keys())
-        await Pager("Keys and signs", lambda: Group(*keys_and_legend(bindings))).answer(self.app)
-
-    @background("dialog")
-    async def action_palette(self) -> None:
-        owners = self.declared_keys()
-        choices: list[_Found] = [
-            *(_Found(binding, binding.description, binding.tooltip, binding.key_display or "") for binding in owners),
-            *(_Found(command, f"/{command.name}", command.summary) for command in COMMANDS.values() if command.slash),
-        ]
-        found = await Search("Keys and commands", choices).answer(self.app)
-        if isinstance(found, Binding):
-            if isinstance(owner := owners[found], Pane):
-                self.panes.go(owner)
-            if not await self.app.run_action(found.action, owner):
-                raise RookError(f"“{found.tooltip}” does not apply to what is under the cursor.")
-        elif found:
-            self.action_command(f"{found.name} ")
