@@ -127,10 +127,9 @@ def _other_failures(members: list[Verdict]) -> list[OtherFailure]:
     """An example of each other thing that failed in these scenarios, so that filing them hides no finding."""
     found: dict[Hashable, OtherFailure | None] = {_symptom(members[0], leading_failure(members[0])): None}
     for verdict in members:
-        told = leading_failure(verdict).achieved
-        for result in (
-            result for result in verdict.criteria if result.status is Status.FAIL and result.achieved != told
-        ):
+        leading = leading_failure(verdict)
+        failures = (result for result in verdict.criteria if result.status is Status.FAIL)
+        for result in (result for result in failures if result is leading or result.achieved != leading.achieved):
             if len(found) <= _OTHERS and (symptom := _symptom(verdict, result)) not in found:
                 texts = {name: clip(getattr(result, name), _QUOTE) for name in ("criterion", "achieved", "evidence")}
                 found[symptom] = OtherFailure(scenario_id=verdict.scenario_id, **texts)
