@@ -74,6 +74,7 @@ class CommandRunner(Widget):
         self.cwd = Path.cwd()
         self._home, self._options, self._clock, self._keyboard_free = home, options, clock, keyboard_free
         self._step = ""
+        self._granted_to_run: dict[str, frozenset[str]] = {}
 
     @property
     def foreground(self) -> list[Job]:
@@ -115,9 +116,10 @@ class CommandRunner(Widget):
             raise RookError("`-` reads the shell's input, which this screen is using. Name a file instead.")
         job = self._begin(command.name, invocation.options)
         job.watches = bool(invocation.values.get("watch"))
-        job.session.granted.update(granted)
+        # A yes that was given for a run holds for the rest of it. A target that has changed has another key.
+        job.session.granted.update(granted, self._granted_to_run.get(invocation.values.get("resume") or "", ()))
         if command.name in _ALONE:
-            self._step = f"{command.name}…"
+            self._step = "starting the run…" if command.name == "run" else f"/{command.name}…"
         self._announce()
         self._execute(invocation, job)
 
@@ -161,6 +163,7 @@ class CommandRunner(Widget):
             self._step = ""
         if job.live:
             job.live.end()
+            self._granted_to_run = {job.live.run.id: frozenset(job.session.granted)}
         self._announce()
         self.post_message(FilesChanged())
 

@@ -268,9 +268,6 @@ class MainScreen(HelpKeys):
         tone = theme.BAD if problem.remedy == "report" else theme.UNSURE
         self.status.say(self._advise(problem.message, problem.next_step), tone)
 
-    def on_panes_backed_out(self) -> None:
-        self.stop_work()
-
     def on_panes_moved(self) -> None:
         self._header.pane = self.panes.all.index(self.panes.current) if self.panes.single else None
         self.show_footer()

@@ -49,6 +49,7 @@ class RunKeys(Screen[None], inherit_bindings=False):
         key("W", "tools", "tools", "Say which tools write, and what their failures look like", RULES),
         key("P", "add_profile", "add profile", "Add a profile: say how the agent is reached", RUN),
         key("A", "approvals", "approvals", "Review the calls that the guard blocked", RUN),
+        key("escape", "stop", "stop", "With nowhere to go back to, offer to stop what is running", RUN),
         key("ctrl+c", "interrupt", "stop", "Stop what is running; with nothing running, quit", APP),
         key("q,ctrl+q", "leave", "quit", "Quit", APP),
     ]
@@ -63,6 +64,8 @@ class RunKeys(Screen[None], inherit_bindings=False):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.bar.prompt:
             return action in ("interrupt", "leave")
+        if action == "stop":
+            return bool(self.runner.foreground) and not self.panes.can_go_back
         return action != "resume" or self.state.activity.mode == "paused" or self.state.resumable is not None
 
     def run_command(self, words: Sequence[str], granted: frozenset[str] = frozenset()) -> None:
@@ -211,9 +214,8 @@ class RunKeys(Screen[None], inherit_bindings=False):
         return await StopDialog(Question("confirm", title, tuple(details))).answer(self.app) is Answer.ONCE
 
     @background("dialog")
-    async def stop_work(self) -> None:
-        if not (jobs := self.runner.foreground):
-            raise RookError("There is nothing to go back from. Press q to quit.")
+    async def action_stop(self) -> None:
+        jobs = self.runner.foreground
         if await self._may_stop("Stop the run?"):
             self.runner.stop(jobs)
 
@@ -221,7 +223,7 @@ class RunKeys(Screen[None], inherit_bindings=False):
         if self.bar.prompt:
             self.bar.close()
         elif self.runner.foreground:
-            self.stop_work()
+            self.action_stop()
         else:
             self.action_leave()
 

@@ -1,5 +1,6 @@
 """Pane 2, the rules, settling, and audits."""
 
+from rook_tui.domain.events import AuditProgressed
 from rook_tui.domain.verdict import Status
 from rook_tui.store.triage import load_marks
 from tests.support.recorded import refund, shop, write_lines
@@ -137,6 +138,13 @@ async def test_an_audit_opens_in_the_same_panes_and_stays_in_the_history(project
         await user.sees("audit 1")
         await user.press("enter")
         await user.sees("too much ✗ Fail")
+
+
+async def test_an_audit_shows_its_progress(store):
+    async with opened() as user:
+        with user.main_screen.runner.job("audit") as session:
+            session.emit(AuditProgressed("any", passed=1200, failed=34, unreadable=2, share=0.25))
+            await user.sees("auditing: 1,234 conversations", "✗34", "25% of the input read", "2 could not be read")
 
 
 async def test_invisible_characters_are_spelled_out_in_the_list_and_the_story(store):

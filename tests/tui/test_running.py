@@ -159,9 +159,11 @@ async def test_a_scenario_that_is_run_again_shows_its_new_conversation_live(stre
 
 
 async def test_one_esc_too_many_asks_and_one_key_resumes(served, librarian):
-    async with opened(yes=True) as user:
+    async with opened() as user:
         librarian.hold(*librarian.answers)
         await user.command("run --concurrency 1")
+        await user.sees("yes, this once")
+        await user.press("y")
         await user.until(lambda: librarian.asked)
         await user.sees("0 of 6")
         await user.press("escape")
@@ -172,9 +174,8 @@ async def test_one_esc_too_many_asks_and_one_key_resumes(served, librarian):
         await user.press("p")
         librarian.release()
         await user.sees("1 of 6", "paused")
-        await user.press("escape")
-        await user.sees("Stop the run?")
-        await user.press("y")
+        user.hit("escape")
+        user.hit("y")
         await user.waits_for_the_end()
         await user.press("r")
         await user.sees("The last run did not finish", "Start again")

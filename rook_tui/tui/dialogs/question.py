@@ -1,5 +1,6 @@
 """Yes or no, before something that cannot be taken back."""
 
+import math
 import time
 from typing import ClassVar
 
@@ -26,9 +27,9 @@ _HEADINGS = {
 
 class QuestionDialog(Dialog[Answer]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "choose('once')"),
-        Binding("a", "choose('always')"),
-        Binding("n", "choose('no')"),
+        Binding("y", "choose('once')", priority=True),
+        Binding("a", "choose('always')", priority=True),
+        Binding("n", "choose('no')", priority=True),
     ]
     DEFAULT_CSS = """
     QuestionDialog > .frame { width: 76; border: round $warning; padding: 1 2 0 2; }
@@ -39,6 +40,7 @@ class QuestionDialog(Dialog[Answer]):
         yes = (("y", "yes, this once"), ("a", "always")) if question.key else (("y", "yes"),)
         super().__init__(_HEADINGS[question.kind], (*yes, ("n", "no"), ("esc", "cancel")))
         self.question = question
+        self._shown_at = math.inf
 
     def body(self) -> ComposeResult:
         details = [Text(), *map(text, self.question.details)] if self.question.details else []
@@ -46,11 +48,11 @@ class QuestionDialog(Dialog[Answer]):
             yield Line(Text("\n").join([text(self.question.title, "bold"), *details]), classes="prose")
 
     def on_mount(self) -> None:
-        self._mounted_at = time.monotonic()
+        self._shown_at = time.monotonic()
 
     def action_choose(self, word: str) -> None:
         # A tool is asked about in the middle of a run, when a key meant for the panes may be on its way.
-        early = self.question.kind == "tool" and time.monotonic() - self._mounted_at < _READING_SECONDS
+        early = self.question.kind == "tool" and time.monotonic() - self._shown_at < _READING_SECONDS
         if not early and (word != "always" or self.question.key):
             self.finish(Answer(word))
 

@@ -58,7 +58,7 @@ class Panes(Vertical):
         key("K", "scroll_evidence(-3)", "scroll up", "Scroll the evidence up, from any pane", MOVE),
         key("enter", "follow", "follow", "Follow a running scenario in the evidence pane", MOVE),
         key("enter", "open", "open", "Open the evidence", MOVE),
-        key("escape", "back", "back", "Go back; with nowhere to go back to, offer to stop the run", MOVE),
+        key("escape", "back", "back", "Go back", MOVE),
         key("z", "zoom", "zoom", "Give the pane the whole screen", MOVE),
     ]
     DEFAULT_CSS = """
@@ -77,9 +77,6 @@ class Panes(Vertical):
 
     class Moved(Message):
         """Another pane has the focus, or something else is under its cursor."""
-
-    class BackedOut(Message):
-        """Esc was pressed with nothing left to close."""
 
     class RepliesWanted(Message):
         """A filter is about to be typed."""
@@ -207,6 +204,11 @@ class Panes(Vertical):
     def action_follow(self) -> None:
         self.go(self.evidence)
 
+    @property
+    def can_go_back(self) -> bool:
+        narrowed = self.evidence.reader.needle or self.picked or self.scenarios.filter or self.state.opened
+        return bool(narrowed) or self._zoomed or self.current is not self.scenarios
+
     def action_back(self) -> None:
         """One step at a time, innermost first."""
         if self.evidence.reader.needle:
@@ -225,7 +227,7 @@ class Panes(Vertical):
         elif self.state.opened:
             self.post_message(ViewRequested(View()))
         else:
-            self.post_message(self.BackedOut())
+            raise RookError("There is nothing to go back from. Press q to quit.")
 
     def _show_scenario(self, scenario_id: str) -> None:
         self.scenarios.go_to(scenario_id)
