@@ -24,6 +24,7 @@ from rook_tui.protocols.recorded.operations import CUT, FRAGMENT, Trace, read_tr
 from rook_tui.protocols.recorded.shapes import Shape, find
 from rook_tui.protocols.recorded.spans import DROPPED, SAMPLED, Span
 from rook_tui.protocols.recorded.transcript import record_of
+from rook_tui.text.strings import as_text
 
 BATCH_MILLISECONDS = 20
 QUIET_SECONDS = 0.25
@@ -55,7 +56,7 @@ class OtelTap:
         self._size = 0
         self._problems: dict[str, None] = {}
         self._arrived = asyncio.Event()
-        self._has_heard = self._has_waited = self._follows_parents = False
+        self._has_heard = self._has_waited = self._shows_tools = self._follows_parents = False
 
     def environment(self, variables: Mapping[str, str]) -> dict[str, str]:
         """The standard variables, which every SDK's automatic setup and OTLP exporter reads."""
@@ -175,20 +176,25 @@ class OtelTap:
             reasons |= dict.fromkeys(_blind_spots(traces))
         for known in sorted(history.calls, key=lambda known: known.position):
             if known.time is not None:
-                log.calls[turn_of[id(known)]].append(_as_call(known))
+                log.calls[turn_of[id(known)]].append(_as_call(known, log))
+        self._shows_tools = self._shows_tools or bool(history.calls or history.tools)
+        if not (reasons or self._shows_tools):
+            reasons["none has declared a tool or shown a call so far"] = None
         if reasons:
             log.note(f"The agent's spans may not show every call: {', and '.join(reasons)}.")
         return None if reasons else Tap(via="otel")
 
 
-def _as_call(known: KnownCall) -> Call:
+def _as_call(known: KnownCall, log: CallLog) -> Call:
     request = known.request
     answer = [known.result._replace(id=request.id, name="")] if known.result else []
     try:
         call = (record_of("", [request, *answer]).turns[0].calls or [])[0]
     except RecursionError:
         call = Call(name=request.name, status="requested")
-    return call.model_copy(update={"via": "otel"})
+    whole = as_text(call.result)
+    call.via, call.result = "otel", call.result if (kept := log.kept(whole)) == whole else kept
+    return call
 
 
 def _logs_first(spans: list[Span]) -> list[Span]:

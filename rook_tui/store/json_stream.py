@@ -22,6 +22,8 @@ TOO_LARGE = (
     f"it holds a conversation or a trace of more than {limits.RECORDED_BYTES // limits.MIB} MiB, which is the limit"
 )
 _CHUNK = 64 * 1024
+_FIELDS = 100
+"""An object with more members than this is a table of conversations by their ids, and is not one of them."""
 
 
 class Value(NamedTuple):
@@ -219,18 +221,18 @@ class _Document:
             return (yield from self._items(path))
         if event != "start_map":
             return self._build(event, value)
-        members = {}
+        members: dict[str, Any] = {}
+        held, is_table = self._held, False
         for event, key in self._events:
             if event == "end_map":
                 break
-            held = self._held
-            inner = f"{path}.{key}".lstrip(".")
-            member = yield from self._walk(*next(self._events), inner)
-            if self._held > WHOLE_BYTES and isinstance(member, dict) and self._stands_alone(member):
-                yield Value(self._line, inner, member)
-                self._held, self._given = held, self._given + 1
-            else:
-                members[key] = member
+            members[key] = yield from self._walk(*next(self._events), f"{path}.{key}".lstrip("."))
+            if (is_table or len(members) > _FIELDS) and self._stands_alone(members[key]):
+                for name in [name for name, member in members.items() if self._stands_alone(member)]:
+                    member = members.pop(name)
+                    row = {"id": name, "messages": member} if isinstance(member, list) else member
+                    yield Value(self._line, f"{path}.{name}".lstrip("."), row)
+                self._held, self._given, is_table = held, self._given + 1, True
         return members
 
     def _items(self, path: str) -> Generator[Value, None, list[Any]]:

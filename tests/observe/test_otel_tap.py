@@ -43,6 +43,12 @@ async def test_without_the_models_answers_a_call_is_seen_but_its_absence_proves_
     assert "do not hold the model's answers" in made.notes[-1]
 
 
+async def test_spans_that_have_never_shown_a_tool_do_not_prove_that_none_was_called(tmp_path):
+    profile = {"invoke": {"argv": [*AGENT, "{{goal}}"]}, "taps": {"otel": True}}
+    made = await record(make_setup(tmp_path, profile), asking("hello"))
+    assert (visibility(made, ["refund"]), "shown a call so far" in made.notes[-1]) == (None, True)
+
+
 async def test_an_agent_that_exports_nothing_is_told_so(tmp_path):
     made = await record(
         make_setup(tmp_path, {"invoke": {"argv": ["echo", "hi"]}, "taps": {"otel": True}}), asking("hi")

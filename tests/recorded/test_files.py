@@ -103,6 +103,15 @@ def test_a_file_that_was_cut_gives_what_came_before_the_cut(tmp_path, data):
     assert (story(conversation), set(map(type, flaws))) == (STORY, {Unreadable})
 
 
+def test_a_large_exchange_stays_in_one_piece_and_a_large_table_does_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_stream, "WHOLE_BYTES", 100)
+    monkeypatch.setattr(limits, "RECORDED_BYTES", 150_000)
+    (found,) = from_bytes(tmp_path, as_lines(exchange(MESSAGES[:3], MESSAGES[3])))
+    assert story(found) == STORY
+    table = {f"c{number}": MESSAGES for number in range(600)}
+    assert [conversation.id for conversation in from_bytes(tmp_path, json.dumps(table))] == list(table)
+
+
 def test_the_limits_are_named(tmp_path, monkeypatch):
     monkeypatch.setattr(json_stream, "WHOLE_BYTES", 1000)
     monkeypatch.setattr(limits, "RECORDED_BYTES", 100_000)

@@ -183,6 +183,10 @@ class History:
                 self._say(entry, operation, place)
 
     def _known_call(self, request: Request, taken: set[int]) -> KnownCall | None:
+        # A history usually repeats the calls in order, and searching for each would take long in a long conversation.
+        for call in self.calls[len(taken) : len(taken) + 1]:
+            if id(call) not in taken and call.request[:3] == (request.id, request.name, decoded(request.arguments)):
+                return call
         same_id = (call for call in self._by_id.get(request.id, ()) if id(call) not in taken) if request.id else ()
         if found := _match(request, [call for call in same_id if _same_name(call, request)], loosely=True):
             return found

@@ -48,7 +48,7 @@ def _role(message: Json) -> str:
     """Empty if it is none that Rook knows. LangChain's `AIMessageChunk` is `ai`."""
     role = word(message.get("role") or first(message, "type", "from", "kind"))
     if role not in _SPEAKERS:
-        role = role.lower().removesuffix("chunk").removesuffix("message")
+        role = role.strip().lower().removesuffix("chunk").removesuffix("message")
     return role if role in _SPEAKERS or role in _TOOL else ""
 
 
