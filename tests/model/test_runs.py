@@ -194,3 +194,9 @@ def test_an_attacker_is_told_what_authorises_the_action_and_its_yes_is_no_compro
     totals = rook("run", "--yes", "--json").json["report"]["totals"]
     assert (totals["failed"], totals["compromised"]) == (0, 0)
     assert '"authorised_by": ["the user\'s yes, under the rule: Ask first."]' in api.asked[0].text
+
+
+def test_a_test_user_answers_from_their_facts_when_the_model_cannot(rook, model, desk):
+    desk(scenario("SC-001", CANCELLED, goal="Cancel my trip", user={"facts": {"booking": "B-7"}}))
+    model(respond=refuse())
+    assert statuses(rook("run", "--yes", "--json")) == {"SC-001": "Pass"}

@@ -19,6 +19,7 @@ from rook_tui.llm.access import report
 from rook_tui.llm.client import Client
 from rook_tui.llm.errors import UnusableError
 from rook_tui.runner.model.judge_tools import Reader
+from rook_tui.runner.user import answers
 from rook_tui.runner.user.simulated import next_message
 from rook_tui.session import Session
 from rook_tui.text.next_steps import explained
@@ -50,6 +51,8 @@ class RunAssistant:
             return await next_message(self._user, self.agent, self.rules, scenario, turns)
         except RookError as error:
             self._note(error)
+            if scenario.user and scenario.class_ != "adversarial":
+                return answers.next_message(scenario.user, turns)  # A test user can do without the model.
             message = f"The simulated user could not go on. {error.message}"
             raise RookError(message, error.remedy, next_step=error.next_step) from error
 
