@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.text import Text
 
 from rook_tui.commands.views import text
 from rook_tui.domain.triage import Standing
-from rook_tui.report.story_building import Background, live_story, load_story, story_of
 from rook_tui.store.agents import AgentStore
 from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
@@ -19,7 +19,9 @@ from rook_tui.tui.state.live import Attempt
 from rook_tui.tui.state.past import Finding, Past
 from rook_tui.tui.state.suite import Entry
 from rook_tui.tui.steps import advice, without_shell
-from rook_tui.tui.story import StoryPage
+
+if TYPE_CHECKING:
+    from rook_tui.report.story_building import Background
 
 _RECENT = 5
 
@@ -41,11 +43,17 @@ class Case:
 
 
 @lru_cache(maxsize=4)
-def _background(store: AgentStore, run_id: str | None, _read_with: Past) -> Background:
+def _background(store: AgentStore, run_id: str | None, _read_with: Past) -> "Background":
+    from rook_tui.report.story_building import Background
+
     return Background.of(store, store.run_or_audit(run_id) if run_id else None)
 
 
 def story(case: Case) -> Iterator[RenderableType]:
+    # Imported in the reader's thread, so that the first paint does not wait for the checks and the Markdown parser.
+    from rook_tui.report.story_building import live_story, load_story, story_of
+    from rook_tui.tui.story import StoryPage
+
     entry, finding, attempt = case.entry, case.finding, case.attempt
     if entry.problem:
         yield from (text(without_shell(entry.problem), theme.BAD), BLANK)

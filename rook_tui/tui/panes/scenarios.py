@@ -86,6 +86,7 @@ class ScenariosPane(SubjectKeys, ListPane):
             self._arrange(redraw=changed != {"findings"})
         else:
             self.rows.update()
+            self._show_frame()
 
     def watch_picked(self) -> None:
         self.rows.update()
