@@ -1,6 +1,7 @@
 """Running commands, each in a session and a worker of its own, and passing their events on. It draws nothing."""
 
 import asyncio
+import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from rook_tui.tui.asker import DialogAsker
 from rook_tui.tui.messages import FilesChanged
 from rook_tui.tui.state.app_state import Activity, AppState
 from rook_tui.tui.state.live import LiveRun, Progress
+from rook_tui.tui.state.suite import LARGE_SUITE
 from rook_tui.tui.workers import background
 
 # These call the agent, or change what a run reads. One goes at a time.
@@ -199,6 +201,8 @@ class CommandRunner(Widget):
                 last = self.state.latest.shown
                 comparable = last and last.run.profile_id == run.profile_id and last.run.id != run.id
                 job.live = LiveRun(run, self._clock, self.state.latest.history if comparable else History.empty())
+                if len(run.planned) > LARGE_SUITE:
+                    gc.freeze()  # As the loader does for the suite: the run has its own copy of every scenario.
                 self._step = ""
                 self._announce()
                 self.post_message(self.Reported(event, session.options.verbose))

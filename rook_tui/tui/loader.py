@@ -4,6 +4,7 @@ import asyncio
 import gc
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -21,10 +22,9 @@ from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.follow import Follower, folders_of
 from rook_tui.tui.state.past import View, load_latest, load_replies, load_view
 from rook_tui.tui.state.rules import load_rules
-from rook_tui.tui.state.suite import Suite, load_agents, load_suite
+from rook_tui.tui.state.suite import LARGE_SUITE, Suite, load_agents, load_suite
 from rook_tui.tui.workers import background
 
-_LARGE = 1000
 _OF_AN_AGENT = ("suite", "past", "marks", "rules")
 
 
@@ -49,6 +49,8 @@ class Loader(Widget):
         self._home, self._session = home, session
         self._wanted: set[Part] = set()
         self._reading: set[Part] = set()
+        self._large_read = asyncio.Lock()
+        """Results and scenario files take turns, so that the results are on screen seconds sooner."""
 
     def on_unmount(self) -> None:
         self.follower.stop()
@@ -78,7 +80,8 @@ class Loader(Widget):
                 if state.card is None and part in _OF_AN_AGENT:
                     continue
                 try:
-                    fields = await asyncio.to_thread(self._fields, part, state, view, self._session())
+                    async with self._large_read if state.suite is None and part in ("past", "suite") else nullcontext():
+                        fields = await asyncio.to_thread(self._fields, part, state, view, self._session())
                 except RookError as error:
                     self.post_message(Failed(error))
                     empty: dict[Part, dict[str, Any]] = {
@@ -98,7 +101,7 @@ class Loader(Widget):
                 return {"cards": cards, "card": card}
             case "suite":
                 suite = load_suite(session, state.store)
-                if state.suite is None and len(suite.entries) > _LARGE:
+                if state.suite is None and len(suite.entries) > LARGE_SUITE:
                     gc.freeze()  # Each full collection would walk all of it, and hold up a key while it did.
                 return {"suite": suite}
             case "past":

@@ -55,9 +55,11 @@ def build(root, scenarios, runs):
         results = [
             row.model_copy(update=failed) if (index + number) % 37 == 0 else row for index, row in enumerate(rows)
         ]
+        failures = sum(row.status is Status.FAIL for row in results)
+        totals = Totals(planned=scenarios, passed=scenarios - failures, failed=failures)
         write_report(
             run_store.dir / "report.yaml",
-            Report(run_id=run_store.id, totals=Totals(planned=scenarios, passed=scenarios), scenarios=results),
+            Report(run_id=run_store.id, totals=totals, scenarios=results),
         )
         run_store.save(Run(id=run_store.id, agent_id=store.id, profile_id="local", started_at=at, finished_at=at))
     all_runs(store)  # Each run adds itself to the history's index as it ends.

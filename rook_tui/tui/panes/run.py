@@ -50,7 +50,7 @@ class RunPane(SubjectKeys, ListPane):
 
     def __init__(self, clock: Callable[[], float]) -> None:
         super().__init__("run")
-        self.rows: Rows[Item] = Rows(self._draw)
+        self.rows: Rows[Item] = Rows(self._draw, state=self._looks)
         self._head = Line()
         self._clock = clock
         self._summary: tuple[object, list[Text]] = (None, [])
@@ -156,6 +156,12 @@ class RunPane(SubjectKeys, ListPane):
             muted("" if past.is_audit else f"via {one_line(run.profile_id, 20)}"),
             remark or text("Esc goes back" if state.opened else ending, theme.UNSURE),
         ]
+
+    def _looks(self, item: Item) -> object:
+        """Cheaper than drawing it, to tell whether a row has changed."""
+        if isinstance(item, Lane):
+            return item, self.state.suite, round(self._clock(), 1) if item.attempt else None
+        return item, self.state.past
 
     def _draw(self, item: Item, width: int) -> Text:
         if isinstance(item, Lane):

@@ -14,6 +14,8 @@ from rook_tui.store.files import content_version
 from rook_tui.tui.steps import explained
 from rook_tui.workspace.agents import active_id
 
+LARGE_SUITE = 1000
+
 
 class Card(NamedTuple):
     store: AgentStore

@@ -82,6 +82,8 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
     @background("page")
     async def _draw(self) -> None:
         try:
+            # Building a page competes with painting, and the cursor that chose the page should move first.
+            await self.wait_for_refresh()
             while self._dirty and self._page:
                 self._dirty, self._wrapped_to = False, self.size.width - 1
                 self._take(await asyncio.to_thread(wrap, self._page, max(8, self._wrapped_to)))
