@@ -6,16 +6,19 @@ from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 
+from rook_tui.domain.report import Row
 from rook_tui.domain.verdict import Status
+from rook_tui.errors import RookError
 from rook_tui.report.past_runs import history_until
 from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
-from rook_tui.web.data import as_shown, run_data, scenario_data
+from rook_tui.text.next_steps import explained
+from rook_tui.web.data import as_shown, run_data
+from rook_tui.web.stories import Storyteller, page_id
 
-_SCRIPTS = ("dom.js", "charts.js", "summary.js", "evidence.js", "scenarios.js", "app.js")
+_SCRIPTS = ("dom.js", "charts.js", "problems.js", "rules.js", "passages.js", "story.js", "scenarios.js", "app.js")
 _EVIDENCE_BYTES = 24 * 1024 * 1024
 _EVIDENCE_SCENARIOS = 2000
-_WORST_FIRST = (Status.FAIL, Status.UNVERIFIED, Status.PASS)
 
 
 @cache
@@ -39,18 +42,30 @@ def page(embedded: object = None) -> str:
         "policy": policy("'self'" if embedded is None else "'none'"),
         "style": _asset("page.css"),
         "script": _asset(*_SCRIPTS),
-        "data": json.dumps(embedded).replace("<", "\\u003c"),
+        "data": json.dumps(embedded, separators=(",", ":")).replace("<", "\\u003c"),
     }
     return _asset("page.html").format_map(parts)
 
 
 def one_file(store: AgentStore | None, results: Results) -> str:
     """Every verdict is listed. The evidence goes in worst first, until the file would be too large to pass around."""
-    history = history_until(store, results)
-    scenarios, room = {}, _EVIDENCE_BYTES
-    for row in sorted(results.report.scenarios, key=lambda row: _WORST_FIRST.index(row.status))[:_EVIDENCE_SCENARIOS]:
-        evidence = as_shown(scenario_data(results, history, row.scenario_id))
-        if (room := room - len(json.dumps(evidence))) < 0:
+    history, teller = history_until(store, results), Storyteller(store, results)
+    stories, room = {}, _EVIDENCE_BYTES
+    for row in sorted(results.report.scenarios, key=_urgency)[:_EVIDENCE_SCENARIOS]:
+        try:
+            told = teller.tell(row.scenario_id, history)
+        except RookError as error:
+            told = as_shown({"error": explained(error)})
+        if (room := room - len(json.dumps(told))) < 0:
             break
-        scenarios[row.scenario_id] = evidence
-    return page({"run": as_shown(run_data(results, history)), "scenarios": scenarios})
+        stories[page_id(row.scenario_id)] = told
+    return page({"run": as_shown(run_data(teller, history)), "stories": stories})
+
+
+def _urgency(row: Row) -> int:
+    """Failures, breaches of proposed rules, Unable to Verify, and then passes."""
+    if row.status is Status.FAIL:
+        return 0
+    if "broken" in row.rules.values():
+        return 1
+    return 2 if row.status is Status.UNVERIFIED else 3

@@ -20,12 +20,16 @@ from rook_tui.web.data import as_shown
 from rook_tui.web.page import page, policy
 from rook_tui.web.source import Source
 
+_NO_TOKEN = "This address lacks its token."
+_OTHER_TOKEN = "This address is out of date: the browser view has a new token each time that it starts."
+
 
 def application(source: Source, token: str) -> Starlette:
     readers: dict[str, Callable[..., object]] = {
         "api/state": source.state,
         "api/run": source.run,
         "api/scenario": source.scenario,
+        "api/story": source.story,
     }
     headers = {
         "content-security-policy": policy("'self'") + "; frame-ancestors 'none'",
@@ -39,14 +43,16 @@ def application(source: Source, token: str) -> Starlette:
         # A page on another site can reach loopback under a name of its own that resolves to it.
         if request.headers.get("host", "").partition(":")[0] not in ("127.0.0.1", "localhost"):
             return PlainTextResponse("Open this page at 127.0.0.1.", 403, headers)
-        if not secrets.compare_digest(request.query_params.get("token", "").encode(), token.encode()):
-            return PlainTextResponse(with_step("This address lacks its token.", Step.OPEN_BROWSER_VIEW), 403, headers)
+        given = request.query_params.get("token", "")
+        if not secrets.compare_digest(given.encode(), token.encode()):
+            refusal = with_step(_OTHER_TOKEN if given else _NO_TOKEN, Step.OPEN_BROWSER_VIEW)
+            return PlainTextResponse(refusal, 403, headers)
         path = request.path_params["path"]
         if path not in readers:
             return PlainTextResponse("No such page.", 404, headers) if path else HTMLResponse(page(), 200, headers)
         asked = {name: request.query_params.get(name, "") for name in ("agent", "run", "scenario")}
         try:
-            return JSONResponse(as_shown(readers[path](**asked)), 200, headers)
+            return JSONResponse(readers[path](**asked), 200, headers)
         except RookError as error:
             document = {**error.document(), "error": with_step(error.message, error.next_step)}
             return JSONResponse(as_shown(document), 404, headers)

@@ -1,11 +1,9 @@
 """An agent's Markdown as styled text. HTML stays text, and a link shows where it leads."""
 
-from functools import cache
-
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from rich.text import Text
 
+from rook_tui.report.story_markdown import destination, parsed
 from rook_tui.report.story_passages import visible
 from rook_tui.tui import theme
 
@@ -13,14 +11,8 @@ _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline"}
 _WIDEST_COLUMN = 30
 
 
-@cache
-def _parser() -> MarkdownIt:
-    # A reference definition would vanish from the page, and with it the address that it holds.
-    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
-
-
 def rendered(source: str) -> Text:
-    return Text("\n").join(_blocks(SyntaxTreeNode(_parser().parse(source)), spaced=True))
+    return Text("\n").join(_blocks(parsed(source), spaced=True))
 
 
 def _blocks(parent: SyntaxTreeNode, *, spaced: bool) -> list[Text]:
@@ -76,8 +68,5 @@ def _inline(node: SyntaxTreeNode) -> Text:
     text = Text.assemble(*map(_inline, node.children))
     if style := _STYLES.get(node.type):
         text.stylize(style)
-    address = str(node.attrs.get("href") or node.attrs.get("src") or "")
-    if address and address != text.plain:
-        details = ("image" if node.type == "image" else "", address, str(node.attrs.get("title", "")))
-        text.append(f" ({visible(' '.join(filter(None, details)))})", theme.MUTED)
+    text.append(destination(node, text.plain), theme.MUTED)
     return text

@@ -1,6 +1,5 @@
 """A passage as lines on the screen: styled by its format, with its quotes highlighted, wrapped and folded."""
 
-import html
 import re
 from typing import NamedTuple
 
@@ -8,8 +7,8 @@ from rich.console import Console
 from rich.text import Text
 
 from rook_tui.report.story import Passage
+from rook_tui.report.story_markdown import rendered_quotes
 from rook_tui.report.story_passages import CUT, excerpt
-from rook_tui.text.compare import Span
 from rook_tui.text.strings import plural
 from rook_tui.tui import theme
 from rook_tui.tui.story.markdown import rendered
@@ -60,27 +59,11 @@ def _markdown(passage: Passage) -> Text:
         text = rendered(passage.text)
     except RecursionError:
         return verbatim(passage)
-    if not text.plain.strip() or _letters(text.plain) < _letters(html.unescape(passage.text)):
+    if (quotes := rendered_quotes(passage, text.plain)) is None:
         return verbatim(passage)
-    for start, end in passage.quotes:
-        if (span := _rendered_span(passage.text, start, end, text.plain)) is None:
-            return verbatim(passage)
-        text.stylize(theme.QUOTE, *span)
+    for start, end in quotes:
+        text.stylize(theme.QUOTE, start, end)
     return text
-
-
-def _letters(text: str) -> int:
-    return sum(map(str.isalnum, text))
-
-
-def _rendered_span(source: str, start: int, end: int, shown: str) -> Span | None:
-    """Rendering changes what lies between a quote's words, and leaves the words and their order."""
-    quote = source[start:end]
-    words = re.findall(r"[^\W_]+", html.unescape(quote))
-    pattern = re.escape(quote) if quote in shown or not words else r"[\W_]*+".join(words)
-    found = list(re.finditer(pattern, shown))
-    earlier = len(re.findall(pattern, source[:start]))
-    return found[min(earlier, len(found) - 1)].span() if found else None
 
 
 def _tokens(source: str) -> list[_Token]:

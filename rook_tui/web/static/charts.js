@@ -3,15 +3,15 @@
 const TRENDS = [
   { key: "decided_share", title: "Scenarios decided", tone: "info", show: percent, top: 1 },
   { key: "pass_rate", title: "Pass rate", tone: "pass", show: percent, top: 1 },
-  { key: "assurance_gap", title: "Assurance gap", tone: "open", show: percent, top: 1 },
+  { key: "assurance_gap", title: "Checks not verified", tone: "open", show: percent, top: 1 },
   { key: "latency_ms", title: "Median latency", tone: "info", show: duration },
-  { key: "tokens", title: "Tokens a scenario", tone: "info", show: (value) => count(Math.round(value)) },
+  { key: "tokens", title: "Tokens per scenario", tone: "info", show: (value) => count(Math.round(value)) },
 ];
 const CHART = { width: 520, height: 200, left: 54, right: 14, top: 12, bottom: 26 };
 const SPARKS = { "▁": "pass", "▄": "open", "█": "fail" };
 
 function sparkline(spark = "") {
-  return h(
+  return spark.length > 1 && h(
     "span.spark",
     { title: "Its last results, oldest first" },
     [...spark].map((bar) => h(`i.${SPARKS[bar]}`)),
@@ -43,7 +43,7 @@ function chart(trend, runs, currentId) {
     "svg",
     {
       viewBox: `0 0 ${width} ${height}`,
-      role: "img",
+      role: "group",
       "aria-label": `${trend.title} over ${plural(runs.length, "run")}`,
     },
     grid,
