@@ -81,9 +81,10 @@ def standing(results: Results, history: History, scenario_id: str) -> Json:
 def _story(story: Story) -> Json:
     data = story.data()
     data["passed_note"] = story.passed_note
-    for told, conversation in zip([story, *story.comparisons], [data, *data["comparisons"]], strict=True):
-        conversation["folds"] = list(_folds(told.turns))
-        entries = (entry for turn in told.turns for entry in turn.entries)
+    conversations = [story.turns, *(other.turns for other in story.comparisons)]
+    for turns, conversation in zip(conversations, [data, *data["comparisons"]], strict=True):
+        conversation["folds"] = list(_folds(turns))
+        entries = (entry for turn in turns for entry in turn.entries)
         written = (entry for turn in conversation["turns"] for entry in turn["entries"])
         for entry, entry_data in zip(entries, written, strict=True):
             if entry.text.format == "markdown":
