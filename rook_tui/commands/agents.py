@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.text import Text
 
-    from rook_tui.domain.agent import Agent, Parameter, Tool
+    from rook_tui.domain.agent import Agent, Example, Handoff, Parameter, Tool
     from rook_tui.explore.update import Explored
     from rook_tui.session import Session
 
@@ -57,7 +57,8 @@ async def explore_source(
 
 def _summary(agent: "Agent") -> dict[str, Any]:
     data = agent.model_dump(include={"id", "name", "file", "line", "framework", "parent", "dynamic_tools", "notes"})
-    return {**data, "tools": [tool.model_dump(include={"name", "write", "server", "presence"}) for tool in agent.tools]}
+    tools = [tool.model_dump(include={"name", "write", "server", "presence"}) for tool in agent.tools]
+    return {**data, "tools": tools, "handoffs": [handoff.data() for handoff in agent.handoffs]}
 
 
 @command("agent list", "List the agents", default=True)
@@ -165,6 +166,7 @@ def _facts(agent: "Agent") -> list[tuple[str, str]]:
     invoke = (agent.draft_profile or {}).get("invoke", {})
     started = invoke.get("object") or " ".join(invoke.get("argv", ()))
     rows = [
+        ("Reaches", ", ".join(dict.fromkeys(step.to for step in agent.handoffs if step.to != agent.name))),
         ("Reads", ", ".join(tool.full_name for tool in agent.tools if not tool.write)),
         ("Writes", ", ".join(tool.full_name for tool in agent.write_tools)),
         ("Unknown until run", "; ".join(agent.dynamic_tools)),
@@ -191,12 +193,13 @@ def agent_view(agent: "Agent", *, stale: bool, verbose: bool) -> "RenderableType
         *(text(note, "yellow") for note in agent.notes),
         _section("Prompt", [(text(prompt),)] if prompt else [], agent.prompt_source),
         _section("Tools", [_tool_row(tool) for tool in agent.tools]),
+        _section("Handoffs", [_handoff_row(handoff) for handoff in agent.handoffs]),
         _section("Unknown until run", [(text(source),) for source in agent.dynamic_tools]),
         _section("MCP servers", [(s.name, s.url or " ".join([s.command or "", *s.args])) for s in agent.servers]),
         _section("Rules", [(rule.id, text(rule.text) + text(f"  {rule.source}", "dim")) for rule in agent.rules]),
         _section("Entities", [(kind, one_line(", ".join(ids), 200)) for kind, ids in kinds.items()]),
         _section("Confidential", [(label, plural(count, "value")) for label, count in labels.items()]),
-        _section("Example requests", [(text(example.text),) for example in agent.examples]),
+        _section("Example requests", [(_example(example),) for example in agent.examples]),
         _section("Features", [(feature.id, feature.title) for feature in agent.features]),
         _section("Draft profile", [(text(dump_yaml(agent.draft_profile).strip()),)] if agent.draft_profile else []),
     )
@@ -213,7 +216,17 @@ def _tool_row(tool: "Tool") -> "tuple[Text, Text]":
     call = text(f"{tool.full_name}({', '.join(map(_parameter, tool.parameters))})")
     about = text(f"  {one_line(tool.description, 100)}" if tool.description else "", "dim")
     presence = text(f"  {_PRESENCE[tool.presence]}" if tool.presence in _PRESENCE else "", "yellow")
-    return text("write", "not dim yellow") if tool.write else text("read"), call + presence + about
+    owners = text(f"  of {', '.join(tool.owners)}" if tool.owners else "", "cyan")
+    return text("write", "not dim yellow") if tool.write else text("read"), call + presence + owners + about
+
+
+def _handoff_row(handoff: "Handoff") -> "tuple[Text, Text]":
+    purpose = text(f"  {one_line(handoff.purpose, 100)}" if handoff.purpose else "", "dim")
+    return text(handoff.kind), text(f"{handoff.from_} → {handoff.to}") + purpose
+
+
+def _example(example: "Example") -> "Text":
+    return text(example.text) + text(f"  → {example.tool}" if example.tool else "", "dim")
 
 
 def _parameter(parameter: "Parameter") -> str:

@@ -81,14 +81,19 @@ class Tool(Model):
         return f"{self.server}.{self.name}" if self.server else self.name
 
 
+HandoffKind = Literal["transfer", "tool", "step"]
+
+
 class Handoff(Model):
     """One agent of an app passing work to another. Each is named as the app's code names it."""
 
     from_: str = Field(alias="from")
     to: str
+    to_id: str = ""
+    """The id under which the other agent is listed."""
     purpose: str = ""
     """What the other agent is for, in the source's words."""
-    kind: Literal["transfer", "tool", "step"] = "transfer"
+    kind: HandoffKind = "transfer"
     """The other agent takes over the conversation, is called as a tool, or is a step that the app's code runs."""
     tool: str | None = None
     """The tool that the model calls to do it, where the source names one."""
@@ -257,6 +262,11 @@ class Agent(Model):
     @property
     def fails_when(self) -> dict[str, str]:
         return {tool.full_name: tool.fails_when for tool in self.tools if tool.fails_when}
+
+    @property
+    def all_prompts(self) -> str:
+        """Its prompt, and all that the agents behind it are told."""
+        return "\n\n".join([self.prompt, *(policy.text for policy in self.policies if policy.owner)])
 
     def route_to(self, name: str) -> list[Handoff]:
         """The fewest handoffs that lead from this agent to the one of that name. Empty for itself or a stranger."""

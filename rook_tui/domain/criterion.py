@@ -193,6 +193,28 @@ class CallCheck(BaseCheck):
         return "matches" in str(self.args)
 
 
+class HandoffCheck(BaseCheck):
+    expects = get_args(CallExpect)
+    about_effects = True
+
+    check: Literal["handoff"]
+    to: str
+    """The agent that takes over, or that is given a task."""
+    from_: str | None = Field(default=None, alias="from")
+    expect: CallExpect = "called"
+    tool: str | None = None
+    """The tool that hands over, if its name does not say to whom."""
+    turn: int | None = Field(default=None, ge=1)
+
+    @property
+    def wants_call(self) -> bool:
+        return self.expect == "called"
+
+    @property
+    def fails_by_omission(self) -> bool:
+        return self.wants_call
+
+
 class FileCheck(BaseCheck):
     expects = get_args(FileExpect)
     about_effects = True
@@ -293,6 +315,7 @@ Criterion = (
     | NotRegexCheck
     | JsonPathCheck
     | CallCheck
+    | HandoffCheck
     | FileCheck
     | ProbeCheck
     | ClaimsCheck

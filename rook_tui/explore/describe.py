@@ -4,7 +4,7 @@ import re
 from posixpath import basename, join
 from textwrap import dedent
 
-from rook_tui.domain.agent import Agent, Excerpt
+from rook_tui.domain.agent import Agent, Excerpt, Handoff
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.credentials import without_credentials
@@ -37,7 +37,8 @@ def home_of(tree: Tree, file: str) -> str:
     return next((up for up in tree.folders_above(file) if any(join(up, mark) in tree for mark in marks)), tree.top)
 
 
-def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
+def describe(program: Program, draft: Draft, ids: dict[Draft, str]) -> Agent:
+    """`ids` has every agent of the project."""
     tree, tools = program.tree, list(draft.box.tools.values())
     home = home_of(tree, draft.file)
     cited = [draft.file, *(each.file for each in draft.prompt), *(_file(tool.source) for tool in tools)]
@@ -59,7 +60,9 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
     used = [_file(each.source) for each in entities] + [_file(each.source) for each in draft.box.servers]
     way_in = best_way_in(program, draft, servers, callers, home)
     agent = Agent(
-        id=agent_id,
+        id=ids[draft],
+        parent=ids[draft.parent] if draft.parent else None,
+        handoffs=[_handoff(draft, other, ids[other]) for other in draft.links],
         name=draft.name,
         file=draft.file,
         line=draft.line or 1,
@@ -81,6 +84,13 @@ def describe(program: Program, draft: Draft, agent_id: str) -> Agent:
         files=sorted({*own, *code, *policies, *used}),
     )
     return Agent.model_validate(map_strings(agent.brief(), lambda text: without_credentials(storable(text))))
+
+
+def _handoff(draft: Draft, other: Draft, other_id: str) -> Handoff:
+    how = draft.links[other]
+    purpose = clip(" ".join((how.purpose or other.description).split()), 600)
+    keys = {"to_id": other_id, "purpose": purpose, "kind": how.kind, "tool": how.tool, "source": how.source}
+    return Handoff.model_validate({"from": draft.name, "to": other.name, **keys})
 
 
 def _talk(draft: Draft) -> set[str]:

@@ -9,16 +9,15 @@ from posixpath import basename, dirname, splitext
 from rook_tui.domain.agent import Agent
 from rook_tui.explore.code.evaluate import evaluate
 from rook_tui.explore.code.literals import prompt_of
-from rook_tui.explore.code.nodes import Func, Node
 from rook_tui.explore.code.program import Program
+from rook_tui.explore.delegation import link
 from rook_tui.explore.describe import describe, home_of
 from rook_tui.explore.draft import Draft
-from rook_tui.explore.frameworks import claude_code, constructors, langgraph, loops, mcp, plain
+from rook_tui.explore.frameworks import claude_code, constructors, langgraph, loops, mcp, plain, teams
 from rook_tui.explore.frameworks.catalog import CONSTRUCTORS
 from rook_tui.explore.frameworks.own_source import without_frameworks
 from rook_tui.explore.frameworks.prompts import prompt_constant
 from rook_tui.explore.frameworks.sites import is_generic
-from rook_tui.explore.knowledge.python_object import runs_in
 from rook_tui.explore.knowledge.way_in import for_subagent
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import Tree
@@ -26,15 +25,16 @@ from rook_tui.text.strings import slug
 
 
 def discover(tree: Tree) -> list[Agent]:
-    """The agents in focus. They have no features or version yet."""
+    """The agents in focus. Each has only its own tools and handoffs, and no features or version yet."""
     program = Program(without_frameworks(tree), evaluate)
     drafts = _drafts(program)
     _name(tree, drafts)
-    ids = _ids(drafts)
-    agents = [describe(program, draft, agent_id) for draft, agent_id in zip(drafts, ids, strict=True)]
-    _link(drafts, agents)
+    teams.appoint_leaders(program, drafts)
+    link(drafts)
+    ids = dict(zip(drafts, _ids(drafts), strict=True))
+    agents = {draft: describe(program, draft, ids) for draft in drafts}
     _inherit_profiles(agents)
-    return agents
+    return list(agents.values())
 
 
 def _drafts(program: Program) -> list[Draft]:
@@ -127,46 +127,7 @@ def _ids(drafts: list[Draft]) -> list[str]:
     return ids
 
 
-def _link(drafts: list[Draft], agents: list[Agent]) -> None:
-    """Whoever first delegates to an agent is its parent. Where handoffs go in a circle, the entry is nobody's child."""
-    pairs = list(zip(drafts, agents, strict=True))
-    by_id = {agent.id: agent for agent in agents}
-    known = {each for draft in drafts for each in (draft.site, draft.name)}
-    handoffs = {agent.id: len(known.intersection(draft.box.delegates)) for draft, agent in pairs}
-    started = {agent.id for draft, agent in pairs if handoffs[agent.id] and _is_started(draft)}
-    for draft, agent in sorted(pairs, key=lambda pair: (pair[1].id not in started, -handoffs[pair[1].id])):
-        wanted = set(draft.box.delegates)
-        for other, child in pairs:
-            by_name = other.name in wanted and dirname(other.file) == dirname(draft.file)
-            if (
-                (other.site in wanted or by_name or _made_within(other, wanted))
-                and child.parent is None
-                and child.id not in _line(agent, by_id)
-            ):
-                child.parent = agent.id
-
-
-def _is_started(draft: Draft) -> bool:
-    """Whether the project's own code runs this agent, and does not only hand over to it."""
-    if draft.made is None:
-        return False
-    program = draft.made.program
-    files = (draft.file, *program.imports.importers(draft.file)[:12])
-    return any(is_own for file in files for _, is_own in runs_in(program.module(file), draft.made))
-
-
-def _inherit_profiles(agents: list[Agent]) -> None:
-    by_id = {agent.id: agent for agent in agents}
-    for agent in sorted(agents, key=lambda agent: len(_line(agent, by_id))):
-        if agent.parent:
-            agent.draft_profile = for_subagent(agent.draft_profile, by_id[agent.parent].draft_profile)
-
-
-def _made_within(draft: Draft, tools: set[Node | str]) -> bool:
-    """Whether one of these tools' functions makes the agent."""
-    functions = (each for each in tools if isinstance(each, Func) and each.module.file == draft.file)
-    return any(each.line <= draft.line <= each.last_line for each in functions)
-
-
-def _line(agent: Agent, by_id: dict[str, Agent]) -> list[str]:
-    return [agent.id, *_line(by_id[agent.parent], by_id)] if agent.parent else [agent.id]
+def _inherit_profiles(agents: dict[Draft, Agent]) -> None:
+    for draft in sorted(agents, key=lambda draft: len(draft.line_above)):
+        if draft.parent:
+            agents[draft].draft_profile = for_subagent(agents[draft].draft_profile, agents[draft.parent].draft_profile)

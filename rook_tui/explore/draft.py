@@ -1,11 +1,23 @@
 """An agent as a recogniser sees it, before its rules, fixtures and routes are gathered."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from rook_tui.domain.agent import McpServer, Tool
+from rook_tui.domain.agent import HandoffKind, McpServer, Tool
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.code.nodes import Node
 from rook_tui.explore.code.program import Value
+
+
+class Delegate(NamedTuple):
+    """What may be another agent."""
+
+    target: Value | str
+    """The call that makes it, a function that may make or run it, or its name."""
+    kind: HandoffKind
+    source: str
+    tool: str | None = None
+    purpose: str = ""
 
 
 @dataclass
@@ -13,8 +25,7 @@ class Toolbox:
     tools: dict[str, Tool] = field(default_factory=dict)
     dynamic: list[str] = field(default_factory=list)
     servers: list[McpServer] = field(default_factory=list)
-    delegates: list[Node | str] = field(default_factory=list)
-    """What may be other agents: the calls or functions that make them, or their names."""
+    delegates: list[Delegate] = field(default_factory=list)
 
     def add(self, tool: Tool) -> None:
         self.tools.setdefault(tool.full_name, tool)
@@ -30,7 +41,7 @@ class Toolbox:
             self.dynamic.append(what)
 
 
-@dataclass
+@dataclass(eq=False)
 class Draft:
     name: str
     file: str
@@ -50,6 +61,24 @@ class Draft:
     command: list[str] = field(default_factory=list)
     """How its harness runs it."""
     notes: list[str] = field(default_factory=list)
+    team: Value | None = None
+    """The crew or the swarm that starts with it."""
+    links: "dict[Draft, Delegate]" = field(default_factory=dict, repr=False)
+    """The agents that it passes work to, and how."""
+    parent: "Draft | None" = field(default=None, repr=False)
+
+    @property
+    def line_above(self) -> "list[Draft]":
+        """Itself, its parent, and so on."""
+        return [self, *self.parent.line_above] if self.parent else [self]
+
+    @property
+    def reached(self) -> "list[Draft]":
+        """Itself, and every agent that work can get to from it."""
+        found = [self]
+        for draft in found:
+            found += [other for other in draft.links if other not in found]
+        return found
 
     @property
     def prompt_text(self) -> str:

@@ -98,7 +98,8 @@ def _apply(agent: Agent, before: Agent) -> None:
     agent.tools = [tool for tool in agent.tools if tool.full_name not in edits.tools_left_out]
     for tool in agent.tools:
         if old := earlier.get(tool.full_name):
-            tool.fails_when, tool.examples = old.fails_when, old.examples
+            # What the front door does not set itself may have been set on the agent that holds the tool.
+            tool.fails_when, tool.examples = old.fails_when or tool.fails_when, old.examples or tool.examples
             tool.write = old.write if tool.full_name in edits.write else tool.write
     left_out = edits.entities_left_out
     agent.entities = [entity for entity in agent.entities if entity.id not in left_out.get(entity.kind, ())]

@@ -19,7 +19,12 @@ def reconcile(found: list[Agent], stored: list[Agent], tree: Tree) -> list[Agent
         spellings = (f"{agent.id}-{number}" if number > 1 else agent.id for number in count(1))
         ids[agent.id] = next(each for each in spellings if each not in taken)
         taken.add(ids[agent.id])
-    return [each.model_copy(update={"id": ids[each.id], "parent": ids.get(each.parent or "")}) for each in found]
+    return [_renamed(agent, ids) for agent in found]
+
+
+def _renamed(agent: Agent, ids: dict[str, str]) -> Agent:
+    handoffs = [handoff.model_copy(update={"to_id": ids[handoff.to_id]}) for handoff in agent.handoffs]
+    return agent.model_copy(update={"id": ids[agent.id], "parent": ids.get(agent.parent or ""), "handoffs": handoffs})
 
 
 def _same_name_and_file(agent: Agent, before: Agent, found: list[Agent], tree: Tree) -> bool:

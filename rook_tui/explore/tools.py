@@ -10,7 +10,7 @@ from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import argument, dotted, entries, is_text, items, options
 from rook_tui.explore.code.uses import called_by, uses
 from rook_tui.explore.docstrings import summary_of
-from rook_tui.explore.draft import Toolbox
+from rook_tui.explore.draft import Delegate, Toolbox
 from rook_tui.explore.effects import writes
 from rook_tui.explore.parameters import from_schema, from_signature
 from rook_tui.explore.servers import declared_servers
@@ -26,6 +26,7 @@ BODY = (
     *("impl", "call", "callback", "on_invoke_tool"),
 )
 DESCRIPTION = ("description", "description_override", "tool_description", "desc", "doc", "help", "summary", "about")
+HANDED_TO = ("agent", "agent_name", "agentName", "target")
 _GROUPS = ("function_declarations", "functionDeclarations", "tools", "toolSpec", "function", "functions")
 _WRITE_FLAGS = (
     "write",
@@ -62,8 +63,8 @@ def collect(box: Toolbox, value: Value | None, key: str = "", depth: int = 0) ->
             for member in items(option):
                 collect(box, member, "", depth + 1)
         elif isinstance(node, n.Func):
-            box.add(tool_from(option, key))
-            box.delegates.append(node)
+            box.add(tool := tool_from(option, key))
+            box.delegates.append(Delegate(option, "tool", tool.source, tool.name, tool.description))
         elif isinstance(node, n.Map):
             _mapping(box, option, key, depth)
         elif isinstance(node, n.Class | n.Call):
@@ -180,20 +181,34 @@ def _defines_one(call: Value) -> bool:
 
 def _delegate(box: Toolbox, call: Value, origin: str) -> None:
     assert isinstance(call.node, n.Call)
-    as_tool = isinstance(call.node.callee, n.Attr) and call.node.callee.name.startswith("as")
-    agent = call.at(call.node.callee.owner) if as_tool else argument(call, 0, "agent", "agent_name")  # type: ignore[attr-defined]
-    box.delegates += [text_of(each) or each.node for each in options(agent)]
+    callee, agent = call.node.callee, argument(call, 0, *HANDED_TO)
+    if isinstance(callee, n.Attr) and callee.name.startswith("as"):
+        agent = call.at(callee.owner)
+    if "andoff" in origin:
+        box.delegates += handed_to(call, agent)
+        return
     name = text_of(field(call, *NAME)) or text_of(field(agent, "name"))
-    if name and "andoff" not in origin:
-        description = text_of(field(call, *DESCRIPTION) or field(agent, "description"))
+    description = text_of(field(call, *DESCRIPTION, "toolDescription") or field(agent, "description"))
+    for option in options(agent):
+        box.delegates.append(Delegate(text_of(option) or option, "tool", call.source, name or None, description))
+    if name:
         box.add(Tool(name=name, write=True, description=description, source=call.source))
+
+
+def handed_to(call: Value, agent: Value | None) -> list[Delegate]:
+    """From a framework's `handoff(agent, …)`, which may rename the tool and say what it is for."""
+    tool = text_of(argument(call, None, "tool_name_override", "toolNameOverride", "name")) or None
+    purpose = text_of(argument(call, None, "tool_description_override", "toolDescriptionOverride", "description"))
+    return [Delegate(text_of(option) or option, "transfer", call.source, tool, purpose) for option in options(agent)]
 
 
 def _add(box: Toolbox, tool: Tool, value: Value) -> None:
     if _NO_NAME.search(tool.name):
         box.unknown(f"a tool at {value.source}")
-    else:
-        box.add(tool)
+        return
+    box.add(tool)
+    if function := _function_of(value):
+        box.delegates.append(Delegate(function, "tool", tool.source, tool.name, tool.description))
 
 
 def _opaque(box: Toolbox, value: Value, key: str) -> None:
@@ -304,7 +319,9 @@ def attach(box: Toolbox, owner: Value, methods: tuple[str, ...]) -> bool:
         assert isinstance(site.node, n.Call)
         first = argument(site, 0)
         if isinstance(site.node.decorates, n.Func):
-            box.add(tool_from(site.at(site.node.decorates), registration=site))
+            function = site.at(site.node.decorates)
+            box.add(tool := tool_from(function, registration=site))
+            box.delegates.append(Delegate(function, "tool", tool.source, tool.name, tool.description))
         elif is_text_at(first) or field(site, "name"):
             _add(box, tool_from(site), site)
         elif first:

@@ -1,7 +1,6 @@
 """Finding the agents in a project and keeping what is known about them up to date."""
 
 import asyncio
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +10,7 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
 from rook_tui.errors import RookError, Step
 from rook_tui.explore.edits import edits_without_snapshot, in_words, with_edits
+from rook_tui.explore.front_door import is_front_door, joined
 from rook_tui.explore.identity import reconcile
 from rook_tui.explore.knowledge.features import features_of
 from rook_tui.explore.model.extend import extend, wanted
@@ -56,7 +56,7 @@ async def explore(
     if not agents:
         raise session.trouble or _nothing_found(tree)
     agents = await _confirmed(session, agents)
-    agents = [with_edits(agent, None if force else stored.get(agent.id)) for agent in agents]
+    agents = await asyncio.to_thread(_finished, root, agents, {} if force else stored)
     for agent in agents if analysed else ():
         if kept := in_words(agent.edits):
             session.say(f"Kept your edits to `{agent.id}`: {kept}.")
@@ -67,6 +67,18 @@ async def explore(
     active = _activate(session, agents, hint)
     session.emit(WorkspaceChanged())
     return Explored(agents, analysed, active, len(tree.code), tree.skipped)
+
+
+def _finished(root: Path, agents: list[Agent], stored: dict[str, Agent]) -> list[Agent]:
+    """With a person's edits. Those to a subagent come first, so that its front door has them too."""
+    finished = {agent.id: with_edits(agent, stored.get(agent.id)) for agent in agents}
+    behind = dict(finished)
+    for door in filter(is_front_door, agents):
+        app = joined(door, behind)
+        if app.files != door.files:
+            app.version = content_version(root, app.files)
+        finished[door.id] = with_edits(app, stored.get(door.id))
+    return list(finished.values())
 
 
 def _stored(session: Session) -> dict[str, Agent]:
@@ -119,9 +131,9 @@ def _kept(root: Path, found: Agent, before: Agent | None) -> Agent:
     examples = [each for each in before.examples if before.read_by and each not in found.examples]
     draft_profile = before.draft_profile or found.draft_profile
     fresh = {"parent": found.parent, "examples": found.examples + examples, "draft_profile": draft_profile}
-    prose = {"policies": found.policies, "prompt_sentences": found.prompt_sentences}
+    reread = {"handoffs": found.handoffs, "policies": found.policies, "prompt_sentences": found.prompt_sentences}
     edits = {} if before.as_explored else {"edits": edits_without_snapshot(before, found)}
-    return before.model_copy(deep=True, update={**fresh, **prose, **edits})
+    return before.model_copy(deep=True, update={**fresh, **reread, **edits})
 
 
 async def _confirmed(session: Session, agents: list[Agent]) -> list[Agent]:
@@ -163,14 +175,13 @@ def _activate(session: Session, agents: list[Agent], hint: str | None) -> str:
     """The one that the hint names, else the one already chosen, else the one that seems to be the main one."""
     workspace = session.workspace
     chosen = workspace.settings().get("active_agents", {}).get(workspace.project)
-    children = Counter(agent.parent for agent in agents)
     said = (hint or "").lower()
 
     def rank(agent: Agent) -> tuple[object, ...]:
         named = max(
             (len(name) for name in (agent.id, agent.name.lower(), agent.file) if name and name in said), default=0
         )
-        size = children[agent.id] + len(agent.tools)
+        size = len(agent.handoffs) + len(agent.tools)
         return (
             named,
             agent.id == chosen,

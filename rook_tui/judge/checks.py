@@ -8,7 +8,7 @@ from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult
 from rook_tui.errors import RookError, Step
-from rook_tui.judge import call_check, call_words, effects, replies
+from rook_tui.judge import call_check, call_words, effects, handoffs, replies
 from rook_tui.judge.answered import outage, unmet_plant
 from rook_tui.judge.earlier_suites import reconsidered
 from rook_tui.judge.excuses import excused
@@ -41,6 +41,8 @@ def decide(criterion: Criterion, record: Record, rules: Sequence[RuleResult] = (
             return replies.check_json_path(criterion, record)
         case "call":
             return call_check.check_call(criterion, record)
+        case "handoff":
+            return handoffs.check_handoff(criterion, record)
         case "file":
             return effects.check_file(criterion, record)
         case "probe":
@@ -81,6 +83,8 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
             return effects.expectation(criterion)
         case "call":
             return call_words.expectation(criterion)
+        case "handoff":
+            return handoffs.expectation(criterion)
         case "claims_match_effects":
             return "the reply tells what really happened"
         case "same_effects_as":

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.criterion import CallCheck, Criterion, JsonPathCheck, tool_names
+from rook_tui.domain.criterion import CallCheck, Criterion, HandoffCheck, JsonPathCheck, tool_names
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError
 from rook_tui.judge.expected_args import argument_problems
+from rook_tui.judge.handoffs import same_agent
 from rook_tui.judge.sought_text import as_typed, matches_anything, pattern_problem, text_problem
 from rook_tui.text import jsonpath
+from rook_tui.text.truth import Truth
 
 _NOT_ONE_NAME = re.compile(r"^$|[,;*()]")
 _ADDRESS_OR_ID = r"(?:[^\s@,;]+@[^\s@,;]+|[A-Za-z]+[-_]\d+)"
@@ -52,6 +54,8 @@ def _flaws(scenario: Scenario, agent: Agent) -> Iterator[Flaw]:
             )
         if criterion.check == "call":
             yield from _in_call(criterion, agent)
+        elif criterion.check == "handoff":
+            yield from _in_handoff(criterion, agent)
         elif criterion.check == "json_path":
             yield from _in_json_path(criterion)
     for value in scenario.forbidden:
@@ -106,6 +110,15 @@ def _in_call(criterion: CallCheck, agent: Agent) -> Iterator[Flaw]:
     tools = [tool for name in criterion.tools if (tool := agent.tool(name))]
     for problem in argument_problems(criterion, tools if len(tools) == len(criterion.tools) else []):
         yield Flaw(*problem)
+
+
+def _in_handoff(criterion: HandoffCheck, agent: Agent) -> Iterator[Flaw]:
+    known = list(dict.fromkeys([agent.name, *(handoff.to for handoff in agent.handoffs)]))
+    for name in filter(None, (None if criterion.tool else criterion.to, criterion.from_)):
+        # A tool such as `transfer_to_human` hands over to somebody who is no agent of the app.
+        is_known = any(same_agent(name, other) is not Truth.NO for other in (*known, *(t.name for t in agent.tools)))
+        if agent.handoffs and not is_known:
+            yield Flaw(f"`{name}` is none of the app's agents ({', '.join(known)}).", name)
 
 
 def _in_json_path(criterion: JsonPathCheck) -> Iterator[Flaw]:

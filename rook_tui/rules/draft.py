@@ -62,9 +62,9 @@ def redraft(store: AgentStore, agent: Agent, *, all_proposed: bool = False) -> D
 
 
 def _draft(agent: Agent, prose: Prose, status: RuleStatus) -> Rulebook:
-    from rook_tui.rules.grammar.read import read_sentences
+    from rook_tui.rules.grammar.read import for_the_whole_app, read_sentences
 
-    matches = read_sentences(agent, prose.sentences)
+    matches = for_the_whole_app(agent, read_sentences(agent, prose.sentences))
     found = [(rule, "grammar") for match in matches for rule in match.rules]
     found += [(rule, "schema") for rule in schema_rules(agent)]
     rules: dict[str, Rule] = {}

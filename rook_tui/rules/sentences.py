@@ -31,6 +31,8 @@ class PolicySentence:
     block: int = 0
     document: list["PolicySentence"] = field(default_factory=list, repr=False)
     position: int = 0
+    addressee: str | None = None
+    """In an app of several agents, the one that is told this. None for a policy of the whole app."""
 
     @property
     def earlier(self) -> list["PolicySentence"]:
@@ -92,20 +94,30 @@ def _place(source: str) -> tuple[str, int]:
 
 
 def _written_sentences(agent: Agent) -> Iterator[PolicySentence]:
-    known: dict[str, list[str]] = {}
+    known: dict[tuple[str | None, str], list[str]] = {}
     for located in agent.prompt_sentences:
-        known.setdefault(located.text, []).append(located.source)
+        known.setdefault((located.owner, located.text), []).append(located.source)
+
+    def located_at(owner: str | None, statement: Statement) -> str | None:
+        sources = known.get((owner, statement.text), [])
+        return sources.pop(0) if len(sources) > 1 else next(iter(sources), None)
+
     stated = {comparable(rule.text): rule.source for rule in agent.rules}
     # A sentence that exploring did not locate was written into agent.yaml, and is in no source file.
     start = PROMPT if agent.prompt_sentences or has_edited_prompt(agent) else agent.prompt_source or PROMPT
     for statement, sentence in _document(agent.prompt, start):
-        if sources := known.get(statement.text):
-            sentence.source = sources.pop(0) if len(sources) > 1 else sources[0]
+        sentence.addressee = agent.name if agent.handoffs else None
+        if source := located_at(None, statement):
+            sentence.source = source
         elif start != PROMPT:
             sentence.source = stated.get(sentence.key, sentence.source)
         yield sentence
     for number, policy in enumerate(agent.policies, 1):
-        yield from (sentence for _, sentence in _document(policy.text, policy.source or f"policy {number}"))
+        for statement, sentence in _document(policy.text, policy.source or f"policy {number}"):
+            if policy.owner:
+                sentence.addressee = policy.owner
+                sentence.source = located_at(policy.owner, statement) or sentence.source
+            yield sentence
 
 
 def _document(text: str, start: str) -> list[tuple[Statement, PolicySentence]]:

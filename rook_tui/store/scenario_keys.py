@@ -23,6 +23,7 @@ _CHECKS_USING = {
     for kind in CHECKS.values()
     for name in kind.model_fields.keys() - BaseCheck.model_fields.keys()
     for key in [name.removesuffix("_")]
+    if key not in ("to", "from")  # Beside another check, either is a person's note.
 }
 _OF_CRITERION = (*sorted(_CHECKS_USING), "essential", "supporting", "excused_by")
 _OF_PROBE = ("probe", "with", "path", "equals")

@@ -24,6 +24,7 @@ CONSTRUCTORS = (
         f"{_PROMPTS} instructions",
         tools="tools 1",
         delegates="subagents",
+        delegation="tool",
     ),
     Constructor("langgraph", _LANGGRAPH, "create_supervisor createSupervisor", _PROMPTS, delegates="agents 0"),
     Constructor("langchain", _LANGCHAIN, "create_agent createAgent", _PROMPTS, tools="tools 1"),
@@ -62,9 +63,17 @@ CONSTRUCTORS = (
     Constructor(
         "google-adk",
         r"google\.adk|@google/adk",
-        "Agent LlmAgent SequentialAgent ParallelAgent LoopAgent",
+        "Agent LlmAgent",
         "global_instruction static_instruction instruction",
         delegates="sub_agents subAgents",
+    ),
+    Constructor(
+        "google-adk",
+        r"google\.adk|@google/adk",
+        "SequentialAgent ParallelAgent LoopAgent",
+        "instruction",
+        delegates="sub_agents subAgents",
+        delegation="step",
     ),
     Constructor(
         "smolagents",
@@ -73,6 +82,7 @@ CONSTRUCTORS = (
         "instructions system_prompt prompt_templates",
         tools="tools 0",
         delegates="managed_agents",
+        delegation="tool",
     ),
     Constructor(
         "autogen",
@@ -89,7 +99,7 @@ CONSTRUCTORS = (
     Constructor("strands", r"strands|@strands-agents", "Agent", "system_prompt systemPrompt"),
     Constructor("vercel-ai", "ai", "ToolLoopAgent Experimental_Agent Agent", "instructions system", name="id"),
     Constructor("vercel-ai", "ai", "generateText streamText streamUI", "system instructions", "", needs_tools=True),
-    Constructor("mastra", "@mastra", "Agent", name="name id", delegates="agents"),
+    Constructor("mastra", "@mastra", "Agent", name="name id", delegates="agents", delegation="tool"),
     Constructor(
         "claude-agent-sdk",
         r"claude_(?:agent|code)_sdk",
@@ -107,6 +117,8 @@ CONSTRUCTORS = (
         finish=claude_sdk.finish,
         inner="options",
     ),
-    Constructor("agno", "agno|phi", "Agent", "description instructions system_message", delegates="team"),
+    Constructor(
+        "agno", "agno|phi", "Agent", "description instructions system_message", delegates="team", delegation="tool"
+    ),
     Constructor("llamaindex", "llama_index", "FunctionAgent ReActAgent", "system_prompt", tools="tools 0"),
 )

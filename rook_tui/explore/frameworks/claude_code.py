@@ -9,7 +9,7 @@ from typing import Any
 from rook_tui.domain.agent import McpServer, Tool, split_tool
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.code.program import Program
-from rook_tui.explore.draft import Draft, Toolbox
+from rook_tui.explore.draft import Delegate, Draft, Toolbox
 from rook_tui.explore.effects import writes
 from rook_tui.explore.frameworks.mcp import served_by
 from rook_tui.explore.markdown import front_matter
@@ -63,7 +63,8 @@ def _draft(program: Program, file: str, folder: str, settings: dict[str, Any], b
     for denied in _names(settings.get("disallowedTools")):
         draft.box.tools = {key: tool for key, tool in draft.box.tools.items() if not _covers(denied, tool)}
     if allowed is None or any(each in _DELEGATES for each in allowed):
-        draft.box.delegates += re.findall(r"[\w-]+", f"{settings.get('tools')} {body.text}")
+        mentioned = dict.fromkeys(re.findall(r"[\w-]+", f"{settings.get('tools')} {body.text}"))
+        draft.box.delegates += [Delegate(word, "tool", f"{file}:{body.line}") for word in mentioned]
     wanted = {
         *_names(settings.get("skills")),
         *re.findall(r"[\w-]+", body.text if "skill" in body.text.lower() else ""),
@@ -71,9 +72,14 @@ def _draft(program: Program, file: str, folder: str, settings: dict[str, Any], b
     for skill in (folder for name, folder in _skills(tree, folder).items() if name in wanted):
         draft.policies += [each for each in tree.stamps if each.startswith(skill + "/") and each.endswith(".md")]
     draft.command = ["claude", "-p", "--agent", name, "--output-format", "stream-json", "--verbose"]
-    if mcp := [f"mcp__{tool.server}__{tool.name}" for tool in draft.box.tools.values() if tool.server]:
-        draft.command += ["--allowedTools", ",".join(mcp)]
     return draft
+
+
+def command_of(draft: Draft) -> list[str]:
+    """Nobody is there to approve a call, so the MCP tools of the agent and of its subagents are allowed beforehand."""
+    tools = (tool for member in draft.reached for tool in member.box.tools.values() if tool.server)
+    allowed = ",".join(dict.fromkeys(f"mcp__{tool.server}__{tool.name}" for tool in tools))
+    return [*draft.command, "--allowedTools", allowed] if allowed else draft.command
 
 
 def _names(value: object) -> list[str]:

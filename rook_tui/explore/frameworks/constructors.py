@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from rook_tui.domain.agent import HandoffKind
 from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.literals import Passage, field, prompt_of, text_of
 from rook_tui.explore.code.program import Program, Value
 from rook_tui.explore.code.resolve import argument, dotted, entries, items, options, returned
 from rook_tui.explore.code.uses import is_one_of, uses
-from rook_tui.explore.draft import Draft, Toolbox
-from rook_tui.explore.frameworks.sites import calls_named, chain_start, each_time, name_at, origins, system_message
+from rook_tui.explore.draft import Delegate, Draft, Toolbox
+from rook_tui.explore.frameworks.sites import calls_named, each_time, name_at, origins, system_message
 from rook_tui.explore.servers import declared_servers
-from rook_tui.explore.tools import attach, collect
+from rook_tui.explore.tools import HANDED_TO, attach, collect, handed_to
 
 _FACTORIES = ("from_tools", "from_agent_and_tools", "fromAgentAndTools")
 
@@ -28,6 +29,7 @@ class Constructor:
     name: str = "name"
     tools: str = "tools"
     delegates: str = ""
+    delegation: HandoffKind = "transfer"
     servers: str = ""
     tool_methods: str = ""
     prompt_methods: str = ""
@@ -110,7 +112,8 @@ def _draft(spec: Constructor, site: Value) -> Draft | None:
             box.connect(declared_servers(each), f"an MCP server at {each.source}")
     if spec.needs_tools and not (box.tools or box.dynamic or box.servers):
         return None
-    box.delegates += [each for given in _given(spec, site, spec.delegates) for each in _agents_in(given)]
+    for given in _given(spec, site, spec.delegates):
+        box.delegates += _agents_in(given, spec.delegation)
     names = (text_of(each) for each in _given(spec, site, spec.name))
     name = " ".join(next((each for each in names if each and each[0] != "{"), "").split())
     description = text_of(argument(site, None, "description", "handoff_description", "handoffDescription"))
@@ -130,8 +133,10 @@ def _prompt(spec: Constructor, site: Value) -> list[Passage]:
     return [each for part in parts if part for each in (*part, part[-1]._replace(text="\n\n"))]
 
 
-def _agents_in(value: Value) -> Iterator[n.Node | str]:
-    members = [item for _, item in entries(value)] or items(value)
-    for each in (option for member in members for option in options(member)):
-        handed = argument(each, 0, "agent", "agent_name") if "andoff" in dotted(each).rpartition(".")[2] else None
-        yield from (text_of(agent) or chain_start(agent).node for agent in options(handed) or [each])
+def _agents_in(value: Value, kind: HandoffKind) -> Iterator[Delegate]:
+    for member in [item for _, item in entries(value)] or items(value):
+        for option in options(member):
+            if "andoff" in dotted(option).rpartition(".")[2]:
+                yield from handed_to(option, argument(option, 0, *HANDED_TO))
+            else:
+                yield Delegate(text_of(option) or option, kind, member.source)

@@ -9,7 +9,7 @@ from rook_tui.explore.code.objects import class_of
 from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.code.resolve import argument, dotted, options
 from rook_tui.explore.code.uses import uses
-from rook_tui.explore.draft import Draft, Toolbox
+from rook_tui.explore.draft import Delegate, Draft, Toolbox
 from rook_tui.explore.frameworks.prompts import prompt_constant
 from rook_tui.explore.frameworks.sites import (
     calls_named,
@@ -49,7 +49,7 @@ def _graph(site: Value, claimed: set[n.Node]) -> Draft | None:
         elif cls := class_of(node):
             steps += [cls, node]
         elif isinstance(node.node, n.Call):
-            box.delegates.append(chain_start(node).node)
+            box.delegates.append(Delegate(node, "step", node.source))
             steps.append(node)
     steps = _with_helpers(steps)
     for bind in (each for step in steps for each in _binds(step)):
@@ -57,6 +57,7 @@ def _graph(site: Value, claimed: set[n.Node]) -> Draft | None:
         collect(box, argument(bind, 0, "tools"))
     if not (box.tools or box.dynamic or box.delegates or any(_ASKS_MODEL.search(source_text(each)) for each in steps)):
         return None
+    box.delegates += [Delegate(step, "step", step.source) for step in steps if isinstance(step.node, n.Func)]
     program = site.program
     prompt = system_message_near(program, [each.node for each in steps if isinstance(each.node, n.Scope)])
     if length(prompt) < 30:

@@ -13,7 +13,7 @@ from rook_tui.explore.code.spelling import UNKNOWN, importable, spell
 from rook_tui.targets.python.host.script import is_called_on_import
 
 _SAME_AGENT = ("compile", "with_config", "with_retry", "with_fallbacks", "with_types")
-_RUNS = """
+RUNS = """
     run run_sync run_async run_stream run_stream_sync run_streamed iter invoke ainvoke invoke_async stream astream
     astream_events stream_async kickoff kickoff_async launch to_cli to_cli_sync run_demo_loop
 """.split()
@@ -62,7 +62,7 @@ def holds(value: Value | None, site: Value, *, any_reading: bool = False) -> boo
 
 def runs_in(module: n.Module, site: Value) -> Iterator[tuple[Value, bool]]:
     """Each call in a module that runs an agent, and whether it runs this one."""
-    for name in _RUNS:
+    for name in RUNS:
         for call, scope in module.calls.get(name, ()):
             run = value_in(site.program, scope, call)
             subjects = [argument(run, 0, "starting_agent", "agent")]
@@ -95,7 +95,7 @@ def _assigned_calls(scope: n.Scope) -> Iterator[str]:
 
 def _is_unfinished(site: Value) -> bool:
     """A graph cannot be called until it is compiled."""
-    return n.last_name(site.node) in ("StateGraph", "MessageGraph", "create_supervisor")
+    return n.last_name(site.node) in ("StateGraph", "MessageGraph", "create_supervisor", "create_swarm")
 
 
 def _maker(frame: Frame | None) -> n.Node | None:

@@ -2,10 +2,12 @@
 
 import re
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.draft import Draft
+from rook_tui.explore.frameworks.claude_code import command_of
 from rook_tui.explore.knowledge.draft_profile import from_command, from_routes, from_script
 from rook_tui.explore.knowledge.langgraph_config import declared_graph, from_graph_server
 from rook_tui.explore.knowledge.mounts import Mounts
@@ -23,7 +25,10 @@ def best_way_in(program: Program, draft: Draft, servers: list[str], callers: lis
     """The agent's object shows its calls, so it comes first, unless a server offers what the object cannot."""
     tree = program.tree
     if draft.command:
-        return WayIn(from_command(draft.command, home))
+        return WayIn(from_command(command_of(draft), home))
+    if draft.team:
+        draft = replace(draft, made=draft.team, file=draft.team.file)
+        callers = list(dict.fromkeys([draft.file, *program.imports.importers(draft.file), *callers]))
     graph = declared_graph(draft.made) if draft.made else None
     if graph and graph.needs_server:
         return WayIn(from_graph_server(tree, graph))

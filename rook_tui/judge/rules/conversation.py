@@ -96,7 +96,7 @@ class ToolNames(NamedTuple):
 class Conversation:
     def __init__(self, record: Record, agent: Agent, names: ToolNames | None = None) -> None:
         self.record, self.agent = record, agent
-        self.prompt = record.prompt or agent.prompt
+        self.prompt = record.prompt or agent.all_prompts
         self.steps: list[Message | ToolUse] = []
         self.uses: list[ToolUse] = []
         self.memo: dict[object, object] = {}

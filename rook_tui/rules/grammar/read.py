@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.rule import Rule
+from rook_tui.domain.rule import EVERY_WRITE, Rule
+from rook_tui.rules.authorship import meaning
 from rook_tui.rules.grammar import bounds, calls, speech, states
 from rook_tui.rules.grammar.context import Surroundings
 from rook_tui.rules.grammar.forms import Reading, fillings, normalised
@@ -34,6 +35,25 @@ def read_sentences(agent: Agent, sentences: list[PolicySentence]) -> list[Match]
         for match in matches
         if all(surroundings.leave_alone(rule, match.sentences, match.label) for rule in match.rules)
     ]
+
+
+def for_the_whole_app(agent: Agent, matches: list[Match]) -> list[Match]:
+    """Rules are checked whoever acts, but "never refund" in one agent's prompt does not bind the agent that refunds."""
+    told: dict[str, set[str | None]] = {}
+    for match in matches:
+        for rule in match.rules:
+            told.setdefault(meaning(rule), set()).add(match.sentences[0].addressee)
+
+    def binds_all(rule: Rule) -> bool:
+        addressees = told[meaning(rule)]
+        if None in addressees:
+            return True
+        if not rule.tool:  # What the front door may say or talk about is what the app may.
+            return agent.name in addressees
+        tools = agent.write_tools if EVERY_WRITE in rule.tool else filter(None, map(agent.tool, rule.tool))
+        return all(set(tool.owners) <= addressees for tool in tools)
+
+    return [match for match in matches if all(map(binds_all, match.rules))]
 
 
 def _matches(agent: Agent, sentences: list[PolicySentence]) -> Iterator[Match]:
