@@ -199,6 +199,23 @@ async def test_an_address_keeps_its_verdict_and_the_page_stays_current(store, se
         assert await page.locator("#view > *").count() == 0
 
 
+async def test_other_writes_and_repeats_are_shown_and_the_keyboard_reaches_them(project, session, page):
+    store = shop(project, scenarios=[scenario("SC-001", title="Refunds an order"), scenario("SC-002")])
+    for amount, second in ((20, "ok"), (30, ["ok then", "no"])):
+        calls = [Call(name="refund", arguments={"amount": amount}, result="done")]
+        make_run(store, {"SC-001": Turn(user="Refund it.", reply="ok", calls=calls), "SC-002": second})
+    async with serving(session.workspace, session.home) as url:
+        await page.goto(url)
+        await shows(page, ".changes", "other writesSC-001Refunds an ordernow refund(amount=30)no longer")
+        await page.click("#tabs >> text=Scenarios")
+        await page.click("button:has-text('Attempt 1')")
+        await shows(page, ".agent", "ok then")
+        for key in ("/", "ArrowDown", "ArrowDown"):
+            await page.keyboard.press(key)
+        await shows(page, ".row[aria-current=true]:focus", "SC-001")
+        await shows(page, ".call.write", "refund(amount=30)")
+
+
 @pytest.fixture
 def audited(rook, project):
     shop(project)

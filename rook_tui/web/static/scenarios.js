@@ -60,7 +60,8 @@ class Scenarios {
       [this.from, this.to] = [Math.max(0, this.at - ROWS / 2), this.at + ROWS / 2];
     }
     document.body.classList.toggle("reading", Boolean(id));
-    if (isNewList || hasMoved) this.drawList();
+    if (hasChanged("window", [this.from, this.to]) || isNewList) this.drawList();
+    else if (hasMoved) this.markSelected();
     if (hasMoved) this.reveal();
     draw(this.back, [location.hash], () => h("a", { href: link({ scenario: "" }) }, `← All ${data.noun}s`));
     this.drawDetail();
@@ -90,16 +91,25 @@ class Scenarios {
       const onclick = () => Object.assign(this, window).drawList();
       return size > 0 && h("button.more", { onclick, "data-key": name }, `${count(size)} ${name}`);
     };
-    const tabStop = this.at >= from && this.at < to ? this.at - from : 0;
     const rows = shown
       .slice(from, to)
-      .map((row, at, all) => [row.group !== all[at - 1]?.group && h("p.group", row.group), this.row(row, at === tabStop)]);
+      .map((row, at, all) => [row.group !== all[at - 1]?.group && h("p.group", row.group), this.row(row)]);
     const nothing = !shown.length && h("p.empty", this.rows.length ? `No ${this.data.noun} matches.` : "No verdict yet.");
     redraw(this.list, more("earlier", from, { from: Math.max(0, from - ROWS) }), rows, more("more", shown.length - to, { to: to + ROWS }), nothing);
+    this.markSelected();
   }
 
   // The list is one stop for the Tab key, and the arrows move within it.
-  row(row, isTabStop) {
+  markSelected() {
+    const rows = [...this.list.querySelectorAll(".row")];
+    const selected = rows.find((row) => row.dataset.key === this.selected);
+    for (const row of rows) {
+      row.setAttribute("aria-current", String(row === selected));
+      row.tabIndex = row === (selected ?? rows[0]) ? 0 : -1;
+    }
+  }
+
+  row(row) {
     const id = row.scenario_id;
     const tags = [
       row.compromised && tag("attack succeeded", "fail"),
@@ -110,7 +120,7 @@ class Scenarios {
     ];
     return h(
       "a.row",
-      { href: verdictLink(this.data.run, id), "data-key": id, "aria-current": String(id === this.selected), tabindex: isTabStop ? 0 : -1 },
+      { href: verdictLink(this.data.run, id), "data-key": id },
       glyph(row.status),
       h("span", h("span.title", row.title || id), h("small", h("code.title", id), tags)),
       sparkline(row.spark),
