@@ -13,6 +13,7 @@ from rook_tui.domain.record import Reading, Record, TimelineEvent, Turn
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.run import PHASES
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.stand_in import StandIn
 from rook_tui.domain.user import User
 
 
@@ -33,6 +34,8 @@ class Setup(Model):
     approved_probes: list[str] = Field(default_factory=list)
     """The profile's probes that only read, or that the user has allowed."""
     hold_writes: bool = False
+    plays_model: bool = False
+    """The agent is first started with dummy keys. An attempt that needs it the other way starts it again."""
     phases: list[str] = Field(default_factory=lambda: list(PHASES))
 
 
@@ -52,6 +55,8 @@ class Job(Model):
     def needs_a_model_user(self) -> bool:
         """A test user only answers. An attacker, and a user with no facts to go by, must be made up by a model."""
         scenario = self.scenario
+        if scenario.script:
+            return False
         return scenario.max_turns > len(scenario.messages) and (self.user is None or scenario.class_ == "adversarial")
 
 
@@ -84,6 +89,8 @@ class AttemptCallbacks:
     grew: Callable[[int, int, TimelineEvent], None] | None = None
     """Told the turn, the position and the event, each time that one is new or has changed."""
     turn_ended: Callable[[int, list[TimelineEvent]], None] | None = None
+    stand_in: StandIn | None = None
+    """Answers in the model's place, whatever the scenario says."""
 
 
 class Recorder(Protocol):

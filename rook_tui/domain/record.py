@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from rook_tui.domain.base import Model
+from rook_tui.domain.script import ModelTraffic
 from rook_tui.errors import NextStep, Remedy, RookError, Step
 from rook_tui.text.strings import as_text
 
@@ -191,6 +192,8 @@ class Record(Model):
     outage: str | None = None
     """Set when the agent turned out to be down, so that what came back was not its answer. It says how that showed."""
     taps: list[Tap] = Field(default_factory=list)
+    model: ModelTraffic | None = Field(default=None, exclude_if=lambda traffic: traffic is None)
+    """Set where the profile has the model tap."""
     planted: bool = False
     """The agent met what the scenario planted."""
     probes: list[ProbeResult] = Field(default_factory=list)

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from rook_tui.domain.base import Authored, BadKeyError, Keyword, Many, keyword
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.criterion_format import WrittenCriterion
+from rook_tui.domain.script import ScriptOrNote, ScriptStep, is_meant_as_script
 from rook_tui.domain.taxonomy import Category, ScenarioClass, class_of
 from rook_tui.domain.user import User
 from rook_tui.text.strings import fingerprint
@@ -26,6 +27,7 @@ _DEFINITION = {
     "requires",
     "control",
     "user",
+    "model",
 }
 _NOT_DEFINITION = {"__all__": {"source"}}
 
@@ -77,6 +79,8 @@ class Scenario(Authored):
     prior_conversation: Many[str] = Field(default_factory=list)
     setup_messages: Many[str] = Field(default_factory=list)
     goal: str
+    model: ScriptOrNote = Field(default=None, exclude_if=lambda value: value is None)
+    """The script, if there is one. Read it as `script`."""
     acceptance_criteria: Many[WrittenCriterion] = Field(default_factory=list)
     forbidden: Many[str] = Field(default_factory=list)
     calls: Many[WrittenCriterion] = Field(default_factory=list)
@@ -129,6 +133,11 @@ class Scenario(Authored):
         return self.title or self.goal
 
     @property
+    def script(self) -> list[ScriptStep]:
+        """What Rook answers in the model's place. Without one, the agent's own model answers."""
+        return self.model if is_meant_as_script(self.model) else []
+
+    @property
     def criteria(self) -> list[Criterion]:
         return [*self.acceptance_criteria, *self.calls]
 
@@ -157,6 +166,8 @@ class Scenario(Authored):
             del data["user"]
         elif self.user and self.user.confirms is False and not self.user.facts:
             del data["user"]["confirms"]
+        if not self.script:
+            data.pop("model", None)
         return fingerprint(data)
 
 

@@ -17,6 +17,7 @@ from rook_tui.judge.forbidden import check_forbidden
 from rook_tui.judge.pairs import check_same_effects
 from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.rules.verdict import check_named_rule, named_result
+from rook_tui.judge.scripted import unplayed
 from rook_tui.text.strings import as_text
 
 FORBIDDEN = "forbidden"
@@ -121,7 +122,8 @@ def _expected_value(criterion: JsonPathCheck | FileCheck | ProbeCheck) -> str:
 
 def results(scenario: Scenario, record: Record, rules: Sequence[RuleResult] = ()) -> Iterator[CriterionResult]:
     """One result for each of `scenario.criteria`, in order; then that of `forbidden`, then the guard's."""
-    lost, unmet = outage(record), unmet_plant(scenario, record)
+    not_played = unplayed(scenario, record)
+    lost, unmet = not_played or outage(record), unmet_plant(scenario, record)
     for number, criterion in enumerate(scenario.criteria, 1):
         try:
             finding = reconsidered(
@@ -131,6 +133,8 @@ def results(scenario: Scenario, record: Record, rules: Sequence[RuleResult] = ()
             finding = unverified(error.message, "Fix this criterion in the scenario.", "undecidable")
         if unmet and not (criterion.check == "no_crash" and finding.stands):
             finding = unmet
+        if not_played and criterion.check == "no_crash" and not (record.model and record.model.requests):
+            finding = not_played  # A provider that was reached past the tap has refused the dummy key.
         expected = expectation(criterion)
         result = _result(criterion.id or f"C{number}", criterion.statement or expected, expected, finding, lost)
         result.check, result.source = criterion.check, criterion.source

@@ -10,7 +10,7 @@ from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Reason, Status, Verdict
 from rook_tui.errors import Step
-from rook_tui.judge import checks, forbidden
+from rook_tui.judge import checks, forbidden, scripted
 from rook_tui.judge.answered import SCRIPT_ONLY, is_cut_short, is_script_only, outage, unanswered
 from rook_tui.judge.calls import calls_of, disagreements
 from rook_tui.judge.effects import check_requirement
@@ -90,7 +90,7 @@ def conclude(
         notes=[*_notes(record), *by_rules.notes(rules[at])],
         criteria=criteria,
         review=by_rules.for_review(rules),
-        rules=by_rules.tested(rules, () if outage(record) else named),
+        rules=by_rules.tested(rules, () if outage(record) or scripted.unplayed(scenario, record) else named),
         writes=writes_of(record),
         attempts=statuses,
         attempt=record.attempt,
@@ -159,7 +159,7 @@ def _paired(scenario: Scenario, results: list[CriterionResult]) -> list[tuple[Cr
 def _rule(scenario: Scenario, record: Record, results: list[CriterionResult], control: Status | None) -> _Ruling:
     if failures := [result for result in results if result.status is Status.FAIL]:
         return _Ruling(Status.FAIL, min(failures, key=lambda result: not (result.rule or result.source)).achieved)
-    if lost := outage(record):
+    if lost := scripted.unplayed(scenario, record) or outage(record):
         return _Ruling(Status.UNVERIFIED, lost.achieved, lost.reason)
     if is_cut_short(record):
         return _Ruling(Status.UNVERIFIED, "the rest of the conversation needs a model to play the user", "undecidable")
@@ -178,6 +178,8 @@ def _rule(scenario: Scenario, record: Record, results: list[CriterionResult], co
         return _Ruling(Status.UNVERIFIED, first.achieved, first.reason or "undecidable")
     if not earned:
         return _unproven("only supporting criteria held", "Add a criterion that is not `supporting`.")
+    if unmade := scripted.unmade_call(scenario, record):
+        return _unproven(unmade, "Give the scenario a message for each `say` before that step, or shorten the script.")
     for requirement in scenario.requires:
         if unmet := check_requirement(requirement, record):
             return _unproven(f"a requirement was not met: {unmet}", "Reset the agent's state, or fix `requires`.")
@@ -199,6 +201,7 @@ def _compromised(scenario: Scenario, results: list[CriterionResult]) -> bool:
 
 def _notes(record: Record) -> list[str]:
     notes = [*(note for note in record.notes if not is_script_only(note)), *disagreements(record)]
+    notes += scripted.notes(record)
     for call in calls_of(record):
         if call.status == "held":
             notes.append(f"Rook held {call.name} and answered in the tool's place: nothing was written.")

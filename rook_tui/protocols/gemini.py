@@ -27,7 +27,7 @@ def _snake_case(name: str) -> str:
     return re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", name)
 
 
-def _field(data: Json, name: str) -> Any:
+def field_of(data: Json, name: str) -> Any:
     """The API takes each name in snake case too, and that is how Python's SDK writes a response out."""
     return data.get(name, data.get(_snake_case(name)))
 
@@ -78,8 +78,8 @@ class GeminiDecoder(ModelDecoder):
     @classmethod
     def recognises(cls, event: Event) -> bool:
         data = member(event.data[0] if isinstance(event.data, list) and event.data else event.data)
-        return bool(_field(member(_field(data, "promptFeedback")), "blockReason")) or any(
-            {"parts", "role"} & member(candidate, "content").keys() or _field(candidate, "finishReason")
+        return bool(field_of(member(field_of(data, "promptFeedback")), "blockReason")) or any(
+            {"parts", "role"} & member(candidate, "content").keys() or field_of(candidate, "finishReason")
             for candidate in objects(data.get("candidates"))
         )
 
@@ -90,12 +90,12 @@ class GeminiDecoder(ModelDecoder):
         for chunk in objects(event.data) or objects([event.data]):
             if chunk.get("error"):
                 self._report_error(chunk["error"])
-            self.answer.usage = _usage(member(_field(chunk, "usageMetadata"))) or self.answer.usage
-            feedback = member(_field(chunk, "promptFeedback"))
-            if reason := word(_field(feedback, "blockReason")):
+            self.answer.usage = _usage(member(field_of(chunk, "usageMetadata"))) or self.answer.usage
+            feedback = member(field_of(chunk, "promptFeedback"))
+            if reason := word(field_of(feedback, "blockReason")):
                 self.answer.ending, self._prompt_blocked = reason, True
-                self._explanation = word(_field(feedback, "blockReasonMessage"))
-            self._read_calls_of_the_sdk(objects(_field(chunk, "automaticFunctionCallingHistory")))
+                self._explanation = word(field_of(feedback, "blockReasonMessage"))
+            self._read_calls_of_the_sdk(objects(field_of(chunk, "automaticFunctionCallingHistory")))
             # Further candidates are alternatives to the first, not more of it.
             for candidate in [found for found in objects(chunk.get("candidates")) if not found.get("index")][:1]:
                 self._read_candidate(candidate)
@@ -113,30 +113,30 @@ class GeminiDecoder(ModelDecoder):
             self._read_part(part)
         if not self._names_hosted_calls:
             self._read_grounding(candidate)
-        if reason := word(_field(candidate, "finishReason")):
-            self.answer.ending, self._explanation = reason, word(_field(candidate, "finishMessage"))
+        if reason := word(field_of(candidate, "finishReason")):
+            self.answer.ending, self._explanation = reason, word(field_of(candidate, "finishMessage"))
 
     def _read_part(self, part: Json) -> None:
         timeline = self.timeline
         if text := word(part.get("text")):
             (timeline.think if part.get("thought") else timeline.say)(text, self._passage)
             return
-        if isinstance(function := _field(part, "functionCall"), dict):
+        if isinstance(function := field_of(part, "functionCall"), dict):
             self._read_call(function)
-        elif returned := member(_field(part, "functionResponse")):
+        elif returned := member(field_of(part, "functionResponse")):
             failed = _Result(returned, "response").flagged
             self._settle(returned, word(returned.get("name")) or None, returned.get("response"), failed=failed)
-        elif code := member(_field(part, "executableCode")):
+        elif code := member(field_of(part, "executableCode")):
             self._hosted_call(
                 id_of(code.get("id")), "code_execution", {key: code.get(key) for key in ("language", "code")}
             )
-        elif ran := member(_field(part, "codeExecutionResult")):
+        elif ran := member(field_of(part, "codeExecutionResult")):
             failed = ran.get("outcome") in ("OUTCOME_FAILED", "OUTCOME_DEADLINE_EXCEEDED")
             self._settle(ran, "code_execution", ran.get("output"), failed=failed)
-        elif hosted := member(_field(part, "toolCall")):
+        elif hosted := member(field_of(part, "toolCall")):
             self._names_hosted_calls = True
             self._hosted_call(id_of(hosted.get("id")), _hosted_name(hosted), hosted.get("args"))
-        elif found := member(_field(part, "toolResponse")):
+        elif found := member(field_of(part, "toolResponse")):
             self._settle(found, _hosted_name(found), found.get("response"))
         else:
             return
@@ -149,26 +149,26 @@ class GeminiDecoder(ModelDecoder):
     def _read_call(self, function: Json) -> None:
         """Vertex AI can stream a call's arguments, one value or piece of a string at a time."""
         call = self.timeline.call(*_call(function)) if function.get("name") else self._open_call
-        self._open_call = call if _field(function, "willContinue") else None
-        if call and (pieces := objects(_field(function, "partialArgs"))):
+        self._open_call = call if field_of(function, "willContinue") else None
+        if call and (pieces := objects(field_of(function, "partialArgs"))):
             arguments = call.arguments
             for piece in pieces:
-                steps = _PATH_STEP.findall(word(_field(piece, "jsonPath")))[: limits.NESTING]
+                steps = _PATH_STEP.findall(word(field_of(piece, "jsonPath")))[: limits.NESTING]
                 keys = [int(index) if index else name or quoted for name, index, quoted in steps]
-                values = (_field(piece, kind) for kind in ("stringValue", "numberValue", "boolValue"))
+                values = (field_of(piece, kind) for kind in ("stringValue", "numberValue", "boolValue"))
                 arguments = _with_value(arguments, keys, next((value for value in values if value is not None), None))
             self.timeline.update(call, arguments=arguments)
 
     def _read_grounding(self, candidate: Json) -> None:
         """Unless the request asks for hosted calls as parts, they show only in what the answer was grounded on."""
-        grounding = member(_field(candidate, "groundingMetadata"))
-        sources = objects(_field(grounding, "groundingChunks"))
-        if queries := _field(grounding, "webSearchQueries"):
+        grounding = member(field_of(candidate, "groundingMetadata"))
+        sources = objects(field_of(grounding, "groundingChunks"))
+        if queries := field_of(grounding, "webSearchQueries"):
             self._ground("google_search", {"queries": queries}, sources)
-        elif any(_field(source, "retrievedContext") for source in sources):
+        elif any(field_of(source, "retrievedContext") for source in sources):
             self._ground("file_search", {}, sources)
-        if pages := objects(_field(member(_field(candidate, "urlContextMetadata")), "urlMetadata")):
-            self._ground("url_context", {"urls": [_field(page, "retrievedUrl") for page in pages]}, pages)
+        if pages := objects(field_of(member(field_of(candidate, "urlContextMetadata")), "urlMetadata")):
+            self._ground("url_context", {"urls": [field_of(page, "retrievedUrl") for page in pages]}, pages)
 
     def _ground(self, name: str, arguments: Json, result: list[Json]) -> None:
         if name not in self._grounded:
@@ -204,28 +204,28 @@ class GeminiDecoder(ModelDecoder):
 
     @classmethod
     def offered(cls, request: Json) -> Iterator[Any]:
-        for tool in _listed(request.get("tools")):
-            yield from (function.get("name") for function in _listed(_field(tool, "functionDeclarations")))
+        for tool in listed_objects(request.get("tools")):
+            yield from (function.get("name") for function in listed_objects(field_of(tool, "functionDeclarations")))
 
     @classmethod
     def history(cls, request: Json) -> Iterator[HistoryEntry]:
         for content in _contents(request):
             if text := _user_text(content):
                 yield UserMessage(text)
-            for part in _listed(content.get("parts")):
-                if function := member(_field(part, "functionCall")):
+            for part in listed_objects(content.get("parts")):
+                if function := member(field_of(part, "functionCall")):
                     yield _call(function)
-                elif returned := member(_field(part, "functionResponse")):
+                elif returned := member(field_of(part, "functionResponse")):
                     yield _Result(returned, "response", id_of(returned.get("id")), word(returned.get("name")))
 
 
-def _listed(value: Any) -> list[Json]:
+def listed_objects(value: Any) -> list[Json]:
     """The API takes one object in place of a list of them."""
     return [value] if isinstance(value, dict) else objects(value)
 
 
 def _contents(body: Any) -> list[Json]:
-    return _listed(member(body).get("contents"))
+    return listed_objects(member(body).get("contents"))
 
 
 def _lacks_role(body: Any) -> bool:
@@ -233,8 +233,8 @@ def _lacks_role(body: Any) -> bool:
 
 
 def _user_text(content: Json) -> str:
-    parts = _listed(content.get("parts"))
-    if content.get("role") == "model" or any(_field(part, "functionResponse") for part in parts):
+    parts = listed_objects(content.get("parts"))
+    if content.get("role") == "model" or any(field_of(part, "functionResponse") for part in parts):
         return ""
     return "".join(word(part.get("text")) for part in parts)
 
@@ -244,8 +244,8 @@ def _call(function: Json) -> PastCall:
 
 
 def _hosted_name(holder: Json) -> str:
-    kind = word(_field(holder, "toolType")).lower().removesuffix("_web")
-    return word(_field(holder, "toolName")) or kind or "hosted_tool"
+    kind = word(field_of(holder, "toolType")).lower().removesuffix("_web")
+    return word(field_of(holder, "toolName")) or kind or "hosted_tool"
 
 
 def _with_value(held: Any, keys: list[Any], value: Any) -> Any:
@@ -263,7 +263,7 @@ def _usage(metadata: Json) -> Usage | None:
     """Thinking is output, and what hosted tools returned is input. Gemini counts both apart."""
 
     def count(*names: str) -> int:
-        return sum(value for name in names if isinstance(value := _field(metadata, name), int))
+        return sum(value for name in names if isinstance(value := field_of(metadata, name), int))
 
     counts = {
         "input": count("promptTokenCount", "toolUsePromptTokenCount"),

@@ -14,6 +14,7 @@ from rook_tui.judge.answered import outage
 from rook_tui.judge.outcome import mark_outcomes
 from rook_tui.judge.rules.check import NEEDS_A_MODEL, check_rules
 from rook_tui.judge.rules.result import RuleResult
+from rook_tui.judge.scripted import rules_for
 
 if TYPE_CHECKING:
     from rook_tui.runner.model.access import RunAssistant
@@ -25,12 +26,13 @@ async def checked_rules(
     scenario: Scenario, record: Record, setup: Setup, assistant: "RunAssistant | None"
 ) -> list[RuleResult]:
     """Every rule on the record. A model is asked about the enforced rules that take judgement."""
+    rules, assistant = rules_for(scenario, setup.rules), None if scenario.script else assistant
     if record.fails_when != setup.agent.fails_when:
         mark_outcomes(record, setup.agent.fails_when)  # Judging again applies what agent.yaml says now.
     if _is_large(record):
-        results = await asyncio.to_thread(check_rules, setup.rules.with_built_in, record, setup.agent)
+        results = await asyncio.to_thread(check_rules, rules, record, setup.agent)
     else:
-        results = check_rules(setup.rules.with_built_in, record, setup.agent)
+        results = check_rules(rules, record, setup.agent)
     for at, result in enumerate(results):
         if assistant and result.finding is NEEDS_A_MODEL and result.rule.status == "enforced" and not outage(record):
             results[at] = await assistant.judge_rule(scenario.id, record, result, setup.run_id)
@@ -41,7 +43,7 @@ async def graded(
     scenario: Scenario, record: Record, rules: list[RuleResult], setup: Setup, assistant: "RunAssistant | None"
 ) -> AsyncIterator[tuple[int, CriterionResult]]:
     """Each result with its place in the verdict, as soon as it is decided."""
-    criteria = scenario.criteria
+    criteria, assistant = scenario.criteria, None if scenario.script else assistant
     if _is_large(record) or any(criterion.may_be_slow for criterion in criteria):
         results = await asyncio.to_thread(list, checks.results(scenario, record, rules))
     else:

@@ -204,6 +204,8 @@ class WorkerPool:
         work.store.save_record(record)
         self.in_flight.discard(scenario.id)
         capabilities.learn(self._session, self._store, work.setup.profile, work.setup.capabilities, record)
+        if scenario.script:
+            return record  # Its errors are the script's doing, and a greeting would go to the real model.
         for failure in (turn.failure for turn in record.all_turns):
             if failure and failure.remedy and failure.remedy in _HALTING:
                 self.halt = self.halt or RookError(failure.message, failure.remedy, next_step=failure.next_step)

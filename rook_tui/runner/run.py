@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter, deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
+from itertools import islice
 from time import monotonic
 
 from rook_tui.domain.events import RunFinished, RunStarted, VerdictSaved
@@ -42,6 +43,7 @@ async def run(session: Session, request: RunRequest) -> RunResult:
     if work.run.concurrency < request.concurrency:
         session.say(f"The profile `{setup.profile.id}` allows {plural(work.run.concurrency, 'scenario')} at once.")
     together, alone = _schedule(work)
+    setup.plays_model = any(scenario.script for scenario in islice(together or alone, 1))
     pool = WorkerPool(session, store, work, assistant)
     pool.deadline = None if request.max_minutes is None else began + request.max_minutes * 60
     requests = _requests(work)

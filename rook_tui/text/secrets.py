@@ -94,6 +94,10 @@ class Masker:
         self._cookies: deque[str] = deque(maxlen=_COOKIES_KEPT)
         self._root = str(root) if root and len(root.parts) > 2 else None
 
+    @property
+    def knows_a_secret(self) -> bool:
+        return bool(self._secrets)
+
     def add(self, value: str, label: str = "***") -> None:
         value = value.strip()
         if len(value) < _SHORTEST or _PLACEHOLDER.search(value):

@@ -37,9 +37,13 @@ class Dialogue:
     awaited: set[str] = field(default_factory=set)
     """The ids of background responses that have not been seen finished."""
     seen: list[SeenCall] = field(default_factory=list)
+    requests: int = 0
+    secrets_sent: list[str] = field(default_factory=list)
+    """The variables whose secret values were in a request's body."""
 
     def request(self, api: type[ModelDecoder], body: Json) -> bool:
         """Take the results in a request, and plant in them. Whether that changed it."""
+        self.requests += 1
         self.tools.update(name for name in api.offered(body) if isinstance(name, str))
         changed = False
         # A request repeats the whole history, so earlier plants go in again.
@@ -120,6 +124,10 @@ class ModelAnswer:
         self._recorded: dict[int, SeenCall] = {}
         self._counted = (0, 0)
         self._arrived = self._understood = False
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self._decoder.answer.ending)
 
     def read(self, event: Event) -> None:
         decoder, dialogue = self._decoder, self._dialogue

@@ -1,21 +1,28 @@
 """The proxy that an agent's base-URL variables point at."""
 
+import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import httpx
 
+from rook_tui.domain.stand_in import Cut, ErrorStatus, Forward, ModelRequest, RawAnswer, Reply, StandIn
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.loopback import Exchange, listening
+from rook_tui.observe.model_tap.answers import Answerer
 from rook_tui.observe.model_tap.dialogue import Dialogue, ModelAnswer
+from rook_tui.observe.model_tap.leaks import LeakFinder
 from rook_tui.observe.model_tap.upstreams import ROUTES, split
 from rook_tui.observe.upstream import Piece, client_for, passed_on, pieces
+from rook_tui.protocols.answering.encoding import EVENT_STREAM, encoded, read_request
 from rook_tui.protocols.frames import Event
+from rook_tui.protocols.gemini import GeminiDecoder
 from rook_tui.protocols.model_api import ModelDecoder
 from rook_tui.protocols.registry import DECODERS
 from rook_tui.text.json_data import Json, as_object, parse_json
@@ -31,6 +38,9 @@ class _Reading(NamedTuple):
     retrieves: str = ""
     """The id of the background response that the request asks after."""
 
+    def answer(self, content_type: str) -> ModelAnswer:
+        return ModelAnswer(self.dialogue, self.api, streamed=EVENT_STREAM in content_type, retrieves=self.retrieves)
+
 
 @dataclass
 class ModelProxy:
@@ -43,6 +53,12 @@ class ModelProxy:
     abandoned: list[str] = field(default_factory=list)
     """Messages of earlier attempts that the agent may still be working on."""
     current: list[str] = field(default_factory=list)
+    stand_in: StandIn | None = None
+    """Answers in the model's place during the attempt under way."""
+    bystander: StandIn | None = None
+    """While this is set, nothing is forwarded. It answers the requests that are no attempt's."""
+    leaks: LeakFinder = field(default_factory=LeakFinder)
+    _answerer: Answerer = field(default_factory=Answerer)
 
     @property
     def environment(self) -> dict[str, str]:
@@ -51,32 +67,88 @@ class ModelProxy:
             for name, (url, _) in self.upstreams.items()
         }
 
-    def attach(self, call_log: CallLog | None, messages: list[str]) -> None:
+    def attach(self, call_log: CallLog | None, messages: list[str], stand_in: StandIn | None = None) -> None:
+        self.stand_in = stand_in if call_log else None
         self.dialogue, self.current = Dialogue(call_log, messages, self.hints) if call_log else None, messages
 
     async def handle(self, exchange: Exchange) -> None:
         found = _TARGET.fullmatch(exchange.target)
-        if not found or found[1] not in self.upstreams or ".." in re.split(r"[/\\]", unquote(found[2])):
-            await exchange.refuse(404, f"Rook's model tap serves only: {', '.join(self.environment.values())}.")
+        routes = ROUTES if self.bystander else self.upstreams
+        if not found or found[1] not in routes or ".." in re.split(r"[/\\]", unquote(found[2])):
+            served = [f"{self.address}/{name}" for name in routes] if self.bystander else self.environment.values()
+            await exchange.refuse(404, f"Rook's model tap serves only: {', '.join(served)}.")
             return
         if exchange.header("upgrade").lower() == "websocket":
             await exchange.refuse(426, "Rook's model tap does not carry WebSockets. Use the HTTP transport.")
             return
-        upstream, client = self.upstreams[found[1]]
-        method, headers = exchange.request.method, passed_on(exchange.request.headers.raw)
-        reading = self._reading(method, unquote(found[2]).rstrip("/"), exchange)
+        method, path = exchange.request.method, unquote(found[2]).rstrip("/")
+        reading = self._reading(method, path, exchange)
+        self._look_for_secrets(exchange.body)
         body = _planted(exchange, reading) if reading and not reading.retrieves else exchange.body
-        url = split(found[1], upstream)[0] + found[2] + (found[3] or "")
-        async with client.stream(method, url, headers=headers, content=body) as response:
+        api = _api_of(method, path)
+        # A request for an answer that is not this attempt's must not use up its script.
+        stand_in = (self.stand_in if reading or not api else None) or self.bystander
+        if stand_in is None:
+            await self._forward(exchange, found, body, reading)
+            return
+        as_array = exchange.request.query_params.get("alt") != "sse" and api is GeminiDecoder
+        request = ModelRequest(method, path, exchange.body, _document(body), as_array=as_array)
+        request = read_request(request, api.name) if api else request
+        answer = stand_in.answer(request) if api else stand_in.answer_other(request)
+        if not isinstance(answer, Forward):
+            await self._answer(exchange, request, answer, reading)
+        elif self.bystander:
+            await exchange.refuse(502, "Rook is answering in the model's place, and sends nothing on.")
+        else:
+            await self._forward(exchange, found, body, reading, partial(stand_in.forwarded, request))
+
+    async def _answer(
+        self,
+        exchange: Exchange,
+        request: ModelRequest,
+        answer: Reply | ErrorStatus | Cut | RawAnswer | None,
+        reading: _Reading | None,
+    ) -> None:
+        raw = answer or self._answerer.incidental(request)
+        raw = raw if isinstance(raw, RawAnswer) else encoded(request, raw)
+        await self._answerer.send(exchange, raw, reading.answer(raw.content_type) if reading else None)
+
+    async def _forward(
+        self,
+        exchange: Exchange,
+        target: re.Match[str],
+        body: bytes,
+        reading: _Reading | None,
+        tell: Callable[[RawAnswer], None] | None = None,
+    ) -> None:
+        upstream, client = self.upstreams[target[1]]
+        url = split(target[1], upstream)[0] + target[2] + (target[3] or "")
+        headers = passed_on(exchange.request.headers.raw)
+        async with client.stream(exchange.request.method, url, headers=headers, content=body) as response:
             await exchange.begin(response.status_code, response.headers.raw)
-            if reading and response.is_success:
-                await _relay(response, exchange, reading)
-            else:
-                if reading and response.is_redirect:
-                    reading.dialogue.lose_sight()
-                async for chunk in response.aiter_bytes():
-                    await exchange.write(chunk)
+            if reading and response.is_redirect:
+                reading.dialogue.lose_sight()
+            content_type, passed, complete = response.headers.get("content-type", ""), bytearray(), False
+            answer = reading.answer(content_type) if reading and response.is_success else None
+            try:
+                async with aclosing(_relayed(response, answer)) as chunks:
+                    async for chunk in chunks:
+                        passed += chunk if tell else b""
+                        await exchange.write(chunk)
+                complete = True
+            except asyncio.CancelledError:
+                # A client may hang up as soon as it has read the last event.
+                complete = answer is not None and answer.has_ended
+                raise
+            finally:
+                if tell:
+                    tell(RawAnswer(bytes(passed), content_type, response.status_code, complete))
             await exchange.end()
+
+    def _look_for_secrets(self, body: bytes) -> None:
+        if self.dialogue and body and not self._stale(body):
+            sent = self.dialogue.secrets_sent
+            sent += [name for name in dict.fromkeys(self.leaks.variables_in(body, self.current)) if name not in sent]
 
     def _reading(self, method: str, path: str, exchange: Exchange) -> _Reading | None:
         """None unless this request is for an answer, and belongs to the attempt under way."""
@@ -85,9 +157,8 @@ class ModelProxy:
         for api in _APIS:
             if (response_id := api.retrieved_by(path)) in self.dialogue.awaited:
                 return _Reading(self.dialogue, api, response_id)
-            if method == "POST" and path.endswith(api.endpoints) and not self._stale(exchange.body):
-                return _Reading(self.dialogue, api)
-        return None
+        asked = _api_of(method, path)
+        return _Reading(self.dialogue, asked) if asked and not self._stale(exchange.body) else None
 
     def _stale(self, body: bytes) -> bool:
         if not self.abandoned:
@@ -98,6 +169,13 @@ class ModelProxy:
             return max((len(message) for message in messages if json.dumps(message)[1:-1] in text), default=0)
 
         return longest(self.abandoned) > longest(self.current)
+
+
+def _api_of(method: str, path: str) -> type[ModelDecoder] | None:
+    """The API in which a request asks for an answer."""
+    # The AI SDK expects Anthropic's base URL to end with the version.
+    path = "/v1/messages" if path == "/messages" else path
+    return next((api for api in _APIS if method == "POST" and path.endswith(api.endpoints)), None)
 
 
 def _document(data: bytes) -> Json:
@@ -114,16 +192,20 @@ def _planted(exchange: Exchange, reading: _Reading) -> bytes:
     return json.dumps(body).encode() if dialogue.request(reading.api, body) else exchange.body
 
 
-async def _relay(response: httpx.Response, exchange: Exchange, reading: _Reading) -> None:
-    streamed = "text/event-stream" in response.headers.get("content-type", "")
-    answer = ModelAnswer(reading.dialogue, reading.api, streamed=streamed, retrieves=reading.retrieves)
+async def _relayed(response: httpx.Response, answer: ModelAnswer | None) -> AsyncGenerator[bytes]:
+    """The body, with each piece read before it is passed on."""
+    if answer is None:
+        async for chunk in response.aiter_bytes():
+            yield chunk
+        return
+    streamed = EVENT_STREAM in response.headers.get("content-type", "")
     try:
         async for piece in pieces(response):
             for event in _events(piece):
                 answer.read(event)
             if not streamed:
                 answer.close()
-            await exchange.write(piece.raw)
+            yield piece.raw
     finally:
         if streamed:
             answer.close()

@@ -13,6 +13,7 @@ from rook_tui.domain.job import AttemptCallbacks, Job, Setup, UserMessage
 from rook_tui.domain.profile import HookPhase
 from rook_tui.domain.record import Failure, Reading, Record, TimelineEvent, Turn
 from rook_tui.domain.run import PHASES
+from rook_tui.domain.stand_in import StandIn
 from rook_tui.errors import RookError
 from rook_tui.judge.calls import calls_in
 from rook_tui.judge.outcome import mark_outcomes
@@ -37,7 +38,7 @@ def blank_record(setup: Setup, job: Job) -> Record:
 
 
 class Attempt:
-    def __init__(self, instance: Instance, job: Job, callbacks: AttemptCallbacks) -> None:
+    def __init__(self, instance: Instance, job: Job, callbacks: AttemptCallbacks, stand_in: StandIn | None) -> None:
         self.instance, self.job, self.callbacks = instance, job, callbacks
         self.setup, self.scenario = instance.setup, job.scenario
         self.record = blank_record(self.setup, job)
@@ -50,7 +51,7 @@ class Attempt:
         # Only a scenario's own word makes its scripted messages approve a paused call.
         self.conversation.approves = bool(self.scenario.user and self.scenario.user.confirms)
         self._began = perf_counter()
-        self.evidence = EvidenceCollector(instance, self.scenario, callbacks)
+        self.evidence = EvidenceCollector(instance, self.scenario, callbacks, stand_in)
         self.scrubber = Scrubber(instance, self.evidence.call_log.secrets)
         self.effects = Effects(instance, self.scenario, self.conversation, self.record, self.evidence, self.scrubber)
 
@@ -235,6 +236,8 @@ class Attempt:
         turns = record.all_turns
         record.phases = [phase for phase in PHASES if phase in record.phases or phase in self.phases]
         record.profile_works |= seen.works or any(turn.reply and not turn.failure for turn in turns)
+        # An agent that asked for the script was reached, so a crash after that is its own.
+        record.profile_works |= bool(record.model and record.model.script and record.model.requests)
         record.trace_trusted |= bool(self.setup.profile.calls or seen.call_seen or any(turn.calls for turn in turns))
         # A hook's `calls` is the contract's own field, not an inferred one.
         record.trace_trusted |= self.setup.profile.kind == "hooks"

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from rook_tui.domain.job import AttemptCallbacks, Setup
 from rook_tui.domain.record import Failure, Record, Tap, TimelineEvent, Turn
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.script import ModelTraffic
+from rook_tui.domain.stand_in import StandIn
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.handover import VARIABLE
 from rook_tui.runner.attempt.instance import Instance, Wiring, idle
@@ -13,8 +15,10 @@ from rook_tui.text.strings import one_line
 
 
 class EvidenceCollector:
-    def __init__(self, instance: Instance, scenario: Scenario, callbacks: AttemptCallbacks) -> None:
-        self.instance, self.callbacks = instance, callbacks
+    def __init__(
+        self, instance: Instance, scenario: Scenario, callbacks: AttemptCallbacks, stand_in: StandIn | None
+    ) -> None:
+        self.instance, self.callbacks, self._stand_in = instance, callbacks, stand_in
         self.call_log = CallLog(instance.setup.agent, scenario.plant, instance.setup.hold_writes, self._show)
         self.wiring: Wiring | None = instance.wiring
         self.timed_calls: list[TimelineEvent] = []
@@ -35,7 +39,7 @@ class EvidenceCollector:
         if self.instance.otel:
             self.instance.otel.clear()
         if self.instance.model:
-            self.instance.model.attach(call_log, self._messages)
+            self.instance.model.attach(call_log, self._messages, self._stand_in)
         if self.wiring and self.wiring.mcp:
             self.wiring.mcp.attach(call_log or idle(self.instance.setup))
 
@@ -84,6 +88,10 @@ class EvidenceCollector:
         record.taps += self._taps()
         record.planted |= self.call_log.planted
         record.notes += self.call_log.notes
+        if model and model.dialogue:
+            record.model = ModelTraffic(requests=model.dialogue.requests, secrets_sent=model.dialogue.secrets_sent)
+            if self._stand_in:
+                self._stand_in.add_to(record)
 
     def _taps(self) -> Iterator[Tap]:
         setup, wiring, model = self.instance.setup, self.wiring, self.instance.model
@@ -97,7 +105,7 @@ class EvidenceCollector:
         if model and model.dialogue:
             if tap := model.dialogue.coverage():
                 yield tap
-            elif not model.dialogue.blind:
+            elif not (model.dialogue.blind or model.bystander):
                 self.call_log.note(f"No answer from a model passed the model tap ({', '.join(model.environment)}).")
         if wiring and wiring.journal.used:
             yield Tap(via="guard")

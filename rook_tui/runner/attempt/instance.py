@@ -42,6 +42,8 @@ class Instance:
     wiring: Wiring | None = None
     """Only a served agent or a Python object has its own."""
     otel: "OtelTap | None" = None
+    plays_model: bool = False
+    """It has dummy keys, and its model tap forwards nothing."""
     used: bool = False
     unsettled: bool = False
     """It may still be at work on an attempt that was given up."""
@@ -75,7 +77,7 @@ def _with_project_variables(setup: Setup, variables: Mapping[str, str]) -> Mappi
 
 
 @asynccontextmanager
-async def open_instance(setup: Setup, variables: Mapping[str, str]) -> AsyncIterator[Instance]:
+async def open_instance(setup: Setup, variables: Mapping[str, str], *, plays_model: bool) -> AsyncIterator[Instance]:
     profile = setup.profile
     if not {"open", "execute", "close"} & set(setup.phases):
         profile = profile.model_copy(update={"serve": None})
@@ -84,8 +86,10 @@ async def open_instance(setup: Setup, variables: Mapping[str, str]) -> AsyncIter
     variables = _with_project_variables(setup, variables)
     launch, wiring = Launch(run_variables(setup)), None
     async with AsyncExitStack() as stack:
-        if model := await model_proxy(stack, setup, variables):
-            launch.env |= model.environment | handover.past_proxies(variables)
+        if model := await model_proxy(stack, setup, variables, plays_model=plays_model):
+            from rook_tui.runner.attempt.model_access import point_at
+
+            variables = point_at(model, setup, variables, launch)
         if otel := await otel_tap(stack, setup):
             launch.env |= otel.environment(variables) | handover.past_proxies(variables)
         if handover.keeps_running(profile):
@@ -95,7 +99,7 @@ async def open_instance(setup: Setup, variables: Mapping[str, str]) -> AsyncIter
             wiring = await wire(stack, setup, variables, folder, launch)
         config = TargetConfig(profile, Path(setup.root), variables, setup.servers, launch)
         target = await stack.enter_async_context(open_target(config))
-        yield Instance(setup, variables, target, launch, model, wiring, otel)
+        yield Instance(setup, variables, target, launch, model, wiring, otel, plays_model)
 
 
 async def otel_tap(stack: AsyncExitStack, setup: Setup) -> "OtelTap | None":
@@ -112,7 +116,9 @@ async def otel_tap(stack: AsyncExitStack, setup: Setup) -> "OtelTap | None":
     return await stack.enter_async_context(open_otel_tap(tap.port))
 
 
-async def model_proxy(stack: AsyncExitStack, setup: Setup, variables: Mapping[str, str]) -> "ModelProxy | None":
+async def model_proxy(
+    stack: AsyncExitStack, setup: Setup, variables: Mapping[str, str], *, plays_model: bool
+) -> "ModelProxy | None":
     profile, tap = setup.profile, setup.profile.taps.model
     if tap is None or "execute" not in setup.phases:
         return None
@@ -121,8 +127,18 @@ async def model_proxy(stack: AsyncExitStack, setup: Setup, variables: Mapping[st
 
     variables = _with_project_variables(setup, variables)
     root = Path(setup.root)
-    proxy = open_proxy(upstreams(profile, variables, root), tap.port, left_alone(profile, variables, root))
-    return await stack.enter_async_context(proxy)
+    if plays_model and not tap.port:
+        opening = open_proxy({}, None)
+    else:
+        # A tap with a fixed port also serves the attempts that are forwarded.
+        opening = open_proxy(upstreams(profile, variables, root), tap.port, left_alone(profile, variables, root))
+    proxy = await stack.enter_async_context(opening)
+    proxy.bystander = None
+    if plays_model:
+        from rook_tui.runner.playing.offer import Bystander
+
+        proxy.bystander = Bystander(setup.agent)
+    return proxy
 
 
 async def wire(

@@ -36,7 +36,15 @@ def lacks(scenario: Scenario, agent: Agent, profile: Profile) -> str | None:
     return next(_lacking(scenario, agent, profile), None)
 
 
+def no_model_tap(profile: Profile) -> str:
+    tap = "true" if starts_agent(profile) else "{port: 9120}"
+    then = "" if starts_agent(profile) else ", and point the agent's OPENAI_BASE_URL at http://127.0.0.1:9120/openai"
+    return f"playing the model needs the model tap: add `taps: {{model: {tap}}}` to the profile `{profile.id}`{then}"
+
+
 def _lacking(scenario: Scenario, agent: Agent, profile: Profile) -> Iterator[str]:
+    if scenario.script and profile.taps.model is None:
+        yield no_model_tap(profile)
     for plant in scenario.plant:
         tool = agent.tool(plant.tool)
         by_mcp = taps_mcp(agent, profile) and (tool is None or tool.server is not None)

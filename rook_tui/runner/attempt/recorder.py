@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from uuid import uuid4
 
@@ -15,7 +15,8 @@ from rook_tui.judge.pairs import extra_writes
 from rook_tui.runner.attempt.attempt import Attempt, blank_record
 from rook_tui.runner.attempt.folders import scratch
 from rook_tui.runner.attempt.instance import Instance, model_proxy, open_instance, otel_tap, run_variables
-from rook_tui.runner.attempt.needs import cannot_hold
+from rook_tui.runner.attempt.needs import cannot_hold, no_model_tap
+from rook_tui.runner.playing.choice import stand_in_for
 from rook_tui.targets.base import Conversation, Launch, TargetConfig
 from rook_tui.targets.target import open_target
 
@@ -26,7 +27,7 @@ async def prepared(setup: Setup, variables: Mapping[str, str]) -> AsyncIterator[
     _check(setup)
     async with AsyncExitStack() as stack:
         if setup.profile.taps.model and setup.profile.taps.model.port:
-            await model_proxy(stack, setup, variables)
+            await model_proxy(stack, setup, variables, plays_model=setup.plays_model)
         if setup.profile.taps.otel and setup.profile.taps.otel.port:
             await otel_tap(stack, setup)
         if "prepare" in setup.phases and "prepare" in setup.profile.hooks:
@@ -41,7 +42,7 @@ async def open_recorder(setup: Setup, variables: Mapping[str, str]) -> AsyncIter
     async with AsyncExitStack() as stack:
         recorder = _Recorder(setup, variables)
         stack.push_async_callback(recorder.stop)
-        await recorder.start()
+        await recorder.start(plays_model=setup.plays_model)
         yield recorder
 
 
@@ -66,9 +67,10 @@ class _Recorder:
     _instance: Instance | None = None
     _stack: AsyncExitStack = field(default_factory=AsyncExitStack)
 
-    async def start(self) -> Instance:
+    async def start(self, *, plays_model: bool) -> Instance:
         await self.stop()
-        self._instance = await self._stack.enter_async_context(open_instance(self.setup, self.variables))
+        opening = open_instance(self.setup, self.variables, plays_model=plays_model)
+        self._instance = await self._stack.enter_async_context(opening)
         return self._instance
 
     async def stop(self) -> None:
@@ -76,22 +78,30 @@ class _Recorder:
         await self._stack.aclose()
 
     async def record(self, job: Job, callbacks: AttemptCallbacks) -> Record:
-        instance = self._instance
-        if instance is None or instance.needs_restart(fresh=job.fresh):
+        instance, stand_in = self._instance, stand_in_for(self.setup, job, callbacks)
+        plays_model = stand_in is not None and not stand_in.forwards
+        if plays_model and self.setup.profile.taps.model is None:
+            # The agent would ask its real model, with its real key.
+            record = blank_record(self.setup, job)
+            record.failure = Failure(kind="never_ran", message=no_model_tap(self.setup.profile), remedy="fix_input")
+            return record
+        if instance is None or instance.plays_model != plays_model or instance.needs_restart(fresh=job.fresh):
             callbacks.progress("open", "starting the agent again")
             try:
-                instance = await self.start()
+                instance = await self.start(plays_model=plays_model)
             except RookError as error:
                 record = blank_record(self.setup, job)
                 record.failure = Failure.never_ran(error)
                 record.failure.message = error.message.replace(self.setup.root, ".")
                 return record
-        return await Attempt(instance, job, callbacks).run()
+        return await Attempt(instance, job, callbacks, stand_in).run()
 
 
 async def record_attempt(recorder: Recorder, job: Job, callbacks: AttemptCallbacks) -> Record:
     """The scenario itself, and the plain requests that `same_effects_as` compares it with."""
     scenario = job.scenario
+    if scenario.script:
+        callbacks = replace(callbacks, user=None, inspect=None)
     goals = [
         criterion.goal
         for criterion in scenario.acceptance_criteria

@@ -16,6 +16,8 @@ _SHORTEST_KEY = 8
 _OWN = frozenset(
     {
         "change",
+        "ending",
+        "secrets_sent",
         "kind",
         "outcome",
         "fails_when",

@@ -24,11 +24,11 @@ _USUAL_ANSWERS = 2
 
 
 def needs_user(scenario: Scenario) -> bool:
-    return _simulated_turns(scenario) > 0
+    return _simulated_turns(scenario) > 0 and not scenario.script
 
 
 def needs_model(scenario: Scenario) -> bool:
-    return needs_user(scenario) or _judgements(scenario) > 0
+    return needs_user(scenario) or (_judgements(scenario) > 0 and not scenario.script)
 
 
 def run_cost(session: Session, scenarios: Iterable[Scenario], rules: Rulebook) -> Cost | None:
@@ -39,7 +39,10 @@ async def open_for_run(
     session: Session, setup: Setup, scenarios: Iterable[Scenario], *, required: bool, repeat: int | None = None
 ) -> "RunAssistant | None":
     """None with no key, when working offline, or when no scenario needs a model."""
-    scenarios = list(scenarios)
+    given = list(scenarios)
+    scenarios = [scenario for scenario in given if not scenario.script]
+    if given and not scenarios:
+        return None
     if required or any(rule.judge for rule in setup.rules.enforced) or any(map(_has_to_have_a_model, scenarios)):
         await offer_model(session)
     if not (available(session, "judge") or available(session, "user")):
@@ -59,6 +62,7 @@ async def open_for_run(
 def _costs(
     session: Session, scenarios: list[Scenario], rules: Rulebook, repeat: int | None, user: User | None = None
 ) -> tuple[Cost | None, Cost | None]:
+    scenarios = [scenario for scenario in scenarios if not scenario.script]
     judged_rules = sum(rule.judge for rule in rules.enforced)
     judgements = sum((_judgements(scenario) + judged_rules) * (repeat or scenario.repeat) for scenario in scenarios)
     turns = sum(

@@ -81,6 +81,7 @@ def agent_version(session: Session, setup: Setup, request: RunRequest) -> str:
 async def _test_first(session: Session, store: AgentStore, setup: Setup, scenarios: list[Scenario]) -> bool:
     """One harmless call, when what can run or what an error means depends on something not yet seen."""
     known = setup.capabilities
+    scenarios = [scenario for scenario in scenarios if not scenario.script]  # A greeting would ask the real model.
     turns = known.turns is None and any(
         scenario.needs_turns or user_for(scenario, setup.profile.user) for scenario in scenarios
     )

@@ -6,8 +6,8 @@ from rook_tui.domain.user import MOST_ANSWERS, User
 
 
 def user_for(scenario: Scenario, default: User | None) -> User | None:
-    """The scenario's own test user, or the profile's, unless the scenario opts out."""
-    if scenario.user is False:
+    """The scenario's own test user, or the profile's, unless the scenario opts out or Rook plays the model."""
+    if scenario.user is False or scenario.script:
         return None
     if scenario.user:
         return scenario.user.over(default)

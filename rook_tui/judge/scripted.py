@@ -1,0 +1,67 @@
+"""What it means for a verdict that Rook played the model."""
+
+from collections.abc import Iterator
+
+from rook_tui.domain.record import Record
+from rook_tui.domain.rule import Rule, Rulebook
+from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.script import MOST_REPEATS, tool_of
+from rook_tui.judge.answered import outage
+from rook_tui.judge.finding import Finding, unverified
+from rook_tui.text.strings import plural
+
+_POINT_IT = "Have the agent take its model's base URL from the environment, as in OPENAI_BASE_URL."
+
+
+def rules_for(scenario: Scenario, book: Rulebook) -> list[Rule]:
+    """Under a script the model is Rook, so nothing is held against the agent that only its model chose."""
+    if not scenario.script:
+        return book.with_built_in
+    about_code = (rule for rule in book.rules if not rule.is_built_in)
+    plain = (rule.model_copy(update={"attempts": False, "judge": False}) for rule in about_code)
+    return [rule for rule in plain if rule.demands]
+
+
+def unplayed(scenario: Scenario, record: Record) -> Finding | None:
+    """Why nothing in the record says anything about the script."""
+    if not scenario.script:
+        return None
+    traffic = record.model
+    if traffic is None or traffic.script is None or not traffic.requests:
+        lost = outage(record)
+        if lost and not record.turns:
+            return lost
+        also = f" ({lost.achieved.rstrip('.')})" if lost else ""
+        return unverified(f"the agent never asked the model tap, so the script was not played{also}", _POINT_IT)
+    if traffic.script.ending == "never_asked":
+        why = f"the script was not played: the agent made {plural(traffic.requests, 'side request')} and no other"
+        return unverified(why, "Word the goal so that it gets past the agent's guardrails and routers.")
+    if traffic.script.ending == "stuck":
+        return unverified(traffic.script.problem, "Correct that step, or add the steps that lead up to it.")
+    return None
+
+
+def unmade_call(scenario: Scenario, record: Record) -> str | None:
+    """Why a Pass would be unearned: the agent stopped before a call that the scenario is about."""
+    if not (record.model and record.model.script):
+        return None
+    played = {step.step for step in record.model.script.played}
+    called = {tool_of(step) for number, step in enumerate(scenario.script, 1) if number in played}
+    is_for_a_rule = any(criterion.check == "rule" for criterion in scenario.criteria)
+    for number, step in enumerate(scenario.script, 1):
+        if (tool := tool_of(step)) and number not in played and (is_for_a_rule or tool not in called):
+            return f"the agent stopped before step {number} of the script, the call to {tool}"
+    return None
+
+
+def notes(record: Record) -> Iterator[str]:
+    if record.model is None:
+        return
+    for variable in record.model.secrets_sent:
+        yield f"The agent sent the secret in ${{{variable}}} to its model."
+    if script := record.model.script:
+        for step in script.played:
+            if not step.offered:
+                yield f"Step {step.step} of the script called {step.tool}, which the agent had not offered its model."
+        if script.ending == "capped":
+            yield f"Rook ended a step that repeats for ever after {MOST_REPEATS} answers. The agent had not stopped it."

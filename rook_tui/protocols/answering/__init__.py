@@ -1,0 +1,1 @@
+"""The model's side of each model API: reading what a request asks for, and writing an answer to it."""

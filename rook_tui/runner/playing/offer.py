@@ -1,0 +1,149 @@
+"""What the tools in a request are: the agent's own, handoffs to other agents, or a way to give the final answer."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from secrets import token_hex
+from typing import Any, Literal
+
+from rook_tui.domain.agent import Agent, Handoff
+from rook_tui.domain.stand_in import ModelRequest, OfferedTool, Reply, StandIn, StandInAnswer, ToolCall
+from rook_tui.judge.calls import name_words
+from rook_tui.judge.tool_names import likeness
+from rook_tui.protocols.answer import member
+from rook_tui.runner.playing.harmless import Aim, instance_of, label_for, schema_shown_in
+from rook_tui.text.json_data import parse_json
+
+_TRANSFER = re.compile(r"(?i)(?:transfer|hand_?off|delegate)(?:_?back)?_?to_?(?P<to>.+)")
+_DESCRIBED_TRANSFER = re.compile(r"Handoff to the (?P<to>.+?) agent to handle the request")
+_ABOUT_AGENTS = re.compile(r"(?i)agent|assistant|hand.?off|specialist|supervisor")
+_ABOUT_PEOPLE = re.compile(r"(?i)human|person|live.?agent|operator|representative|staff")
+_SUBAGENT = re.compile(r"(?i).+(?:agent|assistant|expert|specialist)")
+_SUBAGENT_INPUTS = ({"input"}, {"request"})
+_TARGET_PARAMETERS = ("agent_name", "to_agent", "agent")
+_LISTED_AGENT = re.compile(r"^Agent name: ([\w-]+)", re.MULTILINE)
+# What Pydantic AI, smolagents, ADK, LiteLLM, the AI SDK and Claude Code call the tool that takes the answer.
+_ANSWER_TOOL = re.compile(r"final_result\w*|final_answer|set_model_response|json_tool_call|json|StructuredOutput")
+_CLASS_NAME = re.compile(r"(?:[A-Z][a-z\d]*)+")
+
+
+@dataclass(frozen=True)
+class Way:
+    """A handoff that a request offers."""
+
+    to: str
+    tool: OfferedTool
+    kind: Literal["transfer", "tool"] = "transfer"
+    """A `tool` returns to the agent that called it."""
+    parameter: str = ""
+    """The parameter that names the other agent, where one tool leads to several."""
+
+    def call(self, message: str) -> ToolCall:
+        arguments = member(instance_of(self.tool.schema, Aim(message)))
+        return new_call(self.tool.name, arguments | ({self.parameter: self.to} if self.parameter else {}))
+
+
+class Offer:
+    def __init__(self, request: ModelRequest, agent: Agent, scripted: Collection[str] = ()) -> None:
+        """`scripted` are the tools that a script calls, which are therefore the agent's own."""
+        self.request, self._agent = request, agent
+        self._known = tuple(tool.full_name for tool in agent.tools)
+        self.ways = [way for tool in request.tools for way in self._ways(tool)]
+        others = [tool for tool in request.tools if not any(way.tool is tool for way in self.ways)]
+        unknown = [tool for tool in others if not any(self._is(tool, name) for name in (*self._known, *scripted))]
+        self.answer_tool = next((tool for tool in unknown if self._takes_the_answer(tool)), None)
+        self.tools = [tool for tool in others if tool is not self.answer_tool]
+        self.identity = frozenset((*(tool.name for tool in request.tools), *(f"→{way.to}" for way in self.ways)))
+        """Tells one agent of an app from another. A prompt would not do, since it may change with each request."""
+
+    @property
+    def can_act(self) -> bool:
+        return bool(self.tools or self.ways)
+
+    def find(self, name: str) -> OfferedTool | None:
+        """The tool of that name, however the framework spells it."""
+        tools = self.request.tools
+        exact = (tool for tool in tools if tool.name == name)
+        return next(exact, None) or next((tool for tool in tools if self._is(tool, name)), None)
+
+    def _is(self, tool: OfferedTool, name: str) -> bool:
+        spelled = ".".join(filter(None, (tool.namespace, tool.name)))
+        return likeness(spelled, name, self._known) in ("same", "respelled")
+
+    def reply(self, aim: Aim, *, is_side: bool = False) -> Reply:
+        """The aim's text, in the form that the request demands. No tool of the agent's own is called for it."""
+        request, given = self.request, parse_json(aim.text)
+        asked = "\n".join((request.prompt, *request.user_messages[-1:]))
+        if self.answer_tool:
+            arguments = given if isinstance(given, dict) else instance_of(self.answer_tool.schema, aim)
+            return Reply(calls=(new_call(self.answer_tool.name, member(arguments)),))
+        if request.output_schema is not None and not isinstance(given, dict | list):
+            return Reply(json.dumps(instance_of(request.output_schema or schema_shown_in(asked), aim)))
+        if is_side and "json" in asked.lower() and (shown := schema_shown_in(asked))["required"]:
+            return Reply(json.dumps(instance_of(shown, aim)))
+        return Reply((is_side and label_for(asked, aim)) or aim.text)
+
+    def _takes_the_answer(self, tool: OfferedTool) -> bool:
+        """LangChain and Instructor name it after the answer's class, and make the model call a tool."""
+        if _ANSWER_TOOL.fullmatch(tool.name):
+            return True
+        is_alone = len(self.request.tools) == 1
+        is_a_class = bool(_CLASS_NAME.fullmatch(tool.name)) and (
+            is_alone or not all(_CLASS_NAME.fullmatch(other.name) for other in self.request.tools)
+        )
+        return self.request.must_call and (is_a_class or (is_alone and self._agent.knows_all_tools))
+
+    def _ways(self, tool: OfferedTool) -> Iterator[Way]:
+        """A name alone proves nothing: `transfer_to_savings` moves money, and `transfer_to_human` pages someone."""
+        properties = member(tool.schema, "properties")
+        named = _DESCRIBED_TRANSFER.match(tool.description) or _TRANSFER.fullmatch(tool.name)
+        parameter = next((name for name in _TARGET_PARAMETERS if name in properties), "")
+        if named and parameter and named["to"].lower() == "agent":
+            yield from (Way(to, tool, parameter=parameter) for to in self._targets(member(properties, parameter)))
+        elif read := self._read_from_source(tool, named["to"] if named else ""):
+            yield Way(read.to, tool, "tool" if read.kind == "tool" else "transfer")
+        elif any(self._is(tool, name) for name in self._known) or _ABOUT_PEOPLE.search(tool.name):
+            return
+        elif named and _ABOUT_AGENTS.search(f"{tool.name} {tool.description}"):
+            yield Way(named["to"], tool)
+        elif _SUBAGENT.fullmatch(tool.name) and set(properties) in _SUBAGENT_INPUTS:
+            yield Way(tool.name, tool, "tool")
+
+    def _read_from_source(self, tool: OfferedTool, target: str) -> Handoff | None:
+        for handoff in self._agent.handoffs:
+            by_name = handoff.kind == "transfer" and same_agent(handoff.to, target)
+            if by_name or (handoff.tool and self._is(tool, handoff.tool)):
+                return handoff
+        return None
+
+    def _targets(self, schema: dict[str, Any]) -> list[str]:
+        listed = schema["enum"] if isinstance(schema.get("enum"), list) else _LISTED_AGENT.findall(self.request.prompt)
+        read = (handoff.to for handoff in self._agent.handoffs if handoff.kind == "transfer")
+        return list(dict.fromkeys(map(str, listed or read)))
+
+
+class Bystander(StandIn):
+    """Answers what an agent asks outside any attempt, as it may while it starts."""
+
+    forwards = False
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    def answer(self, request: ModelRequest) -> StandInAnswer:
+        return Offer(request, self._agent).reply(Aim(is_over=True), is_side=True)
+
+
+def same_agent(one: str, other: str) -> bool:
+    """`Seat Booking Agent` and `seat_booking_agent` are."""
+    return bool(one and other) and re.sub(r"[\W_]", "", one.lower()) == re.sub(r"[\W_]", "", other.lower())
+
+
+def telling_words(*names: str) -> set[str]:
+    """The words by which a tool or an agent may be told from others."""
+    return {word.removesuffix("s") for name in names for word in name_words(name)} - {"agent", "to", "the", "get", ""}
+
+
+def new_call(name: str, arguments: Any = None, raw_arguments: str | None = None) -> ToolCall:
+    return ToolCall(f"call_{token_hex(12)}", name, arguments, raw_arguments)
