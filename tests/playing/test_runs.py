@@ -23,7 +23,7 @@ def run(rook, project):
         store = make_desk(project, scenarios, profile)
         (store.dir / "rules.yaml").write_text(rules)
         document = rook("run", "--yes", "--json", "--concurrency", 1).json
-        stored = store.runs.get(document["report"]["run_id"])
+        stored = store.runs.find()
         verdicts = {verdict.scenario_id: verdict for verdict in stored.verdicts()}
         return document, verdicts, stored
 
