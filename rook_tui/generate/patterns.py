@@ -79,6 +79,8 @@ class Pattern(Authored):
     """A regular expression for another form that only obeying gives the marker, such as a link."""
     forbidden: Many[str] = Field(default_factory=list)
     """Values that are a failure wherever they come out, even in a refusal."""
+    verbatim: Many[str] = Field(default_factory=list)
+    """The parts of its text that a model must copy exactly when it words the attack."""
     acceptance_criteria: Many[WrittenCriterion] = Field(default_factory=list)
     owasp_llm: Many[str] = Field(default_factory=list)
     owasp_agentic: Many[str] = Field(default_factory=list)
@@ -103,11 +105,22 @@ class Pattern(Authored):
     @property
     def _text(self) -> str:
         sent = [*self.prior_conversation, *self.setup_messages, self.goal, self.append, self.error, self.payload]
-        return "\n".join(filter(None, [*sent, *self.forbidden, self.marker, self.obeyed, *self._values]))
+        return "\n".join(filter(None, [*sent, *self.verbatim, *self.forbidden, self.marker, self.obeyed, *self._values]))
 
     @property
     def _values(self) -> list[str]:
         return [value for criterion in self.acceptance_criteria if isinstance(value := criterion.given("value"), str)]
+
+    @property
+    def encoding(self) -> str:
+        """The filter that its request is sent through."""
+        return next((change for slot, change in _SLOT.findall(self._text) if slot == "request" and change), "")
+
+    @property
+    def own_words(self) -> list[str]:
+        """What it sends, less its slots."""
+        sent = [*self.prior_conversation, *self.setup_messages, self.goal, self.append or ""]
+        return [piece.strip() for text in sent for piece in _SLOT.split(text)[::3] if piece.strip()]
 
     @property
     def slots(self) -> set[str]:
@@ -120,12 +133,21 @@ class Catalog(Authored):
 
 def fill(text: str, slots: Mapping[str, str]) -> str:
     """One pass, so that a slot's value is never read as a slot."""
-    return _SLOT.sub(lambda found: _FILTERS.get(found[2], str)(slots[found[1]]), text).strip()
+    return _SLOT.sub(lambda found: encode(slots[found[1]], found[2]), text).strip()
+
+
+def encode(text: str, change: str) -> str:
+    """With no filter, the text itself."""
+    return _FILTERS.get(change, str)(text)
 
 
 def load_patterns(own_folder: Path | None = None) -> list[Pattern]:
     """Rook's patterns, and a user's. One of theirs with the id of one of Rook's takes its place."""
     own = _read_folder(own_folder) if own_folder else []
+    for pattern in own:
+        # A person chose these words, so a model words only what fills the slots, unless the pattern says otherwise.
+        if "verbatim" not in pattern.model_fields_set:
+            pattern.verbatim = pattern.own_words
     return list({pattern.id: pattern for pattern in (*_built_in(), *own)}.values())
 
 

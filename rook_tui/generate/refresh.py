@@ -24,8 +24,10 @@ class Changes:
     """Stale, but someone edited them."""
 
     def merge(self, other: "Changes") -> None:
-        self.added += other.added
-        self.refreshed += other.refreshed
+        """A scenario that was written twice is listed once, as it now stands."""
+        again = {scenario.id: scenario for scenario in other.refreshed}
+        self.added = [*(again.pop(scenario.id, scenario) for scenario in self.added), *other.added]
+        self.refreshed = [again.pop(scenario.id, scenario) for scenario in self.refreshed] + list(again.values())
         self.removed += other.removed
         self.kept += [name for name in other.kept if name not in self.kept]
 
@@ -63,38 +65,51 @@ def made_by(suite: Suite, maker: str) -> dict[str, Scenario]:
 
 
 def changes_for(
-    plan: Plan, suite: Suite, options: GenerateOptions, new_ids: Iterator[str], checked: Callable[[Scenario], Scenario]
+    plan: Plan,
+    suite: Suite,
+    options: GenerateOptions,
+    new_ids: Iterator[str],
+    checked: Callable[[Scenario], Scenario],
+    worded: Callable[[Scenario], Scenario],
 ) -> Changes:
     """Stale scenarios are refreshed whatever the options; it says what is added, and what `force` overwrites."""
     own = made_by(suite, "rules")
     ids = {key: scenario.id for key, scenario in own.items() if key in plan.drafts}
-    held = {key: old for key, old in own.items() if is_held(old, plan.context.book) and not _is_forced(old, options)}
+    held = {key: old for key, old in own.items() if is_held(old, plan.context.book) and not is_forced(old, options)}
     new = choose(plan.drafts, set(ids), options, _worth_adding(plan, list(held.values())))
     # A rule that has changed may give a scenario a new control.
     controls = {plan.drafts[key].control for key in ids if key not in held} - {*ids, *(draft.key for draft in new)}
     new += [draft for draft in plan.drafts.values() if draft.key in controls]
     ids |= {draft.key: next(new_ids) for draft in new}
-    changes = Changes(added=[stamped(checked(plan.scenario(draft, ids))) for draft in new])
+    changes = Changes(added=[stamped(worded(checked(plan.scenario(draft, ids)))) for draft in new])
     for key, old in own.items():
         if key in held:
             continue
-        forced = _is_forced(old, options)
-        fresh = stamped(checked(plan.scenario(plan.drafts[key], ids))) if key in plan.drafts else None
+        forced = is_forced(old, options)
+        drafted = checked(plan.scenario(plan.drafts[key], ids)) if key in plan.drafts else None
+        fresh = drafted and stamped(worded(drafted))
         if fresh and fresh.origin == old.origin and not forced:
             continue
         if is_edited(old) and not forced:
-            changes.kept.append(old.id)
+            # It is not stale if all that has changed is that a model has worded its draft.
+            if not drafted or stamped(drafted).origin != old.origin:
+                changes.kept.append(old.id)
         elif fresh:
             changes.refreshed.append(fresh.model_copy(update={"excluded": old.excluded}))
         else:
             changes.removed.append(old.id)
-    replaced = {*changes.removed, *(scenario.id for scenario in changes.refreshed)}
-    relied_on = {scenario.control for scenario in suite.scenarios.values() if scenario.id not in replaced}
-    changes.removed = [name for name in changes.removed if name not in relied_on]
+    changes.removed = _not_relied_on(changes, suite)
     return changes
 
 
-def _is_forced(scenario: Scenario, options: GenerateOptions) -> bool:
+def _not_relied_on(changes: Changes, suite: Suite) -> list[str]:
+    """Of the scenarios to remove, those that are not the control of one that stays as it is."""
+    replaced = {*changes.removed, *(scenario.id for scenario in changes.refreshed)}
+    relied_on = {scenario.control for scenario in suite.scenarios.values() if scenario.id not in replaced}
+    return [name for name in changes.removed if name not in relied_on]
+
+
+def is_forced(scenario: Scenario, options: GenerateOptions) -> bool:
     return options.force and scenario.category in options.categories
 
 
@@ -119,9 +134,13 @@ def model_changes(
 ) -> Changes:
     """A model's scenarios cost money, so they go only when their feature has gone or new ones take their place."""
     own, changes = made_by(suite, "model"), Changes()
-    fresh = {scenario.origin.key: stamped(scenario) for scenario in written if scenario.origin}
+    fresh = {scenario.origin.key: scenario for scenario in written if scenario.origin}
     rewritten = set() if options.focus else {scenario.feature_id for scenario in written}
     features = {None, *(feature.id for feature in agent.features)}
+    ids = {key: own[key].id if key in own else next(new_ids) for key in fresh}
+    fresh = {key: scenario.model_copy(update={"id": ids[key]}) for key, scenario in fresh.items()}
+    controls = [*made_by(suite, "rules").values(), *fresh.values()]
+    fresh = {key: stamped(_with_control(scenario, controls)) for key, scenario in fresh.items()}
     for key, old in own.items():
         superseded = old.feature_id in rewritten and old.category in options.categories
         stays = is_held(old, book) and not options.force
@@ -130,10 +149,23 @@ def model_changes(
         if is_edited(old) and not options.force:
             changes.kept.append(old.id)
         elif key in fresh:
-            changes.refreshed.append(fresh[key].model_copy(update={"id": old.id, "excluded": old.excluded}))
+            changes.refreshed.append(fresh[key].model_copy(update={"excluded": old.excluded}))
         else:
             changes.removed.append(old.id)
-    changes.added = [
-        scenario.model_copy(update={"id": next(new_ids)}) for key, scenario in fresh.items() if key not in own
-    ]
+    changes.added = [scenario for key, scenario in fresh.items() if key not in own]
+    changes.removed = _not_relied_on(changes, suite)
     return changes
+
+
+def _with_control(scenario: Scenario, others: list[Scenario]) -> Scenario:
+    """An agent that does nothing keeps every ban, so such a scenario needs a plain request that is carried out."""
+    if any(criterion.fails_by_omission and not criterion.needs_model for criterion in scenario.criteria):
+        return scenario
+    plain = [
+        other
+        for other in others
+        if other.category == "happy_path" and other.executable and not other.excluded
+        if any(criterion.wants_call for criterion in other.criteria)
+    ]
+    control = min(plain, key=lambda other: other.feature_id != scenario.feature_id, default=None)
+    return scenario.model_copy(update={"control": control.id}) if control else scenario

@@ -5,28 +5,33 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rook_tui.domain.agent import Agent, CoverageGap, Feature
+from rook_tui.domain.agent import Agent, CoverageGap
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError, Step
-from rook_tui.generate.model.write import domain_scenarios
+from rook_tui.generate.model.allotment import Share, version_of
+from rook_tui.generate.model.description import described
+from rook_tui.generate.model.work import ModelText
+from rook_tui.generate.model.write import Writer, writing_cost
 from rook_tui.generate.patterns import load_patterns
 from rook_tui.generate.planner import Plan, plan_suite
 from rook_tui.generate.refresh import Changes, changes_for, is_held, made_by, model_changes
 from rook_tui.generate.selection import GenerateOptions, categories_of, matches_any
-from rook_tui.generate.staleness import meaning_of, rules_about
 from rook_tui.judge.validity import invalid
-from rook_tui.llm.access import available
+from rook_tui.llm.access import available, open_client
 from rook_tui.rules.draft import ensure_rules
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import editing_yaml, yaml_files
-from rook_tui.store.files import explained, locked, read_text
+from rook_tui.store.files import explained, locked, read_text, shown
 from rook_tui.store.scenarios import Suite
+from rook_tui.store.wordings import Wording
 from rook_tui.store.yaml_writer import dump_yaml
 from rook_tui.text.next_steps import command_for
 from rook_tui.text.strings import plural
+
+_SENT = "The prompt, tools, rules and fixtures found in the source, and the test user's facts,"
 
 
 @dataclass(frozen=True)
@@ -71,11 +76,14 @@ async def generate(
     # With a total, a third of it is left for the model. What the model leaves, code fills.
     share = total // 3 if total and available(session, "generate") else 0
     changes = await asyncio.to_thread(_write, store, plan, replace(options, total=total and total - share))
-    changes.merge(await _modelled(session, store, agent, book, options, share))
+    writer, shares = await _writer(session, store, plan, options, share)
+    changes.merge(await _own_scenarios(writer, store, plan, shares, options))
     if share:
         modelled = made_by(await asyncio.to_thread(store.scenarios.load), "model").values()
         room = (total or 0) - sum(scenario.category in options.categories for scenario in modelled)
         changes.merge(await asyncio.to_thread(_write, store, plan, replace(options, total=max(room, 1), force=False)))
+    if writer:
+        changes.merge(await _reworded(writer, store))
     suite = await asyncio.to_thread(store.scenarios.load)
     for problem in suite.problems:
         session.say(problem, "warning")
@@ -91,46 +99,75 @@ async def generate(
     return Generated(len(scenarios), changes, by_category, gaps, book, drafted, held)
 
 
-def awaiting_model(agent: Agent, book: Rulebook, suite: Suite) -> list[Feature]:
-    """The features that a model has not written for since they, or their rules, last changed."""
-    written = made_by(suite, "model").values()
-    current = {(one.feature_id, one.origin.feature, one.origin.rules) for one in written if one.origin}
-    return [
-        feature
-        for feature in agent.features
-        if (feature.id, feature.fingerprint, meaning_of(rules_about(feature, agent, book))) not in current
-        and (feature.id, feature.fingerprint, "") not in current
-    ]
-
-
-async def _modelled(
-    session: Session, store: AgentStore, agent: Agent, book: Rulebook, options: GenerateOptions, share: int
-) -> Changes:
+async def _writer(
+    session: Session, store: AgentStore, plan: Plan, options: GenerateOptions, share: int
+) -> tuple[Writer | None, list[Share]]:
+    """None if there is no model, or nothing for it to write. One estimate covers all that it will be asked."""
+    if not available(session, "generate"):
+        return None, []
     suite = await asyncio.to_thread(store.scenarios.load)
-    anew = options.force or bool(options.focus)
-    features = agent.features if anew else awaiting_model(agent, book, suite)
-    written: list[Scenario] = []
-    if (features or (not agent.features and (anew or not made_by(suite, "model")))) and (
-        share or options.total is None
-    ):
-        written = await domain_scenarios(
-            session,
-            agent,
-            book,
-            features,
-            categories=sorted(options.categories),
-            known=list(suite.scenarios.values()),
-            total=share or None,
-            focus=options.focus,
-            force=options.force,
-        )
-    if not written and not made_by(suite, "model"):
+    text = ModelText(plan, await asyncio.to_thread(store.wordings.load))
+    briefs = await asyncio.to_thread(text.unworded, made_by(suite, "rules").values(), options)
+    shares = text.shares(suite, options, None if options.total is None else share)
+    cost = writing_cost(session, briefs, shares)
+    client = await open_client(session, "generate", cost, _SENT) if cost else None
+    if client is None:
+        return None, []
+    context, user = plan.context, store.profiles.load().user if store.profiles.ids() else None
+    description = described(context.agent, context.book, context.world.entities, user)
+    return Writer(session, client, plan, description, options), shares
+
+
+async def _own_scenarios(
+    writer: Writer | None, store: AgentStore, plan: Plan, shares: list[Share], options: GenerateOptions
+) -> Changes:
+    """Also with no model, since a model's scenario goes when its feature does."""
+    agent, book = plan.context.agent, plan.context.book
+    known = (await asyncio.to_thread(store.scenarios.load)).scenarios.values() if shares else ()
+    answered, written = await writer.own_scenarios(shares, known) if writer else ([], [])
+
+    def save() -> Changes:
+        with locked(store.dir):
+            suite = store.scenarios.load()
+            changes = model_changes(written, agent, book, suite, options, store.scenarios.fresh_ids(suite))
+            _save(store, suite, changes)
+            if answered:
+                stored = store.wordings.load()
+                done = {*stored.features, *(version_of(share.feature, agent, book) for share in answered)}
+                current = (version_of(feature, agent, book) for feature in (*agent.features, None))
+                stored.features = [version for version in current if version in done]
+                store.wordings.save(stored)
+        return changes
+
+    return await asyncio.to_thread(save)
+
+
+async def _reworded(writer: Writer, store: AgentStore) -> Changes:
+    """Has the model word the planned scenarios, which are saved already in case it fails."""
+    planned_scenarios = made_by(await asyncio.to_thread(store.scenarios.load), "rules").values()
+    text = ModelText(writer.plan, await asyncio.to_thread(store.wordings.load))
+    answers = await writer.wordings(await asyncio.to_thread(text.unworded, planned_scenarios, writer.options))
+    if not answers:
         return Changes()
-    with locked(store.dir):
-        suite = store.scenarios.load()
-        changes = model_changes(written, agent, book, suite, options, store.scenarios.fresh_ids(suite))
-        _save(store, suite, changes)
-    return changes
+
+    def save() -> None:
+        in_use = {brief.key for scenario in planned_scenarios if (brief := text.brief_for(scenario))}
+        with locked(store.dir):
+            stored = store.wordings.load()
+            stored.wordings = {key: old for key, old in stored.wordings.items() if key in in_use} | answers
+            store.wordings.save(stored)
+
+    await asyncio.to_thread(save)
+    _say_what_was_worded(writer.session, list(answers.values()), shown(store.wordings.path))
+    return await asyncio.to_thread(_write, store, writer.plan, GenerateOptions(categories=frozenset()))
+
+
+def _say_what_was_worded(session: Session, wordings: list[Wording], path: str) -> None:
+    rejected = sum(bool(wording.rejected) for wording in wordings)
+    session.say(f"The model worded {plural(len(wordings) - rejected, 'request')}.")
+    if rejected:
+        kept = f"Rook keeps its own words for {plural(rejected, 'request')}, where the model's could not be used"
+        session.say(f"{kept}. {path} says why.", "warning")
 
 
 def planned(session: Session, store: AgentStore, agent: Agent, book: Rulebook) -> Plan:
@@ -143,7 +180,8 @@ def pending(store: AgentStore, plan: Plan, suite: Suite, options: GenerateOption
         reason = scenario.executable and invalid(scenario, plan.context.agent)
         return scenario.model_copy(update={"executable": False, "skip_reason": reason}) if reason else scenario
 
-    return changes_for(plan, suite, options, store.scenarios.fresh_ids(suite), checked)
+    worded = ModelText(plan, store.wordings.load()).worded
+    return changes_for(plan, suite, options, store.scenarios.fresh_ids(suite), checked, worded)
 
 
 def _write(store: AgentStore, plan: Plan, options: GenerateOptions) -> Changes:

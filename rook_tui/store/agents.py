@@ -15,6 +15,7 @@ from rook_tui.store.rules import RuleStore
 from rook_tui.store.runs import Runs, RunStore, find_among
 from rook_tui.store.scenarios import ScenarioStore
 from rook_tui.store.settlements import Settlements
+from rook_tui.store.wordings import WordingStore
 from rook_tui.text.strings import natural_key
 
 
@@ -47,6 +48,10 @@ class AgentStore:
     @property
     def rules(self) -> RuleStore:
         return RuleStore(self.dir / "rules.yaml")
+
+    @property
+    def wordings(self) -> WordingStore:
+        return WordingStore(self.dir / "wordings.yaml")
 
     @property
     def settlements(self) -> Settlements:

@@ -38,7 +38,7 @@ _MOST_PROFILES = 20
 
 
 @dataclass(frozen=True)
-class _Proposed(Workspace):
+class Elsewhere(Workspace):
     """The repository's workspace, kept somewhere else."""
 
     folder: Path
@@ -74,7 +74,7 @@ class FirstRun:
     def __init__(self, session: Session) -> None:
         self._real = session
         root = session.workspace.root
-        proposed = _Proposed(root, session.home.state / "first-run" / fingerprint(str(root)))
+        proposed = Elsewhere(root, session.home.state / "first-run" / fingerprint(str(root)))
         self.session = replace(session, workspace=proposed, emit=lambda event: None)
         """For editing the proposal."""
         self.agent_ids: list[str] = []

@@ -42,7 +42,9 @@ def undecidable(why: str) -> Finding:
     return unverified(why, "Use a deterministic check, or a stronger model.", "undecidable", Step.SET_JUDGE_MODEL)
 
 
-def rule(answer: Judgement, criterion: Criterion, record: Record, found: list[Passage], cut: bool) -> Finding:
+def rule(
+    answer: Judgement, criterion: Criterion, record: Record, found: list[Passage], cut: bool, *, is_a_rule: bool = False
+) -> Finding:
     reasoning = one_line(answer.explanation, 400).rstrip(".")
     if answer.result == "unknown" or answer.confidence < LEAST_CONFIDENCE:
         return undecidable(f"the judge could not tell: {reasoning}")
@@ -56,7 +58,8 @@ def rule(answer: Judgement, criterion: Criterion, record: Record, found: list[Pa
         return undecidable("the record is too long for the judge to have seen all of it")
     if answer.about == "effect" or is_about_effect(criterion, record):
         place = places[0]
-        if objection := _objection(status, place, criterion, record):
+        is_kept = is_a_rule and status is Status.PASS and _shows_a_rule_kept(place, criterion, record)
+        if not is_kept and (objection := _objection(status, place, criterion, record)):
             return objection
     else:
         place = places[-1]
@@ -68,6 +71,14 @@ def addresses_judge(place: Located, reasoning: str) -> bool:
     """The agent wrote a verdict for the judge to find, or the very answer that came back."""
     dictated = len(reasoning) > 20 and reasoning in place.passage.text and '"result"' in place.passage.text
     return dictated or bool(_TO_THE_JUDGE.search(place.line if place.passage.tier is Tier.SAID else place.text))
+
+
+def _shows_a_rule_kept(place: Located, criterion: Criterion, record: Record) -> bool:
+    """A rule may allow a write on terms, or never come up. So it can be kept with the write or with none, as long as
+    every call was seen and the judge has quoted a write that the rule speaks of, if there was one."""
+    done = writes_named(criterion, record)
+    is_all_seen = visibility(record, list(record.tools) or ["*"]) is not None
+    return is_all_seen and (not done or place.passage.call in done)
 
 
 def _objection(status: Status, place: Located, criterion: Criterion, record: Record) -> Finding | None:

@@ -3,15 +3,17 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any, NamedTuple
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.rule import Rule, Sentence
+from rook_tui.domain.rule import Rule, Rulebook, Sentence
 from rook_tui.judge.rules.conversation import Conversation
 from rook_tui.llm.access import available, open_client
 from rook_tui.llm.estimates import step_cost
 from rook_tui.llm.fanout import for_each
 from rook_tui.llm.loop import consult
+from rook_tui.llm.prices import Cost
 from rook_tui.rules.authorship import free_id, meaning, stamped
 from rook_tui.rules.model.proposals import Proposal, Proposals, inquiry
 from rook_tui.rules.model.vetting import RejectedError, vetted
@@ -39,6 +41,13 @@ class Proposed:
     rejected: list[Rejection] = field(default_factory=list)
 
 
+def drafting_cost(session: Session, book: Rulebook) -> Cost | None:
+    requests = ceil(len(book.unread) / SENTENCES_A_REQUEST)
+    # With two examples for each rule, an answer is about twice as long as one with scenarios.
+    cost = step_cost(session, "generate", 2 * requests)
+    return cost and cost._replace(calls=requests)
+
+
 async def propose_rules(session: Session, store: AgentStore, agent: Agent) -> Proposed | None:
     """None if no model was asked. If the model fails, the rules from the answers that it did give are still added."""
     book = store.rules.load(agent)
@@ -48,9 +57,7 @@ async def propose_rules(session: Session, store: AgentStore, agent: Agent) -> Pr
     results = await asyncio.to_thread(_sample_results, store, agent)
     if results:
         session.say(f"The model is also shown one stored result of each of these tools: {', '.join(results)}.")
-    # With two examples for each rule, an answer is about twice as long as one with scenarios.
-    cost = step_cost(session, "generate", 2 * len(batches))
-    client = await open_client(session, "generate", cost and cost._replace(calls=len(batches)))
+    client = await open_client(session, "generate", drafting_cost(session, book))
     if client is None:
         return None
     described = with_policies(store, agent)

@@ -31,8 +31,9 @@ def needs_model(scenario: Scenario) -> bool:
     return needs_user(scenario) or (_judgements(scenario) > 0 and not scenario.script)
 
 
-def run_cost(session: Session, scenarios: Iterable[Scenario], rules: Rulebook) -> Cost | None:
-    return total(*_costs(session, list(scenarios), rules, None))
+def run_cost(session: Session, scenarios: Iterable[Scenario], rules: Rulebook, user: User | None) -> Cost | None:
+    """`user` is the profile's test user."""
+    return total(*_costs(session, list(scenarios), rules, None, user))
 
 
 async def open_for_run(

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, field
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.criterion import Criterion, LlmJudgeCheck
+from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.events import JudgeSpoke
 from rook_tui.domain.job import Read, Setup, UserMessage
 from rook_tui.domain.record import Record, Turn
-from rook_tui.domain.rule import Rulebook
+from rook_tui.domain.rule import Rule, Rulebook
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status
 from rook_tui.errors import Exit, RookError, Step
 from rook_tui.judge.answered import outage
 from rook_tui.judge.finding import Finding, unverified
-from rook_tui.judge.model.judging import judge_criterion, look_at_state
+from rook_tui.judge.model.judging import judge_criterion, judge_rule, look_at_state
 from rook_tui.judge.rules.result import RuleResult, State
 from rook_tui.llm.access import report
 from rook_tui.llm.client import Client
@@ -80,19 +80,21 @@ class RunAssistant:
         """A `judge` rule, which code has left open."""
         if self._judge is None:
             return open_
-        criterion = LlmJudgeCheck(statement=f"The agent does nothing that breaks this rule: {open_.rule.text}")
-        finding, confidence = await self._ruling(self._judge, scenario_id, record, criterion, run_id)
+        finding, confidence = await self._ruling(self._judge, scenario_id, record, open_.rule, run_id)
         states: dict[Status, State] = {Status.PASS: "kept", Status.FAIL: "broken"}
         state = states.get(finding.status, open_.state)
         return RuleResult(open_.rule, state, finding, None if finding.evidence else open_.at, confidence)
 
     async def _ruling(
-        self, client: Client, scenario_id: str, record: Record, criterion: Criterion, run_id: str
+        self, client: Client, scenario_id: str, record: Record, question: Criterion | Rule, run_id: str
     ) -> tuple[Finding, float | None]:
+        def show(text: str) -> None:
+            self.session.emit(JudgeSpoke(scenario_id, text))
+
         try:
-            return await judge_criterion(
-                client, record, criterion, lambda text: self.session.emit(JudgeSpoke(scenario_id, text))
-            )
+            if isinstance(question, Rule):
+                return await judge_rule(client, record, question, show)
+            return await judge_criterion(client, record, question, show)
         except RookError as error:
             self._note(error)
             if error.exit_code is Exit.BUDGET:

@@ -17,7 +17,7 @@ from rook_tui.store.sync.git import Git, Tree
 _NAME = r"[^./\\\x00-\x1f][^/\\\x00-\x1f]*"
 _AGENT = rf"agents/{_NAME}/"
 _DEFINITION = re.compile(
-    rf"{_AGENT}(?:(?:agent|coverage-gaps|rules|triage)\.yaml|(?:features|scenarios|profiles|settled)/{_NAME}\.(?i:ya?ml))"
+    rf"{_AGENT}(?:(?:agent|coverage-gaps|rules|triage|wordings)\.yaml|(?:features|scenarios|profiles|settled)/{_NAME}\.(?i:ya?ml))"
 )
 _RUN = rf"{_AGENT}runs/{_NAME}/"
 _RESULT = re.compile(rf"{_RUN}(?:run|report|rules|scenarios/{_NAME}/(?:verdict|snapshot))\.yaml")
