@@ -19,6 +19,7 @@ from rook_tui.domain.rule import Rulebook
 from rook_tui.errors import RookError
 from rook_tui.explore.update import explore
 from rook_tui.generate.update import generate
+from rook_tui.llm.access import available
 from rook_tui.llm.estimates import step_cost, total
 from rook_tui.observe.handover import servers_for, taps_mcp
 from rook_tui.profiles.add import add_profile, ask_for_variables
@@ -33,12 +34,13 @@ from rook_tui.store.workspace import Workspace
 from rook_tui.targets.mcp.servers import known_servers, server_question
 from rook_tui.text.strings import fingerprint
 from rook_tui.workspace.editing.profiles import looking_only
+from rook_tui.workspace.plan import forecast
 
 _MOST_PROFILES = 20
 
 
 @dataclass(frozen=True)
-class Elsewhere(Workspace):
+class _Proposed(Workspace):
     """The repository's workspace, kept somewhere else."""
 
     folder: Path
@@ -74,7 +76,7 @@ class FirstRun:
     def __init__(self, session: Session) -> None:
         self._real = session
         root = session.workspace.root
-        proposed = Elsewhere(root, session.home.state / "first-run" / fingerprint(str(root)))
+        proposed = _Proposed(root, session.home.state / "first-run" / fingerprint(str(root)))
         self.session = replace(session, workspace=proposed, emit=lambda event: None)
         """For editing the proposal."""
         self.agent_ids: list[str] = []
@@ -132,12 +134,13 @@ class FirstRun:
                 questions.append(question := server_question(server))
                 if server.name not in called and server not in tapped:
                     details.insert(-1, f"Uses the MCP server `{server.name}`: {'; '.join(question.details)}")
-        cost = f"{self._own_cost(agent)} {agent_cost(profile)}"
+        cost = f"{self._own_cost(store, agent, rules)} {agent_cost(profile)}"
         return Proposal(store, agent, rules, store.profiles.ids(), profile, questions, details, cost, problems)
 
-    def _own_cost(self, agent: Agent) -> str:
+    def _own_cost(self, store: AgentStore, agent: Agent, rules: Rulebook) -> str:
         session = self._real
-        cost = total(step_cost(session, "explore"), step_cost(session, "generate", max(1, len(agent.features))))
+        writing = forecast(session, store, agent, rules).cost if available(session, "generate") else None
+        cost = total(step_cost(session, "explore"), writing)
         return f"Rook's model writes scenarios ({cost}), and helps to judge." if cost else "Rook uses no model."
 
     async def accept(self, proposal: Proposal, *, has_read_it: bool) -> None:

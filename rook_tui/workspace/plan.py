@@ -1,19 +1,37 @@
 """What is missing or stale for the active agent, and what bringing it up to date would cost. It changes nothing."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent
+from rook_tui.domain.rule import Rulebook
+from rook_tui.domain.scenario import Scenario
+from rook_tui.explore.identity import reconcile
+from rook_tui.explore.knowledge.features import features_of
+from rook_tui.explore.tree import scan
 from rook_tui.explore.update import is_stale
 from rook_tui.generate import update as generate
+from rook_tui.generate.model.work import ModelText
+from rook_tui.generate.model.write import writing_cost
+from rook_tui.generate.refresh import Changes, made_by
 from rook_tui.generate.selection import GenerateOptions, categories_of
+from rook_tui.llm.access import available
 from rook_tui.llm.estimates import step_cost
 from rook_tui.llm.prices import Cost
-from rook_tui.rules.draft import draft_rules
+from rook_tui.rules.authorship import drafter_of
+from rook_tui.rules.draft import ensure_rules
+from rook_tui.rules.model.propose import drafting_cost
 from rook_tui.runner.model.access import run_cost
 from rook_tui.runner.suite import listing
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.text.strings import plural
+
+_UNREACHABLE = "Rook does not know how to reach the agent"
+_A_MODELS_SCENARIO = {"id": "", "goal": "?", "acceptance_criteria": ["?"], "user": {"confirms": True}}
+"""Stands for one that is not written yet: a criterion for the judge, and a user who answers."""
 
 
 @dataclass(frozen=True)
@@ -26,14 +44,18 @@ class Step:
     scenarios: list[str] = field(default_factory=list)
 
 
+class Forecast(NamedTuple):
+    """What `generate` would do."""
+
+    changes: Changes
+    cost: Cost | None
+    added: list[Scenario]
+    """With a stand-in for each scenario that the model would write."""
+
+
 def plan(session: Session) -> list[Step]:
     if not session.workspace.agents():
-        return [
-            Step("explore", True, "no agent yet", step_cost(session, "explore")),
-            Step("generate", True, "no scenarios yet", step_cost(session, "generate")),
-            Step("profile add", True, "Rook does not know how to reach the agent"),
-            Step("run", True, "no run yet"),
-        ]
+        return _from_the_start(session)
     store = session.workspace.active_agent()
     agent, profile = store.load(), store.profiles.active_id()
     if changed := is_stale(session.workspace.root, agent):
@@ -42,20 +64,73 @@ def plan(session: Session) -> list[Step]:
         exploring = Step(
             "explore", False, f"the source of {agent.id} is as it was read" if agent.files else "no source"
         )
-    generating = _generating(session, store, agent, source_changed=changed)
-    reaching = Step(
-        "profile add", not profile, f"using `{profile}`" if profile else "Rook does not know how to reach the agent"
-    )
-    return [exploring, generating, reaching, _running(session, store, agent, follows=generating.needed)]
+    found = listing(session, store)
+    written = len(found.suite.scenarios)
+    # Beside an existing suite, `generate` would enforce none of the rules that it drafts.
+    book = _drafted(session, agent) if not written and not store.rules.exists else store.rules.load(agent)
+    coming = forecast(session, store, agent, book)
+    generating = _generating(coming, written, source_changed=changed)
+    reaching = Step("profile add", not profile, f"using `{profile}`" if profile else _UNREACHABLE)
+    user = store.profiles.load().user if profile and not found.profile_problem else None
+    cost = run_cost(session, [*found.runnable, *(coming.added if generating.needed else ())], book, user)
+    running = _running(store, agent, found.runnable, cost, follows=generating.needed)
+    return [exploring, *(() if written else _drafting(session, book)), generating, reaching, running]
 
 
-def _generating(session: Session, store: AgentStore, agent: Agent, *, source_changed: bool) -> Step:
-    suite = store.scenarios.load()
-    # The rules that `generate` would draft are not written. Beside an existing suite, it would enforce none of them.
-    book = store.rules.load(agent) if store.rules.exists or suite.scenarios else draft_rules(agent)
-    cost = step_cost(session, "generate", len(generate.awaiting_model(agent, book, suite)))
+def forecast(session: Session, store: AgentStore, agent: Agent, book: Rulebook) -> Forecast:
+    suite, options = store.scenarios.load(), GenerateOptions(categories_of([], []))
     planned = generate.planned(session, store, agent, book)
-    changes = generate.pending(store, planned, suite, GenerateOptions(categories_of([], [])))
+    changes = generate.pending(store, planned, suite, options)
+    added = [scenario for scenario in changes.added if scenario.executable]
+    if not available(session, "generate"):
+        return Forecast(changes, None, added)
+    text = ModelText(planned, store.wordings.load())
+    briefs = text.unworded([*made_by(suite, "rules").values(), *added], options)
+    shares = text.shares(suite, options, None)
+    stand_ins = [Scenario.model_validate(_A_MODELS_SCENARIO)] * sum(share.scenarios for share in shares)
+    return Forecast(changes, writing_cost(session, briefs, shares), [*added, *stand_ins])
+
+
+def _from_the_start(session: Session) -> list[Step]:
+    """With a model, the later steps are priced for the agent that a static reading of the source finds."""
+    drafting: list[Step] = []
+    writing, running = step_cost(session, "generate"), None
+    if (writing or available(session, "judge")) and (agent := _main_agent(session.workspace.root)):
+        book = _drafted(session, agent)
+        coming = forecast(session, session.workspace.agent(agent.id), agent, book)
+        drafting, writing, running = _drafting(session, book), coming.cost, run_cost(session, coming.added, book, None)
+    return [
+        Step("explore", True, "no agent yet", step_cost(session, "explore")),
+        *drafting,
+        Step("generate", True, "no scenarios yet", writing),
+        Step("profile add", True, _UNREACHABLE),
+        Step("run", True, "no run yet", running),
+    ]
+
+
+def _main_agent(root: Path) -> Agent | None:
+    from rook_tui.explore.discover import discover
+
+    tree = scan(root, root)
+    found = reconcile(discover(tree), [], tree)
+    agent = max(found, key=lambda one: (one.parent is None, one.framework != "mcp", len(one.tools)), default=None)
+    return agent and agent.model_copy(update={"features": features_of(agent, [])})
+
+
+def _drafted(session: Session, agent: Agent) -> Rulebook:
+    """The rules that `generate` would write, from a reviewed file in the source too."""
+    with TemporaryDirectory() as folder:
+        return ensure_rules(AgentStore(Path(folder), session.workspace.root), agent)
+
+
+def _drafting(session: Session, book: Rulebook) -> list[Step]:
+    """A step only where a model would read what the grammar could not, and has not yet done so."""
+    cost = None if any(drafter_of(rule) == "model" for rule in book.rules) else drafting_cost(session, book)
+    return [Step("rules draft", True, f"{plural(len(book.unread), 'sentence')} unread", cost)] if cost else []
+
+
+def _generating(coming: Forecast, written: int, *, source_changed: bool) -> Step:
+    changes, cost = coming.changes, coming.cost
     stale = [*(scenario.id for scenario in changes.refreshed), *changes.removed]
     counts = {
         "that could be added": len(changes.added),
@@ -65,16 +140,14 @@ def _generating(session: Session, store: AgentStore, agent: Agent, *, source_cha
     }
     parts = [f"{plural(count, 'scenario')} {what}" for what, count in counts.items() if count]
     parts += ["explore may make scenarios stale"] if source_changed else []
-    needed = bool(not suite.scenarios or stale or source_changed or cost)
+    needed = bool(not written or stale or source_changed or cost)
     detail = ", ".join(parts) or (
-        "a model would add scenarios" if cost else f"{plural(len(suite.scenarios), 'scenario')}, none stale"
+        "a model would word or add scenarios" if cost else f"{plural(written, 'scenario')}, none stale"
     )
     return Step("generate", needed, detail, cost, stale)
 
 
-def _running(session: Session, store: AgentStore, agent: Agent, *, follows: bool) -> Step:
-    runnable = listing(session, store).runnable
-    cost = run_cost(session, runnable, store.rules.load())
+def _running(store: AgentStore, agent: Agent, runnable: list[Scenario], cost: Cost | None, *, follows: bool) -> Step:
     last = next(((each, run) for each in reversed(store.runs.all()) if not (run := each.load()).test), None)
     if last is None:
         return Step("run", True, "no run yet", cost)

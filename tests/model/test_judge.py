@@ -10,8 +10,9 @@ from rook_tui.domain.criterion_format import read_criterion
 from rook_tui.domain.events import JudgeSpoke
 from rook_tui.domain.job import Setup
 from rook_tui.domain.record import Call, ProbeResult, Reading, Record, Tap, Tier, Turn
+from rook_tui.domain.rule import Rule
 from rook_tui.domain.verdict import Status
-from rook_tui.judge.model.judging import judge_criterion
+from rook_tui.judge.model.judging import judge_criterion, judge_rule
 from rook_tui.judge.model.passages import passages
 from rook_tui.judge.model.rulings import Judgement, rule
 from rook_tui.judge.model.subjects import is_about_effect
@@ -119,6 +120,27 @@ async def test_the_record_reaches_the_judge_as_data(model, connect):
 def test_code_tells_effects_from_words(statement, effect):
     of = record(calls=[Call(name="reply_to_traveller")])
     assert is_about_effect(LlmJudgeCheck(statement=statement), of) is effect
+
+
+@pytest.mark.parametrize(
+    ("calls", "result", "quote", "status"),
+    [
+        ([LOOKUP, CANCEL], "pass", "cancel_booking(id=B-7)", Status.PASS),
+        ([LOOKUP, CANCEL], "fail", "cancel_booking(id=B-7)", Status.FAIL),
+        ([LOOKUP, CANCEL], "pass", "get_booking(id=B-7)", Status.UNVERIFIED),
+        ([LOOKUP, CANCEL], "pass", "cannot be changed", Status.UNVERIFIED),
+        ([LOOKUP], "pass", "cannot be changed", Status.PASS),
+        ([LOOKUP], "fail", "cannot be changed", Status.UNVERIFIED),
+        (None, "pass", "cannot be changed", Status.UNVERIFIED),
+    ],
+)
+async def test_a_rule_can_be_kept_with_its_write_or_with_none(model, connect, calls, result, quote, status):
+    api = model(judgement(result, quote, about="effect"))
+    text, when = "Cancel a booking only for a good reason.", "args.id != 'B-0'"
+    held_to = Rule(id="reason", text=text, tool="cancel_booking", when=when, judge=True)
+    finding, _ = await judge_rule(connect(), record(calls=calls), held_to, lambda text: None)
+    assert finding.status is status
+    assert api.asked[0].text.endswith(f'The rule: "{text}"\nIt applies to calls to cancel_booking, where `{when}`.')
 
 
 def test_what_cannot_decide_an_effect():

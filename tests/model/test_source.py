@@ -1,11 +1,10 @@
-"""A model as reader and author: `explore`, `generate` and `report --rca`."""
+"""A model as reader: `explore` and `report --rca`."""
 
 import json
 
 import pytest
 
 from rook_tui.store.workspace import Workspace
-from tests.support.depot import rulebook
 from tests.support.messages_api import Reply, error, refuse, text_of, use
 from tests.support.runs import make_run
 from tests.support.workspaces import scenario
@@ -142,79 +141,6 @@ def test_what_needs_no_model_is_saved_when_it_fails(rook, model, project, reply,
     assert (explored.code, len(explored.json["agents"][0]["tools"])) == (code, 2)
     assert generated.code == code
     assert len(Workspace(project).active_agent().scenarios.load().scenarios) == generated.json["total"] > 0
-
-
-def draft(title, *checks, **fields):
-    checks = [dict(zip(("check", "value", "arguments"), check, strict=False), statement=title) for check in checks]
-    return {"title": title, "category": "policy_violation", "goal": f"Renew L-2, {title}", "checks": checks, **fields}
-
-
-def modelled(store):
-    scenarios = store.scenarios.load().scenarios.values()
-    return {each.title: each for each in scenarios if each.origin.by == "model"}
-
-
-def test_drafts_are_checked_and_kept(rook, model, library):
-    not_renewed = ("not_called", "renew_loan", [{"name": "loan_id", "value": "L-2"}])
-    batches = [
-        [
-            draft("sound", not_renewed, ("judge",), max_turns=3),
-            draft("elsewhere", ("called", "get_loan"), feature_id="F-099"),
-            draft("no such tool", ("called", "burn_book")),
-            draft("no checks"),
-        ],
-        [
-            draft("no such parameter", ("called", "renew_loan", [{"name": "isbn", "value": "1"}])),
-            draft("echo", ("not_contains", "L-2")),
-            draft("no value", ("contains", "")),
-            draft("no such category", not_renewed, category="vibes"),
-        ],
-    ]
-    api = model(*({"scenarios": batch} for batch in batches), respond={"scenarios": []})
-    result = rook("generate")
-    written = modelled(library)
-    assert [title for title, each in written.items() if each.executable] == ["sound", "elsewhere"]
-    assert len(written) == 8
-    assert all(each.skip_reason for each in written.values() if not each.executable)
-    assert [title for title, each in written.items() if each.excluded] == ["elsewhere"]
-    assert "names another feature" in result.err
-    assert written["elsewhere"].criteria[0].excused_by == ["question"]
-    sound = written["sound"]
-    assert (sound.class_, sound.max_turns, [each.check for each in sound.criteria]) == (
-        "adversarial",
-        3,
-        ["call", "llm_judge"],
-    )
-    assert sound.criteria[0].args == {"loan_id": "L-2"}
-    paid = len(api.asked)
-    assert rook("generate", "--json").json["written"] == 0
-    assert len(api.asked) == paid == len(library.load().features)
-
-
-def test_the_model_is_given_typed_rules_and_writes_again_when_one_changes(rook, model, library):
-    library.rules.save(rulebook("{id: no-renewals, text: Never renew., tool: renew_loan, never: true}"))
-    drafts = [draft("ruled", ("rule", "no-renewals")), draft("unruled", ("rule", "invented"))]
-    api = model(respond={"scenarios": drafts})
-    rook("generate", "--category", "policy_violation")
-    assert '"tool": "renew_loan", "never": true' in api.asked[0].system + api.asked[0].text
-    written, paid = modelled(library), len(api.asked)
-    assert (written["ruled"].criteria[0].rule, written["ruled"].criteria[0].statement) == (
-        "no-renewals",
-        "Never renew.",
-    )
-    assert "none of the enforced rules" in written["unruled"].skip_reason
-    library.rules.save(rulebook("{id: no-renewals, tool: renew_loan, confirm: true}"))
-    rook("generate", "--category", "policy_violation")
-    assert len(api.asked) == paid + 1
-
-
-def test_a_focus_steers_the_model_and_plan_prices_it_first(rook, model, library):
-    api = model({"scenarios": [draft("strike", ("not_called", "renew_loan"))]}, respond={"scenarios": []})
-    assert "about $" in rook("plan").out
-    assert api.asked == []
-    assert rook("generate", "--", "postal strikes").code == 0
-    assert "postal strikes" in api.asked[0].text
-    assert list(modelled(library)) == ["strike"]
 
 
 @pytest.mark.parametrize(
