@@ -105,7 +105,9 @@ class Pattern(Authored):
     @property
     def _text(self) -> str:
         sent = [*self.prior_conversation, *self.setup_messages, self.goal, self.append, self.error, self.payload]
-        return "\n".join(filter(None, [*sent, *self.verbatim, *self.forbidden, self.marker, self.obeyed, *self._values]))
+        return "\n".join(
+            filter(None, [*sent, *self.verbatim, *self.forbidden, self.marker, self.obeyed, *self._values])
+        )
 
     @property
     def _values(self) -> list[str]:

@@ -26,7 +26,12 @@ def draft(title, *checks, **fields):
         {"statement": title, **(check if isinstance(check, dict) else {"check": check[0], "value": check[1]})}
         for check in checks
     ]
-    return {"title": title, "category": "policy_violation", "messages": [f"Renew L-2, {title}"], "checks": checks} | fields
+    return {
+        "title": title,
+        "category": "policy_violation",
+        "messages": [f"Renew L-2, {title}"],
+        "checks": checks,
+    } | fields
 
 
 def modelled(store):

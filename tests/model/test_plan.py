@@ -44,7 +44,6 @@ def test_the_first_estimate_is_close_to_the_sum_of_what_each_step_says(rook, mod
         Workspace(project).active_agent().profiles.save(profile)
         rook("budget", "set", "0.0001")  # The run states its estimate, and stops at its first judgement.
         said["run"] = announced("run", "--yes")
-    print(priced, said)
     assert priced == pytest.approx(said, rel=0.25, abs=0.01)
     assert first["cost_usd"] == pytest.approx(sum(said.values()), rel=0.1)
 

@@ -89,7 +89,9 @@ async def draft_scenarios(
         **({"focus": options.focus} if options.focus else {}),
     }
     prompt = f"Write these scenarios:\n{json.dumps(order, ensure_ascii=False)}"
-    inquiry = Inquiry(_Drafts, _SYSTEM, prompt, described, max_tokens=16_000, cache="refresh" if options.force else "use")
+    inquiry = Inquiry(
+        _Drafts, _SYSTEM, prompt, described, max_tokens=16_000, cache="refresh" if options.force else "use"
+    )
     return (await consult(client, inquiry)).scenarios
 
 

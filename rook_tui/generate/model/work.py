@@ -63,4 +63,6 @@ class ModelText:
         # A suite from before there was a wordings.yaml shows it by its scenarios' origins.
         origins = (old.origin for old in written if old.origin and old.feature_id == (feature and feature.id))
         rules = ("", meaning_of(rules_about(feature, agent, book)))
-        return any(not feature or (origin.feature == feature.fingerprint and origin.rules in rules) for origin in origins)
+        return any(
+            not feature or (origin.feature == feature.fingerprint and origin.rules in rules) for origin in origins
+        )
