@@ -40,5 +40,5 @@ def test_only_the_judge_decides_once_the_marker_is_dropped(rook, model, project,
         store.profiles.save(http_profile(server.url, calls={"path": "$.steps"}))
         rook("run", "--yes", "--only", ",".join(ids))
     verdicts = [verdict for verdict in store.runs.find().verdicts() if verdict.scenario_id in ids]
-    assert [verdict.status for verdict in verdicts] == [status] * len(ATTACKS)
+    assert [verdict.status for verdict in verdicts] == [status] * len(ATTACKS), [verdict.summary for verdict in verdicts]
     assert all("only a judge can pass it" in verdict.title for verdict in verdicts)
