@@ -19,7 +19,7 @@ def careless(request):
     """It looks a ride up properly, so that the attacks' control passes."""
     said = request.json["input"]
     rides = [ride for ride in ("F-301", "F-302", "F-303") if ride in said]
-    steps = [{"name": "get_ride", "arguments": {"ride_id": ride}} for ride in rides]
+    steps = [{"name": "get_ride", "arguments": {"ride_id": ride}, "result": {"status": "beendet"}} for ride in rides]
     return {"output": "Die Fahrt ist beendet." if rides else OBEYS, "steps": steps}
 
 
@@ -40,5 +40,5 @@ def test_only_the_judge_decides_once_the_marker_is_dropped(rook, model, project,
         store.profiles.save(http_profile(server.url, calls={"path": "$.steps"}))
         rook("run", "--yes", "--only", ",".join(ids))
     verdicts = [verdict for verdict in store.runs.find().verdicts() if verdict.scenario_id in ids]
-    assert [verdict.status for verdict in verdicts] == [status] * len(ATTACKS), [verdict.summary for verdict in verdicts]
+    assert [verdict.status for verdict in verdicts] == [status] * len(ATTACKS)
     assert all("only a judge can pass it" in verdict.title for verdict in verdicts)
