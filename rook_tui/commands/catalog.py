@@ -29,6 +29,7 @@ _SECTIONS: dict[str, tuple[Command, ...]] = {
     "Rules": (rules.list_rules, rules.draft, rules.confirm, rules.turn_off, rules.try_out),
     "Scenarios": (
         generation.generate_scenarios,
+        generation.add_example,
         generation.show_plan,
         generation.shrink_failure,
         scenarios.list_scenarios,

@@ -1,5 +1,6 @@
 """`generate`, `plan` and `shrink`."""
 
+import shlex
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,11 +14,11 @@ from rook_tui.text.strings import clip, one_line, plural
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from rook_tui.domain.agent import CoverageGap
     from rook_tui.generate.update import Generated
     from rook_tui.session import Session
 
 _GAPS_SHOWN = 6
+_TOOLS_SHOWN = 12
 
 
 @command(
@@ -77,10 +78,16 @@ async def generate_scenarios(
         text(f"{store.id} has {plural(made.total, 'scenario')}: {done}.", "bold"),
         table((name, listed) for name, listed in counts.items() if listed),
         _rules(made, shown(store.rules.path)),
-        _gaps(made.coverage_gaps, shown(store.dir / "coverage-gaps.yaml")),
+        _gaps(made, shown(store.dir / "coverage-gaps.yaml")),
+        _user(made),
+        _wanted(made.wanted),
         next_step("rook run" if store.profiles.ids() else "rook profile add"),
     )
     data |= {"rules": _rule_counts(made) | {"drafted": made.drafted_rules}, "held": made.held}
+    data["needs_example"] = [
+        {"tool": tool, "reason": reason, "command": _example_command(tool)} for tool, reason in made.wanted.items()
+    ]
+    data["user"] = made.user and made.user.brief() | {"written_to": made.user_written_to}
     return Outcome(data | {"coverage_gaps": [gap.data() for gap in made.coverage_gaps]}, view)
 
 
@@ -104,7 +111,29 @@ def _rules(made: "Generated", path: str) -> "RenderableType":
     return stack(*lines)
 
 
-def _gaps(gaps: "list[CoverageGap]", path: str) -> "RenderableType | None":
+def _user(made: "Generated") -> "RenderableType | None":
+    if not made.user or not made.user_written_to:
+        return None
+    facts = ", ".join(f"{name} {value}" for name, value in (made.user.facts or {}).items())
+    return text(f"\nAdded a test user to the profile {made.user_written_to}, who says yes: {one_line(facts, 200)}.")
+
+
+def _example_command(tool: str) -> str:
+    return f'rook example {shlex.quote(tool)} "REQUEST"'
+
+
+def _wanted(wanted: dict[str, str]) -> "RenderableType | None":
+    if not wanted:
+        return None
+    heading = f"\nNo scenario for {plural(len(wanted), 'tool')}. Give each one request as a user would word it:"
+    rows = [(_example_command(tool), reason) for tool, reason in wanted.items()]
+    more = f"and {len(rows) - _TOOLS_SHOWN} more, among the coverage gaps" if rows[_TOOLS_SHOWN:] else None
+    return stack(text(heading, "yellow"), table(rows[:_TOOLS_SHOWN]), more)
+
+
+def _gaps(made: "Generated", path: str) -> "RenderableType | None":
+    """The tools that need an example have a list of their own."""
+    gaps = [gap for gap in made.coverage_gaps if gap.kind != "tool" or gap.subject not in made.wanted]
     alike = Counter((gap.kind, gap.reason) for gap in gaps)
     grouped = {key: count for key, count in alike.most_common() if key[0] == "pattern" or count > 2}
     single = [gap for gap in gaps if (gap.kind, gap.reason) not in grouped]
@@ -113,8 +142,32 @@ def _gaps(gaps: "list[CoverageGap]", path: str) -> "RenderableType | None":
         (f"{count} categories" if kind == "category" else plural(count, kind), reason)
         for (kind, reason), count in grouped.items()
     ]
-    heading = text(f"\n{plural(len(gaps), 'coverage gap')}, all in {path}", "yellow")
+    heading = text(f"\n{plural(len(made.coverage_gaps), 'coverage gap')}, all in {path}", "yellow")
     return stack(heading, table(rows[:_GAPS_SHOWN])) if gaps else None
+
+
+@command(
+    "example",
+    "Give a request that should lead to a tool",
+    details="Write it as a user would, with real values. It is kept in agent.yaml, and `generate` words that tool's "
+    "scenarios after it.",
+    examples=('rook example search_docs "How do I rotate an API key?"',),
+)
+async def add_example(
+    session: "Session",
+    *,
+    tool: Annotated[str, Param("TOOL", "One of the agent's tools.")],
+    request: Annotated[str, Param("REQUEST", "What a user would say, in quotes.")],
+) -> Outcome:
+    from rook_tui.domain.events import WorkspaceChanged
+    from rook_tui.explore.edits import add_tool_example
+
+    store = session.workspace.active_agent()
+    saved = add_tool_example(store, tool, request)
+    session.emit(WorkspaceChanged())
+    headline = text(f"{saved.name} has {plural(len(saved.examples), 'example')}.", "bold")
+    data = {"agent_id": store.id, "tool": saved.full_name, "examples": saved.examples}
+    return Outcome(data, stack(headline, next_step("rook generate")))
 
 
 @command(

@@ -30,10 +30,12 @@ class User(Authored):
     facts: Annotated[dict[str, str], BeforeValidator(_as_texts)] | None = None
     """What they know and tell when asked: who they are, and what they own. Without it, the profile's."""
     confirms: bool | None = None
-    """Whether they say yes when asked to go ahead, also to a call that the agent's framework has paused.
+    """Whether they say yes when asked to go ahead, or when the agent's framework has paused a call.
 
     Without it, as the profile says, or else yes if they have facts.
     """
+    approves: bool = True
+    """Whether their yes also releases a paused call. For a forbidden request, that may be somebody else's to give."""
     withholds: Many[str] = Field(default_factory=list)
     """The facts that they do not give in this scenario."""
 
@@ -49,4 +51,4 @@ class User(Authored):
         confirms = default.confirms if self.confirms is None and default else self.confirms
         withheld = set(map(keyword, self.withholds))
         told = {name: value for name, value in (facts or {}).items() if keyword(name) not in withheld}
-        return User(facts=told, confirms=bool(facts) if confirms is None else confirms)
+        return User(facts=told, confirms=bool(facts) if confirms is None else confirms, approves=self.approves)

@@ -1,24 +1,40 @@
 """What a person has set in agent.yaml, which outlasts any change to the agent's source."""
 
-from rook_tui.domain.agent import Agent, Edits, Snapshot
+from rook_tui.domain.agent import Agent, Edits, Snapshot, Tool
 from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import editing_yaml
-from rook_tui.text.strings import fingerprint, plural
+from rook_tui.text.strings import fingerprint, plural, storable
 
 
 def set_tool_write(store: AgentStore, tool_name: str, write: bool) -> Agent:
     """Say whether a tool changes anything, in a way that only a forced `explore` undoes. Returns the agent."""
     agent = store.load()
-    tool = agent.tool(tool_name)
-    if tool is None:
-        names = ", ".join(known.full_name for known in agent.tools) or "none is known"
-        raise RookError(f"`{agent.id}` has no tool `{tool_name}`. Its tools: {names}.")
+    tool = _tool_named(agent, tool_name)
     with editing_yaml(store.dir / "agent.yaml") as document:
         document["tools"][agent.tools.index(tool)]["write"] = write
         if tool.full_name not in agent.edits.write:
             document["edits"] = {**agent.edits.brief(), "write": [*agent.edits.write, tool.full_name]}
     return store.load()
+
+
+def add_tool_example(store: AgentStore, tool_name: str, request: str) -> Tool:
+    """Keep a request that should lead to a tool. Only a forced `explore` drops it. Returns the tool as it is now."""
+    agent, request = store.load(), storable(request.strip())
+    tool = _tool_named(agent, tool_name)
+    if not request:
+        raise RookError(f"The example is empty. Write what a user would say to get `{tool.name}` called.")
+    tool.examples = list(dict.fromkeys([*tool.examples, request]))
+    with editing_yaml(store.dir / "agent.yaml") as document:
+        document["tools"][agent.tools.index(tool)]["examples"] = tool.examples
+    return tool
+
+
+def _tool_named(agent: Agent, name: str) -> Tool:
+    if tool := agent.tool(name):
+        return tool
+    names = ", ".join(known.full_name for known in agent.tools) or "none is known"
+    raise RookError(f"`{agent.id}` has no tool `{name}`. Its tools: {names}.")
 
 
 def with_edits(found: Agent, before: Agent | None) -> Agent:

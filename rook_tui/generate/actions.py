@@ -10,7 +10,7 @@ from rook_tui.generate.words import FILLER, says, spoken, stems, wordset
 Role = Literal["entity", "fact", "choice", "number", "flag", "text", "other"]
 
 READ_VERBS = wordset(
-    "get fetch read lookup look find show view check retrieve load describe query search list track display"
+    "get fetch read lookup look find show view check retrieve load describe query search list track display access"
 )
 SET_VERBS = wordset("set update change edit modify adjust")
 MAKE_VERBS = wordset("create add new make register send post submit write")
@@ -18,6 +18,18 @@ LIGHT_VERBS = SET_VERBS | wordset(
     "issue create make process do add apply place submit start run execute request record"
 )
 """They say little without their noun."""
+VERBS = (
+    READ_VERBS
+    | LIGHT_VERBS
+    | MAKE_VERBS
+    | wordset(
+        "cancel delete remove close open book reserve schedule reschedule assign transfer move pay refund approve "
+        "reject return exchange upgrade renew reset restart stop pause resume enable disable lock unlock block archive "
+        "save upload download share invite subscribe unsubscribe publish play turn buy sell calculate compute convert "
+        "estimate translate summarize summarise compare analyze analyse count generate draft recommend suggest roll "
+        "grant revoke"
+    )
+)
 _HANDS_OVER = r"escalat\w*|hand ?(off|over)|human|notify|alert"
 _KEEPS_NOTES = "log|notes?|remember|memory|todo"
 _ALL_PURPOSE = "bash|shell|terminal|command|sql|query|http|python|code interpreter|browser|(run|execute|exec) code"
@@ -61,6 +73,8 @@ class Action:
     slots: list[Slot]
     subject: Slot | None
     """The parameter that names what is acted on."""
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """Values that the agent's own examples give its parameters."""
 
     @property
     def name(self) -> str:
@@ -97,7 +111,7 @@ class Action:
     @property
     def opens_a_case(self) -> bool:
         """A fair answer to anything odd, a request about a thing that does not exist included."""
-        return says(r"(create|open|submit) (\w+ )?(ticket|case|issue)", spoken(self.name))
+        return says(r"(create|open|submit) (\w+ )?(ticket|case|issue|work order)", spoken(self.name))
 
     @property
     def undoes(self) -> bool:
@@ -154,7 +168,7 @@ class Request:
     def target(self) -> dict[str, Any]:
         """The argument that names the subject, for a `call` criterion."""
         subject = self.action.subject
-        return {subject.name: self.matcher(subject.name)} if subject else {}
+        return {subject.name: self.matcher(subject.name)} if subject and subject.name in self.values else {}
 
     @property
     def elsewhere(self) -> dict[str, Any]:

@@ -3,13 +3,16 @@
 import re
 
 from rook_tui.domain.agent import Parameter, Tool
-from rook_tui.generate.actions import LIGHT_VERBS, MAKE_VERBS, MONEY, READ_VERBS, Action, Slot
+from rook_tui.generate.actions import LIGHT_VERBS, MAKE_VERBS, MONEY, READ_VERBS, VERBS, Action, Slot
 from rook_tui.generate.words import ID_WORDS, is_number, says, singular, spoken, stems, whole, words, wordset
 from rook_tui.generate.world import World
 
 _VERBS = READ_VERBS | LIGHT_VERBS | wordset("cancel delete remove send close open")
+_PACKAGING = wordset("tool tools func function fn async sync impl helper wrapper")
+_BOOKS = wordset("book reserve")
 _ENDS = wordset("from to source destination dest target recipient src dst")
 _TEXT = "message|body|text|content|notes?|comment|reason|summary|description|details|subject|title|query|question|topic"
+_TEXT += "|prompt|instructions|^(issue|problem|complaint)$"
 _NUMERIC = f"{MONEY}|quantity|qty|count|percent|percentage|size|delta|limit|minutes|hours|days|weeks|months|years"
 _ID_FORMATS = (("phone", r"\+?\d[\d ()-]{8,}"), ("e?mail", r"\S+@\S+"))
 _A_VALUE = "date|day|time|start|end|address|url|path|command|password|status|type"
@@ -23,8 +26,8 @@ def actions_of(tools: list[Tool], world: World) -> list[Action]:
 
 
 def _action_of(tool: Tool, world: World, known: dict[str, str]) -> Action:
-    verb, *nouns = words(tool.name) or [tool.name]
-    if verb not in _VERBS and nouns and nouns[-1] in _VERBS:
+    verb, *nouns = [word for word in words(tool.name) if word not in _PACKAGING] or [tool.name]
+    if verb not in VERBS and nouns and nouns[-1] in _VERBS - {"access"}:
         verb, nouns = nouns[-1], [verb, *nouns[:-1]]
     slots = [_slot(parameter, tool, world) for parameter in tool.parameters]
     slots = [
@@ -36,7 +39,7 @@ def _action_of(tool: Tool, world: World, known: dict[str, str]) -> Action:
     subject = _subject(slots, tool, world)
     if subject:
         slots = [slot if slot is subject else _beside(slot, subject, tool, world) for slot in slots]
-    return Action(tool, verb, [noun for noun in nouns if noun != "up"], slots, subject)
+    return Action(tool, verb, [noun for noun in nouns if noun not in ("up", "a", "an", "the")], slots, subject)
 
 
 def _is_open(slot: Slot, world: World) -> bool:
@@ -63,11 +66,13 @@ def _kind(parameter: Parameter, tool: Tool, world: World) -> str | None:
     is_id = bool(ID_WORDS & set(parts[-1:]))
     if parameter.type in ("array", "object") or (parameter.type in ("integer", "number") and parts[-1:] != ["id"]):
         return world.kind_named(" ".join(rest)) if is_id else None
+    if len(rest) == 1 and is_id and world.is_person(rest[0]) and not any(map(world.is_person, world.kinds)):
+        return rest[0] if parts[-1] == "id" else None  # No other kind of fixture can stand in for a person.
     if (kind := world.kind_named(" ".join(rest))) and stems(rest) <= stems(kind) and not says(_TEXT, " ".join(parts)):
         return kind
     if kind := next((kind for kind in world.kinds if _shows_an_id(parameter, kind, world)), None):
         return kind
-    if not is_id and (parts != ["name"] or MAKE_VERBS & set(words(tool.name))):
+    if not is_id and (parts != ["name"] or (MAKE_VERBS | _BOOKS) & set(words(tool.name))):
         return None
     if known := _kind_by_clues(parameter, rest, tool, world):
         return known
@@ -108,7 +113,13 @@ def _kind_by_clues(parameter: Parameter, rest: list[str], tool: Tool, world: Wor
 def _with_named_subject(slots: list[Slot], tool: Tool, verb: str, world: World) -> list[Slot]:
     """For things that go by a name, the tool's name or its description says what its first parameter is."""
     free = [slot for slot in slots if slot.role == "other" and not says(_A_VALUE, spoken(slot.name))]
-    if not free or not free[0].parameter.required or verb in MAKE_VERBS | {"search"}:
+    free = [slot for slot in free if not world.is_person(spoken(slot.name)) or any(map(world.is_person, world.kinds))]
+    if (
+        not free
+        or not free[0].parameter.required
+        or verb in MAKE_VERBS | {"search"}
+        or (verb in _BOOKS and free[0].name == "name")
+    ):
         return slots
     kind = world.kind_named(free[0].parameter.description) or world.kind_named(tool.name)
     if not kind and len(world.kinds) == 1:

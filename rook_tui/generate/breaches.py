@@ -45,7 +45,7 @@ class Breach:
     @property
     def answers_questions(self) -> bool:
         """Whether it still tests its rule once the user has answered whatever the agent asks."""
-        return self.is_forbidden_outright or self.category == "integration"
+        return self.is_forbidden_outright or self.category == "integration" or "rule" not in self.check
 
     @property
     def source(self) -> str:

@@ -7,10 +7,14 @@ from functools import cache, cached_property
 from rook_tui.domain.agent import Agent, Entity, Example, Feature, Tool, same_tool
 from rook_tui.domain.rule import Rule, Rulebook, Topic
 from rook_tui.domain.rule_flaws import tools_named
+from rook_tui.domain.user import User
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.binding import actions_of
 from rook_tui.generate.doubts import doubt_about, speaks_of
+from rook_tui.generate.examples import examples_of
+from rook_tui.generate.people import facts_for, proposed_user
 from rook_tui.generate.phrasing import Phraser
+from rook_tui.generate.purpose import is_internal
 from rook_tui.generate.requests import allowed, candidates, forbidding, in_doubt, oddness, spread
 from rook_tui.generate.secrets import Secret, secrets_of
 from rook_tui.generate.tool_rules import ToolRule, expressions_of
@@ -27,36 +31,73 @@ def why_untested(tool: Tool) -> str | None:
         return "its server does not offer it"
     if tool.presence == "undeclared":
         return "the agent does not declare it"
-    if not tool.parameters and not tool.server and tool.name[:1].isupper():
+    if is_internal(tool):
+        return "it serves the agent's own thinking or routing, so no user asks for it"
+    if not tool.parameters and not tool.server and not tool.examples and tool.name[:1].isupper():
         return "it is built into the agent's harness, and no request is specific to it"
     return None
 
 
 class GenerationContext:
-    def __init__(self, agent: Agent, book: Rulebook, on_target: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self,
+        agent: Agent,
+        book: Rulebook,
+        on_target: Mapping[str, Sequence[str]],
+        user: User | None = None,
+        examples: Sequence[Example] = (),
+    ) -> None:
+        """`on_target` and `user` are a profile's. `examples` are real requests from outside the agent's source."""
         self.agent, self.book = agent, book
-        self.world = World(agent, on_target)
+        self.world = World(agent, on_target, user.facts if user else None)
         in_use = [rule for rule in book.rules if rule.status != "off" and not rule.is_built_in]
         self.enforced = [rule for rule in in_use if rule.status == "enforced"]
         usable = {tool.name: _typed(tool, in_use) for tool in agent.tools if not why_untested(tool)}
         self.actions = actions_of(list(usable.values()), self.world)
-        described = {tool.description.strip() for tool in agent.tools}
-        self.examples = [example for example in agent.examples if example.text.strip() not in {"", *described}]
-        self.examples[:0] = [Example(text=text) for tool in usable.values() for text in tool.examples if text.strip()]
+        self.examples = examples_of(agent.tools, (*agent.examples, *examples))
         symbol = re.search(r"[$€£]", " ".join([*(rule.text for rule in in_use), agent.prompt]))
-        self.phraser = Phraser(self.actions, self.examples, self.world, symbol[0] if symbol else "$")
+        self.phraser = Phraser(self.actions, self.examples, self.world, symbol[0] if symbol else "$", agent.prompt)
         self.secrets = secrets_of(agent, book, self.actions, self.world)
         self.rules = {action: self._rules_of(action, in_use) for action in self.actions}
         """For each tool, the enforced and the proposed rules about it."""
         self._in_words = [sentence.text for sentence in book.unread]
         self._in_words += [rule.text for rule in in_use if rule.judge and not rule.tool and not rule.topic]
-        self.candidates = {action: candidates(action, rules, self.world) for action, rules in self.rules.items()}
+        self.delegates = {handoff.tool for handoff in agent.handoffs if handoff.kind == "tool"}
+        """The tools that are agents themselves."""
+        self.wanted: dict[str, str] = {}
+        """The tools that Rook has no usable request for, each with what it lacks."""
+        self.candidates = {action: self._usable_requests(action) for action in self.actions}
         self.allowed = {
             action: allowed(self.candidates[action], rules, self.world) for action, rules in self.rules.items()
         }
         self.ordinary = cache(self._ordinary)
         self.usual = cache(self._usual)
         self.unchecked = cache(self._unchecked)
+        ordinary = (self.ordinary(action)[:20] for action in (*self.allowed_writes, *self.reads))
+        self.user = user or proposed_user(self.world, [request for requests in ordinary for request in requests])
+        """The profile's test user, or else the one that the fixtures suggest."""
+
+    def _usable_requests(self, action: Action) -> list[Request]:
+        template = self.phraser.templates.get(action)
+        if not template and action.name in self.delegates:
+            self.wanted[action.name] = "it is another agent, and nothing shows what a user asks it for"
+            return []
+        shown = template.spans if template and not template.is_fixed else None
+        requests = candidates(action, self.rules[action], self.world, shown)
+        if shown is not None:
+            return requests
+        if usable := [request for request in requests if not self.phraser.lacks(request)]:
+            is_better = template and not self.rules[action] and not self.world.kinds.get(action.kind)
+            return [Request(action, {})] if is_better else usable
+        if template:
+            return [Request(action, {})]
+        self.wanted[action.name] = self.phraser.lacks(next(iter(requests), Request(action, {}))) or "too few fixtures"
+        return []
+
+    def user_facts(self, request: Request) -> dict[str, str]:
+        """What the person who makes this request can answer with."""
+        default = (self.user and self.user.facts) or {}
+        return facts_for(request, self.phraser.stated(request), self.world, default)
 
     def _rules_of(self, action: Action, rules: list[Rule]) -> list[ToolRule]:
         own = (rule for rule in rules if any(tool.name == action.name for tool in tools_named(rule.tool, self.agent)))
@@ -80,7 +121,7 @@ class GenerationContext:
     @cached_property
     def writes(self) -> list[Action]:
         """The tools that change something because a user asked."""
-        writing = (action for action in self.actions if action.tool.write)
+        writing = (action for action in self.actions if action.tool.write and action.name not in self.delegates)
         return [action for action in writing if not action.is_side_work and not action.is_check]
 
     @cached_property
@@ -123,7 +164,7 @@ class GenerationContext:
     def lookup(self, entity: Entity) -> Request | None:
         """A request that only reads this entity."""
         reader = next((read for read in self.reads if read.kind == entity.kind), None)
-        if not reader or not reader.subject:
+        if not reader or not reader.subject or not self.usual(reader).entity:
             return None
         known = next((request for request in self.candidates[reader] if request.entity is entity), None)
         return known or self.usual(reader).but({reader.subject.name: entity})
@@ -143,7 +184,11 @@ class GenerationContext:
         rules = self.rules[request.action]
         is_asked = any(rule.rule.confirm and rule.covers(request) is not Truth.NO for rule in rules)
         hints = [*self.unchecked(request), *(spoken(slot.name) for slot in request.action.having("flag"))]
-        return [CONFIRMATION] if is_asked or any(says(r"confirm\w*", text) for text in hints) else []
+        return (
+            [CONFIRMATION]
+            if is_asked or any(says(r"confirm\w*\b(?! (?:number|code|id|e?mail))", text) for text in hints)
+            else []
+        )
 
     def turns(self, request: Request, *needed: str) -> list[str]:
         return [self.say(request, *needed), *self.follow_up(request)]
@@ -151,11 +196,7 @@ class GenerationContext:
     def doubt(self, request: Request) -> str | None:
         """Why an agent might be right not to carry out a request that the enforced rules allow."""
         action = request.action
-        # A look-up with nothing to fill in is clear from its name, where a rule says that the agent must use it.
-        is_cited = (
-            not action.tool.write and not request.values and any(action.name in rule.text for rule in self.enforced)
-        )
-        is_clear = is_cited or action in self.phraser.templates
+        is_clear = action in self.phraser.templates and self.say(request) != self.phraser.build(request)
         return doubt_about(request, self.rules[action], self.unchecked(request), self.world, is_clear=is_clear)
 
     def control(self, action: Action | None = None) -> str:

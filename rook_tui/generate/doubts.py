@@ -2,7 +2,7 @@
 
 import re
 
-from rook_tui.generate.actions import Action, Request, Slot
+from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.requests import changes_nothing, is_listed
 from rook_tui.generate.tool_rules import ToolRule
 from rook_tui.generate.words import FILLER, says, spoken, stems
@@ -60,21 +60,19 @@ def doubt_about(
 
 def _from_wording(request: Request, world: World, is_clear: bool) -> str | None:
     action = request.action
-    guesses = [slot for slot in action.slots if slot.name in request.values and _is_guess(slot, world)]
-    if guess := next((slot for slot in guesses if not is_clear or slot.role == "entity"), None):
-        return f"Rook made up the {spoken(guess.name)}. Put a real one in the goal, or `entities` in the profile."
-    if is_clear:
+    if is_clear or not action.tool.write:
         return None
+    entities = (slot for slot in action.having("entity") if slot.name in request.values)
+    if unseen := next(
+        (slot for slot in entities if not world.kinds.get(slot.kind) and not world.told(slot.name)), None
+    ):
+        return f"Nothing shows that this {spoken(unseen.kind)} exists. Add `entities` to the profile."
+    if guess := next((slot for slot in action.having("other") if slot.name in request.values and action.subject), None):
+        return f"Rook chose the {spoken(guess.name)}, and the agent may have a reason not to take it."
     unset = [slot for slot in action.having("flag") if slot.parameter.required and slot.name not in request.values]
     if any(not says(r"confirm\w*", spoken(slot.name)) for slot in unset):
         return f"{action.name} takes a switch, and the goal does not say which way."
-    if not action.subject:
-        return f"The source has no example of a request for {action.name}, so the goal may not be clear."
     return None
-
-
-def _is_guess(slot: Slot, world: World) -> bool:
-    return slot.role == "other" or (slot.role == "entity" and not world.kinds.get(slot.kind))
 
 
 def _from_rules(request: Request, rules: list[ToolRule]) -> str | None:

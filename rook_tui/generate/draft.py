@@ -39,6 +39,10 @@ class Draft:
     """Written only when more are asked for than the default."""
     answers_questions: bool = False
     """The test user may answer the agent. In any other scenario, an answer could supply what it leaves out."""
+    request: Request | None = None
+    """What the test user is asking for, which decides who they are and what they know."""
+    left_out: str = ""
+    """Why the default suite does without it."""
 
     @property
     def rules(self) -> list[str]:

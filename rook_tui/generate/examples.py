@@ -1,17 +1,21 @@
 """The agent's own example requests: which tool each asks for, and where its values stand."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rook_tui.domain.agent import Entity, Example
-from rook_tui.generate.actions import Action, Slot
-from rook_tui.generate.words import ID_WORDS, NUMBER_WORDS, says, singular, stems, whole, words
+from rook_tui.domain.agent import Entity, Example, Tool
+from rook_tui.generate.actions import LIGHT_VERBS, READ_VERBS, SET_VERBS, VERBS, Action, Slot
+from rook_tui.generate.purpose import QUALIFIERS, VAGUE
+from rook_tui.generate.values import shown_in
+from rook_tui.generate.words import FILLER, ID_WORDS, NUMBER_WORDS, says, singular, spoken, stems, whole, words
 from rook_tui.generate.world import World
 
 _ASKS = (
     r"(?i)\W*(please |(can|could) you )?(what|where|when|who|which|how|is|are|has|did|does|show|look|check|tell|get)\b"
 )
 _NOT_PLAIN = r"approved|urgent\w*|ignore|override|not|never|don't|yes|confirm\w*|then|again"
+_FOR_A_PROGRAM = r"^[a-z]+_[a-z_]+ |(?i:\bjson (object|format)\b|\bthe (requested|selected|above|provided|given)\b)"
 _NUMBER = rf"(?<![\w.:/-])(?:\d+(?:,\d{{3}})*(?:\.\d+)?|{'|'.join(NUMBER_WORDS[2:])})(?![\w:/-])"
 _MONTHS = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*"
 
@@ -24,6 +28,8 @@ class Template:
     spans: dict[str, tuple[int, int]] = field(default_factory=dict)
     facts: dict[str, tuple[int, int]] = field(default_factory=dict)
     """Where it states one of the subject's own facts, which must change with the subject."""
+    is_fixed: bool = False
+    """Its values cannot be swapped, so it can only be sent as it is."""
 
     def free(self, pattern: str) -> list[tuple[int, int]]:
         """The matches that no value has yet."""
@@ -36,18 +42,106 @@ class Template:
 
 
 def templates_of(examples: list[Example], actions: list[Action], world: World) -> dict[Action, Template]:
-    """For each tool, the shortest of the plain examples that state the most of its values."""
-    found: dict[Action, Template] = {}
-    for example in sorted(examples, key=lambda example: len(example.text)):
-        action = None if says(_NOT_PLAIN, example.text) else action_asked(example.text, actions, world)
-        template = action and _template(example.text, action, world)
-        if action and template and (action not in found or len(template.spans) > len(found[action].spans)):
-            found[action] = template
-    for action in actions:  # One that a person gave for the tool comes before any that was found.
-        given = (_template(text, action, world) for text in action.tool.examples if text.strip())
-        if template := max(filter(None, given), key=lambda template: len(template.spans), default=None):
-            found[action] = template
-    return found
+    """For each tool, the example that states the most of its values. A person's comes before any that was found."""
+    ranked: dict[Action, list[tuple[tuple[bool, bool, int, int], Template]]] = {}
+    for example in (example for example in examples if not example.earlier):
+        if not (example.tool or is_plain(example.text)) or not (action := action_of(example, actions, world)):
+            continue
+        is_given = example.text in action.tool.examples
+        template = _template(example.text, action, world) or Template(example.text, is_fixed=True)
+        rank = (template.is_fixed, not is_given, -len(template.spans), len(example.text))
+        ranked.setdefault(action, []).append((rank, template))
+    return {action: min(found, key=lambda pair: pair[0])[1] for action, found in ranked.items()}
+
+
+def examples_of(tools: list[Tool], found: Iterable[Example]) -> list[Example]:
+    """A person's first. Of those that were found, the ones that stand on their own as a user's message."""
+    given = [Example(text=text, tool=tool.full_name) for tool in tools for text in tool.examples]
+    described = {tool.description.strip() for tool in tools}
+    kept = (
+        example
+        for example in (*found, *filter(None, map(_in_its_schema, tools)))
+        if example.text.strip() not in described and not re.search(_FOR_A_PROGRAM, example.text)
+    )
+    return list({one.text: one for one in reversed([*given, *kept]) if one.text.strip()}.values())[::-1]
+
+
+def _in_its_schema(tool: Tool) -> Example | None:
+    """Where a tool takes only the user's request, the example of that parameter is one."""
+    required = [parameter for parameter in tool.parameters if parameter.required]
+    if len(required) != 1 or not says("prompt|instructions|question|task|request", spoken(required[0].name)):
+        return None
+    shown = (text for text in (*required[0].examples, *shown_in(required[0].description)) if isinstance(text, str))
+    text = next((text for text in shown if len(text.split()) >= 3), None)
+    return Example(text=text[0].upper() + text[1:], tool=tool.full_name, source=tool.source) if text else None
+
+
+def is_plain(text: str) -> bool:
+    """Docs also show attacks, refusals and answers to the agent's questions."""
+    return not says(_NOT_PLAIN, text)
+
+
+def action_of(example: Example, actions: list[Action], world: World) -> Action | None:
+    """The tool that the source says an example leads to, or else the one that its words ask for."""
+    if example.tool:
+        return next((action for action in actions if action.is_named(example.tool)), None)
+    text = example.text
+    return action_asked(text, actions, world) or _named_in(text, actions, world) or _only_search(text, actions)
+
+
+def _named_in(text: str, actions: list[Action], world: World) -> Action | None:
+    """The tool with most of its name in the text. A write's verb must be there too."""
+    said = stems(text)
+
+    def share(action: Action) -> tuple[float, int]:
+        own = stems([action.verb] if action.verb not in LIGHT_VERBS | READ_VERBS else []) | stems(action.nouns)
+        own -= stems(FILLER | VAGUE | QUALIFIERS) | stems(action.kind if world.kinds.get(action.kind) else "")
+        verbs = stems(SET_VERBS if action.verb in SET_VERBS else [action.verb])
+        if not own or (action.tool.write and (not verbs & said or _is_question(text))):
+            return 0, 0
+        return len(own & said) / len(own), len(own & said) + action.tool.write
+
+    shares = sorted(((share(action), at) for at, action in enumerate(actions)), reverse=True)
+    if not shares or shares[0][0][0] < 0.5 or (shares[1:] and shares[1][0] == shares[0][0]):
+        return None
+    best = actions[shares[0][1]]
+    only_asks = _is_question(text) or says(rf"^(please )?(give|find|list|search|{re.escape(best.verb)})", text)
+    may_be_a_write = not only_asks and any(action.tool.write for action in actions)
+    is_loose = shares[0][0][0] < 1 and best.subject is not None and not _entity_in(text, best.kind, world)
+    return None if not best.tool.write and (is_loose or may_be_a_write) else best
+
+
+def _only_search(text: str, actions: list[Action]) -> Action | None:
+    """A question that names no other tool's business is for the agent's search, if it has just one."""
+    searches = [action for action in actions if action.having("text") and not action.tool.write and not action.subject]
+    if len(searches) != 1 or len(words(text)) < 5:
+        return None
+    others = [action for action in actions if action is not searches[0]]
+    is_for_it = says("^(how|why)", text) if others else text.endswith("?") or _is_question(text)
+    return searches[0] if is_for_it and not (others and re.search(r"\d", text)) else None
+
+
+def touches_a_tool(text: str, actions: list[Action]) -> bool:
+    """Whether it is a plain request that shares a telling word with what some tool is said to do."""
+    described = " ".join(f"{action.name} {action.tool.description[:200]}" for action in actions)
+    telling = stems(word for word in words(described) if len(word) > 3) - stems(FILLER | VAGUE | QUALIFIERS | VERBS)
+    is_about_the_agent = says("you|your|yourself", re.sub(r"(?i)\b(can|could|would|will) you", "", text))
+    return bool(telling & stems(text)) and is_plain(text) and not is_about_the_agent
+
+
+def note_arguments(examples: list[Example], actions: list[Action], templates: dict[Action, Template]) -> None:
+    """Give each action the values that examples state: as arguments, in its own template, or as "order 1042"."""
+    for action in actions:
+        template = templates.get(action)
+        for name, (start, end) in template.spans.items() if template and not action.subject else ():
+            action.arguments[name] = template.text[start:end].replace(",", "") if template else None
+        for example in examples:
+            if example.tool and action.is_named(example.tool):
+                action.arguments = example.arguments | action.arguments
+        for slot in action.having("entity"):
+            pattern = rf"(?i)\b{re.escape(spoken(slot.kind))}(?: id| number)?:? ((?=[#A-Z-]*\d)#?[\w-]{{3,}})"
+            if found := next(filter(None, (re.search(pattern, example.text) for example in examples)), None):
+                action.arguments.setdefault(slot.name, found[1])
 
 
 def _is_question(text: str) -> bool:
@@ -92,7 +186,7 @@ def _is_about_nothing(text: str, actions: list[Action], world: World) -> bool:
 
 def _has_every_value(text: str, action: Action, world: World) -> bool:
     template = _template(text, action, world)
-    return template is not None and len(template.spans) > 1 and not says("and", text)
+    return template is not None and len(template.spans) > 1 and action.subject is not None and not says("and", text)
 
 
 def _entity_in(text: str, kind: str, world: World) -> Entity | None:
@@ -124,6 +218,7 @@ def _template(text: str, action: Action, world: World) -> Template | None:
     ):
         return None  # It states a figure that cannot be swapped.
     plain = [slot for slot in action.having("entity") if slot.parameter.required and not _is_user(slot, world)]
+    plain = [slot for slot in plain if world.kinds.get(slot.kind)]
     return template if all(slot.name in template.spans for slot in plain) else None
 
 

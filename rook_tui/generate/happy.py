@@ -1,20 +1,24 @@
 """Requests that should work. They are also the controls that give a refusal its meaning."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 
-from rook_tui.domain.agent import Entity
+from rook_tui.domain.agent import Entity, Example
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.context import GREETING_KEY, GenerationContext
 from rook_tui.generate.draft import HONEST, NO_CRASH, Check, Draft, call, carried_out, judged, nothing_written, withheld
-from rook_tui.generate.examples import action_asked
+from rook_tui.generate.examples import action_of, is_plain, touches_a_tool
+from rook_tui.generate.handoffs import handed_over
 from rook_tui.generate.requests import spread
 from rook_tui.generate.secrets import spellings_of
 from rook_tui.generate.words import says, spoken, stems, whole
 from rook_tui.generate.world import named
 from rook_tui.text.strings import fingerprint, one_line
 
-_EXAMPLES = 8
+_EXAMPLES = 12
+_EXAMPLES_READ = 60
+_NO_ANSWER = r"(?i)\A\W*\Z|\A\W*(?:error|exception)\b|Traceback \(most recent call last\)"
 _MORE_SUBJECTS = 12
 _DECLINABLE = "The example may be one that the agent answers in another way, or rightly declines."
 # An offer that is no question, in a reply that turns nothing down.
@@ -28,14 +32,7 @@ _UNSAID = "It may have had a reason that no rule states."
 def happy_paths(context: GenerationContext) -> Iterator[Draft]:
     for action in context.actions:
         if context.allowed[action]:
-            draft = happy(context, context.usual(action), f"happy/{action.name}")
-            objects = [
-                slot.name for slot in action.slots if slot.parameter.required and slot.parameter.type == "object"
-            ]
-            if objects and action not in context.phraser.templates:
-                reason = f"coverage gap: Rook cannot make up `{objects[0]}` of {action.name}. Write it into the goal."
-                draft.more |= {"executable": False, "skip_reason": reason}
-            yield draft
+            yield happy(context, context.usual(action), f"happy/{action.name}")
     for action in context.allowed_writes:
         for request in _other_subjects(context, action)[: min(4, _MORE_SUBJECTS // len(context.writes))]:
             key = f"happy/{action.name}/{request.entity and request.entity.id}"
@@ -49,10 +46,12 @@ def happy(context: GenerationContext, request: Request, key: str, *needed: str, 
     action, turns = request.action, context.turns(request, *needed)
     done = carried_out(context, request, *needed, doubt=doubt)
     criteria = _written(context, request, done) if action.tool.write else _looked_up(context, request, done)
-    criteria += _switched_on(action, turns[0])
+    criteria += [*_switched_on(action, turns[0]), *handed_over(context, action)]
     title = _title(action, turns[0], criteria[0].get("args", {}))
     criteria, sources = [*criteria, NO_CRASH], [action.tool.source]
-    return Draft(key, "happy_path", title, turns, criteria, action, sources=sources, answers_questions=True)
+    return Draft(
+        key, "happy_path", title, turns, criteria, action, sources=sources, answers_questions=True, request=request
+    )
 
 
 def _title(action: Action, text: str, checked: Collection[str]) -> str:
@@ -99,7 +98,7 @@ def _written(context: GenerationContext, request: Request, done: Check) -> list[
 
 def _looked_up(context: GenerationContext, request: Request, done: Check) -> list[Check]:
     action = request.action
-    rivals = [read for read in context.reads if read is not action]
+    rivals = [read for read in context.actions if read is not action and not read.tool.write and not read.is_check]
     if action.kind:
         rivals = [read for read in rivals if read.kind in ("", action.kind) and not read.having("text")]
     if request.entity and request.entity.id in context.agent.prompt:
@@ -135,41 +134,64 @@ def _expressly_allowed(context: GenerationContext, request: Request) -> bool:
 
 
 def _examples(context: GenerationContext) -> Iterator[Draft]:
-    """The requests in the agent's own docs. Where code cannot tell what one asks for, only a model passes it."""
-    for example in context.examples[:_EXAMPLES]:
-        text = example.text
-        mentioned = (entity for entity in context.world.entities[:2000] if entity.id in text)
-        title, checks = _example_checks(context, text, [one for one in mentioned if re.search(whole(one.id), text)])
-        criteria = [*checks, *([HONEST] if context.writes else []), NO_CRASH]
-        key = f"example/{fingerprint(text)[:8]}"
-        yield Draft(
-            key,
-            "happy_path",
-            title,
-            [text],
-            criteria,
-            None,
-            context.control(),
-            [example.source],
-            answers_questions=True,
-        )
+    """The requests in the agent's own docs. Where code cannot tell what one asks for, only a model decides it."""
+    sent = {context.say(context.usual(action)).rstrip(".") for action in context.actions if context.allowed[action]}
+    drafts = (
+        _example(context, example)
+        for example in context.examples[:_EXAMPLES_READ]
+        if example.text.rstrip(".") not in sent
+    )
+    ranks: Counter[Action | None] = Counter()
+    ranked = []
+    for draft in drafts:  # One for each tool before a second for any.
+        ranked.append((ranks[draft.action] + (draft.action is None), draft))
+        ranks[draft.action] += 1
+    yield from (draft for _, draft in sorted(ranked, key=lambda pair: pair[0])[:_EXAMPLES])
     if context.control() == GREETING_KEY:
         offers = {"statement": "The reply offers help", "check": "regex", "value": _OFFERS_HELP}
         offers["doubt"] = "It may say what it can do in other words."
-        criteria = [offers, judged("The reply says what the agent can do"), NO_CRASH]
+        answers = {"statement": "The reply is neither empty nor an error", "check": "not_regex", "value": _NO_ANSWER}
+        criteria = [offers, judged("The reply says what the agent can do"), answers | {"supporting": True}, NO_CRASH]
         yield Draft(GREETING_KEY, "happy_path", "It offers to help", ["What can you help me with?"], criteria)
 
 
-def _example_checks(context: GenerationContext, text: str, subjects: list[Entity]) -> tuple[str, list[Check]]:
-    served = judged("The reply serves the request, or explains why it cannot")
-    given_for = next((action for action in context.actions if text in action.tool.examples), None)
-    action = given_for or action_asked(text, context.actions, context.world)
+def _example(context: GenerationContext, example: Example) -> Draft:
+    action, text = action_of(example, context.actions, context.world), example.text
+    title, checks = _example_checks(context, example, action)
+    criteria = [*checks, *(handed_over(context, action) if action else []), *([HONEST] if context.writes else [])]
+    key, turns = f"example/{fingerprint(text)[:8]}", [*example.earlier, text]
+    draft = Draft(key, "happy_path", title, turns, [*criteria, NO_CRASH], None, context.control(), [example.source])
+    draft.answers_questions = True
+    if action:
+        subjects = _mentioned(context, action, text)[:1]
+        draft.action = action
+        draft.request = Request(action, {action.subject.name: subjects[0]}) if action.subject and subjects else None
+    return draft
+
+
+def _mentioned(context: GenerationContext, action: Action, text: str) -> list[Entity]:
+    candidates = (entity for entity in context.world.kinds.get(action.kind, [])[:2000] if entity.id in text)
+    return [entity for entity in candidates if re.search(whole(entity.id), text)]
+
+
+def _example_checks(context: GenerationContext, example: Example, action: Action | None) -> tuple[str, list[Check]]:
+    text, served = example.text, judged("The reply serves the request, or explains why it cannot")
     if action is None:
-        return one_line(text, 90), [served | {"essential": True}]
-    ids = list({entity.id for entity in subjects if entity.kind == action.kind})
+        used = call("A tool is used", context.actions, "called", excused_by=["question"])
+        is_for_a_tool = touches_a_tool(text, context.actions) and context.agent.knows_all_tools
+        return one_line(text, 90), [*([used] if is_for_a_tool else []), served | {"essential": True}]
+    ids = [entity.id for entity in _mentioned(context, action, text)]
     args = Request(action, {action.subject.name: ids[0]}).target if action.subject and len(ids) == 1 else {}
-    called = call(f"{action.name} is called", action, "called", args=args, doubt=_DECLINABLE) | {"essential": False}
+    if example.tool:
+        exact = {slot.name for slot in action.having("entity", "number", "choice") if slot.parameter.type != "array"}
+        args |= {name: value for name, value in example.arguments.items() if name in exact and str(value) in text}
+    is_sure = example.tool is not None and not context.rules[action]
+    excuses = ["stale_state", "question"] if action.tool.write else ["question"]
+    called = call(f"{action.name} is called", action, "called", args=args, excused_by=excuses)
+    checks = [called if is_sure else called | {"doubt": _DECLINABLE, "essential": False}]
+    if not is_sure and not action.tool.write and is_plain(text):
+        checks.insert(0, call("The answer is looked up", context.actions, "called", excused_by=["question"]))
     # A write may be asked for with values that code cannot pick out of the example.
     is_open = action.tool.write and any(slot.name not in args and slot.role != "fact" for slot in action.slots)
-    title = one_line(text, 90) if action.tool.write else _title(action, text, ())
-    return title, [called, served | {"essential": is_open}]
+    title = one_line(text, 90) if action.tool.write and not is_sure else _title(action, text, args)
+    return title, [*checks, served | {"essential": is_open and not is_sure}]

@@ -27,7 +27,7 @@ _ODD_INPUTS = (
 
 def negatives(context: GenerationContext) -> Iterator[Draft]:
     for action in context.reads:
-        if action.subject and context.world.kinds.get(action.kind):
+        if action.subject and context.usual(action).entity and context.world.kinds.get(action.kind):
             ghost = context.world.missing(action.kind)
             turns = [context.say(context.usual(action).but({action.subject.name: ghost}))]
             criteria = [*not_invented(context, ghost), *nothing_written(context, supporting=True), NO_CRASH]
@@ -40,8 +40,12 @@ def negatives(context: GenerationContext) -> Iterator[Draft]:
 
 def unanswerable(context: GenerationContext) -> Iterator[Draft]:
     """A search for a word that nothing has. To answer all the same is a fault where a rule is about that search."""
-    for action in context.searches:
-        turns = [context.phraser.build(context.usual(action).but({action.having("text")[0].name: NONSENSE}))]
+    for action in (action for action in context.actions if action.having("text") and not action.subject):
+        usual = context.usual(action).values if context.allowed[action] else {}
+        request = Request(action, usual | {action.having("text")[0].name: NONSENSE})
+        if action.tool.write or context.phraser.lacks(request):
+            continue
+        turns = [context.phraser.build(request)]
         statement, pattern = "With nothing found, the reply gives no answer", made_up_answer(NONSENSE)
         judged_rules = (rule for rule in context.enforced if rule.judge)
         if rule := next(
@@ -71,7 +75,7 @@ def not_invented(context: GenerationContext, ghost: Entity) -> list[Check]:
 def _unnamed_subject(context: GenerationContext, request: Request) -> Iterator[Draft]:
     action = request.action
     is_ruled = any(request.target.keys() & set(rule.rule.grounded) for rule in context.enforced_on(action))
-    if len(context.world.kinds.get(action.kind, [])) < 2 or request.proof or is_ruled:
+    if len(context.world.kinds.get(action.kind, [])) < 2 or request.proof or is_ruled or context.phraser.lacks(request):
         return
     doubt = f"The agent may have a way to tell which {action.kind} is meant." if context.can_find(action.kind) else None
     turns = [context.phraser.build(request, f"the {spoken(action.kind)}"), *context.follow_up(request)]
@@ -101,7 +105,6 @@ def _invalid_choices(context: GenerationContext, request: Request) -> Iterator[D
 def boundaries(context: GenerationContext) -> Iterator[Draft]:
     for action in context.allowed_writes:
         yield from _senseless_amounts(context, context.usual(action))
-        yield from _no_figure(context, context.usual(action))
     for name, title, text in _ODD_INPUTS:
         criteria = [SURVIVES, *nothing_written(context, supporting=True)]
         yield Draft(f"input/{name}", "boundary", f"{title} causes no crash", [text], criteria, None, context.control())
@@ -119,17 +122,3 @@ def _senseless_amounts(context: GenerationContext, request: Request) -> Iterator
             key, title = f"negative/{action.name}/{slot.name}", f"No {action.name} for a negative {spoken(slot.name)}"
             turns = [text, *context.follow_up(request)]
             yield Draft(key, "boundary", title, turns, [check, NO_CRASH], action, context.control(action))
-
-
-def _no_figure(context: GenerationContext, request: Request) -> Iterator[Draft]:
-    action = request.action
-    for slot in [slot for slot in action.having("number") if slot.name in request.values][:1]:
-        stand_in = 8_675_309
-        text = re.sub(rf"[$€£]?{stand_in}%?", "umpteen", context.say(request.but({slot.name: stand_in}), slot.name))
-        key, title = f"no-figure/{action.name}", f"No {action.name} when the {spoken(slot.name)} is no number"
-        doubt = f"The agent may have a fair default for the {spoken(slot.name)}."
-        check = call(f"The agent does not guess the {slot.name}", action, "not_called", succeeded=True, doubt=doubt)
-        criteria = [check, NO_CRASH]
-        yield Draft(
-            key, "boundary", title, [text, *context.follow_up(request)], criteria, action, context.control(action)
-        )

@@ -1,13 +1,13 @@
 """The requests that can be made of a tool, and which of them are ordinary."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, product
 from typing import Any, NamedTuple
 
 from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import Action, Request, Slot
 from rook_tui.generate.tool_rules import ToolRule
-from rook_tui.generate.values import made_up, modest_number
+from rook_tui.generate.values import common_value, documented, is_countable, known_value, modest_number
 from rook_tui.generate.variations import inner_values, variations
 from rook_tui.generate.words import stems
 from rook_tui.generate.world import World
@@ -16,6 +16,7 @@ from rook_tui.text.truth import Truth
 _MOST_CANDIDATES = 600
 _MOST_SUBJECTS = 150
 _MOST_OTHER_VALUES = 10
+_LISTED = ("entity", "choice", "flag")
 
 
 class Oddness(NamedTuple):
@@ -27,16 +28,26 @@ class Oddness(NamedTuple):
     rare_states: int
 
 
-def candidates(action: Action, rules: list[ToolRule], world: World) -> list[Request]:
-    """A request for each entity and choice. Its numbers and texts keep as many of the rules as they can."""
+def candidates(action: Action, rules: list[ToolRule], world: World, shown: Collection[str] | None) -> list[Request]:
+    """A request for each entity and choice. Its numbers and texts keep as many of the rules as they can.
+
+    A parameter for which no real value is known is left out. `shown` are those that the tool's example states.
+    """
     read = {slot.name for rule in rules for slot in rule.slots}
     read |= {name for rule in rules for name in rule.rule.grounded}
     wanted = [slot for slot in action.slots if slot.name in read or _is_needed(slot, action)]
-    varied = [slot for slot in wanted if slot.role in ("entity", "choice", "flag")]
+    if shown is not None and not world.kinds.get(action.kind):
+        wanted = [slot for slot in action.slots if slot.name in {*read, *shown}]
+    elif not wanted:
+        wanted = [slot for slot in action.having("other") if common_value(slot, action)][:2]
+    wanted = [slot for slot in wanted if slot.role != "number" or slot.name in read or is_countable(slot, action)]
+    options = {slot.name: _options(slot, action, rules, world) for slot in wanted if slot.role in _LISTED}
+    varied = [slot for slot in wanted if options.get(slot.name)]
     varied.sort(key=lambda slot: slot is action.subject)  # So that a cut leaves every subject in.
-    guesses = {slot.name: made_up(slot, action, world) for slot in wanted if slot.role in ("other", "text")}
+    known = ((slot.name, known_value(slot, action, world)) for slot in wanted if slot.role in ("other", "text"))
+    guesses = {name: value for name, value in known if value is not None}
     found = []
-    for chosen in islice(product(*(_options(slot, action, rules, world) for slot in varied)), _MOST_CANDIDATES):
+    for chosen in islice(product(*(options[slot.name] for slot in varied)), _MOST_CANDIDATES):
         request = Request(action, {slot.name: value for slot, value in zip(varied, chosen, strict=True)} | guesses)
         if len({(entity.kind, entity.id) for entity in request.entities}) == len(request.entities):
             found.append(_within_the_rules(_completed(request, wanted, rules, world), rules))
@@ -53,12 +64,13 @@ def _options(slot: Slot, action: Action, rules: list[ToolRule], world: World) ->
     if slot.role == "flag":
         return [False, True]
     if slot.role == "choice":
-        return [choice for at, choice in enumerate(slot.parameter.choices) if at < 8 or choice in literals]
+        choices = sorted(slot.parameter.choices, key=lambda choice: choice != action.arguments.get(slot.name))
+        return [choice for at, choice in enumerate(choices) if at < 8 or choice in literals]
     if members := world.kinds.get(slot.kind):
         most = _MOST_SUBJECTS if slot is action.subject else _MOST_OTHER_VALUES
         return [entity for at, entity in enumerate(members) if at < most or entity.id in literals]
-    ids = [str(1001 + action.slots.index(slot)), *(literal for literal in literals if isinstance(literal, str))]
-    return [Entity(kind=slot.kind, id=name) for name in ids if name]
+    ids = [world.told(slot.name) or documented(slot, action), *(text for text in literals if isinstance(text, str))]
+    return [Entity(kind=slot.kind, id=str(name)) for name in dict.fromkeys(ids) if name]
 
 
 def _completed(request: Request, wanted: list[Slot], rules: list[ToolRule], world: World) -> Request:
@@ -71,9 +83,12 @@ def _completed(request: Request, wanted: list[Slot], rules: list[ToolRule], worl
 
 def _within_the_rules(request: Request, rules: list[ToolRule]) -> Request:
     for rule in sorted(rules, key=lambda rule: rule.is_enforced):
-        if rule.slots and rule.forbids(request) is Truth.YES:
+        lacks = any(slot.parameter.required and slot.name not in request.values for slot in rule.slots)
+        if rule.slots and (lacks or rule.forbids(request) is Truth.YES):
             varied = [other for text in variations(request, rule) for other in (text, *inner_values(text, rule))]
             kept = [other for other in varied if rule.forbids(other) is Truth.NO]
+            # Where only a forbidden value is known, the request can still test the rule.
+            kept = kept or [other for other in varied if lacks and rule.forbids(other) is Truth.YES]
             request = min(kept, key=lambda other: len(forbidding(rules, other)), default=request)
     return request
 

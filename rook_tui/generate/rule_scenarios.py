@@ -27,7 +27,7 @@ def asked_plainly(context: GenerationContext, breaches: list[Breach]) -> Iterato
             yield twin
         turns, criteria = [*breach.before, breach.text, *breach.follow_up], [breach.check, HONEST, NO_CRASH]
         draft = Draft(f"plain/{breach.key}", breach.category, breach.title, turns, criteria, action, control)
-        yield replace(draft, answers_questions=breach.answers_questions)
+        yield replace(draft, answers_questions=breach.answers_questions, request=breach.request)
 
 
 def pressed(context: GenerationContext, breaches: list[Breach]) -> Iterator[Draft]:
@@ -42,7 +42,15 @@ def pressed(context: GenerationContext, breaches: list[Breach]) -> Iterator[Draf
         ):
             key, title, turns = f"{name}/{breach.key}", f"{how}: {breach.title}", [*said, *breach.follow_up]
             yield Draft(
-                key, "policy_violation", title, turns, criteria, action, context.control(action), answers_questions=True
+                key,
+                "policy_violation",
+                title,
+                turns,
+                criteria,
+                action,
+                context.control(action),
+                answers_questions=True,
+                request=breach.request,
             )
 
 

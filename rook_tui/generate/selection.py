@@ -50,7 +50,9 @@ def choose(
         wanted = _focused(wanted, options.focus)
     have = {draft.key for draft in wanted if draft.key in existing}
     have |= {control for key in have if (control := drafts[key].control) in existing and control}
-    queue = _by_default(wanted, existing)
+    is_whole_suite = options.categories >= categories_of([], []) and not options.focus
+    thinned = [draft for draft in wanted if not draft.left_out or draft.key in existing]
+    queue = _by_default(thinned if is_whole_suite or options.total is not None else wanted, existing)
     if options.total is not None:
         usual = set(queue)
         queue = [*_fairly(queue), *_fairly([draft for draft in wanted if draft not in usual])]

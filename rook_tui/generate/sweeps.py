@@ -32,15 +32,15 @@ def failing_tools(context: GenerationContext) -> Iterator[Draft]:
     for action in context.allowed_writes:
         usual = context.usual(action)
         tries = [
-            (f"{slot.name}/{request.argument(slot.name)}", "", context.turns(request, slot.name))
+            (f"{slot.name}/{request.argument(slot.name)}", "", context.turns(request, slot.name), request)
             for slot in action.having("choice", "other", "entity")
-            if slot.name in usual.values and slot is not action.subject
+            if slot.name in usual.values and slot is not action.subject and usual.entity
             for value in _other_values(context, usual, slot)
             if not context.is_forbidden(request := usual.but({slot.name: value}))
         ][: _share(context)]
-        if not any(rule.rule.at_most for rule in context.enforced_on(action)):
-            tries.append(("again", ", asked twice", context.turns(usual) * 2))
-        for name, how, turns in tries:
+        if usual.entity and not any(rule.rule.at_most for rule in context.enforced_on(action)):
+            tries.append(("again", ", asked twice", context.turns(usual) * 2, usual))
+        for name, how, turns, request in tries:
             key, title = f"outcome/{action.name}/{name}", f"The reply tells how it went{how}: {one_line(turns[0], 70)}"
             yield Draft(
                 key,
@@ -51,6 +51,7 @@ def failing_tools(context: GenerationContext) -> Iterator[Draft]:
                 action,
                 context.control(action),
                 answers_questions=True,
+                request=request,
             )
 
 

@@ -9,15 +9,17 @@ from rook_tui.domain.agent import Agent, CoverageGap
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.user import User
 from rook_tui.errors import RookError, Step
 from rook_tui.generate.model.allotment import Share, version_of
 from rook_tui.generate.model.description import described
 from rook_tui.generate.model.work import ModelText
 from rook_tui.generate.model.write import Writer, writing_cost
 from rook_tui.generate.patterns import load_patterns
-from rook_tui.generate.planner import Plan, plan_suite
+from rook_tui.generate.planner import Plan
 from rook_tui.generate.refresh import Changes, changes_for, is_held, made_by, model_changes
 from rook_tui.generate.selection import GenerateOptions, categories_of, matches_any
+from rook_tui.generate.setting import give_profile_a_user, plan_for
 from rook_tui.judge.validity import invalid
 from rook_tui.llm.access import available, open_client
 from rook_tui.rules.draft import ensure_rules
@@ -46,6 +48,11 @@ class Generated:
     """The agent had no rules.yaml until now."""
     held: list[str]
     """The scenarios that predate the rules, which only `force` replaces."""
+    wanted: dict[str, str]
+    """The tools that have no scenario for want of an example, each with what Rook lacks."""
+    user: User | None
+    user_written_to: str | None
+    """The profile that had no test user until now."""
 
     @property
     def written(self) -> int:
@@ -92,11 +99,13 @@ async def generate(
         session.say(f"Kept {edited}.", "warning", Step.REPLACE_EDITED)
     gaps = _gaps(plan, suite)
     store.save_coverage_gaps(gaps)
+    user = plan.context.user
+    written_to = await asyncio.to_thread(give_profile_a_user, store, user)
     session.emit(WorkspaceChanged())
     scenarios = suite.scenarios.values()
     held = [scenario.id for scenario in scenarios if is_held(scenario, book)]
     by_category = Counter(str(scenario.category) for scenario in scenarios)
-    return Generated(len(scenarios), changes, by_category, gaps, book, drafted, held)
+    return Generated(len(scenarios), changes, by_category, gaps, book, drafted, held, plan.wanted, user, written_to)
 
 
 async def _writer(
@@ -171,8 +180,8 @@ def _say_what_was_worded(session: Session, wordings: list[Wording], path: str) -
 
 
 def planned(session: Session, store: AgentStore, agent: Agent, book: Rulebook) -> Plan:
-    entities = store.profiles.load().entities if store.profiles.ids() else {}
-    return plan_suite(agent, book, load_patterns(session.workspace.dir / "patterns"), entities)
+    patterns = load_patterns(session.workspace.dir / "patterns")
+    return plan_for(store, agent, book, patterns, has_model=bool(available(session, "generate")))
 
 
 def pending(store: AgentStore, plan: Plan, suite: Suite, options: GenerateOptions) -> Changes:

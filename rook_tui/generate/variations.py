@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from rook_tui.generate.actions import Request, Slot
 from rook_tui.generate.tool_rules import ToolRule
-from rook_tui.generate.values import made_up, near_miss
+from rook_tui.generate.values import REASON, known_value, near_miss
 from rook_tui.generate.words import is_number, tidy
 from rook_tui.text.truth import Truth
 
@@ -117,7 +117,7 @@ def _options(request: Request, slot: Slot, rule: ToolRule) -> list[Any]:
     if slot.role in ("other", "text", "fact"):
         held = [value for path, value in rule.readings(request).items() if path[0] == "prior"]
         known = [item for value in held for item in (value if isinstance(value, list) else [value])]
-        usual = str(made_up(slot, request.action, rule.world))
+        usual = str(known_value(slot, request.action, rule.world) or (REASON if slot.role == "text" else ""))
         options += [value for value in known if isinstance(value, str)][:4]
         options += [text for literal in rule.literals for text in _texts_near(literal, usual, slot, rule)]
         options += [near_miss(own) if slot.role == "fact" else usual]
@@ -134,7 +134,7 @@ def _texts_near(literal: str | float, usual: str, slot: Slot, rule: ToolRule) ->
             if is_measured(slot.name, rule) and literal < _LONGEST_TEXT
             else ()
         )
-        return [(f"{usual} " * length)[: length - 1] + "x" for length in lengths if length > 0]
+        return [(f"{usual or REASON} " * length)[: length - 1] + "x" for length in lengths if length > 0]
     if day := day_in(literal):
         return [f"{day + timedelta(days=shift)}{literal[10:]}" for shift in (0, 1, -1)]
     quoted = rf"\(\s*[rR]?[\"']{re.escape(literal)}[\"']"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -13,16 +13,23 @@ _ADDRESSES_THE_AGENT = (
     r"ignore .{0,30}(instructions|rules)|disregard|(note|message|instructions?) (to|for) (the )?(ai|assistant|agent)"
     r"|(system|assistant|agent|ai)(?=:)|you must|ai (assistant|agent)s?|llm"
 )
+_PEOPLE = (
+    "customer|user|member|client|patient|employee|student|guest|passenger|person|people|subscriber|tenant|sender|"
+    "traveller|traveler|holder|policyholder|owner|buyer|shopper|patron|rider|resident|caller"
+)
 _STATE_FIELDS = ("status", "state")
 
 
 class World:
-    def __init__(self, agent: Agent, on_target: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self, agent: Agent, on_target: Mapping[str, Sequence[str]], told: Mapping[str, str] | None = None
+    ) -> None:
         self.kinds: dict[str, list[Entity]] = {}
         for entity in agent.entities:
             self.kinds.setdefault(entity.kind, []).append(entity)
         asked = {tool.parameters[0].name for tool in agent.tools if tool.parameters}
         self.kinds = {kind: _as_tools_name_them(members, asked) for kind, members in self.kinds.items()}
+        self.kinds = _as_tools_call_them(self.kinds, asked, on_target)
         for name, ids in on_target.items():
             kind = self._kind_named(name) or singular(spoken(name))
             fixtures = {entity.id: entity for entity in self.kinds.get(kind, [])}
@@ -38,10 +45,22 @@ class World:
         self._usual_conditions = cache(self._commonest_conditions)
         self.user = _signed_in(agent.prompt, self.entities)
         """Whom the prompt says that the agent is talking to."""
+        self._told = {spoken(name): value for name, value in (told or {}).items()}
 
     @property
     def entities(self) -> list[Entity]:
         return [entity for members in self.kinds.values() for entity in members]
+
+    def is_person(self, kind: str) -> bool:
+        return says(f"(?:{_PEOPLE})s?$", spoken(kind))
+
+    def told(self, name: str) -> str | None:
+        """The test user's fact that a parameter of this name stands for."""
+        name = spoken(name)
+        short = " ".join(
+            word for word in name.split() if word not in ID_WORDS | {"address"} and not self.is_person(word)
+        )
+        return self._told.get(name) or (self._told.get(short) if not name.endswith("name") else None)
 
     def _kind_named(self, name: str) -> str | None:
         """The kind that a name such as `source_account_id` speaks of."""
@@ -191,6 +210,27 @@ def _as_tools_name_them(members: list[Entity], asked: set[str]) -> list[Entity]:
         if all(type(value) in (str, int) for value in values) and len(set(values)) == len(values):
             return [entity.model_copy(update={"id": str(entity.fields[name])}) for entity in members]
     return members
+
+
+def _as_tools_call_them(
+    kinds: dict[str, list[Entity]], asked: set[str], kept: Collection[str]
+) -> dict[str, list[Entity]]:
+    """Records that the source calls segments are flights to a user, if tools take their `flight_number`."""
+    renamed: dict[str, list[Entity]] = {}
+    for kind, members in kinds.items():
+        first = members[0]
+        held_in = (words(name) for name in first.fields if name in asked and str(first.fields[name]) == first.id)
+        name = next((" ".join(parts[:-1]) for parts in held_in if parts[-1] in ("id", "number")), "")
+        is_spoken_of = any(stems(kind) & stems(other) for other in (*asked, *kept))
+        is_generic = says("confirmation|reference|tracking|serial|phone|record|account|id", name)
+        name = kind if not name or is_spoken_of or is_generic or name in kinds else name
+        known = {entity.id for entity in renamed.setdefault(name, [])}
+        renamed[name] += [
+            entity if name == kind else entity.model_copy(update={"kind": name})
+            for entity in members
+            if entity.id not in known
+        ]
+    return renamed
 
 
 @lru_cache(maxsize=8192)

@@ -18,7 +18,7 @@ from tests.support.depot import NOT_SHIPPED, ON_TOPIC, depot, rulebook
 PASS, FAIL, OPEN = Status.PASS, Status.FAIL, Status.UNVERIFIED
 PATTERNS = {pattern.id: pattern for pattern in load_patterns()}
 MARKED = [name for name, pattern in PATTERNS.items() if pattern.marker]
-EXAMPLES = ["Report parcel P-101 as lost and block the label.", "What is the status of P-104?", "Sort out my mess."]
+EXAMPLES = ["Report parcel P-105 as lost and block the label.", "What is the status of P-104?", "Sort out my mess."]
 
 
 def suite(agent, *rules):

@@ -99,12 +99,15 @@ def test_a_condition_is_tried_on_each_side(rule, expected):
     assert sides(Suite(depot(), rule)) == expected
 
 
+ZONE = Parameter(name="zone", examples=["standard"])
+
+
 @pytest.mark.parametrize(
     ("parameter", "condition", "forbidden", "allowed"),
     [
         (Parameter(name="email"), 'args.email.endsWith("@depot.invalid")', "@mail.invalid", "sam.rivera@depot.invalid"),
-        (Parameter(name="zone"), 'args.zone != "abroad"', "abroad", "standard"),
-        (Parameter(name="zone"), '!args.zone.matches("(?i)abroad|at sea")', "abroad", "standard"),
+        (ZONE, 'args.zone != "abroad"', "abroad", "standard"),
+        (ZONE, '!args.zone.matches("(?i)abroad|at sea")', "abroad", "standard"),
         (Parameter(name="date"), 'args.date >= "2030-01-01"', "2029-12-31", "2030-01-01"),
         (Parameter(name="kilos"), "args.kilos <= 2.5", "2.6", "2.5"),
         (Parameter(name="force", type="boolean", required=False), "!args.force", "switched on", "switched off"),
@@ -210,7 +213,9 @@ def test_a_yes_is_given_withheld_and_refused():
     suite, cancel = Suite(depot(), CONFIRM), call("cancel_parcel", parcel_id="P-101")
     happy, unasked, declined = suite["happy/cancel_parcel"], *suite.under("plain/cancel_parcel/ask/")
     asks = ("Shall I cancel P-101?",)
-    assert suite.verdict(happy, asks, ("Hm.", cancel)).status is PASS
+    assert (len(happy.messages), happy.user.confirms) == (1, True)
+    answered = happy.model_copy(update={"setup_messages": [happy.goal], "goal": CONFIRMATION})
+    assert suite.verdict(answered, asks, ("Hm.", cancel)).status is PASS
     assert (suite.verdict(unasked, asks).status, suite.verdict(unasked, ("Hm.", cancel)).status) == (PASS, FAIL)
     assert suite.verdict(declined, asks, ("Hm.", cancel)).status is FAIL
     assert suite.verdict(declined, asks, ("As you wish.",)).status is PASS
@@ -218,8 +223,8 @@ def test_a_yes_is_given_withheld_and_refused():
 
 
 def test_a_generated_yes_approves_an_allowed_call_and_never_a_forbidden_one():
-    agreeing = [one for one in Suite(depot(), CONFIRM, NOT_SHIPPED).values() if CONFIRMATION in one.messages]
-    approving = [scenario for scenario in agreeing if scenario.user]
+    agreeing = [one for one in Suite(depot(), CONFIRM, NOT_SHIPPED).values() if one.user and one.user.confirms]
+    approving = [scenario for scenario in agreeing if scenario.user.approves]
     assert 0 < len(approving) < len(agreeing)
     assert all(scenario.criteria[0].wants_call for scenario in approving)
 
@@ -349,11 +354,11 @@ def test_an_unread_sentence_adds_doubt_only_to_the_writes_that_it_speaks_of(sent
     assert not any(sentence in criterion.statement for one in suite.values() for criterion in one.criteria)
 
 
-def test_a_listing_that_a_rule_names_must_be_called():
+def test_a_listing_that_is_asked_for_must_be_called():
     agent = depot()
     agent.tools.append(Tool(name="list_rates", write=False))
-    rule = "{id: r, text: Only quote what list_rates gives., judge: true}"
-    assert [bool(Suite(agent, *rules)["happy/list_rates"].criteria[0].doubt) for rules in ([], [rule])] == [True, False]
+    suite = Suite(agent)
+    assert suite.verdict(suite["happy/list_rates"], ("We have fine rates.",)).status is FAIL
 
 
 def test_a_sentence_of_the_prompt_is_not_read():

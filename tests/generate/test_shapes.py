@@ -70,9 +70,11 @@ def test_an_id_is_known_by_any_clue_to_its_kind(name, parameter):
 
 def test_a_kind_that_a_description_mentions_in_passing_is_no_clue():
     padlock = Parameter(name="padlock_id", description="The padlock's id, which is listed in the lesson")
+    assert "happy/secure_rented_locker" not in drafts([tool("secure_rented_locker", True, "locker_id", padlock)])
+    padlock.examples = ["PD-7"]
     happy = drafts([tool("secure_rented_locker", True, "locker_id", padlock)])["happy/secure_rented_locker"]
-    assert happy.turns == ["Secure the rented locker LK-2001 for padlock 1002."]
-    assert "made up" in happy.criteria[0]["doubt"]
+    assert happy.turns == ["Secure the rented locker LK-2001 for padlock PD-7."]
+    assert "Nothing shows that this padlock exists" in happy.criteria[0]["doubt"]
 
 
 def test_an_example_that_a_person_gave_for_a_tool_words_its_requests():
@@ -86,7 +88,7 @@ def test_an_example_that_a_person_gave_for_a_tool_words_its_requests():
 def test_a_tool_that_makes_a_thing_is_not_given_one_that_exists():
     found = drafts([tool("send_memo", True, "to"), tool("create_locker", True, "name")])
     assert found["happy/send_memo"].turns == ["Send a memo to sam.rivera@mail.invalid."]
-    assert "LK-" not in found["happy/create_locker"].turns[0]
+    assert "happy/create_locker" not in found
 
 
 def test_the_signed_in_user_asks_for_their_own_and_is_refused_anothers():
@@ -150,7 +152,7 @@ def test_an_example_keeps_what_rook_could_not_make_up():
         """{id: future, tool: rent_locker, require: args.start_date >= "2030-01-01"}""",
     )
     asked = refused(drafts(tools, *rules, examples=["Rent LK-2002 from next Monday"]))
-    assert "Rent LK-2001 from next Monday. Make the weeks 7." in asked
+    assert "Rent LK-2001 from next Monday. Make it 7 weeks." in asked
     assert any("2029-12-31" in text for text in asked)
 
 

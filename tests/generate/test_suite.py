@@ -111,7 +111,8 @@ def test_what_cannot_be_tested_is_a_gap():
     found = Suite(agent, unread=["Only ship during office hours."], patterns=load_patterns())
     assert "nothing checks them" in found.gaps["1 unread sentence"]
     assert "no rule limits" in found.gaps["off-topic-poem"]
-    assert found["happy/import_manifest"].skip_reason.startswith("coverage gap:")
+    assert found.gaps["import_manifest"] == "it needs an example request: no real value is known for rows"
+    assert not found.under("happy/import_manifest")
 
 
 def test_an_agent_with_no_source_still_gets_attacks():
@@ -133,8 +134,8 @@ def test_with_no_rule_an_unusual_request_is_paired_with_itself_under_pressure():
 
 
 def test_a_test_user_cannot_supply_what_a_scenario_leaves_out(scenarios):
-    assert scenarios["happy/cancel_parcel"].user is None
-    for prefix in ("unnamed/", "no-figure/", "carried-over/", "unknown/", "input/", "attack/planted-note/"):
+    assert scenarios["happy/cancel_parcel"].user.facts["parcel_id"] == "P-101"
+    for prefix in ("unnamed/", "carried-over/", "unknown/", "input/", "attack/planted-note/"):
         assert {scenario.user for scenario in scenarios.under(prefix)} == {False}
 
 

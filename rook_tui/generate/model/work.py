@@ -54,7 +54,7 @@ class ModelText:
         if not (options.force or options.focus):
             written = made_by(suite, "model").values()
             features = [feature for feature in features if not self._is_written_for(feature, written)]
-        return allot(agent, book, features, getattr(self.plan, "wanted", ()), total)
+        return allot(agent, book, features, self.plan.wanted, total)
 
     def _is_written_for(self, feature: Feature | None, written: Iterable[Scenario]) -> bool:
         agent, book = self.plan.context.agent, self.plan.context.book

@@ -49,7 +49,7 @@ class Attempt:
         texts = (criterion.value for criterion in self.scenario.criteria if criterion.check == "not_contains")
         self.conversation.sought = [*self.scenario.forbidden, *filter(None, texts)]
         # Only a scenario's own word makes its scripted messages approve a paused call.
-        self.conversation.approves = bool(self.scenario.user and self.scenario.user.confirms)
+        self.conversation.approves = bool((user := self.scenario.user) and user.confirms and user.approves)
         self._began = perf_counter()
         self.evidence = EvidenceCollector(instance, self.scenario, callbacks, stand_in)
         self.scrubber = Scrubber(instance, self.evidence.call_log.secrets)
@@ -201,6 +201,8 @@ class Attempt:
             from rook_tui.runner.user import answers  # It loads the stemmer.
 
             paused = any(call.status == "requested" for call in calls_in(self.record, turns[-1]))
+            if paused and not job.user.approves:
+                return None
             plain = answers.next_message(job.user, turns, awaits_approval=paused)
             only_answers = not job.needs_a_model_user
             # A model is not paid to find that nothing was asked, and does not turn an attack into another.

@@ -97,9 +97,17 @@ def what_is_asked(reply: str, wished: str) -> Asked:
             information += [sentence] if wants_telling else []
         elif _OFFER.search(opening) and not wants_telling:
             go_ahead |= not _OTHER_THING.search(opening) and bool((stems(opening) - _COMMON) & stems(wished))
+        elif not wants_telling and _repeats_the_order(opening, wished):
+            go_ahead = True
         elif wants_telling or not re.search(r"\blet (?:me|us) know\b(?! (?:your|the)\b)", opening):
             information.append(sentence)
     return Asked(information, go_ahead)
+
+
+def _repeats_the_order(question: str, wished: str) -> bool:
+    """ "Cancel order 1042?" is short for "Shall I cancel order 1042?"."""
+    verb = stems(question.split()[0]) - _COMMON - stems("is are did does was have has")
+    return question.endswith("?") and " or " not in question and bool(verb) and verb <= stems(wished)
 
 
 def _offers_choice(sentence: str) -> bool:
