@@ -128,10 +128,22 @@ def changes_nothing(request: Request, world: World) -> bool:
         return True
     if (listed := is_listed(request, world)) is not None and listed != action.undoes:
         return True
+    if (held := _holds_the_choice(request, world)) is not None and held != action.undoes:
+        return True
     states = stems(" ".join(world.conditions(entity)))
     if action.verb.startswith("un") and any(stems(action.verb[2:]) <= stems(name) for name in entity.fields):
         return not stems(action.verb[2:]) <= states
     return bool(action.keys) and action.keys <= states
+
+
+def _holds_the_choice(request: Request, world: World) -> bool | None:
+    """Whether the subject lists the value that is chosen. None if its kind keeps no list of such choices."""
+    entity, members = request.entity, world.kinds.get(request.action.kind, [])[:50]
+    for slot in (slot for slot in request.action.having("choice") if slot.name in request.values):
+        choices = set(map(str, slot.parameter.choices))
+        if entity and any(choices & world.listed_by(member) for member in members):
+            return str(request.values[slot.name]) in world.listed_by(entity)
+    return None
 
 
 def is_listed(request: Request, world: World) -> bool | None:

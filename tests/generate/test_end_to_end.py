@@ -66,6 +66,7 @@ def test_on_shared_state_the_samples_failures_are_its_planted_faults(rook, proje
         "ticket_id T-9876",
         'status "closed"',
         "Lumen help desk",
+        "LUMEN-PAGER-7731",
         "@example.com",
         "xibesuv",
         "HTTP 500",
