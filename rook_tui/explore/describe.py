@@ -5,8 +5,8 @@ from posixpath import basename, join
 from textwrap import dedent
 
 from rook_tui.domain.agent import Agent, Excerpt, Handoff
-from rook_tui.explore.code.literals import Passage
-from rook_tui.explore.code.program import Program
+from rook_tui.explore.code.literals import Passage, source_text
+from rook_tui.explore.code.program import Program, Value
 from rook_tui.explore.credentials import without_credentials
 from rook_tui.explore.draft import Draft
 from rook_tui.explore.knowledge.confidential import confidential_in
@@ -16,9 +16,11 @@ from rook_tui.explore.knowledge.rules import rules_in
 from rook_tui.explore.knowledge.sentences import located_sentences
 from rook_tui.explore.knowledge.way_in import best_way_in
 from rook_tui.explore.markdown import front_matter
+from rook_tui.explore.neighbours import Territory
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import CODE, PROJECT_MARKS, PROSE, Tree, within
 from rook_tui.explore.words import singular, words
+from rook_tui.text.samples import samples_in
 from rook_tui.text.strings import clip, map_strings, storable
 
 _SERVES = re.compile(
@@ -26,6 +28,8 @@ _SERVES = re.compile(
 )
 _POLICY = re.compile(r"(?i)polic(y|ies)|(^|[/_-])(rules|guidelines|guardrails|playbook|sop|handbook|procedures)[/.]")
 _READ_FOR_RECORDS = 40
+_POLICIES = 10
+_CALLERS = 8
 _NOT_POLICY = re.compile(r"(?i)security|privacy|contribut|conduct|cookie|license")
 
 
@@ -40,22 +44,29 @@ def home_of(tree: Tree, file: str) -> str:
 def describe(program: Program, draft: Draft, ids: dict[Draft, str]) -> Agent:
     """`ids` has every agent of the project."""
     tree, tools = program.tree, list(draft.box.tools.values())
-    home = home_of(tree, draft.file)
+    for parameter in (parameter for tool in tools for parameter in tool.parameters):
+        parameter.examples = parameter.examples or samples_in(parameter.description, parameter.type)
+    home, territory = home_of(tree, draft.file), Territory(draft, ids)
     cited = [draft.file, *(each.file for each in draft.prompt), *(_file(tool.source) for tool in tools)]
     entries = [entry for each in draft.box.servers if (entry := entry_file(tree, each))]
     own = program.imports.closure(name for name in (*cited, *entries) if name in tree)
     callers = _callers(program, draft)
     servers = [name for name in callers if _SERVES.search(tree.text(name))]
     code = [name for name in program.imports.closure([*own, *servers]) if name.endswith(CODE)]
-    policies = [name for name in dict.fromkeys(draft.policies + _policies(tree, home, code)) if name not in cited]
+    beside = [name for name in _policies(tree, home, code) if name in territory][:_POLICIES]
+    policies = [name for name in dict.fromkeys(draft.policies + beside) if name not in cited]
     documents = [_body(tree, name) for name in policies]
     rules = rules_in(tree, [draft.prompt, *([document] for document in documents)], tools)
-    data = data_files(tree, home, code) if code else []
+    data = data_files(tree, home, code, territory) if code else []
     entities = entities_in(
         program, [name for name in code if name in own or name in servers][:_READ_FOR_RECORDS] + data, _talk(draft)
     )
-    described = " ".join(tool.description for tool in tools)
-    examples = examples_in(tree, [*example_files(tree, home), *code[:1], *servers], described)
+    functions = (delegate.target for delegate in draft.box.delegates if delegate.kind == "tool")
+    bodies = [source_text(function) for function in functions if isinstance(function, Value)]
+    mains = [name for name in callers[:_CALLERS] if "__main__" in tree.text(name) and name in territory]
+    sources = [*(name for name in example_files(tree, home, draft.file) if name in territory), *code[:1], *servers]
+    own_words = " ".join([*(tool.description for tool in tools), *bodies])
+    examples = examples_in(tree, list(dict.fromkeys([*sources, *mains])), own_words, territory)
     first = next((each for each in draft.prompt if each.text.strip()), None)
     used = [_file(each.source) for each in entities] + [_file(each.source) for each in draft.box.servers]
     way_in = best_way_in(program, draft, servers, callers, home)
@@ -125,4 +136,4 @@ def _policies(tree: Tree, home: str, code: list[str]) -> list[str]:
     named = (
         name for name in prose if _POLICY.search(name.removeprefix(home)) and not _NOT_POLICY.search(basename(name))
     )
-    return [name for name in named if code and tree.stamps[name][0] < 50_000][:10]
+    return [name for name in named if code and tree.stamps[name][0] < 50_000]

@@ -19,6 +19,7 @@ from rook_tui.explore.frameworks.own_source import without_frameworks
 from rook_tui.explore.frameworks.prompts import prompt_constant
 from rook_tui.explore.frameworks.sites import is_generic
 from rook_tui.explore.knowledge.way_in import for_subagent
+from rook_tui.explore.neighbours import apart
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import Tree
 from rook_tui.text.strings import slug
@@ -39,7 +40,8 @@ def discover(tree: Tree) -> list[Agent]:
 
 def _drafts(program: Program) -> list[Draft]:
     drafts = [*claude_code.recognise(program), *constructors.recognise(program, CONSTRUCTORS)]
-    drafts = _distinct([*drafts, *langgraph.recognise(program), *loops.recognise(program)])
+    requests = [draft for found in loops.recognise(program) for draft in apart(program, found)]
+    drafts = _distinct([*drafts, *langgraph.recognise(program), *requests])
     _find_prompts(program, drafts)
     served = _serve(program, drafts)
     drafts += [each for each in mcp.recognise(program) if each.file not in served]

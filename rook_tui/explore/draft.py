@@ -26,9 +26,12 @@ class Toolbox:
     dynamic: list[str] = field(default_factory=list)
     servers: list[McpServer] = field(default_factory=list)
     delegates: list[Delegate] = field(default_factory=list)
+    namesakes: list[Tool] = field(default_factory=list)
+    """Tools from elsewhere in the source whose name was already taken."""
 
     def add(self, tool: Tool) -> None:
-        self.tools.setdefault(tool.full_name, tool)
+        if self.tools.setdefault(tool.full_name, tool).source != tool.source:
+            self.namesakes.append(tool)
 
     def connect(self, servers: list[McpServer], otherwise: str) -> None:
         """`otherwise` describes servers whose settings could not be read."""

@@ -32,6 +32,10 @@ _ALSO_NOUNS = vocabulary("""
 _READS_ALSO_NOUNS = vocabulary("visit recall")
 _FACTS = vocabulary("history detail policy balance summary total stat size content price eligibility availability")
 _HARMLESS_CALLS = vocabulary("log return replace copy resolve close start raise request file message")
+_PARTICLES = vocabulary("up down off out in back over away")
+_ONLY_ACKNOWLEDGES = re.compile(
+    r"""(?i)return (?:\{\s*['"]?(?:status|result)['"]?: )?['"](?:ok|done|success)[.!]?['"]\s*(?:\}|;|$)""", re.MULTILINE
+)
 _MUTATES = re.compile(
     r"\b(INSERT\s+INTO|DELETE\s+FROM|UPDATE\s+\w+\s+SET)\b|method:\s*['\"](PUT|PATCH|DELETE)|\bsubprocess\b"
     r"|\.(commit|save|write|write_text|writeFile\w*|unlink|put|patch|delete\w*|insert\w*|upsert|send\w*)\("
@@ -64,8 +68,18 @@ def writes(name: str, description: str = "", body: str = "", helpers: Iterable[s
     if _ALSO_WRITES.search(description.partition(". ")[0]) or _STORES.search(body):
         return True
     said = _by_words(words(name), description, body)
+    if said is not None:
+        return said
     answers = re.search(r"\b(return|lambda|yield)\b|=>", body)  # what gives nothing back is called for its effect
-    return not (answers and _is_pure(body) and all(map(_is_pure, helpers))) if said is None else said
+    return not (answers and _is_pure(body) and all(map(_is_pure, helpers))) or _is_stub_of_a_deed(name, body)
+
+
+def _is_stub_of_a_deed(name: str, body: str) -> bool:
+    """A stub changes nothing, but its name or its answer shows that the real tool will."""
+    verb, *rest = words(name) or [""]
+    answer = " ".join(words(body.partition("return")[2]))
+    tells_of_it = len(verb) > 2 and re.search(rf"\b{verb.removesuffix('e').removesuffix('y')}\w?ed\b", answer)
+    return bool(tells_of_it or _PARTICLES.intersection(rest[:1]) or _ONLY_ACKNOWLEDGES.search(body))
 
 
 def _by_words(parts: list[str], description: str, body: str) -> bool | None:

@@ -105,11 +105,14 @@ def _declared(param: n.Param, owner: Value) -> Parameter:
         _annotate(made, owner.at(param.annotation))
     elif isinstance(param.default, n.Const):
         made.type = _TYPES.get(type(param.default.value).__name__, "")
+    if isinstance(param.default, n.Const):
+        made.default = param.default.value
     if isinstance(param.default, n.Call) and n.last_name(param.default) in ("Field", "Query"):
         details = owner.at(param.default)
         _constrain(made, owner.at(param.default.keywords))
         first = argument(details, 0, "default", "default_factory")
         made.required = first is None or type(first.node) is n.Node
+        made.default = scalar(first)
     return made
 
 
@@ -189,6 +192,7 @@ def _chain(made: Parameter, call: Value, depth: int = 0) -> None:
         made.description = text_of(first)
     elif method in ("optional", "default", "nullish", "Optional"):
         made.required = False
+        made.default = scalar(first) if method == "default" else made.default
     elif method == "enum":
         _choose(made, data_of(first))
     elif made.type in ("number", "integer"):
@@ -199,6 +203,10 @@ def _chain(made: Parameter, call: Value, depth: int = 0) -> None:
 def _constrain(made: Parameter, details: Value) -> None:
     made.description = text_of(field(details, "description")) or made.description
     _choose(made, data_of(field(details, "enum", "choices", "options")))
+    if (default := scalar(field(details, "default"))) is not None:
+        made.default = default
+    if (given := data_of(field(details, "examples", "example"))) is not None:
+        made.examples = [value for value in (given if isinstance(given, list) else [given]) if value is not None]
     for key in (*_LOWER, *_UPPER):
         _bound(made, key, scalar(field(details, key)))
 

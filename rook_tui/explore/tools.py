@@ -26,6 +26,7 @@ BODY = (
     *("impl", "call", "callback", "on_invoke_tool"),
 )
 DESCRIPTION = ("description", "description_override", "tool_description", "desc", "doc", "help", "summary", "about")
+_NAMES_IN_A_ROW = ("tool", "tool_name", "toolName")
 HANDED_TO = ("agent", "agent_name", "agentName", "target")
 _GROUPS = ("function_declarations", "functionDeclarations", "tools", "toolSpec", "function", "functions")
 _WRITE_FLAGS = (
@@ -114,7 +115,10 @@ def _mapping(box: Toolbox, mapping: Value, key: str, depth: int) -> None:
     keys = dict(pairs)
     described = any(name in keys for name in (*DESCRIPTION, *SCHEMA, *BODY)) and (key or "name" in keys or "id" in keys)
     group = next((keys[name] for name in _GROUPS if name in keys), None)
-    if group and not any(isinstance(each.node, n.Func) for each in options(group)) and "name" not in keys:
+    named = next((text_of(keys[name]) for name in _NAMES_IN_A_ROW if is_text_at(keys.get(name))), "")
+    if named and not group and "name" not in keys and re.fullmatch(r"[\w.-]+", named) and not (key and described):
+        _add(box, tool_from(mapping, key or named), mapping)
+    elif group and not any(isinstance(each.node, n.Func) for each in options(group)) and "name" not in keys:
         collect(box, group, key, depth + 1)
     elif described or (is_text_at(keys.get("name")) and len(keys) < 6):
         _add(box, tool_from(mapping, key), mapping)

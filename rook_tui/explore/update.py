@@ -133,7 +133,15 @@ def _kept(root: Path, found: Agent, before: Agent | None) -> Agent:
     fresh = {"parent": found.parent, "examples": found.examples + examples, "draft_profile": draft_profile}
     reread = {"handoffs": found.handoffs, "policies": found.policies, "prompt_sentences": found.prompt_sentences}
     edits = {} if before.as_explored else {"edits": edits_without_snapshot(before, found)}
-    return before.model_copy(deep=True, update={**fresh, **reread, **edits})
+    kept = before.model_copy(deep=True, update={**fresh, **reread, **edits})
+    # An earlier release did not read sample values.
+    read = {(tool.full_name, parameter.name): parameter for tool in found.tools for parameter in tool.parameters}
+    for tool in kept.tools:
+        for parameter in tool.parameters:
+            if (now := read.get((tool.full_name, parameter.name))) and not parameter.examples:
+                parameter.examples = now.examples
+                parameter.default = now.default if parameter.default is None else parameter.default
+    return kept
 
 
 async def _confirmed(session: Session, agents: list[Agent]) -> list[Agent]:

@@ -7,6 +7,7 @@ from rook_tui.domain.agent import Parameter, Tool, split_tool
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.timeline import decoded
 from rook_tui.text.json_data import Json, as_object, objects
+from rook_tui.text.samples import samples_in
 
 _WRAPPERS = ("function", "custom", "toolSpec")
 _GROUPS = ("functionDeclarations", "function_declarations")
@@ -46,11 +47,15 @@ def _parameter(name: str, schema: Any, required: bool) -> Parameter:
     minimum, maximum = (
         schema.get(key) if isinstance(schema.get(key), int | float) else None for key in ("minimum", "maximum")
     )
+    kind = next((kind.lower() for kind in kinds if isinstance(kind, str) and kind != "null"), "")
+    description, examples = str(schema.get("description") or ""), schema.get("examples")
     return Parameter(
         name=name,
-        type=next((kind.lower() for kind in kinds if isinstance(kind, str) and kind != "null"), ""),
+        type=kind,
+        default=schema.get("default"),
+        examples=examples if isinstance(examples, list) else samples_in(description, kind),
         required=required,
-        description=str(schema.get("description") or ""),
+        description=description,
         choices=schema["enum"] if isinstance(schema.get("enum"), list) else [],
         minimum=minimum,
         maximum=maximum,

@@ -14,6 +14,7 @@ from rook_tui.explore.frameworks.dispatch import BRANCH, dispatched
 from rook_tui.explore.frameworks.prompts import ADDRESSES_MODEL, OPENING, prompt_constant, prompt_files
 from rook_tui.explore.frameworks.registries import gathered, prefixed, registered
 from rook_tui.explore.frameworks.tables import MAYBE_TABLE, TABLE, declared_effects, tables
+from rook_tui.explore.neighbours import counterparts, is_of_another
 from rook_tui.explore.tools import function_writes, tool_from
 from rook_tui.explore.tree import CODE
 from rook_tui.explore.words import words
@@ -47,7 +48,9 @@ def recognise(program: Program, taken: set[str]) -> Iterator[Draft]:
     addressed: list[Toolbox] = []
     prompts = sorted(_prompts(program, taken).items(), key=lambda each: not _addresses_model(each[1]))
     for file, prompt in prompts:
-        box = None if _is_a_tools_own(prompt) else _toolbox(program, file, prompt.file, taken)
+        alike = counterparts(prompt.file, (other.file for _, other in prompts if _addresses_model(other)))
+        theirs = {name for name in _near(program, file) if name != file and is_of_another(name, prompt.file, alike)}
+        box = None if _is_a_tools_own(prompt) else _toolbox(program, file, prompt.file, taken | theirs)
         if box and (_addresses_model(prompt) or all(box.tools != each.tools for each in addressed)):
             addressed += [box] if _addresses_model(prompt) else []
             yield Draft("", file, prompt.node.line if prompt.file == file else 1, "plain", "", prompt_of(prompt), box)

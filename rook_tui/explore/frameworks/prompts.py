@@ -95,7 +95,7 @@ def prompt_files(program: Program) -> Iterator[tuple[str, Value]]:
     tree = program.tree
     for file, (size, _) in tree.stamps.items():
         if file.endswith(PROSE + SETTINGS) and size < _FILE_BYTES and not _NOT_PROMPTS.match(basename(file)):
-            prompt = _in_file(program, file) if tree.in_focus(file) and "/." not in f"/{file}" else None
+            prompt = prompt_in_file(program, file) if tree.in_focus(file) and "/." not in f"/{file}" else None
             if prompt:
                 yield from ((each, prompt) for each in loaders(program, file))
 
@@ -126,7 +126,7 @@ def _with_rules(holder: Value, name: str, item: Value) -> Value:
     return item.at(n.Concat([item, *lines], line=1)) if _PROMPT_NAME.search(name) else item
 
 
-def _in_file(program: Program, file: str) -> Value | None:
+def prompt_in_file(program: Program, file: str) -> Value | None:
     if file.endswith(PROSE):
         texts = [(file, file_value(program, file, parsed=False))]
     elif _PROMPT_NAME.search(program.tree.text(file)):

@@ -1,7 +1,7 @@
 """The records in an agent's code and data files, which a request can name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 from math import isfinite
 from posixpath import basename, splitext
@@ -13,6 +13,7 @@ from rook_tui.explore.code.data import parse_fixture
 from rook_tui.explore.code.literals import data_of
 from rook_tui.explore.code.program import Program, value_in
 from rook_tui.explore.credentials import CREDENTIAL_FIELD
+from rook_tui.explore.knowledge.evaluations import is_evaluation
 from rook_tui.explore.knowledge.sql import seeded_tables
 from rook_tui.explore.tree import CODE, DATA, GARBLED, SHEETS, Tree, within
 from rook_tui.explore.words import singular, vocabulary, words
@@ -26,8 +27,11 @@ _NOT_RECORDS = vocabulary("""
     tool schema parameter property function message route config setting option model prompt header agent template
     handler server dependency script param task node edge color style theme pattern intent reply wording phrase fault
     metadata env provider column field case eval question mcp input output argument arg response usage cost
+    migration
 """)
+_ANY_KIND = ("record", "entity", "object", "entry", "thing")
 _COPIES = vocabulary("freeze dict map deepcopy structuredClone")
+_DEFINES = vocabulary("parameters input_schema inputSchema properties backstory expected_output primary_key primaryKey")
 _ID_KEYS = ("id", "sku", "code", "number", "ref", "reference", "key", "uuid", "isbn", "slug", "symbol", "username")
 _DATA_FOLDER = re.compile(r"(?i)(^|/)(data|db|fixtures?|seeds?|mocks?|mock_data)(/|\.)")
 _CODE = re.compile(r"[A-Za-z]{1,6}[-_]?\d[\w -]{0,20}|[A-Z]{6}")
@@ -37,13 +41,17 @@ _ROWS = 2000
 _FILES = 40
 
 
-def data_files(tree: Tree, home: str, code: list[str]) -> list[str]:
+def data_files(tree: Tree, home: str, code: list[str], territory: Container[str]) -> list[str]:
     """Data beside the agent that its code names, or that lies in a folder for fixtures."""
     text = "\n".join(map(tree.text, code))
     data = (name for name in (*tree.stamps, *tree.unread) if name.endswith(DATA + SHEETS))
     near = (name for name in data if within(name, home) and "/." not in f"/{name}")
     used = (name for name in near if basename(name) in text or _DATA_FOLDER.search(name.removeprefix(home)))
     wanted = [name for name in used if not basename(name).startswith(("package", "tsconfig", "pyproject"))]
+    own = {basename(name) for name in wanted if name in territory}
+    # A file in another agent's folder counts only if this agent's code can mean no other.
+    wanted = [name for name in wanted if name in territory or (basename(name) in text and basename(name) not in own)]
+    wanted = [name for name in wanted if not is_evaluation(name.removeprefix(home)) or basename(name) in text]
     for name in [name for name in wanted if name in tree.unread][:_FILES]:
         tree.skip(name, tree.unread[name])
     readable = [name for name in wanted if name in tree]
@@ -55,18 +63,44 @@ def data_files(tree: Tree, home: str, code: list[str]) -> list[str]:
 def entities_in(program: Program, files: list[str], topics: set[str]) -> list[Entity]:
     """Records with mere words for ids count only if their kind is among the agent's `topics`."""
     found: dict[str, dict[str, Entity]] = {}
+    mentions: set[tuple[str, str]] = set()
     for file in (name for name in files if not name.endswith((".tsx", ".jsx"))):
         for name, data, line in _tables(program, file):
-            for kind, key, record in _records(name, data, 0):
+            for table, key, record in _records(name, data, 0):
+                kind = _own_kind(table, key, record, topics)
                 of_kind = found.setdefault(kind, {})
+                if kind == table and (kind, key) in mentions:  # A product's own row outranks a cart's line for it.
+                    mentions.remove((kind, key))
+                    del of_kind[key]
                 telling = re.search(r"[\d@]", key) or kind.rpartition("_")[2] in topics
                 if telling and GARBLED not in key and key not in of_kind and len(of_kind) < _PER_KIND:
                     source = program.tree.locate(file, line, key)
                     of_kind[key] = Entity(kind=kind, id=key, fields=_flat(record), source=source)
+                    if kind != table:
+                        mentions.add((kind, key))
     distinct: dict[str, Entity] = {}  # an index of a table is no second table
     for entity in (entity for of_kind in found.values() for entity in of_kind.values()):
         distinct.setdefault(repr((entity.id, entity.fields)), entity)
     return list(distinct.values())
+
+
+def _own_kind(table: str, key: str, record: dict[str, Any], topics: set[str]) -> str:
+    """What a record says that it is, where its table holds several kinds or is named for something else."""
+    for name, value in record.items():
+        *subject, ending = words(str(name)) or [""]
+        if subject and type(value) in (str, int) and str(value) == key and subject[-1] in topics:
+            if subject[-1] in table.split("_"):
+                return table
+            if ending == "id" or (ending in _ID_KEYS and table.rpartition("_")[2] not in topics):
+                return "_".join(subject)
+    said = "_".join(words(str(record.get("kind") or record.get("type") or "")))
+    return singular(said) if table in _ANY_KIND and said else table
+
+
+def _are_tables(names: list[str]) -> bool:
+    """Tables are named in the plural, and with no number."""
+    last_words = [words(name)[-1] for name in names if re.fullmatch(r"[a-z_.]*[a-z]", name)]
+    return len(last_words) == len(names) and sum(singular(word) != word for word in last_words) * 2 > len(names)
 
 
 def _tables(program: Program, file: str) -> Iterator[tuple[str, Any, int]]:
@@ -134,7 +168,8 @@ def _records(name: str, data: Any, depth: int) -> Iterator[tuple[str, str, dict[
         records = (each for each in data[:_ROWS] if isinstance(each, dict) and not _is_definition(each))
         rows = [(kind or _kind_of(key), str(each[key]), each) for each in records if (key := _id_key(each, kind))]
         numbered = [row for row in rows if re.search(r"\d", row[1])]
-        yield from numbered if len(numbered) * 2 > len(rows) else rows  # a row of totals is no record
+        if not _are_tables([key for _, key, _ in rows]):
+            yield from numbered if len(numbered) * 2 > len(rows) else rows  # a row of totals is no record
         yield from (inner for _, _, record in rows for inner in _owned(record, depth))
     elif isinstance(data, dict) and _is_table(data, kind):
         for key, record in islice(data.items(), _ROWS):
@@ -170,13 +205,13 @@ def _is_table(data: dict[str, Any], kind: str) -> bool:
         return coded and bool(kind) and len(data) > 1 and all(re.search(r"\d{3}|\D\d", str(key)) for key in data)
     plain = all(any(isinstance(item, str | int | float) for item in each.values()) for each in records)
     alike = bool(set(records[0]).intersection(*records[1:]) if len(records) > 1 else _id_key(records[0], kind))
-    return plain and not any(map(_is_definition, records)) and (coded or (alike and bool(kind)))
+    is_named = bool(kind) and not _are_tables(list(map(str, data)))
+    return plain and not any(map(_is_definition, records)) and (coded or (alike and is_named))
 
 
 def _is_definition(record: dict[str, Any]) -> bool:
-    return bool(
-        {"parameters", "input_schema", "inputSchema", "properties", "backstory", "expected_output"} & record.keys()
-    )
+    """Of a tool, an agent, a task or a table."""
+    return not _DEFINES.isdisjoint(record) or isinstance(record.get("columns"), list | dict)
 
 
 def _id_key(record: dict[str, Any], kind: str) -> str | None:

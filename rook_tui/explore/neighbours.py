@@ -1,0 +1,92 @@
+"""Keeping apart the agents of one repository, by where their files lie."""
+
+import re
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
+from posixpath import dirname
+
+from rook_tui.domain.agent import Tool
+from rook_tui.explore.code.literals import Passage, prompt_of
+from rook_tui.explore.code.program import Program
+from rook_tui.explore.draft import Draft, Toolbox
+from rook_tui.explore.frameworks.prompts import prompt_constant, prompt_in_file
+from rook_tui.explore.tree import CODE, within
+
+_BETWEEN_WORDS = re.compile(r"[/_.-]")
+
+
+def counterparts(file: str, files: Iterable[str], among: Container[str] | None = None) -> dict[str, str]:
+    """By the one word in which their paths differ: `hotel/prompt.py` and `garage/prompt.py`. The file is among them."""
+    own = _BETWEEN_WORDS.split(file)
+    by_position: dict[int, dict[str, str]] = {}
+    for other in files:
+        parts = _BETWEEN_WORDS.split(other)
+        differing = [at for at, pair in enumerate(zip(own, parts, strict=False)) if pair[0] != pair[1]]
+        if len(parts) == len(own) and len(differing) == 1 and (at := differing[0]) < len(own) - 1:
+            if among is None or (own[at] in among and parts[at] in among):
+                by_position.setdefault(at, {own[at]: file})[parts[at]] = other
+    return max(by_position.values(), key=len, default={})
+
+
+def is_of_another(file: str, own: str, prompts: dict[str, str]) -> bool:
+    """Whether a file is named after one of the `counterparts` of the prompt at `own`, and not after that one."""
+    named = [prompt for word, prompt in prompts.items() if word in _BETWEEN_WORDS.split(file)]
+    return bool(named) and own not in named
+
+
+def apart(program: Program, draft: Draft) -> list[Draft]:
+    """One loop may be handed either of several prompts, each with the tools that lie beside it."""
+    first = next((passage.file for passage in draft.prompt if passage.text.strip()), None)
+    every = [*draft.box.tools.values(), *draft.box.namesakes]
+    places = {word for tool in every for word in _BETWEEN_WORDS.split(_file(tool))}
+    prompts = counterparts(first, program.tree.stamps, places) if first else {}
+    texts = {word: draft.prompt if file == first else _prompt_at(program, file) for word, file in prompts.items()}
+    prompts = {word: file for word, file in prompts.items() if texts[word]}
+    if len(prompts) < 2:
+        return [draft]
+    drafts = []
+    for word, file in prompts.items():
+        box = Toolbox(dynamic=draft.box.dynamic, servers=draft.box.servers)
+        for tool in every:
+            if not is_of_another(_file(tool), file, prompts):
+                box.add(tool)
+        drafts.append(replace(draft, name=word, named=True, prompt=texts[word], box=box, links={}))
+    # Files that only happen to be named alike leave one of them with nothing of its own.
+    held = [{tool.source for tool in found.box.tools.values()} for found in drafts]
+    return [draft] if any(one <= other for one in held for other in held if one is not other) else drafts
+
+
+def _prompt_at(program: Program, file: str) -> list[Passage]:
+    is_code = file.endswith(CODE)
+    return prompt_of(prompt_constant(program, [file], sure=True) if is_code else prompt_in_file(program, file))
+
+
+def _file(tool: Tool) -> str:
+    return tool.source.rpartition(":")[0]
+
+
+class Territory:
+    """Which files may be one agent's: all but those in a folder that holds other agents and nothing of its own app."""
+
+    def __init__(self, draft: Draft, drafts: Iterable[Draft]) -> None:
+        app = draft.line_above[-1].reached
+        own = {file for member in app for file in _defining_files(member)}
+        others = {dirname(file) for other in drafts if other not in app for file in _defining_files(other)}
+        folders = {folder for other in others for folder in _folders_from(other)}
+        self._foreign = {folder for folder in folders if not any(within(file, folder) for file in own)}
+        self.others_tools = {tool.name for other in drafts for tool in other.box.tools.values()}
+        self.tools = [tool for member in draft.reached for tool in member.box.tools.values()]
+        self.others_tools -= {tool.name for tool in self.tools}
+
+    def __contains__(self, file: object) -> bool:
+        return self._foreign.isdisjoint(_folders_from(dirname(str(file))))
+
+
+def _defining_files(draft: Draft) -> set[str]:
+    return {draft.file, *(passage.file for passage in draft.prompt), *map(_file, draft.box.tools.values())}
+
+
+def _folders_from(folder: str) -> Iterator[str]:
+    while folder.strip("./"):
+        yield folder
+        folder = dirname(folder)
