@@ -148,6 +148,8 @@ class Edits(Model):
     write: Many[str] = Field(default_factory=list)
     """The tools whose `write` a person set."""
     tools_left_out: Many[str] = Field(default_factory=list)
+    tools_kept: Many[str] = Field(default_factory=list)
+    """The tools that a person added or put back, which a model may not remove."""
     entities_left_out: dict[str, list[str]] = Field(default_factory=dict)
 
 

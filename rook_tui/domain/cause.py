@@ -1,10 +1,14 @@
 """A model's account of why a cluster of scenarios failed."""
 
+from typing import Literal
+
 from rook_tui.domain.base import Model
 
 
 class Cause(Model):
     cause: str
+    fault: Literal["agent", "test"] = "agent"
+    """With `test`, the model finds that the agent did right and the test asks for the wrong thing. No verdict changes."""
     fix: str = ""
     source: str | None = None
     """`path:line`, checked by code. None when the model cited nothing real."""

@@ -62,6 +62,13 @@ def edits_without_snapshot(before: Agent, found: Agent) -> Edits:
     return _edits(before, snapshot)
 
 
+def decided_by_a_person(agent: Agent) -> Edits:
+    """What a model must leave alone. A tool that a person set anything on counts as kept."""
+    edits = _edits(agent, agent.as_explored) if agent.as_explored else agent.edits
+    described = [tool.full_name for tool in agent.tools if tool.fails_when or tool.examples]
+    return edits.model_copy(update={"tools_kept": [*edits.tools_kept, *edits.write, *described]})
+
+
 def has_edited_prompt(agent: Agent) -> bool:
     return agent.edits.prompt or bool(agent.as_explored and agent.as_explored.prompt != _prompt_mark(agent))
 
@@ -103,6 +110,7 @@ def _edits(agent: Agent, written: Snapshot) -> Edits:
         tools_left_out=[
             name for name in dict.fromkeys([*known.tools_left_out, *written.write]) if name not in now.write
         ],
+        tools_kept=[name for name in now.write if name in known.tools_kept or name not in written.write],
         entities_left_out=entities,
     )
 

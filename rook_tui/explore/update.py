@@ -9,7 +9,7 @@ from rook_tui import __version__
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
 from rook_tui.errors import RookError, Step
-from rook_tui.explore.edits import edits_without_snapshot, in_words, with_edits
+from rook_tui.explore.edits import decided_by_a_person, edits_without_snapshot, in_words, with_edits
 from rook_tui.explore.front_door import is_front_door, joined
 from rook_tui.explore.identity import reconcile
 from rook_tui.explore.knowledge.features import features_of
@@ -115,7 +115,8 @@ async def _analyse(
         return [each if force else _kept(tree.root, each, stored.get(each.id)) for each in found]
 
     agents = await asyncio.to_thread(find)
-    agents = await extend(session, tree.root / tree.focus, agents, hint=hint, force=force)
+    edits = {} if force else {agent.id: decided_by_a_person(agent) for agent in stored.values()}
+    agents = await extend(session, tree.root / tree.focus, agents, edits, hint=hint, force=force)
     for agent in agents:
         agent.version = content_version(tree.root, agent.files)
     for gone in stored.values():

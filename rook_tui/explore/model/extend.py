@@ -1,11 +1,11 @@
-"""Extending what static discovery found with what a model finds."""
+"""Extending and correcting what static discovery found with what a model finds."""
 
 import asyncio
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rook_tui.domain.agent import Agent
+from rook_tui.domain.agent import Agent, Edits
 from rook_tui.errors import RookError, Step
 from rook_tui.llm import settings
 from rook_tui.llm.access import available, open_client, report
@@ -25,9 +25,9 @@ def wanted(session: Session, agents: Iterable[Agent]) -> bool:
 
 
 async def extend(
-    session: Session, path: Path, agents: list[Agent], *, hint: str | None = None, force: bool = False
+    session: Session, path: Path, agents: list[Agent], edits: dict[str, Edits], *, hint: str | None = None, force: bool = False
 ) -> list[Agent]:
-    """Only adds. If the model fails, the static findings stand."""
+    """`edits` are a person's, by agent, and the model changes none of them. If the model fails, the static findings stand."""
     if not available(session, "explore"):
         return agents
     from rook_tui.explore.model.findings import Merger, read_project
@@ -44,12 +44,13 @@ async def extend(
     except RookError as error:
         report(session, error)
         return agents
-    merger = Merger(source, list(agents))
+    merger = Merger(source, list(agents), edits)
     merger.merge(findings)
     for dropped in merger.dropped:
         session.say(f"Dropped {dropped}.", "debug")
     unfounded = f"; {len(merger.dropped)} more did not match the source" if merger.dropped else ""
-    summary = f"{client.endpoint.model} added {plural(merger.added, 'finding')}{unfounded}."
+    removed = f" and removed {plural(merger.removed, 'tool')}" if merger.removed else ""
+    summary = f"{client.endpoint.model} added {plural(merger.added, 'finding')}{removed}{unfounded}."
     session.say(summary, next_step=Step.SHOW_WHAT_WAS_DROPPED if merger.dropped else None)
     for agent in merger.agents:
         agent.read_by = client.endpoint.model
