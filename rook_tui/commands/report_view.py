@@ -138,7 +138,10 @@ def _cluster_rows(results: Results, cluster: Cluster, most: int | None) -> Itera
     yield "rule", text(cluster.source or "", "cyan")
     yield from (("also", one_line(line, 2 * _QUOTE)) for line in wording.also(cluster)[: 1 if most else None])
     if found := cluster.cause:
-        yield "likely cause", Text.assemble(text(found.cause), (" (a model's view)", "dim"))
+        yield (
+            "wrong test" if found.fault == "test" else "likely cause",
+            Text.assemble(text(found.cause), (" (a model's view)", "dim")),
+        )
         yield "at", text(found.source or "", "cyan")
         yield "fix", found.fix
     yield from (("triage", one_line(line, _QUOTE)) for line in wording.triage_of(results, cluster)[:most])

@@ -8,7 +8,7 @@ from rook_tui.domain.base import Model
 class Cause(Model):
     cause: str
     fault: Literal["agent", "test"] = "agent"
-    """With `test`, the model finds that the agent did right and the test asks for the wrong thing. No verdict changes."""
+    """With `test`, the model finds that the agent did right and the test is wrong. No verdict changes."""
     fix: str = ""
     source: str | None = None
     """`path:line`, checked by code. None when the model cited nothing real."""

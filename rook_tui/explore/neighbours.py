@@ -22,9 +22,10 @@ def counterparts(file: str, files: Iterable[str], among: Container[str] | None =
     for other in files:
         parts = _BETWEEN_WORDS.split(other)
         differing = [at for at, pair in enumerate(zip(own, parts, strict=False)) if pair[0] != pair[1]]
-        if len(parts) == len(own) and len(differing) == 1 and (at := differing[0]) < len(own) - 1:
-            if among is None or (own[at] in among and parts[at] in among):
-                by_position.setdefault(at, {own[at]: file})[parts[at]] = other
+        if len(parts) != len(own) or len(differing) != 1 or (at := differing[0]) == len(own) - 1:
+            continue
+        if among is None or (own[at] in among and parts[at] in among):
+            by_position.setdefault(at, {own[at]: file})[parts[at]] = other
     return max(by_position.values(), key=len, default={})
 
 

@@ -79,7 +79,8 @@ def _cluster(results: Results, cluster: Cluster, story: Story | None) -> str:
         *(("Triage", prose(line)) for line in wording.triage_of(results, cluster)[:5]),
     ]
     if found := cluster.cause:
-        facts += [("Likely cause, says a model", prose(found.cause, 600))]
+        label = "The test is wrong" if found.fault == "test" else "Likely cause"
+        facts += [(f"{label}, says a model", prose(found.cause, 600))]
         facts += [("At", code(found.source or "")), ("Fix", prose(found.fix, 600))]
     title = f"#### ✗ {prose(cluster.title)}{' (compromised)' if cluster.compromised else ''} · {cluster.id}"
     parts = [title, "\n".join(f"- {label}: {value}" for label, value in facts if value)]

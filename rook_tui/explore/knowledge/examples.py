@@ -22,7 +22,10 @@ _QUOTED = re.compile(
     r"""^\s*(?:[-*>]|\d+\.|\|)?\s*(?:[^"“`]{0,30}:\**\s*)?[*_]*(?:["“]([^"”]{8,300})["”]|`([A-Z][^`]{8,300})`)"""
 )
 _SPOKEN = re.compile(r"(?i)^\s*(?:[-*>]\s*)?\**(?:user|you|customer|human)\**:\**\s*\"?([^\"]{8,300})")
-_AGENT_SPEAKS = re.compile(r"""(?i)(?!.*\b(?:ask|tell|try|to the)\b[^"“`]*:\W*["“`])[^"“`:]{0,60}\b(?:agent|assistant|bot|reply|response|answer)\**:""")
+_AGENT_SPEAKS = re.compile(
+    r"""(?i)(?!.*\b(?:ask|tell|try|to the)\b[^"“`]*:\W*["“`])"""
+    r"""[^"“`:]{0,60}\b(?:agent|assistant|bot|reply|response|answer)\**:"""
+)
 _TYPED = re.compile(r"^\s*> ([A-Za-z][^`*\[\]|]{8,200})$")
 _SENTENCE = re.compile(r"[A-Z][^`*\[\]:|]{8,200}[?.]")
 _INTRODUCES_REQUESTS = re.compile(r"(?i)(example|sample) (req|prom|quer|ques)|\btry\b|\bask\b")

@@ -52,7 +52,12 @@ async def find_cause(
     answer = await consult(client, inquiry)
     if not answer.cause.strip():
         raise UnusableError("it names no cause")
-    cause = Cause(cause=one_line(answer.cause, 600), fault=answer.fault, fix=one_line(answer.fix, 600), model=client.endpoint.model)
+    cause = Cause(
+        cause=one_line(answer.cause, 600),
+        fault=answer.fault,
+        fix=one_line(answer.fix, 600),
+        model=client.endpoint.model,
+    )
     if cited := source.cite(answer.file, answer.line, answer.code):
         file, _, line = cited.rpartition(":")
         cause.source, cause.code = cited, one_line(source.lines(file)[int(line) - 1], 200)

@@ -25,9 +25,15 @@ def wanted(session: Session, agents: Iterable[Agent]) -> bool:
 
 
 async def extend(
-    session: Session, path: Path, agents: list[Agent], edits: dict[str, Edits], *, hint: str | None = None, force: bool = False
+    session: Session,
+    path: Path,
+    agents: list[Agent],
+    edits: dict[str, Edits],
+    *,
+    hint: str | None = None,
+    force: bool = False,
 ) -> list[Agent]:
-    """`edits` are a person's, by agent, and the model changes none of them. If the model fails, the static findings stand."""
+    """The model changes none of a person's `edits`. If the model fails, the static findings stand."""
     if not available(session, "explore"):
         return agents
     from rook_tui.explore.model.findings import Merger, read_project

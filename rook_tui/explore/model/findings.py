@@ -204,7 +204,7 @@ class Merger:
                 agent.tools.append(added)
 
     def _parameter(self, agent: Agent, found: _MissingParameter) -> None:
-        """It must stand in the tool's own file or in one that names the tool. A server's own schema is not corrected."""
+        """It must stand in the tool's own file or in one that names the tool. A server's own schema stands."""
         tool = agent.tool(found.tool)
         if tool is None or tool.presence != "declared" or any(known.name == found.name for known in tool.parameters):
             return
@@ -226,12 +226,16 @@ class Merger:
         elif any(tool.full_name in self._edits(other).tools_kept for other in (agent, *self._above(agent))):
             self.dropped.append(f"the removal of `{tool.name}`, which you have kept or edited")
         elif not (place and is_about_it):
-            self.dropped.append(f"the removal of `{tool.name}`, which {one_line(found.file, 80)}:{found.line} does not show")
+            self.dropped.append(
+                f"the removal of `{tool.name}`, which {one_line(found.file, 80)}:{found.line} does not show"
+            )
         else:
             agent.tools.remove(tool)
             for rule in agent.rules:
                 rule.tools = [name for name in rule.tools if name != tool.name]
-            agent.notes.append(f"A model left out `{tool.name}` as no tool, citing {place}. Put it back in agent.yaml if it is one.")
+            agent.notes.append(
+                f"A model left out `{tool.name}` as no tool, citing {place}. Put it back in agent.yaml if it is one."
+            )
             agent.files = sorted({*agent.files, place.rpartition(":")[0]})
             self.removed += 1
 
@@ -263,7 +267,9 @@ class Merger:
             if place := self._checked(agent, "the fixture", fixture.id, fixture):
                 agent.entities.append(Entity(kind=kind, id=fixture.id, source=place))
 
-    def _checked(self, agent: Agent, kind: str, text: str, at: _Text | _Tool | _Fixture | _MissingParameter) -> str | None:
+    def _checked(
+        self, agent: Agent, kind: str, text: str, at: _Text | _Tool | _Fixture | _MissingParameter
+    ) -> str | None:
         place = self.source.cite(at.file, at.line, text)
         if place is None:
             self.dropped.append(f"{kind} `{one_line(text, 50)}`, which is not at {one_line(at.file, 80)}:{at.line}")

@@ -55,7 +55,11 @@ def _cause(found: Cluster, unfolded: bool) -> Iterator[RenderableType]:
         yield field("rule", text(found.source, theme.CODE))
     yield from (field("also", passage(line, unfolded=unfolded)) for line in wording.also(found)[:_MOST])
     if cause := found.cause:
-        facts = (("cause", cause.cause), ("at", cause.source), ("fix", cause.fix))
+        facts = (
+            ("bad test" if cause.fault == "test" else "cause", cause.cause),
+            ("at", cause.source),
+            ("fix", cause.fix),
+        )
         yield from (field(label, value) for label, value in facts if value)
 
 
