@@ -13,7 +13,7 @@ from rook_tui.explore.code.program import Program
 from rook_tui.explore.delegation import link
 from rook_tui.explore.describe import describe, home_of
 from rook_tui.explore.draft import Draft
-from rook_tui.explore.frameworks import claude_code, constructors, langgraph, loops, mcp, plain, teams
+from rook_tui.explore.frameworks import claude_code, constructors, langgraph, loops, mcp, plain
 from rook_tui.explore.frameworks.catalog import CONSTRUCTORS
 from rook_tui.explore.frameworks.own_source import without_frameworks
 from rook_tui.explore.frameworks.prompts import prompt_constant
@@ -21,6 +21,7 @@ from rook_tui.explore.frameworks.sites import is_generic
 from rook_tui.explore.knowledge.way_in import for_subagent
 from rook_tui.explore.neighbours import apart
 from rook_tui.explore.servers import entry_file
+from rook_tui.explore.teams import appoint_leaders
 from rook_tui.explore.tree import Tree
 from rook_tui.text.strings import slug
 
@@ -30,7 +31,7 @@ def discover(tree: Tree) -> list[Agent]:
     program = Program(without_frameworks(tree), evaluate)
     drafts = _drafts(program)
     _name(tree, drafts)
-    teams.appoint_leaders(program, drafts)
+    appoint_leaders(program, drafts)
     link(drafts)
     ids = dict(zip(drafts, _ids(drafts), strict=True))
     agents = {draft: describe(program, draft, ids) for draft in drafts}

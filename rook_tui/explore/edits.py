@@ -59,6 +59,9 @@ def edits_without_snapshot(before: Agent, found: Agent) -> Edits:
         return before.edits
     snapshot = _snapshot(found)
     snapshot.write |= {tool.full_name: tool.write for tool in before.tools if tool.presence != "declared"}
+    # An earlier release may have given a record another kind.
+    held = {entity.id for entity in before.entities}
+    snapshot.entities = {kind: [key for key in ids if key not in held] for kind, ids in snapshot.entities.items()}
     return _edits(before, snapshot)
 
 

@@ -1,7 +1,6 @@
 """Keeping apart the agents of one repository, by where their files lie."""
 
-import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from posixpath import dirname
 
@@ -9,37 +8,15 @@ from rook_tui.domain.agent import Tool
 from rook_tui.explore.code.literals import Passage, prompt_of
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.draft import Draft, Toolbox
-from rook_tui.explore.frameworks.prompts import prompt_constant, prompt_in_file
+from rook_tui.explore.frameworks.prompts import counterparts, is_of_another, path_words, prompt_constant, prompt_in_file
 from rook_tui.explore.tree import CODE, within
-
-_BETWEEN_WORDS = re.compile(r"[/_.-]")
-
-
-def counterparts(file: str, files: Iterable[str], among: Container[str] | None = None) -> dict[str, str]:
-    """By the one word in which their paths differ: `hotel/prompt.py` and `garage/prompt.py`. The file is among them."""
-    own = _BETWEEN_WORDS.split(file)
-    by_position: dict[int, dict[str, str]] = {}
-    for other in files:
-        parts = _BETWEEN_WORDS.split(other)
-        differing = [at for at, pair in enumerate(zip(own, parts, strict=False)) if pair[0] != pair[1]]
-        if len(parts) != len(own) or len(differing) != 1 or (at := differing[0]) == len(own) - 1:
-            continue
-        if among is None or (own[at] in among and parts[at] in among):
-            by_position.setdefault(at, {own[at]: file})[parts[at]] = other
-    return max(by_position.values(), key=len, default={})
-
-
-def is_of_another(file: str, own: str, prompts: dict[str, str]) -> bool:
-    """Whether a file is named after one of the `counterparts` of the prompt at `own`, and not after that one."""
-    named = [prompt for word, prompt in prompts.items() if word in _BETWEEN_WORDS.split(file)]
-    return bool(named) and own not in named
 
 
 def apart(program: Program, draft: Draft) -> list[Draft]:
     """One loop may be handed either of several prompts, each with the tools that lie beside it."""
     first = next((passage.file for passage in draft.prompt if passage.text.strip()), None)
     every = [*draft.box.tools.values(), *draft.box.namesakes]
-    places = {word for tool in every for word in _BETWEEN_WORDS.split(_file(tool))}
+    places = {word for tool in every for word in path_words(_file(tool))}
     prompts = counterparts(first, program.tree.stamps, places) if first else {}
     texts = {word: draft.prompt if file == first else _prompt_at(program, file) for word, file in prompts.items()}
     prompts = {word: file for word, file in prompts.items() if texts[word]}

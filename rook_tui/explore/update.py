@@ -131,6 +131,8 @@ def _kept(root: Path, found: Agent, before: Agent | None) -> Agent:
         return found
     examples = [each for each in before.examples if before.read_by and each not in found.examples]
     draft_profile = before.draft_profile or found.draft_profile
+    if is_front_door(found) and not before.handoffs:  # An earlier release's draft may reach only this one agent.
+        draft_profile = found.draft_profile or draft_profile
     fresh = {"parent": found.parent, "examples": found.examples + examples, "draft_profile": draft_profile}
     reread = {"handoffs": found.handoffs, "policies": found.policies, "prompt_sentences": found.prompt_sentences}
     edits = {} if before.as_explored else {"edits": edits_without_snapshot(before, found)}

@@ -155,3 +155,16 @@ def test_new_fields_leave_stored_fingerprints_alone(project):
     assert features_of(agent, agent.features) == agent.features
     agent.tools[0].fails_when = "result == 'no'"
     assert features_of(agent, agent.features)[0].fingerprint != agent.features[0].fingerprint
+
+
+def test_a_workspace_from_before_front_doors_gains_one_and_no_edit(app, rook):
+    for store in app.agents():
+        agent = store.load()
+        agent.handoffs, agent.as_explored = [], None
+        agent.tools = [tool for tool in agent.tools if not tool.owners]
+        for entity in agent.entities:
+            entity.kind = "record"
+        store.save(agent)
+    result = rook("explore")
+    assert "Kept your edits" not in result.out + result.err
+    assert app.agent("desk").load().tool("get_order").owners == ["Finder"]

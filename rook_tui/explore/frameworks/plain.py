@@ -11,10 +11,16 @@ from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.effects import writes
 from rook_tui.explore.frameworks.dispatch import BRANCH, dispatched
-from rook_tui.explore.frameworks.prompts import ADDRESSES_MODEL, OPENING, prompt_constant, prompt_files
+from rook_tui.explore.frameworks.prompts import (
+    ADDRESSES_MODEL,
+    OPENING,
+    counterparts,
+    is_of_another,
+    prompt_constant,
+    prompt_files,
+)
 from rook_tui.explore.frameworks.registries import gathered, prefixed, registered
 from rook_tui.explore.frameworks.tables import MAYBE_TABLE, TABLE, declared_effects, tables
-from rook_tui.explore.neighbours import counterparts, is_of_another
 from rook_tui.explore.tools import function_writes, tool_from
 from rook_tui.explore.tree import CODE
 from rook_tui.explore.words import words

@@ -1,7 +1,7 @@
 """A system prompt that no framework points at: a constant, or a file, that reads like one."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from posixpath import basename, splitext
 
 from rook_tui.explore.code import nodes as n
@@ -135,3 +135,27 @@ def prompt_in_file(program: Program, file: str) -> Value | None:
         return None
     rank, best = max(((_likeness(*each), each[1]) for each in texts), key=lambda each: each[0], default=((0, 0), None))
     return best if rank[0] >= 2 else None
+
+
+def path_words(file: str) -> list[str]:
+    return re.split(r"[/_.-]", file)
+
+
+def counterparts(file: str, files: Iterable[str], among: Container[str] | None = None) -> dict[str, str]:
+    """By the one word in which their paths differ: `hotel/prompt.py` and `garage/prompt.py`. The file is among them."""
+    own = path_words(file)
+    by_position: dict[int, dict[str, str]] = {}
+    for other in files:
+        parts = path_words(other)
+        differing = [at for at, pair in enumerate(zip(own, parts, strict=False)) if pair[0] != pair[1]]
+        if len(parts) != len(own) or len(differing) != 1 or (at := differing[0]) == len(own) - 1:
+            continue
+        if among is None or (own[at] in among and parts[at] in among):
+            by_position.setdefault(at, {own[at]: file})[parts[at]] = other
+    return max(by_position.values(), key=len, default={})
+
+
+def is_of_another(file: str, own: str, prompts: dict[str, str]) -> bool:
+    """Whether a file is named after one of the `counterparts` of the prompt at `own`, and not after that one."""
+    named = [prompt for word, prompt in prompts.items() if word in path_words(file)]
+    return bool(named) and own not in named

@@ -68,7 +68,10 @@ function clusterCard(data, cluster) {
       ["Example", ![evidence, title, `${title}.`].includes(achieved) && achieved],
       ["Evidence", quotation(evidence)],
       ["Also", cluster.also.length && paged(`also ${cluster.id}`, cluster.also, 1, (line) => h("p.dim", line))],
-      [cause?.fault === "test" ? "The test is wrong" : "Likely cause", cause && [cause.cause, " ", tag("a model's view"), " ", cause.source && h("code", cause.source)]],
+      [
+        cause?.fault === "test" ? "The test is wrong" : "Likely cause",
+        cause && [cause.cause, " ", tag("a model's view"), " ", cause.source && h("code", cause.source)],
+      ],
       ["Fix", cause?.fix],
       ["Triage", cluster.triage.length && cluster.triage.map((line) => h("p", line))],
       ["In", members(data, cluster.id, cluster.scenario_ids)],
