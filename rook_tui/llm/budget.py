@@ -68,7 +68,9 @@ class BudgetStore:
 
     @property
     def path(self) -> Path:
-        return self.home.state / "spend" / "budget_store.json"
+        """The first release had another name for it, and a cap that was set then still holds."""
+        path = self.home.state / "spend" / "budget_store.json"
+        return earlier if not path.exists() and (earlier := path.with_name("ledger.json")).exists() else path
 
     def read(self) -> Spend:
         try:

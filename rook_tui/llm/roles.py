@@ -1,4 +1,4 @@
-"""Which model plays casting role, as the user sees and sets it."""
+"""Which model plays each role, as the user sees and sets it."""
 
 from typing import NamedTuple
 

@@ -107,6 +107,12 @@ def choose(
 ) -> None:
     """Store what is given, for some roles or, with none named, for all. Another provider starts afresh."""
     with home.edit("models") as stored:
+        if provider and not roles and provider != (shared := _provider([_choice(stored, "all")])):
+            # A role's own model and address stay with the provider that they were set for.
+            for name in ROLES:
+                own = _choice(stored, name)
+                if (own.model or own.base_url) and not own.provider:
+                    stored[name] = own.brief() | {"provider": shared}
         for role in roles or ["all"]:
             before = _choice(stored, role)
             current = _provider([before, _choice(stored, "all")])

@@ -91,6 +91,18 @@ def test_a_key_goes_only_to_its_own_address(session, monkeypatch, provider, give
     assert (endpoint.base_url, endpoint.key) == (url, key)
 
 
+def test_a_roles_own_model_stays_with_its_provider_when_the_others_change(session):
+    settings.choose(session.home, ["judge"], "claude-opus-5-5", "http://127.0.0.1:9")
+    settings.choose(session.home, [], "m", None, provider="openai")
+    assert [settings.endpoint(session.home, role).provider for role in ("judge", "user")] == ["anthropic", "openai"]
+
+
+def test_a_cap_that_the_first_release_stored_still_holds(session):
+    (folder := session.home.state / "spend").mkdir(parents=True)
+    (folder / "ledger.json").write_text('{"cap": 5, "usd": 2}')
+    assert BudgetStore(session.home).read().left == 3
+
+
 def test_each_role_may_have_its_own_provider(rook):
     rook("model", "set", "gpt-5-mini", "--provider", "openai", "--base-url", "http://127.0.0.1:9/v1")
     roles = rook("model", "set", "tiny", "--provider", "ollama", "--role", "judge", "--json").json["roles"]
