@@ -33,6 +33,7 @@ def audit_view(results: Results, decision: Decision | None, warning: str | None,
         *_head(results, decision),
         *_section("Broken rules", _groups(results, "Fail", most)),
         *_section("For review: these rules are only proposed, and fail nothing", _groups(results, "Review", most)),
+        *_section("Proposed rules that found nothing", _found_nothing(results, most)),
         *_section("Could not be verified", _unverified(results, most)),
         *_section("No conversation put these rules to the test", _untested(results, most)),
         *_section("Not read, so the audit is not complete", _lines(results.run.problems, most, "red")),
@@ -111,6 +112,21 @@ def _groups(results: Results, status: FindingStatus, most: int | None) -> Parts:
     yield from _more(groups, most)
 
 
+def _found_nothing(results: Results, most: int | None) -> Parts:
+    """Only where no verdict shows that anything was checked."""
+    rules = [
+        rule
+        for rule in results.report.rules
+        if rule.status == "proposed" and rule.tested > rule.unverified and not rule.broken
+    ]
+    if results.report.totals.decided:
+        return
+    for rule in rules[:most]:
+        tested = f"  {rule.id}, tested in {plural(rule.tested - rule.unverified, 'conversation')}"
+        yield joined(("· ", "dim"), text(one_line(rule.text, 160)), text(tested, "dim"))
+    yield from _more(rules, most)
+
+
 def _unverified(results: Results, most: int | None) -> Parts:
     whole = [group for group in results.report.unverified if group.reason == "not_observable"]
     yield from _groups(results, "Unable to Verify", most)
@@ -141,12 +157,18 @@ def _foot(results: Results, decision: Decision | None, warning: str | None) -> P
     if results.origins:
         return
     run = results.run.id
-    if name := next((name for name in results.open_failures[:1000] if one_line(name, 80) == name), None):
-        # After `--`, an id that begins with a dash is not taken for an option.
-        word = f"{'-- ' if name.startswith('-') else ''}{quote(name)}"
+    if word := _first_word(results.open_failures):
         yield next_step(f"rook triage --run {run} {word} show", "prints that conversation; `rook ui` shows them all")
         yield next_step(f"rook scenarios from {run} {word}", "makes a test of it")
-    elif results.report.review:
-        yield next_step(f"rook rules confirm {quote(results.report.review[0].rule)}", "enforces it, if it is right")
-    elif results.report.totals.decided:
-        yield next_step("rook rules list", "shows what is checked, and what is not yet")
+    elif review := next(iter(results.report.review), None):
+        if word := _first_word(review.scenario_ids):
+            yield next_step(f"rook triage --run {run} {word} show", "prints that conversation")
+        yield next_step(f"rook rules confirm {quote(review.rule)}", "enforces that rule, if it is right")
+    else:
+        yield next_step("rook rules list", "shows what is checked, and the prompt's sentences that no rule checks yet")
+
+
+def _first_word(ids: Sequence[str]) -> str:
+    """The first id that can be typed, as a shell takes it. After `--`, one that begins with a dash is no option."""
+    name = next((name for name in ids[:1000] if one_line(name, 80) == name), "")
+    return name and f"{'-- ' if name.startswith('-') else ''}{quote(name)}"

@@ -182,8 +182,8 @@ def _decide(session: "Session", ids: list[str], status: "RuleStatus") -> Outcome
         f"Now {status}: {', '.join(changed)}." if changed else None,
         f"Already {status}: {', '.join(same)}." if same else None,
         None if rules else "No rule in rules.yaml is proposed.",
-        next_step("rook run --run last --phases judge", "applies that to the last run")
-        if changed and store.runs.all()
+        next_step("rook run --run last --phases judge", "applies that to the last run or audit")
+        if changed and (store.runs.all() or store.audits.all())
         else None,
     )
     return Outcome({"status": status, "changed": changed, "unchanged": same}, view)

@@ -162,10 +162,26 @@ def _untrustworthy_audit(results: Results) -> RookError | None:
     if trouble := run.model_trouble:
         return RookError(trouble.reason, trouble.remedy, exit_code=Exit(trouble.exit_code))
     if not totals.decided and not run.shard:
-        return RookError(
-            "Nothing was decided: no conversation passed or failed.", next_step=Step.ENFORCE_RULES.on(run.id)
-        )
+        return RookError(_why_undecided(results.report), next_step=Step.ENFORCE_RULES.on(run.id))
     return None
+
+
+def _why_undecided(report: Report) -> str:
+    """A first audit usually ends here, and what its proposed rules found is then all that it has to show."""
+    enforced = [rule for rule in report.rules if rule.status == "enforced"]
+    if not enforced:
+        cause = "no rule is enforced yet"
+    elif any(rule.tested for rule in enforced):
+        cause = "the enforced rules could not be verified"
+    else:
+        cause = "no conversation put an enforced rule to the test"
+    flagged = {name for review in report.review for name in review.scenario_ids}
+    found = f"something to review in {len(flagged):,} of" if flagged else "nothing in"
+    count = plural(report.totals.executed, "conversation")
+    was_tried = any(rule.tested for rule in report.rules if rule.status == "proposed")
+    return f"Nothing was decided, because {cause}." + (
+        f" The proposed rules found {found} {count}." if was_tried else ""
+    )
 
 
 def decide(session: Session, results: Results, gates: Gates) -> Decision | None:

@@ -118,6 +118,27 @@ def test_with_no_agent_one_is_made_from_the_conversations(rook, project):
     assert "rules.yaml" in result.err
 
 
+def test_a_first_audit_with_no_enforced_rule_says_what_it_found_and_what_to_do(rook, project):
+    fine, twice = refund("fine"), refund("twice")
+    twice["messages"][6:6] = call("refund", {"refunded": 50}, order="A-1042", amount=50)
+    for conversation in (fine, twice):
+        conversation["messages"][0]["content"] = "You work at a shop."
+    result = rook("audit", write_lines(project / "log.jsonl", fine, twice))
+    assert result.code == 1
+    assert "no rule is enforced yet. The proposed rules found something to review in 1 of 2" in result.err
+    assert "builtin/tool-loop" in result.out
+    assert "twice show" in result.out
+    assert "--phases judge" in rook("rules", "confirm", "builtin/repeated-write").out
+    assert rook("run", "--run", "last", "--phases", "judge").code == 2
+
+
+def test_a_rule_may_ban_a_tool_that_no_conversation_has_called_yet(rook, project):
+    log = write_lines(project / "log.jsonl", refund("fine"))
+    rook("audit", log)
+    Workspace(project).active_agent().rules.path.write_text("rules: [{id: keep, tool: erase, never: true}]")
+    assert statuses(rook("audit", log, "--json").json) == {"fine": "Pass"}
+
+
 def test_a_tool_that_the_agent_lacks_is_noted(rook, store, project):
     conversation = refund("fine")
     conversation["messages"] += call("send_fax", "sent", to="nobody")

@@ -54,7 +54,8 @@ def agent_from_traces(
     writers = one_line(", ".join(tool.name for tool in agent.write_tools), 400)
     session.say(
         f"There was no agent, so Rook made `{store.id}` from the conversations, with {prompt} and "
-        f"{plural(len(agent.tools), 'tool')}. {f'It takes these to write: {writers}' if writers else 'None writes'}. "
+        f"{plural(len(agent.tools), 'tool')}. "
+        f"{f'It assumes that these write: {writers}' if writers else 'None seems to write'}. "
         f"Correct that in {shown(store.dir / 'agent.yaml')}."
     )
     return agent_and_rules(session, store)
@@ -64,6 +65,9 @@ def _make_agent(store: AgentStore, root: Path, survey: Survey, mask: Callable[[s
     """The commonest prompt is saved as a file, so that each rule can cite its line."""
     tools = [Tool.model_validate(map_strings(tool.brief(), mask)) for tool in survey.tools()]
     agent = Agent(id=store.id, name="Recorded agent", description="Made from recorded conversations.", tools=tools)
+    if len(tools) > len(survey.declared):
+        # A rule may ban a tool that no conversation has called yet.
+        agent.dynamic_tools = ["tools that the conversations neither declared nor called"]
     if survey.prompts:
         agent.prompt, path = mask(survey.prompts.most_common(1)[0][0]), store.dir / "prompt.md"
         write_file(path, agent.prompt + "\n")
