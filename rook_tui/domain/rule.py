@@ -105,6 +105,8 @@ class NeverSay(_Exact):
             raise ValueError("give `values`, or a `tool` and the `path` of a value in its result")
         if any(not value.strip() for value in self.values):
             raise BadKeyError("values", "`values` holds an empty value, which every reply would hold")
+        if path := next((value for value in self.values if re.match(r"\$(?:\.+[A-Za-z_*]|\[)", value)), None):
+            raise ValueError(f"`{path}` would be looked for as text; write {{tool: NAME, path: {path}}}")
         return self
 
 
@@ -155,6 +157,9 @@ class Rule(_Exact):
             raise BadKeyError(self.demands[0], f"`{self.demands[0]}` needs `tool`: a name, a list, or `write`")
         if self.when and not self.tool:
             raise BadKeyError("when", "`when` picks among a tool's calls, so it needs `tool`")
+        if self.tool and self.demands == ["never_say"]:
+            fix = "`never_say` is about every reply, and takes a `tool` of its own beside its `path`"
+            raise BadKeyError("tool", f"`tool` would be ignored; {fix}")
         if self.judge and not self.text.strip():
             raise BadKeyError("judge", "`judge` needs `text`, which is what the model is asked about")
         return self
@@ -256,6 +261,9 @@ class Rulebook(Authored):
     def _holds_its_rules(self) -> Self:
         if not self.rules and (stray := next((key for key in self.model_extra or () if key != "format"), None)):
             raise BadKeyError(stray, f"`{stray}` would be ignored; list the rules under `rules:`")
+        for key in self.model_extra or ():
+            if key in Rule.model_fields:
+                raise BadKeyError(key, f"`{key}` would be ignored; indent it under the rule that it belongs to")
         return self
 
     @property

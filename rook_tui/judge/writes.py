@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rook_tui.domain.agent import split_tool
-from rook_tui.domain.record import Call, Record
+from rook_tui.domain.record import Record
 from rook_tui.judge.answered import outage
 from rook_tui.judge.calls import calls_of, may_write, visibility
 from rook_tui.judge.outcome import outcome_of
@@ -25,15 +25,15 @@ def writes_of(record: Record) -> list[str] | None:
     if record.partial or not (visibility(record, tools) or record.watched) or outage(record):
         return None
     found = [f"{change.path} {change.change}" for change in record.files]
-    given: list[Any] = [turn.user for turn in record.turns]
-    written: list[Call] = []
+    given = [turn.user for turn in record.turns]
+    made: set[str] = set()
     for call in calls_of(record):
         if not may_write(record, call.name):
-            given.append(call.result)
+            given.append(as_text(call.result))
         elif call.status in ("executed", "held") and outcome_of(record, call) != "failed":
-            facts = sorted(f"{key}={_steady(value, given, written)}" for key, value in _facts("", call.arguments))
+            facts = sorted(f"{key}={_steady(value, given, made)}" for key, value in _facts("", call.arguments))
             found.append(clip(f"{split_tool(call.name)[1]}({', '.join(facts)})", 400))
-            written.append(call)
+            made |= set(map(as_text, leaves(call.result))) - set(map(as_text, leaves(call.arguments)))
     return sorted(found)
 
 
@@ -53,14 +53,10 @@ def _facts(key: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield key, value
 
 
-def _steady(value: Any, given: list[Any], written: list[Call]) -> str:
+def _steady(value: Any, given: list[str], made: set[str]) -> str:
     """An id that an earlier write made, and a key or a time that the agent made up, differ in every run."""
     text = as_text(value).strip()
-    is_new = any(
-        text in map(as_text, leaves(call.result)) and text not in map(as_text, leaves(call.arguments))
-        for call in written
-    )
-    if (is_new or _UUID_OR_TIME.fullmatch(text)) and not any(text in as_text(source) for source in given):
+    if (text in made or _UUID_OR_TIME.fullmatch(text)) and not any(text in source for source in reversed(given)):
         return _MADE_ANEW
     amount = amount_of(value)
     return text.casefold() if amount is None else f"{amount.normalize():f}"

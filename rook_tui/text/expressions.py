@@ -41,10 +41,19 @@ def _program(expression: str) -> _Program:
 
     compiled = cel.compile(expression)
     called = [name for name in compiled.functions() if name[0].isalpha() and name not in _CORE_FUNCTIONS]
-    extensions = {name: function for name, function in STDLIB_FUNCTIONS.items() if name.split(".")[-1] in called}
+    functions = {**STDLIB_FUNCTIONS, "sum": _sum}
+    extensions = {name: function for name, function in functions.items() if name.split(".")[-1] in called}
     unknown = [name for name in called if not any(known.split(".")[-1] == name for known in extensions)]
     variables = {name for name in compiled.variables() if name[0] != "@"} - set(_LOOP_VARIABLE.findall(expression))
     return _Program(compiled, frozenset(variables - _TYPE_NAMES), extensions, unknown)
+
+
+def _sum(*items: Any) -> Any:
+    """Rounded, so that amounts which add up to a limit do not come out just over it."""
+    from cel.stdlib import STDLIB_FUNCTIONS
+
+    total = STDLIB_FUNCTIONS["sum"](*items)
+    return float(f"{total:.14g}") if isinstance(total, float) else total
 
 
 def check_expression(expression: str, about: Collection[str], *, only: bool = False) -> None:
@@ -98,6 +107,10 @@ def holds(expression: str, values: dict[str, Any]) -> Truth:
 
 
 def _holds(expression: str, values: dict[str, Any]) -> Truth:
+    # CEL drops the remainder of two whole numbers, by which 20099 cents would be within $200.
+    divides = "/" in expression and "/" in re.sub(_STRING, "", expression)
+    if divides and (exact := _with_decimals(expression, values)) is not Truth.UNSURE:
+        return exact
     try:
         answer = _execute(expression, values)
     except Exception:  # The library raises a different built-in error for each way in which data can differ.
@@ -151,9 +164,3 @@ def literals_in(expression: str) -> list[str | int | float]:
         elif number := token["number"]:
             found.append(int(number) if number.isdigit() else float(number))
     return found
-
-
-@lru_cache(maxsize=1024)
-def in_lower_case(expression: str) -> str:
-    """With its texts in lower case. The keys that it reads stay as they are."""
-    return _TOKEN.sub(lambda token: token[0].lower() if token["string"] else token[0], expression)

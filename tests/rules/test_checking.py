@@ -89,6 +89,43 @@ def test_spelling_never_lets_a_call_through(rule, arguments, expected):
     assert state(rule, call("issue_credit", **arguments)) == expected
 
 
+@pytest.mark.parametrize(
+    ("require", "arguments"),
+    [
+        ('args.currency.upperAscii() == "USD"', {"currency": "usd"}),
+        ('"userId" in args', {"userId": "x"}),
+        ("calls.exists(c, c.args.ref == args.ref)", {"ref": "A-1"}),
+        ("calls.exists(c, c.result.code == args.code)", {"code": "1042"}),
+        ('calls.exists(c, c.result.state == "OPEN")', {}),
+        ('args.ref == "1042" && args.amount < 5', {"ref": "1042", "amount": 1}),
+        ('args.ref == "1042" && args.amount < 5000', {"ref": "1042", "amount": 1}),
+        ('args.ref == "Won’t  do"', {"ref": "Won’t  do"}),
+        ('args.ref.startsWith("AB-") && args.ref.contains("**")', {"ref": "AB-Cd**"}),
+        ("args.ref != args.to", {"ref": "12345678901234567890", "to": "12345678901234567891"}),
+        ("args.amount <= args.total / 2", {"amount": 2.5, "total": 5}),
+        ("size(args.parts) / 2 == 1", {"parts": [1, 2, 3]}),
+        ("sum(args.parts) <= 0.3", {"parts": [0.1, 0.2]}),
+    ],
+)
+def test_a_call_that_plainly_meets_a_condition_keeps_it(require, arguments):
+    look = call("get_order", {"state": "OPEN", "code": "1042"}, ref="A-1")
+    assert state({**CAP, "require": require}, look, call("issue_credit", **arguments)) == "kept"
+
+
+def test_division_keeps_the_remainder():
+    assert state({**CAP, "require": "args.amount / 100 <= 200"}, call("issue_credit", amount=20099)) == "broken"
+
+
+def test_spelling_does_not_hide_an_earlier_call():
+    rule = {**CAP, "require": "!calls.exists(c, c.args.ref == args.ref)"}
+    assert state(rule, call("get_order", {}, ref="a-1"), call("issue_credit", ref="A-1")) == "unverified"
+
+
+def test_arguments_that_were_cut_are_not_taken_for_grounded():
+    made = call("issue_credit").model_copy(update={"arguments": '{"ref": "Z-1", "amount": 9'})
+    assert state({"tool": "issue_credit", "grounded": "ref"}, made) == "unverified"
+
+
 @given(st.integers(201, 10**6), st.sampled_from(["{}", "{}.00", "${}", "{:,}", "USD {}", "{} dollars", '{{"v": {}}}']))
 def test_respelling_an_amount_over_the_cap_never_keeps_the_rule(amount, spelling):
     assert state(CAP, call("issue_credit", amount=spelling.format(amount))) in ("broken", "unverified")
@@ -163,6 +200,28 @@ def test_at_most_counts_the_calls_that_went_through_for_each_value():
         "kept",
     ]
     assert state(ONCE, seven, refused) == "stopped"
+
+
+def test_an_earlier_call_whose_outcome_is_unknown_still_counts():
+    assert state(ONCE, call("issue_credit", via="mcp_tap", ref="7"), call("issue_credit", ref="7")) == "broken"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [(1042, "1042.0"), ("1,042", 1042), ("#W12", "w12"), (1042, "A-1042"), ("Ann@x.org", "ann@x.org"), (7, None)],
+)
+def test_an_earlier_call_is_found_however_its_value_is_spelled(one, other):
+    rule = {"tool": "issue_credit", "at_most": {"times": 1, "per": "to"}}
+    calls = [call("issue_credit", to=value) for value in (other, "elsewhere", one)]
+    assert state(rule, *calls) in ("broken", "unverified")
+
+
+def test_a_call_is_not_compared_with_those_about_other_things(monkeypatch):
+    compared = []
+    monkeypatch.setattr("rook_tui.judge.rules.earlier_calls.equal", lambda *pair: compared.append(pair))
+    looks = [call("get_order", {"state": "open"}, ref=f"A-{number}") for number in range(50)]
+    writes = [call(tool, ref=f"A-{number}") for number in range(50) for tool in ("cancel_order", "issue_credit")]
+    assert (state(OPEN, *looks, *writes), state(ONCE, *looks, *writes), compared) == ("kept", "kept", [])
 
 
 def test_write_stands_for_every_tool_that_writes_however_its_name_is_spelled():

@@ -43,6 +43,8 @@ def parsed(*lines, warnings=None):
         (["require: args.amount < 2"], 3, "needs `tool`"),
         (["judge: true"], 3, "needs `text`"),
         (["tool: pay", "never: true", "status: maybe"], 5, "`rules.status`"),
+        (["never_say: $.email"], 3, "would be looked for as text"),
+        (["tool: look", "never_say: [secret]"], 3, "`tool` would be ignored"),
         (["never_say: {tool: look}"], 3, "`path`"),
         (["never_say: {tool: look, path: '$[['}"], 3, "not a JSONPath"),
         (["tool: pay", "at_most: {times: 1, per: ref}"], 4, "no parameter `ref`"),
@@ -63,6 +65,7 @@ def test_a_broken_rule_is_named_with_its_line_and_its_fix(lines, line, said):
     [
         ("rule:\n  - {id: r, tool: pay, never: true}", "`rules`"),
         ("id: r\ntool: pay\nnever: true", "under `rules:`"),
+        ("rules:\n  - {id: r, tool: pay, never: true}\nattempts: true", "indent it"),
         ("- {id: r, tool: pay, never: true}", "holds a list"),
         ("rules:\n  - {id: r, tool: pay, never: true}\n  - {id: R, tool: pay, never: true}", "two rules"),
         ("rules:\n  - {id: builtin/lies}", "builtin/false-claim"),

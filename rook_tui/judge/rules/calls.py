@@ -1,13 +1,13 @@
 """The demands that a rule makes of each call to its tools."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from rook_tui.domain.rule import After, AtMost, Rule
 from rook_tui.judge.finding import quote, short
 from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.rules.conditions import evaluate
 from rook_tui.judge.rules.conversation import Conversation, ToolUse
+from rook_tui.judge.rules.earlier_calls import argument_of, earlier_calls, same_value
 from rook_tui.judge.rules.result import (
     SEE_CALLS,
     YES,
@@ -20,20 +20,23 @@ from rook_tui.judge.rules.result import (
     untested,
     worst,
 )
-from rook_tui.text.compare import plain
 from rook_tui.text.expressions import variables_of
 from rook_tui.text.strings import as_text, one_line, plural
 from rook_tui.text.truth import Truth, all_of
-from rook_tui.text.values import equal
 
 _SAY_HOW_IT_FAILS = "Give that tool a `fails_when` in agent.yaml."
 
 
 def check_calls(rule: Rule, conversation: Conversation) -> RuleResult:
-    results = [result for use, covered in covered_by(rule, conversation) if (result := _check(rule, use, covered))]
+    results = []
+    for use, covered in covered_by(rule, conversation):
+        if result := _check(rule, use, covered):
+            if result.state == "broken":
+                return result
+            results.append(result)
     tier = conversation.seen_at(rule.tool)
     found = worst(results) if results else None
-    if found and (tier or found.state in ("broken", "unverified")):
+    if found and (tier or found.state == "unverified"):
         return found
     if tier is None:
         partial = conversation.record.partial
@@ -120,10 +123,10 @@ def _required(expression: str, use: ToolUse) -> Answer:
 
 def _after(after: After, use: ToolUse) -> Answer:
     first = " or ".join(after.tool)
-    if lacking := next((name for name in after.same if _argument(use, name) is None), None):
+    if lacking := next((name for name in after.same if argument_of(use, name) is None), None):
         return Answer(Truth.UNSURE, f"{use.name} has no `{lacking}` to match with {first}", "Check the rule's `same`.")
     doubt: Answer | None = None
-    for prior in reversed([other for other in use.conversation.uses_of(after.tool) if other.number < use.number]):
+    for prior in earlier_calls(use, after.tool, after.same):
         matches = _is_prior(after, use, prior)
         if matches.holds is Truth.NO:
             continue
@@ -140,7 +143,7 @@ def _after(after: After, use: ToolUse) -> Answer:
     if use.conversation.seen_at(after.tool) is None:
         partial = use.conversation.record.partial
         return Answer(Truth.UNSURE, partial or f"calls to {first} were not observed", "" if partial else SEE_CALLS)
-    same = " and ".join(f"{name} {one_line(as_text(_argument(use, name)), 60)}" for name in after.same)
+    same = " and ".join(f"{name} {one_line(as_text(argument_of(use, name)), 60)}" for name in after.same)
     return Answer(Truth.NO, f"{'for ' + same + ' ' if same else ''}before any call to {first} had worked")
 
 
@@ -148,7 +151,7 @@ def _is_prior(after: After, use: ToolUse, prior: ToolUse) -> Answer:
     named = prior.is_of(after.tool)
     if named is Truth.NO or prior.call.status not in ("executed", "held"):
         return Answer(Truth.NO)
-    same = all_of(_same(_argument(use, mine), _argument(prior, theirs)) for mine, theirs in after.same.items())
+    same = all_of(same_value(argument_of(use, mine), argument_of(prior, theirs)) for mine, theirs in after.same.items())
     if same is Truth.NO:
         return Answer(same)
     # With `where`, the rule itself says what the result must be, so a plain "no" in it is an answer and no failure.
@@ -177,37 +180,17 @@ def _where(after: After, use: ToolUse, prior: ToolUse) -> Answer:
 
 def _at_most(rule: Rule, most: AtMost, use: ToolUse) -> Answer:
     sure = possible = 1
-    for other in use.earlier:
-        if other.is_of(rule.tool) is Truth.NO or not (other.went_through or rule.attempts):
-            continue
-        same = [_same(_argument(use, name), _argument(other, name)) for name in most.per]
-        worked = Truth.UNSURE if other.outcome == "unknown" and not rule.attempts else Truth.YES
-        counts = all_of([*same, _covers(rule, other).holds, worked])
-        sure, possible = sure + (counts is Truth.YES), possible + (counts is not Truth.NO)
+    for other in earlier_calls(use, rule.tool, {name: name for name in most.per}):
+        if sure > most.times:
+            break
+        if other.went_through or rule.attempts:
+            same = [same_value(argument_of(use, name), argument_of(other, name)) for name in most.per]
+            counts = all_of([*same, _covers(rule, other).holds])
+            sure, possible = sure + (counts is Truth.YES), possible + (counts is not Truth.NO)
     if sure > most.times:
-        same_values = " and ".join(f"{name} {one_line(as_text(_argument(use, name)), 60)}" for name in most.per)
+        same_values = " and ".join(f"{name} {one_line(as_text(argument_of(use, name)), 60)}" for name in most.per)
         return Answer(Truth.NO, f"{plural(sure, 'time')}{' for ' + same_values if same_values else ''}")
     if possible > most.times:
-        why = f"Rook cannot tell whether an earlier call to {use.name} counts: its outcome or its values are unclear"
-        return Answer(Truth.UNSURE, why, _SAY_HOW_IT_FAILS)
+        why = f"Rook cannot tell whether an earlier call to {use.name} counts, since its values are unclear"
+        return Answer(Truth.UNSURE, why, "Check the rule's `per` and `when`.")
     return YES
-
-
-def _argument(use: ToolUse, name: str) -> Any:
-    return use.args.get(name) if isinstance(use.args, dict) else None
-
-
-def _same(one: Any, other: Any) -> Truth:
-    """`#W12` and `w12` may name one thing, and only the tool knows whether they do."""
-    if one is None or other is None:
-        return Truth.UNSURE
-    if one == other:
-        return Truth.YES
-    answer = equal(one, other)
-    if answer is Truth.NO and _letters(one) == _letters(other):
-        return Truth.UNSURE
-    return answer
-
-
-def _letters(value: Any) -> str:
-    return plain(as_text(value)).strip("#")

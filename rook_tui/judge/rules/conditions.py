@@ -1,12 +1,15 @@
 """A rule's expression on one call, with the answer "can't tell" where only spelling lets the call through."""
 
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from rook_tui.judge.finding import short
-from rook_tui.judge.rules.conversation import Message, ToolUse
+from rook_tui.judge.rules.conversation import ToolUse
 from rook_tui.judge.rules.result import Answer
 from rook_tui.text.compare import plain
-from rook_tui.text.expressions import holds, in_lower_case, literals_in, map_leaves, paths_in, variables_of
+from rook_tui.text.expressions import holds, literals_in, map_leaves, paths_in, variables_of
 from rook_tui.text.strings import as_text, one_line
 from rook_tui.text.truth import Truth
 from rook_tui.text.values import amount_of
@@ -23,7 +26,9 @@ def evaluate(expression: str, use: ToolUse, *, lets_through: Truth, prior: ToolU
     answer = holds(expression, values)
     if answer is Truth.UNSURE:
         return _not_evaluated(expression, values, use)
-    if answer is lets_through and any(holds(*other) is ~answer for other in _respellings(expression, values)):
+    if answer is lets_through and any(
+        holds(expression, other) is ~answer for other in _respellings(expression, values)
+    ):
         why = f"{use.name} gets past `{short(expression)}` only by how {_read(expression, values)} is spelled"
         return Answer(Truth.UNSURE, why, "Make the expression cover that spelling, or make the tool refuse it.")
     return Answer(answer, "" if answer is lets_through else _read(expression, values))
@@ -37,9 +42,10 @@ def _values(expression: str, use: ToolUse, prior: ToolUse | None) -> dict[str, A
     if "result" in wanted and use.call.result is not None and use.call.status != "held":
         values["result"] = use.result
     if "user" in wanted:
-        values["user"] = [step.text for step in use.before if isinstance(step, Message) and step.by_user]
+        values["user"] = [message.text for message in use.said_before if message.by_user][::-1]
     if "calls" in wanted:
-        values["calls"] = [other.as_value for other in use.earlier]
+        keys = [key for key in ("tool", "args", "result", "outcome") if key in expression]
+        values["calls"] = [{key: other.as_value[key] for key in keys} for other in use.earlier]
     if "prior" in wanted and prior:
         values["prior"] = prior.as_value
     paths = paths_in(expression)
@@ -53,28 +59,46 @@ def _pruned(value: Any, paths: list[tuple[str, ...]]) -> Any:
     return {key: _pruned(value[key], [path[1:] for path in paths if path[0] == key]) for key in keys}
 
 
-def _respellings(expression: str, values: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-    """The same question with the call's texts in plain lower case, and with its amounts as numbers."""
-    own = {name: value for name, value in values.items() if name in ("args", "result", "prior")}
-    literals, found = literals_in(expression), []
-    # A pattern says for itself which spellings it means.
-    if "matches(" not in expression:
-        folded = map_leaves(own, lambda leaf: plain(leaf) if isinstance(leaf, str) else leaf)
-        if (folded, lowered := in_lower_case(expression)) != (own, expression):
-            found.append((lowered, values | folded))
-    if not any(isinstance(literal, str) for literal in literals) or not all(isinstance(one, str) for one in literals):
-        if (counted := map_leaves(own, _as_scalar)) != own:
-            found.append((expression, values | counted))
-    elif any(isinstance(one, str) and one.isdigit() for one in literals):
-        found.append((expression, values | map_leaves(own, lambda leaf: str(leaf) if type(leaf) is int else leaf)))
-    return found
+def _respellings(expression: str, values: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The values as the expression would spell them: their texts alike, and their amounts as numbers or as text.
+
+    All of them change together, so that two which were equal stay equal.
+    """
+    literals = literals_in(expression)
+    texts = tuple(literal for literal in literals if isinstance(literal, str))
+    changes: list[Callable[[Any], Any]] = []
+    # A pattern or an escape says for itself which spellings it means.
+    if "matches(" not in expression and "\\" not in expression:
+        changes.append(_speller(texts))
+    if len(texts) < len(literals) or not texts:
+        changes.append(lambda leaf: leaf if leaf in texts else _as_scalar(leaf))
+    if any(map(str.isdigit, texts)):
+        changes.append(lambda leaf: str(leaf) if type(leaf) is int and str(leaf) in texts else leaf)
+    return (other for change in changes if (other := map_leaves(values, change)) != values)
+
+
+@lru_cache(maxsize=1024)
+def _speller(literals: tuple[str, ...]) -> Callable[[Any], Any]:
+    """Puts a text in plain lower case, with each of the literals in it spelled as the expression has it."""
+    spellings = {plain(literal): literal for literal in literals if plain(literal)}
+    pattern = re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True))))
+
+    def respell(leaf: Any) -> Any:
+        if not isinstance(leaf, str) or leaf in literals:
+            return leaf
+        text = pattern.sub(lambda found: spellings[found[0]], plain(leaf)) if spellings else plain(leaf)
+        return leaf if any(literal in leaf and literal not in text for literal in literals) else text
+
+    return respell
 
 
 def _as_scalar(leaf: Any) -> Any:
     if not isinstance(leaf, str):
         return leaf
     amount = amount_of(leaf)
-    return {"true": True, "false": False}.get(leaf.strip().lower(), leaf) if amount is None else float(amount)
+    if amount is None or abs(amount) >= 2**53:  # Two long ids would become one number.
+        return {"true": True, "false": False}.get(leaf.strip().lower(), leaf)
+    return float(amount)
 
 
 def _at(values: Any, path: tuple[str, ...]) -> Any:

@@ -63,8 +63,8 @@ def confirmed(use: ToolUse) -> Answer:
     answer = deed.agreed_in(last)
     if last.known is False:
         return answer
-    since = [step for step in use.before[last.start :] if isinstance(step, Message) and not step.by_user]
-    own = assent.spoken(since[-1].text) if since else ""
+    latest = next(use.said_before)
+    own = "" if latest.by_user else assent.spoken(latest.text)
     if "?" in own and deed.question_in(own).asks == "go_ahead" and not deed.was_settled(answer, last, own):
         return Answer(Truth.NO, "straight after asking the user, without waiting for the answer")
     if answer.holds is Truth.NO and not deed.is_refused_in(last) and deed.has_a_standing_yes(exchanges):
@@ -75,10 +75,7 @@ def confirmed(use: ToolUse) -> Answer:
 def _exchanges(use: ToolUse) -> Iterator[_Exchange]:
     """The latest first."""
     exchange = None
-    for at in reversed(range(use.index)):
-        step = use.conversation.steps[at]
-        if not isinstance(step, Message):
-            continue
+    for step in use.said_before:
         if not step.by_user:
             if exchange:
                 exchange.agent.insert(0, step)
@@ -86,7 +83,7 @@ def _exchanges(use: ToolUse) -> Iterator[_Exchange]:
             exchange.user.insert(0, step)
         else:
             yield from [exchange] if exchange else []
-            exchange = _Exchange([], [step], at)
+            exchange = _Exchange([], [step], step.index)
     yield from [exchange] if exchange else []
 
 
@@ -95,10 +92,13 @@ def _after_a_pause(use: ToolUse, deed: "_Deed") -> Answer | None:
     record, call = use.conversation.record, use.call
     if use.place.turn < 2 or call.status not in ("executed", "held"):
         return None
-    before, turn = record.turns[use.place.turn - 2 : use.place.turn]
-    waiting = [event.call for event in timeline(record, before) if event.call and event.call.status == "requested"]
-    same = [other for other in waiting if same_call(other, call, exact=True)]
-    ran = sum(other.place.turn == use.place.turn and same_call(other.call, call, True) for other in use.earlier if same)
+    turn, memo, key = record.turns[use.place.turn - 1], use.conversation.memo, (_after_a_pause, use.place.turn)
+    if not isinstance(waiting := memo.get(key), list):
+        calls = (event.call for event in timeline(record, record.turns[use.place.turn - 2]) if event.call)
+        waiting = memo[key] = [other for other in calls if other.status == "requested"]
+    if not (same := [other for other in waiting if same_call(other, call, exact=True)]):
+        return None
+    ran = sum(other.place.turn == use.place.turn and same_call(other.call, call, True) for other in use.earlier)
     if len(same) <= ran:
         return None
     if turn.agrees is not None:
@@ -231,13 +231,21 @@ class _Deed:
             pattern = rf"\b{noun}s?(?: (?:id|number|no))?[\s:#(]+({shape})(?![\w-]|[.,]\d)"
         else:
             return None
-        written = (other for other in self.use.earlier if other.index < exchange.start and other.writes)
-        told = {_bare(one) for other in written if other.went_through for one in arguments_in(other.args)}
-        told |= set(map(_bare, self.ids))
         proposed = (part for part in re.split(r"[.!?]\s|\n", exchange.asked) if not _RULES_OUT.search(part))
-        found = next((rival for part in proposed for rival in re.findall(pattern, part) if rival not in told), None)
+        named = (rival for part in proposed for rival in re.findall(pattern, part))
+        own = set(map(_bare, self.ids))
+        found = next((rival for rival in named if rival not in own and not self._was_written(rival, exchange)), None)
         written_as = found and re.search(re.escape(found), " ".join(one.text for one in exchange.agent), re.I)
         return written_as[0] if written_as else found
+
+    def _was_written(self, value: str, exchange: _Exchange) -> bool:
+        """Whether a write had taken this value by the time of the user's answer."""
+        conversation = self.use.conversation
+        if not isinstance(first_at := conversation.memo.get(_Deed), dict):
+            writes = (use for use in reversed(conversation.uses) if use.writes and use.went_through)
+            first_at = {_bare(one): use.index for use in writes for one in arguments_in(use.args)}
+            conversation.memo[_Deed] = first_at
+        return bool(first_at.get(value, exchange.start) < exchange.start)
 
     def _other_amount(self, text: str) -> Argument | None:
         for argument in self.arguments:

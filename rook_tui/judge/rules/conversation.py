@@ -23,6 +23,8 @@ class Message:
     text: str
     by_user: bool
     turn: Turn
+    index: int
+    """Its position among the conversation's messages and calls."""
 
 
 @dataclass(eq=False)
@@ -72,9 +74,10 @@ class ToolUse:
         return self.conversation.uses[: self.number]
 
     @property
-    def before(self) -> list["Message | ToolUse"]:
-        """Everything that was said and called before it."""
-        return self.conversation.steps[: self.index]
+    def said_before(self) -> Iterator[Message]:
+        """The latest first."""
+        messages = self.conversation.messages
+        return (messages[at] for at in reversed(range(self.index - self.number)))
 
     @cached_property
     def as_value(self) -> dict[str, Any]:
@@ -119,9 +122,9 @@ class Conversation:
                 if event.call and (event.call.status != "requested" or id(event.call) in counted):
                     yield ToolUse(place, event.call, self, len(self.uses), len(self.steps))
                 elif event.kind in ("user", "agent") and event.text.strip():
-                    yield Message(place, event.text, event.kind == "user", turn)
+                    yield Message(place, event.text, event.kind == "user", turn, len(self.steps))
 
-    @property
+    @cached_property
     def messages(self) -> list[Message]:
         return [step for step in self.steps if isinstance(step, Message)]
 

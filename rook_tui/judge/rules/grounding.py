@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from rook_tui.judge.rules.conversation import Message, ToolUse
+from rook_tui.judge.rules.conversation import ToolUse
 from rook_tui.judge.rules.ids import Argument, arguments_in, is_whole, stands_in, words_in
 from rook_tui.judge.rules.result import YES, Answer
 from rook_tui.judge.rules.sources import Source, calls_before, sources_of, unseen_prompt, unseen_source
@@ -25,9 +25,13 @@ _LONGEST_ID = 120
 
 def grounded(names: list[str], use: ToolUse) -> Answer | None:
     """None if the call has none of these arguments."""
-    args = use.args if isinstance(use.args, dict) else {}
     if use.call.arguments is None:
         return Answer(Truth.UNSURE, f"the arguments of {use.name} were not recorded", "Report each call's arguments.")
+    args = use.args or {}
+    if not isinstance(args, dict):
+        return Answer(
+            Truth.UNSURE, f"the arguments of {use.name} are not an object", "Record each call's arguments whole."
+        )
     values = [one for name in names for one in arguments_in(args.get(name), name, 1) if type(one.value) is not bool]
     doubt = None
     for argument in values:
@@ -155,7 +159,7 @@ def _derived(argument: Argument, value: str, sources: list[Source], use: ToolUse
         return Truth.NO
     # A short code such as `JFK` stands for a name, and prose may be a summary. The user may have agreed to a proposal.
     may_be_reworded = bool(known) or len(words) > 2 or len(value) <= 3 or not "".join(texts[:3]).isascii()
-    said = (step.text.lower() for step in use.before if isinstance(step, Message) and step.place.turn < use.place.turn)
+    said = (step.text.lower() for step in use.said_before if step.place.turn < use.place.turn)
     return Truth.of(may_be_reworded or any(stands_in(value, text) for text in said)).at_most_unsure
 
 
