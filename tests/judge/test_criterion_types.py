@@ -50,7 +50,7 @@ def test_a_probe_that_a_judged_criterion_names_is_read():
 def test_a_result_carries_a_typed_step_that_a_report_puts_into_words():
     found = verdict({"statement": "The tone is kind"}, record(turn()))
     assert (found.criteria[0].fix, found.criteria[0].next_step) == ("", Step.LOG_IN)
-    assert unverified([found])[0].fix == "Add a key with `rook login`."
+    assert unverified([found])[0].fix == "Add a key with `rook login`, or choose a model with `rook model set`."
 
 
 def test_a_step_about_a_run_is_stored_with_that_run():

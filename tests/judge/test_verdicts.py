@@ -23,7 +23,8 @@ def test_a_pass_lists_its_gaps():
     result = verdict([SAYS_OK, "The tone is kind"], record(turn()))
     assert result.status is PASS
     assert result.gaps == [
-        "The tone is kind: this takes judgement, and no model is in use. Add a key with `rook login`."
+        "The tone is kind: this takes judgement, and no model is in use. "
+        "Add a key with `rook login`, or choose a model with `rook model set`."
     ]
 
 
