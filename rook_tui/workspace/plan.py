@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
+from rook_tui.explore.front_door import is_front_door, joined
 from rook_tui.explore.identity import reconcile
 from rook_tui.explore.knowledge.features import features_of
 from rook_tui.explore.tree import scan
@@ -112,7 +113,8 @@ def _main_agent(root: Path) -> Agent | None:
     from rook_tui.explore.discover import discover
 
     tree = scan(root, root)
-    found = reconcile(discover(tree), [], tree)
+    by_id = {agent.id: agent for agent in reconcile(discover(tree), [], tree)}
+    found = [joined(agent, by_id) if is_front_door(agent) else agent for agent in by_id.values()]
     agent = max(found, key=lambda one: (one.parent is None, one.framework != "mcp", len(one.tools)), default=None)
     return agent and agent.model_copy(update={"features": features_of(agent, [])})
 

@@ -43,6 +43,8 @@ def described(agent: Agent, book: Rulebook, entities: Sequence[Entity], user: Us
         "example_requests": [example.text for example in agent.examples[:8]],
         "test_user": (user and user.facts) or {},
     }
+    if behind := [policy for policy in agent.policies if policy.owner][:20]:
+        data["subagents"] = [{"name": policy.owner, "instructions": clip(policy.text, 4000)} for policy in behind]
     return f"The agent:\n{json.dumps(data, ensure_ascii=False)}"
 
 
