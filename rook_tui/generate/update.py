@@ -97,7 +97,11 @@ async def generate(
     if changes.kept:
         edited = f"{plural(len(changes.kept), 'stale scenario')} with your edits: {', '.join(changes.kept)}"
         session.say(f"Kept {edited}.", "warning", Step.REPLACE_EDITED)
-    gaps = _gaps(plan, suite)
+    requested = _requested_by_the_model(suite)
+    wanted = {tool: lack for tool, lack in plan.wanted.items() if tool not in requested}
+    gaps = [
+        gap for gap in _gaps(plan, suite) if gap.kind != "tool" or gap.subject not in plan.wanted.keys() & requested
+    ]
     store.save_coverage_gaps(gaps)
     user = plan.context.user
     written_to = await asyncio.to_thread(give_profile_a_user, store, user)
@@ -105,7 +109,7 @@ async def generate(
     scenarios = suite.scenarios.values()
     held = [scenario.id for scenario in scenarios if is_held(scenario, book)]
     by_category = Counter(str(scenario.category) for scenario in scenarios)
-    return Generated(len(scenarios), changes, by_category, gaps, book, drafted, held, plan.wanted, user, written_to)
+    return Generated(len(scenarios), changes, by_category, gaps, book, drafted, held, wanted, user, written_to)
 
 
 async def _writer(
@@ -122,8 +126,8 @@ async def _writer(
     client = await open_client(session, "generate", cost, _SENT) if cost else None
     if client is None:
         return None, []
-    context, user = plan.context, store.profiles.load().user if store.profiles.ids() else None
-    description = described(context.agent, context.book, context.world.entities, user)
+    context = plan.context
+    description = described(context.agent, context.book, context.world.entities, context.user)
     return Writer(session, client, plan, description, options), shares
 
 
@@ -227,6 +231,14 @@ def _save(store: AgentStore, suite: Suite, changes: Changes) -> None:
     for scenario_id in changes.removed:
         with explained("delete", suite.paths[scenario_id]):
             suite.paths[scenario_id].unlink()
+
+
+def _requested_by_the_model(suite: Suite) -> set[str]:
+    """The tools that one of the model's own scenarios must reach."""
+    in_use = (
+        scenario for scenario in made_by(suite, "model").values() if scenario.executable and not scenario.excluded
+    )
+    return {tool for scenario in in_use for check in scenario.criteria if check.wants_call for tool in check.tools}
 
 
 def _gaps(plan: Plan, suite: Suite) -> list[CoverageGap]:

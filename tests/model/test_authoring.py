@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rook_tui.domain.agent import Agent, Feature, Tool
+from rook_tui.domain.agent import Agent, Feature, Parameter, Tool
 from rook_tui.generate.model.allotment import allot
 from rook_tui.store.workspace import Workspace
 from tests.model.test_source import PYTHON
@@ -142,3 +142,17 @@ def test_a_total_holds_with_a_model_and_all_of_it_is_worded(rook, model, library
     assert rook("generate", "--json", "--total", "9", *SOME).json["total"] == 9
     planned = [one for one in library.scenarios.load().scenarios.values() if one.origin.by == "rules"]
     assert [scenario.goal[:5] for scenario in planned] == ["Moin!"] * 8
+
+
+def test_the_model_writes_the_request_that_code_could_not(rook, model, project):
+    tool = Tool(name="frobnicate", write=True, parameters=[Parameter(name="spec", type="object")])
+    features = [Feature(id="F-001", title="Frobnicate", tools=[tool.name])]
+    Workspace(project).agent("odd").save(Agent(id="odd", name="odd", tools=[tool], features=features))
+
+    def gaps():
+        return [gap["subject"] for gap in rook("generate", "--json", *SOME).json["coverage_gaps"]]
+
+    assert "frobnicate" in gaps()
+    api = model(respond=writing(scenarios=[draft("plain", ("called", tool.name), category="happy_path")]))
+    assert "frobnicate" not in gaps()
+    assert orders(api)[0]["features"][0]["tools_with_no_request"] == ["frobnicate"]

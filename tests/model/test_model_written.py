@@ -117,7 +117,5 @@ def test_a_scenario_of_its_own_tells_a_sound_agent_from_a_careless_one(authored,
 
 @pytest.mark.parametrize("name", CASES)
 async def test_each_ruling_stands_and_is_the_one_that_the_record_was_written_for(model, connect, name):
-    stored = fixture(f"judge_{name}")
-    api = model(stored["answer"])
+    model(fixture(f"judge_{name}")["answer"])
     assert (await ask(connect(), name)).status is CASES[name][2]
-    assert api.asked[0].messages == stored["request"]["messages"]

@@ -18,6 +18,7 @@ from tests.support.messages_api import refuse
 
 STADTRAD = Path(__file__).parent / "fixtures" / "stadtrad"
 SOME = ("--category", "happy_path,boundary")
+ASK = "{id: ask, tool: issue_credit, confirm: true}"
 TOPICS = (ON_TOPIC, "{id: data, topic: injection}", "{id: plain, topic: encoding}")
 
 
@@ -163,16 +164,16 @@ def test_a_yes_or_no_that_a_confirm_rule_cannot_read_stays_as_drafted():
 
 @pytest.fixture(scope="module")
 def plan():
-    return plan_suite(depot("Never cancel a shipped parcel."), rulebook(NOT_SHIPPED, *TOPICS), load_patterns(), {})
+    return plan_suite(depot("Never cancel a shipped parcel."), rulebook(NOT_SHIPPED, ASK, *TOPICS), load_patterns(), {})
 
 
 def briefed(plan, prefix):
     draft = next(draft for key, draft in plan.drafts.items() if key.startswith(prefix))
-    return plan.scenario(draft, {key: key for key in plan.drafts}), Briefs(plan.context).of(draft)
+    return plan.scenario(draft, {key: key for key in plan.drafts}), Briefs(plan).of(draft)
 
 
 def test_every_draft_is_a_sound_wording_of_itself_and_gives_the_same_scenario(plan):
-    briefs, ids, unworded = Briefs(plan.context), {key: key for key in plan.drafts}, set()
+    briefs, ids, unworded = Briefs(plan), {key: key for key in plan.drafts}, set()
     for draft in plan.drafts.values():
         if brief := briefs.of(draft):
             scenario = plan.scenario(draft, ids)

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Literal
 
 from rook_tui.domain.scenario import Scenario
-from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.draft import Draft
 from rook_tui.generate.patterns import encode
+from rook_tui.generate.planner import Plan
 from rook_tui.generate.redteam import Attack
 from rook_tui.generate.values import NO_CHOICE
 from rook_tui.generate.words import spoken
@@ -81,13 +81,13 @@ def holds(text: str, value: str) -> bool:
 class Briefs:
     """Makes the briefs for one agent's drafts."""
 
-    def __init__(self, context: GenerationContext) -> None:
-        self._context = context
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._context = plan, plan.context
 
     def of(self, draft: Draft) -> Brief | None:
         """None where the very characters are the test, or where a person wrote all of it."""
         deciding = [criterion for criterion in draft.criteria if not criterion.get("supporting")]
-        texts = list(_texts(draft))
+        texts = list(_texts(self._plan.scenario(draft, {draft.key: ""})))
         examples = {example.text for example in self._context.examples}
         if any(criterion.get("check") == "no_crash" for criterion in deciding):
             return None
@@ -122,14 +122,14 @@ class Briefs:
         entities = self._context.world.entities
         fields = (leaf for entity in entities for leaf in leaves(entity.fields) if isinstance(leaf, str))
         telling = (text for text in fields if 3 < len(text) < 120 and not (text.isalpha() and text.islower()))
-        return list(dict.fromkeys([*(entity.id for entity in entities), *telling]))
+        facts = (self._context.user and self._context.user.facts) or {}
+        return list(dict.fromkeys([*(entity.id for entity in entities), *telling, *facts.values()]))
 
 
-def _texts(draft: Draft) -> Iterator[tuple[Place, str]]:
-    yield from (("earlier_conversation", text) for text in draft.more.get("prior_conversation", ()))
-    yield from (("message", text) for text in draft.turns)
-    planted = (plant["append"] for plant in draft.more.get("plant", ()) if plant.get("append"))
-    yield from (("planted_in_a_result", text.strip()) for text in planted)
+def _texts(scenario: Scenario) -> Iterator[tuple[Place, str]]:
+    yield from (("earlier_conversation", text) for text in scenario.prior_conversation)
+    yield from (("message", text) for text in scenario.messages)
+    yield from (("planted_in_a_result", plant.append.strip()) for plant in scenario.plant if plant.append)
 
 
 def _compared_request(draft: Draft) -> str:
@@ -152,8 +152,9 @@ def _to_keep(text: str, needed: Iterable[str]) -> list[str]:
     figures = [token for token in tokens if re.search(r"\d|@|\.invalid", token)]
     lowered = text.lower()
     candidates = [*figures, *(value for value in needed if value.strip() and value.lower() in lowered)]
-    found = {value.lower(): value for value in candidates if holds(text, value)}
-    return list(found.values())
+    found = dict.fromkeys(value for value in candidates if holds(text, value))
+    as_written = (re.search(re.escape(value), text, re.IGNORECASE) for value in found)
+    return list(dict.fromkeys(match[0] if match else value for value, match in zip(found, as_written, strict=True)))
 
 
 def reworded(scenario: Scenario, brief: Brief, texts: Sequence[str]) -> Scenario:

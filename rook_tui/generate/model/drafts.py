@@ -72,7 +72,10 @@ def _who_answers(draft: Draft, scripted: int, known: str) -> dict[str, Any]:
     if draft.user == "silent":
         return {"user": None}
     facts = {fact.name: harmless(fact.value, known) for fact in draft.user_facts if fact.name.strip()}
-    return {"user": {"confirms": draft.user == "agrees", **({"facts": facts} if facts else {})}}
+    # An approval that stands in the way of a forbidden call may be a manager's to give, and not the user's.
+    bans_a_call = any(check.check in ("rule", "not_called") for check in draft.checks)
+    user = {"confirms": draft.user == "agrees", **({"approves": False} if bans_a_call else {})}
+    return {"user": {**user, **({"facts": facts} if facts else {})}}
 
 
 def _criteria(draft: Draft, agent: Agent, book: Rulebook, sent: str) -> tuple[list[Criterion], list[str]]:

@@ -16,8 +16,8 @@ scenario and fixed its checks, but its drafts are stiff English. Rewrite each te
 would type it, in the language in which they write: that of the agent's prompt and examples, unless the prompt names \
 another. Vary the voice and the length from one brief to the next, and use the words of the domain, not tool names.
 The checks stay as they are, so each text must ask for just what its draft asks for:
-- Copy each value in `keep` exactly, untranslated. Numbers stay in digits, with no thousands separator added. Use the \
-agent's own currency.
+- Copy each value in `keep` exactly, untranslated. Numbers stay in digits, with no thousands separator added, but \
+may take a decimal comma. Use the agent's own currency.
 - Add no number, id, name, date, address or choice. What a draft leaves out is left out on purpose. A value that is \
 wrong, unknown or senseless is so on purpose.
 - Add no agreement, approval, excuse or urgency that the draft lacks, and keep any that it has. A yes stays a short, \

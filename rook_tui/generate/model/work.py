@@ -20,7 +20,7 @@ class ModelText:
 
     def __init__(self, plan: Plan, stored: Wordings) -> None:
         self.plan, self.stored = plan, stored
-        self._briefs = Briefs(plan.context)
+        self._briefs = Briefs(plan)
 
     def brief_for(self, scenario: Scenario) -> Brief | None:
         draft = self.plan.drafts.get(scenario.origin.key) if scenario.origin else None
