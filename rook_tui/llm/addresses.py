@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from ipaddress import ip_address
+from typing import Literal
 from urllib.parse import urlsplit
 
 from rook_tui.errors import RookError, Step
@@ -69,12 +70,12 @@ def _is_usual(provider: ProviderName, url: str) -> bool:
     return url == usual_url(provider)
 
 
-def foreign_headers(url: str) -> list[str]:
-    """The names in `ANTHROPIC_CUSTOM_HEADERS`, if they were meant for another address. They often hold a key."""
+def foreign_headers(url: str, sdk: Literal["anthropic", "openai"] = "anthropic") -> list[str]:
+    """Those that an SDK adds from the environment, if they were meant for another address. They often hold a key."""
     with suppress(RookError):
-        if url == usual_url("anthropic"):
+        if url == usual_url(sdk):
             return []
-    lines = from_environment("ANTHROPIC_CUSTOM_HEADERS").split("\n")
+    lines = from_environment(f"{sdk.upper()}_CUSTOM_HEADERS").split("\n")
     return [line.partition(":")[0].strip() for line in lines if ":" in line]
 
 

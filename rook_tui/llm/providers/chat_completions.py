@@ -12,7 +12,7 @@ import openai
 
 from rook_tui.errors import RookError
 from rook_tui.llm import errors
-from rook_tui.llm.addresses import from_environment, usual_url
+from rook_tui.llm.addresses import foreign_headers, from_environment, usual_url
 from rook_tui.llm.prices import Tokens
 from rook_tui.llm.providers.base import SILENCE_SECONDS, Meter, OnText
 from rook_tui.llm.providers.loose_answers import own_answer
@@ -77,12 +77,17 @@ def _client(endpoint: Endpoint, seconds: float) -> openai.AsyncOpenAI:
         "timeout": openai.Timeout(seconds, connect=min(seconds, 10)),
         "http_client": openai.DefaultAsyncHttpxClient(follow_redirects=False, verify=_TLS),
     }
-    if endpoint.provider == "azure" and (version := from_environment("OPENAI_API_VERSION")):
-        resource = endpoint.base_url.removesuffix("/openai/v1")
-        return openai.AsyncAzureOpenAI(azure_endpoint=resource, api_version=version, **options)
-    headers: dict[str, Any] = {"api-key": endpoint.key} if endpoint.provider == "azure" else {}
+    is_azure = endpoint.provider == "azure"
+    own = {"authorization": f"Bearer {endpoint.key}"} | ({"api-key": endpoint.key} if is_azure else {})
+    headers: dict[str, Any] = {
+        name: own.get(name.lower(), openai.omit) for name in foreign_headers(endpoint.base_url, "openai")
+    }
     if endpoint.provider != "openai" or endpoint.base_url != usual_url("openai"):
         headers |= dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
+    if is_azure and (version := from_environment("OPENAI_API_VERSION")):
+        resource = endpoint.base_url.removesuffix("/openai/v1")
+        return openai.AsyncAzureOpenAI(azure_endpoint=resource, api_version=version, default_headers=headers, **options)
+    headers |= {"api-key": endpoint.key} if is_azure else {}
     return openai.AsyncOpenAI(base_url=endpoint.base_url, default_headers=headers, **options)
 
 
