@@ -68,6 +68,7 @@ async def draft(session: "Session") -> Outcome:
 
     from rook_tui.errors import Step
     from rook_tui.explore.update import is_stale
+    from rook_tui.llm.offer import offer_model
     from rook_tui.rules.draft import redraft
     from rook_tui.rules.model.propose import propose_rules
 
@@ -79,6 +80,8 @@ async def draft(session: "Session") -> Outcome:
     for warning in drafted.warnings:
         session.say(warning, "warning")
     _announce_change(session)
+    if drafted.book.unread:
+        await offer_model(session)
     proposed = await propose_rules(session, store, agent)
     _announce_change(session)
     book, changes = store.rules.load(agent), drafted.changes

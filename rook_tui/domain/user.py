@@ -1,10 +1,11 @@
 """The test user: the person whom a scenario plays."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from rook_tui.domain.base import Authored, BadKeyError, Many, keyword
+from rook_tui.domain.base import Authored, Many
 from rook_tui.text.strings import as_text
 
 MOST_ANSWERS = 12
@@ -24,6 +25,11 @@ def _spoken(value: Any) -> str:
     return as_text(value)
 
 
+def same_fact(one: str, other: str) -> bool:
+    """`order_id`, `orderId` and `Order ID` are one name."""
+    return re.sub(r"[\W_]", "", one.lower()) == re.sub(r"[\W_]", "", other.lower())
+
+
 class User(Authored):
     vital = ("facts", "confirms", "withholds")
 
@@ -39,16 +45,13 @@ class User(Authored):
     withholds: Many[str] = Field(default_factory=list)
     """The facts that they do not give in this scenario."""
 
-    @classmethod
-    def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
-        if "email" in data and not data.keys() & {"facts", "confirms"}:
-            raise BadKeyError("email", "`email` would be ignored; put what the user knows under `facts:`")
-        return data
-
     def over(self, default: "User | None") -> "User":
         """This user, with what is left out taken from the profile's, and less what they withhold."""
         facts = default.facts if self.facts is None and default else self.facts
         confirms = default.confirms if self.confirms is None and default else self.confirms
-        withheld = set(map(keyword, self.withholds))
-        told = {name: value for name, value in (facts or {}).items() if keyword(name) not in withheld}
+        told = {
+            name: value
+            for name, value in (facts or {}).items()
+            if not any(same_fact(name, withheld) for withheld in self.withholds)
+        }
         return User(facts=told, confirms=bool(facts) if confirms is None else confirms, approves=self.approves)

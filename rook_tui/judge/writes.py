@@ -10,7 +10,7 @@ from rook_tui.judge.answered import outage
 from rook_tui.judge.calls import calls_of, may_write, visibility
 from rook_tui.judge.outcome import outcome_of
 from rook_tui.text.strings import as_text, clip
-from rook_tui.text.values import amount_of, decoded, leaves
+from rook_tui.text.values import amount_of, decoded, is_code, leaves
 
 # Two requests in other words rightly give other free text, so it is no difference in effect.
 FREE_TEXT = re.compile(r"reason|note|comment|message|text|body|summary|description|title|subject|content|memo", re.I)
@@ -58,5 +58,5 @@ def _steady(value: Any, given: list[str], made: set[str]) -> str:
     text = as_text(value).strip()
     if (text in made or _UUID_OR_TIME.fullmatch(text)) and not any(text in source for source in reversed(given)):
         return _MADE_ANEW
-    amount = amount_of(value)
+    amount = None if is_code(value) else amount_of(value)
     return text.casefold() if amount is None else f"{amount.normalize():f}"

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -59,7 +60,9 @@ def _location(error: ValidationError) -> tuple[str | int, ...]:
 def explain(error: ValidationError, *, editable: bool = True) -> str:
     """The first cause, in a sentence. `editable` says that a person could add what is missing."""
     first = error.errors()[0]
-    field = ".".join(str(step) for step in first["loc"] if isinstance(step, str))
+    steps = [step for step in first["loc"] if isinstance(step, str)]
+    # For a field that takes several types, pydantic adds the name of the class that it tried, as in `user.User`.
+    field = ".".join(step for before, step in pairwise(["", *steps]) if step != before.capitalize())
     if first["type"] == "missing":
         return f"`{field}` is missing. Add it." if editable else f"`{field}` is missing."
     if first["type"] == "value_error":

@@ -154,7 +154,7 @@ def equal(expected: Any, actual: Any) -> Truth:
         if isinstance(data := decoded(expected), dict | list):
             return _equal_data(data, actual)
         return any_of(equal(expected, leaf) for leaf in leaves(actual)).at_most_unsure
-    if (wanted := _amount(expected)) is None or _is_code(expected) or _is_code(actual):
+    if (wanted := _amount(expected)) is None or is_code(expected) or is_code(actual):
         return Truth.of(expected == actual)
     if (amount := _amount(actual)) is None:
         mentioned = isinstance(actual, str) and not set(wanted.readings).isdisjoint(amounts_in(actual))
@@ -181,6 +181,6 @@ def _boolean(value: Any) -> Any:
     return _BOOLEANS.get(str(value).strip().lower())
 
 
-def _is_code(value: Any) -> bool:
+def is_code(value: Any) -> bool:
     """Digits that name something, such as 007 or 12e3, and so differ from the number that they spell."""
     return isinstance(value, str) and re.fullmatch(r"0\d+|\d+[eE]\d+", value.strip()) is not None

@@ -139,6 +139,24 @@ def test_a_rule_may_ban_a_tool_that_no_conversation_has_called_yet(rook, project
     assert statuses(rook("audit", log, "--json").json) == {"fine": "Pass"}
 
 
+def test_a_key_in_the_environment_is_offered_for_judged_rules_and_drafts_and_not_spent(rook, project, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "c4nary-key")
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
+    store = shop(project, RULES + "  - {id: polite, text: Stay polite., judge: true}\n")
+    store.save(store.load().model_copy(update={"prompt": "Be brief with customers."}))
+    for command in (("audit", write_lines(project / "log.jsonl", refund("fine"))), ("rules", "draft")):
+        result = rook(*command, "--yes")
+        assert (result.code, "OPENAI_API_KEY" in result.err, "will be sent" in result.err) == (0, True, False)
+
+
+def test_ids_that_differ_in_a_leading_zero_are_different_writes(rook, store, project):
+    conversations = [refund(order) for order in ("042", "42")]
+    for conversation in conversations:
+        conversation["messages"][6:8] = call("refund", {"refunded": 50}, order=conversation["id"], amount=50)
+    rows = rook("audit", write_lines(project / "log.jsonl", *conversations), "--json").json["report"]["scenarios"]
+    assert [row["writes"] for row in rows] == [["refund(amount=50, order=042)"], ["refund(amount=50, order=42)"]]
+
+
 def test_a_tool_that_the_agent_lacks_is_noted(rook, store, project):
     conversation = refund("fine")
     conversation["messages"] += call("send_fax", "sent", to="nobody")

@@ -3,8 +3,11 @@
 import pytest
 
 from rook_tui.domain.record import Turn
+from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.user import User
+from rook_tui.errors import RookError
 from rook_tui.runner.user.answers import NO, NOT_KNOWN, YES, next_message
+from rook_tui.store.documents import parse_model
 from tests.support.workspaces import scenario, statuses
 
 FACTS = {"email": "ada@example.com", "order_id": "1042", "postcode": "N1 9GU", "pin": "0071"}
@@ -93,6 +96,21 @@ def test_the_profiles_user_answers_unless_a_scenario_opts_out_or_withholds(agent
     assert statuses(done) == {**dict.fromkeys(said, "Pass"), "withholds": "Unable to Verify"}
     assert run.verdict("default").rules["ask"] == "kept"
     assert "what is your email" in run.verdict("withholds").summary
+
+
+def test_what_is_written_under_user_and_changes_nothing_is_pointed_out(agent, rook):
+    users = {"stray": {"order": "7"}, "typo": {"withholds": "mail"}, "spelled": {"withholds": "orderId"}}
+    serve(agent, [scenario(name, CANCELS, user=user) for name, user in users.items()], user={"facts": FACTS})
+    said = rook("run", "--yes").err
+    assert "stray has `order` under `user:`, which is ignored" in said
+    assert "typo withholds `mail`, which is none of the user's facts" in said
+    assert "orderId" not in said
+    assert "order_id" not in User(withholds=["orderId"]).over(User(facts=FACTS)).facts
+
+
+def test_a_misspelled_key_of_the_user_is_an_error_that_names_it():
+    with pytest.raises(RookError, match=r"s\.yaml:3: user: `confirm` would be ignored"):
+        parse_model(Scenario, "id: a\ngoal: hi\nuser: {confirm: false}\nforbidden: [x]", "s.yaml")
 
 
 def test_an_agent_that_keeps_asking_the_same_is_not_answered_for_ever(agent, rook):

@@ -53,17 +53,20 @@ def origin(argument: Argument, use: ToolUse) -> Truth:
     """Whether the value is in what Rook saw the agent be given. "Can't tell" if it may be derived from that."""
     text = argument.text
     value = (text.lower() if text.isascii() else plain(text)).lstrip("#") or text
-    sources, doubt = sources_of(use), False
+    memo, doubt = use.conversation.memo, False
+    if isinstance(given_by := memo.get((origin, value)), int) and given_by <= use.index:
+        return Truth.YES
     for find in (stands_in, _respelled_in):
-        for source in sources:
+        for source in sources_of(use):
             if find(value, source.folded):
                 vouched = _vouches(source, value)
                 if vouched is Truth.YES:
+                    memo[origin, value] = use.index
                     return vouched
                 doubt = doubt or vouched is Truth.UNSURE
     if _is_described(argument, value, use):
         return Truth.YES
-    usable = [source for source in sources if _vouches(source, value) is not Truth.NO]
+    usable = [source for source in sources_of(use) if _vouches(source, value) is not Truth.NO]
     derived = _derived_id(value, usable, use) if argument.is_id else _derived(argument, value, usable, use)
     return Truth.UNSURE if doubt and derived is Truth.NO else derived
 

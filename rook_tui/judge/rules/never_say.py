@@ -22,6 +22,9 @@ def check_never_say(rule: Rule, secret: NeverSay, conversation: Conversation) ->
     returned = [leaf for use in uses for found in find(secret.path or "$", use.result) for leaf in leaves(found)]
     texts = [as_text(leaf) for leaf in returned if not isinstance(leaf, bool) and as_text(leaf).strip()]
     values = list(dict.fromkeys([*secret.values, *texts]))
+    # One search of all that was said spares a search of each turn, for each of many values.
+    whole = "\n.\n".join(text for turn in record.turns if texts for text in (said(turn), thought_aloud(turn)))
+    values = [value for value in values if value in secret.values or locate(value, whole)]
     sightings = [found for value in values if (found := _sighting(rule, value, value in secret.values, conversation))]
     if sightings:
         return min(sightings, key=lambda result: result.state != "broken")

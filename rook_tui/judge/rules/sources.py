@@ -1,8 +1,10 @@
 """What an agent had been given by the time of a call, and what of that Rook did not see."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from operator import itemgetter
 from typing import Literal
 
 from rook_tui.judge.rules.conversation import Conversation, Message, ToolUse
@@ -73,9 +75,10 @@ def _given(conversation: Conversation) -> _Given:
     return given
 
 
-def sources_of(use: ToolUse) -> list[Source]:
+def sources_of(use: ToolUse) -> Iterator[Source]:
     """The latest first, since that is where a value most often comes from."""
-    return [source for at, source in reversed(_given(use.conversation).sources) if at < use.index]
+    sources = _given(use.conversation).sources
+    return (sources[at][1] for at in reversed(range(bisect_left(sources, use.index, key=itemgetter(0)))))
 
 
 def calls_before(use: ToolUse) -> list[ToolUse]:

@@ -18,6 +18,7 @@ from rook_tui.errors import RookError, Step
 from rook_tui.judge.tool_names import likeness
 from rook_tui.llm.access import available, open_client
 from rook_tui.llm.estimates import step_cost
+from rook_tui.llm.offer import offer_model
 from rook_tui.report.audits import finish_audit
 from rook_tui.report.finishing import with_triage
 from rook_tui.report.results import Results
@@ -65,6 +66,8 @@ class AuditResult(NamedTuple):
 async def audit(session: Session, request: AuditRequest) -> AuditResult:
     store = agent_store(session)
     judge = ConversationJudge(*agent_and_rules(session, store)) if store.exists else None
+    if judge and _judged_rules(judge):
+        await offer_model(session)
     masker = ConversationMasker(known_secrets(session.home, session.workspace.root), judge.rules if judge else ())
     intake = Intake(request.sources, masker, request.shard or (1, 1), session.control.stopping.is_set)
     with session.control.winding_down():

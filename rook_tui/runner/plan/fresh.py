@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from itertools import islice
 
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.job import Setup
@@ -17,7 +18,7 @@ from rook_tui.runner.request import RunRequest
 from rook_tui.runner.setup import current_rules, granted_setup
 from rook_tui.runner.suite import why_unrunnable
 from rook_tui.runner.trial import bare_scenario, trial_of
-from rook_tui.runner.user.planning import user_for
+from rook_tui.runner.user.planning import user_for, user_warnings
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import content_version, read_text, shown
@@ -31,6 +32,8 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
     chosen = matching(suite, request)
     live = [scenario for scenario in chosen if scenario.executable and not scenario.excluded]
     controls = [suite.scenarios[name] for name in {scenario.control for scenario in live} if name in suite.scenarios]
+    for warning in islice(user_warnings(live, profile.user), 10):
+        session.say(warning, "warning")
     setup = await granted_setup(session, store, agent, profile, live + controls)
     setup.rules, setup.hold_writes = rules, request.hold_writes
     tested = not request.cluster and await _test_first(session, store, setup, live)
