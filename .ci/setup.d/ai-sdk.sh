@@ -3,7 +3,7 @@
 set -euo pipefail
 
 node=nodejs=22.22.3
-packages=(ai@7.1.5 ai5@npm:ai@5.0.296 ai4@npm:ai@4.3.19 zod@3.25.76)
+packages=(ai@7.1.5 @ai-sdk/openai@4.0.133 ai5@npm:ai@5.0.296 ai4@npm:ai@4.3.19 zod@3.25.76)
 folder=$PWD/.ci/tools/ai-sdk
 
 [ "$(cat "$folder/installed" 2>/dev/null)" = "$node ${packages[*]}" ] && exit 0
