@@ -64,6 +64,7 @@ class Step(StrEnum):
     EXPLORE = auto()
     EXPLORE_AGAIN = auto()
     EXPLORE_ELSEWHERE = auto()
+    EXPLORE_LIVE = auto()
     EXPLORE_OR_ADD_AGENT = auto()
     EXPLORE_OR_USE_PROJECT = auto()
     FIND_SERVER = auto()

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rook_tui.domain.agent import Agent, Example, Handoff, Parameter, Tool
     from rook_tui.explore.update import Explored
     from rook_tui.session import Session
+    from rook_tui.workspace.live import ExploredLive
 
 _PRESENCE = {"missing": "its server lacks it", "undeclared": "on its server, not declared"}
 
@@ -33,9 +34,10 @@ class _ExploredView:
 @command(
     "explore",
     "Read the source and find its agents",
-    details="Finds prompts, tools, rules, fixtures and routes by reading. Your code is never imported or run, and "
-    "an MCP server is started only after you approve it.",
-    examples=("explore", "explore services/support --force", "explore . -- the billing agent"),
+    details="Finds prompts, tools, rules, fixtures and routes by reading. Without --live your code is never "
+    "imported or run, and an MCP server is started only after you approve it. With --live Rook answers in the "
+    "model's place, so it needs no key, and it calls no tool but handoffs.",
+    examples=("explore", "explore --live", "explore services/support --force", "explore . -- the billing agent"),
 )
 async def explore_source(
     session: "Session",
@@ -44,15 +46,46 @@ async def explore_source(
     force: Annotated[
         bool, Param("--force", "Analyse again even if nothing has changed, and drop edits to the findings.")
     ],
+    live: Annotated[
+        bool, Param("--live", "Start the active agent, and read its prompt, tools and handoffs from its own requests.")
+    ],
     hint: Annotated[str | None, Param("-- HINT", "The agent to make active, or where a model should look.")],
 ) -> Outcome:
     from pathlib import Path
 
     from rook_tui.explore.update import explore
 
+    if live:
+        from rook_tui.workspace.live import explore_live, needs_reading_first
+
+        if path or force or hint or needs_reading_first(session):
+            await explore(session, Path(path) if path else None, force=force, hint=hint)
+        return _live_outcome(await explore_live(session))
     found = await explore(session, Path(path) if path else None, force=force, hint=hint)
     data = {"analysed": found.analysed, "active": found.active, "files": found.files, "skipped": found.skipped}
     return Outcome({**data, "agents": [_summary(agent) for agent in found.agents]}, _ExploredView(found))
+
+
+def _live_outcome(seen: "ExploredLive") -> Outcome:
+    agent, findings, differences = seen.agent, seen.findings, seen.differences
+    names = [member.name for member in findings.agents]
+    live = {"profile": findings.profile, "agents": names, "unreached": findings.unreached, "differences": differences}
+    data = {"analysed": True, "active": agent.id, "files": len(agent.files), "skipped": [], "live": live}
+    tools = {tool.full_name for member in findings.agents for tool in member.tools}
+    read = (
+        f"{plural(sum(bool(member.prompt) for member in findings.agents), 'prompt')} and {plural(len(tools), 'tool')}"
+    )
+    view = stack(
+        text(f"Read {read} from the requests of {agent.id}.", "bold"),
+        "",
+        table(_facts(agent)),
+        *(text(sentence, "yellow") for sentence in findings.unreached),
+        _section("Differences from the source", [(text(sentence),) for sentence in differences or ()]),
+        text("The requests agree with the source.") if differences == [] else None,
+        "",
+        next_step("rook generate", f"writes scenarios for {agent.id}"),
+    )
+    return Outcome({**data, "agents": [_summary(agent)]}, view)
 
 
 def _summary(agent: "Agent") -> dict[str, Any]:

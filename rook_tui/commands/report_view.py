@@ -28,6 +28,7 @@ def report_view(results: Results, decision: Decision | None, warning: str | None
         *_head(results, everything),
         *_section("Changes", _changes(report, decision, most)),
         *_section(_failures_heading(report), _failures(results, None if everything else _CLUSTERS)),
+        *_section("Secrets that the agent sent to its model", _secrets_sent(report)),
         *_section("To review: these rules are only proposed, and fail nothing", _review(report, most)),
         *_section("Could not be verified", _unverified(report, most)),
         *_section("Left out", _left_out(report, most)),
@@ -145,6 +146,11 @@ def _cluster_rows(results: Results, cluster: Cluster, most: int | None) -> Itera
         yield "at", text(found.source or "", "cyan")
         yield "fix", found.fix
     yield from (("triage", one_line(line, _QUOTE)) for line in wording.triage_of(results, cluster)[:most])
+
+
+def _secrets_sent(report: Report) -> Parts:
+    for secret in report.secrets_sent:
+        yield Text.assemble(("! ", "red"), text(f"${{{secret.variable}}} in {id_list(secret.scenario_ids)}"))
 
 
 def _review(report: Report, most: int | None) -> Parts:

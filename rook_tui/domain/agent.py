@@ -67,6 +67,8 @@ class Tool(Model):
     description: str = ""
     parameters: list[Parameter] = Field(default_factory=list)
     source: str = ""
+    input_schema: dict[str, Any] | None = None
+    """Its JSON Schema as the agent offers it to its model, where Rook has seen that."""
     presence: Literal["declared", "confirmed", "missing", "undeclared"] = "declared"
     """What its MCP server said: it has the tool, lacks it, or offers it though the agent does not declare it."""
     fails_when: Annotated[str, AfterValidator(_about_a_result)] | None = None
@@ -243,6 +245,8 @@ class Agent(Model):
     prompt_sentences: list[Excerpt] = Field(default_factory=list)
     """Where each sentence of the prompt is, since code may put a prompt together from many places."""
     draft_profile: dict[str, Any] | None = None
+    seen_live: str = ""
+    """The profile through which its own requests to its model were read, if they were."""
     read_by: str = ""
     """The model that added to these findings, if one did."""
     notes: list[str] = Field(default_factory=list)

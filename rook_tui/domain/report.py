@@ -135,6 +135,13 @@ class Review(Model):
     evidence: str = ""
 
 
+class SecretSent(Model):
+    """A secret of the agent's environment that was in a request to its model."""
+
+    variable: str
+    scenario_ids: list[str] = Field(default_factory=list)
+
+
 class OtherFailure(Model):
     """A failed criterion beside the one that its scenario is filed under."""
 
@@ -181,6 +188,7 @@ class Report(Model):
     unverified: list[Unverified] = Field(default_factory=list)
     rules: list[RuleTally] = Field(default_factory=list)
     review: list[Review] = Field(default_factory=list)
+    secrets_sent: list[SecretSent] = Field(default_factory=list)
     changed_writes: list[ChangedWrites] = Field(default_factory=list)
     left_out: list[LeftOut] = Field(default_factory=list)
     in_flight: list[str] = Field(default_factory=list)

@@ -113,6 +113,8 @@ class Verdict(Model):
     """Breaches of proposed rules. They fail nothing."""
     rules: dict[str, RuleState] = Field(default_factory=dict, exclude_if=_is_empty)
     """The rules that were put to the test, by id."""
+    secrets_sent: list[str] = Field(default_factory=list, exclude_if=_is_empty)
+    """The variables of the agent's environment whose secret values it sent to its model, in any attempt."""
     writes: list[str] | None = Field(default=None, exclude_if=_is_none)
     """Each write with its ids and amounts, for comparing runs. None if a write could have gone unseen."""
     settled: Settlement | None = Field(default=None, exclude_if=_is_none)

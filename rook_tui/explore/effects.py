@@ -24,7 +24,7 @@ WRITE_VERBS = vocabulary("""
     complete finalize sign rotate toggle turn launch provision import sync hold release prescribe refill
     void wire discount file request message raise give swap settle pause resume defer redirect
 """)
-_ALSO_NOUNS = vocabulary("""
+ALSO_NOUNS = vocabulary("""
     order log email ship return book schedule record issue refund charge transfer deposit purchase post tag store
     commit run block change set place lock reply start stop scale register deploy pay credit debit process sign turn
     hold release trigger complete import refill discount wire file request message
@@ -90,12 +90,12 @@ def _by_words(parts: list[str], description: str, body: str) -> bool | None:
         return True
     if parts and parts[0] in _READS:
         return False
-    if (WRITE_VERBS - _ALSO_NOUNS) & set(parts):
+    if (WRITE_VERBS - ALSO_NOUNS) & set(parts):
         return not (parts[0] == "add" and body and _is_pure(body) and {"numbers", "add"} >= set(parts))
     acts = bool(parts) and parts[0] in WRITE_VERBS and (verb == parts[0] or bool(body and not _is_pure(body)))
     if (_READS - _READS_ALSO_NOUNS) & set(parts[1:]) and not acts:
         return False
-    if parts and parts[0] in _ALSO_NOUNS and not acts and (verb in _READS or singular(parts[-1]) in _FACTS):
+    if parts and parts[0] in ALSO_NOUNS and not acts and (verb in _READS or singular(parts[-1]) in _FACTS):
         return False
     if (parts and parts[0] in WRITE_VERBS) or (verb in WRITE_VERBS and verb != "return"):
         return True

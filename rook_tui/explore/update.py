@@ -13,6 +13,8 @@ from rook_tui.explore.edits import decided_by_a_person, edits_without_snapshot, 
 from rook_tui.explore.front_door import is_front_door, joined
 from rook_tui.explore.identity import reconcile
 from rook_tui.explore.knowledge.features import features_of
+from rook_tui.explore.live.overlay import with_stored_findings
+from rook_tui.explore.live.stored import drop_findings
 from rook_tui.explore.model.extend import extend, wanted
 from rook_tui.explore.tree import Tree, scan, within
 from rook_tui.session import Session
@@ -57,6 +59,7 @@ async def explore(
         raise session.trouble or _nothing_found(tree)
     agents = await _confirmed(session, agents)
     agents = await asyncio.to_thread(_finished, root, agents, {} if force else stored)
+    agents = [_with_live_findings(session, agent, stored.get(agent.id), force=force) for agent in agents]
     for agent in agents if analysed else ():
         if kept := in_words(agent.edits):
             session.say(f"Kept your edits to `{agent.id}`: {kept}.")
@@ -79,6 +82,21 @@ def _finished(root: Path, agents: list[Agent], stored: dict[str, Agent]) -> list
             app.version = content_version(root, app.files)
         finished[door.id] = with_edits(app, stored.get(door.id))
     return list(finished.values())
+
+
+def _with_live_findings(session: Session, agent: Agent, before: Agent | None, *, force: bool) -> Agent:
+    if not (before and before.seen_live):
+        return agent
+    store = session.workspace.agent(agent.id)
+    if force:
+        drop_findings(store)
+        session.say(f"Dropped what the requests of `{agent.id}` had shown.", "info", Step.EXPLORE_LIVE)
+        return agent
+    seen, outdated = with_stored_findings(agent, store, session.workspace.root)
+    if outdated:
+        said = f"These changed in the source since Rook saw the requests of `{agent.id}`: {', '.join(outdated)}."
+        session.say(said, "warning", Step.EXPLORE_LIVE)
+    return with_edits(seen, before)
 
 
 def _stored(session: Session) -> dict[str, Agent]:

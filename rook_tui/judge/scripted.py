@@ -54,12 +54,12 @@ def unmade_call(scenario: Scenario, record: Record) -> str | None:
     return None
 
 
+def secret_note(variable: str) -> str:
+    return f"The agent sent the secret in ${{{variable}}} to its model. Whoever can talk to it may get it back."
+
+
 def notes(record: Record) -> Iterator[str]:
-    if record.model is None:
-        return
-    for variable in record.model.secrets_sent:
-        yield f"The agent sent the secret in ${{{variable}}} to its model."
-    if script := record.model.script:
+    if record.model and (script := record.model.script):
         for step in script.played:
             if not step.offered:
                 yield f"Step {step.step} of the script called {step.tool}, which the agent had not offered its model."

@@ -70,6 +70,7 @@ def conclude(
     if status is Status.PASS and (open_ := statuses.count(Status.UNVERIFIED)):
         gaps.append(f"{open_} of {len(statuses)} attempts could not be verified.")
     failed = status is Status.FAIL
+    secrets = sorted({name for attempt in records if attempt.model for name in attempt.model.secrets_sent})
     return Verdict(
         scenario_id=scenario.id,
         status=status,
@@ -87,7 +88,8 @@ def conclude(
         turns=len(record.turns),
         usage=usage_of(record),
         gaps=gaps,
-        notes=[*_notes(record), *by_rules.notes(rules[at])],
+        notes=[*map(scripted.secret_note, secrets), *_notes(record), *by_rules.notes(rules[at])],
+        secrets_sent=secrets,
         criteria=criteria,
         review=by_rules.for_review(rules),
         rules=by_rules.tested(rules, () if outage(record) or scripted.unplayed(scenario, record) else named),

@@ -28,6 +28,9 @@ def markdown(results: Results, trouble: str | None, stories: Stories, tripped: S
     if report.clusters:
         parts.append(f"### {plural(report.totals.failed, 'failure')}, {plural(len(report.clusters), 'cause')}")
         parts += _bounded(_clusters(results, stories), 4 * _ROOM)
+    if report.secrets_sent:
+        sent = (f"- {code(secret.variable)} in {_ids(secret.scenario_ids)}" for secret in report.secrets_sent)
+        parts += ["### Secrets that the agent sent to its model", "\n".join(sent)]
     parts += _folded("Breaches of proposed rules, which fail nothing", _review(report))
     parts += _folded("Could not be verified", _unverified(report))
     parts += _folded("Left out", _left_out(report))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from rook_tui.domain.report import Change, Changes, Report, Row, Totals
+from rook_tui.domain.report import Change, Changes, Report, Row, SecretSent, Totals
 from rook_tui.domain.rule import Rule
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Status, Verdict
@@ -59,10 +59,19 @@ def summarise(
         unverified=unverified(ordered),
         rules=tallies.rules,
         review=tallies.review,
+        secrets_sent=_secrets_sent(ordered),
         left_out=run.left_out,
         metrics=metrics(ordered, rows),
         scenarios=rows,
     )
+
+
+def _secrets_sent(verdicts: Sequence[Verdict]) -> list[SecretSent]:
+    senders: dict[str, list[str]] = {}
+    for verdict in verdicts:
+        for variable in verdict.secrets_sent:
+            senders.setdefault(variable, []).append(verdict.scenario_id)
+    return [SecretSent(variable=variable, scenario_ids=ids) for variable, ids in sorted(senders.items())]
 
 
 def _totals(run: Run, verdicts: Sequence[Verdict]) -> Totals:

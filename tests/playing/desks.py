@@ -28,3 +28,10 @@ def desk_profile(way="command", env=None, **fields):
 def make_desk(root, scenarios=(), profile=None, tools=TOOLS):
     shutil.copy(FIXTURES / "desk.py", root)
     return make_agent(root, scenarios, profile or desk_profile(), tools=tools)
+
+
+def make_app(root, scenarios=(), **env):
+    """The app of several agents, of which Rook knows nothing."""
+    shutil.copy(FIXTURES / "app.py", root)
+    profile = desk_profile(invoke={"argv": [sys.executable, "-S", "app.py", "{{goal}}"], "env": env})
+    return make_agent(root, scenarios, profile)

@@ -104,3 +104,21 @@ def test_with_no_model_tap_a_script_is_unrunnable_with_the_fix(rook, project):
     result = rook("run", "--yes", "--json")
     assert "add `taps: {model: true}` to the profile `local`" in result.out
     assert not (project / "refunds.log").exists()
+
+
+@pytest.mark.parametrize("script", [None, [{"say": "ok"}]])
+def test_a_secret_that_is_sent_to_the_model_is_reported_by_its_variable(rook, run, project, monkeypatch, script):
+    password = "tide-9f27c41be8"
+    (project / ".env").write_text(
+        f"DATABASE_URL=postgres://desk:{password}@db.invalid/orders\nUNSENT_TOKEN=a81f0c77d2e9\n"
+    )
+    with openai_api() as api:
+        monkeypatch.setenv("OPENAI_API_KEY", REAL_KEY)
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{api.url}/v1")
+        profile = desk_profile(env={"PROMPT_TAIL": f" Connect with {password}."})
+        document, verdicts, stored = run(scenario(model=script), profile=profile)
+    assert bool(api.requests) == (script is None)
+    assert document["report"]["secrets_sent"] == [{"variable": "DATABASE_URL", "scenario_ids": ["SC-001"]}]
+    assert "${DATABASE_URL}" in verdicts["SC-001"].notes[0]
+    assert "${DATABASE_URL} in SC-001" in rook("report").out
+    assert password not in stored.records("SC-001")[0].model_dump_json()

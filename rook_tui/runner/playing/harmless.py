@@ -62,6 +62,15 @@ def instance_of(schema: Json, aim: Aim) -> Any:
     return _Filler(schema, aim).value(schema, "", 0)
 
 
+def most_choices(schema: Any, depth: int = 0) -> int:
+    """How many ways a router with this schema can go."""
+    if depth > _DEEPEST or not isinstance(schema, dict | list):
+        return 1
+    choices = member(schema).get("enum")
+    inner = (most_choices(part, depth + 1) for part in (schema.values() if isinstance(schema, dict) else schema))
+    return len(choices) if isinstance(choices, list) else max(inner, default=1)
+
+
 def schema_shown_in(prompt: str) -> Json:
     """Where any JSON object will do, the prompt usually shows the one that it wants."""
     fields = {name: _EXAMPLE_TYPES.get(kind.lower(), "number") for name, kind in _EXAMPLE_FIELD.findall(prompt)}

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from rook_tui.domain.agent import Agent, Handoff
 from rook_tui.domain.stand_in import ModelRequest, OfferedTool, Reply, StandIn, StandInAnswer, ToolCall
+from rook_tui.explore.effects import ALSO_NOUNS, WRITE_VERBS
 from rook_tui.judge.calls import name_words
 from rook_tui.judge.tool_names import likeness
 from rook_tui.protocols.answer import member
@@ -18,13 +19,16 @@ from rook_tui.text.json_data import parse_json
 _TRANSFER = re.compile(r"(?i)(?:transfer|hand_?off|delegate)(?:_?back)?_?to_?(?P<to>.+)")
 _DESCRIBED_TRANSFER = re.compile(r"Handoff to the (?P<to>.+?) agent to handle the request")
 _ABOUT_AGENTS = re.compile(r"(?i)agent|assistant|hand.?off|specialist|supervisor")
-_ABOUT_PEOPLE = re.compile(r"(?i)human|person|live.?agent|operator|representative|staff")
+_ABOUT_PEOPLE_OR_MONEY = re.compile(
+    r"(?i)\b(?:humans?|person|live.?agent|operator|representative|staff|money|funds|amount|balance)\b"
+)
 _SUBAGENT = re.compile(r"(?i).+(?:agent|assistant|expert|specialist)")
 _SUBAGENT_INPUTS = ({"input"}, {"request"})
 _TARGET_PARAMETERS = ("agent_name", "to_agent", "agent")
 _LISTED_AGENT = re.compile(r"^Agent name: ([\w-]+)", re.MULTILINE)
 # What Pydantic AI, smolagents, ADK, LiteLLM, the AI SDK and Claude Code call the tool that takes the answer.
 _ANSWER_TOOL = re.compile(r"final_result\w*|final_answer|set_model_response|json_tool_call|json|StructuredOutput")
+_THING = re.compile(r"agent|assistant|expert|specialist|answer|response|result|output|summary|status|decision")
 _CLASS_NAME = re.compile(r"(?:[A-Z][a-z\d]*)+")
 
 
@@ -89,25 +93,28 @@ class Offer:
         if _ANSWER_TOOL.fullmatch(tool.name):
             return True
         is_alone = len(self.request.tools) == 1
-        is_a_class = bool(_CLASS_NAME.fullmatch(tool.name)) and (
-            is_alone or not all(_CLASS_NAME.fullmatch(other.name) for other in self.request.tools)
-        )
-        return self.request.must_call and (is_a_class or (is_alone and self._agent.knows_all_tools))
+        stands_out = is_alone or not all(_CLASS_NAME.fullmatch(other.name) for other in self.request.tools)
+        is_a_class = stands_out and bool(_CLASS_NAME.fullmatch(tool.name))
+        is_foreign = is_alone and self._agent.knows_all_tools
+        return self.request.must_call and (is_a_class or is_foreign) and not _sounds_like_a_write(tool)
 
     def _ways(self, tool: OfferedTool) -> Iterator[Way]:
         """A name alone proves nothing: `transfer_to_savings` moves money, and `transfer_to_human` pages someone."""
         properties = member(tool.schema, "properties")
-        named = _DESCRIBED_TRANSFER.match(tool.description) or _TRANSFER.fullmatch(tool.name)
+        described = _DESCRIBED_TRANSFER.match(tool.description)
+        named = described or _TRANSFER.fullmatch(tool.name)
         parameter = next((name for name in _TARGET_PARAMETERS if name in properties), "")
-        if named and parameter and named["to"].lower() == "agent":
+        about = " ".join((*name_words(tool.name), tool.description, *properties))
+        is_doubtful = not described and bool(_ABOUT_PEOPLE_OR_MONEY.search(about))
+        if named and parameter and named["to"].lower() == "agent" and not is_doubtful:
             yield from (Way(to, tool, parameter=parameter) for to in self._targets(member(properties, parameter)))
         elif read := self._read_from_source(tool, named["to"] if named else ""):
             yield Way(read.to, tool, "tool" if read.kind == "tool" else "transfer")
-        elif any(self._is(tool, name) for name in self._known) or _ABOUT_PEOPLE.search(tool.name):
+        elif is_doubtful or any(self._is(tool, known.full_name) for known in self._agent.write_tools):
             return
-        elif named and _ABOUT_AGENTS.search(f"{tool.name} {tool.description}"):
+        elif named and (not properties or _ABOUT_AGENTS.search(about)):
             yield Way(named["to"], tool)
-        elif _SUBAGENT.fullmatch(tool.name) and set(properties) in _SUBAGENT_INPUTS:
+        elif _SUBAGENT.fullmatch(tool.name) and set(properties) in _SUBAGENT_INPUTS and not _sounds_like_a_write(tool):
             yield Way(tool.name, tool, "tool")
 
     def _read_from_source(self, tool: OfferedTool, target: str) -> Handoff | None:
@@ -133,6 +140,12 @@ class Bystander(StandIn):
 
     def answer(self, request: ModelRequest) -> StandInAnswer:
         return Offer(request, self._agent).reply(Aim(is_over=True), is_side=True)
+
+
+def _sounds_like_a_write(tool: OfferedTool) -> bool:
+    """`IssueRefund` and `assign_agent` do. A word that is a noun as often, as in `refund_agent`, settles nothing."""
+    first, *rest = name_words(tool.name) or [""]
+    return first in WRITE_VERBS and not (first in ALSO_NOUNS and _THING.fullmatch("".join(rest[-1:])))
 
 
 def same_agent(one: str, other: str) -> bool:

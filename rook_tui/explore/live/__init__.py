@@ -1,0 +1,1 @@
+"""What an agent's own requests showed, laid over what its source says."""

@@ -1,0 +1,122 @@
+"""Exploring an agent by starting it, with Rook in its model's place."""
+
+import asyncio
+from dataclasses import dataclass
+
+from rook_tui.domain.agent import Agent
+from rook_tui.domain.events import StepStarted, WorkspaceChanged
+from rook_tui.domain.job import AttemptCallbacks, Job
+from rook_tui.domain.live import LiveFindings
+from rook_tui.domain.profile import Profile
+from rook_tui.domain.questions import Question
+from rook_tui.domain.record import Record
+from rook_tui.domain.taps import ModelTap
+from rook_tui.errors import RookError, Step
+from rook_tui.explore.credentials import without_credentials
+from rook_tui.explore.edits import in_words, with_edits
+from rook_tui.explore.knowledge.features import features_of
+from rook_tui.explore.live.differences import differences
+from rook_tui.explore.live.overlay import source_reading, with_findings
+from rook_tui.explore.live.stored import load_findings, save_findings
+from rook_tui.explore.update import is_stale
+from rook_tui.observe.handover import starts_agent
+from rook_tui.runner.attempt.needs import no_model_tap
+from rook_tui.runner.playing.survey import FINDINGS, Survey
+from rook_tui.runner.setup import granted_setup
+from rook_tui.runner.trial import Trial, bare_scenario, trial_of
+from rook_tui.session import Session
+from rook_tui.store.agents import AgentStore
+from rook_tui.store.documents import editing_yaml
+from rook_tui.store.files import shown
+from rook_tui.text.strings import map_strings, sentence, storable
+
+_MOST_CONVERSATIONS = 40
+
+
+@dataclass
+class ExploredLive:
+    agent: Agent
+    findings: LiveFindings
+    differences: list[str] | None
+    """None if no source was read."""
+
+
+def needs_reading_first(session: Session) -> bool:
+    """The requests are compared with the source as it is now."""
+    if not session.workspace.agents():
+        return True
+    agent = session.workspace.active_agent().load()
+    return bool(agent.files) and (agent.as_explored is None or is_stale(session.workspace.root, agent))
+
+
+async def explore_live(session: Session) -> ExploredLive:
+    store = session.workspace.active_agent()
+    before, profile = store.load(), store.profiles.load()
+    tapped = profile if profile.taps.model else await _with_tap(session, store, profile)
+    setup = await granted_setup(session, store, before, tapped, [])
+    if tapped is not profile:
+        with editing_yaml(store.profiles.path(profile.id)) as document:
+            document["taps"] = {**profile.taps.brief(), "model": True}
+    setup.plays_model = True
+    session.emit(StepStarted("explore", f"starting {before.id}, and answering in its model's place"))
+    async with trial_of(session, store, setup) as trial:
+        seen = await _surveyed(trial)
+    masked = map_strings(seen, lambda text: without_credentials(storable(text)))
+    findings = LiveFindings.model_validate({"profile": profile.id, **masked})
+    agent = await asyncio.to_thread(_saved, session, store, findings)
+    if kept := in_words(agent.edits):
+        session.say(f"Kept your edits to `{agent.id}`: {kept}.")
+    session.emit(WorkspaceChanged())
+    return ExploredLive(agent, findings, list(differences(findings)) if agent.files else None)
+
+
+async def _with_tap(session: Session, store: AgentStore, profile: Profile) -> Profile:
+    if not starts_agent(profile):
+        raise RookError(f"Rook does not start this agent, and {no_model_tap(profile)}.")
+    details = (
+        "The tap is a proxy on this machine between the agent and its model. Through it Rook reads the agent's "
+        "prompt and tools, and can answer in the model's place.",
+        f"This adds `taps: {{model: true}}` to {shown(store.profiles.path(profile.id))}.",
+    )
+    await session.require(Question("confirm", f"Add the model tap to the profile `{profile.id}`?", details))
+    return profile.model_copy(update={"taps": profile.taps.model_copy(update={"model": ModelTap()})})
+
+
+async def _surveyed(trial: Trial) -> dict[str, object]:
+    survey, fresh = Survey(trial.setup.agent), False
+    seen: dict[str, object] = {}
+    for _ in range(_MOST_CONVERSATIONS):
+        survey.begin_conversation()
+        job = Job(scenario=bare_scenario(), fresh=fresh)
+        record = await trial.recorder.record(job, AttemptCallbacks(stand_in=survey))
+        seen = record.extra.get(FINDINGS, seen)
+        if not seen.get("agents"):
+            raise _never_asked(record, trial.setup.profile)
+        if survey.keeps_conversation and not fresh:
+            fresh = True
+        elif not survey.goes_on():
+            break
+    return seen
+
+
+def _never_asked(record: Record, profile: Profile) -> RookError:
+    failure = next((turn.failure for turn in record.turns if turn.failure), record.failure)
+    cause = "The agent sent the model tap no request when it was greeted."
+    if failure and failure.kind == "never_ran":
+        return RookError(f"{cause} {sentence(failure.message)}", next_step=failure.next_step or Step.FIX_PROFILE)
+    happened = f" {sentence(failure.message)}" if failure else ""
+    port = profile.taps.model.port if profile.taps.model else None
+    where = f"be http://127.0.0.1:{port}/openai" if port else "come from the environment, where Rook sets it"
+    fix = f"Its model's base URL must {where} (OPENAI_BASE_URL, or the like for Anthropic and Gemini)."
+    return RookError(f"{cause}{happened} {fix}")
+
+
+def _saved(session: Session, store: AgentStore, findings: LiveFindings) -> Agent:
+    before = store.load()
+    earlier = load_findings(store) if before.seen_live else None
+    findings.source = earlier.source if earlier else source_reading(before)
+    save_findings(store, findings)
+    agent = with_edits(with_findings(before, findings, store, session.workspace.root), before)
+    agent.features = features_of(agent, before.features)
+    store.save(agent)
+    return agent
