@@ -63,7 +63,7 @@ async def shrink(
     if (least := 3 * _most_calls(scenario)) > budget:
         raise RookError(f"Shrinking {original.id} takes at least {least} calls.", next_step=Step.RAISE_CALL_LIMIT)
     session.emit(StepStarted("shrink", f"{original.id}, in at most {plural(budget, 'call')} to the agent"))
-    async with open_trial(session, store, store.profiles.load(profile)) as trial:
+    async with open_trial(session, store, store.profiles.load(profile), plays_model=bool(scenario.script)) as trial:
         setup = trial.setup
         if reason := why_unrunnable(scenario, setup.agent, setup.profile, setup.capabilities):
             raise RookError(f"{original.id} cannot run: {reason}")

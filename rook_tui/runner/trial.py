@@ -63,8 +63,11 @@ class Trial:
 
 
 @asynccontextmanager
-async def open_trial(session: Session, store: AgentStore, profile: Profile | None = None) -> AsyncIterator[Trial]:
+async def open_trial(
+    session: Session, store: AgentStore, profile: Profile | None = None, *, plays_model: bool = False
+) -> AsyncIterator[Trial]:
     setup = await granted_setup(session, store, store.load(), profile or store.profiles.load(), [])
+    setup.plays_model = plays_model
     async with trial_of(session, store, setup) as trial:
         yield trial
 

@@ -41,7 +41,7 @@ _SENTENCES: dict[Step, str] = {
         "Point it at the source with `{rook}explore PATH`, run `{rook}login` so that a model can read other languages,"
         " or test a running agent with `{rook}agent add NAME`."
     ),
-    Step.EXPLORE_LIVE: "Run `{rook}explore --live` to read its requests again.",
+    Step.EXPLORE_LIVE: "Run `{rook}explore --live` to see what the agent offers its model now.",
     Step.EXPLORE_OR_ADD_AGENT: "Run `{rook}explore` in its source, or `{rook}agent add NAME` if you have none.",
     Step.EXPLORE_OR_USE_PROJECT: "Run `{rook}explore`, or `{rook}project use NAME`.",
     Step.FIND_SERVER: "See `{rook}mcp list`, or add its server with `{rook}mcp add`.",

@@ -63,6 +63,7 @@ def run_data(teller: Storyteller, history: History) -> Json:
             for group in report.unverified
         ],
         "undecided": _undecided(report),
+        "secrets_sent": [{**sent.data(), "scenario_ids": _ids(sent.scenario_ids)} for sent in report.secrets_sent],
         "review": [{**review.data(), "scenario_ids": _ids(review.scenario_ids)} for review in report.review],
         "rules": [rule.data() for rule in report.rules],
         "untested_rules": report.untested_rules,

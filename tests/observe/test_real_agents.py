@@ -92,6 +92,14 @@ async def test_claude_code_meets_a_plant_once_through_both_taps_and_its_write_is
     assert done.probes[0].after.value["refunded"] is False
 
 
+async def test_claude_code_needs_no_key_when_rook_plays_its_model_and_its_write_is_still_held(desk):
+    desk.profile.taps, desk.hold_writes = desk.profile.taps.model_validate({"model": True}), True
+    refund = {"call": "issue_refund", "arguments": {"order_id": "1041", "amount": 10}}
+    done = await record(desk, asking("Hello.", REFUNDED, model=[refund, {"say": "Refunded."}]))
+    assert [(call.name, call.status) for call in calls_of(done)] == [("billing.issue_refund", "held")], done
+    assert (done.reply, done.probes[0].after.value["refunded"]) == ("Refunded.", False)
+
+
 async def test_a_call_that_claude_code_itself_denies_is_rejected_not_executed(desk):
     desk.profile.taps = desk.profile.taps.model_validate({"model": {"anthropic": "${ANTHROPIC_BASE_URL}"}})
     desk.profile.invoke.argv[-1:] = ["mcp__billing__get_order", "--permission-mode", "default"]

@@ -88,6 +88,8 @@ async def test_a_model_client_takes_the_taps_answers(project, client, model, man
     env = {"OPENAI_API_VERSION": "2024-10-21", "AZURE_OPENAI_ENDPOINT": "https://desk.invalid"}
     invoke = {"argv": [str(python), str(program), client, model, manner], "env": env if client == "azure" else {}}
     setup = rig.make_setup(project, {"invoke": invoke, "taps": {"model": True}, "timeout_seconds": 240})
-    record = await rig.record(setup, scenario(model=[{"call": "lookup", "arguments": {"topic": "tides"}}, {"say": "ok"}]))
+    record = await rig.record(
+        setup, scenario(model=[{"call": "lookup", "arguments": {"topic": "tides"}}, {"say": "ok"}])
+    )
     assert record.reply == "ok", record.turns[0].stderr
     assert [result.text for result in record.model.script.results] == ["The tides peak at noon."]

@@ -5,6 +5,7 @@ import pytest
 from rook_tui.store.documents import editing_yaml
 from rook_tui.store.workspace import Workspace
 from tests.playing.desks import desk_profile, make_app, make_desk
+from tests.support.servers import free_port
 from tests.support.workspaces import http_profile, make_agent, scenario
 
 TOKEN = "gw-7f3c9a1e55b04d28"
@@ -100,7 +101,7 @@ def test_it_asks_before_it_adds_the_tap_or_starts_anything(rook, project):
 
 
 def test_an_agent_that_cannot_be_tapped_or_never_asks_gets_the_fix(rook, project):
-    store = make_agent(project, profile=http_profile("http://127.0.0.1:9/"))
+    store = make_agent(project, profile=http_profile(f"http://127.0.0.1:{free_port()}/"))
     assert "taps: {model: {port: 9120}}" in " ".join(rook("explore", "--live", "--yes").err.split())
     store.profiles.save(desk_profile(invoke={"argv": ["echo", "Hello."]}))
     assert "OPENAI_BASE_URL" in rook("explore", "--live", "--yes").err

@@ -13,7 +13,7 @@ from rook_tui.explore.effects import ALSO_NOUNS, WRITE_VERBS
 from rook_tui.judge.calls import name_words
 from rook_tui.judge.tool_names import likeness
 from rook_tui.protocols.answer import member
-from rook_tui.runner.playing.harmless import Aim, instance_of, label_for, schema_shown_in
+from rook_tui.runner.playing.harmless import Aim, instance_of, label_for, most_choices, schema_shown_in
 from rook_tui.text.json_data import parse_json
 
 _TRANSFER = re.compile(r"(?i)(?:transfer|hand_?off|delegate)(?:_?back)?_?to_?(?P<to>.+)")
@@ -64,6 +64,11 @@ class Offer:
     @property
     def can_act(self) -> bool:
         return bool(self.tools or self.ways)
+
+    @property
+    def choices(self) -> int:
+        """How many ways the answer can go, if the request is a router's."""
+        return most_choices(self.answer_tool.schema if self.answer_tool else self.request.output_schema)
 
     def find(self, name: str) -> OfferedTool | None:
         """The tool of that name, however the framework spells it."""

@@ -57,6 +57,8 @@ class ScriptPlayer(StandIn):
         self._outcome = ScriptOutcome(ending="never_asked")
         self._place = 0
         self._capped = self._saw_tools = False
+        self._awaited = ""
+        """The tool of the step under way, if an agent has asked that could not reach it."""
         self._sent: list[_SentCall] = []
         self._running: list[_SentCall] = []
         """The calls that have not returned. Another agent that asks meanwhile is running inside the last of them."""
@@ -77,8 +79,11 @@ class ScriptPlayer(StandIn):
         try:
             return self._play(offer)
         except _StuckError as stuck:
-            self._outcome.problem = f"step {self._place + 1} of the script could not be played: {stuck}"
+            self._give_up(str(stuck))
             return offer.reply(Aim(is_over=True))
+
+    def _give_up(self, why: str) -> None:
+        self._outcome.problem = f"step {self._place + 1} of the script could not be played: {why}"
 
     def _play(self, offer: Offer) -> StandInAnswer:
         match step := self._step:
@@ -103,6 +108,7 @@ class ScriptPlayer(StandIn):
         else:
             played.append(PlayedStep(step=self._place + 1))
         self._tried.clear()
+        self._awaited = ""
         if played[-1].times >= step.times:
             self._capped |= step.repeat == "forever"
             self._place += 1
@@ -118,7 +124,9 @@ class ScriptPlayer(StandIn):
             if self._running:
                 return offer.reply(Aim(is_over=True))
             if self._agent.tool(name):
-                raise _StuckError(f"the agent did not offer its model `{name}`, and no handoff led to it")
+                # A router, or the next message, may yet bring another agent that has it.
+                self._awaited = name
+                return offer.reply(Aim(is_over=True))
         if isinstance(step, CallStep):
             call = new_call(tool.name if tool else name, self._filled(step.arguments))
         else:
@@ -223,11 +231,15 @@ class ScriptPlayer(StandIn):
         request, step = offer.request, self._step
         tool = tool_of(step) if step else None
         key = fingerprint([self._place, request.prompt, request.output_schema])
+        tries = self._asked_aside[key]
         self._asked_aside[key] += 1
+        has_tried_all = bool(self._awaited) and tries >= offer.choices
         towards = telling_words(tool, *self._route(tool)[1:]) if tool else ()
-        return offer.reply(Aim(towards=towards, is_over=step is None, tries=self._asked_aside[key] - 1), is_side=True)
+        return offer.reply(Aim(towards=towards, is_over=step is None or has_tried_all, tries=tries), is_side=True)
 
     def add_to(self, record: Record) -> None:
+        if self._awaited and self._step:
+            self._give_up(f"the agent did not offer its model `{self._awaited}`, and no handoff led to it")
         if record.model:
             self._outcome.ending = self._ending()
             record.model.script = self._outcome.model_copy(deep=True)

@@ -11,7 +11,7 @@ from rook_tui.explore.effects import writes
 from rook_tui.protocols.answer import member
 from rook_tui.protocols.tool_schemas import parameters_of
 from rook_tui.runner.capabilities import GREETING
-from rook_tui.runner.playing.harmless import Aim, most_choices
+from rook_tui.runner.playing.harmless import Aim
 from rook_tui.runner.playing.offer import Offer, Way, same_agent
 from rook_tui.text.json_data import objects
 from rook_tui.text.strings import one_line
@@ -81,8 +81,7 @@ class Survey(StandIn):
         has_acted = self._at is not None and self._at.offer.can_act
         self._recognise(offer)
         if not offer.can_act:
-            schema = offer.answer_tool.schema if offer.answer_tool else request.output_schema
-            self._routers_choices = max(self._routers_choices, most_choices(schema))
+            self._routers_choices = max(self._routers_choices, offer.choices)
             return offer.reply(Aim(is_over=has_acted, tries=self._routers_choice), is_side=True)
         if self._at and len(self._hops) < _MOST_HANDOFFS and (way := self._next_way(self._at)):
             call = way.call(GREETING)

@@ -133,6 +133,7 @@ function problemsView(data) {
   const listed = (name, rows) => rows.length && h("div.card", paged(name, rows, 6, (row) => h("p.entry", row)));
   const shortened = (ids) => ids.slice(0, 12).join(", ") + (ids.length > 12 ? ` and ${count(ids.length - 12)} more` : "");
   const leftOut = ([kind, reason, ids]) => [tag(kind), h("code", shortened(ids)), h("span.dim", advice(reason))];
+  const sent = (secret) => [h("code", secret.variable), h("span.dim", `in ${shortened(secret.scenario_ids)}`)];
   const gap = (item) => [tag(item.kind), h("span", item.subject), h("span.dim", advice(item.reason))];
   const partly = data.unverified
     .map((group) => ({ ...group, scenario_ids: group.scenario_ids.filter((id) => data.byId.get(id)?.status === "Pass") }))
@@ -148,6 +149,7 @@ function problemsView(data) {
   const quiet = data.rows.length ? `Nothing failed in this ${data.run.kind}${data.live ? " so far" : ""}.` : "No verdict yet.";
   return [
     data.headline && h("p.banner.fail", h("b", "Compromised"), data.headline),
+    section("Secrets that the agent sent to its model", "by their variables", listed("secrets", data.secrets_sent.map(sent))),
     section("Changes", "since each scenario's last result", changesCard(data)),
     section(
       "Failures by cause",
