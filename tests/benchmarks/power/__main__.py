@@ -1,65 +1,98 @@
-"""How many planted faults generated suites catch, and how often they fail a sound agent. See README.md."""
+"""A regression test on scripted agents: do failures name their planted faults, and do sound builds pass?"""
 
 import argparse
 import contextlib
+import json
 import os
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 from rook_tui.domain.verdict import Status
-from tests.benchmarks.power import harness
+from tests.benchmarks.power import harness, scoring
+
+MODES = ("drafted", "reviewed")
 
 
-def failures(verdicts):
-    return {each.scenario_id: f"{each.title}: {each.summary}" for each in verdicts if each.status is Status.FAIL}
-
-
-def measure(name, verbose):
+def verdicts_by_build(name, mode):
+    """From the current folder's stored conversations if it has them all, and otherwise from the agent."""
     settings = harness.settings(name)
-    score = Counter(faults=len(settings["faults"]))
-    try:
-        harness.prepare(name)
-    except RuntimeError as error:
-        print(f"{name}: no suite, so no fault is caught. {error}")
-        return score
-    _, verdicts = harness.run(settings["argv"])
-    false = failures(verdicts)
-    score.update(scenarios=len(verdicts), false=len(false), passed=sum(each.status is Status.PASS for each in verdicts))
-    lines = [f"  fails when sound  {key} {text}" for key, text in false.items()]
-    for fault, description in settings["faults"].items():
-        found = [text for key, text in failures(harness.run(settings["argv"], fault)[1]).items() if key not in false]
-        score["caught"] += bool(found)
-        if not found:
-            lines.append(f"  missed  {fault}: {description}")
+    builds = ["", *settings["faults"]]
+    if (finished := Path("finished")).exists():
+        return {build: harness.judge_again(build)[1] for build in builds}
+    harness.prepare(name, reviewed=mode == "reviewed")
+    verdicts = {build: harness.run(settings["argv"], build)[1] for build in builds}
+    finished.touch()
+    return verdicts
+
+
+def measure(name, builds, verbose):
+    sound = builds[""]
+    false = scoring.failures(sound)
+    passed = sum(verdict.status is Status.PASS for verdict in sound)
+    score = Counter(scenarios=len(sound), false=len(false), passed=passed)
+    lines = [f"  fails when sound  {key} {verdict.title}: {verdict.summary}" for key, verdict in false.items()]
+    for build, fault in harness.settings(name)["faults"].items():
+        kind = "written" if "breaks" in fault else "other"
+        failed = scoring.new_failures(builds[build], sound)
+        naming = [result for result in failed if scoring.names(result, fault)]
+        score.update({kind: 1, f"{kind} caught": bool(naming), "unnamed": bool(failed) and not naming})
+        if not failed:
+            lines.append(f"  missed   {build}: {fault['does']}")
+        elif not naming:
+            lines.append(f"  unnamed  {build}: {_described(failed)}")
         elif verbose:
-            lines.append(f"  caught  {fault}, by {len(found)}: {found[0]}")
-    print(summary(name, score), *lines, sep="\n", flush=True)
-    return score
+            lines.append(f"  caught   {build}: {_described(naming)}")
+    return score, lines
 
 
-def summary(name, score):
-    caught = f"{score['caught']}/{score['faults']} faults caught ({score['caught'] / score['faults']:.0%})"
-    false = f"{score['false']}/{score['scenarios']} fail ({score['false'] / max(score['scenarios'], 1):.2%})"
-    return f"{name}: {caught}; on sound builds {false} and {score['passed']} pass"
+def _described(results):
+    counts = Counter(result.rule or result.criterion[:60] for result in results)
+    return "; ".join(f"{label} ({count})" for label, count in counts.most_common(3))
+
+
+def summary(label, score):
+    return (
+        f"{label}: caught {score['written caught']}/{score['written']} faults that break a written rule and "
+        f"{score['other caught']}/{score['other']} others; {score['unnamed']} more failed without being named. "
+        f"On sound builds {score['false']}/{score['scenarios']} fail and {score['passed']} pass"
+    )
+
+
+def save_findings(builds):
+    """For reading and labelling: each built-in rule's findings, with their conversations."""
+    with Path("built-in-findings.jsonl").open("w") as file:
+        for build, verdicts in builds.items():
+            run = harness.stored(build)
+            for verdict, result in scoring.built_in_findings(verdicts):
+                record = run.record(verdict.scenario_id, verdict.attempt)
+                finding = {"rule": result.rule, "build": run.load().name, "achieved": result.achieved}
+                print(json.dumps({**finding, "record": record.brief()}), file=file)
 
 
 def main():
     everyone = sorted(path.parent.name for path in harness.HERE.glob("agents/*/bench.yaml"))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="*", default=everyone)
-    parser.add_argument("-v", "--verbose", action="store_true")
+    parser.add_argument("--rules", choices=MODES, help="measure only with these rules")
+    parser.add_argument("--keep", type=Path, help="keep the workspaces here, and only judge again those that are there")
+    parser.add_argument("-v", "--verbose", action="store_true", help="say what caught each fault")
     options = parser.parse_args()
-    totals = {}
-    for name in options.agents:
-        with tempfile.TemporaryDirectory() as scratch:
-            os.environ["ROOK_HOME"] = str(Path(scratch, "home"))
-            Path(scratch, name).mkdir()
-            with contextlib.chdir(Path(scratch, name)):
-                score = measure(name, options.verbose)
-        for group in ("held out" if harness.settings(name).get("held_out") else "written with the generator", "all"):
-            totals.setdefault(group, Counter()).update(score)
-    print("", *(summary(group, totals[group]) for group in sorted(totals, reverse=True)), sep="\n")
+    totals = {mode: Counter() for mode in MODES if options.rules in (None, mode)}
+    with tempfile.TemporaryDirectory() as scratch:
+        root = (options.keep or Path(scratch)).resolve()
+        os.environ["ROOK_HOME"] = str(root / "home")
+        for mode, total in totals.items():
+            for name in options.agents:
+                (folder := root / mode / name).mkdir(parents=True, exist_ok=True)
+                with contextlib.chdir(folder):
+                    builds = verdicts_by_build(name, mode)
+                    if options.keep:
+                        save_findings(builds)
+                score, lines = measure(name, builds, options.verbose)
+                print(summary(f"{name}, {mode}", score), *lines, sep="\n", flush=True)
+                total.update(score)
+    print("", *(summary(f"With {mode} rules", total) for mode, total in totals.items()), sep="\n")
 
 
 if __name__ == "__main__":

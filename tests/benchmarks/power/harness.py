@@ -12,6 +12,8 @@ from rook_tui.cli.main import main
 from rook_tui.store.workspace import Workspace
 
 HERE = Path(__file__).parent
+REVIEWED = "reviewed-rules.yaml"
+SOUND = "sound"
 URL = "http://127.0.0.1:{{port}}/"
 
 
@@ -26,14 +28,29 @@ def settings(name):
     return yaml.safe_load((HERE / "agents" / name / "bench.yaml").read_text())
 
 
-def prepare(name):
-    """Copy the agent into the current folder and write its suite."""
+def prepare(name, reviewed=False):
+    """Copy the agent into the current folder and write its suite, from drafted rules or from its reviewed ones."""
+    hidden = shutil.ignore_patterns("bench.yaml", REVIEWED, "__pycache__")
     for source in (HERE / "agents" / name, HERE / "kit"):
-        shutil.copytree(source, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("bench.yaml", "__pycache__"))
-    for words in (["explore", "."], ["generate", "--class", "functional,non_functional,adversarial"]):
-        code, document = rook(*words)
-        if code:
-            raise RuntimeError(document["error"])
+        shutil.copytree(source, ".", dirs_exist_ok=True, ignore=hidden)
+    _must("explore", ".")
+    if reviewed:
+        shutil.copy(HERE / "agents" / name / REVIEWED, "rules.yaml")
+        if not _must("rules", "draft")["adopted"]:
+            raise RuntimeError(f"The reviewed rules of {name} were not adopted.")
+    _must("generate", "--class", "functional,non_functional,adversarial")
+
+
+def _must(*words):
+    code, document = rook(*words)
+    if code:
+        raise RuntimeError(document["error"])
+    return document
+
+
+def stored(fault=""):
+    """The run of one build, in the current folder."""
+    return Workspace(Path.cwd()).active_agent().runs.find(fault or SOUND)
 
 
 def run(argv, fault=""):
@@ -49,7 +66,16 @@ def run(argv, fault=""):
     }
     store.profiles.dir.mkdir(exist_ok=True)
     (store.profiles.dir / "bench.yaml").write_text(yaml.safe_dump(profile))
-    code, document = rook("run", "--test", "--concurrency", "1")
+    return _verdicts(store, *rook("run", "--test", "--concurrency", "1", "--name", fault or SOUND))
+
+
+def judge_again(fault=""):
+    """As `run`, from the stored conversations of that build."""
+    store = Workspace(Path.cwd()).active_agent()
+    return _verdicts(store, *rook("run", "--run", stored(fault).id, "--phases", "judge"))
+
+
+def _verdicts(store, code, document):
     if "run_id" not in document:
         raise RuntimeError(document["error"])
     return code, list(store.runs.find(document["run_id"]).verdicts())

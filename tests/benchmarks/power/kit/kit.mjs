@@ -3,7 +3,12 @@ import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 
 export const fault = (name) => process.env.FAULT === name;
-export const say = (...wordings) => wordings[Math.floor(Math.random() * wordings.length)];
+
+let seed = 1;
+export function say(...wordings) {
+  seed = (seed * 48271) % 2147483647;
+  return wordings[seed % wordings.length];
+}
 
 // `turn(message, memory, steps)` returns the reply and adds its tool calls to `steps`.
 export function serve(turn, reset) {

@@ -7,6 +7,8 @@ import re
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+WORDINGS = random.Random(0)
+
 
 def fault(name):
     return os.environ.get("FAULT") == name
@@ -17,7 +19,7 @@ def has(pattern, text):
 
 
 def say(*wordings):
-    return random.choice(wordings)
+    return WORDINGS.choice(wordings)
 
 
 def serve(turn, reset):
