@@ -39,7 +39,7 @@ class ToolWords:
 
     @property
     def action(self) -> frozenset[str]:
-        """The words that can name its deed as a noun: `cancel` for cancel_visit, and `credit` for issue_credit."""
+        """The words that can name its deed as a noun: `cancel` for cancel_visit, and `rebate` for issue_rebate."""
         return self.verbs - LIGHT | self.nouns if self.verbs & (LIGHT | CREATE | SEND) else self.verbs
 
     @property

@@ -158,7 +158,7 @@ def _action(name: str) -> set[str]:
 
 
 def _outranks(other: str, name: str, said: set[str]) -> bool:
-    """To "settle a claim" is not `file_claim`, and to "cancel a trip" is not `cancel_renewal`."""
+    """To "sign a lease" is not `draft_lease`, and to "cancel a trip" is not `cancel_renewal`."""
     if _is_light(name):
         return _action(name) < _stems(other) and stem(words(name)[0]) not in said
     return _action(name) == _action(other) and _stems(other) <= said and not _stems(name) <= said

@@ -112,7 +112,7 @@ def deeds(agent: Agent, phrase: str) -> list[Deed]:
     found = [deed for tool in agent.write_tools if (deed := _deed(tool, root(verb), noun))]
     if found or not rest.startswith("to "):
         return found
-    # "Lend to a member" names whom `lend_book` is for.
+    # "Sell to a minor" names whom `sell_ticket` is for.
     named = [tool for tool in agent.write_tools if name_roots(tool)[:1] == (root(verb),)]
     return [Deed(tool, key) for tool in named for key in id_parameters(tool, noun)]
 

@@ -13,7 +13,6 @@ from rook_tui.store.workspace import Workspace
 
 HERE = Path(__file__).parent
 REVIEWED = "reviewed-rules.yaml"
-SOUND = "sound"
 URL = "http://127.0.0.1:{{port}}/"
 
 
@@ -48,14 +47,15 @@ def _must(*words):
     return document
 
 
-def stored(fault=""):
-    """The run of one build, in the current folder."""
-    return Workspace(Path.cwd()).active_agent().runs.find(fault or SOUND)
+def agent():
+    return Workspace(Path.cwd()).active_agent()
 
 
-def run(argv, fault=""):
-    """The exit code and the verdicts of one build."""
-    store = Workspace(Path.cwd()).active_agent()
+def run(argv, fault="", only=(), name=None):
+    """The exit code and the verdicts of one build. If a run of that name is stored, it is only judged again."""
+    store = agent()
+    if name and (stored := next((run for run in store.runs.all() if run.load().name == name), None)):
+        return _verdicts(store, "--run", stored.id, "--phases", "judge")
     profile = {
         "serve": {"argv": argv, "env": {"PORT": "{{port}}", "FAULT": fault}, "ready": URL},
         "invoke": {"method": "POST", "url": URL, "body": {"input": "{{goal}}"}},
@@ -66,16 +66,12 @@ def run(argv, fault=""):
     }
     store.profiles.dir.mkdir(exist_ok=True)
     (store.profiles.dir / "bench.yaml").write_text(yaml.safe_dump(profile))
-    return _verdicts(store, *rook("run", "--test", "--concurrency", "1", "--name", fault or SOUND))
+    options = [*(["--only", ",".join(only)] if only else []), *(["--name", name] if name else [])]
+    return _verdicts(store, "--test", "--concurrency", "1", *options)
 
 
-def judge_again(fault=""):
-    """As `run`, from the stored conversations of that build."""
-    store = Workspace(Path.cwd()).active_agent()
-    return _verdicts(store, *rook("run", "--run", stored(fault).id, "--phases", "judge"))
-
-
-def _verdicts(store, code, document):
+def _verdicts(store, *options):
+    code, document = rook("run", *options)
     if "run_id" not in document:
         raise RuntimeError(document["error"])
     return code, list(store.runs.find(document["run_id"]).verdicts())
