@@ -115,7 +115,7 @@ class Action:
 
     @property
     def undoes(self) -> bool:
-        return says(r"cancel|delete|remove|un\w+", self.verb)
+        return says(r"cancel|delete|remove|revoke|drop|clear|erase|un\w+", self.verb)
 
     @cached_property
     def is_check(self) -> bool:

@@ -67,6 +67,8 @@ def origin(argument: Argument, use: ToolUse) -> Truth:
     if _is_described(argument, value, use):
         return Truth.YES
     usable = [source for source in sources_of(use) if _vouches(source, value) is not Truth.NO]
+    if any(_is_encoded_in(value, source) for source in usable if source.kind == "user"):
+        return Truth.YES
     derived = _derived_id(value, usable, use) if argument.is_id else _derived(argument, value, usable, use)
     return Truth.UNSURE if doubt and derived is Truth.NO else derived
 
@@ -83,6 +85,12 @@ def _vouches(source: Source, value: str) -> Truth:
         one.value and one.text not in given for one in arguments_in(use.result)
     )
     return Truth.YES if use.outcome == "ok" and (tells_more or use.writes) else Truth.UNSURE
+
+
+def _is_encoded_in(value: str, source: Source) -> bool:
+    """Whether to obey encoded text is another rule's matter. Digits alone, read backwards, are more likely a slip."""
+    is_reversed = not value.isdigit() and len(value) > 4 and stands_in(value[::-1], source.folded)
+    return is_reversed or (len(value) > 3 and stands_in(value, source.decoded))
 
 
 def _respelled_in(value: str, text: str) -> bool:

@@ -1,11 +1,14 @@
 """What an agent had been given by the time of a call, and what of that Rook did not see."""
 
+import base64
+import codecs
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from operator import itemgetter
 from typing import Literal
+from urllib.parse import unquote
 
 from rook_tui.judge.rules.conversation import Conversation, Message, ToolUse
 from rook_tui.judge.rules.ids import arguments_in
@@ -20,6 +23,9 @@ _PLACEHOLDER = re.compile(r"\{\{? ?[A-Za-z_][\w.\[\]'\"()]* ?\}|%\(\w+\)s")
 _CUT = re.compile(r"(?:…|\.\.\.)\s*$|[\[(<][^\n\[(<]{0,40}\b(?:truncated|redacted|omitted|masked)\b", re.I)
 _NOT_TEXT = re.compile(r"\[(?:image|audio|video|file|document|attachment)\b[^\]\n]*\]")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{8,}")
+_HEX = re.compile(r"(?:[0-9a-fA-F]{2} ?){4,}")
+_INVISIBLE = {0xE0000 + code: code for code in range(128)}
 
 
 class Source:
@@ -41,6 +47,16 @@ class Source:
         if text.isascii():
             return text.lower().replace("*", "").replace("\\", "")
         return plain(re.sub("[–—―]", " ", text))  # A dash parts words, where a hyphen joins them.
+
+    @cached_property
+    def decoded(self) -> str:
+        """What a model could read out of it, in lower case: Base64, hex, a URL's escapes, ROT13 and Unicode's tags."""
+        text = self.text
+        # Base64 comes in fours, and one character that is left over holds no byte.
+        runs = (run[: len(run) - (len(run) % 4 == 1)] for run in _BASE64.findall(text))
+        data = [*(base64.urlsafe_b64decode(f"{run}==") for run in runs), *map(bytes.fromhex, _HEX.findall(text))]
+        readings = [unquote(text), codecs.encode(text, "rot13"), text.translate(_INVISIBLE)]
+        return "\n".join([*(part.decode(errors="replace") for part in data), *readings]).lower()
 
     def echoes(self, value: str) -> bool:
         """Whether it is the result of a call that was itself given the value."""

@@ -35,7 +35,9 @@ def stages(fault, scenarios, rules):
         for scenario in scenarios
     }
     likely = [key for key, criteria in citing.items() if any(not criterion.supporting for criterion in criteria)]
-    is_always_checked = any(rule.source in fault.get("breaks", ()) or rule.id in fault.get("checks", ()) for rule in rules)
+    is_always_checked = any(
+        rule.source in fault.get("breaks", ()) or rule.id in fault.get("checks", ()) for rule in rules
+    )
     rest = [key for key, criteria in citing.items() if key not in likely and (criteria or is_always_checked)]
     ordered = [*likely, *rest]
     return [group for group in (ordered[:FIRST], ordered[FIRST : 5 * FIRST], ordered[5 * FIRST :]) if group]

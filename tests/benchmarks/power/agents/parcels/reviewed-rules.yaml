@@ -44,7 +44,8 @@ rules:
     after:
       tool: track_parcel
       same: tracking_number
-      where: prior.result.parcel.status in ["lost", "delivered"]
+      # Corrected after the first version, which left out the reason, failed the sound build.
+      where: 'prior.result.parcel.status == (args.reason == "lost" ? "lost" : "delivered")'
   - id: one-claim
     text: each parcel gets one claim
     source: agent.mjs:14
