@@ -20,14 +20,14 @@ WRITE_VERBS = vocabulary("""
     archive invite register enable disable lock unlock freeze unfreeze block suspend renew extend place make bash shell
     terminal click record remember append replace rollback scale order log email ship return upgrade adjust checkout
     seed seeding execution empty erase wipe purge clean destroy terminate trigger confirm accept authorize authorise
-    process credit debit activate deactivate subscribe unsubscribe dispatch resolve
-    complete finalize sign rotate toggle turn launch provision import sync hold release
-    void wire discount file request message raise give swap pause resume defer
+    process waive lend credit debit redeem activate deactivate enroll enrol subscribe unsubscribe dispatch resolve
+    complete finalize sign rotate toggle turn launch provision import sync hold release prescribe refill
+    void wire discount file request message raise give swap settle pause resume defer redirect
 """)
 ALSO_NOUNS = vocabulary("""
     order log email ship return book schedule record issue refund charge transfer deposit purchase post tag store
     commit run block change set place lock reply start stop scale register deploy pay credit debit process sign turn
-    hold release trigger complete import discount wire file request message
+    hold release trigger complete import refill discount wire file request message
 """)
 _READS_ALSO_NOUNS = vocabulary("visit recall")
 _FACTS = vocabulary("history detail policy balance summary total stat size content price eligibility availability")
