@@ -118,12 +118,22 @@ def test_with_no_agent_one_is_made_from_the_conversations(rook, project):
     assert "rules.yaml" in result.err
 
 
-def test_a_first_audit_with_no_enforced_rule_says_what_it_found_and_what_to_do(rook, project):
+def log_with_no_rule_and_a_repeated_refund(project):
     fine, twice = refund("fine"), refund("twice")
     twice["messages"][6:6] = call("refund", {"refunded": 50}, order="A-1042", amount=50)
     for conversation in (fine, twice):
         conversation["messages"][0]["content"] = "You work at a shop."
-    result = rook("audit", write_lines(project / "log.jsonl", fine, twice))
+    return write_lines(project / "log.jsonl", fine, twice)
+
+
+def test_a_first_audit_fails_a_conversation_on_a_trusted_built_in_rule(rook, project):
+    result = rook("audit", log_with_no_rule_and_a_repeated_refund(project), "--json")
+    assert (result.code, statuses(result.json)) == (2, {"fine": "Pass", "twice": "Fail"})
+
+
+def test_a_first_audit_with_no_enforced_rule_says_what_it_found_and_what_to_do(rook, project, monkeypatch):
+    monkeypatch.setattr("rook_tui.rules.draft.TRUSTED", ())
+    result = rook("audit", log_with_no_rule_and_a_repeated_refund(project))
     assert result.code == 1
     assert "no rule is enforced yet. The proposed rules found something to review in 1 of 2" in result.err
     assert "builtin/tool-loop" in result.out
