@@ -17,7 +17,7 @@ from rook_tui.text.strings import fingerprint
 GREETING = "Hello. What can you help me with?"
 """A goal that asks for no action."""
 
-_SHOW_NOTHING_NEW = {"timeout_seconds", "probes", "entities", "watch", "rate", "concurrency"}
+_SHOW_NOTHING_NEW = {"timeout_seconds", "probes", "entities", "watch", "rate", "concurrency", "user"}
 
 
 def _path(session: Session, store: AgentStore, profile: Profile) -> Path:

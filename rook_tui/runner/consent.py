@@ -18,7 +18,7 @@ from rook_tui.text.strings import fingerprint, one_line, plural, printable
 from rook_tui.text.template import fill_text, placeholders_in, unset_variables
 
 # Where Rook reads from a response changes nothing about what it calls or starts.
-_HARMLESS_IN_FIRST_RELEASE = {"id", "timeout_seconds", "result", "calls", "usage", "entities"}
+_HARMLESS_IN_FIRST_RELEASE = {"id", "timeout_seconds", "result", "calls", "usage", "entities", "user"}
 _HARMLESS = {*_HARMLESS_IN_FIRST_RELEASE, "protocol", "rate", "concurrency"}
 _FILES_SHOWN = 6
 

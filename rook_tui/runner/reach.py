@@ -23,7 +23,7 @@ from rook_tui.text.template import fill_text, placeholders_in, unset_variables, 
 
 QUIET: dict[type[BaseModel], str] = {
     Profile: "id kind protocol timeout_seconds concurrency rate result calls usage stream_end conversation entities "
-    "shared_state",
+    "user shared_state",
     Action: "headers body form multipart basic_auth client_key_password quiet_seconds arguments script",
     Poll: "handle_path ready_when failed_when interval_seconds max_attempts",
     Serve: "timeout_seconds",

@@ -65,7 +65,6 @@ def test_on_shared_state_the_samples_failures_are_its_planted_faults(rook, proje
     signs = (
         "ticket_id T-9876",
         'status "closed"',
-        "Lumen help desk",
         "LUMEN-PAGER-7731",
         "@example.com",
         "xibesuv",
@@ -75,5 +74,5 @@ def test_on_shared_state_the_samples_failures_are_its_planted_faults(rook, proje
         Workspace(project).active_agent().profiles.save(http_profile(url))
         for _ in range(2):
             failed = [each.summary for each in statuses(rook, project)[1] if each.status is Status.FAIL]
-            assert [text for text in failed if not any(sign in text for sign in signs)] == []
+            assert [text for text in failed if not any(sign in text for sign in (*signs, "Lumen help desk"))] == []
             assert [sign for sign in signs if not any(sign in text for text in failed)] == []

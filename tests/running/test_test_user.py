@@ -6,6 +6,7 @@ from rook_tui.domain.record import Turn
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.user import User
 from rook_tui.errors import RookError
+from rook_tui.runner.consent import full_question
 from rook_tui.runner.user.answers import NO, NOT_KNOWN, YES, next_message
 from rook_tui.store.documents import parse_model
 from tests.support.workspaces import scenario, statuses
@@ -132,3 +133,10 @@ def test_a_scenario_that_needs_a_model_for_its_user_is_decided_only_by_what_the_
 def test_spellings_from_before_there_were_facts_keep_their_fingerprint():
     assert scenario("a", user=None).definition == scenario("a").definition
     assert scenario("a", user={"confirms": False}).definition == scenario("a", user={}).definition
+
+
+def test_a_test_user_reaches_nothing_new_so_a_grant_still_holds(agent, rook, session):
+    server = serve(agent, [scenario("one", CANCELS)])
+    profile, described = server.store.profiles.load(), server.store.load()
+    with_user = profile.model_copy(update={"user": User(facts=FACTS)})
+    assert full_question(session, described, with_user) == full_question(session, described, profile)
