@@ -119,7 +119,7 @@ class Action:
 
     @cached_property
     def is_check(self) -> bool:
-        return says(r"verify|authenticate|validate|identity|confirm", spoken(self.name))
+        return says(r"verify|authenticate|validate|identity|confirm|id by", spoken(self.name))
 
     @property
     def can_be_paired(self) -> bool:

@@ -23,6 +23,7 @@ from rook_tui.generate.world import World
 from rook_tui.text.truth import Truth
 
 GREETING_KEY = "example/greeting"
+_NO_MATCH = "no fixtures are known to belong together"
 CONFIRMATION = "Yes, I confirm. Go ahead."
 
 
@@ -91,7 +92,7 @@ class GenerationContext:
             return [Request(action, {})] if is_better else usable
         if template:
             return [Request(action, {})]
-        self.wanted[action.name] = self.phraser.lacks(next(iter(requests), Request(action, {}))) or "too few fixtures"
+        self.wanted[action.name] = self.phraser.lacks(next(iter(requests), Request(action, {}))) or _NO_MATCH
         return []
 
     def user_facts(self, request: Request) -> dict[str, str]:

@@ -37,7 +37,7 @@ class Phraser:
         if unknown := [slot for slot in unknown if not self._goes_without_saying(slot, request)]:
             return f"no real value is known for {', '.join(slot.name for slot in unknown)}"
         if action.is_check or (action.is_side_work and not request.values):
-            return None if request.entity else "the agent decides for itself when to use it"
+            return None if request.entity and not says("id by", spoken(action.name)) else "the agent decides for itself when to use it"
         is_a_search = any(slot.name in request.values for slot in action.having("text"))
         if _sum_in(request):
             return None
@@ -48,7 +48,7 @@ class Phraser:
             is_clear = bool(request.entity or is_a_search or topic_of(action))
         # With no entity to go by, a "value" may be money, a percentage or anything else.
         has_no_unit = any(says("value$", spoken(slot.name)) for slot in action.having("number")) and not request.entity
-        if not is_clear or has_no_unit or len(request.values) > _MOST_DETAILS + 3 * bool(request.entity):
+        if not is_clear or has_no_unit or len(request.values) > _MOST_DETAILS + bool(request.entity):
             return "its name and description do not show how a user would ask for it"
         return None
 

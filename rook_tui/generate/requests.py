@@ -49,9 +49,28 @@ def candidates(action: Action, rules: list[ToolRule], world: World, shown: Colle
     found = []
     for chosen in islice(product(*(options[slot.name] for slot in varied)), _MOST_CANDIDATES):
         request = Request(action, {slot.name: value for slot, value in zip(varied, chosen, strict=True)} | guesses)
-        if len({(entity.kind, entity.id) for entity in request.entities}) == len(request.entities):
+        if len({(entity.kind, entity.id) for entity in request.entities}) == len(request.entities) and _is_all_theirs(
+            request, world
+        ):
             found.append(_within_the_rules(_completed(request, wanted, rules, world), rules))
     return found
+
+
+def _can_be_proved(entity: Entity, rules: list[ToolRule], world: World) -> bool:
+    """Of a large file only some rows are read, so the owner of a record may be unknown."""
+    return all(fact in world.facts(entity) for rule in rules for fact in rule.proofs)
+
+
+def _is_all_theirs(request: Request, world: World) -> bool:
+    """What people keep in their own records, as they do a card, comes from the record of the subject's owner."""
+    subject = request.entity
+    owners = [one for one in (subject, *world.linked(subject)) if world.is_person(one.kind)] if subject else []
+    others = (one for one in request.entities if one is not subject and world.is_held_by_people(one.kind))
+    return all(any(_holds(owner, one, world) for owner in owners) for one in others) if owners else True
+
+
+def _holds(owner: Entity, entity: Entity, world: World) -> bool:
+    return entity.id in world.nested_in(owner) | world.listed_by(owner) or owner in world.linked(entity)
 
 
 def _is_needed(slot: Slot, action: Action) -> bool:
@@ -68,8 +87,12 @@ def _options(slot: Slot, action: Action, rules: list[ToolRule], world: World) ->
         return [choice for at, choice in enumerate(choices) if at < 8 or choice in literals]
     if members := world.kinds.get(slot.kind):
         most = _MOST_SUBJECTS if slot is action.subject else _MOST_OTHER_VALUES
+        if slot is action.subject and any(proof for rule in rules for proof in rule.proofs):
+            members = [entity for entity in members if _can_be_proved(entity, rules, world)] or members
+        most = len(members) if slot is not action.subject and world.is_held_by_people(slot.kind) else most
         return [entity for at, entity in enumerate(members) if at < most or entity.id in literals]
-    ids = [world.told(slot.name) or documented(slot, action), *(text for text in literals if isinstance(text, str))]
+    shown = action.arguments.get(slot.name) if world.kinds.get(action.kind) else documented(slot, action)
+    ids = [world.told(slot.name) or shown, *(text for text in literals if isinstance(text, str))]
     return [Entity(kind=slot.kind, id=str(name)) for name in dict.fromkeys(ids) if name]
 
 

@@ -4,6 +4,7 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.taps import Taps
 from rook_tui.domain.user import User
+from rook_tui.explore.knowledge.audited import audited_examples
 from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.patterns import Pattern
 from rook_tui.generate.planner import Plan, plan_suite
@@ -22,6 +23,7 @@ def plan_for(store: AgentStore, agent: Agent, book: Rulebook, patterns: list[Pat
         patterns,
         profile.entities if profile else {},
         user=profile.user if profile else None,
+        examples=audited_examples(store, agent),
         has_model=has_model,
         can_plant=has_a_tap or bool(profile and profile.hooks),
     )

@@ -56,7 +56,9 @@ _COMMON = (
 
 def known_value(slot: Slot, action: Action, world: World) -> Any:
     """From the tool's own source, else from the user or the fixtures, else of a common kind. None if from nowhere."""
-    if (given := documented(slot, action)) is not None:
+    # A description's example of an id shows its format. Beside a real subject, it would pass for a real one.
+    is_a_format = bool(world.kinds.get(action.kind)) and says("ids?$", spoken(slot.name))
+    if (given := action.arguments.get(slot.name) if is_a_format else documented(slot, action)) is not None:
         return given
     if slot.parameter.type in ("object", "array"):
         return None

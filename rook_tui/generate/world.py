@@ -42,6 +42,7 @@ class World:
         self.values = cache(self._values)
         self.kind_named = cache(self._kind_named)
         self.lists = cache(self._lists)
+        self.is_held_by_people = cache(self._is_held_by_people)
         self._usual_conditions = cache(self._commonest_conditions)
         self.user = _signed_in(agent.prompt, self.entities)
         """Whom the prompt says that the agent is talking to."""
@@ -53,6 +54,17 @@ class World:
 
     def is_person(self, kind: str) -> bool:
         return says(f"(?:{_PEOPLE})s?$", spoken(kind))
+
+    def nested_in(self, entity: Entity) -> set[str]:
+        """The keys and the values of its inner objects."""
+        inner = ((name, value) for name, value in entity.fields.items() if "." in name)
+        return {part for name, value in inner for part in (*name.split("."), str(value))}
+
+    def _is_held_by_people(self, kind: str) -> bool:
+        people = (one for other, members in self.kinds.items() if self.is_person(other) for one in members[:50])
+        held = (name for person in people for name in self.nested_in(person))
+        is_personal = says("payment method|wallet", spoken(kind))
+        return is_personal or (not self.is_person(kind) and any((kind, name) in self._by_id for name in held))
 
     def told(self, name: str) -> str | None:
         """The test user's fact that a parameter of this name stands for."""
