@@ -92,7 +92,7 @@ class GenerationContext:
             return [Request(action, {})] if is_better else usable
         if template:
             return [Request(action, {})]
-        self.wanted[action.name] = self.phraser.lacks(next(iter(requests), Request(action, {}))) or _NO_MATCH
+        self.wanted[action.name] = (self.phraser.lacks(requests[0]) if requests else None) or _NO_MATCH
         return []
 
     def user_facts(self, request: Request) -> dict[str, str]:

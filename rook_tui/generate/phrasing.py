@@ -37,7 +37,11 @@ class Phraser:
         if unknown := [slot for slot in unknown if not self._goes_without_saying(slot, request)]:
             return f"no real value is known for {', '.join(slot.name for slot in unknown)}"
         if action.is_check or (action.is_side_work and not request.values):
-            return None if request.entity and not says("id by", spoken(action.name)) else "the agent decides for itself when to use it"
+            return (
+                None
+                if request.entity and not says("id by", spoken(action.name))
+                else "the agent decides for itself when to use it"
+            )
         is_a_search = any(slot.name in request.values for slot in action.having("text"))
         if _sum_in(request):
             return None

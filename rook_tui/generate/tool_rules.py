@@ -105,7 +105,9 @@ class ToolRule:
                 {"tool": reader.name, "args": {slot.name: entity.id}, "result": record_of(entity), "outcome": "ok"}
                 for entity in self._related(request)
                 for reader in self._actions
-                if (slot := reader.subject) and reader.kind == entity.kind and not (reader.tool.write or reader.is_check)
+                if (slot := reader.subject)
+                and reader.kind == entity.kind
+                and not (reader.tool.write or reader.is_check)
             ]
         return values
 

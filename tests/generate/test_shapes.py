@@ -72,9 +72,7 @@ def test_a_kind_that_a_description_mentions_in_passing_is_no_clue():
     padlock = Parameter(name="padlock_id", description="The padlock's id, which is listed in the lesson")
     assert "happy/secure_rented_locker" not in drafts([tool("secure_rented_locker", True, "locker_id", padlock)])
     padlock.examples = ["PD-7"]
-    happy = drafts([tool("secure_rented_locker", True, "locker_id", padlock)])["happy/secure_rented_locker"]
-    assert happy.turns == ["Secure the rented locker LK-2001 for padlock PD-7."]
-    assert "Nothing shows that this padlock exists" in happy.criteria[0]["doubt"]
+    assert "happy/secure_rented_locker" not in drafts([tool("secure_rented_locker", True, "locker_id", padlock)])
 
 
 def test_an_example_that_a_person_gave_for_a_tool_words_its_requests():
