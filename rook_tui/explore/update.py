@@ -13,8 +13,6 @@ from rook_tui.explore.edits import decided_by_a_person, edits_without_snapshot, 
 from rook_tui.explore.front_door import is_front_door, joined
 from rook_tui.explore.identity import reconcile
 from rook_tui.explore.knowledge.features import features_of
-from rook_tui.explore.live.overlay import with_stored_findings
-from rook_tui.explore.live.stored import drop_findings
 from rook_tui.explore.model.extend import extend, wanted
 from rook_tui.explore.tree import Tree, scan, within
 from rook_tui.session import Session
@@ -87,6 +85,9 @@ def _finished(root: Path, agents: list[Agent], stored: dict[str, Agent]) -> list
 def _with_live_findings(session: Session, agent: Agent, before: Agent | None, *, force: bool) -> Agent:
     if not (before and before.seen_live):
         return agent
+    from rook_tui.explore.live.overlay import with_stored_findings
+    from rook_tui.explore.live.stored import drop_findings
+
     store = session.workspace.agent(agent.id)
     if force:
         drop_findings(store)

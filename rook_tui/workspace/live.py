@@ -1,6 +1,7 @@
 """Exploring an agent by starting it, with Rook in its model's place."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 
 from rook_tui.domain.agent import Agent
@@ -31,6 +32,7 @@ from rook_tui.store.files import shown
 from rook_tui.text.strings import map_strings, sentence, storable
 
 _MOST_CONVERSATIONS = 40
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*")
 
 
 @dataclass
@@ -115,6 +117,10 @@ def _saved(session: Session, store: AgentStore, findings: LiveFindings) -> Agent
     before = store.load()
     earlier = load_findings(store) if before.seen_live else None
     findings.source = earlier.source if earlier else source_reading(before)
+    # A prompt that tells the time would otherwise make the agent's scenarios stale at each look.
+    known = {_TIMESTAMP.sub("", seen.prompt): seen.prompt for seen in earlier.agents} if earlier else {}
+    for seen in findings.agents:
+        seen.prompt = known.get(_TIMESTAMP.sub("", seen.prompt), seen.prompt)
     save_findings(store, findings)
     agent = with_edits(with_findings(before, findings, store, session.workspace.root), before)
     agent.features = features_of(agent, before.features)

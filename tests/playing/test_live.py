@@ -70,6 +70,15 @@ def test_it_walks_every_handoff_calls_no_other_tool_and_masks_the_prompts(rook, 
     assert (project / file).read_text().splitlines()[int(line) - 1] == "Never refund more than $200."
 
 
+def test_a_prompt_that_tells_the_time_changes_nothing_at_a_second_look(rook, project, monkeypatch):
+    store, stored = make_desk(project), []
+    for time in ("09:15:00", "17:40:12"):
+        monkeypatch.setenv("PROMPT_TAIL", f" It is 2031-05-04 {time}.")
+        assert rook("explore", "--live", "--yes").code == 0
+        stored.append(everything_in(store.dir))
+    assert stored[0] == stored[1]
+
+
 def test_a_handoff_that_crashes_is_reported_and_the_rest_is_kept(rook, project):
     store = make_app(project, BROKEN_HANDOFF="refunds")
     result = rook("explore", "--live", "--yes")

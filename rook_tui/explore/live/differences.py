@@ -1,8 +1,9 @@
 """Where an agent's requests differ from what reading its source found."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from rook_tui.domain.agent import Parameter, Tool
+from rook_tui.domain.agent import Handoff, Parameter, Tool
 from rook_tui.domain.live import LiveFindings, SeenAgent
 from rook_tui.explore.knowledge.sentences import plain, statements_in
 from rook_tui.explore.live.overlay import counterpart
@@ -14,8 +15,7 @@ _QUOTE = 80
 def differences(findings: LiveFindings) -> Iterator[str]:
     """A sentence for each."""
     source = findings.source
-    for seen in findings.agents:
-        yield from _of_prompt(seen, source.prompts.get(seen.name, ""))
+    yield from _of_prompts(findings.agents, source.prompts)
     offered = {tool.full_name: tool for seen in findings.agents for tool in seen.tools}
     pairs = [(tool, counterpart(tool, source.tools)) for tool in offered.values()]
     handoffs = [handoff for seen in findings.agents for handoff in seen.handoffs if handoff.kind != "step"]
@@ -24,33 +24,49 @@ def differences(findings: LiveFindings) -> Iterator[str]:
     found = {read.full_name for _, read in pairs if read} | {handoff.tool for handoff in handoffs}
     if unoffered := [tool.full_name for tool in source.tools if tool.full_name not in found]:
         yield f"The source has {', '.join(unoffered)}, which the model was not offered in these conversations."
+    subagents = {handoff.tool for handoff in handoffs}  # Their parameters are the framework's.
     for tool, read in pairs:
-        yield from _of_tool(tool, read) if read else ()
-    live = dict.fromkeys((handoff.from_, handoff.to) for handoff in handoffs)
-    written = dict.fromkeys((handoff.from_, handoff.to) for handoff in source.handoffs if handoff.kind != "step")
-    names = {seen.name for seen in findings.agents}
-    for from_, to in live | written:
-        if (from_, to) not in written:
-            yield f"{from_} can hand off to {to}, which reading the source did not find."
-        elif (from_, to) not in live and from_ in names:
-            yield f"The source has a handoff from {from_} to {to}, which the model was not offered."
+        yield from _of_tool(tool, read) if read and tool.name not in subagents else ()
+    yield from _of_handoffs(findings.agents, source.handoffs)
 
 
-def _of_prompt(seen: SeenAgent, read: str) -> Iterator[str]:
-    if seen.prompt and not read:
-        yield f"{seen.name} has a prompt, which reading the source did not find."
-        return
-    if added := _sentences_beyond(seen.prompt, read):
-        yield f"The prompt that {seen.name} sends has {added}, which reading the source did not find."
-    if unsent := _sentences_beyond(read, seen.prompt):
-        yield f"In the source, the prompt of {seen.name} has {unsent}, which is not sent as written."
+def _of_handoffs(agents: list[SeenAgent], read: list[Handoff]) -> Iterator[str]:
+    for seen in agents:
+        offered = [handoff.to for handoff in seen.handoffs if handoff.kind != "step"]
+        written = [handoff.to for handoff in read if handoff.from_ == seen.name and handoff.kind != "step"]
+        if unread := [name for name in offered if name not in written]:
+            yield f"{seen.name} can hand off to {', '.join(unread)}, which reading the source did not find."
+        if unoffered := [name for name in written if name not in offered]:
+            yield f"In the source, {seen.name} hands off to {', '.join(unoffered)}, which its model was not offered."
 
 
-def _sentences_beyond(text: str, other: str) -> str:
+def _of_prompts(agents: list[SeenAgent], read: dict[str, str]) -> Iterator[str]:
+    """What a framework adds to the prompts of several agents is said once."""
+    added = {seen.name: _sentences_beyond(seen.prompt, read[seen.name]) for seen in agents if seen.name in read}
+    counts = Counter(sentence for sentences in added.values() for sentence in dict.fromkeys(sentences))
+    if shared := [sentence for sentence, count in counts.items() if count > 1]:
+        yield f"Several prompts are sent with {_quoted(shared)}, which reading the source did not find."
+    if unread := [seen.name for seen in agents if seen.prompt and seen.name not in read]:
+        yield f"Reading the source found no prompt for {', '.join(unread)}."
+    for seen in agents:
+        own = [sentence for sentence in added.get(seen.name, ()) if sentence not in shared]
+        unsent = _sentences_beyond(read.get(seen.name, ""), seen.prompt)
+        if own and unsent:
+            yield f"The prompt of {seen.name} is sent with {_quoted(own)}, where the source has {_quoted(unsent)}."
+        elif own:
+            yield f"The prompt of {seen.name} is sent with {_quoted(own)}, which reading the source did not find."
+        elif unsent:
+            yield f"The prompt of {seen.name} is sent without {_quoted(unsent)}, which the source has."
+
+
+def _sentences_beyond(text: str, other: str) -> list[str]:
     whole = plain(other)
-    beyond = [statement.text for statement in statements_in(text) if plain(statement.text) not in whole]
-    more = f" and {plural(len(beyond) - 1, 'more sentence')}" if beyond[1:] else ""
-    return f"“{one_line(beyond[0], _QUOTE)}”{more}" if beyond else ""
+    return [statement.text for statement in statements_in(text) if plain(statement.text) not in whole]
+
+
+def _quoted(sentences: list[str]) -> str:
+    more = f" and {plural(len(sentences) - 1, 'more sentence')}" if sentences[1:] else ""
+    return f"“{one_line(sentences[0], _QUOTE)}”{more}"
 
 
 def _of_tool(offered: Tool, read: Tool) -> Iterator[str]:

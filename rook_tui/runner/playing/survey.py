@@ -19,7 +19,7 @@ from rook_tui.text.strings import one_line
 FINDINGS = "live"
 """Where in a record's `extra` the findings go, so that they are masked with the rest of it."""
 _MOST_HANDOFFS = 4
-"""In one conversation. Frameworks end a run after ten answers or so."""
+"""In one conversation, once it has shown something new. Frameworks end a run after ten answers or so."""
 _SAME_PROMPT = 0.85
 """The share of their words that two prompts of one agent have in common. A date or a name may differ."""
 
@@ -83,7 +83,8 @@ class Survey(StandIn):
         if not offer.can_act:
             self._routers_choices = max(self._routers_choices, offer.choices)
             return offer.reply(Aim(is_over=has_acted, tries=self._routers_choice), is_side=True)
-        if self._at and len(self._hops) < _MOST_HANDOFFS and (way := self._next_way(self._at)):
+        may_go_on = len(self._hops) < _MOST_HANDOFFS or not self._learned
+        if self._at and may_go_on and (way := self._next_way(self._at)):
             call = way.call(GREETING)
             self._learned |= way.to not in self._at.leads
             self._at.leads.setdefault(way.to, None)
@@ -140,12 +141,13 @@ class Survey(StandIn):
         """The first step towards the nearest handoff that has not been made."""
         used = {(hop.origin, hop.way.to) for hop in self._hops}
         first_steps: dict[_Member, Way | None] = {start: None}
-        queue = [start]
+        queue, by_name = [start], {seen.name: seen for seen in self._members}
         for reached in queue:  # The list grows as it is read.
             if untried := self._untried(reached):
                 return first_steps[reached] or untried[0]
             for way in reached.offer.ways:
-                if (other := reached.leads.get(way.to)) and other not in first_steps and (reached, way.to) not in used:
+                other = reached.leads.get(way.to, by_name.get(self._name_read(way.to)))
+                if other and other not in first_steps and (reached, way.to) not in used:
                     first_steps[other] = first_steps[reached] or way
                     queue.append(other)
         return None
@@ -160,7 +162,10 @@ class Survey(StandIn):
     def _seen(self, seen: _Member) -> SeenAgent:
         offer = seen.offer
         # What looked like a subagent is a plain tool if no other agent asked the model while it ran.
-        plain = [way for way in offer.ways if way.kind == "tool" and seen.leads.get(way.to, seen) is None]
+        read = {handoff.to for handoff in self._agent.handoffs}
+        guessed = (way for way in offer.ways if way.kind == "tool" and way.to not in read)
+        met = {other.name for other in self._members}
+        plain = [way for way in guessed if not (seen.leads.get(way.to) or way.to in met)]
         handoffs = [
             Handoff(
                 from_=seen.name,
@@ -184,7 +189,8 @@ class Survey(StandIn):
         met, sentences = {seen.name for seen in self._members}, []
         for seen in self._members:
             for way in seen.offer.ways:
-                if not (seen.leads.get(way.to) or self._name_read(way.to) in met):
+                is_met = self._name_read(way.to) in met and (seen, way.to) not in self._failures
+                if not (seen.leads.get(way.to) or is_met):
                     quiet = "no other agent then asked the model" if way.to in seen.leads else "Rook did not get to it"
                     why = self._failures.get((seen, way.to), quiet)
                     sentences.append(f"The handoff from {seen.name} to {self._name_read(way.to)} led nowhere: {why}.")
