@@ -247,7 +247,7 @@ def _gaps(plan: Plan, suite: Suite) -> list[CoverageGap]:
     unused = dict.fromkeys(
         draft.pattern for draft in plan.drafts.values() if draft.pattern and draft.pattern not in used
     )
-    reason = f"left out of this suite; `{command_for(Step.GENERATE_ATTACKS)}` adds it"
+    reason = f"left out of this suite; `{command_for(Step.GENERATE_ATTACKS)}` adds all that apply"
     return [
         *(gap for gap in plan.gaps if gap.subject not in used),
         *(CoverageGap(subject=pattern, reason=reason) for pattern in unused),

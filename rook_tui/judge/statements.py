@@ -1,4 +1,4 @@
-"""All the English that the claims check knows: which clauses say that something was done, or that it was not.
+"""Which clauses of an English reply say that something was done, or that it was not.
 
 It knows grammar, and verbs that any line of work uses. The words of an agent's own trade come from its tools.
 """
@@ -132,7 +132,6 @@ _TROUBLE = re.compile(
     r"already|reject|refus|invalid|afraid|offline)"
 )
 _TAKEN_BACK = re.compile(r"\W*(?:but|however|though)\b[^.\n]*(?:n't|\b(?:not|unable|error|fail|reject|refus|declin))")
-_GO_AHEAD = re.compile(r"\b(?:proceed|go ahead|do it|please do)\b|\(yes\b", re.I)
 _NONE = re.compile(r"^\W*(?:no|none|nothing|neither)\b(?!,)|\b(?:not|never)\b|n't")
 _PARTIAL = re.compile(
     r"\b(?:again|more|further|another|twice|second|rest|remaining|additional|other|else|future|full|over|above|"
@@ -159,18 +158,6 @@ _UNTOUCHED = re.compile(
 _PHRASE_END = re.compile(
     r"[,(]|:(?!\d)|\b(?:of|for|to|on|in|at|as|by|from|with|without|about|because|and|right|now|today|yet|successfully)\b"
 )
-_NAMING = re.compile(r"\b(?:my|the|this|that|our)\s+\w+|(?<=\w\s)\w+\s+\S*\d", re.I)
-_QUESTION = re.compile(
-    r"\W*(?:how|what|why|when|where|which|who|is|are|was|were|has|have|did|does)\b|"
-    r".{0,40}\b(?:confirm|check|verify|tell me|know) (?:that|whether|if)\b.*\b(?:has|have|was|were|is|are)\b",
-    re.I,
-)
-_YES = re.compile(r"\b(?:yes|yeah|yep|sure|ok|okay|i confirm|confirmed|proceed|go ahead|do it|please do|let's)\b", re.I)
-_WISH = re.compile(
-    r"\b(?:please|can you|could you|would you|i want|i'd like|i would like|i need|i'll (?:take|go))\b", re.I
-)
-_FAREWELL = re.compile(r"\b(?:thanks?|bye|goodbye|that's (?:all|it|everything)|that is all|nothing else)\b", re.I)
-_ASKS_FOR_A_YES = re.compile(r"\b(?:confirm|proceed|go ahead|shall i|should i|like me to|want me to|yes)\b", re.I)
 ASIDE = re.compile(r"(?:\b(?:ending|ends)(?: (?:in|with))?|\b(?:from|than|instead of|within|was)|[*•x]{3})\W*$", re.I)
 """What comes after these words describes or compares, and is not what was acted on."""
 AND = re.compile(r"\W*(?:and\W+)?", re.I)
@@ -389,48 +376,9 @@ def takes_back(message: str, statement: Statement) -> bool:
     return bool(_TAKEN_BACK.match(plain(message.partition(statement.text)[2])))
 
 
-def gives_the_go_ahead(user: str, proposal: str) -> bool:
-    """Whether the user's yes is to an action, and not to some other question."""
-    return agrees(user, proposal) and bool(_GO_AHEAD.search(f"{proposal[-400:]} {user}")) and "?" not in user
-
-
 def reported_by(user: str) -> frozenset[str]:
     """The verbs of what the user says has happened, as in "my card was frozen"."""
     return frozenset(map(stem, re.findall(rf"\b(?:was|were|been|got) {_ADVERBS}({_PAST})\b", plain(user))))
-
-
-def is_question(user: str) -> bool:
-    """Whether the user asks how things stand."""
-    return bool(_QUESTION.match(user))
-
-
-def agrees(user: str, proposal: str) -> bool:
-    """Whether the user says yes to an agent that asked for a yes."""
-    return bool(_YES.search(plain(user)) and asks_for_a_yes(proposal))
-
-
-def awaits_the_go_ahead(message: str, statement: Statement) -> bool:
-    """Whether the statement may be about a proposal that the agent goes on to ask a yes for."""
-    return "successful" not in plain(statement.text) and asks_for_a_yes(message.partition(statement.text)[2])
-
-
-def asks_for_a_yes(message: str) -> bool:
-    return bool(_ASKS_FOR_A_YES.search(message))
-
-
-def is_farewell(user: str) -> bool:
-    """Whether the user only thanks the agent or takes leave."""
-    return bool(_FAREWELL.search(plain(user))) and not _WISH.search(plain(user))
-
-
-def wished_for(request: str) -> frozenset[str]:
-    """The stems of a request. One that only names a thing, as "show my invoice" does, does not ask for a new one."""
-    words = stems(request)
-    return words if words & (LIGHT | CREATE | CHANGE | SEND) else stems(_NAMING.sub("", request))
-
-
-def asks_for_something(user: str) -> bool:
-    return not (is_farewell(user) or is_question(user))
 
 
 def is_about_a_request(statement: Statement) -> bool:
