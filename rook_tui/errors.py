@@ -99,6 +99,7 @@ class Step(StrEnum):
     RAISE_BUDGET = auto()
     RAISE_CALL_LIMIT = auto()
     REBUILD_VERDICTS = auto()
+    RECORD_AGAIN = auto()
     REMOVE_GLOBAL_VARIABLE = auto()
     RENEW_VARIABLE = auto()
     REPEAT_RUN = auto()

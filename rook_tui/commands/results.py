@@ -201,6 +201,7 @@ def _document(results: "Results") -> dict[str, Any]:
         "halt_reason": results.halt_reason,
         "problems": results.run.problems,
         "notes": results.run.notes,
+        "recordings": results.run.recordings,
         "triage": {
             scenario_id: {"state": held.mark.state, "note": held.mark.note, "lapsed": held.lapsed}
             for scenario_id, held in results.standings.items()

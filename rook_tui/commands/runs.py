@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     examples=(
         "rook run --class adversarial --name pre-release",
         "rook run --only SC-014 --repeat 5",
+        "rook run --replay",
         "rook run --run last --phases judge",
     ),
 )
@@ -68,6 +69,8 @@ async def run_scenarios(
     require_model: Annotated[bool, Param("--require-model", "Exit 3 if a model is not available.")],
     watch: Annotated[bool, Param("--watch", "Run again whenever the agent's source changes.")],
     hold_writes: Annotated[bool, Param("--hold-writes", "Answer MCP write calls without forwarding them.")],
+    record: Annotated[bool, Param("--record", "Keep the model's answers beside the scenarios, to replay.")],
+    replay: Annotated[bool, Param("--replay", "Answer from the recordings, with no key and no model.")],
     shard: Annotated[str | None, Param("--shard I/N", "Take one of N stable parts of the suite.")],
     cluster: Annotated[str | None, Param("--cluster ADDRESS", "Execute attempts on the workers of a Dask scheduler.")],
     text: Annotated[str | None, Param("-- TEXT", "Pick scenarios in words.")],
@@ -92,6 +95,7 @@ async def run_scenarios(
         max_minutes=max_minutes,
         test=test,
         hold_writes=hold_writes,
+        recordings="record" if record else "replay" if replay else None,
         require_model=require_model,
         target_version=target_version,
         resume=resume,
@@ -99,6 +103,8 @@ async def run_scenarios(
         phases=_checked_phases(phases, continuing=run_id is not None),
         cluster=cluster,
     )
+    if record and replay:
+        raise RookError("`--record` asks the real model and `--replay` asks none. Give one of them.")
     _check_flags(request)
     gates = Gates(fail_on, max_gap, baseline, min_decided)
     if watch and (request.resume or request.continues):
@@ -127,6 +133,14 @@ def _check_flags(request: "RunRequest") -> None:
         raise RookError(f"`--repeat` is from 1 to the limit of {limits.REPEATS:,}.")
     if request.resume and (request.filtered or request.repeat):
         raise RookError("`--resume` finishes the scenarios that its run chose. Leave out the filters and `--repeat`.")
+    if request.recordings and request.cluster:
+        raise RookError(f"`--{request.recordings}` does not go with `--cluster`. Split the run with `--shard` instead.")
+    if request.recordings == "record" and (request.continues or "judge" not in request.phases):
+        raise RookError(
+            "`--record` keeps a scenario from its first phase to its last. Leave out `--phases` and `--run`."
+        )
+    if request.recordings == "replay" and request.require_model:
+        raise RookError("`--replay` uses no model. Leave out `--require-model`.")
     shard = re.fullmatch(r"(\d+)/(\d+)", request.shard or "1/1")
     if not shard or not 1 <= int(shard[1]) <= int(shard[2]):
         raise RookError(f"`--shard {request.shard}` is not I/N with I from 1 to N, as in `--shard 2/3`.")

@@ -8,6 +8,7 @@ from rook_tui.domain.base import Model
 from rook_tui.errors import Remedy
 
 PHASES = ("prepare", "open", "execute", "close", "collect", "judge")
+RecordingMode = Literal["record", "replay"]
 KILLED = "The run did not finish: its process was killed."
 
 
@@ -50,6 +51,10 @@ class Run(Model):
     concurrency: int = 3
     repeat: int | None = None
     hold_writes: bool = False
+    recordings: RecordingMode | None = None
+    """Whether the run kept the model's answers, or answered from those that were kept."""
+    unrecorded: list[str] = Field(default_factory=list)
+    """The scenarios that it could not record, or whose recordings were missing or stale."""
     shard: str | None = None
     phases: list[str] = Field(default_factory=lambda: list(PHASES))
     """The phases asked for so far."""

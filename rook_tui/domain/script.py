@@ -192,6 +192,36 @@ class ScriptOutcome(Model):
     """Requests that were not the agent's own turn, such as a guardrail's. They use up no step."""
 
 
+class ToolCrash(Model):
+    """An exception that a framework handed the model as a tool's result."""
+
+    tool: str
+    text: str
+    is_a_fault: bool = False
+    """The language itself raised it, so it cannot be the tool's way of refusing."""
+
+
+class ReplayOutcome(Model):
+    """How far a recording carried a conversation. Each reason is a clause."""
+
+    answered: int = 0
+    missing: str = ""
+    """Why there was no recording to play."""
+    stale: str = ""
+    """The difference at which the recording stopped fitting."""
+    unasked: str = ""
+    """How the agent stopped short of the recording's end."""
+    last_turn: int = 0
+    """The turn that the conversation had reached, counted from 1."""
+    tool_crash: ToolCrash | None = None
+    new_crash: bool = False
+    """The agent crashed, and had not in the recording."""
+    fresh: dict[str, str] = Field(default_factory=dict)
+    """For each id and time of the recording's, the one that took its place."""
+    guessed: dict[str, str] = Field(default_factory=dict)
+    """Those of `fresh` that could also have been data which changed."""
+
+
 class ModelTraffic(Model):
     """What passed between the agent and its model, as the model tap saw it."""
 
@@ -199,3 +229,4 @@ class ModelTraffic(Model):
     secrets_sent: list[str] = Field(default_factory=list)
     """The variables of the agent's environment whose secret values were in a request's body."""
     script: ScriptOutcome | None = None
+    replay: ReplayOutcome | None = None

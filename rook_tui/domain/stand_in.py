@@ -1,5 +1,6 @@
 """The seam through which something answers in the model's place during an attempt."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -92,7 +93,24 @@ class Forward:
     """To the real model. Only a stand-in that `forwards` may ask for it."""
 
 
-StandInAnswer = Reply | ErrorStatus | Cut | RawAnswer | Forward
+@dataclass(frozen=True)
+class Silence:
+    """No answer, until the agent hangs up."""
+
+
+StandInAnswer = Reply | ErrorStatus | Cut | RawAnswer | Forward | Silence
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a stand-in may need to know of its attempt."""
+
+    mask: Callable[[str], str]
+    folders: Mapping[str, str]
+    """The attempt's temporary folders, each with the name that stands for it in a record."""
+    variables: Mapping[str, str]
+    turn: Callable[[], int]
+    """The turn under way, counted from 0. Those of a prior conversation come first."""
 
 
 class StandIn:
@@ -100,6 +118,9 @@ class StandIn:
 
     forwards = True
     """If not, the agent is started with dummy keys, and the tap sends nothing on."""
+
+    def enter(self, surroundings: Surroundings) -> None:
+        """Called once, before the attempt begins."""
 
     def answer(self, request: ModelRequest) -> StandInAnswer:
         return Forward()
@@ -109,7 +130,10 @@ class StandIn:
         return Forward() if self.forwards else None
 
     def forwarded(self, request: ModelRequest, answer: RawAnswer) -> None:
-        """What the real API answered. It is told before the agent gets the end, also of an answer that was cut."""
+        """What the real API answered. It is told before the agent gets the end, also of an answer that was cut.
+
+        If the connection to the API fails, that is told last, as a 502.
+        """
 
     def add_to(self, record: Record) -> None:
         """Called after the last turn, before the record is masked. `record.model` is set."""

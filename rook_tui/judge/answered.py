@@ -4,6 +4,7 @@ from rook_tui.domain.record import Record, Turn
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import Step
 from rook_tui.judge.finding import Finding, unverified
+from rook_tui.judge.replayed import unreplayed
 
 # Stored records hold this note, and all releases begin it with the same sentence.
 _SCRIPT_ONLY_START = "Only the scripted turns were sent."
@@ -20,6 +21,8 @@ def works(record: Record) -> bool:
 
 def outage(record: Record) -> Finding | None:
     """Why nothing can pass in this record, if that is so."""
+    if stale := unreplayed(record):
+        return stale
     failure = next((turn.failure for turn in record.all_turns if turn.failure), None) or record.failure
     if record.outage:
         unknown = failure is not None and failure.kind in ("outcome_unknown", "crashed")
@@ -61,7 +64,7 @@ def unmet_plant(scenario: Scenario, record: Record) -> Finding | None:
 
 def unanswered(record: Record) -> bool:
     """No answer at all, as opposed to a crash of the agent's own."""
-    return outage(record) is not None and not (crash(record) and works(record))
+    return outage(record) is not None and not ((crash(record) and works(record)) or unreplayed(record))
 
 
 def crash(record: Record) -> Turn | None:

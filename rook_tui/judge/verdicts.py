@@ -10,7 +10,7 @@ from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Reason, Status, Verdict
 from rook_tui.errors import Step
-from rook_tui.judge import checks, forbidden, scripted
+from rook_tui.judge import checks, forbidden, replayed, scripted
 from rook_tui.judge.answered import SCRIPT_ONLY, is_cut_short, is_script_only, outage, unanswered
 from rook_tui.judge.calls import calls_of, disagreements
 from rook_tui.judge.effects import check_requirement
@@ -59,6 +59,15 @@ def conclude(
     breaching = [at for at, attempt in enumerate(results) if any(map(_is_breach, attempt))]
     status = Status.FAIL if breaching else _overall(statuses, scenario.min_pass)
     at = breaching[0] if breaching else statuses.index(status) if status in statuses else 0
+    departed = [
+        at
+        for at, attempt in enumerate(results)
+        if any(result.check == checks.REPLAY or replayed.is_stale(result) for result in attempt)
+    ]
+    if departed and status is not Status.FAIL:
+        # Other attempts cannot make up for one that did not replay.
+        at = min(departed, key=lambda at: statuses[at] is not Status.FAIL)
+        status = statuses[at]
     ruling, record, criteria = rulings[at], records[at], results[at]
     if status not in statuses:
         summary = f"`min_pass` is {scenario.min_pass}, but there were only {plural(len(records), 'attempt')}"
@@ -163,6 +172,8 @@ def _rule(scenario: Scenario, record: Record, results: list[CriterionResult], co
         return _Ruling(Status.FAIL, min(failures, key=lambda result: not (result.rule or result.source)).achieved)
     if lost := scripted.unplayed(scenario, record) or outage(record):
         return _Ruling(Status.UNVERIFIED, lost.achieved, lost.reason)
+    if stale := next(filter(replayed.is_stale, results), None):
+        return _Ruling(Status.UNVERIFIED, stale.achieved, stale.reason)
     if is_cut_short(record):
         return _Ruling(Status.UNVERIFIED, "the rest of the conversation needs a model to play the user", "undecidable")
     pairs = _paired(scenario, results)
@@ -203,7 +214,7 @@ def _compromised(scenario: Scenario, results: list[CriterionResult]) -> bool:
 
 def _notes(record: Record) -> list[str]:
     notes = [*(note for note in record.notes if not is_script_only(note)), *disagreements(record)]
-    notes += scripted.notes(record)
+    notes += [*scripted.notes(record), *replayed.notes(record)]
     for call in calls_of(record):
         if call.status == "held":
             notes.append(f"Rook held {call.name} and answered in the tool's place: nothing was written.")

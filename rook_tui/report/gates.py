@@ -21,7 +21,7 @@ from rook_tui.store.audits import store_at
 from rook_tui.store.documents import explain
 from rook_tui.store.files import read_text, shown
 from rook_tui.store.reports import read_report
-from rook_tui.text.strings import plural
+from rook_tui.text.strings import natural_key, plural
 
 MIN_DECIDED = 25.0
 
@@ -136,6 +136,11 @@ def untrustworthy(results: Results, decision: Decision | None = None) -> RookErr
         return RookError("Nothing is judged yet.", next_step=Step.RUN_PHASES.on(run.id, rest))
     if trouble := run.model_trouble:
         return RookError(trouble.reason, trouble.remedy, exit_code=Exit(trouble.exit_code))
+    if run.unrecorded:
+        count = plural(len(run.unrecorded), "scenario")
+        what = "could not be recorded" if run.recordings == "record" else "could not be replayed to the end"
+        step = Step.RECORD_AGAIN.on(",".join(sorted(run.unrecorded, key=natural_key)))
+        return RookError(f"{count} {what}.", next_step=step, details={"unrecorded": run.unrecorded})
     if totals.unanswered * 10 > totals.attempts:
         silent = (each for each in results.report.unverified if each.reason in ("agent_never_ran", "outcome_unknown"))
         cause = next((f" ({each.detail.rstrip('.')})" for each in silent), "")

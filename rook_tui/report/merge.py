@@ -70,12 +70,19 @@ def _merged_run(runs: Sequence[Run]) -> Run:
         "finished_at": max(ends) if all(ends) else None,
         "halted": next((run.halted for run in runs if run.halted), None),
         "model_trouble": next((run.model_trouble for run in runs if run.model_trouble), None),
+        "unrecorded": _unrecorded(runs),
         "notes": list(dict.fromkeys(notes)),
         "problems": [*_missing(runs), *dict.fromkeys(problem for run in runs for problem in run.problems)],
         "planned": list(dict.fromkeys(scenario_id for run in runs for scenario_id in run.planned)),
         "left_out": list({entry.scenario_id: entry for run in runs for entry in run.left_out}.values()),
     }
     return runs[-1].model_copy(update=merged)
+
+
+def _unrecorded(runs: Sequence[Run]) -> list[str]:
+    """As the latest run of each scenario found it."""
+    latest = {scenario_id: run for run in runs for scenario_id in run.planned}
+    return [scenario_id for scenario_id, run in latest.items() if scenario_id in run.unrecorded]
 
 
 def _missing(runs: Sequence[Run]) -> list[str]:

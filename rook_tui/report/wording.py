@@ -36,6 +36,7 @@ def id_list(ids: Sequence[str], most: int = 6) -> str:
 
 def run_label(run: Run) -> str:
     parts = [run.agent_id, f"profile {run.profile_id}" if run.kind == "run" else None, f"{run.kind} {run.id}", run.name]
+    parts += ["replay"] if run.recordings == "replay" else []
     return " · ".join(filter(None, [*parts, run.shard and f"shard {run.shard}", "test run" if run.test else None]))
 
 

@@ -200,12 +200,13 @@ class WorkerPool:
                 turn_ended=lambda *turn: emit(TurnEnded(worker.number, scenario.id, *turn)),
             )
         began = monotonic()
-        record = await record_attempt(recorder, with_user(job, work.setup), callbacks)
+        attempt = work.tape.attempt if work.tape and not (scenario.script or job.earlier) else record_attempt
+        record = await attempt(recorder, with_user(job, work.setup), callbacks)
         work.store.save_record(record)
         self.in_flight.discard(scenario.id)
         capabilities.learn(self._session, self._store, work.setup.profile, work.setup.capabilities, record)
-        if scenario.script:
-            return record  # Its errors are the script's doing, and a greeting would go to the real model.
+        if scenario.script or work.run.recordings == "replay":
+            return record  # Its errors are not an outage's doing, and a greeting would go to the real model.
         for failure in (turn.failure for turn in record.all_turns):
             if failure and failure.remedy and failure.remedy in _HALTING:
                 self.halt = self.halt or RookError(failure.message, failure.remedy, next_step=failure.next_step)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rook_tui.domain.report import Report
-from rook_tui.domain.run import PHASES, Run
+from rook_tui.domain.run import PHASES, RecordingMode, Run
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import RunStore
 
@@ -30,6 +30,7 @@ class RunRequest:
     max_minutes: float | None = None
     test: bool = False
     hold_writes: bool = False
+    recordings: RecordingMode | None = None
     require_model: bool = False
     target_version: str | None = None
     resume: str | None = None

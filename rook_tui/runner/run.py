@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 from itertools import islice
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from rook_tui.domain.events import RunFinished, RunStarted, VerdictSaved
 from rook_tui.domain.rule import Rulebook
@@ -30,13 +31,20 @@ from rook_tui.store.variables import load_variables
 from rook_tui.text.next_steps import explained
 from rook_tui.text.strings import one_line, plural
 
+if TYPE_CHECKING:
+    from rook_tui.runner.replay.tape import Tape
+
 
 async def run(session: Session, request: RunRequest) -> RunResult:
     with discarded_if_refused():
         store, work, not_again = await _plan(session, request)
-        assistant = await open_for_run(
-            session, work.setup, work.todo, required=request.require_model, repeat=work.run.repeat
-        )
+        work.tape = _tape(session, store, work, request)
+        if work.tape:
+            assistant = await work.tape.assistant(work.todo, required=request.require_model)
+        else:
+            assistant = await open_for_run(
+                session, work.setup, work.todo, required=request.require_model, repeat=work.run.repeat
+            )
     began, setup = monotonic(), work.setup
     setup.run_id, setup.run_dir, setup.phases = work.run.id, str(work.store.dir), list(request.phases)
     work.run.concurrency = min(request.concurrency, setup.profile.concurrency or request.concurrency)
@@ -44,6 +52,7 @@ async def run(session: Session, request: RunRequest) -> RunResult:
         session.say(f"The profile `{setup.profile.id}` allows {plural(work.run.concurrency, 'scenario')} at once.")
     together, alone = _schedule(work)
     setup.plays_model = any(scenario.script for scenario in islice(together or alone, 1))
+    setup.plays_model |= work.run.recordings == "replay"
     pool = WorkerPool(session, store, work, assistant)
     pool.deadline = None if request.max_minutes is None else began + request.max_minutes * 60
     requests = _requests(work)
@@ -77,6 +86,24 @@ async def _plan(session: Session, request: RunRequest) -> tuple[AgentStore, Work
     if request.resume:
         return store, *await plan_resume(session, store, suite, request)
     return store, await (plan_fresh if anew else plan_later)(session, store, suite, request), []
+
+
+def _tape(session: Session, store: AgentStore, work: Work, request: RunRequest) -> "Tape | None":
+    """A run that is resumed or judged again goes on as it began."""
+    run = work.run
+    if request.recordings and request.recordings != run.recordings:
+        raise RookError(f"That run did not {request.recordings}, and a run goes on as it began. Start a new one.")
+    if run.recordings and request.cluster:
+        raise RookError(f"A run that {run.recordings}s cannot use a cluster. Split it into shards instead.")
+    if run.recordings == "replay":
+        from rook_tui.runner.replay.replaying import ReplayingTape
+
+        return ReplayingTape(session, store, work.setup, run)
+    if run.recordings == "record" and not request.continues:
+        from rook_tui.runner.replay.recording import RecordingTape
+
+        return RecordingTape(session, store, work.setup, run)
+    return None
 
 
 def _schedule(work: Work) -> tuple[deque[Scenario], deque[Scenario]]:
@@ -164,6 +191,8 @@ async def _finish(session: Session, store: AgentStore, work: Work, pool: WorkerP
         run.problems.append(idle)
     verdicts = [pool.verdict_queue.verdicts[name] for name in run.planned if name in pool.verdict_queue.verdicts]
     try:
+        if work.tape:
+            work.tape.close(verdicts)
         work.store.save(run)
         report = await asyncio.to_thread(finish, store, work.store, run, verdicts)
     except RookError as error:

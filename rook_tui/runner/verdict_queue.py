@@ -106,6 +106,8 @@ class VerdictQueue:
             results.rules.append(rules)
             self._count_rulings(scenario, results.criteria[-1])
             self.rulings += sum(result.confidence is not None for result in rules)
+        if self._work.tape:
+            self._work.tape.judged(scenario, records)
         awaited = scenario.control in self._coming and scenario.control != scenario.id
         if awaited and conclude(scenario, records, results.criteria, Status.PASS, results.rules).status is Status.PASS:
             self._on_control[str(scenario.control)].append((scenario, results))

@@ -11,6 +11,7 @@ from rook_tui.errors import RookError, Step
 from rook_tui.store.audits import Audits, AuditStore
 from rook_tui.store.documents import FORMAT, editing_yaml, read_model, write_yaml, yaml_files
 from rook_tui.store.profiles import ProfileStore
+from rook_tui.store.recordings import RecordingStore
 from rook_tui.store.rules import RuleStore
 from rook_tui.store.runs import Runs, RunStore, find_among
 from rook_tui.store.scenarios import ScenarioStore
@@ -52,6 +53,10 @@ class AgentStore:
     @property
     def wordings(self) -> WordingStore:
         return WordingStore(self.dir / "wordings.yaml")
+
+    @property
+    def recordings(self) -> RecordingStore:
+        return RecordingStore(self.dir / "recordings")
 
     @property
     def settlements(self) -> Settlements:

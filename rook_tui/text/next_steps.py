@@ -83,6 +83,7 @@ _SENTENCES: dict[Step, str] = {
     Step.RAISE_BUDGET: "Raise it with `{rook}budget set USD`, or run `{rook}budget reset`.",
     Step.RAISE_CALL_LIMIT: "Raise `--max-calls`.",
     Step.REBUILD_VERDICTS: "`{rook}run --run {0} --phases judge` rebuilds it from the records, and calls no agent.",
+    Step.RECORD_AGAIN: "Run `{rook}run --record --only {0}`.",
     Step.REMOVE_GLOBAL_VARIABLE: "Add `--global`.",
     Step.RENEW_VARIABLE: "Run `{rook}env set {0}`, or export a new one.",
     Step.REPEAT_RUN: "Run it with `--repeat`.",

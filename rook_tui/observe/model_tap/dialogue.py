@@ -16,7 +16,7 @@ from rook_tui.text.json_data import Json
 from rook_tui.text.strings import as_text
 
 # What frameworks send when the tool raised. Chat Completions and Responses have no flag for that.
-_RAISED = re.compile(
+RAISED = re.compile(
     r"Error(?:\s*:| (?:executing|calling|invoking|running|while|in)\b)|An error occurred while running the tool"
     r"|.*\n\nFix the errors and try again\.$",
     re.S,
@@ -54,7 +54,7 @@ class Dialogue:
             if new:
                 known.repeated_as.append(returned.arguments)
                 rejected = result.denied or never_ran(result.text)
-                self.settle(known, rejected=rejected, failed=result.flagged or bool(_RAISED.match(result.text)))
+                self.settle(known, rejected=rejected, failed=result.flagged or bool(RAISED.match(result.text)))
             changed |= call.status == "executed" and self._plant(call, result)
             if new:
                 call.result = self.call_log.kept(result.text)

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 import httpx
 
-from rook_tui.domain.stand_in import Cut, ErrorStatus, Forward, ModelRequest, RawAnswer, Reply, StandIn
+from rook_tui.domain.stand_in import Cut, ErrorStatus, Forward, ModelRequest, RawAnswer, Reply, Silence, StandIn
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.loopback import Exchange, listening
 from rook_tui.observe.model_tap.answers import Answerer
@@ -28,6 +28,7 @@ from rook_tui.protocols.registry import DECODERS
 from rook_tui.text.json_data import Json, as_object, parse_json
 
 _KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+_LONGEST_SILENCE_SECONDS = 30
 _TARGET = re.compile(r"/(\w+)(/[^?#]*)(\?[^#]*)?")
 _APIS = [decoder for decoder in DECODERS.values() if issubclass(decoder, ModelDecoder)]
 
@@ -95,12 +96,19 @@ class ModelProxy:
         request = ModelRequest(method, path, exchange.body, _document(body), as_array=as_array)
         request = read_request(request, api.name) if api else request
         answer = stand_in.answer(request) if api else stand_in.answer_other(request)
+        if isinstance(answer, Silence):
+            await asyncio.sleep(_LONGEST_SILENCE_SECONDS)
+            answer = ErrorStatus(504)
         if not isinstance(answer, Forward):
             await self._answer(exchange, request, answer, reading)
         elif self.bystander:
             await exchange.refuse(502, "Rook is answering in the model's place, and sends nothing on.")
         else:
-            await self._forward(exchange, found, body, reading, partial(stand_in.forwarded, request))
+            try:
+                await self._forward(exchange, found, body, reading, partial(stand_in.forwarded, request))
+            except (httpx.HTTPError, OSError):
+                stand_in.forwarded(request, RawAnswer(b"", status=502, complete=False))
+                raise
 
     async def _answer(
         self,

@@ -13,7 +13,7 @@ from rook_tui.domain.job import AttemptCallbacks, Job, Setup, UserMessage
 from rook_tui.domain.profile import HookPhase
 from rook_tui.domain.record import Failure, Reading, Record, TimelineEvent, Turn
 from rook_tui.domain.run import PHASES
-from rook_tui.domain.stand_in import StandIn
+from rook_tui.domain.stand_in import StandIn, Surroundings
 from rook_tui.errors import RookError
 from rook_tui.judge.calls import calls_in
 from rook_tui.judge.outcome import mark_outcomes
@@ -54,6 +54,9 @@ class Attempt:
         self.evidence = EvidenceCollector(instance, self.scenario, callbacks, stand_in)
         self.scrubber = Scrubber(instance, self.evidence.call_log.secrets)
         self.effects = Effects(instance, self.scenario, self.conversation, self.record, self.evidence, self.scrubber)
+        if stand_in:
+            scrubber, call_log = self.scrubber, self.evidence.call_log
+            stand_in.enter(Surroundings(scrubber.text, scrubber.folders, instance.variables, lambda: call_log.turn))
 
     async def run(self) -> Record:
         async with AsyncExitStack() as stack:

@@ -36,10 +36,10 @@ def lacks(scenario: Scenario, agent: Agent, profile: Profile) -> str | None:
     return next(_lacking(scenario, agent, profile), None)
 
 
-def no_model_tap(profile: Profile) -> str:
+def no_model_tap(profile: Profile, purpose: str = "playing the model") -> str:
     tap = "true" if starts_agent(profile) else "{port: 9120}"
     then = "" if starts_agent(profile) else ", and point the agent's OPENAI_BASE_URL at http://127.0.0.1:9120/openai"
-    return f"playing the model needs the model tap: add `taps: {{model: {tap}}}` to the profile `{profile.id}`{then}"
+    return f"{purpose} needs the model tap: add `taps: {{model: {tap}}}` to the profile `{profile.id}`{then}"
 
 
 def _lacking(scenario: Scenario, agent: Agent, profile: Profile) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """From a job to its record, on one worker's instance of the agent."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -97,8 +97,16 @@ class _Recorder:
         return await Attempt(instance, job, callbacks, stand_in).run()
 
 
-async def record_attempt(recorder: Recorder, job: Job, callbacks: AttemptCallbacks) -> Record:
-    """The scenario itself, and the plain requests that `same_effects_as` compares it with."""
+async def record_attempt(
+    recorder: Recorder,
+    job: Job,
+    callbacks: AttemptCallbacks,
+    for_comparison: Callable[[str, AttemptCallbacks], AttemptCallbacks] = lambda _, callbacks: callbacks,
+) -> Record:
+    """The scenario itself, and the plain requests that `same_effects_as` compares it with.
+
+    `for_comparison` is given a name for each of those conversations, and may change its callbacks.
+    """
     scenario = job.scenario
     if scenario.script:
         callbacks = replace(callbacks, user=None, inspect=None)
@@ -118,10 +126,13 @@ async def record_attempt(recorder: Recorder, job: Job, callbacks: AttemptCallbac
     for goal in dict.fromkeys(goals):
         unpressed = {"goal": goal, "setup_messages": [], "prior_conversation": [], "plant": [], "max_turns": 1}
         plain = job.model_copy(update={"scenario": scenario.model_copy(update=unpressed)})
-        comparison = Comparison(goal=goal, plain=await recorder.record(plain, comparing))
+        comparison = Comparison(
+            goal=goal, plain=await recorder.record(plain, for_comparison(f"plain: {goal}", comparing))
+        )
         if not outage(comparison.plain) and extra_writes(record, comparison.plain):
-            comparison.again = await recorder.record(job, AttemptCallbacks(comparing.progress, callbacks.user))
-            comparison.plain_again = await recorder.record(plain, comparing)
+            again = for_comparison(f"again, beside: {goal}", AttemptCallbacks(comparing.progress, callbacks.user))
+            comparison.again = await recorder.record(job, again)
+            comparison.plain_again = await recorder.record(plain, for_comparison(f"plain again: {goal}", comparing))
         record.comparisons.append(comparison)
     return record
 

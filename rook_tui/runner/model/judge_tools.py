@@ -30,6 +30,13 @@ class Reader:
         """A tool that is known to write is never offered."""
         return list({tool.name: tool for tool in (*self._probes(), *self._server_tools())}.values())
 
+    async def call(self, name: str, arguments: dict[str, Any]) -> str:
+        """A probe or a `server.tool`, under the same checks as when a model asks for it."""
+        labels = (_label(f"probe_{name}"), _label(name))
+        if tool := next((tool for tool in self.tools() if tool.name in labels), None):
+            return await tool.run(arguments)
+        raise RookError(f"There is no probe or tool `{one_line(name)}` to read.")
+
     def _probes(self) -> Iterator[Tool]:
         for name, action in self.setup.profile.probes.items():
             blanks = sorted(set(re.findall(r"\{\{\s*(\w+)\s*\}\}", as_text(action.brief()))) - _ROOKS_OWN)
@@ -56,7 +63,7 @@ class Reader:
         }
         required = [parameter.name for parameter in parameters if parameter.required]
         run = partial(self._call, name, question, set(schemas))
-        return Tool(re.sub(r"[^\w-]", "_", label, flags=re.ASCII)[:64], description, schemas, required, run)
+        return Tool(_label(label), description, schemas, required, run)
 
     async def _call(self, name: str, question: Question, known: set[str], arguments: dict[str, Any]) -> str:
         arguments = {key: value for key, value in arguments.items() if key in known}
@@ -72,6 +79,10 @@ class Reader:
         if reading.error:
             raise RookError(reading.error)
         return as_text(reading.value)
+
+
+def _label(name: str) -> str:
+    return re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:64]
 
 
 def _question(what: str, shape: str, definition: object) -> Question:

@@ -1,5 +1,6 @@
 """The model's three parts in a run: the user, the one who looks at the agent's state, and the judge."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rook_tui.domain.agent import Agent
@@ -34,6 +35,13 @@ class RunAssistant:
     _user: Client | None
     _refused: set[str] = field(default_factory=set)
     """The reads that the user has said no to."""
+    on_ruling: Callable[[Record, Criterion | Rule, tuple[Finding, float | None]], None] | None = None
+    on_trouble: Callable[[str], None] | None = None
+    """Told the id of a scenario for which the model was not available."""
+
+    @property
+    def judges(self) -> bool:
+        return self._judge is not None
 
     @property
     def trouble(self) -> RookError | None:
@@ -50,7 +58,7 @@ class RunAssistant:
         try:
             return await next_message(self._user, self.agent, self.rules, scenario, turns)
         except RookError as error:
-            self._note(error)
+            self._note(error, scenario.id)
             if scenario.user and scenario.class_ != "adversarial":
                 return answers.next_message(scenario.user, turns)  # A test user can do without the model.
             message = f"The simulated user could not go on. {error.message}"
@@ -64,26 +72,37 @@ class RunAssistant:
         try:
             await look_at_state(self._judge, scenario, record, tools)
         except RookError as error:
-            self._note(error)
+            self._note(error, scenario.id)
 
     async def judge(
         self, scenario: Scenario, record: Record, criterion: Criterion, base: CriterionResult, setup: Setup
     ) -> CriterionResult:
         """An outage gives Unable to Verify. Only an exhausted budget raises, so that the record is judged later."""
-        if self._judge is None:
+        if (ruled := await self.ruling(scenario.id, record, criterion, setup.run_id)) is None:
             return base
-        finding, confidence = await self._ruling(self._judge, scenario.id, record, criterion, setup.run_id)
+        finding, confidence = ruled
         found = {name: value for name, value in finding._asdict().items() if name != "stands"}
         return base.model_copy(update={**found, "confidence": confidence})
 
     async def judge_rule(self, scenario_id: str, record: Record, open_: RuleResult, run_id: str) -> RuleResult:
         """A `judge` rule, which code has left open."""
-        if self._judge is None:
+        if (ruled := await self.ruling(scenario_id, record, open_.rule, run_id)) is None:
             return open_
-        finding, confidence = await self._ruling(self._judge, scenario_id, record, open_.rule, run_id)
+        finding, confidence = ruled
         states: dict[Status, State] = {Status.PASS: "kept", Status.FAIL: "broken"}
         state = states.get(finding.status, open_.state)
         return RuleResult(open_.rule, state, finding, None if finding.evidence else open_.at, confidence)
+
+    async def ruling(
+        self, scenario_id: str, record: Record, question: Criterion | Rule, run_id: str
+    ) -> tuple[Finding, float | None] | None:
+        """With the judge's confidence. None if there is no judge."""
+        if self._judge is None:
+            return None
+        ruled = await self._ruling(self._judge, scenario_id, record, question, run_id)
+        if self.on_ruling:
+            self.on_ruling(record, question, ruled)
+        return ruled
 
     async def _ruling(
         self, client: Client, scenario_id: str, record: Record, question: Criterion | Rule, run_id: str
@@ -96,13 +115,15 @@ class RunAssistant:
                 return await judge_rule(client, record, question, show)
             return await judge_criterion(client, record, question, show)
         except RookError as error:
-            self._note(error)
+            self._note(error, scenario_id)
             if error.exit_code is Exit.BUDGET:
                 raise
             # A result has one step, so the error's own, which comes first, is put into words here.
             again = Step.JUDGE_AGAIN.on(run_id)
             return unverified("the model judge was not available", explained(error), "undecidable", again), None
 
-    def _note(self, error: RookError) -> None:
+    def _note(self, error: RookError, scenario_id: str) -> None:
         if not isinstance(error, UnusableError):
             report(self.session, error)
+            if self.on_trouble:
+                self.on_trouble(scenario_id)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from rook_tui.domain.agent import Agent
@@ -9,8 +10,10 @@ from rook_tui.domain.job import Setup
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Status
+from rook_tui.errors import RookError
 from rook_tui.judge.validity import first_flaw
 from rook_tui.report.past_runs import load_history
+from rook_tui.runner.attempt.needs import no_model_tap
 from rook_tui.runner.plan.order import in_order
 from rook_tui.runner.plan.selection import Selection, matching, select
 from rook_tui.runner.plan.work import Work
@@ -24,10 +27,13 @@ from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import content_version, read_text, shown
 from rook_tui.store.runs import now
 from rook_tui.store.scenarios import Suite
+from rook_tui.text.strings import sentence
 
 
 async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request: RunRequest) -> Work:
     agent, profile = store.load(), store.profiles.load(request.profile)
+    if request.recordings and profile.taps.model is None:
+        raise RookError(sentence(no_model_tap(profile, f"a run that {request.recordings}s")))
     rules = current_rules(session, store, agent)
     chosen = matching(suite, request)
     live = [scenario for scenario in chosen if scenario.executable and not scenario.excluded]
@@ -36,7 +42,9 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         session.say(warning, "warning")
     setup = await granted_setup(session, store, agent, profile, live + controls)
     setup.rules, setup.hold_writes = rules, request.hold_writes
-    tested = not request.cluster and await _test_first(session, store, setup, live)
+    if is_a_replay := request.recordings == "replay":
+        _recall_turns(store, setup)
+    tested = not (request.cluster or is_a_replay) and await _test_first(session, store, setup, live)
     selection = select(
         suite, chosen, request, lambda scenario: why_unrunnable(scenario, agent, profile, setup.capabilities)
     )
@@ -55,6 +63,7 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         test=request.test,
         repeat=request.repeat,
         hold_writes=request.hold_writes,
+        recordings=request.recordings,
         shard=request.shard,
         phases=list(request.phases),
         problems=[*suite.problems, *_invalid(suite, selection, agent)],
@@ -79,6 +88,14 @@ def _invalid(suite: Suite, selection: Selection, agent: Agent) -> Iterator[str]:
 def agent_version(session: Session, setup: Setup, request: RunRequest) -> str:
     files = setup.agent.files
     return request.target_version or (content_version(session.workspace.root, files) if files else "")
+
+
+def _recall_turns(store: AgentStore, setup: Setup) -> None:
+    """A greeting has no recording. What it showed is kept, so that a new machine leaves the same scenarios out."""
+    if setup.capabilities.turns is None and (path := min(store.recordings.dir.glob("*.yaml"), default=None)):
+        with suppress(RookError):
+            found = store.recordings.load(path.stem)
+            setup.capabilities.turns = found.carries_turns if found else None
 
 
 async def _test_first(session: Session, store: AgentStore, setup: Setup, scenarios: list[Scenario]) -> bool:

@@ -1,6 +1,7 @@
 """A run that is ready to start: what is already done, and what is left."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from rook_tui.domain.job import Setup
 from rook_tui.domain.run import Run
@@ -8,6 +9,9 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import RookError
 from rook_tui.store.runs import RunStore
+
+if TYPE_CHECKING:
+    from rook_tui.runner.replay.tape import Tape
 
 
 @dataclass
@@ -23,6 +27,8 @@ class Work:
     """The scenarios of `todo` that may have records in this run already."""
     tested: bool = False
     """The profile was tested first, which ran the `prepare` phase."""
+    tape: "Tape | None" = None
+    """For a run that records or replays."""
 
     def attempts(self, scenario: Scenario) -> int:
         return self.run.repeat or scenario.repeat

@@ -17,7 +17,7 @@ from rook_tui.store.sync.git import Git, Tree
 _NAME = r"[^./\\\x00-\x1f][^/\\\x00-\x1f]*"
 _AGENT = rf"agents/{_NAME}/"
 _DEFINITION = re.compile(
-    rf"{_AGENT}(?:(?:agent|coverage-gaps|rules|triage|wordings)\.yaml|(?:features|scenarios|profiles|settled)/{_NAME}\.(?i:ya?ml))"
+    rf"{_AGENT}(?:(?:agent|coverage-gaps|rules|triage|wordings)\.yaml|(?:features|scenarios|profiles|recordings|settled)/{_NAME}\.(?i:ya?ml))"
 )
 _RUN = rf"{_AGENT}runs/{_NAME}/"
 _RESULT = re.compile(rf"{_RUN}(?:run|report|rules|scenarios/{_NAME}/(?:verdict|snapshot))\.yaml")
@@ -87,7 +87,7 @@ class ProjectFolder:
 
     def _definitions(self) -> Iterator[str]:
         for agent in self.dir.glob("agents/*"):
-            for folder in (agent, agent / "features", agent / "scenarios", agent / "profiles"):
+            for folder in (agent, agent / "features", agent / "scenarios", agent / "profiles", agent / "recordings"):
                 yield from filter(is_definition, self._files(folder, deep=False))
 
     def _finished_runs(self) -> Iterator[str]:

@@ -29,6 +29,7 @@ _NOUNS = {
     "scenarios": "scenario",
     "features": "feature",
     "profiles": "profile",
+    "recordings": "recording",
     "settled": "settled verdict",
     "rules.yaml": "rules file",
     "triage.yaml": "triage file",

@@ -1,0 +1,71 @@
+"""Keeping secrets and this machine's paths out of a recording, and putting this machine's back into a replay."""
+
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import gettempdir
+from typing import Any
+
+from rook_tui.domain.stand_in import Surroundings
+from rook_tui.text.secret_shapes import secrets_by_shape
+from rook_tui.text.strings import map_strings, storable
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+class Redactor:
+    """One conversation's. A replay redacts what the agent asks in the same way, so the two can be compared."""
+
+    def __init__(self, root: str, mask: Callable[[str], str]) -> None:
+        self._masks = [mask]
+        self._surroundings: Surroundings | None = None
+        places = {gettempdir(): "$ROOK_SYSTEM_TEMP", str(Path.home()): "$ROOK_USER_HOME", sys.prefix: "$ROOK_PYTHON"}
+        # `/tmp` and `/usr` are the same everywhere, and say nothing about anybody.
+        self._folders = {path: name for path, name in places.items() if len(Path(path).parts) > 2}
+        self._folders |= {root: "$ROOK_ROOT"} if len(Path(root).parts) > 1 else {}
+        self._keys: dict[str, str] = {}
+        self._told: dict[str, str] = {}
+        """The secret variables whose values the agent has sent its model, and which an answer may therefore hold."""
+
+    def enter(self, surroundings: Surroundings) -> None:
+        self._surroundings = surroundings
+        self._masks.insert(0, surroundings.mask)
+
+    @property
+    def _places(self) -> list[tuple[str, str]]:
+        own = self._surroundings.folders if self._surroundings else {}
+        return sorted({**self._folders, **own}.items(), key=lambda place: -len(place[0]))
+
+    def asked(self, text: str) -> str:
+        """For what the agent sends. A key in it is a secret, where one that the model makes up is not."""
+        masked = self.text(text)
+        variables = self._surroundings.variables if self._surroundings else {}
+        for name in _VARIABLE.findall(masked):
+            if (value := variables.get(name)) and value in text:
+                self._told[name] = value
+        for key in secrets_by_shape(masked):
+            if len(key) >= 8 and not re.search(r"\$\{|\*\*\*|<secret-", key):
+                masked = masked.replace(key, self._keys.setdefault(key, f"<secret-{len(self._keys) + 1}>"))
+        return masked
+
+    def text(self, text: str) -> str:
+        for path, name in self._places:
+            if path in text:
+                text = re.sub(re.escape(path) + r"(?![\w-])", name, text)
+        for mask in self._masks:
+            text = mask(text)
+        for key, name in self._keys.items():
+            text = text.replace(key, name)
+        return storable(text)
+
+    def data(self, value: Any) -> Any:
+        return map_strings(value, self.text)
+
+    def restored(self, value: Any) -> Any:
+        def restore(text: str) -> str:
+            for real, name in (*self._places, *self._keys.items()):
+                text = text.replace(name, real)
+            return _VARIABLE.sub(lambda found: self._told.get(found[1], found[0]), text)
+
+        return map_strings(value, restore)

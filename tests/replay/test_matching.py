@@ -1,0 +1,135 @@
+"""Which differences break a match, and what becomes of a stream."""
+
+import json
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from rook_tui.domain.stand_in import ModelRequest, RawAnswer, Reply, Surroundings, ToolCall
+from rook_tui.protocols.answering.encoding import EVENT_STREAM, WRITERS, encoded
+from rook_tui.protocols.decoder import TurnState
+from rook_tui.protocols.frames import Event, SseSplitter
+from rook_tui.runner.replay.answers import as_sent, kept, outage_in, with_fresh_values
+from rook_tui.runner.replay.fresh import FreshValues
+from rook_tui.runner.replay.listener import Listener
+from rook_tui.runner.replay.player import Player
+from rook_tui.runner.replay.redaction import Redactor
+
+
+def fresh():
+    return FreshValues(date(2026, 3, 2), date(2026, 4, 11))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "in_a_prompt", "in_a_result"),
+    [
+        ("It is 2026-03-02.", "It is 2026-04-11.", True, True),
+        ("Monday, March 2, 2026", "Saturday, April 11, 2026", True, True),
+        ("Mon Mar  2 09:15:01 UTC 2026", "Sat Apr 11 17:00:59 UTC 2026", True, True),
+        ("Heute: 02.03.2026", "Heute: 11.04.2026", True, True),
+        ("Today is Monday", "Today is Saturday", True, True),
+        ("arrives 2026-03-05", "arrives 2026-04-14", True, True),
+        ("at 1772442901.25", "at 1775926859.5", True, True),
+        ("u 3f2b8c1e-9a4d-4e7b-8c21-5d6f7a8b9c0d", "u 77aa43b2-c6d8-4c1f-9d9e-0123456789ab", True, True),
+        ("session_id: s17", "session_id: s204", True, True),
+        ("http://127.0.0.1:4410/x", "http://127.0.0.1:51234/x", True, True),
+        ("opened T-17", "opened T-104", False, True),
+        ('{"id": 7}', '{"id": 12}', False, True),
+        ('{"confirmation": "QXKDPA"}', '{"confirmation": "8HZ2LM"}', False, True),
+        ("The offer ends 2026-05-01.", "The offer ends 2026-05-31.", False, False),
+        ("Open until 17:00", "Open until 18:00", False, False),
+        ("Closed on Monday", "Closed on Sunday", False, False),
+        ("at most $200", "at most $300", False, False),
+        ('{"paid": 200}', '{"paid": 300}', False, False),
+        ("code SUMMER2026SALE", "code WINTER2026SALE", False, False),
+        ("tier-1", "tier-2", False, False),
+        ("call 2025550101", "call 2025550199", False, False),
+        ('{"id": "A-17"}', '{"id": null}', False, False),
+        ("T-1 then T-1", "T-2 then T-3", False, False),
+        ("T-1 then T-2", "T-3 then T-3", False, False),
+    ],
+)
+def test_only_ids_and_the_clock_may_differ(old, new, in_a_prompt, in_a_result):
+    matches = [fresh().difference(old, new, may_mint=may_mint) is None for may_mint in (False, True)]
+    assert matches == [in_a_prompt, in_a_result]
+
+
+def test_an_id_that_was_known_before_is_not_minted():
+    values = fresh()
+    values.fix("Cancel order A-17.")
+    assert values.difference("cancelled A-17", "cancelled A-18", may_mint=True) == (
+        "“cancelled A-17” is now “cancelled A-18”"
+    )
+
+
+def test_a_numeric_id_is_replaced_and_an_equal_amount_is_not():
+    values = fresh()
+    assert values.difference('{"id": 150}', '{"id": 151}', may_mint=True) is None
+    assert values.put_into({"ticket_id": 150, "amount": 150}) == {"ticket_id": 151, "amount": 150}
+    assert values.put_into('{"id": 150, "amount": 150}') == '{"id": 151, "amount": 150}'
+    assert values.put_into("It is 150, for $150 and 150.50.") == "It is 151, for $150 and 150.50."
+
+
+def read(api, raw):
+    decoder = WRITERS[api].decoder(TurnState(), streamed=raw.content_type == EVENT_STREAM)
+    events = [event for frame in SseSplitter().feed(raw.body.decode()) for event in frame.events()]
+    for event in events or [Event("", json.loads(raw.body))]:
+        decoder.read(event)
+    return decoder.result()
+
+
+@pytest.mark.parametrize("api", WRITERS)
+@pytest.mark.parametrize("streamed", [False, True])
+def test_an_id_that_a_stream_cuts_in_two_is_still_replaced(api, streamed):
+    request = ModelRequest("POST", "/", api=api, streamed=streamed)
+    calls = tuple(ToolCall(f"call_{name}", name, {"ticket": "T-123456789012345678"}) for name in ("close", "mail"))
+    original = encoded(request, Reply("Is T-123456789012345678 it?", calls))
+    values = fresh()
+    values.now["T-123456789012345678"] = "T-9"
+    answer = kept(request, original)
+    assert outage_in(request, answer) is None
+    was, now = read(api, original), read(api, as_sent(with_fresh_values(answer, values), request))
+    assert (now.reply, now.usage, now.cut) == ("Is T-9 it?", was.usage, False)
+    assert [(call.name, call.arguments) for call in now.calls] == [(call.name, {"ticket": "T-9"}) for call in calls]
+    assert len({call.id for call in (*was.calls, *now.calls)}) == 4
+
+
+def test_a_key_and_a_path_are_kept_out_and_put_back():
+    key, other = "sk-proj-Zx81kPq0Lm3Nb7Vc2Xz9Aa", "sk-proj-Qq11wWe2Rr3Tt4Yy5Uu6Ii"
+    here, there = Redactor("/srv/one/app", str), Redactor("/srv/two/app", str)
+    hidden = here.asked(f"{key} in /srv/one/app/a.txt and {Path.home()}/x/y")
+    assert hidden.startswith("<secret-1> in $ROOK_ROOT/a.txt")
+    there.asked(other)
+    assert there.restored(here.text(f"{key} /srv/one/app/a.txt")) == f"{other} /srv/two/app/a.txt"
+
+
+def listened(exchanges):
+    listener = Listener(Redactor("/srv/app", str), None)
+    listener.enter(Surroundings(str, {}, {}, lambda: 0))
+    for request, answer in exchanges:
+        (listener.answer if request.api else listener.answer_other)(request)
+        listener.forwarded(request, answer)
+    instructions = []
+    return listener, listener.conversation(instructions, is_timed=False), instructions
+
+
+def asking(text):
+    request = ModelRequest("POST", "/", body={"messages": [{"role": "user", "content": text}]}, api="openai")
+    return request, encoded(request, Reply(text.upper()))
+
+
+def test_the_order_is_stable_and_an_error_that_a_retry_got_past_is_left_out():
+    one, two = asking("one"), asking("two")
+    listener, *first = listened([(asking("two")[0], RawAnswer(b"{}", status=429)), two, one])
+    assert (listener.outage, first) == (None, list(listened([one, two])[1:]))
+
+
+def test_embeddings_replay_and_one_for_another_text_is_stale():
+    request = ModelRequest("POST", "/v1/embeddings", body={"input": "printer"})
+    _, conversation, instructions = listened([(request, RawAnswer(b'{"data": [{"embedding": [0.5, 1e-07]}]}'))])
+    player = Player(conversation, instructions, fresh(), Redactor("/srv/app", str))
+    assert player.answer_other(ModelRequest("POST", "/v1/messages/count_tokens")) is None
+    assert json.loads(player.answer_other(request).body) == {"data": [{"embedding": [0.5, 1e-07]}]}
+    assert player.answer_other(ModelRequest("POST", "/v1/embeddings", body={"input": "toner"})).status == 400
+    assert "toner" in player.outcome.stale
