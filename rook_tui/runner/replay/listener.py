@@ -1,6 +1,7 @@
 """Keeping what passes between an agent and its real model in one conversation."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
 
@@ -30,7 +31,7 @@ class Listener(StandIn):
     def __init__(self, redactor: Redactor, user: SimulatedUser | None) -> None:
         self.redactor, self._user = redactor, user
         self._reader = RequestReader(redactor)
-        self._turn = lambda: 0
+        self._turn: Callable[[], int] = lambda: 0
         self._heard: list[_Heard] = []
         self._user_turns: list[UserTurn] = []
         self._crashed = self._is_over = False

@@ -1,6 +1,7 @@
 """Answering an agent from a recording, for as long as it asks what it asked then."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from rook_tui.domain.job import UserMessage
@@ -47,7 +48,7 @@ class Player(StandIn):
         self.conversation, self.fresh, self._redactor = conversation, fresh, redactor
         self.outcome = ReplayOutcome()
         self._reader = RequestReader(redactor)
-        self._turn = lambda: 0
+        self._turn: Callable[[], int] = lambda: 0
         self._lost_in: int | None = None
         """The turn, counted from 0, in which a request got no answer."""
         self._said: list[str] = []
