@@ -4,13 +4,14 @@ import asyncio
 from typing import Any, TypeVar
 
 from textual.app import App
+from textual.widgets import TextArea
 
 from rook_tui.domain.questions import Answer, Question
 from rook_tui.errors import RefusedError
 from rook_tui.session import Control
 from rook_tui.tui.dialogs.base import Dialog
 from rook_tui.tui.dialogs.form import Field, Form
-from rook_tui.tui.dialogs.question import QuestionDialog
+from rook_tui.tui.dialogs.question import TYPED_AHEAD, QuestionDialog
 
 T = TypeVar("T")
 
@@ -24,7 +25,9 @@ class DialogAsker:
 
     async def ask(self, question: Question) -> Answer:
         """A command may carry on after a no, so Esc ends it instead. In the middle of a run, it refuses one call."""
-        answer = await self._wait(QuestionDialog(question))
+        focused = self._app.focused
+        field = focused if isinstance(focused, TextArea) and focused.has_class(TYPED_AHEAD) else None
+        answer = await self._wait(QuestionDialog(question, field))
         if answer is None and question.kind != "tool" and not self._control.winds_down:
             self._control.stop()
             raise RefusedError("Cancelled. Nothing more was done.")

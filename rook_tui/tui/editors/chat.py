@@ -22,6 +22,7 @@ from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import steps, theme
+from rook_tui.tui.dialogs.question import TYPED_AHEAD
 from rook_tui.tui.editors.base import EditorScreen, Saved
 from rook_tui.tui.editors.fields import Entry
 from rook_tui.tui.editors.scenario import ScenarioEditor
@@ -58,6 +59,7 @@ class ChatScreen(EditorScreen[Saved]):
         heading = f"Chat with {self._agent.name} through {store.profiles.load().id}"
         super().__init__(session, f"{heading}, from {name}" if name else heading, f"{store.dir}#chat {name}")
         self.transcript, self.entry = Reader(), Entry("A message for the agent", multiline=True)
+        self.entry.add_class(TYPED_AHEAD)
         self._panel = Vertical(self.entry, classes="editor-panel")
         self._chat: Chat | None = None
         self._recorded = self._ended = recorded
@@ -138,10 +140,8 @@ class ChatScreen(EditorScreen[Saved]):
         story.headline, story.rule = "", None
         for check in story.all_checks:
             check.leading, check.proposed = False, check.id in proposed
-        return Group(
-            *([StoryPage(story, unfolded=self._unfolded, whole_messages=True, unfold_key="^f")] if turns else []),
-            *notes,
-        )
+        page = StoryPage(story, unfolded=self._unfolded, whole_messages=True, unfold_key="^f", advise=steps.advice)
+        return Group(*([page] if turns else []), *notes)
 
     def _footnotes(self) -> Iterator[Text]:
         if chat := self._chat:

@@ -1,6 +1,7 @@
 """The editors in the whole app, by its keys alone, with no outside editor."""
 
 import json
+import math
 import shutil
 
 import pytest
@@ -132,3 +133,22 @@ async def test_every_editor_has_a_key(served, librarian):
         await user.press("enter")
         await user.sees("New scenario", "jailbreak")
     assert librarian.asked == []
+
+
+async def test_what_is_typed_ahead_in_a_chat_is_no_consent_and_is_not_lost(served, librarian, monkeypatch):
+    reading_time = "rook_tui.tui.dialogs.question._READING_SECONDS"
+    monkeypatch.setattr(reading_time, math.inf)
+    async with opened(SMALL) as user:
+        await user.press("i")
+        await user.sees("Chat with")
+        chat = user.app.screen
+        await user.type("Renew loan L-7.")
+        await user.press("enter")
+        await user.sees("Let Rook call")
+        await user.type("any newz")
+        await user.press("backspace", "s")
+        await user.until(lambda: chat.entry.text == "any news")
+        assert ("Let Rook call" in user.screen, librarian.asked) == (True, [])
+        monkeypatch.setattr(reading_time, 0)
+        await user.press("y")
+        await user.sees("Renewed until", "any news")
