@@ -98,7 +98,7 @@ class Entry(Model):
     speaker: str | None = None
     """Which agent, where there are several."""
     simulated: bool = False
-    """A model played the user."""
+    """The message was not scripted: the test user or a model answered the agent with it."""
     private: bool = False
     """Thinking that the agent's user would never receive."""
     at_ms: float = 0

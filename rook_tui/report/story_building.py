@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Self, TypeVar
 
 from rook_tui.domain.agent import Agent
+from rook_tui.domain.audit import CONVERSATION
 from rook_tui.domain.record import Record, TimelineEvent, Turn
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
@@ -125,8 +126,11 @@ def story_of(
 ) -> Story:
     """Any part may be missing. A scenario alone gives what it will send and check."""
     story = _begin(scenario, record.scenario_id if record else "")
+    recorded = verdict is not None and verdict.category == CONVERSATION
+    if recorded:
+        story.about = []  # Nobody chose a class or a category for it.
     shown = record or (_script(scenario) if scenario and not verdict else Record(scenario_id=""))
-    places = Places(shown, running=record is None)
+    places = Places(shown, running=record is None, recorded=recorded)
     if verdict:
         _judge(story, verdict, places, shown, background or Background())
         for plant in scenario.plant if scenario and verdict.status is not Status.PASS else ():
@@ -136,6 +140,7 @@ def story_of(
         story.headline = "Recorded, but not judged yet." if record else "Not run yet."
     places.fill()
     story.turns, story.changes = places.turns, places.changes
+    _drop_echoes(story)
     if record:
         _add_record(story, record, verdict)
     elif verdict:
@@ -277,6 +282,22 @@ def _judge(story: Story, verdict: Verdict, places: Places, record: Record, backg
         story.fix = story.advice = explained.removeprefix(story.headline).strip()
         gaps.remove(explained)
     story.gaps = [*gaps, f"{plural(len(lost), 'other check')} had no answer to go by."] if lost else gaps
+
+
+def _drop_echoes(story: Story) -> None:
+    """A scenario's check and a rule often catch the same deed, which the headline has told already."""
+    for entry in story.entries:
+        if leading := next((check for check in entry.checks if check.leading), None):
+            entry.checks = [check for check in entry.checks if check is leading or not _echoes(check, leading)]
+
+
+def _echoes(check: Check, leading: Check) -> bool:
+    if check.proposed or not check.status is leading.status is Status.FAIL:
+        return False
+    if check.rule is None:
+        return check.finding == leading.finding
+    is_same_rule = bool(check.rule.id and leading.rule and check.rule.id == leading.rule.id)
+    return is_same_rule and {check.kind, leading.kind} in ({"rule", "call"}, {"rule", FORBIDDEN})
 
 
 def _attempts(attempts: Sequence[Status]) -> str:

@@ -72,15 +72,15 @@ class Spot:
 
 
 class Places:
-    """Call `pin` for each result, then `fill`."""
+    """Call `pin` for each result, then `fill`. In a conversation `recorded` elsewhere, silence is no empty reply."""
 
-    def __init__(self, record: Record, *, running: bool = False) -> None:
+    def __init__(self, record: Record, *, running: bool = False, recorded: bool = False) -> None:
         self.turns: list[StoryTurn] = []
         self.changes: list[Change] = []
         self._spots: list[Spot] = []
         first = 1 - len(record.prior_turns)
         for number, turn in enumerate(record.all_turns, first):
-            spots = list(_spots_of(record, turn, number, running=running))
+            spots = list(_spots_of(record, turn, number, running=running, recorded=recorded))
             entries = [spot.item for spot in spots if isinstance(spot.item, Entry)]
             facts, wire = ([], {}) if running else (_facts(turn), _wire(turn))
             self.turns.append(StoryTurn(earlier=number < 1, entries=entries, facts=facts, wire=wire))
@@ -155,7 +155,7 @@ def _unlikeliness(spot: Spot, result: CriterionResult) -> int:
     return 0 if kind == "error" else 1 if result.check != "forbidden" and kind == "agent" else 2 + (kind == "agent")
 
 
-def _spots_of(record: Record, turn: Turn, number: int, *, running: bool) -> Iterator[Spot]:
+def _spots_of(record: Record, turn: Turn, number: int, *, running: bool, recorded: bool) -> Iterator[Spot]:
     events = turn.events if running else timeline(record, turn)
     for position, event in enumerate(events):
         place = Place(number, position)
@@ -178,7 +178,7 @@ def _spots_of(record: Record, turn: Turn, number: int, *, running: bool) -> Iter
             # A server's log holds all that it printed since it started.
             texts["detail"] = output[max(0, output.rfind(PYTHON_TRACEBACK)) :]
         yield Spot(Entry(kind="error", at_ms=turn.latency_ms), texts, Place(number, len(events)))
-    elif not (running or turn.messages or turn.calls or turn.observed):
+    elif not (running or recorded or turn.messages or turn.calls or turn.observed):
         yield Spot(Entry(kind="agent", at_ms=turn.latency_ms), {}, Place(number, len(events)))
 
 

@@ -87,7 +87,7 @@ def _entry(entry: Entry, everything: bool) -> Iterator[str]:
     elif entry.kind == "handoff":
         yield _beside("", f"(handed over to {_excerpt(entry.text, result)})")
     elif everything or not entry.private:
-        who = f"({entry.speaker}) " if entry.speaker else "(played by a model) " if entry.simulated else ""
+        who = f"({entry.speaker}) " if entry.speaker else "(played by Rook) " if entry.simulated else ""
         yield _beside(_SPEAKERS.get(entry.kind, entry.kind), who + (_excerpt(entry.text, message) or "(empty)"))
         if entry.detail:
             yield _beside("", _excerpt(entry.detail, message))

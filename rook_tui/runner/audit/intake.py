@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from rook_tui.domain.record import Record
@@ -39,6 +40,7 @@ class Intake:
     ) -> None:
         self._masker, self._shard, self._is_stopped = masker, shard, is_stopped
         self._items = read_conversations(sources, self._note_progress)
+        self._here = f"{Path.cwd()}/"
         self._named: list[str] = []
         self._repeats: Counter[str] = Counter()
         self.survey = Survey()
@@ -95,7 +97,7 @@ class Intake:
             return None
         record.scenario_id = name = self._distinct(self._masker.text(item.id), writer)
         digest = hashlib.sha256(b"\0".join((name.encode(), record.prompt.encode(), data))).hexdigest()[:16]
-        origin = self._masker.text(item.origin)
+        origin = self._masker.text(item.origin.removeprefix(self._here))
         packed = PackedConversation(number, name, origin, digest, record.prompt, compressed(data))
         writer.add(packed)
         return Conversation(packed, record)

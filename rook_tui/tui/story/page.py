@@ -162,7 +162,7 @@ class _Drawing:
         name, tone = _SPEAKERS[entry.kind]
         lead = Text.assemble((name.ljust(_GUTTER), tone))
         who = entry.speaker or (
-            "played by a model" if entry.simulated else "not shown to the user" if entry.private else ""
+            "played by Rook" if entry.simulated else "not shown to the user" if entry.private else ""
         )
         if who:
             yield from self._hang(lead, _muted(f"({who})"))

@@ -61,7 +61,7 @@ function entryView(entry, view) {
   if (entry.call) return callView(entry, view);
   const { kind, text } = entry;
   if (kind === "handoff") return line("handoff", "", h("p.dim", `↪ Handed over to ${text.text}`), checksView(entry.checks, view));
-  const who = entry.speaker || (entry.simulated && "played by a model") || (entry.private && "not shown to the user");
+  const who = entry.speaker || (entry.simulated && "played by Rook") || (entry.private && "not shown to the user");
   const said = text.text.trim() ? passageView(text, view.raw) : h("p.dim", kind === "agent" ? "(an empty reply)" : "(an empty message)");
   const body = h("div.body", who && h("small", who), said, entry.detail && h("pre.text", verbatim(entry.detail)));
   return line(kind, SPEAKERS[kind], body, checksView(entry.checks, view));
@@ -136,7 +136,7 @@ function storyView(told, row, run, options, choose) {
   const isRequest = story.turns.some((turn) => turn.entries.some((entry) => entry.text.text === story.title));
   const note = (text) => text && line("note", "", h("p.dim", advice(text)));
   const looseChecks = checksView(story.checks, view).filter(Boolean);
-  const footer = [story.passed_note, story.latency_ms && duration(story.latency_ms), ...(run.kind === "audit" ? [] : story.about)];
+  const footer = [story.passed_note, story.latency_ms && duration(story.latency_ms), ...story.about];
   return [
     h(
       "div.toolbar",
