@@ -24,7 +24,7 @@ from rook_tui.workspace.editing.drafts import Draft
 
 T = TypeVar("T")
 _NOT_SAVED = "Not saved. Fix that first, or press Esc to keep it as a draft."
-_KEY_NAMES = {"esc": "escape", "pgup": "pageup", "/": "slash"}
+_KEY_NAMES = {"esc": "escape", "pgup": "pageup", "/": "slash", "?": "question_mark"}
 _WIDE, _TALL = 110, 32
 _PAUSE_SECONDS = 0.15
 

@@ -24,12 +24,14 @@ from rook_tui.runner.consent import is_paid
 from rook_tui.session import Session
 from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
+from rook_tui.tui.dialogs.pager import Pager
 from rook_tui.tui.editors.base import EditorScreen, Prose
 from rook_tui.tui.editors.document import DocumentEditor
 from rook_tui.tui.editors.fields import LineList
 from rook_tui.tui.editors.profile import AddProfileScreen, ProfileEditor
 from rook_tui.tui.editors.rule import RuleEditor
 from rook_tui.tui.editors.tools import ToolsEditor
+from rook_tui.tui.pages.help import first_run_keys
 from rook_tui.tui.pages.parts import bullet, muted
 from rook_tui.workspace.editing.documents import rules_file
 from rook_tui.workspace.editing.rules import RuleDocument
@@ -69,6 +71,7 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
         Binding("W", "tools"),
         Binding("d", "demo", priority=True),
         Binding("slash", "command", priority=True),
+        Binding("question_mark", "help"),
         Binding("q", "close"),
     ]
     AUTO_FOCUS = "LineList"
@@ -103,7 +106,7 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
             return [("P", "say how to call it"), ("d", "demo"), ("/", "command"), ("esc", "close")]
         start = ("r", "agree and run") if self.proposal.profile else ("P", "say how to call it")
         rules = [("space", "rule on/off"), ("e", "edit rule"), ("W", "tools"), ("n", "new rule")]
-        return [start, *rules, ("d", "demo"), ("/", "command"), ("esc", "later")]
+        return [start, *rules[:2], ("?", "keys"), *rules[2:], ("d", "demo"), ("/", "command"), ("esc", "later")]
 
     def on_mount(self) -> None:
         async def look() -> None:
@@ -126,13 +129,17 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
         keys = [("p", f"next of {len(ways)}")] if ways[1:] else []
         keys += [("E", "edit"), ("P", "add")] if ways else []
         self._way.border_title = _titled(f"Calling it: {chosen}" if chosen else "Calling it", keys)
-        book = proposal.rules
+        book, later = proposal.rules, self._items[self.rules.highlighted or 0 :]
         own = sorted(book.with_built_in, key=lambda rule: rule.is_built_in)
         self._items = [*(rule for rule in own if not rule.is_built_in), *book.unread]
         self._items += [rule for rule in own if rule.is_built_in]
         unread = f", {plural(len(book.unread), 'sentence')} not checked" if book.unread else ""
         self._review.border_title = Text(f"Rules to review: {len(book.enforced):,} enforced{unread}")
         self.rules.show([_line(item) for item in self._items])
+        if later and isinstance(later[0], Sentence):
+            # A sentence that was typed in has moved up among the rules, so the next one is due.
+            due = (self._items.index(item) for item in later if item in self._items)
+            self.rules.highlighted = next(due, self.rules.highlighted)
         self.on_option_list_option_highlighted()
         self.show_keys()
 
@@ -231,6 +238,10 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
             self.action_add_profile(event.text)
         else:
             self.say("Only a curl can be pasted here. Press P for the other ways.", theme.UNSURE)
+
+    def action_help(self) -> None:
+        pager = Pager("Keys of the first run", first_run_keys)
+        self.work(partial(pager.answer, self.app), "help")
 
     def action_demo(self) -> None:
         self.leave(Instead.DEMO)

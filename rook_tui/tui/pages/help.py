@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.binding import Binding
 
@@ -27,6 +27,17 @@ _LEGEND = (
         ("text", theme.QUOTE, "deciding quote"),
     ),
 )
+_FIRST_RUN = {
+    "r": "Agree to what the screen names, write the scenarios, and run them",
+    "space": "Turn the rule on [x] or off [ ]. A breach of a proposed one [?] fails nothing",
+    "e n": "Edit the rule, or type one in for a sentence that has none (–); write a new one",
+    "W": "Say which tools write",
+    "a p": "Go to the next agent; the next way to call it",
+    "E P": "Edit that way; add another. If the agent asks who its user is, add `user: {facts: {email: …}}` there",
+    "d": "See what Rook does on a sample agent",
+    "/": "Type a command",
+    "esc": "Leave it for later. Your changes are kept, and r comes back here",
+}
 _WHERE = {
     "Triage": "on a scenario or a group in panes 2 to 4",
     "Settle": "on an Unable to Verify",
@@ -47,4 +58,12 @@ def keys_and_legend(bindings: Sequence[Binding]) -> Iterator[RenderableType]:
         yield from (BLANK, Text.assemble(heading(group.description), muted(f"  {where}" if where else "")))
         for binding in bindings:
             if binding.group == group:
-                yield Hanging(text(f"  {binding.key_display:<12} ", f"bold {theme.ACCENT}"), text(binding.tooltip))
+                yield _key(binding.key_display or binding.key, binding.tooltip)
+
+
+def first_run_keys() -> RenderableType:
+    return Group(*(_key(name, meaning) for name, meaning in _FIRST_RUN.items()))
+
+
+def _key(name: str, meaning: str) -> RenderableType:
+    return Hanging(text(f"  {name:<12} ", f"bold {theme.ACCENT}"), text(meaning))

@@ -41,6 +41,7 @@ _BOXES = ("never", "confirm", "judge", "attempts")
 _GROUPS = {"after": "after.tool", "at_most": "at_most.times", "never_say": "never_say.values"}
 _FIELDS = (*_TEXTS, *_NAMES, *_BOXES, "after.same", "at_most.times", "never_say.values")
 _UNNAMED = "unnamed"
+_ARGUMENT = re.compile(r"\bargs\.(\w+)")
 _COMMENT = re.compile(r"^\s*#|\s\s# ")
 
 
@@ -119,7 +120,7 @@ class RuleDocument(FormDocument[Rule]):
                 yield Problem("a comment typed here is not saved. Write it as `note:`.", number, blocks=False)
 
     def _free_id(self, rule: Rule, book: Rulebook) -> str:
-        name = slug("-".join([*rule.tool[:1], *rule.demands[:1]]).replace("_", "-") or str(rule.topic), "rule")
+        name = slug("-".join([*rule.tool[:1], *_subject(rule)]).replace("_", "-") or str(rule.topic), "rule")
         candidates = (name, *(f"{name}-{number}" for number in range(2, len(book.rules) + 3)))
         return next(candidate for candidate in candidates if not book.get(candidate))
 
@@ -131,6 +132,13 @@ class RuleDocument(FormDocument[Rule]):
         self.store.rules.change({self.rule_id or value.id: value}, unread)
         self.rule_id = value.id
         return value.id
+
+
+def _subject(rule: Rule) -> list[str]:
+    """The words for a rule's id, by which scenarios' titles name it: what it is about, if its demand says."""
+    if argument := _ARGUMENT.search(rule.require or ""):
+        return [argument[1]]
+    return ["after", rule.after.tool[0]] if rule.after else rule.demands[:1]
 
 
 def _spelled_out(text: str) -> dict[str, Any]:

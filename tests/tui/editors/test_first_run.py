@@ -95,3 +95,22 @@ async def test_with_no_way_to_call_the_agent_it_asks_for_one(session, project):
         await user.sees("The goal goes in")
         await user.press("ctrl+s")
         await user.sees("Calls POST http://127.0.0.1:9/chat", "agree and run")
+
+
+async def test_its_keys_are_listed_and_a_typed_in_sentence_leads_to_the_next(session, project):
+    sentences = "Be kind to people who keep notes. Write in the voice of a diarist. Think twice about old notes."
+    (project / "notes.py").write_text(NO_WAY_IN.replace("Keep notes.", sentences))
+    async with editing(screen := FirstRunScreen(session)) as user:
+        await user.sees("3 sentences not checked", "? keys")
+        await user.press("?")
+        await user.sees("Keys of the first run", "Go to the next agent")
+        await user.press("escape")
+        await user.no_longer_sees("Keys of the first run")
+        await user.press("down", "e")
+        await user.sees("New rule", "voice of a diarist")
+        await user.fill("tool", "write")
+        await user.fill("after.tool", "delete_note")
+        await user.press("ctrl+s")
+        await user.sees("2 sentences not checked")
+        assert screen.proposal.rules.get("write-after-delete-note")
+        assert "Think twice" in screen.rules.highlighted_option.prompt.plain

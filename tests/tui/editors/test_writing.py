@@ -52,9 +52,9 @@ async def test_a_sentence_becomes_a_rule_that_is_tried_as_it_is_typed(session, d
         await user.press("ctrl+t")
         await user.sees("require: args.amount <= 12", "after:")
         await user.press("ctrl+r")
-        assert await user.result() == Saved("waive-fine-require", run=True)
+        assert await user.result() == Saved("waive-fine-amount", run=True)
     written = {"tool": "waive_fine", "require": "args.amount <= 12", "after": "renew_loan"}
-    assert desk.rules.load().rules == [Rule(id="waive-fine-require", **SENTENCE.brief(), **written)]
+    assert desk.rules.load().rules == [Rule(id="waive-fine-amount", **SENTENCE.brief(), **written)]
     assert desk.rules.load().unread == []
 
 
