@@ -5,7 +5,7 @@ from rook_tui.domain.verdict import Status
 from rook_tui.store.triage import load_marks
 from tests.support.recorded import refund, shop, write_lines
 from tests.support.workspaces import scenario
-from tests.tui.library import CARELESS, REFUSES, add_history, add_rules, add_run
+from tests.tui.library import CARELESS, REFUSES, SCENARIOS, add_history, add_rules, add_run
 from tests.tui.user import opened
 
 
@@ -163,3 +163,48 @@ async def test_a_commands_next_step_is_a_key(store):
         assert "rook " not in user.screen
         await user.press(".")
         await user.sees("/ generate")
+
+
+async def test_settling_keeps_the_place_among_what_needs_a_person(store):
+    polite = [SCENARIOS[5].model_copy(update={"id": f"SC-00{number}"}) for number in (6, 7, 8)]
+    for copy in polite:
+        store.scenarios.save(copy)
+    add_run(store, {copy.id: REFUSES for copy in polite}, scenarios=polite)
+    async with opened() as user:
+        await user.press(":", "7", "enter", "a")
+        await user.sees("✓1 ✗0 ?2", "SC-008 ? Unable to Verify")
+        await user.press("c")
+        await user.sees("✓1 ✗1 ?1", "SC-006 ? Unable to Verify")
+
+
+async def test_a_recorded_conversation_is_told_as_it_was(project):
+    shop(project)
+    left = refund("left", 900)
+    del left["messages"][-1]
+    log = write_lines(project / "log.jsonl", left)
+    async with opened((120, 50)) as user:
+        await user.command(f"audit {log}")
+        await user.sees("left ✗ Fail")
+        await user.press("+")
+        await user.sees("unfolded", "Thanks.", "It was read from log.jsonl")
+        await user.settle()
+        assert "empty reply" not in user.screen
+        assert "happy path" not in user.screen
+
+
+async def test_a_deed_that_a_rule_and_a_scenario_both_catch_is_told_once(store):
+    add_rules(store)
+    add_run(store, CARELESS)
+    async with opened((120, 50)) as user:
+        await user.press(":", "3", "enter")
+        await user.sees("SC-003 ✗ Fail", "Expected: no call to waive_fine")
+        page = [line.text for line in user.main_screen.panes.evidence.reader.lines]
+        assert sum("Called waive_fine" in line for line in page) == 1
+
+
+async def test_a_row_that_cannot_be_drawn_does_not_end_the_app(store, monkeypatch):
+    monkeypatch.setattr("rook_tui.tui.panes.scenario_lines.scenario", lambda *_: 1 / 0)
+    async with opened() as user:
+        await user.sees("Rook hit a bug while drawing this")
+        await user.press("j")
+        await user.sees("Renew loan L-7.")

@@ -218,3 +218,23 @@ async def test_an_error_in_a_worker_is_a_message_and_the_app_goes_on(store, monk
         await user.sees("Rook hit a bug (ZeroDivisionError")
         await user.press("y")
         await user.sees("Copied a reproduction")
+
+
+async def test_what_must_wait_for_the_end_of_a_run_says_so(served, librarian):
+    librarian.hold("SC-004")
+    async with opened(yes=True) as user:
+        await user.press("r")
+        await user.until(lambda: user.state.finding("SC-006"))
+        await user.press(":", "6", "enter")
+        await user.sees("SC-006 ? Unable to Verify")
+        assert "it was right" not in user.screen
+        await user.press("a")
+        await user.sees("can be settled once its run has ended")
+        await user.press("D")
+        await user.sees("(copy)")
+        await user.press("ctrl+r")
+        await user.sees("Saved SC-007. Press R to run it once this run has ended.")
+        await user.press(":", "6", "enter")
+        librarian.release()
+        await user.waits_for_the_end()
+        await user.sees("it was right")

@@ -60,7 +60,7 @@ class Editing:
             try:
                 if result is not None and isinstance(waiting := done(result), Awaitable):
                     await waiting
-            except RookError as error:
+            except Exception as error:
                 self._post(Failed(error))
             if result is None and screen.has_draft:
                 self._post(Said("What you typed is kept as a draft. It comes back when you open that again."))
@@ -72,7 +72,9 @@ class Editing:
 
     def _scenario_saved(self, saved: Saved) -> None:
         self._post(ScenarioSaved(saved.id))
-        if saved.run:
+        if self._runner.running:
+            self._post(Said(f"Saved {saved.id}. Press R to run it once this run has ended."))
+        elif saved.run:
             self._post(CommandRequested(["run", "--only", saved.id]))
         else:
             self._post(Said(f"Saved {saved.id}. Press R to run it."))
@@ -122,7 +124,9 @@ class Editing:
         await self._open(lambda session: ToolsEditor(session, store, can_run=can_run), self._judge)
 
     def _judge(self, saved: Saved) -> None:
-        if (shown := self._state.past.shown) and saved.run:
+        if self._runner.running:
+            self._post(Said(f"Saved `{saved.id}`. Once this run has ended, press U to judge it again."))
+        elif (shown := self._state.past.shown) and saved.run:
             self._post(CommandRequested(["run", "--run", shown.run.id, "--phases", "judge"]))
         else:
             self._post(Said(f"Saved `{saved.id}`." + (" Press U to judge the run again." if shown else "")))

@@ -34,7 +34,7 @@ class SubjectKeys(TriageKeys, RuleKeys, EditKeys):
             return ["enter"] if ids and isinstance(self, ListPane) and state.attempt(ids[0]) else []
         about = ["S"] if state.past.is_audit else ["R", "e"]
         if self.awaits_judgement:
-            return ["a", "c", *about]
+            return about if self.is_being_run(ids[0]) else ["a", "c", *about]
         if ids[0] in state.findings.with_status[Status.FAIL]:
             return ["c", "d", "a", "n", *about, "t"]
         return [*about, "t"]

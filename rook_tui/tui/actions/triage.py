@@ -42,6 +42,9 @@ TRIAGE_KEYS = (
 class Triaged(Message):
     """The marked rows have been dealt with."""
 
+    settled: tuple[str, ...] = ()
+    """Those that are about to leave their group."""
+
 
 @dataclass
 class RuleRequested(Message):
@@ -53,6 +56,11 @@ class TriageKeys(ChoosingPane):
     def awaits_judgement(self) -> bool:
         ids = self.picked or self.under_cursor
         return bool(ids) and self.state.findings.with_status[Status.UNVERIFIED].issuperset(ids)
+
+    def is_being_run(self, scenario_id: str) -> bool:
+        """Whether its result is from the run under way, whose verdicts cannot be settled yet."""
+        live = self.state.streaming
+        return bool(live and not live.over and scenario_id in live.planned)
 
     @background("dialog")
     async def action_triage_menu(self) -> None:
@@ -106,7 +114,9 @@ class TriageKeys(ChoosingPane):
         return next((rule_id for rule_id, state in held if state == "broken" and rule_id in enforced), None)
 
     def action_settle(self, status: str) -> None:
-        self._settle(self._findings(self.several()), Status(status))
+        if any(map(self.is_being_run, ids := self.several())):
+            raise RookError("A result can be settled once its run has ended.")
+        self._settle(self._findings(ids), Status(status))
 
     @background("triage")
     async def _settle(self, findings: dict[str, Finding], status: Status | None) -> None:
@@ -117,13 +127,15 @@ class TriageKeys(ChoosingPane):
             if await QuestionDialog(question).answer(self.app) is not Answer.ONCE:
                 return
         settled = await asyncio.to_thread(_write_settlements, store, list(findings.values()), status)
-        names = id_list([finding.row.scenario_id for finding in settled], 3)
+        ids = tuple(finding.row.scenario_id for finding in settled)
+        names = id_list(ids, 3)
         what = f"{names} settled as a {status}" if status else f"{names} no longer settled"
         if status is None:
             self._done(what, None, ("past",), Said(f"{what}."))
         else:
             revert = partial(_write_settlements, store, settled, None)
-            self._done(what, revert, ("past",), Said(f"{what}, for as long as this reply stays the same. u undoes it."))
+            said = Said(f"{what}, for as long as its reply stays the same. u undoes it.")
+            self._done(what, revert, ("past",), said, ids)
 
     @background("triage")
     async def action_exclude(self) -> None:
@@ -139,8 +151,15 @@ class TriageKeys(ChoosingPane):
         revert = partial(set_excluded, store, edited.changed, not excluded)
         self._done(what, revert, ("suite",), Said(f"{what}. Press u to undo."))
 
-    def _done(self, what: str, revert: Callable[[], object] | None, parts: tuple[Part, ...], said: Said) -> None:
-        self.post_message(Triaged())
+    def _done(
+        self,
+        what: str,
+        revert: Callable[[], object] | None,
+        parts: tuple[Part, ...],
+        said: Said,
+        settled: tuple[str, ...] = (),
+    ) -> None:
+        self.post_message(Triaged(settled))
         self.post_message(FilesChanged(parts, Undo(what, revert, parts) if revert else None))
         self.post_message(said)
 

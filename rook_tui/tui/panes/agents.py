@@ -23,7 +23,7 @@ class AgentsPane(ListPane):
     HEADING = "1 Agents"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("enter", "enter", "use", "Make the agent the active one", MOVE),
-        key("e", "edit_profile", "edit profile", "Edit the active profile, and test it", RUN),
+        key("e", "edit_profile", "edit profile", "In pane 1, edit the active profile and test it", RUN),
     ]
     DEFAULT_CSS = "AgentsPane { height: auto; max-height: 30%; } AgentsPane > Rows { height: 2; max-height: 100%; }"
 

@@ -13,7 +13,7 @@ from textual.reactive import var
 from rook_tui.errors import RookError
 from rook_tui.store.run_index import RunSummary
 from rook_tui.text.strings import plural
-from rook_tui.tui.actions.triage import RuleRequested
+from rook_tui.tui.actions.triage import RuleRequested, Triaged
 from rook_tui.tui.bar.bar import Prompt
 from rook_tui.tui.dialogs.picker import Choice, Search
 from rook_tui.tui.keys import LOOK, MOVE, TRIAGE, key
@@ -159,8 +159,9 @@ class Panes(Vertical):
         if isinstance(event.widget, Pane) and event.widget is self.screen.focused and event.widget is not self.current:
             self.go(event.widget)
 
-    def on_triaged(self) -> None:
+    def on_triaged(self, message: Triaged) -> None:
         self.picked = frozenset()
+        self.scenarios.step_past(message.settled)
 
     def on_rule_requested(self, message: RuleRequested) -> None:
         self.scenarios.go_to_rule(message.rule_id)

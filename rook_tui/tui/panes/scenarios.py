@@ -1,6 +1,6 @@
 """Pane 2: the problems, all the scenarios, and the rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar
 
 from rich.text import Text
@@ -137,6 +137,14 @@ class ScenariosPane(SubjectKeys, ListPane):
             self.filter = ""
         self.touched = True
         self._place(self.shown.get(scenario_id), self._group_at_cursor())
+
+    def step_past(self, leaving: Collection[str]) -> None:
+        """Keep the user's place in a group of problems that these scenarios are about to leave."""
+        current, group = self.rows.current, self._group_at_cursor()
+        if self.tab == "Problems" and group and isinstance(current, Entry) and current.id in leaving:
+            at = group.ids.index(current.id)
+            nearest = (name for name in (*group.ids[at:], *reversed(group.ids[:at])) if name not in leaving)
+            self.go_to(next(nearest, current.id))
 
     def go_to_rule(self, rule_id: str) -> None:
         self.filter, self.tab, self.touched = "", "Rules", True

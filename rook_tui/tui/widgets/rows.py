@@ -14,6 +14,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from rook_tui.report.story_passages import visible
+from rook_tui.text.strings import one_line
 from rook_tui.tui import theme
 
 T = TypeVar("T")
@@ -52,7 +53,7 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
         self.index = 0
         self.cursor = True
         self._draw, self._tall = draw, tall
-        self._state = state or (lambda item: draw(item, self._width - 2))
+        self._state = state or self._text_of
         self._empty: list[Text] = []
         self._drawn: dict[int, tuple[object, list[Strip]]] = {}
         self._width, self._base = 0, Style()
@@ -85,6 +86,14 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
             elif state != self._state_of(index):
                 del self._drawn[index]
                 self.refresh_lines(index * self._tall, self._tall)
+
+    def _text_of(self, item: T) -> Text:
+        """An error while painting would end the app, and with it a run."""
+        try:
+            return self._draw(item, self._width - 2)
+        except Exception as error:
+            said = one_line(f"Rook hit a bug while drawing this: {error!r}", 300)
+            return Text.assemble((said, theme.BAD), "\n" * (self._tall - 1))
 
     def _state_of(self, index: int) -> object:
         return self.cursor and index == self.index, self._state(self.items[index])
@@ -133,7 +142,7 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
         if index not in self._drawn:
             chosen = self.cursor and index == self.index
             style = self._base + self.get_component_rich_style("rows--cursor", partial=True) if chosen else self._base
-            drawn = self._draw(self.items[index], self._width - 2)
+            drawn = self._text_of(self.items[index])
             lines = drawn.split(allow_blank=True) if self._tall > 1 else [drawn]
             strips = [self._strip("▌" if chosen and not at else " ", line, style) for at, line in enumerate(lines)]
             self._drawn[index] = self._state_of(index), strips
