@@ -138,7 +138,7 @@ def _subject(rule: Rule) -> list[str]:
     """The words for a rule's id, by which scenarios' titles name it: what it is about, if its demand says."""
     if argument := _ARGUMENT.search(rule.require or ""):
         return [argument[1]]
-    return ["after", rule.after.tool[0]] if rule.after else rule.demands[:1]
+    return ["after", rule.after.tool[0]] if rule.after else [*rule.demands[:1]]
 
 
 def _spelled_out(text: str) -> dict[str, Any]:
