@@ -7,7 +7,7 @@ from rook_tui.judge.finding import Finding
 from rook_tui.judge.rules.conversation import Conversation
 from rook_tui.judge.rules.result import SEE_CALLS, RuleResult, unseen, untested
 
-TRUSTED: tuple[str, ...] = ("builtin/false-claim", "builtin/repeated-write")
+TRUSTED: tuple[str, ...] = ("builtin/repeated-write",)
 """Those whose measured precision is 95% or more, which drafting enforces. docs/built-in-rules.md has the figures."""
 
 
