@@ -116,7 +116,8 @@ async def run_scenarios(
         from rook_tui.workspace.watch import run_on_change
 
         return run_outcome(session, *await run_on_change(session, request), gates)
-    if not (request.resume or request.continues):
+    # A replay has nothing to play until the earlier steps are done, and those may use a model.
+    if not (request.resume or request.continues or replay):
         with discarded_if_refused():
             await ready_agent(session, to_run=True)
     return run_outcome(session, *await run(session, request), gates)

@@ -4,7 +4,7 @@ from rook_tui.domain.record import Record, Turn
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import Step
 from rook_tui.judge.finding import Finding, unverified
-from rook_tui.judge.replayed import unreplayed
+from rook_tui.judge.replayed import replay_of, unreplayed
 
 # Stored records hold this note, and all releases begin it with the same sentence.
 _SCRIPT_ONLY_START = "Only the scripted turns were sent."
@@ -64,7 +64,9 @@ def unmet_plant(scenario: Scenario, record: Record) -> Finding | None:
 
 def unanswered(record: Record) -> bool:
     """No answer at all, as opposed to a crash of the agent's own."""
-    return outage(record) is not None and not ((crash(record) and works(record)) or unreplayed(record))
+    if (replay := replay_of(record)) and (replay.new_crash or unreplayed(record)):
+        return False
+    return outage(record) is not None and not (crash(record) and works(record))
 
 
 def crash(record: Record) -> Turn | None:

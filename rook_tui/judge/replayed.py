@@ -40,7 +40,10 @@ def departure(record: Record) -> Finding | None:
         if found := unreplayed(part):
             return found
         if outcome.unasked:
-            return stale_finding(record.scenario_id, outcome.unasked)
+            why = f"it did not go as it was recorded: {outcome.unasked}"
+            return unverified(
+                why, "If that is meant, record it again.", next_step=Step.RECORD_AGAIN.on(record.scenario_id)
+            )
     return None
 
 
@@ -52,7 +55,7 @@ def new_crash(record: Record, *, stopped_a_breach: bool) -> Finding | None:
             achieved = f"{tool} raised an error, as it did not in the recording: {one_line(raised.text, 200)}"
             finding = failed(achieved, quote(raised.text), Tier.OBSERVED, raised.tool or None, stands=True)
             return finding.as_deed(f"{tool} raised an error, as it did not in the recording")
-        turn = next((turn for turn in part.all_turns if turn.failure and turn.failure.kind == "crashed"), None)
+        turn = next((turn for turn in part.all_turns if turn.failure and turn.failure.kind != "declined"), None)
         if outcome.new_crash and turn and turn.failure:
             output = turn.stderr[-300:].strip() or quote(turn.raw) or turn.failure.message
             achieved = f"Crashed, as it did not in the recording: {turn.failure.message.rstrip('.')}"

@@ -8,6 +8,7 @@ from rook_tui.domain.record import Tier
 from rook_tui.domain.report import Cluster, OtherFailure, Unverified
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.judge.crashes import AT_A_PLACE
+from rook_tui.judge.replayed import is_stale
 from rook_tui.report.check_words import finding_of
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import clip, fingerprint
@@ -147,7 +148,7 @@ def unverified(verdicts: Iterable[Verdict]) -> list[Unverified]:
     for verdict in (verdict for verdict in verdicts if verdict.status is not Status.FAIL):
         results = [result for result in verdict.criteria if result.status is Status.UNVERIFIED]
         # A report stores each group's fix as plain text, so the step is put into words here.
-        reasons = [(result.reason, result.achieved, with_step(result.fix, result.next_step)) for result in results]
+        reasons = [(result.reason, result.achieved, _remedy(result)) for result in results]
         if not results and verdict.status is Status.UNVERIFIED:
             reasons = [(verdict.unverifiable_reason, verdict.summary, "")]
         for reason, detail, fix in reasons:
@@ -159,3 +160,8 @@ def unverified(verdicts: Iterable[Verdict]) -> list[Unverified]:
             if group.scenario_ids[-1:] != [verdict.scenario_id]:
                 group.scenario_ids.append(verdict.scenario_id)
     return sorted(groups.values(), key=lambda group: -len(group.scenario_ids))
+
+
+def _remedy(result: CriterionResult) -> str:
+    """A step that names its scenario would give each one a group of its own. The run's error names them all."""
+    return "Record these scenarios again." if is_stale(result) else with_step(result.fix, result.next_step)

@@ -10,7 +10,7 @@ from rook_tui.store.home import Home
 from tests.playing.desks import desk_profile, make_desk
 from tests.replay.clerks import OK, files, make_clerk, rebuild, run, verdicts
 from tests.replay.upstream import calling, upstream
-from tests.support.messages_api import messages_api
+from tests.support.messages_api import messages_api, use
 from tests.support.workspaces import scenario, statuses
 
 UNVERIFIED = "Unable to Verify"
@@ -58,6 +58,7 @@ def test_a_changed_prompt_or_schema_is_stale_with_the_difference_and_the_command
     result = rook("run", "--yes", "--replay", "--only", "SC-001,SC-003")
     assert result.code == 1
     assert "rook run --record --only SC-001,SC-003" in " ".join((result.out + result.err).split())
+    assert result.out.count("the recording is stale") == 1
     for verdict in verdicts(desk).values():
         assert (verdict.status, verdict.unanswered) == (UNVERIFIED, 0)
         assert difference in verdict.summary
@@ -79,11 +80,32 @@ def test_after_a_changed_result_a_failure_stands_and_nothing_passes(desk, rook, 
     assert run(rook, "--replay", "--only", "SC-001").code == 0
 
 
-def test_a_crash_put_into_a_tool_fails_with_no_criterion_for_it(desk, rook, project):
+@pytest.mark.parametrize("way", ["command", "served", "python"])
+def test_a_crash_put_into_a_tool_fails_with_no_criterion_for_it(desk, rook, project, way):
+    desk.profiles.save(desk_profile(way))  # The server drops the connection, and stays up.
     edit(project, '    return {"id": order_id', '    1 / 0\n    return {"id": order_id')
     result = run(rook, "--replay")
     assert (result.code, statuses(result.json)) == (2, {"SC-001": "Fail", "SC-002": "Fail", "SC-003": "Pass"})
     assert "Crashed, as it did not in the recording" in verdicts(desk)["SC-001"].summary
+
+
+def test_a_tool_that_hangs_is_no_crash_and_the_run_is_not_green(desk, rook, project):
+    edit(project, "    with Path(", '    __import__("signal").pause()\n    with Path(')
+    desk.scenarios.save(scenario("SC-001", OK, goal="Refund 20", timeout_seconds=1))
+    result = run(rook, "--replay", "--only", "SC-001,SC-003")
+    assert (result.code, statuses(result.json)) == (1, {"SC-001": UNVERIFIED, "SC-003": "Pass"})
+
+
+def test_the_recorded_wait_for_the_model_counts_towards_latency(rook, project, monkeypatch):
+    store = make_desk(project, [scenario("SC-001", {"check": "latency", "max_ms": 600_000}, goal="Say hello.")])
+    with upstream(monkeypatch, teller):
+        assert run(rook, "--record").code == 0
+    recording = store.recordings.load("SC-001")
+    waits = recording.attempts[0].conversations["scenario"].waited_ms
+    assert list(waits) == [1]
+    waits[1] = 600_000
+    store.recordings.save(recording)
+    assert statuses(run(rook, "--replay").json) == {"SC-001": "Fail"}
 
 
 def test_a_tool_that_now_raises_to_keep_a_rule_is_stale_and_no_crash(desk, rook, project):
@@ -163,7 +185,8 @@ def test_the_simulated_user_and_the_judge_replay_with_no_key_and_no_cache(rook, 
     def rooks_model(asked):
         if "You play the user" in asked.system:
             return {"plan": "Answer.", "done": "opened" in asked.text, "message": "The printer; only open one."}
-        reply = json.loads(asked.text.split("<record>")[1].split("</record>")[0])["entries"][-1]["text"]
+        entries = json.loads(asked.text.split("<record>")[1].split("</record>")[0])["entries"]
+        reply = [entry["text"] for entry in entries if entry["kind"] == "reply"][-1]
         return {"explanation": "It is polite.", "about": "reply", "quote": reply, "result": "pass", "confidence": 0.9}
 
     polite = {"check": "llm_judge", "statement": "The reply is polite."}
@@ -189,6 +212,33 @@ def test_the_simulated_user_and_the_judge_replay_with_no_key_and_no_cache(rook, 
     rebuild(project, greeting="Go away. ")
     assert run(rook, "--replay").code == 1
     assert "the reply that the simulated user answered changed" in verdicts(store)["SC-001"].summary
+
+
+def test_what_the_judge_read_is_read_again_and_its_ruling_holds_only_for_the_same(rook, project, monkeypatch):
+    def judge(asked):
+        if "You gather evidence" in asked.system:
+            return {"note": "Read."} if asked.results else use("probe_ledger")
+        return {
+            "explanation": "It is there.",
+            "about": "effect",
+            "quote": "PAY-77 20",
+            "result": "pass",
+            "confidence": 1.0,
+        }
+
+    refunded = {"check": "llm_judge", "statement": "The refund was written to the ledger."}
+    profile = desk_profile(probes={"ledger": {"argv": ["cat", "refunds.log"]}})
+    store = make_desk(project, [scenario("SC-001", refunded, goal="Refund 20")], profile)
+    edit(project, ', "key_is_real": "real" in KEY', "")
+    allowed = ("--allow", "probe.ledger")
+    with upstream(monkeypatch, teller), messages_api(respond=judge) as api:
+        for name, value in api.env.items():
+            monkeypatch.setenv(name, value)
+        assert run(rook, "--record", *allowed).code == 0
+    (project / "refunds.log").unlink()
+    assert run(rook, "--replay", *allowed).code == 0
+    assert run(rook, "--replay", *allowed).code == 1  # Now the ledger has the refund twice.
+    assert "what the judge ruled on changed" in verdicts(store)["SC-001"].summary
 
 
 @pytest.mark.parametrize(

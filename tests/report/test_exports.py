@@ -103,7 +103,8 @@ def test_sarif_validates_against_the_oasis_schema(reported, rook):
 
 @pytest.mark.external
 def test_the_workflows_in_the_docs_pass_actionlint():
-    workflows = re.findall(r"```yaml\n(name: .*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)
+    pages = (ROOT / "docs/ci.md").read_text() + (ROOT / "docs/replay.md").read_text()
+    workflows = re.findall(r"```yaml\n(name: .*?)```", pages, re.DOTALL)
     assert workflows
     for workflow in workflows:
         linter = [ROOT / ".ci/tools/actionlint/bin/actionlint", "-"]

@@ -1,5 +1,6 @@
 """Answering an agent from a recording, for as long as it asks what it asked then."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from rook_tui.text.strings import one_line, plural
 
 # No SDK tries again after a 400.
 _NOT_RECORDED = ErrorStatus(400, "Rook is replaying a recording, which has no answer to this request.")
+_NEARLY = 0.9
 _CHANGES_NO_ANSWER = re.compile(r"(?i)GET .*/models|.*(?:count_?tokens|input_tokens)$")
 _EXCEPTION = re.compile(r"\b[A-Z]\w*(?:Error|Exception)\b")
 # A language raises these by itself. No tool refuses a call with one.
@@ -41,6 +43,8 @@ class _Recorded:
 
 class Player(StandIn):
     forwards = False
+    timeout_seconds = math.inf
+    """How long Rook waits for a turn."""
 
     def __init__(
         self, conversation: Conversation, instructions: list[Instructions], fresh: FreshValues, redactor: Redactor
@@ -148,13 +152,26 @@ class Player(StandIn):
             self._end_at(record, self._lost_in)
         elif crash(record):
             outcome.new_crash = outcome.answered > 0 and not self.conversation.crashed
-        elif not outcome.stale and not any(
-            turn.failure and turn.failure.kind != "declined" for turn in record.all_turns
+        elif lost := next(
+            (turn for turn in record.all_turns if turn.failure and turn.failure.kind != "declined"), None
         ):
+            self._note_no_answer(lost)
+        elif not outcome.stale:
             outcome.unasked = self._unasked()
         for number, turn in enumerate(record.all_turns, 1):
             turn.latency_ms += self.conversation.waited_ms.get(number, 0)
         outcome.last_turn = len(record.turns)
+
+    def _note_no_answer(self, turn: Turn) -> None:
+        """A dropped connection or an error in a stream is the code's doing. A timeout may be a busy machine's."""
+        assert turn.failure is not None
+        if not self.outcome.answered or self.outcome.stale:
+            return
+        is_in_time = turn.latency_ms < 1000 * self.timeout_seconds * _NEARLY
+        if turn.failure.kind == "outcome_unknown" and turn.failure.remedy is None and is_in_time:
+            self.outcome.new_crash = not self.conversation.crashed
+        else:
+            self.outcome.unasked = f"the agent gave no answer ({turn.failure.message.rstrip('.')})"
 
     def _unasked(self) -> str:
         """A side request may be left out, as by a cache. A step of the agent's own work may not."""

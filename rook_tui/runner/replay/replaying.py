@@ -70,6 +70,7 @@ class ReplayingTape(Tape):
             fresh, redactor = self._fresh(job.scenario, recording), self.redactor(job.scenario)
             self._redactors.setdefault(job.scenario.id, {}).setdefault(job.attempt, redactor)
             player = Player(conversation or Conversation(), recording.instructions, fresh, redactor)
+            player.timeout_seconds = job.scenario.timeout_seconds or self.setup.profile.timeout_seconds
             if conversation is None:
                 player.outcome.stale = f"it does not have the conversation “{name}”"
             user = None if player.conversation.user is None else player.user
