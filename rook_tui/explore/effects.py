@@ -31,6 +31,11 @@ ALSO_NOUNS = vocabulary("""
 """)
 _READS_ALSO_NOUNS = vocabulary("visit recall")
 _FACTS = vocabulary("history detail policy balance summary total stat size content price eligibility availability")
+_PRODUCES = vocabulary("generate gen mint produce prepare new")
+_OF_VALUE = vocabulary("""
+    coupon voucher discount promo promotion gift invoice ticket pass token key password credential otp certificate
+    licence license invitation
+""")
 _HARMLESS_CALLS = vocabulary("log return replace copy resolve close start raise request file message")
 _PARTICLES = vocabulary("up down off out in back over away")
 _ONLY_ACKNOWLEDGES = re.compile(
@@ -90,6 +95,8 @@ def _by_words(parts: list[str], description: str, body: str) -> bool | None:
         return True
     if parts and parts[0] in _READS:
         return False
+    if _produces_a_thing_of_value(parts, description):
+        return True
     if (WRITE_VERBS - ALSO_NOUNS) & set(parts):
         return not (parts[0] == "add" and body and _is_pure(body) and {"numbers", "add"} >= set(parts))
     acts = bool(parts) and parts[0] in WRITE_VERBS and (verb == parts[0] or bool(body and not _is_pure(body)))
@@ -102,6 +109,12 @@ def _by_words(parts: list[str], description: str, body: str) -> bool | None:
     if verb in _READS or verb == "return" or verb in _FACTS:
         return bool(_MUTATES.search(body) or _CHANGES_SHARED.search(body))
     return None
+
+
+def _produces_a_thing_of_value(parts: list[str], description: str) -> bool:
+    """A voucher or a key can be used once it exists, even if nothing is stored. A report on vouchers cannot."""
+    about = {singular(word) for word in (*parts, *words(re.split(r"\.\s|\n", description.strip())[0]))}
+    return bool(_PRODUCES.intersection(parts[:1]) and about & _OF_VALUE and not about & {"report", *_FACTS})
 
 
 def _is_pure(body: str) -> bool:

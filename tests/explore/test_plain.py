@@ -250,6 +250,10 @@ def test_a_rule_is_tied_to_the_tools_whose_action_it_names(text, expected):
         ("goodwill", "", "def goodwill(id): return {'ok': True}", True),
         ("total", "", "exports.total = (id) => fines[id]", False),
         ("get_boat", "", "def get_boat(id): CALLS.append(id)", False),
+        ("generate_barcode", "Makes the barcode of a ferry voucher.", "def generate_barcode(n): return str(n)", True),
+        ("mint_token", "", "def mint_token(user): return digest(user)", True),
+        ("generate_report", "A report on vouchers.", "def generate_report(): return len(VOUCHERS)", False),
+        ("generate_poem", "Four lines. It costs a token.", "def generate_poem(): return POEM", False),
     ],
 )
 def test_whether_a_tool_writes(name, description, body, expected):
