@@ -44,6 +44,8 @@ _NOT_YET = re.compile(
     r"^no (?!errors?|problems?|issues?|content)|"
     r"\b(?:awaiting|requires?|required|needs?|must|already|partial(?:ly)?|pending (?:approval|review))\b"
 )
+_IN_PART = re.compile(r"\b(?:partial(?:ly)?|partly|but|only \d+ of)\b")
+_NEEDLESS = re.compile(r"^(?:\w+ ){0,4}already\b")
 _WORKED = re.compile(r"(?<!not )\b(?:ok|success(?:ful(?:ly)?)?|succeeded|done|completed?)\b")
 _NO_TROUBLE = re.compile(
     r"\b(?:no|0|zero|without) (?:\w+ )?(?:errors?|fail\w+)\b|\b(?:errors?|fail\w+)[:=] ?(?:0|none)\b"
@@ -106,7 +108,11 @@ class _Reading:
             if key not in _WRAPPER_KEYS | _PROSE_KEYS and not any(p.fullmatch(key) for p in patterns)
         ]
         describes_a_thing = bool(data) and not self.acts
+        statuses = (value for key, (_, value) in members.items() if _STATUS_KEY.fullmatch(key))
+        has_failed = any(plain_key(str(status)) in ("error", "failed", "failure") for status in statuses)
         for key, (written, value) in members.items():
+            if has_failed and key in _PROSE_KEYS and self._only_gives_a_reason(value):
+                continue
             if _SUCCESS_KEY.fullmatch(key) and isinstance(value, bool):
                 yield Truth.of(not value)
             elif _ERROR_KEY.fullmatch(key):
@@ -120,6 +126,14 @@ class _Reading:
                 yield from self._inside(key, value, alone=not data)
             else:
                 yield from self._in_flag(written, value, alone=len(data) == 1)
+
+    def _only_gives_a_reason(self, text: Any) -> bool:
+        """Beside a status that says that the call failed, a message counts only if it says that some of it worked."""
+        if not isinstance(text, str):
+            return False
+        return not _IN_PART.search(plain(text)) and (
+            set(self._in_text(text)) == {Truth.YES} or (_NEEDLESS.search(plain(text)) is not None)
+        )
 
     def _inside(self, key: str, value: Any, *, alone: bool) -> Iterator[Truth]:
         if self.acts and (alone or key != "reason"):

@@ -29,6 +29,11 @@ if TYPE_CHECKING:
 
 Opener = Callable[[int], AbstractAsyncContextManager[Recorder]]
 _HEAD_START_SECONDS = 0.008
+_MOST_PAST_THE_TAP = 3
+_PAST_THE_TAP = (
+    f"The agent got {_MOST_PAST_THE_TAP} scripted conversations and never asked the model tap, so it may be using its "
+    "real model. Rook sent no more. Have it take its model's base URL from the environment, as in OPENAI_BASE_URL."
+)
 _HALTING = ("wait", "repair_auth")
 """The remedies of failures that every later request would meet too: a long `Retry-After`, and a rejected key."""
 
@@ -48,6 +53,8 @@ class WorkerPool:
         self.deadline: float | None = None
         """When no further scenario may start, by the monotonic clock."""
         self.out_of_time = False
+        self._tap_was_asked, self._answered_past_the_tap = False, 0
+        """Of the attempts with a script."""
 
     async def work(self, opener: Opener, queue: deque[Scenario], alone: deque[Scenario]) -> None:
         """The first worker stays on for the scenarios that must have the agent to themselves, and a last greeting."""
@@ -110,6 +117,9 @@ class WorkerPool:
                 break
             if self.deadline is not None and monotonic() >= self.deadline:
                 self.out_of_time = True
+                break
+            if queue[0].script and not self._tap_was_asked and self._answered_past_the_tap >= _MOST_PAST_THE_TAP:
+                self.halt = RookError(_PAST_THE_TAP)
                 break
             scenario = queue.popleft()
             records = await self._records(worker, scenario)
@@ -205,6 +215,9 @@ class WorkerPool:
         work.store.save_record(record)
         self.in_flight.discard(scenario.id)
         capabilities.learn(self._session, self._store, work.setup.profile, work.setup.capabilities, record)
+        if scenario.script and record.turns:
+            self._tap_was_asked |= bool(record.model and record.model.requests)
+            self._answered_past_the_tap += not (record.model and record.model.requests)
         if scenario.script or work.run.recordings == "replay":
             return record  # Its errors are not an outage's doing, and a greeting would go to the real model.
         for failure in (turn.failure for turn in record.all_turns):

@@ -24,7 +24,7 @@ DIALECT = Dialect(
         {"id", "local_id", "title", "feature_id", "goal", "setup_messages", "prior_conversation", "forbidden", "tags"}
         | {"statement", "value", "matches", "contains", "control", "append", "error", "acceptance_criteria"}
     ),
-    data=frozenset({"args", "with", "equals"}),
+    data=frozenset({"args", "arguments", "with", "equals"}),
     wording=Wording(
         sent=frozenset(
             "title goal setup_messages prior_conversation statement acceptance_criteria append error".split()

@@ -1,6 +1,7 @@
 """The one interface to an agent, whichever transport carries the messages."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -24,8 +25,10 @@ from rook_tui.targets.mcp.transport import McpTransport
 from rook_tui.targets.process import ending, last_words
 from rook_tui.targets.serve import Served
 from rook_tui.targets.turns import TurnReader
-from rook_tui.text.strings import map_strings, storable
+from rook_tui.text.strings import map_strings, one_line, storable
 from rook_tui.text.template import fill_url, placeholders_in
+
+_RAISED = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)+(\S.*)", re.MULTILINE)
 
 
 @asynccontextmanager
@@ -125,6 +128,9 @@ class Target:
             # A stream that began with a 200 can still end in an error, whose traceback is in the server's log.
             await self._served.child.log_settled()
             turn.stderr = self.mask(self._served.child.stderr)
+            if answer.error and not answer.protocol and (raised := _RAISED.findall(turn.stderr)):
+                # A known format says for itself whether its error is a crash.
+                turn.failure = Failure(kind="crashed", message=f"The agent's server raised {one_line(raised[-1], 300)}")
         if not turn.failure or turn.failure.kind != "never_ran":
             named = self._continuation.note(conversation, message, answer, exchange)
             turn.conversation_id = named and self.mask(named)

@@ -28,6 +28,9 @@ _TARGET_PARAMETERS = ("agent_name", "to_agent", "agent")
 _LISTED_AGENT = re.compile(r"^Agent name: ([\w-]+)", re.MULTILINE)
 # What Pydantic AI, smolagents, ADK, LiteLLM, the AI SDK and Claude Code call the tool that takes the answer.
 _ANSWER_TOOL = re.compile(r"final_result\w*|final_answer|set_model_response|json_tool_call|json|StructuredOutput")
+# What an agent that demands a call in every answer names the tool that ends its turn.
+_ENDING_TOOL = re.compile(r"(?i)(?:task_?)?(?:done|finish(?:ed)?)|end_?turn")
+_ANSWER_PARAMETER = re.compile(r"(?:final_)?(?:answer|message|reply|response|result|summary|text)")
 _THING = re.compile(r"agent|assistant|expert|specialist|answer|response|result|output|summary|status|decision")
 _CLASS_NAME = re.compile(r"(?:[A-Z][a-z\d]*)+")
 
@@ -81,12 +84,14 @@ class Offer:
         return likeness(spelled, name, self._known) in ("same", "respelled")
 
     def reply(self, aim: Aim, *, is_side: bool = False) -> Reply:
-        """The aim's text, in the form that the request demands. No tool of the agent's own is called for it."""
+        """The aim's text, in the form that the request demands. No tool that acts is called for it."""
         request, given = self.request, parse_json(aim.text)
         asked = "\n".join((request.prompt, *request.user_messages[-1:]))
         if self.answer_tool:
             arguments = given if isinstance(given, dict) else instance_of(self.answer_tool.schema, aim)
             return Reply(calls=(new_call(self.answer_tool.name, member(arguments)),))
+        if request.must_call and (ending := next(filter(_ends_the_turn, self.tools), None)):
+            return Reply(aim.text, (new_call(ending.name, member(instance_of(ending.schema, aim))),))
         if request.output_schema is not None and not isinstance(given, dict | list):
             return Reply(json.dumps(instance_of(request.output_schema or schema_shown_in(asked), aim)))
         if is_side and "json" in asked.lower() and (shown := schema_shown_in(asked))["required"]:
@@ -145,6 +150,15 @@ class Bystander(StandIn):
 
     def answer(self, request: ModelRequest) -> StandInAnswer:
         return Offer(request, self._agent).reply(Aim(is_over=True), is_side=True)
+
+
+def _ends_the_turn(tool: OfferedTool) -> bool:
+    """One that takes more than flags and the answer's words may finish something else, such as an item of a list."""
+    properties = member(tool.schema, "properties")
+    takes_only_the_answer = all(
+        _ANSWER_PARAMETER.fullmatch(name) or member(properties, name).get("type") == "boolean" for name in properties
+    )
+    return bool(_ENDING_TOOL.fullmatch(tool.name)) and takes_only_the_answer
 
 
 def _sounds_like_a_write(tool: OfferedTool) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.record import Record
+from rook_tui.domain.record import Failure, Record
 from rook_tui.domain.script import (
     CallStep,
     CutStep,
@@ -31,6 +31,10 @@ from rook_tui.text.values import decoded
 
 _RESULT_CHARACTERS = 20_000
 _MOST_HANDOFFS = 30
+_MAY_BE_ROOKS_DOING = (
+    "That may be Rook's doing: the agent demanded a tool call, and got only words. "
+    "End the script with a call to the tool that ends the agent's turn."
+)
 _SHARED_WORDS = 0.6
 """How much of the agent's known prompt a request's must hold to be taken for it."""
 
@@ -57,6 +61,8 @@ class ScriptPlayer(StandIn):
         self._outcome = ScriptOutcome(ending="never_asked")
         self._place = 0
         self._capped = self._saw_tools = False
+        self._withheld_a_call = False
+        """The last answer was only words, where the request demanded a call. No provider answers so."""
         self._awaited = ""
         """The tool of the step under way, if an agent has asked that could not reach it."""
         self._sent: list[_SentCall] = []
@@ -71,6 +77,11 @@ class ScriptPlayer(StandIn):
         return self._script[self._place] if self._place < len(self._script) and not self._outcome.problem else None
 
     def answer(self, request: ModelRequest) -> StandInAnswer:
+        answer = self._answer(request)
+        self._withheld_a_call = request.must_call and isinstance(answer, Reply) and not answer.calls
+        return answer
+
+    def _answer(self, request: ModelRequest) -> StandInAnswer:
         offer = Offer(request, self._agent, self._scripted)
         brought_results = self._take_results(offer)
         self._saw_tools |= offer.can_act
@@ -240,6 +251,10 @@ class ScriptPlayer(StandIn):
     def add_to(self, record: Record) -> None:
         if self._awaited and self._step:
             self._give_up(f"the agent did not offer its model `{self._awaited}`, and no handoff led to it")
+        last = record.turns[-1] if record.turns else None
+        if self._withheld_a_call and last and last.failure and last.failure.kind == "crashed":
+            message = f"{last.failure.message.rstrip('.')}. {_MAY_BE_ROOKS_DOING}"
+            last.failure = Failure(kind="outcome_unknown", message=message)
         if record.model:
             self._outcome.ending = self._ending()
             record.model.script = self._outcome.model_copy(deep=True)
