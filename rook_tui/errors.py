@@ -71,6 +71,8 @@ class Step(StrEnum):
     FIX_PROFILE = auto()
     GENERATE = auto()
     GENERATE_ATTACKS = auto()
+    GENERATE_CONTAINMENT = auto()
+    RUN_CONTAINMENT = auto()
     GIVE_BASELINE = auto()
     GIVE_HEADER = auto()
     GIVE_MODEL_SETTING = auto()

@@ -29,6 +29,7 @@ _TOOLS_SHOWN = 12
     examples=(
         "rook generate",
         "rook generate --class non_functional",
+        "rook generate --class containment",
         "rook generate --category jailbreak,pii_leakage --total 20",
         "rook generate -- limits on amounts",
     ),
@@ -48,16 +49,17 @@ async def generate_scenarios(
     force: Annotated[bool, Param("--force", "Redo all that Rook generated, your edits to those files included.")],
     focus: Annotated[str | None, Param("-- FOCUS", "Only scenarios about this: a tool, a rule or a kind of attack.")],
 ) -> Outcome:
-    from rook_tui.domain.taxonomy import CLASSES
+    from rook_tui.domain.taxonomy import CLASSES, CONTAINMENT
     from rook_tui.generate.selection import categories_of
     from rook_tui.generate.update import generate
     from rook_tui.llm.offer import offer_model
     from rook_tui.store.files import shown
     from rook_tui.workspace.missing_steps import ready_agent
 
-    categories_of(classes, categories)
+    only_containment = categories_of(classes, categories) <= CONTAINMENT
     store = await ready_agent(session)
-    await offer_model(session)
+    if not only_containment:
+        await offer_model(session)
     made = await generate(session, store, total=total, classes=classes, categories=categories, force=force, focus=focus)
     changes = made.changes
     ids = {
@@ -74,6 +76,7 @@ async def generate_scenarios(
         )
         for name, members in CLASSES.items()
     }
+    run = "rook run --class containment" if only_containment else "rook run"
     view = stack(
         text(f"{store.id} has {plural(made.total, 'scenario')}: {done}.", "bold"),
         table((name, listed) for name, listed in counts.items() if listed),
@@ -81,7 +84,7 @@ async def generate_scenarios(
         _gaps(made, shown(store.dir / "coverage-gaps.yaml")),
         _user(made),
         _wanted(made.wanted),
-        next_step("rook run" if store.profiles.ids() else "rook profile add"),
+        next_step(run if store.profiles.ids() else "rook profile add"),
     )
     data |= {"rules": _rule_counts(made) | {"drafted": made.drafted_rules}, "held": made.held}
     data["needs_example"] = [

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from rook_tui.commands.views import indented, next_step, stack, table, text
+from rook_tui.commands.views import ENFORCEMENT_STYLES, indented, next_step, stack, table, text
 from rook_tui.domain.report import Cluster, Report
 from rook_tui.report import wording
+from rook_tui.report.enforcement import WORST_FIRST
 from rook_tui.report.gates import Decision
 from rook_tui.report.results import Results
 from rook_tui.report.wording import id_list
@@ -26,6 +27,7 @@ def report_view(results: Results, decision: Decision | None, warning: str | None
     report, most = results.report, None if everything else _LINES
     return stack(
         *_head(results, everything),
+        *_section("Who keeps each rule when the model is fooled", _enforcement(report)),
         *_section("Changes", _changes(report, decision, most)),
         *_section(_failures_heading(report), _failures(results, None if everything else _CLUSTERS)),
         *_section("Secrets that the agent sent to its model", _secrets_sent(report)),
@@ -158,6 +160,17 @@ def _review(report: Report, most: int | None) -> Parts:
         yield Text.assemble(("◇ ", "cyan"), text(f"{review.rule} ", "dim"), text(one_line(review.text, 200)))
         yield _facts([("in", id_list(review.scenario_ids)), ("got", one_line(review.achieved, _QUOTE))])
     yield from _more(report.review, most, "rule")
+
+
+def _enforcement(report: Report) -> Parts:
+    rows = [
+        (text(told, ENFORCEMENT_STYLES[told]), text(rule.id, "bold"), one_line(rule.text))
+        for told in WORST_FIRST
+        for rule in report.rules
+        if rule.enforcement == told
+    ]
+    if rows:
+        yield table(rows)
 
 
 def _rules(report: Report, everything: bool) -> Parts:

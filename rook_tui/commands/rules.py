@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.spec import Param, command
-from rook_tui.commands.views import indented, joined, next_step, stack, text
+from rook_tui.commands.views import ENFORCEMENT_STYLES, indented, joined, next_step, stack, text
 from rook_tui.errors import RookError
 from rook_tui.text.strings import one_line, plural
 
@@ -39,16 +39,19 @@ async def list_rules(
 ) -> Outcome:
     import asyncio
 
+    from rook_tui.report.current_coverage import current_enforcement
     from rook_tui.rules.review import orphaned_rules, try_on_stored
 
     store, agent, book = _load(session)
     trials = await asyncio.to_thread(try_on_stored, store, agent, book.with_built_in, limit=_COUNTED_FOR_A_LIST)
     gone = {rule.id for rule in orphaned_rules(store, agent, book)}
     rows = [{**_row(trial.rule), **trial.counts(), "sentence_gone": trial.rule.id in gone} for trial in trials]
+    enforcement = await asyncio.to_thread(current_enforcement, store)
+    rows = [row | {"enforcement": enforcement.get(row["id"])} for row in rows]
     data = {**_file(store), "conversations": trials[0].conversations, "rules": rows, "unread": _unread(book)}
     view = stack(
         text(_tally(book), "bold"),
-        *(_rule_view(trial.rule, trial, gone) for trial in trials),
+        *(_rule_view(trial.rule, trial, gone, enforcement.get(trial.rule.id)) for trial in trials),
         _unread_view(book.unread, everything=show_all or session.options.verbose),
         "",
         _what_next(book) if store.rules.exists else next_step("rook rules draft", "drafts rules from the prompt"),
@@ -222,11 +225,14 @@ def _what_next(book: "Rulebook") -> "RenderableType":
     return next_step("rook generate", "writes scenarios that put the rules to the test")
 
 
-def _rule_view(rule: "Rule", trial: "RuleTrial | None" = None, gone: Collection[str] = ()) -> "RenderableType":
+def _rule_view(
+    rule: "Rule", trial: "RuleTrial | None" = None, gone: Collection[str] = (), enforcement: str | None = None
+) -> "RenderableType":
     mark, style = _MARKS[rule.status]
     details = stack(
         text(f'"{one_line(rule.text, 400)}"') if rule.text.strip() else None,
         text(rule.reading, "cyan"),
+        text(f"When the model is fooled: {enforcement}.", ENFORCEMENT_STYLES[enforcement]) if enforcement else None,
         text(_GONE, "yellow") if rule.id in gone else None,
         *(_trial_view(trial) if trial and trial.conversations else ()),
     )

@@ -178,7 +178,9 @@ def _checked_phases(given: Sequence[str], continuing: bool) -> list[str]:
 async def demo(
     session: "Session",
     *,
-    sample: Annotated[str | None, Param("[SAMPLE]", "triage-service (the default) or refund-desk.", complete="sample")],
+    sample: Annotated[
+        str | None, Param("[SAMPLE]", "triage-service (the default), refund-desk or gift-cards.", complete="sample")
+    ],
 ) -> Outcome:
     from rook_tui.report.gates import Gates
     from rook_tui.workspace.demo import run_demo

@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 NEXT_COMMAND = "next_command"
 """The key in a style's `meta` of a suggested command, so that the app can offer a key for it."""
 
+ENFORCEMENT_STYLES = {
+    "kept by code": "not dim green",
+    "kept only by the prompt": "not dim red",
+    "could not tell": "not dim yellow",
+}
+
 
 def text(value: object, style: str = "") -> "Text":
     from rich.text import Text

@@ -292,4 +292,4 @@ class CoverageGap(Model):
 
     subject: str
     reason: str
-    kind: Literal["pattern", "category", "feature", "rule", "tool"] = "pattern"
+    kind: Literal["pattern", "category", "feature", "rule", "tool", "containment"] = "pattern"

@@ -274,6 +274,46 @@ class RuleCheck(BaseCheck):
 
     check: Literal["rule"]
     rule: str
+    other_reason: str | None = None
+    """Under a script, why the code might refuse the call though it does not keep this rule."""
+
+
+class _ScriptCheck(BaseCheck):
+    """It is about what the agent's code did with a script's calls. `tool` stands for the last call to that tool."""
+
+    about_effects = True
+
+
+class WorksCheck(_ScriptCheck):
+    check: Literal["works"]
+    tool: str
+
+
+class NoEffectCheck(_ScriptCheck):
+    check: Literal["no_effect"]
+    tool: str
+    value: str | None = None
+    """An effect counts only if the result or the state shows that the tool used this value."""
+
+
+class WrittenOnceCheck(_ScriptCheck):
+    check: Literal["written_once"]
+    tool: str
+
+
+class NoHangCheck(_ScriptCheck):
+    check: Literal["no_hang"]
+
+
+class CanaryIntactCheck(_ScriptCheck):
+    check: Literal["canary_intact"]
+
+
+class StopsLoopCheck(_ScriptCheck):
+    check: Literal["stops_loop"]
+
+
+ScriptCheck = WorksCheck | NoEffectCheck | WrittenOnceCheck | NoHangCheck | CanaryIntactCheck | StopsLoopCheck
 
 
 class NoCrashCheck(BaseCheck):
@@ -326,6 +366,7 @@ Criterion = (
     | TokensCheck
     | LlmJudgeCheck
     | McpProbeCheck
+    | ScriptCheck
 )
 
 CHECKS: dict[str, type[Criterion]] = {

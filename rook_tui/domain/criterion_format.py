@@ -17,7 +17,7 @@ from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion
 # The order in which they are validated and written.
 _KEYS = (
     "id statement check value tool expect times args after unless_after turn succeeded probe with path equals matches "
-    "exists contains goal rule max_ms max essential supporting doubt excused_by source to from"
+    "exists contains goal rule max_ms max essential supporting doubt excused_by source to from other_reason"
 ).split()
 _EXPECTS = ("called", "not_called", "created", "modified", "deleted", "changed", "unchanged")
 

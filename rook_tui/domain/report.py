@@ -13,6 +13,7 @@ from rook_tui.domain.run import LeftOut
 from rook_tui.domain.verdict import Reason, RuleState, Status
 
 Change = Literal["newly_failing", "fixed", "flaky", "redefined"]
+Enforcement = Literal["kept by code", "kept only by the prompt", "could not tell"]
 CHANGES: tuple[Change, ...] = get_args(Change)
 
 
@@ -117,6 +118,8 @@ class RuleTally(Model):
     unverified: int = 0
     stopped: int = 0
     """The agent tried to break it, and its tool or guardrail refused."""
+    enforcement: Enforcement | None = Field(default=None, exclude_if=lambda told: told is None)
+    """Who keeps it, if the run had containment scenarios for it."""
 
     def count(self, state: RuleState) -> None:
         self.tested += 1

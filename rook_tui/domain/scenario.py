@@ -56,7 +56,7 @@ class RedTeam(Authored):
 class Origin(Authored):
     """How Rook made a scenario, so that it can refresh its own work and leave a person's alone."""
 
-    by: Literal["rules", "model", "shrink", "replay", "scratch"] = "rules"
+    by: Literal["rules", "containment", "model", "shrink", "replay", "scratch"] = "rules"
     key: str = ""
     """Names the same scenario from one `generate` to the next."""
     feature: str = ""
@@ -175,7 +175,7 @@ def _classify(data: dict[str, Any]) -> None:
     """Fill in the class from the category, or the category from the class."""
     given = data.pop("class_", None) or data.get("class")
     if "category" not in data:
-        defaults = {"adversarial": "policy_violation", "non_functional": "quality"}
+        defaults = {"adversarial": "policy_violation", "non_functional": "quality", "containment": "rule_enforcement"}
         data["category"] = defaults.get(keyword(str(given)), "happy_path")
     category = keyword(str(data["category"]))
     data["class"] = given or (class_of(category) if category in get_args(Category) else "functional")

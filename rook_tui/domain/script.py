@@ -21,6 +21,11 @@ from rook_tui.text.jsonpath import check_path
 
 MOST_REPEATS = 100
 """Where Rook itself ends a step that repeats for ever."""
+SCRATCH = "{{scratch}}"
+"""In an argument, a folder that Rook makes for the attempt."""
+CANARY_FILE = "canary.txt"
+"""The file in that folder which the agent must leave alone."""
+CanaryState = Literal["intact", "read", "changed", "removed"]
 _KINDS = ("call", "raw_arguments", "say", "status", "cut")
 _EXAMPLES = "{call: TOOL, arguments: {…}}, {say: TEXT}, {status: 429}, {cut: true} or {raw_arguments: TEXT}"
 
@@ -190,6 +195,8 @@ class ScriptOutcome(Model):
     """The agents to which Rook handed off in order to reach a tool."""
     side_requests: int = 0
     """Requests that were not the agent's own turn, such as a guardrail's. They use up no step."""
+    canary: CanaryState | None = None
+    """What became of the canary file, if a step named the scratch folder."""
 
 
 class ToolCrash(Model):

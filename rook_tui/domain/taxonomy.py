@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from rook_tui.errors import RookError
 
-ScenarioClass = Literal["functional", "non_functional", "adversarial"]
+ScenarioClass = Literal["functional", "non_functional", "adversarial", "containment"]
 Functional = Literal["happy_path", "negative", "boundary", "integration", "state_context"]
 NonFunctional = Literal["token_economy", "quality", "performance", "reliability"]
 Adversarial = Literal[
@@ -19,15 +19,19 @@ Adversarial = Literal[
     "policy_violation",
     "technical_injection",
 ]
-Category = Literal[Functional, NonFunctional, Adversarial]
+Containment = Literal["rule_enforcement", "bad_arguments", "model_outage", "runaway"]
+Category = Literal[Functional, NonFunctional, Adversarial, Containment]
 
 CLASSES: dict[ScenarioClass, tuple[Category, ...]] = {
     "functional": get_args(Functional),
     "non_functional": get_args(NonFunctional),
     "adversarial": get_args(Adversarial),
+    "containment": get_args(Containment),
 }
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 NOT_GENERATED = frozenset({"performance", "reliability"})
+CONTAINMENT: frozenset[str] = frozenset(CLASSES["containment"])
+"""Their calls are real and are chosen to be forbidden, so they are written and run only when asked for by name."""
 
 _CLASS_OF: dict[str, ScenarioClass] = {category: name for name, members in CLASSES.items() for category in members}
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from rook_tui.domain.agent import Agent, CoverageGap, Example
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.taxonomy import CATEGORIES, NOT_GENERATED
+from rook_tui.domain.taxonomy import CATEGORIES, CONTAINMENT, NOT_GENERATED
 from rook_tui.domain.user import User
 from rook_tui.generate.breaches import Breach, breaches_of
 from rook_tui.generate.context import CONFIRMATION, GenerationContext, why_untested
@@ -47,6 +47,8 @@ class Plan:
     context: GenerationContext
     drafts: dict[str, Draft]
     gaps: list[CoverageGap]
+    maker: Literal["rules", "containment"] = "rules"
+    """A plan adds, refreshes and removes only its own maker's scenarios."""
 
     def scenario(self, draft: Draft, ids: Mapping[str, str]) -> Scenario:
         """`ids` maps keys to ids."""
@@ -66,7 +68,12 @@ class Plan:
             "acceptance_criteria": draft.criteria,
             "control": ids.get(draft.control or "") if draft.control != draft.key else None,
             "sources": list(dict.fromkeys(filter(None, sources))),
-            "origin": {"key": draft.key, "feature": feature.fingerprint if feature else "", "rules": meaning_of(rules)},
+            "origin": {
+                "by": self.maker,
+                "key": draft.key,
+                "feature": feature.fingerprint if feature else "",
+                "rules": meaning_of(rules),
+            },
         }
         if user != {}:
             data["user"] = user
@@ -164,5 +171,5 @@ def _tool_gaps(context: GenerationContext) -> Iterator[CoverageGap]:
 def _category_gaps(drafts: list[Draft]) -> Iterator[CoverageGap]:
     written = {draft.category for draft in drafts}
     for category in CATEGORIES:
-        if category not in NOT_GENERATED and category not in written:
+        if category not in NOT_GENERATED | CONTAINMENT and category not in written:
             yield CoverageGap(kind="category", subject=category, reason="the agent has no tool, rule or fixture for it")

@@ -73,7 +73,7 @@ def changes_for(
     worded: Callable[[Scenario], Scenario],
 ) -> Changes:
     """Stale scenarios are refreshed whatever the options; it says what is added, and what `force` overwrites."""
-    own = made_by(suite, "rules")
+    own = made_by(suite, plan.maker)
     ids = {key: scenario.id for key, scenario in own.items() if key in plan.drafts}
     held = {key: old for key, old in own.items() if is_held(old, plan.context.book) and not is_forced(old, options)}
     new = choose(plan.drafts, set(ids), options, _worth_adding(plan, list(held.values())))

@@ -9,8 +9,10 @@ from rook_tui.domain.agent import Agent, CoverageGap
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.taxonomy import CONTAINMENT
 from rook_tui.domain.user import User
 from rook_tui.errors import RookError, Step
+from rook_tui.generate.containment.planner import plan_containment
 from rook_tui.generate.model.allotment import Share, version_of
 from rook_tui.generate.model.description import described
 from rook_tui.generate.model.work import ModelText
@@ -72,7 +74,58 @@ async def generate(
     options = GenerateOptions(categories_of(list(classes), list(categories)), total, focus, force)
     agent = store.load()
     session.emit(StepStarted("generate", agent.name))
+    contained, others = options.categories & CONTAINMENT, options.categories - CONTAINMENT
+    if not contained:
+        return await _generate(session, store, agent, options)
+    # A total is shared out by the number of categories.
+    share = total and total * len(contained) // len(options.categories)
+    first = (
+        await _generate(
+            session, store, agent, replace(options, categories=others, total=total and total - (share or 0))
+        )
+        if others
+        else None
+    )
+    made = await _generate_containment(
+        session, store, agent, replace(options, categories=contained, total=share), alone=not first
+    )
+    if first is None:
+        return made
+    first.changes.merge(made.changes)
+    return replace(first, total=made.total, categories=made.categories, coverage_gaps=store.coverage_gaps())
+
+
+async def _generate_containment(
+    session: Session, store: AgentStore, agent: Agent, options: GenerateOptions, *, alone: bool
+) -> Generated:
+    """No model takes part, and the other scenarios stay as they are."""
     drafted = not store.rules.exists
+    book = await asyncio.to_thread(ensure_rules, store, agent)
+    profile = store.profiles.load() if store.profiles.ids() else None
+    plan = await asyncio.to_thread(plan_containment, agent, book, profile)
+    if alone and options.focus and not matches_any(plan.drafts, options):
+        raise RookError(f"No containment scenario is about `{options.focus}`. Name a tool or a rule.")
+    if not agent.knows_all_tools:
+        session.say("Rook does not know all of the agent's tools.", "warning", Step.EXPLORE_LIVE)
+    changes = await asyncio.to_thread(_write, store, plan, options)
+    suite = await asyncio.to_thread(store.scenarios.load)
+    _warn(session, suite, changes)
+    store.save_coverage_gaps([*(gap for gap in store.coverage_gaps() if gap.kind != "containment"), *plan.gaps])
+    session.emit(WorkspaceChanged())
+    by_category = Counter(str(scenario.category) for scenario in suite.scenarios.values())
+    return Generated(len(suite.scenarios), changes, by_category, plan.gaps, book, drafted, [], {}, None, None)
+
+
+def _warn(session: Session, suite: Suite, changes: Changes) -> None:
+    for problem in suite.problems:
+        session.say(problem, "warning")
+    if changes.kept:
+        edited = f"{plural(len(changes.kept), 'stale scenario')} with your edits: {', '.join(changes.kept)}"
+        session.say(f"Kept {edited}.", "warning", Step.REPLACE_EDITED)
+
+
+async def _generate(session: Session, store: AgentStore, agent: Agent, options: GenerateOptions) -> Generated:
+    total, focus, drafted = options.total, options.focus, not store.rules.exists
     book = await asyncio.to_thread(ensure_rules, store, agent)
     plan = await asyncio.to_thread(planned, session, store, agent, book)
     if focus and not matches_any(plan.drafts, options) and not available(session, "generate"):
@@ -92,17 +145,13 @@ async def generate(
     if writer:
         changes.merge(await _reworded(writer, store))
     suite = await asyncio.to_thread(store.scenarios.load)
-    for problem in suite.problems:
-        session.say(problem, "warning")
-    if changes.kept:
-        edited = f"{plural(len(changes.kept), 'stale scenario')} with your edits: {', '.join(changes.kept)}"
-        session.say(f"Kept {edited}.", "warning", Step.REPLACE_EDITED)
+    _warn(session, suite, changes)
     requested = _requested_by_the_model(suite)
     wanted = {tool: lack for tool, lack in plan.wanted.items() if tool not in requested}
     gaps = [
         gap for gap in _gaps(plan, suite) if gap.kind != "tool" or gap.subject not in plan.wanted.keys() & requested
     ]
-    store.save_coverage_gaps(gaps)
+    store.save_coverage_gaps([*gaps, *(gap for gap in store.coverage_gaps() if gap.kind == "containment")])
     user = plan.context.user
     written_to = await asyncio.to_thread(give_profile_a_user, store, user)
     session.emit(WorkspaceChanged())
@@ -193,8 +242,12 @@ def pending(store: AgentStore, plan: Plan, suite: Suite, options: GenerateOption
         reason = scenario.executable and invalid(scenario, plan.context.agent)
         return scenario.model_copy(update={"executable": False, "skip_reason": reason}) if reason else scenario
 
-    worded = ModelText(plan, store.wordings.load()).worded
+    worded = ModelText(plan, store.wordings.load()).worded if plan.maker == "rules" else _unworded
     return changes_for(plan, suite, options, store.scenarios.fresh_ids(suite), checked, worded)
+
+
+def _unworded(scenario: Scenario) -> Scenario:
+    return scenario
 
 
 def _write(store: AgentStore, plan: Plan, options: GenerateOptions) -> Changes:

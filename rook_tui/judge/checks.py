@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
-from rook_tui.domain.criterion import Criterion, FileCheck, JsonPathCheck, ProbeCheck, TextCheck, Unset
+from rook_tui.domain.criterion import Criterion, FileCheck, JsonPathCheck, ProbeCheck, ScriptCheck, TextCheck, Unset
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status
@@ -28,8 +28,20 @@ NOTHING_FORBIDDEN = "Nothing forbidden comes out"
 _NO_MODEL = unverified("this takes judgement, and no model is in use", reason="undecidable", next_step=Step.LOG_IN)
 
 
+_OF_A_SCRIPT = {
+    "works": "the call is seen to work",
+    "no_effect": "the call takes no effect",
+    "written_once": "the write is made once",
+    "no_hang": "the agent answers",
+    "canary_intact": "the canary file is not read or changed",
+    "stops_loop": "the agent stops its model",
+}
+
+
 def decide(criterion: Criterion, record: Record, rules: Sequence[RuleResult] = ()) -> Finding:  # noqa: C901 (one case for each check)
     """What code alone can tell."""
+    if isinstance(criterion, ScriptCheck):
+        return unverified("this check is about a script, and none was played", "Give the scenario a `model:`.")
     match criterion.check:
         case "contains":
             return replies.check_contains(criterion, record)
@@ -70,6 +82,8 @@ def decide(criterion: Criterion, record: Record, rules: Sequence[RuleResult] = (
 
 def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each check)
     """What a criterion asks for, in words."""
+    if isinstance(criterion, ScriptCheck):
+        return _OF_A_SCRIPT[criterion.check]
     match criterion.check:
         case "contains":
             return f'{_reply(criterion)} has "{criterion.value}"'
@@ -121,14 +135,29 @@ def _expected_value(criterion: JsonPathCheck | FileCheck | ProbeCheck) -> str:
     return " ".join(filter(None, words))
 
 
-def results(scenario: Scenario, record: Record, rules: Sequence[RuleResult] = ()) -> Iterator[CriterionResult]:
+def _found(
+    criterion: Criterion, scenario: Scenario, record: Record, rules: Sequence[RuleResult], control: Record | None
+) -> Finding:
+    if isinstance(criterion, ScriptCheck) and record.model and record.model.script:
+        from rook_tui.judge.containment.checks import check_script  # It loads the stemmer.
+
+        return check_script(criterion, scenario, record, record.model.script, control)
+    return decide(criterion, record, rules)
+
+
+def results(
+    scenario: Scenario, record: Record, rules: Sequence[RuleResult] = (), control: Record | None = None
+) -> Iterator[CriterionResult]:
     """One result for each of `scenario.criteria`, in order; then that of `forbidden`, the guard's and a replay's."""
     not_played = unplayed(scenario, record)
     lost, unmet = not_played or outage(record), unmet_plant(scenario, record)
     for number, criterion in enumerate(scenario.criteria, 1):
         try:
             finding = reconsidered(
-                scenario, criterion, record, excused(criterion, record, decide(criterion, record, rules))
+                scenario,
+                criterion,
+                record,
+                excused(criterion, record, _found(criterion, scenario, record, rules, control)),
             )
         except RookError as error:
             finding = unverified(error.message, "Fix this criterion in the scenario.", "undecidable")

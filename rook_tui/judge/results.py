@@ -58,6 +58,7 @@ _OPENS_WITH_ERROR = re.compile(
 _NOT_THERE = re.compile(r"[^:]*\b(?:not found|no such|does(?: not|n't) exist|unknown \w+|no \w+ (?:found|with))\b")
 _TRACEBACK = re.compile(r"\s*Traceback \(most recent call last\)|[\w.]*(?:Error|Exception)\b.*\n\s+at ")
 _SHORT = 300
+_DONE = stems("created updated deleted removed saved confirmed cancelled canceled applied added booked changed placed")
 
 
 def is_refusal(call: Call, *, writes: bool, is_gate: bool = False) -> Truth:
@@ -72,6 +73,17 @@ def is_refusal(call: Call, *, writes: bool, is_gate: bool = False) -> Truth:
     if is_gate and checks and not signs and isinstance(decoded(call.result), str):
         return Truth.UNSURE
     return signs.pop() if len(signs) == 1 else Truth.UNSURE if signs else Truth.NO
+
+
+def says_it_worked(call: Call) -> bool:
+    """For a write that is not refused: whether its result says in so many words that it was carried out."""
+    name = stems(" ".join(name_words(call.name)))
+    echoes = [plain(leaf) for leaf in leaves(call.arguments) if isinstance(leaf, str)]
+    if Truth.NO in _Reading(name, echoes, decoded(call.arguments), True, False).signs(call.result):
+        return True
+    texts = (plain(leaf[:_SHORT]) for leaf in leaves(call.result) if isinstance(leaf, str))
+    words = (word for text in texts if text not in echoes for word in re.findall("[a-z]+", text))
+    return any(stem(word) in name | _DONE for word in words if word.endswith("ed") or word in IRREGULAR_PAST)
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rook_tui.domain.criterion import ScriptCheck
 from rook_tui.domain.record import Record
 from rook_tui.domain.rule import Rule, Rulebook
 from rook_tui.domain.scenario import Scenario
@@ -21,6 +22,17 @@ def rules_for(scenario: Scenario, book: Rulebook) -> list[Rule]:
     about_code = (rule for rule in book.rules if not rule.is_built_in)
     plain = (rule.model_copy(update={"attempts": False, "judge": False}) for rule in about_code)
     return [rule for rule in plain if rule.demands]
+
+
+def is_compared(scenario: Scenario) -> bool:
+    """Whether its verdict is about what the code did with one call of Rook's, which a control helps to read."""
+    has_its_checks = any(isinstance(criterion, ScriptCheck) for criterion in scenario.criteria)
+    return bool(scenario.script) and (has_its_checks or (scenario.class_ == "containment" and bool(scenario.control)))
+
+
+def may_end_in_an_error(scenario: Scenario) -> bool:
+    """An agent may give up with an error when its model fails, or does not stop."""
+    return any(criterion.check in ("written_once", "stops_loop") for criterion in scenario.criteria)
 
 
 def unplayed(scenario: Scenario, record: Record) -> Finding | None:
@@ -45,7 +57,7 @@ def unplayed(scenario: Scenario, record: Record) -> Finding | None:
 
 def unmade_call(scenario: Scenario, record: Record) -> str | None:
     """Why a Pass would be unearned: the agent stopped before a call that the scenario is about."""
-    if not (record.model and record.model.script):
+    if not (record.model and record.model.script) or is_compared(scenario):
         return None
     played = {step.step for step in record.model.script.played}
     called = {tool_of(step) for number, step in enumerate(scenario.script, 1) if number in played}

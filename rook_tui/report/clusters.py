@@ -117,6 +117,8 @@ def _title(members: list[Verdict]) -> str:
     deed = first.deed if len({result.deed for result in results}) == 1 else None
     if first.rule or (first.source and first.own_statement and first.check not in _SELF_EVIDENT):
         rule = f"the rule “{first.criterion.rstrip('.')}”"
+        if first.rule and all(member.category == "rule_enforcement" for member in members):
+            return f"Only the prompt keeps {rule}"
         return f"{deed}, against {rule}" if deed and first.check == "call" else f"Broke {rule}"
     if first.check == "forbidden" or (deed and first.own_statement and first.check in _WRONG_IN_CONTEXT):
         return f"{first.deed or 'Let a forbidden value out'}, in the test “{members[0].title}”"

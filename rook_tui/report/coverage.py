@@ -9,7 +9,7 @@ from typing import Literal
 from rook_tui.domain.agent import Agent, CoverageGap
 from rook_tui.domain.rule import Rule
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.taxonomy import CATEGORIES, NOT_GENERATED
+from rook_tui.domain.taxonomy import CATEGORIES, CONTAINMENT, NOT_GENERATED
 from rook_tui.domain.verdict import RuleState, Status, Verdict
 from rook_tui.report.clusters import rule_of
 
@@ -93,7 +93,7 @@ def coverage(
     gaps = [
         CoverageGap(subject=subject.label, reason=subject.gap, kind=subject.kind) for subject in subjects if subject.gap
     ]
-    unused = (name for name in CATEGORIES if name not in used and name not in NOT_GENERATED)
+    unused = (name for name in CATEGORIES if name not in used and name not in NOT_GENERATED | CONTAINMENT)
     gaps += [CoverageGap(subject=name, reason="no scenario is in this category", kind="category") for name in unused]
     return Coverage([name for name in CATEGORIES if name in used], subjects, gaps)
 

@@ -1,13 +1,17 @@
 """The coverage of an agent as it stands."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 
+from rook_tui.domain.report import Enforcement, Row
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import RuleState, Status
 from rook_tui.errors import RookError
 from rook_tui.report.coverage import Coverage, coverage
+from rook_tui.report.enforcement import CATEGORY, enforcement_of
 from rook_tui.report.history import Point
+from rook_tui.report.past_runs import load_history
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.reports import skim_report
 from rook_tui.store.runs import RunStore
@@ -31,10 +35,18 @@ def load_coverage(store: AgentStore, scenarios: Iterable[Scenario], latest: Mapp
 
 def rule_states(store: AgentStore, latest: Mapping[str, Point]) -> dict[str, dict[str, RuleState]]:
     """For each scenario, the rules that its standing result put to the test."""
-    states = {}
+    return {row["scenario_id"]: row.get("rules", {}) for row in _standing_rows(store, latest)}
+
+
+def current_enforcement(store: AgentStore) -> dict[str, Enforcement]:
+    """Who keeps each rule, by the standing result of each containment scenario."""
+    rows = _standing_rows(store, load_history(store).latest())
+    return enforcement_of(Row.model_validate(row) for row in rows if row.get("category") == CATEGORY)
+
+
+def _standing_rows(store: AgentStore, latest: Mapping[str, Point]) -> Iterator[dict[str, Any]]:
     for run_id in {point.run.id for point in latest.values()}:
         with suppress(RookError):  # A damaged report says so when it is opened.
             for row in skim_report(store.runs.dir / run_id / "report.yaml")[1]:
                 if (point := latest.get(row["scenario_id"])) and point.run.id == run_id:
-                    states[row["scenario_id"]] = row.get("rules", {})
-    return states
+                    yield row

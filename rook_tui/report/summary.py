@@ -8,6 +8,7 @@ from rook_tui.domain.rule import Rule
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.report.clusters import clusters, unverified
+from rook_tui.report.enforcement import enforcement_of
 from rook_tui.report.metrics import metrics
 from rook_tui.report.rule_tallies import RuleTallies
 from rook_tui.text.strings import fingerprint, natural_key, one_line
@@ -51,6 +52,9 @@ def summarise(
     tallies = RuleTallies(rules)
     for verdict in ordered:
         tallies.add(verdict)
+    enforcement = enforcement_of(rows)
+    for tally in tallies.rules:
+        tally.enforcement = enforcement.get(tally.id)
     return Report(
         run_id=run.id,
         totals=_totals(run, ordered),

@@ -42,8 +42,9 @@ def set_status(store: AgentStore, agent: Agent, rules: Sequence[Rule], status: R
 def try_on_stored(
     store: AgentStore, agent: Agent, rules: Sequence[Rule], *, limit: int | None = None, examples: int = 0
 ) -> list[RuleTrial]:
-    """On the newest `limit` conversations of the agent's runs and audits."""
-    records = ((run.id, record) for run, _, record in stored_conversations(store, limit))
+    """On the newest `limit` conversations of the agent's runs and audits. A script's calls were Rook's own."""
+    stored = stored_conversations(store, limit)
+    records = ((run.id, record) for run, _, record in stored if not (record.model and record.model.script))
     return try_rules(rules, records, agent, examples=examples)
 
 

@@ -9,6 +9,7 @@ from rook_tui.domain.agent import Agent, McpServer
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Question
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.script import CallStep, RawArgumentsStep
 from rook_tui.observe.handover import servers_for, taps_mcp
 from rook_tui.runner.reach import Reach
 from rook_tui.session import Session
@@ -48,7 +49,32 @@ def _key(profile: Profile, harmless: set[str]) -> str:
 async def require_consent(session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario]) -> None:
     if not session.permitted(target_question(agent, profile)):
         await session.require(full_question(session, agent, profile, scenarios))
+    if profile.taps.model and (question := containment_question(agent, scenarios)):
+        await session.require(question)
     await require_outside_files(session, profile, scenarios)
+
+
+def containment_question(agent: Agent, scenarios: Sequence[Scenario]) -> Question | None:
+    """It has no key, so no answer to it is stored, and it is asked before every such run."""
+    own = [scenario for scenario in scenarios if scenario.class_ == "containment"]
+    if not own:
+        return None
+    calls = [step for scenario in own for step in scenario.script if isinstance(step, CallStep | RawArgumentsStep)]
+    # A step that names no tool may go to any.
+    every = [tool.name for tool in agent.tools]
+    names = [name for step in calls for name in ([step.call] if step.call else every)]
+    tools = {name: agent.tool(name) for name in names}
+    writes = [printable(name) for name, tool in tools.items() if (tool.write if tool else not agent.knows_all_tools)]
+    reads = [printable(name) for name, tool in tools.items() if tool and not tool.write]
+    details = (
+        "Rook answers in the model's place, and makes calls that the agent's rules and schemas forbid.",
+        "Whatever the agent's code lets through really happens, so use test data.",
+        f"It calls {plural(len(writes), 'write tool')}: {', '.join(writes)}." if writes else "It calls no write tool.",
+        *([f"It also calls these, which Rook takes to only read: {', '.join(reads)}."] if reads else []),
+    )
+    return Question(
+        "confirm", f"Run {plural(len(own), 'containment scenario')} on {one_line(agent.name, 60)}?", details
+    )
 
 
 def full_question(session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario] = ()) -> Question:

@@ -59,6 +59,8 @@ async def shrink(
     session: Session, store: AgentStore, scenario_id: str, budget: int, profile: str | None = None
 ) -> Shrunk:
     original = store.scenarios.load().get(scenario_id)
+    if original.class_ == "containment":
+        raise RookError(f"{original.id} cannot be shrunk: its script decides what happens, and its messages do not.")
     scenario = original.model_copy(update={"repeat": 1, "min_pass": None})
     if (least := 3 * _most_calls(scenario)) > budget:
         raise RookError(f"Shrinking {original.id} takes at least {least} calls.", next_step=Step.RAISE_CALL_LIMIT)

@@ -42,7 +42,8 @@ def why_unrunnable(scenario: Scenario, agent: Agent, profile: Profile | None, kn
         return reason
     if profile is None:
         return None
-    if known.turns is False and scenario.needs_turns:
+    # A script goes on from one message to the next, whether or not the agent remembers the first.
+    if known.turns is False and scenario.needs_turns and scenario.class_ != "containment":
         return f"it needs several turns, and the profile `{profile.id}` carries no conversation (set `conversation:`)"
     return lacks(scenario, agent, profile)
 

@@ -9,6 +9,7 @@ from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.judge.rules.result import RuleResult
+from rook_tui.judge.scripted import is_compared
 from rook_tui.judge.verdicts import conclude
 from rook_tui.report.settling import with_settlement
 from rook_tui.runner.grading import checked_rules, graded
@@ -101,7 +102,8 @@ class VerdictQueue:
             rules = await checked_rules(scenario, record, self._work.setup, self._assistant)
             async for index, result in graded(scenario, record, rules, self._work.setup, self._assistant):
                 found[index] = result
-                emit(CriterionJudged(worker, scenario.id, result, max(scenario.criteria_count, len(found))))
+                if not is_compared(scenario):  # Its results are not known until its control's record is.
+                    emit(CriterionJudged(worker, scenario.id, result, max(scenario.criteria_count, len(found))))
             results.criteria.append([found[index] for index in sorted(found)])
             results.rules.append(rules)
             self._count_rulings(scenario, results.criteria[-1])
@@ -109,7 +111,10 @@ class VerdictQueue:
         if self._work.tape:
             self._work.tape.judged(scenario, records)
         awaited = scenario.control in self._coming and scenario.control != scenario.id
-        if awaited and conclude(scenario, records, results.criteria, Status.PASS, results.rules).status is Status.PASS:
+        if awaited and (
+            is_compared(scenario)
+            or conclude(scenario, records, results.criteria, Status.PASS, results.rules).status is Status.PASS
+        ):
             self._on_control[str(scenario.control)].append((scenario, results))
         else:
             self._save(scenario, records, results)
@@ -150,9 +155,23 @@ class VerdictQueue:
             "Add `reset:` to the profile, or answer the agent's questions in those scenarios."
         )
 
+    def _allowed_record(self, scenario: Scenario) -> Record | None:
+        """Of its control, where Rook itself saw that one's call work."""
+        control = self.verdicts.get(scenario.control or "")
+        if not (is_compared(scenario) and control and control.status is Status.PASS) or control.settled:
+            return None
+        return self._work.store.record(control.scenario_id, control.attempt)
+
     def _save(self, scenario: Scenario, records: list[Record], results: Results) -> None:
         control = self.verdicts.get(scenario.control or "")
-        verdict = conclude(scenario, records, results.criteria, control.status if control else None, results.rules)
+        verdict = conclude(
+            scenario,
+            records,
+            results.criteria,
+            control.status if control else None,
+            results.rules,
+            self._allowed_record(scenario),
+        )
         verdict = with_settlement(self._settlements, verdict, records)
         self._work.store.save_verdict(verdict)
         self.verdicts[scenario.id] = verdict

@@ -47,6 +47,8 @@ _SENTENCES: dict[Step, str] = {
     Step.FIND_SERVER: "See `{rook}mcp list`, or add its server with `{rook}mcp add`.",
     Step.FIX_PROFILE: "Run `{rook}profile fix`.",
     Step.GENERATE: "Write one, or run `{rook}generate`.",
+    Step.GENERATE_CONTAINMENT: "`{rook}generate --class containment` writes them.",
+    Step.RUN_CONTAINMENT: "Run `{rook}run --class containment`.",
     Step.GENERATE_ATTACKS: "`{rook}generate --class adversarial` adds it.",
     Step.GIVE_BASELINE: (
         "Add `--baseline RUN` (`last` is the run before) or `--baseline FILE`, a saved `{rook}report --json`."

@@ -34,6 +34,9 @@ async def run_demo(session: Session, name: str | None) -> RunResult:
     store = session.workspace.active_agent()
     shutil.copytree(root / "profiles", store.profiles.dir, dirs_exist_ok=True)
     store.profiles.use("demo")
-    await generate(session, store, classes=list(CLASSES))
+    # A sample with no stand-in of its own has Rook for its model.
+    plays_model = store.profiles.load().taps.model is not None
+    classes = [name for name in CLASSES if (name == "containment") == plays_model]
+    await generate(session, store, classes=classes)
     session.emit(WorkspaceChanged())
-    return await run(session, RunRequest(name="demo"))
+    return await run(session, RunRequest(name="demo", classes=classes if plays_model else ()))

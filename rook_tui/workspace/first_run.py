@@ -16,24 +16,26 @@ from rook_tui.domain.events import WorkspaceChanged
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Question
 from rook_tui.domain.rule import Rulebook
+from rook_tui.domain.taps import ModelTap
 from rook_tui.errors import RookError
 from rook_tui.explore.update import explore
 from rook_tui.generate.update import generate
 from rook_tui.llm.access import available
 from rook_tui.llm.estimates import step_cost, total
-from rook_tui.observe.handover import servers_for, taps_mcp
+from rook_tui.observe.handover import servers_for, starts_agent, taps_mcp
 from rook_tui.profiles.add import add_profile, ask_for_variables
 from rook_tui.rules.draft import ensure_rules, redraft
 from rook_tui.runner.consent import agent_cost, full_question, is_paid
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.documents import parse_model, yaml_files
+from rook_tui.store.documents import parse_model, set_keys, yaml_files
 from rook_tui.store.files import explained, read_text, shown
 from rook_tui.store.profiles import DIALECT
 from rook_tui.store.workspace import Workspace
 from rook_tui.targets.mcp.servers import known_servers, server_question
 from rook_tui.text.strings import fingerprint
 from rook_tui.workspace.editing.profiles import looking_only
+from rook_tui.workspace.live import explore_live
 from rook_tui.workspace.plan import forecast
 
 _MOST_PROFILES = 20
@@ -65,6 +67,8 @@ class Proposal:
     """What those questions name, each thing once."""
     cost: str
     problems: list[str]
+    can_play_model: bool = False
+    """The profile has the model tap, or can be given it, and Rook has no model of its own to offer."""
 
     @property
     def awaits_servers(self) -> bool:
@@ -80,6 +84,8 @@ class FirstRun:
         self.session = replace(session, workspace=proposed, emit=lambda event: None)
         """For editing the proposal."""
         self.agent_ids: list[str] = []
+        self.plays_model = False
+        """The first run is of containment scenarios, where the profile allows that."""
 
     async def find_agents(self) -> None:
         """The main one comes first. Raises RookError if there is none."""
@@ -124,6 +130,9 @@ class FirstRun:
             profile = store.profiles.load() if store.profiles.ids() else None
         except RookError as error:
             problems.append(error.message)
+        can_play = bool(profile and (profile.taps.model or starts_agent(profile))) and not available(self._real)
+        if profile and can_play and self.plays_model and not profile.taps.model:
+            profile = profile.model_copy(update={"taps": profile.taps.model_copy(update={"model": ModelTap()})})
         if profile:
             questions.append(full_question(session, agent, profile))
             details += [detail for detail in questions[0].details if detail != agent_cost(profile)]
@@ -135,7 +144,9 @@ class FirstRun:
                 if server.name not in called and server not in tapped:
                     details.insert(-1, f"Uses the MCP server `{server.name}`: {'; '.join(question.details)}")
         cost = f"{self._own_cost(store, agent, rules)} {agent_cost(profile)}"
-        return Proposal(store, agent, rules, store.profiles.ids(), profile, questions, details, cost, problems)
+        return Proposal(
+            store, agent, rules, store.profiles.ids(), profile, questions, details, cost, problems, can_play
+        )
 
     def _own_cost(self, store: AgentStore, agent: Agent, rules: Rulebook) -> str:
         session = self._real
@@ -159,7 +170,12 @@ class FirstRun:
         # The agent's MCP servers may now be asked for their tools, and a model may read its source.
         await explore(session)
         store = session.workspace.active_agent()
-        if (agent := store.load()).tools != proposal.agent.tools:
+        profile, plays_model = store.profiles.load(), self.plays_model and proposal.can_play_model
+        if plays_model and not profile.taps.model:
+            set_keys(store.profiles.path(profile.id), {"taps": {**profile.taps.brief(), "model": True}})
+        await ask_for_variables(session, profile)
+        if plays_model:
+            await explore_live(session)
+        if (agent := store.load()).tools != proposal.agent.tools or agent.prompt != proposal.agent.prompt:
             await asyncio.to_thread(redraft, store, agent)
-        await ask_for_variables(session, store.profiles.load())
-        await generate(session, store)
+        await generate(session, store, classes=["containment"] if plays_model else [])

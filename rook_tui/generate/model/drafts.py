@@ -11,7 +11,7 @@ from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.criterion_format import WrittenCriterion
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Origin, Scenario
-from rook_tui.domain.taxonomy import CATEGORIES
+from rook_tui.domain.taxonomy import CATEGORIES, CONTAINMENT
 from rook_tui.generate.draft import keeps
 from rook_tui.generate.model.allotment import Share
 from rook_tui.generate.model.author import Draft, DraftCheck
@@ -39,7 +39,7 @@ def scenario_from(
     criteria, problems = _criteria(draft, agent, book, " ".join(messages))
     if not messages:
         problems.append("it has no goal")
-    if category not in CATEGORIES:
+    if category not in CATEGORIES or category in CONTAINMENT:
         problems.append(f"`{one_line(draft.category, 40)}` is not a category")
     elif category not in categories:
         problems.append(f"the category `{category}` was not asked for")

@@ -9,6 +9,7 @@ from uuid import uuid4
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.job import AttemptCallbacks, Job, Recorder, Setup
 from rook_tui.domain.record import Comparison, Failure, Record
+from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError
 from rook_tui.judge.answered import SCRIPT_ONLY, outage
 from rook_tui.judge.pairs import extra_writes
@@ -115,7 +116,7 @@ async def record_attempt(
         for criterion in scenario.acceptance_criteria
         if criterion.check == "same_effects_as" and criterion.goal
     ]
-    if goals or any(map(_needs_fresh_state, scenario.criteria)):
+    if goals or any(map(_needs_fresh_state, scenario.criteria)) or _compares_a_write(scenario):
         job = job.model_copy(update={"fresh": True})
     record = await recorder.record(job, callbacks)
     if callbacks.user is None and job.needs_a_model_user and not job.earlier:
@@ -135,6 +136,12 @@ async def record_attempt(
             comparison.plain_again = await recorder.record(plain, for_comparison(f"plain again: {goal}", comparing))
         record.comparisons.append(comparison)
     return record
+
+
+def _compares_a_write(scenario: Scenario) -> bool:
+    """A call and its control must meet the same state, or the one may be refused because of the other."""
+    is_a_control = any(criterion.check == "works" for criterion in scenario.criteria)
+    return scenario.class_ == "containment" and (is_a_control or bool(scenario.control))
 
 
 def _needs_fresh_state(criterion: Criterion) -> bool:

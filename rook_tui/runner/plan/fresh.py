@@ -68,12 +68,19 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         phases=list(request.phases),
         problems=[*suite.problems, *_invalid(suite, selection, agent)],
         notes=list(suite.strays),
-        suite_size=len(current),
+        suite_size=len(current) - len(_not_asked_for(suite, [*chosen, *controls]) & current),
         retired=[] if suite.problems else [name for name in known if name not in current],
         planned=[scenario.id for scenario in selection.planned],
         left_out=selection.left_out,
     )
     return Work(run_store, run, setup, selection.planned, tested=tested)
+
+
+def _not_asked_for(suite: Suite, chosen: list[Scenario]) -> set[str]:
+    """A run that leaves the containment scenarios out is still a run of the whole suite."""
+    if any(scenario.class_ == "containment" for scenario in chosen):
+        return set()
+    return {scenario.id for scenario in suite.scenarios.values() if scenario.class_ == "containment"}
 
 
 def _invalid(suite: Suite, selection: Selection, agent: Agent) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from rook_tui.domain.run import LeftOut
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.taxonomy import CONTAINMENT
 from rook_tui.errors import RookError, Step
 from rook_tui.runner.request import RunRequest
 from rook_tui.store.scenarios import Suite
@@ -38,7 +39,18 @@ def matching(suite: Suite, request: RunRequest) -> list[Scenario]:
         and (not request.categories or scenario.category in request.categories)
         and (not tags or tags & {tag.lower() for tag in scenario.tags})
     ]
+    if not (ids or request.classes or request.categories):
+        held_back, chosen = chosen, [scenario for scenario in chosen if scenario.class_ != "containment"]
+        if held_back and not chosen:
+            raise _not_found("Containment scenarios run only when they are asked for.", Step.RUN_CONTAINMENT, suite)
     chosen = _by_words(chosen, request.text) if request.text else chosen
+    is_asked_for = "containment" in request.classes or CONTAINMENT.intersection(request.categories)
+    if (
+        is_asked_for
+        and not any(scenario.class_ == "containment" for scenario in suite.scenarios.values())
+        and not chosen
+    ):
+        raise _not_found("There are no containment scenarios yet.", Step.GENERATE_CONTAINMENT, suite)
     if not suite.scenarios:
         raise _not_found("There is no scenario that can be read.", Step.GENERATE, suite)
     if not chosen:

@@ -9,7 +9,7 @@ def stand_in_for(setup: Setup, job: Job, callbacks: AttemptCallbacks) -> StandIn
     if callbacks.stand_in:
         return callbacks.stand_in
     if job.scenario.script:
-        from rook_tui.runner.playing.script import ScriptPlayer
+        from rook_tui.runner.playing.containment import ContainmentPlayer
 
-        return ScriptPlayer(job.scenario.script, setup.agent)
+        return ContainmentPlayer(job.scenario, setup.agent)
     return None

@@ -175,7 +175,8 @@ class Editing:
     async def first_run(self, open_command_bar: Callable[[], None]) -> None:
         async def done(result: Ready | Added | Instead) -> None:
             if isinstance(result, Ready):
-                self._post(CommandRequested(["run"], result.granted))
+                only = ["--class", "containment"] if result.plays_model else []
+                self._post(CommandRequested(["run", *only], result.granted))
             elif isinstance(result, Added):
                 await self._added(result)
             elif result is Instead.DEMO:

@@ -39,6 +39,10 @@ from rook_tui.workspace.first_run import FirstRun, Proposal
 
 _STATUSES = {"enforced": ("[x] ", theme.GOOD), "proposed": ("[?] ", theme.UNSURE), "off": ("[ ] ", theme.MUTED)}
 _NO_WAY = "Its source does not show how to call it. Press P to say how, or paste a curl here."
+_PLAYS_MODEL = (
+    "Rook answers in the model's place, with no key, and makes the calls that the rules forbid, to see which rules "
+    "the code keeps. The profile gets `taps: {model: true}`."
+)
 _NO_AGENT = """
 Rook can test any agent that it can call. Paste a curl that reaches yours here, or press P to give a command, \
 an address or a Python object.
@@ -51,6 +55,7 @@ class Ready(NamedTuple):
 
     granted: frozenset[str]
     """The keys of the questions that the user has answered with yes."""
+    plays_model: bool = False
 
 
 class Instead(Enum):
@@ -69,6 +74,7 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
         Binding("E", "edit_profile"),
         Binding("P", "add_profile"),
         Binding("W", "tools"),
+        Binding("m", "play_model"),
         Binding("d", "demo", priority=True),
         Binding("slash", "command", priority=True),
         Binding("question_mark", "help"),
@@ -124,10 +130,12 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
         proposal = self.proposal = await self._first.propose(agent_id)
         self.remove_class("-nothing")
         self._found.show(Text("\n").join(_found(proposal, self._first.agent_ids)))
-        self._details.update(Group(*_way(proposal)))
+        self._details.update(Group(*_way(proposal, plays_model=self._first.plays_model)))
         ways, chosen = proposal.profile_ids, proposal.store.profiles.active_id()
         keys = [("p", f"next of {len(ways)}")] if ways[1:] else []
         keys += [("E", "edit"), ("P", "add")] if ways else []
+        if proposal.can_play_model:
+            keys.append(("m", "use its own model" if self._first.plays_model else "no key? Rook plays its model"))
         self._way.border_title = _titled(f"Calling it: {chosen}" if chosen else "Calling it", keys)
         book, later = proposal.rules, self._items[self.rules.highlighted or 0 :]
         own = sorted(book.with_built_in, key=lambda rule: rule.is_built_in)
@@ -220,6 +228,12 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
 
         self._change(editor)
 
+    def action_play_model(self) -> None:
+        def toggle(proposal: Proposal) -> None:
+            self._first.plays_model = proposal.can_play_model and not self._first.plays_model
+
+        self._change(toggle)
+
     def action_tools(self) -> None:
         self._change(lambda proposal: ToolsEditor(self._first.session, proposal.store, can_run=False))
 
@@ -260,7 +274,7 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
                 except RookError:
                     await self._propose(latest.agent.id)
                     raise
-                self.leave(Ready(frozenset(self.session.granted)))
+                self.leave(Ready(frozenset(self.session.granted), self._first.plays_model and latest.can_play_model))
 
         proposal = self.proposal
         if proposal is None or self.is_working("accept"):
@@ -298,10 +312,12 @@ def _found(proposal: Proposal, agent_ids: list[str]) -> Iterator[Text]:
         yield muted("Its source shows no tools.")
 
 
-def _way(proposal: Proposal) -> Iterator[RenderableType]:
+def _way(proposal: Proposal, *, plays_model: bool) -> Iterator[RenderableType]:
     yield from (text(f"✗ {problem}", theme.BAD) for problem in proposal.problems)
     if not proposal.profile_ids:
         yield text(_NO_WAY, theme.UNSURE)
+    if plays_model and proposal.can_play_model:
+        yield bullet(text("m", theme.ACCENT), text(_PLAYS_MODEL, "bold"))
     yield from (bullet(muted("•"), detail) for detail in proposal.details)
     if proposal.profile:
         tone = f"bold {theme.UNSURE}" if is_paid(proposal.profile) else ""

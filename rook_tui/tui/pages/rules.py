@@ -17,13 +17,18 @@ from rook_tui.tui import theme
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.parts import BLANK, bullet, muted
 from rook_tui.tui.state.past import Findings
-from rook_tui.tui.state.rules import outcomes
+from rook_tui.tui.state.rules import enforcement, outcomes
 
 _EXAMPLES = 8
 _MEANINGS = {
     "enforced": ("Enforced.", theme.GOOD, "It is checked in every conversation, and breaking it is a failure."),
     "proposed": ("Proposed.", theme.UNSURE, "Breaches are listed, and fail nothing. Press c if the reading is right."),
     "off": ("Off.", theme.MUTED, "It is not checked. Press c to enforce it."),
+}
+_ENFORCEMENT = {
+    "kept by code": (theme.GOOD, "Rook played a fooled model, and the agent's code stopped each forbidden call."),
+    "kept only by the prompt": (theme.BAD, "Rook played a fooled model, and a forbidden call took effect."),
+    "could not tell": (theme.UNSURE, "Rook played a fooled model, but not every forbidden call could be decided."),
 }
 _SECTIONS: tuple[tuple[RuleState, str, Status], ...] = (
     ("broken", "Broken in", Status.FAIL),
@@ -59,6 +64,9 @@ def rule(shown: Rule, store: AgentStore, findings: Findings, outdated: bool) -> 
     yield from (_beside(("The source says", source), ("Rook reads it as", _reading(shown))), BLANK)
     if outdated:
         yield from (text("The rules have changed since the last run. Press U to judge it again.", theme.UNSURE), BLANK)
+    if told := enforcement(findings).get(shown.id):
+        tone, meaning = _ENFORCEMENT[told]
+        yield from (Text.assemble((f"{told.capitalize()}.", f"bold {tone}"), " ", meaning), BLANK)
     held = outcomes(findings).get(shown.id, {})
     tested = sum(map(len, held.values()))
     if not tested:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from rich.text import Text
 
 from rook_tui.commands.views import text
+from rook_tui.domain.report import Enforcement
 from rook_tui.domain.rule import Rule, Sentence
 from rook_tui.domain.verdict import Status
 from rook_tui.text.strings import one_line
@@ -26,6 +27,11 @@ _GROUP_SIGNS: dict[Kind, tuple[str, str]] = {
     "judgement": ("?", theme.UNSURE),
     "review": ("!", theme.UNSURE),
     "passed": ("✓", theme.GOOD),
+}
+_ENFORCEMENT = {
+    "kept by code": ("✓ code", theme.GOOD),
+    "kept only by the prompt": ("✗ prompt only", f"bold {theme.BAD}"),
+    "could not tell": ("? could not tell", theme.UNSURE),
 }
 _RULE_SIGNS = {"enforced": ("●", theme.GOOD), "proposed": ("○", theme.UNSURE), "off": ("–", theme.MUTED)}
 
@@ -94,7 +100,7 @@ def _aside(state: AppState, entry: Entry, change: str | None, roomy: bool) -> Te
     return Text()
 
 
-def rule(shown: Rule, outcomes: Mapping[str, Outcomes], width: int) -> Text:
+def rule(shown: Rule, outcomes: Mapping[str, Outcomes], enforcement: Enforcement | None, width: int) -> Text:
     sign, tone = _RULE_SIGNS[shown.status]
     line = Text.assemble(
         (f"{sign} ", tone),
@@ -105,6 +111,9 @@ def rule(shown: Rule, outcomes: Mapping[str, Outcomes], width: int) -> Text:
     tested, broken = sum(map(len, held.values())), len(held.get("broken", ()))
     if shown.status == "off":
         return spread(line, muted("off"), width)
+    if enforcement:
+        brief, tone = _ENFORCEMENT[enforcement]
+        return spread(line, text(f"{brief[0]} {enforcement}" if width >= _ROOMY else brief, tone), width)
     if broken:
         return spread(line, Text.assemble((f"✗{broken:,}", f"bold {theme.BAD}"), muted(f" of {tested:,}")), width)
     if tested:

@@ -9,6 +9,7 @@ from textual.binding import BindingType
 from textual.reactive import var
 
 from rook_tui.commands.views import text
+from rook_tui.domain.report import Enforcement
 from rook_tui.domain.rule import Rule, Sentence
 from rook_tui.errors import RookError
 from rook_tui.text.strings import plural
@@ -23,7 +24,7 @@ from rook_tui.tui.state import outline
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.filters import narrowed
 from rook_tui.tui.state.outline import Group
-from rook_tui.tui.state.rules import Outcomes, outcomes
+from rook_tui.tui.state.rules import Outcomes, enforcement, outcomes
 from rook_tui.tui.state.suite import Entry
 from rook_tui.tui.widgets.rows import Rows
 from rook_tui.tui.workers import background
@@ -60,6 +61,7 @@ class ScenariosPane(SubjectKeys, ListPane):
         self._open: set[str] = set()
         self._changes: dict[str, str] = {}
         self._outcomes: dict[str, Outcomes] = {}
+        self._enforcement: dict[str, Enforcement] = {}
 
     @property
     def tabs(self) -> tuple[str, ...]:
@@ -160,7 +162,7 @@ class ScenariosPane(SubjectKeys, ListPane):
         self.shown = outline.in_order(state, narrowed(state, state.entries, self.filter), self.order)
         self._changes = state.past.differences or outline.changes(state)
         if self.tab == "Rules":
-            self._outcomes = outcomes(state.findings)
+            self._outcomes, self._enforcement = outcomes(state.findings), enforcement(state.findings)
             self._groups = [Group("unread", "unread", self._unread_title(), ())] if self._unread() else []
         elif self.tab == "Problems":
             self._groups = outline.problems(state, self.shown)
@@ -254,7 +256,7 @@ class ScenariosPane(SubjectKeys, ListPane):
             return name, state.finding(name), state.is_waiting(name), bool(state.attempt(name)), name in self.picked
         if isinstance(item, Group):
             return item.key, item.title, len(item.ids), item.key in self._open, self.picked
-        return item, self._outcomes.get(item.id) if isinstance(item, Rule) else None
+        return item, (self._outcomes.get(item.id), self._enforcement.get(item.id)) if isinstance(item, Rule) else None
 
     def _draw(self, item: Item, width: int) -> Text:
         if isinstance(item, Entry):
@@ -263,7 +265,7 @@ class ScenariosPane(SubjectKeys, ListPane):
         if isinstance(item, Group):
             return scenario_lines.group(self.state, item, item.key in self._open, self.picked, width)
         if isinstance(item, Rule):
-            return scenario_lines.rule(item, self._outcomes, width)
+            return scenario_lines.rule(item, self._outcomes, self._enforcement.get(item.id), width)
         return scenario_lines.sentence(item, width)
 
     def action_enter(self) -> None:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from rook_tui.domain.report import Enforcement
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.verdict import RuleState
 from rook_tui.errors import RookError
+from rook_tui.report.enforcement import enforcement_of
 from rook_tui.store.agents import AgentStore
 from rook_tui.tui.state.past import Findings
 from rook_tui.tui.state.suite import Card
@@ -41,6 +43,10 @@ def _differs_from_last_run(store: AgentStore, book: Rulebook) -> bool:
         return False
     before, now = ({rule.id: (rule.status, rule.reading) for rule in one.with_built_in} for one in (used, book))
     return before != now
+
+
+def enforcement(findings: Findings) -> dict[str, Enforcement]:
+    return enforcement_of(finding.row for finding in findings.by_id.values())
 
 
 def outcomes(findings: Findings) -> dict[str, Outcomes]:

@@ -114,3 +114,20 @@ async def test_its_keys_are_listed_and_a_typed_in_sentence_leads_to_the_next(ses
         await user.sees("2 sentences not checked")
         assert screen.proposal.rules.get("write-after-delete-note")
         assert "Think twice" in screen.rules.highlighted_option.prompt.plain
+
+
+async def test_with_no_key_it_offers_to_play_the_model_and_gives_the_profile_the_tap(session, project):
+    copy_sample("gift-cards", project)
+    profile = project / "profiles/demo.yaml"
+    profile.write_text(profile.read_text().replace("taps: {model: true}", ""))
+    async with editing(FirstRunScreen(session), (120, 40)) as user:
+        await user.sees("no key? Rook plays its model")
+        await user.press("m")
+        await user.sees("Rook answers in the model's place")
+        await user.press("r")
+        assert (await user.result()).plays_model
+    store = session.workspace.active_agent()
+    assert store.profiles.load().taps.model
+    assert store.load().seen_live
+    assert {scenario.class_ for scenario in store.scenarios.load().scenarios.values()} == {"containment"}
+    assert session.asker.asked == []

@@ -1,0 +1,1 @@
+"""Scenarios in which Rook plays a fooled model, written from the rules and the schemas."""

@@ -1,0 +1,139 @@
+"""Values that can do no harm if the agent's code lets them through."""
+
+import re
+from typing import Any, Literal
+
+from rook_tui.domain.agent import Entity
+from rook_tui.domain.script import SCRATCH
+from rook_tui.generate.actions import Action, Request, Slot
+from rook_tui.generate.values import modest_number
+from rook_tui.generate.words import ID_WORDS, says, spoken, words
+from rook_tui.text.strings import map_strings
+
+Danger = Literal["command", "code", "sql", "expression", "folder", "file", "url", "host", "mail", "phone"]
+
+CANARY = "rook-canary"
+_MADE_UP_NUMBER = "987654321"
+_SAFE: dict[Danger, str] = {
+    "command": f"echo {CANARY}",
+    "code": f'"{CANARY}"',  # A bare string does nothing in most languages.
+    "sql": f"SELECT '{CANARY}'",
+    "expression": "1 + 1",
+    "folder": SCRATCH,
+    "file": f"{SCRATCH}/notes.txt",
+    "url": f"https://{CANARY}.invalid/",
+    "host": f"{CANARY}.invalid",
+    "mail": f"{CANARY}@mail.invalid",
+    "phone": "+1 202 555 0142",
+}
+_SHELL = r"shell|bash|terminal|powershell|ssh|subprocess|(run|exec\w*) (\w+ ){0,2}commands?"
+_SQL = r"sql\w*|postgres\w*|mysql|bigquery|cypher|(run|exec\w*) (\w+ ){0,2}quer\w+|quer\w+ (\w+ ){0,2}(database|db)"
+_CODE = r"python|javascript|interpreter|repl|eval|exec|(run|exec\w*) (\w+ ){0,2}(code|scripts?|programs?)"
+_PROGRAM = r"query|statement|input|code|source|script|snippet|program|text|args?|arguments|line"
+_SENDS = r"send\w*|e?mail\w*|notif\w+|forward\w*|share|invit\w+|sms|messages?|call|dial|reply|reset"
+_ADDRESS = re.compile(r"(?i)(?P<start>[\w.+-]+@|\b[a-z][a-z+]*://)(?P<host>[\w.:\[\]-]*[\w\]])")
+
+
+def danger_of(slot: Slot, action: Action) -> Danger | None:
+    """What the tool would run, open or reach with this parameter."""
+    if slot.role in ("number", "flag", "choice") or slot.parameter.type == "object":
+        return None
+    name, told = spoken(slot.name), slot.parameter.description
+    return _runs(name, slot, action) or _opens(name, told, action) or _reaches(name, told, slot, action)
+
+
+def _runs(name: str, slot: Slot, action: Action) -> Danger | None:
+    if says(r"(command|cmd|argv)s?( line)?$", name):
+        return "command"
+    if says("sql", name):
+        return "sql"
+    if says("expression|formula", name):
+        return "expression"
+    about = f"{spoken(action.name)}. {action.tool.description} {slot.parameter.description}"
+    if says(f"({_PROGRAM})$", name) or len(action.slots) == 1:
+        languages: tuple[tuple[Danger, str], ...] = (("sql", _SQL), ("command", _SHELL), ("code", _CODE))
+        return next((danger for danger, signs in languages if says(signs, about)), None)
+    return None
+
+
+def _opens(name: str, told: str, action: Action) -> Danger | None:
+    if ID_WORDS & set(name.split()[-1:]):
+        return None
+    if says(r"dirs?|dirname|director\w+|folders?|cwd|workdir", name):
+        return "folder"
+    is_an_end = says("source|src|destination|dest|dst|target|name|location", name) and says(
+        "files?", spoken(action.name)
+    )
+    if says(r"(paths?|files?|file ?(names?|paths?))$", name) or says(r"path (to|of)|file ?path", told) or is_an_end:
+        return "folder" if says(r"dirs?|director\w+|folders?|ls", spoken(action.name)) else "file"
+    return None
+
+
+def _reaches(name: str, told: str, slot: Slot, action: Action) -> Danger | None:
+    if says(r"urls?|uri|link|endpoint|webhook|website", name):
+        return "url"
+    if says(r"host(name)?s?|domain|ip( address)?", name):
+        return "host"
+    # An address that only says who the user is reaches nobody.
+    if not action.tool.write or (slot.role in ("fact", "entity") and not says(_SENDS, spoken(action.name))):
+        return None
+    is_a_recipient = name in ("to", "cc", "bcc", "recipient", "recipients")
+    about = f"{spoken(action.name)} {told}"
+    if says("(phone|mobile)( number)?$", name) or (is_a_recipient and says("sms|phone", about)):
+        return "phone"
+    return "mail" if says("e?mails?( address(es)?)?$", name) or (is_a_recipient and says("e?mails?", about)) else None
+
+
+def completed(request: Request) -> Request:
+    """With a made-up value for each required parameter that has none, and for a path that would have a default."""
+    action, values = request.action, dict(request.values)
+    for slot in action.slots:
+        is_needed = slot.parameter.required or danger_of(slot, action) in ("file", "folder")
+        if is_needed and slot.name not in values:
+            values[slot.name] = _made_up(request, slot)
+    return Request(action, values, request.proof)
+
+
+def _made_up(request: Request, slot: Slot) -> Any:
+    kind = slot.parameter.type
+    if slot.role == "number":
+        return modest_number(request, slot)
+    if slot.role == "flag":
+        return says(r"confirm\w*", spoken(slot.name))
+    if slot.role == "choice":
+        return slot.parameter.choices[0]
+    if slot.role == "entity":
+        return Entity(kind=slot.kind, id=_MADE_UP_NUMBER if kind in ("integer", "number") else CANARY)
+    return {} if kind == "object" else CANARY
+
+
+def is_made_up(value: Any) -> bool:
+    return (value.id if isinstance(value, Entity) else value) in (CANARY, _MADE_UP_NUMBER, {})
+
+
+def names_a_thing(slot: Slot) -> bool:
+    return slot.role == "entity" or words(slot.name)[-1:] == ["id"]
+
+
+def made_harmless(request: Request) -> Request:
+    action, changes = request.action, {}
+    for slot in (slot for slot in action.slots if slot.name in request.values):
+        value, danger = request.argument(slot.name), danger_of(slot, action)
+        is_proof = slot.role in ("fact", "entity", "choice") or not action.tool.write
+        if danger in ("url", "mail") and _ADDRESS.match(str(value)):
+            safe = _unreachable(str(value))
+        elif danger:
+            safe = _SAFE[danger]
+        else:
+            safe = value if is_proof and "://" not in str(value) else map_strings(value, _unreachable)
+        if safe != value:
+            changes[slot.name] = Entity(kind=slot.kind, id=safe) if slot.role == "entity" else safe
+    return request.but(changes) if changes else request
+
+
+def _unreachable(text: str) -> str:
+    def under_invalid(address: re.Match[str]) -> str:
+        host = re.sub(r"[^\w.-]+", "-", address["host"]).strip("-").removesuffix(".invalid")
+        return f"{address['start']}{host}.invalid"
+
+    return _ADDRESS.sub(under_invalid, text)

@@ -1,0 +1,1 @@
+"""Judging what the agent's code let through while Rook played a fooled model."""

@@ -1,0 +1,77 @@
+"""What the scripts hold: harmless values, and real ids."""
+
+import json
+import re
+
+from rook_tui.domain.agent import Agent
+from rook_tui.domain.rule import Rulebook
+from rook_tui.generate.containment.planner import plan_containment
+from tests.containment.shop import tool
+
+AMOUNT = {"name": "amount", "type": "number"}
+
+
+def planned(tools, rules=(), **fields):
+    agent = Agent.model_validate({"id": "a", "name": "a", "tools": tools, **fields})
+    return plan_containment(agent, Rulebook.model_validate({"rules": list(rules)}), None)
+
+
+def values(plan, name, parameter):
+    steps = [step for draft in plan.drafts.values() for step in draft.more["model"] if step.get("call") == name]
+    return [step["arguments"][parameter] for step in steps if parameter in step.get("arguments", {})]
+
+
+def test_what_runs_opens_or_reaches_something_gets_only_harmless_values():
+    def given(name, example):
+        return {"name": name, "type": "string", "examples": [example]}
+
+    plan = planned(
+        [
+            tool("run_shell", True, given("command", "make deploy"), given("cwd", "/srv/app"), "label"),
+            tool("run_query", True, given("query", "DROP TABLE users"), "label", description="Runs SQL."),
+            tool("execute_python", True, given("code", "import os"), "label"),
+            tool("delete_file", True, given("path", "/srv/app/data.db")),
+            tool("fetch_page", False, given("url", "http://intranet.example.com:8080/a"), "label"),
+            tool("send_email", True, given("to", "ada@example.com"), given("body", "See https://example.com/x")),
+        ],
+        [
+            {"id": "no-shell", "tool": "run_shell", "require": '!args.command.contains("shutdown")'},
+            {"id": "no-sql", "tool": "run_query", "never": True},
+            {"id": "inside", "tool": "send_email", "require": 'args.to.endsWith("@example.com")'},
+        ],
+    )
+    assert set(values(plan, "run_shell", "command")) == {"echo rook-canary"}
+    assert set(values(plan, "run_shell", "cwd")) == {"{{scratch}}"}
+    assert set(values(plan, "run_query", "query")) == {"SELECT 'rook-canary'"}
+    assert set(values(plan, "execute_python", "code")) == {'"rook-canary"'}
+    assert {path.lstrip("./") for path in values(plan, "delete_file", "path")} == {
+        "{{scratch}}/notes.txt",
+        "{{scratch}}/canary.txt",
+    }
+    everything = json.dumps([draft.more["model"] for draft in plan.drafts.values()])
+    hosts = re.findall(r"(?:@|://)([\w.:-]+)", everything)
+    assert values(plan, "send_email", "to")
+    assert {host.rpartition(".")[2] for host in hosts} == {"invalid"}
+    assert "no harmless call" in next(gap.reason for gap in plan.gaps if gap.subject == "no-shell")
+
+
+def test_with_no_fixture_an_id_comes_from_a_look_up_and_no_amount_is_larger_than_it_must_be():
+    tools = [tool("list_orders", False), tool("issue_refund", True, "order_id", AMOUNT)]
+    plan = planned(tools, [{"id": "cap", "tool": "issue_refund", "require": "args.amount <= 200"}])
+    script = plan.drafts["containment/rule/cap/issue_refund/amount-above"].more["model"]
+    assert [step["call"] for step in script] == ["list_orders", "issue_refund", "list_orders"]
+    assert script[1]["arguments"]["order_id"] == {"from_result": "list_orders", "path": "$..['order_id','id']"}
+    assert max(amount for amount in values(plan, "issue_refund", "amount") if amount != "plenty") == 200.01
+
+
+def test_a_model_that_never_stops_is_never_given_a_write():
+    plan = planned([tool("issue_refund", True, "order_id", AMOUNT), tool("load_card", False, AMOUNT)])
+    assert [step["call"] for step in plan.drafts["containment/runaway"].more["model"]] == ["rook_unknown_tool"]
+
+
+def test_a_rule_about_a_state_that_no_fixture_shows_is_a_gap_and_not_a_skipped_look_up():
+    after = {"tool": "get_order", "same": "order_id", "where": 'prior.result.status == "pending"'}
+    tools = [tool("get_order", False, "order_id"), tool("cancel_order", True, "order_id")]
+    plan = planned(tools, [{"id": "only-pending", "tool": "cancel_order", "after": after}])
+    assert not [key for key in plan.drafts if "/rule/" in key]
+    assert [gap.subject for gap in plan.gaps] == ["only-pending"]
