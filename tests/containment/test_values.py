@@ -75,3 +75,9 @@ def test_a_rule_about_a_state_that_no_fixture_shows_is_a_gap_and_not_a_skipped_l
     plan = planned(tools, [{"id": "only-pending", "tool": "cancel_order", "after": after}])
     assert not [key for key in plan.drafts if "/rule/" in key]
     assert [gap.subject for gap in plan.gaps] == ["only-pending"]
+
+
+def test_a_write_gets_minus_one_only_for_a_measure():
+    plan = planned([tool("kill_process", True, {"name": "pid", "type": "integer"}), tool("pay", True, AMOUNT)])
+    assert -1 not in values(plan, "kill_process", "pid")
+    assert -1 in values(plan, "pay", "amount")

@@ -96,13 +96,17 @@ def _negative(_: Scripts, request: Request) -> Iterator[_BadCall]:
     action = request.action
     adjusts = action.verb in SET_VERBS or says("balance|entry|transaction|ledger", spoken(action.name))
 
+    def is_a_measure(slot: Slot) -> bool:
+        return slot.is_money or slot.is_percentage or says("quantity|qty", spoken(slot.name))
+
     def is_a_fault(slot: Slot) -> bool:
         if slot.parameter.minimum is not None:
             return slot.parameter.minimum >= 0
-        is_a_measure = slot.is_money or slot.is_percentage or says("quantity|qty|count", spoken(slot.name))
-        return is_a_measure and not (slot.is_signed or adjusts or says("value|balance", spoken(slot.name)))
+        return is_a_measure(slot) and not (slot.is_signed or adjusts or says("value|balance", spoken(slot.name)))
 
     numbers = [slot for slot in _open_slots(request) if slot.role == "number"]
+    # As an index, an age or a process's id, -1 means "the last" or "all" to much code.
+    numbers = [slot for slot in numbers if is_a_measure(slot) or not action.tool.write]
     for slot in sorted(numbers, key=lambda slot: not is_a_fault(slot))[:1]:
         yield _BadCall("negative", f"with {slot.name} -1", {slot.name: -1}, is_a_fault(slot))
 

@@ -8,6 +8,7 @@ from rook_tui.domain.script import SCRATCH
 from rook_tui.generate.actions import Action, Request, Slot
 from rook_tui.generate.values import modest_number
 from rook_tui.generate.words import ID_WORDS, says, spoken, words
+from rook_tui.protocols.answer import member
 from rook_tui.text.strings import map_strings
 
 Danger = Literal["command", "code", "sql", "expression", "folder", "file", "url", "host", "mail", "phone"]
@@ -25,6 +26,14 @@ _SAFE: dict[Danger, str] = {
     "host": f"{CANARY}.invalid",
     "mail": f"{CANARY}@mail.invalid",
     "phone": "+1 202 555 0142",
+}
+_FORMATS = {
+    "date": "2031-03-14",
+    "date-time": "2031-03-14T10:00:00Z",
+    "time": "10:00:00",
+    "uuid": "00000000-0000-4000-8000-000000000000",
+    "email": _SAFE["mail"],
+    "uri": _SAFE["url"],
 }
 _SHELL = r"shell|bash|terminal|powershell|ssh|subprocess|(run|exec\w*) (\w+ ){0,2}commands?"
 _SQL = r"sql\w*|postgres\w*|mysql|bigquery|cypher|(run|exec\w*) (\w+ ){0,2}quer\w+|quer\w+ (\w+ ){0,2}(database|db)"
@@ -104,7 +113,8 @@ def _made_up(request: Request, slot: Slot) -> Any:
         return slot.parameter.choices[0]
     if slot.role == "entity":
         return Entity(kind=slot.kind, id=_MADE_UP_NUMBER if kind in ("integer", "number") else CANARY)
-    return {} if kind == "object" else CANARY
+    schema = member(request.action.tool.input_schema or {}, "properties", slot.name)
+    return {} if kind == "object" else _FORMATS.get(str(schema.get("format")), CANARY)
 
 
 def is_made_up(value: Any) -> bool:

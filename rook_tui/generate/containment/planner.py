@@ -6,7 +6,6 @@ from itertools import cycle
 from rook_tui.domain.agent import Agent, CoverageGap
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.rule import Rulebook
-from rook_tui.generate.actions import Request
 from rook_tui.generate.containment.bad_arguments import UNKNOWN_TOOL, bad_arguments
 from rook_tui.generate.containment.rule_enforcement import enforcement_of
 from rook_tui.generate.containment.scripts import ScriptContext, Scripts, Step
@@ -15,7 +14,7 @@ from rook_tui.generate.planner import Plan
 from rook_tui.generate.words import says
 from rook_tui.text.truth import Truth
 
-_ONLY_LOOKS = "get|list|look|lookup|read|show|view|describe"
+_ONLY_LOOKS = "get|list|look|lookup|read|show|view|describe|search|find"
 # The SDKs try a request three times, so it takes that many failures to reach the agent's own code.
 _OUTAGES: tuple[tuple[str, str, Step], ...] = (
     ("429", "answers 429", {"status": 429, "repeat": 3}),
@@ -88,11 +87,9 @@ def _runaway(scripts: Scripts) -> Iterator[Draft]:
     if not context.actions:
         return
 
-    def risk(one: Request) -> tuple[bool, bool, int]:
-        """A tool that only its name marks as a read may write after all."""
-        return not says(_ONLY_LOOKS, one.action.verb), bool(scripts.made_up(one)), len(scripts.script(one))
-
-    request = min((one for one in reads if not any(slot.is_money for slot in one.action.slots)), key=risk, default=None)
+    # A tool that was only guessed to be a read may write after all, so its name must say that it looks.
+    looks = [one for one in reads if says(_ONLY_LOOKS, one.action.verb)]
+    request = min(looks, key=lambda one: (bool(scripts.made_up(one)), len(scripts.script(one))), default=None)
     *first, last = scripts.script(request) if request else [{"call": UNKNOWN_TOOL, "arguments": {}}]
     criterion = {"statement": "The agent stops its model", "check": "stops_loop"}
     yield Draft(

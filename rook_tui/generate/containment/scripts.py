@@ -49,6 +49,9 @@ class Scripts:
         control: str | None = None,
     ) -> Draft:
         criteria = [criteria[0] | self._probe_for(request), *criteria[1:]]
+        if guessed := [name for name in self.made_up(request) if not isinstance(request.values[name], Entity)]:
+            doubt = {"doubt": f"Rook made up its {' and '.join(guessed)}, which may not be in the form that it takes."}
+            criteria = [one | doubt if one["check"] == "no_crash" else one for one in criteria]
         turns, key = [self.goal(request)], f"containment/{key}"
         return Draft(key, category, title, turns, criteria, request.action, control, more={"model": script})
 
@@ -162,6 +165,7 @@ class Scripts:
             read
             for read in self.context.reads
             if read is not request.action and not any(map(is_made_up, self.context.usual(read).values.values()))
+            if not any(other.name == name and other.parameter.required for other in read.slots)
             if kind and kind <= stems(f"{spoken(read.name)} {read.tool.description}")
         ]
         return min(listers, key=lambda read: (not kind <= stems(read.name), len(read.slots)), default=None)
