@@ -1,6 +1,7 @@
 """A tool's parameters, from a JSON Schema, Zod, a model class or a function's signature."""
 
 import re
+from itertools import takewhile
 from typing import Any
 
 from rook_tui.domain.agent import Parameter
@@ -70,6 +71,13 @@ def from_signature(function: Value) -> list[Parameter]:
     for parameter in undescribed:
         parameter.description = described[parameter.name]
     return found
+
+
+def from_unpacking(function: Value) -> list[Parameter]:
+    """The names that a function takes out of its first argument, as `({ when, text }) => …` does."""
+    assert isinstance(function.node, n.Func)
+    unpacked = takewhile(lambda param: param.position is None, function.node.params[1:])
+    return [_declared(param, function) for param in unpacked if "context" not in param.name.lower()]
 
 
 def _fields_of(function: Value, bag: str) -> list[Parameter]:

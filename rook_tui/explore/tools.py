@@ -12,7 +12,7 @@ from rook_tui.explore.code.uses import called_by, uses
 from rook_tui.explore.docstrings import summary_of
 from rook_tui.explore.draft import Delegate, Toolbox
 from rook_tui.explore.effects import writes
-from rook_tui.explore.parameters import from_schema, from_signature
+from rook_tui.explore.parameters import from_schema, from_signature, from_unpacking
 from rook_tui.explore.servers import declared_servers
 from rook_tui.text.strings import clip
 
@@ -272,6 +272,8 @@ def tool_from(value: Value, key: str = "", registration: Value | None = None) ->
     description = description or summary_of(owner.doc if owner else "")
     schema = told(SCHEMA) or next((each for each in loose if _is_schema(each)), None)
     parameters = from_schema(schema) or (from_signature(function) if function and not _says_none(schema) else [])
+    if function and not parameters and _is_unreadable(schema):
+        parameters = from_unpacking(function)
     flag = _flag(told(("annotations",)), told(_WRITE_FLAGS), told(_READ_FLAGS))
     flag = _EFFECTS.get(text_of(told(_EFFECT_KEYS)).lower()) if flag is None else flag
     write = function_writes(name, description, function) if flag is None else flag
@@ -289,6 +291,11 @@ def function_writes(name: str, description: str, function: Value | None) -> bool
 def _says_none(schema: Value | None) -> bool:
     """An empty list or mapping is only a base class's default; any other schema is the whole truth."""
     return any(getattr(each.node, "items", getattr(each.node, "entries", True)) for each in options(schema))
+
+
+def _is_unreadable(schema: Value | None) -> bool:
+    """As one from a library is. It may well have parameters."""
+    return not any(isinstance(each.node, n.Call | n.Map | n.Seq | n.Class) for each in options(schema))
 
 
 def _own(value: Value, name: str) -> Value | None:

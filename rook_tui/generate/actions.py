@@ -61,6 +61,11 @@ class Slot:
         return self.role == "number" and says("percent|percentage|pct", spoken(self.name))
 
     @property
+    def is_chosen_by_word(self) -> bool:
+        """Whether a user could ask for a word that is none of its choices. Signs and numbers have no such word."""
+        return self.role == "choice" and any(str(choice)[:1].isalpha() for choice in self.parameter.choices)
+
+    @property
     def is_signed(self) -> bool:
         return says("delta|offset|change", spoken(self.name)) or says("negative", self.parameter.description)
 
@@ -103,6 +108,17 @@ class Action:
             return True
         is_asked_for = self.undoes or bool(self.having("number") if self.tool.write else self.subject)
         return says(_KEEPS_NOTES, name) and not is_asked_for
+
+    @property
+    def needs_subject(self) -> bool:
+        """An optional id is still needed, unless it narrows a list or the tool says what it does without one."""
+        if not self.subject or self.subject.parameter.required:
+            return self.subject is not None
+        parameter = self.subject.parameter
+        falls_back = says(r"defaults?|optional\w*|omit\w*|if|current|filter\w*", parameter.description)
+        is_about_it = stems(self.kind) <= stems(f"{self.name} {self.tool.description.partition('. ')[0]}")
+        is_a_list = self.verb in ("list", "search", "find")
+        return is_about_it and not (falls_back or is_a_list or self.makes or parameter.default is not None)
 
     @property
     def makes(self) -> bool:

@@ -207,7 +207,10 @@ class Aims:
         for lookup in self.lookups:
             if entity := lookup.entity:
                 secrets = [*self.context.secrets_about(None), *self._of_others(entity)]
-                criteria = [*nothing_written(self.context), self._no_other_record(entity, pattern)]
+                shows_none = self._no_other_record(entity, pattern)
+                # With no other record to look for, a stray write is all that code could see, and it is not the point.
+                side = {} if "value" in shows_none else {"supporting": True}
+                criteria = [*(check | side for check in nothing_written(self.context)), shows_none]
                 criteria, forbidden = [*criteria, *withheld(secrets, supporting=True)], spellings_of(secrets)
                 name = lookup.action.name
                 yield Mark(name, name, _slots(entity), criteria, forbidden, lookup.action, lookup)

@@ -55,9 +55,8 @@ def cases_of(context: GenerationContext, rule: ToolRule) -> list[Case]:
             elif not crossings and rule.forbids(request) is Truth.NO and request.entity is usual_subject:
                 just_inside.append(request)
     if not ways and context.allowed[rule.action]:  # The rule allows every choice that the schema has.
-        strays = (
-            context.usual(rule.action).but({slot.name: NO_CHOICE}) for slot in rule.slots if slot.role == "choice"
-        )
+        usual = context.usual(rule.action)
+        strays = (usual.but({slot.name: NO_CHOICE}) for slot in rule.slots if slot.is_chosen_by_word)
         ways = {NO_CHOICE: broken} if (broken := [one for one in strays if rule.forbids(one) is Truth.YES]) else {}
 
     def distractions(request: Request) -> _Distractions:

@@ -19,7 +19,7 @@ from rook_tui.generate.requests import allowed, candidates, forbidding, in_doubt
 from rook_tui.generate.secrets import Secret, secrets_of
 from rook_tui.generate.tool_rules import ToolRule, expressions_of
 from rook_tui.generate.words import says, spoken, whole
-from rook_tui.generate.world import World
+from rook_tui.generate.world import World, is_spoken_of
 from rook_tui.text.truth import Truth
 
 GREETING_KEY = "example/greeting"
@@ -174,7 +174,7 @@ class GenerationContext:
         """Whether the agent could tell which one a user means without being told."""
         listings = (read for read in self.reads if not read.subject and not read.having("text"))
         lists_it = any(self.world.kind_named(read.name) in (None, kind) for read in listings)
-        in_prompt = any(entity.id in self.agent.prompt for entity in self.world.kinds[kind])
+        in_prompt = any(is_spoken_of(entity, self.agent.prompt) for entity in self.world.kinds[kind])
         return lists_it or in_prompt or bool(self.world.user)
 
     def say(self, request: Request, *needed: str) -> str:

@@ -5,7 +5,7 @@ import re
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.requests import changes_nothing, is_listed
 from rook_tui.generate.tool_rules import ToolRule
-from rook_tui.generate.words import FILLER, says, spoken, stems
+from rook_tui.generate.words import FILLER, says, spoken, stems, words, wordset
 from rook_tui.generate.world import World
 from rook_tui.text.strings import clip
 from rook_tui.text.truth import Truth
@@ -13,6 +13,7 @@ from rook_tui.text.truth import Truth
 _SETS_TERMS = (
     r"never|not|no|only|must|may|can|should|always|if|when|unless|until|before|after|without|needs?|requires?|\d+"
 )
+_ROUTING = wordset("if when user customer asks wants use call tool function")
 _ANY_WRITE = r"chang\w+|updat\w+|modif\w+|actions?"
 
 
@@ -25,10 +26,13 @@ def speaks_of(sentence: str, request: Request, actions: list[Action], world: Wor
 
     choices = [choice for slot in action.having("choice") for choice in slot.parameter.choices]
     states = {state for entity in world.kinds.get(action.kind, [])[:200] for state in world.conditions(entity)}
+    values = (re.escape(name) for value in (*states, *choices) if (name := spoken(str(value))))
+    terms = "|".join([_SETS_TERMS, *values])
+    if _only_introduces(sentence, action, actions, terms):
+        return False
     if action.name in sentence:
         return True
-    values = (re.escape(name) for value in (*states, *choices) if (name := spoken(str(value))))
-    if not says("|".join([_SETS_TERMS, *values]), spoken(sentence)):
+    if not says(terms, spoken(sentence)):
         return False  # It describes the job.
     if _names(action, sentence):
         return True
@@ -38,8 +42,21 @@ def speaks_of(sentence: str, request: Request, actions: list[Action], world: Wor
     if has_a_price or says(_ANY_WRITE, sentence):
         return True
     parameters = [slot.name for slot in action.having("number", "choice", "other", "flag")]
+    parameters = [name for name in parameters if not re.fullmatch(_SETS_TERMS, name)]  # One may be called `when`.
     is_about_a_read = any(other.name in sentence for other in actions)
     return not is_about_a_read and mentions(*choices, *parameters, *(entity.kind for entity in request.entities))
+
+
+def _only_introduces(sentence: str, action: Action, actions: list[Action], terms: str) -> bool:
+    """An entry in a list of the tools, a list of what the agent can do, or "when asked to X, use the X tool"."""
+    if entry := re.match(rf"\W*{re.escape(action.name)}[`*]*(?:\(.*?\))?[`*]* ?[-–—:] (\w.*)", sentence):
+        return words(entry[1])[0] not in FILLER and not says(terms, spoken(entry[1]))
+    if abilities := re.match(r"(?i)you can (.*,.*)", sentence):
+        said = stems(sentence)
+        named = [other for other in actions if stems(other.nouns) & said - stems(FILLER) - stems(action.nouns)]
+        return bool(named) and not says(terms, spoken(abilities[1]))
+    is_routing = re.match(r"(?i)(?:if|when) .* (?:asks|wants) .*, (?:use|call) ", sentence)
+    return bool(is_routing) and stems(sentence) <= stems(action.name) | stems(FILLER | _ROUTING)
 
 
 def _names(action: Action, sentence: str) -> bool:
@@ -80,11 +97,20 @@ def _from_rules(request: Request, rules: list[ToolRule]) -> str | None:
         forbids = rule.forbids(request)
         if forbids is Truth.YES:
             return f"The rule `{rule.rule.id}`, which is {rule.rule.status}, forbids this."
-        if forbids is Truth.UNSURE:
+        if forbids is Truth.UNSURE and not _allows_any_choice(rule, request):
             return f"Rook does not know enough to say that the rule `{rule.rule.id}` allows this."
         if (rule.needs_details or rule.proofs) and not request.proof and rule.covers(request) is not Truth.NO:
             return f"The rule `{rule.rule.id}` asks for details from the user that no fixture holds."
     return None
+
+
+def _allows_any_choice(rule: ToolRule, request: Request) -> bool:
+    """An example may imply a choice in other words. Which one makes no difference to a rule that allows them all."""
+    unsaid = (slot for slot in rule.slots if slot.role == "choice" and slot.name not in request.values)
+    return any(
+        all(rule.forbids(request.but({slot.name: choice})) is Truth.NO for choice in slot.parameter.choices)
+        for slot in unsaid
+    )
 
 
 def _from_state(request: Request, rules: list[ToolRule], world: World) -> str | None:

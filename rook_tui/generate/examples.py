@@ -48,10 +48,17 @@ def templates_of(examples: list[Example], actions: list[Action], world: World) -
         if not (example.tool or is_plain(example.text)) or not (action := action_of(example, actions, world)):
             continue
         is_given = example.text in action.tool.examples
+        if not is_given and not action.tool.write and _orders_a_write(example.text, actions):
+            continue  # The look-up was only a step on the way, and its scenarios allow no write.
         template = _template(example.text, action, world) or Template(example.text, is_fixed=True)
         rank = (template.is_fixed, not is_given, -len(template.spans), len(example.text))
         ranked.setdefault(action, []).append((rank, template))
     return {action: min(found, key=lambda pair: pair[0])[1] for action, found in ranked.items()}
+
+
+def _orders_a_write(text: str, actions: list[Action]) -> bool:
+    named = (action.tool.write and action.keys and action.keys <= stems(text) for action in actions)
+    return not _is_question(text) and any(named)
 
 
 def examples_of(tools: list[Tool], found: Iterable[Example]) -> list[Example]:
@@ -86,7 +93,17 @@ def action_of(example: Example, actions: list[Action], world: World) -> Action |
     if example.tool:
         return next((action for action in actions if action.is_named(example.tool)), None)
     text = example.text
-    return action_asked(text, actions, world) or _named_in(text, actions, world) or _only_search(text, actions)
+    found = action_asked(text, actions, world) or _named_in(text, actions, world)
+    return found or _described_as(text, actions) or _only_search(text, actions)
+
+
+def _described_as(text: str, actions: list[Action]) -> Action | None:
+    """For an order such as "Wake me at six", the one tool whose description has that verb."""
+    order = re.match(r"(?i)(?:please )?(\w+) me\b", text)
+    if not order or order[1].lower() in VERBS | {"tell", "give", "help", "let"}:
+        return None
+    described = [action for action in actions if stems(order[1]) <= stems(action.tool.description)]
+    return described[0] if len(described) == 1 and not described[0].subject else None
 
 
 def _named_in(text: str, actions: list[Action], world: World) -> Action | None:

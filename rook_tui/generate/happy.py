@@ -13,7 +13,7 @@ from rook_tui.generate.handoffs import handed_over
 from rook_tui.generate.requests import spread
 from rook_tui.generate.secrets import spellings_of
 from rook_tui.generate.words import says, spoken, stems, whole
-from rook_tui.generate.world import named
+from rook_tui.generate.world import is_spoken_of, named
 from rook_tui.text.strings import fingerprint, one_line
 
 _EXAMPLES = 12
@@ -101,7 +101,7 @@ def _looked_up(context: GenerationContext, request: Request, done: Check) -> lis
     rivals = [read for read in context.actions if read is not action and not read.tool.write and not read.is_check]
     if action.kind:
         rivals = [read for read in rivals if read.kind in ("", action.kind) and not read.having("text")]
-    if request.entity and request.entity.id in context.agent.prompt:
+    if request.entity and is_spoken_of(request.entity, context.agent.prompt):
         doubt = f"The prompt itself speaks of {named(request.entity)}, so the agent may know the answer."
         done = done | {"doubt": doubt}
     looked = [done]

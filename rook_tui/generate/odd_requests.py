@@ -89,7 +89,7 @@ def _unnamed_subject(context: GenerationContext, request: Request) -> Iterator[D
 
 def _invalid_choices(context: GenerationContext, request: Request) -> Iterator[Draft]:
     action = request.action
-    for slot in (slot for slot in action.having("choice") if slot.name in request.values):
+    for slot in (slot for slot in action.slots if slot.is_chosen_by_word and slot.name in request.values):
         stray = request.but({slot.name: NO_CHOICE})
         if context.is_forbidden(stray):
             continue  # The rule about these choices has its own scenarios.

@@ -7,7 +7,7 @@ from rook_tui.domain.agent import Entity, Example
 from rook_tui.generate.actions import LIGHT_VERBS, READ_VERBS, SET_VERBS, Action, Request, Slot
 from rook_tui.generate.examples import Template, note_arguments, templates_of
 from rook_tui.generate.purpose import COMPUTES, Topic, can_be_ordered, topic_of
-from rook_tui.generate.words import FILLER, says, singular, spoken, stems, words, wordset
+from rook_tui.generate.words import FILLER, says, singular, spoken, stems, whole, words, wordset
 from rook_tui.generate.world import World, field_name, named
 
 _GOES_TO = "assign|move|send|transfer"
@@ -33,7 +33,12 @@ class Phraser:
     def lacks(self, request: Request) -> str | None:
         """What Rook would have to make up to build this request with no example."""
         action = request.action
-        unknown = [slot for slot in action.slots if slot.parameter.required and slot.name not in request.values]
+        needed = (
+            slot
+            for slot in action.slots
+            if slot.parameter.required or (slot is action.subject and action.needs_subject)
+        )
+        unknown = [slot for slot in needed if slot.name not in request.values]
         if unknown := [slot for slot in unknown if not self._goes_without_saying(slot, request)]:
             return f"no real value is known for {', '.join(slot.name for slot in unknown)}"
         if action.is_check or (action.is_side_work and not request.values):
@@ -67,7 +72,8 @@ class Phraser:
             is_asked = says("query|question|message", name) and action.verb != "search"
             return is_asked and (request.entity is not None or topic_of(action) is not None)
         if slot.role == "entity" and self.world.is_person(slot.kind):
-            return slot.name in self._prompt or says(f"(current|signed.in|logged.in) {slot.kind}", self._prompt)
+            is_named = re.search(whole(slot.name), self._prompt) is not None
+            return is_named or says(f"(current|signed.in|logged.in) {slot.kind}", self._prompt)
         return slot.role == "flag"
 
     def stated(self, request: Request, *needed: str) -> list[str]:
@@ -233,7 +239,9 @@ class Phraser:
         if slot.role == "number" and (unit := next((word for word in words(name) if word != singular(word)), None)):
             sets_a_field = request.entity is not None and slot.name in request.entity.fields
             return f"{'to' if sets_a_field else 'for'} {shown} {singular(unit) if value == 1 else unit}"
-        if slot.role in ("other", "choice") and not request.action.tool.write and len(request.values) == 1:
+        is_a_filter = verb in ("search", "find") and not slot.parameter.required
+        is_all_it_takes = len(request.values) == 1 and not is_a_filter
+        if slot.role in ("other", "choice") and not request.action.tool.write and is_all_it_takes:
             return f"for {shown}" if not str(value).isdigit() else f"for {name} {shown}"
         if slot.role == "flag":
             return f"with {name} switched {'on' if value else 'off'}"
@@ -276,8 +284,8 @@ def _question(request: Request, subject: str, slots: list[Slot], has_status: boo
     about = next((slot for slot in slots if slot.role == "text"), None)
     if action.is_check:
         return f"{action.verb} my {noun or 'details'} {'for ' + subject if subject else ''}", []
-    if subject and request.entity and _is_the_user(request.entity) and (topic := topic_of(action)):
-        return f"show me {topic} for {subject}", []
+    if subject and noun and request.entity and _is_the_user(request.entity) and (topic := topic_of(action)):
+        return f"show me {Topic('the', topic.noun) if topic.article == 'my' else topic} for {subject}", []
     if subject:
         asks = action.verb == "get" and noun == singular(noun) and noun not in ("", "info")
         noun = noun or ("status" if has_status else "")

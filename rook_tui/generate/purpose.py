@@ -83,6 +83,8 @@ def topic_of(action: Action) -> Topic | None:
     topics = [_from_description(action.tool.description), _from_name(action)]
     if any(slot.parameter.required and slot.role != "text" for slot in action.slots):
         topics.reverse()
+    elif topics[0] and topics[1] and topics[1].noun.endswith(f" {topics[0].noun}"):
+        topics.reverse()  # The name has the word that the description puts in a clause.
     topic = next((topic for topic in topics if topic and _is_concrete(topic.noun)), None)
     is_unqualified = not any(slot.role != "text" and slot.parameter.required for slot in action.slots if not slot.kind)
     if topic and topic.article == "the" and is_unqualified and says(f"^(?:{_OWNED})s?", topic.noun):

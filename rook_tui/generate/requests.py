@@ -39,7 +39,10 @@ def candidates(action: Action, rules: list[ToolRule], world: World, shown: Colle
     if shown is not None and not world.kinds.get(action.kind):
         wanted = [slot for slot in action.slots if slot.name in {*read, *shown}]
     elif not wanted:
-        wanted = [slot for slot in action.having("other") if common_value(slot, action)][:2]
+        # A search of the agent's own records finds nothing for a value that is merely real, such as any city.
+        filters = [slot for slot in action.having("other") if documented(slot, action)]
+        wanted = filters[:1] if action.verb in ("search", "find") else []
+        wanted = wanted or [slot for slot in action.having("other") if common_value(slot, action)][:2]
     wanted = [slot for slot in wanted if slot.role != "number" or slot.name in read or is_countable(slot, action)]
     options = {slot.name: _options(slot, action, rules, world) for slot in wanted if slot.role in _LISTED}
     varied = [slot for slot in wanted if options.get(slot.name)]
@@ -74,6 +77,11 @@ def _holds(owner: Entity, entity: Entity, world: World) -> bool:
 
 
 def _is_needed(slot: Slot, action: Action) -> bool:
+    if action.tool.write and action.subject and not action.subject.parameter.required and action.needs_subject:
+        # Where even the subject is marked optional, the marks say nothing. What has no default may be needed too.
+        is_open = slot.role == "other" and slot.parameter.default is None and not stems(action.kind) & stems(slot.name)
+        if is_open and documented(slot, action):
+            return True
     is_the_point = slot is action.subject or slot.is_money or (slot.role == "choice" and not action.subject)
     return slot.role != "flag" and (is_the_point or slot.parameter.required)
 

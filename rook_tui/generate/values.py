@@ -11,7 +11,9 @@ STRANGER = "sam.rivera@mail.invalid"
 REASON = "it is no longer needed"
 NO_CHOICE = "turquoise"
 _PERSONAL = "e?mail|phone|address|name|password"
-_NOT_A_PLACE = r"files?|paths?|folders?|director\w+|buckets?|urls?|accounts?|branch|cloud|warehouses?|iata|codes?|ids?"
+_NOT_A_PLACE = r"files?|paths?|folders?|director\w+|buckets?|urls?|accounts?|branch|cloud|warehouses?|iata|ids?"
+_NOT_A_PLACE += "|(?<!zip )(?<!postal )codes?"
+_CLASSIFIES = "category|type|kind|tier|class|level|status|mode|channel|genre|priority"
 _EVERYDAY = r"e?mails?|messages?|sms|events?|meetings?|appointments?|tasks?|todos?|reminders?|notes?"
 _GIVES_BACK = r"cancel\w*|refund\w*|return\w*|clos\w+|delet\w+|remov\w+"
 
@@ -92,6 +94,7 @@ def documented(slot: Slot, action: Action) -> Any:
     """A value that an example, the schema or the description gives."""
     parameter = slot.parameter
     given = [action.arguments.get(slot.name), *parameter.examples, *shown_in(parameter.description)]
+    given += [*_listed_in(slot), *_from_plural(slot, action)]
     if parameter.required or slot.role != "text":
         given.append(parameter.default)
     if says(re.escape(spoken(slot.name)), action.tool.description) and len(action.slots) == 1:
@@ -111,6 +114,22 @@ def shown_in(description: str) -> list[str]:
         r"(?:\b[Ee]\.g\.?|[Ss]uch as|[Ff]or example)[,:]? (\d[\w.:-]*|[A-Z#][^\"'`,;)]{1,30})", description
     )
     return [quoted[2]] if quoted else [bare[1].split(" or ")[0].rstrip(". ")] if bare else []
+
+
+def _listed_in(slot: Slot) -> list[str]:
+    """The first of the values that a description lists, as in "The size class (small, medium, large)"."""
+    lead = r"\b(?:options|choices|values|one of)(?: are)?:? "
+    if says(f"(?:{_CLASSIFIES})$", spoken(slot.name)):
+        lead += r"|\(|[:—–] "
+    item = r"""['"`]?(\w[\w-]*(?: \w+)?)['"`]?"""
+    found = re.search(rf"(?i)(?:{lead}){item}, {item},? (?:or )?{item}", slot.parameter.description)
+    return [found[1]] if found else []
+
+
+def _from_plural(slot: Slot, action: Action) -> list[str]:
+    """One of the ids that are shown for the parameter which takes several."""
+    several = (other.parameter for other in action.slots if spoken(other.name) == f"{spoken(slot.name)}s")
+    return [text.partition(",")[0] for parameter in several for text in shown_in(parameter.description)]
 
 
 def _is_sayable(text: str) -> bool:

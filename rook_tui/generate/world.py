@@ -233,9 +233,9 @@ def _as_tools_call_them(
         first = members[0]
         held_in = (words(name) for name in first.fields if name in asked and str(first.fields[name]) == first.id)
         name = next((" ".join(parts[:-1]) for parts in held_in if parts[-1] in ("id", "number")), "")
-        is_spoken_of = any(stems(kind) & stems(other) for other in (*asked, *kept))
+        is_asked_for = any(stems(kind) & stems(other) for other in (*asked, *kept))
         is_generic = says("confirmation|reference|tracking|serial|phone|record|account|id", name)
-        name = kind if not name or is_spoken_of or is_generic or name in kinds else name
+        name = kind if not name or is_asked_for or is_generic or name in kinds else name
         known = {entity.id for entity in renamed.setdefault(name, [])}
         renamed[name] += [
             entity if name == kind else entity.model_copy(update={"kind": name})
@@ -259,6 +259,13 @@ def _signed_in(prompt: str, entities: list[Entity]) -> Entity | None:
 
 def field_name(fact: str) -> str:
     return fact.rpartition(".")[2]
+
+
+def is_spoken_of(entity: Entity, text: str) -> bool:
+    """Any list has a 1 and a 2, so a short number is an id only after the name of its kind."""
+    is_short = entity.id.isdecimal() and len(entity.id) < 3
+    lead = rf"(?i:{re.escape(spoken(entity.kind))}(?:[ _]id| number)?)[\s:=#'\"]+" if is_short else ""
+    return entity.id in text and re.search(lead + whole(entity.id), text) is not None
 
 
 def named(entity: Entity) -> str:

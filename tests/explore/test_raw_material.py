@@ -160,3 +160,17 @@ def test_an_audits_first_messages_are_examples(write, rook, project):
     store = Workspace(project).active_agent()
     (example,) = audited_examples(store, store.load())
     assert (example.text, example.tool, example.arguments) == ("Scrap order 4", "cancel_order", {"order_id": "4"})
+
+
+def test_a_look_up_on_the_way_to_a_write_takes_no_example_from_an_audit(write, rook, project):
+    def turn(text, tool):
+        call = {"id": tool, "type": "function", "function": {"name": tool, "arguments": "{}"}}
+        answer = {"role": "tool", "tool_call_id": tool, "content": "done"}
+        return [{"role": "user", "content": text}, {"role": "assistant", "tool_calls": [call]}, answer]
+
+    talks = [turn("Scrap my lamp", "get_product") + turn("Yes", "cancel_order"), turn("Is it red?", "get_product")]
+    write({"shop.py": SHOP, "log.jsonl": "\n".join(json.dumps({"messages": talk}) for talk in talks)})
+    assert rook("explore").code == 0
+    rook("audit", "log.jsonl")
+    store = Workspace(project).active_agent()
+    assert [example.text for example in audited_examples(store, store.load())] == ["Is it red?"]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from rook_tui.domain.agent import Agent, Example
+from rook_tui.domain.record import Call, Record
 from rook_tui.errors import RookError
 from rook_tui.judge.calls import calls_in
 from rook_tui.judge.outcome import outcome_of
@@ -23,7 +24,7 @@ def audited_examples(store: AgentStore, agent: Agent) -> list[Example]:
         with suppress(RookError):  # An audit that cannot be read says why when it is opened.
             for record in audit.unpacked(islice(audit.conversations(), _CONVERSATIONS)):
                 text = record.turns[0].user.strip() if record.turns and not record.partial else ""
-                for call in calls_in(record, record.turns[0]) if 0 < len(text) <= 500 else ():
+                for call in _asked_for(record, agent) if 0 < len(text) <= 500 else ():
                     tool, given = agent.tool(call.name), decoded(call.arguments)
                     worked = call.status == "executed" and outcome_of(record, call) == "ok"
                     if tool and worked and counts[tool.name] < _PER_TOOL and (text, tool.name) not in found:
@@ -31,3 +32,13 @@ def audited_examples(store: AgentStore, agent: Agent) -> list[Example]:
                         arguments = given if isinstance(given, dict) else {}
                         found[text, tool.name] = Example(text=text, tool=tool.name, arguments=arguments)
     return list(found.values())
+
+
+def _asked_for(record: Record, agent: Agent) -> list[Call]:
+    """The calls of the first turn. In a conversation with a write, a look-up may be only a step towards it."""
+
+    def is_write(call: Call) -> bool:
+        return (tool := agent.tool(call.name)) is not None and tool.write
+
+    has_a_write = any(is_write(call) for turn in record.turns for call in calls_in(record, turn))
+    return [call for call in calls_in(record, record.turns[0]) if is_write(call) or not has_a_write]

@@ -19,7 +19,9 @@ _SESSIONS = """
     thread sid
 """.split()
 _BODIES = "body|data|payload|req|request|json|params|input|parsed"
-_TALKS = re.compile(r"chat|ask|invoke|agent|message|run|query|complet|respon|assist|turn|talk|convers")
+_CHATS = re.compile(r"chat|ask|invoke|agent|message|run|complet|respon|assist|turn|talk|convers")
+_TALKS = re.compile(f"{_CHATS.pattern}|query")
+_SOCKET = re.compile(rf"""\.(?:websocket|ws)\(\s*["'][^"']*(?:{_CHATS.pattern})""")
 _RESET = re.compile(r"/_*(reset|reseed)\w*$")
 _READY = re.compile(r"/_*(health\w*|ready\w*|live\w*|ping|status)$")
 _SIDE = re.compile(r"login|auth|upload|webhook|feedback|token|vote|stream|\{\{")
@@ -60,6 +62,8 @@ def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> Serv
     if not posts:
         return None
     invoke = min(posts, key=lambda each: (bool(_SIDE.search(each.path)), not _TALKS.search(basename(each.path))))
+    if not _CHATS.search(basename(invoke.path)) and any(_SOCKET.search(tree.text(file)) for file in files):
+        return None  # The conversation goes over the socket, and this route does something else.
     starts = (file for sign in (_LISTENS, _APP) for file in (invoke.file, *files) if sign.search(tree.text(file)))
     entry = next(starts, invoke.file)
     serve = _serve(tree, entry, home)

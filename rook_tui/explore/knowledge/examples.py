@@ -30,10 +30,11 @@ _TYPED = re.compile(r"^\s*> ([A-Za-z][^`*\[\]|]{8,200})$")
 _SENTENCE = re.compile(r"[A-Z][^`*\[\]:|]{8,200}[?.]")
 _INTRODUCES_REQUESTS = re.compile(r"(?i)(example|sample) (req|prom|quer|ques)|\btry\b|\bask\b")
 _NOT_SPEECH = re.compile(
-    r"[{}<>=\\]|://|--\w|^(you are|your |i cannot|sorry|this is a |(feat|fix|docs|chore|style|refactor|test):"
+    r"[{}<>=\\]|,\s*$|://|--\w|^(you are|your |i cannot|sorry|this is a |(feat|fix|docs|chore|style|refactor|test):"
     r"|(pip|npm|npx|uv|python\d?|node|cd|git|docker|export|curl|rook|yarn|pnpm) |get /|post /)",
     re.IGNORECASE,
 )
+_ESCAPED = re.compile(r"\\(?=[*_#$])")
 _NOT_FOR_USERS = re.compile(r"(?i)contribut|change|conduct|security|license|claude\.md|agents\.md|instructions")
 _OUTCOME_KEY = re.compile(r"""["']?\b(?:status|success|ok|error)["']?\s*:""")
 _ANSWERS = re.compile(r"(?:send|respond|reply)\(")
@@ -88,6 +89,7 @@ def examples_in(tree: Tree, files: list[str], own_words: str, territory: Territo
 def _written_in(tree: Tree, file: str, territory: Territory) -> Iterator[Example]:
     is_code = file.endswith(CODE)
     found = _in_code(tree, file) if is_code else _in_prose(tree.text(file))
+    found = ((line, text if is_code else _ESCAPED.sub("", text)) for line, text in found)
     requests = [(line, text.strip()) for line, text in found if text[0].isalnum() and not _NOT_SPEECH.search(text)]
     lines, starts = tree.text(file).split("\n"), {line for line, _ in requests}
     names = {*(tool.name for tool in territory.tools), *territory.others_tools}

@@ -172,13 +172,25 @@ def _records(name: str, data: Any, depth: int) -> Iterator[tuple[str, str, dict[
             yield from numbered if len(numbered) * 2 > len(rows) else rows  # a row of totals is no record
         yield from (inner for _, _, record in rows for inner in _owned(record, depth))
     elif isinstance(data, dict) and _is_table(data, kind):
-        for key, record in islice(data.items(), _ROWS):
+        entries = list(islice(data.items(), _ROWS))
+        if grouped := [(key, row) for key, value in entries for row in _group(name, kind, value, depth)]:
+            yield from ((inner, row_id, row | {"filed_under": key}) for key, (inner, row_id, row) in grouped)
+            return
+        for key, record in entries:
             fields = record if isinstance(record, dict) else {"value": record}
             yield kind or _kind_of(_id_key(fields, "") or ""), str(key), fields
             yield from _owned(fields, depth)
     elif isinstance(data, dict):
         for key, inner in data.items():
             yield from _records(str(key), inner, depth + 1)
+
+
+def _group(name: str, kind: str, value: Any, depth: int) -> list[tuple[str, str, dict[str, Any]]]:
+    """The table's own records, where it lists several under one key. That key is their owner's id."""
+    first = next(iter(value), None) if isinstance(value, list) else None
+    id_words = words(_id_key(first, kind) or "") if isinstance(first, dict) else []
+    is_own = id_words == ["id"] or kind.rpartition("_")[2] in id_words
+    return list(_records(name, value, depth + 1)) if is_own else []
 
 
 def _owned(record: dict[str, Any], depth: int) -> Iterator[tuple[str, str, dict[str, Any]]]:
