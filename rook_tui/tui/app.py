@@ -19,6 +19,7 @@ from rook_tui.store.workspace import Workspace
 from rook_tui.tui.main_screen import MainScreen
 from rook_tui.tui.messages import Failed
 from rook_tui.tui.theme import DARK, LIGHT
+from rook_tui.tui.workers import saves_done
 
 
 class RookApp(App[None], inherit_bindings=False):
@@ -77,6 +78,7 @@ class RookApp(App[None], inherit_bindings=False):
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
         if self.screen is self.main_screen:
+            await saves_done(self)
             self.main_screen.status.clear()
         try:
             handled = await super().run_action(action, default_namespace, namespaces)

@@ -17,7 +17,7 @@ from rook_tui.errors import RookError
 from rook_tui.session import Session
 from rook_tui.store.home import Home
 from rook_tui.store.triage import load_marks
-from rook_tui.tui.messages import Failed, Part
+from rook_tui.tui.messages import Failed, FilesChanged, Part
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.follow import Follower, folders_of
 from rook_tui.tui.state.past import View, load_latest, load_replies, load_view
@@ -41,6 +41,12 @@ class Loader(Widget):
         asked_in: AppState
         """If the workspace or the agent has changed since, the answer is of no use."""
 
+    @dataclass
+    class CaughtUp(Message):
+        """It follows the `Loaded` messages that someone is waiting for."""
+
+        shown: asyncio.Event
+
     def __init__(self, home: Home, session: Callable[[], Session]) -> None:
         super().__init__()
         self.view = View()
@@ -49,6 +55,7 @@ class Loader(Widget):
         self._home, self._session = home, session
         self._wanted: set[Part] = set()
         self._reading: set[Part] = set()
+        self._awaited: list[FilesChanged] = []
         self._large_read = asyncio.Lock()
         """Results and scenario files take turns, so that the results are on screen seconds sooner."""
 
@@ -66,6 +73,10 @@ class Loader(Widget):
             if part not in self._reading:
                 self._reading.add(part)
                 self._read(part)
+
+    def catch_up(self, change: FilesChanged) -> None:
+        self._awaited.append(change)
+        self.reload(*change.parts)
 
     def open(self, view: View) -> None:
         self.view = view
@@ -93,6 +104,12 @@ class Loader(Widget):
                     self.post_message(self.Loaded(fields, state))
         finally:
             self._reading.discard(part)
+            awaited, self._awaited = self._awaited, []
+            for change in awaited:
+                if self._reading.isdisjoint(change.parts or get_args(Part)):
+                    self.post_message(self.CaughtUp(change.shown))
+                else:
+                    self._awaited.append(change)
 
     def _fields(self, part: Part, state: AppState, view: View, session: Session) -> dict[str, Any]:
         match part:

@@ -42,7 +42,7 @@ from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.past import View
 from rook_tui.tui.widgets.line import Line
 from rook_tui.tui.widgets.reader import wrap
-from rook_tui.tui.workers import background
+from rook_tui.tui.workers import SAVING, background, show_saved
 
 _SHORT_ANSWER = 3
 
@@ -126,9 +126,12 @@ class MainScreen(HelpKeys):
         self._update(**{name: getattr(fresh, name) for name in of_an_agent} | fields)
 
     def on_files_changed(self, message: FilesChanged) -> None:
-        self.loader.reload(*message.parts)
+        self.loader.catch_up(message)
         if message.undo:
             self._undos.append(message.undo)
+
+    def on_loader_caught_up(self, message: Loader.CaughtUp) -> None:
+        message.shown.set()
 
     def on_scenario_saved(self, message: ScenarioSaved) -> None:
         self._just_saved = message.id
@@ -291,11 +294,11 @@ class MainScreen(HelpKeys):
         if event.is_printable and not self.bar.prompt:
             self.status.say(f"{event.character} does nothing in this pane. Press ? for the keys.", theme.UNSURE)
 
-    @background("triage")
+    @background(SAVING)
     async def action_undo(self) -> None:
         if not self._undos:
             raise RookError("There is nothing to undo.")
         last = self._undos.pop()
         await asyncio.to_thread(last.revert)
-        self.loader.reload(*last.parts)
+        await show_saved(self, FilesChanged(last.parts))
         self.status.say(f"Undone: {last.what}.")

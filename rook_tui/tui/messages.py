@@ -1,7 +1,8 @@
 """What any widget may tell the main screen. A message that only one widget sends is declared in that widget."""
 
+import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from rich.console import RenderableType
@@ -57,3 +58,5 @@ class FilesChanged(Message):
 
     parts: tuple[Part, ...] = ()
     undo: Undo | None = None
+    shown: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once those parts have been read again, and the panes have them."""

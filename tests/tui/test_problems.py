@@ -208,3 +208,14 @@ async def test_a_row_that_cannot_be_drawn_does_not_end_the_app(store, monkeypatc
         await user.sees("Rook hit a bug while drawing this")
         await user.press("j")
         await user.sees("Renew loan L-7.")
+
+
+async def test_a_key_acts_on_what_the_key_before_it_saved(store, monkeypatch):
+    monkeypatch.setattr("rook_tui.tui.workers._LONGEST_WAIT_SECONDS", 60)
+    run = add_run(store, CARELESS)
+    async with opened() as user:
+        await user.press(":", "6", "enter")
+        await user.sees("SC-006 ? Unable to Verify")
+        await user.type("aC")
+        await user.sees("SC-006 no longer settled", "SC-006 ? Unable to Verify")
+    assert not run.verdict("SC-006").settled

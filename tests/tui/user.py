@@ -14,7 +14,7 @@ from rook_tui.domain.options import Options
 from rook_tui.tui.app import RookApp
 
 _PATIENCE = float(os.environ.get("ROOK_TEST_PATIENCE", 90))
-_BRIEF_WORK = {"load", "replies", "page", "triage", "rules"}
+_BRIEF_WORK = {"load", "replies", "page", "saving", "rules"}
 _NAMED = {"enter": "\r", "escape": "\x1b", "tab": "\t"}
 
 

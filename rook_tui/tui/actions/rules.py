@@ -8,7 +8,7 @@ from rook_tui.errors import RookError
 from rook_tui.tui.actions.scenario import ScenarioKeys
 from rook_tui.tui.keys import RULES, key
 from rook_tui.tui.messages import FilesChanged, Undo
-from rook_tui.tui.workers import background
+from rook_tui.tui.workers import SAVING, background, show_saved
 
 RULE_KEYS = (
     key("c", "rule_status('enforced')", "confirm", "Confirm the rule, so that breaking it is a failure", RULES),
@@ -24,7 +24,7 @@ class RuleKeys(ScenarioKeys):
     def is_on_a_rule(self) -> bool:
         return isinstance(self.subject, Rule | Sentence)
 
-    @background("rules")
+    @background(SAVING)
     async def action_rule_status(self, status: RuleStatus) -> None:
         rule, rules = self.subject, self.state.store.rules
         if not isinstance(rule, Rule):
@@ -33,9 +33,8 @@ class RuleKeys(ScenarioKeys):
             raise RookError(f"`{rule.id}` is {status} already.")
         await asyncio.to_thread(rules.set_status, [rule.id], status)
         what = f"`{rule.id}` is now {status}"
-        self.post_message(
-            FilesChanged(("rules",), Undo(what, partial(rules.set_status, [rule.id], rule.status), ("rules",)))
-        )
+        undo = Undo(what, partial(rules.set_status, [rule.id], rule.status), ("rules",))
+        await show_saved(self, FilesChanged(("rules",), undo))
         again = "U to judge the last run again, or " if self.state.past.shown else ""
         self.say(f"{what}. Press {again}u to undo.")
 

@@ -22,7 +22,7 @@ from rook_tui.tui.dialogs.question import QuestionDialog
 from rook_tui.tui.keys import SCENARIO, SETTLE, TRIAGE, declared_keys, key
 from rook_tui.tui.messages import FilesChanged, Part, Said, Undo
 from rook_tui.tui.state.past import Finding
-from rook_tui.tui.workers import background
+from rook_tui.tui.workers import SAVING, background, show_saved
 
 SETTLE_KEYS = (
     key("c", "settle('Fail')", "it was wrong", "Settle an Unable to Verify as a Fail", SETTLE),
@@ -97,16 +97,18 @@ class TriageKeys(ChoosingPane):
         else:
             raise RookError("There is no triage to clear here.")
 
-    @background("triage")
+    @background(SAVING)
     async def _save_marks(self, failures: dict[str, Finding], action: Action, note: str) -> None:
         store = self.state.store
         revert = await asyncio.to_thread(_write_marks, store, list(failures.values()), action, note)
         what = f"{id_list(list(failures), 3)} {STATES.get(action, 'cleared')}"
         if action == "dispute" and (rule_id := self._broken_rule(failures)):
             said = f"{what}. It fails by the rule `{one_line(rule_id, 40)}`: press . to fix that rule, or u to undo."
-            self._done(what, revert, ("marks",), Said(said, offer=partial(self.post_message, RuleRequested(rule_id))))
+            await self._done(
+                what, revert, ("marks",), Said(said, offer=partial(self.post_message, RuleRequested(rule_id)))
+            )
         else:
-            self._done(what, revert, ("marks",), Said(f"{what}. Press u to undo, or n for the next failure."))
+            await self._done(what, revert, ("marks",), Said(f"{what}. Press u to undo, or n for the next failure."))
 
     def _broken_rule(self, failures: dict[str, Finding]) -> str | None:
         enforced = {rule.id for rule in self.state.rules.book.enforced} if self.state.rules else set()
@@ -118,7 +120,7 @@ class TriageKeys(ChoosingPane):
             raise RookError("A result can be settled once its run has ended.")
         self._settle(self._findings(ids), Status(status))
 
-    @background("triage")
+    @background(SAVING)
     async def _settle(self, findings: dict[str, Finding], status: Status | None) -> None:
         store = self.state.store
         if status and len(findings) > 1:
@@ -131,13 +133,13 @@ class TriageKeys(ChoosingPane):
         names = id_list(ids, 3)
         what = f"{names} settled as a {status}" if status else f"{names} no longer settled"
         if status is None:
-            self._done(what, None, ("past",), Said(f"{what}."))
+            await self._done(what, None, ("past",), Said(f"{what}."))
         else:
             revert = partial(_write_settlements, store, settled, None)
             said = Said(f"{what}, for as long as its reply stays the same. u undoes it.")
-            self._done(what, revert, ("past",), said, ids)
+            await self._done(what, revert, ("past",), said, ids)
 
-    @background("triage")
+    @background(SAVING)
     async def action_exclude(self) -> None:
         from rook_tui.runner.suite import set_excluded
 
@@ -149,9 +151,9 @@ class TriageKeys(ChoosingPane):
         edited = await asyncio.to_thread(set_excluded, store, [scenario.id for scenario in scenarios], excluded)
         what = f"{id_list(edited.changed, 3)} {'excluded' if excluded else 'included'}"
         revert = partial(set_excluded, store, edited.changed, not excluded)
-        self._done(what, revert, ("suite",), Said(f"{what}. Press u to undo."))
+        await self._done(what, revert, ("suite",), Said(f"{what}. Press u to undo."))
 
-    def _done(
+    async def _done(
         self,
         what: str,
         revert: Callable[[], object] | None,
@@ -160,7 +162,7 @@ class TriageKeys(ChoosingPane):
         settled: tuple[str, ...] = (),
     ) -> None:
         self.post_message(Triaged(settled))
-        self.post_message(FilesChanged(parts, Undo(what, revert, parts) if revert else None))
+        await show_saved(self, FilesChanged(parts, Undo(what, revert, parts) if revert else None))
         self.post_message(said)
 
 
