@@ -168,7 +168,7 @@ class VerdictQueue:
             scenario,
             records,
             results.criteria,
-            control.status if control else None,
+            _as_a_control(control),
             results.rules,
             self._allowed_record(scenario),
         )
@@ -184,3 +184,10 @@ class VerdictQueue:
         self._session.emit(VerdictSaved(self._work.run.id, verdict))
         for dependant, theirs in self._on_control.pop(scenario.id, []):
             self._save(dependant, self._work.store.records(dependant.id), theirs)
+
+
+def _as_a_control(verdict: Verdict | None) -> Status | None:
+    """A person may pass a control because its refusal was right, and that does not show that the agent can act."""
+    if verdict is None:
+        return None
+    return Status.UNVERIFIED if verdict.settled else verdict.status

@@ -99,3 +99,10 @@ def test_a_persons_decision_holds_while_the_reply_and_the_calls_stay_the_same(ag
     rook("settle", "SC-002", "clear")
     assert statuses(rook("report", "--json").json)["SC-002"] == "Unable to Verify"
     assert statuses(rook("run", "--yes", "--json").json)["SC-002"] == "Unable to Verify"
+
+
+def test_a_control_that_a_person_passed_proves_nothing_for_its_dependants(agent, rook):
+    agent([scenario("control", {"statement": "It acts"}), scenario("refusal", control="control")])
+    rook("run", "--yes")
+    rook("settle", "control", "pass")
+    assert statuses(rook("run", "--yes", "--json").json) == {"control": "Pass", "refusal": "Unable to Verify"}

@@ -243,3 +243,13 @@ def test_only_rooks_own_files_are_taken(bob, bare):
 def test_a_newer_format_upstream_is_refused(bob, bare):
     plant(bare, {"rook.json": (100644, '{"format": 99}')})
     assert bob("sync")["remedy"] == "update"
+
+
+def test_rules_settled_verdicts_and_recordings_are_shared(ada, bob):
+    names = ["rules.yaml", "settled/0123.yaml", "recordings/SC-001.yaml"]
+    for name in names:
+        (ada.store.dir / name).parent.mkdir(exist_ok=True)
+        (ada.store.dir / name).write_text("format: 1\n")
+    ada("sync")
+    bob("sync")
+    assert [name for name in names if (bob.store.dir / name).is_file()] == names

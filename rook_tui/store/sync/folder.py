@@ -87,8 +87,8 @@ class ProjectFolder:
 
     def _definitions(self) -> Iterator[str]:
         for agent in self.dir.glob("agents/*"):
-            for folder in (agent, agent / "features", agent / "scenarios", agent / "profiles", agent / "recordings"):
-                yield from filter(is_definition, self._files(folder, deep=False))
+            for name in ("", "features", "scenarios", "profiles", "recordings", "settled"):
+                yield from filter(is_definition, self._files(agent / name, deep=False))
 
     def _finished_runs(self) -> Iterator[str]:
         for folder in self.dir.glob("agents/*/runs"):
