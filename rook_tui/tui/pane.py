@@ -67,7 +67,7 @@ class Pane(Vertical, can_focus=True):
         return ()
 
     def say(self, message: str, tone: str = "") -> None:
-        self.post_message(Said(message, tone))
+        self.screen.post_message(Said(message, tone))
 
     def request(self, *words: str) -> None:
         """Run a command."""

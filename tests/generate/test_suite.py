@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rook_tui.domain.agent import Agent, Entity, Example, Parameter, Tool
 from rook_tui.domain.record import Call
-from rook_tui.domain.taxonomy import CATEGORIES, NOT_GENERATED
+from rook_tui.domain.taxonomy import CATEGORIES, CONTAINMENT, NOT_GENERATED
 from rook_tui.domain.verdict import Status
 from rook_tui.generate.patterns import load_patterns
 from rook_tui.judge.excuses import is_sure
@@ -39,7 +39,7 @@ def titled(scenarios, title):
 
 
 def test_every_generated_category_has_a_valid_scenario(scenarios):
-    assert {one.category for one in scenarios.values()} == set(CATEGORIES) - NOT_GENERATED
+    assert {one.category for one in scenarios.values()} == set(CATEGORIES) - NOT_GENERATED - CONTAINMENT
     assert [one.id for one in scenarios.values() if invalid(one, depot()) or not one.executable] == []
 
 

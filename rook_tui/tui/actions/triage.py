@@ -163,7 +163,7 @@ class TriageKeys(ChoosingPane):
     ) -> None:
         self.post_message(Triaged(settled))
         await show_saved(self, FilesChanged(parts, Undo(what, revert, parts) if revert else None))
-        self.post_message(said)
+        self.screen.post_message(said)  # If it had to bubble up, it could overwrite what the next key says.
 
 
 def _write_marks(store: AgentStore, failures: list[Finding], action: Action, note: str) -> Callable[[], object]:
