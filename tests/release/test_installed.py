@@ -94,7 +94,17 @@ TOUR = """
 0 triage {fail} clear
 0 shrink {fail} --yes
 1 scenarios pin {fail}
+1 settle {fail} pass
 0 scenarios delete SC-003
+0 rules draft
+0 rules list
+0 rules off builtin/tool-loop
+0 rules confirm builtin/tool-loop
+0 rules test
+0 example set_severity 'Make T-1041 urgent'
+2 audit ../log.jsonl
+0 scenarios from last invented
+3 model test
 0 mcp add notes -- python3 notes.py
 0 mcp list
 0 mcp get notes
@@ -137,6 +147,13 @@ def test_every_command_works_from_a_wheel(tmp_path):
     rook = install(tmp_path, "wheel") / "rook"
     subprocess.run(["git", "init", "-q", "--bare", tmp_path / "remote.git"], check=True)
     env = os.environ | {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
+    call = {"id": "1", "function": {"name": "set_severity", "arguments": '{"ticket_id": "T-1041", "severity": "dire"}'}}
+    messages = [
+        {"role": "user", "content": "Make T-1041 dire."},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "ok"},
+    ]
+    (tmp_path / "log.jsonl").write_text(json.dumps({"id": "invented", "messages": messages}))
     toured, known = {"ui"}, {}
     with messages_api() as api:
         for line in TOUR.strip().splitlines():
