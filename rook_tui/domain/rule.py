@@ -1,6 +1,7 @@
 """What an agent must and must not do, as data. `rules.yaml` holds these, and `judge.rules` checks them."""
 
 import re
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -236,6 +237,12 @@ class Rule(_Exact):
         return data
 
 
+@cache
+def _proposed(built_in_id: str) -> Rule:
+    """Every record is checked against these, so they are made once. Change a copy, never the rule itself."""
+    return Rule(id=built_in_id, status="proposed")
+
+
 class Sentence(Authored):
     """A sentence of the agent's prompt or policy."""
 
@@ -270,7 +277,7 @@ class Rulebook(Authored):
     def with_built_in(self) -> list[Rule]:
         """Its own rules, then the built-in ones that it does not name, which are proposed."""
         named = {rule.id for rule in self.rules}
-        return [*self.rules, *(Rule(id=name, status="proposed") for name in BUILT_IN if name not in named)]
+        return [*self.rules, *(_proposed(name) for name in BUILT_IN if name not in named)]
 
     @property
     def enforced(self) -> list[Rule]:
