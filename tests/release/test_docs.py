@@ -15,7 +15,7 @@ from rook_tui.store.rules import parse_rules
 from rook_tui.store.yaml_reader import parse_yaml
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("samples/*/README.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("samples/*/README.md")])
 BLOCKS = [
     (f"{page.relative_to(ROOT)}#{number}", language, body)
     for page in PAGES
@@ -69,6 +69,7 @@ def test_each_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page_and_ci_runs_its_test_command():
     readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
-    command = next(line for line in readme.splitlines() if "pytest" in line)
+    pages = [page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")]
+    assert [page for page in pages if page not in readme] == []
+    command = next(line for line in readme.splitlines() if "bin/pytest" in line)
     assert command in (ROOT / ".ci/run").read_text()
