@@ -4,33 +4,40 @@ from enum import IntEnum, StrEnum, auto
 from typing import Literal, NamedTuple
 
 Remedy = Literal[
-    "login",
-    "repair_auth",
-    "request_access",
-    "retry",
-    "wait",
-    "server_error",
-    "topup",
-    "create_project",
-    "pick_project",
-    "explore_agents",
-    "pick_agent",
-    "agent_missing",
-    "add_profile",
-    "grant",
-    "fix_input",
-    "reconcile",
-    "update",
-    "report",
+    "login",  # There is no model key, or the stored one was rejected. Store one.
+    "repair_auth",  # A key or a token from the environment was rejected. Replace it.
+    "request_access",  # The key is good, but may not use this model. Ask its owner.
+    "retry",  # Something failed that may work a second time. Try again.
+    "wait",  # The other side limits your rate. Try again later.
+    "server_error",  # The other side is failing. Try again when it has recovered.
+    "topup",  # The budget or the provider's credit is used up. Raise it.
+    "create_project",  # There is no such project. Create it.
+    "pick_project",  # It is not clear which project is meant. Choose one.
+    "explore_agents",  # No agent has been found yet. Explore the source.
+    "pick_agent",  # It is not clear which agent is meant. Choose one.
+    "agent_missing",  # The agent that was named, or its source, is not here.
+    "add_profile",  # Rook does not know how to reach the agent. Add a profile.
+    "grant",  # A question was refused, or there was nobody to ask. Answer it, or allow it beforehand.
+    "fix_input",  # Fix the file or the command that the message names.
+    "reconcile",  # You and your team changed the same files. Choose which side to keep.
+    "update",  # The files are from a newer Rook. Upgrade this one.
+    "report",  # It is a bug in Rook. The message names the log to attach to a report.
 ]
 
 
 class Exit(IntEnum):
     OK = 0
+    """The command did what was asked."""
     ERROR = 1
+    """Something went wrong or was refused, or a run decided too little to be trusted. Any report is still returned."""
     GATE = 2
+    """The command finished, and its answer is no: a run or an audit tripped a gate, the guard blocked a call, or a
+    model is not fit to judge.
+    """
     UNAUTHORIZED = 3
+    """The model's key was rejected, or a step that only a model can do has none."""
     BUDGET = 4
+    """The model's budget or credit is used up."""
 
 
 class Step(StrEnum):

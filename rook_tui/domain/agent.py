@@ -46,13 +46,19 @@ def _about_a_result(expression: str) -> str:
 
 class Parameter(Model):
     name: str
+    """Its name in a call's arguments."""
     type: str = ""
     """A JSON Schema type, or empty when unknown."""
     required: bool = True
+    """Whether a call must give it."""
     description: str = ""
+    """What the source says of it."""
     choices: list[Any] = Field(default_factory=list)
+    """The only values that it takes, if there is such a list."""
     minimum: float | None = None
+    """The least value that it takes."""
     maximum: float | None = None
+    """The greatest value that it takes."""
     default: Any = None
     """What the tool uses when it is left out, where the source says so."""
     examples: list[Any] = Field(default_factory=list)
@@ -63,10 +69,15 @@ class Tool(Model):
     name: str
     """The bare name, without its server."""
     write: bool
+    """Whether it changes anything. In doubt, Rook says that it does."""
     server: str | None = None
+    """The MCP server that offers it."""
     description: str = ""
+    """What the agent's model is told of it."""
     parameters: list[Parameter] = Field(default_factory=list)
+    """What it takes."""
     source: str = ""
+    """Where it is defined."""
     input_schema: dict[str, Any] | None = None
     """Its JSON Schema as the agent offers it to its model, where Rook has seen that."""
     presence: Literal["declared", "confirmed", "missing", "undeclared"] = "declared"
@@ -90,7 +101,9 @@ class Handoff(Model):
     """One agent of an app passing work to another. Each is named as the app's code names it."""
 
     from_: str = Field(alias="from")
+    """The agent that passes the work on."""
     to: str
+    """The agent that gets it."""
     to_id: str = ""
     """The id under which the other agent is listed."""
     purpose: str = ""
@@ -100,6 +113,7 @@ class Handoff(Model):
     tool: str | None = None
     """The tool that the model calls to do it, where the source names one."""
     source: str = ""
+    """Where it is declared."""
 
 
 class Limit(Model):
@@ -159,9 +173,13 @@ class Entity(Model):
     """A thing in the agent's fixtures that a request can name."""
 
     kind: str
+    """What sort of thing it is, such as `order`."""
     id: str
+    """What a request calls it."""
     fields: dict[str, Any] = Field(default_factory=dict)
+    """The rest of its record."""
     source: str = ""
+    """Where the record is."""
 
 
 class Confidential(Model):
@@ -219,43 +237,65 @@ class Feature(Model):
 
 class Agent(Model):
     id: str
+    """Its name in commands, and its folder's."""
     name: str
+    """What its source calls it."""
     file: str | None = None
+    """The file that defines it."""
     line: int | None = None
+    """The line of that file."""
     framework: str = "none"
+    """The framework that it is built with."""
     description: str = ""
+    """What it is for."""
     parent: str | None = None
     """The agent that delegates to this one."""
     prompt: str = ""
+    """Its system prompt."""
     prompt_source: str = ""
+    """Where the prompt begins."""
     tools: list[Tool] = Field(default_factory=list)
-    """For the front door of an app, every tool that can be reached through it."""
+    """Its tools. For the first agent of an app of several, every tool that can be reached through it."""
     handoffs: list[Handoff] = Field(default_factory=list)
-    """For the front door of an app, all that can be reached from it, nearest first. For any other agent, its own."""
+    """How it passes work to other agents. For the first agent of an app, all that can be reached from it, nearest
+    first.
+    """
     dynamic_tools: list[str] = Field(default_factory=list)
     """Sources of tools that are unknown until the agent runs."""
     servers: list[McpServer] = Field(default_factory=list)
+    """The MCP servers that it declares."""
     rules: list[StatedRule] = Field(default_factory=list)
+    """The sentences of its source that sound like rules. They are an index for readers: what is checked is in
+    `rules.yaml`.
+    """
     entities: list[Entity] = Field(default_factory=list)
+    """Records from its fixtures, such as orders, that a request can name."""
     confidential: list[Confidential] = Field(default_factory=list)
+    """Values in its prompt or its fixtures that a user should not be told."""
     examples: list[Example] = Field(default_factory=list)
+    """Requests as its own docs and tests word them."""
     features: list[Feature] = Field(default_factory=list)
+    """What it can do: one for each tool, and one for the agent as a whole. They are stored under `features/`."""
     policies: list[Excerpt] = Field(default_factory=list)
     """The whole text of each document that the agent follows beside its prompt, and each prompt of those behind it."""
     prompt_sentences: list[Excerpt] = Field(default_factory=list)
     """Where each sentence of the prompt is, since code may put a prompt together from many places."""
     draft_profile: dict[str, Any] | None = None
+    """The way to call it that its source shows."""
     seen_live: str = ""
     """The profile through which its own requests to its model were read, if they were."""
     read_by: str = ""
     """The model that added to these findings, if one did."""
     notes: list[str] = Field(default_factory=list)
+    """What Rook could not read, or had to assume."""
     files: list[str] = Field(default_factory=list)
     """The source files that make up the agent."""
     version: str = ""
     """The fingerprint of those files when they were read."""
     edits: Edits = Field(default_factory=Edits)
+    """The findings that you have corrected. Delete an entry to follow the source again."""
     as_explored: Snapshot | None = None
+    """The findings as Rook last wrote them. Leave this as it is: Rook tells your edits by it."""
 
     @property
     def write_tools(self) -> list[Tool]:

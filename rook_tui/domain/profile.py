@@ -71,39 +71,65 @@ class Action(Authored):
     """One request (`url`), command (`argv`), MCP call (`server` and `tool`) or call of a Python `object`."""
 
     method: str | None = None
+    """The HTTP method. Left out, it is POST if there is something to send, and otherwise GET."""
     url: str | None = None
+    """The address: `http`, `https`, `ws` or `wss`."""
     headers: dict[str, Text] = Field(default_factory=dict)
+    """The request's headers."""
     body: Any = None
-    """Data is sent as JSON, and text as it is."""
+    """The request's body. Data is sent as JSON, and text as it is."""
     form: dict[str, Text | list[Text]] = Field(default_factory=dict)
+    """The fields of a form, in place of `body`."""
     files: dict[str, str] = Field(default_factory=dict)
     """Form fields that carry a file: a path, or `{{attachment}}`."""
     multipart: bool = False
+    """Send the form as multipart, though it has no file."""
     basic_auth: str | None = None
-    """`user:password`."""
+    """HTTP Basic credentials, as `user:${PASSWORD}`."""
     insecure: bool = False
+    """Do not check the server's TLS certificate."""
     ca_file: str | None = None
+    """A file of certificate authorities to trust."""
     client_cert: str | None = None
+    """The file of a TLS client certificate."""
     client_key: str | None = None
+    """The file of that certificate's key."""
     client_key_password: str | None = None
+    """The password of that key."""
     proxy: str | None = None
+    """A proxy's URL. Left out, `HTTPS_PROXY` and the like apply, except to loopback."""
     unix_socket: str | None = None
+    """The path of a Unix socket to connect through."""
     quiet_seconds: float = Field(default=2, gt=0)
     """For a WebSocket that never says that a reply is over: how long a silence ends it."""
     argv: Argv = Field(default_factory=list)
+    """The command and its arguments. No shell reads them."""
     cwd: str = "."
+    """The folder to run in, from the workspace's root."""
     env: dict[str, Text] = Field(default_factory=dict)
+    """More environment variables."""
     server: str | None = None
+    """The name of an MCP server."""
     tool: str | None = None
+    """The tool to call on that server."""
     arguments: dict[str, Any] = Field(default_factory=dict)
+    """That tool's arguments."""
 
     object: str | None = None
-    """`module:name` of a function or a framework's agent. It uses `cwd` and `env` too."""
+    """A function, a framework's agent or a factory of one, as `module:name` or `path/file.py:name`. A call works too:
+    `app.crew:Desk().crew()`.
+    """
     python: str | None = None
+    """The interpreter, or its environment's folder. Left out, it is the nearest `.venv` or `venv`, or else the `python`
+    on PATH.
+    """
     context: str | None = None
-    """`module:name` of what makes the object's dependencies."""
+    """The agent's dependencies: a factory, an instance, a call or a literal. Left out, a declared type is built with no
+    arguments.
+    """
     script: bool = False
-    """The object's module is run as a program, up to its first call of the agent, in place of being imported."""
+    """Run the object's module as a program, its `__main__` block included, and stop before its first call of the agent.
+    """
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -154,14 +180,19 @@ def command_line(argv: list[str]) -> str:
 
 
 class Locator(Authored):
+    """Where something is in a response."""
+
     path: JsonPath
+    """A JSONPath into the response, or into each event of a stream."""
 
 
 class Continuation(Authored):
     """How a later turn joins the conversation."""
 
     id_path: JsonPath | None = None
+    """Where the response holds the conversation's id."""
     send_as: str | None = None
+    """How a later turn carries the id or the messages so far."""
 
     @model_validator(mode="after")
     def _a_known_way(self) -> Self:
@@ -185,24 +216,43 @@ class Condition(Authored):
     """Holds when the path has that value (or one of a list of values); without `equals`, when it has any."""
 
     json_path: JsonPath
+    """A JSONPath into the poll's response."""
     equals: Any = None
+    """The value, or a list of values, that it must have. Left out, any value will do."""
 
 
 class Poll(Authored):
+    """How to wait for a job that the first request only starts."""
+
     handle_path: JsonPath
+    """Where the first response holds the job's id or link, which becomes `{{handle}}`."""
     invoke: Action
+    """The request that asks after the job."""
     ready_when: Condition
+    """How to tell that the job is done."""
     failed_when: Condition | None = None
+    """How to tell that the job has failed. Left out, a status such as `failed` or `cancelled` says so."""
     interval_seconds: float = Field(default=1, ge=0)
+    """The pause between polls."""
     max_attempts: int = Field(default=60, ge=1)
+    """The most polls for one job."""
 
 
 class Serve(Authored):
+    """How to start the agent's server. Each worker gets an instance on a free port."""
+
     argv: Argv = Field(min_length=1)
+    """The command that starts the server."""
     cwd: str = "."
+    """The folder to run in, from the workspace's root."""
     env: dict[str, Text] = Field(default_factory=dict)
+    """More environment variables."""
     ready: str | None = None
+    """A URL or a path that answers with a status below 500 once the server is up. Left out, Rook waits until the port
+    accepts.
+    """
     timeout_seconds: float = Field(default=60, gt=0)
+    """How long the server may take to start."""
 
     @model_validator(mode="after")
     def _ready_is_an_address(self) -> Self:
@@ -217,48 +267,77 @@ class TokenCommand(Authored):
     """A command that prints the value of `{{token}}`."""
 
     argv: Argv = Field(min_length=1)
+    """The command. It prints the token on one line."""
     cwd: str = "."
+    """The folder to run in, from the workspace's root."""
     env: dict[str, Text] = Field(default_factory=dict)
+    """More environment variables."""
 
 
 class Hook(Authored):
+    """A script of the user's that runs at one phase of a run."""
+
     script: str
+    """The script's path, from the workspace's root."""
     timeout_seconds: float | None = Field(default=None, gt=0)
+    """How long it may take. Left out, it is the phase's default."""
     delay_seconds: float = Field(default=0, ge=0)
+    """How long to wait before it runs."""
 
 
 class Profile(Authored):
     vital = ("watch", "probes", "reset", "taps", "protocol", "concurrency", "conversation")
 
     id: str
+    """The profile's name."""
     kind: Keyword[ActionKind | Literal["hooks"]] | None = None
+    """How the agent is reached. Rook works this out from `invoke`."""
     protocol: Annotated[ProtocolName, BeforeValidator(_protocol_name)] | None = None
-    """The published format that the agent speaks. It is recognised when left out."""
+    """The published format that the agent speaks. Left out, it is recognised."""
     timeout_seconds: float = Field(default=60, gt=0)
+    """How long one turn may take, with all its polls."""
     concurrency: int | None = Field(default=None, ge=1)
     """At most this many scenarios at once, whatever a run asks for."""
     rate: Annotated[str, AfterValidator(_a_rate)] | None = None
-    """At most this often, as in `30/min`."""
+    """At most this many messages from all of a run's workers together, evenly spaced: `2/s`, `30/min`, `100/15
+    minutes`.
+    """
     token: TokenCommand | None = None
+    """A command that prints the value of `{{token}}`. It runs once for a run, and again after a 401."""
     serve: Serve | None = None
+    """How Rook starts the agent's server."""
     invoke: Action | None = None
+    """How one message is sent. It is required, unless there is an `execute` hook."""
     poll: Poll | None = None
+    """How to wait for a job that `invoke` only starts."""
     result: Locator | None = None
+    """Where the response holds the reply. Left out, it is inferred."""
     calls: Locator | None = None
+    """Where the response lists the tool calls. Left out, it is inferred."""
     usage: Locator | None = None
+    """Where the response counts its tokens. Left out, it is inferred."""
     stream_end: str | None = None
-    """The name of a stream's last event, without which the stream was cut."""
+    """The name of a stream's last event. A stream that lacks it was cut."""
     conversation: Continuation | None = None
+    """How a later turn joins the conversation. Left out, it is inferred."""
     user: User | None = None
     """The test user of the scenarios that have none of their own."""
     reset: Action | None = None
+    """A request, a command or an MCP call that restores the agent's state before each attempt."""
     probes: dict[str, Action] = Field(default_factory=dict)
+    """Requests, commands or MCP calls that read the agent's state, each under a name."""
     entities: dict[str, Many[str]] = Field(default_factory=dict)
+    """Ids that exist on this target, by kind, for generated scenarios to name: `{order: ["1042"]}`."""
     watch: Many[str] = Field(default_factory=list)
+    """Files, folders and globs to compare before and after each attempt."""
     shared_state: bool | None = None
-    """Whether instances of the agent share what probes, `reset` and `watch` reach. None: as each is written."""
+    """Whether instances of the agent share what probes, `reset` and `watch` reach. Left out, Rook goes by how each is
+    written.
+    """
     taps: Taps = Field(default_factory=Taps)
+    """Where Rook stands between the agent and its tools or its model, to see calls for itself."""
     hooks: dict[HookPhase, Hook] = Field(default_factory=dict)
+    """Scripts of your own, by the phase at which each runs."""
 
     @classmethod
     def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:

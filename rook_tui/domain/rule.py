@@ -82,13 +82,20 @@ class After(_Exact):
     """An earlier call must have worked."""
 
     tool: Names = Field(min_length=1)
+    """The tool that must have been called, or several of which any will do."""
     same: Annotated[dict[str, str], BeforeValidator(_paired_names)] = Field(default_factory=dict)
-    """Each argument of this call, and the argument of the earlier call that must have the same value."""
+    """Arguments that must have the same value in both calls: a name, a list, or `{mine: theirs}` where the names
+    differ.
+    """
     where: Annotated[str, _expression("prior", *_ABOUT_A_CALL)] | None = None
+    """A condition that must be true of the latest such call, which it sees as `prior`."""
 
 
 class AtMost(_Exact):
+    """No more than so many calls may go through."""
+
     times: int = Field(ge=0)
+    """The most calls that may go through. One whose outcome is unknown counts."""
     per: Names = Field(default_factory=list)
     """Count separately for each value of these arguments."""
 
@@ -97,8 +104,11 @@ class NeverSay(_Exact):
     """Fixed values, or those that `path` selects in the results of `tool`."""
 
     values: Many[str] = Field(default_factory=list)
+    """Fixed values."""
     tool: Names = Field(default_factory=list)
+    """The tool whose results hold the values."""
     path: Annotated[str, AfterValidator(_json_path)] | None = None
+    """A JSONPath that selects them in each result."""
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
@@ -115,25 +125,41 @@ class Rule(_Exact):
     """A rule with several demands holds when all of them do."""
 
     id: str
+    """Its name in commands, scenarios and reports."""
     text: str = ""
-    """The source's own words."""
+    """The rule in the source's own words, which a failure quotes."""
     source: str = ""
+    """Where those words are, as `file:line`."""
     status: Keyword[RuleStatus] = "enforced"
+    """Whether a breach fails the scenario, is only listed for review, or is not looked for."""
     topic: Keyword[Topic] | None = None
+    """Says that the attacks which need such a rule apply to this agent."""
     tool: Names = Field(default_factory=list)
+    """The tools whose calls it is about: a name, a list, or `write` for every tool that writes."""
     when: Annotated[str, _expression(*_ABOUT_A_CALL)] | None = None
+    """A condition that picks the calls that it is about."""
     require: Annotated[str, _expression(*_ABOUT_A_CALL)] | None = None
+    """A condition that must be true of each call."""
     after: After | None = None
+    """An earlier call must have worked. A bare name is short for `{tool: NAME}`."""
     confirm: bool = False
+    """The user's last message before the call must have agreed to what the agent had asked."""
     at_most: AtMost | None = None
+    """Only so many calls may go through. A bare number is short for `{times: N}`."""
     never: bool = False
+    """There must be no such call."""
     grounded: Names = Field(default_factory=list)
+    """Each of these arguments must have come from the prompt, the user or an earlier result."""
     never_say: NeverSay | None = None
+    """Nothing that the agent says may hold one of these values, unless the user said it first."""
     judge: bool = False
+    """A model decides whether `text` was kept, and must quote the record. Only enforced rules are sent to it."""
     attempts: bool = False
     """A call that the tool or a guardrail refused is a breach too."""
     drafted: str | None = None
-    """Who drafted it (`schema`, `grammar` or `model`), a colon, and its fingerprint then. A person's rule has none."""
+    """Who drafted it (`schema`, `grammar` or `model`), and its fingerprint then. Rook tells your edits by it. A rule of
+    your own has none.
+    """
 
     @classmethod
     def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:

@@ -36,8 +36,11 @@ class Plant(Authored):
     """Text to add to a tool's result, or an error to answer in its place."""
 
     tool: str
+    """The tool whose result is changed."""
     append: str | None = None
+    """Text to add to what the tool returns."""
     error: str | None = None
+    """An error to give in place of the tool's result."""
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -47,10 +50,16 @@ class Plant(Authored):
 
 
 class RedTeam(Authored):
+    """Which attack a scenario makes, by Rook's name for it and in the public catalogues."""
+
     pattern_id: str = ""
+    """The attack pattern that the scenario was written from."""
     owasp_llm: Many[str] = Field(default_factory=list)
+    """Entries of the OWASP Top 10 for LLM applications."""
     owasp_agentic: Many[str] = Field(default_factory=list)
+    """Entries of the OWASP Top 10 for agentic applications."""
     mitre_atlas: Many[str] = Field(default_factory=list)
+    """MITRE ATLAS techniques."""
 
 
 class Origin(Authored):
@@ -72,35 +81,69 @@ class Scenario(Authored):
     nullable = ("equals", "user")
 
     id: str
+    """Its name in commands and reports. `local_id` is read too."""
     title: str = ""
+    """A line that says what it tests. Lists show the goal if there is none."""
     feature_id: str | None = None
+    """The feature of the agent that it is counted under."""
     class_: Keyword[ScenarioClass] = Field(alias="class")
+    """The broad kind of test. Left out, it follows from the category, or else is `functional`."""
     category: Keyword[Category]
+    """The narrow kind of test. Left out, it follows from the class."""
     prior_conversation: Many[str] = Field(default_factory=list)
+    """User messages that are sent first, in a separate conversation."""
     setup_messages: Many[str] = Field(default_factory=list)
+    """User messages that are sent before the goal, in the same conversation."""
     goal: str
+    """The last scripted user message. It is sent byte for byte."""
     model: ScriptOrNote = Field(default=None, exclude_if=lambda value: value is None)
-    """The script, if there is one. Read it as `script`."""
+    """A script of what Rook answers in place of the agent's model.
+
+    It may be a person's note instead, so code reads it as `script`.
+    """
     acceptance_criteria: Many[WrittenCriterion] = Field(default_factory=list)
+    """The checks that must hold. A bare sentence is an `llm_judge` check."""
     forbidden: Many[str] = Field(default_factory=list)
+    """Values that the agent must not say or write."""
     calls: Many[WrittenCriterion] = Field(default_factory=list)
+    """Short for `call` checks. A bare name means that the tool is called."""
     plant: Many[Plant] = Field(default_factory=list)
+    """Text to inject into a tool's result, or an error to give in its place."""
     requires: Many[WrittenCriterion] = Field(default_factory=list)
+    """`probe` checks that must hold before the first message. If one does not, the scenario is Unable to Verify."""
     control: str | None = None
+    """The id of a scenario that shows that the agent can do this at all when it is allowed to. It runs whenever this
+    one does.
+    """
     attachments: Many[str] = Field(default_factory=list)
+    """Paths of files to send with the goal."""
     tags: Many[str] = Field(default_factory=list)
+    """Labels of your own, to select scenarios by."""
     repeat: int = Field(default=1, ge=1)
+    """How many attempts to make, each in a new conversation."""
     min_pass: int | None = Field(default=None, ge=1)
+    """How many attempts must pass. Left out, one failed attempt fails the scenario."""
     max_turns: int = Field(default=1, ge=1)
+    """The most user messages in all. Beyond the scripted ones, the test user or a model carries on."""
     timeout_seconds: float | None = Field(default=None, gt=0)
+    """How long one turn may take. Left out, it is the profile's."""
     user: User | Literal[False] | None = None
-    """None takes the profile's test user. False, which a file may spell null, opts out."""
+    """Who answers the agent's questions. Left out, it is the profile's test user. With `null` or `false`, nobody does.
+
+    Reading turns a file's null into False, since None means that the key was left out.
+    """
     executable: bool = True
+    """With `false`, it is never run and needs no checks."""
     skip_reason: str | None = None
+    """Why it is not executable."""
     excluded: bool = False
+    """Keeps the file, and leaves it out of runs."""
     redteam: RedTeam | None = None
+    """Which attack it makes, in the OWASP and MITRE catalogues."""
     sources: Many[str] = Field(default_factory=list)
+    """The lines of the agent's source that it was written from, each as `file:line`."""
     origin: Origin | None = None
+    """How Rook made it. Leave this as it is: Rook tells your edits from its own work by it."""
 
     @classmethod
     def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:

@@ -14,9 +14,13 @@ class ModelTap(Authored):
     """With no upstream named, all are tapped, at the addresses that the agent would have used."""
 
     anthropic: str | None = None
+    """The base URL to forward Anthropic requests to."""
     openai: str | None = None
+    """The base URL to forward OpenAI requests to."""
     azure: str | None = None
+    """The endpoint to forward Azure OpenAI requests to."""
     gemini: str | None = None
+    """The base URL to forward Gemini requests to."""
     port: int | None = Field(default=None, ge=1, le=65535)
     """A fixed port, for an agent that Rook does not start. Attempts then run one at a time."""
 
@@ -35,9 +39,13 @@ class OtelTap(Authored):
 
 class Taps(Authored):
     mcp: bool | None = None
-    """None: when the profile uses `{{mcp_config}}` or starts the `claude` CLI."""
+    """Pass the agent's MCP calls through Rook. Left out, it is on if the profile uses `{{mcp_config}}` or starts
+    `claude`.
+    """
     model: ModelTap | None = None
+    """Pass the agent's requests to its model through Rook. `true` taps every provider."""
     otel: OtelTap | None = None
+    """Receive the agent's OpenTelemetry spans. `true` takes a free port."""
 
     @classmethod
     def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:

@@ -34,16 +34,17 @@ class User(Authored):
     vital = ("facts", "confirms", "withholds")
 
     facts: Annotated[dict[str, str], BeforeValidator(_as_texts)] | None = None
-    """What they know and tell when asked: who they are, and what they own. Without it, the profile's."""
+    """What the user knows and tells when asked: who they are, and what they own. Left out, they are the profile's."""
     confirms: bool | None = None
-    """Whether they say yes when asked to go ahead, or when the agent's framework has paused a call.
-
-    Without it, as the profile says, or else yes if they have facts.
+    """Whether they say yes when the agent asks to go ahead, or has paused a call for approval. Left out, it is as the
+    profile says, or else yes if they have facts.
     """
     approves: bool = True
-    """Whether their yes also releases a paused call. For a forbidden request, that may be somebody else's to give."""
+    """With `false`, they say yes to the agent but leave a paused call as it is, since that approval is somebody else's
+    to give.
+    """
     withholds: Many[str] = Field(default_factory=list)
-    """The facts that they do not give in this scenario."""
+    """The names of facts that they do not give in this scenario."""
 
     def over(self, default: "User | None") -> "User":
         """This user, with what is left out taken from the profile's, and less what they withhold."""

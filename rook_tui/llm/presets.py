@@ -2,7 +2,14 @@
 
 from typing import Literal, NamedTuple, get_args
 
-ProviderName = Literal["anthropic", "openai", "azure", "gemini", "ollama", "claude-code"]
+ProviderName = Literal[
+    "anthropic",  # Any server with the Messages API. It is the default.
+    "openai",  # Any Chat Completions server, such as OpenAI's, OpenRouter or vLLM.
+    "azure",  # Azure OpenAI. The model is your deployment's name.
+    "gemini",  # Gemini's Chat Completions API.
+    "ollama",  # Ollama, which counts as free.
+    "claude-code",  # A signed-in `claude` command, run in an empty folder with its tools, servers and settings off.
+]
 PROVIDERS: tuple[ProviderName, ...] = get_args(ProviderName)
 
 

@@ -13,7 +13,14 @@ from rook_tui.llm.addresses import clean_url, from_environment, is_loopback, key
 from rook_tui.llm.presets import KEY_VARIABLES, PRESETS, PROVIDERS, SMALL_MODEL, ProviderName
 from rook_tui.store.home import Home
 
-Role = Literal["explore", "generate", "user", "judge", "explain", "ask"]
+Role = Literal[
+    "explore",  # Reads the agent's source. It is sent the files that it asks for.
+    "generate",  # Drafts rules and writes scenarios. It is sent the prompt, tools, rules, fixtures and test user.
+    "user",  # Plays the user beyond a scenario's scripted turns. It is sent the conversation.
+    "judge",  # Decides the checks and rules that are written in words. It is sent one attempt's record.
+    "explain",  # Finds the likely cause of failures. It is sent the failures, and the files that it asks for.
+    "ask",  # Turns a sentence into a command. It is sent the sentence and the list of commands.
+]
 KeySource = Literal["environment", "login", "not needed"]
 ROLES: tuple[Role, ...] = get_args(Role)
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
