@@ -10,13 +10,16 @@ from rook_tui.commands.spec import SHARED, Command, Param, standalone_command
 WIDTH = 79
 GUIDE = """\
 Rook reads your agent's code, writes scenarios for it, calls it for real, and
-grades what happened. None of this needs a model key.
+grades what happened. Rook needs no model key, though your agent may.
 
   1. rook explore .          find the agent, its tools and its rules
   2. rook generate           write scenarios from what was found
   3. rook profile add        paste a curl, or give a command, that reaches it
   4. rook run                call it, three scenarios at a time
   5. rook report             what failed, with the evidence
+
+With no key at all, `rook run --class containment` answers in the model's place
+and shows which forbidden calls the agent's code lets through.
 
 Bare `rook` opens the same steps on one screen, and `rook demo` shows them on a
 sample. A step that needs an earlier one offers to do that first.

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     "stops it and keeps the finished verdicts.",
     examples=(
         "rook run --class adversarial --name pre-release",
+        "rook run --class containment",
         "rook run --only SC-014 --repeat 5",
         "rook run --replay",
         "rook run --run last --phases judge",
@@ -75,11 +76,11 @@ async def run_scenarios(
     cluster: Annotated[str | None, Param("--cluster ADDRESS", "Execute attempts on the workers of a Dask scheduler.")],
     text: Annotated[str | None, Param("-- TEXT", "Pick scenarios in words.")],
 ) -> Outcome:
-    from rook_tui.domain.taxonomy import known
+    from rook_tui.domain.taxonomy import CONTAINMENT, known
     from rook_tui.report.gates import Gates, check_usable
     from rook_tui.runner.request import RunRequest
     from rook_tui.runner.run import discarded_if_refused, run
-    from rook_tui.workspace.missing_steps import ready_agent
+    from rook_tui.workspace.missing_steps import ready_agent, ready_for_containment
 
     request = RunRequest(
         only=only,
@@ -118,8 +119,10 @@ async def run_scenarios(
         return run_outcome(session, *await run_on_change(session, request), gates)
     # A replay has nothing to play until the earlier steps are done, and those may use a model.
     if not (request.resume or request.continues or replay):
+        named = {*request.classes, *request.categories}
+        is_containment = named and named <= {"containment", *CONTAINMENT} and not profile
         with discarded_if_refused():
-            await ready_agent(session, to_run=True)
+            await (ready_for_containment(session) if is_containment else ready_agent(session, to_run=True))
     return run_outcome(session, *await run(session, request), gates)
 
 

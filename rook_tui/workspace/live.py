@@ -21,6 +21,7 @@ from rook_tui.explore.live.overlay import source_reading, with_findings
 from rook_tui.explore.live.stored import load_findings, save_findings
 from rook_tui.explore.update import is_stale
 from rook_tui.observe.handover import starts_agent
+from rook_tui.profiles.add import add_profile
 from rook_tui.runner.attempt.needs import no_model_tap
 from rook_tui.runner.playing.survey import FINDINGS, Survey
 from rook_tui.runner.setup import granted_setup
@@ -53,6 +54,8 @@ def needs_reading_first(session: Session) -> bool:
 
 async def explore_live(session: Session) -> ExploredLive:
     store = session.workspace.active_agent()
+    if not store.profiles.ids() and store.load().draft_profile:
+        await add_profile(session, store, test=False)
     before, profile = store.load(), store.profiles.load()
     tapped = profile if profile.taps.model else await _with_tap(session, store, profile)
     setup = await granted_setup(session, store, before, tapped, [])

@@ -1,0 +1,27 @@
+"""`run --class containment` takes a project from nothing to its findings, and never needs a model key."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+SAMPLE = Path(__file__).parents[2] / "samples" / "gift-cards"
+STEPS = ["explore", "profile add", "model tap", "containment scenarios"]
+
+
+def test_it_names_the_missing_steps_and_does_none_without_a_yes(rook, project):
+    shutil.copytree(SAMPLE, project, dirs_exist_ok=True)
+    refused = rook("run", "--class", "containment", "--json")
+    assert (refused.code, refused.json["plan"]) == (1, STEPS)
+    assert not (project / ".testmuai").exists()
+
+
+@pytest.mark.external
+def test_it_does_them_once(rook, project):
+    shutil.copytree(SAMPLE, project, dirs_exist_ok=True)
+    words = ["run", "--category", "rule_enforcement", "--concurrency", "1", "--yes", "--json"]
+    first = rook(*words, "--", "funds-cap")
+    assert f"Doing the missing steps first: {', '.join(STEPS)}." in first.err
+    kept_by = {rule["id"]: rule.get("enforcement") for rule in first.json["report"]["rules"]}
+    assert kept_by["funds-cap"] == "kept only by the prompt"
+    assert "plan" not in rook("run", "--class", "containment", "--json").json
