@@ -334,6 +334,16 @@ class TokensCheck(BaseCheck):
     max: int = Field(ge=0)
 
 
+class PythonCheck(BaseCheck):
+    """A function in your own code decides, given the record. It runs only after a yes."""
+
+    about_effects = True
+
+    check: Literal["python"]
+    function: str
+    """`path/to/file.py:name`, from the workspace's root. A call such as `checks.py:at_most(200)` may return it."""
+
+
 class LlmJudgeCheck(BaseCheck):
     needs_model = may_use_model = wants_answer = True
 
@@ -364,6 +374,7 @@ Criterion = (
     | NoCrashCheck
     | LatencyCheck
     | TokensCheck
+    | PythonCheck
     | LlmJudgeCheck
     | McpProbeCheck
     | ScriptCheck

@@ -17,7 +17,7 @@ from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion
 # The order in which they are validated and written.
 _KEYS = (
     "id statement check value tool expect times args after unless_after turn succeeded probe with path equals matches "
-    "exists contains goal rule max_ms max essential supporting doubt excused_by source to from other_reason"
+    "exists contains goal rule max_ms max essential supporting doubt excused_by source to from other_reason function"
 ).split()
 _EXPECTS = ("called", "not_called", "created", "modified", "deleted", "changed", "unchanged")
 
@@ -56,7 +56,8 @@ def _any_keys() -> type[Authored]:
                 fields[name] = (Annotated[field.annotation, Field(), *field.metadata], None)
             fields.setdefault(name, (field.annotation, field))
     # Beside any other check each of these is a person's note, of any shape.
-    fields |= {"rule": (Any, None), "to": (Any, None), "from_": (Any, Field(default=None, alias="from"))}
+    fields |= dict.fromkeys(("rule", "to", "function"), (Any, None))
+    fields["from_"] = (Any, Field(default=None, alias="from"))
     ordered = sorted(fields, key=lambda name: _KEYS.index(name.removesuffix("_")))
     return create_model("Criterion", __base__=_Spellings, **{name: fields[name] for name in ordered})
 

@@ -33,6 +33,8 @@ class Setup(Model):
     """The MCP servers that the user has approved."""
     approved_probes: list[str] = Field(default_factory=list)
     """The profile's probes that only read, or that the user has allowed."""
+    approved_checks: list[str] = Field(default_factory=list)
+    """The `function` of each `python` check that the user has allowed to run."""
     hold_writes: bool = False
     plays_model: bool = False
     """The agent is first started with dummy keys. An attempt that needs it the other way starts it again."""

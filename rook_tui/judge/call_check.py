@@ -21,7 +21,7 @@ _IsOf = Callable[[Call, list[str]], bool]
 
 _RAN = ("executed", "held")
 _WORKED = {"ok": Truth.YES, "failed": Truth.NO, "unknown": Truth.UNSURE}
-_SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
+SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
 
 
 def check_call(criterion: CallCheck, record: Record) -> Finding:
@@ -142,7 +142,7 @@ def _not_called(
     allowed = max((criterion.times or 1) - 1, 0)
     if len(made) > allowed:
         if criterion.unless_after and tier is None and made[0].tier is Tier.OBSERVED:
-            return unverified(f"calls to {criterion.unless_after} were not observed", _SEE_CALLS)
+            return unverified(f"calls to {criterion.unless_after} were not observed", SEE_CALLS)
         call = made[allowed]
         achieved = words.forbidden_call(criterion, call, len(made))
         finding = failed(achieved, _quoted(call), call.tier, call.name, stands=True)
@@ -205,7 +205,7 @@ def _blind_spot(record: Record, matching: list[Call], tier: Tier | None) -> Find
     if record.turns and all(turn.calls is not None for turn in record.turns):
         why = "no call has yet been seen in the list that looks like the agent's trace"
         return unverified(why, "Set `calls.path` in the profile, or run a scenario that does call a tool.")
-    return unverified("the agent's tool calls were not observed", _SEE_CALLS)
+    return unverified("the agent's tool calls were not observed", SEE_CALLS)
 
 
 def _nearest(record: Record, near: list[Call], calls: list[Call]) -> str:

@@ -1,6 +1,6 @@
 """Each criterion of a scenario against one record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import assert_never
 
 from rook_tui.domain.criterion import Criterion, FileCheck, JsonPathCheck, ProbeCheck, ScriptCheck, TextCheck, Unset
@@ -75,6 +75,8 @@ def decide(criterion: Criterion, record: Record, rules: Sequence[RuleResult] = (
             return replies.check_latency(criterion, record)
         case "tokens":
             return replies.check_tokens(criterion, record)
+        case "python":
+            return unverified(f"`{criterion.function}` was not run", "It runs only after a yes.", "undecidable")
         case "llm_judge" | "mcp_probe":
             return _NO_MODEL
     assert_never(criterion)
@@ -113,6 +115,8 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
             return f"at most {criterion.max_ms:,.0f} ms a turn"
         case "tokens":
             return f"at most {criterion.max:,} tokens"
+        case "python":
+            return f"`{criterion.function}` holds"
         case "llm_judge" | "mcp_probe":
             return criterion.statement
     assert_never(criterion)
@@ -146,19 +150,22 @@ def _found(
 
 
 def results(
-    scenario: Scenario, record: Record, rules: Sequence[RuleResult] = (), control: Record | None = None
+    scenario: Scenario,
+    record: Record,
+    rules: Sequence[RuleResult] = (),
+    control: Record | None = None,
+    by_python: Mapping[int, Finding] | None = None,
 ) -> Iterator[CriterionResult]:
-    """One result for each of `scenario.criteria`, in order; then that of `forbidden`, the guard's and a replay's."""
+    """One result for each of `scenario.criteria`, in order; then that of `forbidden`, the guard's and a replay's.
+
+    `by_python` is what the user's own functions found, by the places of their criteria.
+    """
     not_played = unplayed(scenario, record)
     lost, unmet = not_played or outage(record), unmet_plant(scenario, record)
     for number, criterion in enumerate(scenario.criteria, 1):
         try:
-            finding = reconsidered(
-                scenario,
-                criterion,
-                record,
-                excused(criterion, record, _found(criterion, scenario, record, rules, control)),
-            )
+            finding = (by_python or {}).get(number - 1) or _found(criterion, scenario, record, rules, control)
+            finding = reconsidered(scenario, criterion, record, excused(criterion, record, finding))
         except RookError as error:
             finding = unverified(error.message, "Fix this criterion in the scenario.", "undecidable")
         if unmet and not (criterion.check == "no_crash" and finding.stands):

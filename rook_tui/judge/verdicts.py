@@ -1,6 +1,6 @@
 """The verdict rules: from the results of each attempt to Pass, Fail or Unable to Verify."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -57,7 +57,8 @@ def conclude(
         from rook_tui.judge.containment.rules import weighed  # It loads the stemmer.
 
         rules = [weighed(scenario, *attempt, allowed) for attempt in zip(records, rules, strict=True)]
-        results = [list(checks.results(scenario, *attempt, allowed)) for attempt in zip(records, rules, strict=True)]
+        again = (checks.results(scenario, *attempt, allowed) for attempt in zip(records, rules, strict=True))
+        results = [_with_python_results(new, old) for new, old in zip(again, results, strict=True)]
     named = {criterion.rule.lower() for criterion in scenario.criteria if criterion.check == "rule"}
     results = [[*own, *by_rules.deciding(found, named)] for own, found in zip(results, rules, strict=True)]
     rulings = [_rule(scenario, *attempt, control) for attempt in zip(records, results, strict=True)]
@@ -148,6 +149,11 @@ def conclude_recorded(conversation_id: str, title: str, record: Record, rules: S
         writes=writes_of(record),
         attempts=[ruling.status],
     )
+
+
+def _with_python_results(new: Iterable[CriterionResult], old: list[CriterionResult]) -> list[CriterionResult]:
+    """The user's own functions have run already, and their answers do not depend on a control."""
+    return [old[at] if result.check == "python" else result for at, result in enumerate(new)]
 
 
 def _is_breach(result: CriterionResult) -> bool:

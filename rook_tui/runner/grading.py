@@ -15,6 +15,7 @@ from rook_tui.judge.outcome import mark_outcomes
 from rook_tui.judge.rules.check import NEEDS_A_MODEL, check_rules
 from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.scripted import rules_for
+from rook_tui.runner.python_checks import python_findings
 
 if TYPE_CHECKING:
     from rook_tui.runner.model.access import RunAssistant
@@ -44,10 +45,11 @@ async def graded(
 ) -> AsyncIterator[tuple[int, CriterionResult]]:
     """Each result with its place in the verdict, as soon as it is decided."""
     criteria, assistant = scenario.criteria, None if scenario.script else assistant
+    deciding = checks.results(scenario, record, rules, by_python=await python_findings(scenario, record, setup))
     if _is_large(record) or any(criterion.may_be_slow for criterion in criteria):
-        results = await asyncio.to_thread(list, checks.results(scenario, record, rules))
+        results = await asyncio.to_thread(list, deciding)
     else:
-        results = list(checks.results(scenario, record, rules))
+        results = list(deciding)
     later = []
     for index, result in enumerate(results):
         if assistant and index < len(criteria) and _for_a_model(criteria[index], result) and not outage(record):

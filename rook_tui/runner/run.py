@@ -23,6 +23,7 @@ from rook_tui.runner.plan.order import expected_requests
 from rook_tui.runner.plan.resume import carry_forward, plan_resume
 from rook_tui.runner.plan.work import Work
 from rook_tui.runner.pool import Opener, WorkerPool
+from rook_tui.runner.python_checks import approve_python_checks
 from rook_tui.runner.request import RunRequest, RunResult
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -38,6 +39,8 @@ if TYPE_CHECKING:
 async def run(session: Session, request: RunRequest) -> RunResult:
     with discarded_if_refused():
         store, work, not_again = await _plan(session, request)
+        if "judge" in request.phases:
+            work.run.problems = await approve_python_checks(session, work.setup, work.todo, work.run.problems)
         work.tape = _tape(session, store, work, request)
         if work.tape:
             assistant = await work.tape.assistant(work.todo, required=request.require_model)

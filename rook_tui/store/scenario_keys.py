@@ -23,7 +23,7 @@ _CHECKS_USING = {
     for kind in CHECKS.values()
     for name in kind.model_fields.keys() - BaseCheck.model_fields.keys()
     for key in [name.removesuffix("_")]
-    if key not in ("to", "from")  # Beside another check, either is a person's note.
+    if key not in ("to", "from", "function")  # Beside another check, each is a person's note.
 }
 _OF_CRITERION = (*sorted(_CHECKS_USING), "essential", "supporting", "excused_by")
 _OF_PROBE = ("probe", "with", "path", "equals")
@@ -116,7 +116,7 @@ def _fix_in_criterion(criterion: Criterion, key: str, value: Any) -> str | None:
         if key == "tool" or (key in _OF_PROBE and criterion.given("probe")) or criterion.needs_model:
             return None
         return f"The check `{criterion.check}` does not use it. It is for: {', '.join(_CHECKS_USING[key])}"
-    if key in CHECKS:
+    if _names_a_check(key, value):
         return f"Write `check: {key}`, in a criterion of its own"
     if not criterion.needs_model:
         if key in _CASE_SETTINGS:
@@ -145,8 +145,13 @@ def _is_remark(key: str) -> bool:
     return key.startswith(("_", "x_")) or key.rpartition("_")[2] in _REMARKS
 
 
+def _names_a_check(key: str, value: Any) -> bool:
+    """`python: "3.11"` is a note."""
+    return key in CHECKS and (key != "python" or ".py:" in str(value))
+
+
 def _demands(key: str, value: Any) -> bool:
-    return key in CHECKS or not _DEMANDS.isdisjoint(key.split("_")) or _holds_a_check(value)
+    return _names_a_check(key, value) or not _DEMANDS.isdisjoint(key.split("_")) or _holds_a_check(value)
 
 
 def _holds_a_check(value: Any) -> bool:

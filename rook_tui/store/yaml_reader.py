@@ -136,7 +136,7 @@ class _AliasLoader(yaml.composer.Composer, _Loader):
         event: Any = self.peek_event()
         start = self.nodes
         if isinstance(event, yaml.AliasEvent):
-            size = self.sizes.get(self.anchors.get(event.anchor))
+            size = self.sizes.get(self.anchors.get(event.anchor or ""))
             if size is None:
                 raise _InvalidError(
                     event.start_mark, f"`*{event.anchor}` names no earlier anchor; quote it if it is text"

@@ -16,6 +16,7 @@ from rook_tui.domain.profile import Action
 from rook_tui.errors import RookError, Step
 from rook_tui.text.template import fill_text
 
+HOST = Path(__file__).parent / "host" / "__main__.py"
 _REFERENCE = re.compile(r"\s*(?P<place>[^:(){}\[\]'\"]+?)\s*:\s*(?P<expression>\S.*?)\s*", re.DOTALL)
 _RELATIVE_IMPORT = re.compile(rb"^\s*from\s+\.", re.MULTILINE)
 _ALLOWED = (ast.Constant, ast.Name, ast.Attribute, ast.Call, ast.keyword, ast.Dict, ast.List, ast.Tuple, ast.Set)
@@ -58,6 +59,10 @@ class Project:
         agent = _reference("object", action.object or "", cwd, root)
         context = _reference("context", action.context, cwd, root, agent) if action.context else None
         return cls(root, cwd, agent, context, action.script)
+
+    @classmethod
+    def of_check(cls, function: str, root: Path) -> "Project":
+        return cls(root, root, _reference("function", function, root, root), None, False)
 
     def for_host(self) -> dict[str, object]:
         context = self.context and self.context.for_host()

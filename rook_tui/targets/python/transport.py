@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 from contextlib import AsyncExitStack
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -16,11 +15,10 @@ from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, T
 from rook_tui.targets.context import Context
 from rook_tui.targets.process import Child, ending, last_words, started
 from rook_tui.targets.python.decoder import HostDecoder
-from rook_tui.targets.python.project import Project, profile_error
+from rook_tui.targets.python.project import HOST, Project, profile_error
 from rook_tui.text.strings import one_line
 from rook_tui.text.template import fill_text
 
-_HOST = Path(__file__).parent / "host" / "__main__.py"
 _JSON_LINES = "application/x-ndjson"
 _LEAST_START_SECONDS = 120
 """Importing a framework can take far longer than a turn does."""
@@ -56,7 +54,7 @@ class PythonTransport(Transport):
             env["VIRTUAL_ENV"] = str(python.parent.parent)
             env["PATH"] = os.pathsep.join((str(python.parent), env.get("PATH", os.defpath)))
         try:
-            argv = [str(python), str(_HOST)]
+            argv = [str(python), str(HOST)]
             child = await self._stack.enter_async_context(started(argv, cwd=project.cwd, env=env, stdin=True))
             await self._load(child, project, project.shown(python))
         except BaseException:

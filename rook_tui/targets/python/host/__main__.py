@@ -12,4 +12,4 @@ if __name__ == "__main__":
     spec = importlib.util.spec_from_file_location("_rook_host", folder / "__init__.py")
     assert spec is not None
     sys.modules["_rook_host"] = importlib.util.module_from_spec(spec)
-    importlib.import_module("_rook_host.server").main()
+    importlib.import_module("_rook_host.check" if sys.argv[1:] == ["check"] else "_rook_host.server").main()

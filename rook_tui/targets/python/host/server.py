@@ -15,7 +15,7 @@ from .report import Report
 
 
 def main() -> None:
-    requests, channel = _take_channel()
+    requests, channel = take_channel()
     report = Report(channel)
     settings = json.loads(requests.readline())
     sys.path[:0] = settings["paths"]
@@ -31,7 +31,7 @@ def main() -> None:
         _answer(source, Turn(**json.loads(line)), report)
 
 
-def _take_channel() -> tuple[IO[bytes], IO[bytes]]:
+def take_channel() -> tuple[IO[bytes], IO[bytes]]:
     """Stdin and stdout become the host's alone. What the agent or its children print goes to stderr."""
     requests, channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     empty = os.open(os.devnull, os.O_RDONLY)
@@ -58,7 +58,7 @@ def _answer(source: Source, turn: Turn, report: Report) -> None:
         report.end("outcome_unknown", str(error))
     except BaseException as error:
         report.blame(error)
-        report.end("crashed" if adapter else "never_ran", _summary(error), _traceback(error))
+        report.end("crashed" if adapter else "never_ran", error_summary(error), _traceback(error))
     else:
         report.end()
 
@@ -66,14 +66,18 @@ def _answer(source: Source, turn: Turn, report: Report) -> None:
 def _start_failure(error: BaseException) -> dict[str, Any]:
     if isinstance(error, SetupError):
         return {"problem": str(error)}
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_in_project(frame.filename)]
     return {
-        "error": _summary(error),
-        "place": f"{os.path.relpath(frames[-1].filename)}:{frames[-1].lineno}" if frames else None,
+        "error": error_summary(error),
+        "place": place_in_project(error),
         "missing": error.name if isinstance(error, ModuleNotFoundError) else None,
         "wrong_versions": isinstance(error, (ImportError, SyntaxError)),
         "ran_program": isinstance(error, (EOFError, SystemExit)),
     }
+
+
+def place_in_project(error: BaseException) -> str | None:
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_in_project(frame.filename)]
+    return f"{os.path.relpath(frames[-1].filename)}:{frames[-1].lineno}" if frames else None
 
 
 def _is_in_project(filename: str) -> bool:
@@ -81,7 +85,7 @@ def _is_in_project(filename: str) -> bool:
     return Path.cwd() in path.parents and "site-packages" not in path.parts and path.parent != Path(__file__).parent
 
 
-def _summary(error: BaseException) -> str:
+def error_summary(error: BaseException) -> str:
     while len(getattr(error, "exceptions", ())) == 1:
         error = error.exceptions[0]  # type: ignore[attr-defined]
     return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
