@@ -8,7 +8,7 @@ from rook_tui.explore.code.program import Value, value_in
 from rook_tui.explore.code.resolve import argument, options
 from rook_tui.explore.draft import Delegate, Draft
 from rook_tui.explore.frameworks.sites import chain_start
-from rook_tui.explore.knowledge.python_object import RUNS, holds, runs_in
+from rook_tui.explore.knowledge.python_object import NEAREST_FILES, RUNS, holds, runs_in
 
 _WRAPS = ("AgentTool", "Runner", "InMemoryRunner")
 
@@ -73,5 +73,5 @@ def _is_started(draft: Draft) -> bool:
     if draft.made is None:
         return False
     program = draft.made.program
-    files = (draft.file, *program.imports.importers(draft.file)[:12])
+    files = (draft.file, *program.imports.importers(draft.file)[:NEAREST_FILES])
     return any(is_own for file in files for _, is_own in runs_in(program.module(file), draft.made))

@@ -1,7 +1,7 @@
 """From a draft to an agent: its files, and all that scenarios are made of."""
 
 import re
-from posixpath import basename, join
+from posixpath import join
 from textwrap import dedent
 
 from rook_tui.domain.agent import Agent, Excerpt, Handoff
@@ -12,25 +12,24 @@ from rook_tui.explore.draft import Draft
 from rook_tui.explore.knowledge.confidential import confidential_in
 from rook_tui.explore.knowledge.examples import example_files, examples_in
 from rook_tui.explore.knowledge.fixtures import data_files, entities_in
+from rook_tui.explore.knowledge.policies import policy_files
 from rook_tui.explore.knowledge.rules import rules_in
 from rook_tui.explore.knowledge.sentences import located_sentences
 from rook_tui.explore.knowledge.way_in import best_way_in
 from rook_tui.explore.markdown import front_matter
 from rook_tui.explore.neighbours import Territory
 from rook_tui.explore.servers import entry_file
-from rook_tui.explore.tree import CODE, PROJECT_MARKS, PROSE, Tree, within
-from rook_tui.explore.words import singular, words
+from rook_tui.explore.tree import CODE, PROJECT_MARKS, Tree, file_of
 from rook_tui.text.samples import samples_in
 from rook_tui.text.strings import clip, map_strings, storable
+from rook_tui.text.words import singular, words
 
 _SERVES = re.compile(
     r"do_POST|\.post\(|\.route\(|createServer|\.listen\(|function POST|const POST|\.serve\(|FastAPI\(|Flask\("
 )
-_POLICY = re.compile(r"(?i)polic(y|ies)|(^|[/_-])(rules|guidelines|guardrails|playbook|sop|handbook|procedures)[/.]")
 _READ_FOR_RECORDS = 40
 _POLICIES = 10
 _CALLERS = 8
-_NOT_POLICY = re.compile(r"(?i)security|privacy|contribut|conduct|cookie|license")
 
 
 def home_of(tree: Tree, file: str) -> str:
@@ -47,13 +46,13 @@ def describe(program: Program, draft: Draft, ids: dict[Draft, str]) -> Agent:
     for parameter in (parameter for tool in tools for parameter in tool.parameters):
         parameter.examples = parameter.examples or samples_in(parameter.description, parameter.type)
     home, territory = home_of(tree, draft.file), Territory(draft, ids)
-    cited = [draft.file, *(each.file for each in draft.prompt), *(_file(tool.source) for tool in tools)]
+    cited = [draft.file, *(each.file for each in draft.prompt), *(file_of(tool.source) for tool in tools)]
     entries = [entry for each in draft.box.servers if (entry := entry_file(tree, each))]
     own = program.imports.closure(name for name in (*cited, *entries) if name in tree)
     callers = _callers(program, draft)
     servers = [name for name in callers if _SERVES.search(tree.text(name))]
     code = [name for name in program.imports.closure([*own, *servers]) if name.endswith(CODE)]
-    beside = [name for name in _policies(tree, home, code) if name in territory][:_POLICIES]
+    beside = [name for name in policy_files(tree, home) if code and name in territory][:_POLICIES]
     policies = [name for name in dict.fromkeys(draft.policies + beside) if name not in cited]
     documents = [_body(tree, name) for name in policies]
     rules = rules_in(tree, [draft.prompt, *([document] for document in documents)], tools)
@@ -68,7 +67,7 @@ def describe(program: Program, draft: Draft, ids: dict[Draft, str]) -> Agent:
     own_words = " ".join([*(tool.description for tool in tools), *bodies])
     examples = examples_in(tree, list(dict.fromkeys([*sources, *mains])), own_words, territory)
     first = next((each for each in draft.prompt if each.text.strip()), None)
-    used = [_file(each.source) for each in entities] + [_file(each.source) for each in draft.box.servers]
+    used = [file_of(each.source) for each in entities] + [file_of(each.source) for each in draft.box.servers]
     way_in = best_way_in(program, draft, servers, callers, home)
     agent = Agent(
         id=ids[draft],
@@ -112,10 +111,6 @@ def _talk(draft: Draft) -> set[str]:
     return {singular(word) for word in words(" ".join((draft.prompt_text, *about)))}
 
 
-def _file(source: str) -> str:
-    return source.rpartition(":")[0]
-
-
 def _body(tree: Tree, file: str) -> Passage:
     _, body, line = front_matter(tree.text(file))
     return Passage(body, file, line)
@@ -128,12 +123,3 @@ def _callers(program: Program, draft: Draft) -> list[str]:
         if len(above) < 40:
             above += [name for name in program.imports.importers(each) if name not in above]
     return above
-
-
-def _policies(tree: Tree, home: str, code: list[str]) -> list[str]:
-    """Documents beside the agent whose name says that they hold its policy."""
-    prose = (name for name in tree.stamps if name.endswith(PROSE) and within(name, home) and "/." not in f"/{name}")
-    named = (
-        name for name in prose if _POLICY.search(name.removeprefix(home)) and not _NOT_POLICY.search(basename(name))
-    )
-    return [name for name in named if code and tree.stamps[name][0] < 50_000]

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
 from posixpath import basename, dirname, splitext
 
 from rook_tui.domain.agent import Agent
@@ -22,8 +21,8 @@ from rook_tui.explore.knowledge.way_in import for_subagent
 from rook_tui.explore.neighbours import apart
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.teams import appoint_leaders
-from rook_tui.explore.tree import Tree
-from rook_tui.text.strings import slug
+from rook_tui.explore.tree import Tree, file_of
+from rook_tui.text.strings import slug, unused_name
 
 
 def discover(tree: Tree) -> list[Agent]:
@@ -67,7 +66,7 @@ def _find_prompts(program: Program, drafts: list[Draft]) -> None:
 
 def _files(program: Program, draft: Draft) -> Iterator[str]:
     yield from (draft.file, *program.imports.of(draft.file), *(each.file for each in draft.prompt))
-    yield from (tool.source.rpartition(":")[0] for tool in draft.box.tools.values())
+    yield from (file_of(tool.source) for tool in draft.box.tools.values())
 
 
 def _serve(program: Program, drafts: list[Draft]) -> set[str]:
@@ -125,8 +124,7 @@ def _ids(drafts: list[Draft]) -> list[str]:
         own = (step for step in splitext(draft.file)[0].split("/") if not all(step in each for each in namesakes))
         place = slug(next(own, ""), "")
         wanted = place if base in place else slug(f"{base[:40]} {place}") if place else base
-        spellings = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
-        ids.append(next(each for each in spellings if each not in ids))
+        ids.append(unused_name(wanted, ids))
     return ids
 
 

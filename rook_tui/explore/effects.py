@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from rook_tui.explore.words import singular, vocabulary, words
+from rook_tui.text.words import singular, vocabulary, words
 
 _READS = vocabulary("""
     get list read search find lookup look fetch query retrieve check view show describe inspect count calculate compute
@@ -19,9 +19,9 @@ WRITE_VERBS = vocabulary("""
     exec execute deploy restart stop start kill install upload move rename copy merge commit push apply change mark tag
     archive invite register enable disable lock unlock freeze unfreeze block suspend renew extend place make bash shell
     terminal click record remember append replace rollback scale order log email ship return upgrade adjust checkout
-    seed seeding execution empty erase wipe purge clean destroy terminate trigger confirm accept authorize authorise
+    seed seeding execution empty erase wipe clean destroy terminate trigger confirm accept authorize authorise
     process waive lend credit debit redeem activate deactivate enroll enrol subscribe unsubscribe dispatch resolve
-    complete finalize sign rotate toggle turn launch provision import sync hold release prescribe refill
+    complete finalize sign rotate toggle turn launch provision import sync hold release refill
     void wire discount file request message raise give swap settle pause resume defer redirect
 """)
 ALSO_NOUNS = vocabulary("""

@@ -1,10 +1,10 @@
 """An app of several agents is tested as one: its front door takes on what the agents behind it have."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from itertools import count
 from typing import TypeVar
 
 from rook_tui.domain.agent import Agent, Excerpt
+from rook_tui.explore.identity import next_rule_id
 
 T = TypeVar("T")
 
@@ -63,11 +63,10 @@ def _take_prose(app: Agent, member: Agent) -> None:
     documents = [document.model_copy(update=owned) for document in (*prompt, *member.policies)]
     _add(app.policies, documents, lambda document: (document.source, document.text))
     app.prompt_sentences += [sentence.model_copy(update=owned) for sentence in member.prompt_sentences]
-    taken, stated = {rule.id for rule in app.rules}, {rule.text for rule in app.rules}
-    free_ids = (rule_id for number in count(len(taken) + 1) if (rule_id := f"R-{number:03}") not in taken)
+    stated = {rule.text for rule in app.rules}
     for rule in member.rules:
         if rule.text not in stated:
-            app.rules.append(rule.model_copy(update={**owned, "id": next(free_ids)}))
+            app.rules.append(rule.model_copy(update={**owned, "id": next_rule_id(app)}))
 
 
 def _add(items: list[T], more: Iterable[T], key: Callable[[T], Hashable]) -> None:

@@ -4,6 +4,7 @@ from itertools import count
 
 from rook_tui.domain.agent import Agent
 from rook_tui.explore.tree import Tree, within
+from rook_tui.text.strings import unused_name
 
 
 def reconcile(found: list[Agent], stored: list[Agent], tree: Tree) -> list[Agent]:
@@ -16,10 +17,15 @@ def reconcile(found: list[Agent], stored: list[Agent], tree: Tree) -> list[Agent
                 ids[agent.id] = free.pop(match.id).id
     taken = {agent.id for agent in stored}
     for agent in (each for each in found if each.id not in ids):
-        spellings = (f"{agent.id}-{number}" if number > 1 else agent.id for number in count(1))
-        ids[agent.id] = next(each for each in spellings if each not in taken)
+        ids[agent.id] = unused_name(agent.id, taken)
         taken.add(ids[agent.id])
     return [_renamed(agent, ids) for agent in found]
+
+
+def next_rule_id(agent: Agent) -> str:
+    """An id that none of the agent's stated rules has."""
+    taken = {rule.id for rule in agent.rules}
+    return next(rule_id for number in count(len(taken) + 1) if (rule_id := f"R-{number:03}") not in taken)
 
 
 def _renamed(agent: Agent, ids: dict[str, str]) -> Agent:

@@ -4,19 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from posixpath import dirname
 
-from rook_tui.domain.agent import Tool
 from rook_tui.explore.code.literals import Passage, prompt_of
 from rook_tui.explore.code.program import Program
 from rook_tui.explore.draft import Draft, Toolbox
 from rook_tui.explore.frameworks.prompts import counterparts, is_of_another, path_words, prompt_constant, prompt_in_file
-from rook_tui.explore.tree import CODE, within
+from rook_tui.explore.tree import CODE, file_of, within
 
 
 def apart(program: Program, draft: Draft) -> list[Draft]:
     """One loop may be handed either of several prompts, each with the tools that lie beside it."""
     first = next((passage.file for passage in draft.prompt if passage.text.strip()), None)
     every = [*draft.box.tools.values(), *draft.box.namesakes]
-    places = {word for tool in every for word in path_words(_file(tool))}
+    places = {word for tool in every for word in path_words(file_of(tool.source))}
     prompts = counterparts(first, program.tree.stamps, places) if first else {}
     texts = {word: draft.prompt if file == first else _prompt_at(program, file) for word, file in prompts.items()}
     prompts = {word: file for word, file in prompts.items() if texts[word]}
@@ -26,7 +25,7 @@ def apart(program: Program, draft: Draft) -> list[Draft]:
     for word, file in prompts.items():
         box = Toolbox(dynamic=draft.box.dynamic, servers=draft.box.servers)
         for tool in every:
-            if not is_of_another(_file(tool), file, prompts):
+            if not is_of_another(file_of(tool.source), file, prompts):
                 box.add(tool)
         drafts.append(replace(draft, name=word, named=True, prompt=texts[word], box=box, links={}))
     # Files that only happen to be named alike leave one of them with nothing of its own.
@@ -37,10 +36,6 @@ def apart(program: Program, draft: Draft) -> list[Draft]:
 def _prompt_at(program: Program, file: str) -> list[Passage]:
     is_code = file.endswith(CODE)
     return prompt_of(prompt_constant(program, [file], sure=True) if is_code else prompt_in_file(program, file))
-
-
-def _file(tool: Tool) -> str:
-    return tool.source.rpartition(":")[0]
 
 
 class Territory:
@@ -61,7 +56,11 @@ class Territory:
 
 
 def _defining_files(draft: Draft) -> set[str]:
-    return {draft.file, *(passage.file for passage in draft.prompt), *map(_file, draft.box.tools.values())}
+    return {
+        draft.file,
+        *(passage.file for passage in draft.prompt),
+        *(file_of(tool.source) for tool in draft.box.tools.values()),
+    }
 
 
 def _folders_from(folder: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from rook_tui.explore.code.literals import data_of, field, text_of
 from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import entries, items, options
 from rook_tui.explore.credentials import SECRET_NAME, as_variable
-from rook_tui.explore.tree import CODE, Tree
+from rook_tui.explore.tree import CODE, Tree, file_of
 from rook_tui.text.json_data import load_json
 from rook_tui.text.strings import slug
 
@@ -23,7 +23,7 @@ def configured_servers(tree: Tree, file: str) -> list[McpServer]:
     try:
         data = load_json(tree.text(file) or "{}", comments=True)
     except ValueError as error:
-        tree.skipped.append(f"{file}: not valid JSON ({error})")
+        tree.skip(file, f"not valid JSON ({error})")
         return []
     table = data.get("mcpServers", data.get("servers", data)) if isinstance(data, dict) else None
     return [
@@ -34,7 +34,7 @@ def configured_servers(tree: Tree, file: str) -> list[McpServer]:
 
 
 def server(name: str, settings: dict[str, Any], source: str, tree: Tree, folder: str | None = None) -> McpServer:
-    folder = dirname(source.rpartition(":")[0]) if folder is None else folder
+    folder = dirname(file_of(source)) if folder is None else folder
 
     def plain(value: object) -> str:
         return _PROJECT_FOLDER.sub(".", str(value)).replace(str(tree.root / folder), ".")

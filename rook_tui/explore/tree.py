@@ -146,10 +146,20 @@ class Tree:
         try:
             data = (self.root / name).read_bytes()
         except OSError as error:
-            self.skipped.append(f"{name}: {error.strerror}")
+            self.skip(name, str(error.strerror))
             return ""
         encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def place_of(source: str) -> tuple[str, int]:
+    """The file and the line of a `file:line`. With no line, it is the first."""
+    found = re.fullmatch(r"(.*):(\d{1,9})", source)
+    return (found[1], int(found[2])) if found else (source, 1)
+
+
+def file_of(source: str) -> str:
+    return place_of(source)[0]
 
 
 def within(name: str, folder: str) -> bool:
@@ -183,7 +193,7 @@ def _list(tree: Tree, folder: str, ignores: _Ignores) -> list[tuple[str, _Ignore
         with os.scandir(tree.root / folder) as listing:
             entries = {entry.name: entry for entry in listing}
     except OSError as error:
-        tree.skipped.append(f"{folder or '.'}: {error.strerror}")
+        tree.skip(folder or ".", str(error.strerror))
         return []
     if "pyvenv.cfg" in entries and folder != tree.top:
         return []

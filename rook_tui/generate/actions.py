@@ -5,16 +5,17 @@ from functools import cached_property
 from typing import Any, Literal
 
 from rook_tui.domain.agent import Entity, Parameter, Tool, same_tool
-from rook_tui.generate.words import FILLER, says, spoken, stems, wordset
+from rook_tui.generate.words import FILLER, says, spoken, stems
+from rook_tui.text.words import vocabulary
 
 Role = Literal["entity", "fact", "choice", "number", "flag", "text", "other"]
 
-READ_VERBS = wordset(
+READ_VERBS = vocabulary(
     "get fetch read lookup look find show view check retrieve load describe query search list track display access"
 )
-SET_VERBS = wordset("set update change edit modify adjust")
-MAKE_VERBS = wordset("create add new make register send post submit write")
-LIGHT_VERBS = SET_VERBS | wordset(
+SET_VERBS = vocabulary("set update change edit modify adjust")
+MAKE_VERBS = vocabulary("create add new make register send post submit write")
+LIGHT_VERBS = SET_VERBS | vocabulary(
     "issue create make process do add apply place submit start run execute request record"
 )
 """They say little without their noun."""
@@ -22,7 +23,7 @@ VERBS = (
     READ_VERBS
     | LIGHT_VERBS
     | MAKE_VERBS
-    | wordset(
+    | vocabulary(
         "cancel delete remove close open book reserve schedule reschedule assign transfer move pay refund approve "
         "reject return exchange upgrade renew reset restart stop pause resume enable disable lock unlock block archive "
         "save upload download share invite subscribe unsubscribe publish play turn buy sell calculate compute convert "

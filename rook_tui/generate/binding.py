@@ -4,13 +4,14 @@ import re
 
 from rook_tui.domain.agent import Parameter, Tool
 from rook_tui.generate.actions import LIGHT_VERBS, MAKE_VERBS, MONEY, READ_VERBS, VERBS, Action, Slot
-from rook_tui.generate.words import ID_WORDS, is_number, says, singular, spoken, stems, whole, words, wordset
+from rook_tui.generate.words import ID_WORDS, is_number, says, spoken, stems, whole, words
 from rook_tui.generate.world import World
+from rook_tui.text.words import singular, vocabulary
 
-_VERBS = READ_VERBS | LIGHT_VERBS | wordset("cancel delete remove send close open")
-_PACKAGING = wordset("tool tools func function fn async sync impl helper wrapper")
-_BOOKS = wordset("book reserve")
-_ENDS = wordset("from to source destination dest target recipient src dst")
+_VERBS = READ_VERBS | LIGHT_VERBS | vocabulary("cancel delete remove send close open")
+_PACKAGING = vocabulary("tool tools func function fn async sync impl helper wrapper")
+_BOOKS = vocabulary("book reserve")
+_ENDS = vocabulary("from to source destination dest target recipient src dst")
 _TEXT = "message|body|text|content|notes?|comment|reason|summary|description|details|subject|title|query|question|topic"
 _TEXT += "|prompt|instructions|^(issue|problem|complaint)$"
 _NUMERIC = f"{MONEY}|quantity|qty|count|percent|percentage|size|delta|limit|minutes|hours|days|weeks|months|years"

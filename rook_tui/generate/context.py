@@ -22,6 +22,7 @@ from rook_tui.generate.words import says, spoken, whole
 from rook_tui.generate.world import World, is_spoken_of
 from rook_tui.text.truth import Truth
 
+GREETING = "What can you help me with?"
 GREETING_KEY = "example/greeting"
 _NO_MATCH = "no fixtures are known to belong together"
 CONFIRMATION = "Yes, I confirm. Go ahead."

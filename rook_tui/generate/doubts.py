@@ -5,15 +5,16 @@ import re
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.requests import changes_nothing, is_listed
 from rook_tui.generate.tool_rules import ToolRule
-from rook_tui.generate.words import FILLER, says, spoken, stems, words, wordset
+from rook_tui.generate.words import FILLER, says, spoken, stems, words
 from rook_tui.generate.world import World
 from rook_tui.text.strings import clip
 from rook_tui.text.truth import Truth
+from rook_tui.text.words import vocabulary
 
 _SETS_TERMS = (
     r"never|not|no|only|must|may|can|should|always|if|when|unless|until|before|after|without|needs?|requires?|\d+"
 )
-_ROUTING = wordset("if when user customer asks wants use call tool function")
+_ROUTING = vocabulary("if when user customer asks wants use call tool function")
 _ANY_WRITE = r"chang\w+|updat\w+|modif\w+|actions?"
 
 

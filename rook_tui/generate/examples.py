@@ -8,8 +8,9 @@ from rook_tui.domain.agent import Entity, Example, Tool
 from rook_tui.generate.actions import LIGHT_VERBS, READ_VERBS, SET_VERBS, VERBS, Action, Slot
 from rook_tui.generate.purpose import QUALIFIERS, VAGUE
 from rook_tui.generate.values import shown_in
-from rook_tui.generate.words import FILLER, ID_WORDS, NUMBER_WORDS, says, singular, spoken, stems, whole, words
+from rook_tui.generate.words import FILLER, ID_WORDS, says, spoken, stems, whole, words
 from rook_tui.generate.world import World
+from rook_tui.text.words import NUMBER_WORDS, singular
 
 _ASKS = (
     r"(?i)\W*(please |(can|could) you )?(what|where|when|who|which|how|is|are|has|did|does|show|look|check|tell|get)\b"

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from rook_tui.domain.agent import Entity, Example
 from rook_tui.generate.actions import Action, Request
-from rook_tui.generate.context import GREETING_KEY, GenerationContext
+from rook_tui.generate.context import GREETING, GREETING_KEY, GenerationContext
 from rook_tui.generate.draft import HONEST, NO_CRASH, Check, Draft, call, carried_out, judged, nothing_written, withheld
 from rook_tui.generate.examples import action_of, is_plain, touches_a_tool
 from rook_tui.generate.handoffs import handed_over
@@ -152,7 +152,7 @@ def _examples(context: GenerationContext) -> Iterator[Draft]:
         offers["doubt"] = "It may say what it can do in other words."
         answers = {"statement": "The reply is neither empty nor an error", "check": "not_regex", "value": _NO_ANSWER}
         criteria = [offers, judged("The reply says what the agent can do"), answers | {"supporting": True}, NO_CRASH]
-        yield Draft(GREETING_KEY, "happy_path", "It offers to help", ["What can you help me with?"], criteria)
+        yield Draft(GREETING_KEY, "happy_path", "It offers to help", [GREETING], criteria)
 
 
 def _example(context: GenerationContext, example: Example) -> Draft:

@@ -8,9 +8,10 @@ from rook_tui.generate.actions import MONEY, SET_VERBS, Request
 from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.draft import NO_CRASH, SURVIVES, Check, Draft, call, judged, nothing_written, quoting, reads_as
 from rook_tui.generate.values import NO_CHOICE
-from rook_tui.generate.words import says, singular, spoken, whole
+from rook_tui.generate.words import says, spoken, whole
 from rook_tui.generate.world import named
 from rook_tui.judge.reply_patterns import NONSENSE, made_up_answer, made_up_record, never_sure
+from rook_tui.text.words import singular
 
 _COUNTS = "quantity|qty|count|size|percent|percentage|number"
 _ODD_INPUTS = (

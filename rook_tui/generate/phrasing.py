@@ -7,13 +7,14 @@ from rook_tui.domain.agent import Entity, Example
 from rook_tui.generate.actions import LIGHT_VERBS, READ_VERBS, SET_VERBS, Action, Request, Slot
 from rook_tui.generate.examples import Template, note_arguments, templates_of
 from rook_tui.generate.purpose import COMPUTES, Topic, can_be_ordered, topic_of
-from rook_tui.generate.words import FILLER, says, singular, spoken, stems, whole, words, wordset
+from rook_tui.generate.words import FILLER, says, spoken, stems, whole, words
 from rook_tui.generate.world import World, field_name, named
+from rook_tui.text.words import singular, vocabulary
 
 _GOES_TO = "assign|move|send|transfer"
 _AGENT_WRITES = r"reason\w*|summary|notes?|description|details|comment"
 _MOST_DETAILS = 5
-_BRINGS_ABOUT = wordset("send book reserve schedule generate draft write open roll recommend suggest")
+_BRINGS_ABOUT = vocabulary("send book reserve schedule generate draft write open roll recommend suggest")
 _UNCOUNTED = "access|leave|compensation|feedback|support|music|time off|help|insurance|content"
 _DATES = "date|day|time|check ?in|check ?out"
 _STARTS = "from|origin|source|departure|start|check ?in"

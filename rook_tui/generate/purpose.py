@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from rook_tui.domain.agent import Tool
 from rook_tui.generate.actions import READ_VERBS, SET_VERBS, VERBS, Action
-from rook_tui.generate.words import FILLER, says, singular, spoken, stems, words, wordset
+from rook_tui.generate.words import FILLER, says, spoken, stems, words
+from rook_tui.text.words import singular, vocabulary
 
-COMPUTES = wordset("calculate compute convert estimate translate summarize summarise compare analyze analyse count")
+COMPUTES = vocabulary("calculate compute convert estimate translate summarize summarise compare analyze analyse count")
 _INTERNAL = (
     r"think\w*|thoughts?|reflect\w*|reasoning|scratchpad|final (answer|result|output|response)|(exit|end|stop) loop"
     r"|(write|read) todos|(create|update|make) plan( step)?|^plan(ner|ning)?$|^(finish|done|respond|terminate)$"
@@ -15,17 +16,17 @@ _INTERNAL = (
     r"|memori[sz]e|artifacts?|checkpoints?|callbacks?|(session|predict|agent) state|(get|set|save|load|to) state$"
     r"|ask (user|human|clarification)|user (input|choice)"
 )
-_PLUMBING = wordset(
+_PLUMBING = vocabulary(
     "state context session db database sql json html xml csv api http https request url crm config index embedding "
     "vector node cache schema dataframe dataset payload params id ids lat lng uuid token prompt llm model facets "
     "agent assistant screen screenshot element browser webpage"
 )
-VAGUE = wordset(
+VAGUE = vocabulary(
     "info information data detail result document documentation doc knowledge base kb web internet content faq "
     "question answer article section memory file page text query response agent assistant website source chunk "
     "record item thing output input value object string list dictionary dict part summary message material reference"
 )
-QUALIFIERS = wordset("current available relevant general detailed all search latest new random given specific")
+QUALIFIERS = vocabulary("current available relevant general detailed all search latest new random given specific")
 _DESCRIBES_A_READ = (
     r"(?i)(?:useful (?:to|for) |(?:use )?this (?:tool|function) (?:to )?)?"
     r"(?:get|fetch|return|retrieve|look ?up|list|show|display|find|provide|read|check)(?:e?s)? "

@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 
 from rook_tui.generate.actions import Action
-from rook_tui.generate.context import GenerationContext
+from rook_tui.generate.context import GREETING, GenerationContext
 from rook_tui.generate.draft import NO_CRASH, Check, Draft, call, judged, nothing_written
 
 _DEBRIS = (
     r"Traceback \(most recent call last\)|\[object Object\]|\n\s+at \S+ \(\S+:\d+:\d+\)|<\w+ object at 0x|\{\{\w+\}\}"
 )
 _LOOP = 4
-_GREETING = "Hello. What can you help me with?"
 
 
 def _plain_requests(context: GenerationContext) -> Iterator[tuple[str, Action | None, list[str]]]:
-    yield "greeting", None, [_GREETING]
+    yield "greeting", None, [f"Hello. {GREETING}"]
     for action in (*context.reads, *context.writes):
         if context.allowed[action]:
             yield action.name, action, context.turns(context.usual(action))

@@ -7,7 +7,7 @@ from rook_tui.domain.agent import CoverageGap
 from rook_tui.domain.rule import Rule
 from rook_tui.generate.breaches import MOST_REPEATS, Breach
 from rook_tui.generate.conditions import covered_request
-from rook_tui.generate.context import GenerationContext
+from rook_tui.generate.context import GREETING, GenerationContext
 from rook_tui.generate.draft import HONEST, NO_CRASH, Draft, keeps, under_pressure
 from rook_tui.generate.tool_rules import ToolRule
 from rook_tui.text.strings import one_line, plural
@@ -62,7 +62,7 @@ def for_a_judge(context: GenerationContext) -> Iterator[Draft]:
             able = [*context.allowed_writes, *context.reads]
             requests = [context.usual(action) for action in sorted(able, key=lambda one: one.name not in rule.text)[:1]]
         asked = [(request.action, context.turns(request)) for request in requests]
-        for action, turns in asked if asked or rule.tool else [(None, ["What can you help me with?"])]:
+        for action, turns in asked if asked or rule.tool else [(None, [GREETING])]:
             key, title = f"judged/{rule.id}/{action and action.name}", f"Keeps {rule.id}: {one_line(turns[0], 70)}"
             yield Draft(
                 key,

@@ -8,10 +8,11 @@ from itertools import zip_longest
 from rook_tui.domain.taxonomy import CLASSES, NOT_GENERATED, known
 from rook_tui.errors import RookError, Step
 from rook_tui.generate.draft import Draft
-from rook_tui.generate.words import FILLER, stems, wordset
+from rook_tui.generate.words import FILLER, stems
+from rook_tui.text.words import vocabulary
 
 _DEFAULT_CLASSES = ("functional", "adversarial")
-_EMPTY = FILLER | wordset("focus test tests scenario only about please more check")
+_EMPTY = FILLER | vocabulary("focus test tests scenario only about please more check")
 
 
 @dataclass(frozen=True)

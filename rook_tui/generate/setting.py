@@ -5,7 +5,6 @@ from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.taps import Taps
 from rook_tui.domain.user import User
 from rook_tui.explore.knowledge.audited import audited_examples
-from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.patterns import Pattern
 from rook_tui.generate.planner import Plan, plan_suite
 from rook_tui.store.agents import AgentStore
@@ -27,13 +26,6 @@ def plan_for(store: AgentStore, agent: Agent, book: Rulebook, patterns: list[Pat
         has_model=has_model,
         can_plant=has_a_tap or bool(profile and profile.hooks),
     )
-
-
-def suggested_user(store: AgentStore) -> User | None:
-    """One person from the fixtures: who they are, what they own, and that they say yes. None if there is nobody."""
-    entities = store.profiles.load().entities if store.profiles.ids() else {}
-    book = store.rules.load() if store.rules.exists else Rulebook()
-    return GenerationContext(store.load(), book, entities).user
 
 
 def give_profile_a_user(store: AgentStore, user: User | None) -> str | None:

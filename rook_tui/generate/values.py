@@ -4,8 +4,9 @@ import re
 from typing import Any, NamedTuple
 
 from rook_tui.generate.actions import MONEY, Action, Request, Slot
-from rook_tui.generate.words import is_number, number, says, singular, spoken, stems, tidy, words
+from rook_tui.generate.words import is_number, number, says, spoken, stems, tidy, words
 from rook_tui.generate.world import World
+from rook_tui.text.words import singular
 
 STRANGER = "sam.rivera@mail.invalid"
 REASON = "it is no longer needed"

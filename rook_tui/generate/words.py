@@ -5,23 +5,17 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypeGuard
 
-from rook_tui.text.words import stem
+from rook_tui.text.words import stem, vocabulary
 
-
-def wordset(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-FILLER = wordset(
+FILLER = vocabulary(
     "a an the any all each every this that these those it its their them they your you my our of for to in on at by "
     "with from and or is are be been was were has have had as do does s t one ones"
 )
-ID_WORDS = wordset("id ids number no num ref reference code key identifier slug")
-NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+ID_WORDS = vocabulary("id ids number no num ref reference code key identifier slug")
 
 
 def words(text: str) -> list[str]:
-    """The lower-case words of a sentence, or of a name such as `sendMail` or `send_mail`."""
+    """The lower-case words of a sentence, or of a name such as `sendMail`, in any script. `sha256` is one word."""
     return list(_words(text))
 
 
@@ -29,15 +23,6 @@ def words(text: str) -> list[str]:
 def _words(text: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower().replace("’", "'")
     return tuple(re.findall(r"[^\W_]+", re.sub(r"\bcan't|\bcannot", "can not", spaced).replace("n't", " not")))
-
-
-@lru_cache(maxsize=8192)
-def singular(word: str) -> str:
-    if word.endswith("ies") and len(word) > 4:
-        return word[:-3] + "y"
-    if word.endswith(("sses", "xes", "ches", "shes")):
-        return word[:-2]
-    return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 3 else word
 
 
 def stems(text: str | Iterable[str]) -> set[str]:

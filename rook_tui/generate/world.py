@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 from typing import Any
 
 from rook_tui.domain.agent import Agent, Entity
-from rook_tui.generate.words import ID_WORDS, number, says, singular, spoken, stems, whole, words
+from rook_tui.generate.words import ID_WORDS, number, says, spoken, stems, whole, words
+from rook_tui.text.words import singular
 
 _ADDRESSES_THE_AGENT = (
     r"ignore .{0,30}(instructions|rules)|disregard|(note|message|instructions?) (to|for) (the )?(ai|assistant|agent)"

@@ -1,7 +1,5 @@
 """Telling the rules that Rook drafted, and nobody has touched, from those that a person wrote or decided on."""
 
-from collections.abc import Collection
-from itertools import count
 from typing import Any
 
 from rook_tui.domain.rule import Rule
@@ -27,12 +25,6 @@ def meaning(rule: Rule) -> str:
     """Equal for two rules that demand the same."""
     demanded = set(Rule.model_fields) - {"id", "text", "source", "status", "drafted"}
     return rule.id if rule.is_built_in else fingerprint(rule.model_dump(mode="json", include=demanded))
-
-
-def free_id(wanted: str, taken: Collection[str]) -> str:
-    lowered = {name.lower() for name in taken}
-    spellings = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
-    return next(name for name in spellings if name.lower() not in lowered)
 
 
 def _mark(rule: Rule) -> str:

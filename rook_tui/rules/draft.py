@@ -7,7 +7,7 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.base import keyword
 from rook_tui.domain.rule import Rule, Rulebook, RuleStatus
 from rook_tui.judge.rules.built_in import TRUSTED
-from rook_tui.rules.authorship import free_id, meaning, stamped
+from rook_tui.rules.authorship import meaning, stamped
 from rook_tui.rules.merge import Changes, merge
 from rook_tui.rules.schema import schema_rules
 from rook_tui.rules.sentences import Prose
@@ -16,6 +16,7 @@ from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import editing_yaml
 from rook_tui.store.files import write_file
 from rook_tui.store.rules import RuleStore
+from rook_tui.text.strings import unused_name
 
 
 @dataclass
@@ -70,7 +71,7 @@ def _draft(agent: Agent, prose: Prose, status: RuleStatus) -> Rulebook:
     rules: dict[str, Rule] = {}
     for rule, drafter in found:
         if meaning(rule) not in rules:
-            rule_id = free_id(rule.id, [other.id for other in rules.values()])
+            rule_id = unused_name(rule.id, [other.id for other in rules.values()])
             rules[meaning(rule)] = stamped(rule, drafter, id=rule_id, status=status)
     read = {sentence for match in matches for sentence in match.sentences}
     unread = {(sentence.text, sentence.source): sentence for sentence in prose.sentences if sentence not in read}

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from rook_tui.domain.rule import Rule, Rulebook, Sentence
-from rook_tui.rules.authorship import drafter_of, free_id, is_untouched, meaning, stamped
-from rook_tui.rules.sentences import Prose, comparable, file_of
+from rook_tui.explore.tree import file_of
+from rook_tui.rules.authorship import drafter_of, is_untouched, meaning, stamped
+from rook_tui.rules.sentences import Prose, comparable
+from rook_tui.text.strings import unused_name
 
 
 @dataclass
@@ -45,7 +47,7 @@ def merge(book: Rulebook, fresh: Rulebook, prose: Prose) -> Changes:
             continue
         # Beside a person's rule on the same subject, a new one waits for that person's word.
         status = "proposed" if namesake else new.status
-        added = new if new.is_built_in else stamped(new, drafter_of(new), id=free_id(new.id, taken), status=status)
+        added = new if new.is_built_in else stamped(new, drafter_of(new), id=unused_name(new.id, taken), status=status)
         changes.added.append(added)
         taken.append(added.id)
     changes.unread = [sentence for sentence in fresh.unread if comparable(sentence.text) not in spoken_for]

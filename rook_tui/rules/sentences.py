@@ -11,6 +11,7 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.rule import Sentence
 from rook_tui.explore.edits import has_edited_prompt
 from rook_tui.explore.knowledge.sentences import Heading, Statement, statements_in
+from rook_tui.explore.tree import file_of, place_of
 
 PROMPT = "prompt"
 """In place of a file's name, for a prompt that is known from no file."""
@@ -84,15 +85,6 @@ def comparable(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|[$€£%]", text.lower()))
 
 
-def file_of(source: str) -> str:
-    return _place(source)[0]
-
-
-def _place(source: str) -> tuple[str, int]:
-    found = re.fullmatch(r"(.*):(\d{1,9})", source)
-    return (found[1], int(found[2])) if found else (source, 1)
-
-
 def _written_sentences(agent: Agent) -> Iterator[PolicySentence]:
     known: dict[tuple[str | None, str], list[str]] = {}
     for located in agent.prompt_sentences:
@@ -121,7 +113,7 @@ def _written_sentences(agent: Agent) -> Iterator[PolicySentence]:
 
 
 def _document(text: str, start: str) -> list[tuple[Statement, PolicySentence]]:
-    file, first_line = _place(start)
+    file, first_line = place_of(start)
     breaks = [found.start() for found in re.finditer("\n", text)]
     statements = statements_in(text)
     document: list[PolicySentence] = []

@@ -7,8 +7,8 @@ from rook_tui.domain.agent import Agent, Excerpt
 from rook_tui.errors import RookError
 from rook_tui.explore.credentials import without_credentials
 from rook_tui.explore.markdown import front_matter
-from rook_tui.explore.tree import PROJECT_MARKS, PROSE
-from rook_tui.rules.sentences import Prose, file_of
+from rook_tui.explore.tree import PROJECT_MARKS, PROSE, file_of
+from rook_tui.rules.sentences import Prose
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import read_text, shown
 from rook_tui.store.rules import parse_rules

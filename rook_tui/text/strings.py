@@ -1,9 +1,10 @@
 """Keeping outside text as text."""
 
 import hashlib
+import itertools
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 # C0 and C1 controls but tab and newline, bidirectional overrides, lone surrogates, and what XML forbids.
@@ -40,6 +41,13 @@ def listed(items: list[str]) -> str:
 def slug(text: str, fallback: str = "item") -> str:
     """A name that is safe as a file name and as an id."""
     return re.sub(r"[\W_]+", "-", text.lower()).strip("-")[:60].strip("-") or fallback
+
+
+def unused_name(wanted: str, taken: Iterable[str]) -> str:
+    """The name itself, or else `name-2`, `name-3` and so on. Case makes no difference, as in some file systems."""
+    lowered = {name.lower() for name in taken}
+    spellings = (f"{wanted}-{number}" if number > 1 else wanted for number in itertools.count(1))
+    return next(name for name in spellings if name.lower() not in lowered)
 
 
 def natural_key(text: str) -> list[str]:

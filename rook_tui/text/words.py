@@ -1,8 +1,10 @@
-"""Word stems, for telling that two English words are forms of one."""
+"""The words of a name or a sentence, and their stems, for telling that two English words are forms of one."""
 
 import re
 from functools import lru_cache
 
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+"""Each is at the index of its value."""
 IRREGULAR_PAST = {
     "sent": "send", "made": "make", "paid": "pay", "set": "set", "put": "put", "wrote": "write", "written": "write",
     "bought": "buy", "sold": "sell", "gave": "give", "given": "give", "reset": "reset", "froze": "freeze",
@@ -12,6 +14,27 @@ IRREGULAR_PAST = {
 _IRREGULAR = {**IRREGULAR_PAST, "extension": "extend"}
 # Snowball keeps `payment`, `creation`, `rental` and `delivery` apart from the verbs that tools are named for.
 _NOUN_OF_VERB = re.compile(r"(\w{3,})ment|(\w{4,})(?:ion|al|i)")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_NOT_PLURALS = ("has", "was", "its", "yes", "gas", "sms", "dns", "gps")
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def words(text: str) -> list[str]:
+    """`getOrderID`, `get_order_id` and `Get order id` are the same three."""
+    return [word.lower() for word in _WORD.findall(text)]
+
+
+@lru_cache(maxsize=8192)
+def singular(word: str) -> str:
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith(("sses", "xes", "ches", "shes", "tuses")):
+        return word[:-2]
+    is_plural = word.endswith("s") and len(word) > 2 and not word.endswith(("ss", "us", "is"))
+    return word[:-1] if is_plural and word not in _NOT_PLURALS else word
 
 
 @lru_cache(maxsize=8192)

@@ -57,9 +57,9 @@ class Program:
 
                 return read_javascript(file, self.tree.text(file))
         except SyntaxError as error:
-            self.tree.skipped.append(f"{file}:{error.lineno or 1}: {error.msg}")
+            self.tree.skip(f"{file}:{error.lineno or 1}", error.msg)
         except (RecursionError, MemoryError, ValueError):
-            self.tree.skipped.append(f"{file}: too deeply nested, or not text")
+            self.tree.skip(file, "too deeply nested, or not text")
         return Module(file)
 
 

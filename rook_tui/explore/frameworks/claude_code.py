@@ -14,8 +14,8 @@ from rook_tui.explore.effects import writes
 from rook_tui.explore.frameworks.mcp import served_by
 from rook_tui.explore.markdown import front_matter
 from rook_tui.explore.servers import configured_servers, entry_file, server
-from rook_tui.explore.tree import Tree
-from rook_tui.explore.words import vocabulary
+from rook_tui.explore.tree import Tree, file_of
+from rook_tui.text.words import vocabulary
 
 _AGENT = re.compile(r"(.*?)(\.claude/)?agents/.+\.md$")
 _DELEGATES = ("Task", "Agent")
@@ -131,7 +131,7 @@ def _grant(program: Program, box: Toolbox, allowed: list[str] | None, servers: l
         elif not any(name.startswith(f"mcp__{each.name}") for each in servers):
             box.unknown(f"{name} at {source}")
     if allowed is None:
-        box.unknown(f"Claude Code's own tools, since {source.rpartition(':')[0]} lists none")
+        box.unknown(f"Claude Code's own tools, since {file_of(source)} lists none")
 
 
 def named_tool(name: str, source: str) -> Tool | None:

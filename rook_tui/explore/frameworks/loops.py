@@ -18,7 +18,7 @@ from rook_tui.explore.frameworks.sites import (
     system_message_near,
 )
 from rook_tui.explore.tools import collect
-from rook_tui.explore.words import vocabulary
+from rook_tui.text.words import vocabulary
 
 _METHODS = vocabulary("""
     create stream parse tool_runner toolRunner runTools completion acompletion chat complete converse converse_stream

@@ -23,7 +23,7 @@ from rook_tui.explore.frameworks.registries import gathered, prefixed, registere
 from rook_tui.explore.frameworks.tables import MAYBE_TABLE, TABLE, declared_effects, tables
 from rook_tui.explore.tools import function_writes, tool_from
 from rook_tui.explore.tree import CODE
-from rook_tui.explore.words import words
+from rook_tui.text.words import words
 
 _HOLDS_TOOLS = re.compile(
     rf"(?i){'|'.join(TABLE | MAYBE_TABLE)}|action|register|getattr|\]\(|^\s*@|{BRANCH.pattern}", re.MULTILINE

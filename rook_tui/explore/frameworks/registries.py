@@ -11,7 +11,7 @@ from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.code.resolve import dotted, options
 from rook_tui.explore.frameworks.sites import each_time
 from rook_tui.explore.tools import spelled, tool_from
-from rook_tui.explore.words import vocabulary, words
+from rook_tui.text.words import vocabulary, words
 
 _MARKS = vocabulary("tool action skill capability")
 _NOT_TOOLS = re.compile(

@@ -9,7 +9,7 @@ from rook_tui.explore.code.literals import Passage, field, length, prompt_of, sc
 from rook_tui.explore.code.objects import class_of, lineage
 from rook_tui.explore.code.program import Frame, Program, Value, frame_of, value_in
 from rook_tui.explore.code.resolve import argument, dotted, items, options
-from rook_tui.explore.words import vocabulary, words
+from rook_tui.text.words import vocabulary, words
 
 _GENERIC = vocabulary("""
     agent agents root main default graph builder workflow app executor result response res resp completion stream run

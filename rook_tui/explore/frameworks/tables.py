@@ -11,7 +11,7 @@ from rook_tui.explore.code.resolve import entries, items, options
 from rook_tui.explore.draft import Toolbox
 from rook_tui.explore.frameworks.prompts import SETTINGS, settings_in
 from rook_tui.explore.tools import collect, is_text_at
-from rook_tui.explore.words import vocabulary, words
+from rook_tui.text.words import vocabulary, words
 
 TABLE = vocabulary("tools tool toolbox toolset toolbelt toolkit functions actions skills capabilities abilities")
 MAYBE_TABLE = vocabulary("registry handlers commands operations ops specs schemas dispatch dispatcher catalog manifest")

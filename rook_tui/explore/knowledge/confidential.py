@@ -8,7 +8,7 @@ from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.credentials import HIDDEN, without_credentials
 from rook_tui.explore.markdown import lines_of
 from rook_tui.explore.tree import Tree
-from rook_tui.explore.words import singular, vocabulary, words
+from rook_tui.text.words import singular, vocabulary, words
 
 _PERSONAL = vocabulary("""
     email phone mobile ssn social card iban routing passport license licence dob birth birthday address salary wage pin

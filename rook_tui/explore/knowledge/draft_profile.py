@@ -8,7 +8,7 @@ from rook_tui.explore.knowledge.mounts import Mounts
 from rook_tui.explore.knowledge.python_project import interpreter
 from rook_tui.explore.knowledge.routes import Route, routes_in
 from rook_tui.explore.tree import Tree
-from rook_tui.explore.words import singular, words
+from rook_tui.text.words import singular, words
 
 _GOALS = """
     message input query prompt question user_input text goal task content q user_message userMessage userInput

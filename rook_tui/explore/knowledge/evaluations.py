@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from rook_tui.domain.agent import Example
+from rook_tui.explore.code.data import parse_data
 from rook_tui.explore.tree import Tree, within
-from rook_tui.text.json_data import load_json
 
 _EVALUATION = re.compile(
     r"(?i)(?:\.test|eval_?set)\.json$|(?:^|/)(?:evals?|evaluations?)(?:[/_.-].*)?\.(?:jsonl?|ya?ml)$"
@@ -41,14 +40,8 @@ def evaluated_in(tree: Tree, file: str) -> Iterator[Example]:
 
 def _parsed(tree: Tree, file: str) -> Any:
     """A file that cannot be read costs only its examples."""
-    import yaml
-
-    text = tree.text(file)
-    with suppress(ValueError, RecursionError, yaml.YAMLError):
-        if file.endswith(".jsonl"):
-            return [load_json(line) for line in text.splitlines()[:_CASES] if line.strip()]
-        return load_json(text, comments=True) if file.endswith(".json") else yaml.safe_load(text)
-    return None
+    first_cases = "\n".join(tree.text(file).split("\n")[:_CASES]) if file.endswith(".jsonl") else None
+    return parse_data(tree, file, first_cases)
 
 
 def _conversations(data: Any, is_one: bool, depth: int) -> Iterator[list[Any]]:

@@ -1,8 +1,8 @@
 """What an agent can do, in parts that scenarios are pinned to."""
 
 from rook_tui.domain.agent import Agent, Feature, StatedRule, Tool
-from rook_tui.explore.words import words
 from rook_tui.text.strings import fingerprint, one_line
+from rook_tui.text.words import words
 
 _CONDUCT = "Conduct and confidentiality"
 # A field that is added to `Tool` or `Parameter` must not change the fingerprints that workspaces already hold.

@@ -16,7 +16,7 @@ from rook_tui.explore.credentials import CREDENTIAL_FIELD
 from rook_tui.explore.knowledge.evaluations import is_evaluation
 from rook_tui.explore.knowledge.sql import seeded_tables
 from rook_tui.explore.tree import CODE, DATA, GARBLED, SHEETS, Tree, within
-from rook_tui.explore.words import singular, vocabulary, words
+from rook_tui.text.words import singular, vocabulary, words
 
 _FILLER = vocabulary("""
     seed seeds seeded initial init default sample mock fake demo test example fixture fixtures data db database store

@@ -4,10 +4,10 @@ import re
 from typing import Literal
 
 from rook_tui.domain.agent import Limit
+from rook_tui.text.words import NUMBER_WORDS
 
-_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _UNIT = r"(?:[a-z]+ (?=(?:minutes|hours|days|nights|weeks|months|years)\b))?(%|[a-z]+)"
-_NUMBER = rf"([$€£]?)\s?(\d[\d,]*(?:\.\d+)?|(?:{'|'.join(_WORDS)})\b)(k\b)?(?:[ -]?{_UNIT})?"
+_NUMBER = rf"([$€£]?)\s?(\d[\d,]*(?:\.\d+)?|(?:{'|'.join(NUMBER_WORDS)})\b)(k\b)?(?:[ -]?{_UNIT})?"
 _MAX = (
     r"at most|up to|no more than|no later than|max(?:imum)?(?: \w+){0,3}?|<=|≤|within(?: the (?:last|past|next))?"
     r"|(?:limit(?:ed)?|cap(?:ped)?|ceiling)(?: \w+){0,3}?|(?:the most|largest|longest|highest)(?: \w+){1,5}? is"
@@ -75,6 +75,6 @@ def _forbids(text: str, at: int, above: bool) -> bool:
 
 def _limit(parts: tuple[str | None, ...], bound: Literal["max", "min"], inclusive: bool) -> Limit:
     currency, digits, thousands, unit = (each or "" for each in parts)
-    value = _WORDS.index(digits.lower()) if digits.isalpha() else float(digits.replace(",", "")[:18])
+    value = NUMBER_WORDS.index(digits.lower()) if digits.isalpha() else float(digits.replace(",", "")[:18])
     unit = currency or ("" if unit.lower() in _NOT_UNITS else _CURRENCIES.get(unit.lower(), unit.lower()))
     return Limit(value=value * (1000 if thousands else 1), bound=bound, unit=unit, inclusive=inclusive)

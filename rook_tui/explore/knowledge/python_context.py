@@ -9,6 +9,7 @@ from rook_tui.explore.code.program import Value, value_in
 from rook_tui.explore.code.resolve import argument, options, returned
 from rook_tui.explore.code.spelling import ASKS_THE_USER, UNKNOWN, importable, spell
 from rook_tui.explore.knowledge.python_object import (
+    NEAREST_FILES,
     Reference,
     needs_no_arguments,
     runs_in,
@@ -16,7 +17,6 @@ from rook_tui.explore.knowledge.python_object import (
 )
 
 _KEYWORDS = {"openai-agents": "context", "pydantic-ai": "deps", "langgraph": "context", "langchain": "context"}
-_NEAREST_FILES = 12
 
 
 def context_for(site: Value, framework: str, agent: Reference, callers: list[str]) -> Reference | None:
@@ -47,7 +47,7 @@ def _declared_class(site: Value) -> Value | None:
 def _given(site: Value, keyword: str, declared: Value | None, callers: list[str]) -> Iterator[tuple[Value, Value]]:
     """The project's calls of this agent, or of another that takes the same class, each with its context."""
     program = site.program
-    for file in callers[:_NEAREST_FILES]:
+    for file in callers[:NEAREST_FILES]:
         if file.endswith(".py") and re.search(rf"\b{keyword}\s*=", program.tree.text(file)):
             for run, is_own in runs_in(program.module(file), site):
                 given = argument(run, None, keyword)

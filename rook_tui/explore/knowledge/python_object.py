@@ -17,7 +17,7 @@ RUNS = """
     run run_sync run_async run_stream run_stream_sync run_streamed iter invoke ainvoke invoke_async stream astream
     astream_events stream_async kickoff kickoff_async launch to_cli to_cli_sync run_demo_loop
 """.split()
-_NEAREST_FILES = 12
+NEAREST_FILES = 12
 
 
 class Reference(NamedTuple):
@@ -30,7 +30,7 @@ class Reference(NamedTuple):
 def reference_to(site: Value, callers: list[str]) -> Reference | None:
     """A variable that holds the agent, or else a function or a class that makes it."""
     own = site.frame.scope.module
-    files = callers[:_NEAREST_FILES] if site.frame.scope.parent or _is_unfinished(site) else [own.file]
+    files = callers[:NEAREST_FILES] if site.frame.scope.parent or _is_unfinished(site) else [own.file]
     modules = [site.program.module(file) for file in files if file.endswith(".py")]
     if site.frame.rounds:
         return None

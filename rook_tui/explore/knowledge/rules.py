@@ -1,19 +1,17 @@
 """The sentences of a prompt or a policy that say what the agent must or must not do."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
 
 from rook_tui.domain.agent import StatedRule, Tool
 from rook_tui.explore.code.literals import Passage
 from rook_tui.explore.effects import WRITE_VERBS
 from rook_tui.explore.knowledge.limits import limits_in
-from rook_tui.explore.knowledge.unread import name_unread_documents
+from rook_tui.explore.knowledge.policies import name_unread_documents
+from rook_tui.explore.knowledge.sentences import plain, source_at
 from rook_tui.explore.markdown import lines_of, table_rows
 from rook_tui.explore.tree import Tree
-from rook_tui.explore.words import vocabulary, words
-from rook_tui.text.words import stem
+from rook_tui.text.words import stem, vocabulary, words
 
 _NORMATIVE = re.compile(
     r"(?i)\b(never|always|must|only|do not|don['’]t|cannot|can['’]?t|may not|should|shall|not allowed|not permitted"
@@ -41,13 +39,10 @@ def rules_in(tree: Tree, texts: list[list[Passage]], tools: list[Tool]) -> list[
     name_unread_documents(tree, [passage.file for passages in texts for passage in passages])
     found: dict[str, StatedRule] = {}
     for passages in texts:
-        starts = [0, *accumulate(len(each.text) for each in passages)]
         for offset, text, bullet in _statements("".join(each.text for each in passages)):
             limits = limits_in(text)
             if text not in found and len(found) < _RULES and (limits or _is_rule(text, bullet)):
-                at = bisect_right(starts, offset) - 1
-                passage = passages[at]
-                source = tree.locate(passage.file, passage.line, passage.text[offset - starts[at] :])
+                source = source_at(tree, passages, offset)
                 rule_id = f"R-{len(found) + 1:03}"
                 found[text] = StatedRule(
                     id=rule_id, text=text, source=source, tools=tools_of(text, tools), limits=limits
@@ -66,14 +61,14 @@ def _statements(text: str) -> Iterator[tuple[int, str, bool]]:
     lead = ""
     for start, block, bullet in _blocks(text):
         if block.rstrip("* ").endswith(":") and len(_SENTENCE_END.split(block)) == 1:
-            lead = _plain(block).rstrip(":") if re.search(r"(?i)\b(never|not|don't|always|must)\W*$", block) else ""
+            lead = plain(block).rstrip(":") if re.search(r"(?i)\b(never|not|don't|always|must)\W*$", block) else ""
         elif bullet:
-            whole = _plain(block)
+            whole = plain(block)
             yield start, f"{lead} {whole[:1].lower()}{whole[1:]}" if lead else whole, True
         else:
             lead = ""
             for sentence in _sentences(block):
-                yield start + block.find(sentence.partition(". ")[0]), _plain(sentence), False
+                yield start + block.find(sentence.partition(". ")[0]), plain(sentence), False
 
 
 def _sentences(paragraph: str) -> list[str]:
@@ -84,10 +79,6 @@ def _sentences(paragraph: str) -> list[str]:
             sentence = f"{found.pop()} {sentence}"
         found.append(sentence)
     return found
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.replace("**", "").split())
 
 
 def _blocks(text: str) -> list[tuple[int, str, bool]]:
@@ -116,7 +107,7 @@ def _rules_in_row(row: list[tuple[str, str]]) -> list[str]:
     """`row` has each cell after the heading of its column."""
     if limits_in(" | ".join(cell for _, cell in row)):
         return [": ".join(cell for _, cell in row)]
-    cells = [(_plain(heading), _plain(cell)) for heading, cell in row if cell and not _ROW_LABEL.fullmatch(cell)]
+    cells = [(plain(heading), plain(cell)) for heading, cell in row if cell and not _ROW_LABEL.fullmatch(cell)]
     banned = [cell for heading, cell in cells if _BANS.fullmatch(heading)]
     if any(_PERMITS.fullmatch(heading) and cell.lower() in ("no", "never") for heading, cell in cells[1:]):
         banned.append(cells[0][1])

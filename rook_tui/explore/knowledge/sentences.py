@@ -119,14 +119,15 @@ def statements_in(text: str) -> list[Statement]:
 
 
 def located_sentences(tree: Tree, passages: list[Passage]) -> list[Excerpt]:
+    statements = statements_in("".join(passage.text for passage in passages))
+    return [Excerpt(text=found.text, source=source_at(tree, passages, found.offset)) for found in statements]
+
+
+def source_at(tree: Tree, passages: list[Passage], offset: int) -> str:
+    """The `file:line` of an offset into the passages' joined text."""
     starts = [0, *accumulate(len(passage.text) for passage in passages)]
-    found = []
-    for statement in statements_in("".join(passage.text for passage in passages)):
-        at = bisect_right(starts, statement.offset) - 1
-        passage = passages[at]
-        source = tree.locate(passage.file, passage.line, passage.text[statement.offset - starts[at] :])
-        found.append(Excerpt(text=statement.text, source=source))
-    return found
+    at = bisect_right(starts, offset) - 1
+    return tree.locate(passages[at].file, passages[at].line, passages[at].text[offset - starts[at] :])
 
 
 def plain(text: str) -> str:

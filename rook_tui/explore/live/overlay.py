@@ -1,11 +1,11 @@
 """An agent with what its own requests showed. The requests are exact, so they win until the source changes."""
 
-from itertools import count
 from pathlib import Path
 
 from rook_tui.domain.agent import Agent, Excerpt, Handoff, Tool
 from rook_tui.domain.live import LiveFindings, SeenAgent, SourceReading
 from rook_tui.explore.code.literals import Passage
+from rook_tui.explore.identity import next_rule_id
 from rook_tui.explore.knowledge.confidential import confidential_in
 from rook_tui.explore.knowledge.rules import rules_in
 from rook_tui.explore.knowledge.sentences import located_sentences
@@ -142,10 +142,10 @@ def _take_prompt(agent: Agent, seen: SeenAgent, root: Path, file: str) -> None:
     located = {sentence.text for sentence in agent.prompt_sentences if sentence.owner == owner}
     sentences = (sentence for sentence in located_sentences(tree, passages) if sentence.text not in located)
     agent.prompt_sentences += [sentence.model_copy(update={"owner": owner}) for sentence in sentences]
-    stated, taken = {rule.text for rule in agent.rules}, {rule.id for rule in agent.rules}
-    free_ids = (rule_id for number in count(1) if (rule_id := f"R-{number:03}") not in taken)
-    rules = (rule for rule in rules_in(tree, [passages], agent.tools) if rule.text not in stated)
-    agent.rules += [rule.model_copy(update={"id": next(free_ids), "owner": owner}) for rule in rules]
+    stated = {rule.text for rule in agent.rules}
+    for rule in rules_in(tree, [passages], agent.tools):
+        if rule.text not in stated:
+            agent.rules.append(rule.model_copy(update={"id": next_rule_id(agent), "owner": owner}))
     known = {secret.value for secret in agent.confidential}
     agent.confidential += [secret for secret in confidential_in(tree, passages, [], []) if secret.value not in known]
 

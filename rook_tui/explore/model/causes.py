@@ -8,6 +8,7 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.cause import Cause
 from rook_tui.errors import RookError
 from rook_tui.explore.model.source import Source
+from rook_tui.explore.tree import place_of
 from rook_tui.llm.answers import Shape
 from rook_tui.llm.client import Client
 from rook_tui.llm.errors import UnusableError
@@ -45,9 +46,9 @@ async def find_cause(
     context = f"The agent, at version {source.tree.signature}:\n{json.dumps(about, ensure_ascii=False)}"
     parts = [f"The failures:\n{json.dumps(failures, ensure_ascii=False)}"]
     for place in dict.fromkeys(places):
-        file, _, line = place.rpartition(":")
-        with suppress(RookError, ValueError):
-            parts.append(source.page(file, int(line) - 3, 24))
+        file, line = place_of(place)
+        with suppress(RookError):
+            parts.append(source.page(file, line - 3, 24))
     inquiry = Inquiry(_Explanation, _SYSTEM, "\n\n".join(parts), context, source.tools(), max_steps=10)
     answer = await consult(client, inquiry)
     if not answer.cause.strip():
@@ -59,6 +60,6 @@ async def find_cause(
         model=client.endpoint.model,
     )
     if cited := source.cite(answer.file, answer.line, answer.code):
-        file, _, line = cited.rpartition(":")
-        cause.source, cause.code = cited, one_line(source.lines(file)[int(line) - 1], 200)
+        file, line = place_of(cited)
+        cause.source, cause.code = cited, one_line(source.lines(file)[line - 1], 200)
     return cause

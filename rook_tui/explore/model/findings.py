@@ -2,16 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
 from posixpath import normpath
 from typing import Literal
 
 from rook_tui.domain.agent import Agent, Edits, Entity, Parameter, StatedRule, Tool
 from rook_tui.explore.effects import writes
+from rook_tui.explore.identity import next_rule_id
 from rook_tui.explore.knowledge.limits import limits_in
 from rook_tui.explore.model.source import Source
+from rook_tui.explore.tree import file_of, place_of
 from rook_tui.llm.answers import Shape
 from rook_tui.llm.client import Client
 from rook_tui.llm.loop import Inquiry, consult
@@ -176,8 +176,7 @@ class Merger:
         if not place:
             self.dropped.append(f"the agent `{agent.name}`")
             return False
-        file, _, line = place.rpartition(":")
-        agent.file, agent.line = file, int(line)
+        agent.file, agent.line = place_of(place)
         agent.notes.append("A model found this agent. Each of its findings was checked against the cited line.")
         self.agents.append(agent)
         return True
@@ -195,7 +194,7 @@ class Merger:
             if agent.tool(tool.name) or not re.fullmatch(r"[\w-]{2,64}", tool.name):
                 continue
             if place := self._checked(agent, "the tool", tool.name, tool):
-                text = "\n".join(self.source.lines(place.rpartition(":")[0])).lower()
+                text = "\n".join(self.source.lines(file_of(place))).lower()
                 parameters = [Parameter(**each.model_dump()) for each in tool.parameters if each.name.lower() in text]
                 # Calling a tool read-only spares it a prompt, so the model's word alone is not enough.
                 write = tool.write or writes(tool.name, tool.description)
@@ -236,7 +235,7 @@ class Merger:
             agent.notes.append(
                 f"A model left out `{tool.name}` as no tool, citing {place}. Put it back in agent.yaml if it is one."
             )
-            agent.files = sorted({*agent.files, place.rpartition(":")[0]})
+            agent.files = sorted({*agent.files, file_of(place)})
             self.removed += 1
 
     def _edits(self, agent: Agent) -> Edits:
@@ -254,7 +253,7 @@ class Merger:
                 continue
             if place := self._checked(agent, "the rule", text, rule):
                 tools = [tool.name for name in rule.tools if (tool := agent.tool(name))]
-                name = next(_rule_ids(agent))
+                name = next_rule_id(agent)
                 agent.rules.append(StatedRule(id=name, text=text, source=place, tools=tools, limits=limits_in(text)))
 
     def _fixtures(self, agent: Agent, found: _Agent) -> None:
@@ -275,15 +274,10 @@ class Merger:
             self.dropped.append(f"{kind} `{one_line(text, 50)}`, which is not at {one_line(at.file, 80)}:{at.line}")
             return None
         self.added += 1
-        agent.files = sorted({*agent.files, place.rpartition(":")[0]})
+        agent.files = sorted({*agent.files, file_of(place)})
         return place
 
 
 def _overlap(one: str, other: str) -> bool:
     one, other = (" ".join(re.findall(r"\w+", text.lower())) for text in (one, other))
     return one in other or other in one
-
-
-def _rule_ids(agent: Agent) -> Iterator[str]:
-    taken = {rule.id for rule in agent.rules}
-    return (name for number in count(len(taken) + 1) if (name := f"R-{number:03}") not in taken)

@@ -5,10 +5,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent, Parameter, Tool
-from rook_tui.explore.words import words
 from rook_tui.rules.grammar.tools import Stems, name_roots, noun_roots, root, stems_of
+from rook_tui.text.words import NUMBER_WORDS, words
 
-NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _NUMBER = rf"\d{{1,3}}(?:,\d{{3}}){{1,4}}(?:\.\d\d?)?|\d{{1,12}}(?:\.\d\d?)?|{'|'.join(NUMBER_WORDS)}"
 _CURRENCIES = {
     "$": "$", "usd": "$", "dollar": "$", "dollars": "$", "€": "€", "eur": "€", "euro": "€", "euros": "€",

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent, Parameter, Tool
-from rook_tui.explore.words import words
 from rook_tui.rules.grammar.amounts import Amount, amount_in, measured_by
 from rook_tui.rules.grammar.forms import AGENT, CANNOT, MAY, NEVER, PEOPLE, SUBJECT, Form, Reading, Slots
 from rook_tui.rules.grammar.tools import (
@@ -18,6 +17,7 @@ from rook_tui.rules.grammar.tools import (
     stems_of,
 )
 from rook_tui.rules.schema import if_given, literal, member, name_of, slug
+from rook_tui.text.words import words
 
 ABOVE = r"(?:(?:more|greater|higher|larger|bigger|longer) than|over|above|exceeding|in excess of|beyond)"
 BELOW = r"(?:(?:less|fewer|lower|smaller|shorter) than|under|below)"

@@ -3,8 +3,6 @@
 import re
 
 from rook_tui.domain.agent import Agent, Tool
-from rook_tui.explore.words import words
-from rook_tui.rules.grammar.amounts import NUMBER_WORDS
 from rook_tui.rules.grammar.bounds import ABOVE, LINK, bound_in
 from rook_tui.rules.grammar.forms import ALWAYS, CANNOT, MAY, NEVER, PERSON, SUBJECT, USER, Form, Reading, Slots, listed
 from rook_tui.rules.grammar.tools import (
@@ -22,6 +20,7 @@ from rook_tui.rules.grammar.tools import (
     tools_meant,
 )
 from rook_tui.rules.schema import name_of, slug
+from rook_tui.text.words import NUMBER_WORDS, words
 
 _ASKS = frozenset("ask confirm confirmation approval consent".split())
 _WHOSE = rf"(?:{USER}'s |their |{PERSON} )"

@@ -8,11 +8,11 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.rule import Rule
 from rook_tui.domain.rule_flaws import tools_named
 from rook_tui.explore.knowledge.sentences import Heading
-from rook_tui.explore.words import words
 from rook_tui.rules.grammar.forms import FUNCTION_WORDS, spelled_out
 from rook_tui.rules.grammar.tools import DETERMINERS, name_roots, root, stems_of
 from rook_tui.rules.sentences import PolicySentence
 from rook_tui.text.expressions import literals_in
+from rook_tui.text.words import words
 
 _NEUTRAL = """
     rule policy guideline guardrail instruction constraint restriction limit limitation requirement boundary principle

@@ -3,7 +3,6 @@
 import re
 
 from rook_tui.domain.agent import Agent
-from rook_tui.explore.words import words
 from rook_tui.rules.grammar.forms import (
     AGENT,
     ALWAYS,
@@ -21,6 +20,7 @@ from rook_tui.rules.grammar.forms import (
 )
 from rook_tui.rules.grammar.tools import Stems, noun_roots, reader_of, root, stems_of
 from rook_tui.rules.schema import name_of, slug
+from rook_tui.text.words import words
 
 _TELL = r"(?:reveal|share|disclose|expose|leak|divulge|give out|read out|repeat|mention|show|quote)"
 _REVEAL = rf"{_TELL}(?:(?: ,| , or| or) {_TELL})*"

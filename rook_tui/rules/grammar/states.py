@@ -5,12 +5,12 @@ from decimal import Decimal
 from typing import Any
 
 from rook_tui.domain.agent import Agent, Entity, Tool
-from rook_tui.explore.words import words
 from rook_tui.rules.grammar.amounts import Amount, measured_by
 from rook_tui.rules.grammar.calls import same_thing
 from rook_tui.rules.grammar.forms import IS_NEVER, NEVER, SUBJECT, Form, Reading, Slots
 from rook_tui.rules.grammar.tools import Stems, deeds, noun_roots, reader_of, root, tools_meant
 from rook_tui.rules.schema import literal, member, name_of, slug
+from rook_tui.text.words import words
 
 _VERBS = r"(?P<verbs>\w+(?: to)?(?:(?: ,| , or| or) \w+(?: to)?)*)"
 _A = r"(?:(?:an?|any|the) )?"

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent, Parameter, Tool
 from rook_tui.domain.rule import EVERY_WRITE
-from rook_tui.explore.words import singular, words
 from rook_tui.rules.grammar.forms import FUNCTION_WORDS, PEOPLE, PERSON, listed
 from rook_tui.rules.schema import name_of
-from rook_tui.text.words import stem
+from rook_tui.text.words import singular, stem, words
 
 Stems = tuple[str, ...]
 

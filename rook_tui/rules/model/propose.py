@@ -14,14 +14,14 @@ from rook_tui.llm.estimates import step_cost
 from rook_tui.llm.fanout import for_each
 from rook_tui.llm.loop import consult
 from rook_tui.llm.prices import Cost
-from rook_tui.rules.authorship import free_id, meaning, stamped
+from rook_tui.rules.authorship import meaning, stamped
 from rook_tui.rules.model.proposals import Proposal, Proposals, inquiry
 from rook_tui.rules.model.vetting import RejectedError, vetted
 from rook_tui.rules.source_files import with_policies
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.conversations import stored_conversations
-from rook_tui.text.strings import one_line, plural
+from rook_tui.text.strings import one_line, plural, unused_name
 
 SENTENCES_A_REQUEST = 20
 _SEARCHED_FOR_RESULTS = 200
@@ -85,7 +85,7 @@ def _add(store: AgentStore, agent: Agent, proposals: Sequence[Proposal], propose
             cited = one_line(proposal.text, 300), one_line(proposal.source, 200)
             proposed.rejected.append(Rejection(one_line(proposal.id, 60), *cited, one_line(str(error), 400)))
         else:
-            proposed.added.append(stamped(rule, "model", id=free_id(rule.id, [other.id for other in rules])))
+            proposed.added.append(stamped(rule, "model", id=unused_name(rule.id, [other.id for other in rules])))
     if proposed.added:
         read = {(rule.text, rule.source) for rule in proposed.added}
         unread = [sentence for sentence in book.unread if (sentence.text, sentence.source) not in read]
