@@ -22,27 +22,31 @@ _CUSTOM = """\
 # In another language, pipe {"tool_name": …, "tool_input": {…}} to `rook guard` and refuse unless it exits 0.
 """
 
-Framework = Annotated[
-    str | None,
-    Param(
-        "--framework F",
-        "The harness. Left out, it is detected.",
-        choices=("claude-code", "pi", "operator", "tau", "hermes", "custom"),
-    ),
-]
+_GUARDED = ("claude-code", "pi", "operator", "tau", "hermes", "custom")
+Framework = Annotated[str | None, Param("--framework F", "The harness. Left out, it is detected.", choices=_GUARDED)]
 
 
 @command(
     "init",
-    "Wire the guard into a coding agent's harness",
-    details="Merges with the harness's settings, and can be run again. `custom` prints a hook to paste.",
-    examples=("rook init --framework claude-code", "rook init --remove"),
+    "Guard a coding agent, or teach it to drive Rook",
+    details="Wires the guard into the coding agent's harness. It merges with the harness's settings, and can be run "
+    "again. `custom` prints a hook to paste. With --skill it writes a skill instead, and wires nothing.",
+    examples=("rook init --framework claude-code", "rook init --remove", "rook init --skill"),
 )
 async def init(
     session: "Session",
     *,
-    framework: Framework,
-    remove: Annotated[bool, Param("--remove", "Take the wiring out again.")],
+    framework: Annotated[
+        str | None,
+        Param(
+            "--framework F",
+            "The harness. Left out, it is detected, and a skill is written for both that read one. "
+            "`codex` takes only the skill.",
+            choices=(*_GUARDED, "codex"),
+        ),
+    ],
+    skill: Annotated[bool, Param("--skill", "Write a skill that teaches Claude Code and Codex to drive Rook.")],
+    remove: Annotated[bool, Param("--remove", "Take the wiring, or the skill, out again.")],
 ) -> Outcome:
     import asyncio
 
@@ -50,6 +54,10 @@ async def init(
     from rook_tui.store.files import shown
     from rook_tui.workspace import guarding
 
+    if skill:
+        return await _skill(session, framework, remove)
+    if framework == "codex":
+        raise RookError("Rook has no guard for Codex. `rook init --skill` teaches Codex to drive Rook.")
     if framework == "custom" and remove:
         raise RookError("Rook wrote no file for a custom harness. Delete the hook that you pasted.")
     if framework == "custom":
@@ -66,6 +74,24 @@ async def init(
     return Outcome(
         {"framework": harness.name, "changed": [shown(path) for path in changed], "note": harness.note}, view
     )
+
+
+async def _skill(session: "Session", framework: str | None, remove: bool) -> Outcome:
+    from rook_tui.store.files import shown
+    from rook_tui.workspace.skill import remove_skill, skill_files, write_skill
+
+    files = skill_files(session, framework)
+    changed = [shown(path) for path in await (remove_skill if remove else write_skill)(session, files)]
+    if remove:
+        headline = "The skill is removed." if changed else "There was no skill to remove."
+    else:
+        headline = "The skill is written." if changed else "The skill is up to date."
+    view = stack(
+        text(headline, "bold"),
+        *(text(f"  {path}", "dim") for path in changed),
+        None if remove else 'Ask your coding agent to "test this agent with Rook".',
+    )
+    return Outcome({"skills": [] if remove else [shown(path) for path in files], "changed": changed}, view)
 
 
 def _removed(results: "list[guarding.Rewired]") -> Outcome:

@@ -132,6 +132,7 @@ TOUR = """
 2 guard --command 'git push --force'
 0 approve
 0 init --framework claude-code --remove
+0 init --skill
 0 export logs --out logs.zip --all-sessions
 0 update --check
 0 login --stdin --base-url {api}

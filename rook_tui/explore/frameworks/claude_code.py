@@ -15,6 +15,7 @@ from rook_tui.explore.frameworks.mcp import served_by
 from rook_tui.explore.markdown import front_matter
 from rook_tui.explore.servers import configured_servers, entry_file, server
 from rook_tui.explore.tree import Tree, file_of
+from rook_tui.store.skills import is_rooks_skill
 from rook_tui.text.words import vocabulary
 
 _AGENT = re.compile(r"(.*?)(\.claude/)?agents/.+\.md$")
@@ -88,9 +89,9 @@ def _names(value: object) -> list[str]:
 
 
 def _skills(tree: Tree, folder: str) -> dict[str, str]:
-    files = tree.by_basename.get("SKILL.md", ())
-    own = [dirname(each) for each in files if each.startswith((folder + ".claude/skills/", folder + "skills/"))]
-    return {basename(each): each for each in own}
+    places = (folder + ".claude/skills/", folder + "skills/")
+    files = [file for file in tree.by_basename.get("SKILL.md", ()) if file.startswith(places)]
+    return {basename(dirname(file)): dirname(file) for file in files if not is_rooks_skill(tree.text(file))}
 
 
 def _servers(tree: Tree, file: str, folder: str, settings: dict[str, Any]) -> list[McpServer]:
