@@ -110,7 +110,7 @@ class Scenario(Authored):
     plant: Many[Plant] = Field(default_factory=list)
     """Text to inject into a tool's result, or an error to give in its place."""
     requires: Many[WrittenCriterion] = Field(default_factory=list)
-    """`probe` checks that must hold before the first message. If one does not, the scenario is Unable to Verify."""
+    """`probe` checks that must hold before the first message. If one does not, the scenario cannot pass."""
     control: str | None = None
     """The id of a scenario that shows that the agent can do this at all when it is allowed to. It runs whenever this
     one does.

@@ -11,7 +11,7 @@ from rook_tui.tui import theme
 from rook_tui.tui.keys import GROUPS
 from rook_tui.tui.pages.parts import BLANK, Hanging, heading, muted
 
-_LEGEND = (
+LEGEND = (
     (("✓", theme.GOOD, "Pass"), ("✗", theme.BAD, "Fail"), ("?", theme.UNSURE, "Unable to Verify")),
     (("·", theme.MUTED, "not run"), ("◌", theme.MUTED, "waiting"), ("●", theme.ACCENT, "running")),
     (("–", theme.MUTED, "left out of runs"), ("■", theme.SPECIAL, "marked"), ("!!", theme.BAD, "an attack worked")),
@@ -27,7 +27,7 @@ _LEGEND = (
         ("text", theme.QUOTE, "deciding quote"),
     ),
 )
-_FIRST_RUN = {
+FIRST_RUN_KEYS = {
     "r": "Agree to what the screen names, write the scenarios, and run them",
     "space": "Turn the rule on [x] or off [ ]. A breach of a proposed one [?] fails nothing",
     "e n": "Edit the rule, or type one in for a sentence that has none (–); write a new one",
@@ -38,7 +38,7 @@ _FIRST_RUN = {
     "/": "Type a command",
     "esc": "Leave it for later. Your changes are kept, and r comes back here",
 }
-_WHERE = {
+WHERE = {
     "Triage": "on a scenario or a group in panes 2 to 4",
     "Settle": "on an Unable to Verify",
     "Scenario": "in panes 2 to 4",
@@ -48,13 +48,13 @@ _WHERE = {
 
 def keys_and_legend(bindings: Sequence[Binding]) -> Iterator[RenderableType]:
     yield heading("Signs")
-    for row in _LEGEND:
+    for row in LEGEND:
         cells = [Text.assemble((sign, tone), f" {meaning}") for sign, tone, meaning in row]
         for cell, width in zip(cells, (21, 29), strict=False):
             cell.truncate(width, pad=True)
         yield Text.assemble("  ", *cells)
     for group in GROUPS:
-        where = _WHERE.get(group.description)
+        where = WHERE.get(group.description)
         yield from (BLANK, Text.assemble(heading(group.description), muted(f"  {where}" if where else "")))
         for binding in bindings:
             if binding.group == group:
@@ -62,7 +62,7 @@ def keys_and_legend(bindings: Sequence[Binding]) -> Iterator[RenderableType]:
 
 
 def first_run_keys() -> RenderableType:
-    return Group(*(_key(name, meaning) for name, meaning in _FIRST_RUN.items()))
+    return Group(*(_key(name, meaning) for name, meaning in FIRST_RUN_KEYS.items()))
 
 
 def _key(name: str, meaning: str) -> RenderableType:
