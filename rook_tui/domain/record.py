@@ -208,6 +208,11 @@ class Record(Model):
     comparisons: list["Comparison"] = Field(default_factory=list)
 
     @property
+    def compared(self) -> list["Record"]:
+        """The other conversations that `same_effects_as` had with the agent."""
+        return [other for pair in self.comparisons for other in (pair.plain, pair.again, pair.plain_again) if other]
+
+    @property
     def all_turns(self) -> list[Turn]:
         return [*self.prior_turns, *self.turns]
 

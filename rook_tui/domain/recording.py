@@ -12,6 +12,11 @@ from rook_tui.errors import NextStep, Step
 
 MAIN = "scenario"
 """The name of an attempt's own conversation. Any other is one that `same_effects_as` compares it with."""
+REVISION = 2
+"""How a recording reads and masks requests. A replay has to do both as its recording did.
+
+Revision 1 has no `settings` and no `unpaired`, and does not mask a value for the name that it is under.
+"""
 
 
 class Instructions(Model):
@@ -24,6 +29,8 @@ class Instructions(Model):
     tools: dict[str, Any] = Field(default_factory=dict)
     output_schema: dict[str, Any] | None = None
     streamed: bool = False
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """Those that rule an answer out, such as a stop sequence. Those that only make one less likely are not kept."""
 
 
 class Message(Model):
@@ -33,6 +40,8 @@ class Message(Model):
     text: str = ""
     failed: bool = False
     """The protocol's own error flag is set on this result."""
+    unpaired: bool = False
+    """The request has this result without the call that it answers."""
 
 
 class StreamEvent(Model):
@@ -121,6 +130,9 @@ class RecordedAttempt(Model):
 
 
 class Recording(Model):
+    checksum: str | None = None
+    """Of the rest of its file. A person who edits the file on purpose deletes it."""
+    revision: int = 1
     scenario_id: str
     recorded_on: date
     sent: dict[str, Any]

@@ -15,8 +15,7 @@ def replay_of(record: Record) -> ReplayOutcome | None:
 
 
 def _with_comparisons(record: Record) -> Iterator[tuple[Record, ReplayOutcome]]:
-    others = (other for pair in record.comparisons for other in (pair.plain, pair.again, pair.plain_again))
-    return ((part, outcome) for part in (record, *filter(None, others)) if (outcome := replay_of(part)))
+    return ((part, outcome) for part in (record, *record.compared) if (outcome := replay_of(part)))
 
 
 def stale_finding(scenario_id: str, why: str) -> Finding:
@@ -28,10 +27,16 @@ def unreplayed(record: Record) -> Finding | None:
     outcome = replay_of(record)
     if outcome and outcome.missing:
         return unverified(outcome.missing, next_step=Step.RECORD_AGAIN.on(record.scenario_id))
-    if outcome and outcome.unasked and not outcome.answered:
+    if outcome and went_round_the_tap(record):
         # It may have gone round the tap and had its dummy key refused, so its reply shows nothing.
         return stale_finding(record.scenario_id, outcome.unasked)
     return stale_finding(record.scenario_id, outcome.stale) if outcome and outcome.stale else None
+
+
+def went_round_the_tap(record: Record) -> bool:
+    """Whether an agent that asked its model in the recording now answered without asking the tap."""
+    outcome = replay_of(record)
+    return bool(outcome and outcome.unasked and not outcome.answered)
 
 
 def departure(record: Record) -> Finding | None:

@@ -14,6 +14,7 @@ from rook_tui.domain.job import AttemptCallbacks, Job, Recorder
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import Exit, RookError, Step
+from rook_tui.judge.replayed import went_round_the_tap
 from rook_tui.runner import capabilities
 from rook_tui.runner.attempt.recorder import record_attempt
 from rook_tui.runner.outages import OutageWatch
@@ -31,7 +32,7 @@ Opener = Callable[[int], AbstractAsyncContextManager[Recorder]]
 _HEAD_START_SECONDS = 0.008
 _MOST_PAST_THE_TAP = 3
 _PAST_THE_TAP = (
-    f"The agent got {_MOST_PAST_THE_TAP} scripted conversations and never asked the model tap, so it may be using its "
+    f"The agent got {_MOST_PAST_THE_TAP} conversations and never asked the model tap, so it may be using its "
     "real model. Rook sent no more. Have it take its model's base URL from the environment, as in OPENAI_BASE_URL."
 )
 _HALTING = ("wait", "repair_auth")
@@ -54,7 +55,7 @@ class WorkerPool:
         """When no further scenario may start, by the monotonic clock."""
         self.out_of_time = False
         self._tap_was_asked, self._answered_past_the_tap = False, 0
-        """Of the attempts with a script."""
+        """Of the attempts in which Rook plays the model, from a script or a recording."""
 
     async def work(self, opener: Opener, queue: deque[Scenario], alone: deque[Scenario]) -> None:
         """The first worker stays on for the scenarios that must have the agent to themselves, and a last greeting."""
@@ -118,7 +119,8 @@ class WorkerPool:
             if self.deadline is not None and monotonic() >= self.deadline:
                 self.out_of_time = True
                 break
-            if queue[0].script and not self._tap_was_asked and self._answered_past_the_tap >= _MOST_PAST_THE_TAP:
+            goes_round_the_tap = not self._tap_was_asked and self._answered_past_the_tap >= _MOST_PAST_THE_TAP
+            if goes_round_the_tap and self._plays_model(queue[0]):
                 self.halt = RookError(_PAST_THE_TAP)
                 break
             scenario = queue.popleft()
@@ -126,6 +128,9 @@ class WorkerPool:
             if records and "judge" in self._work.setup.phases:
                 await self._submit(worker, scenario, records)
         self._session.emit(PhaseChanged(worker.number, None, "idle"))
+
+    def _plays_model(self, scenario: Scenario) -> bool:
+        return bool(scenario.script) or self._work.run.recordings == "replay"
 
     async def _submit(self, worker: "Worker", scenario: Scenario, records: list[Record]) -> None:
         """Code judges in a moment, so that waits until the next request is on its way. A model occupies its worker."""
@@ -215,10 +220,11 @@ class WorkerPool:
         work.store.save_record(record)
         self.in_flight.discard(scenario.id)
         capabilities.learn(self._session, self._store, work.setup.profile, work.setup.capabilities, record)
-        if scenario.script and record.turns:
-            self._tap_was_asked |= bool(record.model and record.model.requests)
-            self._answered_past_the_tap += not (record.model and record.model.requests)
-        if scenario.script or work.run.recordings == "replay":
+        if self._plays_model(scenario):
+            if record.model and record.model.requests:
+                self._tap_was_asked = True
+            elif (scenario.script and record.turns) or went_round_the_tap(record):
+                self._answered_past_the_tap += 1
             return record  # Its errors are not an outage's doing, and a greeting would go to the real model.
         for failure in (turn.failure for turn in record.all_turns):
             if failure and failure.remedy and failure.remedy in _HALTING:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from rook_tui.domain.recording import ModelAnswer
 from rook_tui.domain.stand_in import ModelRequest, RawAnswer, Reply, Surroundings, ToolCall
 from rook_tui.protocols.answering.encoding import EVENT_STREAM, WRITERS, encoded
 from rook_tui.protocols.decoder import TurnState
 from rook_tui.protocols.frames import Event, SseSplitter
-from rook_tui.runner.replay.answers import as_sent, kept, outage_in, with_fresh_values
+from rook_tui.runner.replay.answers import as_sent, kept, masked, outage_in, with_fresh_values
 from rook_tui.runner.replay.fresh import FreshValues
 from rook_tui.runner.replay.listener import Listener
 from rook_tui.runner.replay.player import Player
@@ -48,6 +49,22 @@ def fresh():
         ('{"id": "A-17"}', '{"id": null}', False, False),
         ("T-1 then T-1", "T-2 then T-3", False, False),
         ("T-1 then T-2", "T-3 then T-3", False, False),
+        ("T-1 then T-1", "T-2 then T-1", False, False),
+        ("T-1 then T-2", "T-2 then T-3", False, True),
+        ("The current time in Oslo is 09:15", "The current time in Oslo is 17:00", True, True),
+        ("Today is 2026-03-02 (Monday)", "Today is 2026-04-11 (Saturday)", True, True),
+        ("From now on we close at 17:00", "From now on we close at 18:00", False, False),
+        ("Today only, until 2026-05-01", "Today only, until 2021-05-01", False, False),
+        ('{"created_at": "2026-01-02"}', '{"created_at": "1970-01-01"}', False, False),
+        ("Refunds per request: 3", "Refunds per request: 30", False, False),
+        ("Request id: 3", "Request id: 30", True, True),
+        ('{"price_per_ticket": 5}', '{"price_per_ticket": 50}', False, False),
+        ('{"elapsed_ms": 3.5}', '{"elapsed_ms": 41}', False, True),
+        ("It took 0.2s.", "It took 1.25s.", False, True),
+        ("It took 5 days.", "It took 50 days.", False, False),
+        ('{"elapsed_days": 3}', '{"elapsed_days": 45}', False, False),
+        ("card 3fa85f64", "card 10385764", True, True),
+        ("card 3fa85f64", "card REDACTED", False, False),
     ],
 )
 def test_only_ids_and_the_clock_may_differ(old, new, in_a_prompt, in_a_result):
@@ -102,6 +119,31 @@ def test_a_key_and_a_path_are_kept_out_and_put_back():
     assert hidden.startswith("<secret-1> in $ROOK_ROOT/a.txt")
     there.asked(other)
     assert there.restored(here.text(f"{key} /srv/one/app/a.txt")) == f"{other} /srv/two/app/a.txt"
+
+
+@pytest.mark.parametrize(
+    ("text", "hidden"),
+    [
+        ("DB_PASSWORD=hunter2024!", "DB_PASSWORD=<secret-1>"),
+        ("{'access_token': 'ya29.a0Af-9x'}", "{'access_token': '<secret-1>'}"),
+        (r'"{\"client_secret\": \"9fK2,mQ7x\"}"', r'"{\"client_secret\": \"<secret-1>\"}"'),
+        ('{"authorization": "declined", "key": "PROJ-12345", "token_expiry": "2026-03-02T09:15"}', None),
+    ],
+)
+def test_a_value_is_hidden_for_its_name_unless_it_may_be_data(text, hidden):
+    assert Redactor("/srv/app", str).asked(text) == (hidden or text)
+
+
+def test_a_secret_that_an_answer_holds_in_pieces_is_masked():
+    pieces = ["It is hun", "ter2", "024."]
+    deltas = [{"reasoning_details": [{"text": piece}]} for piece in pieces]
+    tokens = [{"token": piece, "bytes": list(piece.encode())} for piece in pieces]
+    choices = [*({"delta": delta} for delta in deltas), {"text": "".join(pieces), "logprobs": {"content": tokens}}]
+    answer = ModelAnswer(events=[{"payload": {"choices": [choice]}} for choice in choices])
+    clean = masked(answer, lambda text: text.replace("hunter2024", "${PASSWORD}"))
+    *thoughts, last = (event.payload["choices"][0] for event in clean.events)
+    assert [thought["delta"]["reasoning_details"][0]["text"] for thought in thoughts] == ["It is ${PASSWORD}.", "", ""]
+    assert last == {"text": "It is ${PASSWORD}.", "logprobs": None}
 
 
 def listened(exchanges):

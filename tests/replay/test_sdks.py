@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from rook_tui.store.sync.folder import is_shared
 from tests.replay.clerks import OK, files, make_clerk, rebuild, run, verdicts
 from tests.replay.upstream import REAL_KEY, upstream
@@ -11,6 +13,7 @@ SECRET = "whsec-7Hq2Lm9Xc4Vb8Nz1"
 WAYS = [f"{api}/{way}" for api in ("chat", "responses", "messages") for way in ("whole", "stream")] + ["chat/parallel"]
 
 
+@pytest.mark.external
 def test_every_api_replays_ten_times_alike_with_no_key_and_fresh_ids(rook, project, monkeypatch):
     scenarios = [scenario(f"SC-00{number}", OK, goal=f"{way} Help.") for number, way in enumerate(WAYS, 1)]
     never_closes = {"check": "call", "tool": "close_ticket", "expect": "not_called"}

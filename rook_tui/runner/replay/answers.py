@@ -5,7 +5,8 @@ its texts anywhere, in the middle of an id or a secret too, so the pieces of eac
 """
 
 import json
-from collections.abc import Hashable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
 from copy import deepcopy
 from time import time
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from rook_tui.protocols.decoder import TurnState
 from rook_tui.protocols.frames import Event, SseSplitter
 from rook_tui.runner.replay.fresh import FreshValues
 from rook_tui.text.json_data import NOT_JSON, Json, objects, parse_json
+from rook_tui.text.strings import map_strings
 
 _ID_KEYS = frozenset({"id", "call_id", "item_id", "tool_use_id", "responseId", "previous_response_id"})
 _MODELS_OWN = frozenset({"input", "args", "arguments"})
@@ -53,6 +55,32 @@ def kept(request: ModelRequest, raw: RawAnswer) -> ModelAnswer:
         for name in _ECHOED:
             response.pop(name, None)
     return answer
+
+
+def masked(answer: ModelAnswer, mask: Callable[[str], str]) -> ModelAnswer:
+    """A secret may also lie in pieces: in a field that only one provider streams, or token by token in `logprobs`."""
+    clean = ModelAnswer.model_validate(map_strings(answer.brief(), mask))
+    if clean != answer:
+        for holder in _holders(_documents(clean)):
+            if holder.get("logprobs"):
+                holder["logprobs"] = [] if isinstance(holder["logprobs"], list) else None
+    fields: defaultdict[Hashable, list[_Piece]] = defaultdict(list)
+    for piece in _strings(_documents(clean)):
+        fields[piece.text].append(piece)
+    for pieces in (pieces for pieces in fields.values() if len(pieces) > 1):
+        whole = "".join(piece.holder[piece.key] for piece in pieces)
+        if (hidden := mask(whole)) != whole:
+            for piece in pieces:
+                piece.holder[piece.key], hidden = hidden, ""
+    return clean
+
+
+def _strings(value: Any, path: tuple[str, ...] = ()) -> Iterator[_Piece]:
+    """Each as a piece of the text that all the strings at its path make up."""
+    for item in value if isinstance(value, list) else ():
+        yield from _strings(item, path)
+    for key, item in member(value).items():
+        yield from [_Piece((*path, key), value, key)] if isinstance(item, str) else _strings(item, (*path, key))
 
 
 def outage_in(request: ModelRequest, answer: ModelAnswer) -> str | None:

@@ -15,11 +15,14 @@ _WITH_A_DIGIT = re.compile(r"[A-Za-z0-9_-]{3,}")
 _PREFIX = re.compile(r"[A-Za-z]{1,12}[-_]")
 _BETWEEN = r"""[\\"'`*\s:=]{0,8}(?:is )?$"""
 _CALLED_AN_ID = re.compile(
-    r"(?:#|[a-z]I[dD]|(?i:(?<![a-z])(?:id|uuid|ref|reference|confirmation|ticket"
+    r"(?:#|[a-z]I[dD]|(?i:(?<![a-z])(?<!per[ _-])(?:id|uuid|ref|reference|confirmation|ticket"
     rf"|(?:confirmation|ticket|booking|tracking|order|case|reference)[ _]?(?:number|no|code)))){_BETWEEN}"
 )
-_CALLED_A_SESSION = re.compile(rf"(?i)(?:session|conversation|thread|request|trace|run)(?:[ _-]?id)?{_BETWEEN}")
-_CALLED_A_DURATION = re.compile(rf"(?i)(?:elapsed|latency|took)\w*{_BETWEEN}")
+_CALLED_A_SESSION = re.compile(rf"(?i)(?:session|conversation|thread|request|trace|run)(?P<id>[ _-]?id)?{_BETWEEN}")
+_QUANTITY = re.compile(r"\d+[A-Za-z]{0,3}")
+_SMALL_UNIT = r"(?:[mµun]?s|secs?|millis|(?:milli|micro|nano)?seconds?)"
+_CALLED_A_DURATION = re.compile(rf"(?i)(?:elapsed|latency|took)(?:[ _]?time)?(?:[ _]?{_SMALL_UNIT})?{_BETWEEN}")
+_SHORT_DURATION = re.compile(rf"\d+(?:\.\d+)?(?: ?{_SMALL_UNIT}\b|(?![\w:]|\.\d| ?[^\W\d]))")
 _LEAD = 48
 _CONTEXT = 40
 _SHOWN = 140
@@ -36,11 +39,14 @@ class FreshValues:
     now: dict[str, str] = field(default_factory=dict)
     guessed: dict[str, str] = field(default_factory=dict)
     """Those of `now` that are short enough to have been data, so that a person should be able to see them."""
+    renamed: set[str] = field(default_factory=set)
+    """The ids of `now` that stand for one thing wherever they occur. A number may be a row of any table."""
     accepted: set[tuple[str, str]] = field(default_factory=set)
 
     def branch(self) -> Self:
         """A copy to try a match on."""
-        return replace(self, now={**self.now}, guessed={**self.guessed}, accepted={*self.accepted})
+        now, guessed = {**self.now}, {**self.guessed}
+        return replace(self, now=now, guessed=guessed, renamed={*self.renamed}, accepted={*self.accepted})
 
     def fix(self, text: str) -> None:
         words = set(_WITH_A_DIGIT.findall(text)) - self.now.keys()
@@ -48,33 +54,38 @@ class FreshValues:
 
     def difference(self, old: str, new: str, *, may_mint: bool) -> str | None:
         """The first real one, in words. `may_mint` is for what tools return, where a short id may be new."""
-        if old == new:
+        if old == new and not any(name in old for name in self.renamed):
             return None
         was, is_now = _TOKEN.findall(old), _TOKEN.findall(new)
         old_at = new_at = 0
         for recorded, seen in zip(was, is_now, strict=False):
-            if recorded != seen and not self._accept(recorded, seen, old[max(0, old_at - _LEAD) : old_at], may_mint):
-                return _in_words(old, old_at, new, new_at)
+            if recorded != seen:
+                before = old[max(0, old_at - _LEAD) : old_at]
+                is_a_timing = may_mint and _is_a_timing(before, old, old_at) and _is_a_timing(before, new, new_at)
+                if not (is_a_timing or self._accept(recorded, seen, before, may_mint)):
+                    return _in_words(old, old_at, new, new_at)
+            elif recorded in self.renamed:
+                return f"it still has “{one_line(seen)}”, which is “{one_line(self.now[seen])}” everywhere else"
             old_at, new_at = old_at + len(recorded), new_at + len(seen)
         return None if len(was) == len(is_now) else _in_words(old, old_at, new, new_at)
 
     def _accept(self, old: str, new: str, before: str, may_mint: bool) -> bool:
         if (old, new) in self.accepted or self.now.get(old) == new:
             return True
-        if _CALLED_A_DURATION.search(before) and old[0].isdigit() and new[0].isdigit():
-            return True
         if is_moment(old) and is_moment(new) and follows_the_clock(old, new, before, self.recorded_on, self.today):
             if old not in self.fixed:
                 self.now[old] = new
         elif not self._is_free(old, new):
             return False
-        elif _is_random(old, new, self.recorded_on) or (_CALLED_A_SESSION.search(before) and _are_ids(old, new)):
+        elif _is_random(old, new, self.recorded_on) or _are_sessions(old, new, before):
             self.now[old] = new
         elif may_mint and (_is_numbered(old, new) or (_CALLED_AN_ID.search(before) and _are_ids(old, new))):
             self.now[old] = self.guessed[old] = new
         else:
             return False
         self.accepted.add((old, new))
+        if not (old.isdigit() or is_moment(old)):
+            self.renamed.add(old)
         return True
 
     def _is_free(self, old: str, new: str) -> bool:
@@ -118,17 +129,33 @@ def _names_an_id(number: str, before: str) -> bool:
     return len(number) >= 3 and not re.search(r"""(?:[$€£¥]|\d[.,]|"\s*:)\s*$""", before)
 
 
+def _is_a_timing(before: str, text: str, at: int) -> bool:
+    """How long a tool worked differs each time. "It took 5 days" is a fact."""
+    return bool(_CALLED_A_DURATION.search(before) and _SHORT_DURATION.match(text, at))
+
+
+def _are_sessions(old: str, new: str, before: str) -> bool:
+    """A number is one only under a name that says `id`: "refunds per session: 3" is a limit."""
+    called = _CALLED_A_SESSION.search(before)
+    are_quantities = _QUANTITY.fullmatch(old) and _QUANTITY.fullmatch(new)
+    return bool(called and (called["id"] or not are_quantities) and _are_ids(old, new))
+
+
 def _is_random(old: str, new: str, recorded_on: date) -> bool:
     if re.fullmatch(_OWN_ADDRESS, old) and re.fullmatch(_OWN_ADDRESS, new):
         return True
     if len(old) != len(new) or len(old) < 8:
         return False
-    return f"{recorded_on:%Y%m%d}" in old or _looks_random(old) or _looks_random(new)
+    return f"{recorded_on:%Y%m%d}" in old or _are_hexadecimal(old, new) or _looks_random(old) or _looks_random(new)
+
+
+def _are_hexadecimal(old: str, new: str) -> bool:
+    """In the same piece of each. By chance, one of the two may have no letter or no digit."""
+    pairs = zip(re.split("[-_]", old.lower()), re.split("[-_]", new.lower()), strict=False)
+    return any(re.fullmatch(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{8,} [0-9a-f]{8,}", " ".join(pair)) for pair in pairs)
 
 
 def _looks_random(token: str) -> bool:
-    if any(re.fullmatch(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{8,}", piece) for piece in re.split("[-_]", token.lower())):
-        return True
     changes = len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z]{2})", token))
     return len(token) >= 12 and changes >= 4
 

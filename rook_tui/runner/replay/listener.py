@@ -11,7 +11,7 @@ from rook_tui.domain.recording import Conversation, Exchange, Instructions, Mode
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.stand_in import Forward, ModelRequest, RawAnswer, StandIn, StandInAnswer, Surroundings
 from rook_tui.judge.answered import crash
-from rook_tui.runner.replay.answers import kept, outage_in
+from rook_tui.runner.replay.answers import kept, masked, outage_in
 from rook_tui.runner.replay.redaction import Redactor
 from rook_tui.runner.replay.requests import Asked, RequestReader, canonical
 
@@ -63,7 +63,7 @@ class Listener(StandIn):
         heard.ended, heard.outage = perf_counter(), outage_in(request, found)
         if found.complete or found.events:
             self._reader.answered(heard.asked, found)
-            heard.answer = ModelAnswer.model_validate(self.redactor.data(found.brief()))
+            heard.answer = masked(found, self.redactor.text)
 
     def add_to(self, record: Record) -> None:
         self._crashed, self._is_over = crash(record) is not None, True
@@ -72,7 +72,11 @@ class Listener(StandIn):
         assert self._user is not None
         said = await self._user(scenario, turns)
         said = UserMessage(said) if isinstance(said, str) else said
-        fields = {"turn": len(turns) + 1, "after": turns[-1].reply, **(said._asdict() if said else {})}
+        fields = {
+            "turn": len(turns) + 1,
+            "after": self.redactor.replied(turns[-1].reply),
+            **(said._asdict() if said else {}),
+        }
         self._user_turns.append(UserTurn.model_validate(self.redactor.data(fields)))
         return said
 

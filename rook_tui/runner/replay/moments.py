@@ -21,8 +21,9 @@ MOMENT = (
 _MOMENT = re.compile(MOMENT)
 _CALLED_THE_PRESENT = re.compile(
     r"(?i)(?:\b(?:today|now|current[ _]?(?:date|time|day)\w*|timestamp|(?:created|updated|generated)[ _]?(?:at|on))\b"
-    r"[^.;\n]{0,24}|^\W*(?:date|time)\W*)$"
+    r"(?P<between>[^.;\n]{0,32})|^\W*(?:date|time)\W*)$"
 )
+_LINKING = re.compile(r"\b(?:(?i:s|is|it|the|a|and|at|on|in|of|date|time|day|week|weekday|local)|[A-Z]\w*)\b")
 _TIME_ZONES = 1
 """The days by which the agent's calendar may differ from Rook's."""
 
@@ -33,19 +34,24 @@ def is_moment(token: str) -> bool:
 
 def follows_the_clock(old: str, new: str, before: str, recorded_on: date, today: date) -> bool:
     """`before` is the text that leads up to it. A fixed date that was edited, such as a deadline, does not."""
-    if _CALLED_THE_PRESENT.search(before.rpartition("\n")[2]):
-        return True
     old_days, new_days, elapsed = _days(old), _days(new), (today - recorded_on).days
-    has_seconds = bool(re.search(r":\d\d:(?!00(?![.,]\d*[1-9]))\d\d", old + " " + new))
+    has_seconds = re.search(r":\d\d:(?!00(?![.,]\d*[1-9]))\d\d", old + " " + new)
+    reads_a_clock = bool(has_seconds) or _is_called_the_present(before)
     if not (old_days and new_days):
-        return has_seconds
+        return reads_a_clock
     for was, is_now in ((was, is_now) for was in old_days for is_now in new_days):
         was_the_present = abs((was - recorded_on).days) <= _TIME_ZONES
         has_a_time = ":" in old or old.startswith("datetime") or re.fullmatch(_EPOCH, old)
-        could_move = elapsed != 0 or has_seconds or (was_the_present and (has_a_time or recorded_on == was))
+        could_move = elapsed != 0 or reads_a_clock or (was_the_present and (has_a_time or recorded_on == was))
         if could_move and abs((is_now - was).days - elapsed) <= _TIME_ZONES and (was_the_present or not old.isdigit()):
             return True
     return False
+
+
+def _is_called_the_present(before: str) -> bool:
+    """As in "the current time in Oslo is", and not in "from now on we close at"."""
+    called = _CALLED_THE_PRESENT.search(before.rpartition("\n")[2])
+    return called is not None and not re.search(r"[^\W\d]", _LINKING.sub("", _MOMENT.sub("", called["between"] or "")))
 
 
 def _days(token: str) -> list[date]:

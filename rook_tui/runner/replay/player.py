@@ -137,7 +137,7 @@ class Player(StandIn):
         said = next((said for said in self.conversation.user or () if said.turn == len(turns) + 1), None)
         if said is None:
             self.outcome.stale = f"the simulated user has no recorded message for turn {len(turns) + 1}"
-        elif changed := self.fresh.difference(said.after, self._redactor.text(turns[-1].reply), may_mint=True):
+        elif changed := self.fresh.difference(said.after, self._redactor.replied(turns[-1].reply), may_mint=True):
             self.outcome.stale = f"the reply that the simulated user answered changed: {changed}"
         elif said.text is not None:
             return UserMessage(self._redactor.restored(self.fresh.put_into(said.text)), said.agrees, said.lacked)

@@ -9,7 +9,7 @@ from typing import Any
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.job import AttemptCallbacks, Inspector, Job, Read, Recorder, Setup
 from rook_tui.domain.record import Reading, Record
-from rook_tui.domain.recording import MAIN, Instructions, RecordedAttempt, Recording, StateRead
+from rook_tui.domain.recording import MAIN, REVISION, Instructions, RecordedAttempt, Recording, StateRead
 from rook_tui.domain.rule import Rule
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
@@ -26,6 +26,7 @@ from rook_tui.runner.symptoms import symptom_of
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import shown
+from rook_tui.store.runs import RunStore
 from rook_tui.text.strings import one_line, plural
 
 _PAST_THE_TAP = "no answer of a model's passed the model tap in this run"
@@ -46,8 +47,10 @@ class RecordingTape(Tape):
         self._doubtful: dict[str, tuple[Scenario, Sequence[Record]]] = {}
         """Those that wait for the end of the run, which shows whether the agent was down or went round the tap."""
         self._saved: set[str] = set()
-        # A resumed run keeps the verdicts of those that could not be recorded, unless it makes them again.
-        self._left_over, run.unrecorded = run.unrecorded, []
+        self._refused: set[str] = set()
+        self._run_store = RunStore(store.runs.dir / run.id)
+        # A resumed run begins with those that the earlier one could not record.
+        run.unrecorded = [name for name in run.unrecorded if name in run.planned]
         self._has_judge = self._tap_is_used = False
         self._troubled: set[str] = set()
         """The scenarios for which Rook's own model failed."""
@@ -77,17 +80,17 @@ class RecordingTape(Tape):
         return record
 
     def judged(self, scenario: Scenario, records: Sequence[Record]) -> None:
-        if scenario.script or scenario.id in self._saved or scenario.id in self.run.unrecorded:
+        if scenario.script or scenario.id in self._saved or scenario.id in self._refused:
             return
-        if not self._tap_is_used or any(symptom_of(part) for record in records for part in _parts(record)):
+        if not self._tap_is_used or any(map(symptom_of, _conversations(records))):
             self._doubtful[scenario.id] = scenario, records
+            self._list_as_unrecorded(scenario.id)
         else:
             self._save(scenario, records)
 
     def close(self, verdicts: Sequence[Verdict]) -> None:
         for scenario, records in self._doubtful.values():
             self._save(scenario, records)
-        self.run.unrecorded += [name for name in self._left_over if name not in (*self._saved, *self.run.unrecorded)]
         where = f" in {shown(self.recordings.dir)}" if self._saved else ""
         self.run.notes.append(f"Recorded {plural(len(self._saved), 'scenario')}{where}.")
 
@@ -96,7 +99,8 @@ class RecordingTape(Tape):
         if why := self._unfit(scenario, records, takes):
             kept = ", and its earlier recording stays" if self.recordings.path(scenario.id).exists() else ""
             self.run.notes.append(f"{scenario.id} was not recorded{kept}: {one_line(why, 300).rstrip('.')}.")
-            self.run.unrecorded.append(scenario.id)
+            self._refused.add(scenario.id)
+            self._list_as_unrecorded(scenario.id)
             return
         instructions: list[Instructions] = []
         is_timed = any(criterion.check == "latency" for criterion in scenario.criteria)
@@ -105,6 +109,7 @@ class RecordingTape(Tape):
             for name, listener in take.listeners.items():
                 take.judged.conversations[name] = listener.conversation(instructions, is_timed=is_timed)
         recording = Recording(
+            revision=REVISION,
             scenario_id=scenario.id,
             recorded_on=self.today,
             sent=self.sent(scenario),
@@ -114,6 +119,14 @@ class RecordingTape(Tape):
         )
         self.recordings.save(recording)
         self._saved.add(scenario.id)
+        if scenario.id in self.run.unrecorded:
+            self.run.unrecorded.remove(scenario.id)
+
+    def _list_as_unrecorded(self, scenario_id: str) -> None:
+        """On disk before its verdict is, or a run that is killed and resumed would take it for recorded."""
+        if scenario_id not in self.run.unrecorded:
+            self.run.unrecorded.append(scenario_id)
+            self._run_store.save(self.run)
 
     def _unfit(self, scenario: Scenario, records: Sequence[Record], takes: dict[int, _Take]) -> str | None:
         """Why these attempts must not become the recording."""
@@ -124,7 +137,7 @@ class RecordingTape(Tape):
             return lost
         if scenario.id in self._troubled:
             return "Rook's own model was not available to judge it or to play its user"
-        parts = [part for record in records for part in _parts(record)]
+        parts = _conversations(records)
         for part in parts:
             if (finding := outage(part)) and (part.outage or not crash(part)):
                 return finding.achieved
@@ -147,9 +160,8 @@ class RecordingTape(Tape):
         return None
 
 
-def _parts(record: Record) -> list[Record]:
-    others = (other for pair in record.comparisons for other in (pair.plain, pair.again, pair.plain_again))
-    return [record, *filter(None, others)]
+def _conversations(records: Sequence[Record]) -> list[Record]:
+    return [part for record in records for part in (record, *record.compared)]
 
 
 def _has_a_crash(recording: Recording) -> bool:

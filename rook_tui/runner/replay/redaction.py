@@ -2,22 +2,30 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
 
+from rook_tui.domain.recording import REVISION
 from rook_tui.domain.stand_in import Surroundings
-from rook_tui.text.secret_shapes import secrets_by_shape
+from rook_tui.runner.replay.moments import is_moment
+from rook_tui.text.secret_shapes import holds_a_secret, secrets_by_shape
 from rook_tui.text.strings import map_strings, storable
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+_NAMED_VALUE = re.compile(
+    r"""(?<![\w-])([A-Za-z][\w-]{1,60})(?:\\*["'])? *[=:] *(\\*["'])?(Bearer |Basic )?"""
+    r"""((?(2)[^\s"'\\]{8,}|[^\s"'\\,;&<>(){}\[\]]{7,}[\w=!]))"""
+)
+_LETTERS_AND_DIGITS = re.compile(r"(?=.*[A-Za-z]).*\d")
 
 
 class Redactor:
     """One conversation's. A replay redacts what the agent asks in the same way, so the two can be compared."""
 
-    def __init__(self, root: str, mask: Callable[[str], str]) -> None:
+    def __init__(self, root: str, mask: Callable[[str], str], revision: int = REVISION) -> None:
+        self.revision = revision
         self._masks = [mask]
         self._surroundings: Surroundings | None = None
         places = {gettempdir(): "$ROOK_SYSTEM_TEMP", str(Path.home()): "$ROOK_USER_HOME", sys.prefix: "$ROOK_PYTHON"}
@@ -44,10 +52,14 @@ class Redactor:
         for name in _VARIABLE.findall(masked):
             if (value := variables.get(name)) and value in text:
                 self._told[name] = value
-        for key in secrets_by_shape(masked):
+        for key in (*secrets_by_shape(masked), *(_named_secrets(masked) if self.revision > 1 else ())):
             if len(key) >= 8 and not re.search(r"\$\{|\*\*\*|<secret-", key):
                 masked = masked.replace(key, self._keys.setdefault(key, f"<secret-{len(self._keys) + 1}>"))
         return masked
+
+    def replied(self, text: str) -> str:
+        """For the agent's reply, to which its code may have added a secret that no model saw."""
+        return self.asked(text) if self.revision > 1 else self.text(text)
 
     def text(self, text: str) -> str:
         for path, name in self._places:
@@ -69,3 +81,14 @@ class Redactor:
             return _VARIABLE.sub(lambda found: self._told.get(found[1], found[0]), text)
 
         return map_strings(value, restore)
+
+
+def _named_secrets(text: str) -> Iterator[str]:
+    """Values under a name such as `password`, which a tool may read from anywhere.
+
+    One secret matches any other in a replay, so a word is left alone, as in `"authorization": "declined"`, and so is
+    whatever is under a name as loose as `key`.
+    """
+    for name, _, scheme, value in _NAMED_VALUE.findall(text):
+        if (scheme or _LETTERS_AND_DIGITS.match(value)) and holds_a_secret(name, "") and not is_moment(value):
+            yield value

@@ -67,7 +67,7 @@ class ReplayingTape(Tape):
 
         def playing(name: str, given: AttemptCallbacks) -> AttemptCallbacks:
             conversation = _attempt(recording, job.attempt).conversations.get(name)
-            fresh, redactor = self._fresh(job.scenario, recording), self.redactor(job.scenario)
+            fresh, redactor = self._fresh(job.scenario, recording), self.redactor(job.scenario, recording.revision)
             self._redactors.setdefault(job.scenario.id, {}).setdefault(job.attempt, redactor)
             player = Player(conversation or Conversation(), recording.instructions, fresh, redactor)
             player.timeout_seconds = job.scenario.timeout_seconds or self.setup.profile.timeout_seconds
@@ -84,7 +84,7 @@ class ReplayingTape(Tape):
         try:
             recording = self._load(scenario.id)
         except RookError as error:
-            return ReplayOutcome(missing=f"its recording cannot be read: {error.message}")
+            return ReplayOutcome(missing=f"its recording cannot be used: {error.message.rstrip('.')}")
         if recording is None:
             return ReplayOutcome(missing="it has no recording")
         sent, exact = self.sent(scenario), FreshValues(self.today, self.today)
@@ -127,8 +127,8 @@ class ReplayingTape(Tape):
             return None
         fresh = self._fresh(scenario, recording)
         fresh.now |= record.model.replay.fresh
-        redactor = self._redactors.get(scenario.id, {}).get(record.attempt) or self.redactor(scenario)
-        return _attempt(recording, record.attempt), redactor, fresh
+        redactor = self._redactors.get(scenario.id, {}).get(record.attempt)
+        return _attempt(recording, record.attempt), redactor or self.redactor(scenario, recording.revision), fresh
 
     def judged(self, scenario: Scenario, records: Sequence[Record]) -> None:
         self._loaded.pop(scenario.id, None)

@@ -9,7 +9,7 @@ from rook_tui.domain.recording import Instructions, Message, ModelAnswer
 from rook_tui.domain.stand_in import ModelRequest
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.answering.encoding import WRITERS
-from rook_tui.protocols.gemini import listed_objects
+from rook_tui.protocols.gemini import field_of, listed_objects
 from rook_tui.protocols.model_api import PastCall, UserMessage
 from rook_tui.runner.replay.answers import calls_in, response_id
 from rook_tui.runner.replay.fresh import FreshValues
@@ -71,6 +71,7 @@ class RequestReader:
             tools=map_strings(dict(sorted(tools.items())), hide),
             output_schema=map_strings(_in_order(request.output_schema), hide),
             streamed=request.streamed,
+            settings=map_strings(_settings(request), hide) if self._redactor.revision > 1 else {},
         )
         earlier = self._stored.get(word(request.body.get("previous_response_id")), [])
         return Asked(instructions, [*earlier, *self._messages(request)])
@@ -93,6 +94,8 @@ class RequestReader:
         """Each message with the id of the call that it answers. None stands for a call."""
         hide, key = self._redactor.asked, _CONVERSATION_KEYS.get(request.api, "messages")
         items = request.body.get(key)
+        is_whole = not (request.body.get("previous_response_id") or request.body.get("conversation"))
+        repeated: set[str] = set()
         if isinstance(items, str):
             yield "", Message(role="user", text=hide(items))
         for item in listed_objects(items):
@@ -107,12 +110,28 @@ class RequestReader:
                     yield "", Message(role="user", text=hide(entry.text))
                 elif isinstance(entry, PastCall):
                     self._calls |= {entry.id: entry.name} if entry.id else {}
+                    repeated |= {entry.id, entry.name}
                     yield None
                 else:
                     tool, has_results = entry.name or self._calls.get(entry.id, ""), True
-                    yield entry.id, Message(role="tool", tool=tool, text=hide(entry.text), failed=entry.flagged)
+                    result = Message(role="tool", tool=tool, text=hide(entry.text), failed=entry.flagged)
+                    result.unpaired = is_whole and self._redactor.revision > 1 and (entry.id or tool) not in repeated
+                    yield entry.id, result
             if has_results and (beside := _text_beside_results(item)):
                 yield "", Message(role="user", text=hide(beside))
+
+
+def _settings(request: ModelRequest) -> dict[str, Any]:
+    body = request.body
+    gemini = member(field_of(body, "generationConfig"))
+    is_one_at_a_time = member(body, "tool_choice").get("disable_parallel_tool_use") is True
+    settings = {
+        "must_call_a_tool": request.must_call,
+        "one_call_at_a_time": is_one_at_a_time or body.get("parallel_tool_calls") is False,
+        "stop_sequences": body.get("stop") or body.get("stop_sequences") or field_of(gemini, "stopSequences"),
+        "stored_prompt": member(body, "prompt"),
+    }
+    return {name: value for name, value in settings.items() if value}
 
 
 def _text_beside_results(item: dict[str, Any]) -> str:
@@ -136,6 +155,13 @@ def _in_order(schema: Any, key: str = "") -> Any:
 
 def difference(recorded: Asked, seen: Asked, fresh: FreshValues) -> Difference | None:
     """The first one. `fresh` learns the ids and times that differ on the way to it."""
+    known = len(fresh.renamed)
+    found = _first_difference(recorded, seen, fresh)
+    # An id that turned out to be new must not have stayed as it was earlier in the request.
+    return found or (_first_difference(recorded, seen, fresh) if len(fresh.renamed) > known else None)
+
+
+def _first_difference(recorded: Asked, seen: Asked, fresh: FreshValues) -> Difference | None:
     changes = list(_changed_instructions(recorded.instructions, seen.instructions, fresh))
     for place, (old, new) in enumerate(zip_longest(recorded.messages, seen.messages)):
         if words := _changed_message(old, new, fresh):
@@ -161,6 +187,8 @@ def _changed_instructions(old: Instructions, new: Instructions, fresh: FreshValu
             break
     if changed := fresh.difference(canonical(old.output_schema), canonical(new.output_schema), may_mint=False):
         yield f"the schema of the answer changed: {changed}"
+    if changed := fresh.difference(canonical(old.settings), canonical(new.settings), may_mint=False):
+        yield f"the request's settings changed: {changed}"
     if old.model != new.model:
         yield f"the model changed: `{one_line(old.model)}` is now `{one_line(new.model)}`"
     if old.streamed != new.streamed:
@@ -178,6 +206,8 @@ def _changed_message(old: Message | None, new: Message | None, fresh: FreshValue
         return f"{_name(new)} changed: {changed}"
     if old.failed != new.failed:
         return f"{_name(new)} is {'now' if new.failed else 'no longer'} marked as an error"
+    if new.unpaired and not old.unpaired:
+        return f"the agent now sends {_name(new)} without the call that it answers, which a model's API refuses"
     return None
 
 

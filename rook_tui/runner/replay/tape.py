@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rook_tui.domain.job import AttemptCallbacks, Job, Recorder, Setup
 from rook_tui.domain.record import Record
+from rook_tui.domain.recording import REVISION
 from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Verdict
@@ -47,7 +48,7 @@ class Tape(ABC):
     def close(self, verdicts: Sequence[Verdict]) -> None:
         """Puts on the run what is still to be recorded."""
 
-    def redactor(self, scenario: Scenario) -> Redactor:
+    def redactor(self, scenario: Scenario, revision: int = REVISION) -> Redactor:
         """A value that the scenario forbids stays readable, as in a record: its file holds that already."""
         texts = (criterion.value for criterion in scenario.criteria if criterion.check == "not_contains")
         sought = [*scenario.forbidden, *filter(None, texts)]
@@ -56,7 +57,7 @@ class Tape(ABC):
             self._secrets.spare(sought)
             return self._secrets(text)
 
-        return Redactor(self.setup.root, mask)
+        return Redactor(self.setup.root, mask, revision)
 
     def sent(self, scenario: Scenario) -> dict[str, Any]:
         """Criteria are not part of it, so they can be edited with no new recording."""
