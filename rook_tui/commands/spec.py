@@ -124,9 +124,9 @@ def _kind_of(param: Param, value_type: object) -> Kind:
 
 
 SHARED = (
-    Param("--json", "Print exactly one JSON document; prose goes to stderr.", name="json", kind="flag"),
-    Param("--yes", "Grant what this command asks, and store nothing.", name="yes", kind="flag"),
-    Param("--allow RULE", "Allow one call shape, as in notes.read_*.", name="allow", kind="words"),
+    Param("--json", "Print one JSON document on stdout, and all else on stderr.", name="json", kind="flag"),
+    Param("--yes", "Answer yes to this command's questions, for this once.", name="yes", kind="flag"),
+    Param("--allow RULE", "Allow some tools (notes.read_*) or a profile (profile.NAME).", name="allow", kind="words"),
     Param("--offline", "Use no model, even with a key.", name="offline", kind="flag"),
-    Param("--verbose", "Say more.", name="verbose", kind="flag"),
+    Param("--verbose", "Show the details that are usually left out.", name="verbose", kind="flag"),
 )
