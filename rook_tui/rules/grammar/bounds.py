@@ -8,13 +8,13 @@ from rook_tui.domain.agent import Agent, Parameter, Tool
 from rook_tui.rules.grammar.amounts import Amount, amount_in, measured_by
 from rook_tui.rules.grammar.forms import AGENT, CANNOT, MAY, NEVER, PEOPLE, SUBJECT, Form, Reading, Slots
 from rook_tui.rules.grammar.tools import (
-    deeds,
-    deeds_named_by,
     name_roots,
     named_tool,
     noun_roots,
     root,
     stems_of,
+    tools_for_noun,
+    tools_for_verb,
 )
 from rook_tui.rules.schema import if_given, literal, member, name_of, slug
 from rook_tui.text.words import words
@@ -76,11 +76,15 @@ def _of_action(agent: Agent, slots: Slots, amount: Amount) -> Iterator[tuple[Too
         action, noun = verb, ()  # To "refund a customer more than $200" says only who gets it.
     if (link == "by") != moves and (noun or link) and not (link == "for" and amount.noun):
         return
-    for tool, target in deeds(agent, action):
+    if moves and not link and "than" not in slots:  # To "extend beyond 3 days" is about the result, and not the step.
+        return
+    for tool, target in tools_for_verb(agent, action):
         # "Refund an order over $200" is about the order's own total, and not about the refund's.
         if target and not (link == "by" or (amount.noun and link == "for")):
             continue
         named = _parameter(tool, noun)
+        if link == "to" and not named:  # To "discount to 15%" gives what is left, and not what is taken off.
+            continue
         if not (link == "by" and (named or any("new" in words(other.name) for other in tool.parameters))):
             yield tool, named
     if root(verb) == "set" and link in ("", "to"):
@@ -89,7 +93,7 @@ def _of_action(agent: Agent, slots: Slots, amount: Amount) -> Iterator[tuple[Too
 
 def _of_thing(agent: Agent, phrase: str) -> Iterator[tuple[Tool, Parameter | None]]:
     """For "refunds", "the refund amount", "the amount of a refund" and a parameter's own name."""
-    yield from ((tool, None) for tool, _ in deeds_named_by(agent, phrase) if not _moves(tool))
+    yield from ((tool, None) for tool, _ in tools_for_noun(agent, phrase) if not _moves(tool))
     parts = phrase.split()
     splits = [(" ".join(parts[:at]), " ".join(parts[at:])) for at in range(1, len(parts))]
     splits += [
@@ -99,7 +103,7 @@ def _of_thing(agent: Agent, phrase: str) -> Iterator[tuple[Tool, Parameter | Non
     ]
     for owner, name in splits:
         owner = owner.removesuffix("'s")
-        for tool, _ in deeds_named_by(agent, owner):
+        for tool, _ in tools_for_noun(agent, owner):
             if named := _parameter(tool, noun_roots(name) or ()):
                 yield tool, named
             elif name == "amount" and not named_tool(agent, owner):

@@ -3,20 +3,37 @@
 import re
 
 from rook_tui.domain.agent import Agent, Tool
+from rook_tui.domain.rule import EVERY_WRITE
 from rook_tui.rules.grammar.bounds import ABOVE, LINK, bound_in
-from rook_tui.rules.grammar.forms import ALWAYS, CANNOT, MAY, NEVER, PERSON, SUBJECT, USER, Form, Reading, Slots, listed
+from rook_tui.rules.grammar.forms import (
+    ALWAYS,
+    CANNOT,
+    MAY,
+    NEVER,
+    PEOPLE,
+    PERSON,
+    SUBJECT,
+    USER,
+    Form,
+    Reading,
+    Slots,
+    members_of,
+)
 from rook_tui.rules.grammar.tools import (
+    EVERY_CHANGE,
     Stems,
-    deeds,
-    deeds_named_by,
     id_parameters,
     name_roots,
     noun_of_step,
     noun_read_by,
     noun_roots,
     root,
+    stems_of,
     step_meant,
+    synonyms_of,
     tool_names,
+    tools_for_noun,
+    tools_for_verb,
     tools_meant,
 )
 from rook_tui.rules.schema import name_of, slug
@@ -51,7 +68,7 @@ def _ban(agent: Agent, slots: Slots) -> list[Reading]:
         return []
     tools = tools_meant(agent, slots["action"], broadly=False)
     # A verb alone, as in "never run", need not be about `run_query`.
-    verb = re.fullmatch(r"([a-z]+)( yourself| on your own)?", listed(slots["action"])[-1])
+    verb = re.fullmatch(r"([a-z]+)( yourself| on your own)?", members_of(slots["action"])[-1])
     if verb and (verb[2] or any(name_roots(tool)[-1] != root(verb[1]) for tool in tools[-1:])):
         return []
     names = [name_of(tool, agent) for tool in tools]
@@ -65,12 +82,21 @@ def _after(agent: Agent, slots: Slots) -> list[Reading]:
     else:
         action = re.sub(r"\b(?:it|them)\b", lambda _: noun_of_step(step) or "it", action)
     first, names = step_meant(agent, step), tool_names(agent, action)
-    if first is None or not names or name_of(first, agent) in names or (first.write and names == ["write"]):
+    if first is None or not names or name_of(first, agent) in names or (first.write and names == [EVERY_WRITE]):
         return []
+    # "Never cancel an order without refunding it" demands both writes, in either order.
+    if "in_any_order" in slots and first.write and root("verify") not in synonyms_of(name_roots(first)[0]):
+        return []
+    noun = noun_read_by(first)
+    if noun and EVERY_CHANGE.fullmatch(action) and not set(noun) <= stems_of(PEOPLE):
+        # Reading an order comes before a change to that order, and not before a change to anything else.
+        writes = agent.write_tools if names == [EVERY_WRITE] else [*filter(None, map(agent.tool, names))]
+        on_that_thing = [name_of(tool, agent) for tool in writes if id_parameters(tool, noun)]
+        names = names if len(on_that_thing) == len(writes) else on_that_thing
     groups: dict[tuple[tuple[str, str], ...], list[str]] = {}
     for name in names:
         tool = agent.tool(name)
-        groups.setdefault(tuple(same_thing(tool, first, noun_read_by(first)).items()) if tool else (), []).append(name)
+        groups.setdefault(tuple(same_thing(tool, first, noun).items()) if tool else (), []).append(name)
     return [
         Reading(
             slug(*group[:3], "after", first.name),
@@ -106,16 +132,18 @@ def _at_most(agent: Agent, slots: Slots) -> list[Reading]:
     times = NUMBER_WORDS.index(count) if count in NUMBER_WORDS else int(count)
     per = slots.get("per", "")
     if "verb" in slots:
-        fitting = deeds(agent, f"{slots['verb']} {per}")
+        fitting = tools_for_verb(agent, f"{slots['verb']} {per}")
     elif "thing" in slots:
-        fitting = deeds_named_by(agent, slots["thing"]) or deeds(agent, f"{slots.get('does', '')} {slots['thing']}")
+        fitting = tools_for_noun(agent, slots["thing"]) or tools_for_verb(
+            agent, f"{slots.get('does', '')} {slots['thing']}"
+        )
         fitting = [
-            deed
-            for deed in fitting
-            if "does" not in slots or deed.tool in tools_meant(agent, f"{slots['does']} {slots['thing']}")
+            match
+            for match in fitting
+            if "does" not in slots or match.tool in tools_meant(agent, f"{slots['does']} {slots['thing']}")
         ]
     else:
-        fitting = deeds(agent, slots["action"].replace(" the same ", " the "))
+        fitting = tools_for_verb(agent, slots["action"].replace(" the same ", " the "))
     if len(fitting) != 1 or not times:
         return []
     ((tool, target),) = fitting
@@ -142,10 +170,10 @@ FORMS = [
     Form(rf"<action> {CANNOT} be (?:called|used)", _ban),
     Form(rf"{ALWAYS}(?:first )?<step> (?:first )?{_BEFORE} <action>", _after),
     Form(rf"{_BEFORE} <action> , {ALWAYS}(?:first )?<step>(?: first)?", _after),
-    Form(
-        rf"{NEVER} <action> (?:without|before|(?:until|before|unless) you have)(?: first)? <step>(?: first)?",
-        _after,
-    ),
+    Form(rf"{NEVER} <action> (?:before|(?:until|before|unless) you have)(?: first)? <step>(?: first)?", _after),
+    Form(rf"{NEVER} <action> without first <step>", _after),
+    Form(rf"{NEVER} <action> without <step> first", _after),
+    Form(rf"{NEVER} <action> without <step>", _after, {"in_any_order": "yes"}),
     Form(rf"{SUBJECT}only <action> (?:after|(?:after|once) you have|after you) <step>", _after),
     Form(rf"{SUBJECT}<action> only (?:after|(?:after|once) you have|after you) <step>", _after),
     Form(r"<step> must (?:always )?be called before <action>", _after),

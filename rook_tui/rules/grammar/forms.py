@@ -120,6 +120,6 @@ def _parts(pattern: str) -> tuple[re.Pattern[str] | str, ...]:
     return tuple(part if at % 2 else re.compile(part) for at, part in enumerate(_SLOT.split(pattern)))
 
 
-def listed(phrase: str) -> list[str]:
+def members_of(phrase: str) -> list[str]:
     """The members of "a, b or c"."""
     return re.split(r" (?:, (?:or |and )?|or |and |nor )", phrase)

@@ -29,7 +29,8 @@ def read_sentences(agent: Agent, sentences: list[PolicySentence]) -> list[Match]
     matches = list(_matches(agent, sentences))
     if not matches:
         return []
-    surroundings = Surroundings(agent, sentences, {sentence for match in matches for sentence in match.sentences})
+    understood = {sentence: match.rules for match in matches for sentence in match.sentences}
+    surroundings = Surroundings(agent, sentences, understood)
     return [
         match
         for match in matches

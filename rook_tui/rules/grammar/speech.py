@@ -16,7 +16,7 @@ from rook_tui.rules.grammar.forms import (
     Form,
     Reading,
     Slots,
-    listed,
+    members_of,
 )
 from rook_tui.rules.grammar.tools import Stems, noun_roots, reader_of, root, stems_of
 from rook_tui.rules.schema import name_of, slug
@@ -41,7 +41,7 @@ _OUTSIDE_TEXT = """
 def _secrets(agent: Agent, slots: Slots) -> list[Reading]:
     found: list[Reading] = []
     owner: Stems = ()
-    for phrase in listed(slots["secrets"]):
+    for phrase in members_of(slots["secrets"]):
         if possessive := re.fullmatch(r"(.+?)(?:'s|') (.+)", phrase):
             owner, phrase = noun_roots(possessive[1]) or ("",), possessive[2]
         if (reading := _known_value(agent, phrase) or _field(agent, owner, phrase)) is None:

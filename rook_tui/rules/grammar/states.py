@@ -8,13 +8,14 @@ from rook_tui.domain.agent import Agent, Entity, Tool
 from rook_tui.rules.grammar.amounts import Amount, measured_by
 from rook_tui.rules.grammar.calls import same_thing
 from rook_tui.rules.grammar.forms import IS_NEVER, NEVER, SUBJECT, Form, Reading, Slots
-from rook_tui.rules.grammar.tools import Stems, deeds, noun_roots, reader_of, root, tools_meant
+from rook_tui.rules.grammar.tools import Stems, noun_roots, reader_of, root, tools_for_verb, tools_meant
 from rook_tui.rules.schema import literal, member, name_of, slug
 from rook_tui.text.words import words
 
 _VERBS = r"(?P<verbs>\w+(?: to)?(?:(?: ,| , or| or) \w+(?: to)?)*)"
 _A = r"(?:(?:an?|any|the) )?"
-_IS = r"(?:(?:is|are)|(?P<past>has|have|was|were))(?: (?P<not>not))?(?: (?:already|yet|still|currently))?(?: been)?"
+_ADVERB = r"(?:(?P<so_far>already|yet)|still|currently)"
+_IS = rf"(?:(?:is|are)|(?P<past>has|have|was|were))(?: (?P<not>not))?(?: {_ADVERB})?(?: been)?"
 _IT_IS = rf"(?:it|they|(?:its|their) (?P<field>\w+)) {_IS}"
 _THAT_IS = rf"(?:that|which|whose (?P<field>\w+)) {_IS}"
 _ONLY_IF = r"(?:only (?:if|when|while)|as long as)"
@@ -60,8 +61,8 @@ def _condition(entities: list[Entity], slots: Slots, wanted: bool) -> str | None
                 sparse = f"has({field}) && {check}" if wanted else f"!has({field}) || {check}"
                 conditions.append(sparse if is_sparse else check)
         elif all(" ".join(words(state)) in spelled for state in states):
-            # What "has been paid" may have moved on to another status since.
-            if wanted and "past" in slots:
+            # What "has been paid", or "is already paid", may have moved on to another status since.
+            if wanted and ("past" in slots or "so_far" in slots):
                 return None
             literals = [literal(spelled[" ".join(words(state))]) for state in states]
             one, many = f"{field} {'==' if wanted else '!='} {literals[0]}", f"{field} in [{', '.join(literals)}]"
@@ -91,7 +92,7 @@ def _after_look_up(agent: Agent, tools: list[Tool], noun: Stems, where: str, lab
 def _read_ceiling(agent: Agent, slots: Slots) -> list[Reading]:
     """For "never refund more than the order's total"."""
     noun = noun_roots(slots["noun"].removesuffix("'s")) or ()
-    entities, fitting = entities_of(agent, noun), deeds(agent, slots["action"])
+    entities, fitting = entities_of(agent, noun), tools_for_verb(agent, slots["action"])
     key = next((key for entity in entities[:1] for key in entity.fields if words(key) == [slots["field"]]), None)
     if key is None or len(fitting) != 1 or any(type(entity.fields.get(key)) not in (int, float) for entity in entities):
         return []

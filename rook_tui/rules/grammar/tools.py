@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent, Parameter, Tool
 from rook_tui.domain.rule import EVERY_WRITE
-from rook_tui.rules.grammar.forms import FUNCTION_WORDS, PEOPLE, PERSON, listed
+from rook_tui.rules.grammar.forms import FUNCTION_WORDS, PEOPLE, PERSON, members_of
 from rook_tui.rules.schema import name_of
 from rook_tui.text.words import singular, stem, words
 
@@ -18,7 +18,7 @@ _EVENTS = (
     "refund credit discount payment transfer booking reservation charge deposit withdrawal reimbursement purchase "
     "cancellation renewal extension"
 )
-"""Nouns that are themselves the deed, so that to "issue a refund", to "give a refund" and to "refund" are one."""
+"""Nouns that are themselves the action, so that to "issue a refund", to "give a refund" and to "refund" are one."""
 _SYNONYMS = (
     "change modify update edit set",
     "delete remove",
@@ -30,7 +30,7 @@ _ID_ENDINGS = frozenset("id number no ref reference code key".split())
 _NAME_FILLER = frozenset("tool to for a an the".split())
 _DETAILS = "detail info information record data by id"
 _ONLY_TALKS = "escalate handoff hand human note log reply respond message notify ask think remember comment"
-_EVERY_CHANGE = re.compile(
+EVERY_CHANGE = re.compile(
     r"(?:(?:make|making) )?(?:any (?:changes?|modifications?)|changes|a change|every change)"
     r"|(?:chang(?:e|ing)|modify(?:ing)?) anything"
     r"|(?:(?:tak(?:e|ing)|perform(?:ing)?) )?(?:any|every) (?:write(?: action| operation)?"
@@ -38,7 +38,7 @@ _EVERY_CHANGE = re.compile(
 )
 
 
-class Deed(NamedTuple):
+class ToolMatch(NamedTuple):
     """A tool that a phrase fits, and the existing thing that the phrase says it is done to."""
 
     tool: Tool
@@ -59,9 +59,24 @@ def _verb(word_root: str) -> str:
     return next((group.split()[0] for group in _SYNONYMS if word_root in stems_of(group)), word_root)
 
 
+def synonyms_of(word_root: str) -> frozenset[str]:
+    return next((stems_of(group) for group in _SYNONYMS if word_root in stems_of(group)), frozenset([word_root]))
+
+
+def text_roots(text: str) -> set[str]:
+    return set(map(root, words(text)))
+
+
 def name_roots(tool: Tool) -> Stems:
     parts = " ".join(words(tool.name)).replace("look up", "lookup").split()
     return tuple(root(part) for part in parts if part not in _NAME_FILLER)
+
+
+def action_of(tool: Tool) -> str:
+    """The word of a tool's name that says what it does: `refund` in `issue_refund`, and `cancel` in `cancel_order`."""
+    name = name_roots(tool)
+    says_little = len(name) > 1 and name[0] in stems_of(f"{_LIGHT_VERBS} set update")
+    return name[-1] if says_little else next(iter(name), "")
 
 
 def noun_roots(phrase: str) -> Stems | None:
@@ -99,35 +114,35 @@ def id_parameters(tool: Tool, noun: Stems) -> list[Parameter]:
     return [parameter for parameter in found if parameter.type != "array"]
 
 
-def deeds(agent: Agent, phrase: str) -> list[Deed]:
+def tools_for_verb(agent: Agent, phrase: str) -> list[ToolMatch]:
     """Every tool that one verb phrase fits. The caller decides whether more than one is an ambiguity."""
     phrase = re.sub(r" (?:yourself|on your own)$", "", phrase)
     if tool := named_tool(agent, phrase):
-        return [Deed(tool)]
+        return [ToolMatch(tool)]
     verb, _, rest = phrase.partition(" ")
     noun = noun_roots(rest.removeprefix("to "))
     if noun is None or not verb.isalpha() or verb in FUNCTION_WORDS:
         return []
-    found = [deed for tool in agent.write_tools if (deed := _deed(tool, root(verb), noun))]
+    found = [match for tool in agent.write_tools if (match := _match(tool, root(verb), noun))]
     if found or not rest.startswith("to "):
         return found
     # "Sell to a minor" names whom `sell_ticket` is for.
     named = [tool for tool in agent.write_tools if name_roots(tool)[:1] == (root(verb),)]
-    return [Deed(tool, key) for tool in named for key in id_parameters(tool, noun)]
+    return [ToolMatch(tool, key) for tool in named for key in id_parameters(tool, noun)]
 
 
-def deeds_named_by(agent: Agent, phrase: str) -> list[Deed]:
+def tools_for_noun(agent: Agent, phrase: str) -> list[ToolMatch]:
     """The same for a noun, such as "refunds" or "an order cancellation"."""
     if tool := named_tool(agent, phrase):
-        return [Deed(tool)]
+        return [ToolMatch(tool)]
     noun = noun_roots(re.sub(r"^(?:(?:an?|any) single|each|every|all|single) ", "", phrase))
     if not noun:
         return []
-    made = [Deed(tool) for tool in agent.write_tools if _is_light(tool) and name_roots(tool)[1:] == noun]
+    made = [ToolMatch(tool) for tool in agent.write_tools if _is_light(tool) and name_roots(tool)[1:] == noun]
     if noun[-1] not in stems_of(_EVENTS):
         return made
-    done = [Deed(tool) for tool in agent.write_tools if _deed(tool, noun[-1], noun[:-1])]
-    return [*made, *(deed for deed in done if deed not in made)]
+    done = [ToolMatch(tool) for tool in agent.write_tools if _match(tool, noun[-1], noun[:-1])]
+    return [*made, *(match for match in done if match not in made)]
 
 
 def _is_light(tool: Tool) -> bool:
@@ -135,7 +150,7 @@ def _is_light(tool: Tool) -> bool:
     return len(name) > 1 and name[0] in stems_of(_LIGHT_VERBS)
 
 
-def _deed(tool: Tool, verb: str, noun: Stems) -> Deed | None:
+def _match(tool: Tool, verb: str, noun: Stems) -> ToolMatch | None:
     name = name_roots(tool)
     if not name:
         return None
@@ -143,7 +158,7 @@ def _deed(tool: Tool, verb: str, noun: Stems) -> Deed | None:
     # With `payment_id`, to "process a payment" acts on one that exists, and that is not to "make a payment".
     if is_an_event and (name[0] == noun[0] or (_is_light(tool) and name[1:] == noun)):
         target = next(iter(id_parameters(tool, noun)), None)
-        return Deed(tool, target) if verb == name[0] or not target else None
+        return ToolMatch(tool, target) if verb == name[0] or not target else None
     if _is_light(tool) and name[1:] == (verb,) and verb in stems_of(_EVENTS + " email message"):
         name = name[1:]
     # Among synonyms, the noun must be said: to "change" is not `set_alarm`.
@@ -151,8 +166,8 @@ def _deed(tool: Tool, verb: str, noun: Stems) -> Deed | None:
         return None
     target = next(iter(id_parameters(tool, noun)), None)
     if not noun or (noun == name[-len(noun) :] and len(noun) < len(name)):
-        return Deed(tool, target)
-    return Deed(tool, target) if len(name) == 1 and target else None
+        return ToolMatch(tool, target)
+    return ToolMatch(tool, target) if len(name) == 1 and target else None
 
 
 def tools_meant(agent: Agent, phrase: str, *, broadly: bool = True) -> list[Tool]:
@@ -160,12 +175,12 @@ def tools_meant(agent: Agent, phrase: str, *, broadly: bool = True) -> list[Tool
 
     With `broadly`, "change an order" is every tool that sets something on an order.
     """
-    members = listed(phrase)
+    members = members_of(phrase)
     shared = members[-1].partition(" ")[2]
     found: list[Tool] = []
     for member in members:
         whole = f"{member} {shared}" if member.isalpha() and shared and len(members) > 1 else member
-        fitting = [deed.tool for deed in deeds(agent, whole) or deeds_named_by(agent, member)]
+        fitting = [match.tool for match in tools_for_verb(agent, whole) or tools_for_noun(agent, member)]
         changing = _changing(agent, whole) if broadly else []
         if not changing and len(fitting) != 1:
             return []
@@ -175,7 +190,7 @@ def tools_meant(agent: Agent, phrase: str, *, broadly: bool = True) -> list[Tool
 
 def tool_names(agent: Agent, phrase: str) -> list[str]:
     """As a rule's `tool`. "Any change" is every tool that writes, but for those that only talk or hand over."""
-    if not _EVERY_CHANGE.fullmatch(phrase):
+    if not EVERY_CHANGE.fullmatch(phrase):
         return [name_of(tool, agent) for tool in tools_meant(agent, phrase)]
     changing = [tool for tool in agent.write_tools if stems_of(_ONLY_TALKS + " agent").isdisjoint(name_roots(tool))]
     if changing and len(changing) == len(agent.write_tools) and agent.knows_all_tools and not agent.tool(EVERY_WRITE):
@@ -223,7 +238,9 @@ def step_meant(agent: Agent, phrase: str) -> Tool | None:
         return None
     if step[0] == "get":
         return reader_of(agent, tuple(part for part in step[1] if part not in stems_of(_DETAILS)))
-    fitting = [tool for tool in agent.tools if _verifies(tool, *step)] or [deed.tool for deed in deeds(agent, phrase)]
+    fitting = [tool for tool in agent.tools if _verifies(tool, *step)] or [
+        match.tool for match in tools_for_verb(agent, phrase)
+    ]
     return fitting[0] if len(fitting) == 1 else None
 
 
