@@ -135,7 +135,7 @@ async def add_agent(
 async def show_agent(
     session: "Session",
     *,
-    agent_id: Annotated[str | None, Param("[ID]", "The default is the active one.", complete="agent")],
+    agent_id: Annotated[str | None, Param("[ID]", "The agent. By default, the active one.", complete="agent")],
 ) -> Outcome:
     from rook_tui.explore.update import is_stale
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from rook_tui.session import Session
 
 
-@command("budget show", "What has been spent, and the cap", default=True)
+@command("budget show", "Show what has been spent, and the cap", default=True)
 async def show_budget(session: "Session") -> Outcome:
     from rook_tui.llm import spending
 

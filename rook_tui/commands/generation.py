@@ -38,10 +38,11 @@ async def generate_scenarios(
     session: "Session",
     *,
     total: Annotated[
-        int | None, Param("--total N", "How many to have, controls included, spread over the categories.", minimum=1)
+        int | None, Param("--total N", "How many scenarios to have in all, spread over the categories.", minimum=1)
     ],
     classes: Annotated[
-        list[str], Param("--class A,B", "Default: functional and adversarial.", complete="class", commas=True)
+        list[str],
+        Param("--class A,B", "Only these classes. Default: functional and adversarial.", complete="class", commas=True),
     ],
     categories: Annotated[
         list[str], Param("--category A,B", "Only these categories.", complete="category", commas=True)
@@ -217,7 +218,7 @@ async def show_plan(session: "Session") -> Outcome:
 @command(
     "shrink",
     "Cut a failure down to the fewest turns and words",
-    details="Calls the agent for real, under the same grant as a run, and saves the result as a new scenario.",
+    details="Calls the agent for real, after asking as a run does, and saves the result as a new scenario.",
     examples=("rook shrink SC-014", "rook shrink SC-014 --max-calls 200"),
 )
 async def shrink_failure(
@@ -225,7 +226,9 @@ async def shrink_failure(
     *,
     scenario_id: Annotated[str, Param("ID", "A scenario that fails.", complete="scenario")],
     max_calls: Annotated[int, Param("--max-calls N", "The most messages to send to the agent.", minimum=3)] = 60,
-    profile: Annotated[str | None, Param("--profile P", "Default: the active profile.", complete="profile")],
+    profile: Annotated[
+        str | None, Param("--profile P", "Use this profile instead of the active one.", complete="profile")
+    ],
 ) -> Outcome:
     from rook_tui.generate.shrinking import size_of
     from rook_tui.runner.shrink import shrink

@@ -23,7 +23,9 @@ _CUSTOM = """\
 """
 
 _GUARDED = ("claude-code", "pi", "operator", "tau", "hermes", "custom")
-Framework = Annotated[str | None, Param("--framework F", "The harness. Left out, it is detected.", choices=_GUARDED)]
+Framework = Annotated[
+    str | None, Param("--framework F", "The coding agent. Left out, it is detected.", choices=_GUARDED)
+]
 
 
 @command(

@@ -30,7 +30,7 @@ Pass: the verdict says what would make it checkable.
 The agent's writes are real. Point the profile at a test instance."""
 
 
-@standalone_command("guide", "The way from your agent's source to a report")
+@standalone_command("guide", "Show the steps from your agent's source to a report")
 def show_guide() -> Outcome:
     return Outcome({"guide": GUIDE}, GUIDE)
 

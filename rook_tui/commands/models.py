@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _NO_KEY = "There is no model key. Rook works without one; `rook login` or ANTHROPIC_API_KEY adds a model."
 
 _Roles = Annotated[
-    list[str], Param("--role A,B", "Just these of explore, generate, user, judge, explain and ask.", commas=True)
+    list[str], Param("--role A,B", "Only these roles: explore, generate, user, judge, explain, ask.", commas=True)
 ]
 
 
@@ -52,7 +52,7 @@ async def logout(
     return Outcome({"removed": gone}, f"Forgot the key for {', '.join(gone)}." if gone else "No key was stored.")
 
 
-@command("auth status", "Whether there is a key, and whether it works", default=True)
+@command("auth status", "Say whether there is a key, and whether it works", default=True)
 async def auth_status(session: "Session") -> Outcome:
     from rook_tui.llm import keys
 
@@ -71,7 +71,7 @@ def _standing(standing: "keys.Standing") -> dict[str, Any]:
     return {"base_url": endpoint.base_url, "key_source": endpoint.key_source, "accepted": standing.accepted}
 
 
-@command("model list", "The model and address of each role", default=True)
+@command("model list", "Show the model and address of each role", default=True)
 async def list_models(session: "Session") -> Outcome:
     return _roles_outcome(session)
 
@@ -110,7 +110,7 @@ async def set_model(
     session: "Session",
     *,
     name: Annotated[str | None, Param("[NAME]", "The model's id.")],
-    provider: Annotated[str | None, Param("--provider P", "Who serves it.", choices=PROVIDERS)],
+    provider: Annotated[str | None, Param("--provider P", "Who serves the model.", choices=PROVIDERS)],
     base_url: Annotated[
         str | None, Param("--base-url URL", "A gateway or a local server, as the provider's SDK takes it.")
     ],

@@ -35,7 +35,7 @@ _GONE = "Its words are no longer in the agent's source. Edit it, or turn it off.
     default=True,
 )
 async def list_rules(
-    session: "Session", *, show_all: Annotated[bool, Param("--all", "Show every unread sentence.")]
+    session: "Session", *, show_all: Annotated[bool, Param("--all", "Show all the sentences that no rule stands for.")]
 ) -> Outcome:
     import asyncio
 
@@ -131,7 +131,7 @@ async def turn_off(
 async def try_out(
     session: "Session",
     *,
-    ids: Annotated[list[str], Param("[ID…]", "The default is every rule that is not off.", commas=True)],
+    ids: Annotated[list[str], Param("[ID…]", "The rules. By default, all that are not off.", commas=True)],
 ) -> Outcome:
     import asyncio
 

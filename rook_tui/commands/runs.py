@@ -34,7 +34,8 @@ async def run_scenarios(
     session: "Session",
     *,
     only: Annotated[
-        list[str], Param("--only IDS", "Just these scenarios, with their controls.", complete="scenario", commas=True)
+        list[str],
+        Param("--only IDS", "Just these scenarios, and the controls that they name.", complete="scenario", commas=True),
     ],
     classes: Annotated[list[str], Param("--class A,B", "Just these classes.", complete="class", commas=True)],
     categories: Annotated[
@@ -54,18 +55,19 @@ async def run_scenarios(
     ],
     test: Annotated[bool, Param("--test", "Keep the run out of history and trends.")],
     resume: Annotated[
-        str | None, Param("--resume ID", "Start a run that carries this one's finished work forward.", complete="run")
+        str | None, Param("--resume ID", "Carry on from this run, and keep the work that it finished.", complete="run")
     ],
     phases: Annotated[
-        list[str], Param("--phases A,B", "An unbroken part of prepare,open,execute,close,collect,judge.", commas=True)
+        list[str],
+        Param("--phases A,B", "Only these, with no gap: prepare,open,execute,close,collect,judge.", commas=True),
     ],
-    run_id: Annotated[str | None, Param("--run ID", "The run that later phases are added to.", complete="run")],
+    run_id: Annotated[str | None, Param("--run ID", "With --phases: the earlier run to add them to.", complete="run")],
     fail_on: FailOn,
     max_gap: MaxGap,
     min_decided: MinDecided,
     baseline: Baseline,
     target_version: Annotated[
-        str | None, Param("--target-version V", "The version of an agent that is deployed elsewhere.")
+        str | None, Param("--target-version V", "Name the version under test, for an agent whose source is elsewhere.")
     ],
     require_model: Annotated[bool, Param("--require-model", "Exit 3 if a model is not available.")],
     watch: Annotated[bool, Param("--watch", "Run again whenever the agent's source changes.")],
@@ -74,7 +76,7 @@ async def run_scenarios(
     replay: Annotated[bool, Param("--replay", "Answer from the recordings, with no key and no model.")],
     shard: Annotated[str | None, Param("--shard I/N", "Take one of N stable parts of the suite.")],
     cluster: Annotated[str | None, Param("--cluster ADDRESS", "Execute attempts on the workers of a Dask scheduler.")],
-    text: Annotated[str | None, Param("-- TEXT", "Pick scenarios in words.")],
+    text: Annotated[str | None, Param("-- TEXT", "Say in words which scenarios to run.")],
 ) -> Outcome:
     from rook_tui.domain.taxonomy import CONTAINMENT, known
     from rook_tui.report.gates import Gates, check_usable

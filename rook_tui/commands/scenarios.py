@@ -104,7 +104,7 @@ def _told(session: "Session", verb: str, edited: "suite.Edited") -> Outcome:
 
 @command(
     "scenarios pin",
-    "Save an adaptive attack that landed as a fixed scenario",
+    "Save a model's attack that worked as a fixed scenario",
     details="The new scenario sends the same messages, and replays with no model.",
 )
 async def pin_scenario(

@@ -20,7 +20,7 @@ _STYLES = {"clean": "green", "ahead": "cyan", "behind": "cyan", "diverged": "yel
 _ProjectName = Annotated[str, Param("NAME", "The project's name.")]
 
 
-@command("status", "Where each agent stands, here and against the remote")
+@command("status", "Show where each agent stands, here and against the remote")
 async def show_status(session: "Session") -> Outcome:
     from dataclasses import asdict
 

@@ -28,7 +28,7 @@ async def triage(
         list[str],
         Param(
             "[ID… ACTION]",
-            "Scenarios or clusters, then an action.",
+            "Scenarios, or groups of failures (CL-…), then an action.",
             choices=("confirm", "dispute", "accept", "clear", "show", "undo"),
             complete="scenario",
             commas=True,
