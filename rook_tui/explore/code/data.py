@@ -1,14 +1,9 @@
 """A project's data files and documents, as data and as values."""
 
-import csv
-import io
 import json
 import re
 import tomllib
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from posixpath import splitext
 
 from rook_tui.errors import RookError
@@ -16,12 +11,11 @@ from rook_tui.explore.code import nodes as n
 from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.tree import Tree
 from rook_tui.limits import SOURCE_BYTES
+from rook_tui.store.tables import SAMPLE_ROWS, rows_in
 from rook_tui.store.yaml_reader import parse_yaml
 from rook_tui.text.json_data import NOT_JSON, load_json, parse_json
 from rook_tui.text.values import amount_of
 
-_SAMPLE_ROWS = 30
-_NO_BREAK_SPACE = re.compile("[\u00a0\u202f]")
 _SPREADSHEET_NUMBER = re.compile(r"-?[1-9]\d{0,2}(([.,' ])\d{3}){1,3}(?!\2)[.,]\d{1,2}|-?\d\.\d+[eE][-+]0\d")
 _INDEX_COLUMN = re.compile(r"|Unnamed: \d+")
 # The reader that allows comments is some hundred times slower.
@@ -32,7 +26,7 @@ def parse_data(tree: Tree, file: str, text: str | None = None) -> object:
     """The data in a file, or None if it is not well-formed."""
     try:
         return _parsed(tree, file, tree.text(file) if text is None else text)
-    except (ValueError, RecursionError, csv.Error, RookError):
+    except (ValueError, RecursionError, RookError):
         return None
 
 
@@ -45,7 +39,7 @@ def parse_fixture(tree: Tree, file: str) -> object:
         tree.skip(f"{file}:{error.lineno}", f"not valid JSON ({error.msg}). Fix that line")
     except RookError as error:
         tree.skip(*error.message.rstrip(".").split(": ", 1))
-    except (ValueError, csv.Error) as error:
+    except ValueError as error:
         tree.skip(file, f"not well-formed ({error}). Fix it")
     except RecursionError:
         tree.skip(file, "nested too deeply")
@@ -86,22 +80,10 @@ def _json_lines(tree: Tree, file: str, text: str) -> list[object]:
 
 
 def _rows(text: str) -> list[dict[str, object]]:
-    delimiter = max(",;\t|", key=lambda mark: _regularity(text, mark))
-    table = list(_cells(text, delimiter))
-    start = _header(table[:_SAMPLE_ROWS])
+    table = [row.cells for row in rows_in(text)]
+    start = _header(table[:SAMPLE_ROWS])
     rows = (zip(table[start], row, strict=False) for row in table[start + 1 :] if row != table[start])
     return [{key: _typed(cell) for key, cell in row if cell and not _INDEX_COLUMN.fullmatch(key)} for row in rows]
-
-
-def _cells(text: str, delimiter: str) -> Iterator[list[str]]:
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    return filter(any, ([_NO_BREAK_SPACE.sub(" ", cell).strip() for cell in row] for row in rows))
-
-
-def _regularity(text: str, delimiter: str) -> tuple[int, int]:
-    """How many rows the delimiter splits alike, and into how many cells. Commas in free text fall unevenly."""
-    widths = Counter(len(row) for row in islice(_cells(text[:20_000], delimiter), _SAMPLE_ROWS) if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
 
 def _header(table: list[list[str]]) -> int:
