@@ -24,6 +24,7 @@ Files = Annotated[
     Param("--junit FILE", "Write JUnit XML.", complete="path"),
     Param("--sarif FILE", "Write SARIF 2.1.0, for code scanning.", complete="path"),
     Param("--markdown FILE", "Write a summary for a pull request.", complete="path"),
+    Param("--csv FILE", "Write a table for a spreadsheet, with a row for each result.", complete="path"),
     Param("--html FILE", "Write the browser view as one file.", complete="path"),
 ]
 FailOn = Annotated[

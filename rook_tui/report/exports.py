@@ -10,6 +10,7 @@ from rook_tui.report.markdown import markdown
 from rook_tui.report.results import Results
 from rook_tui.report.sarif import sarif
 from rook_tui.report.story_building import Stories
+from rook_tui.report.table import table
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.workspace import Workspace
 from rook_tui.text.next_steps import with_step
@@ -18,7 +19,9 @@ from rook_tui.text.next_steps import with_step
 def render(
     kind: str, workspace: Workspace, store: AgentStore | None, results: Results, decision: Decision | None
 ) -> str:
-    """`kind` is `junit`, `sarif` or `markdown`."""
+    """`kind` is `junit`, `sarif`, `markdown` or `csv`."""
+    if kind == "csv":
+        return table(results)
     error = untrustworthy(results, decision)
     trouble = with_step(error.message, error.next_step) if error else None
     stories = Stories(store, results)
