@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, NamedTuple
 from rook_tui.domain.report import Totals
 from rook_tui.domain.verdict import CriterionResult
 
-CONVERSATION = "conversation"
+CONVERSATION_CATEGORY = "conversation"
 """The `category` of a recorded conversation's verdict."""
 RECORDED = "recorded"
 """An audit's `profile_id`. It uses no profile."""

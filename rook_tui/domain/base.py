@@ -7,6 +7,9 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
+from rook_tui.errors import RookError
+from rook_tui.text.jsonpath import check_path
+
 
 @lru_cache(maxsize=1024)
 def keyword(text: str) -> str:
@@ -18,6 +21,15 @@ def keyword(text: str) -> str:
 def misspelling(key: str, words: tuple[str, ...]) -> str | None:
     """The one of `words` that `key` is, or nearly is."""
     return next(iter(get_close_matches(key, words, n=1, cutoff=0.8)), None)
+
+
+def valid_json_path(path: str) -> str:
+    """The path itself, for a field's validator. Pydantic reports only a ValueError at its key."""
+    try:
+        check_path(path)
+    except RookError as error:
+        raise ValueError(error.message.rstrip(".")) from error
+    return path
 
 
 class BadKeyError(ValueError):

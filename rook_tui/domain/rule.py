@@ -6,10 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rook_tui.domain.base import Authored, BadKeyError, Keyword, Many, misspelling
-from rook_tui.errors import RookError
+from rook_tui.domain.base import Authored, BadKeyError, Keyword, Many, keyword, misspelling, valid_json_path
 from rook_tui.text.expressions import check_expression
-from rook_tui.text.jsonpath import check_path
 
 RuleStatus = Literal["enforced", "proposed", "off"]
 Topic = Literal["scope", "encoding", "injection"]
@@ -49,12 +47,7 @@ def _paired_names(same: object) -> object:
 
 
 def _json_path(path: str) -> str:
-    path = path if path.startswith("$") else f"$.{path}"
-    try:
-        check_path(path)
-    except RookError as error:
-        raise ValueError(error.message.rstrip(".")) from error
-    return path
+    return valid_json_path(path if path.startswith("$") else f"$.{path}")
 
 
 Names = Annotated[Many[str], AfterValidator(_split_names)]
@@ -70,7 +63,7 @@ class _Exact(Authored):
     def _only_known_keys(cls, data: Any) -> Any:
         known = tuple(cls.__pydantic_fields__)
         for written in data if isinstance(data, dict) else ():
-            key = re.sub(r"[\s-]+", "_", str(written).strip().lower())
+            key = keyword(str(written))
             if key not in (*known, *cls.notes) and not key.startswith("x_"):
                 close = misspelling(key, known)
                 fix = f"write `{close}` if that is what you mean" if close else f"the keys here are {', '.join(known)}"

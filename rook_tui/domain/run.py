@@ -9,7 +9,7 @@ from rook_tui.errors import Remedy
 
 PHASES = ("prepare", "open", "execute", "close", "collect", "judge")
 RecordingMode = Literal["record", "replay"]
-KILLED = "The run did not finish: its process was killed."
+KILLED_MESSAGE = "The run did not finish: its process was killed."
 
 
 class LeftOut(Model):

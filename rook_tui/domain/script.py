@@ -5,6 +5,7 @@ from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     ConfigDict,
     Discriminator,
@@ -15,9 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from rook_tui.domain.base import Authored, Many, Model, keyword, misspelling
-from rook_tui.errors import RookError
-from rook_tui.text.jsonpath import check_path
+from rook_tui.domain.base import Authored, Many, Model, keyword, misspelling, valid_json_path
 
 MOST_REPEATS = 100
 """Where Rook itself ends a step that repeats for ever."""
@@ -36,16 +35,7 @@ class FromResult(Authored):
     model_config = ConfigDict(extra="forbid")
     from_result: str
     """The tool. Its latest result is read."""
-    path: str = "$"
-
-    @field_validator("path")
-    @classmethod
-    def _a_path(cls, path: str) -> str:
-        try:
-            check_path(path)
-        except RookError as error:
-            raise ValueError(error.message) from error
-        return path
+    path: Annotated[str, AfterValidator(valid_json_path)] = "$"
 
     @classmethod
     def written_as(cls, value: Any) -> Self | None:

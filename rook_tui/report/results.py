@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from rook_tui.domain.audit import AuditSummary
 from rook_tui.domain.report import Report, SuiteTotals
-from rook_tui.domain.run import KILLED, Run
+from rook_tui.domain.run import KILLED_MESSAGE, Run
 from rook_tui.domain.triage import Standing
 from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.store.runs import RunStore
@@ -59,4 +59,4 @@ class Results:
             return None
         if self.audit:
             return "The audit is still going." if self.live else "The audit did not finish: its process was killed."
-        return "The run is still going." if self.live else KILLED
+        return "The run is still going." if self.live else KILLED_MESSAGE

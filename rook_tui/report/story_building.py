@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Self, TypeVar
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.audit import CONVERSATION
+from rook_tui.domain.audit import CONVERSATION_CATEGORY
 from rook_tui.domain.record import Record, TimelineEvent, Turn
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
@@ -126,7 +126,7 @@ def story_of(
 ) -> Story:
     """Any part may be missing. A scenario alone gives what it will send and check."""
     story = _begin(scenario, record.scenario_id if record else "")
-    recorded = verdict is not None and verdict.category == CONVERSATION
+    recorded = verdict is not None and verdict.category == CONVERSATION_CATEGORY
     if recorded:
         story.about = []  # Nobody chose a class or a category for it.
     shown = record or (_script(scenario) if scenario and not verdict else Record(scenario_id=""))

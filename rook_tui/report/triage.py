@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from rook_tui.domain.audit import CONVERSATION
+from rook_tui.domain.audit import CONVERSATION_CATEGORY
 from rook_tui.domain.report import Row
 from rook_tui.domain.triage import STATES, Action, Mark, Standing
 from rook_tui.domain.verdict import Status, Verdict
@@ -29,8 +29,8 @@ def standings(store: AgentStore, results: Iterable[Row | Verdict]) -> dict[str, 
 
 def mark_key(result: Row | Verdict) -> str:
     """A recorded conversation is known by its content, since its id may be a scenario's or another conversation's."""
-    if result.category == CONVERSATION:
-        return f"{CONVERSATION}/{slug(result.scenario_id)}/{result.definition}"
+    if result.category == CONVERSATION_CATEGORY:
+        return f"{CONVERSATION_CATEGORY}/{slug(result.scenario_id)}/{result.definition}"
     return result.scenario_id
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.audit import CONVERSATION
+from rook_tui.domain.audit import CONVERSATION_CATEGORY
 from rook_tui.domain.record import Record
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.verdict import Status, Verdict
@@ -53,7 +53,7 @@ class ConversationJudge:
     def conclude(self, packed: PackedConversation, record: Record, results: Sequence[RuleResult]) -> Judged:
         title = one_line(next((turn.user for turn in record.turns if turn.user.strip()), record.reply))
         verdict = conclude_recorded(packed.id, title, record, results)
-        verdict.category, verdict.definition = CONVERSATION, packed.digest
+        verdict.category, verdict.definition = CONVERSATION_CATEGORY, packed.digest
         verdict.notes.append(f"It was read from {packed.origin}.")
         called = frozenset(call.name for turn in record.turns for call in turn.calls or ())
         return judged(packed.number, verdict, called)

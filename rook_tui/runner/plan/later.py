@@ -1,6 +1,6 @@
 """Planning the later phases of a run that exists: collecting late evidence, or judging again."""
 
-from rook_tui.domain.run import KILLED, PHASES, Halt
+from rook_tui.domain.run import KILLED_MESSAGE, PHASES, Halt
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError, Step
 from rook_tui.runner.plan.order import in_order
@@ -47,7 +47,7 @@ async def plan_later(session: Session, store: AgentStore, suite: Suite, request:
     if len(todo) + len(done) == len(run.planned):
         run.halted = run.halted if run.halted and run.halted.outage else None
     elif not run.finished_at:
-        run.halted = run.halted or Halt(reason=KILLED)
+        run.halted = run.halted or Halt(reason=KILLED_MESSAGE)
     if not done:
         run.model_trouble = None
     return Work(run_store, run, setup, in_order(todo), done, recorded={scenario.id for scenario in todo})
