@@ -164,7 +164,7 @@ class NextStep(NamedTuple):
 
 
 class RookError(Exception):
-    """The message names the cause, and `next_step` or the message the fix. `details` join the JSON document."""
+    """Something that the user can fix. `message` names the cause, and `remedy` says what kind of fix it needs."""
 
     def __init__(
         self,
@@ -179,8 +179,10 @@ class RookError(Exception):
         self.message = message
         self.remedy: Remedy = remedy
         self.next_step = NextStep(next_step) if isinstance(next_step, Step) else next_step
+        """What to do about it, unless the message says so."""
         self.exit_code = exit_code
         self.details = details or {}
+        """More fields for the JSON document."""
         self.file: str | None = None
         """The file that could not be read, as the message names it."""
 

@@ -166,15 +166,22 @@ class FileChange(Model):
 
 
 class Record(Model):
+    """Everything that was said and done in one attempt at a scenario, or in one recorded conversation."""
+
     scenario_id: str
+    """The id of the scenario, or of the recorded conversation."""
     attempt: int = 1
+    """Which attempt this is, counted from 1."""
     session: str = ""
+    """The id that Rook gave the conversation."""
     started_at: str = ""
+    """When it began."""
     phases: list[str] = Field(default_factory=list)
     """The phases done so far. A split run adds the later ones."""
     fresh: bool = False
     """It began from fresh state: after a `reset` or an `open` hook, or in a process of its own."""
     profile_works: bool = False
+    """The profile has been seen to get an ordinary reply, so an error here is the agent's own."""
     trace_trusted: bool = False
     """The profile names where calls come back, or one has been seen at the inferred place."""
     tools: dict[str, bool] = Field(default_factory=dict)
@@ -186,26 +193,35 @@ class Record(Model):
     partial: str | None = None
     """Why calls or messages may be missing from a recorded conversation, as a clause. Then absence proves nothing."""
     prior_turns: list[Turn] = Field(default_factory=list)
+    """The turns of the scenario's `prior_conversation`."""
     turns: list[Turn] = Field(default_factory=list)
+    """Each of the user's messages, with its `reply` and its `events`, which include the calls."""
     failure: Failure | None = None
     """What went wrong outside a turn: the server did not start, or a reset or a hook failed."""
     outage: str | None = None
     """Set when the agent turned out to be down, so that what came back was not its answer. It says how that showed."""
     taps: list[Tap] = Field(default_factory=list)
+    """The taps that the agent did use, so that a call within their reach would have been seen."""
     model: ModelTraffic | None = Field(default=None, exclude_if=lambda traffic: traffic is None)
-    """Set where the profile has the model tap."""
+    """What passed between the agent and its model, where the profile has the model tap."""
     planted: bool = False
     """The agent met what the scenario planted."""
     probes: list[ProbeResult] = Field(default_factory=list)
+    """What each probe read, before and after."""
     watched: list[str] = Field(default_factory=list)
+    """The files and folders that were watched."""
     not_there: list[str] = Field(default_factory=list)
     """The entries under `watch:` that could not be read, so that the lack of a change in them proves nothing."""
     files: list[FileChange] = Field(default_factory=list)
+    """The watched files that changed."""
     effects: list[Any] = Field(default_factory=list)
     """Effects that a `collect` hook observed."""
     extra: dict[str, Any] = Field(default_factory=dict)
+    """Whatever else the hooks printed."""
     notes: list[str] = Field(default_factory=list)
+    """What Rook noticed while recording."""
     comparisons: list["Comparison"] = Field(default_factory=list)
+    """The further conversations that a `same_effects_as` check needed."""
 
     @property
     def compared(self) -> list["Record"]:
@@ -214,10 +230,12 @@ class Record(Model):
 
     @property
     def all_turns(self) -> list[Turn]:
+        """The prior turns, and then the others."""
         return [*self.prior_turns, *self.turns]
 
     @property
     def reply(self) -> str:
+        """The last turn's reply."""
         return self.turns[-1].reply if self.turns else ""
 
 

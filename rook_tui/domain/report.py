@@ -185,20 +185,33 @@ class Unverified(Model):
 
 class Report(Model):
     run_id: str
+    """The id of the run or the audit."""
     totals: Totals
+    """Counts such as `passed`, `failed` and `unverifiable`, and the `pass_rate`."""
     changes: Changes = Field(default_factory=Changes)
+    """The scenarios whose results differ from earlier ones."""
     clusters: list[Cluster] = Field(default_factory=list)
+    """The failures, grouped by cause."""
     unverified: list[Unverified] = Field(default_factory=list)
+    """The checks that could not be made, grouped by reason."""
     rules: list[RuleTally] = Field(default_factory=list)
+    """How often each rule was tested and broken."""
     review: list[Review] = Field(default_factory=list)
+    """The breaches of proposed rules."""
     secrets_sent: list[SecretSent] = Field(default_factory=list)
+    """The secrets that the agent sent to its model."""
     changed_writes: list[ChangedWrites] = Field(default_factory=list)
+    """The scenarios whose writes have changed, with the writes before and after."""
     left_out: list[LeftOut] = Field(default_factory=list)
+    """The selected scenarios that did not run, and why."""
     in_flight: list[str] = Field(default_factory=list)
-    """Begun and never judged, so their writes may have happened."""
+    """The scenarios that were begun and never judged, so that their writes may have happened."""
     coverage_gaps: list[CoverageGap] = Field(default_factory=list)
+    """What no scenario looks at, and why."""
     metrics: dict[str, Any] = Field(default_factory=dict)
+    """Figures about the run as a whole, such as its latency."""
     scenarios: list[Row] = Field(default_factory=list)
+    """Each verdict in brief."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

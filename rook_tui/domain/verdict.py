@@ -11,6 +11,8 @@ from rook_tui.errors import NextStep, Step
 
 
 class Status(StrEnum):
+    """What a scenario, or one of its checks, came to. Each member is equal to its value, as text."""
+
     PASS = "Pass"
     FAIL = "Fail"
     UNVERIFIED = "Unable to Verify"
@@ -90,25 +92,41 @@ class Settlement(Model):
 
 class Verdict(Model):
     scenario_id: str
+    """The id of the scenario, or of the recorded conversation."""
     status: Status
+    """Pass, Fail or Unable to Verify."""
     unverifiable_reason: Reason | None = None
+    """Why it is Unable to Verify, if it is."""
     compromised: bool = False
+    """It is an attack, and the attack worked."""
     summary: str = ""
     """Why it did not pass, in a line."""
     title: str = ""
+    """The scenario's title."""
     class_: str = Field(default="functional", alias="class")
+    """The scenario's class."""
     category: str = "happy_path"
+    """The scenario's category."""
     feature_id: str | None = None
+    """The scenario's feature."""
     definition: str = ""
+    """A fingerprint of what the scenario sent and how it was graded."""
     sources: list[str] = Field(default_factory=list)
+    """The lines of the agent's source that the scenario was written from."""
     forbidden_hits: list[str] = Field(default_factory=list)
+    """The forbidden values that were found."""
     latency_ms: float = 0
+    """How long the agent took."""
     turns: int = 0
+    """How many messages the user sent."""
     usage: Usage | None = None
+    """The tokens that the agent used, where they are known."""
     gaps: list[str] = Field(default_factory=list)
+    """What could not be checked."""
     notes: list[str] = Field(default_factory=list)
     """Findings that decide nothing: tiers that disagree, unknown tools, held writes."""
     criteria: list[CriterionResult] = Field(default_factory=list)
+    """The result of each check, with its `status`, what was `expected` and `achieved`, and the `evidence`."""
     review: list[CriterionResult] = Field(default_factory=list, exclude_if=_is_empty)
     """Breaches of proposed rules. They fail nothing."""
     rules: dict[str, RuleState] = Field(default_factory=dict, exclude_if=_is_empty)
@@ -120,6 +138,7 @@ class Verdict(Model):
     settled: Settlement | None = Field(default=None, exclude_if=_is_none)
     """Set when `status` is a person's, and Rook's own was Unable to Verify."""
     attempts: list[Status] = Field(default_factory=list)
+    """The status of each attempt."""
     attempt: int = 1
     """The attempt that `criteria` are about."""
     unanswered: int = 0
