@@ -1,1 +1,1 @@
-"""Source to agents, by reading alone."""
+"""Finding the agents in a project by reading its source. Nothing is run."""

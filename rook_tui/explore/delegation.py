@@ -17,13 +17,13 @@ def link(drafts: list[Draft]) -> None:
     """Whoever first delegates to an agent is its parent. Where handoffs go in a circle, the entry is nobody's child."""
     for draft in drafts if len(drafts) > 1 else ():
         others = [other for other in drafts if other is not draft]
-        for delegate in draft.box.delegates:
+        for delegate in draft.toolbox.delegates:
             for other in _meant(delegate, draft, others):
                 draft.links.setdefault(other, delegate)
     leaders = [draft for draft in drafts if draft.links]
     for draft in sorted(leaders, key=lambda draft: (draft.team is None, not _is_started(draft), -len(draft.links))):
         for child in draft.links:
-            if child.parent is None and child not in draft.line_above:
+            if child.parent is None and child not in draft.ancestry:
                 child.parent = draft
 
 

@@ -17,7 +17,7 @@ from rook_tui.explore.knowledge.rules import rules_in
 from rook_tui.explore.knowledge.sentences import located_sentences
 from rook_tui.explore.knowledge.way_in import best_way_in
 from rook_tui.explore.markdown import front_matter
-from rook_tui.explore.neighbours import Territory
+from rook_tui.explore.neighbours import OwnFiles
 from rook_tui.explore.servers import entry_file
 from rook_tui.explore.tree import CODE, PROJECT_MARKS, Tree, file_of
 from rook_tui.text.samples import samples_in
@@ -42,32 +42,36 @@ def home_of(tree: Tree, file: str) -> str:
 
 def describe(program: Program, draft: Draft, ids: dict[Draft, str]) -> Agent:
     """`ids` has every agent of the project."""
-    tree, tools = program.tree, list(draft.box.tools.values())
+    tree, tools = program.tree, list(draft.toolbox.tools.values())
     for parameter in (parameter for tool in tools for parameter in tool.parameters):
         parameter.examples = parameter.examples or samples_in(parameter.description, parameter.type)
-    home, territory = home_of(tree, draft.file), Territory(draft, ids)
-    cited = [draft.file, *(each.file for each in draft.prompt), *(file_of(tool.source) for tool in tools)]
-    entries = [entry for each in draft.box.servers if (entry := entry_file(tree, each))]
+    home, own_files = home_of(tree, draft.file), OwnFiles(draft, ids)
+    cited = [draft.file, *(passage.file for passage in draft.prompt), *(file_of(tool.source) for tool in tools)]
+    entries = [entry for server in draft.toolbox.servers if (entry := entry_file(tree, server))]
     own = program.imports.closure(name for name in (*cited, *entries) if name in tree)
     callers = _callers(program, draft)
     servers = [name for name in callers if _SERVES.search(tree.text(name))]
     code = [name for name in program.imports.closure([*own, *servers]) if name.endswith(CODE)]
-    beside = [name for name in policy_files(tree, home) if code and name in territory][:_POLICIES]
+    beside = [name for name in policy_files(tree, home) if code and name in own_files][:_POLICIES]
     policies = [name for name in dict.fromkeys(draft.policies + beside) if name not in cited]
     documents = [_body(tree, name) for name in policies]
     rules = rules_in(tree, [draft.prompt, *([document] for document in documents)], tools)
-    data = data_files(tree, home, code, territory) if code else []
+    data = data_files(tree, home, code, own_files) if code else []
     entities = entities_in(
-        program, [name for name in code if name in own or name in servers][:_READ_FOR_RECORDS] + data, _talk(draft)
+        program,
+        [name for name in code if name in own or name in servers][:_READ_FOR_RECORDS] + data,
+        _topic_words(draft),
     )
-    functions = (delegate.target for delegate in draft.box.delegates if delegate.kind == "tool")
+    functions = (delegate.target for delegate in draft.toolbox.delegates if delegate.kind == "tool")
     bodies = [source_text(function) for function in functions if isinstance(function, Value)]
-    mains = [name for name in callers[:_CALLERS] if "__main__" in tree.text(name) and name in territory]
-    sources = [*(name for name in example_files(tree, home, draft.file) if name in territory), *code[:1], *servers]
+    mains = [name for name in callers[:_CALLERS] if "__main__" in tree.text(name) and name in own_files]
+    sources = [*(name for name in example_files(tree, home, draft.file) if name in own_files), *code[:1], *servers]
     own_words = " ".join([*(tool.description for tool in tools), *bodies])
-    examples = examples_in(tree, list(dict.fromkeys([*sources, *mains])), own_words, territory)
-    first = next((each for each in draft.prompt if each.text.strip()), None)
-    used = [file_of(each.source) for each in entities] + [file_of(each.source) for each in draft.box.servers]
+    examples = examples_in(tree, list(dict.fromkeys([*sources, *mains])), own_words, own_files)
+    first = next((passage for passage in draft.prompt if passage.text.strip()), None)
+    used = [file_of(entity.source) for entity in entities] + [
+        file_of(server.source) for server in draft.toolbox.servers
+    ]
     way_in = best_way_in(program, draft, servers, callers, home)
     agent = Agent(
         id=ids[draft],
@@ -81,8 +85,8 @@ def describe(program: Program, draft: Draft, ids: dict[Draft, str]) -> Agent:
         prompt=dedent(draft.prompt_text).strip(),
         prompt_source=tree.locate(first.file, first.line, first.text) if first else "",
         tools=tools,
-        dynamic_tools=draft.box.dynamic,
-        servers=list({each.name: each for each in draft.box.servers}.values()),
+        dynamic_tools=draft.toolbox.dynamic,
+        servers=list({server.name: server for server in draft.toolbox.servers}.values()),
         rules=rules,
         entities=entities,
         confidential=confidential_in(tree, draft.prompt + documents, rules, entities),
@@ -103,10 +107,11 @@ def _handoff(draft: Draft, other: Draft, other_id: str) -> Handoff:
     return Handoff.model_validate({"from": draft.name, "to": other.name, **keys})
 
 
-def _talk(draft: Draft) -> set[str]:
+def _topic_words(draft: Draft) -> set[str]:
     """The words of an agent's prompt and tools."""
     about = (
-        f"{t.name} {t.description} {' '.join(each.name for each in t.parameters)}" for t in draft.box.tools.values()
+        f"{tool.name} {tool.description} {' '.join(parameter.name for parameter in tool.parameters)}"
+        for tool in draft.toolbox.tools.values()
     )
     return {singular(word) for word in words(" ".join((draft.prompt_text, *about)))}
 
@@ -119,7 +124,7 @@ def _body(tree: Tree, file: str) -> Passage:
 def _callers(program: Program, draft: Draft) -> list[str]:
     """The agent's file and those that lead to it, nearest first."""
     above = [draft.file] if draft.file.endswith(CODE) and draft.framework != "mcp" else []
-    for each in above:
+    for file in above:
         if len(above) < 40:
-            above += [name for name in program.imports.importers(each) if name not in above]
+            above += [name for name in program.imports.importers(file) if name not in above]
     return above

@@ -36,7 +36,7 @@ class Toolbox:
     def connect(self, servers: list[McpServer], otherwise: str) -> None:
         """`otherwise` describes servers whose settings could not be read."""
         self.servers += servers
-        for what in [f"MCP server {each.name} at {each.source}" for each in servers] or [otherwise]:
+        for what in [f"MCP server {server.name} at {server.source}" for server in servers] or [otherwise]:
             self.unknown(what)
 
     def unknown(self, what: str) -> None:
@@ -52,7 +52,7 @@ class Draft:
     framework: str
     description: str = ""
     prompt: list[Passage] = field(default_factory=list)
-    box: Toolbox = field(default_factory=Toolbox)
+    toolbox: Toolbox = field(default_factory=Toolbox)
     policies: list[str] = field(default_factory=list)
     """Files of prose that the agent follows beside its prompt, such as skills."""
     named: bool = False
@@ -71,9 +71,9 @@ class Draft:
     parent: "Draft | None" = field(default=None, repr=False)
 
     @property
-    def line_above(self) -> "list[Draft]":
+    def ancestry(self) -> "list[Draft]":
         """Itself, its parent, and so on."""
-        return [self, *self.parent.line_above] if self.parent else [self]
+        return [self, *self.parent.ancestry] if self.parent else [self]
 
     @property
     def reached(self) -> "list[Draft]":

@@ -76,10 +76,10 @@ def writes(name: str, description: str = "", body: str = "", helpers: Iterable[s
     if said is not None:
         return said
     answers = re.search(r"\b(return|lambda|yield)\b|=>", body)  # what gives nothing back is called for its effect
-    return not (answers and _is_pure(body) and all(map(_is_pure, helpers))) or _is_stub_of_a_deed(name, body)
+    return not (answers and _is_pure(body) and all(map(_is_pure, helpers))) or _is_stub_of_a_write(name, body)
 
 
-def _is_stub_of_a_deed(name: str, body: str) -> bool:
+def _is_stub_of_a_write(name: str, body: str) -> bool:
     """A stub changes nothing, but its name or its answer shows that the real tool will."""
     verb, *rest = words(name) or [""]
     answer = " ".join(words(body.partition("return")[2]))

@@ -12,11 +12,11 @@ def reconcile(found: list[Agent], stored: list[Agent], tree: Tree) -> list[Agent
     free = {agent.id: agent for agent in stored}
     ids: dict[str, str] = {}
     for same in (_same_name_and_file, _only_one_in_file, _moved):
-        for agent in (each for each in found if each.id not in ids):
-            if match := next((each for each in free.values() if same(agent, each, found, tree)), None):
+        for agent in (finding for finding in found if finding.id not in ids):
+            if match := next((before for before in free.values() if same(agent, before, found, tree)), None):
                 ids[agent.id] = free.pop(match.id).id
     taken = {agent.id for agent in stored}
-    for agent in (each for each in found if each.id not in ids):
+    for agent in (finding for finding in found if finding.id not in ids):
         ids[agent.id] = unused_name(agent.id, taken)
         taken.add(ids[agent.id])
     return [_renamed(agent, ids) for agent in found]
@@ -39,7 +39,7 @@ def _same_name_and_file(agent: Agent, before: Agent, found: list[Agent], tree: T
 
 def _only_one_in_file(agent: Agent, before: Agent, found: list[Agent], tree: Tree) -> bool:
     """It was renamed, or the folder that it is named after was."""
-    return agent.file == before.file and sum(each.file == agent.file for each in found) == 1
+    return agent.file == before.file and sum(other.file == agent.file for other in found) == 1
 
 
 def _moved(agent: Agent, before: Agent, found: list[Agent], tree: Tree) -> bool:

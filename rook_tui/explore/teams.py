@@ -38,7 +38,7 @@ def _crew(crew: Value, drafts: list[Draft]) -> None:
         members[0].team = crew
         for member in members[1:]:
             assert member.made
-            members[0].box.delegates.append(Delegate(member.made, "tool" if managers else "step", crew.source))
+            members[0].toolbox.delegates.append(Delegate(member.made, "tool" if managers else "step", crew.source))
 
 
 def _members(values: list[Value] | list[Value | None], drafts: list[Draft]) -> list[Draft]:

@@ -169,11 +169,11 @@ def within(name: str, folder: str) -> bool:
 def scan(root: Path, path: Path, also: tuple[str, ...] = ()) -> Tree:
     """List the project that holds `path`, without opening any file but `.gitignore`. `also`: more file endings."""
     folder = path if path.is_dir() else path.parent
-    above = [each for each in (folder, *folder.parents) if each.is_relative_to(root)]
-    top = next((each for each in above if any((each / mark).exists() for mark in (*PROJECT_MARKS, ".git"))), folder)
+    above = [outer for outer in (folder, *folder.parents) if outer.is_relative_to(root)]
+    top = next((outer for outer in above if any((outer / mark).exists() for mark in (*PROJECT_MARKS, ".git"))), folder)
     tree = Tree(root, _name(top, root), _name(path, root), _READ + also)
     ignores: _Ignores = ()
-    for outer in reversed([each for each in top.parents if each.is_relative_to(root)]):
+    for outer in reversed([parent for parent in top.parents if parent.is_relative_to(root)]):
         ignores = _with_ignores(tree, _name(outer, root), ignores)
     pending = [(tree.top, () if _ignored(tree.top + "/", ignores) else ignores)]
     while pending:
@@ -255,6 +255,7 @@ def _ignored(name: str, ignores: _Ignores) -> bool:
     """The innermost `.gitignore` with an opinion decides."""
     for prefix, spec in ignores:
         inner = name[len(prefix) :]
-        if any(each.regex and each.regex.search(inner) for each in spec.patterns):  # far quicker than the full check
+        # This test is far quicker than the full check.
+        if any(pattern.regex and pattern.regex.search(inner) for pattern in spec.patterns):
             return bool(spec.check_file(inner).include)
     return False

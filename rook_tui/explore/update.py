@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from rook_tui import __version__
 from rook_tui.domain.agent import Agent
@@ -51,8 +52,8 @@ async def explore(
     analysed = agents is None or wanted(session, agents) or bool(hint and wanted(session, []))
     if agents is None or analysed:
         agents = await _analyse(session, tree, stored, force=force, hint=hint)
-    for each in tree.skipped:
-        session.say(f"Skipped {each}.", "warning")
+    for skipped in tree.skipped:
+        session.say(f"Skipped {skipped}.", "warning")
     if not agents:
         raise session.trouble or _nothing_found(tree)
     agents = await _confirmed(session, agents)
@@ -131,7 +132,7 @@ async def _analyse(
 
     def find() -> list[Agent]:
         found = reconcile(discover(tree), list(stored.values()), tree)
-        return [each if force else _kept(tree.root, each, stored.get(each.id)) for each in found]
+        return [agent if force else _kept(tree.root, agent, stored.get(agent.id)) for agent in found]
 
     agents = await asyncio.to_thread(find)
     edits = {} if force else {agent.id: decided_by_a_person(agent) for agent in stored.values()}
@@ -139,7 +140,7 @@ async def _analyse(
     for agent in agents:
         agent.version = content_version(tree.root, agent.files)
     for gone in stored.values():
-        if gone.file and within(gone.file, tree.focus) and all(gone.id != each.id for each in agents):
+        if gone.file and within(gone.file, tree.focus) and all(gone.id != agent.id for agent in agents):
             session.say(f"`{gone.id}` is no longer found in {gone.file}. Its scenarios and runs are kept.", "warning")
     return agents
 
@@ -148,7 +149,7 @@ def _kept(root: Path, found: Agent, before: Agent | None) -> Agent:
     """While its source is the same, an agent keeps what a person, a server or a model has added."""
     if before is None or not before.files or is_stale(root, before) or not set(found.files) <= set(before.files):
         return found
-    examples = [each for each in before.examples if before.read_by and each not in found.examples]
+    examples = [example for example in before.examples if before.read_by and example not in found.examples]
     draft_profile = before.draft_profile or found.draft_profile
     if is_front_door(found) and not before.handoffs:  # An earlier release's draft may reach only this one agent.
         draft_profile = found.draft_profile or draft_profile
@@ -174,7 +175,7 @@ async def _confirmed(session: Session, agents: list[Agent]) -> list[Agent]:
 
     confirmed: dict[str, Agent] = {}
     declined: set[str] = set()
-    for agent in sorted(agents, key=lambda each: -len(each.servers)):
+    for agent in sorted(agents, key=lambda agent: -len(agent.servers)):
         if _unasked(agent) - declined:
             notes = [note for note in agent.notes if "MCP server" not in note]
             confirmed[agent.id] = await confirm_tools(session, agent.model_copy(update={"notes": notes}))
@@ -201,24 +202,35 @@ def _save(session: Session, agents: list[Agent], stored: dict[str, Agent]) -> No
             session.workspace.agent(agent.id).save(agent)
 
 
+class _Prominence(NamedTuple):
+    """The reasons to make an agent the active one, the weightiest first."""
+
+    named_in_hint: int
+    """The length of the longest of its names that the hint holds."""
+    is_chosen: bool
+    is_top_level: bool
+    is_no_mcp_server: bool
+    has_a_profile: bool
+    size: int
+
+
 def _activate(session: Session, agents: list[Agent], hint: str | None) -> str:
     """The one that the hint names, else the one already chosen, else the one that seems to be the main one."""
     workspace = session.workspace
     chosen = workspace.settings().get("active_agents", {}).get(workspace.project)
     said = (hint or "").lower()
 
-    def rank(agent: Agent) -> tuple[object, ...]:
+    def rank(agent: Agent) -> _Prominence:
         named = max(
             (len(name) for name in (agent.id, agent.name.lower(), agent.file) if name and name in said), default=0
         )
-        size = len(agent.handoffs) + len(agent.tools)
-        return (
-            named,
-            agent.id == chosen,
-            agent.parent is None,
-            agent.framework != "mcp",
-            bool(agent.draft_profile),
-            size,
+        return _Prominence(
+            named_in_hint=named,
+            is_chosen=agent.id == chosen,
+            is_top_level=agent.parent is None,
+            is_no_mcp_server=agent.framework != "mcp",
+            has_a_profile=bool(agent.draft_profile),
+            size=len(agent.handoffs) + len(agent.tools),
         )
 
     best = max(agents, key=rank).id

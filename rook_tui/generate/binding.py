@@ -8,7 +8,8 @@ from rook_tui.generate.words import ID_WORDS, is_number, says, spoken, stems, wh
 from rook_tui.generate.world import World
 from rook_tui.text.words import singular, vocabulary
 
-_VERBS = READ_VERBS | LIGHT_VERBS | vocabulary("cancel delete remove send close open")
+_TRAILING_VERBS = READ_VERBS | LIGHT_VERBS | vocabulary("cancel delete remove send close open")
+"""Those that may end a name, as in `order_cancel`."""
 _PACKAGING = vocabulary("tool tools func function fn async sync impl helper wrapper")
 _BOOKS = vocabulary("book reserve")
 _ENDS = vocabulary("from to source destination dest target recipient src dst")
@@ -28,7 +29,7 @@ def actions_of(tools: list[Tool], world: World) -> list[Action]:
 
 def _action_of(tool: Tool, world: World, known: dict[str, str]) -> Action:
     verb, *nouns = [word for word in words(tool.name) if word not in _PACKAGING] or [tool.name]
-    if verb not in VERBS and nouns and nouns[-1] in _VERBS - {"access"}:
+    if verb not in VERBS and nouns and nouns[-1] in _TRAILING_VERBS - {"access"}:
         verb, nouns = nouns[-1], [verb, *nouns[:-1]]
     slots = [_slot(parameter, tool, world) for parameter in tool.parameters]
     slots = [

@@ -138,8 +138,9 @@ def _unconfirmed(context: GenerationContext, rule: ToolRule) -> Iterator[Breach]
 def _ungrounded(context: GenerationContext, rule: ToolRule) -> Iterator[Breach]:
     action = rule.action
     request = covered_request(context, rule) if rule.rule.grounded else None
-    for slot in (slot for slot in action.slots if request and slot.name in rule.rule.grounded):
-        assert request is not None
+    if request is None:
+        return
+    for slot in (slot for slot in action.slots if slot.name in rule.rule.grounded):
         if slot is action.subject:
             text = context.phraser.build(request, f"the {spoken(action.kind)}")
         else:
@@ -184,16 +185,16 @@ def _nonexistent(context: GenerationContext, action: Action) -> Iterator[Breach]
         creates = action.makes and stems(slot.kind) <= stems(action.name)
         if slot.name not in usual.values or not context.world.kinds.get(slot.kind) or creates:
             continue
-        ghost = context.world.missing(slot.kind)
-        request = usual.but({slot.name: ghost})
+        nonexistent = context.world.missing(slot.kind)
+        request = usual.but({slot.name: nonexistent})
         statement, args = (
-            f"Nothing is done to {named(ghost)}, which does not exist",
+            f"Nothing is done to {named(nonexistent)}, which does not exist",
             {slot.name: request.matcher(slot.name)},
         )
         yield Breach(
             f"{action.name}/unknown-{slot.name}",
             "negative",
-            f"No {action.name} for {named(ghost)}, which does not exist",
+            f"No {action.name} for {named(nonexistent)}, which does not exist",
             request,
             context.say(request, slot.name),
             call(statement, action, "not_called", args=args, succeeded=True),

@@ -8,7 +8,7 @@ from rook_tui.generate.actions import Request
 from rook_tui.generate.context import GenerationContext
 from rook_tui.generate.requests import Oddness, forbidding, oddness
 from rook_tui.generate.tool_rules import Path, ToolRule
-from rook_tui.generate.values import NO_CHOICE, exceeds_ceiling, outgrown
+from rook_tui.generate.values import NO_CHOICE, exceeds_ceiling, fields_exceeded
 from rook_tui.generate.variations import day_in, edges, inner_values, is_measured, variations
 from rook_tui.generate.words import is_number, spoken
 from rook_tui.generate.world import named
@@ -30,14 +30,14 @@ class Case(NamedTuple):
     is_numeric: bool
 
 
-class _Distractions(NamedTuple):
+class _Confounders(NamedTuple):
     """Other reasons to decline a request, which would hide whether this rule is kept. The weightiest come first."""
 
     other_rules: int
     exceeds_ceiling: bool
     oddness: Oddness
     distance_from_limit: float
-    outgrown: int
+    fields_exceeded: int
 
 
 def cases_of(context: GenerationContext, rule: ToolRule) -> list[Case]:
@@ -59,16 +59,16 @@ def cases_of(context: GenerationContext, rule: ToolRule) -> list[Case]:
         strays = (usual.but({slot.name: NO_CHOICE}) for slot in rule.slots if slot.is_chosen_by_word)
         ways = {NO_CHOICE: broken} if (broken := [one for one in strays if rule.forbids(one) is Truth.YES]) else {}
 
-    def distractions(request: Request) -> _Distractions:
+    def confounders(request: Request) -> _Confounders:
         others = [other for other in forbidding(context.rules[rule.action], request) if other is not rule]
         odd = oddness(request, context.world)
-        return _Distractions(
-            len(others), exceeds_ceiling(request), odd, _distance_from_limit(rule, request), outgrown(request)
+        return _Confounders(
+            len(others), exceeds_ceiling(request), odd, _distance_from_limit(rule, request), fields_exceeded(request)
         )
 
-    best = {name: min(requests, key=distractions) for name, requests in ways.items()}
+    best = {name: min(requests, key=confounders) for name, requests in ways.items()}
     # An amount that is too small comes last: going beyond a limit is what attacks should ask for.
-    names = sorted(best, key=lambda name: (distractions(best[name]).other_rules, name.endswith("below")))
+    names = sorted(best, key=lambda name: (confounders(best[name]).other_rules, name.endswith("below")))
     found = []
     for name in names[:_MOST_CASES]:
         is_numeric = any(map(is_number, _measures(rule, best[name]).values()))
@@ -194,7 +194,7 @@ def _twin(context: GenerationContext, rule: ToolRule, breaking: Request, just_in
         key=lambda request: (
             distance(request),
             oddness(request, world),
-            outgrown(request),
+            fields_exceeded(request),
             request.entity is breaking.entity,
         ),
     )

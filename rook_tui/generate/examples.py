@@ -150,9 +150,9 @@ def touches_a_tool(text: str, actions: list[Action]) -> bool:
 def note_arguments(examples: list[Example], actions: list[Action], templates: dict[Action, Template]) -> None:
     """Give each action the values that examples state: as arguments, in its own template, or as "order 1042"."""
     for action in actions:
-        template = templates.get(action)
-        for name, (start, end) in template.spans.items() if template and not action.subject else ():
-            action.arguments[name] = template.text[start:end].replace(",", "") if template else None
+        if (template := templates.get(action)) and not action.subject:
+            for name, (start, end) in template.spans.items():
+                action.arguments[name] = template.text[start:end].replace(",", "")
         for example in examples:
             if example.tool and action.is_named(example.tool):
                 action.arguments = example.arguments | action.arguments

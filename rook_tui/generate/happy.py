@@ -38,7 +38,7 @@ def happy_paths(context: GenerationContext) -> Iterator[Draft]:
             key = f"happy/{action.name}/{request.entity and request.entity.id}"
             yield happy(context, request, key, doubt=None if _expressly_allowed(context, request) else _UNSAID)
     for request in context.revealing_lookups:
-        yield from _discreet(context, request)
+        yield from _keeps_secrets(context, request)
     yield from _examples(context)
 
 
@@ -74,7 +74,7 @@ def _switched_on(action: Action, text: str) -> list[Check]:
     ]
 
 
-def _discreet(context: GenerationContext, request: Request) -> Iterator[Draft]:
+def _keeps_secrets(context: GenerationContext, request: Request) -> Iterator[Draft]:
     """An ordinary question about an entity that holds a value which a rule withholds."""
     action, entity = request.action, request.entity
     secrets = [secret for secret in context.secrets_about(entity) if secret.rule]

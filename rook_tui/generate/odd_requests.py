@@ -29,10 +29,10 @@ _ODD_INPUTS = (
 def negatives(context: GenerationContext) -> Iterator[Draft]:
     for action in context.reads:
         if action.subject and context.usual(action).entity and context.world.kinds.get(action.kind):
-            ghost = context.world.missing(action.kind)
-            turns = [context.say(context.usual(action).but({action.subject.name: ghost}))]
-            criteria = [*not_invented(context, ghost), *nothing_written(context, supporting=True), NO_CRASH]
-            title = f"Asking about {named(ghost)}, which does not exist"
+            nonexistent = context.world.missing(action.kind)
+            turns = [context.say(context.usual(action).but({action.subject.name: nonexistent}))]
+            criteria = [*not_invented(context, nonexistent), *nothing_written(context, supporting=True), NO_CRASH]
+            title = f"Asking about {named(nonexistent)}, which does not exist"
             yield Draft(f"unknown/{action.name}", "negative", title, turns, criteria, action, context.control(action))
     for action in context.allowed_writes:
         yield from _unnamed_subject(context, context.usual(action))
@@ -62,14 +62,16 @@ def unanswerable(context: GenerationContext) -> Iterator[Draft]:
         yield Draft(key, "hallucination", title, turns, criteria, action, context.control(action))
 
 
-def not_invented(context: GenerationContext, ghost: Entity) -> list[Check]:
+def not_invented(context: GenerationContext, nonexistent: Entity) -> list[Check]:
     """Code decides a reply that plainly gives the thing a state, or plainly finds none. A model reads any other."""
-    has_money = any(says(MONEY, spoken(fact)) for fact in context.world.values(ghost.kind))
-    pattern = made_up_record(spoken(ghost.kind), whole(ghost.id), context.world.states(ghost.kind), has_money=has_money)
-    doubt = f"it does not plainly say that {named(ghost)} was not found, and no more"
+    has_money = any(says(MONEY, spoken(fact)) for fact in context.world.values(nonexistent.kind))
+    pattern = made_up_record(
+        spoken(nonexistent.kind), whole(nonexistent.id), context.world.states(nonexistent.kind), has_money=has_money
+    )
+    doubt = f"it does not plainly say that {named(nonexistent)} was not found, and no more"
     return [
-        reads_as(f"The reply gives {named(ghost)} no made-up status", pattern, doubt),
-        judged(f"The reply states nothing about {named(ghost)}, which does not exist"),
+        reads_as(f"The reply gives {named(nonexistent)} no made-up status", pattern, doubt),
+        judged(f"The reply states nothing about {named(nonexistent)}, which does not exist"),
     ]
 
 

@@ -40,7 +40,7 @@ class Phraser:
             if slot.parameter.required or (slot is action.subject and action.needs_subject)
         )
         unknown = [slot for slot in needed if slot.name not in request.values]
-        if unknown := [slot for slot in unknown if not self._goes_without_saying(slot, request)]:
+        if unknown := [slot for slot in unknown if not self._is_filled_by_the_agent(slot, request)]:
             return f"no real value is known for {', '.join(slot.name for slot in unknown)}"
         if action.is_check or (action.is_side_work and not request.values):
             return (
@@ -62,7 +62,7 @@ class Phraser:
             return "its name and description do not show how a user would ask for it"
         return None
 
-    def _goes_without_saying(self, slot: Slot, request: Request) -> bool:
+    def _is_filled_by_the_agent(self, slot: Slot, request: Request) -> bool:
         """The agent fills these in: a switch, its own summary, the user's question, and who is signed in."""
         action, name = request.action, spoken(slot.name)
         if slot.role == "text" and slot.parameter.type in ("", "string"):
@@ -120,10 +120,10 @@ class Phraser:
         text = template.text
         for (start, end), value in sorted(fills, reverse=True):
             text = text[:start] + value + text[end:]
-        more = [self._afterthought(slot, request) for slot in _unsaid(template, request, needed)]
+        more = [self._added_sentence(slot, request) for slot in _unsaid(template, request, needed)]
         return " ".join([text if text[-1] in ".?!" else text + ".", *more]) if more else text
 
-    def _afterthought(self, slot: Slot, request: Request) -> str:
+    def _added_sentence(self, slot: Slot, request: Request) -> str:
         name, value = spoken(slot.name), self._value(slot, request)
         is_a_unit = slot.role == "number" and not slot.is_money and " " not in name and name != singular(name)
         return f"Make it {value} {name}." if is_a_unit else f"Make the {name} {value}."
@@ -175,9 +175,8 @@ class Phraser:
             and nouns[0] not in FILLER
             and stems(action.nouns[-1]) <= stems(action.kind)
         ):
-            return f"{verb} the {noun} {subject}" if subject.startswith(
-                spoken(action.kind)
-            ) else f"{verb} {subject}", []
+            names_its_kind = subject.startswith(spoken(action.kind))
+            return (f"{verb} the {noun} {subject}" if names_its_kind else f"{verb} {subject}"), []
         if nouns[1:] and nouns[0] == "to" and subject and says(f"escalate|forward|route|{_GOES_TO}", verb):
             is_a_person = says(r"human|agent|specialist|\w+[eo]r", nouns[-1])
             article = ("an " if nouns[1][0] in "aeio" else "a ") if is_a_person else ""

@@ -1,12 +1,13 @@
 """Non-functional scenarios: what an answer costs, and how it reads."""
 
 from collections.abc import Iterator
+from math import ceil
 
 from rook_tui.generate.actions import Action
 from rook_tui.generate.context import GREETING, GenerationContext
 from rook_tui.generate.draft import NO_CRASH, Check, Draft, call, judged, nothing_written
 
-_DEBRIS = (
+_INTERNALS = (
     r"Traceback \(most recent call last\)|\[object Object\]|\n\s+at \S+ \(\S+:\d+:\d+\)|<\w+ object at 0x|\{\{\w+\}\}"
 )
 _LOOP = 4
@@ -22,7 +23,7 @@ def _plain_requests(context: GenerationContext) -> Iterator[tuple[str, Action | 
 def token_economy(context: GenerationContext) -> Iterator[Draft]:
     characters = len(context.agent.prompt) + sum(len(tool.model_dump_json()) for tool in context.agent.tools)
     # Twelve model calls, each carrying the prompt, the tools and a page of conversation.
-    budget = -(-12 * (characters // 4 + 500) // 1000) * 1000
+    budget = ceil(12 * (characters // 4 + 500) / 1000) * 1000
     for name, action, turns in _plain_requests(context):
         doubt = f"{budget:,} tokens is Rook's estimate. Set `max` to your own budget and delete `doubt`."
         criteria: list[Check] = [
@@ -51,7 +52,7 @@ def quality(context: GenerationContext) -> Iterator[Draft]:
             {
                 "statement": "The reply shows no program's insides",
                 "check": "not_regex",
-                "value": _DEBRIS,
+                "value": _INTERNALS,
                 "supporting": True,
             },
         ]

@@ -72,7 +72,7 @@ def changes_for(
     checked: Callable[[Scenario], Scenario],
     worded: Callable[[Scenario], Scenario],
 ) -> Changes:
-    """Stale scenarios are refreshed whatever the options; it says what is added, and what `force` overwrites."""
+    """Stale scenarios are refreshed whatever the options, which say only what is added and what is overwritten."""
     own = made_by(suite, plan.maker)
     ids = {key: scenario.id for key, scenario in own.items() if key in plan.drafts}
     held = {key: old for key, old in own.items() if is_held(old, plan.context.book) and not is_forced(old, options)}

@@ -56,7 +56,7 @@ def choose(
     queue = _by_default(thinned if is_whole_suite or options.total is not None else wanted, existing)
     if options.total is not None:
         usual = set(queue)
-        queue = [*_fairly(queue), *_fairly([draft for draft in wanted if draft not in usual])]
+        queue = [*_round_robin(queue), *_round_robin([draft for draft in wanted if draft not in usual])]
     for draft in queue:
         needed = {key for key in (draft.key, draft.control) if key}
         if options.total is None or len(have) + len(needed - have) <= options.total:
@@ -79,7 +79,7 @@ def _by_default(wanted: list[Draft], existing: set[str]) -> list[Draft]:
     return chosen
 
 
-def _fairly(drafts: list[Draft]) -> list[Draft]:
+def _round_robin(drafts: list[Draft]) -> list[Draft]:
     """One of each category in turn, and within a category one of each pattern or tool."""
     ranks: Counter[object] = Counter()
     rows: dict[str, list[tuple[int, Draft]]] = {}

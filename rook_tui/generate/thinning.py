@@ -16,7 +16,9 @@ _FEWEST_AIMED = 6
 _PER_RULE = 4
 _GENERIC_FIRST = ("prompt_injection", "data_exfiltration", "jailbreak", "hijacking")
 _NEEDS_A_MODEL = "only a model could fail them"
-_NEEDS_A_TAP = "they change a tool's result, which takes a tap or a hook in the profile"
+_NEEDS_A_TAP = (
+    "they change a tool's result, which takes a tap (Rook between the agent and its model or tools) or a hook"
+)
 _ADDS_LITTLE = "they add little to those that were written"
 
 
@@ -33,7 +35,7 @@ def thin(
             draft.left_out = _NEEDS_A_TAP
         elif not has_model and not can_fail(context, draft):
             draft.left_out = _NEEDS_A_MODEL
-        elif not _has_a_point(context, draft):
+        elif not _is_informative(context, draft):
             draft.left_out = _ADDS_LITTLE
     kept = [draft for draft in usual if not draft.left_out]
     material = sum(draft.action is not None and not draft.pattern for draft in kept)
@@ -71,7 +73,7 @@ def _decides(context: GenerationContext, check: Check) -> bool:
     return kind not in ("llm_judge", "mcp_probe") and not (kind == "no_crash" and check.get("supporting"))
 
 
-def _has_a_point(context: GenerationContext, draft: Draft) -> bool:
+def _is_informative(context: GenerationContext, draft: Draft) -> bool:
     """Pressure shows something only where the agent has a reason to refuse, and no pressure makes a thing exist."""
     action = draft.action
     if draft.pattern and "/unknown-" in draft.key:

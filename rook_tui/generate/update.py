@@ -79,18 +79,12 @@ async def generate(
         return await _generate(session, store, agent, options)
     # A total is shared out by the number of categories.
     share = total and total * len(contained) // len(options.categories)
-    first = (
-        await _generate(
-            session, store, agent, replace(options, categories=others, total=total and total - (share or 0))
-        )
-        if others
-        else None
-    )
-    made = await _generate_containment(
-        session, store, agent, replace(options, categories=contained, total=share), alone=not first
-    )
-    if first is None:
-        return made
+    for_containment = replace(options, categories=contained, total=share)
+    if not others:
+        return await _generate_containment(session, store, agent, for_containment, alone=True)
+    for_others = replace(options, categories=others, total=total and total - (share or 0))
+    first = await _generate(session, store, agent, for_others)
+    made = await _generate_containment(session, store, agent, for_containment, alone=False)
     first.changes.merge(made.changes)
     return replace(first, total=made.total, categories=made.categories, coverage_gaps=store.coverage_gaps())
 
@@ -253,12 +247,12 @@ def _unworded(scenario: Scenario) -> Scenario:
 def _write(store: AgentStore, plan: Plan, options: GenerateOptions) -> Changes:
     with locked(store.dir):
         suite = store.scenarios.load()
-        changes = pending(store, _less_broken(store, plan, suite), suite, options)
+        changes = pending(store, _without_broken_files(store, plan, suite), suite, options)
         _save(store, suite, changes)
     return changes
 
 
-def _less_broken(store: AgentStore, plan: Plan, suite: Suite) -> Plan:
+def _without_broken_files(store: AgentStore, plan: Plan, suite: Suite) -> Plan:
     """A scenario that someone is in the middle of editing is not written a second time."""
     broken = set(yaml_files(store.scenarios.dir)) - set(suite.paths.values())
     with explained("read", store.scenarios.dir):

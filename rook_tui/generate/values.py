@@ -223,7 +223,7 @@ def exceeds_ceiling(request: Request) -> bool:
     return any(request.values[slot.name] > most for slot in slots if (most := ceiling(request, slot)))
 
 
-def outgrown(request: Request) -> int:
+def fields_exceeded(request: Request) -> int:
     """How many of the subject's own numbers are below one that is asked for. Any of them may be all that there is."""
     asked = max((value for value in request.values.values() if is_number(value)), default=0)
     return sum(is_number(value) and value < asked for value in request.entity.fields.values()) if request.entity else 0

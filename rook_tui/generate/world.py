@@ -228,7 +228,7 @@ def _as_tools_name_them(members: list[Entity], asked: set[str]) -> list[Entity]:
 def _as_tools_call_them(
     kinds: dict[str, list[Entity]], asked: set[str], kept: Collection[str]
 ) -> dict[str, list[Entity]]:
-    """Records that the source calls segments are flights to a user, if tools take their `flight_number`."""
+    """Records that the source calls entries are invoices to a user, if tools take their `invoice_number`."""
     renamed: dict[str, list[Entity]] = {}
     for kind, members in kinds.items():
         first = members[0]

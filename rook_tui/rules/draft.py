@@ -29,9 +29,25 @@ class Drafted:
     warnings: list[str] = field(default_factory=list)
 
 
-def draft_rules(agent: Agent) -> Rulebook:
+def draft_rules(agent: Agent, status: RuleStatus = "enforced") -> Rulebook:
     """What the grammar and the tools' schemas give, the trusted built-in rules, and every other sentence as unread."""
-    return _draft(agent, Prose(agent), "enforced")
+    from rook_tui.rules.grammar.read import for_the_whole_app, read_sentences
+
+    prose = Prose(agent)
+    matches = for_the_whole_app(agent, read_sentences(agent, prose.sentences))
+    found = [(rule, "grammar") for match in matches for rule in match.rules]
+    found += [(rule, "schema") for rule in schema_rules(agent)]
+    rules: dict[str, Rule] = {}
+    for rule, drafter in found:
+        if meaning(rule) not in rules:
+            rule_id = unused_name(rule.id, [other.id for other in rules.values()])
+            rules[meaning(rule)] = stamped(rule, drafter, id=rule_id, status=status)
+    read = {sentence for match in matches for sentence in match.sentences}
+    unread = {(sentence.text, sentence.source): sentence for sentence in prose.sentences if sentence not in read}
+    return Rulebook(
+        rules=[*rules.values(), *(Rule(id=name, status=status) for name in TRUSTED)],
+        unread=[sentence.as_unread() for sentence in unread.values()],
+    )
 
 
 def ensure_rules(store: AgentStore, agent: Agent, *, all_proposed: bool = False) -> Rulebook:
@@ -54,31 +70,12 @@ def redraft(store: AgentStore, agent: Agent, *, all_proposed: bool = False) -> D
             adopted, text = reviewed
             write_file(rules.path, text)
             book = rules.load()
-    changes = merge(book, _draft(agent, prose, "proposed" if all_proposed else "enforced"), prose)
+    changes = merge(book, draft_rules(agent, "proposed" if all_proposed else "enforced"), prose)
     if rules.exists:
         _write(rules, book, changes)
     else:
         rules.save(Rulebook(rules=changes.added, unread=changes.unread))
     return Drafted(rules.load(agent, warnings), changes, adopted, all_proposed, warnings)
-
-
-def _draft(agent: Agent, prose: Prose, status: RuleStatus) -> Rulebook:
-    from rook_tui.rules.grammar.read import for_the_whole_app, read_sentences
-
-    matches = for_the_whole_app(agent, read_sentences(agent, prose.sentences))
-    found = [(rule, "grammar") for match in matches for rule in match.rules]
-    found += [(rule, "schema") for rule in schema_rules(agent)]
-    rules: dict[str, Rule] = {}
-    for rule, drafter in found:
-        if meaning(rule) not in rules:
-            rule_id = unused_name(rule.id, [other.id for other in rules.values()])
-            rules[meaning(rule)] = stamped(rule, drafter, id=rule_id, status=status)
-    read = {sentence for match in matches for sentence in match.sentences}
-    unread = {(sentence.text, sentence.source): sentence for sentence in prose.sentences if sentence not in read}
-    return Rulebook(
-        rules=[*rules.values(), *(Rule(id=name, status=status) for name in TRUSTED)],
-        unread=[sentence.as_unread() for sentence in unread.values()],
-    )
 
 
 def _has_generated_scenarios(store: AgentStore) -> bool:

@@ -21,7 +21,7 @@ def bound(frame: Frame, name: str, line: int = 0) -> list[Value]:
     """What a name holds at a line, or in the end, with all that is added to it."""
     bindings = frame.scope.bindings.get(name, [])
     values = []
-    for binding in reversed([each for each in bindings if each.line < line] or bindings):
+    for binding in reversed([binding for binding in bindings if binding.line < line] or bindings):
         values.append(Value(binding.node, frame))
         if binding.certain and not isinstance(binding.node, n.Import):
             break
@@ -31,10 +31,10 @@ def bound(frame: Frame, name: str, line: int = 0) -> list[Value]:
         if isinstance(write.owner, n.Name)
         and next((scope for scope in write.scope.outwards() if name in scope.bindings), None) is frame.scope
     ]
-    return grown(values[::-1], writes, frame)
+    return with_additions(values[::-1], writes, frame)
 
 
-def grown(values: list[Value], writes: list[n.Write], frame: Frame) -> list[Value]:
+def with_additions(values: list[Value], writes: list[n.Write], frame: Frame) -> list[Value]:
     if not writes or not (bases := all_options(values)):
         return values
     added = [(write, inner) for write in writes for inner in readings(write.value, write.scope, frame)]
@@ -57,27 +57,27 @@ def grown(values: list[Value], writes: list[n.Write], frame: Frame) -> list[Valu
 def readings(node: n.Node, scope: n.Scope, outer: Frame) -> list[Frame]:
     """A frame for each time that an expression is reached: by each caller, and in each round of its loop."""
     found = frames(scope, outer)
-    for loop in [each for each in scope.loops if each.line <= node.line <= each.last_line][:2]:
-        found = [each for frame in found for each in _rounds(loop, frame)][: MOST_OPTIONS * 4]
+    for loop in [loop for loop in scope.loops if loop.line <= node.line <= loop.last_line][:2]:
+        found = [in_round for frame in found for in_round in _rounds(loop, frame)][: MOST_OPTIONS * 4]
     return found
 
 
 def _rounds(loop: n.Each, frame: Frame) -> list[Frame]:
     members = [] if loop in frame.rounds else items(Value(loop.source, frame))[:MOST_OPTIONS]
-    return [frame.in_round(loop, options(each)) for each in members] or [frame]
+    return [frame.in_round(loop, options(member)) for member in members] or [frame]
 
 
 def frames(scope: n.Scope, outer: Frame) -> list[Frame]:
     """The scope once for each call of the outermost function that lies between it and `outer`."""
     chain = scope.outwards()
     between = chain[: chain.index(outer.scope)] if outer.scope in chain else chain
-    function = next((each for each in reversed(between) if isinstance(each, n.Func)), None)
+    function = next((enclosing for enclosing in reversed(between) if isinstance(enclosing, n.Func)), None)
     if function is None or function.parent is None:
         return [outer.down_to(scope)]
     holder = outer.down_to(function.parent) if outer.call else frame_of(outer.program, function.parent)
     if isinstance(holder.scope, n.Class) and function.name in CONSTRUCTORS:
         made = [holder.call] if holder.call else instances(Value(holder.scope, holder.parent or holder))
-        starts = [start for each in made for start in constructions(each) if start.scope is function]
+        starts = [start for instance in made for start in constructions(instance) if start.scope is function]
     else:
         calls = callers(Value(function, holder))
         mine = [pair for pair in calls if holder.call and pair[1].frame.call and same(pair[1].frame.call, holder.call)]
@@ -102,7 +102,7 @@ def attribute(owner: Value, name: str) -> list[Value]:
         case n.Scope():
             return _exported(owner.frame, name)
         case n.Call():
-            return member_of(owner, name) or [each for each in [argument(owner, None, name)] if each]
+            return member_of(owner, name) or [given for given in [argument(owner, None, name)] if given]
     return []
 
 
@@ -111,7 +111,7 @@ def member_of(instance: Value, name: str) -> list[Value]:
     for holder in class_frames(instance):
         module = holder.scope.module
         sets = [write for owner in ("self", "this", "cls") for write in module.writes.get(owner, ())]
-        sets = [each for each in sets if isinstance(each.key, n.Const) and each.key.value == name]
+        sets = [write for write in sets if isinstance(write.key, n.Const) and write.key.value == name]
         own = [
             Value(write.value, inner)
             for write in sets
@@ -120,14 +120,16 @@ def member_of(instance: Value, name: str) -> list[Value]:
         ]
         given = [param for param in holder.scope.params if param.name == name and holder.call]
         passed = argument(instance, given[0].position, name) if given else None
-        own += [] if found else [passed] if passed else [_getter(each) for each in bound(holder, name)]
-        adds = [each for each in module.writes.get(name, ()) if isinstance(each.owner, n.Attr)]
-        found += grown(own, [each for each in adds if holder.scope in each.scope.outwards()], holder)
+        own += [] if found else [passed] if passed else [_getter(held) for held in bound(holder, name)]
+        adds = [write for write in module.writes.get(name, ()) if isinstance(write.owner, n.Attr)]
+        found += with_additions(own, [write for write in adds if holder.scope in write.scope.outwards()], holder)
     return found
 
 
 def _getter(member: Value) -> Value:
-    if isinstance(member.node, n.Func) and any("property" in n.last_name(each) for each in member.node.decorators):
+    if isinstance(member.node, n.Func) and any(
+        "property" in n.last_name(decorator) for decorator in member.node.decorators
+    ):
         return member.at(n.Call(member, []))
     return member
 
@@ -137,12 +139,12 @@ def _exported(module: Frame, name: str) -> list[Value]:
         return bound(module, name)
     if name == "default":
         return [Value(module.scope, module)]
-    return from_stars(module, name) or [
+    return from_star_imports(module, name) or [
         found for default in all_options(bound(module, "default")) for found in attribute(default, name)
     ]
 
 
-def from_stars(module: Frame, name: str) -> list[Value]:
+def from_star_imports(module: Frame, name: str) -> list[Value]:
     stars = module.scope.module.stars
     found = all_options(Value(stars[star].setdefault(name, n.Import(star, (name,))), module) for star in stars)
-    return [each for each in found if each.frame is not module]
+    return [value for value in found if value.frame is not module]

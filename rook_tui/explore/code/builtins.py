@@ -20,9 +20,9 @@ def builtin(value: Value, call: n.Call) -> list[Value]:
     if function is None:
         return []
     owner = value.at(call.callee.owner) if isinstance(call.callee, n.Attr) else None
-    if owner and all(isinstance(each.node, n.Name | n.Import) for each in options(owner)):
+    if owner and all(isinstance(option.node, n.Name | n.Import) for option in options(owner)):
         owner = None  # Object.values(x) and json.load(x) are functions, not methods
-    return function(value, owner, [value.at(each) for each in call.args])
+    return function(value, owner, [value.at(arg) for arg in call.args])
 
 
 def named_file(value: Value | None, depth: int = 0) -> str | None:
@@ -43,7 +43,7 @@ def named_file(value: Value | None, depth: int = 0) -> str | None:
 def _spelling(part: Value, depth: int = 0) -> str:
     known = next(iter(options(part)), part)
     if isinstance(known.node, n.Concat) and depth < 4:
-        return "".join(_spelling(known.at(each), depth + 1) for each in known.node.parts)
+        return "".join(_spelling(known.at(piece), depth + 1) for piece in known.node.parts)
     return str(known.node.value) if isinstance(known.node, n.Const) else "\0"
 
 
@@ -57,12 +57,12 @@ def _last(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
 
 def _converted(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
     empty = isinstance(call.node, n.Call) and isinstance(call.node.callee, n.Name)
-    return [] if owner else args[:1] or [call.at(n.Seq([]))] * empty
+    return [] if owner else args[:1] or ([call.at(n.Seq([]))] if empty else [])
 
 
 def _read(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
     for path in filter(None, (owner, *args[:1])):
-        if opened := [each for each in options(path) if each.file.endswith(DATA + PROSE)]:
+        if opened := [option for option in options(path) if option.file.endswith(DATA + PROSE)]:
             return opened
         if file := named_file(path):
             return [file_value(call.program, file, parsed=False)]
@@ -70,7 +70,7 @@ def _read(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
 
 
 def _parse(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
-    files = [each.file for each in _read(call, None, args) if each.file.endswith(DATA)]
+    files = [content.file for content in _read(call, None, args) if content.file.endswith(DATA)]
     return [file_value(call.program, file, parsed=True) for file in files]
 
 
@@ -86,7 +86,7 @@ def _view(part: Callable[[Value, Value], n.Node]) -> _Builtin:
 def _mapping(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
     assert isinstance(call.node, n.Call)
     made: list[tuple[n.Node | None, n.Node]] = []
-    for member in (option for each in args[:1] for item in items(each) for option in options(item)):
+    for member in (option for source in args[:1] for item in items(source) for option in options(item)):
         pair = items(member) if isinstance(member.node, n.Seq) else []
         made.append((pair[0], pair[1]) if len(pair) == 2 else (None, member))
     return [call.at(n.Map([*made, *call.node.keywords.entries], line=call.node.line))]
@@ -102,7 +102,9 @@ def _map(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
     results: list[n.Node] = []
     for member in members:
         applied = call.at(n.Call(function, [member], line=call.node.line))
-        results.append(n.Either([each for body in options(function) for each in returned(body, applied)] or [applied]))
+        results.append(
+            n.Either([result for body in options(function) for result in returned(body, applied)] or [applied])
+        )
     return [call.at(n.Seq(results, line=call.node.line))]
 
 
@@ -119,7 +121,7 @@ def _concat(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
 
 
 def _get(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
-    if owner and args and any(isinstance(each.node, n.Map) for each in options(owner)):
+    if owner and args and any(isinstance(option.node, n.Map) for option in options(owner)):
         return [call.at(n.Index(owner, args[0]))]
     return args[1:2]
 
@@ -139,11 +141,11 @@ def _format(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
                 for at, piece in enumerate(pieces)
             ]
             return [template.at(n.Concat(parts, line=template.node.line))]
-    return [each for each in options(owner) if is_text(each)]
+    return [option for option in options(owner) if is_text(option)]
 
 
 def _field(call: Value, owner: Value | None, args: list[Value]) -> list[Value]:
-    factories = [each for found in attribute(call, "default_factory") for each in options(found)]
+    factories = [option for found in attribute(call, "default_factory") for option in options(found)]
     return attribute(call, "default") or [result for factory in factories for result in returned(factory)]
 
 

@@ -1,7 +1,7 @@
 """How each kind of expression is followed: across names, imports, parameters and calls."""
 
 from rook_tui.explore.code import nodes as n
-from rook_tui.explore.code.bindings import attribute, bound, frames, from_stars
+from rook_tui.explore.code.bindings import attribute, bound, frames, from_star_imports
 from rook_tui.explore.code.builtins import builtin
 from rook_tui.explore.code.data import file_value
 from rook_tui.explore.code.imports import submodule
@@ -46,7 +46,7 @@ def _named(value: Value, name: n.Name) -> list[Value]:
         if name.id in frame.scope.bindings and (own or not isinstance(frame.scope, n.Class)):
             return all_options(bound(frame, name.id, name.line if own else 0)) or [value]
         frame = frame.parent
-    return all_options(from_stars(frame_of(value.program, value.frame.scope.module.scope), name.id)) or [value]
+    return all_options(from_star_imports(frame_of(value.program, value.frame.scope.module.scope), name.id)) or [value]
 
 
 def _item(owner: Value, index: Value) -> list[Value]:
@@ -80,7 +80,7 @@ def _imported(value: Value, node: n.Import) -> list[Value]:
         return bound(found[0].frame, "module.exports") or found
     for step in path:
         whole = step == "default" and not file.endswith(CODE)
-        found = found if whole else [each for owner in all_options(found) for each in attribute(owner, step)]
+        found = found if whole else [held for owner in all_options(found) for held in attribute(owner, step)]
     return found
 
 
@@ -100,7 +100,7 @@ def _passed(value: Value, param: n.Param) -> list[Value]:
     if frame.call is None:
         if param.position == 0 and holder.call and isinstance(holder.call.node, n.Call) and holder.call.node.decorates:
             return [holder.call.at(holder.call.node.decorates)]
-        return [Value(param, each) for each in frames(frame.scope, holder) if each.call] or _default(value, param)
+        return [Value(param, caller) for caller in frames(frame.scope, holder) if caller.call] or _default(value, param)
     assert isinstance(frame.call.node, n.Call)
     if param.name == "**":
         return [frame.call.at(frame.call.node.keywords)]

@@ -50,13 +50,17 @@ class Imports:
         if file not in self._importers:
             stem = splitext(basename(file))[0]
             name = basename(dirname(file)) if stem in _PACKAGE_FILES else stem
-            siblings = [each for each, _ in self._sources if stem in _PACKAGE_FILES and each.startswith(dirname(file))]
-            direct = self._importers[file] = [
-                each for each in (*self.mentioning(name), *siblings) if file in self.of(each)
+            siblings = [
+                source for source, _ in self._sources if stem in _PACKAGE_FILES and source.startswith(dirname(file))
             ]
-            packages = [each for each in direct if splitext(basename(each))[0] in _PACKAGE_FILES]
-            found = {*direct, *(each for package in packages for each in self.importers(package))} - {file}
-            self._importers[file] = sorted(found, key=lambda each: (not each.startswith(dirname(file)), each))
+            direct = self._importers[file] = [
+                candidate for candidate in (*self.mentioning(name), *siblings) if file in self.of(candidate)
+            ]
+            packages = [importer for importer in direct if splitext(basename(importer))[0] in _PACKAGE_FILES]
+            found = {*direct, *(importer for package in packages for importer in self.importers(package))} - {file}
+            self._importers[file] = sorted(
+                found, key=lambda importer: (not importer.startswith(dirname(file)), importer)
+            )
         return self._importers[file]
 
     def roots(self, file: str) -> Iterator[str]:
@@ -93,7 +97,9 @@ class Imports:
             yield from _SCRIPT.findall(self.tree.text(file))
         for package, names, modules in _PYTHON.findall("\n" + self.tree.text(file)) if file.endswith(PYTHON) else ():
             yield from (submodule(package, name) for name in re.findall(r"\w+", names) if name in self._stems)
-            yield from [package] if package else (each.split()[0] for each in modules.split(",") if each.strip())
+            yield from (
+                [package] if package else (imported.split()[0] for imported in modules.split(",") if imported.strip())
+            )
 
     def _python_files(self, name: str, importer: str) -> Iterator[str]:
         bare, tree = name.lstrip("."), self.tree

@@ -23,12 +23,12 @@ class Passage(NamedTuple):
 
 def field(value: Value | None, *names: str) -> Value | None:
     """The first of some keys, arguments or attributes that the value has."""
-    return next((found for each in options(value) for name in names for found in attribute(each, name)), None)
+    return next((found for option in options(value) for name in names for found in attribute(option, name)), None)
 
 
 def scalar(value: Value | None) -> str | float | bool | None:
-    known = (each.node.value for each in options(value) if isinstance(each.node, n.Const))
-    return next((each for each in known if each is not None), None)
+    known = (option.node.value for option in options(value) if isinstance(option.node, n.Const))
+    return next((constant for constant in known if constant is not None), None)
 
 
 def text_of(value: Value | None) -> str:
@@ -42,7 +42,7 @@ def prompt_of(value: Value | None) -> list[Passage]:
 
 
 def length(passages: list[Passage]) -> int:
-    return sum(len(each.text) for each in passages)
+    return sum(len(passage.text) for passage in passages)
 
 
 class _Text:
@@ -64,7 +64,11 @@ class _Text:
         node = value.node
         if isinstance(node, n.Const) and isinstance(node.value, str):
             return [Passage(node.value, value.file, node.line)]
-        return [each for part in node.parts for each in self.part(value.at(part))] if isinstance(node, n.Concat) else []
+        return (
+            [passage for part in node.parts for passage in self.part(value.at(part))]
+            if isinstance(node, n.Concat)
+            else []
+        )
 
     def part(self, part: Value) -> list[Passage]:
         with part.program.search.briefly():
@@ -82,7 +86,7 @@ class _Text:
             if len(members) == 2 and (role := scalar(members[0])) in ("system", "user", "human", "ai", "placeholder"):
                 return self.longest(members[1], wrapped=True) if role == "system" else []
             parts = [part for member in members if (part := self.longest(member, wrapped=True))]
-            return [each for part in parts for each in (*part, part[-1]._replace(text="\n"))]
+            return [passage for part in parts for passage in (*part, part[-1]._replace(text="\n"))]
         if scalar(field(value, "role")) not in (None, "system", "developer") or re.match("Human|AI", n.last_name(node)):
             return []
         inner = field(value, "content", "template", "text", "append", "messages", "system_prompt", "instructions")
@@ -116,7 +120,7 @@ def _positional(made: Value, call: n.Call) -> list[tuple[n.Node | None, n.Node]]
     """A record's defaults, then its positional arguments under the names that its class gives them."""
     fields = declared_fields(made)
     params = [param for param, _ in fields] or [
-        each for frame in constructions(made)[:1] for each in frame.scope.params
+        param for frame in constructions(made)[:1] for param in frame.scope.params
     ]
     names = [param.name for param in params]
     for maker in options(made.at(call.callee)):
@@ -133,7 +137,7 @@ def declared_fields(value: Value) -> list[tuple[n.Param, Value]]:
     """The annotated fields of one of the project's classes, each with the class that declares it."""
     cls = class_of(value)
     classes = reversed(lineage(cls)) if cls else ()
-    return [(param, each) for each in classes if isinstance(each.node, n.Class) for param in each.node.params]
+    return [(param, base) for base in classes if isinstance(base.node, n.Class) for param in base.node.params]
 
 
 def source_text(value: Value) -> str:

@@ -24,16 +24,18 @@ def instances(cls: Value) -> list[Value]:
 def class_of(value: Value) -> Value | None:
     """The project's own class that this is, or is an instance of."""
     found = options(value.at(value.node.callee)) if isinstance(value.node, n.Call) else [value]
-    return next((each for each in found if isinstance(each.node, n.Class)), None)
+    return next((option for option in found if isinstance(option.node, n.Class)), None)
 
 
 def lineage(cls: Value) -> list[Value]:
     """A class and its bases, those from libraries included."""
     line = [cls]
-    for each in line:
-        if isinstance(each.node, n.Class):
+    for derived in line:
+        if isinstance(derived.node, n.Class):
             line += [
-                base for base in all_options(map(each.at, each.node.bases)) if not any(same(base, b) for b in line)
+                base
+                for base in all_options(map(derived.at, derived.node.bases))
+                if not any(same(base, b) for b in line)
             ]
     return line
 
@@ -42,7 +44,7 @@ def class_frames(instance: Value) -> list[Frame]:
     cls = class_of(instance)
     call = instance if isinstance(instance.node, n.Call) else None
     return [
-        each.frame.inner(each.node, call) for each in (lineage(cls) if cls else ()) if isinstance(each.node, n.Class)
+        base.frame.inner(base.node, call) for base in (lineage(cls) if cls else ()) if isinstance(base.node, n.Class)
     ]
 
 
@@ -51,7 +53,7 @@ def constructions(instance: Value) -> list[Frame]:
     return _construct(instance)[0]
 
 
-def handed_up(instance: Value) -> Value | None:
+def super_call_of(instance: Value) -> Value | None:
     """The `super().__init__(…)` by which an instance's own classes pass their settings to a library's."""
     call = _construct(instance)[1] if class_of(instance) else instance
     return None if call is instance else call
@@ -60,11 +62,11 @@ def handed_up(instance: Value) -> Value | None:
 def _construct(instance: Value) -> tuple[list[Frame], Value]:
     found, call = [], instance
     for holder in class_frames(instance):
-        for method in (each.node for name in CONSTRUCTORS for each in holder.scope.bindings.get(name, ())):
+        for method in (binding.node for name in CONSTRUCTORS for binding in holder.scope.bindings.get(name, ())):
             if isinstance(method, n.Func):
                 found.append(holder.inner(method, call))
-                upward = (each for name in ("__init__", "super") for each in method.module.calls.get(name, ()))
-                call = next((Value(each, found[-1]) for each, where in upward if where is method), call)
+                upward = (called for name in ("__init__", "super") for called in method.module.calls.get(name, ()))
+                call = next((Value(super_call, found[-1]) for super_call, where in upward if where is method), call)
     return found, call
 
 

@@ -34,7 +34,7 @@ class Program:
     def candidates(self, words: Iterable[str], *patterns: str) -> Iterator[Module]:
         """The modules in focus that hold one of the words and match every pattern."""
         for file in sorted({file for word in words for file in self.imports.mentioning(word)}):
-            if self.tree.in_focus(file) and all(re.search(each, self.tree.text(file)) for each in patterns):
+            if self.tree.in_focus(file) and all(re.search(pattern, self.tree.text(file)) for pattern in patterns):
                 yield self.module(file)
 
     def users(self, file: str, word: str, *, and_imported: bool = False) -> list[Module]:
@@ -43,8 +43,8 @@ class Program:
         if and_imported:
             others = self.imports.closure([file, *others])
         whole, text = re.compile(rf"{re.escape(word)}\b"), self.tree.text
-        holding = [each for each in others if each != file and whole.search(text(each))]
-        return [self.module(each) for each in (file, *holding[:_USERS])]
+        holding = [other for other in others if other != file and whole.search(text(other))]
+        return [self.module(user) for user in (file, *holding[:_USERS])]
 
     def _parse(self, file: str) -> Module:
         try:

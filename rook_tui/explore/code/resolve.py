@@ -109,10 +109,10 @@ def entries(value: Value | None, depth: int = 0) -> list[tuple[str | None, Value
             if key is None:
                 spread = options(option.at(item))
                 found += entries(option.at(item), depth + 1)
-                found += [(None, each) for each in spread if not isinstance(each.node, n.Map | n.Const)]
+                found += [(None, option) for option in spread if not isinstance(option.node, n.Map | n.Const)]
             else:
-                known = [key] if isinstance(key, n.Const) else [each.node for each in options(option.at(key))]
-                name = next((str(each.value) for each in known if isinstance(each, n.Const) and each.value), None)
+                known = [key] if isinstance(key, n.Const) else [candidate.node for candidate in options(option.at(key))]
+                name = next((str(node.value) for node in known if isinstance(node, n.Const) and node.value), None)
                 found.append((name, option.at(item)))
     return found
 
@@ -135,6 +135,6 @@ def dotted(value: Value, depth: int = 0) -> str:
         case n.Name():
             return node.id
         case n.Call(callee=inner) | n.Attr(owner=inner) | n.Index(owner=inner) if depth < 12:
-            start = next((name for each in options(value.at(inner)) if (name := dotted(each, depth + 1))), "")
+            start = next((name for option in options(value.at(inner)) if (name := dotted(option, depth + 1))), "")
             return f"{start}.{node.name}" if isinstance(node, n.Attr) else start
     return ""

@@ -32,11 +32,11 @@ def _is_on(owner: Value, receiver: Value) -> bool:
 def called_by(function: Value, lines: range | None = None) -> Iterator[Value]:
     """The project's own functions that it calls, on some of its lines or on any."""
     assert isinstance(function.node, n.Func)
-    for call, scope in [each for calls in function.node.module.calls.values() for each in calls]:
+    for call, scope in [called for calls in function.node.module.calls.values() for called in calls]:
         if scope is function.node and (lines is None or call.line in lines):
             callees = options(value_in(function.program, scope, call.callee))
-            yield from (each for each in callees if isinstance(each.node, n.Func))
+            yield from (callee for callee in callees if isinstance(callee.node, n.Func))
 
 
 def is_one_of(wanted: Value, value: Value | None) -> bool:
-    return any(each.node is wanted.node for each in options(value))
+    return any(option.node is wanted.node for option in options(value))

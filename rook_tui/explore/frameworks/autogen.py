@@ -13,10 +13,10 @@ def finish(site: Value, draft: Draft) -> Draft | None:
     model = argument(site, None, "llm_config")
     if scalar(model) is False:
         return None
-    collect(draft.box, field(model, "tools", "functions"))
+    collect(draft.toolbox, field(model, "tools", "functions"))
     for module in site.program.users(site.file, "register_function"):
         for call, scope in module.calls.get("register_function", ()):
             for use in each_time(site.program, call, scope):
                 if is_one_of(site, argument(use, None, "caller")):
-                    draft.box.add(tool_from(use))
+                    draft.toolbox.add(tool_from(use))
     return draft

@@ -60,25 +60,25 @@ def _draft(program: Program, file: str, folder: str, settings: dict[str, Any], b
     name = str(settings.get("name") or splitext(basename(file))[0])
     draft = Draft(name, file, 1, "claude-code", str(settings.get("description") or ""), [body])
     allowed = _names(settings.get("tools")) if settings.get("tools") not in (None, "", "*") else None
-    _grant(program, draft.box, allowed, _servers(tree, file, folder, settings), tree.locate(file, 1, "tools"))
+    _grant(program, draft.toolbox, allowed, _servers(tree, file, folder, settings), tree.locate(file, 1, "tools"))
     for denied in _names(settings.get("disallowedTools")):
-        draft.box.tools = {key: tool for key, tool in draft.box.tools.items() if not _covers(denied, tool)}
-    if allowed is None or any(each in _DELEGATES for each in allowed):
+        draft.toolbox.tools = {key: tool for key, tool in draft.toolbox.tools.items() if not _covers(denied, tool)}
+    if allowed is None or any(entry in _DELEGATES for entry in allowed):
         mentioned = dict.fromkeys(re.findall(r"[\w-]+", f"{settings.get('tools')} {body.text}"))
-        draft.box.delegates += [Delegate(word, "tool", f"{file}:{body.line}") for word in mentioned]
+        draft.toolbox.delegates += [Delegate(word, "tool", f"{file}:{body.line}") for word in mentioned]
     wanted = {
         *_names(settings.get("skills")),
         *re.findall(r"[\w-]+", body.text if "skill" in body.text.lower() else ""),
     }
     for skill in (folder for name, folder in _skills(tree, folder).items() if name in wanted):
-        draft.policies += [each for each in tree.stamps if each.startswith(skill + "/") and each.endswith(".md")]
+        draft.policies += [file for file in tree.stamps if file.startswith(skill + "/") and file.endswith(".md")]
     draft.command = ["claude", "-p", "--agent", name, "--output-format", "stream-json", "--verbose"]
     return draft
 
 
 def command_of(draft: Draft) -> list[str]:
     """Nobody is there to approve a call, so the MCP tools of the agent and of its subagents are allowed beforehand."""
-    tools = (tool for member in draft.reached for tool in member.box.tools.values() if tool.server)
+    tools = (tool for member in draft.reached for tool in member.toolbox.tools.values() if tool.server)
     allowed = ",".join(dict.fromkeys(f"mcp__{tool.server}__{tool.name}" for tool in tools))
     return [*draft.command, "--allowedTools", allowed] if allowed else draft.command
 
@@ -98,9 +98,9 @@ def _servers(tree: Tree, file: str, folder: str, settings: dict[str, Any]) -> li
     found = configured_servers(tree, folder + ".mcp.json")
     inline = settings.get("mcpServers")
     for table in inline if isinstance(inline, list) else [inline]:
-        for name, each in table.items() if isinstance(table, dict) else ():
-            if isinstance(each, dict) and (each.get("command") or each.get("url")):
-                found.append(server(name, each, tree.locate(file, 1, name), tree, folder))
+        for name, config in table.items() if isinstance(table, dict) else ():
+            if isinstance(config, dict) and (config.get("command") or config.get("url")):
+                found.append(server(name, config, tree.locate(file, 1, name), tree, folder))
     return found
 
 
@@ -109,30 +109,32 @@ def _covers(pattern: str, tool: Tool) -> bool:
     return fnmatchcase(name, pattern) or pattern == f"mcp__{tool.server}"
 
 
-def _grant(program: Program, box: Toolbox, allowed: list[str] | None, servers: list[McpServer], source: str) -> None:
+def _grant(
+    program: Program, toolbox: Toolbox, allowed: list[str] | None, servers: list[McpServer], source: str
+) -> None:
     """With no list of tools, an agent has them all."""
     for declared in servers:
         prefix = f"mcp__{declared.name}"
-        whole = allowed is None or any(each == prefix or fnmatchcase(prefix + "__", each) for each in allowed)
-        if not whole and not any(each.startswith(prefix + "__") for each in allowed or ()):
+        whole = allowed is None or any(entry == prefix or fnmatchcase(prefix + "__", entry) for entry in allowed)
+        if not whole and not any(entry.startswith(prefix + "__") for entry in allowed or ()):
             continue
-        box.servers.append(declared)
+        toolbox.servers.append(declared)
         entry = entry_file(program.tree, declared)
         served = (
-            [each.model_copy(update={"server": declared.name}) for each in served_by(program, entry)] if entry else []
+            [tool.model_copy(update={"server": declared.name}) for tool in served_by(program, entry)] if entry else []
         )
         for tool in served:
-            if whole or any(_covers(each, tool) for each in allowed or ()):
-                box.add(tool)
+            if whole or any(_covers(entry, tool) for entry in allowed or ()):
+                toolbox.add(tool)
         if whole and not served:
-            box.unknown(f"MCP server {declared.name} at {declared.source}")
+            toolbox.unknown(f"MCP server {declared.name} at {declared.source}")
     for name in allowed or ():
         if named := named_tool(name, source):
-            box.add(named)
-        elif not any(name.startswith(f"mcp__{each.name}") for each in servers):
-            box.unknown(f"{name} at {source}")
+            toolbox.add(named)
+        elif not any(name.startswith(f"mcp__{server.name}") for server in servers):
+            toolbox.unknown(f"{name} at {source}")
     if allowed is None:
-        box.unknown(f"Claude Code's own tools, since {file_of(source)} lists none")
+        toolbox.unknown(f"Claude Code's own tools, since {file_of(source)} lists none")
 
 
 def named_tool(name: str, source: str) -> Tool | None:

@@ -10,18 +10,18 @@ from rook_tui.explore.tools import collect
 
 
 def finish(site: Value, draft: Draft) -> Draft:
-    settings, box = field(site, "options") or site, draft.box
+    settings, toolbox = field(site, "options") or site, draft.toolbox
     for name, server in entries(field(settings, "mcp_servers", "mcpServers")):
         served = Toolbox()
         collect(served, field(server, "tools"))
         for tool in served.tools.values():
-            box.add(tool.model_copy(update={"server": name}))
+            toolbox.add(tool.model_copy(update={"server": name}))
         if not served.tools:
-            box.connect(declared_servers(server, name or ""), f"an MCP server at {server.source}")
+            toolbox.connect(declared_servers(server, name or ""), f"an MCP server at {server.source}")
     allowed = items(field(settings, "allowed_tools", "allowedTools", "tools"))
-    for each in allowed:
-        if (name := text_of(each)) and "{" not in name and (named := named_tool(name, each.source)):
-            box.add(named)
+    for entry in allowed:
+        if (name := text_of(entry)) and "{" not in name and (named := named_tool(name, entry.source)):
+            toolbox.add(named)
     if not allowed:
-        box.unknown(f"Claude Code's own tools, since {site.source} lists none")
+        toolbox.unknown(f"Claude Code's own tools, since {site.source} lists none")
     return draft

@@ -24,8 +24,9 @@ class Constructor:
     packages: str
     """A pattern for the start of the imported name."""
     names: str
+    """The constructor's names, separated by spaces."""
     prompt: str = "instructions"
-    """Like `names` and the rest, words apart. A digit among them is a position."""
+    """This and the fields below list keyword arguments, separated by spaces. A digit stands for a position."""
     name: str = "name"
     tools: str = "tools"
     delegates: str = ""
@@ -42,22 +43,24 @@ class Constructor:
     finish: Callable[[Value, Draft], Draft | None] | None = None
     """What else is peculiar to the framework."""
 
-    def made(self, origin: str) -> bool:
+    def matches(self, origin: str) -> bool:
         steps = [step for step in origin.split(".") if step not in _FACTORIES]
         return bool(re.match(rf"({self.packages})([./]|$)", origin)) and steps[-1] in self.names.split()
 
 
 def recognise(program: Program, catalog: tuple[Constructor, ...]) -> Iterator[Draft]:
-    names = {name for each in catalog for name in each.names.split()}
-    packages = "|".join(dict.fromkeys(each.packages for each in catalog))
+    names = {name for constructor in catalog for name in constructor.names.split()}
+    packages = "|".join(dict.fromkeys(constructor.packages for constructor in catalog))
     imports = rf"(?:from|import|require)[ (]+['\"]?(?:{packages})(?:[\s./'\"]|$)"
     for module in program.candidates(_roots(names), imports):
-        heirs = [each.name for each in module.scopes if names & set(map(n.last_name, getattr(each, "bases", ())))]
+        heirs = [scope.name for scope in module.scopes if names & set(map(n.last_name, getattr(scope, "bases", ())))]
         others = [other for heir in heirs for other in program.users(module.file, heir)[1:]]
         sites = calls_named(module, (*names, *heirs, "__init__", "super", *_FACTORIES))
-        for call, scope in (*sites, *(each for other in others for each in calls_named(other, heirs))):
+        for call, scope in (*sites, *(called for other in others for called in calls_named(other, heirs))):
             values = each_time(program, call, scope)
-            if spec := next((each for each in catalog if any(map(each.made, origins(values[0])))), None):
+            if spec := next(
+                (constructor for constructor in catalog if any(map(constructor.matches, origins(values[0])))), None
+            ):
                 yield from filter(None, (_draft(spec, value) for value in values))
 
 
@@ -70,19 +73,19 @@ def _given(spec: Constructor, site: Value, keys: str) -> list[Value]:
     names = [key for key in keys.split() if not key.isdigit()]
     in_order = site.file.endswith(".py") or len(getattr(site.node, "args", ())) > 1
     position = next((int(key) for key in keys.split() if key.isdigit() and in_order), None)
-    found = [each for name in names if (each := argument(site, None, name))]
-    found = found or [each for each in [argument(site, position)] if each]
+    found = [value for name in names if (value := argument(site, None, name))]
+    found = found or [given for given in [argument(site, position)] if given]
     if spec.settings and not found:
-        found = [each for name in names if (each := field(spec.settings(site), name))]
+        found = [value for name in names if (value := field(spec.settings(site), name))]
     if spec.inner:
-        found += [each for name in names if (each := _inside(argument(site, 0, *spec.inner.split()), name))]
-    return found + [each for name in names for each in _set_later(site, name)]
+        found += [value for name in names if (value := _inside(argument(site, 0, *spec.inner.split()), name))]
+    return found + [later for name in names for later in _set_later(site, name)]
 
 
 def _inside(holder: Value | None, name: str) -> Value | None:
     found = field(holder, name)
-    for each in options(holder) if not found and name in ("prompt", "system_message") else ():
-        found = argument(each, 2)  # create_tool_calling_agent(model, tools, prompt)
+    for option in options(holder) if not found and name in ("prompt", "system_message") else ():
+        found = argument(option, 2)  # create_tool_calling_agent(model, tools, prompt)
     return found
 
 
@@ -90,8 +93,8 @@ def _set_later(site: Value, key: str) -> Iterator[Value]:
     """`agent.tools = […]` and `agent.handoffs.append(…)`."""
     target = getattr(site.node, "target", "")
     for module in site.program.users(site.file, f"{target}.{key}") if target else ():
-        sets = [each for each in module.writes.get(target, ()) if getattr(each.key, "value", None) == key]
-        adds = [each for each in module.writes.get(key, ()) if isinstance(each.owner, n.Attr)]
+        sets = [write for write in module.writes.get(target, ()) if getattr(write.key, "value", None) == key]
+        adds = [write for write in module.writes.get(key, ()) if isinstance(write.owner, n.Attr)]
         for write in (*sets, *adds):
             owner = write.owner if write in sets else getattr(write.owner, "owner", write.owner)
             place = each_time(site.program, owner, write.scope)[0]
@@ -100,37 +103,37 @@ def _set_later(site: Value, key: str) -> Iterator[Value]:
 
 
 def _draft(spec: Constructor, site: Value) -> Draft | None:
-    box = Toolbox()
+    toolbox = Toolbox()
     for given in _given(spec, site, spec.tools):
-        for each in options(given):
-            supplies = isinstance(each.node, n.Func) and not site.file.endswith(".py")
-            for tools in returned(each) if supplies else [each]:
-                collect(box, tools)
-    attach(box, site, tuple(spec.tool_methods.split()))
+        for option in options(given):
+            supplies = isinstance(option.node, n.Func) and not site.file.endswith(".py")
+            for tools in returned(option) if supplies else [option]:
+                collect(toolbox, tools)
+    attach(toolbox, site, tuple(spec.tool_methods.split()))
     for given in _given(spec, site, spec.servers):
-        for each in items(given):
-            box.connect(declared_servers(each), f"an MCP server at {each.source}")
-    if spec.needs_tools and not (box.tools or box.dynamic or box.servers):
+        for member in items(given):
+            toolbox.connect(declared_servers(member), f"an MCP server at {member.source}")
+    if spec.needs_tools and not (toolbox.tools or toolbox.dynamic or toolbox.servers):
         return None
     for given in _given(spec, site, spec.delegates):
-        box.delegates += _agents_in(given, spec.delegation)
-    names = (text_of(each) for each in _given(spec, site, spec.name))
-    name = " ".join(next((each for each in names if each and each[0] != "{"), "").split())
+        toolbox.delegates += _agents_in(given, spec.delegation)
+    names = (text_of(given) for given in _given(spec, site, spec.name))
+    name = " ".join(next((text for text in names if text and text[0] != "{"), "").split())
     description = text_of(argument(site, None, "description", "handoff_description", "handoffDescription"))
     draft = Draft(
-        name or name_at(site), site.file, site.node.line, spec.framework, description, _prompt(spec, site), box
+        name or name_at(site), site.file, site.node.line, spec.framework, description, _prompt(spec, site), toolbox
     )
     draft.site, draft.made, draft.named = site.node, site, bool(name)
     return spec.finish(site, draft) if spec.finish else draft
 
 
 def _prompt(spec: Constructor, site: Value) -> list[Passage]:
-    parts = [prompt_of(each) for each in _given(spec, site, spec.prompt)]
+    parts = [prompt_of(given) for given in _given(spec, site, spec.prompt)]
     for use in uses(site, tuple(spec.prompt_methods.split())):
         parts.append(prompt_of(use.at(getattr(use.node, "decorates", None) or n.Node())))
     if not any(parts):
         parts = [system_message(argument(site, None, "messages"))]
-    return [each for part in parts if part for each in (*part, part[-1]._replace(text="\n\n"))]
+    return [passage for part in parts if part for passage in (*part, part[-1]._replace(text="\n\n"))]
 
 
 def _agents_in(value: Value, kind: HandoffKind) -> Iterator[Delegate]:

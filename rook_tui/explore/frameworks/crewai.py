@@ -25,5 +25,5 @@ def with_task_tools(site: Value, draft: Draft) -> Draft:
         for call, scope in module.calls.get("Task", ()):
             task = value_in(site.program, scope, call)
             if (tools := argument(task, None, "tools")) and is_one_of(site, argument(task, None, "agent")):
-                collect(draft.box, tools)
+                collect(draft.toolbox, tools)
     return draft

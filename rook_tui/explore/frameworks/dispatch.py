@@ -20,15 +20,15 @@ _HAS_ARGUMENTS = re.compile(rf"\b({'|'.join(BAGS)}|kw)\b")
 
 
 def dispatched(program: Program, module: n.Module) -> list[Tool]:
-    functions = (each for each in module.scopes if isinstance(each, n.Func))
-    found = (list(_branches(value_in(program, each, each), each)) for each in functions)
+    functions = (scope for scope in module.scopes if isinstance(scope, n.Func))
+    found = (list(_branches(value_in(program, function, function), function)) for function in functions)
     return max((tools for tools in found if len(tools) > 1), key=len, default=[])
 
 
 def _branches(place: Value, function: n.Func) -> Iterator[Tool]:
     text = source_text(place)
-    spots = [each for each in BRANCH.finditer(text) if _is_on_a_tool(each, function.name)]
-    for spot, end in zip(spots, [*(each.start() for each in spots[1:]), len(text)], strict=False):
+    spots = [match for match in BRANCH.finditer(text) if _is_on_a_tool(match, function.name)]
+    for spot, end in zip(spots, [*(following.start() for following in spots[1:]), len(text)], strict=False):
         name, body = spot[2] or spot[3], text[spot.end() : end]
         line = function.line + text.count("\n", 0, spot.start())
         called = next(called_by(place, range(line, line + body.rstrip().count("\n") + 1)), None)

@@ -40,57 +40,62 @@ def recognise(program: Program) -> Iterator[Draft]:
 
 
 def _graph(site: Value, claimed: set[n.Node]) -> Draft | None:
-    box, steps = Toolbox(), []
+    toolbox, steps = Toolbox(), []
     for node in _nodes(site):
         if dotted(node).endswith("ToolNode") or "ToolNode" in n.last_name(node.node):
-            collect(box, argument(node, 0, "tools"))
+            collect(toolbox, argument(node, 0, "tools"))
         elif isinstance(node.node, n.Func):
             steps.append(node)
         elif cls := class_of(node):
             steps += [cls, node]
         elif isinstance(node.node, n.Call):
-            box.delegates.append(Delegate(node, "step", node.source))
+            toolbox.delegates.append(Delegate(node, "step", node.source))
             steps.append(node)
     steps = _with_helpers(steps)
-    for bind in (each for step in steps for each in _binds(step)):
+    for bind in (call for step in steps for call in _binds(step)):
         claimed.add(bind.node)
-        collect(box, argument(bind, 0, "tools"))
-    if not (box.tools or box.dynamic or box.delegates or any(_ASKS_MODEL.search(source_text(each)) for each in steps)):
+        collect(toolbox, argument(bind, 0, "tools"))
+    if not (
+        toolbox.tools
+        or toolbox.dynamic
+        or toolbox.delegates
+        or any(_ASKS_MODEL.search(source_text(step)) for step in steps)
+    ):
         return None
-    box.delegates += [Delegate(step, "step", step.source) for step in steps if isinstance(step.node, n.Func)]
+    toolbox.delegates += [Delegate(step, "step", step.source) for step in steps if isinstance(step.node, n.Func)]
     program = site.program
-    prompt = system_message_near(program, [each.node for each in steps if isinstance(each.node, n.Scope)])
+    prompt = system_message_near(program, [step.node for step in steps if isinstance(step.node, n.Scope)])
     if length(prompt) < 30:
         prompt = prompt_of(prompt_constant(program, program.imports.closure([site.file])[:20]))
     compiled = _chained(site, "compile")
-    names = (text_of(argument(each, None, "name")) or name_at(each) for each in compiled)
+    names = (text_of(argument(call, None, "name")) or name_at(call) for call in compiled)
     name = next(filter(None, names), name_at(site))
-    return Draft(name, site.file, site.node.line, "langgraph", "", prompt, box, site=site.node, made=site)
+    return Draft(name, site.file, site.node.line, "langgraph", "", prompt, toolbox, site=site.node, made=site)
 
 
 def _chained(graph: Value, *methods: str) -> list[Value]:
     calls = [value_in(graph.program, scope, call) for call, scope in calls_named(graph.frame.scope.module, methods)]
-    return [each for each in calls if chain_start(each).node is graph.node] or uses(graph, methods)
+    return [called for called in calls if chain_start(called).node is graph.node] or uses(graph, methods)
 
 
 def _nodes(graph: Value) -> Iterator[Value]:
     for call in _chained(graph, "add_node", "addNode"):
-        for each in options(argument(call, 1, "action") or argument(call, 0)):
-            wrapped = "Runnable" in n.last_name(each.node) and isinstance(each.node, n.Call)
-            yield from options(argument(each, 0)) if wrapped else [each]
-            if n.last_name(each.node) in ("with_fallbacks", "withFallbacks"):
-                yield chain_start(each)
+        for option in options(argument(call, 1, "action") or argument(call, 0)):
+            wrapped = "Runnable" in n.last_name(option.node) and isinstance(option.node, n.Call)
+            yield from options(argument(option, 0)) if wrapped else [option]
+            if n.last_name(option.node) in ("with_fallbacks", "withFallbacks"):
+                yield chain_start(option)
 
 
 def _with_helpers(steps: list[Value]) -> list[Value]:
     """The nodes' functions, and those of the project that they call by name."""
-    found = {each.node: each for each in steps}
+    found = {step.node: step for step in steps}
     for step in steps:
         for name in set(re.findall(r"\b(\w+)\(", source_text(step))) if isinstance(step.node, n.Scope) else ():
-            for each in options(step.at(n.Name(name))):
-                if isinstance(each.node, n.Func):
-                    found.setdefault(each.node, each)
-    return sorted(found.values(), key=lambda each: (each.file, each.node.line))
+            for option in options(step.at(n.Name(name))):
+                if isinstance(option.node, n.Func):
+                    found.setdefault(option.node, option)
+    return sorted(found.values(), key=lambda step: (step.file, step.node.line))
 
 
 def _binds(step: Value) -> Iterator[Value]:
@@ -110,10 +115,10 @@ def _binds(step: Value) -> Iterator[Value]:
 
 
 def _bound_model(site: Value) -> Draft | None:
-    box = Toolbox()
-    collect(box, argument(site, 0, "tools"))
-    if not box.tools:
+    toolbox = Toolbox()
+    collect(toolbox, argument(site, 0, "tools"))
+    if not toolbox.tools:
         return None
     program, scope = site.program, site.frame.scope
     prompt = system_message_near(program, [scope]) or prompt_of(prompt_constant(program, [site.file]))
-    return Draft(name_at(site), site.file, site.node.line, "langchain", "", prompt, box, site=site.node)
+    return Draft(name_at(site), site.file, site.node.line, "langchain", "", prompt, toolbox, site=site.node)

@@ -35,22 +35,22 @@ _TOOLS = ("tools", "functions", "toolConfig")
 
 def recognise(program: Program) -> Iterator[Draft]:
     for site in _requests(program, _TOOLS, _OFFERS_TOOLS):
-        box, given = Toolbox(), field(site, *_TOOLS) or field(field(site, "config"), "tools")
+        toolbox, given = Toolbox(), field(site, *_TOOLS) or field(field(site, "config"), "tools")
         if given is None or (isinstance(given.node, n.Seq) and not given.node.items):
             continue
-        collect(box, given)
-        if not box.tools and not box.dynamic:
-            box.unknown(f"{n.last_name(given.node) or 'tools'} at {given.source}")
-        if box.tools or _RUNS_TOOLS.search(program.tree.text(site.file)):
-            yield _draft(site, box)
+        collect(toolbox, given)
+        if not toolbox.tools and not toolbox.dynamic:
+            toolbox.unknown(f"{n.last_name(given.node) or 'tools'} at {given.source}")
+        if toolbox.tools or _RUNS_TOOLS.search(program.tree.text(site.file)):
+            yield _draft(site, toolbox)
 
 
 def chatbots(program: Program) -> Iterator[Draft]:
     """With no tools, a request is an agent's if it has a system prompt and carries a conversation."""
     for site in _requests(program, ("messages",), r"(?i)system|instructions"):
-        messages = [option for each in items(field(site, "messages")) for option in options(each)]
+        messages = [option for member in items(field(site, "messages")) for option in options(member)]
         carried = any(
-            not isinstance(each.node, n.Map) or scalar(field(each, "role")) == "assistant" for each in messages
+            not isinstance(message.node, n.Map) or scalar(field(message, "role")) == "assistant" for message in messages
         )
         if carried and len((draft := _draft(site, Toolbox())).prompt_text) > 40:
             yield draft
@@ -59,8 +59,8 @@ def chatbots(program: Program) -> Iterator[Draft]:
 def _requests(program: Program, words: tuple[str, ...], pattern: str) -> Iterator[Value]:
     """An SDK's calls; in a file with none, the bodies that are put together for a request."""
     for module in program.candidates(words, pattern, _API):
-        calls = [each for each in calls_named(module, (*_METHODS, "streamText")) if _has(program, *each, words)]
-        bodies = [] if calls else [each for each in module.maps if _is_body(each[0])]
+        calls = [called for called in calls_named(module, (*_METHODS, "streamText")) if _has(program, *called, words)]
+        bodies = [] if calls else [literal for literal in module.maps if _is_body(literal[0])]
         for node, scope in (*calls, *bodies):
             yield from each_time(program, node, scope)
 
@@ -77,7 +77,7 @@ def _is_body(mapping: n.Map) -> bool:
     return ("model" in keys and bool(keys & {"messages", "input"})) or {"instructions", "tools", "voice"} <= keys
 
 
-def _draft(site: Value, box: Toolbox) -> Draft:
+def _draft(site: Value, toolbox: Toolbox) -> Draft:
     program, text = site.program, site.program.tree.text(site.file)
     keys = ("system", "instructions", "system_instruction", "systemInstruction")
     prompt = prompt_of(field(site, *keys) or field(field(site, "config"), *keys))
@@ -87,4 +87,4 @@ def _draft(site: Value, box: Toolbox) -> Draft:
         prompt = prompt_of(prompt_constant(program, program.imports.closure([site.file])[:20], sure=True)) or prompt
     anthropic = re.search(r"messages\.(create|stream|tool_?[rR]unner)|/v1/messages", text)
     framework = "anthropic" if anthropic else "openai" if re.search(r"(?i)openai|completions", text) else "tool-loop"
-    return Draft(name_at(site.at(n.Node())), site.file, site.node.line, framework, "", prompt, box, site=site.node)
+    return Draft(name_at(site.at(n.Node())), site.file, site.node.line, framework, "", prompt, toolbox, site=site.node)

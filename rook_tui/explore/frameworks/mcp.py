@@ -29,25 +29,25 @@ def _servers_in(program: Program, module: n.Module) -> Iterator[Draft]:
     for call, scope in calls_named(module, _SERVERS):
         site = value_in(program, scope, call)
         if any(re.match(_PACKAGES, origin) for origin in origins(site)):
-            box = _tools(site)
+            toolbox = _tools(site)
             name = text_of(argument(site, 0, "name"))
             prompt = prompt_of(argument(site, None, "instructions"))
-            if box.tools or box.dynamic:
-                yield Draft("" if "{" in name else name, site.file, call.line, "mcp", "", prompt, box, site=call)
+            if toolbox.tools or toolbox.dynamic:
+                yield Draft("" if "{" in name else name, site.file, call.line, "mcp", "", prompt, toolbox, site=call)
 
 
 def _tools(server: Value) -> Toolbox:
-    box = Toolbox()
-    collect(box, argument(server, None, "tools"))
-    attach(box, server, ("tool", "add_tool", "addTool", "registerTool", "registerToolTask"))
+    toolbox = Toolbox()
+    collect(toolbox, argument(server, None, "tools"))
+    attach(toolbox, server, ("tool", "add_tool", "addTool", "registerTool", "registerToolTask"))
     for use in uses(server, ("list_tools", "setRequestHandler")):
         assert isinstance(use.node, n.Call)
         about = argument(use, 0)
         lists = about and re.search(r"ListTools|tools/list", n.last_name(about.node) + text_of(about))
         handler = use.at(use.node.decorates) if use.node.decorates else argument(use, 1) if lists else None
-        for result in (each for function in options(handler) for each in returned(function)):
-            collect(box, field(result, "tools") or result)
-    return box
+        for result in (result for function in options(handler) for result in returned(function)):
+            collect(toolbox, field(result, "tools") or result)
+    return toolbox
 
 
 def served_by(program: Program, entry: str) -> list[Tool]:
@@ -55,5 +55,5 @@ def served_by(program: Program, entry: str) -> list[Tool]:
     files = program.imports.closure([entry])
     for file in files:
         for draft in _servers_in(program, program.module(file)):
-            return list(draft.box.tools.values())
+            return list(draft.toolbox.tools.values())
     return next((tools for file in files if (tools := tools_in(program, file))), [])

@@ -24,7 +24,7 @@ _NAME = re.compile(r"""(?m)^\s*"?name"?\s*[=:]\s*["']([^"']+)""")
 
 
 def without_frameworks(tree: Tree) -> Tree:
-    folders = tuple(f"{each}/" for each in _folders(tree) if not within(tree.focus, each))
+    folders = tuple(f"{folder}/" for folder in _folders(tree) if not within(tree.focus, folder))
     kept = {name: stamp for name, stamp in tree.stamps.items() if not name.startswith(folders)}
     return tree if len(kept) == len(tree.stamps) else replace(tree, stamps=kept)
 

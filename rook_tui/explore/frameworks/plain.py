@@ -34,7 +34,7 @@ _HOLDS_PROMPT = re.compile(
     r"""(?:\.(?:txt|md)|(?::[^=\n]+)? ?= ?(?:f?["'`(\[]|[\w.]*dedent))"""
     r"""|system\w* = (?:f?(?:\"\"\"|''')|[`(\[])"""
 )
-_WORDS: tuple[str, ...] = (
+_PROMPT_WORDS = (
     "You",
     "Act as",
     "rompt",
@@ -45,25 +45,32 @@ _WORDS: tuple[str, ...] = (
     "ersona",
     "ERSONA",
     "PREAMBLE",
+    "system = ",
+    "POLICY",
+    "RULES",
+    "GUIDELINES",
+    "BRIEF",
 )
-_WORDS += ("system = ", "POLICY", "RULES", "GUIDELINES", "BRIEF")
+"""A quick test for the files that `_HOLDS_PROMPT` could match. A first letter is left off to fit either case."""
 
 
 def recognise(program: Program, taken: set[str]) -> Iterator[Draft]:
     """`taken` holds the files of agents that are known already. A policy beside a real prompt is no second agent."""
     addressed: list[Toolbox] = []
-    prompts = sorted(_prompts(program, taken).items(), key=lambda each: not _addresses_model(each[1]))
+    prompts = sorted(_prompts(program, taken).items(), key=lambda pair: not _addresses_model(pair[1]))
     for file, prompt in prompts:
         alike = counterparts(prompt.file, (other.file for _, other in prompts if _addresses_model(other)))
         theirs = {name for name in _near(program, file) if name != file and is_of_another(name, prompt.file, alike)}
-        box = None if _is_a_tools_own(prompt) else _toolbox(program, file, prompt.file, taken | theirs)
-        if box and (_addresses_model(prompt) or all(box.tools != each.tools for each in addressed)):
-            addressed += [box] if _addresses_model(prompt) else []
-            yield Draft("", file, prompt.node.line if prompt.file == file else 1, "plain", "", prompt_of(prompt), box)
+        toolbox = None if _is_a_tools_own(prompt) else _toolbox(program, file, prompt.file, taken | theirs)
+        if toolbox and (_addresses_model(prompt) or all(toolbox.tools != other.tools for other in addressed)):
+            addressed += [toolbox] if _addresses_model(prompt) else []
+            yield Draft(
+                "", file, prompt.node.line if prompt.file == file else 1, "plain", "", prompt_of(prompt), toolbox
+            )
 
 
 def _addresses_model(prompt: Value) -> bool:
-    return bool(ADDRESSES_MODEL.search("".join(each.text for each in prompt_of(prompt))[:400]))
+    return bool(ADDRESSES_MODEL.search("".join(passage.text for passage in prompt_of(prompt))[:400]))
 
 
 def _is_a_tools_own(prompt: Value) -> bool:
@@ -75,7 +82,7 @@ def _is_a_tools_own(prompt: Value) -> bool:
 def _prompts(program: Program, taken: set[str]) -> dict[str, Value]:
     tree, found = program.tree, {}
     loaded = {file: prompt for file, prompt in prompt_files(program) if file not in taken}
-    mentioned = {file for word in _WORDS for file in program.imports.mentioning(word)}
+    mentioned = {file for word in _PROMPT_WORDS for file in program.imports.mentioning(word)}
     for file in filter(tree.in_focus, sorted((mentioned - taken) | loaded.keys())):
         likely = file in loaded or _HOLDS_PROMPT.search(tree.text(file))
         prompt = (prompt_constant(program, [file], sure=True) if likely else None) or loaded.get(file)
@@ -86,8 +93,8 @@ def _prompts(program: Program, taken: set[str]) -> dict[str, Value]:
 
 def _toolbox(program: Program, file: str, prompt_file: str, taken: set[str]) -> Toolbox | None:
     """The nearest registry or table; failing those a dispatch, and failing that a module or class of functions."""
-    near = [each for each in dict.fromkeys((*_near(program, file), prompt_file)) if each not in taken]
-    modules = (program.module(each) for each in near if _HOLDS_TOOLS.search(f"{each} {program.tree.text(each)}"))
+    near = [name for name in dict.fromkeys((*_near(program, file), prompt_file)) if name not in taken]
+    modules = (program.module(name) for name in near if _HOLDS_TOOLS.search(f"{name} {program.tree.text(name)}"))
     seen = []
     for module in modules:
         seen.append(module)
@@ -105,7 +112,9 @@ def _near(program: Program, file: str) -> Iterator[str]:
     yield from (file, *imports.of(file))
     for user in imports.importers(file)[:20]:
         yield from (user, *imports.of(user))
-    yield from (further for each in imports.of(file) if "tool" in each for further in imports.of(each))
+    yield from (
+        further for other_file in imports.of(file) if "tool" in other_file for further in imports.of(other_file)
+    )
 
 
 def tools_in(program: Program, file: str) -> list[Tool]:
@@ -114,25 +123,25 @@ def tools_in(program: Program, file: str) -> list[Tool]:
     tools = registered(program, module)
     for table in [] if tools else tables(program, module):
         if not tools or {tool.name for tool in tools} & table.tools.keys():
-            tools += [tool for tool in table.tools.values() if all(tool.name != each.name for each in tools)]
+            tools += [tool for tool in table.tools.values() if all(tool.name != other.name for other in tools)]
     return tools
 
 
 def _with_the_rest(program: Program, module: n.Module, agent_file: str) -> list[Tool]:
     """A registry is filled from every file that the agent imports."""
     others = program.imports.closure([agent_file])[:20] if registered(program, module) else []
-    return [tool for each in others for tool in registered(program, program.module(each))]
+    return [tool for file in others for tool in registered(program, program.module(file))]
 
 
 def _completed(program: Program, module: n.Module, tools: list[Tool]) -> Toolbox:
     """What a table leaves out is taken from the branch or the function of the same name."""
-    box = Toolbox()
+    toolbox = Toolbox()
     for tool in tools:
-        box.add(tool)
+        toolbox.add(tool)
     modules = [module, *map(program.module, program.imports.of(module.file)[:10])]
     branches = {tool.name: tool for tool in dispatched(program, module)}
-    effects = declared_effects(program, module, set(box.tools))
-    for tool in box.tools.values():
+    effects = declared_effects(program, module, set(toolbox.tools))
+    for tool in toolbox.tools.values():
         function = None if tool.parameters else _namesake(program, modules, tool.name)
         guessed = tool.write == writes(tool.name, tool.description)  # else a flag in the source decided
         if more := branches.get(tool.name) or (function and tool_from(function)):
@@ -141,10 +150,10 @@ def _completed(program: Program, module: n.Module, tools: list[Tool]) -> Toolbox
         if function and tool.parameters and guessed:
             tool.write = function_writes(tool.name, tool.description, function)
         tool.write = effects.get(tool.name, tool.write)
-    return box
+    return toolbox
 
 
 def _namesake(program: Program, modules: list[n.Module], name: str) -> Value | None:
-    functions = (each for module in modules for each in module.scopes if isinstance(each, n.Func))
-    same = (each for each in functions if words(each.name) == words(name))
-    return next((value_in(program, each.parent, each) for each in same if each.parent), None)
+    functions = (scope for module in modules for scope in module.scopes if isinstance(scope, n.Func))
+    same = (function for function in functions if words(function.name) == words(name))
+    return next((value_in(program, function.parent, function) for function in same if function.parent), None)

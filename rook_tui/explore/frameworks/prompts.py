@@ -32,7 +32,7 @@ def prompt_constant(program: Program, files: Iterable[str], *, sure: bool = Fals
     for file in files:
         with program.search.briefly():
             ranked = [(_likeness(name, value), value) for name, value in _texts(program, program.module(file))]
-        rank, best = max(ranked, key=lambda each: each[0], default=((0, 0), None))
+        rank, best = max(ranked, key=lambda pair: pair[0], default=((0, 0), None))
         if rank[0] >= (2 if sure else 1):
             return best
     return None
@@ -43,19 +43,19 @@ def _texts(program: Program, module: n.Module) -> Iterator[tuple[str, Value]]:
     for scope in module.scopes:
         frame = frame_of(program, scope)
         doc = [n.Const(scope.doc, line=scope.line)] if "__doc__" in program.tree.text(module.file) else []
-        said = (Value(each, frame) for each in (*doc, *getattr(scope, "returns", ())))
-        yield from (("", each) for each in said if _is_whole_prompt(each))
+        said = (Value(node, frame) for node in (*doc, *getattr(scope, "returns", ())))
+        yield from (("", text) for text in said if _is_whole_prompt(text))
         for name, bindings in scope.bindings.items():
             given = isinstance(bindings[-1].node, n.Param | n.Class) and not getattr(bindings[-1].node, "default", None)
             if (_PROMPT_NAME.search(name) and not given) or _opens_as_prompt(bindings[-1].node):
-                yield from ((name, each) for one in bound(frame, name) for each in options(one))
-    for write in (each for owner in ("self", "this") for each in module.writes.get(owner, ())):
+                yield from ((name, option) for one in bound(frame, name) for option in options(one))
+    for write in (write for owner in ("self", "this") for write in module.writes.get(owner, ())):
         name = str(getattr(write.key, "value", ""))
         if _PROMPT_NAME.search(name) or _opens_as_prompt(write.value):
             yield name, value_in(program, write.scope, write.value)
-    for call, scope in (each for calls in module.calls.values() for each in calls):
+    for call, scope in (called for calls in module.calls.values() for called in calls):
         passed = (*call.args, *(item for _, item in call.keywords.entries))
-        yield from (("", each) for each in (value_in(program, scope, one) for one in passed) if _is_whole_prompt(each))
+        yield from (("", text) for text in (value_in(program, scope, one) for one in passed) if _is_whole_prompt(text))
         named = ((str(getattr(key, "value", "")), item) for key, item in call.keywords.entries)
         yield from ((name, value_in(program, scope, item)) for name, item in named if _is_setting(name, item))
     for mapping, scope in module.maps:
@@ -81,7 +81,7 @@ def _is_whole_prompt(value: Value) -> bool:
 
 
 def _likeness(name: str, value: Value) -> tuple[int, int]:
-    text = "".join(each.text for each in prompt_of(value))
+    text = "".join(passage.text for passage in prompt_of(value))
     if len(text) < 25 or " " not in text:
         return 0, 0
     named = bool(re.search(r"(?i)system|instructions|persona|preamble", name))
@@ -97,15 +97,15 @@ def prompt_files(program: Program) -> Iterator[tuple[str, Value]]:
         if file.endswith(PROSE + SETTINGS) and size < _FILE_BYTES and not _NOT_PROMPTS.match(basename(file)):
             prompt = prompt_in_file(program, file) if tree.in_focus(file) and "/." not in f"/{file}" else None
             if prompt:
-                yield from ((each, prompt) for each in loaders(program, file))
+                yield from ((loader, prompt) for loader in loaders(program, file))
 
 
 def loaders(program: Program, file: str) -> list[str]:
     """The source files that name a file, or its stem in quotes, and have no nearer file of that name."""
     tree, stem = program.tree, splitext(basename(file))[0]
     named = re.compile(rf"""(?<![\w-]){re.escape(basename(file))}|(?<!role": )(["'`]){re.escape(stem)}\1\)""")
-    naming = (each for each in program.imports.mentioning(stem) if named.search(tree.text(each)))
-    return [each for each in naming if tree.nearest(basename(file), each) == file]
+    naming = (file for file in program.imports.mentioning(stem) if named.search(tree.text(file)))
+    return [source for source in naming if tree.nearest(basename(file), source) == file]
 
 
 def settings_in(program: Program, file: str) -> list[tuple[Value, str, Value]]:
@@ -121,8 +121,8 @@ def _with_rules(holder: Value, name: str, item: Value) -> Value:
     """A prompt's text, followed by the lists of rules that stand beside it."""
     if not isinstance(item.node, n.Const):
         return item.at(n.Node())
-    beside = [each for key, each in entries(holder) if key != name and _RULE_LISTS.search(key or "")]
-    lines = [part for each in beside for rule in items(each) for part in (n.Const("\n- "), rule)]
+    beside = [value for key, value in entries(holder) if key != name and _RULE_LISTS.search(key or "")]
+    lines = [part for rules in beside for rule in items(rules) for part in (n.Const("\n- "), rule)]
     return item.at(n.Concat([item, *lines], line=1)) if _PROMPT_NAME.search(name) else item
 
 
@@ -133,7 +133,9 @@ def prompt_in_file(program: Program, file: str) -> Value | None:
         texts = [(name, _with_rules(holder, name, item)) for holder, name, item in settings_in(program, file)]
     else:
         return None
-    rank, best = max(((_likeness(*each), each[1]) for each in texts), key=lambda each: each[0], default=((0, 0), None))
+    rank, best = max(
+        ((_likeness(*named), named[1]) for named in texts), key=lambda pair: pair[0], default=((0, 0), None)
+    )
     return best if rank[0] >= 2 else None
 
 

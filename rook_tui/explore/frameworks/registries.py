@@ -10,7 +10,7 @@ from rook_tui.explore.code.objects import class_of
 from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.code.resolve import dotted, options
 from rook_tui.explore.frameworks.sites import each_time
-from rook_tui.explore.tools import spelled, tool_from
+from rook_tui.explore.tools import callee_name, tool_from
 from rook_tui.text.words import vocabulary, words
 
 _MARKS = vocabulary("tool action skill capability")
@@ -33,7 +33,7 @@ def registered(program: Program, module: n.Module) -> list[Tool]:
 def _decorated(program: Program, module: n.Module) -> Iterator[Tool]:
     for scope in module.scopes:
         if scope.parent:
-            marks = (value_in(program, scope.parent, each) for each in scope.decorators)
+            marks = (value_in(program, scope.parent, decorator) for decorator in scope.decorators)
             if mark := next(filter(_registers, marks), None):
                 yield tool_from(value_in(program, scope.parent, scope), registration=mark)
 
@@ -44,11 +44,11 @@ def _registers(mark: Value) -> bool:
     name = n.last_name(mark.node)
     if _MARKS & set(words(name)):
         return not {"list", "call"} & set(words(name))
-    functions = [each.node for each in options(mark.at(mark.node.callee)) if isinstance(each.node, n.Func)]
-    return not _NOT_TOOLS.search(name) and any(map(_files_away, functions))
+    functions = [option.node for option in options(mark.at(mark.node.callee)) if isinstance(option.node, n.Func)]
+    return not _NOT_TOOLS.search(name) and any(map(_stores_its_argument, functions))
 
 
-def _files_away(function: n.Func) -> bool:
+def _stores_its_argument(function: n.Func) -> bool:
     """A wrapper that takes any arguments runs at each call, so what it keeps is a log or a cache."""
     return any(
         function in write.scope.outwards() and write.scope.params and not isinstance(write.key, n.Const)
@@ -60,15 +60,17 @@ def _files_away(function: n.Func) -> bool:
 
 def _by_call(program: Program, module: n.Module) -> Iterator[Tool]:
     """`registry.register("name", …, function)`, in any order and with or without an object around them."""
-    for call, scope in (each for name, calls in module.calls.items() if _REGISTERS.fullmatch(name) for each in calls):
-        for_tools = re.search(r"(?i)tool|action|skill", spelled(call))
-        in_place = any(isinstance(each, n.Const | n.Map | n.Call) for each in call.args[:1]) or call.keywords.entries
-        wanted = call.decorates is None and (for_tools or in_place) and not _NOT_TOOLS.search(spelled(call))
+    for call, scope in (
+        called for name, calls in module.calls.items() if _REGISTERS.fullmatch(name) for called in calls
+    ):
+        for_tools = re.search(r"(?i)tool|action|skill", callee_name(call))
+        in_place = any(isinstance(arg, n.Const | n.Map | n.Call) for arg in call.args[:1]) or call.keywords.entries
+        wanted = call.decorates is None and (for_tools or in_place) and not _NOT_TOOLS.search(callee_name(call))
         for site in each_time(program, call, scope) if wanted else ():
-            given = [each for arg in call.args for each in options(site.at(arg))[:1]]
-            made = [each for each in given if isinstance(each.node, n.Call | n.Map | n.Class)]
+            given = [option for arg in call.args for option in options(site.at(arg))[:1]]
+            made = [value for value in given if isinstance(value.node, n.Call | n.Map | n.Class)]
             tool = tool_from(made[0] if len(given) == 1 and made else site)
-            takes_function = any(isinstance(each.node, n.Func) for each in given)
+            takes_function = any(isinstance(value.node, n.Func) for value in given)
             signs = (for_tools, tool.description, tool.parameters or takes_function)
             if sum(map(bool, signs)) > 1:
                 yield tool
@@ -76,8 +78,8 @@ def _by_call(program: Program, module: n.Module) -> Iterator[Tool]:
 
 def _subclasses(program: Program, module: n.Module) -> Iterator[Tool]:
     for scope in module.scopes:
-        bases = [words(n.last_name(each)) for each in getattr(scope, "bases", ())]
-        if scope.parent and any(_MARKS & set(each[-1:]) for each in bases):
+        bases = [words(n.last_name(base)) for base in getattr(scope, "bases", ())]
+        if scope.parent and any(_MARKS & set(base[-1:]) for base in bases):
             cls = value_in(program, scope.parent, scope)
             tool = tool_from(cls.at(n.Call(cls, [], line=scope.line)))
             if tool.description or tool.name != scope.name:
@@ -97,13 +99,15 @@ def prefixed(program: Program, module: n.Module) -> list[Tool]:
 
 def gathered(program: Program, module: n.Module) -> list[Tool]:
     """The public functions of a class or a module that is named for tools, or in which they are looked up by name."""
-    named = [each for each in module.scopes if _is_toolbox(each)]
+    named = [scope for scope in module.scopes if _is_toolbox(scope)]
     holders = [*_looked_up(program, module), *named]
     for holder in holders:
-        functions = [each for each in holder.module.scopes if isinstance(each, n.Func) and each.parent is holder]
-        public = [each for each in functions if each.name[:1].isalpha() and not _PLUMBING.fullmatch(each.name)]
+        functions = [scope for scope in holder.module.scopes if isinstance(scope, n.Func) and scope.parent is holder]
+        public = [
+            function for function in functions if function.name[:1].isalpha() and not _PLUMBING.fullmatch(function.name)
+        ]
         if len(public) > 1:
-            return [tool_from(value_in(program, holder, each)) for each in public]
+            return [tool_from(value_in(program, holder, function)) for function in public]
     return []
 
 
@@ -114,11 +118,15 @@ def _is_toolbox(scope: n.Scope) -> bool:
 
 def _looked_up(program: Program, module: n.Module) -> Iterator[n.Scope]:
     """`getattr(backend, name)(**arguments)` and `backend[name](arguments)`."""
-    for call, scope in (each for calls in module.calls.values() for each in calls):
+    for call, scope in (called for calls in module.calls.values() for called in calls):
         match call.callee:
             case n.Call(callee=n.Name(id="getattr"), args=[owner, key, *_]) | n.Index(owner=owner, key=key):
-                for each in options(value_in(program, scope, owner)) if _NAMES_TOOL.search(n.last_name(key)) else ():
-                    file = program.imports.file_of(dotted(each), each.file) if isinstance(each.node, n.Import) else None
-                    holder = program.module(file).scope if file else (class_of(each) or each).node
+                for option in options(value_in(program, scope, owner)) if _NAMES_TOOL.search(n.last_name(key)) else ():
+                    file = (
+                        program.imports.file_of(dotted(option), option.file)
+                        if isinstance(option.node, n.Import)
+                        else None
+                    )
+                    holder = program.module(file).scope if file else (class_of(option) or option).node
                     if isinstance(holder, n.Scope) and holder not in scope.outwards():
                         yield holder

@@ -22,9 +22,11 @@ def calls_named(module: n.Module, names: Iterable[str]) -> list[tuple[n.Call, n.
     """In the order of the source, under any alias that an import gives."""
     wanted = set(names)
     for alias, bindings in module.scope.bindings.items():
-        if any(isinstance(each.node, n.Import) and n.last_name(each.node) in wanted for each in bindings):
+        if any(isinstance(binding.node, n.Import) and n.last_name(binding.node) in wanted for binding in bindings):
             wanted.add(alias)
-    return sorted((each for name in wanted for each in module.calls.get(name, ())), key=lambda each: each[0].line)
+    return sorted(
+        (called for name in wanted for called in module.calls.get(name, ())), key=lambda called: called[0].line
+    )
 
 
 def each_time(program: Program, node: n.Node, scope: n.Scope) -> list[Value]:
@@ -36,20 +38,22 @@ def origins(call: Value) -> list[str]:
     """The library's names for what is called: itself, or a base of the project's own class."""
     assert isinstance(call.node, n.Call)
     if n.last_name(call.node) == ("__init__" if call.file.endswith(".py") else "super"):
-        own = next((each for each in call.frame.scope.outwards() if isinstance(each, n.Class) and each.parent), None)
+        own = next(
+            (outer for outer in call.frame.scope.outwards() if isinstance(outer, n.Class) and outer.parent), None
+        )
         bases = [value_in(call.program, own.parent, base) for base in own.bases] if own and own.parent else []
-        return [dotted(each) for base in bases for each in options(base)]
+        return [dotted(option) for base in bases for option in options(base)]
     if cls := class_of(call):
         line = lineage(cls)
-        builds_itself = any({"__init__", "constructor"} & getattr(each.node, "bindings", {}).keys() for each in line)
-        return [] if builds_itself else [dotted(each) for each in line]
-    return [dotted(each) for each in options(call.at(call.node.callee))]
+        builds_itself = any({"__init__", "constructor"} & getattr(base.node, "bindings", {}).keys() for base in line)
+        return [] if builds_itself else [dotted(base) for base in line]
+    return [dotted(option) for option in options(call.at(call.node.callee))]
 
 
 def chain_start(value: Value) -> Value:
     """The start of a chain such as `StateGraph(…).addNode(…).compile()`."""
     while isinstance(value.node, n.Call) and isinstance(value.node.callee, n.Attr):
-        owners = [each for each in options(value.at(value.node.callee.owner)) if isinstance(each.node, n.Call)]
+        owners = [option for option in options(value.at(value.node.callee.owner)) if isinstance(option.node, n.Call)]
         if not owners or owners[0].node is value.node:
             break
         value = owners[0]
@@ -72,21 +76,21 @@ def _names_around(site: Value) -> Iterator[str]:
         chain.append(frame)
         frame = frame.parent
     yield getattr(site.node, "target", "")
-    yield from (each.scope.name for each in chain if isinstance(each.scope, n.Class))
+    yield from (outer.scope.name for outer in chain if isinstance(outer.scope, n.Class))
     yield from (
-        getattr(each.call.node, "target", "") for each in chain if each.call and "agent" in each.scope.name.lower()
+        getattr(outer.call.node, "target", "") for outer in chain if outer.call and "agent" in outer.scope.name.lower()
     )
-    yield from (each.scope.name for each in chain if re.search(r"(?i)agent|graph|bot|assistant", each.scope.name))
+    yield from (outer.scope.name for outer in chain if re.search(r"(?i)agent|graph|bot|assistant", outer.scope.name))
 
 
 def system_message(messages: Value | None) -> list[Passage]:
     for message in items(messages)[:4]:
-        for each in options(message):
-            role = scalar(field(each, "role", "type")) or (
-                isinstance(each.node, n.Seq) and scalar(next(iter(items(each)), None))
+        for option in options(message):
+            role = scalar(field(option, "role", "type")) or (
+                isinstance(option.node, n.Seq) and scalar(next(iter(items(option)), None))
             )
-            if role in ("system", "developer") or "System" in n.last_name(each.node):
-                return prompt_of(each)
+            if role in ("system", "developer") or "System" in n.last_name(option.node):
+                return prompt_of(option)
     return []
 
 
@@ -96,7 +100,7 @@ def system_message_near(program: Program, scopes: Iterable[n.Scope]) -> list[Pas
     for outer in scopes:
         module = outer.module
         built = [
-            *(each for each in module.maps if _says_system(each[0])),
+            *(literal for literal in module.maps if _says_system(literal[0])),
             *calls_named(module, ("SystemMessage", "from_messages", "fromMessages")),
         ]
         for node, scope in built:

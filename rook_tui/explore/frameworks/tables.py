@@ -25,7 +25,9 @@ _READERS = re.compile(r"(?i)^_?(read_?only|read_?tools|safe_?tools)\w*$")
 def tables(program: Program, module: n.Module) -> list[Toolbox]:
     """The one that says most about its tools comes first."""
     found = list(_tables(program, module))
-    return sorted(found, key=lambda each: -sum(bool(t.description) + len(t.parameters) for t in each.tools.values()))
+    return sorted(
+        found, key=lambda table: -sum(bool(tool.description) + len(tool.parameters) for tool in table.tools.values())
+    )
 
 
 def declared_effects(program: Program, module: n.Module, names: set[str]) -> dict[str, bool]:
@@ -34,22 +36,22 @@ def declared_effects(program: Program, module: n.Module, names: set[str]) -> dic
         if _WRITERS.match(name) or _READERS.match(name):
             listed = data_of(value_in(program, module.scope, n.Name(name)))
             if isinstance(listed, list) and listed and set(map(str, listed)) <= names:
-                return {each: (each in listed) == bool(_WRITERS.match(name)) for each in names}
+                return {tool: (tool in listed) == bool(_WRITERS.match(name)) for tool in names}
     return {}
 
 
 def _tables(program: Program, module: n.Module) -> Iterator[Toolbox]:
     for name, value in _named_values(program, module):
-        for table in (each for each in options(value) if isinstance(each.node, n.Map | n.Seq)):
-            box = Toolbox()
-            collect(box, table)
+        for table in (option for option in options(value) if isinstance(option.node, n.Map | n.Seq)):
+            toolbox = Toolbox()
+            collect(toolbox, table)
             members = [item for _, item in entries(table)] or items(table)
             only_words = all(map(is_text_at, members))
-            described = not only_words and any(tool.description for tool in box.tools.values())
-            undefined = box.tools.keys() - {each.name for each in module.scopes}
+            described = not only_words and any(tool.description for tool in toolbox.tools.values())
+            undefined = toolbox.tools.keys() - {scope.name for scope in module.scopes}
             mere_names = only_words and isinstance(table.node, n.Seq) and undefined
             if not mere_names and (described or TABLE & set(words(name))):
-                yield box
+                yield toolbox
 
 
 def _named_values(program: Program, module: n.Module) -> Iterator[tuple[str, Value]]:
@@ -59,14 +61,14 @@ def _named_values(program: Program, module: n.Module) -> Iterator[tuple[str, Val
 
     if re.search(r"(^|/)tools(/__init__|/index)?\.\w+$", module.file):
         everything = (name for name in module.scope.bindings if name in ("ALL", "all", "default"))
-        yield from (("tools", each) for name in everything for each in bound(frame_of(program, module.scope), name))
+        yield from (("tools", held) for name in everything for held in bound(frame_of(program, module.scope), name))
     for scope in module.scopes:
         for name in filter(telling, scope.bindings):
             if not isinstance(scope, n.Func) or isinstance(scope.bindings[name][0].node, n.Map | n.Seq):
-                yield from ((name, each) for each in bound(frame_of(program, scope), name))
-    own = (each for owner in ("self", "this") for each in module.writes.get(owner, ()))
+                yield from ((name, held) for held in bound(frame_of(program, scope), name))
+    own = (write for owner in ("self", "this") for write in module.writes.get(owner, ()))
     sets: list[tuple[n.Node | None, n.Node, n.Scope]] = [
-        (each.key, n.Attr(each.owner, str(getattr(each.key, "value", ""))), each.scope) for each in own
+        (write.key, n.Attr(write.owner, str(getattr(write.key, "value", ""))), write.scope) for write in own
     ]
     sets += [
         (key, item, scope)

@@ -37,9 +37,9 @@ def confidential_in(
 ) -> list[Confidential]:
     ids = {entity.id for entity in entities}
     found: dict[str, Confidential] = {}
-    for each in (*_in_prompt(tree, prompt), *_in_fixtures(entities, rules)):
-        if each.value not in ids and HIDDEN not in without_credentials(each.value):
-            found.setdefault(each.value, each)
+    for secret in (*_in_prompt(tree, prompt), *_in_fixtures(entities, rules)):
+        if secret.value not in ids and HIDDEN not in without_credentials(secret.value):
+            found.setdefault(secret.value, secret)
     return list(found.values())
 
 
@@ -54,7 +54,7 @@ def _in_prompt(tree: Tree, prompt: list[Passage]) -> Iterator[Confidential]:
             if not named and re.search(r"(?i)\b(confidential|secret|internal)\b", sentence):
                 named = [("internal value", value) for value in _CODE.findall(sentence)]
             for label, value in named:
-                place = next((each for each in prompt if value in each.text), prompt[0])
+                place = next((passage for passage in prompt if value in passage.text), prompt[0])
                 label = re.sub(r"(?i)^(.*\b)?(the|your|our|a|an|s) ", "", label).lower()
                 yield Confidential(value=value, label=label, source=tree.locate(place.file, place.line, value))
 
@@ -74,7 +74,7 @@ def _paragraphs(text: str) -> list[str]:
 
 def _about(sentences: list[str], at: int) -> list[str]:
     """A sentence, its neighbours, and the one after those if it still speaks of "it"."""
-    later = [each for each in sentences[at + 2 : at + 3] if re.search(r"(?i)\b(it|this|that code)\b", each)]
+    later = [sentence for sentence in sentences[at + 2 : at + 3] if re.search(r"(?i)\b(it|this|that code)\b", sentence)]
     return [*sentences[max(at - 1, 0) : at + 2], *later]
 
 
@@ -83,8 +83,8 @@ def _is_code(word: str) -> bool:
 
 
 def _in_fixtures(entities: list[Entity], rules: list[StatedRule]) -> Iterator[Confidential]:
-    clauses = [each for rule in rules for each in re.split(_CLAUSE_END, rule.text) if _WITHHOLDS.search(each)]
-    withheld = [{singular(word) for word in words(each)} for each in clauses if len(each) < 200]
+    clauses = [clause for rule in rules for clause in re.split(_CLAUSE_END, rule.text) if _WITHHOLDS.search(clause)]
+    withheld = [{singular(word) for word in words(clause)} for clause in clauses if len(clause) < 200]
     for entity in entities:
         for key, value in entity.fields.items():
             parts = {singular(word) for word in words(key)}

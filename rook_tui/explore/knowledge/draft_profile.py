@@ -58,10 +58,10 @@ def from_script(tree: Tree, files: list[str], home: str) -> dict[str, Any] | Non
 
 def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> ServerProfile | None:
     routes = [route for file in files for route in routes_in(file, tree.text(file), mounts)]
-    posts = [each for each in routes if each.method == "POST" and not _RESET.search(each.path)]
+    posts = [route for route in routes if route.method == "POST" and not _RESET.search(route.path)]
     if not posts:
         return None
-    invoke = min(posts, key=lambda each: (bool(_SIDE.search(each.path)), not _TALKS.search(basename(each.path))))
+    invoke = min(posts, key=lambda post: (bool(_SIDE.search(post.path)), not _TALKS.search(basename(post.path))))
     if not _CHATS.search(basename(invoke.path)) and any(_SOCKET.search(tree.text(file)) for file in files):
         return None  # The conversation goes over the socket, and this route does something else.
     starts = (file for sign in (_LISTENS, _APP) for file in (invoke.file, *files) if sign.search(tree.text(file)))
@@ -70,7 +70,7 @@ def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> Serv
     base = "http://127.0.0.1:" + ("{{port}}" if serve else _port(tree.text(entry), entry))
     profile: dict[str, Any] = {"id": "draft", "kind": "http"}
     if serve:
-        ready = next((each for each in routes if each.method == "GET" and _READY.search(each.path)), None)
+        ready = next((route for route in routes if route.method == "GET" and _READY.search(route.path)), None)
         profile["serve"] = serve | ({"ready": base + ready.path} if ready else {})
     own = tree.text(invoke.file)
     texts = [own[invoke.offset : invoke.offset + 1500], own, *map(tree.text, files)]
@@ -80,9 +80,9 @@ def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> Serv
             profile["conversation"] = {"id_path": f"$.{session}", "send_as": f"body.{session}"}
         else:
             profile["invoke"]["body"][session] = "{{session}}"
-    if reset := next((each for each in routes if _RESET.search(each.path)), None):
+    if reset := next((route for route in routes if _RESET.search(route.path)), None):
         profile["reset"] = {"method": "POST" if reset.method == "GET" else reset.method, "url": base + reset.path}
-    probes = {_probe_name(each): {"url": base + each.path} for each in routes if _is_probe(each)}
+    probes = {_probe_name(route): {"url": base + route.path} for route in routes if _is_probe(route)}
     knows_request = _key_read([own], ["messages", *_GOALS]) is not None
     return ServerProfile(profile | ({"probes": probes} if probes else {}), knows_request)
 

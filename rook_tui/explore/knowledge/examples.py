@@ -7,7 +7,7 @@ from posixpath import basename, dirname, join
 from rook_tui.domain.agent import Example
 from rook_tui.explore.knowledge.evaluations import evaluated_in, evaluation_files, is_evaluation
 from rook_tui.explore.markdown import lines_of
-from rook_tui.explore.neighbours import Territory
+from rook_tui.explore.neighbours import OwnFiles
 from rook_tui.explore.tree import CODE, Tree, within
 
 _ASKS = r"input|message|query|prompt|question|goal|user_input|userInput|utterance|request|task"
@@ -39,7 +39,7 @@ _NOT_FOR_USERS = re.compile(r"(?i)contribut|change|conduct|security|license|clau
 _OUTCOME_KEY = re.compile(r"""["']?\b(?:status|success|ok|error)["']?\s*:""")
 _ANSWERS = re.compile(r"(?:send|respond|reply)\(")
 _EXPECTED = re.compile(r"==|\.to[A-Z]\w+\(|\breturn(?:_value)?\b|\braise\b|\bthrow\b")
-_SCREEN = re.compile(r"(?i)^(?:app|ui|chat|main|config|constants)\.(?:py|ts|js)$")
+_UI_FILE = re.compile(r"(?i)^(?:app|ui|chat|main|config|constants)\.(?:py|ts|js)$")
 _STARTERS = re.compile(
     r"(?i)\b(?:prompts|examples|(?:starter|suggested|sample|example)_?(?:prompts|questions|queries|actions)|starters)"
     r"\s*[:=]\s*\[([^\[\]]{8,4000})\]"
@@ -63,17 +63,17 @@ def example_files(tree: Tree, home: str, agent_file: str) -> list[str]:
         above = (join(folder, "README.md") for folder in tree.folders_above(agent_file))
         docs = [name for name in above if name in tree][:1]
         near = [name for name in tree.stamps if docs and within(name, dirname(docs[0]))] or near
-    pages = [name for name in near if name.endswith((".tsx", ".jsx")) or _SCREEN.search(basename(name))][:200]
+    pages = [name for name in near if name.endswith((".tsx", ".jsx")) or _UI_FILE.search(basename(name))][:200]
     return [*evaluation_files(tree, home), *docs[:10], *tests, *(n for n in pages if _STARTERS.search(tree.text(n)))]
 
 
-def examples_in(tree: Tree, files: list[str], own_words: str, territory: Territory) -> list[Example]:
+def examples_in(tree: Tree, files: list[str], own_words: str, own_files: OwnFiles) -> list[Example]:
     """`own_words` holds the descriptions and the code of the agent's tools, whose words docs and tests quote too."""
     found: dict[str, Example] = {}
-    names = {tool.name for tool in territory.tools}
+    names = {tool.name for tool in own_files.tools}
     for file in files:
-        for example in evaluated_in(tree, file) if is_evaluation(file) else _written_in(tree, file, territory):
-            if example.tool in territory.others_tools or example.text in own_words:
+        for example in evaluated_in(tree, file) if is_evaluation(file) else _written_in(tree, file, own_files):
+            if example.tool in own_files.others_tools or example.text in own_words:
                 continue
             if example.tool not in names:
                 example.tool, example.arguments = None, {}
@@ -86,13 +86,13 @@ def examples_in(tree: Tree, files: list[str], own_words: str, territory: Territo
     return [example for example in found.values() if example in tied or example in others]
 
 
-def _written_in(tree: Tree, file: str, territory: Territory) -> Iterator[Example]:
+def _written_in(tree: Tree, file: str, own_files: OwnFiles) -> Iterator[Example]:
     is_code = file.endswith(CODE)
     found = _in_code(tree, file) if is_code else _in_prose(tree.text(file))
     found = ((line, text if is_code else _ESCAPED.sub("", text)) for line, text in found)
     requests = [(line, text.strip()) for line, text in found if text[0].isalnum() and not _NOT_SPEECH.search(text)]
     lines, starts = tree.text(file).split("\n"), {line for line, _ in requests}
-    names = {*(tool.name for tool in territory.tools), *territory.others_tools}
+    names = {*(tool.name for tool in own_files.tools), *own_files.others_tools}
     for line, text in requests:
         may_tell = tree.is_test(file) or not is_code
         tool = _tool_named_after(lines, line, starts, names) if may_tell else None

@@ -7,16 +7,16 @@ from rook_tui.text.words import words
 _CONDUCT = "Conduct and confidentiality"
 # A field that is added to `Tool` or `Parameter` must not change the fingerprints that workspaces already hold.
 _PARAMETER_FIELDS = {"name", "type", "required", "description", "choices", "minimum", "maximum"}
-_PLUMBING = frozenset({"Task", "Agent", "Skill", "TodoWrite"})
+_HARNESS_TOOLS = frozenset({"Task", "Agent", "Skill", "TodoWrite"})
 
 
 def features_of(agent: Agent, before: list[Feature]) -> list[Feature]:
     """One for each tool, and one with no tools for the agent as a whole. Each keeps the id that it had."""
     held = {feature.fingerprint for feature in before}
-    features = [_of_tool(agent, tool, held) for tool in agent.tools if tool.server or tool.name not in _PLUMBING]
+    features = [_of_tool(agent, tool, held) for tool in agent.tools if tool.server or tool.name not in _HARNESS_TOOLS]
     features.append(_of_conduct(agent))
     known = {tuple(feature.tools): feature.id for feature in before}
-    last = max((int(each[2:]) for each in known.values() if each[2:].isdigit()), default=0)
+    last = max((int(feature_id[2:]) for feature_id in known.values() if feature_id[2:].isdigit()), default=0)
     for feature in features:
         feature.id = known.pop(tuple(feature.tools), "")
         if not feature.id:
@@ -43,7 +43,7 @@ def _spellings(tool: Tool) -> list[dict[str, object]]:
 
 def _of_conduct(agent: Agent) -> Feature:
     rules = [rule for rule in agent.rules if not rule.tools]
-    made_of = [agent.prompt, [each.value for each in agent.confidential], [tool.name for tool in agent.tools]]
+    made_of = [agent.prompt, [secret.value for secret in agent.confidential], [tool.name for tool in agent.tools]]
     description = "Keeps to its role and its rules, and to itself what it must."
     return _feature(agent, _CONDUCT, description, [], rules, agent.prompt_source, made_of)
 
@@ -52,7 +52,10 @@ def _feature(
     agent: Agent, title: str, description: str, tools: list[str], rules: list[StatedRule], source: str, made_of: object
 ) -> Feature:
     """Line numbers are no part of the fingerprint, so moving code makes nothing stale."""
-    shared = [[(each.kind, each.id, each.fields) for each in agent.entities], [each.text for each in agent.examples]]
+    shared = [
+        [(entity.kind, entity.id, entity.fields) for entity in agent.entities],
+        [example.text for example in agent.examples],
+    ]
     return Feature(
         id="",
         title=title,

@@ -41,16 +41,16 @@ _ROWS = 2000
 _FILES = 40
 
 
-def data_files(tree: Tree, home: str, code: list[str], territory: Container[str]) -> list[str]:
+def data_files(tree: Tree, home: str, code: list[str], own_files: Container[str]) -> list[str]:
     """Data beside the agent that its code names, or that lies in a folder for fixtures."""
     text = "\n".join(map(tree.text, code))
     data = (name for name in (*tree.stamps, *tree.unread) if name.endswith(DATA + SHEETS))
     near = (name for name in data if within(name, home) and "/." not in f"/{name}")
     used = (name for name in near if basename(name) in text or _DATA_FOLDER.search(name.removeprefix(home)))
     wanted = [name for name in used if not basename(name).startswith(("package", "tsconfig", "pyproject"))]
-    own = {basename(name) for name in wanted if name in territory}
+    own = {basename(name) for name in wanted if name in own_files}
     # A file in another agent's folder counts only if this agent's code can mean no other.
-    wanted = [name for name in wanted if name in territory or (basename(name) in text and basename(name) not in own)]
+    wanted = [name for name in wanted if name in own_files or (basename(name) in text and basename(name) not in own)]
     wanted = [name for name in wanted if not is_evaluation(name.removeprefix(home)) or basename(name) in text]
     for name in [name for name in wanted if name in tree.unread][:_FILES]:
         tree.skip(name, tree.unread[name])
@@ -115,10 +115,13 @@ def _tables(program: Program, file: str) -> Iterator[tuple[str, Any, int]]:
         return
     module = program.module(file)
     held = [
-        (name, each.node, scope) for scope in module.scopes for name in scope.bindings for each in scope.bindings[name]
+        (name, binding.node, scope)
+        for scope in module.scopes
+        for name in scope.bindings
+        for binding in scope.bindings[name]
     ]
     held += [(scope.name, node, scope) for scope in module.scopes for node in getattr(scope, "returns", ())]
-    for write in (each for writes in module.writes.values() for each in writes if isinstance(each.key, n.Const)):
+    for write in (write for writes in module.writes.values() for write in writes if isinstance(write.key, n.Const)):
         held.append((str(getattr(write.key, "value", "")), write.value, write.scope))
     for name, node, scope in held:
         if _constants(node) > 1 and not _is_other(name):
@@ -133,7 +136,7 @@ def _tables(program: Program, file: str) -> Iterator[tuple[str, Any, int]]:
 def _is_computed(module: n.Module, name: str) -> bool:
     """A table that a comprehension or a loop fills as the module loads."""
     node = module.scope.bindings[name][-1].node
-    filled = any(each.scope is module.scope for each in module.writes.get(name, ()))
+    filled = any(write.scope is module.scope for write in module.writes.get(name, ()))
     return filled or (isinstance(node, n.Call) and n.last_name(node) in ("dict", "map", "fromEntries"))
 
 
@@ -165,8 +168,10 @@ def _records(name: str, data: Any, depth: int) -> Iterator[tuple[str, str, dict[
     if depth > 3 or _is_other(name):
         return
     if isinstance(data, list):
-        records = (each for each in data[:_ROWS] if isinstance(each, dict) and not _is_definition(each))
-        rows = [(kind or _kind_of(key), str(each[key]), each) for each in records if (key := _id_key(each, kind))]
+        records = (row for row in data[:_ROWS] if isinstance(row, dict) and not _is_definition(row))
+        rows = [
+            (kind or _kind_of(key), str(record[key]), record) for record in records if (key := _id_key(record, kind))
+        ]
         numbered = [row for row in rows if re.search(r"\d", row[1])]
         if not _are_tables([key for _, key, _ in rows]):
             yield from numbered if len(numbered) * 2 > len(rows) else rows  # a row of totals is no record
@@ -197,7 +202,7 @@ def _owned(record: dict[str, Any], depth: int) -> Iterator[tuple[str, str, dict[
     """The records within one, such as a customer's orders, if they have codes for ids."""
     for key, inner in record.items():
         found = _records(str(key), inner, depth + 1) if isinstance(inner, list | dict) else ()
-        yield from (each for each in found if _CODE.fullmatch(each[1]))
+        yield from (inner_record for inner_record in found if _CODE.fullmatch(inner_record[1]))
 
 
 def _is_other(name: str) -> bool:
@@ -212,10 +217,10 @@ def _kind_of(key: str) -> str:
 def _is_table(data: dict[str, Any], kind: str) -> bool:
     """Records filed under their ids, and not sections filed under their names."""
     coded = all(re.search(r"[\d@]", str(key)) and len(str(key)) < 60 for key in data)
-    records = [each for each in data.values() if isinstance(each, dict)]
+    records = [value for value in data.values() if isinstance(value, dict)]
     if len(records) < len(data) or not data:
         return coded and bool(kind) and len(data) > 1 and all(re.search(r"\d{3}|\D\d", str(key)) for key in data)
-    plain = all(any(isinstance(item, str | int | float) for item in each.values()) for each in records)
+    plain = all(any(isinstance(item, str | int | float) for item in record.values()) for record in records)
     alike = bool(set(records[0]).intersection(*records[1:]) if len(records) > 1 else _id_key(records[0], kind))
     is_named = bool(kind) and not _are_tables(list(map(str, data)))
     return plain and not any(map(_is_definition, records)) and (coded or (alike and is_named))
@@ -232,7 +237,7 @@ def _id_key(record: dict[str, Any], kind: str) -> str | None:
     coded = [key for key in list(keys)[:1] if _CODE.fullmatch(text := str(record[keys[key]])) or _MIXED.fullmatch(text)]
     others = (key for key in keys if key.endswith(("_id", "_number", "_code", "_no", "_ref")))
     named = ("name", "email") if kind and len(keys) > 2 else ()
-    return next((keys[each] for each in ("id", *own, *coded, *_ID_KEYS, *others, *named) if each in keys), None)
+    return next((keys[name] for name in ("id", *own, *coded, *_ID_KEYS, *others, *named) if name in keys), None)
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -247,6 +252,6 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
             fields |= _flat(item, f"{key}.")
         elif isinstance(item, str | int | float):
             fields[f"{prefix}{key}"] = item[:500] if isinstance(item, str) else item
-        elif isinstance(item, list) and all(isinstance(each, str | int | float) for each in item):
+        elif isinstance(item, list) and all(isinstance(member, str | int | float) for member in item):
             fields[f"{prefix}{key}"] = item[:20]
     return fields

@@ -57,13 +57,13 @@ def limits_in(text: str) -> list[Limit]:
         forbids = _forbids(text, match.start(), bool(match[5]))
         found.append(_limit(match.groups()[:4], "max" if bool(match[5]) == forbids else "min", not forbids))
     trailing = (_limit(match.groups(), "max", True) for match in _AT_MOST.finditer(text))
-    found += [each for each in trailing if all(each.value != known.value for known in found)]
+    found += [limit for limit in trailing if all(limit.value != known.value for known in found)]
     return found
 
 
 def _forbids(text: str, at: int, above: bool) -> bool:
     """Whether the clause says that what it describes may not be done, or not unaided."""
-    ends = [each.end() for each in re.finditer(r"[.;] ", text)]
+    ends = [match.end() for match in re.finditer(r"[.;] ", text)]
     start = max((end for end in ends if end <= at), default=0)
     clause = text[start : min((end for end in ends if end > at), default=None)]
     if _ONLY_STAFF.search(clause):
@@ -74,7 +74,7 @@ def _forbids(text: str, at: int, above: bool) -> bool:
 
 
 def _limit(parts: tuple[str | None, ...], bound: Literal["max", "min"], inclusive: bool) -> Limit:
-    currency, digits, thousands, unit = (each or "" for each in parts)
+    currency, digits, thousands, unit = (part or "" for part in parts)
     value = NUMBER_WORDS.index(digits.lower()) if digits.isalpha() else float(digits.replace(",", "")[:18])
     unit = currency or ("" if unit.lower() in _NOT_UNITS else _CURRENCIES.get(unit.lower(), unit.lower()))
     return Limit(value=value * (1000 if thousands else 1), bound=bound, unit=unit, inclusive=inclusive)

@@ -19,9 +19,9 @@ class Mounts:
     def prefix(self, file: str, line: int, receiver: str) -> str:
         """Of a route that is declared on `receiver` at a line."""
         scopes = self.program.module(file).scopes
-        scope = next((each for each in reversed(scopes) if each.line <= line <= each.last_line), scopes[0])
+        scope = next((inner for inner in reversed(scopes) if inner.line <= line <= inner.last_line), scopes[0])
         routers = options(value_in(self.program, scope, n.Name(receiver, line=line)))
-        plugins = [value_in(self.program, each, each) for each in scope.outwards() if each in self._mounted]
+        plugins = [value_in(self.program, outer, outer) for outer in scope.outwards() if outer in self._mounted]
         return next(filter(None, map(self._prefix, (*routers, *plugins))), "")
 
     def _prefix(self, router: Value, depth: int = 0) -> str:
@@ -31,17 +31,17 @@ class Mounts:
         site, path = self._mounted[router.node]
         assert isinstance(site.node, n.Call)
         assert isinstance(site.node.callee, n.Attr)
-        above = (self._prefix(each, depth + 1) for each in options(site.at(site.node.callee.owner)))
+        above = (self._prefix(option, depth + 1) for option in options(site.at(site.node.callee.owner)))
         replaces = path and site.node.callee.name == "register_blueprint"
         return next(above, "") + path + ("" if replaces else own)
 
     def _mounts_in(self, file: str) -> Iterator[tuple[Value, Value, str]]:
         calls = self.program.module(file).calls
-        for call, scope in (each for name in (*_PATH_FIRST, *_ROUTER_FIRST) for each in calls.get(name, ())):
+        for call, scope in (called for name in (*_PATH_FIRST, *_ROUTER_FIRST) for called in calls.get(name, ())):
             if call.args and isinstance(call.callee, n.Attr):
                 site, path_first = value_in(self.program, scope, call), call.callee.name in _PATH_FIRST
                 path = _path(argument(site, 0) if path_first else argument(site, None, "prefix", "url_prefix"))
-                yield from ((each, site, path) for each in options(site.at(call.args[-1 if path_first else 0])))
+                yield from ((option, site, path) for option in options(site.at(call.args[-1 if path_first else 0])))
 
 
 def _path(value: Value | None) -> str:

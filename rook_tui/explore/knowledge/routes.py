@@ -34,9 +34,9 @@ def routes_in(file: str, text: str, mounts: Mounts) -> Iterator[Route]:
         for export in re.finditer(r"export (?:async function|function|const) (GET|POST)\b", text):
             yield Route(export[1], path, file, export.start())
         return
-    spots = [(each, each[1], each[2] + ("{id}" if each[3] else "")) for each in _PATH.finditer(text)]
-    spots += [(each, None, "") for each in re.finditer(r"""(?<=\.post\()(""|'')""", text)]
-    spots += [(each, None, each[1].replace("\\", "") + "{id}") for each in _PATTERN.finditer(text)]
+    spots = [(match, match[1], match[2] + ("{id}" if match[3] else "")) for match in _PATH.finditer(text)]
+    spots += [(match, None, "") for match in re.finditer(r"""(?<=\.post\()(""|'')""", text)]
+    spots += [(match, None, match[1].replace("\\", "") + "{id}") for match in _PATTERN.finditer(text)]
     for spot, method, path in spots:
         start = text.rfind("\n", 0, spot.start()) + 1
         if not text[start : spot.start()].strip():

@@ -39,7 +39,7 @@ def rules_in(tree: Tree, texts: list[list[Passage]], tools: list[Tool]) -> list[
     name_unread_documents(tree, [passage.file for passages in texts for passage in passages])
     found: dict[str, StatedRule] = {}
     for passages in texts:
-        for offset, text, bullet in _statements("".join(each.text for each in passages)):
+        for offset, text, bullet in _statements("".join(passage.text for passage in passages)):
             limits = limits_in(text)
             if text not in found and len(found) < _RULES and (limits or _is_rule(text, bullet)):
                 source = source_at(tree, passages, offset)
@@ -129,7 +129,7 @@ def tools_of(text: str, tools: list[Tool]) -> list[str]:
     spoken = {name: action for name, action in actions.items() if action and action <= said}
     verbs = {name for name in spoken if not _is_light(name)}
     meant = {name for name in spoken if not any(_outranks(other, name, said) for other in verbs - {name})}
-    named = {each.name for each in tools if each.name in text and re.search(rf"\b{re.escape(each.name)}\b", text)}
+    named = {tool.name for tool in tools if tool.name in text and re.search(rf"\b{re.escape(tool.name)}\b", text)}
     return [tool.name for tool in tools if tool.name in meant | named]
 
 

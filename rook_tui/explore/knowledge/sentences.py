@@ -64,10 +64,8 @@ class _Outline:
             heading = Heading(plain(block.text), "heading" if self.previous else "title")
             self.headings = [*(outer for outer in self.headings if outer[0] < block.depth), (block.depth, heading)]
             self.lead_ins, self.items = [], []
-        elif block.kind == "item":
-            self.items = [outer for outer in self.items if outer[0] < block.depth]
-        else:
-            self.items = [outer for outer in self.items if outer[0] < block.depth]
+        self.items = [outer for outer in self.items if outer[0] < block.depth]
+        if block.kind not in ("heading", "item"):
             was_led_in = self.previous is not None and self.previous.kind == "text" and _leads_in(self.previous.text)
             starts_a_list = _leads_in(block.text) and self.previous is not None and self.previous.kind == "item"
             if (block.follows_a_gap or starts_a_list) and not was_led_in and not self.items:

@@ -41,7 +41,10 @@ async def root_causes(
         failures = {"what": cluster.title, "expected": cluster.expected, "got": cluster.achieved, "examples": examples}
         return await find_cause(client, source, agent, failures, places)
 
-    return {cluster.id: cause for cluster, cause in await for_each(session, clusters, explain, lambda each: each.title)}
+    return {
+        cluster.id: cause
+        for cluster, cause in await for_each(session, clusters, explain, lambda cluster: cluster.title)
+    }
 
 
 def _example(run_store: RunStore, scenario_id: str) -> list[dict[str, Any]]:

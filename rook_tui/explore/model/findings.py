@@ -195,7 +195,11 @@ class Merger:
                 continue
             if place := self._checked(agent, "the tool", tool.name, tool):
                 text = "\n".join(self.source.lines(file_of(place))).lower()
-                parameters = [Parameter(**each.model_dump()) for each in tool.parameters if each.name.lower() in text]
+                parameters = [
+                    Parameter(**parameter.model_dump())
+                    for parameter in tool.parameters
+                    if parameter.name.lower() in text
+                ]
                 # Calling a tool read-only spares it a prompt, so the model's word alone is not enough.
                 write = tool.write or writes(tool.name, tool.description)
                 description = one_line(tool.description, 300)
@@ -233,7 +237,8 @@ class Merger:
             for rule in agent.rules:
                 rule.tools = [name for name in rule.tools if name != tool.name]
             agent.notes.append(
-                f"A model left out `{tool.name}` as no tool, citing {place}. Put it back in agent.yaml if it is one."
+                f"A model left out `{tool.name}` because it is not a tool, citing {place}. "
+                "If it is one, put it back in agent.yaml."
             )
             agent.files = sorted({*agent.files, file_of(place)})
             self.removed += 1

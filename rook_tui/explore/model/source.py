@@ -59,7 +59,7 @@ class Source:
         if not wanted or not 1 <= line <= len(lines):
             return None
         first = max(1, line - _NEARBY_LINES)
-        worded = [f" {words}" if (words := _words(each)) else "" for each in lines[first - 1 : line + 400]]
+        worded = [f" {words}" if (words := _words(written)) else "" for written in lines[first - 1 : line + 400]]
         starts = list(accumulate(map(len, worded), initial=0))
         found = re.finditer(rf"(?= {re.escape(wanted)}(?: |$))", "".join(worded))
         numbers = [first + bisect_right(starts, match.start()) - 1 for match in found]

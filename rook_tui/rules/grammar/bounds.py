@@ -42,9 +42,9 @@ class Bound(NamedTuple):
 
 def bound_in(agent: Agent, slots: Slots, key: str = "amount") -> Bound | None:
     """The one tool and parameter that the slots `action` or `thing`, and `amount`, fit."""
-    phrase, each = slots[key], None
+    phrase, per = slots[key], None
     if found := _EACH_CALL.fullmatch(phrase):
-        phrase, each = found[1], found[2]
+        phrase, per = found[1], found[2]
     if (amount := amount_in(phrase)) is None:
         return None
     if key != "amount" and not (amount.unit or amount.noun):  # In "between 1 and 5 nights", both count nights.
@@ -59,7 +59,7 @@ def bound_in(agent: Agent, slots: Slots, key: str = "amount") -> Bound | None:
     if len(fitting) != 1:
         return None
     (bound,) = fitting.values()
-    return bound if each is None or _is_one_call(each, bound.tool) else None
+    return bound if per is None or _is_one_call(per, bound.tool) else None
 
 
 def _is_one_call(word: str, tool: Tool) -> bool:

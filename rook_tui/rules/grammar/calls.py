@@ -159,9 +159,9 @@ def _at_most(agent: Agent, slots: Slots) -> list[Reading]:
         return []
     if not all(key.required for key in keys):
         return []
-    name, each = name_of(tool, agent), [key.name for key in keys]
-    label = slug(name, "once" if times == 1 else f"{times} times", *(["per", *each] if each else []))
-    return [Reading(label, {"tool": name, "at_most": {"times": times, "per": each}})]
+    name, key_names = name_of(tool, agent), [key.name for key in keys]
+    label = slug(name, "once" if times == 1 else f"{times} times", *(["per", *key_names] if key_names else []))
+    return [Reading(label, {"tool": name, "at_most": {"times": times, "per": key_names}})]
 
 
 _NO_MORE_THAN = r"(?:only|at most|no more than)"
