@@ -2,11 +2,12 @@
 
 import asyncio
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rook_tui.domain.events import Level, Listener, Notice
 from rook_tui.domain.options import Options
@@ -16,6 +17,11 @@ from rook_tui.store.home import Home
 from rook_tui.store.runs import now
 from rook_tui.store.workspace import Workspace
 from rook_tui.text.strings import fingerprint
+
+if TYPE_CHECKING:
+    from rook_tui.domain.profile import Capabilities
+
+T = TypeVar("T")
 
 
 class Control:
@@ -29,6 +35,23 @@ class Control:
 
     def stop(self) -> None:
         self.stopping.set()
+
+    async def carry_out(self, work: Coroutine[Any, Any, T]) -> T:
+        """Do the work until it is stopped. Raises RookError if the stop came where it could not wind down."""
+        working, stopped = asyncio.create_task(work), asyncio.create_task(self.stopping.wait())
+        try:
+            await asyncio.wait((working, stopped), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            # Being cancelled, as when the app quits, is one more way to be stopped: children are still reaped.
+            stopped.cancel()
+            if not working.done():
+                self.stop()
+                if not self.winds_down:
+                    working.cancel()
+                await asyncio.wait((working,))
+        if working.cancelled():
+            raise RookError("Stopped.", "retry")
+        return working.result()
 
     def pause(self) -> None:
         """Attempts under way finish; no new one starts."""
@@ -65,6 +88,10 @@ class Session:
     """Whether `emit` is told of each token and call as it arrives, which costs a masking of each."""
     trouble: RookError | None = None
     """A model failed. What needs no model goes on, and the command ends with this error."""
+    capabilities: "Capabilities | None" = None
+    """If set, it is all that is known of the target, and what more is seen is not kept in the user's home."""
+    given_checks: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    """The `python` checks that a program handed over as functions, by the names that its scenarios give them."""
     _asking: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def say(self, text: str, level: Level = "info", next_step: Step | NextStep | None = None) -> None:

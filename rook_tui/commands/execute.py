@@ -1,6 +1,5 @@
 """Running an invocation to an outcome. Nothing that goes wrong gets past here as an exception."""
 
-import asyncio
 import traceback
 from contextlib import suppress
 
@@ -21,19 +20,10 @@ async def execute(invocation: Invocation, session: Session) -> Outcome:
             return invocation.call_standalone()
         except RookError as error:
             return Outcome.failed(error)
-    work = asyncio.create_task(_guarded(invocation, session))
-    stopped = asyncio.create_task(session.control.stopping.wait())
     try:
-        await asyncio.wait((work, stopped), return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        # Being cancelled, as when the app quits, is one more way to be stopped: children are still reaped.
-        stopped.cancel()
-        if not work.done():
-            session.control.stop()
-            if not session.control.winds_down:
-                work.cancel()
-            await asyncio.wait((work,))
-    outcome = Outcome.failed(RookError("Stopped.", "retry")) if work.cancelled() else work.result()
+        outcome = await session.control.carry_out(_guarded(invocation, session))
+    except RookError as stop:
+        outcome = Outcome.failed(stop)
     error_text = explained(outcome.error) if outcome.error else None
     log_command(session.home, invocation.command.name, session.workspace.root, outcome.exit_code, error_text)
     return outcome

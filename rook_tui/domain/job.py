@@ -35,6 +35,8 @@ class Setup(Model):
     """The profile's probes that only read, or that the user has allowed."""
     approved_checks: list[str] = Field(default_factory=list)
     """The `function` of each `python` check that the user has allowed to run."""
+    given_checks: dict[str, Callable[..., Any]] = Field(default_factory=dict, exclude=True)
+    """The `python` checks that are functions in this process, by their `function`."""
     hold_writes: bool = False
     plays_model: bool = False
     """The agent is first started with dummy keys. An attempt that needs it the other way starts it again."""

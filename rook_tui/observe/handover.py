@@ -12,7 +12,7 @@ VARIABLE = "ROOK_MCP_CONFIG"
 
 def keeps_running(profile: Profile) -> bool:
     """Whether Rook starts a process that lasts from one attempt to the next."""
-    return profile.serve is not None or profile.kind == "python"
+    return profile.serve is not None or bool(profile.invoke and profile.invoke.object)
 
 
 def starts_agent(profile: Profile) -> bool:

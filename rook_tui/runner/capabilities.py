@@ -26,6 +26,8 @@ def _path(session: Session, store: AgentStore, profile: Profile) -> Path:
 
 
 def seen(session: Session, store: AgentStore, profile: Profile) -> Capabilities:
+    if session.capabilities is not None:
+        return session.capabilities
     with suppress(RookError, ValidationError):
         return Capabilities.model_validate(read_json(_path(session, store, profile)))
     return Capabilities()
@@ -44,7 +46,6 @@ def _learn_greeting(session: Session, store: AgentStore, profile: Profile, recor
 
 def learn(session: Session, store: AgentStore, profile: Profile, known: Capabilities, record: Record) -> None:
     """Add what the record shows to `known`, and keep it."""
-    _learn_greeting(session, store, profile, record)
     before = vars(known).copy()
     for turn in record.all_turns:
         if turn.failure or not (turn.reply.strip() or turn.calls or turn.observed):
@@ -54,6 +55,9 @@ def learn(session: Session, store: AgentStore, profile: Profile, known: Capabili
         known.call_seen = known.call_seen or bool(turn.calls)
         known.usage = bool(known.usage) or turn.usage is not None
         known.turns = bool(known.turns) or turn.conversation_id is not None
+    if session.capabilities is not None:
+        return
+    _learn_greeting(session, store, profile, record)
     if vars(known) != before:
         with suppress(RookError):  # Forgetting costs one more test call at most.
             write_json(_path(session, store, profile), known.data())

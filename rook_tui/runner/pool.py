@@ -13,8 +13,10 @@ from rook_tui.domain.events import ConversationGrew, PhaseChanged, TurnEnded
 from rook_tui.domain.job import AttemptCallbacks, Job, Recorder
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.verdict import Status
 from rook_tui.errors import Exit, RookError, Step
 from rook_tui.judge.replayed import went_round_the_tap
+from rook_tui.report.triage import standings
 from rook_tui.runner import capabilities
 from rook_tui.runner.attempt.recorder import record_attempt
 from rook_tui.runner.outages import OutageWatch
@@ -24,6 +26,7 @@ from rook_tui.runner.user.planning import with_user
 from rook_tui.runner.verdict_queue import VerdictQueue
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
+from rook_tui.text.strings import plural
 
 if TYPE_CHECKING:
     from rook_tui.runner.model.access import RunAssistant
@@ -54,6 +57,9 @@ class WorkerPool:
         self.deadline: float | None = None
         """When no further scenario may start, by the monotonic clock."""
         self.out_of_time = False
+        self.max_failures: int | None = None
+        self.counted: frozenset[str] = frozenset()
+        """The scenarios whose failures count towards `max_failures`. Empty for all."""
         self._tap_was_asked, self._answered_past_the_tap = False, 0
         """Of the attempts in which Rook plays the model, from a script or a recording."""
 
@@ -119,6 +125,11 @@ class WorkerPool:
             if self.deadline is not None and monotonic() >= self.deadline:
                 self.out_of_time = True
                 break
+            if self.max_failures and self._failures() >= self.max_failures:
+                self.halt = RookError(
+                    f"The run stopped after {plural(self._failures(), 'failure')}, as asked.", "retry"
+                )
+                break
             goes_round_the_tap = not self._tap_was_asked and self._answered_past_the_tap >= _MOST_PAST_THE_TAP
             if goes_round_the_tap and self._plays_model(queue[0]):
                 self.halt = RookError(_PAST_THE_TAP)
@@ -132,9 +143,17 @@ class WorkerPool:
     def _plays_model(self, scenario: Scenario) -> bool:
         return bool(scenario.script) or self._work.run.recordings == "replay"
 
+    def _failures(self) -> int:
+        verdicts = self.verdict_queue.verdicts.values()
+        failed = [verdict for verdict in verdicts if verdict.status is Status.FAIL]
+        failed = [verdict for verdict in failed if verdict.scenario_id in self.counted or not self.counted]
+        marks = standings(self._store, failed).values() if failed else ()
+        return len(failed) - sum(standing.state == "accepted" for standing in marks)
+
     async def _submit(self, worker: "Worker", scenario: Scenario, records: list[Record]) -> None:
         """Code judges in a moment, so that waits until the next request is on its way. A model occupies its worker."""
-        if self._assistant or worker.recorder is None or len(self._backlog) > self._work.run.concurrency:
+        is_behind = len(self._backlog) > self._work.run.concurrency
+        if self._assistant or self.max_failures or worker.recorder is None or is_behind:
             self._session.emit(PhaseChanged(worker.number, scenario.id, "judge"))
             await self.verdict_queue.enter(worker.number, scenario, records)
             await asyncio.sleep(0)  # Work that never waits on the agent must not starve the screen.

@@ -21,7 +21,7 @@ from rook_tui.session import Session
 from rook_tui.store.files import explained
 from rook_tui.store.home import Home
 from rook_tui.store.variables import load_variables
-from rook_tui.targets.python.check import run_check
+from rook_tui.targets.python.check import call_check, run_check
 from rook_tui.targets.python.project import Project
 from rook_tui.text.strings import fingerprint, printable
 from rook_tui.text.template import fill_text
@@ -39,7 +39,10 @@ async def approve_python_checks(
     written = {c.function: scenario.id for scenario in scenarios for c in scenario.criteria if c.check == "python"}
     root, problems = Path(setup.root), [problem for problem in problems if not problem.startswith(_PROBLEM)]
     by_file: defaultdict[tuple[str, bytes], list[str]] = defaultdict(list)
+    setup.given_checks = session.given_checks
     for function, scenario_id in written.items():
+        if function in setup.given_checks:
+            continue
         try:
             by_file[_source(function, root)].append(function)
         except RookError as error:
@@ -91,12 +94,15 @@ async def python_findings(scenario: Scenario, record: Record, setup: Setup) -> d
 async def _finding(criterion: PythonCheck, record: Record, setup: Setup) -> Finding:
     root, home, invoke = Path(setup.root), Home.find(), setup.profile.invoke
     try:
-        if criterion.function not in setup.approved_checks:
+        if given := setup.given_checks.get(criterion.function):
+            said = await call_check(given, shown_to_function(record))
+        elif criterion.function not in setup.approved_checks:
             _source(criterion.function, root)
             return decide(criterion, record)
-        variables = load_variables(home, root)
-        python = fill_text(invoke.python, {}, variables) if invoke and invoke.python else None
-        said = await run_check(Project.of_check(criterion.function, root), python, variables, shown_to_function(record))
+        else:
+            variables, project = load_variables(home, root), Project.of_check(criterion.function, root)
+            python = fill_text(invoke.python, {}, variables) if invoke and invoke.python else None
+            said = await run_check(project, python, variables, shown_to_function(record))
     except RookError as error:
         return unverified(error.message, "Fix this criterion in the scenario.", "undecidable")
     answer, mask = PythonAnswer.model_validate(said), known_secrets(home, root)

@@ -28,6 +28,8 @@ class RunRequest:
     name: str | None = None
     repeat: int | None = None
     max_minutes: float | None = None
+    max_failures: int | None = None
+    """Start no scenario once this many have failed. Accepted failures, and controls not in `only`, do not count."""
     test: bool = False
     hold_writes: bool = False
     recordings: RecordingMode | None = None

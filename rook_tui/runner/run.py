@@ -58,6 +58,7 @@ async def run(session: Session, request: RunRequest) -> RunResult:
     setup.plays_model |= work.run.recordings == "replay"
     pool = WorkerPool(session, store, work, assistant)
     pool.deadline = None if request.max_minutes is None else began + request.max_minutes * 60
+    pool.max_failures, pool.counted = request.max_failures, frozenset(request.only)
     requests = _requests(work)
     work.todo.clear()  # The queues hold the scenarios now, so each one's memory is freed when it is done.
     async with _instances(session, work, request) as opener:

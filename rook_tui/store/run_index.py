@@ -162,7 +162,8 @@ def load_index(runs: Runs) -> RunIndex:
             with suppress(RookError, KeyError, TypeError):
                 index.add(RunStore(runs.dir / run_id), stamp)
     index.entries = {run_id: index.entries[run_id] for run_id in stamps if run_id in index.entries}
-    if before != {run_id: entry.stamp for run_id, entry in index.entries.items()}:
+    # A lone run is read as fast as its index, and one in a temporary folder must leave nothing in the user's home.
+    if len(stamps) > 1 and before != {run_id: entry.stamp for run_id, entry in index.entries.items()}:
         with suppress(RookError):
             write_file(path, json.dumps([_LAYOUT, index.definitions, list(index.entries.values())]))
     return index

@@ -11,6 +11,7 @@ from rook_tui.domain.agent import McpServer
 from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.record import Call, Failure, Reading, Tap, Turn
 from rook_tui.errors import RookError
+from rook_tui.protocols.answer import Answer
 from rook_tui.protocols.decoder import Decoder, TurnState
 from rook_tui.protocols.read import ResponseReader
 
@@ -81,6 +82,8 @@ class Exchange:
     notes: list[str] = field(default_factory=list)
     also_said: list[str] = field(default_factory=list)
     """Messages that came beside `text`, as an MCP tool's words do beside its structured content."""
+    answer: Answer | None = None
+    """Set by a transport that got values and not text, and so has read them itself."""
 
 
 @dataclass(slots=True)

@@ -69,6 +69,10 @@ class Target:
             from rook_tui.targets.websocket import WebSocketTransport
 
             self._transports["websocket"] = WebSocketTransport(context)
+        elif self._kind == "python" and not self._action.object:
+            from rook_tui.targets.python.in_process import FunctionTransport
+
+            self._transports["python"] = FunctionTransport(context)
         elif self._kind == "python":
             from rook_tui.targets.python.transport import PythonTransport
 
@@ -141,7 +145,7 @@ class Target:
     async def _exchange(
         self, conversation: Conversation, state: TurnState, reader: ResponseReader, attachments: Sequence[Path]
     ) -> Exchange:
-        if attachments and not self._file_slots and not (self._action.argv or self._action.object):
+        if attachments and not self._file_slots and self._kind not in ("command", "python"):
             raise RookError(
                 "The scenario has an attachment, and the profile has no place for one. "
                 'Add `files: {file: "{{attachment}}"}` to a form, or "{{attachment_base64}}" to a body.'

@@ -36,7 +36,7 @@ class TurnReader:
         return self._turn(message, exchange, reader)
 
     def _turn(self, message: str, exchange: Exchange, reader: ResponseReader) -> tuple[Turn, Answer]:
-        answer = reader.finish(exchange.text, exchange.content_type)
+        answer = exchange.answer or reader.finish(exchange.text, exchange.content_type)
         at_ms = round(exchange.latency_ms, 1)
         answer.events += [TimelineEvent(kind="agent", text=text, at_ms=at_ms) for text in exchange.also_said]
         if answer.calls is None and answer.protocol == "openai" and self._offers_tools:

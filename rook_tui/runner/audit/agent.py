@@ -48,7 +48,7 @@ def agent_and_rules(session: Session, store: AgentStore) -> tuple[Agent, Ruleboo
 def agent_from_traces(
     session: Session, store: AgentStore, survey: Survey, mask: Callable[[str], str]
 ) -> tuple[Agent, Rulebook]:
-    agent = _make_agent(store, session.workspace.root, survey, mask)
+    agent = make_agent(store, session.workspace.root, survey, mask)
     session.workspace.use_agent(store.id)
     prompt = "the commonest prompt" if len(survey.prompts) > 1 else "their prompt" if survey.prompts else "no prompt"
     writers = one_line(", ".join(tool.name for tool in agent.write_tools), 400)
@@ -61,7 +61,7 @@ def agent_from_traces(
     return agent_and_rules(session, store)
 
 
-def _make_agent(store: AgentStore, root: Path, survey: Survey, mask: Callable[[str], str]) -> Agent:
+def make_agent(store: AgentStore, root: Path, survey: Survey, mask: Callable[[str], str]) -> Agent:
     """The commonest prompt is saved as a file, so that each rule can cite its line."""
     tools = [Tool.model_validate(map_strings(tool.brief(), mask)) for tool in survey.tools()]
     agent = Agent(id=store.id, name="Recorded agent", description="Made from recorded conversations.", tools=tools)

@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from rook_tui.domain.agent import Agent
 from rook_tui.domain.audit import RECORDED
 from rook_tui.domain.events import AuditProgressed, StepStarted, WorkspaceChanged
 from rook_tui.domain.record import UNNAMED_TOOL
-from rook_tui.domain.rule import Rulebook
+from rook_tui.domain.rule import Rule, Rulebook
 from rook_tui.domain.run import Halt, Run
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError, Step
@@ -29,6 +31,7 @@ from rook_tui.runner.audit.agent import agent_and_rules, agent_from_traces, agen
 from rook_tui.runner.audit.intake import Conversation, Intake
 from rook_tui.runner.audit.judging import ConversationJudge, Judged, judged
 from rook_tui.runner.audit.masking import ConversationMasker
+from rook_tui.runner.audit.survey import Survey
 from rook_tui.runner.known_secrets import known_secrets
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
@@ -56,6 +59,12 @@ class AuditRequest:
     cluster: str | None = None
     rows: bool = True
     """Whether the results must list every conversation and finding, which takes memory for each."""
+    values: Sequence[Any] = ()
+    """Conversations in memory, each being what a line of a file would hold. They come before those of `sources`."""
+    judge_by: Callable[[Survey, Callable[[str], str]], tuple[Agent, Rulebook]] | None = None
+    """With no agent yet, what makes one and its rules from the input and a mask. By default, both are saved."""
+    rules: Sequence[Rule] = ()
+    """With no agent yet, the rules that `judge_by` will give, since a value that one looks for must not be masked."""
 
 
 class AuditResult(NamedTuple):
@@ -68,8 +77,9 @@ async def audit(session: Session, request: AuditRequest) -> AuditResult:
     judge = ConversationJudge(*agent_and_rules(session, store)) if store.exists else None
     if judge and _judged_rules(judge):
         await offer_model(session)
-    masker = ConversationMasker(known_secrets(session.home, session.workspace.root), judge.rules if judge else ())
-    intake = Intake(request.sources, masker, request.shard or (1, 1), session.control.stopping.is_set)
+    secrets = known_secrets(session.home, session.workspace.root)
+    masker = ConversationMasker(secrets, judge.rules if judge else request.rules)
+    intake = Intake(request.sources, request.values, masker, request.shard or (1, 1), session.control.stopping.is_set)
     with session.control.winding_down():
         await _in_a_thread(intake.require_a_conversation, lambda: session.emit(AuditProgressed("", share=intake.share)))
     async with _cluster(request) as client:
@@ -85,7 +95,8 @@ async def audit(session: Session, request: AuditRequest) -> AuditResult:
                 # The agent is made from all of the input, and a model's cost depends on how much there is.
                 await work.read_all(conversations)
                 conversations = map(Conversation, folder.conversations())
-            judge = judge or ConversationJudge(*agent_from_traces(session, store, intake.survey, masker.text))
+            judge_by = request.judge_by or partial(agent_from_traces, session, store)
+            judge = judge or ConversationJudge(*judge_by(intake.survey, masker.text))
             await work.judge_all(judge, conversations, client)
             return await work.finish(judge, request.rows)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rook_tui.domain.record import Record
 from rook_tui.domain.recorded import RecordedConversation, Unreadable
@@ -14,7 +14,7 @@ from rook_tui.errors import RookError
 from rook_tui.runner.audit.masking import ConversationMasker
 from rook_tui.runner.audit.survey import Survey
 from rook_tui.store.audits import AuditWriter, PackedConversation, compressed
-from rook_tui.store.recorded_files import Source, read_conversations
+from rook_tui.store.recorded_files import Source, conversations_in, read_conversations
 from rook_tui.text.strings import fingerprint, one_line, plural
 
 _NAMED_PROBLEMS = 1000
@@ -34,12 +34,14 @@ class Intake:
     def __init__(
         self,
         sources: Sequence[Source],
+        values: Sequence[Any],
         masker: ConversationMasker,
         shard: tuple[int, int],
         is_stopped: Callable[[], bool],
     ) -> None:
         self._masker, self._shard, self._is_stopped = masker, shard, is_stopped
-        self._items = read_conversations(sources, self._note_progress)
+        in_files = read_conversations(sources, self._note_progress)
+        self._items = chain(conversations_in(values), in_files) if values else in_files
         self._here = f"{Path.cwd()}/"
         self._named: list[str] = []
         self._repeats: Counter[str] = Counter()

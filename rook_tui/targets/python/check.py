@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -30,9 +30,27 @@ async def run_check(
         answer: dict[str, Any] = json.loads(finished.stdout.rstrip("\n").rpartition("\n")[2])
         return answer
     if finished.exit_code is None:
-        why = f"gave no answer within the limit of {limits.PYTHON_CHECK_SECONDS} s"
-    else:
-        why = f"{process.ending(finished.exit_code)} before it answered.{process.last_words(finished.stderr)}"
+        return _too_slow()
+    return _broken(f"{process.ending(finished.exit_code)} before it answered.{process.last_words(finished.stderr)}")
+
+
+async def call_check(function: Callable[..., Any], record: dict[str, Any]) -> dict[str, Any]:
+    """The same for a function that a program has handed over, which runs in this process."""
+    from rook_tui.targets.python import calling
+    from rook_tui.targets.python.host.check import answer
+    from rook_tui.targets.python.host.server import error_summary
+
+    ending = await calling.call(lambda: answer(function, record), limits.PYTHON_CHECK_SECONDS, None)
+    if ending is None:
+        return _too_slow()
+    return _broken(f"raised {error_summary(ending.error)}") if ending.error else dict(ending.value)
+
+
+def _too_slow() -> dict[str, Any]:
+    return _broken(f"gave no answer within the limit of {limits.PYTHON_CHECK_SECONDS} s")
+
+
+def _broken(why: str) -> dict[str, Any]:
     return {"holds": None, "why": why, "broken": True}
 
 

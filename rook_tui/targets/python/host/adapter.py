@@ -8,6 +8,7 @@ import mimetypes
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -23,9 +24,12 @@ class _OneTask:
     """Awaits everything in one task of one loop: clients keep their loop, and MCP sessions must end in their task."""
 
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
-        self._next: asyncio.Future[tuple[Awaitable[Any], asyncio.Future[Any]]] = self._loop.create_future()
+        self._next: asyncio.Future[tuple[Awaitable[Any], asyncio.Future[Any]]]
         self._task: asyncio.Task[None] | None = None
+
+    @cached_property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        return asyncio.new_event_loop()
 
     def wait_for(self, awaitable: Awaitable[Any]) -> Any:
         """The loop runs only during this call, so that a plain function may start one of its own."""

@@ -24,12 +24,22 @@ SUPPORTED = (
 
 
 def framework_adapter(value: Any) -> type[Adapter] | None:
+    if (place := _adapter_place(value)) is None:
+        return None
+    found: type[Adapter] = getattr(importlib.import_module(f".{place[0]}", __package__), place[1])
+    return found
+
+
+def is_framework_agent(value: Any) -> bool:
+    return _adapter_place(value) is not None
+
+
+def _adapter_place(value: Any) -> tuple[str, str] | None:
     """Known by its classes' names, so that no framework is imported that the project does not use."""
     for base in type(value).__mro__:
         for package, names, module, adapter in _FRAMEWORKS:
             if base.__name__ in names and f"{base.__module__}.".startswith(f"{package}.") and _is_real(package):
-                found: type[Adapter] = getattr(importlib.import_module(f".{module}", __package__), adapter)
-                return found
+                return module, adapter
     return None
 
 
