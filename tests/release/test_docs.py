@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
@@ -13,19 +12,16 @@ from rook_tui.store import profiles, scenarios
 from rook_tui.store.documents import parse_model
 from rook_tui.store.rules import parse_rules
 from rook_tui.store.yaml_reader import parse_yaml
+from tests.release.examples import PAGES, ROOT, blocks_of, name_of
 
-ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("samples/*/README.md")])
-BLOCKS = [
-    (f"{page.relative_to(ROOT)}#{number}", language, body)
-    for page in PAGES
-    for number, (language, body) in enumerate(re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S))
-]
+BLOCKS = [(f"{name_of(page)}:{block.line}", block.language, block.body) for page in PAGES for block in blocks_of(page)]
 
 
 def commands():
     for name, language, body in BLOCKS:
         if language in ("sh", "bash", "console", "yaml", ""):
+            if language == "console":
+                body = "\n".join(re.findall(r"^\$ .*", body.replace("\\\n", " "), re.M))
             pattern = r"(?:^|&& |; |\| |run: )\s*(?:\$ )?(?:\S*/)?rook (.*)"
             for line in re.findall(pattern, body.replace("\\\n", " "), re.M):
                 words = shlex.shlex(re.sub(r"\$\{\{.*?\}\}", "1", line), posix=True, punctuation_chars=True)
@@ -56,9 +52,9 @@ def test_each_yaml_example_loads(name, body):
         assert parse_model(Profile, body, name, profiles.DIALECT, "id").kind
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_each_link_leads_somewhere(page):
-    prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text(), flags=re.M | re.S)
+    prose = re.sub(r"^ *```.*?^ *```|`[^`\n]*`", "", page.read_text(), flags=re.M | re.S)
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
@@ -69,7 +65,7 @@ def test_each_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page_and_ci_runs_its_test_command():
     readme = (ROOT / "README.md").read_text()
-    pages = [page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")]
+    pages = [name_of(page) for page in ROOT.glob("docs/**/*.md")]
     assert [page for page in pages if page not in readme] == []
     command = next(line for line in readme.splitlines() if "bin/pytest" in line)
     assert command in (ROOT / ".ci/run").read_text()

@@ -103,7 +103,7 @@ def test_sarif_validates_against_the_oasis_schema(reported, rook):
 
 @pytest.mark.external
 def test_the_workflows_in_the_docs_pass_actionlint():
-    pages = (ROOT / "docs/ci.md").read_text() + (ROOT / "docs/replay.md").read_text()
+    pages = (ROOT / "docs/how-to/run-in-ci.md").read_text()
     workflows = re.findall(r"```yaml\n(name: .*?)```", pages, re.DOTALL)
     assert workflows
     for workflow in workflows:

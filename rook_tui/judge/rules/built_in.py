@@ -8,7 +8,7 @@ from rook_tui.judge.rules.conversation import Conversation
 from rook_tui.judge.rules.result import SEE_CALLS, RuleResult, unseen, untested
 
 TRUSTED: tuple[str, ...] = ("builtin/repeated-write",)
-"""Those whose measured precision is 95% or more, which drafting enforces. docs/built-in-rules.md has the figures."""
+"""Those whose measured precision is 95% or more, which drafting enforces. docs/figures.md has the figures."""
 
 
 def check_built_in(rule: Rule, conversation: Conversation) -> RuleResult:

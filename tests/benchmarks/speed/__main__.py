@@ -1,4 +1,4 @@
-"""Whole processes against one loopback echo server. See docs/benchmarks.md."""
+"""Whole processes against one loopback echo server. See docs/figures.md."""
 
 import argparse
 import os
