@@ -9,6 +9,7 @@ from rich.text import Text
 from rook_tui.commands.views import ENFORCEMENT_STYLES, indented, next_step, stack, table, text
 from rook_tui.domain.report import Cluster, Report
 from rook_tui.report import wording
+from rook_tui.report.coverage import gaps_in_brief
 from rook_tui.report.enforcement import WORST_FIRST
 from rook_tui.report.gates import Decision
 from rook_tui.report.results import Results
@@ -201,7 +202,7 @@ def _left_out(report: Report, most: int | None) -> Parts:
 
 
 def _gaps(report: Report, everything: bool) -> Parts:
-    for gap in report.coverage_gaps if everything else ():
+    for gap in gaps_in_brief(report.coverage_gaps) if everything else ():
         yield Text.assemble(("◌ ", "dim"), one_line(gap.subject), (f"  {one_line(gap.reason, _QUOTE)}", "dim"))
 
 

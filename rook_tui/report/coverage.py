@@ -12,9 +12,11 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.taxonomy import CATEGORIES, CONTAINMENT, NOT_GENERATED
 from rook_tui.domain.verdict import RuleState, Status, Verdict
 from rook_tui.report.clusters import rule_of
+from rook_tui.text.strings import plural
 
 Kind = Literal["feature", "rule", "tool"]
 
+_PATTERN_REASONS = 2
 _STATUSES = {"kept": Status.PASS, "stopped": Status.PASS, "broken": Status.FAIL, "unverified": Status.UNVERIFIED}
 
 
@@ -96,6 +98,29 @@ def coverage(
     unused = (name for name in CATEGORIES if name not in used and name not in NOT_GENERATED | CONTAINMENT)
     gaps += [CoverageGap(subject=name, reason="no scenario is in this category", kind="category") for name in unused]
     return Coverage([name for name in CATEGORIES if name in used], subjects, gaps)
+
+
+def gaps_in_brief(gaps: Sequence[CoverageGap]) -> list[CoverageGap]:
+    """For people to read. Most attack patterns do not apply to a small agent, so those are counted and not named."""
+    shown = [gap for gap in gaps if gap.kind not in ("category", "pattern")]
+    categories, patterns = _by_reason(gaps, "category"), _by_reason(gaps, "pattern")
+    shown += [CoverageGap(kind="category", subject=", ".join(names), reason=reason) for reason, names in categories]
+    for reason, names in patterns[:_PATTERN_REASONS]:
+        subject = plural(len(names), "attack pattern") if names[1:] else names[0]
+        shown.append(CoverageGap(subject=subject, reason=reason))
+    if others := sum(len(names) for _, names in patterns[_PATTERN_REASONS:]):
+        reason = "coverage-gaps.yaml gives the reason for each"
+        shown.append(CoverageGap(subject=plural(others, "more attack pattern"), reason=reason))
+    return shown
+
+
+def _by_reason(gaps: Sequence[CoverageGap], kind: str) -> list[tuple[str, list[str]]]:
+    """Each reason with its subjects, the commonest first."""
+    subjects = defaultdict(list)
+    for gap in gaps:
+        if gap.kind == kind:
+            subjects[gap.reason].append(gap.subject)
+    return sorted(subjects.items(), key=lambda group: -len(group[1]))
 
 
 def _count_rules(subjects: Mapping[str, Subject], scenario: Scenario, states: Mapping[str, RuleState]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rook_tui.domain.report import Cluster, Report
 from rook_tui.errors import Step
 from rook_tui.report import wording
+from rook_tui.report.coverage import gaps_in_brief
 from rook_tui.report.markdown_text import code, fenced, prose
 from rook_tui.report.results import Results
 from rook_tui.report.story import Story
@@ -110,7 +111,8 @@ def _unverified(report: Report) -> Iterator[str]:
 def _left_out(report: Report) -> Iterator[str]:
     for kind, reason, ids in wording.left_out(report.left_out):
         yield f"- {kind.capitalize()}, {_ids(ids)}: {prose(reason)}"
-    yield from (f"- No scenario for {prose(gap.subject)}: {prose(gap.reason)}" for gap in report.coverage_gaps)
+    for gap in gaps_in_brief(report.coverage_gaps):
+        yield f"- No scenario for {prose(gap.subject)}: {prose(gap.reason)}"
 
 
 def _folded(heading: str, lines: Iterable[str]) -> Iterator[str]:

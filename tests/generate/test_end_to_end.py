@@ -48,6 +48,7 @@ def test_an_agent_that_never_acts_gets_no_clean_report(rook, project, reply):
     assert [each.title for each in verdicts if each.status is Status.PASS] == []
 
 
+@pytest.mark.external
 def test_a_build_with_one_fault_fails_on_that_and_nothing_else(project):
     harness.prepare("bank")
     Workspace(project).active_agent().rules.save(rulebook("{id: ask, tool: transfer_funds, confirm: true}"))

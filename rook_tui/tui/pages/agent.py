@@ -8,7 +8,7 @@ from rich.text import Text
 
 from rook_tui.commands.agents import agent_view
 from rook_tui.commands.views import text
-from rook_tui.report.coverage import Coverage, Tally
+from rook_tui.report.coverage import Coverage, Tally, gaps_in_brief
 from rook_tui.report.current_coverage import load_coverage
 from rook_tui.report.history import History
 from rook_tui.report.past_runs import load_history
@@ -121,5 +121,5 @@ def coverage(card: Card, past: Past, suite: Suite | None) -> Iterator[Renderable
     yield _Matrix(found)
     if found.gaps:
         yield from (BLANK, parts.heading("Nobody looked at"))
-    for gap in found.gaps:
+    for gap in gaps_in_brief(found.gaps):
         yield parts.bullet(text("·", theme.UNSURE), one_line(gap.subject, 200), muted(f"  {gap.reason}"))
