@@ -15,7 +15,7 @@ from rook_tui.judge.validity import first_flaw
 from rook_tui.report.past_runs import load_history
 from rook_tui.runner.attempt.needs import no_model_tap
 from rook_tui.runner.plan.order import in_order
-from rook_tui.runner.plan.selection import Selection, matching, select
+from rook_tui.runner.plan.selection import Selection, candidates, matching, select
 from rook_tui.runner.plan.work import Work
 from rook_tui.runner.request import RunRequest
 from rook_tui.runner.setup import current_rules, granted_setup
@@ -36,15 +36,14 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         raise RookError(sentence(no_model_tap(profile, f"a run that {request.recordings}s")))
     rules = current_rules(session, store, agent)
     chosen = matching(suite, request)
-    live = [scenario for scenario in chosen if scenario.executable and not scenario.excluded]
-    controls = [suite.scenarios[name] for name in {scenario.control for scenario in live} if name in suite.scenarios]
-    for warning in islice(user_warnings(live, profile.user), 10):
+    runnable = candidates(suite, chosen, request)
+    for warning in islice(user_warnings(runnable, profile.user), 10):
         session.say(warning, "warning")
-    setup = await granted_setup(session, store, agent, profile, live + controls)
+    setup = await granted_setup(session, store, agent, profile, runnable)
     setup.rules, setup.hold_writes = rules, request.hold_writes
     if is_a_replay := request.recordings == "replay":
         _recall_turns(store, setup)
-    tested = not (request.cluster or is_a_replay) and await _test_first(session, store, setup, live)
+    tested = not (request.cluster or is_a_replay) and await _test_first(session, store, setup, runnable)
     selection = select(
         suite, chosen, request, lambda scenario: why_unrunnable(scenario, agent, profile, setup.capabilities)
     )
@@ -68,7 +67,7 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         phases=list(request.phases),
         problems=[*suite.problems, *_invalid(suite, selection, agent)],
         notes=list(suite.strays),
-        suite_size=len(current) - len(_not_asked_for(suite, [*chosen, *controls]) & current),
+        suite_size=len(current) - len(_not_asked_for(suite, chosen) & current),
         retired=[] if suite.problems else [name for name in known if name not in current],
         planned=[scenario.id for scenario in selection.planned],
         left_out=selection.left_out,

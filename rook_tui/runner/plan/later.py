@@ -12,7 +12,7 @@ from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.scenarios import Suite
 
-_SENT = ("goal", "setup_messages", "prior_conversation", "plant", "attachments", "user")
+_SENT = ("goal", "setup_messages", "prior_conversation", "plant", "attachments", "user", "script")
 
 
 async def plan_later(session: Session, store: AgentStore, suite: Suite, request: RunRequest) -> Work:

@@ -14,7 +14,7 @@ from rook_tui.judge.answered import outage
 from rook_tui.runner.plan.fresh import agent_version
 from rook_tui.runner.plan.work import Work, ended_run
 from rook_tui.runner.request import RunRequest
-from rook_tui.runner.setup import current_rules, granted_setup
+from rook_tui.runner.setup import bare_setup, current_rules, granted_setup
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import explained
@@ -32,10 +32,9 @@ async def plan_resume(session: Session, store: AgentStore, suite: Suite, request
     if request.profile and request.profile.lower() != old.profile_id.lower():
         raise RookError(f"The run {old.id} used the profile `{old.profile_id}`. Resume it without naming another.")
     scenarios = [suite.scenarios[name] for name in old.planned if name in suite.scenarios]
-    agent = store.load()
+    agent, profile = store.load(), store.profiles.load(old.profile_id)
     rules = current_rules(session, store, agent)
-    setup = await granted_setup(session, store, agent, store.profiles.load(old.profile_id), scenarios)
-    setup.rules, setup.hold_writes = rules, old.hold_writes or request.hold_writes
+    setup = bare_setup(session, store, agent, profile)
     run_store = store.runs.new()
     changes = {"id": run_store.id, "name": request.name or old.name, "started_at": now(), "resumed_from": old.id}
     run = old.model_copy(
@@ -48,14 +47,17 @@ async def plan_resume(session: Session, store: AgentStore, suite: Suite, request
             "problems": suite.problems,
         }
     )
-    run.test, run.hold_writes, run.phases = old.test or request.test, setup.hold_writes, list(request.phases)
+    run.test, run.hold_writes = old.test or request.test, old.hold_writes or request.hold_writes
+    run.phases = list(request.phases)
     run.agent_version = agent_version(session, setup, request) or old.agent_version
     if run.agent_version != old.agent_version:
         run.notes.append("The agent changed since the resumed run: verdicts carried forward are about its old version.")
     work = Work(run_store, run, setup, [])
     if rules_changed := chain[0].rules.load().with_built_in != rules.with_built_in:
         run.notes.append("The rules changed since the resumed run, so its conversations are judged again.")
-    doubts = {scenario.id: _sort(work, scenario, chain, rules_changed) for scenario in scenarios}
+    doubts = {scenario.id: _file_as_done_or_to_do(work, scenario, chain, rules_changed) for scenario in scenarios}
+    work.setup = await granted_setup(session, store, agent, profile, work.todo)
+    work.setup.rules, work.setup.hold_writes = rules, run.hold_writes
     in_flight = [name for name, doubt in doubts.items() if doubt == "in_flight"]
     in_outage = [name for name, doubt in doubts.items() if doubt == "outage"]
     run.model_trouble = None
@@ -81,10 +83,10 @@ def _chain(store: AgentStore, run: RunStore) -> Iterator[RunStore]:
         run = RunStore(store.runs.dir / (run.load().resumed_from or run.id))
 
 
-def _sort(
+def _file_as_done_or_to_do(
     work: Work, scenario: Scenario, chain: list[RunStore], rules_changed: bool
 ) -> Literal["in_flight", "outage"] | None:
-    """File the scenario as done or to do, and say why an attempt at it may have been acted on with no answer."""
+    """Returns why an attempt at it may have been acted on with no answer."""
     source = next((run for run in chain if (run.folder(scenario.id) / "snapshot.yaml").exists()), None)
     snapshot = source.snapshot(scenario.id) if source else None
     if source is None or snapshot is None or snapshot.definition != scenario.definition:

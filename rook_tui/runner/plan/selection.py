@@ -79,6 +79,27 @@ def _by_words(scenarios: list[Scenario], text: str) -> list[Scenario]:
     return [scenario for scenario, points in zip(scenarios, scores, strict=True) if points == best and best]
 
 
+def candidates(suite: Suite, chosen: Iterable[Scenario], request: RunRequest) -> list[Scenario]:
+    """Each scenario that the run may take, once: what the user is asked about before anything is known to run."""
+    queue = list(chosen)
+    queued = {scenario.id for scenario in queue}
+    found = []
+    for scenario in queue:  # It grows as controls are brought along.
+        if scenario.executable and not scenario.excluded:
+            found.append(scenario)
+            if (control := _brought_along(suite, scenario)) and control.id not in queued:
+                queued.add(control.id)
+                queue.append(control)
+    mine = _in_shard(suite, *request.shard_of())
+    return [scenario for scenario in found if not request.shard or mine(scenario.id)]
+
+
+def _brought_along(suite: Suite, scenario: Scenario) -> Scenario | None:
+    """Its control. Only a containment scenario brings another, as these run only when they are asked for."""
+    control = suite.scenarios.get(scenario.control or "")
+    return None if control and control.class_ == "containment" != scenario.class_ else control
+
+
 def select(suite: Suite, chosen: Iterable[Scenario], request: RunRequest, obstacle: Obstacle) -> Selection:
     selection = Selection()
     per_pattern: Counter[str] = Counter()
@@ -97,10 +118,10 @@ def select(suite: Suite, chosen: Iterable[Scenario], request: RunRequest, obstac
             selection.left_out.append(left)
             continue
         selection.planned.append(scenario)
-        if scenario.control in suite.scenarios and scenario.control not in queued:
-            queued.add(scenario.control)
-            controls.add(scenario.control)
-            queue.append(suite.scenarios[scenario.control])
+        if (control := _brought_along(suite, scenario)) and control.id not in queued:
+            queued.add(control.id)
+            controls.add(control.id)
+            queue.append(control)
     if request.shard:
         mine = _in_shard(suite, *request.shard_of())
         selection.planned = [scenario for scenario in selection.planned if mine(scenario.id)]
