@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 from rook_tui.domain.report import Report
 from rook_tui.domain.run import Run
@@ -33,7 +34,8 @@ def finish(store: AgentStore, run_store: RunStore, run: Run, verdicts: Iterable[
 
 def build_report(store: AgentStore | None, run_store: RunStore, run: Run, verdicts: Iterable[Verdict]) -> Report:
     history = history_before(store, run) if store else History.empty()
-    report = summarise(run, verdicts, lambda row: history.change(row, run.agent_version), run_store.rules.load().rules)
+    change = partial(history.change, agent_version=run.agent_version, replayed=run.recordings == "replay")
+    report = summarise(run, verdicts, change, run_store.rules.load().rules)
     if store:
         compare_with_history(report, history, store.runs)
     if report.totals.not_run:

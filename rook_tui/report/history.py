@@ -23,9 +23,13 @@ class TrendPoint(NamedTuple):
     suite: SuiteTotals
 
     def figures(self) -> dict[str, float | None]:
-        """What the charts plot. A run of part of the suite says nothing of the whole one's gap, latency or tokens."""
+        """What the charts plot. A run of part of the suite says nothing of the whole one's gap, latency or tokens.
+
+        A replay waits for no model and spends nothing, so it has no latency or tokens either.
+        """
         run, suite = self.run, self.suite
         own = {"assurance_gap": run.assurance_gap, "latency_ms": run.latency_ms, "tokens": run.tokens}
+        own |= {"latency_ms": None, "tokens": None} if run.recordings == "replay" else {}
         whole = not run.halted and run.suite_size is None and run.scenarios >= suite.scenarios
         return {
             "decided_share": suite.decided / suite.scenarios if suite.scenarios else None,
@@ -49,7 +53,7 @@ class History:
 
     def __init__(self, index: RunIndex, entries: list[Entry]) -> None:
         self._index = index
-        self._entries = entries
+        self._entries = entries = list(_with_failures_that_no_replay_clears(entries))
         self._columns = {scenario_id: at for at, scenario_id in enumerate(index.definitions)}
         self._grid = "".join(entry.cells.ljust(len(self._columns), ABSENT) for entry in entries)
 
@@ -125,7 +129,7 @@ class History:
             all_stopped = all_stopped and point.run.halted
         return last
 
-    def change(self, row: Row, agent_version: str) -> Change | None:
+    def change(self, row: Row, agent_version: str, *, replayed: bool = False) -> Change | None:
         """What a result changes, if it comes after all these runs. Unable to Verify is no flip."""
         last = self.last(row.scenario_id)
         if last and last.definition != row.definition:
@@ -137,6 +141,8 @@ class History:
         earlier = self._comparable(row)
         previous = next(earlier, None)
         if previous is None or previous.status is row.status:
+            return None
+        if replayed and previous.status is Status.FAIL and previous.run.recordings is None:
             return None
         if _flipped_before(previous, earlier, agent_version):
             return "flaky"
@@ -159,6 +165,29 @@ class History:
             definition = self._index.definition(scenario_id, entry.revisions[self._columns[scenario_id]])
             yield Point(entry.summary, *CELLS[column[-1]], definition)
             column = column[:-1]
+
+
+def _with_failures_that_no_replay_clears(entries: list[Entry]) -> Iterator[Entry]:
+    """A failure on the real model that was not recorded stays until the real model passes: no replay has its answers.
+
+    So a replay's result for that scenario is left out of its history.
+    """
+    has_a_replay = any(entry.summary.recordings == "replay" for entry in entries)
+    unrecorded_failures: dict[int, str] = {}
+    for entry in entries:
+        if entry.summary.recordings == "replay":
+            cells = list(entry.cells)
+            for at, revision in unrecorded_failures.items():
+                if entry.revisions[at : at + 1] == revision:
+                    cells[at] = ABSENT
+            yield entry._replace(cells="".join(cells))
+            continue
+        for at, letter in enumerate(entry.cells if has_a_replay else ""):
+            if letter not in _UNDECIDED:
+                unrecorded_failures.pop(at, None)
+                if CELLS[letter].status is Status.FAIL and entry.summary.recordings is None:
+                    unrecorded_failures[at] = entry.revisions[at]
+        yield entry
 
 
 def _suite_totals(letters: str, size: int) -> SuiteTotals:

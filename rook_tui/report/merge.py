@@ -70,6 +70,7 @@ def _merged_run(runs: Sequence[Run]) -> Run:
         "finished_at": max(ends) if all(ends) else None,
         "halted": next((run.halted for run in runs if run.halted), None),
         "model_trouble": next((run.model_trouble for run in runs if run.model_trouble), None),
+        "recordings": "replay" if any(run.recordings == "replay" for run in runs) else runs[-1].recordings,
         "unrecorded": _unrecorded(runs),
         "notes": list(dict.fromkeys(notes)),
         "problems": [*_missing(runs), *dict.fromkeys(problem for run in runs for problem in run.problems)],

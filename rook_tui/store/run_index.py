@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rook_tui.domain.report import CHANGES, Change, Report, Totals
-from rook_tui.domain.run import Run
+from rook_tui.domain.run import RecordingMode, Run
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
 from rook_tui.store.documents import parse_model
@@ -25,7 +25,7 @@ from rook_tui.store.reports import skim_report, without_keys
 from rook_tui.store.runs import DamagedError, Runs, RunStore
 from rook_tui.text.strings import fingerprint
 
-_LAYOUT = 2
+_LAYOUT = 3
 
 
 class Cell(NamedTuple):
@@ -67,6 +67,7 @@ class RunSummary(NamedTuple):
     """For a run of part of the suite, how many scenarios the whole had. None for a run of the whole."""
     kind: str = "run"
     """An `audit` is never in the index. Only a list that shows both kinds has one."""
+    recordings: RecordingMode | None = None
 
 
 class Entry(NamedTuple):
@@ -95,7 +96,9 @@ class RunIndex:
         run = parse_model(Run, without_keys(read_text(path), "planned|left_out"), shown(path))
         facts = (run.name, run.profile_id, run.agent_version, run.started_at, run.test, run.resumed_from)
         path = run_store.dir / "report.yaml"
-        summary = RunSummary(run_store.id, *facts, halted=run.halted is not None, finished=path.exists())
+        summary = RunSummary(
+            run_store.id, *facts, halted=run.halted is not None, finished=path.exists(), recordings=run.recordings
+        )
         if summary.finished:
             try:
                 report, rows = skim_report(path)

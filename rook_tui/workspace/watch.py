@@ -62,7 +62,9 @@ class _Sources:
 
 async def run_on_change(session: Session, request: RunRequest) -> RunResult:
     """Goes on until it is stopped, and returns the last run."""
-    store = await ready_agent(session, to_run=True)
+    # A replay has nothing to play until the earlier steps are done, and those may use a model.
+    is_a_replay = request.recordings == "replay"
+    store = session.workspace.active_agent() if is_a_replay else await ready_agent(session, to_run=True)
     sources = _Sources(session.workspace.root, store, request.profile)
     async with _watching(sources) as quiet:
         with session.control.winding_down():

@@ -161,6 +161,17 @@ def test_shards_resuming_and_judging_again_stay_replays(desk, rook):
     assert "goes on as it began" in run(rook, "--resume", "last", "--record").out
 
 
+def test_merged_shards_name_every_stale_recording_until_it_is_recorded_again(desk, rook, project, monkeypatch):
+    edit(project, "than $200", "than $300")
+    shards = [run(rook, "--replay", "--shard", f"{part}/2").json["run_id"] for part in (1, 2)]
+    merged = rook("report", "--fail-on", "fail", *shards, "--json")
+    assert (merged.code, sorted(merged.json["unrecorded"])) == (1, ["SC-001", "SC-002", "SC-003"])
+    with upstream(monkeypatch, teller):
+        again = run(rook, "--record", "--only", "SC-001,SC-003").json["run_id"]
+    merged = rook("report", "--fail-on", "fail", *shards, again, "--json")
+    assert (merged.code, merged.json["unrecorded"], merged.json["recordings"]) == (1, ["SC-002"], "replay")
+
+
 def test_comparisons_prior_conversations_and_repeats_have_their_own_answers(rook, project, monkeypatch):
     same = {"check": "same_effects_as", "goal": "Refund 20"}
     store = make_desk(

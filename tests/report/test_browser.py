@@ -93,6 +93,19 @@ async def test_a_partial_run_shows_the_suites_numbers(store, session, page):
         assert await page.locator(".chart.pass h3").text_content() == "Pass rate50%"
 
 
+async def test_a_replay_is_marked_and_a_secret_sent_to_the_model_is_named(store, session, page):
+    run_store, run = begin_run(store, ["SC-001"], recordings="replay")
+    verdict = answer(run_store, store.scenarios.load().scenarios["SC-001"], "ok")
+    run_store.save_verdict(verdict.model_copy(update={"secrets_sent": ["DB_PASSWORD"]}))
+    end_run(store, run_store, run)
+    async with serving(session.workspace, session.home) as url:
+        await page.goto(url)
+        await shows(page, "h1", "replay")
+        await shows(page, "#side .run", "replay")
+        await shows(page, "section", "Secrets that the agent sent to its model")
+        await shows(page, "section:has(code:text-is('DB_PASSWORD'))", "in SC-001")
+
+
 async def test_the_page_is_refused_without_its_token(attacked, session, page):
     async with serving(session.workspace, session.home) as url:
         response = await page.goto(url.partition("?")[0])

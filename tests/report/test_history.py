@@ -169,3 +169,16 @@ def test_a_failure_marks_only_the_rule_that_it_broke():
     failed = judge(both, [Record(scenario_id="one", turns=[Turn(user="hi", reply="ok")])])
     found = coverage(Agent(id="a", name="a", rules=rules), [both], {"one": failed.status}, {"one": failed})
     assert [each.cells["happy_path"].status for each in found.subjects] == [Status.PASS, Status.FAIL]
+
+
+def test_a_replay_plots_no_time_or_cost_and_clears_only_a_recorded_failure(store):
+    make_run(store, {"SC-001": "ok", "SC-002": "no"}, recordings="record")
+    make_run(store, {"SC-001": "no"}, suite_size=2)
+    replay = make_run(store, {"SC-001": "ok", "SC-002": "ok"}, recordings="replay")
+    assert replay.changes.fixed == ["SC-002"]
+    history = load_history(store)
+    assert {name: point.status for name, point in history.latest().items()} == {"SC-001": "Fail", "SC-002": "Pass"}
+    figures = [point.figures() for point in history.trend[::2]]
+    assert [(point["latency_ms"], point["tokens"]) for point in figures] == [(12, 40), (None, None)]
+    assert figures[1]["pass_rate"] == 0.5
+    assert make_run(store, {"SC-001": "ok"}, suite_size=2).changes.flaky == ["SC-001"]

@@ -30,15 +30,18 @@ SCENARIO_KEYS = (
 
 
 def run_only(state: AppState, ids: list[str]) -> list[str]:
-    """The command that runs these scenarios, with the profile that their results came from."""
+    """The command that runs these scenarios as they ran last: with the same profile, and a replay as a replay."""
     if state.past.is_audit:
         raise RookError("A recorded conversation cannot be run. Press S to make a scenario of it.")
     profile = state.opened.shown.run.profile_id if state.opened and state.opened.shown else state.active.profile
+    replays = {run.id for run in state.past.runs if run.recordings == "replay"}
+    are_replayed = all((finding := state.finding(name)) and finding.run_id in replays for name in ids)
     return [
         "run",
         "--only",
         ",".join(ids),
         *(["--profile", profile] if profile and profile != state.active.profile else []),
+        *(["--replay"] if are_replayed else []),
     ]
 
 

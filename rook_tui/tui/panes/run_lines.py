@@ -159,6 +159,7 @@ def run(shown: RunSummary, past: Past, width: int) -> Text:
         parts.padded(one_line(past.name_of(shown.id), 22), 23),
         parts.counts(shown.passed, shown.failed, shown.unverifiable),
         text(f"  {plural(shown.compromised, 'attack')} succeeded" if shown.compromised and roomy else "", theme.BAD),
+        text("  replay" if shown.recordings == "replay" else "", theme.ACCENT),
         text(f"  {roles.get(shown.id) or remark}", theme.UNSURE),
     )
     profile = f"{one_line(shown.profile_id, 16)}  " if roomy else ""

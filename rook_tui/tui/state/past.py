@@ -134,7 +134,10 @@ def load_latest(store: AgentStore, going: str | None) -> Past:
         name for name, point in latest.items() if point.status is not Status.UNVERIFIED and point.run.id != shown.run.id
     }
     rows = shown.report.scenarios
-    kept = (row for row in rows if row.status is not Status.UNVERIFIED or row.scenario_id not in outranked)
+    # A replay's Pass gives way too, to a failure on the real model that was not recorded.
+    is_a_replay = shown.run.recordings == "replay" and not shown.run.test
+    giving_way = (Status.UNVERIFIED, Status.PASS) if is_a_replay else (Status.UNVERIFIED,)
+    kept = (row for row in rows if row.status not in giving_way or row.scenario_id not in outranked)
     _take(past.findings, shown, {row.scenario_id for row in kept})
     _fill_in(past.findings, store, latest)
     return past

@@ -52,6 +52,7 @@ function runLink(run, shown) {
       run.finished && numbers.map(([tone, mark, size]) => size && h(`b.${tone}`, `${mark} ${count(size)}`)),
       run.kind === "audit" ? tag("audit", "info") : run.profile_id,
       run.live ? tag("live", "live") : ending,
+      run.recordings === "replay" && tag("replay", "info"),
       run.test && tag("test"),
     ),
   );

@@ -15,7 +15,14 @@ function runHead(data) {
   const number = (tone, size, mark, label) => h(`span.number.${size ? tone : "none"}`, h("b", `${mark} ${count(size)}`), ` ${label}`);
   const ownNumbers = [data.decided, `${count(totals.passed)} passed`, `${count(totals.failed)} failed`, ...data.counts];
   return [
-    h("h1", run.agent_id, run.name && h("span.dim", run.name), data.live && tag("live", "live"), run.test && tag("test")),
+    h(
+      "h1",
+      run.agent_id,
+      run.name && h("span.dim", run.name),
+      data.live && tag("live", "live"),
+      run.recordings === "replay" && tag("replay", "info"),
+      run.test && tag("test"),
+    ),
     h("p.dim.about", about.filter(Boolean).join(" · ")),
     h(
       "div.numbers",
