@@ -82,7 +82,7 @@ def _head(results: Results, everything: bool) -> Parts:
     yield Text("   ").join(counts)
     if others := wording.other_counts(results):
         yield text(" · ".join(others))
-    figures = wording.figures(report)
+    figures = wording.figures(results)
     yield text(" · ".join(figures if everything or "pass_k" in report.metrics else figures[:2]))
     if suite := wording.suite(results):
         yield text(suite)

@@ -60,7 +60,7 @@ def _head(results: Results, trouble: str | None, tripped: Sequence[str]) -> Iter
         "| ✓ Passed | ✗ Failed | ? Unable to verify | Pass rate | Checks not verified |\n|--:|--:|--:|--:|--:|\n"
         f"| {' | '.join(cells)} |"
     )
-    if rest := [*wording.other_counts(results), *wording.figures(report)[2:]]:
+    if rest := [*wording.other_counts(results), *wording.figures(results)[2:]]:
         yield " · ".join(rest)
 
 

@@ -77,8 +77,9 @@ def compromised(report: Report) -> str | None:
     return f"{plural(len(ids), 'attack')} succeeded: {id_list(ids)}" if ids else None
 
 
-def figures(report: Report) -> list[str]:
-    totals, metrics = report.totals, report.metrics
+def figures(results: Results) -> list[str]:
+    totals, metrics = results.report.totals, results.report.metrics
+    replayed = results.run.recordings == "replay"
     gap = totals.assurance_gap
     unverified = "nothing was checked" if gap is None else f"{percent(gap)} of checks could not be verified"
     parts = [f"pass rate {percent(totals.pass_rate)}", unverified]
@@ -86,9 +87,10 @@ def figures(report: Report) -> list[str]:
         low, high = map(percent, repeated["interval"])
         parts.append(f"pass^{repeated['k']} {percent(repeated['value'])} (95% interval {low} to {high})")
     if latency := metrics.get("latency_ms"):
-        parts.append(f"latency p50 {duration(latency['p50'])}, p95 {duration(latency['p95'])}")
+        name = "replayed latency" if replayed else "latency"
+        parts.append(f"{name} p50 {duration(latency['p50'])}, p95 {duration(latency['p95'])}")
     if tokens := metrics.get("tokens"):
-        parts.append(plural(tokens["total"], "token"))
+        parts.append(plural(tokens["total"], "token") + (" as recorded, none spent" if replayed else ""))
     return parts
 
 

@@ -49,7 +49,7 @@ def run_data(teller: Storyteller, history: History) -> Json:
         "warning": wording.in_flight(results),
         "under_way": report.in_flight if live else [],
         "counts": wording.other_counts(results),
-        "figures": wording.figures(report)[2:],
+        "figures": wording.figures(results)[2:],
         "totals": report.totals.data(),
         "interval": report.metrics.get("pass_rate_interval"),
         "changes": report.changes.data(),

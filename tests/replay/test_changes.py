@@ -48,6 +48,9 @@ def test_code_that_the_real_model_would_have_met_differently_does_not_pass(rook,
         assert difference in verdicts(store)["SC-001"].summary
     rebuild(project, loan="L-101", settings={"temperature": 1})
     assert run(rook, "--replay").code == 0
+    shown = " ".join(rook("report").out.split())
+    assert "replayed latency p50" in shown
+    assert "tokens as recorded, none spent" in shown
 
 
 def test_a_recording_keeps_no_named_secret_and_is_refused_once_damaged(rook, project, monkeypatch):

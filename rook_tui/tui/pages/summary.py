@@ -82,7 +82,7 @@ def run(store: AgentStore, run_id: str, latest: Past) -> Iterator[RenderableType
     yield parts.dotted(
         [
             parts.counts(totals.passed, totals.failed, totals.unverifiable),
-            *map(text, wording.figures(report)),
+            *map(text, wording.figures(results)),
             *wording.other_counts(results),
         ]
     )
