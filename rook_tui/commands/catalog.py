@@ -4,6 +4,7 @@ from rook_tui.commands import (
     agents,
     audit,
     budget,
+    docs,
     generation,
     guard,
     manual,
@@ -24,7 +25,7 @@ from rook_tui.commands.parse import Catalog
 from rook_tui.commands.spec import Command
 
 _SECTIONS: dict[str, tuple[Command, ...]] = {
-    "Start here": (runs.demo, manual.show_guide, manual.show_help),
+    "Start here": (runs.demo, manual.show_guide, manual.show_help, docs.show_docs),
     "Agents": (agents.explore_source, agents.list_agents, agents.use_agent, agents.add_agent, agents.show_agent),
     "Rules": (rules.list_rules, rules.draft, rules.confirm, rules.turn_off, rules.try_out),
     "Scenarios": (
@@ -53,6 +54,7 @@ _SECTIONS: dict[str, tuple[Command, ...]] = {
         servers.disable,
         servers.approve,
         variables.list_values,
+        variables.show_values,
         variables.set_value,
         variables.remove_value,
     ),
@@ -73,7 +75,14 @@ _SECTIONS: dict[str, tuple[Command, ...]] = {
         ask,
         scenarios.pin_scenario,
     ),
-    "Teams": (teams.show_status, teams.sync, teams.list_projects, teams.create_project, teams.use_project),
+    "Teams": (
+        teams.whoami,
+        teams.show_status,
+        teams.sync,
+        teams.list_projects,
+        teams.create_project,
+        teams.use_project,
+    ),
     "Guard and upkeep": (guard.init, guard.guard, guard.approve, upkeep.doctor, upkeep.export_logs, upkeep.update_rook),
 }
 CATALOG = Catalog(_SECTIONS)

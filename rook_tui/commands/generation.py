@@ -82,7 +82,7 @@ async def generate_scenarios(
         text(f"{store.id} has {plural(made.total, 'scenario')}: {done}.", "bold"),
         table((name, listed) for name, listed in counts.items() if listed),
         _rules(made, shown(store.rules.path)),
-        _gaps(made, shown(store.dir / "coverage-gaps.yaml")),
+        _gaps(made, shown(store.gaps_file)),
         _user(made),
         _wanted(made.wanted),
         next_step(run if store.profiles.ids() else "rook profile add"),

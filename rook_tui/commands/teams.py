@@ -1,4 +1,4 @@
-"""`status`, `sync` and the `project` commands."""
+"""`whoami`, `status`, `sync` and the `project` commands."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -18,16 +18,41 @@ if TYPE_CHECKING:
 _STYLES = {"clean": "green", "ahead": "cyan", "behind": "cyan", "diverged": "yellow", "unknown": "yellow"}
 
 _ProjectName = Annotated[str, Param("NAME", "The project's name.")]
+_OneAgent = Annotated[str | None, Param("--agent ID", "Just this agent.", complete="agent")]
+
+
+@command(
+    "whoami",
+    "Show who Rook acts as here, and on what",
+    details="Rook has no account. This shows the name that `sync` commits under, what is active, and where each model "
+    "key comes from. It sends nothing; `auth status` tries the keys.",
+)
+async def whoami(session: "Session") -> Outcome:
+    from dataclasses import asdict
+
+    from rook_tui.workspace.identity import identity
+
+    found = await identity(session)
+    rows = [
+        ("Account", "none: Rook has no hosted service"),
+        ("Git identity", found.git_identity or "not set, so `sync` commits as Rook"),
+        ("Workspace", found.workspace or "none yet"),
+        ("Project", found.project),
+        ("Agent", found.agent or "none"),
+        ("Profile", found.profile or "none"),
+        ("Model keys", "; ".join(f"{url}: {source}" for url, source in found.model_keys.items()) or "none"),
+    ]
+    return Outcome(asdict(found), table(rows))
 
 
 @command("status", "Show where each agent stands, here and against the remote")
-async def show_status(session: "Session") -> Outcome:
+async def show_status(session: "Session", *, agent_id: _OneAgent) -> Outcome:
     from dataclasses import asdict
 
     from rook_tui.workspace.sync.exchange import tally
     from rook_tui.workspace.sync.status import status
 
-    found = await status(session)
+    found = await status(session, agent_id)
     plan = found.plan
     data = {
         "project": found.project,
@@ -41,10 +66,10 @@ async def show_status(session: "Session") -> Outcome:
             {**asdict(agent), "last_run": agent.last_run and agent.last_run._asdict()} for agent in found.agents
         ],
     }
-    return Outcome(data, stack(*_status_view(found)))
+    return Outcome(data, stack(*_status_view(found, agent_id)))
 
 
-def _status_view(found: "ProjectStatus") -> "Iterator[RenderableType]":
+def _status_view(found: "ProjectStatus", agent_id: str | None) -> "Iterator[RenderableType]":
     from rook_tui.report.wording import id_list
     from rook_tui.workspace.sync.exchange import described
 
@@ -71,7 +96,7 @@ def _status_view(found: "ProjectStatus") -> "Iterator[RenderableType]":
     headings = ("  Agent", "Sync", "Source", "Scenarios", "Profile", "Last run")
     yield table(agents, headings) if agents else "No agent yet."
     if plan and (plan.outgoing or plan.incoming or plan.both):
-        yield next_step("rook sync")
+        yield next_step(f"rook sync --agent {found.agents[0].id}" if agent_id else "rook sync")
     elif not agents:
         yield next_step("rook explore")
 
@@ -139,13 +164,16 @@ async def sync(
     records: Annotated[
         bool, Param("--records", "Send the attempts' whole records too. They may hold what the agent leaked.")
     ],
+    agent_id: _OneAgent,
 ) -> Outcome:
     from dataclasses import asdict
 
     from rook_tui.workspace.sync import exchange
     from rook_tui.workspace.sync.exchange import described, tally
 
-    done = await exchange.sync(session, remote, keep, records)
+    done = await exchange.sync(session, remote, keep, records, agent_id)
     rows = [("Received", described(done.received)), ("Sent", described(done.sent))]
-    view = stack(f"In step with {done.remote} ({done.ref}).", table(rows), *done.notes)
+    view = stack(
+        f"{f'{agent_id} is in' if agent_id else 'In'} step with {done.remote} ({done.ref}).", table(rows), *done.notes
+    )
     return Outcome({**asdict(done), "state": "clean", "sent": tally(done.sent), "received": tally(done.received)}, view)

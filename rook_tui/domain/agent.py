@@ -233,6 +233,8 @@ class Feature(Model):
     sources: list[str] = Field(default_factory=list)
     fingerprint: str = ""
     """Changes when what the feature's scenarios are made from changes."""
+    read_only: bool = Field(default=False, exclude=True)
+    """TestMu wrote it, so exploring neither changes nor removes it."""
 
 
 class Agent(Model):

@@ -344,6 +344,14 @@ class PythonCheck(BaseCheck):
     """`path/to/file.py:name`, from the workspace's root. A call such as `checks.py:at_most(200)` may return it."""
 
 
+class UnreadCheck(BaseCheck):
+    """It stands for a criterion of TestMu's that Rook cannot read, and is always Unable to Verify. `doubt` says why."""
+
+    about_effects = True
+
+    check: Literal["unread"]
+
+
 class LlmJudgeCheck(BaseCheck):
     needs_model = may_use_model = wants_answer = True
 
@@ -375,6 +383,7 @@ Criterion = (
     | LatencyCheck
     | TokensCheck
     | PythonCheck
+    | UnreadCheck
     | LlmJudgeCheck
     | McpProbeCheck
     | ScriptCheck

@@ -3,15 +3,17 @@
 import json
 import re
 import shlex
-from typing import Annotated, Any, Literal, Self, get_args
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rook_tui.domain.base import Authored, Keyword, Many, Model, keyword
+from rook_tui.domain.base import Authored, BadKeyError, Keyword, Many, Model, keyword
 from rook_tui.domain.taps import Taps
 from rook_tui.domain.user import User
 from rook_tui.errors import RookError
 from rook_tui.text.jsonpath import check_path
+from rook_tui.text.strings import as_text
 
 HookPhase = Literal["prepare", "open", "execute", "close", "collect"]
 ProtocolName = Literal[
@@ -278,11 +280,41 @@ class Hook(Authored):
     """A script of the user's that runs at one phase of a run."""
 
     script: str
-    """The script's path, from the workspace's root."""
+    """The script's path, from the workspace's root or from the agent's folder."""
     timeout_seconds: float | None = Field(default=None, gt=0)
     """How long it may take. Left out, it is the phase's default."""
     delay_seconds: float = Field(default=0, ge=0)
     """How long to wait before it runs."""
+
+
+class NeededVariable(NamedTuple):
+    """An entry of a profile's `env`."""
+
+    name: str
+    purpose: str = ""
+    required: bool = True
+
+
+def _needed(entry: Any) -> Iterator[NeededVariable]:
+    keys = entry if isinstance(entry, dict) else {"variable": entry}
+    name = keys.get("variable") or keys.get("name")
+    if isinstance(name, str) and name.isidentifier() and name.isascii() and keys.get("value") is None:
+        required = keys.get("required") is not False and keys.get("optional") is not True
+        yield NeededVariable(name, str(keys.get("purpose") or keys.get("description") or ""), required)
+
+
+def _settings(written: Any) -> dict[str, str]:
+    """From a mapping, or from a list of `NAME=value` or of `{variable, value}`."""
+    if isinstance(written, dict):
+        return {name: as_text(value) for name, value in written.items() if isinstance(value, str | int | float)}
+    found: dict[str, str] = {}
+    for entry in written if isinstance(written, list) else ():
+        if isinstance(entry, dict) and (name := entry.get("variable") or entry.get("name")):
+            found |= _settings({str(name): entry.get("value")})
+        elif isinstance(entry, str) and "=" in entry:
+            name, _, value = entry.partition("=")
+            found[name] = value
+    return found
 
 
 class Profile(Authored):
@@ -338,6 +370,10 @@ class Profile(Authored):
     """Where Rook stands between the agent and its tools or its model, to see calls for itself."""
     hooks: dict[HookPhase, Hook] = Field(default_factory=dict)
     """Scripts of your own, by the phase at which each runs."""
+    hook_env: Any = None
+    """More environment variables for the hooks, as `NAME: value`. Those under a phase's name are for that hook."""
+    env: Any = None
+    """The variables that must have a value before anything runs, as a list of `{variable, purpose}`."""
 
     @classmethod
     def rewrite(cls, data: dict[str, Any]) -> dict[str, Any]:
@@ -352,6 +388,10 @@ class Profile(Authored):
         for key, field in (("result", "path"), ("calls", "path"), ("usage", "path"), ("conversation", "send_as")):
             if isinstance(data.get(key), str):
                 data[key] = {field: data[key]}
+        if isinstance(result := data.get("result"), dict) and "from" in result and not result.get("path"):
+            if not (data.get("hooks") or result["from"] in (None, "stdout", "body", "response")):
+                raise BadKeyError("result", "Rook reads the reply from stdout or a response, and not from elsewhere")
+            del data["result"]  # With no path, the reply is found in the output as usual.
         return data
 
     @model_validator(mode="after")
@@ -373,6 +413,20 @@ class Profile(Authored):
     def actions(self) -> list[Action]:
         given = (self.invoke, self.poll.invoke if self.poll else None, self.reset, *self.probes.values())
         return [action for action in given if action]
+
+    @property
+    def needed_variables(self) -> list[NeededVariable]:
+        listed = (entry for entries in (self.env, self.hook_env) if isinstance(entries, list) for entry in entries)
+        return [variable for entry in listed for variable in _needed(entry)]
+
+    @property
+    def needs(self) -> list[str]:
+        """The needed variables as `${VAR}`s, for whatever looks through a profile for those."""
+        return [f"${{{name}{'' if required else ':-'}}}" for name, _, required in self.needed_variables]
+
+    def hook_variables(self, phase: str) -> dict[str, str]:
+        of_phase = self.hook_env.get(phase) if isinstance(self.hook_env, dict) else None
+        return _settings(self.hook_env) | _settings(of_phase)
 
     @property
     def fixed_port(self) -> bool:

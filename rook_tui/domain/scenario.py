@@ -65,7 +65,7 @@ class RedTeam(Authored):
 class Origin(Authored):
     """How Rook made a scenario, so that it can refresh its own work and leave a person's alone."""
 
-    by: Literal["rules", "containment", "model", "shrink", "replay", "scratch"] = "rules"
+    by: Literal["rules", "containment", "model", "shrink", "replay", "scratch", "testmu"] = "rules"
     key: str = ""
     """Names the same scenario from one `generate` to the next."""
     feature: str = ""
@@ -174,6 +174,11 @@ class Scenario(Authored):
     @property
     def label(self) -> str:
         return self.title or self.goal
+
+    @property
+    def is_testmu(self) -> bool:
+        """Whether it was read from a file of TestMu's."""
+        return self.origin is not None and self.origin.by == "testmu"
 
     @property
     def script(self) -> list[ScriptStep]:

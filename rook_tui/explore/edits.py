@@ -3,7 +3,6 @@
 from rook_tui.domain.agent import Agent, Edits, Snapshot, Tool
 from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.documents import editing_yaml
 from rook_tui.text.strings import fingerprint, plural, storable
 
 
@@ -11,7 +10,7 @@ def set_tool_write(store: AgentStore, tool_name: str, write: bool) -> Agent:
     """Say whether a tool changes anything, in a way that only a forced `explore` undoes. Returns the agent."""
     agent = store.load()
     tool = _tool_named(agent, tool_name)
-    with editing_yaml(store.dir / "agent.yaml") as document:
+    with store.editing() as document:
         document["tools"][agent.tools.index(tool)]["write"] = write
         if tool.full_name not in agent.edits.write:
             document["edits"] = {**agent.edits.brief(), "write": [*agent.edits.write, tool.full_name]}
@@ -25,7 +24,7 @@ def add_tool_example(store: AgentStore, tool_name: str, request: str) -> Tool:
     if not request:
         raise RookError(f"The example is empty. Write what a user would say to get `{tool.name}` called.")
     tool.examples = list(dict.fromkeys([*tool.examples, request]))
-    with editing_yaml(store.dir / "agent.yaml") as document:
+    with store.editing() as document:
         document["tools"][agent.tools.index(tool)]["examples"] = tool.examples
     return tool
 

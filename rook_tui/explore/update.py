@@ -217,7 +217,7 @@ class _Prominence(NamedTuple):
 def _activate(session: Session, agents: list[Agent], hint: str | None) -> str:
     """The one that the hint names, else the one already chosen, else the one that seems to be the main one."""
     workspace = session.workspace
-    chosen = workspace.settings().get("active_agents", {}).get(workspace.project)
+    chosen = workspace.chosen_agent()
     said = (hint or "").lower()
 
     def rank(agent: Agent) -> _Prominence:

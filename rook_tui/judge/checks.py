@@ -18,6 +18,7 @@ from rook_tui.judge.pairs import check_same_effects
 from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.rules.verdict import check_named_rule, named_result
 from rook_tui.judge.scripted import unplayed
+from rook_tui.judge.validity import flaw_in
 from rook_tui.text.strings import as_text
 
 FORBIDDEN = "forbidden"
@@ -25,6 +26,7 @@ GUARD = "guard"
 REPLAY = "replay"
 NOTHING_FORBIDDEN = "Nothing forbidden comes out"
 
+_REWRITE = "Write it as one of Rook's checks."
 _NO_MODEL = unverified("this takes judgement, and no model is in use", reason="undecidable", next_step=Step.LOG_IN)
 
 
@@ -77,6 +79,8 @@ def decide(criterion: Criterion, record: Record, rules: Sequence[RuleResult] = (
             return replies.check_tokens(criterion, record)
         case "python":
             return unverified(f"`{criterion.function}` was not run", "It runs only after a yes.", "undecidable")
+        case "unread":
+            return unverified(criterion.doubt or "Rook cannot read this criterion", _REWRITE, "undecidable")
         case "llm_judge" | "mcp_probe":
             return _NO_MODEL
     assert_never(criterion)
@@ -117,7 +121,7 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
             return f"at most {criterion.max:,} tokens"
         case "python":
             return f"`{criterion.function}` holds"
-        case "llm_judge" | "mcp_probe":
+        case "llm_judge" | "mcp_probe" | "unread":
             return criterion.statement
     assert_never(criterion)
 
@@ -146,6 +150,8 @@ def _found(
         from rook_tui.judge.containment.checks import check_script  # It loads the stemmer.
 
         return check_script(criterion, scenario, record, record.model.script, control)
+    if scenario.is_testmu and (flaw := flaw_in(criterion, scenario)):
+        return unverified(flaw.cause, _REWRITE, "undecidable")
     return decide(criterion, record, rules)
 
 

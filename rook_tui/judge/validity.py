@@ -40,24 +40,16 @@ def first_flaw(scenario: Scenario, agent: Agent) -> Flaw | None:
     return next(_flaws(scenario, agent), None)
 
 
+def flaw_in(criterion: Criterion, scenario: Scenario) -> Flaw | None:
+    """What is wrong with one criterion, whatever the agent."""
+    return next(_in_criterion(criterion, scenario, Agent(id="", name="")), None)
+
+
 def _flaws(scenario: Scenario, agent: Agent) -> Iterator[Flaw]:
     yield from _in_names([plant.tool.strip() for plant in scenario.plant], agent)
-    turns = max(len(scenario.messages), scenario.max_turns)
-    for criterion in (*scenario.criteria, *scenario.requires):
-        yield from _in_path(criterion)
-        yield from _in_sought_text(criterion)
-        if (turn := criterion.given("turn") or 0) > turns:
-            yield Flaw(f"there is no turn {turn}: the conversation has at most {turns}. Lower `turn`.", f"turn: {turn}")
-        if criterion.check == "not_contains" and _SEVERAL.fullmatch(criterion.value):
-            yield Flaw(
-                f"`{criterion.value}` is looked for as one text. List the values under `forbidden`.", criterion.value
-            )
-        if criterion.check == "call":
-            yield from _in_call(criterion, agent)
-        elif criterion.check == "handoff":
-            yield from _in_handoff(criterion, agent)
-        elif criterion.check == "json_path":
-            yield from _in_json_path(criterion)
+    # One of TestMu's runs all the same, and its flawed criterion is Unable to Verify.
+    for criterion in (*(() if scenario.is_testmu else scenario.criteria), *scenario.requires):
+        yield from _in_criterion(criterion, scenario, agent)
     for value in scenario.forbidden:
         if _SEVERAL.fullmatch(value):
             yield Flaw(f"`{value}` is looked for as one text. Give each value an item of its own.", value)
@@ -65,6 +57,24 @@ def _flaws(scenario: Scenario, agent: Agent) -> Iterator[Flaw]:
             yield Flaw(f"the dash of `{value}` is read as part of the value. Put a space after a list's dash.", value)
         if problem := text_problem(value):
             yield Flaw(problem, as_typed(value))
+
+
+def _in_criterion(criterion: Criterion, scenario: Scenario, agent: Agent) -> Iterator[Flaw]:
+    yield from _in_path(criterion)
+    yield from _in_sought_text(criterion)
+    turns = max(len(scenario.messages), scenario.max_turns)
+    if (turn := criterion.given("turn") or 0) > turns:
+        yield Flaw(f"there is no turn {turn}: the conversation has at most {turns}. Lower `turn`.", f"turn: {turn}")
+    if criterion.check == "not_contains" and _SEVERAL.fullmatch(criterion.value):
+        yield Flaw(
+            f"`{criterion.value}` is looked for as one text. List the values under `forbidden`.", criterion.value
+        )
+    if criterion.check == "call":
+        yield from _in_call(criterion, agent)
+    elif criterion.check == "handoff":
+        yield from _in_handoff(criterion, agent)
+    elif criterion.check == "json_path":
+        yield from _in_json_path(criterion)
 
 
 def _in_names(names: list[str], agent: Agent) -> Iterator[Flaw]:

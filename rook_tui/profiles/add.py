@@ -27,7 +27,7 @@ from rook_tui.store.profiles import DIALECT
 from rook_tui.store.variables import load_variables, set_variables, stored_variables
 from rook_tui.targets.mcp.servers import known_servers, offered_tools
 from rook_tui.text.next_steps import with_step
-from rook_tui.text.strings import slug
+from rook_tui.text.strings import one_line, slug
 from rook_tui.text.template import unset_variables, variables_in
 
 __all__ = [
@@ -125,8 +125,10 @@ def keep_secrets(session: Session, values: dict[str, str]) -> None:
 async def ask_for_variables(session: Session, profile: Profile) -> list[str]:
     """Returns those that still have no value."""
     unset = []
-    for name in unset_variables(profile.brief(), load_variables(session.home, session.workspace.root)):
-        value = await session.asker.read(f"Value for {name}", secret=True) if session.asker.interactive else None
+    purposes = {name: f" ({one_line(purpose, 100)})" for name, purpose, _ in profile.needed_variables if purpose}
+    for name in unset_variables([profile.brief(), profile.needs], load_variables(session.home, session.workspace.root)):
+        prompt = f"Value for {name}{purposes.get(name, '')}"
+        value = await session.asker.read(prompt, secret=True) if session.asker.interactive else None
         if value:
             keep_secrets(session, {name: value})
         else:

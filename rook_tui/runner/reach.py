@@ -19,11 +19,11 @@ from rook_tui.errors import RookError
 from rook_tui.text.secret_shapes import is_secret_variable
 from rook_tui.text.secrets import Masker
 from rook_tui.text.strings import as_text, clip, printable
-from rook_tui.text.template import fill_text, placeholders_in, unset_variables, variables_in
+from rook_tui.text.template import fill_text, placeholders_in, unset_variables, variables_in, with_purpose
 
 QUIET: dict[type[BaseModel], str] = {
     Profile: "id kind protocol timeout_seconds concurrency rate result calls usage stream_end conversation entities "
-    "user shared_state",
+    "user shared_state hook_env env",
     Action: "headers body form multipart basic_auth client_key_password quiet_seconds arguments script",
     Poll: "handle_path ready_when failed_when interval_seconds max_attempts",
     Serve: "timeout_seconds",
@@ -82,7 +82,7 @@ class Reach:
         entries = [entry for name, value in _shown_fields(profile) for entry in self._entries(name, value)]
         entries.sort(key=lambda entry: entry.verb != _VERBS["invoke"])
         entries += [self._part(f"Uses the MCP server `{server.name}`:", server) for server in servers]
-        entries += self._model_upstreams(profile)
+        entries += self._declared_variables(profile) + self._model_upstreams(profile)
         groups: dict[_Entry, list[str]] = {}
         for entry in dict.fromkeys(entries):
             groups.setdefault(entry._replace(subject=""), []).append(entry.subject)
@@ -146,6 +146,13 @@ class Reach:
             real = _ORIGIN.match(filled)
             return f"{_without_login(origin)} ({self._mask(_without_login(real[0] if real else filled))})", path
         return _without_login(origin), path
+
+    def _declared_variables(self, profile: Profile) -> list[_Entry]:
+        settings = (pair for phase in profile.hooks for pair in profile.hook_variables(phase).items())
+        return [
+            *(_Entry("Gives the hooks", self._setting(name, value)) for name, value in settings),
+            *(_Entry("Needs", with_purpose(name, purpose)) for name, purpose, _ in profile.needed_variables),
+        ]
 
     def _model_upstreams(self, profile: Profile) -> list[_Entry]:
         if (tap := profile.taps.model) is None:

@@ -9,6 +9,7 @@ from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Scenario
 from rook_tui.observe.handover import taps_mcp
 from rook_tui.runner import capabilities
+from rook_tui.runner.attempt.folders import TRIAL
 from rook_tui.runner.attempt.needs import approve_probes
 from rook_tui.runner.consent import require_consent
 from rook_tui.session import Session
@@ -20,7 +21,7 @@ def bare_setup(session: Session, store: AgentStore, agent: Agent, profile: Profi
     return Setup(
         root=str(session.workspace.root),
         project=session.workspace.project,
-        run_id="trial",
+        run_id=TRIAL,
         agent=agent,
         profile=profile,
         capabilities=capabilities.seen(session, store, profile),

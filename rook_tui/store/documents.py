@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,21 +38,37 @@ def check_format(data: dict[str, Any], name: str) -> None:
 
 def parse_model(model: type[M], text: str, name: str, dialect: Dialect = PLAIN, default_id: str | None = None) -> M:
     """Validate a document. An error names the file, the line and the cause."""
+    data = parse_mapping(model, text, name, dialect)
+    if default_id and not any(value and keyword(key) in ("id", "local_id") for key, value in data.items()):
+        data["id"] = default_id
+    with validating(text, name):
+        return model.model_validate(data)
+
+
+def parse_mapping(
+    model: type[Model], text: str, name: str, dialect: Dialect = PLAIN, slips: list[str] | None = None
+) -> dict[str, Any]:
+    """The keys of a document that should hold one `model`, not yet validated."""
     with about_file(name):
-        data = parse_yaml(text, name, dialect)
+        data = parse_yaml(text, name, dialect, slips)
         if not isinstance(data, dict):
             found = "is empty" if data is None else "holds a list" if isinstance(data, list) else "holds only text"
             raise RookError(f"{name}:1: expected one {model.__name__.lower()} as `key: value` lines, but it {found}.")
         check_format(data, name)
-        if default_id and not any(value and keyword(key) in ("id", "local_id") for key, value in data.items()):
-            data["id"] = default_id
+    return data
+
+
+@contextmanager
+def validating(text: str, name: str) -> Iterator[None]:
+    """Turn a ValidationError about this document into a message with its line."""
+    with about_file(name):
         try:
-            return model.model_validate(data)
+            yield
         except ValidationError as error:
-            raise RookError(f"{name}:{line_of(text, _location(error))}: {explain(error)}") from error
+            raise RookError(f"{name}:{line_of(text, location_of(error))}: {explain(error)}") from error
 
 
-def _location(error: ValidationError) -> tuple[str | int, ...]:
+def location_of(error: ValidationError) -> tuple[str | int, ...]:
     first = error.errors()[0]
     cause = first.get("ctx", {}).get("error")
     return (*first["loc"], cause.key) if isinstance(cause, BadKeyError) else first["loc"]
@@ -87,6 +104,8 @@ class RoundTrip:
         editor.width = 4096
         if dash := re.search(r"^\w+:\s*\n( +)- ", text, re.MULTILINE):
             editor.indent(sequence=len(dash[1]) + 2, offset=len(dash[1]))
+        if re.search(r": null\b", text):  # Otherwise each would be written back as a key with nothing after it.
+            editor.Representer = _spelling_null()
         try:
             self.data: Any = editor.load(text) or {}
         except YAMLError as error:
@@ -96,6 +115,22 @@ class RoundTrip:
         stream = io.StringIO()
         self._editor.dump(self.data, stream)
         return stream.getvalue()
+
+
+@cache
+def _spelling_null() -> Any:
+    from ruamel.yaml.representer import RoundTripRepresenter
+
+    class Representer(RoundTripRepresenter):
+        pass
+
+    Representer.add_representer(type(None), lambda self, _: self.represent_scalar("tag:yaml.org,2002:null", "null"))
+    return Representer
+
+
+def spelled(mapping: Any, key: str) -> Any:
+    """The key as the file has it."""
+    return next((written for written in mapping if keyword(str(written)) == key), key)
 
 
 @contextmanager
@@ -110,9 +145,9 @@ def editing_yaml(path: Path) -> Iterator[Any]:
 def set_keys(path: Path, changes: dict[str, Any]) -> None:
     """Set top-level keys under the spelling that the file already uses."""
     with editing_yaml(path) as data:
-        spelled = {keyword(str(key)): key for key in data}
         for key, value in changes.items():
-            data[spelled.get(key, key)] = value
+            is_local = key == "id" and spelled(data, key) not in data and "local_id" in data
+            data["local_id" if is_local else spelled(data, key)] = value
 
 
 def yaml_files(folder: Path) -> list[Path]:

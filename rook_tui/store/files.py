@@ -139,8 +139,10 @@ def is_locked(folder: Path) -> bool:
 def editing_json(path: Path, *, mode: int = 0o666) -> Iterator[dict[str, Any]]:
     with locked(path.parent):
         data = read_json(path)
+        before = json.dumps(data)
         yield data
-        write_json(path, data, mode=mode)
+        if json.dumps(data) != before:
+            write_json(path, data, mode=mode)
 
 
 def content_version(root: Path, files: Iterable[str]) -> str:

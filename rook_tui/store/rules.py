@@ -11,7 +11,7 @@ from rook_tui.domain.base import keyword
 from rook_tui.domain.rule import Rule, Rulebook, RuleStatus, Sentence
 from rook_tui.domain.rule_flaws import flaws
 from rook_tui.errors import RookError
-from rook_tui.store.documents import FORMAT, editing_yaml, parse_model, write_yaml
+from rook_tui.store.documents import FORMAT, editing_yaml, parse_model, spelled, write_yaml
 from rook_tui.store.files import about_file, read_text, shown
 from rook_tui.store.yaml_reader import Dialect, line_of, parse_yaml
 from rook_tui.store.yaml_slips import Wording
@@ -78,7 +78,7 @@ class RuleStore:
                 else:
                     _rewrite(entries[at], rule.written())
             if unread is not None:
-                document.pop(_spelled(document, "unread"), None)
+                document.pop(spelled(document, "unread"), None)
                 if sentences := [sentence.brief() for sentence in unread]:
                     document["unread"] = sentences
 
@@ -95,27 +95,22 @@ class RuleStore:
                 if (at := _position(entries, rule_id)) is None:
                     entries.append({"id": rule_id, "status": written})
                 else:
-                    entries[at][_spelled(entries[at], "status")] = written
+                    entries[at][spelled(entries[at], "status")] = written
 
     def line_of(self, rule_id: str) -> int | None:
         ids = [rule.id for rule in self.load().rules]
         return line_of(read_text(self.path), ("rules", ids.index(rule_id))) if rule_id in ids else None
 
 
-def _spelled(mapping: Any, key: str) -> str:
-    """The key as the file has it."""
-    return next((written for written in mapping if keyword(str(written)) == key), key)
-
-
 def _entries(document: Any) -> Any:
-    key = _spelled(document, "rules")
+    key = spelled(document, "rules")
     if not isinstance(document.get(key), list) or not document[key]:
         document[key] = [document[key]] if document.get(key) else []
     return document[key]
 
 
 def _position(entries: Any, rule_id: str) -> int | None:
-    ids = [str(entry.get(_spelled(entry, "id"))).strip().lower() for entry in entries]
+    ids = [str(entry.get(spelled(entry, "id"))).strip().lower() for entry in entries]
     return ids.index(rule_id.lower()) if rule_id.lower() in ids else None
 
 
@@ -123,5 +118,5 @@ def _rewrite(entry: Any, keys: dict[str, Any]) -> None:
     for written in [written for written in entry if keyword(str(written)) not in keys]:
         del entry[written]
     for key, value in keys.items():
-        if entry.get(_spelled(entry, key)) != value:
-            entry[_spelled(entry, key)] = value
+        if entry.get(spelled(entry, key)) != value:
+            entry[spelled(entry, key)] = value

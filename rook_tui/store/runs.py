@@ -1,6 +1,7 @@
 """An agent's runs. Each file is written whole, the moment its content is known."""
 
 import json
+import re
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,9 +17,11 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import NextStep, RookError, Step
 from rook_tui.store.documents import FORMAT, explain, read_model, write_yaml
-from rook_tui.store.files import is_locked, locked, read_json, shown, write_file
+from rook_tui.store.files import explained, is_locked, locked, read_json, shown, write_file
 from rook_tui.store.rules import RuleStore
 from rook_tui.text.strings import natural_key
+
+_RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}[0-9a-f]{4}")
 
 
 def now() -> str:
@@ -131,6 +134,14 @@ def new_run_id() -> str:
     return f"{milliseconds}{secrets.token_hex(2)}"
 
 
+def _is_rooks(run_file: Path) -> bool:
+    """TestMu keeps its runs in the same folder. Rook's have its kind of id, or else state their format."""
+    if _RUN_ID.fullmatch(run_file.parent.name):
+        return True
+    with explained("read", run_file):
+        return re.search(rb"(?m)^format: ", run_file.read_bytes()) is not None
+
+
 @dataclass(frozen=True)
 class Runs:
     """The runs of the suite. Audits are kept apart, so that nothing here counts them."""
@@ -142,7 +153,7 @@ class Runs:
 
     def all(self) -> list[RunStore]:
         """Oldest first."""
-        return [RunStore(path.parent) for path in sorted(self.dir.glob("*/run.yaml"))]
+        return [RunStore(path.parent) for path in sorted(self.dir.glob("*/run.yaml")) if _is_rooks(path)]
 
     def find(self, reference: str | None = None) -> RunStore:
         if reference and (self.dir.with_name("audits") / reference / "run.yaml").is_file() and "/" not in reference:

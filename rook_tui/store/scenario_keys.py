@@ -61,19 +61,23 @@ class Ignored(NamedTuple):
 
 
 def first_ignored(scenario: Scenario) -> Ignored | None:
-    return next(_ignored(scenario), None)
+    return first_over_limit(scenario) or next(_ignored(scenario), None)
+
+
+def first_over_limit(scenario: Scenario) -> Ignored | None:
+    for key, most in (("repeat", limits.REPEATS), ("max_turns", MOST_TURNS)):
+        if getattr(scenario, key) > most:
+            return Ignored((key,), f"`{key}` is over the limit of {most:,}. Lower it")
+    return None
 
 
 def _ignored(scenario: Scenario) -> Iterator[Ignored]:
-    for key, most in (("repeat", limits.REPEATS), ("max_turns", MOST_TURNS)):
-        if getattr(scenario, key) > most:
-            yield Ignored((key,), f"`{key}` is over the limit of {most:,}. Lower it")
     for key, value in (scenario.model_extra or {}).items():
         if fix := _fix_in_scenario(key, value):
             yield Ignored((key,), f"`{key}` would be ignored. {fix}")
     for section in ("acceptance_criteria", "calls", "requires"):
         for index, criterion in enumerate(getattr(scenario, section)):
-            for *inner, key, fix in _in_criterion(criterion):
+            for *inner, key, fix in ignored_in_criterion(criterion):
                 yield Ignored((section, index, *inner, key), f"`{key}` would be ignored. {fix}")
     parts: list[tuple[tuple[str | int, ...], Any]] = [(("plant", at), plant) for at, plant in enumerate(scenario.plant)]
     parts += [((name,), getattr(scenario, name)) for name in ("user", "redteam", "origin")]
@@ -84,16 +88,16 @@ def _ignored(scenario: Scenario) -> Iterator[Ignored]:
 
 
 def _fix_in_scenario(key: str, value: Any) -> str | None:
-    if value in ("", [], {}) or _is_remark(key) or (key == "history" and isinstance(value, str)):
+    if value in ("", [], {}) or is_remark(key) or (key == "history" and isinstance(value, str)):
         return None
     if meant := _SCENARIO_SYNONYMS.get(key) or misspelling(key, _OF_SCENARIO):
         return f"Write `{meant}` if that is what you mean" if value is not False else None
     if key in ("check", "value", "args", "times", "after", "unless_after", "equals", "matches", "max_ms"):
         return "It belongs to a criterion: indent it under one"
-    return _HOW_TO_DEMAND if _demands(key, value) else None
+    return _HOW_TO_DEMAND if makes_a_demand(key, value) else None
 
 
-def _in_criterion(criterion: Criterion) -> Iterator[tuple[str, ...]]:
+def ignored_in_criterion(criterion: Criterion) -> Iterator[tuple[str, ...]]:
     """The path to each key that is at fault, followed by the fix."""
     for key, value in (criterion.model_extra or {}).items():
         if fix := _fix_in_criterion(criterion, key, value):
@@ -107,7 +111,7 @@ def _in_criterion(criterion: Criterion) -> Iterator[tuple[str, ...]]:
 
 
 def _fix_in_criterion(criterion: Criterion, key: str, value: Any) -> str | None:
-    if value in (None, "", [], {}) or _is_remark(key) or key == "expected":
+    if value in (None, "", [], {}) or is_remark(key) or key == "expected":
         return None
     if key in _OF_SCENARIO or misspelling(key, ("forbidden",)):
         return _unindent(misspelling(key, _OF_SCENARIO) or key)
@@ -126,7 +130,7 @@ def _fix_in_criterion(criterion: Criterion, key: str, value: Any) -> str | None:
             return f"Write `{meant}` if that is what you mean"
         if key in _CRITERION_SYNONYMS:
             return f"The check `{criterion.check}` has no such setting"
-    return _HOW_TO_DEMAND if _demands(key, value) else None
+    return _HOW_TO_DEMAND if makes_a_demand(key, value) else None
 
 
 def _about_case(criterion: Criterion, key: str, value: Any) -> str | None:
@@ -141,16 +145,16 @@ def _unindent(key: str) -> str:
     return f"`{key}` belongs to the scenario: start it in the first column"
 
 
-def _is_remark(key: str) -> bool:
+def is_remark(key: str) -> bool:
     return key.startswith(("_", "x_")) or key.rpartition("_")[2] in _REMARKS
 
 
 def _names_a_check(key: str, value: Any) -> bool:
     """`python: "3.11"` is a note."""
-    return key in CHECKS and (key != "python" or ".py:" in str(value))
+    return key in CHECKS and key != "unread" and (key != "python" or ".py:" in str(value))
 
 
-def _demands(key: str, value: Any) -> bool:
+def makes_a_demand(key: str, value: Any) -> bool:
     return _names_a_check(key, value) or not _DEMANDS.isdisjoint(key.split("_")) or _holds_a_check(value)
 
 

@@ -12,9 +12,10 @@ from weakref import WeakValueDictionary
 from rook_tui import limits
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError, Step
-from rook_tui.store.documents import parse_model, write_yaml, yaml_files
+from rook_tui.store.documents import parse_mapping, parse_model, validating, write_yaml, yaml_files
 from rook_tui.store.files import locked, read_text, shown
-from rook_tui.store.scenario_keys import first_ignored
+from rook_tui.store.scenario_keys import first_ignored, first_over_limit
+from rook_tui.store.testmu.scenarios import is_testmu_scenario, scenario_from
 from rook_tui.store.yaml_reader import Dialect, line_of
 from rook_tui.store.yaml_slips import Wording
 from rook_tui.text.strings import natural_key
@@ -80,16 +81,38 @@ def read_scenario(path: Path) -> Scenario:
 def parse_scenario(path: Path, text: str) -> Scenario:
     """What a file at `path` would mean if it held `text`."""
     try:
-        scenario = parse_model(Scenario, text, "", DIALECT, default_id=path.stem)
+        scenario = _in_either_format(text, path.stem)
     except RookError as error:
         raise RookError(shown(path) + error.message, error.remedy) from error
     scenario.id = scenario.id.strip()
     if not _ID.fullmatch(scenario.id):
         where = f"{shown(path)}:{line_of(text, ['id'])}"
         raise RookError(f"{where}: the id `{scenario.id}` names a folder, so use letters, digits, `.`, `_` and `-`.")
-    if scenario.executable and not scenario.excluded and (ignored := first_ignored(scenario)):
-        raise RookError(f"{shown(path)}:{line_of(text, ignored.location)}: {ignored.message}.")
     return scenario
+
+
+def _in_either_format(text: str, default_id: str) -> Scenario:
+    """Rook's own format refuses whatever would be ignored. Only a file that it refuses can be one of TestMu's."""
+    try:
+        scenario = parse_model(Scenario, text, "", DIALECT, default_id)
+        ignored = first_ignored(scenario)
+    except RookError:
+        if (translated := _as_testmu(text, default_id)) is None:
+            raise
+        scenario, ignored = translated, first_over_limit(translated)
+    else:
+        if ignored and (translated := _as_testmu(text, default_id)):
+            scenario, ignored = translated, first_over_limit(translated)
+    if ignored and scenario.executable and not scenario.excluded:
+        raise RookError(f":{line_of(text, ignored.location)}: {ignored.message}.")
+    return scenario
+
+
+def _as_testmu(text: str, default_id: str) -> Scenario | None:
+    slips: list[str] = []
+    data = parse_mapping(Scenario, text, "", DIALECT, slips)
+    with validating(text, ""):
+        return scenario_from(data, default_id, slips) if is_testmu_scenario(data) else None
 
 
 def _looks_like_scenarios(path: Path) -> bool:

@@ -9,7 +9,8 @@ from typing import Any, Self
 from rook_tui.errors import RookError, Step
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import FORMAT, check_format
-from rook_tui.store.files import editing_json, read_json, shown
+from rook_tui.store.files import editing_json, read_json, read_text, shown
+from rook_tui.text.json_data import as_object
 
 FOLDER = Path(".testmuai/rook")
 DEFAULT_PROJECT = "default"
@@ -37,15 +38,22 @@ class Workspace:
 
     @contextmanager
     def editing_settings(self) -> Iterator[dict[str, Any]]:
-        self.settings()
+        project = self.project
         with editing_json(self.dir / "settings.json") as settings:
             settings.setdefault("format", FORMAT)
-            settings.setdefault("active_project", DEFAULT_PROJECT)
+            settings.setdefault("active_project", project)
             yield settings
 
     @property
     def project(self) -> str:
-        return str(self.settings().get("active_project") or DEFAULT_PROJECT)
+        settings = self.settings()
+        return str(settings.get("active_project") or self._project_left_unnamed(settings))
+
+    def _project_left_unnamed(self, settings: dict[str, Any]) -> str:
+        """In a workspace that Rook did not make: the project that it marks in some way, or the first with an agent."""
+        used = sorted({path.parents[2].name for path in self.dir.glob("projects/*/agents/*/agent.yaml")})
+        marked = _marked(used, settings, self.dir, self.dir / "projects")
+        return marked or (DEFAULT_PROJECT if DEFAULT_PROJECT in used or not used else used[0])
 
     @property
     def project_dir(self) -> Path:
@@ -76,13 +84,28 @@ class Workspace:
         agents = self.agents()
         if not agents:
             raise RookError("No agent yet.", "explore_agents", next_step=Step.EXPLORE_OR_ADD_AGENT)
-        if chosen := self.settings().get("active_agents", {}).get(self.project):
+        if chosen := self.chosen_agent():
             return self.find_agent(chosen)
         if len(agents) > 1:
             names = ", ".join(agent.id for agent in agents)
             raise RookError("There are several agents.", "pick_agent", next_step=Step.PICK_AGENT.on(names))
         return agents[0]
 
+    def chosen_agent(self) -> str | None:
+        """The id of the agent that was made the active one, whether or not it still exists."""
+        settings, folder = self.settings(), self.project_dir
+        if chosen := as_object(settings.get("active_agents")).get(folder.name):
+            return str(chosen)
+        about_agents = {key: value for key, value in settings.items() if "agent" in key.lower()}
+        return _marked([agent.id for agent in self.agents()], about_agents, folder, folder / "agents")
+
     def use_agent(self, agent_id: str) -> None:
         with self.editing_settings() as settings:
-            settings.setdefault("active_agents", {})[settings["active_project"]] = agent_id
+            chosen = as_object(settings.get("active_agents"))
+            settings["active_agents"] = {**chosen, str(settings["active_project"] or self.project): agent_id}
+
+
+def _marked(names: list[str], settings: dict[str, Any], *folders: Path) -> str | None:
+    """The one of `names` that a file `active` in one of the folders holds, or that any of these settings names."""
+    marks = [read_text(folder / "active").strip() for folder in folders if (folder / "active").is_file()]
+    return next((mark for mark in (*marks, *settings.values()) if mark in names), None)

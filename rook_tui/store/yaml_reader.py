@@ -78,11 +78,13 @@ class _Loader(yaml.CBaseLoader):
     def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
         return UNQUOTED if kind is yaml.ScalarNode and implicit[0] else ""
 
-    def document(self) -> Any:
+    def document(self, slips: list[str] | None) -> Any:
         root = self.get_node() if self.check_node() else None
         if root and self.dialect.wording:
             for mark, problem in Proofreader(self.text, self.dialect.wording).slips(root):
-                raise _InvalidError(mark, problem)
+                if slips is None:
+                    raise _InvalidError(mark, problem)
+                slips.append(f"{mark.line + 1}: {problem}")
         data = self.value(root) if root else None
         second = self.get_node() if self.check_node() else None
         if second and self.value(second) is not None:
@@ -169,10 +171,10 @@ def _unquoted(value: str, as_text: bool) -> object:
     return value
 
 
-def parse_yaml(text: str, name: str, dialect: Dialect = PLAIN) -> Any:
-    """The data in `text`. An error starts with `name` and the line."""
+def parse_yaml(text: str, name: str, dialect: Dialect = PLAIN, slips: list[str] | None = None) -> Any:
+    """The data in `text`. An error starts with `name` and the line. With `slips`, slips are only listed there."""
     try:
-        return _loader(text, dialect).document()
+        return _loader(text, dialect).document(slips)
     except _InvalidError as error:
         raise RookError(f"{name}:{error}") from error
     except yaml.MarkedYAMLError as error:

@@ -28,9 +28,11 @@ class Context:
 
     def require_variables(self) -> None:
         """Fail before the first attempt, not in each of them."""
-        parts = [part.brief() for part in (*self.profile.actions, self.profile.serve, self.profile.token) if part]
-        if unset := unset_variables(parts, self.variables):
-            raise unset_error(unset)
+        profile = self.profile
+        parts = [part.brief() for part in (*profile.actions, profile.serve, profile.token) if part]
+        hooks = [profile.hook_variables(phase) for phase in profile.hooks]
+        if unset := unset_variables([profile.needs, parts, hooks], self.variables):
+            raise unset_error(unset, {name: purpose for name, purpose, _ in profile.needed_variables})
 
     async def update_token(self, refused: str | None = None) -> str | None:
         """The value of `{{token}}`, if the profile has one. Its command runs again once that value is `refused`."""
@@ -103,7 +105,9 @@ def masker_for(config: TargetConfig) -> Masker:
 
 def _profile_masker(config: TargetConfig) -> Masker:
     mask, profile = Masker(config.root), config.profile
-    mask.add_variables([profile.brief(), *(server.brief() for server in config.servers)], config.variables)
+    mask.add_variables(
+        [profile.brief(), profile.needs, *(server.brief() for server in config.servers)], config.variables
+    )
     parts: list[Action | McpServer] = [*profile.actions, *config.servers]
     for part in parts:
         for name, value in part.headers.items():
@@ -119,6 +123,8 @@ def _profile_masker(config: TargetConfig) -> Masker:
             mask.add(both.partition(":")[2])
     for program in (profile.serve, profile.token):
         mask.add_environment(program.env if program else {})
+    for phase in profile.hooks:
+        mask.add_environment(profile.hook_variables(phase))
     return mask
 
 

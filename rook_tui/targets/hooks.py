@@ -25,10 +25,13 @@ def hook_action(context: Context, phase: HookPhase) -> Action:
     script = context.profile.hooks[phase].script
     path = context.path(script, {})
     if not path.is_file():
-        raise RookError(f"The `{phase}` hook's script {script} is not there. Give its path from the workspace's root.")
+        fix = "Give its path from the workspace's root, or from the agent's folder."
+        raise RookError(f"The `{phase}` hook's script {script} is not there. {fix}")
     interpreter = [] if _runs_itself(path) else [_INTERPRETERS.get(path.suffix.lower(), "sh")]
     written = script if script.startswith(("/", "./", "$")) else str(path) if script[0] == "~" else f"./{script}"
-    return Action(argv=[*interpreter, written, phase], env={"ROOK_HOOK": phase})
+    return Action(
+        argv=[*interpreter, written, phase], env={**context.profile.hook_variables(phase), "ROOK_HOOK": phase}
+    )
 
 
 def hook_seconds(context: Context, phase: HookPhase) -> float:

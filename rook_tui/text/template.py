@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from rook_tui.errors import RookError, Step
 from rook_tui.text.next_steps import with_step
-from rook_tui.text.strings import as_text, map_strings
+from rook_tui.text.strings import as_text, map_strings, one_line
 
 _SLOT = re.compile(
     r"\{\{\s*(?P<name>[A-Za-z_]\w*)\s*\}\}"
@@ -63,8 +63,12 @@ def _value(slot: re.Match[str], values: Mapping[str, Any], variables: Mapping[st
     return value
 
 
-def unset_error(names: list[str]) -> RookError:
-    listed = ", ".join(f"${{{name}}}" for name in names)
+def with_purpose(name: str, purpose: str | None) -> str:
+    return f"${{{name}}} ({one_line(purpose, 200).rstrip('.')})" if purpose else f"${{{name}}}"
+
+
+def unset_error(names: list[str], purposes: Mapping[str, str] | None = None) -> RookError:
+    listed = ", ".join(with_purpose(name, (purposes or {}).get(name)) for name in names)
     # A probe's reading keeps this error as plain text, so the step is put into words here.
     return RookError(with_step(f"No value for {listed}.", Step.SET_VARIABLE.on(names[0])))
 

@@ -57,6 +57,8 @@ def test_the_headless_flow(tmp_path, way):
 TOUR = """
 0 help run
 0 guide
+0 docs
+0 docs architecture
 0 demo refund-desk
 0 explore . --force -- the triage agent
 0 agent add other
@@ -114,6 +116,8 @@ TOUR = """
 0 mcp remove notes
 0 env set NAME value
 0 env list
+0 env show NAME --reveal
+0 whoami
 0 env rm NAME
 0 ask list the scenarios --yes
 0 budget set 5

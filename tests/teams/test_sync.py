@@ -253,3 +253,24 @@ def test_rules_settled_verdicts_and_recordings_are_shared(ada, bob):
     ada("sync")
     bob("sync")
     assert [name for name in names if (bob.store.dir / name).is_file()] == names
+
+
+def test_one_agent_is_synced_alone_and_the_others_changes_wait(ada, bob):
+    other = make_agent(ada.root, [scenario("SC-001")], agent_id="other")
+    ada.write("SC-001", "changed by Ada")
+    assert ada("sync", "--agent", "other")["sent"] == {"agent file": 1, "scenario": 1}
+    assert [agent["id"] for agent in ada("status", "--agent", "helper")["agents"]] == ["helper"]
+    assert (ada("status", "--agent", "helper")["state"], ada("status", "--agent", "other")["state"]) == (
+        "ahead",
+        "clean",
+    )
+    ada("sync")
+    assert bob("sync", "--agent", "other")["received"] == {"agent file": 1, "scenario": 1}
+    assert bob.goals()["SC-001"] == "SC-001"
+    # Each agent is compared with its own last sync, so neither of these is a conflict, and nothing is undone.
+    other.scenarios.save(scenario("SC-001", goal="later"))
+    ada("sync")
+    assert bob("sync")["sent"] == {}
+    assert bob.goals()["SC-001"] == "changed by Ada"
+    assert Workspace(bob.root).agent("other").scenarios.load().get("SC-001").goal == "later"
+    assert bob("sync", "--agent", "nobody")["remedy"] == "agent_missing"

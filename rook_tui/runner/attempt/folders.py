@@ -14,6 +14,8 @@ from rook_tui.store.home import Home
 from rook_tui.text.strings import fingerprint
 
 KEPT_DAYS = 30
+TRIAL = "trial"
+"""In place of a run's id, for calls that belong to no run."""
 # A socket's whole path must fit in about 100 bytes.
 _LONGEST_TEMP = 64
 
@@ -36,11 +38,28 @@ def state_folder(setup: Setup, job: Job, private: Path) -> Path:
     if job.earlier is None and "collect" in setup.phases:
         folder = private / "state"
     else:
-        kept = Home.find().state / "attempts"
-        run = kept / fingerprint([setup.root, setup.run_id])
-        if not run.exists():
-            _forget_old(kept)
-        folder = run / fingerprint([job.scenario.id, job.attempt])
+        folder = _kept_for(setup) / fingerprint([job.scenario.id, job.attempt])
+    return _made(folder)
+
+
+def run_state_folder(setup: Setup) -> Path:
+    """`ROOK_RUN_STATE_DIR`. It is in the user's home, where every worker and each part of a split run find it."""
+    return _made(_kept_for(setup) / "run")
+
+
+def forget_run_state(setup: Setup) -> None:
+    shutil.rmtree(_kept_for(setup) / "run", ignore_errors=True)
+
+
+def _kept_for(setup: Setup) -> Path:
+    kept = Home.find().state / "attempts"
+    run = kept / fingerprint([setup.root, setup.run_id])
+    if not run.exists():
+        _forget_old(kept)
+    return run
+
+
+def _made(folder: Path) -> Path:
     with explained("write", folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder

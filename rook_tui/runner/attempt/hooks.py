@@ -16,7 +16,8 @@ from rook_tui.text.strings import as_text
 
 FIXTURE = "attack-fixture.json"
 _NOT_COLLECTED = "The `collect` hook failed"
-_TAKEN = frozenset({"output", "agent_reply", "calls", "usage", "planted", "probes", "effects"})
+_PLANTED = ("planted", "fixture_seeded", "canary_planted")
+_TAKEN = frozenset({"output", "agent_reply", "calls", "usage", *_PLANTED, "probes", "effects"})
 
 
 def restore(conversation: Conversation, record: Record, scenario: Scenario) -> None:
@@ -51,7 +52,7 @@ def take_collected(record: Record, reading: Reading, profile: Profile) -> None:
         return
     _keep(record, "collect", reading.value)
     data, last = as_object(reading.value), record.turns[-1]
-    record.planted |= data.get("planted") is True
+    record.planted |= any(data.get(key) is True for key in _PLANTED)
     if (effects := data.get("effects")) is not None:
         record.effects = effects if isinstance(effects, list) else [effects]
     for name, value in as_object(data.get("probes")).items():

@@ -11,7 +11,7 @@ from rook_tui.errors import RookError
 from rook_tui.guard.journal import Journal
 from rook_tui.observe import handover
 from rook_tui.observe.call_log import CallLog
-from rook_tui.runner.attempt.folders import scratch
+from rook_tui.runner.attempt.folders import run_state_folder, scratch
 from rook_tui.store.home import Home
 from rook_tui.targets.base import Launch, TargetConfig
 from rook_tui.targets.target import Target, open_target
@@ -64,7 +64,8 @@ def idle(setup: Setup) -> CallLog:
 
 
 def run_variables(setup: Setup) -> dict[str, str]:
-    return {"ROOK_PROJECT": setup.project, "ROOK_AGENT": setup.agent.id, "ROOK_RUN_ID": setup.run_id}
+    variables = {"ROOK_PROJECT": setup.project, "ROOK_AGENT": setup.agent.id, "ROOK_RUN_ID": setup.run_id}
+    return variables | ({"ROOK_RUN_STATE_DIR": str(run_state_folder(setup))} if setup.profile.hooks else {})
 
 
 def _with_project_variables(setup: Setup, variables: Mapping[str, str]) -> Mapping[str, str]:

@@ -14,7 +14,7 @@ from rook_tui.errors import RookError
 from rook_tui.judge.answered import SCRIPT_ONLY, outage
 from rook_tui.judge.pairs import extra_writes
 from rook_tui.runner.attempt.attempt import Attempt, blank_record
-from rook_tui.runner.attempt.folders import scratch
+from rook_tui.runner.attempt.folders import TRIAL, forget_run_state, scratch
 from rook_tui.runner.attempt.instance import Instance, model_proxy, open_instance, otel_tap, run_variables
 from rook_tui.runner.attempt.needs import cannot_hold, no_model_tap
 from rook_tui.runner.playing.choice import stand_in_for
@@ -27,6 +27,8 @@ async def prepared(setup: Setup, variables: Mapping[str, str]) -> AsyncIterator[
     """Runs the `prepare` hook, and keeps a tap with a fixed port open between attempts."""
     _check(setup)
     async with AsyncExitStack() as stack:
+        if setup.profile.hooks and setup.run_id == TRIAL:
+            stack.callback(forget_run_state, setup)  # Every trial has that id, and the next must start afresh.
         if setup.profile.taps.model and setup.profile.taps.model.port:
             await model_proxy(stack, setup, variables, plays_model=setup.plays_model)
         if setup.profile.taps.otel and setup.profile.taps.otel.port:

@@ -46,6 +46,8 @@ class Scrubber:
     _keys_added: int = 0
 
     def __post_init__(self) -> None:
+        if folder := self.instance.launch.env.get("ROOK_RUN_STATE_DIR"):
+            self.folders[folder] = "$ROOK_RUN_STATE_DIR"
         if wiring := self.instance.wiring:
             self.folders |= {str(wiring.folder / "instance"): "$ROOK_INSTANCE_DIR", str(wiring.folder): "$ROOK_TEMP"}
 

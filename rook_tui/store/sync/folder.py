@@ -13,11 +13,12 @@ from rook_tui.store.files import explained, read_json, shown, write_file, write_
 from rook_tui.store.run_index import load_index
 from rook_tui.store.runs import Runs
 from rook_tui.store.sync.git import Git, Tree
+from rook_tui.text.json_data import as_object
 
 _NAME = r"[^./\\\x00-\x1f][^/\\\x00-\x1f]*"
 _AGENT = rf"agents/{_NAME}/"
 _DEFINITION = re.compile(
-    rf"{_AGENT}(?:(?:agent|coverage-gaps|rules|triage|wordings)\.yaml|(?:features|scenarios|profiles|recordings|settled)/{_NAME}\.(?i:ya?ml))"
+    rf"{_AGENT}(?:(?:agent|(?:rook-)?coverage-gaps|rules|triage|wordings)\.yaml|(?:features|scenarios|profiles|recordings|settled)/{_NAME}\.(?i:ya?ml))"
 )
 _RUN = rf"{_AGENT}runs/{_NAME}/"
 _RESULT = re.compile(rf"{_RUN}(?:run|report|rules|scenarios/{_NAME}/(?:verdict|snapshot))\.yaml")
@@ -32,6 +33,14 @@ def is_definition(path: str) -> bool:
 def is_shared(path: str) -> bool:
     """Nothing else is sent, and nothing else that upstream holds is written here."""
     return bool(_RESULT.fullmatch(path) or _RECORD.fullmatch(path)) or is_definition(path)
+
+
+def _is_commit(value: object) -> bool:
+    return isinstance(value, str) and value.isalnum()
+
+
+def agent_of(path: str) -> str:
+    return path.split("/")[1]
 
 
 def run_of(path: str) -> str | None:
@@ -54,20 +63,26 @@ class ProjectFolder:
     def base(self) -> str | None:
         """The commit that this folder last took everything from."""
         commit = read_json(self.private / "state.json").get("base")
-        return commit if isinstance(commit, str) and commit.isalnum() else None
+        return commit if _is_commit(commit) else None
 
-    def set_base(self, commit: str) -> None:
-        write_json(self.private / "state.json", {"base": commit})
+    def agent_bases(self) -> dict[str, str]:
+        """The same for each agent that has been synced alone since."""
+        commits = as_object(read_json(self.private / "state.json").get("agents"))
+        return {agent_id: commit for agent_id, commit in commits.items() if _is_commit(commit)}
 
-    async def tree(self, git: Git, base: Tree, *, records: bool, keep: bool) -> Tree:
+    def set_base(self, commit: str, agent_id: str | None = None) -> None:
+        alone = {"base": self.base(), "agents": {**self.agent_bases(), agent_id: commit}} if agent_id else None
+        write_json(self.private / "state.json", alone or {"base": commit})
+
+    async def tree(self, git: Git, base: Tree, *, records: bool, store_blobs: bool) -> Tree:
         """The folder as it would be shared. Runs are only ever added upstream: deleting one here is no change."""
         runs = await asyncio.to_thread(list, self._finished_runs())
         heads = [f"{run}/{name}" for run in runs for name in _RUN_HEADS]
-        found = await self._hashed(git, await asyncio.to_thread(list, self._definitions()) + heads, keep)
+        found = await self._hashed(git, await asyncio.to_thread(list, self._definitions()) + heads, store_blobs)
         changed = {run_of(path) for path in heads if found[path] != base.get(path)}
         rest = (path for run in runs if records or run in changed for path in self._run_files(run, records))
         past = {path: blob for path, blob in base.items() if not is_definition(path)}
-        return past | found | await self._hashed(git, await asyncio.to_thread(list, rest), keep)
+        return past | found | await self._hashed(git, await asyncio.to_thread(list, rest), store_blobs)
 
     def write(self, path: str, content: bytes | None) -> None:
         """None removes the file."""
@@ -82,8 +97,10 @@ class ProjectFolder:
         with suppress(OSError):
             target.parent.rmdir()
 
-    async def _hashed(self, git: Git, paths: list[str], keep: bool) -> Tree:
-        return dict(zip(paths, await git.hashes([self.dir / path for path in paths], keep=keep), strict=True))
+    async def _hashed(self, git: Git, paths: list[str], store_blobs: bool) -> Tree:
+        return dict(
+            zip(paths, await git.hashes([self.dir / path for path in paths], store_blobs=store_blobs), strict=True)
+        )
 
     def _definitions(self) -> Iterator[str]:
         for agent in self.dir.glob("agents/*"):

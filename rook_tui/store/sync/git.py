@@ -78,16 +78,24 @@ class Git:
             return True
         return False
 
+    async def identity(self) -> str | None:
+        """The name and address that a commit made here would have, if git knows any."""
+        with suppress(GitError):
+            return (await self.text("var", "GIT_COMMITTER_IDENT")).rpartition(">")[0] + ">"
+        return None
+
     async def tree(self, commit: str | None) -> Tree:
         """Plain files only: a link or a submodule is never written to disk."""
         entries = (await self.text("ls-tree", "-r", "-z", "--full-tree", commit)).split("\0") if commit else []
         listed = (entry.split("\t", 1) for entry in entries if entry.startswith("100"))
         return {path: facts.rpartition(" ")[2] for facts, path in listed}
 
-    async def hashes(self, paths: Sequence[Path], *, keep: bool) -> list[str]:
-        """With `keep`, the files' contents are stored too."""
+    async def hashes(self, paths: Sequence[Path], *, store_blobs: bool) -> list[str]:
+        """With `store_blobs`, the files' contents are stored too."""
         names = b"".join(os.fsencode(path) + b"\n" for path in paths)
-        return (await self.text("hash-object", *["-w"] * keep, "--no-filters", "--stdin-paths", stdin=names)).split()
+        return (
+            await self.text("hash-object", *["-w"] * store_blobs, "--no-filters", "--stdin-paths", stdin=names)
+        ).split()
 
     async def contents(self, blobs: Sequence[str]) -> list[bytes]:
         out = await self.run("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in blobs).encode())
@@ -108,5 +116,5 @@ class Git:
             await self.run("read-tree", parent or "--empty", env=index)
             await self.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)), env=index)
             tree = await self.text("write-tree", env=index)
-        author = None if await self.holds("var", "GIT_COMMITTER_IDENT") else _NOBODY
+        author = None if await self.identity() else _NOBODY
         return await self.text("commit-tree", tree, *(["-p", parent] if parent else []), "-m", message, env=author)

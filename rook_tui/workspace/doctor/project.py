@@ -13,7 +13,7 @@ from rook_tui.store.variables import load_variables
 from rook_tui.targets.mcp import servers as mcp
 from rook_tui.targets.mcp.servers import KnownServer
 from rook_tui.text.next_steps import command_for
-from rook_tui.text.strings import plural
+from rook_tui.text.strings import one_line, plural
 from rook_tui.text.template import unset_variables
 from rook_tui.workspace.doctor.check import UNKNOWN, Check, edit_command, failed
 
@@ -63,9 +63,15 @@ async def profile(session: Session) -> Check:
         return Check("profile", "WARN", "none", command_for(Step.ADD_PROFILE))
     found = store.profiles.load()
     named = f"{found.id} ({found.kind})"
-    if unset := unset_variables(found.brief(), load_variables(session.home, session.workspace.root)):
+    if unset := unset_variables([found.brief(), found.needs], load_variables(session.home, session.workspace.root)):
         fix = command_for(Step.SET_VARIABLE.on(unset[0]))
-        return Check("profile", "FAIL", f"{named} needs a value for {', '.join(unset)}", fix)
+        purposes = {name: f" ({one_line(purpose, 100)})" for name, purpose, _ in found.needed_variables if purpose}
+        listed = ", ".join(name + purposes.get(name, "") for name in unset)
+        return Check("profile", "FAIL", f"{named} needs a value for {listed}", fix)
+    for phase, hook in found.hooks.items():
+        if hook.script[:1] != "~" and "{" not in hook.script and not (session.workspace.root / hook.script).is_file():
+            fix = edit_command(store.profiles.path(found.id))
+            return Check("profile", "FAIL", f"{named} has the `{phase}` hook {hook.script}, which is not there", fix)
     for start in (found.serve, found.invoke):
         if start and start.argv and _is_missing(start.argv[0], session.workspace.root / start.cwd, start.env):
             fix = edit_command(store.profiles.path(found.id))

@@ -12,9 +12,7 @@ from rook_tui.domain.profile import Profile
 from rook_tui.domain.rule import Rulebook
 from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.documents import parse_model
 from rook_tui.store.files import explained, locked, shown, write_file
-from rook_tui.store.profiles import DIALECT as PROFILE_DIALECT
 from rook_tui.store.rules import parse_rules
 from rook_tui.store.yaml_reader import Dialect, line_of, parse_yaml
 
@@ -183,9 +181,7 @@ def profile_file(store: AgentStore, profile_id: str) -> WholeFile[Profile]:
     path = store.profiles.path(profile_id)
 
     def parse(text: str, _warnings: list[str]) -> Profile:
-        profile = parse_model(Profile, text, "", PROFILE_DIALECT, path.stem)
-        profile.id = path.stem
-        return profile
+        return store.profiles.parse(path.stem, text, "")
 
     return WholeFile(path, f"Profile {path.stem}", parse, limits.DEFINITION_BYTES)
 

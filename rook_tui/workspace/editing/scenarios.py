@@ -16,9 +16,10 @@ from rook_tui.domain.taxonomy import CATEGORIES, class_of
 from rook_tui.errors import RookError
 from rook_tui.judge.validity import first_flaw
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.documents import RoundTrip
+from rook_tui.store.documents import RoundTrip, spelled
 from rook_tui.store.files import locked, shown, write_file
 from rook_tui.store.scenarios import DIALECT, Suite, parse_scenario
+from rook_tui.store.testmu.scenarios import is_testmu_scenario
 from rook_tui.store.yaml_reader import line_of
 from rook_tui.store.yaml_writer import dump_yaml
 from rook_tui.text.strings import clip, fingerprint
@@ -70,15 +71,18 @@ class ScenarioDocument(FormDocument[Scenario]):
 
     @classmethod
     def copy_of(cls, store: AgentStore, path: Path) -> Self:
-        """It has no `origin`, so that it is a person's own and `generate` leaves it alone."""
+        """It is a person's own, so `generate` leaves it alone."""
         document = RoundTrip(text_of(path), shown(path))
         data = document.data
         if not isinstance(data, dict):
             raise RookError(f"{shown(path)} holds no scenario to copy. Fix it first.")
+        is_testmu = is_testmu_scenario(data)
         for key in ("id", "local_id", "origin"):
-            data.pop(_spelled(data, key), None)
-        if title := data.get(_spelled(data, "title")):
-            data[_spelled(data, "title")] = f"{title} (copy)"
+            data.pop(spelled(data, key), None)
+        if is_testmu:
+            data["origin"] = "authored"  # Its other keys are still TestMu's, and must be read as such.
+        if title := data.get(spelled(data, "title")):
+            data[spelled(data, "title")] = f"{title} (copy)"
         return cls(store, None, document.text(), f"copy of {path.name}")
 
     @classmethod
@@ -178,17 +182,13 @@ def _has_id(data: dict[str, Any]) -> bool:
 
 def _with_id(text: str, name: str) -> str:
     document = RoundTrip(text, name)
-    document.data.pop(_spelled(document.data, "id"), None)
+    document.data.pop(spelled(document.data, "id"), None)
     document.data.insert(0, "id", name)
     return document.text()
 
 
-def _spelled(mapping: Any, key: str) -> Any:
-    return next((written for written in mapping if keyword(str(written)) == key), key)
-
-
 def _put(data: Any, key: str, value: Any) -> None:
-    written = _spelled(data, key)
+    written = spelled(data, key)
     if not value:
         data.pop(written, None)
     elif isinstance(items := data.get(written), list) and isinstance(value, list):
@@ -237,7 +237,7 @@ def _change_checks(data: Any, read: dict[str, Any], wanted: dict[str, list[str]]
     if not wanted:
         return
     present = list(_checks(read))
-    entries = {section: listed(data.get(_spelled(data, section))) for section in _SECTIONS}
+    entries = {section: listed(data.get(spelled(data, section))) for section in _SECTIONS}
     for (section, at), field, item in reversed(present):
         if field in wanted and item not in wanted[field]:
             del entries[section][at]
@@ -248,9 +248,9 @@ def _change_checks(data: Any, read: dict[str, Any], wanted: dict[str, list[str]]
         entries[_CRITERIA].extend([{**keys, key: item} if key else dict(keys) for item in added])
     for section, found in entries.items():
         if found:
-            data[_spelled(data, section)] = found
+            data[spelled(data, section)] = found
         else:
-            data.pop(_spelled(data, section), None)
+            data.pop(spelled(data, section), None)
 
 
 def _places(data: dict[str, Any]) -> dict[Location, str]:

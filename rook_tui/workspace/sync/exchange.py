@@ -56,56 +56,90 @@ def described(paths: Iterable[str]) -> str:
     return ", ".join(plural(count, noun) for noun, count in tally(paths).items()) or "nothing"
 
 
-async def sync(session: Session, remote: str | None = None, keep: str | None = None, records: bool = False) -> Synced:
+async def sync(
+    session: Session,
+    remote: str | None = None,
+    keep: str | None = None,
+    records: bool = False,
+    agent_id: str | None = None,
+) -> Synced:
+    """With `agent_id`, the other agents stay as they are, here and upstream."""
     workspace, remote = session.workspace, as_remote(remote, session.cwd) if remote is not None else None
     upstream = await find_upstream(workspace, session.home, remote)
     if upstream is None:
-        await asyncio.to_thread(check_sendable, workspace, ())
+        await asyncio.to_thread(check_sendable, workspace, (), agent_id)
         raise RookError("There is no git remote to share through.", next_step=Step.GIVE_REMOTE)
     session.emit(StepStarted("sync", upstream.label))
     head = await upstream.fetch()
     if head is None and not workspace.agents():
         message = f"Neither this workspace nor `{upstream.label}` has an agent in the project `{workspace.project}`."
         raise RookError(message, "explore_agents", next_step=Step.EXPLORE_OR_USE_PROJECT)
+    if agent_id and not any(path.startswith(f"agents/{agent_id}/") for path in await upstream.git.tree(head)):
+        agent_id = workspace.find_agent(agent_id).id
     if remote:
         remember_remote(workspace, session.home, remote)
-    with workspace.editing_settings():
-        folder = ProjectFolder(workspace.project_dir)
-        folder.make_private()
+    if not workspace.agents():
+        with workspace.editing_settings():
+            pass  # A workspace that only receives gets its settings now.
+    folder = ProjectFolder(workspace.project_dir)
+    folder.make_private()
     if is_locked(folder.private):
         raise RookError("Another sync is at work in this project. Try again when it has ended.", "wait")
     done = Synced(upstream.label, upstream.ref)
+    exchange = _Exchange(session, upstream, folder, agent_id, records, done)
     with locked(folder.private):
         for _ in range(_TRIES):
-            plan = await _take(session, upstream, folder, head, keep, records, done)
-            if await _send(session, upstream, folder, plan, done):
+            if await exchange.send(await exchange.take(head, keep)):
                 return done
             # A choice of side was made about what was there before, not about what has just arrived.
             head, keep = await upstream.fetch(), None
     raise RookError(f"`{upstream.label}` kept changing while Rook was sending.", "retry", next_step=Step.SYNC_AGAIN)
 
 
-async def _take(
-    session: Session,
-    upstream: Upstream,
-    folder: ProjectFolder,
-    head: str | None,
-    keep: str | None,
-    records: bool,
-    done: Synced,
-) -> Plan:
-    """Returns the plan that is left, in which all that differs is ours to send."""
-    plan = await make_plan(upstream, folder, head, records=records, keep=True)
-    done.notes += await reconcile(upstream.git, folder, plan, keep)
-    await _write(upstream.git, folder, plan.incoming)
-    done.notes += _deletions(plan.incoming, "here")
-    if head:
-        folder.set_base(head)
-    if not (plan.incoming or plan.both):
-        return plan
-    done.received += [*plan.incoming, *plan.merges]
-    session.emit(WorkspaceChanged())
-    return await make_plan(upstream, folder, head, records=records, keep=True)
+@dataclass
+class _Exchange:
+    session: Session
+    upstream: Upstream
+    folder: ProjectFolder
+    agent_id: str | None
+    records: bool
+    done: Synced
+
+    async def take(self, head: str | None, keep: str | None) -> Plan:
+        """Returns the plan that is left, in which all that differs is ours to send."""
+        git, done = self.upstream.git, self.done
+        plan = await self._plan(head)
+        done.notes += await reconcile(git, self.folder, plan, keep)
+        await _write(git, self.folder, plan.incoming)
+        done.notes += _deletions(plan.incoming, "here")
+        if head:
+            self.folder.set_base(head, self.agent_id)
+        if not (plan.incoming or plan.both):
+            return plan
+        done.received += [*plan.incoming, *plan.merges]
+        self.session.emit(WorkspaceChanged())
+        return await self._plan(head)
+
+    async def send(self, plan: Plan) -> bool:
+        """False if someone else sent first."""
+        if not plan.outgoing:
+            return True
+        git, written = self.upstream.git, [path for path, blob in plan.outgoing.items() if blob]
+        await asyncio.to_thread(check_sendable, self.session.workspace, written, self.agent_id)
+        version = await git.text("hash-object", "-w", "--stdin", stdin=json.dumps({"format": FORMAT}).encode())
+        changes = {**plan.outgoing, FORMAT_FILE: version}
+        commit = await git.commit(plan.head, changes, f"Share {described(plan.outgoing)}")
+        if not await self.upstream.push(commit, plan.head):
+            return False
+        self.folder.set_base(commit, self.agent_id)
+        self.done.sent = list(plan.outgoing)
+        self.done.notes += _deletions(plan.outgoing, "upstream")
+        return True
+
+    async def _plan(self, head: str | None) -> Plan:
+        return await make_plan(
+            self.upstream, self.folder, head, agent_id=self.agent_id, records=self.records, store_blobs=True
+        )
 
 
 async def _write(git: Git, folder: ProjectFolder, changes: Mapping[str, str | None]) -> None:
@@ -123,30 +157,15 @@ def _write_batch(folder: ProjectFolder, files: Mapping[str, bytes | None]) -> No
         folder.write(path, content)
 
 
-async def _send(session: Session, upstream: Upstream, folder: ProjectFolder, plan: Plan, done: Synced) -> bool:
-    if not plan.outgoing:
-        return True
-    await asyncio.to_thread(check_sendable, session.workspace, [path for path, blob in plan.outgoing.items() if blob])
-    version = await upstream.git.text("hash-object", "-w", "--stdin", stdin=json.dumps({"format": FORMAT}).encode())
-    commit = await upstream.git.commit(
-        plan.head, {**plan.outgoing, FORMAT_FILE: version}, f"Share {described(plan.outgoing)}"
-    )
-    if not await upstream.push(commit, plan.head):
-        return False
-    folder.set_base(commit)
-    done.sent = list(plan.outgoing)
-    done.notes += _deletions(plan.outgoing, "upstream")
-    return True
-
-
 def _deletions(changes: Mapping[str, str | None], where: str) -> list[str]:
     paths = [path for path, blob in changes.items() if blob is None]
     return [f"Deleted {where}, and kept in the ref's history: {id_list(paths)}."] if paths else []
 
 
-def check_sendable(workspace: Workspace, outgoing: Iterable[str]) -> None:
+def check_sendable(workspace: Workspace, outgoing: Iterable[str], agent_id: str | None) -> None:
     """Find what would break a teammate's workspace before it is sent."""
-    problems = [problem for store in workspace.agents() for problem in _unknown_features(store)]
+    stores = (store for store in workspace.agents() if agent_id in (None, store.id))
+    problems = [problem for store in stores for problem in _unknown_features(store)]
     for path in (path for path in outgoing if path.split("/")[2] == "scenarios"):
         try:
             read_scenario(workspace.project_dir / path)
@@ -161,6 +180,6 @@ def _unknown_features(store: AgentStore) -> Iterator[str]:
     known, suite = [feature.id for feature in store.load().features], store.scenarios.load()
     fix = f"Set `feature_id` to one of {id_list(known)}, or remove it." if known else "Remove `feature_id`."
     for scenario in suite.scenarios.values():
-        if scenario.feature_id and scenario.feature_id not in known:
+        if scenario.feature_id and scenario.feature_id not in known and not scenario.is_testmu:
             where = shown(suite.paths[scenario.id])
             yield f"{scenario.id} ({where}) names the feature {scenario.feature_id}, which {store.id} lacks. {fix}"

@@ -1,6 +1,7 @@
 """What a sync would send and take: this folder and upstream, each against what they last had in common."""
 
 import json
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -9,7 +10,7 @@ from rook_tui.domain.triage import Mark
 from rook_tui.errors import RookError
 from rook_tui.store.documents import check_format
 from rook_tui.store.files import decode
-from rook_tui.store.sync.folder import ProjectFolder, is_shared
+from rook_tui.store.sync.folder import ProjectFolder, agent_of, is_shared
 from rook_tui.store.sync.git import Git, Tree
 from rook_tui.store.sync.upstream import Upstream
 from rook_tui.store.triage import parse_marks
@@ -40,16 +41,20 @@ class Plan:
     both: dict[str, str | None]
     """Their side of the paths that both changed, differently."""
     merges: dict[str, MarkMerge] = field(default_factory=dict)
+    synced_alone: Collection[str] = ()
+    """The agents that have a base of their own."""
 
     @property
     def conflicts(self) -> list[str]:
         return sorted(path for path in self.both if path not in self.merges or self.merges[path].contested)
 
-    def state(self, within: str = "") -> str:
+    def state(self, agent_id: str | None = None) -> str:
+        """Of one agent, or of the whole project."""
         ahead, behind, both = (
-            any(path.startswith(within) for path in side) for side in (self.outgoing, self.incoming, self.both)
+            any(agent_id in (None, agent_of(path)) for path in side)
+            for side in (self.outgoing, self.incoming, self.both)
         )
-        if self.base is None:
+        if self.base is None and agent_id not in self.synced_alone:
             return "unsynced"
         return "diverged" if both or (ahead and behind) else "ahead" if ahead else "behind" if behind else "clean"
 
@@ -73,22 +78,36 @@ def three_way(
 
 
 async def make_plan(
-    upstream: Upstream, folder: ProjectFolder, head: str | None, *, records: bool = False, keep: bool = False
+    upstream: Upstream,
+    folder: ProjectFolder,
+    head: str | None,
+    *,
+    agent_id: str | None = None,
+    records: bool = False,
+    store_blobs: bool = False,
 ) -> Plan:
-    """With `keep`, the folder's files are stored in git as they are read, ready to be committed."""
+    """For one agent, or for all. With `store_blobs`, the folder's files are stored in git, ready to be committed."""
     git, base = upstream.git, folder.base()
-    # If upstream was wiped, rewritten or swapped, what it lacks was not deleted by a teammate.
-    if not (base and head and await git.holds("merge-base", "--is-ancestor", base, head)):
-        base = None
+
+    async def leads_to_head(commit: str | None) -> bool:
+        """If upstream was wiped, rewritten or swapped, what it lacks was not deleted by a teammate."""
+        return bool(commit and head and await git.holds("merge-base", "--is-ancestor", commit, head))
+
+    base = base if await leads_to_head(base) else None
+    own_bases = {name: commit for name, commit in folder.agent_bases().items() if await leads_to_head(commit)}
     everything = await git.tree(head)
     await _check_format(git, everything.get(FORMAT_FILE), upstream.label)
     theirs = _shared(everything)
     common = theirs if base == head else _shared(await git.tree(base))
-    # Nor was an agent that is gone from here altogether: `git clean` and a change of branch do that.
+    for name, commit in own_bases.items():
+        others = {path: blob for path, blob in common.items() if agent_of(path) != name}
+        common = others | _of_agent(_shared(await git.tree(commit)), name)
+    # An agent that is gone from here altogether was not deleted on purpose: `git clean` and a change of branch do that.
     present = tuple(f"agents/{path.parent.name}/" for path in folder.dir.glob("agents/*/agent.yaml"))
     common = {path: blob for path, blob in common.items() if path.startswith(present)}
-    ours = await folder.tree(git, common, records=records, keep=keep)
-    plan = Plan(head, base, theirs, *three_way(common, ours, theirs))
+    ours = await folder.tree(git, common, records=records, store_blobs=store_blobs)
+    sides = three_way(_of_agent(common, agent_id), _of_agent(ours, agent_id), _of_agent(theirs, agent_id))
+    plan = Plan(head, base, theirs, *sides, synced_alone=own_bases.keys())
     for path in (path for path in plan.both if path.endswith("/triage.yaml") and path.count("/") == 2):
         # One that cannot be read stays a conflict of whole files.
         with suppress(RookError):
@@ -96,6 +115,10 @@ async def make_plan(
             mine = parse_marks(decode((folder.dir / path).read_bytes(), path), path) if path in ours else {}
             plan.merges[path] = MarkMerge(*three_way(was, mine, other)[1:])
     return plan
+
+
+def _of_agent(tree: Tree, agent_id: str | None) -> Tree:
+    return {path: blob for path, blob in tree.items() if agent_id in (None, agent_of(path))}
 
 
 def _shared(tree: Tree) -> Tree:

@@ -41,28 +41,30 @@ class ProjectStatus:
     agents: list[AgentStatus] = field(default_factory=list)
 
 
-async def status(session: Session) -> ProjectStatus:
-    """It changes no file of the project."""
+async def status(session: Session, agent_id: str | None = None) -> ProjectStatus:
+    """Of every agent, or of one. It changes no file of the project."""
     workspace = session.workspace
+    stores = [workspace.find_agent(agent_id)] if agent_id else workspace.agents()
+    agent_id = agent_id and stores[0].id
     found, folder = ProjectStatus(workspace.project), ProjectFolder(workspace.project_dir)
     try:
         if upstream := await find_upstream(workspace, session.home):
             found.remote = upstream.label
-            found.plan = await make_plan(upstream, folder, await upstream.fetch())
-            found.state = found.plan.state()
+            found.plan = await make_plan(upstream, folder, await upstream.fetch(), agent_id=agent_id)
+            found.state = found.plan.state(agent_id)
     except RookError as error:
-        found.state = "unknown" if folder.base() else "unsynced"
+        found.state = "unknown" if folder.base() or folder.agent_bases() else "unsynced"
         found.reason = with_step(error.message, error.next_step)
-    found.agents = [await asyncio.to_thread(_agent_status, workspace, store, found) for store in workspace.agents()]
+    found.agents = [await asyncio.to_thread(_agent_status, workspace, store, found) for store in stores]
     return found
 
 
 def _agent_status(workspace: Workspace, store: AgentStore, project: ProjectStatus) -> AgentStatus:
-    chosen = workspace.settings().get("active_agents", {}).get(project.project)
+    chosen = workspace.chosen_agent()
     return AgentStatus(
         id=store.id,
         active=store.id == chosen or len(workspace.agents()) == 1,
-        state=project.plan.state(f"agents/{store.id}/") if project.plan else project.state,
+        state=project.plan.state(store.id) if project.plan else project.state,
         stale=is_stale(workspace.root, store.load()),
         scenarios=len(yaml_files(store.scenarios.dir)),
         profile=store.profiles.active_id(),
