@@ -54,6 +54,12 @@ _MAY_MUTATE = re.compile(
 _CHANGES_SHARED = re.compile(
     r"\b(?:(?:self|this)\.\w+|[A-Z_]{3,})(?:\.(?:append|push|pop|remove|splice)\(|\[.*\](?:\.\w+)? [-+]?= )"
 )
+_READ_ONLY = re.compile(r"(?i)\bread[- ]only\b")
+# "Is not read-only", "Makes a file read-only" and "Fails if the file is read-only".
+_READ_ONLY_OF_SOMETHING_ELSE = re.compile(
+    r"(?i)(?:\bnot |n['’]t |\bnon-?|\b(?:(?:make|mark|set|turn|toggle|put)s?|switch(?:es)?|if|unless|when)\b[^.;:]*)"
+    r"read[- ]only\b"
+)
 # Signs that outweigh a name such as `get_…`.
 _ALSO_WRITES = re.compile(
     r"(?i)\b(?:and|or|then),? (?:then |also )?(?:save|store|write|create|update|delete|remove|send|mark|book|charge"
@@ -68,7 +74,7 @@ _STORES = re.compile(
 
 def writes(name: str, description: str = "", body: str = "", helpers: Iterable[str] = ()) -> bool:
     """`helpers` are the functions that the body calls. They are read only if nothing else decides."""
-    if re.search(r"(?i)\bread[- ]only\b", description):
+    if _READ_ONLY.search(description) and not _READ_ONLY_OF_SOMETHING_ELSE.search(description):
         return False
     if _ALSO_WRITES.search(description.partition(". ")[0]) or _STORES.search(body):
         return True

@@ -11,6 +11,7 @@ from rook_tui.explore.code.literals import data_of, declared_fields, field, scal
 from rook_tui.explore.code.program import Value
 from rook_tui.explore.code.resolve import argument, entries, items, options
 from rook_tui.explore.docstrings import descriptions_in
+from rook_tui.text.words import vocabulary, words
 
 _TYPES = {
     name: kind
@@ -32,6 +33,7 @@ _READ = re.compile(
     rf"""(?:(?P<cast>\w+)\()?{_BAG}(?:\[["'](?P<key>\w+)["']\]|\.get\(["'](?P<optional>\w+)["']"""
     rf"""|\??\.(?P<attribute>\w+)\b(?!\())|\{{(?P<unpacked>[^{{}}]+)\}} = {_BAG}\b"""
 )
+_MONEY = vocabulary("amount price total cost fee balance budget usd dollars eur euros gbp")
 _LOWER = ("minimum", "min", "ge", "gte", "gt", "exclusiveMinimum")
 _UPPER = ("maximum", "max", "le", "lte", "lt", "exclusiveMaximum")
 
@@ -222,11 +224,18 @@ def _constrain(parameter: Parameter, details: Value) -> None:
 def _set_bound(parameter: Parameter, key: str, number: object) -> None:
     if isinstance(number, bool) or not isinstance(number, int | float):
         return
-    step = (1 if parameter.type == "integer" else 0.01) if key in ("gt", "lt") or key.startswith("exclusive") else 0
+    step = _smallest_step(parameter) if key in ("gt", "lt") or key.startswith("exclusive") else 0
     if key in _LOWER:
         parameter.minimum = float(number + step)
     elif key in _UPPER:
         parameter.maximum = float(number - step)
+
+
+def _smallest_step(parameter: Parameter) -> float:
+    """A parameter's bounds are inclusive, so an exclusive one is moved by this. Only money stops at hundredths."""
+    if parameter.type == "integer":
+        return 1
+    return 0.01 if _MONEY.intersection(words(parameter.name)) else 0.000001
 
 
 def _set_choices(parameter: Parameter, choices: Any) -> None:

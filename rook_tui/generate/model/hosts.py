@@ -10,6 +10,7 @@ def harmless(text: str, known: str) -> str:
 
     def defused(found: re.Match[str]) -> str:
         host = found[1].lower()
-        return found[0] if host.endswith(".invalid") or host in known.lower() else f"{found[0]}.invalid"
+        is_known = re.search(rf"(?i)(?<![\w-]){re.escape(host)}(?!\.?[\w-])", known)
+        return found[0] if host.endswith(".invalid") or is_known else f"{found[0]}.invalid"
 
     return _HOST.sub(defused, text)
