@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rook_tui.generate.update import Generated
     from rook_tui.session import Session
 
-_GAPS_SHOWN = 6
+_GAPS_SHOWN = 8
 _TOOLS_SHOWN = 12
 
 
@@ -137,17 +137,17 @@ def _wanted(wanted: dict[str, str]) -> "RenderableType | None":
 
 def _gaps(made: "Generated", path: str) -> "RenderableType | None":
     """The tools that need an example have a list of their own."""
-    gaps = [gap for gap in made.coverage_gaps if gap.kind != "tool" or gap.subject not in made.wanted]
+    from rook_tui.report.coverage import gaps_in_brief
+
+    gaps = gaps_in_brief([gap for gap in made.coverage_gaps if gap.kind != "tool" or gap.subject not in made.wanted])
     alike = Counter((gap.kind, gap.reason) for gap in gaps)
-    grouped = {key: count for key, count in alike.most_common() if key[0] == "pattern" or count > 2}
+    grouped = {key: count for key, count in alike.most_common() if count > 2}
     single = [gap for gap in gaps if (gap.kind, gap.reason) not in grouped]
-    rows = [(str(gap.kind), f"{clip(gap.subject, 70)}: {gap.reason}") for gap in single]
-    rows += [
-        (f"{count} categories" if kind == "category" else plural(count, kind), reason)
-        for (kind, reason), count in grouped.items()
-    ]
-    heading = text(f"\n{plural(len(made.coverage_gaps), 'coverage gap')}, all in {path}", "yellow")
-    return stack(heading, table(rows[:_GAPS_SHOWN])) if gaps else None
+    rows = [(plural(count, kind), reason) for (kind, reason), count in grouped.items()]
+    rows += [(str(gap.kind), f"{clip(gap.subject, 70)}: {gap.reason}") for gap in single]
+    more = f"and {len(rows) - _GAPS_SHOWN} more" if rows[_GAPS_SHOWN:] else None
+    heading = text(f"\nCoverage gaps, listed in full in {path}", "yellow")
+    return stack(heading, table(rows[:_GAPS_SHOWN]), more) if gaps else None
 
 
 @command(
