@@ -9,6 +9,7 @@ from rook_tui.domain.report import ChangedWrites, Cluster, Report
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
 from rook_tui.report import wording
+from rook_tui.report.coverage import gaps_in_brief
 from rook_tui.report.gates import untrustworthy
 from rook_tui.report.history import History, TrendPoint
 from rook_tui.report.past_runs import with_suite
@@ -69,6 +70,7 @@ def run_data(teller: Storyteller, history: History) -> Json:
         "untested_rules": report.untested_rules,
         "left_out": wording.left_out(report.left_out),
         "coverage_gaps": [gap.data() for gap in report.coverage_gaps],
+        "gaps_in_brief": [gap.data() for gap in gaps_in_brief(report.coverage_gaps)],
         "triage": {page_id(key): {"state": held.state, "label": held.label} for key, held in results.standings.items()},
         "rows": rows,
         "trend": [_trend_point(point) for point in history.trend[-POINTS:]],

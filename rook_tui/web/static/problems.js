@@ -173,7 +173,7 @@ function problemsView(data) {
     section("The rest", "", listed("rest", rest.filter(Boolean))),
     section("Passed, but not every check could be verified", "", paged("partly", partly, 2, (group) => undecidedCard(data, group))),
     section("Left out", "", listed("left out", data.left_out.map(leftOut))),
-    section("No scenario covers", "", listed("gaps", data.coverage_gaps.map(gap))),
+    section("No scenario covers", "", listed("gaps", data.gaps_in_brief.map(gap))),
     section("Notes", "", listed("notes", [...data.run.problems, ...data.run.notes].map(advice))),
   ];
 }
