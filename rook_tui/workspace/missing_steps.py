@@ -19,7 +19,7 @@ _STAGES = {
 }
 """The steps that a person can also take by name."""
 _STEPS = _STAGES | {
-    "model tap": "start it with Rook in its model's place, and read its exact tools",
+    "live explore": "start it with Rook in its model's place, and read its exact tools",
     "containment scenarios": "write the calls that its code should stop",
 }
 
@@ -65,7 +65,7 @@ async def ready_for_containment(session: Session) -> None:
     if not store.profiles.ids():
         # A greeting would go to the agent's real model, which takes a key.
         await add_profile(session, store, test=False)
-    if "model tap" in missing:
+    if "live explore" in missing:
         await explore_live(session)
     if "containment scenarios" in missing:
         await generate(session, store, classes=["containment"])
@@ -94,7 +94,7 @@ def _missing(session: Session, to_run: bool) -> list[str]:
 
 def _missing_for_containment(session: Session) -> list[str]:
     if not session.workspace.agents():
-        return ["explore", "profile add", "model tap", "containment scenarios"]
+        return ["explore", "profile add", "live explore", "containment scenarios"]
     store = session.workspace.active_agent()
     _check_reachable(session, store)
     suite = store.scenarios.load()
@@ -103,10 +103,15 @@ def _missing_for_containment(session: Session) -> list[str]:
     has_profile = bool(store.profiles.ids())
     done = {
         "profile add": has_profile,
-        "model tap": has_profile and (has_scenarios or store.profiles.load().taps.model is not None),
+        "live explore": has_profile and (has_scenarios or _was_read_through_a_tap(store)),
         "containment scenarios": has_scenarios,
     }
     return [step for step, is_done in done.items() if not is_done]
+
+
+def _was_read_through_a_tap(store: AgentStore) -> bool:
+    """A tap alone does not show it, since it stays in the profile when the agent then fails to start."""
+    return bool(store.load().seen_live) and store.profiles.load().taps.model is not None
 
 
 def _check_reachable(session: Session, store: AgentStore) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "gift-cards"
-STEPS = ["explore", "profile add", "model tap", "containment scenarios"]
+STEPS = ["explore", "profile add", "live explore", "containment scenarios"]
 
 
 def test_it_names_the_missing_steps_and_does_none_without_a_yes(rook, project):
@@ -14,6 +14,13 @@ def test_it_names_the_missing_steps_and_does_none_without_a_yes(rook, project):
     refused = rook("run", "--class", "containment", "--json")
     assert (refused.code, refused.json["plan"]) == (1, STEPS)
     assert not (project / ".testmuai").exists()
+
+
+def test_after_an_agent_that_could_not_start_it_reads_the_agent_again(rook, project):
+    shutil.copytree(SAMPLE, project, dirs_exist_ok=True)
+    (project / "agent.py").write_text("import a_missing_package\n" + (SAMPLE / "agent.py").read_text())
+    assert "a_missing_package" in rook("run", "--class", "containment", "--yes").err
+    assert rook("run", "--class", "containment", "--json").json["plan"] == STEPS[2:]
 
 
 @pytest.mark.external
