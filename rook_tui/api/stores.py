@@ -34,7 +34,7 @@ class _GivenScenarios(ScenarioStore):
         return self.suite
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _GivenProfile(ProfileStore):
     profile: Profile
 
@@ -76,7 +76,7 @@ class GivenAgent(AgentStore):
     @property
     def profiles(self) -> ProfileStore:
         stored = super().profiles
-        return _GivenProfile(stored.dir, self.profile) if self.profile else stored
+        return _GivenProfile(stored.dir, stored.root, profile=self.profile) if self.profile else stored
 
     @property
     def rules(self) -> RuleStore:
