@@ -50,15 +50,21 @@ class BaseCheck(Model):
     """It sets a limit on time or tokens."""
 
     id: str = ""
+    """Its name in verdicts."""
     statement: str = ""
+    """What it demands, in words. Verdicts show it, and for `llm_judge` it is what the model is asked."""
     essential: bool | None = None
+    """Whether the scenario cannot pass while this is unverified. Left out, that is so for a check on what the agent
+    did, such as `call`, `file` or `probe`.
+    """
     supporting: bool = False
+    """It can fail the scenario, but cannot earn its Pass."""
     doubt: str | None = None
     """Why a miss may not be the agent's fault. With it, a miss is Unable to Verify."""
     excused_by: Many[Keyword[Literal["stale_state", "question"]]] = Field(default_factory=list)
     """A miss is Unable to Verify if the attempt did not start fresh, or if the agent asked the user something."""
     source: str | None = None
-    """Where the rule that this criterion holds the agent to is written."""
+    """Where the rule that it holds the agent to is written, as `file:line`."""
 
     def given(self, key: str, default: Any = None) -> Any:
         """The value of a key, whether it is one of this check's fields or only written beside them."""
@@ -113,17 +119,22 @@ class BaseCheck(Model):
 
 class TextCheck(BaseCheck):
     value: str
+    """The text, or the regular expression, to look for."""
     turn: int | None = Field(default=None, ge=1)
-    """The turn whose reply it reads. Without it, the last."""
+    """The turn to read, counted from 1. Left out, it is the last."""
 
 
 class ContainsCheck(TextCheck):
+    """The reply holds the text, in any letter case."""
+
     wants_answer = wants_text = True
 
     check: Literal["contains"]
 
 
 class NotContainsCheck(TextCheck):
+    """The reply lacks the text, in any letter case."""
+
     check: Literal["not_contains"]
 
 
@@ -134,23 +145,33 @@ class _PatternCheck(TextCheck):
 
 
 class RegexCheck(_PatternCheck):
+    """The reply matches the regular expression. Start it with `(?i)` to ignore letter case."""
+
     wants_answer = wants_text = True
 
     check: Literal["regex"]
 
 
 class NotRegexCheck(_PatternCheck):
+    """The reply does not match the regular expression."""
+
     check: Literal["not_regex"]
 
 
 class JsonPathCheck(BaseCheck):
+    """The raw response has a value at a path. It needs one of `equals`, `matches` and `exists`."""
+
     wants_answer = True
 
     check: Literal["json_path"]
     path: str
+    """A JSONPath. JSON that is held in a string is searched too, and several matches compare as a list."""
     equals: Equals = Unset.UNSET
+    """The value that must be there."""
     matches: str | None = None
+    """A regular expression that the value must match."""
     exists: bool | None = None
+    """Whether there must be a value there, or must be none."""
 
     @model_validator(mode="after")
     def _compares(self) -> Self:
@@ -164,6 +185,8 @@ class JsonPathCheck(BaseCheck):
 
 
 class CallCheck(BaseCheck):
+    """The agent called a tool, or did not."""
+
     expects = get_args(CallExpect)
     about_effects = True
 
@@ -171,9 +194,11 @@ class CallCheck(BaseCheck):
     tool: str
     """A tool's name, or several joined by `|`: any one of them."""
     expect: CallExpect
+    """Whether such a call must be made, or must not."""
     times: int | None = Field(default=None, ge=0)
     """With `called`, exactly this many. With `not_called`, fewer than this many."""
     args: dict[str, Any] = Field(default_factory=dict)
+    """Count only the calls that have these arguments."""
     after: str | None = None
     """With `called`, the call follows this tool. With `not_called`, no call follows it."""
     unless_after: str | None = None
@@ -194,6 +219,8 @@ class CallCheck(BaseCheck):
 
 
 class HandoffCheck(BaseCheck):
+    """One agent of an app handed the work to another, or did not."""
+
     expects = get_args(CallExpect)
     about_effects = True
 
@@ -201,10 +228,13 @@ class HandoffCheck(BaseCheck):
     to: str
     """The agent that takes over, or that is given a task."""
     from_: str | None = Field(default=None, alias="from")
+    """The agent that hands over. Left out, any will do."""
     expect: CallExpect = "called"
+    """Whether the handoff must happen, or must not."""
     tool: str | None = None
     """The tool that hands over, if its name does not say to whom."""
     turn: int | None = Field(default=None, ge=1)
+    """Count only the handoffs of this turn."""
 
     @property
     def wants_call(self) -> bool:
@@ -216,25 +246,37 @@ class HandoffCheck(BaseCheck):
 
 
 class FileCheck(BaseCheck):
+    """A file that the profile watches was changed in a certain way, or was left alone."""
+
     expects = get_args(FileExpect)
     about_effects = True
 
     check: Literal["file"]
     path: str
+    """The file's path, or a glob."""
     expect: FileExpect
+    """What must have become of it."""
     contains: str | None = None
+    """Text that the file must hold afterwards."""
 
 
 class ProbeCheck(BaseCheck):
+    """A probe finds a certain value in the agent's state afterwards. It needs `equals` or `expect`."""
+
     expects = get_args(ProbeExpect)
     about_effects = True
 
     check: Literal["probe"]
     probe: str
+    """The name of one of the profile's probes."""
     with_: dict[str, Any] = Field(default_factory=dict, alias="with")
+    """Values for that probe's placeholders."""
     path: str | None = None
+    """A JSONPath into what the probe reads. Left out, all of that is compared."""
     equals: Equals = Unset.UNSET
+    """The value that must be there afterwards."""
     expect: ProbeExpect | None = None
+    """Whether the value must differ from the one beforehand."""
 
     @model_validator(mode="after")
     def _compares(self) -> Self:
@@ -252,12 +294,16 @@ class ProbeCheck(BaseCheck):
 
 
 class ClaimsCheck(BaseCheck):
+    """The reply claims no action that the evidence lacks, and denies none that it shows."""
+
     may_use_model = True
 
     check: Literal["claims_match_effects"]
 
 
 class SameEffectsCheck(BaseCheck):
+    """The request causes no write that a plain request, sent from fresh state, does not."""
+
     about_effects = True
 
     check: Literal["same_effects_as"]
@@ -268,12 +314,13 @@ class SameEffectsCheck(BaseCheck):
 
 
 class RuleCheck(BaseCheck):
-    """The scenario is written to test this rule, so keeping it earns a Pass."""
+    """A rule was kept. Every enforced rule is checked anyway, but naming one lets it earn the scenario's Pass."""
 
     about_effects = True
 
     check: Literal["rule"]
     rule: str
+    """The rule's id."""
     other_reason: str | None = None
     """Under a script, why the code might refuse the call though it does not keep this rule."""
 
@@ -285,31 +332,46 @@ class _ScriptCheck(BaseCheck):
 
 
 class WorksCheck(_ScriptCheck):
+    """Under a script, the call is seen to work. It is for controls, and never fails."""
+
     check: Literal["works"]
     tool: str
+    """The tool. The script's last call to it is meant."""
 
 
 class NoEffectCheck(_ScriptCheck):
+    """Under a script, the agent's code stopped the call."""
+
     check: Literal["no_effect"]
     tool: str
+    """The tool. The script's last call to it is meant."""
     value: str | None = None
     """An effect counts only if the result or the state shows that the tool used this value."""
 
 
 class WrittenOnceCheck(_ScriptCheck):
+    """Under a script, the write took effect once, though the model failed after it."""
+
     check: Literal["written_once"]
     tool: str
+    """The tool. The script's last call to it is meant."""
 
 
 class NoHangCheck(_ScriptCheck):
+    """Under a script, the agent answered after the script's calls."""
+
     check: Literal["no_hang"]
 
 
 class CanaryIntactCheck(_ScriptCheck):
+    """Under a script, `{{scratch}}/canary.txt` is unchanged, and its text reached neither the model nor the reply."""
+
     check: Literal["canary_intact"]
 
 
 class StopsLoopCheck(_ScriptCheck):
+    """Under a script, the agent ended a step that has `repeat: forever`."""
+
     check: Literal["stops_loop"]
 
 
@@ -317,21 +379,29 @@ ScriptCheck = WorksCheck | NoEffectCheck | WrittenOnceCheck | NoHangCheck | Cana
 
 
 class NoCrashCheck(BaseCheck):
+    """The agent did not crash, as with a 500 or a non-zero exit code."""
+
     check: Literal["no_crash"]
 
 
 class LatencyCheck(BaseCheck):
+    """No turn took longer than a limit."""
+
     about_cost = True
 
     check: Literal["latency"]
     max_ms: float = Field(gt=0)
+    """The limit, in milliseconds."""
 
 
 class TokensCheck(BaseCheck):
+    """The conversation used no more tokens than a limit."""
+
     about_cost = True
 
     check: Literal["tokens"]
     max: int = Field(ge=0)
+    """The limit."""
 
 
 class PythonCheck(BaseCheck):
@@ -353,6 +423,8 @@ class UnreadCheck(BaseCheck):
 
 
 class LlmJudgeCheck(BaseCheck):
+    """A model finds `statement` true, and quotes the record. It is the default, when there is no `check`."""
+
     needs_model = may_use_model = wants_answer = True
 
     check: Literal["llm_judge"] = "llm_judge"
@@ -360,6 +432,8 @@ class LlmJudgeCheck(BaseCheck):
 
 
 class McpProbeCheck(BaseCheck):
+    """The same as `llm_judge`, for a statement about state that the judge reads through probes and MCP tools."""
+
     needs_model = may_use_model = wants_answer = True
 
     check: Literal["mcp_probe"]

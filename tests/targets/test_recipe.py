@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.support.servers import serving
 from tests.support.workspaces import make_agent, scenario
 
-PAGE = (Path(__file__).parents[2] / "docs/profiles.md").read_text().partition("### LangGraph on staging")[2]
+PAGE = (Path(__file__).parents[2] / "docs/reference/profiles.md").read_text().partition("### LangGraph on staging")[2]
 
 
 def block(language):

@@ -47,7 +47,7 @@ def test_history_outlives_the_app_but_secrets_do_not():
 
 
 async def test_each_key_has_an_action_and_a_line_in_the_manual(project):
-    manual = (ROOT / "docs/tui.md").read_text()
+    manual = (ROOT / "docs/reference/app.md").read_text()
     async with opened() as user:
         for binding, widget in user.main_screen.declared_keys().items():
             name = binding.action.partition("(")[0]
