@@ -8,11 +8,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rook_tui.domain.base import Authored, BadKeyError, Keyword, Many, Model, keyword
+from rook_tui.domain.base import Authored, BadKeyError, Keyword, Many, Model, keyword, valid_json_path
 from rook_tui.domain.taps import Taps
 from rook_tui.domain.user import User
-from rook_tui.errors import RookError
-from rook_tui.text.jsonpath import check_path
 from rook_tui.text.strings import as_text
 
 HookPhase = Literal["prepare", "open", "execute", "close", "collect"]
@@ -32,12 +30,7 @@ _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish"}
 
 def _json_path(path: str) -> str:
     path = path.strip()
-    path = path if path.startswith("$") else f"$.{path.removeprefix('.')}"
-    try:
-        check_path(path)
-    except RookError as error:
-        raise ValueError(error.message.rstrip(".")) from error
-    return path
+    return valid_json_path(path if path.startswith("$") else f"$.{path.removeprefix('.')}")
 
 
 def _words(value: object) -> object:
