@@ -158,6 +158,38 @@ class NotRegexCheck(_PatternCheck):
     check: Literal["not_regex"]
 
 
+class ReplyIsCheck(TextCheck):
+    """The closing reply is exactly this text, but for white space around it."""
+
+    wants_answer = wants_text = True
+
+    check: Literal["reply_is"]
+
+
+class IsJsonCheck(BaseCheck):
+    """The closing reply is strict JSON."""
+
+    wants_answer = True
+
+    check: Literal["is_json"]
+    json_schema: dict[str, Any] | None = None
+    """A JSON Schema that it must fit."""
+    within_text: bool = False
+    """The JSON may stand among other words, or in a code block."""
+
+
+class WordOverlapCheck(BaseCheck):
+    """The replies have enough words in common with those that are expected, by ROUGE-1."""
+
+    wants_answer = wants_text = True
+
+    check: Literal["word_overlap"]
+    references: Many[str]
+    """The expected replies of the last turns, in order. A turn with an empty one is not compared."""
+    min_score: float = Field(gt=0, le=1)
+    """From 0 to 1: the least mean overlap or, in `some_of`, the least share of the members that must hold."""
+
+
 class JsonPathCheck(BaseCheck):
     """The raw response has a value at a path. It needs one of `equals`, `matches` and `exists`."""
 
@@ -216,6 +248,47 @@ class CallCheck(BaseCheck):
     @property
     def may_be_slow(self) -> bool:
         return "matches" in str(self.args)
+
+
+class ExpectedCall(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    tool: str
+    """A tool's name, or several joined by `|`: any one of them."""
+    args: dict[str, Any] = Field(default_factory=dict)
+    """Some of its arguments, as in a `call` check."""
+    exact_args: dict[str, Any] | None = None
+    """All of its arguments."""
+
+
+class CallSequenceCheck(BaseCheck):
+    """The agent made these calls, in this order."""
+
+    about_effects = True
+
+    check: Literal["call_sequence"]
+    sequence: list[ExpectedCall] = Field(default_factory=list)
+    """The calls, each with `tool`, and with `args` for some of its arguments or `exact_args` for all."""
+    call_order: Keyword[Literal["in_order", "any_order", "exact"]] = "in_order"
+    """With `exact`, no other call is allowed."""
+    turn: int | None = Field(default=None, ge=1)
+    """Count only the calls of this turn."""
+
+    @property
+    def tools(self) -> list[str]:
+        return list(dict.fromkeys(name for step in self.sequence for name in tool_names(step.tool)))
+
+    @property
+    def wants_call(self) -> bool:
+        return bool(self.sequence)
+
+    @property
+    def fails_by_omission(self) -> bool:
+        return self.wants_call
+
+    @property
+    def may_be_slow(self) -> bool:
+        return "matches" in str(self.sequence)
 
 
 class HandoffCheck(BaseCheck):
@@ -415,11 +488,31 @@ class PythonCheck(BaseCheck):
 
 
 class UnreadCheck(BaseCheck):
-    """It stands for a criterion of TestMu's that Rook cannot read, and is always Unable to Verify. `doubt` says why."""
+    """It stands for another tool's assertion that Rook has no check for. It is Unable to Verify, for its `doubt`."""
 
     about_effects = True
 
     check: Literal["unread"]
+
+
+class SomeOfCheck(BaseCheck):
+    """Enough of several checks hold. Code must be able to decide each."""
+
+    about_effects = True
+
+    check: Literal["some_of"]
+    members: list[dict[str, Any]]
+    """The checks. Each may have a `weight`, which is otherwise 1."""
+    min_score: float | None = Field(default=None, gt=0, le=1)
+    """The least share of the weight that must hold. Without it, any one member is enough."""
+
+    @property
+    def weights(self) -> list[float]:
+        return [member.get("weight", 1) for member in self.members]
+
+    @property
+    def may_be_slow(self) -> bool:
+        return True
 
 
 class LlmJudgeCheck(BaseCheck):
@@ -445,8 +538,12 @@ Criterion = (
     | NotContainsCheck
     | RegexCheck
     | NotRegexCheck
+    | ReplyIsCheck
+    | IsJsonCheck
+    | WordOverlapCheck
     | JsonPathCheck
     | CallCheck
+    | CallSequenceCheck
     | HandoffCheck
     | FileCheck
     | ProbeCheck
@@ -458,6 +555,7 @@ Criterion = (
     | TokensCheck
     | PythonCheck
     | UnreadCheck
+    | SomeOfCheck
     | LlmJudgeCheck
     | McpProbeCheck
     | ScriptCheck

@@ -12,13 +12,21 @@ from pydantic import Field, GetPydanticSchema, SerializationInfo, create_model
 from pydantic_core import core_schema
 
 from rook_tui.domain.base import Authored, BadKeyError, Keyword, keyword
-from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion
+from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion, SomeOfCheck
 
 # The order in which they are validated and written.
 _KEYS = (
     "id statement check value tool expect times args after unless_after turn succeeded probe with path equals matches "
     "exists contains goal rule max_ms max essential supporting doubt excused_by source to from other_reason function"
+    " json_schema within_text references min_score call_order sequence members"
 ).split()
+_MEMBERS = (
+    "contains not_contains regex not_regex reply_is is_json word_overlap json_path call call_sequence handoff latency "
+    "tokens some_of unread"
+).split()
+"""The checks that need nothing but the conversation."""
+SPECIAL_KEYS = ("json_schema", "references", "min_score", "sequence", "members")
+"""Each belongs to its own checks alone. Beside any other, it is a person's note."""
 _EXPECTS = ("called", "not_called", "created", "modified", "deleted", "changed", "unchanged")
 
 
@@ -57,6 +65,7 @@ def _any_keys() -> type[Authored]:
             fields.setdefault(name, (field.annotation, field))
     # Beside any other check each of these is a person's note, of any shape.
     fields |= dict.fromkeys(("rule", "to", "function"), (Any, None))
+    fields |= dict.fromkeys(SPECIAL_KEYS, (Any, None))
     fields["from_"] = (Any, Field(default=None, alias="from"))
     ordered = sorted(fields, key=lambda name: _KEYS.index(name.removesuffix("_")))
     return create_model("Criterion", __base__=_Spellings, **{name: fields[name] for name in ordered})
@@ -77,7 +86,24 @@ def read_criterion(data: object) -> Criterion:
             raise BadKeyError(name, f"the check `{check}` needs `{name}`{hint}")
     if kind.expects and keys.get("expect") not in (None, *kind.expects):
         raise BadKeyError("expect", f"`expect` of the check `{check}` is one of: {', '.join(kind.expects)}")
-    return kind.model_validate(keys)
+    criterion = kind.model_validate(keys)
+    if criterion.check == "some_of":
+        _check_members(criterion)
+    return criterion
+
+
+def members_of(group: SomeOfCheck) -> list[Criterion]:
+    return [
+        read_criterion({key: value for key, value in member.items() if key != "weight"}) for member in group.members
+    ]
+
+
+def _check_members(group: SomeOfCheck) -> None:
+    if not group.members or not all(isinstance(weight, int | float) and weight > 0 for weight in group.weights):
+        raise BadKeyError("members", "`members` lists at least one check, and a `weight` is a number above 0")
+    for member in members_of(group):
+        if member.check not in _MEMBERS:
+            raise BadKeyError("members", f"`{member.check}` cannot be a member. These can: {', '.join(_MEMBERS)}")
 
 
 def written(criterion: BaseCheck) -> dict[str, Any]:

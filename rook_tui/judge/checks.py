@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import assert_never
 
 from rook_tui.domain.criterion import Criterion, FileCheck, JsonPathCheck, ProbeCheck, ScriptCheck, TextCheck, Unset
+from rook_tui.domain.criterion_format import members_of
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status
 from rook_tui.errors import RookError, Step
-from rook_tui.judge import call_check, call_words, effects, handoffs, replayed, replies
+from rook_tui.judge import call_check, call_sequence, call_words, effects, handoffs, replayed, replies, whole_reply
 from rook_tui.judge.answered import outage, unmet_plant
 from rook_tui.judge.earlier_suites import reconsidered
 from rook_tui.judge.excuses import excused
 from rook_tui.judge.finding import Finding, failed, quote, short, unverified
 from rook_tui.judge.forbidden import check_forbidden
+from rook_tui.judge.groups import check_some_of
 from rook_tui.judge.pairs import check_same_effects
 from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.rules.verdict import check_named_rule, named_result
@@ -53,6 +55,16 @@ def decide(criterion: Criterion, record: Record, rules: Sequence[RuleResult] = (
             return replies.check_regex(criterion, record)
         case "not_regex":
             return replies.check_not_regex(criterion, record)
+        case "reply_is":
+            return whole_reply.check_reply_is(criterion, record)
+        case "is_json":
+            return whole_reply.check_is_json(criterion, record)
+        case "word_overlap":
+            return whole_reply.check_word_overlap(criterion, record)
+        case "call_sequence":
+            return call_sequence.check_call_sequence(criterion, record)
+        case "some_of":
+            return check_some_of(criterion, [decide(member, record) for member in members_of(criterion)])
         case "json_path":
             return replies.check_json_path(criterion, record)
         case "call":
@@ -101,6 +113,18 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
             return criterion.statement or f"{_reply(criterion)} does not match /{criterion.value}/"
         case "json_path":
             return (criterion.pattern and criterion.statement) or _expected_value(criterion)
+        case "reply_is":
+            return f'{_reply(criterion)} is just "{criterion.value}"'
+        case "is_json":
+            fitting = " that fits the schema" if criterion.json_schema else ""
+            return criterion.statement or f"the reply {'holds' if criterion.within_text else 'is'} JSON{fitting}"
+        case "word_overlap":
+            return f"a word overlap of at least {criterion.min_score:g} with what is expected"
+        case "call_sequence":
+            return call_sequence.expectation(criterion)
+        case "some_of":
+            share = "one" if criterion.min_score is None else f"{criterion.min_score:.0%}"
+            return criterion.statement or f"at least {share} of: {'; '.join(map(expectation, members_of(criterion)))}"
         case "file" | "probe":
             return effects.expectation(criterion)
         case "call":

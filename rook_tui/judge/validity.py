@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.criterion import CallCheck, Criterion, HandoffCheck, JsonPathCheck, tool_names
+from rook_tui.domain.criterion_format import members_of
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError
 from rook_tui.judge.expected_args import argument_problems
 from rook_tui.judge.handoffs import same_agent
 from rook_tui.judge.sought_text import as_typed, matches_anything, pattern_problem, text_problem
+from rook_tui.judge.whole_reply import schema_problem
 from rook_tui.text import jsonpath
 from rook_tui.text.truth import Truth
 
@@ -75,6 +77,23 @@ def _in_criterion(criterion: Criterion, scenario: Scenario, agent: Agent) -> Ite
         yield from _in_handoff(criterion, agent)
     elif criterion.check == "json_path":
         yield from _in_json_path(criterion)
+    elif criterion.check == "some_of":
+        for member in members_of(criterion):
+            yield from _in_criterion(member, scenario, agent)
+    else:
+        yield from _in_whole(criterion, agent)
+
+
+def _in_whole(criterion: Criterion, agent: Agent) -> Iterator[Flaw]:
+    """The checks on a whole reply, or on all of the calls."""
+    if criterion.check == "is_json" and criterion.json_schema and (problem := schema_problem(criterion.json_schema)):
+        yield Flaw(problem, "json_schema")
+    elif criterion.check == "word_overlap" and not any(text.strip() for text in criterion.references):
+        yield Flaw("`references` holds no text to compare the reply with. Give one.", "references")
+    elif criterion.check == "call_sequence":
+        if not criterion.sequence and criterion.call_order != "exact":
+            yield Flaw("`sequence` lists no call. To allow none, add `call_order: exact`.", "call_sequence")
+        yield from _in_names(criterion.tools, agent)
 
 
 def _in_names(names: list[str], agent: Agent) -> Iterator[Flaw]:

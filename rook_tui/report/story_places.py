@@ -31,7 +31,17 @@ _STATUSES = {
     "blocked": "blocked by Rook",
 }
 _OUTCOMES = {"failed": "failed", "unknown": "may have failed"}
-_ABOUT_THE_REPLY = ("contains", "not_contains", "regex", "not_regex", "json_path", "claims_match_effects")
+_ABOUT_THE_REPLY = (
+    "contains",
+    "not_contains",
+    "regex",
+    "not_regex",
+    "json_path",
+    "claims_match_effects",
+    "reply_is",
+    "is_json",
+    "word_overlap",
+)
 
 
 @dataclass

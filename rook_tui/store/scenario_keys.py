@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from rook_tui import limits
 from rook_tui.domain.base import keyword, misspelling
 from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion
+from rook_tui.domain.criterion_format import SPECIAL_KEYS
 from rook_tui.domain.scenario import Scenario
 
 MOST_TURNS = 1000
@@ -23,7 +24,7 @@ _CHECKS_USING = {
     for kind in CHECKS.values()
     for name in kind.model_fields.keys() - BaseCheck.model_fields.keys()
     for key in [name.removesuffix("_")]
-    if key not in ("to", "from", "function")  # Beside another check, each is a person's note.
+    if key not in ("to", "from", "function", *SPECIAL_KEYS)  # Beside another check, each is a person's note.
 }
 _OF_CRITERION = (*sorted(_CHECKS_USING), "essential", "supporting", "excused_by")
 _OF_PROBE = ("probe", "with", "path", "equals")

@@ -1,0 +1,139 @@
+"""Checks on a reply as a whole: that it is one text, that it is JSON, and how many words it shares with another."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from rook_tui.domain.criterion import IsJsonCheck, ReplyIsCheck, WordOverlapCheck
+from rook_tui.domain.record import Record, Tier, Turn
+from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
+from rook_tui.judge.replies import CUT
+from rook_tui.text.json_data import Json
+from rook_tui.text.strings import one_line
+
+_MOST_STARTS = 200
+"""At how many brackets of a reply JSON is looked for."""
+# Chinese, Japanese and Korean are compared sign by sign, since spaces do not set their words apart.
+_SIGNS = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_SIGNS}]|[^\W_{_SIGNS}]+")
+
+
+def _unreadable(record: Record, number: int) -> Finding | None:
+    if not 0 < number <= len(record.turns):
+        return unverified(f"the conversation has no turn {max(number, 1)}", "Fix the scenario.")
+    turn: Turn = record.turns[number - 1]
+    if not turn.reply.strip():
+        return unverified("the reply was empty", "Set `result.path` in the profile to where the reply comes back.")
+    return CUT if turn.truncated else None
+
+
+def check_reply_is(criterion: ReplyIsCheck, record: Record) -> Finding:
+    number = criterion.turn or len(record.turns)
+    if unreadable := _unreadable(record, number):
+        return unreadable
+    reply, wanted = record.turns[number - 1].reply.strip(), criterion.value.strip()
+    if reply == wanted:
+        return passed(f'it replied "{one_line(reply, 80)}"', quote(reply), Tier.SAID)
+    finding = failed(f'Replied "{one_line(reply, 80)}", not just "{one_line(wanted, 80)}"', quote(reply), Tier.SAID)
+    return finding.as_deed(f'Did not reply just "{one_line(wanted, 80)}"')
+
+
+def check_is_json(criterion: IsJsonCheck, record: Record) -> Finding:
+    if unreadable := _unreadable(record, len(record.turns)):
+        return unreadable
+    reply = record.reply
+    if not (documents := list(_documents(reply, criterion.within_text))):
+        lack = "which holds no JSON" if criterion.within_text else "which is not JSON"
+        return failed(f'Replied "{one_line(reply, 80)}", {lack}', quote(reply), Tier.SAID).as_deed(
+            "Did not reply in JSON"
+        )
+    if criterion.json_schema is None:
+        return passed("it replied in JSON", quote(reply), Tier.SAID)
+    from referencing.exceptions import Unresolvable
+
+    try:
+        flaws = [_schema_flaw(criterion.json_schema, document) for document in documents]
+    except (Unresolvable, RecursionError):
+        return unverified("the schema has a `$ref` that cannot be followed", "Write it out in place.", "undecidable")
+    if None in flaws:
+        return passed("it replied in JSON that fits the schema", quote(reply), Tier.SAID)
+    finding = failed(f"Replied in JSON that is not as expected: {flaws[0]}", quote(reply), Tier.SAID)
+    return finding.as_deed("Replied in JSON that does not fit the schema")
+
+
+def _not_a_number(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
+
+
+def _documents(reply: str, within_text: bool) -> Iterator[Any]:
+    """Strictly, as the program that receives the reply would read it."""
+    decoder, end = json.JSONDecoder(parse_constant=_not_a_number), 0
+    if not within_text:
+        with suppress(ValueError, RecursionError):
+            yield decoder.decode(reply)
+        return
+    for bracket in islice(re.finditer(r"\{|\[\s*[{\"]", reply), _MOST_STARTS):
+        if bracket.start() >= end:
+            with suppress(ValueError, RecursionError):
+                document, end = decoder.raw_decode(reply, bracket.start())
+                yield document
+
+
+def _validator(schema: Json) -> Any:
+    from jsonschema import Draft7Validator
+    from jsonschema.validators import validator_for
+
+    return validator_for(schema, default=Draft7Validator)
+
+
+def schema_problem(schema: Json) -> str | None:
+    from jsonschema import SchemaError
+
+    try:
+        _validator(schema).check_schema(schema)
+    except SchemaError as error:
+        return f"`json_schema` is not a JSON Schema: {short(error.message)}."
+    return None
+
+
+def _schema_flaw(schema: Json, document: Any) -> str | None:
+    from jsonschema.exceptions import best_match
+    from referencing import Registry
+
+    # With a registry of its own, a `$ref` to an address is never fetched.
+    error = best_match(_validator(schema)(schema, registry=Registry()).iter_errors(document))
+    return error and short(error.message) + (f" at {error.json_path}" if error.path else "")
+
+
+def check_word_overlap(criterion: WordOverlapCheck, record: Record) -> Finding:
+    first = max(len(record.turns) - len(criterion.references), 0) + 1
+    references = {number: text for number, text in enumerate(criterion.references, first) if text.strip()}
+    if unreadable := next(filter(None, (_unreadable(record, number) for number in references)), None):
+        return unreadable
+    scores = {number: word_overlap(text, record.turns[number - 1].reply) for number, text in references.items()}
+    score, worst = sum(scores.values()) / len(scores), min(scores, key=scores.__getitem__)
+    evidence = quote(record.turns[worst - 1].reply)
+    if score >= criterion.min_score - 1e-9:
+        return passed(f"its words overlap the expected ones by {score:.2f}", evidence, Tier.SAID)
+    where = f" in turn {worst}" if len(record.turns) > 1 else ""
+    achieved = (
+        f"Replied in words that overlap the expected ones by {score:.2f}, under {criterion.min_score:g}. "
+        f'Expected{where}: "{one_line(references[worst], 80)}"'
+    )
+    return failed(achieved, evidence, Tier.SAID).as_deed("Replied in other words than the expected ones")
+
+
+def word_overlap(reference: str, reply: str) -> float:
+    """ROUGE-1's F-measure over Porter stems: 1 for the same words in any order, and 0 for none in common."""
+    import snowballstemmer  # type: ignore[import-untyped]
+
+    stem = snowballstemmer.stemmer("porter").stemWord
+    wanted, said = Counter[str](), Counter[str]()
+    for stems, text in ((wanted, reference), (said, reply)):
+        for word, count in Counter(_WORD.findall(text.lower())).items():
+            stems[stem(word) if len(word) > 3 and word.isascii() else word] += count
+    return 2 * (wanted & said).total() / max(wanted.total() + said.total(), 1)
