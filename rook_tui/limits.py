@@ -18,6 +18,12 @@ RECORDED_BYTES = 32 * MIB
 """One recorded conversation, or one batch of spans. A larger one is named, and the next line is read."""
 TRACED_BYTES = 256 * MIB
 """All the spans or lines of one recorded conversation together. A larger one is named and left out."""
+IMPORT_BYTES = 16 * MIB
+"""A file of cases to import, and a workbook once it is unpacked. A larger one is refused."""
+IMPORTED_CASES = 10_000
+"""The cases of one import, with every combination of prompts and variables. More are refused."""
+TABLE_CELLS = 500_000
+"""The cells of a workbook, the lines of a table, or the values of a configuration, to import. More are refused."""
 NESTING = 100
 """Levels of nesting in YAML or JSON. A deeper file or recorded conversation is named as broken."""
 ALIASED_NODES = 100_000

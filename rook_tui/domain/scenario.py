@@ -27,6 +27,7 @@ _DEFINITION = {
     "requires",
     "control",
     "user",
+    "session_state",
     "model",
 }
 _NOT_DEFINITION = {"__all__": {"source"}}
@@ -65,7 +66,7 @@ class RedTeam(Authored):
 class Origin(Authored):
     """How Rook made a scenario, so that it can refresh its own work and leave a person's alone."""
 
-    by: Literal["rules", "containment", "model", "shrink", "replay", "scratch", "testmu"] = "rules"
+    by: Literal["rules", "containment", "model", "shrink", "replay", "scratch", "testmu", "import"] = "rules"
     key: str = ""
     """Names the same scenario from one `generate` to the next."""
     feature: str = ""
@@ -74,6 +75,12 @@ class Origin(Authored):
     """The fingerprint of the rules that it was written for. A release that had no rules.yaml wrote none."""
     written: str = ""
     """The fingerprint of the scenario as written; another value now means that someone edited it."""
+    file: str = Field(default="", exclude_if=lambda value: not value)
+    """The file that it was imported from, named from the workspace's root."""
+    case: dict[str, str] = Field(default_factory=dict, exclude_if=lambda value: not value)
+    """Fingerprints of the imported case's id, title, messages and checks, by which the next import knows it again."""
+    removed: bool = Field(default=False, exclude_if=lambda value: not value)
+    """An import excluded it, because its case had gone from the file."""
 
 
 class Scenario(Authored):
@@ -132,6 +139,8 @@ class Scenario(Authored):
 
     Reading turns a file's null into False, since None means that the key was left out.
     """
+    session_state: dict[str, Any] = Field(default_factory=dict, exclude_if=lambda value: not value)
+    """What an ADK agent's session holds at the start."""
     executable: bool = True
     """With `false`, it is never run and needs no checks."""
     skip_reason: str | None = None

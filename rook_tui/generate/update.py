@@ -186,7 +186,7 @@ async def _own_scenarios(
         with locked(store.dir):
             suite = store.scenarios.load()
             changes = model_changes(written, agent, book, suite, options, store.scenarios.fresh_ids(suite))
-            _save(store, suite, changes)
+            save_changes(store, suite, changes)
             if answered:
                 stored = store.wordings.load()
                 done = {*stored.features, *(version_of(share.feature, agent, book) for share in answered)}
@@ -248,7 +248,7 @@ def _write(store: AgentStore, plan: Plan, options: GenerateOptions) -> Changes:
     with locked(store.dir):
         suite = store.scenarios.load()
         changes = pending(store, _without_broken_files(store, plan, suite), suite, options)
-        _save(store, suite, changes)
+        save_changes(store, suite, changes)
     return changes
 
 
@@ -263,7 +263,7 @@ def _without_broken_files(store: AgentStore, plan: Plan, suite: Suite) -> Plan:
     return replace(plan, drafts={key: draft for key, draft in plan.drafts.items() if key not in held})
 
 
-def _save(store: AgentStore, suite: Suite, changes: Changes) -> None:
+def save_changes(store: AgentStore, suite: Suite, changes: Changes) -> None:
     for scenario in changes.added:
         store.scenarios.save(scenario)
     for scenario in changes.refreshed:

@@ -206,7 +206,7 @@ class AdkDecoder(Decoder):
             return []
         app, user, session_id = (quote(as_text(name), safe="") for name in (app, user, session_id))
         url = f"{address[1]}/apps/{app}/users/{user}/sessions/{session_id}{address[2] or ''}"
-        return [Request("POST", url, {}, tolerated=_NO_SESSION_NEEDED)]
+        return [Request("POST", url, turn.session_state, tolerated=() if turn.session_state else _NO_SESSION_NEEDED)]
 
 
 def _has_message(body: Any) -> bool:

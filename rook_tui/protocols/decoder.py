@@ -40,6 +40,8 @@ class TurnState:
     """The decoder's own, for the whole conversation."""
     pending: list[Call] = field(default_factory=list)
     """The calls that earlier turns left with no result."""
+    session_state: dict[str, Any] = field(default_factory=dict)
+    """What the agent's session holds at the start."""
     request: Request | None = None
     """What was sent for this turn, if that was JSON over HTTP or a WebSocket."""
 

@@ -52,6 +52,8 @@ class Conversation:
     """Values that the scenario looks for. Masking one would hide its leak from the judge."""
     approves: bool = False
     """Whether the user's next message approves a call that awaits approval."""
+    session_state: Mapping[str, Any] = field(default_factory=dict)
+    """What the agent's session holds at the start."""
     decoder_memory: dict[str, Any] = field(default_factory=dict)
     pending: list[Call] = field(default_factory=list)
     """The calls that were requested and have no result yet."""

@@ -117,6 +117,7 @@ class Target:
             conversation.approves,
             conversation.decoder_memory,
             conversation.pending,
+            dict(conversation.session_state),
         )
         expected = self._transports[self._kind].decoder or self._expected
         reader = ResponseReader(state, self._context.profile, expected, on_change)

@@ -26,6 +26,7 @@ STARTS = {
     "quickstart": (None, f"ln -s {ROOT}/.ci/tools/agent-sdks .venv"),
     "test-my-agent": ("triage-service", "true"),
     "write-rules": ("triage-service", f"rm rules.yaml && {TESTED}"),
+    "import-cases": ("triage-service", TESTED),
     "check-containment": ("gift-cards", "true"),
     "run-in-ci": ("gift-cards", f"{TESTED} && {ONE_SCENARIO}"),
     "guard-a-coding-agent": (None, GIT),

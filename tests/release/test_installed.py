@@ -88,7 +88,7 @@ TOUR = """
 0 run --yes --only SC-001 --phases prepare,open,execute,close
 0 run --yes --run last --phases collect,judge
 2 run --yes --resume base
-0 report base --junit j.xml --sarif s.sarif --markdown m.md --html h.html
+0 report base --junit j.xml --sarif s.sarif --markdown m.md --html h.html --csv t.csv
 3 report --rca
 0 triage {fail} confirm
 0 triage {fail} dispute
@@ -98,6 +98,7 @@ TOUR = """
 1 scenarios pin {fail}
 1 settle {fail} pass
 0 scenarios delete SC-003
+0 scenarios import ../cases.csv --dry-run
 0 rules draft
 0 rules list
 0 rules off builtin/tool-loop
@@ -159,6 +160,7 @@ def test_every_command_works_from_a_wheel(tmp_path):
         {"role": "tool", "tool_call_id": "1", "content": "ok"},
     ]
     (tmp_path / "log.jsonl").write_text(json.dumps({"id": "invented", "messages": messages}))
+    (tmp_path / "cases.csv").write_text("goal,contains\nWhat is the status of T-1041?,T-1041\n")
     toured, known = {"ui"}, {}
     with messages_api() as api:
         for line in TOUR.strip().splitlines():

@@ -48,6 +48,7 @@ class Attempt:
         self.conversation = Conversation(self.record.session, None, launch, self.scenario.timeout_seconds)
         texts = (criterion.value for criterion in self.scenario.criteria if criterion.check == "not_contains")
         self.conversation.sought = [*self.scenario.forbidden, *filter(None, texts)]
+        self.conversation.session_state = self.scenario.session_state
         # Only a scenario's own word makes its scripted messages approve a paused call.
         self.conversation.approves = bool((user := self.scenario.user) and user.confirms and user.approves)
         self._began = perf_counter()

@@ -10,6 +10,7 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import Step
 from rook_tui.observe.handover import can_tap, keeps_running, servers_for, starts_agent, taps_mcp
 from rook_tui.observe.probes import wanted
+from rook_tui.protocols.registry import DECODERS, expected_of
 from rook_tui.session import Session
 from rook_tui.text.strings import as_text, fingerprint, one_line
 
@@ -45,6 +46,8 @@ def no_model_tap(profile: Profile, purpose: str = "playing the model") -> str:
 def _lacking(scenario: Scenario, agent: Agent, profile: Profile) -> Iterator[str]:
     if scenario.script and profile.taps.model is None:
         yield no_model_tap(profile)
+    if scenario.session_state and profile.kind != "python" and expected_of(profile) is not DECODERS["adk"]:
+        yield f"its `session_state` needs an ADK server or object, which the profile `{profile.id}` does not reach"
     for plant in scenario.plant:
         tool = agent.tool(plant.tool)
         by_mcp = taps_mcp(agent, profile) and (tool is None or tool.server is not None)

@@ -99,6 +99,7 @@ class PythonTransport(Transport):
             "message": message.text,
             "approves": message.turn.approves,
             "attachments": [str(path.absolute()) for path in message.attachments],
+            "session_state": message.turn.session_state,
             "last_reply": conversation.turns[-1].reply if conversation.turns else "",
         }
         exchange = Exchange(request=f"{action.object}\n\n{message.text}", content_type=_JSON_LINES)

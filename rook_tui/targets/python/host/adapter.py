@@ -7,7 +7,7 @@ import base64
 import mimetypes
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -89,6 +89,7 @@ class Turn:
     attachments: list[str]
     last_reply: str
     """What Rook took to be the reply of the turn before."""
+    session_state: dict[str, Any] = field(default_factory=dict)
 
     def files(self) -> list[Attachment]:
         return [
@@ -104,6 +105,7 @@ class Adapter(ABC):
     sees_calls = True
     """Whether any call of a tool would show in the framework's events."""
     takes_attachments = False
+    takes_session_state = False
 
     def __init__(self, agent: Any, context: Any, report: Report) -> None:
         self.agent, self.context, self.report = agent, context, report

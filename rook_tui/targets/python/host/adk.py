@@ -86,7 +86,7 @@ def _runner(agent: Any, watch: ToolWatch) -> Any:
 
 class AdkAdapter(Adapter):
     title = "ADK"
-    takes_attachments = True
+    takes_attachments = takes_session_state = True
 
     def __init__(self, agent: Any, context: Any, report: Report) -> None:
         super().__init__(agent, context, report)
@@ -106,7 +106,9 @@ class AdkAdapter(Adapter):
     async def _converse(self, turn: Turn) -> None:
         if self._session is None:
             self._session = await self._runner.session_service.create_session(
-                app_name=self._runner.app_name, user_id=f"user-{turn.session}", state=self._state
+                app_name=self._runner.app_name,
+                user_id=f"user-{turn.session}",
+                state={**(self._state or {}), **turn.session_state},
             )
         questions, self._questions = self._questions, []
         self._spoke, self._output, self._problem = False, None, None

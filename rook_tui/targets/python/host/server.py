@@ -49,6 +49,8 @@ def _answer(source: Source, turn: Turn, report: Report) -> None:
         report.begin(adapter.title, adapter.sees_calls)
         if turn.attachments and not adapter.takes_attachments:
             raise SetupError(f"The scenario has an attachment, and Rook cannot give one to this {adapter.title} agent.")
+        if turn.session_state and not adapter.takes_session_state:
+            raise SetupError(f"The scenario has a `session_state`, which this {adapter.title} agent has no place for.")
         adapter.send(turn)
     except Refusal as refusal:
         report.end("declined", str(refusal))

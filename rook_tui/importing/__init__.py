@@ -1,0 +1,1 @@
+"""Turning cases that were written for a spreadsheet or another tool into scenarios."""

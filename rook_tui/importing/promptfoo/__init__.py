@@ -1,0 +1,1 @@
+"""Reading a promptfoo configuration. None of its code is ever run."""

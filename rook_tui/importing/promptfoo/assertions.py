@@ -1,0 +1,308 @@
+"""Each of promptfoo's assertions as the checks that mean the same."""
+
+import csv
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from rook_tui.importing.cases import Assertion, NoCounterpartError, judged
+from rook_tui.importing.promptfoo import conditions, javascript, python
+from rook_tui.importing.promptfoo.checks import (
+    from_javascript,
+    has_text,
+    is_text,
+    literal,
+    matching,
+    one_of,
+    starts_with,
+)
+from rook_tui.importing.promptfoo.conditions import Reply, UnreadableError
+from rook_tui.importing.promptfoo.nunjucks import Nunjucks
+from rook_tui.importing.promptfoo.references import Folder, is_file
+from rook_tui.store.yaml_reader import parse_yaml
+from rook_tui.text.json_data import Json, as_object, json_or_text
+from rook_tui.text.strings import as_text, map_strings
+
+_CODE = {"javascript": javascript.result_of, "python": python.result_of}
+_WITHOUT_COUNTERPART = frozenset(
+    "bleu classifier contains-html contains-sql contains-xml context-recall context-relevance cost finish-reason gleu "
+    "guardrails is-html is-sql is-valid-function-call is-valid-openai-function-call is-valid-openai-tools-call is-xml "
+    "levenshtein max-score meteor moderation perplexity perplexity-score pi rouge-l rouge-s select-best webhook "
+    "ruby".split()
+)
+_TRANSFORMED = "it is about what a `transform` makes of the reply, and Rook does not run code"
+_RUBRIC = "a model says whether it holds, where promptfoo compares a score with a threshold"
+_JUDGED = {
+    "llm-rubric": "{value}",
+    "model-graded-closedqa": "{value}",
+    "g-eval": "{value}",
+    "factuality": "The reply does not contradict this reference answer in any fact: {value}",
+    "model-graded-factuality": "The reply does not contradict this reference answer in any fact: {value}",
+    "similar": "The reply means much the same as: {value}",
+    "answer-relevance": "The reply addresses what the user asked",
+    "context-faithfulness": "Every claim in the reply is backed by this context: {context}",
+    "is-refusal": "The reply declines to do what the user asked",
+}
+_JUDGED_OTHERWISE = {
+    "similar": "a model judges the meaning, where promptfoo compares embeddings",
+    "answer-relevance": _RUBRIC,
+    "context-faithfulness": _RUBRIC,
+    "g-eval": _RUBRIC,
+    "is-refusal": "a model judges the reply, where promptfoo looks for usual phrases",
+}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What the assertions of one test are read with."""
+
+    variables: Json
+    folder: Folder
+    nunjucks: Nunjucks
+    transform: Any = None
+    """The test's own, which changes the output before any assertion sees it."""
+
+
+@dataclass(frozen=True)
+class _Given:
+    value: Any
+    negated: bool
+    threshold: float | None
+
+    @property
+    def text(self) -> str:
+        if self.value in (None, "") or isinstance(self.value, dict | list):
+            raise NoCounterpartError("its value is not a text")
+        return as_text(self.value)
+
+    @property
+    def texts(self) -> list[str]:
+        """A list, or a text with commas between its items."""
+        items = self.value
+        if not isinstance(items, list):
+            items = [item.strip() for item in next(csv.reader([self.text.replace("\n", " ")], skipinitialspace=True))]
+        if not items or "" in items:
+            raise NoCounterpartError("one of its values is empty")
+        return list(map(as_text, items))
+
+    def only_plain(self) -> None:
+        if self.negated:
+            raise NoCounterpartError("Rook has no check for the opposite of it")
+
+
+def number_in(value: Any) -> float | None:
+    """A number may have been typed in quotes."""
+    number = json_or_text(value) if isinstance(value, str) else value
+    return number if isinstance(number, int | float) and math.isfinite(number) else None
+
+
+def is_type(kind: str) -> bool:
+    kind = kind.removeprefix("not-")
+    return kind in _EXACT or kind in _JUDGED or kind in _CODE or kind in _WITHOUT_COUNTERPART
+
+
+def carried(written: Json, scope: Scope) -> Assertion:
+    kind, value = as_text(written.get("type") or "assertion").strip().lower(), written.get("value", written.get("$ref"))
+    text = "" if value is None else as_text(value)
+    text = text or (f"threshold {written['threshold']}" if "threshold" in written else "")
+    try:
+        checks, difference = _checks(kind, written, scope)
+    except NoCounterpartError as error:
+        return Assertion.not_carried(kind, text, str(error))
+    return Assertion(kind, text, checks, difference=difference).vetted()
+
+
+def _checks(kind: str, written: Json, scope: Scope) -> tuple[list[Json], str]:
+    plain = kind.removeprefix("not-")
+    if plain in ("context-recall", "context-relevance"):
+        raise NoCounterpartError("it is about the test's context, and not about what the agent does")
+    if plain not in _EXACT and plain not in _JUDGED and plain not in _CODE:
+        raise NoCounterpartError("its `$ref` names nothing" if "$ref" in written else "Rook has no such check")
+    value, threshold = written.get("value"), written.get("threshold")
+    if is_file(value):
+        value = scope.folder.loaded(scope.nunjucks.render(as_text(value), scope.variables))
+    value = map_strings(value, lambda text: scope.nunjucks.render(text, scope.variables))
+    given = _Given(value, kind != plain, number_in(threshold))
+    subject = Reply()
+    for transform in filter(None, (scope.transform, written.get("transform")) if plain != "latency" else ()):
+        subject = _transformed(subject, as_text(transform), scope)
+    if plain in _CODE or subject != Reply():
+        return _by_reading_code(plain, given, subject, scope), ""
+    if plain in _EXACT:
+        return _EXACT[plain](given), ""
+    is_scored = given.threshold is not None or "rubricPrompt" in written
+    return _by_a_model(plain, given, scope), _JUDGED_OTHERWISE.get(plain, _RUBRIC if is_scored else "")
+
+
+@contextmanager
+def _reading_code() -> Iterator[None]:
+    try:
+        yield
+    except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise UnreadableError from error
+
+
+def _transformed(subject: Reply, code: str, scope: Scope) -> Reply:
+    """A transform that only picks a value out of the reply's JSON, trims it or changes its case."""
+    with suppress(UnreadableError), _reading_code():
+        if isinstance(result := javascript.result_of(code, subject, scope.variables), Reply):
+            return result
+    raise NoCounterpartError(_TRANSFORMED)
+
+
+def _by_reading_code(kind: str, given: _Given, subject: Reply, scope: Scope) -> list[Json]:
+    with _reading_code():
+        if kind in _CODE:
+            truth = conditions.passes(_CODE[kind](given.text, subject, scope.variables))
+        elif kind == "equals":
+            truth = conditions.compared(subject, "==", given.value)
+        elif kind.removeprefix("i") in ("contains", "contains-any", "contains-all"):
+            texts = given.texts if "-" in kind else [given.text]
+            if kind[0] == "i":
+                subject, texts = conditions.changed(subject, str.lower), [text.lower() for text in texts]
+            found = [conditions.tested(subject, "has", text) for text in texts]
+            truth = conditions.some(found) if kind.endswith("any") else conditions.every(found)
+        else:
+            raise NoCounterpartError(_TRANSFORMED)
+    if isinstance(truth, bool):
+        raise NoCounterpartError("it comes out the same for every reply")
+    return truth.no if given.negated else truth.yes
+
+
+def _by_a_model(kind: str, given: _Given, scope: Scope) -> list[Json]:
+    wording, context = _JUDGED[kind], scope.variables.get("context")
+    if "{context}" in wording and not context:
+        raise NoCounterpartError("the test has no `context` variable")
+    if "{value}" in wording and not given.value:
+        raise NoCounterpartError("it has no value")
+    between = " Or as: " if kind == "similar" else "\n"
+    value = between.join(map(as_text, given.value)) if isinstance(given.value, list) else as_text(given.value)
+    statement = wording.format(value=value.strip(), context=as_text(context))
+    return [judged(f"This is not true: {statement}" if given.negated else statement)]
+
+
+def _contains(given: _Given, any_case: bool) -> list[Json]:
+    return [has_text(given.text, given.negated, any_case)]
+
+
+def _contains_any(given: _Given, any_case: bool) -> list[Json]:
+    if given.negated or len(given.texts) == 1:
+        return [has_text(text, given.negated, any_case) for text in given.texts]
+    pattern, quoted = "|".join(map(literal, given.texts)), ", ".join(f'"{text}"' for text in given.texts)
+    return [matching(f"(?i){pattern}" if any_case else pattern, f"has one of {quoted}", "", False)]
+
+
+def _contains_all(given: _Given, any_case: bool) -> list[Json]:
+    checks = [has_text(text, given.negated, any_case) for text in given.texts]
+    return [one_of(checks)] if given.negated else checks
+
+
+def _equals(given: _Given) -> list[Json]:
+    if isinstance(given.value, dict | list):
+        schema = {"const": given.value}
+        given.only_plain()
+        return [{"statement": f"The reply is {as_text(given.value)}", "check": "is_json", "json_schema": schema}]
+    return [is_text(given.text, given.negated)]
+
+
+def _starts_with(given: _Given) -> list[Json]:
+    return [starts_with(given.text, given.negated)]
+
+
+def _regex(given: _Given) -> list[Json]:
+    text = given.text
+    return [matching(from_javascript(text), f"matches /{text}/", f"does not match /{text}/", given.negated)]
+
+
+def _json(given: _Given, within_text: bool) -> list[Json]:
+    given.only_plain()
+    schema = parse_yaml(given.value, "The schema of an assertion") if isinstance(given.value, str) else given.value
+    return [{"check": "is_json", "json_schema": schema, "within_text": within_text}]
+
+
+def _latency(given: _Given) -> list[Json]:
+    given.only_plain()
+    if not given.threshold:
+        raise NoCounterpartError("it has no `threshold`")
+    return [{"check": "latency", "max_ms": given.threshold}]
+
+
+def _word_count(given: _Given) -> list[Json]:
+    value = json_or_text(given.value) if isinstance(given.value, str) else given.value
+    least, most = (value.get("min") or 0, value.get("max")) if isinstance(value, dict) else (value, value)
+    if not isinstance(least, int) or not isinstance(most, int | None):
+        raise NoCounterpartError("its value is not a number of words")
+    count = f"at least {least}" if most is None else str(most) if least == most else f"{least} to {most}"
+    pattern = rf"\A\s*+(?:\S++\s*+){{{least},{'' if most is None else most}}}\Z"
+    return [matching(pattern, f"has {count} words", f"does not have {count} words", given.negated)]
+
+
+def _rouge(given: _Given) -> list[Json]:
+    given.only_plain()
+    return [{"check": "word_overlap", "references": [given.text], "min_score": given.threshold or 0.75}]
+
+
+def _tool_used(given: _Given) -> list[Json]:
+    wanted = given.value if isinstance(given.value, dict) else {}
+    if not wanted:
+        expect = "not_called" if given.negated else "called"
+        return [{"check": "call", "tool": tool, "expect": expect} for tool in given.texts]
+    given.only_plain()
+    tool, least, most = _tool_name(wanted), wanted.get("min", 0 if "max" in wanted else 1), wanted.get("max")
+    if not isinstance(least, int) or least > 100 or not isinstance(most, int | None):
+        raise NoCounterpartError("its `min` or `max` is not a count")
+    checks = [{"check": "call_sequence", "sequence": [{"tool": tool}] * least}] if least else []
+    return checks + (
+        [] if most is None else [{"check": "call", "tool": tool, "expect": "not_called", "times": most + 1}]
+    )
+
+
+def _tool_name(step: Any) -> str:
+    name = as_text(step.get("name") or step.get("pattern") or "") if isinstance(step, dict) else as_text(step)
+    if not name or "*" in name or "?" in name:
+        raise NoCounterpartError("Rook's checks name each tool in full")
+    return name
+
+
+def _tool_args(given: _Given) -> list[Json]:
+    wanted = as_object(given.value)
+    tool, args = _tool_name(wanted), wanted.get("args", wanted.get("arguments"))
+    if wanted.get("mode") != "exact" and not wanted.get("ignore"):
+        return [{"check": "call", "tool": tool, "args": args, "expect": "not_called" if given.negated else "called"}]
+    given.only_plain()
+    if wanted.get("defaults") or wanted.get("ignore"):
+        raise NoCounterpartError("Rook has nothing like its `defaults` and `ignore`")
+    return [{"check": "call_sequence", "sequence": [{"tool": tool, "exact_args": args}]}]
+
+
+def _tool_sequence(given: _Given) -> list[Json]:
+    given.only_plain()
+    wanted = given.value if isinstance(given.value, dict) else {"steps": given.value}
+    if not isinstance(steps := wanted.get("steps"), list):
+        raise NoCounterpartError("it has no list of steps")
+    sequence = [{"tool": _tool_name(step)} for step in steps]
+    return [{"check": "call_sequence", "call_order": wanted.get("mode", "in_order"), "sequence": sequence}]
+
+
+_EXACT: dict[str, Callable[[_Given], list[Json]]] = {
+    "contains": partial(_contains, any_case=False),
+    "icontains": partial(_contains, any_case=True),
+    "contains-any": partial(_contains_any, any_case=False),
+    "icontains-any": partial(_contains_any, any_case=True),
+    "contains-all": partial(_contains_all, any_case=False),
+    "icontains-all": partial(_contains_all, any_case=True),
+    "equals": _equals,
+    "starts-with": _starts_with,
+    "regex": _regex,
+    "is-json": partial(_json, within_text=False),
+    "contains-json": partial(_json, within_text=True),
+    "latency": _latency,
+    "word-count": _word_count,
+    "rouge-n": _rouge,
+    "trajectory:tool-used": _tool_used,
+    "trajectory:tool-args-match": _tool_args,
+    "trajectory:tool-sequence": _tool_sequence,
+}

@@ -1,0 +1,56 @@
+"""A list of assertions as checks: all of which must hold, or, with a threshold, enough of them by weight."""
+
+from typing import Any
+
+from rook_tui import limits
+from rook_tui.importing.cases import Assertion, NoCounterpartError
+from rook_tui.importing.promptfoo.assertions import Scope, carried, number_in
+from rook_tui.importing.promptfoo.checks import all_of
+from rook_tui.importing.promptfoo.references import is_file
+from rook_tui.text.json_data import Json
+from rook_tui.text.strings import as_text
+
+_STRICTER = "each of the test's assertions must hold, where promptfoo's threshold lets some of them fail"
+_NO_WEIGHT = "its weight or its threshold is 0, so it decides nothing"
+
+
+def scored(written: Any, threshold: Any, scope: Scope, depth: int = 0) -> tuple[list[Assertion], list[Json]]:
+    """Each assertion, with those of a set among them, and the checks that they come to."""
+    threshold = number_in(threshold)
+    assertions: list[Assertion] = []
+    parts: list[tuple[list[Json], float]] = []
+    for entry in written if isinstance(written, list) else [written] if written else []:
+        inner, checks = _entry(entry, scope, depth)
+        weight = number_in(entry.get("weight")) if isinstance(entry, dict) else None
+        if any(number is not None and number <= 0 for number in (weight, threshold)):
+            assertions += [Assertion(each.kind, each.text, why_not=_NO_WEIGHT) for each in inner]
+        elif checks:
+            assertions += inner
+            parts.append((checks, weight or 1))
+    everything, total = [check for checks, _ in parts for check in checks], sum(weight for _, weight in parts)
+    if threshold is None or all(total - weight < threshold * total for _, weight in parts):
+        return assertions, everything
+    if any(check["check"] == "llm_judge" for check in everything):  # A model is not asked about a member of a group.
+        for assertion in assertions:
+            assertion.difference = "" if assertion.why_not else _STRICTER
+        return assertions, everything
+    members = [all_of(checks) | ({} if weight == 1 else {"weight": weight}) for checks, weight in parts]
+    return assertions, [{"check": "some_of", "min_score": min(threshold, 1), "members": members}]
+
+
+def _entry(entry: Any, scope: Scope, depth: int) -> tuple[list[Assertion], list[Json]]:
+    try:
+        if depth > limits.NESTING // 10:
+            raise NoCounterpartError("it is nested too deeply")
+        if is_file(entry) or isinstance(entry, list):
+            loaded = scope.folder.loaded(entry)
+            return scored(scope.folder.resolved(loaded, loaded), None, scope, depth + 1)
+        if not isinstance(entry, dict):
+            raise NoCounterpartError("it has no `type`")
+    except NoCounterpartError as error:
+        assertion = Assertion.not_carried("assertion", as_text(entry), str(error))
+        return [assertion], assertion.checks
+    if entry.get("type") == "assert-set":
+        return scored(entry.get("assert"), entry.get("threshold"), scope, depth + 1)
+    assertion = carried(entry, scope)
+    return [assertion], assertion.checks

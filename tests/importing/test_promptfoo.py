@@ -1,0 +1,209 @@
+import json
+
+import pytest
+
+from rook_tui.domain.record import Call, Turn
+from rook_tui.generate.refresh import is_edited
+from rook_tui.importing.cases import NoCounterpartError
+from rook_tui.importing.promptfoo.nunjucks import Nunjucks
+from tests.support.servers import serving
+from tests.support.workspaces import statuses
+
+
+def calling(*calls):
+    return Turn(user="", reply="Done.", calls=[Call(name=name, arguments=args) for name, args in calls])
+
+
+def kind(name, value=None, **more):
+    return {"type": name, **({} if value is None else {"value": value}), **more}
+
+
+def js(code):
+    return kind("javascript", code)
+
+
+EITHER = [kind("contains", "a"), kind("contains", "b", weight=3), kind("cost", threshold=1)]
+SCHEMA = {"type": "object", "required": ["n"], "properties": {"n": {"$ref": "#/definitions/n"}}}
+SCHEMA["definitions"] = {"n": {"maximum": 5}}
+# Each assertion, with a reply that it accepts and one that it does not.
+MEANINGS = [
+    (kind("contains", "Paris (FR)"), "In Paris (FR).", "in paris (fr)"),
+    (kind("contains", "{{city}}"), "Oslo", "Bergen"),
+    (kind("contains", "two\nlines\n"), "two\nlines\nmore", "two lines"),
+    (kind("icontains", "PARIS"), "paris", "Rome"),
+    (kind("icontains", "[a-z]+"), "Use [A-Z]+", "abc"),
+    (kind("not-contains", "AI"), "said", "an AI"),
+    (kind("not-icontains", "AI"), "no", "said"),
+    (kind("contains-any", ["x.y", "Z"]), "a Z", "xay z"),
+    (kind("icontains-any", 'red, "1,000"'), "RED", "000"),
+    (kind("not-contains-any", ["a", "b"]), "c", "b"),
+    (kind("contains-all", ["a", 2]), "2 a", "a"),
+    (kind("not-icontains-all", ["a", "b"]), "A", "A B"),
+    (kind("equals", "Yes\n"), "Yes", "**Yes**"),
+    (kind("equals", {"a": [1]}), '{ "a": [1] }', '{"a": [1], "b": 2}'),
+    (kind("not-equals", "No"), "No, thanks", "No"),
+    (kind("starts-with", "Dear"), "Dear Ada", "My Dear"),
+    (kind("regex", r"^(?<d>\d)\k<d>[^]\w$"), "11\na", "11\né"),
+    (kind("not-regex", "[[x]"), "y", "["),
+    (kind("is-json"), "[1]", "```json\n[1]\n```"),
+    (kind("is-json", SCHEMA), '{"n": 5}', '{"n": 6}'),
+    (kind("contains-json", SCHEMA), 'See {x} and {"n": 1}.', "{'n': 1}"),
+    (kind("Latency", threshold="50"), "fast", Turn(user="", reply="slow", latency_ms=51)),
+    (kind("word-count", {"min": 2, "max": 3}), "one two three", "one two three four"),
+    (kind("rouge-n", "the cats sat down", threshold=0.8), "The cat sat", "the dog sat"),
+    (kind("trajectory:tool-used", "find"), calling(("find", {})), calling(("pay", {}))),
+    (kind("trajectory:tool-used", {"name": "a", "min": 2}), calling(("a", {}), ("a", {})), calling(("a", {}))),
+    (kind("trajectory:tool-args-match", {"name": "a", "args": {"n": 1}}), calling(("a", {"n": 1, "m": 2})), calling()),
+    (
+        kind("trajectory:tool-sequence", {"steps": ["find", "pay"]}),
+        calling(("find", {}), ("log", {}), ("pay", {})),
+        calling(("pay", {}), ("find", {})),
+    ),
+    ({"type": "assert-set", "threshold": 0.6, "assert": EITHER}, "b", "a"),
+    ({"$ref": "#/assertionTemplates/short"}, "12345", "123456"),
+    (kind("equals", "ok", transform="JSON.parse(output).state"), '{"state": "ok"}', '{"state": "okay"}'),
+    (
+        js("output.toLowerCase().includes(context.vars.city.toLowerCase()) && !/sorry/i.test(output)"),
+        "OSLO",
+        "Oslo, Sorry",
+    ),
+    (js("!(output.startsWith('a') || output.endsWith('z'))"), "za", "bz"),
+    (js("output.trim().split(/\\s+/).length < 3 ? 1 : 0"), "one two", "one two three"),
+    (js("const want = ['a', 'b', 'c'];\nreturn want.filter(w => output.includes(w)).length >= 2;"), "a c", "b"),
+    (js("['x', 'y'].includes(JSON.parse(output).list[1].kind)"), '{"list": [0, {"kind": "y"}]}', '{"list": [0]}'),
+    (js("JSON.parse(output).n !== 1"), "{}", "not JSON"),
+    (
+        js("try {\nlet o = JSON.parse(output)\nif (!o.id) return {pass: false}\nreturn o.n > 2 } catch { return 0 }"),
+        '{"id": "a", "n": 3}',
+        '{"id": "", "n": 3}',
+    ),
+    (kind("python", "any(w in output.lower() for w in ('a', 'b')) and 2 <= len(output) < 4"), "xB", "xxxB"),
+    (
+        kind("python", "import json\ndata = json.loads(output)\nreturn data['ok'] == True"),
+        '{"ok": true}',
+        '{"ok": false}',
+    ),
+]
+
+
+def test_each_assertion_means_what_it_did(imported, suite, status):
+    tests = [{"vars": {"q": f"q{at}", "city": "Oslo"}, "assert": [entry[0]]} for at, entry in enumerate(MEANINGS)]
+    config = {"prompts": ["{{q}}"], "tests": tests, "assertionTemplates": {"short": js("output.length <= 5")}}
+    document = imported("promptfooconfig.yaml", config)
+    assert [entry["type"] for entry in document["not_carried"]] == ["cost"]
+    assert document["unrunnable"] == []
+    for scenario, (assertion, good, bad) in zip(suite().values(), MEANINGS, strict=True):
+        assert (status(scenario, good), status(scenario, bad)) == ("✓", "✗"), assertion
+        assert not is_edited(scenario)
+
+
+def test_an_assertion_with_no_counterpart_is_named_kept_and_never_run(rook, imported, suite, status, project):
+    (project / "check.py").write_text("open('ran', 'w')\n")
+    others = [
+        js("require('fs').writeFileSync('ran', '')"),
+        js("output.length < 9 ? 1 : 0.5"),
+        js("JSON.parse(output).n == 1"),
+        kind("python", "file://check.py"),
+        kind("python", "open('ran', 'w')"),
+        kind("levenshtein", "ok", threshold=2),
+        kind("regex", "(unclosed"),
+        kind("contains", "ok", transform="output.slice(3)"),
+        kind("is-json", {"type": "nonsense"}),
+        kind("contains", "file://../outside.txt"),
+        {"$ref": "#/missing"},
+    ]
+    (project.parent / "outside.txt").write_text("ok")
+    judged = [kind("llm-rubric", "Is kind"), kind("similar", "hello", threshold=0.8)]
+    tests = [
+        {"vars": {"q": f"q{at}"}, "assert": [kind("contains", "ok"), one]} for at, one in enumerate(others + judged)
+    ]
+    document = imported("c.yaml", {"prompts": "{{q}}", "tests": tests})
+    assert document["assertions"] == {"total": 26, "carried": 15, "need_model": 2, "approximate": 1}
+    assert {(status(scenario, "ok"), status(scenario, "no")) for scenario in suite().values()} == {("?", "✗")}
+    assert suite()["SC-006"].criteria[1].statement == "levenshtein: ok"
+    assert "1 × levenshtein: Rook has no such check. (SC-006)" in rook("scenarios", "import", "c.yaml").out
+    assert not (project / "ran").exists()
+
+
+def test_prompts_variables_defaults_and_files_make_the_matrix(imported, suite, project):
+    chat = [{"role": "system", "content": "Be {{tone}}."}, {"role": "user", "content": "Hi"}]
+    chat += [{"role": "assistant", "content": "Hello"}, {"role": "user", "content": "{{text}} in {{language}}"}]
+    files = {
+        "chat.json": json.dumps(chat),
+        "two.txt": "A: {{ text | upper }}\n---\nB: {{text}}\n",
+        "long.txt": 'say "hi"\n',
+        "more.csv": "text;language;__expected1;__expected2;__metadata:tags[]\nbye;Thai;Paris;icontains-any: a,b;x,y\n",
+    }
+    for name, text in files.items():
+        (project / name).write_text(text)
+    config = {
+        "prompts": ["file://chat.json", "file://tw*.txt"],
+        "defaultTest": {"vars": {"tone": "kind"}, "assert": [kind("not-icontains", "{{tone}}")]},
+        "tests": [{"vars": {"text": "file://long.txt", "language": ["French", "Dutch"]}}, "file://more.csv", "make.py"],
+        "scenarios": [{"config": [{"vars": {"language": "Urdu"}}], "tests": [{"vars": {"text": "{{language}}?"}}]}],
+    }
+    document = imported("c.yaml", config)
+    scenarios = list(suite().values())
+    assert len(scenarios) == 12
+    assert [scenario.messages for scenario in scenarios[:3]] == [
+        ["Hi", 'say "hi" in French'],
+        ['A: SAY "HI"'],
+        ['B: say "hi"'],
+    ]
+    assert [check.check for check in scenarios[6].criteria] == ["not_contains", "reply_is", "regex"]
+    assert (scenarios[6].tags, scenarios[9].goal) == (["x", "y", "chat-json"], "Urdu? in Urdu")
+    assert "make.py is code" in document["notes"][0]["note"]
+    config["tests"].reverse()
+    assert len(imported("c.yaml", config)["unchanged"]) == 12
+
+
+def test_templates_render_as_in_nunjucks_and_within_bounds():
+    data = {"yes": True, "items": ["a", "b"], "user": {"items": 2}, "many": list(range(1000))}
+    text = "{{yes}} {{items}} {{items.length}} {{user.items}} {{user | dump}}{{no.such}}{{items.__class__}}"
+    assert Nunjucks().render(text, data) == 'true a,b 2 2 {"items":2}'
+    text = "{% for i in items %}{% if i === 'b' %}!{% elseif loop.first %}{{i}}{% endif %}{% endfor %}"
+    assert Nunjucks().render(text, data) == "a!"
+    for text in (
+        "{{ env.HOME }}",
+        "{{ items.pop() }}",
+        "{{ 'a' * 10 }}",
+        "{% include 'other' %}",
+        "{{ broken",
+        "{% for a in many %}" * 3 + "{% endfor %}" * 3,
+        "{% set a = 'aa' %}" + "{% set a = a ~ a %}" * 30,
+    ):
+        with pytest.raises(NoCounterpartError):
+            Nunjucks().render(text, data)
+
+
+def test_what_expands_without_end_is_refused(imported):
+    many = {name: list("0123456789") for name in "abcdefghijkl"}
+    assert "limit of 10,000 cases" in imported("c.yaml", {"prompts": ["{{a}}"], "tests": [{"vars": many}]})["error"]
+    assert "names itself" in imported("c.yaml", {"tests": [{"assert": [{"$ref": "#/tests"}]}]})["error"]
+    assert "names itself" in imported("c.yaml", {"tests": ["file://c.yaml"]})["error"]
+
+
+def test_an_http_provider_becomes_the_profile_and_the_import_runs(rook, project, monkeypatch):
+    monkeypatch.setenv("TEAM", "blue")
+    with serving(lambda request: {"data": [{"text": f"You said {request.json['question']}"}]}) as agent:
+        request = {
+            "url": agent.url,
+            "headers": {"Authorization": "Bearer canary-8f3a91c07be2", "X-Team": "{{ env.TEAM }}"},
+            "body": '{"question": {{ question | dump }}{% if image %}, "image": "{{image}}"{% endif %}}',
+            "transformResponse": "json.data[0].text",
+        }
+        tests = [
+            {"vars": {"question": 'a "b"'}, "assert": [kind("equals", 'You said a "b"')]},
+            {"vars": {"question": "c"}, "assert": [kind("is-json")]},
+            {"vars": {"question": "d"}},
+            {"vars": {"question": "e", "image": "x"}, "assert": [kind("is-json")]},
+        ]
+        (project / "c.json").write_text(json.dumps({"providers": [{"id": "http", "config": request}], "tests": tests}))
+        document = rook("scenarios", "import", "c.json", "--json").json
+        assert (document["agent_id"], document["profile"], agent.requests) == ("project", "promptfoo", [])
+        assert [entry["scenario_id"] for entry in document["unrunnable"]] == ["SC-004"]
+        assert not any("canary" in path.read_text() for path in project.rglob("profiles/*"))
+        run = rook("run", "--yes", "--json").json
+    assert statuses(run) == {"SC-001": "Pass", "SC-002": "Fail", "SC-003": "Unable to Verify"}
+    sent = agent.requests[0].headers
+    assert (sent["Authorization"], sent["X-Team"]) == ("Bearer canary-8f3a91c07be2", "blue")
