@@ -29,6 +29,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+@pytest.hookimpl(trylast=True)  # By then the other plugins have declared their markers.
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("rook") and not config.getoption("help"):
         from rook_tui.api.pytest_items import RookPlugin

@@ -1,5 +1,6 @@
 """What `pytest --rook` adds: a test item for each scenario, and one run for them all."""
 
+import os
 import re
 from collections.abc import Generator, Iterator
 from pathlib import Path
@@ -20,7 +21,6 @@ from rook_tui.runner.request import RunRequest
 from rook_tui.store.documents import yaml_files
 from rook_tui.store.files import shown
 from rook_tui.store.scenarios import read_scenario
-from rook_tui.store.workspace import FOLDER
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import one_line, printable
 
@@ -152,29 +152,41 @@ class RookPlugin:
             raise RookError(f"{shown(path)}: {flaw.cause}")
         return scenario
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_collection(self) -> None:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         """pytest passes over hidden folders, so the scenarios' is added, unless the arguments pick files or tests."""
-        config, folder = self._config, self.store.scenarios.dir
-        named = [(config.invocation_params.dir / argument.partition("::")[0]).resolve() for argument in config.args]
-        picks = config.args_source is config.ArgsSource.ARGS and any(path.is_file() for path in named)
-        if not picks and folder not in named:
-            config.args.append(str(folder))
+        report, config, folder = (yield), self._config, self.store.scenarios.dir
+        if isinstance(collector, pytest.Session) and report.passed:
+            named = [config.invocation_params.dir / argument.partition("::")[0] for argument in config.args]
+            picks_files = config.args_source is config.ArgsSource.ARGS and any(path.is_file() for path in named)
+            if not (picks_files or any(map(self._leads_to_the_scenarios, named))):
+                report.result.append(self._folder(folder, collector))
+        return report
+
+    def _node_id(self, path: Path) -> str:
+        """The workspace may lie above pytest's root, where pytest has no id of its own for a path."""
+        return os.path.relpath(path, self._config.rootpath)
+
+    def _folder(self, path: Path, parent: pytest.Collector) -> WorkspaceFolder:
+        folder = WorkspaceFolder.from_parent(parent, path=path, nodeid=self._node_id(path))
+        folder.name, folder.plugin = "", self
+        return folder
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> WorkspaceFolder | None:
-        assert self.store.root is not None
-        real, top = path.resolve(), self.store.root / FOLDER.parts[0]
-        if not (real.is_relative_to(top) and self.store.scenarios.dir.is_relative_to(real)):
-            return None
-        folder = WorkspaceFolder.from_parent(parent, path=path)
-        folder.name, folder.plugin = "", self
-        return folder
+        return self._folder(path, parent) if self._leads_to_the_scenarios(path) else None
+
+    def _leads_to_the_scenarios(self, path: Path) -> bool:
+        """Whether it is their folder, or one above it within the workspace's."""
+        real, folder = path.resolve(), self.store.scenarios.dir
+        return real != self.store.root and folder.is_relative_to(real) and real.is_relative_to(self.store.root or "")
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ScenarioFile | None:
         if not isinstance(parent, WorkspaceFolder):
             return None
-        file = ScenarioFile.from_parent(parent, path=file_path)
+        file = ScenarioFile.from_parent(parent, path=file_path, nodeid=self._node_id(file_path))
         file.plugin = self
         return file
 
@@ -203,6 +215,19 @@ class RookPlugin:
             self._run = SuiteRun(self.store, self._suite, ids, request, options)
             self._run.start(option.rook_min_decided)
         return self._run
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        """The scenarios share a line of progress, since each has a file of its own with a long path."""
+        terminal = self._config.pluginmanager.get_plugin("terminalreporter")
+        if not (isinstance(item, ScenarioItem) and terminal and terminal.showfspath and not terminal.showlongtestinfo):
+            return (yield)
+        terminal.write_fspath_result(f"rook:{self.store.id}", "")
+        terminal.showfspath = False
+        try:
+            return (yield)
+        finally:
+            terminal.showfspath = True
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:

@@ -1,8 +1,10 @@
 """Reading what a function in this process returned: a reply, or new messages in any library's shape."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import groupby
 from operator import add
 from typing import Any
 
@@ -19,6 +21,7 @@ from rook_tui.targets.python.host.report import plain
 from rook_tui.text.json_data import objects
 
 _WHAT_TO_RETURN = "Return the reply as text, or a list of the new messages."
+_OPAQUE = re.compile(r"<(?:\w+\.|<locals>\.)*(\w+) object at 0x")
 
 
 class UnreadableError(Exception):
@@ -73,7 +76,11 @@ def _joined(pieces: list[Any]) -> Any:
         return "".join(pieces)
     if all(type(piece).__name__ == "AIMessageChunk" for piece in pieces):
         return reduce(add, pieces)
-    return [{"role": "assistant", "content": piece} if isinstance(piece, str) else piece for piece in pieces]
+    messages: list[Any] = []
+    for is_text, group in groupby(pieces, key=lambda piece: isinstance(piece, str)):
+        some = list(group)
+        messages += [{"role": "assistant", "content": "".join(some)}] if is_text else some
+    return messages
 
 
 def _read_data(data: Any, text: str, appended: list[Any], turn: TurnState, *, streamed: bool) -> Returned:
@@ -83,6 +90,8 @@ def _read_data(data: Any, text: str, appended: list[Any], turn: TurnState, *, st
         answer = read_answer(lines, sent=turn.sent, content_type="application/x-ndjson")
     else:
         answer = read_answer(text, sent=turn.sent)
+    if opaque := _OPAQUE.search(answer.reply):
+        raise UnreadableError(f"The function's reply holds a `{opaque[1]}`, which Rook cannot read. {_WHAT_TO_RETURN}")
     if not answer.calls and "tool" not in answer.paths.get("calls", "").lower():
         answer.calls = None
     messages = _ending_with(appended, {"role": "assistant", "content": answer.reply}) if answer.reply else appended
