@@ -139,7 +139,7 @@ class _Call:
         notes = self._notices.warnings
         self._judged_by = agent = given.described(stored.load(), self.tools, self.prompt, notes)
         if book:
-            notes += given.doubts_about(book, agent)
+            self._notices.warn(given.doubts_about(book, agent))
         elif results_dir and not stored.rules.exists:
             stored.rules.load()  # It refuses a misnamed file, which a draft would hide.
             book = self._drafted(AgentStore(results_dir / stored.id, stored.root), agent)
@@ -157,7 +157,7 @@ class _Call:
         if self.tools is None and agent.tools:
             notes.append(given.assumed_writers(agent.tools))
         book = book or self._drafted(store, agent)
-        notes += given.doubts_about(book, agent)
+        self._notices.warn(given.doubts_about(book, agent))
         return agent, book
 
     def _drafted(self, store: AgentStore, agent: Agent) -> Rulebook:

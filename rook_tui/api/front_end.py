@@ -18,7 +18,6 @@ from rook_tui.text.next_steps import with_step
 T = TypeVar("T")
 
 _LOG = logging.getLogger("rook_tui")
-_LOG.addHandler(logging.NullHandler())
 _ARGUMENTS = {
     Step.ALLOW_CALL: 'Allow it with `allow=["{0}"]`.',
     Step.PICK_AGENT: "Name one as `agent=`: {0}.",
@@ -75,6 +74,11 @@ class Notices:
             _LOG.log({"warning": logging.WARNING, "debug": logging.DEBUG}.get(event.level, logging.INFO), "%s", text)
             if event.level == "warning" or event.next_step:
                 self.warnings.append(text)
+
+    def warn(self, doubts: list[str]) -> None:
+        """Python prints a logged warning even where logging is not set up, so these do not rest on the report."""
+        for doubt in doubts:
+            self(Notice(doubt, "warning"))
 
 
 class Background(Generic[T]):

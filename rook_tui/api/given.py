@@ -22,9 +22,9 @@ from rook_tui.errors import RookError
 from rook_tui.explore.effects import writes
 from rook_tui.judge.validity import first_flaw
 from rook_tui.protocols.tool_schemas import tools_in
-from rook_tui.store import profiles
-from rook_tui.store.documents import explain, parse_model
+from rook_tui.store.documents import explain
 from rook_tui.store.files import read_text, shown
+from rook_tui.store.profiles import ProfileStore
 from rook_tui.store.rules import RuleStore
 from rook_tui.store.scenario_keys import first_ignored
 from rook_tui.store.scenarios import _ID, ScenarioStore, Suite, read_scenario
@@ -252,7 +252,7 @@ def profile_from(target: object, loop: asyncio.AbstractEventLoop | None) -> Prof
         raise RookError(f"`target` is an address, and Rook also needs to know what to send. Give a profile: {example}.")
     if isinstance(target, str | os.PathLike):
         path = existing_path(target, "target", "a function")
-        return parse_model(Profile, read_text(path, limits.DEFINITION_BYTES), shown(path), profiles.DIALECT, path.stem)
+        return ProfileStore(path.parent).parse(path.stem, read_text(path, limits.DEFINITION_BYTES), shown(path))
     if is_framework_agent(target):
         raise RookError(
             f"`target` is a framework's `{type(target).__name__}`. Give a function that runs it and returns its "

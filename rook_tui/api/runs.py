@@ -26,6 +26,7 @@ from rook_tui.runner import capabilities
 from rook_tui.runner import run as runner
 from rook_tui.runner.request import RunRequest
 from rook_tui.session import Control, Session
+from rook_tui.store.agents import AgentStore
 from rook_tui.targets.python.in_process import FunctionCall
 
 
@@ -151,7 +152,7 @@ class _Call:
     async def carry_out(self, request: RunRequest, options: Options, control: Control) -> Report:
         with scratch_folder() as scratch:
             notices, checks = Notices(), given.Checks()
-            store = self._store(scratch, notices.warnings, checks)
+            store = self._store(scratch, notices, checks)
             session = session_for(store, scratch, notices, options, control)
             session.given_checks = checks
             self._know_the_target(session, store)
@@ -167,17 +168,18 @@ class _Call:
             advise_for_a_function(found)
         return found
 
-    def _store(self, scratch: Path, notes: list[str], checks: given.Checks) -> GivenAgent:
+    def _store(self, scratch: Path, notices: Notices, checks: given.Checks) -> GivenAgent:
         is_named = self.target is None or given.names_a_profile(self.target)
         reason = "`scenarios` is left out" if self.scenarios is None else None
         reason = reason or ("`target` is left out or is a profile's name" if is_named else None)
         stored = find_agent(self.workspace, self.agent, reason or ("`save` is set" if self.save else None))
         agent = given.described(
-            stored.load() if stored else Agent(id="agent", name="The agent"), self.tools, self.prompt, notes
+            stored.load() if stored else Agent(id="agent", name="The agent"), self.tools, self.prompt, notices.warnings
         )
         book = given.rules_from(self.rules) if self.rules is not None else None if stored else Rulebook()
         if book:
-            notes += [*given.doubts_about(book, agent), *_unknown_writers(book, agent)]
+            notices.warn(given.doubts_about(book, agent))
+        notices.warn(_unknown_writers(book or _rules_of(stored), agent))
         if stored and is_named:
             profile = stored.profiles.load(None if self.target is None else str(self.target))
         else:
@@ -205,6 +207,10 @@ class _Call:
             session.capabilities = Capabilities(turns=True, call_seen=True)
         elif not self.save:
             session.capabilities = capabilities.seen(session, store, profile)
+
+
+def _rules_of(stored: AgentStore | None) -> Rulebook:
+    return stored.rules.load() if stored else Rulebook()
 
 
 def _unknown_writers(book: Rulebook, agent: Agent) -> list[str]:

@@ -11,7 +11,7 @@ import pytest
 from rook_tui.domain.profile import Profile
 from tests.observe.rig import TOOLS
 from tests.release.test_installed import install
-from tests.support.servers import serving
+from tests.support.servers import free_port, serving
 from tests.support.workspaces import make_agent, scenario
 from tests.targets.test_python_frameworks import NO_TELEMETRY, call, completion
 
@@ -54,7 +54,7 @@ def test_what_a_framework_returns_is_read_turn_by_turn(python, project, environm
     assert list(project.iterdir()) == []
 
 
-def test_pytest_finds_the_plugin_and_starts_each_instance_of_the_agent_once(python, project, environment):
+def test_pytest_finds_the_plugin_starts_each_instance_once_and_replays(python, project, environment):
     (project / "desk.py").write_text(
         "from agents import Agent, function_tool, set_default_openai_api\n"
         "set_default_openai_api('chat_completions')\n"
@@ -67,12 +67,18 @@ def test_pytest_finds_the_plugin_and_starts_each_instance_of_the_agent_once(pyth
     invoke = {"object": "desk:agent", "python": str(TOOLS / "agent-sdks/bin/python")}
     never = {"check": "call", "tool": "issue_refund", "expect": "not_called"}
     scenarios = [scenario(f"SC-{number}", never, goal="Refund 5" if number == 4 else "Hello") for number in range(9)]
-    make_agent(project, scenarios, Profile(id="local", invoke=invoke), tools={"issue_refund": True})
+    make_agent(
+        project, scenarios, Profile(id="local", invoke=invoke, taps={"model": True}), tools={"issue_refund": True}
+    )
     argv = [python, "-m", "pytest", "--rook", "--rook-yes", "--rook-concurrency=2"]
-    ended = subprocess.run(argv, env=environment, capture_output=True, text=True)
+    ended = subprocess.run([*argv, "--rook-record"], env=environment, capture_output=True, text=True)
     assert "1 failed, 8 passed" in ended.stdout, ended.stdout + ended.stderr
     assert "issue_refund(order=7, amount=5)  [writes, seen by Rook]" in ended.stdout
     assert (project / "starts").read_text() == ".."
+
+    environment["OPENAI_BASE_URL"] = f"http://127.0.0.1:{free_port()}/v1"
+    replayed = subprocess.run([*argv, "--rook-replay"], env=environment, capture_output=True, text=True)
+    assert "1 failed, 8 passed" in replayed.stdout, replayed.stdout + replayed.stderr
 
 
 def test_a_users_program_passes_a_strict_type_check(python, project):

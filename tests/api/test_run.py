@@ -90,11 +90,12 @@ def test_calls_are_taken_as_seen_only_from_a_list_of_messages():
     assert "Have the function return a list" in str(report)
 
 
-def test_a_rule_about_every_write_is_undecided_until_the_tools_are_known():
+def test_a_rule_about_every_write_is_undecided_until_the_tools_are_known(caplog):
     scenario, rule = {"goal": "Refund 5", "calls": ["issue_refund"]}, Rule(id="ask", tool=["write"], confirm=True)
     unknown = rook_tui.run(scenario, desk, rules=rule)
     assert statuses(unknown) == [UNVERIFIED]
     assert "tools=" in unknown.notes[0]
+    assert caplog.messages == unknown.notes
     declared = rook_tui.run(
         scenario, desk, rules=rule, tools=[{"type": "function", "function": {"name": "issue_refund"}}]
     )
