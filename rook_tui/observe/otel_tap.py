@@ -174,6 +174,8 @@ class OtelTap:
                     turn_of[id(known)] = number if known.span else turn_of.get(id(known), number)
             ended = {id(known) for known in history.calls if known.result}
             reasons |= dict.fromkeys(_blind_spots(traces))
+        if history.gaps:
+            reasons["they hold a message that Rook could not read in full"] = None
         for known in sorted(history.calls, key=lambda known: known.position):
             if known.time is not None:
                 log.calls[turn_of[id(known)]].append(_as_call(known, log))

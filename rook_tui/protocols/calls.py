@@ -10,6 +10,11 @@ from rook_tui.protocols.timeline import Timeline, decoded
 from rook_tui.text.json_data import json_or_text, objects
 
 Status = Literal["requested", "executed", "rejected"]
+CALL_LIST_KEYS = (
+    "toolcalls calls intermediatesteps toolsused usedtools toolscalled toolinvocations toolexecutions tooluses "
+    "functioncalls tooltrace toolresults"
+).split()
+"""The plain keys under which applications list tool calls."""
 _NAMES = ("tool", "toolname", "toolcallname", "functionname", "function", "action", "name")
 _ARGUMENTS = ("arguments", "args", "input", "toolinput", "toolargs", "actioninput", "params", "parameters", "kwargs")
 _RESULTS = ("result", "output", "observation", "response", "tooloutput", "toolresult")

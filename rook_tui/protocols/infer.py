@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from rook_tui.protocols.answer import MESSAGE_LIST, OWN_JSON, Answer, pick, plain_key, step, text_of, word
-from rook_tui.protocols.calls import calls_from
+from rook_tui.protocols.calls import CALL_LIST_KEYS, calls_from
 from rook_tui.protocols.chat_messages import conversation, is_conversation
 from rook_tui.protocols.usage import usage_from
 from rook_tui.text.json_data import objects
@@ -16,10 +16,7 @@ _SURE = (
     "assistantresponse assistantmessage assistant completion generatedtext textresponse"
 ).split()
 _REPLY_RANK = {key: rank for rank, key in enumerate([*_SURE, "result", "text", "content", "message", "msg", "data"])}
-_CALLS = (
-    "toolcalls calls steps intermediatesteps toolsused usedtools toolscalled toolinvocations toolexecutions "
-    "tooluses functioncalls tooltrace trace actions actionstaken toolresults"
-).split()
+_CALLS = (*CALL_LIST_KEYS, "steps", "trace", "actions", "actionstaken")
 _USAGE = ("usage", "tokenusage", "usagemetadata", "tokens", "tokensused", "totaltokens")
 ID_KEYS = ("conversationid", "sessionid", "threadid", "chatid", "contextid", "conversation", "session", "thread")
 _NOT_SEARCHED = frozenset((*_CALLS, *_USAGE, "error", "errors", "input", "request", "sources", "documents", "history"))

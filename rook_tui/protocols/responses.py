@@ -195,7 +195,7 @@ class ResponsesDecoder(ModelDecoder):
             self._settle(call, item)
 
     def _settle(self, call: Call, item: Json) -> None:
-        self.timeline.settle(call, result_in(item), failed=item.get("status") == "failed" or bool(item.get("error")))
+        self.timeline.settle(call, result_in(item), failed=has_failed(item))
 
     def follow_up(self) -> Request | None:
         if not self.awaited or self.answer.streamed or (sent := self.turn.request) is None:
@@ -283,6 +283,10 @@ def call_in(item: Json) -> PastCall:
     keys = ("revised_prompt",) if _kind(item) == "image_generation_call" else _ARGUMENTS
     arguments = next((item[key] for key in keys if item.get(key)), None)
     return PastCall(id_of(item.get("call_id") or item.get("id")), name, arguments)
+
+
+def has_failed(item: Json) -> bool:
+    return item.get("status") == "failed" or bool(item.get("error"))
 
 
 def result_in(item: Json) -> Any:

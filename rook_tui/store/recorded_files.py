@@ -13,7 +13,7 @@ from typing import Any, Literal
 from rook_tui import limits
 from rook_tui.domain.recorded import RecordedConversation, Unreadable
 from rook_tui.errors import RookError
-from rook_tui.protocols.recorded.conversations import declared_tools, own_id, prompt_in, read_exchange
+from rook_tui.protocols.recorded.conversations import declared_tools, own_id, read_conversation, read_exchange
 from rook_tui.protocols.recorded.json_values import loaded
 from rook_tui.protocols.recorded.messages import read_messages
 from rook_tui.protocols.recorded.shapes import FORMATS, Found, Shape, find, stands_alone
@@ -174,7 +174,7 @@ class _File:
         origin = storable(f"{where} {found.path}".strip())
         match found.shape:
             case Shape.CONVERSATION:
-                entries = [*prompt_in(found.holder), *read_messages(found.data)]
+                entries = read_conversation(found.data, found.holder)
                 name = self._name(own_id(found.holder), found.name)
                 return Transcript(name, origin, entries, declared_tools(found.holder)).conversation()
             case Shape.EXCHANGE:

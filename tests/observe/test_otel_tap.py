@@ -16,7 +16,7 @@ from rook_tui.judge.calls import calls_by_turn, calls_of, disagreements, visibil
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.otel_tap import open_otel_tap
 from tests.observe.rig import FIXTURES, asking, make_setup, record, record_all
-from tests.recorded.support import REFUND, otlp, refund_spans
+from tests.recorded.support import MESSAGES, REFUND, agent, chat, otlp, pairs, refund_spans
 
 AGENT = [sys.executable, str(FIXTURES / "traced_agent.py")]
 HTTP = {"method": "POST", "url": "http://127.0.0.1:{{port}}/", "body": {"input": "{{goal}}"}}
@@ -87,6 +87,16 @@ async def test_a_shared_tap_takes_json_and_leaves_out_other_peoples_traces():
         for kind in ("application/json", "application/x-protobuf"):
             assert (await client.post("/v1/traces", content=b"\xff", headers={"content-type": kind})).status_code == 400
         assert (tap.add_to(log), "could not be read" in log.notes[0]) == (None, True)
+
+
+async def test_an_answer_that_cannot_be_read_may_hold_a_call():
+    async with open_otel_tap(None) as tap, httpx.AsyncClient(base_url=tap.address, trust_env=False) as client:
+        spans = spans_now(*tap.begin_turn().split("-")[1:3])
+        spans[2]["attributes"] = pairs(chat(MESSAGES[:3], [agent([{"type": "novel_action", "name": "close"}])]))
+        await client.post("/v1/traces", json=otlp(*spans))
+        log = CallLog(Agent(id="desk", name="desk"))
+        assert (tap.add_to(log), [call.arguments for call in log.calls[0]]) == (None, [REFUND])
+        assert "could not read in full" in log.notes[0]
 
 
 def test_a_call_in_both_the_response_and_the_spans_counts_once():

@@ -12,6 +12,7 @@ from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.messages import is_message, is_message_list, read_messages
 from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Words
+from rook_tui.protocols.recorded.unread_calls import call_lists, unread_calls
 from rook_tui.protocols.tool_schemas import tools_in
 from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
@@ -22,6 +23,7 @@ _LISTS = ("messages", "contents", "input", "prompt")
 _ROLE_LINE = re.compile(r"^(system|developer|user|assistant|tool): ", re.MULTILINE)
 _BROKEN_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*\{)')
 _MENTIONS_CALLS = re.compile(r'"(?:tool_?(?:calls?|use)|function(?:_?call)?)"', re.IGNORECASE)
+_NOT_WHOLE = Gap("its response was cut short, or is a stream that was not put together")
 REQUESTS = ("request", "request_body", "body", "input", "inputs", "prompt", "kwargs")
 RESPONSES = ("response", "response_body", "output", "outputs", "completion", "choices")
 
@@ -74,6 +76,8 @@ def read_response(response: Any) -> list[Entry] | None:
     response = decoded(response)
     if is_message_list(response):
         return read_messages(response, "assistant")
+    if _is_stream(response):
+        return [_NOT_WHOLE]
     if isinstance(response, list):
         return read_response(response[0]) if response and isinstance(response[0], dict | list) else None
     if not isinstance(response, dict):
@@ -85,6 +89,13 @@ def read_response(response: Any) -> list[Entry] | None:
             return found
     is_unnamed = "tool_calls" in response or "parts" in response or "finish_reason" in response
     return read_messages([response], "assistant") if is_unnamed else None
+
+
+def _is_stream(response: Any) -> bool:
+    """Whether it is a stream's chunks, or one of them. Unlike alternatives, each chunk is a response of its own."""
+    if isinstance(response, dict):
+        return bool(member(response, "delta")) and "message" not in response
+    return sum("choices" in chunk or "candidates" in chunk for chunk in objects(response)) > 1
 
 
 def read_sent(sent: Any) -> list[Entry] | None:
@@ -124,6 +135,12 @@ def request_in(holder: Json) -> Any:
     return holder if isinstance(request, list) else decoded(member(request).get("body")) or request
 
 
+def read_conversation(messages: list[Any], holder: Json) -> list[Entry]:
+    """`holder` is the object around the messages."""
+    entries = [*prompt_in(holder), *read_messages(messages)]
+    return [*entries, *unread_calls(call_lists(holder), entries)]
+
+
 class Exchange(NamedTuple):
     """One request to a model and its response. A later exchange that repeats both continues it."""
 
@@ -142,10 +159,11 @@ def read_exchange(holder: Json, name: str, origin: str) -> Exchange:
     response = decoded(next(holder[key] for key in RESPONSES if holder.get(key)))
     sent, got = read_request(request) or [], read_answer(response) or []
     if any(_is_flawed(part) for part in (request, response) if isinstance(part, str)):
-        got.append(Gap("its response was cut short, or is a stream that was not put together"))
+        got.append(_NOT_WHOLE)
     is_over = bool(sent) and isinstance(last := sent[-1], Words) and last.role == "agent"
     if request is holder and is_over and read_response(response) is None:
         got = []  # A whole conversation may be stored with its last reply, or a score, beside it.
+    got += unread_calls(call_lists(holder), [*sent, *got])
     response_id = word(member(response, "body").get("id") or member(response).get("id"))
     continues = word(member(request).get("previous_response_id"))
     return Exchange(name, origin, sent, got, declared_tools(member(request)), response_id, continues)

@@ -13,7 +13,7 @@ from typing import Any
 from rook_tui.domain.agent import Tool, same_tool
 from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.spans import Operation
-from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
+from rook_tui.protocols.recorded.transcript import RESULT_WITHOUT_CALL, Entry, Gap, Request, Result, Words
 
 NO_ARGUMENTS = "its spans do not hold a call's arguments or result"
 
@@ -214,8 +214,8 @@ class History:
                 call.result = result._replace(failed=result.failed or bool(seen and seen.failed))
             elif result.failed or result.status != "executed":
                 call.result = seen._replace(failed=True, status=result.status)
-        elif result.id or not self.calls:
-            self.gaps["it holds a tool's result without the call"] = None
+        elif result.id or not any(result.name in ("", call.request.name) for call in self.calls):
+            self.gaps[RESULT_WITHOUT_CALL] = None
 
     def _call_without_request(self, result: Result) -> KnownCall | None:
         if result.id and (same := self._by_id.get(result.id)):

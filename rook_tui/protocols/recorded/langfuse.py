@@ -9,6 +9,7 @@ from rook_tui.protocols.recorded.spans import Span, nanoseconds
 from rook_tui.text.json_data import Json, as_object, objects
 
 _PARENTS = ("parentObservationId", "parent_observation_id")
+_UNREAD = "one of its observations is in a form that Rook does not know"
 _WHOLE = "trace"
 """The id of the span that stands for the trace itself."""
 
@@ -29,8 +30,10 @@ def is_trace(value: Json) -> bool:
 def read_trace(trace: Json) -> Iterator[Span]:
     """The trace's `metadata` is left out, since it is a copy of its first span's."""
     start, attributes = nanoseconds(trace["timestamp"]), _attributes(trace | {"metadata": None})
-    yield Span(word(trace["id"]), _WHOLE, "", word(trace.get("name")), start, start, attributes, [])
-    yield from map(read_observation, filter(is_observation, objects(trace.get("observations"))))
+    observations = objects(trace.get("observations"))
+    gaps = () if all(map(is_observation, observations)) else (_UNREAD,)
+    yield Span(word(trace["id"]), _WHOLE, "", word(trace.get("name")), start, start, attributes, [], gaps=gaps)
+    yield from map(read_observation, filter(is_observation, observations))
 
 
 def read_observation(observation: Json) -> Span:

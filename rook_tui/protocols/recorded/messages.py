@@ -4,9 +4,10 @@ from typing import Any
 
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.recorded.json_values import decoded
-from rook_tui.protocols.recorded.parts import Role, first, read_content, request_of, result_of
+from rook_tui.protocols.recorded.parts import Role, first, read_content, read_ui_tool, request_of, result_of
 from rook_tui.protocols.recorded.responses_items import is_item, read_item
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
+from rook_tui.protocols.recorded.unread_calls import call_lists, unread_calls
 from rook_tui.text.json_data import Json, objects
 
 _SPEAKERS: dict[str, Role] = {
@@ -16,9 +17,11 @@ _SPEAKERS: dict[str, Role] = {
 }
 _TOOL = ("tool", "function", "ipython")
 _BODIES = ("content", "parts", "text", "value", "blocks")
+_CALL_KEYS = ("tool_calls", "toolCalls", "function_call")
 _BEYOND_PLAIN = frozenset(
     (
         "toolCalls",
+        "toolInvocations",
         "function_call",
         "additional_kwargs",
         "parts",
@@ -68,7 +71,10 @@ def is_message_list(value: Any) -> bool:
 def read_messages(items: list[Any], unnamed: str = "") -> list[Entry]:
     """`unnamed` is the role of a message that gives none."""
     entries: list[Entry] = []
+    listed_apart: list[Any] = []
     for item in items:
+        if isinstance(item, dict) and item.get("role") not in ("user", "tool", "system"):
+            listed_apart += call_lists(item, _CALL_KEYS)
         if isinstance(item, dict) and _read_plain(item, entries):
             continue
         message = _unwrapped(item) if isinstance(item, dict) else {}
@@ -81,7 +87,7 @@ def read_messages(items: list[Any], unnamed: str = "") -> list[Entry]:
             _read_message(message, _SPEAKERS[role or unnamed], entries)
         else:
             entries.append(_UNREAD)
-    return entries
+    return [*entries, *unread_calls(listed_apart, entries)]
 
 
 def _read_plain(message: Json, entries: list[Entry]) -> bool:
@@ -111,12 +117,19 @@ def _read_message(message: Json, role: Role, entries: list[Entry]) -> None:
         entries.append(Words("thinking", thought))
     start = len(entries)
     read_content(content or message.get("refusal") or member(message, "audio").get("transcript"), role, entries)
+    if not any(isinstance(entry, Request) for entry in entries[start:]):
+        entries[start:start] = _invocations(message)
     listed = _listed_calls(message) or _listed_calls(member(message, "additional_kwargs"))
     if listed:
         # LangChain keeps a call both among the provider's own blocks and in its own list.
         in_content = {(entry.id, entry.name) for entry in entries[start:] if isinstance(entry, Request)}
         requests = (request_of(call) if isinstance(call, dict) else None for call in listed)
         entries += [request or _UNREAD for request in requests if not request or request[:2] not in in_content]
+
+
+def _invocations(message: Json) -> list[Entry]:
+    """Version 4 of the AI SDK keeps a message's calls, each with its result, beside all of its words."""
+    return [entry for invocation in objects(message.get("toolInvocations")) for entry in read_ui_tool(invocation)]
 
 
 def _listed_calls(message: Json) -> list[Any]:
@@ -130,8 +143,8 @@ def _read_results(message: Json, entries: list[Entry]) -> None:
     if objects(content) and "tool_call_id" not in message:
         inner: list[Entry] = []
         read_content(content, "user", inner)
-        if results := [entry for entry in inner if isinstance(entry, Result | Request)]:
-            entries += results
+        if any(isinstance(entry, Result | Request) for entry in inner):
+            entries += [entry for entry in inner if not isinstance(entry, Words)]
             return
         if "parts" in message:
             message = {**message, "content": "".join(entry.text for entry in inner if isinstance(entry, Words))}

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.model_api import id_of, qualified
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
+from rook_tui.protocols.responses import call_in, is_call, is_hosted, result_in
 from rook_tui.text.json_data import Json
 from rook_tui.text.strings import as_text
 
@@ -60,6 +61,15 @@ def result_of(holder: Json) -> Result:
     return Result(call_id, name, plain_result(value), failed)
 
 
+def hosted_result(item: Json, request: Request) -> list[Result]:
+    """In the Responses API, a call that the provider ran holds its own result."""
+    if not is_hosted(item) or "call_id" in item:
+        return []
+    return [
+        Result(request.id, request.name, result_in(item), item.get("status") == "failed" or bool(item.get("error")))
+    ]
+
+
 def plain_result(value: Any) -> Any:
     """A result that is only blocks of text, as that text."""
     if not isinstance(value, list) or not value or not all(isinstance(block, dict) for block in value):
@@ -113,7 +123,11 @@ def _read_part(part: Json) -> str | list[Entry]:
         failed = kind in ("tool_error", "retry_prompt") or word(member(part, "content").get("type")).endswith("_error")
         return [result._replace(failed=True) if failed else result]
     if "toolCallId" in part or kind == "tool_invocation":
-        return _read_ui_tool(member(part, "toolInvocation") or part)
+        return read_ui_tool(member(part, "toolInvocation") or part)
+    if is_call(part):
+        # LangChain keeps the Responses API's items among a message's blocks.
+        request = Request(*call_in(part))
+        return [request, *hosted_result(part, request)]
     if medium := next((name for name in _MEDIA if name in kind), None):
         return f"[{medium}]"
     return [] if kind.startswith(_SILENT) else [UNREAD_PART]
@@ -133,7 +147,7 @@ def _read_untyped(part: Json) -> str | list[Entry] | None:
     return [] if all(key.startswith((*_SILENT, "reasoning")) for key in keys) else [UNREAD_PART]
 
 
-def _read_ui_tool(part: Json) -> list[Entry]:
+def read_ui_tool(part: Json) -> list[Entry]:
     """The AI SDK's messages for a page keep a call and its end in one part."""
     name = word(part.get("toolName")) or word(part.get("type")).removeprefix("tool-")
     request, state = request_of(part)._replace(name=name), part.get("state")

@@ -2,9 +2,9 @@
 
 from rook_tui.protocols.answer import text_of, word
 from rook_tui.protocols.model_api import id_of
-from rook_tui.protocols.recorded.parts import result_of
+from rook_tui.protocols.recorded.parts import hosted_result, result_of
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
-from rook_tui.protocols.responses import call_in, is_call, is_hosted, result_in
+from rook_tui.protocols.responses import call_in, is_call
 from rook_tui.text.json_data import Json
 
 _OTHERS = ("reasoning", "item_reference", "compaction", "mcp_list_tools", "mcp_approval_response")
@@ -30,13 +30,9 @@ def read_item(item: Json, entries: list[Entry]) -> None:
 
 
 def _read_call(item: Json, entries: list[Entry]) -> None:
-    call_id, name, arguments = call_in(item)
-    approval = id_of(item.get("approval_request_id"))
+    request, approval = Request(*call_in(item)), id_of(item.get("approval_request_id"))
     if approval and any(isinstance(entry, Request) and entry.id == approval for entry in reversed(entries)):
-        call_id = approval
+        request = request._replace(id=approval)
     else:
-        entries.append(Request(call_id, name, arguments))
-    if is_hosted(item) and "call_id" not in item:
-        entries.append(
-            Result(call_id, name, result_in(item), item.get("status") == "failed" or bool(item.get("error")))
-        )
+        entries.append(request)
+    entries += hosted_result(item, request)

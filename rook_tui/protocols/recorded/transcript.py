@@ -12,6 +12,7 @@ from rook_tui.protocols.recorded.json_values import within_nesting
 from rook_tui.protocols.refusals import never_ran
 from rook_tui.protocols.timeline import thinking_apart
 
+RESULT_WITHOUT_CALL = "it holds a tool's result without the call"
 TOO_DEEP = f"it is nested more than {limits.NESTING} levels deep, which is the limit"
 
 
@@ -126,7 +127,7 @@ class _Builder:
 
     def settle(self, result: Result) -> None:
         if (key := self._asked_for(result)) is None:
-            self.gaps["it holds a tool's result without the call"] = None
+            self.gaps[RESULT_WITHOUT_CALL] = None
             self.request(Request(result.id, result.name, None))
             key = self._by_id[result.id].pop()
         call, event, events = self._waiting.pop(key)

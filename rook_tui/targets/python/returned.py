@@ -14,6 +14,7 @@ from rook_tui.protocols.decoder import TurnState
 from rook_tui.protocols.read import read_answer
 from rook_tui.protocols.recorded.messages import is_message, read_messages
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
+from rook_tui.protocols.recorded.unread_calls import UNREAD_CALLS
 from rook_tui.protocols.refusals import never_ran
 from rook_tui.protocols.timeline import Timeline, thinking_apart, without_thinking
 from rook_tui.protocols.usage import total, usage_from
@@ -138,7 +139,7 @@ def _answer(messages: list[Any], turn: TurnState, *, shows_calls: bool) -> Answe
                 timeline.call(call_id, name or UNNAMED_TOOL, arguments, speaker=speaker)
             case Result():
                 _settle(timeline, entry)
-            case Gap(clause):
+            case Gap(clause) if shows_calls or entry != UNREAD_CALLS:
                 raise UnreadableError(f"Rook cannot read what the function returned: {clause}. {_WHAT_TO_RETURN}")
     turn.pending[:] = timeline.pending
     return Answer(
