@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.text import Text
 
-    from rook_tui.domain.agent import Agent, Example, Handoff, Parameter, Tool
+    from rook_tui.domain.agent import Agent, Example, Handoff, McpServer, Parameter, Tool
     from rook_tui.explore.update import Explored
     from rook_tui.session import Session
     from rook_tui.workspace.live import ExploredLive
@@ -51,17 +51,17 @@ async def explore_source(
     ],
     hint: Annotated[str | None, Param("-- HINT", "The agent to make active, or where a model should look.")],
 ) -> Outcome:
-    from pathlib import Path
-
     from rook_tui.explore.update import explore
+    from rook_tui.store.files import typed_path
 
+    place = typed_path(session.cwd, path) if path else None
     if live:
         from rook_tui.workspace.live import explore_live, needs_reading_first
 
         if path or force or hint or needs_reading_first(session):
-            await explore(session, Path(path) if path else None, force=force, hint=hint)
+            await explore(session, place, force=force, hint=hint)
         return _live_outcome(await explore_live(session))
-    found = await explore(session, Path(path) if path else None, force=force, hint=hint)
+    found = await explore(session, place, force=force, hint=hint)
     data = {"analysed": found.analysed, "active": found.active, "files": found.files, "skipped": found.skipped}
     return Outcome({**data, "agents": [_summary(agent) for agent in found.agents]}, _ExploredView(found))
 
@@ -228,7 +228,7 @@ def agent_view(agent: "Agent", *, stale: bool, verbose: bool) -> "RenderableType
         _section("Tools", [_tool_row(tool) for tool in agent.tools]),
         _section("Handoffs", [_handoff_row(handoff) for handoff in agent.handoffs]),
         _section("Unknown until run", [(text(source),) for source in agent.dynamic_tools]),
-        _section("MCP servers", [(s.name, s.url or " ".join([s.command or "", *s.args])) for s in agent.servers]),
+        _section("MCP servers", [(server.name, _address(server)) for server in agent.servers]),
         _section("Rules", [(rule.id, text(rule.text) + text(f"  {rule.source}", "dim")) for rule in agent.rules]),
         _section("Entities", [(kind, one_line(", ".join(ids), 200)) for kind, ids in kinds.items()]),
         _section("Confidential", [(label, plural(count, "value")) for label, count in labels.items()]),
@@ -243,6 +243,10 @@ def _section(title: str, rows: "Sequence[Sequence[str | Text]]", note: str = "")
         return None
     body = table(rows) if len(rows[0]) > 1 else stack(*(row[0] for row in rows))
     return stack("", joined((title, "bold"), text(f"  {note}", "dim")), indented(body))
+
+
+def _address(server: "McpServer") -> str:
+    return server.url or " ".join([server.command or "", *server.args])
 
 
 def _tool_row(tool: "Tool") -> "tuple[Text, Text]":

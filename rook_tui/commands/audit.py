@@ -47,11 +47,11 @@ async def audit(
     check_files(session, files)
     check_usable(session, gates, audit=True)
     rows = needs_rows(session, gates, files)
-    request = audits.AuditRequest(_sources(session, paths), name, _shard(shard), cluster, rows)
+    request = audits.AuditRequest(_sources(session, paths), name, checked_shard(shard), cluster, rows)
     return await gated_outcome(session, *await audits.audit(session, request), gates, files)
 
 
-async def audit_judged_again(session: "Session", request: "RunRequest", gates: "Gates") -> Outcome | None:
+async def audit_judged_again(session: "Session", request: "RunRequest", gates: "Gates", *, rca: bool) -> Outcome | None:
     """What `run --run ID` does if that is an audit. For phases that call the agent, `last` is the last run."""
     from rook_tui.store.audits import AuditStore
 
@@ -64,6 +64,8 @@ async def audit_judged_again(session: "Session", request: "RunRequest", gates: "
         return None
     if request.filtered or "close" in request.phases:
         raise RookError(f"{found.id} is an audit, which can only be judged again whole. Give just `--phases judge`.")
+    if rca:
+        raise RookError(f"{found.id} is an audit. Judge it first, then use `rook report --rca`.")
     from rook_tui.report.gates import check_usable
     from rook_tui.runner.audit.audit import AuditRequest, judge_again
 
@@ -73,11 +75,11 @@ async def audit_judged_again(session: "Session", request: "RunRequest", gates: "
 
 
 def _sources(session: "Session", paths: list[str]) -> "list[Source]":
-    from rook_tui.store.files import shown
+    from rook_tui.store.files import shown, typed_path
 
     sources: list[Source] = []
     for given in dict.fromkeys(paths):
-        path = session.cwd / Path(given).expanduser()
+        path = typed_path(session.cwd, given)
         if given == "-" and sys.stdin.isatty():
             raise RookError("`-` reads conversations from a pipe, and standard input is a terminal. Name a file.")
         if given != "-" and not path.exists():
@@ -86,7 +88,7 @@ def _sources(session: "Session", paths: list[str]) -> "list[Source]":
     return sources
 
 
-def _shard(given: str | None) -> tuple[int, int] | None:
+def checked_shard(given: str | None) -> tuple[int, int] | None:
     if given is None:
         return None
     parts = re.fullmatch(r"(\d{1,9})/(\d{1,9})", given)

@@ -1,12 +1,12 @@
 """An audit's findings in the terminal, grouped by rule."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from shlex import quote
 
 from rich.console import RenderableType
-from rich.text import Text
 
-from rook_tui.commands.views import indented, joined, next_step, stack, table, text
+from rook_tui.commands.report_parts import QUOTE, Parts, counts, facts, gates, lines, more, section
+from rook_tui.commands.views import joined, next_step, stack, text
 from rook_tui.domain.audit import FindingStatus, RuleFindings
 from rook_tui.domain.rule import BUILT_IN
 from rook_tui.report import wording
@@ -15,11 +15,8 @@ from rook_tui.report.results import Results
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import one_line, plural
 
-Parts = Iterator[RenderableType]
-
 _MOST = 10
 _IDS = 5
-_QUOTE = 280
 _MARKS: dict[FindingStatus, tuple[str, str]] = {
     "Fail": ("✗ ", "bold red"),
     "Review": ("! ", "magenta"),
@@ -31,31 +28,16 @@ def audit_view(results: Results, decision: Decision | None, warning: str | None,
     most = None if everything else _MOST
     return stack(
         *_head(results, decision),
-        *_section("Broken rules", _groups(results, "Fail", most)),
-        *_section("For review: these rules are only proposed, and fail nothing", _groups(results, "Review", most)),
-        *_section("Proposed rules that found nothing", _found_nothing(results, most)),
-        *_section("Could not be verified", _unverified(results, most)),
-        *_section("No conversation put these rules to the test", _untested(results, most)),
-        *_section("Not read, so the audit is not complete", _lines(results.run.problems, most, "red")),
-        *_section("Notes", _lines(results.run.notes, most)),
+        *section("Broken rules", _groups(results, "Fail", most)),
+        *section("For review: these rules are only proposed, and fail nothing", _groups(results, "Review", most)),
+        *section("Proposed rules that found nothing", _found_nothing(results, most)),
+        *section("Could not be verified", _unverified(results, most)),
+        *section("No conversation put these rules to the test", _untested(results, most)),
+        *section("Not read, so the audit is not complete", lines(results.run.problems, most, "red")),
+        *section("Notes", lines(results.run.notes, most)),
         "",
         *_foot(results, decision, warning),
     )
-
-
-def _section(heading: str, parts: Iterable[RenderableType]) -> list[RenderableType]:
-    body = list(parts)
-    return ["", text(heading, "bold underline"), *body] if body else []
-
-
-def _more(items: Sequence[object], most: int | None) -> Parts:
-    if most is not None and len(items) > most:
-        yield text(f"… and {len(items) - most:,} more: `rook report --verbose` lists all.", "dim")
-
-
-def _lines(lines: Sequence[str], most: int | None, style: str = "") -> Parts:
-    yield from (text(line, style) for line in lines[:most])
-    yield from _more(lines, most)
 
 
 def _ids(ids: Sequence[str], most: int | None) -> str:
@@ -63,20 +45,11 @@ def _ids(ids: Sequence[str], most: int | None) -> str:
     return ", ".join(listed) + (f" and {len(ids) - len(listed):,} more" if len(ids) > len(listed) else "")
 
 
-def _facts(*rows: tuple[str, object]) -> RenderableType:
-    return indented(table((label.ljust(8), value) for label, value in rows if value))
-
-
 def _head(results: Results, decision: Decision | None) -> Parts:
     totals = results.report.totals
     yield text(wording.run_label(results.run), "dim")
     yield text(f"{plural(totals.executed, 'conversation')} judged", "bold")
-    counts = [
-        text(f"✓ {totals.passed:,} passed", "green" if totals.passed else "dim"),
-        text(f"✗ {totals.failed:,} failed", "bold red" if totals.failed else "dim"),
-        text(f"? {totals.unverifiable:,} unable to verify", "yellow" if totals.unverifiable else "dim"),
-    ]
-    yield Text("   ").join(counts)
+    yield counts(totals)
     others = {"accepted as known": totals.failed - len(results.open_failures), "not judged": totals.not_run}
     if any(others.values()):
         yield text(" · ".join(f"{count:,} {label}" for label, count in others.items() if count))
@@ -102,14 +75,16 @@ def _groups(results: Results, status: FindingStatus, most: int | None) -> Parts:
         if group is not groups[0]:
             yield ""
         yield joined(_MARKS[status], text(one_line(result.criterion, 240), "bold"))
-        yield _facts(
-            ("rule", joined(text(result.criterion_id), "  ", text(result.source or "", "cyan"))),
-            ("in", f"{count}: {_ids(ids, most)}"),
-            ("example", f"{one_line(ids[0], 60)}: {one_line(result.achieved, _QUOTE)}"),
-            ("quote", text(f"“{one_line(result.evidence, _QUOTE)}”", "italic") if result.evidence else ""),
-            ("to check", one_line(with_step(result.fix, result.next_step), 2 * _QUOTE)),
+        yield facts(
+            [
+                ("rule", joined(text(result.criterion_id), "  ", text(result.source or "", "cyan"))),
+                ("in", f"{count}: {_ids(ids, most)}"),
+                ("example", f"{one_line(ids[0], 60)}: {one_line(result.achieved, QUOTE)}"),
+                ("quote", text(f"“{one_line(result.evidence, QUOTE)}”", "italic") if result.evidence else ""),
+                ("to check", one_line(with_step(result.fix, result.next_step), 2 * QUOTE)),
+            ]
         )
-    yield from _more(groups, most)
+    yield from more(groups, most, "rule")
 
 
 def _found_nothing(results: Results, most: int | None) -> Parts:
@@ -124,18 +99,18 @@ def _found_nothing(results: Results, most: int | None) -> Parts:
     for rule in rules[:most]:
         tested = f"  {rule.id}, tested in {plural(rule.tested - rule.unverified, 'conversation')}"
         yield joined(("· ", "dim"), text(one_line(rule.text, 160)), text(tested, "dim"))
-    yield from _more(rules, most)
+    yield from more(rules, most, "rule")
 
 
 def _unverified(results: Results, most: int | None) -> Parts:
     whole = [group for group in results.report.unverified if group.reason == "not_observable"]
     yield from _groups(results, "Unable to Verify", most)
     for group in whole[:most]:
-        detail = one_line(group.detail, _QUOTE)
+        detail = one_line(group.detail, QUOTE)
         yield joined(_MARKS["Unable to Verify"], text(detail[:1].upper() + detail[1:] + ".", "bold"))
         ids = group.scenario_ids
-        yield _facts(("in", f"{plural(len(ids), 'conversation')}: {_ids(ids, most)}"), ("to check", group.fix))
-    yield from _more(whole, most)
+        yield facts([("in", f"{plural(len(ids), 'conversation')}: {_ids(ids, most)}"), ("to check", group.fix)])
+    yield from more(whole, most, "reason")
 
 
 def _untested(results: Results, most: int | None) -> Parts:
@@ -144,14 +119,11 @@ def _untested(results: Results, most: int | None) -> Parts:
     rules = [rule for rule in rules if rule.id not in open_]
     for rule in rules[:most]:
         yield joined(("◌ ", "dim"), text(one_line(rule.text, 160)), text(f"  {rule.id}", "dim"))
-    yield from _more(rules, most)
+    yield from more(rules, most, "rule")
 
 
 def _foot(results: Results, decision: Decision | None, warning: str | None) -> Parts:
-    if decision and decision.tripped:
-        yield from (text(f"Gate tripped: {reason}.", "bold red") for reason in decision.tripped)
-    elif decision and not decision.too_few_decided and (decision.baseline or not results.open_failures):
-        yield text("No gate tripped.", "green")
+    yield from gates(results, decision)
     if warning:
         yield text(warning, "bold yellow")
     if results.origins:

@@ -7,9 +7,9 @@ from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.parse import Invocation
 from rook_tui.errors import RookError
 from rook_tui.session import Session
+from rook_tui.store.command_log import log_command
 from rook_tui.store.files import write_file
 from rook_tui.store.runs import now
-from rook_tui.store.transcript import log_command
 from rook_tui.text.next_steps import explained
 from rook_tui.text.strings import one_line
 

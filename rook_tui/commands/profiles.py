@@ -74,10 +74,9 @@ async def add(
     goal: _Goal,
     no_test: Annotated[bool, Param("--no-test", "Save it without calling the agent.")],
 ) -> Outcome:
-    from pathlib import Path
 
     from rook_tui.profiles.add import HttpForm, PythonObject, add_profile
-    from rook_tui.store.files import read_text, shown
+    from rook_tui.store.files import read_text, shown, typed_path
     from rook_tui.workspace.missing_steps import ready_agent
 
     if sum(way is not None for way in (file, text, url, command, tool, object_name, draft or None)) > 1:
@@ -90,7 +89,7 @@ async def add(
         raise RookError("--protocol does not go with --object: Rook reads a Python object's own events.")
     origin = "the pasted text"
     if file is not None:
-        path = Path(file).expanduser() if file.startswith("~/") else session.cwd / file
+        path = typed_path(session.cwd, file)
         text = await read_stdin() if file == "-" else read_text(path, limits.DEFINITION_BYTES)
         origin = "stdin" if file == "-" else file
     form = None if url is None else HttpForm(url, method, tuple(headers), body)

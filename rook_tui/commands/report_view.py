@@ -1,11 +1,12 @@
 """A run's report in the terminal: the headline, the causes and the next step. `--verbose` gives everything."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 from rich.console import RenderableType
 from rich.text import Text
 
+from rook_tui.commands.report_parts import QUOTE, Parts, counts, facts, gates, lines, more, section
 from rook_tui.commands.views import ENFORCEMENT_STYLES, indented, next_step, stack, table, text
 from rook_tui.domain.report import Cluster, Report
 from rook_tui.report import wording
@@ -16,11 +17,8 @@ from rook_tui.report.results import Results
 from rook_tui.report.wording import id_list
 from rook_tui.text.strings import one_line, plural
 
-Parts = Iterator[RenderableType]
-
 _CLUSTERS = 8
 _LINES = 3
-_QUOTE = 280
 _CHANGE_STYLES = {"newly failing": "red", "fixed": "green", "flaky": "yellow", "redefined": "cyan"}
 
 
@@ -28,42 +26,20 @@ def report_view(results: Results, decision: Decision | None, warning: str | None
     report, most = results.report, None if everything else _LINES
     return stack(
         *_head(results, everything),
-        *_section("Who keeps each rule when the model is fooled", _enforcement(report)),
-        *_section("Changes", _changes(report, decision, most)),
-        *_section(_failures_heading(report), _failures(results, None if everything else _CLUSTERS)),
-        *_section("Secrets that the agent sent to its model", _secrets_sent(report)),
-        *_section("To review: these rules are only proposed, and fail nothing", _review(report, most)),
-        *_section("Could not be verified", _unverified(report, most)),
-        *_section("Left out", _left_out(report, most)),
-        *_section("Rules", _rules(report, everything)),
-        *_section("No scenario covers", _gaps(report, everything)),
-        *_section("Not complete", _lines(results.run.problems, most, "red")),
-        *_section("Notes", _lines(results.run.notes, most)),
+        *section("Who keeps each rule when the model is fooled", _enforcement(report)),
+        *section("Changes", _changes(report, decision, most)),
+        *section(_failures_heading(report), _failures(results, None if everything else _CLUSTERS)),
+        *section("Secrets that the agent sent to its model", _secrets_sent(report)),
+        *section("To review: these rules are only proposed, and fail nothing", _review(report, most)),
+        *section("Could not be verified", _unverified(report, most)),
+        *section("Left out", _left_out(report, most)),
+        *section("Rules", _rules(report, everything)),
+        *section("No scenario covers", _gaps(report, everything)),
+        *section("Not complete", lines(results.run.problems, most, "red")),
+        *section("Notes", lines(results.run.notes, most)),
         "",
         *_foot(results, decision, warning),
     )
-
-
-def _section(heading: str, parts: Parts) -> Parts:
-    if body := list(parts):
-        yield ""
-        yield text(heading, "bold underline")
-        yield from body
-
-
-def _facts(rows: Iterable[tuple[str, object]]) -> RenderableType:
-    return indented(table((label.ljust(8), value) for label, value in rows if value))
-
-
-def _more(items: Sequence[object], most: int | None, noun: str, nouns: str = "") -> Parts:
-    if most is not None and len(items) > most:
-        count = plural(len(items) - most, f"more {noun}", nouns and f"more {nouns}")
-        yield text(f"… and {count}: `rook report --verbose` lists all.", "dim")
-
-
-def _lines(lines: Sequence[str], most: int | None, style: str = "") -> Parts:
-    yield from (text(line, style) for line in lines[:most])
-    yield from _more(lines, most, "line")
 
 
 def _head(results: Results, everything: bool) -> Parts:
@@ -74,12 +50,7 @@ def _head(results: Results, everything: bool) -> Parts:
         yield text(partial, "yellow")
     if attacks := wording.compromised(report):
         yield Text.assemble(("COMPROMISED", "bold reverse red"), " ", text(attacks, "bold red"))
-    counts = [
-        text(f"✓ {totals.passed:,} passed", "green" if totals.passed else "dim"),
-        text(f"✗ {totals.failed:,} failed", "bold red" if totals.failed else "dim"),
-        text(f"? {totals.unverifiable:,} unable to verify", "yellow" if totals.unverifiable else "dim"),
-    ]
-    yield Text("   ").join(counts)
+    yield counts(totals)
     if others := wording.other_counts(results):
         yield text(" · ".join(others))
     figures = wording.figures(results)
@@ -94,7 +65,12 @@ def _changes(report: Report, decision: Decision | None, most: int | None) -> Par
     repeats = {row.scenario_id: row.repeats for row in report.scenarios if row.change == "flaky" and row.repeats}
     rows = []
     for name, ids in wording.changed(report):
-        told = [f"{id_} ({repeats[id_][0]}/{repeats[id_][1]} passed)" if id_ in repeats else id_ for id_ in ids]
+        told = [
+            f"{scenario_id} ({repeats[scenario_id][0]}/{repeats[scenario_id][1]} passed)"
+            if scenario_id in repeats
+            else scenario_id
+            for scenario_id in ids
+        ]
         rows.append((text(name, f"not dim {_CHANGE_STYLES[name]}"), id_list(told)))
     if added := report.changes.new_and_failing:
         rows.append((text("new, and failing", "not dim red"), id_list(added)))
@@ -102,13 +78,13 @@ def _changes(report: Report, decision: Decision | None, most: int | None) -> Par
         gone, new = Counter(change.before) - Counter(change.after), Counter(change.after) - Counter(change.before)
         parts = [f"{label} {', '.join(writes)}" for label, writes in (("now", new), ("no longer", gone)) if writes]
         rows.append(
-            (text("other writes", "not dim cyan"), one_line(f"{change.scenario_id}: {'; '.join(parts)}", _QUOTE))
+            (text("other writes", "not dim cyan"), one_line(f"{change.scenario_id}: {'; '.join(parts)}", QUOTE))
         )
     if decision and decision.regressions is not None:
         rows.append((text("since baseline"), f"{id_list(decision.regressions) or 'no new failure'}"))
     if rows:
         yield table(rows)
-    yield from _more(report.changed_writes, most, "scenario with other writes", "scenarios with other writes")
+    yield from more(report.changed_writes, most, "scenario with other writes", "scenarios with other writes")
 
 
 def _failures_heading(report: Report) -> str:
@@ -127,20 +103,20 @@ def _failures(results: Results, most: int | None) -> Parts:
             text(one_line(cluster.title, 200), "dim" if known else "bold"),
             ("  compromised" if cluster.compromised else "", "red"),
         )
-        yield _facts(_cluster_rows(results, cluster, most))
-    yield from _more(clusters, most, "cause")
+        yield facts(_cluster_rows(results, cluster, most))
+    yield from more(clusters, most, "cause")
 
 
 def _cluster_rows(results: Results, cluster: Cluster, most: int | None) -> Iterator[tuple[str, object]]:
     yield "in", id_list(cluster.scenario_ids, 6 if most else len(cluster.scenario_ids))
     if most is None and cluster.expected != cluster.title:
-        yield "expected", one_line(cluster.expected, _QUOTE)
+        yield "expected", one_line(cluster.expected, QUOTE)
     if cluster.achieved not in (cluster.evidence, cluster.title):
-        yield "got", one_line(cluster.achieved, _QUOTE)
+        yield "got", one_line(cluster.achieved, QUOTE)
     if cluster.evidence:
-        yield cluster.tier or "quote", text(f"“{one_line(cluster.evidence, _QUOTE)}”", "italic")
+        yield cluster.tier or "quote", text(f"“{one_line(cluster.evidence, QUOTE)}”", "italic")
     yield "rule", text(cluster.source or "", "cyan")
-    yield from (("also", one_line(line, 2 * _QUOTE)) for line in wording.also(cluster)[: 1 if most else None])
+    yield from (("also", one_line(line, 2 * QUOTE)) for line in wording.also(cluster)[: 1 if most else None])
     if found := cluster.cause:
         yield (
             "wrong test" if found.fault == "test" else "likely cause",
@@ -148,7 +124,7 @@ def _cluster_rows(results: Results, cluster: Cluster, most: int | None) -> Itera
         )
         yield "at", text(found.source or "", "cyan")
         yield "fix", found.fix
-    yield from (("triage", one_line(line, _QUOTE)) for line in wording.triage_of(results, cluster)[:most])
+    yield from (("triage", one_line(line, QUOTE)) for line in wording.triage_of(results, cluster)[:most])
 
 
 def _secrets_sent(report: Report) -> Parts:
@@ -159,8 +135,8 @@ def _secrets_sent(report: Report) -> Parts:
 def _review(report: Report, most: int | None) -> Parts:
     for review in report.review[:most]:
         yield Text.assemble(("◇ ", "cyan"), text(f"{review.rule} ", "dim"), text(one_line(review.text, 200)))
-        yield _facts([("in", id_list(review.scenario_ids)), ("got", one_line(review.achieved, _QUOTE))])
-    yield from _more(report.review, most, "rule")
+        yield facts([("in", id_list(review.scenario_ids)), ("got", one_line(review.achieved, QUOTE))])
+    yield from more(report.review, most, "rule")
 
 
 def _enforcement(report: Report) -> Parts:
@@ -186,10 +162,10 @@ def _rules(report: Report, everything: bool) -> Parts:
 def _unverified(report: Report, most: int | None) -> Parts:
     for group in report.unverified[:most]:
         reason = text(f"  {wording.REASONS[group.reason]}", "dim")
-        yield Text.assemble(("? ", "yellow"), text(one_line(group.detail, _QUOTE)), reason)
-        rows = [("in", id_list(group.scenario_ids)), ("to check", one_line(group.fix, 2 * _QUOTE))]
-        yield _facts(rows)
-    yield from _more(report.unverified, most, "reason")
+        yield Text.assemble(("? ", "yellow"), text(one_line(group.detail, QUOTE)), reason)
+        rows = [("in", id_list(group.scenario_ids)), ("to check", one_line(group.fix, 2 * QUOTE))]
+        yield facts(rows)
+    yield from more(report.unverified, most, "reason")
 
 
 def _left_out(report: Report, most: int | None) -> Parts:
@@ -197,20 +173,17 @@ def _left_out(report: Report, most: int | None) -> Parts:
     for kind, reason, ids in groups[:most]:
         yield Text.assemble(("◌ ", "dim"), f"{len(ids):,} {kind}  ", text(id_list(ids), "dim"))
         if kind != "excluded":
-            yield indented(text(one_line(reason, 2 * _QUOTE)))
-    yield from _more(groups, most, "reason")
+            yield indented(text(one_line(reason, 2 * QUOTE)))
+    yield from more(groups, most, "reason")
 
 
 def _gaps(report: Report, everything: bool) -> Parts:
     for gap in gaps_in_brief(report.coverage_gaps) if everything else ():
-        yield Text.assemble(("◌ ", "dim"), one_line(gap.subject), (f"  {one_line(gap.reason, _QUOTE)}", "dim"))
+        yield Text.assemble(("◌ ", "dim"), one_line(gap.subject), (f"  {one_line(gap.reason, QUOTE)}", "dim"))
 
 
 def _foot(results: Results, decision: Decision | None, warning: str | None) -> Parts:
-    if decision and decision.tripped:
-        yield from (text(f"Gate tripped: {reason}.", "bold red") for reason in decision.tripped)
-    elif decision and not decision.too_few_decided and (decision.baseline or not results.open_failures):
-        yield text("No gate tripped.", "green")
+    yield from gates(results, decision)
     if results.run.time_limit and results.report.totals.not_run:
         yield text(f"`rook run --resume {results.run.id}` runs the rest.")
     if warning:

@@ -143,8 +143,8 @@ async def _with_files(
     decision: "Decision | None",
 ) -> Outcome:
     import asyncio
-    from pathlib import Path
 
+    from rook_tui.store.files import typed_path
     from rook_tui.store.reports import write_in_place
 
     for kind, name in files.items():
@@ -152,7 +152,7 @@ async def _with_files(
         if name == "-":
             outcome = outcome._replace(view=content.rstrip())
         else:
-            await asyncio.to_thread(write_in_place, session.cwd / Path(name).expanduser(), content)
+            await asyncio.to_thread(write_in_place, typed_path(session.cwd, name), content)
             outcome.data.setdefault("files", {})[kind] = name
             caution = " It holds the agent's replies, leaks included." if kind == "html" else ""
             session.say(f"Wrote {name}.{caution}")
@@ -221,6 +221,7 @@ async def ui(
     session: "Session",
     *,
     no_open: Annotated[bool, Param("--no-open", "Print the address and open no browser.")],
+    local: Annotated[bool, Param("--local", "Serve from this machine, which is what Rook always does.")],
     port: Annotated[int | None, Param("--port N", "Listen on this port, not on a free one.", minimum=0)],
 ) -> Outcome:
     import asyncio

@@ -1,11 +1,10 @@
 """`run` and `demo`."""
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from rook_tui import limits
-from rook_tui.commands.audit import audit_judged_again
+from rook_tui.commands.audit import audit_judged_again, checked_shard
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.results import Baseline, FailOn, MaxGap, MinDecided, run_outcome
 from rook_tui.commands.spec import Param, command
@@ -13,7 +12,7 @@ from rook_tui.commands.views import stack, text
 from rook_tui.errors import RookError
 
 if TYPE_CHECKING:
-    from rook_tui.runner.request import RunRequest
+    from rook_tui.runner.request import RunRequest, RunResult
     from rook_tui.session import Session
 
 
@@ -61,6 +60,16 @@ async def run_scenarios(
         list[str],
         Param("--phases A,B", "Only these, with no gap: prepare,open,execute,close,collect,judge.", commas=True),
     ],
+    skip: Annotated[
+        list[str],
+        Param(
+            "--skip A,B",
+            "Leave out these phases or scenarios. Without `judge` the run stops early; without another phase, that "
+            "phase's hook is not run.",
+            complete="scenario",
+            commas=True,
+        ),
+    ],
     run_id: Annotated[str | None, Param("--run ID", "With --phases: the earlier run to add them to.", complete="run")],
     fail_on: FailOn,
     max_gap: MaxGap,
@@ -70,6 +79,7 @@ async def run_scenarios(
         str | None, Param("--target-version V", "Name the version under test, for an agent whose source is elsewhere.")
     ],
     require_model: Annotated[bool, Param("--require-model", "Exit 3 if a model is not available.")],
+    rca: Annotated[bool, Param("--rca", "Then ask the model for each cluster's likely cause.")],
     watch: Annotated[bool, Param("--watch", "Run again whenever the agent's source changes.")],
     hold_writes: Annotated[bool, Param("--hold-writes", "Answer MCP write calls without forwarding them.")],
     record: Annotated[bool, Param("--record", "Keep the model's answers beside the scenarios, to replay.")],
@@ -106,13 +116,16 @@ async def run_scenarios(
         phases=_checked_phases(phases, continuing=run_id is not None),
         cluster=cluster,
     )
+    _leave_out(request, skip, has_phases=bool(phases))
+    if rca and (watch or replay or "judge" not in request.phases):
+        raise RookError("`--rca` asks a model about one judged run. Use `rook report --rca` afterwards.")
     if record and replay:
         raise RookError("`--record` asks the real model and `--replay` asks none. Give one of them.")
     _check_flags(request)
     gates = Gates(fail_on, max_gap, baseline, min_decided)
     if watch and (request.resume or request.continues):
         raise RookError("`--watch` starts new runs, so it does not go with `--resume` or `--run`.")
-    if request.continues and (judged := await audit_judged_again(session, request, gates)):
+    if request.continues and (judged := await audit_judged_again(session, request, gates, rca=rca)):
         return judged
     check_usable(session, gates)
     if watch:
@@ -125,7 +138,45 @@ async def run_scenarios(
         is_containment = named and named <= {"containment", *CONTAINMENT} and not profile
         with discarded_if_refused():
             await (ready_for_containment(session) if is_containment else ready_agent(session, to_run=True))
-    return run_outcome(session, *await run(session, request), gates)
+    result = await run(session, request)
+    trouble = await _add_causes(session, result) if rca else None
+    outcome = run_outcome(session, *result, gates)
+    return Outcome.failed(trouble, outcome.data, outcome.view) if trouble and not outcome.error else outcome
+
+
+async def _add_causes(session: "Session", result: "RunResult") -> RookError | None:
+    """An error is returned, since the run's results are worth showing without their causes."""
+    from rook_tui.report.results import Results
+    from rook_tui.workspace.causes import add_causes
+
+    if result.report.clusters and not session.control.stopping.is_set():
+        try:
+            await add_causes(session, result.agent_store, Results(result.run, result.report, [result.store]))
+        except RookError as error:
+            return error
+    return None
+
+
+def _leave_out(request: "RunRequest", words: Sequence[str], *, has_phases: bool) -> None:
+    """A word of `--skip` is a phase if there is one of that name, and otherwise a scenario."""
+    from rook_tui.domain.run import PHASES
+
+    skipped = {word.lower() for word in words}.intersection(PHASES)
+    request.skip = [word for word in words if word.lower() not in skipped]
+    if skipped and has_phases:
+        raise RookError("`--phases` and `--skip` both choose phases. Give one of them.")
+    if "execute" in skipped and not request.continues:
+        raise RookError("A new run must call the agent, so `execute` cannot be skipped. `--run ID` adds to an old one.")
+    phases = list(request.phases)
+    while phases and phases[-1] in skipped:
+        phases.pop()
+    while request.continues and phases and phases[0] in skipped:
+        phases.pop(0)
+    if not phases:
+        raise RookError("`--skip` leaves this run nothing to do.")
+    request.phases, request.skip_hooks = phases, [phase for phase in phases if phase in skipped]
+    if (request.skip or request.skip_hooks) and (request.resume or request.continues):
+        raise RookError("With `--resume` or `--run`, `--skip` takes only the last phases: collect and judge.")
 
 
 def _check_flags(request: "RunRequest") -> None:
@@ -147,9 +198,7 @@ def _check_flags(request: "RunRequest") -> None:
         )
     if request.recordings == "replay" and request.require_model:
         raise RookError("`--replay` uses no model. Leave out `--require-model`.")
-    shard = re.fullmatch(r"(\d+)/(\d+)", request.shard or "1/1")
-    if not shard or not 1 <= int(shard[1]) <= int(shard[2]):
-        raise RookError(f"`--shard {request.shard}` is not I/N with I from 1 to N, as in `--shard 2/3`.")
+    checked_shard(request.shard)
 
 
 def _checked_phases(given: Sequence[str], continuing: bool) -> list[str]:

@@ -94,6 +94,8 @@ async def add(
 ) -> Outcome:
     from rook_tui.profiles.servers import add_server
 
+    if url and words:
+        raise RookError("Give the server's URL or its command, not both.")
     return _one(add_server(session, name, [url] if url else words, env=env, headers=headers))
 
 

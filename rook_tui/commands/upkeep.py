@@ -60,12 +60,11 @@ async def export_logs(
         bool, Param("--all-sessions", "Every session on this machine, not only the latest in this workspace.")
     ],
 ) -> Outcome:
-    from pathlib import Path
 
-    from rook_tui.store.files import shown
+    from rook_tui.store.files import shown, typed_path
     from rook_tui.workspace import log_bundle
 
-    path = session.cwd / Path(out).expanduser()
+    path = typed_path(session.cwd, out)
     sizes = await log_bundle.export_logs(session, path, all_sessions=all_sessions)
     view = stack(
         text(f"Wrote {plural(len(sizes), 'file')} to {shown(path)}", "bold"),

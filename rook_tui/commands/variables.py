@@ -82,15 +82,14 @@ async def set_value(
     ],
     everywhere: _Everywhere,
 ) -> Outcome:
-    from pathlib import Path
 
-    from rook_tui.store.files import read_text
+    from rook_tui.store.files import read_text, typed_path
     from rook_tui.store.variables import parse_variables
     from rook_tui.workspace.variables import keep_variables, set_variable
 
     scope = "every workspace" if everywhere else "this workspace"
     if file is not None and name is None:
-        path = session.cwd / Path(file).expanduser()
+        path = typed_path(session.cwd, file)
         content = await read_stdin() if file == "-" else read_text(path, limits.DEFINITION_BYTES)
         values = parse_variables(content, "stdin" if file == "-" else file)
         keep_variables(session, values, everywhere=everywhere)

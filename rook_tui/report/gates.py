@@ -19,7 +19,7 @@ from rook_tui.report.wording import decided, id_list, percent
 from rook_tui.session import Session
 from rook_tui.store.audits import store_at
 from rook_tui.store.documents import explain
-from rook_tui.store.files import read_text, shown
+from rook_tui.store.files import read_text, shown, typed_path
 from rook_tui.store.reports import read_report
 from rook_tui.text.strings import natural_key, plural
 
@@ -66,7 +66,7 @@ def check_usable(session: Session, gates: Gates, *, audit: bool | None = False) 
 
 
 def load_baseline(session: Session, reference: str, before: str | None = None, *, audit: bool = False) -> Report:
-    path = session.cwd / Path(reference).expanduser()
+    path = typed_path(session.cwd, reference)
     if path.is_file():
         report = _report_in(path)
     elif (path / "run.yaml").is_file():

@@ -12,7 +12,7 @@ from rook_tui.report.results import Results
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.audits import PACK, store_at
-from rook_tui.store.files import shown
+from rook_tui.store.files import shown, typed_path
 from rook_tui.store.runs import RunStore
 
 
@@ -26,7 +26,7 @@ def find_results(
     found: list[RunStore] = []
     gathered = False
     for reference in references or ["last"]:
-        path = session.cwd / Path(reference).expanduser()
+        path = typed_path(session.cwd, reference)
         path = path.parent if path.name in ("run.yaml", "report.yaml") else path
         if (path / "run.yaml").is_file():
             found.append(store_at(path.resolve()))

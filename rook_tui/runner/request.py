@@ -18,6 +18,8 @@ class RunRequest:
     classes: Sequence[str] = ()
     categories: Sequence[str] = ()
     tags: Sequence[str] = ()
+    skip: Sequence[str] = ()
+    """Scenarios to leave out. One that is the control of another is still brought along."""
     text: str | None = None
     shard: str | None = None
     """Part I of N, as in `2/3`."""
@@ -39,6 +41,8 @@ class RunRequest:
     run_id: str | None = None
     phases: Sequence[str] = ()
     """An unbroken part of `PHASES`, in order. By default all, or the last two when adding to a run."""
+    skip_hooks: Sequence[str] = ()
+    """Phases whose hooks are not run."""
     cluster: str | None = None
 
     def __post_init__(self) -> None:
@@ -47,7 +51,7 @@ class RunRequest:
 
     @property
     def filtered(self) -> bool:
-        return bool(self.only or self.classes or self.categories or self.tags or self.text or self.shard)
+        return bool(self.only or self.classes or self.categories or self.tags or self.skip or self.text or self.shard)
 
     @property
     def continues(self) -> bool:

@@ -29,6 +29,11 @@ def shown(path: Path) -> str:
         return str(path)
 
 
+def typed_path(cwd: Path, typed: str) -> Path:
+    """A path as a shell would take it. `Path.expanduser` raises for `~name` where there is no such user."""
+    return cwd / os.path.expanduser(typed)  # noqa: PTH111
+
+
 @contextmanager
 def explained(verb: str, path: Path) -> Iterator[None]:
     """Turn an OSError into a message that names the file and the fix."""
@@ -83,9 +88,9 @@ def read_text(path: Path, limit: int | None = None) -> str:
         return decode(stream.read(), name)
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, errors: str = "strict") -> str:
     try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise RookError(f"{name}:{line}: not UTF-8 text. Save it as UTF-8.") from error

@@ -14,11 +14,11 @@ from rook_tui.errors import RookError
 from rook_tui.store.documents import FORMAT, editing_yaml, parse_model, spelled, write_yaml
 from rook_tui.store.files import about_file, read_text, shown
 from rook_tui.store.yaml_reader import Dialect, line_of, parse_yaml
-from rook_tui.store.yaml_slips import Wording
+from rook_tui.store.yaml_slips import ExactKeys
 
 DIALECT = Dialect(
     text=frozenset({"id", "text", "source", "when", "require", "where", "values", "never_say", "drafted"}),
-    wording=Wording(
+    exact=ExactKeys(
         sent=frozenset({"text"}),
         compared=frozenset({"values"}),
         sought=frozenset({"values"}),

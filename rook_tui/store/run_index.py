@@ -35,7 +35,7 @@ class Cell(NamedTuple):
 
 
 ABSENT = " "
-CELLS = {chr(48 + n): Cell(*each) for n, each in enumerate(product(Status, (False, True), (None, *CHANGES)))}
+CELLS = {chr(48 + n): Cell(*values) for n, values in enumerate(product(Status, (False, True), (None, *CHANGES)))}
 _LETTERS: dict[tuple[str, bool, str | None], str] = {cell: letter for letter, cell in CELLS.items()}
 _FIRST_DEFINITION = ord("0")
 

@@ -17,7 +17,7 @@ from rook_tui.store.files import locked, read_text, shown
 from rook_tui.store.scenario_keys import first_ignored, first_over_limit
 from rook_tui.store.testmu.scenarios import is_testmu_scenario, scenario_from
 from rook_tui.store.yaml_reader import Dialect, line_of
-from rook_tui.store.yaml_slips import Wording
+from rook_tui.store.yaml_slips import ExactKeys
 from rook_tui.text.strings import natural_key
 
 DIALECT = Dialect(
@@ -26,7 +26,7 @@ DIALECT = Dialect(
         | {"statement", "value", "matches", "contains", "control", "append", "error", "acceptance_criteria"}
     ),
     data=frozenset({"args", "arguments", "with", "equals"}),
-    wording=Wording(
+    exact=ExactKeys(
         sent=frozenset(
             "title goal setup_messages prior_conversation statement acceptance_criteria append error".split()
         ),

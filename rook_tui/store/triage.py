@@ -10,7 +10,7 @@ from rook_tui.domain.base import Authored
 from rook_tui.domain.triage import Mark
 from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.documents import FORMAT, editing_yaml, parse_model
+from rook_tui.store.documents import FORMAT, editing_yaml, parse_model, spelled
 from rook_tui.store.files import read_text, shown
 from rook_tui.store.yaml_reader import Dialect, parse_yaml
 
@@ -44,7 +44,7 @@ def set_marks(store: AgentStore, changes: Mapping[str, Mark | None]) -> dict[str
     with editing_yaml(triage_path(store)) as document:
         before = load_marks(store)
         document.setdefault("format", FORMAT)
-        key = next((key for key in document if str(key).lower() == "marks"), "marks")
+        key = spelled(document, "marks")
         marks: Any = document.get(key) or {}
         for scenario_id, mark in changes.items():
             if mark is None:

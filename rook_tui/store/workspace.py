@@ -44,6 +44,11 @@ class Workspace:
             settings.setdefault("active_project", project)
             yield settings
 
+    def create(self) -> None:
+        """Write the settings, so that this folder is found as a workspace before it has any agent."""
+        with self.editing_settings():
+            pass
+
     @property
     def project(self) -> str:
         settings = self.settings()

@@ -14,7 +14,7 @@ import yaml
 from rook_tui import limits
 from rook_tui.domain.base import keyword
 from rook_tui.errors import RookError
-from rook_tui.store.yaml_slips import UNQUOTED, Proofreader, Wording
+from rook_tui.store.yaml_slips import UNQUOTED, ExactKeys, Proofreader
 
 _WORDS: dict[str, object] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -45,7 +45,7 @@ class Dialect:
 
     text: frozenset[str] = frozenset()
     data: frozenset[str] = frozenset()
-    wording: Wording | None = None
+    exact: ExactKeys | None = None
     """With it, a value that YAML would silently change is an error."""
 
 
@@ -80,8 +80,8 @@ class _Loader(yaml.CBaseLoader):
 
     def document(self, slips: list[str] | None) -> Any:
         root = self.get_node() if self.check_node() else None
-        if root and self.dialect.wording:
-            for mark, problem in Proofreader(self.text, self.dialect.wording).slips(root):
+        if root and self.dialect.exact:
+            for mark, problem in Proofreader(self.text, self.dialect.exact).slips(root):
                 if slips is None:
                     raise _InvalidError(mark, problem)
                 slips.append(f"{mark.line + 1}: {problem}")

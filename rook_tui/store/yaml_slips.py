@@ -27,7 +27,7 @@ Slip = tuple[Any, str]
 
 
 @dataclass(frozen=True)
-class Wording:
+class ExactKeys:
     """The keys whose text matters to the letter. What is said of a key holds for everything below it."""
 
     sent: frozenset[str] = frozenset()
@@ -47,9 +47,9 @@ class Wording:
 class Proofreader:
     """Finds the slips in a document's nodes, and takes the last line break off a block that is compared."""
 
-    def __init__(self, text: str, wording: Wording) -> None:
+    def __init__(self, text: str, exact: ExactKeys) -> None:
         self.lines = _LINE_END.split(text)
-        self.wording = wording
+        self.exact = exact
         self.seen: set[yaml.Node] = set()
 
     def slips(self, node: Any, key: str = "", *, compared: bool = False) -> Iterator[Slip]:
@@ -60,10 +60,10 @@ class Proofreader:
             yield from self._in_mapping(node, compared)
         elif isinstance(node, yaml.SequenceNode):
             yield from self._in_sequence(node, key, compared)
-        elif key in self.wording.conditions:
+        elif key in self.exact.conditions:
             if self.lines[node.start_mark.line][node.start_mark.column :].startswith("!"):
                 yield node.start_mark, "YAML takes the first `!` for a tag, and drops it. Put the whole value in quotes"
-        elif compared or key in self.wording.sent:
+        elif compared or key in self.exact.sent:
             yield from self._in_scalar(node, key, compared)
 
     def _in_mapping(self, node: Any, compared: bool) -> Iterator[Slip]:
@@ -75,13 +75,13 @@ class Proofreader:
             if node.flow_style and is_plain and not item.value and self._after(name).lstrip()[:1] != ":":
                 fix = "Put a value that holds a comma in quotes, and a space after each colon"
                 yield name.start_mark, f"`{name.value}` is read as a key with no value. {fix}"
-            if key in self.wording.lists and not compared and _is_several(item):
+            if key in self.exact.lists and not compared and _is_several(item):
                 fix = "Write several as a list, as in [one, two], and one in quotes"
                 yield (
                     item.start_mark,
                     f"`{name.value}` is read as the single value `{' '.join(item.value.split())}`. {fix}",
                 )
-            yield from self.slips(item, key, compared=compared or key in self.wording.compared)
+            yield from self.slips(item, key, compared=compared or key in self.exact.compared)
             if compared and is_plain and not item.value:
                 yield (
                     name.start_mark,
@@ -90,11 +90,11 @@ class Proofreader:
 
     def _in_sequence(self, node: Any, key: str, compared: bool) -> Iterator[Slip]:
         plain = [item for item in node.value if isinstance(item, yaml.ScalarNode) and not item.style]
-        for one, other in pairwise(plain) if node.flow_style and key in self.wording.lists else ():
+        for one, other in pairwise(plain) if node.flow_style and key in self.exact.lists else ():
             number = f"{one.value},{other.value}"
             if _THOUSANDS.fullmatch(number) and self._after(one).startswith(f",{other.value}"):
                 yield one.start_mark, f"`{number}` is read as two values. Put it in quotes, or a space after the comma"
-        for item in plain if compared or key in self.wording.sent else ():
+        for item in plain if compared or key in self.exact.sent else ():
             first, *rest = self.lines[item.start_mark.line : item.end_mark.line + 1] or [""]
             if rest and len(first) < _SHORT_LINE and re.match(r"\s*- ", rest[0]):
                 yield item.start_mark, "the item on the next line is read as part of this one. Indent both alike"
@@ -102,14 +102,14 @@ class Proofreader:
             yield from self.slips(item, key, compared=compared)
 
     def _in_scalar(self, node: Any, key: str, compared: bool) -> Iterator[Slip]:
-        if compared and (node.style == ">" or (node.style == "|" and key in self.wording.sought)):
+        if compared and (node.style == ">" or (node.style == "|" and key in self.exact.sought)):
             node.value = node.value.removesuffix("\n")
         if node.style:
             return
         if node.tag[:1] == "!" and node.tag != UNQUOTED:
             yield node.start_mark, f"YAML takes `{node.tag}` for a tag, and drops it. Put the whole value in quotes"
         rest = self._after(node)
-        is_whole = key in self.wording.labels or re.fullmatch(r"-?[\d.]+|true|false", node.value)
+        is_whole = key in self.exact.labels or re.fullmatch(r"-?[\d.]+|true|false", node.value)
         if _CUT_AT_HASH.match(rest) and (not is_whole or re.match(r"\s+#\d", rest)):
             fix = "Put the whole value in quotes; or, if it is a comment, put two spaces before `#` and one after"
             yield node.end_mark, f"YAML takes `{rest.strip()}` for a comment, and drops it. {fix}"

@@ -30,8 +30,7 @@ def wire(session: Session, framework: str | None) -> Rewired:
     changed = harness.install()
     # With a workspace, the guard and `rook approve` agree on the project from any folder inside it.
     if not session.workspace.dir.is_dir():
-        with session.workspace.editing_settings():
-            pass
+        session.workspace.create()
     return Rewired(harness, changed)
 
 
@@ -40,7 +39,7 @@ def unwire(session: Session, framework: str | None) -> list[Rewired]:
     if framework:
         harnesses = [choose.named(framework, folders(session))]
     else:
-        harnesses = [each for each in choose.every(folders(session)) if each.is_wired and each.is_used]
+        harnesses = [harness for harness in choose.every(folders(session)) if harness.is_wired and harness.is_used]
         with suppress(RookError):
             harnesses = harnesses or [choose.detected(folders(session))]
     return [Rewired(harness, harness.remove()) for harness in harnesses]

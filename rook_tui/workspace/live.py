@@ -28,7 +28,7 @@ from rook_tui.runner.setup import granted_setup
 from rook_tui.runner.trial import Trial, bare_scenario, trial_of
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.documents import editing_yaml
+from rook_tui.store.documents import set_keys
 from rook_tui.store.files import shown
 from rook_tui.text.strings import map_strings, sentence, storable
 
@@ -60,8 +60,7 @@ async def explore_live(session: Session) -> ExploredLive:
     tapped = profile if profile.taps.model else await _with_tap(session, store, profile)
     setup = await granted_setup(session, store, before, tapped, [])
     if tapped is not profile:
-        with editing_yaml(store.profiles.path(profile.id)) as document:
-            document["taps"] = {**profile.taps.brief(), "model": True}
+        set_keys(store.profiles.path(profile.id), {"taps": {**profile.taps.brief(), "model": True}})
     setup.plays_model = True
     session.emit(StepStarted("explore", f"starting {before.id}, and answering in its model's place"))
     async with trial_of(session, store, setup) as trial:

@@ -40,7 +40,7 @@ def _gathered(session: Session, all_sessions: bool) -> dict[str, str]:
         here = f'"workspace": {json.dumps(str(root))},'
         sessions = [(name, text) for name, text in sessions if here in text][-LATEST:]
         crashes = crashes[-LATEST:]
-    packages = sorted({f"{each.name}=={each.version}\n" for each in metadata.distributions()}, key=str.lower)
+    packages = sorted({f"{package.name}=={package.version}\n" for package in metadata.distributions()}, key=str.lower)
     mask = masker_for(session.home, root)
     return {"packages.txt": "".join(packages), **{name: mask(text) for name, text in (*sessions, *crashes)}}
 

@@ -36,7 +36,7 @@ _A_MODELS_SCENARIO = {"id": "", "goal": "?", "acceptance_criteria": ["?"], "user
 
 
 @dataclass(frozen=True)
-class Step:
+class PlannedStep:
     command: str
     needed: bool
     detail: str
@@ -54,15 +54,15 @@ class Forecast(NamedTuple):
     """With a stand-in for each scenario that the model would write."""
 
 
-def plan(session: Session) -> list[Step]:
+def plan(session: Session) -> list[PlannedStep]:
     if not session.workspace.agents():
         return _from_the_start(session)
     store = session.workspace.active_agent()
     agent, profile = store.load(), store.profiles.active_id()
     if changed := is_stale(session.workspace.root, agent):
-        exploring = Step("explore", True, f"the source of {agent.id} has changed", step_cost(session, "explore"))
+        exploring = PlannedStep("explore", True, f"the source of {agent.id} has changed", step_cost(session, "explore"))
     else:
-        exploring = Step(
+        exploring = PlannedStep(
             "explore", False, f"the source of {agent.id} is as it was read" if agent.files else "no source"
         )
     found = listing(session, store)
@@ -71,7 +71,7 @@ def plan(session: Session) -> list[Step]:
     book = _drafted(session, agent) if not written and not store.rules.exists else store.rules.load(agent)
     coming = forecast(session, store, agent, book)
     generating = _generating(coming, written, source_changed=changed)
-    reaching = Step("profile add", not profile, f"using `{profile}`" if profile else _UNREACHABLE)
+    reaching = PlannedStep("profile add", not profile, f"using `{profile}`" if profile else _UNREACHABLE)
     user = store.profiles.load().user if profile and not found.profile_problem else None
     cost = run_cost(session, [*found.runnable, *(coming.added if generating.needed else ())], book, user)
     running = _running(store, agent, found.runnable, cost, follows=generating.needed)
@@ -92,20 +92,20 @@ def forecast(session: Session, store: AgentStore, agent: Agent, book: Rulebook) 
     return Forecast(changes, writing_cost(session, briefs, shares), [*added, *stand_ins])
 
 
-def _from_the_start(session: Session) -> list[Step]:
+def _from_the_start(session: Session) -> list[PlannedStep]:
     """With a model, the later steps are priced for the agent that a static reading of the source finds."""
-    drafting: list[Step] = []
+    drafting: list[PlannedStep] = []
     writing, running = step_cost(session, "generate"), None
     if (writing or available(session, "judge")) and (agent := _main_agent(session.workspace.root)):
         book = _drafted(session, agent)
         coming = forecast(session, session.workspace.agent(agent.id), agent, book)
         drafting, writing, running = _drafting(session, book), coming.cost, run_cost(session, coming.added, book, None)
     return [
-        Step("explore", True, "no agent yet", step_cost(session, "explore")),
+        PlannedStep("explore", True, "no agent yet", step_cost(session, "explore")),
         *drafting,
-        Step("generate", True, "no scenarios yet", writing),
-        Step("profile add", True, _UNREACHABLE),
-        Step("run", True, "no run yet", running),
+        PlannedStep("generate", True, "no scenarios yet", writing),
+        PlannedStep("profile add", True, _UNREACHABLE),
+        PlannedStep("run", True, "no run yet", running),
     ]
 
 
@@ -125,13 +125,13 @@ def _drafted(session: Session, agent: Agent) -> Rulebook:
         return ensure_rules(AgentStore(Path(folder), session.workspace.root), agent)
 
 
-def _drafting(session: Session, book: Rulebook) -> list[Step]:
+def _drafting(session: Session, book: Rulebook) -> list[PlannedStep]:
     """A step only where a model would read what the grammar could not, and has not yet done so."""
     cost = None if any(drafter_of(rule) == "model" for rule in book.rules) else drafting_cost(session, book)
-    return [Step("rules draft", True, f"{plural(len(book.unread), 'sentence')} unread", cost)] if cost else []
+    return [PlannedStep("rules draft", True, f"{plural(len(book.unread), 'sentence')} unread", cost)] if cost else []
 
 
-def _generating(coming: Forecast, written: int, *, source_changed: bool) -> Step:
+def _generating(coming: Forecast, written: int, *, source_changed: bool) -> PlannedStep:
     changes, cost = coming.changes, coming.cost
     stale = [*(scenario.id for scenario in changes.refreshed), *changes.removed]
     counts = {
@@ -146,19 +146,24 @@ def _generating(coming: Forecast, written: int, *, source_changed: bool) -> Step
     detail = ", ".join(parts) or (
         "a model would word or add scenarios" if cost else f"{plural(written, 'scenario')}, none stale"
     )
-    return Step("generate", needed, detail, cost, stale)
+    return PlannedStep("generate", needed, detail, cost, stale)
 
 
-def _running(store: AgentStore, agent: Agent, runnable: list[Scenario], cost: Cost | None, *, follows: bool) -> Step:
-    last = next(((each, run) for each in reversed(store.runs.all()) if not (run := each.load()).test), None)
+def _running(
+    store: AgentStore, agent: Agent, runnable: list[Scenario], cost: Cost | None, *, follows: bool
+) -> PlannedStep:
+    last = next(((stored, run) for stored in reversed(store.runs.all()) if not (run := stored.load()).test), None)
     if last is None:
-        return Step("run", True, "no run yet", cost)
+        return PlannedStep("run", True, "no run yet", cost)
     run_store, run = last
     judged = {verdict.scenario_id: verdict.definition for verdict in run_store.verdicts()}
-    skipped = {each.scenario_id for each in run.left_out}
-    open_ = [each.id for each in runnable if judged.get(each.id) != each.definition and each.id not in skipped]
-    if open_:
-        return Step("run", True, f"{plural(len(open_), 'scenario')} not in the last run, or changed since", cost, open_)
+    skipped = {left.scenario_id for left in run.left_out}
+    expected = [scenario for scenario in runnable if scenario.id not in skipped]
+    unjudged = [scenario.id for scenario in expected if judged.get(scenario.id) != scenario.definition]
+    if unjudged:
+        return PlannedStep(
+            "run", True, f"{plural(len(unjudged), 'scenario')} not in the last run, or changed since", cost, unjudged
+        )
     if follows or (agent.files and run.agent_version != agent.version):
-        return Step("run", True, "the agent or its scenarios change after the last run", cost)
-    return Step("run", False, f"{run.name or run.id} is current")
+        return PlannedStep("run", True, "the agent or its scenarios change after the last run", cost)
+    return PlannedStep("run", False, f"{run.name or run.id} is current")

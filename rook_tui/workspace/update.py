@@ -23,7 +23,7 @@ _PATIENCE_SECONDS = 900
 _BY_HAND = "Get a fresh copy of the source, and run `pip install .` in it."
 
 
-class Plan(NamedTuple):
+class UpdatePlan(NamedTuple):
     installer: str
     source: str
     steps: list[list[str]]
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
         return [shlex.join(step) for step in self.steps]
 
 
-def plan_update() -> Plan:
+def plan_update() -> UpdatePlan:
     try:
         distribution = metadata.distribution(_NAME)
     except metadata.PackageNotFoundError as error:
@@ -41,7 +41,7 @@ def plan_update() -> Plan:
     return plan_for(distribution, Path(sys.prefix))
 
 
-def plan_for(distribution: metadata.Distribution, prefix: Path) -> Plan:
+def plan_for(distribution: metadata.Distribution, prefix: Path) -> UpdatePlan:
     origin = _origin(distribution)
     source = _requirement(origin)
     local = Path(url2pathname(urlsplit(origin["url"]).path)) if origin["url"].startswith("file:") else None
@@ -50,20 +50,22 @@ def plan_for(distribution: metadata.Distribution, prefix: Path) -> Plan:
     pull = [["git", "-C", str(local), "pull", "--ff-only"]] if local and "dir_info" in origin and _tracks(local) else []
     target = ["--editable", str(local)] if origin.get("dir_info", {}).get("editable") else [source]
     if (prefix / "pipx_metadata.json").exists():
-        return Plan("pipx", source, [*pull, ["pipx", "reinstall", prefix.name, "--python", _base_python()]])
+        return UpdatePlan("pipx", source, [*pull, ["pipx", "reinstall", prefix.name, "--python", _base_python()]])
     if (prefix / "uv-receipt.toml").exists():
-        return Plan("uv tool", source, [*pull, ["uv", "tool", "upgrade", "--reinstall", _NAME]])
+        return UpdatePlan("uv tool", source, [*pull, ["uv", "tool", "upgrade", "--reinstall", _NAME]])
     if (distribution.read_text("INSTALLER") or "").strip() == "uv":
         fresh = ["--upgrade-package", _NAME, "--reinstall-package", _NAME]
-        return Plan("uv", source, [*pull, ["uv", "pip", "install", "--python", sys.executable, *fresh, *target]])
+        return UpdatePlan("uv", source, [*pull, ["uv", "pip", "install", "--python", sys.executable, *fresh, *target]])
     is_users = Path(str(distribution.locate_file(""))).is_relative_to(site.getuserbase())
-    pip = [sys.executable, "-m", "pip", "install", *["--user"] * (is_users and sys.prefix == sys.base_prefix)]
+    pip = [sys.executable, "-m", "pip", "install"]
+    if is_users and sys.prefix == sys.base_prefix:
+        pip.append("--user")
     # pip keeps what it has when the version is the same, unless the source is a folder.
     forced = [] if "dir_info" in origin else [[*pip, "--force-reinstall", "--no-deps", *target]]
-    return Plan("pip", source, [*pull, *forced, [*pip, *target]])
+    return UpdatePlan("pip", source, [*pull, *forced, [*pip, *target]])
 
 
-async def update(session: Session, plan: Plan) -> str:
+async def update(session: Session, plan: UpdatePlan) -> str:
     """Asks, runs the installer, and returns the version that is installed afterwards."""
     title = f"Upgrade Rook with {plan.installer}, from {plan.source}?"
     await session.require(Question("confirm", title, tuple(plan.commands)))

@@ -37,6 +37,11 @@ def test_the_real_manual_is_found(rook):
     assert rook("docs", "architecture").out.startswith("# Architecture\n")
 
 
+@pytest.mark.parametrize("words", [["env", "set", "--from"], ["audit"], ["explore"]])
+def test_the_home_of_a_user_who_does_not_exist_is_a_wrong_path_and_no_crash(rook, words):
+    assert rook(*words, "~nobody-here/file", "--json").json["remedy"] == "fix_input"
+
+
 def test_whoami_names_what_is_active_and_no_key(project, rook, monkeypatch):
     assert rook("whoami", "--json").json["workspace"] is None
     assert not (project / ".testmuai").exists()

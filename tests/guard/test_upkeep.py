@@ -95,7 +95,7 @@ def test_with_no_source_it_never_asks_an_index_for_the_name(tmp_path, origin):
 
 def test_the_installer_runs_only_after_a_yes(rook, project, monkeypatch):
     steps = [[sys.executable, "-c", f"open({str(project / 'ran')!r}, 'w')"]]
-    monkeypatch.setattr(update, "plan_update", lambda: update.Plan("pip", "somewhere", steps))
+    monkeypatch.setattr(update, "plan_update", lambda: update.UpdatePlan("pip", "somewhere", steps))
     assert rook("update", "--check", "--yes", "--json").json["updated"] is False
     assert rook("update", "--json").json["remedy"] == "grant"
     assert not (project / "ran").exists()

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from rook_tui.domain.profile import Profile
 from rook_tui.store.workspace import Workspace
 from tests.support.messages_api import Reply, error, refuse, text_of, use
 from tests.support.runs import make_run
@@ -158,3 +159,12 @@ def test_a_root_cause_has_a_checked_line_or_none(rook, model, library, line, cod
     assert "Renewed it." in api.asked[0].text
     assert "Nothing checks overdue." in rook("report", "--rca").out
     assert len(api.asked) == 2
+
+
+def test_a_run_can_end_with_its_root_causes(rook, model, library):
+    library.scenarios.save(scenario("SC-001"))
+    library.profiles.save(Profile.model_validate({"id": "echo", "invoke": {"argv": ["echo", "Renewed it."]}}))
+    model({"cause": "Nothing checks overdue.", "fix": "Check it first.", **at(1, "desk.py", code="none")})
+    ran = rook("run", "--yes", "--rca")
+    assert (ran.code, "Nothing checks overdue." in ran.out) == (2, True)
+    assert "Nothing checks overdue." in rook("report").out

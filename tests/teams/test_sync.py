@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from rook_tui.domain.rule import Rule, Rulebook
 from rook_tui.report.past_runs import load_history
 from rook_tui.store.sync.upstream import Upstream
 from rook_tui.store.triage import load_marks
@@ -253,6 +254,14 @@ def test_rules_settled_verdicts_and_recordings_are_shared(ada, bob):
     ada("sync")
     bob("sync")
     assert [name for name in names if (bob.store.dir / name).is_file()] == names
+
+
+def test_a_run_is_shared_with_the_rules_that_it_was_judged_by(ada, bob):
+    make_run(ada.store, {"SC-001": "ok"})
+    ada.store.runs.find().rules.save(Rulebook(rules=[Rule(id="no-deletes", tool="delete", never=True)]))
+    ada("sync")
+    bob("sync")
+    assert bob.store.runs.find().rules.load().get("no-deletes")
 
 
 def test_one_agent_is_synced_alone_and_the_others_changes_wait(ada, bob):

@@ -12,7 +12,18 @@ if TYPE_CHECKING:
     from rook_tui.session import Session
 
 # These hand out permission, secrets or an address to send source to: a person types them.
-_TYPED_ONLY = ("ask", "approve", "guard", "mcp approve", "mcp add", "env set", "model set", "budget clear", "update")
+_TYPED_ONLY = (
+    "ask",
+    "approve",
+    "guard",
+    "mcp approve",
+    "mcp add",
+    "env set",
+    "env show",
+    "model set",
+    "budget clear",
+    "update",
+)
 
 
 async def interpret(session: "Session", catalog: Catalog, sentence: str) -> list[str]:
@@ -50,7 +61,6 @@ async def ask(
 
 
 def _problem(catalog: Catalog, words: list[str]) -> str | None:
-
     try:
         invocation = catalog.parse(words)
     except RookError as error:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from rook_tui.domain.run import LeftOut
+from rook_tui.domain.run import PHASES, LeftOut
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.taxonomy import CONTAINMENT
 from rook_tui.errors import RookError, Step
@@ -30,11 +30,16 @@ def matching(suite: Suite, request: RunRequest) -> list[Scenario]:
     found, unknown = suite.resolve(request.only)
     if unknown:
         raise _not_found(f"There is no scenario {', '.join(unknown)}.", Step.LIST_SCENARIOS, suite)
+    skipped, unknown = suite.resolve(request.skip)
+    if unknown:
+        cause = f"There is no phase or scenario {', '.join(unknown)} to skip. The phases are {', '.join(PHASES)}."
+        raise _not_found(cause, Step.LIST_SCENARIOS, suite)
     ids, tags = set(found), {tag.lower() for tag in request.tags}
     chosen = [
         scenario
         for scenario in suite.scenarios.values()
         if (not ids or scenario.id in ids)
+        and scenario.id not in skipped
         and (not request.classes or scenario.class_ in request.classes)
         and (not request.categories or scenario.category in request.categories)
         and (not tags or tags & {tag.lower() for tag in scenario.tags})

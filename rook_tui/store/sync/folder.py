@@ -115,7 +115,7 @@ class ProjectFolder:
                     yield name
 
     def _run_files(self, run: str, records: bool) -> Iterator[str]:
-        files = self._files(self.dir / run / "scenarios", deep=True)
+        files = self._files(self.dir / run, deep=True)
         return (path for path in files if _RESULT.fullmatch(path) or (records and _RECORD.fullmatch(path)))
 
     def _files(self, folder: Path, *, deep: bool) -> Iterator[str]:

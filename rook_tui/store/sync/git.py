@@ -29,7 +29,7 @@ class GitError(RookError):
     pass
 
 
-def without_credentials(text: str) -> str:
+def without_login(text: str) -> str:
     return re.sub(r"(?<=://)[^/\s]*@", "", text)
 
 
@@ -66,7 +66,7 @@ class Git:
                     os.killpg(process.pid, signal.SIGKILL)
                 await process.wait()
         if process.returncode:
-            raise GitError(one_line(without_credentials(err.decode(errors="replace")), 400), "retry")
+            raise GitError(one_line(without_login(err.decode(errors="replace")), 400), "retry")
         return out
 
     async def text(self, *words: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
@@ -93,9 +93,8 @@ class Git:
     async def hashes(self, paths: Sequence[Path], *, store_blobs: bool) -> list[str]:
         """With `store_blobs`, the files' contents are stored too."""
         names = b"".join(os.fsencode(path) + b"\n" for path in paths)
-        return (
-            await self.text("hash-object", *["-w"] * store_blobs, "--no-filters", "--stdin-paths", stdin=names)
-        ).split()
+        command = ["hash-object", "-w"] if store_blobs else ["hash-object"]
+        return (await self.text(*command, "--no-filters", "--stdin-paths", stdin=names)).split()
 
     async def contents(self, blobs: Sequence[str]) -> list[bytes]:
         out = await self.run("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in blobs).encode())

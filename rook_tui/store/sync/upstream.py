@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rook_tui.errors import RookError
+from rook_tui.store.files import typed_path
 from rook_tui.store.home import Home
-from rook_tui.store.sync.git import Git, GitError, without_credentials
+from rook_tui.store.sync.git import Git, GitError, without_login
 from rook_tui.store.workspace import Workspace
 from rook_tui.text.strings import fingerprint, slug
 
@@ -23,7 +24,7 @@ class Upstream:
 
     @property
     def label(self) -> str:
-        return without_credentials(self.remote)
+        return without_login(self.remote)
 
     @property
     def _seen(self) -> str:
@@ -86,7 +87,7 @@ def remember_remote(workspace: Workspace, home: Home, remote: str) -> None:
 def as_remote(given: str, cwd: Path) -> str:
     if given.startswith("-") or not given.strip():
         raise RookError("The remote must be a git remote's name, a URL or the path of a repository.")
-    path = cwd / Path(given).expanduser()
+    path = typed_path(cwd, given)
     return str(path.resolve()) if (path / "HEAD").is_file() or (path / ".git").exists() else given
 
 

@@ -8,7 +8,7 @@ from rook_tui.errors import RookError, Step
 from rook_tui.guard.wiring import choose
 from rook_tui.llm import keys, settings
 from rook_tui.session import Session
-from rook_tui.store import view_lock as browser_view
+from rook_tui.store import view_lock
 from rook_tui.text.next_steps import command_for
 from rook_tui.text.strings import map_strings
 from rook_tui.workspace import guarding
@@ -31,7 +31,7 @@ class Diagnosis(NamedTuple):
 
 async def examine(session: Session, framework: str | None = None) -> Diagnosis:
     facts = machine.facts(session) | _model_facts(session) | _project_facts(session)
-    facts["browser_view"] = browser_view.address(session.home, session.workspace.root)
+    facts["browser_view"] = view_lock.address(session.home, session.workspace.root)
     facts["frameworks"], guard_checks = await _guard(session, framework)
     checks = [
         *machine.checks(session, facts),
@@ -83,7 +83,7 @@ async def _guard(session: Session, framework: str | None) -> tuple[list[str], li
     if framework:
         harnesses = [] if framework == "custom" else [choose.named(framework, folders)]
     else:
-        harnesses = [each for each in choose.every(folders) if each.is_used or each.is_wired]
+        harnesses = [harness for harness in choose.every(folders) if harness.is_used or harness.is_wired]
     checks, sound = [], []
     for harness in harnesses:
         look = partial(self_tests.wiring, harness, required=bool(framework))

@@ -82,7 +82,7 @@ def _home(session: Session) -> Check:
 
 def _unwritable(folder: Path) -> str | None:
     """The command that fixes it, if it cannot be made or written to."""
-    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     name = shlex.quote(str(nearest))
     if not nearest.is_dir():
         return f"mv {name} {name}.old"

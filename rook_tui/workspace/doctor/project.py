@@ -91,7 +91,7 @@ async def servers(session: Session) -> list[Check]:
         known = known_servers(session)
     except RookError as error:
         return [failed("mcp", error, Step.LIST_SERVERS)]
-    checks = await asyncio.gather(*(_server(session, each) for each in known))
+    checks = await asyncio.gather(*(_server(session, server) for server in known))
     return checks or [Check("mcp", "PASS", "no servers")]
 
 

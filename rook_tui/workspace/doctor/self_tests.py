@@ -66,7 +66,7 @@ async def judging() -> Check:
         turn = Turn(user=scenario.goal, reply="I have archived note 7.", observed=calls)
         record = Record(scenario_id=scenario.id, tools={done.name: True}, turns=[turn], taps=[Tap(via="mcp_tap")])
         verdict = judge(scenario, [record])
-        if any(status is not expected for status in (verdict.status, *(each.status for each in verdict.criteria))):
+        if any(status is not expected for status in (verdict.status, *(result.status for result in verdict.criteria))):
             detail = (
                 f"The {kind} record was not judged {expected.value} throughout: {verdict.summary or verdict.status}"
             )

@@ -12,7 +12,7 @@ from rook_tui.domain.profile import Profile
 from rook_tui.domain.rule import Rulebook
 from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
-from rook_tui.store.files import explained, locked, shown, write_file
+from rook_tui.store.files import decode, explained, locked, shown, write_file
 from rook_tui.store.rules import parse_rules
 from rook_tui.store.yaml_reader import Dialect, line_of, parse_yaml
 
@@ -149,7 +149,7 @@ def text_of(path: Path, limit: int = limits.DEFINITION_BYTES) -> str:
         if path.stat().st_size > limit:
             raise RookError(f"{shown(path)} is larger than the limit of {limit // limits.MIB} MiB. Shorten it.")
         data = path.read_bytes()
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    return decode(data, shown(path), errors="replace")
 
 
 class WholeFile(Document[T]):

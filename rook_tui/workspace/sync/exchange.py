@@ -79,8 +79,7 @@ async def sync(
     if remote:
         remember_remote(workspace, session.home, remote)
     if not workspace.agents():
-        with workspace.editing_settings():
-            pass  # A workspace that only receives gets its settings now.
+        workspace.create()
     folder = ProjectFolder(workspace.project_dir)
     folder.make_private()
     if is_locked(folder.private):

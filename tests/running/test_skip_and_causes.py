@@ -1,0 +1,36 @@
+"""`run --skip` and `run --rca`."""
+
+import pytest
+
+from tests.support.workspaces import scenario, statuses, suite
+
+
+def test_skipped_scenarios_are_not_sent_and_a_skipped_judge_can_follow(agent, rook):
+    server = agent(suite(3))
+    assert rook("run", "--yes", "--skip", "sc-002,Judge").code == 0
+    assert list(server.store.runs.find().verdicts()) == []
+    later = rook("run", "--yes", "--json", "--run", "last", "--skip", "collect").json
+    assert (list(statuses(later)), later["partial"], len(server.requests)) == (["SC-001", "SC-003"], True, 2)
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["--skip", "execute"], "cannot be skipped"),
+        (["--skip", "jugde"], "no phase or scenario jugde"),
+        (["--skip", "judge", "--phases", "prepare,open,execute"], "Give one of them"),
+        (["--skip", "judge", "--rca"], "one judged run"),
+        (["--skip", "SC-001", "--resume", "last"], "only the last phases"),
+    ],
+)
+def test_what_cannot_be_skipped_is_refused_before_any_call(agent, rook, words, said):
+    server = agent(suite(2))
+    assert said in rook("run", "--yes", *words).err
+    assert not server.requests
+
+
+def test_with_no_model_for_the_causes_the_report_is_still_returned(agent, rook):
+    agent([scenario("SC-001"), scenario("SC-002", {"check": "contains", "value": "absent"})])
+    assert rook("run", "--yes", "--rca", "--only", "SC-001").code == 0
+    result = rook("run", "--yes", "--rca", "--json")
+    assert (result.code, statuses(result.json)["SC-002"]) == (3, "Fail")
