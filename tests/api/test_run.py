@@ -13,6 +13,7 @@ import pytest
 import rook_tui
 from rook_tui import RookError, Rule, Scenario
 from tests.api.support import CAP, HELLO, UNVERIFIED, calls, says, statuses
+from tests.support.messages_api import messages_api, say
 from tests.support.servers import free_port, serving
 from tests.support.workspaces import http_profile, make_agent, suite
 
@@ -274,6 +275,19 @@ def test_a_workspace_supplies_what_is_left_out_and_keeps_the_run_only_if_asked(p
     rook_tui.run(HELLO, desk, save=True)
     assert [run.load().test for run in store.runs.all()] == [False, True]
     assert rook("report").code == 0
+
+
+def test_a_model_that_is_set_up_judges_and_only_its_cost_is_kept(monkeypatch):
+    ruling = {"explanation": "It greets.", "about": "reply", "quote": "Hello.", "result": "pass", "confidence": 0.9}
+    scenario = {"goal": "Hello", "acceptance_criteria": ["The reply is a greeting."]}
+    with messages_api(say(ruling)) as api:
+        for name, value in api.env.items():
+            monkeypatch.setenv(name, value)
+        assert statuses(rook_tui.run(scenario, desk, offline=True)) == [UNVERIFIED]
+        report = rook_tui.run(scenario, desk)
+    assert statuses(report) == ["Pass"]
+    assert "will be sent to" in report.notes[0]
+    assert {path.parent.name for path in files_under(os.environ["ROOK_HOME"])} == {"spend"}
 
 
 def test_another_providers_key_is_not_spent(monkeypatch):
