@@ -46,6 +46,7 @@ def errors_with_their_fix() -> Iterator[None]:
     try:
         yield
     except RookError as error:
+        __tracebackhide__ = True
         message = worded(error.message, error.next_step)
         raise RookError(message, error.remedy, exit_code=error.exit_code, details=error.details) from None
 

@@ -80,7 +80,10 @@ class SuiteRun:
 
     def _hear(self, event: Event) -> None:
         match event:
-            case Notice(text, level, next_step) if level == "warning" or next_step:
+            # A plain notice before the first verdict only says what is about to happen.
+            case Notice(text, level, next_step) if (
+                level == "warning" or next_step or (level == "info" and self._verdicts)
+            ):
                 self.notes.append(worded(text, next_step, FLAGS))
             case RunStarted(run):
                 self.run = run

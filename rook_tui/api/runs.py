@@ -77,8 +77,8 @@ def run(
             looked for from the current folder if `scenarios` is left out, if `target` is left out or is a name, or
             if `agent` or `save` is set.
         agent: The id of the workspace's agent to use. By default, the active one.
-        save: Keep the run in the workspace, so that it opens in the app. One with scenarios that are not the
-            workspace's stays out of its trends.
+        save: Keep the run in the workspace, so that it opens in the app. If it was given scenarios, rules, tools or a
+            prompt, it stays out of the trends.
 
     Returns:
         The report. An agent that fails, crashes, hangs or is down raises nothing: the report says so.
@@ -159,7 +159,8 @@ class _Call:
             order = list((store.suite or store.scenarios.load()).scenarios)
             if self.scenarios is not None:
                 # A scenario that is handed over has been asked for, whatever its class.
-                request.only, request.first, request.test = request.only or order, order, True
+                request.only, request.first = request.only or order, order
+            request.test = any(part is not None for part in (self.scenarios, self.rules, self.tools, self.prompt))
             _, run_store, finished, report = await runner.run(session, request)
             results = with_triage(store, Results(finished, report, [run_store]))
             background = story_building.Background(run_store.rules.load(), store.load())
