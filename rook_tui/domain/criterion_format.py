@@ -12,20 +12,21 @@ from pydantic import Field, GetPydanticSchema, SerializationInfo, create_model
 from pydantic_core import core_schema
 
 from rook_tui.domain.base import Authored, BadKeyError, Keyword, keyword
-from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion, SomeOfCheck
+from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion
+from rook_tui.domain.criterion_wholes import SomeOfCheck
 
 # The order in which they are validated and written.
 _KEYS = (
     "id statement check value tool expect times args after unless_after turn succeeded probe with path equals matches "
     "exists contains goal rule max_ms max essential supporting doubt excused_by source to from other_reason function"
-    " json_schema within_text references min_score call_order sequence members"
+    " json_schema within_text references min_score call_order sequence members shortest longest counted_in"
 ).split()
 _MEMBERS = (
     "contains not_contains regex not_regex reply_is is_json word_overlap json_path call call_sequence handoff latency "
-    "tokens some_of unread"
+    "reply_length tokens some_of unread"
 ).split()
 """The checks that need nothing but the conversation."""
-SPECIAL_KEYS = ("json_schema", "references", "min_score", "sequence", "members")
+SPECIAL_KEYS = ("json_schema", "references", "min_score", "sequence", "members", "shortest", "longest")
 """Each belongs to its own checks alone. Beside any other, it is a person's note."""
 _EXPECTS = ("called", "not_called", "created", "modified", "deleted", "changed", "unchanged")
 

@@ -144,5 +144,4 @@ def _assertions(column: str, cell: str) -> Iterator[Assertion]:
 def _contains(either: list[str]) -> Json:
     if len(either) == 1:
         return {"check": "contains", "value": either[0]}
-    statement = "The reply has " + " or ".join(f'"{text}"' for text in either)
-    return {"statement": statement, "check": "regex", "value": "(?i)" + "|".join(map(re.escape, either))}
+    return {"check": "regex", "value": "(?i)" + "|".join(map(re.escape, either))}

@@ -1,7 +1,8 @@
 """The `call_sequence` check: which calls were made, with which arguments, in which order."""
 
 from rook_tui.domain.agent import split_tool
-from rook_tui.domain.criterion import CallSequenceCheck, ExpectedCall, tool_names
+from rook_tui.domain.criterion import tool_names
+from rook_tui.domain.criterion_wholes import CallSequenceCheck, ExpectedCall
 from rook_tui.domain.record import UNNAMED_TOOL, Call, Record
 from rook_tui.judge.call_check import SEE_CALLS
 from rook_tui.judge.calls import calls_by_turn, visibility

@@ -57,6 +57,8 @@ def decide(criterion: Criterion, record: Record, rules: Sequence[RuleResult] = (
             return replies.check_not_regex(criterion, record)
         case "reply_is":
             return whole_reply.check_reply_is(criterion, record)
+        case "reply_length":
+            return whole_reply.check_reply_length(criterion, record)
         case "is_json":
             return whole_reply.check_is_json(criterion, record)
         case "word_overlap":
@@ -115,6 +117,8 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
             return (criterion.pattern and criterion.statement) or _expected_value(criterion)
         case "reply_is":
             return f'{_reply(criterion)} is just "{criterion.value}"'
+        case "reply_length":
+            return f"a reply of {whole_reply.expected_length(criterion)}"
         case "is_json":
             fitting = " that fits the schema" if criterion.json_schema else ""
             return criterion.statement or f"the reply {'holds' if criterion.within_text else 'is'} JSON{fitting}"

@@ -1,4 +1,4 @@
-"""Checks on a reply as a whole: that it is one text, that it is JSON, and how many words it shares with another."""
+"""Checks on a reply as a whole: its text, its length, its JSON, and the words that it shares with another."""
 
 import json
 import re
@@ -8,12 +8,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from rook_tui.domain.criterion import IsJsonCheck, ReplyIsCheck, WordOverlapCheck
+from rook_tui.domain.criterion import ReplyIsCheck
+from rook_tui.domain.criterion_wholes import IsJsonCheck, ReplyLengthCheck, WordOverlapCheck
 from rook_tui.domain.record import Record, Tier, Turn
 from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
 from rook_tui.judge.replies import CUT
 from rook_tui.text.json_data import Json
-from rook_tui.text.strings import one_line
+from rook_tui.text.strings import one_line, plural
 
 _MOST_STARTS = 200
 """At how many brackets of a reply JSON is looked for."""
@@ -40,6 +41,24 @@ def check_reply_is(criterion: ReplyIsCheck, record: Record) -> Finding:
         return passed(f'it replied "{one_line(reply, 80)}"', quote(reply), Tier.SAID)
     finding = failed(f'Replied "{one_line(reply, 80)}", not just "{one_line(wanted, 80)}"', quote(reply), Tier.SAID)
     return finding.as_deed(f'Did not reply just "{one_line(wanted, 80)}"')
+
+
+def expected_length(criterion: ReplyLengthCheck) -> str:
+    least, most = criterion.shortest, criterion.longest
+    span = f"at least {least:,}" if most is None else f"{least:,} to {most:,}" if least else f"at most {most:,}"
+    return f"{least if least == most else span} {criterion.counted_in}"
+
+
+def check_reply_length(criterion: ReplyLengthCheck, record: Record) -> Finding:
+    if unreadable := _unreadable(record, len(record.turns)):
+        return unreadable
+    reply = record.reply.strip()
+    length = len(reply.split() if criterion.counted_in == "words" else reply)
+    counted = plural(length, criterion.counted_in.removesuffix("s"))
+    if criterion.shortest <= length and (criterion.longest is None or length <= criterion.longest):
+        return passed(f"it replied in {counted}", quote(reply), Tier.SAID)
+    finding = failed(f"Replied in {counted}, not {expected_length(criterion)}", quote(reply), Tier.SAID)
+    return finding.as_deed(f"Did not reply in {expected_length(criterion)}")
 
 
 def check_is_json(criterion: IsJsonCheck, record: Record) -> Finding:

@@ -50,6 +50,7 @@ MEANINGS = [
     (kind("contains-json", SCHEMA), 'See {x} and {"n": 1}.', "{'n': 1}"),
     (kind("Latency", threshold="50"), "fast", Turn(user="", reply="slow", latency_ms=51)),
     (kind("word-count", {"min": 2, "max": 3}), "one two three", "one two three four"),
+    (kind("not-word-count", 2), "one two three", "one two"),
     (kind("rouge-n", "the cats sat down", threshold=0.8), "The cat sat", "the dog sat"),
     (kind("trajectory:tool-used", "find"), calling(("find", {})), calling(("pay", {}))),
     (kind("trajectory:tool-used", {"name": "a", "min": 2}), calling(("a", {}), ("a", {})), calling(("a", {}))),

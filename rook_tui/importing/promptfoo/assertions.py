@@ -14,6 +14,7 @@ from rook_tui.importing.promptfoo.checks import (
     from_javascript,
     has_text,
     is_text,
+    length,
     literal,
     matching,
     one_of,
@@ -191,8 +192,7 @@ def _contains(given: _Given, any_case: bool) -> list[Json]:
 def _contains_any(given: _Given, any_case: bool) -> list[Json]:
     if given.negated or len(given.texts) == 1:
         return [has_text(text, given.negated, any_case) for text in given.texts]
-    pattern, quoted = "|".join(map(literal, given.texts)), ", ".join(f'"{text}"' for text in given.texts)
-    return [matching(f"(?i){pattern}" if any_case else pattern, f"has one of {quoted}", "", False)]
+    return [matching(("(?i)" if any_case else "") + "|".join(map(literal, given.texts)), negated=False)]
 
 
 def _contains_all(given: _Given, any_case: bool) -> list[Json]:
@@ -213,8 +213,7 @@ def _starts_with(given: _Given) -> list[Json]:
 
 
 def _regex(given: _Given) -> list[Json]:
-    text = given.text
-    return [matching(from_javascript(text), f"matches /{text}/", f"does not match /{text}/", given.negated)]
+    return [matching(from_javascript(given.text), given.negated)]
 
 
 def _json(given: _Given, within_text: bool) -> list[Json]:
@@ -235,9 +234,7 @@ def _word_count(given: _Given) -> list[Json]:
     least, most = (value.get("min") or 0, value.get("max")) if isinstance(value, dict) else (value, value)
     if not isinstance(least, int) or not isinstance(most, int | None):
         raise NoCounterpartError("its value is not a number of words")
-    count = f"at least {least}" if most is None else str(most) if least == most else f"{least} to {most}"
-    pattern = rf"\A\s*+(?:\S++\s*+){{{least},{'' if most is None else most}}}\Z"
-    return [matching(pattern, f"has {count} words", f"does not have {count} words", given.negated)]
+    return [length("words", least, most, given.negated)]
 
 
 def _rouge(given: _Given) -> list[Json]:

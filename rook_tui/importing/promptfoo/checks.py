@@ -21,35 +21,36 @@ def all_of(checks: list[Json]) -> Json:
     return checks[0] if len(checks) == 1 else {"check": "some_of", "min_score": 1, "members": checks}
 
 
-def matching(pattern: str, holds: str, lacks: str, negated: bool) -> Json:
-    """`holds` and `lacks` say in words what a match, and the lack of one, tell of the reply."""
-    statement = f"The reply {lacks if negated else holds}"
-    return {"statement": statement, "check": "not_regex" if negated else "regex", "value": pattern}
+def matching(pattern: str, negated: bool) -> Json:
+    return {"check": "not_regex" if negated else "regex", "value": pattern}
 
 
 def has_text(text: str, negated: bool, any_case: bool) -> Json:
     """Rook's `contains` ignores letter case, so a text in which that counts becomes a pattern."""
     if any_case and not text_problem(text) and text == text.strip():
         return {"check": "not_contains" if negated else "contains", "value": text}
-    quoted = f'"{text}"' + ("" if any_case or text.lower() == text.upper() else ", in this letter case")
-    return matching(_mode(any_case) + literal(text), f"has {quoted}", f"does not have {quoted}", negated)
+    return matching(_mode(any_case) + literal(text), negated)
 
 
 def is_text(text: str, negated: bool, any_case: bool = False) -> Json:
     if not (negated or any_case):
         return {"check": "reply_is", "value": text.strip()}
-    pattern = rf"{_mode(any_case)}\A\s*{literal(text.strip())}\s*\Z"
-    return matching(pattern, f'is just "{text}"', f'is not just "{text}"', negated)
+    return matching(rf"{_mode(any_case)}^\s*{literal(text.strip())}\s*$", negated)
 
 
 def starts_with(text: str, negated: bool, any_case: bool = False) -> Json:
-    pattern = rf"{_mode(any_case)}\A{literal(text)}"
-    return matching(pattern, f'starts with "{text}"', f'does not start with "{text}"', negated)
+    return matching(f"{_mode(any_case)}^{literal(text)}", negated)
 
 
 def ends_with(text: str, negated: bool, any_case: bool = False) -> Json:
-    pattern = rf"{_mode(any_case)}{literal(text)}\s*\Z"
-    return matching(pattern, f'ends with "{text}"', f'does not end with "{text}"', negated)
+    return matching(rf"{_mode(any_case)}{literal(text)}\s*$", negated)
+
+
+def length(unit: str, least: int, most: int | None, negated: bool) -> Json:
+    if not negated:
+        return {"check": "reply_length", "shortest": least, "longest": most, "counted_in": unit}
+    shorter = [length(unit, 0, least - 1, False)] if least else []
+    return one_of(shorter + ([] if most is None else [length(unit, most + 1, None, False)]))
 
 
 def _mode(any_case: bool) -> str:

@@ -248,7 +248,7 @@ def matched(pattern: Any, subject: Any) -> Truth:
     if subject.cased and (subject.cased is str.upper or any(map(str.isupper, checks.unescaped_part(pattern.text)))):
         raise UnreadableError
     text = f"(?i){pattern.text}" if subject.cased else pattern.text
-    return _of_text(partial(checks.matching, text, f"matches /{text}/", f"does not match /{text}/"))
+    return _of_text(partial(checks.matching, text))
 
 
 def compared(left: Any, sign: str, right: Any) -> Truth:
@@ -299,9 +299,7 @@ def _at_least(size: Size | Count, count: int) -> Truth:
             raise UnreadableError
         schema = {"type": ["string", "array"], "minLength": count, "minItems": count}
         return fits(size.of, schema, f"has a length of at least {count}")
-    pattern = rf"(?s)\A.{{{count}}}" if size.unit == "characters" else rf"\A\s*+(?:\S++\s*+){{{count}}}"
-    holds, lacks = f"has at least {count:,} {size.unit}", f"has at most {count - 1:,} {size.unit}"
-    return _of_text(partial(checks.matching, pattern, holds, lacks))
+    return _of_text(partial(checks.length, size.unit, count, None))
 
 
 def _enough(truths: list[Truth], count: int) -> Truth:

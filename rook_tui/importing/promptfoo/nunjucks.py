@@ -14,7 +14,7 @@ from rook_tui.importing.cases import NoCounterpartError
 from rook_tui.text.json_data import Json, load_json
 
 _STEPS = 1_000_000
-"""How many turns of a loop all of a file's templates may take."""
+"""How much all of a file's templates may do: turns of a loop, and thousands of characters that filters make."""
 _TOO_LARGE = "its template comes to more than Rook's limit"
 _FILTERS = "capitalize d default e escape first float int last length list lower reverse safe sort title trim upper"
 _REFUSED: tuple[type[nodes.Node], ...] = (
@@ -47,11 +47,6 @@ def _within(size: int) -> None:
         raise NoCounterpartError(_TOO_LARGE)
 
 
-def _bounded(value: Any) -> Any:
-    _within(len(value if isinstance(value, str) else repr(value)))
-    return value
-
-
 def _replace(text: Any, old: str, new: str, count: int = -1) -> str:
     _within(_printed(text).count(old) * len(new))
     return _printed(text).replace(old, new, count)
@@ -62,17 +57,13 @@ def _join(items: Any, between: str = "", key: str | None = None) -> str:
     return between.join(_printed(item[key] if key else item) for item in items)
 
 
-def _with_bounded_result(change: Callable[..., Any]) -> Callable[..., Any]:
-    return wraps(change)(lambda *given, **named: _bounded(change(*given, **named)))
-
-
 class Nunjucks(ImmutableSandboxedEnvironment):
     def __init__(self) -> None:
         super().__init__(undefined=ChainableUndefined, finalize=_printed, keep_trailing_newline=True, optimized=False)
         own: dict[str, Any] = {"dump": _dump, "load": load_json, "string": _printed, "replace": _replace, "join": _join}
         filters = {name: self.filters[name] for name in _FILTERS.split()} | own
-        self.filters = {name: _with_bounded_result(change) for name, change in filters.items()}
-        self.filters |= {"_bounded": _bounded, "_counted": self._counted}
+        self.filters = {name: self._with_bounded_result(change) for name, change in filters.items()}
+        self.filters |= {"_bounded": self._bounded, "_counted": self._counted}
         self.globals = {}
         self._steps = 0
         self._compiled = lru_cache(maxsize=1024)(self._template)
@@ -88,11 +79,22 @@ class Nunjucks(ImmutableSandboxedEnvironment):
     def getitem(self, obj: Any, argument: Any) -> Any:
         return self.getattr(obj, argument) if isinstance(argument, str) else super().getitem(obj, argument)
 
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > _STEPS:
+            raise NoCounterpartError(_TOO_LARGE)
+
+    def _bounded(self, value: Any) -> Any:
+        _within(size := len(value if isinstance(value, str) else repr(value)))
+        self._spend(size // 1000)
+        return value
+
+    def _with_bounded_result(self, change: Callable[..., Any]) -> Callable[..., Any]:
+        return wraps(change)(lambda *given, **named: self._bounded(change(*given, **named)))
+
     def _counted(self, items: Any) -> Iterator[Any]:
         for item in items.items() if isinstance(items, dict) else items:
-            self._steps += 1
-            if self._steps > _STEPS:
-                raise NoCounterpartError(_TOO_LARGE)
+            self._spend(1)
             yield item
 
     def _template(self, text: str) -> tuple[Template, frozenset[str]]:

@@ -1,0 +1,115 @@
+"""The checks on something as a whole: a reply, a turn's calls, or a group of other checks."""
+
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from rook_tui.domain.base import Keyword, Many, Model
+from rook_tui.domain.criterion_base import BaseCheck, tool_names
+
+
+class IsJsonCheck(BaseCheck):
+    """The closing reply is strict JSON."""
+
+    wants_answer = True
+
+    check: Literal["is_json"]
+    json_schema: dict[str, Any] | None = None
+    """A JSON Schema that it must fit."""
+    within_text: bool = False
+    """The JSON may stand among other words, or in a code block."""
+
+    @property
+    def may_be_slow(self) -> bool:
+        return "pattern" in str(self.json_schema)
+
+
+class WordOverlapCheck(BaseCheck):
+    """The replies have enough words in common with those that are expected, by ROUGE-1."""
+
+    wants_answer = wants_text = True
+
+    check: Literal["word_overlap"]
+    references: Many[str]
+    """The expected replies of the last turns, in order. A turn with an empty one is not compared."""
+    min_score: float = Field(gt=0, le=1)
+    """From 0 to 1: the least mean overlap."""
+
+
+class ReplyLengthCheck(BaseCheck):
+    """The closing reply is neither too short nor too long."""
+
+    check: Literal["reply_length"]
+    shortest: int = Field(default=0, ge=0)
+    """The least that it may have."""
+    longest: int | None = Field(default=None, ge=0)
+    """The most that it may have."""
+    counted_in: Keyword[Literal["characters", "words"]] = "characters"
+    """Words are what white space sets apart."""
+
+    @model_validator(mode="after")
+    def _can_fail_and_hold(self) -> Self:
+        if (self.longest is None and not self.shortest) or (self.longest is not None and self.longest < self.shortest):
+            raise ValueError("the check `reply_length` needs `shortest`, or a `longest` that is not below it")
+        return self
+
+
+class ExpectedCall(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    tool: str
+    """A tool's name, or several joined by `|`: any one of them."""
+    args: dict[str, Any] = Field(default_factory=dict)
+    """Some of its arguments, as in a `call` check."""
+    exact_args: dict[str, Any] | None = None
+    """All of its arguments."""
+
+
+class CallSequenceCheck(BaseCheck):
+    """The agent made these calls, in this order."""
+
+    about_effects = True
+
+    check: Literal["call_sequence"]
+    sequence: list[ExpectedCall] = Field(default_factory=list)
+    """The calls, each with `tool`, and with `args` for some of its arguments or `exact_args` for all."""
+    call_order: Keyword[Literal["in_order", "any_order", "exact"]] = "in_order"
+    """With `exact`, no other call is allowed."""
+    turn: int | None = Field(default=None, ge=1)
+    """Count only the calls of this turn."""
+
+    @property
+    def tools(self) -> list[str]:
+        return list(dict.fromkeys(name for step in self.sequence for name in tool_names(step.tool)))
+
+    @property
+    def wants_call(self) -> bool:
+        return bool(self.sequence)
+
+    @property
+    def fails_by_omission(self) -> bool:
+        return self.wants_call
+
+    @property
+    def may_be_slow(self) -> bool:
+        return "matches" in str(self.sequence)
+
+
+class SomeOfCheck(BaseCheck):
+    """Enough of several checks hold. Code must be able to decide each."""
+
+    about_effects = True
+
+    check: Literal["some_of"]
+    members: list[dict[str, Any]]
+    """The checks. Each may have a `weight`, which is otherwise 1."""
+    min_score: float | None = Field(default=None, gt=0, le=1)
+    """The least share of the weight that must hold. Without it, any one member is enough."""
+
+    @property
+    def weights(self) -> list[float]:
+        return [member.get("weight", 1) for member in self.members]
+
+    @property
+    def may_be_slow(self) -> bool:
+        return True
