@@ -132,8 +132,8 @@ class AgUiDecoder(Decoder):
 
     def _read_result(self, message: Json) -> None:
         """Take a tool's message, from its own event or from a snapshot."""
-        if (call := self._call(word(message.get("toolCallId")))) is None:
-            self.shows_calls = False
+        call_id = word(message.get("toolCallId"))
+        if (call := self._call(call_id) or self.timeline.call_for_result(call_id)) is None:
             return
         content, error = message.get("content"), message.get("error")
         result = (text_of(content) or content) if isinstance(content, list) else content

@@ -146,9 +146,9 @@ class AiSdkDecoder(Decoder):
         call_id = word(chunk.get("toolCallId")) or self._message.call_awaiting(word(chunk.get("approvalId")))
         if not call_id or (call_id in self._refused and kind != "tool-output-available"):
             return  # An invalid input may be followed by an output error, and a refusal by a denial.
-        if (call := self.timeline.unanswered(call_id)) is None:
-            self.shows_calls = False
-        elif kind == "tool-output-denied" or (kind == "tool-approval-response" and chunk.get("approved") is False):
+        if (call := self.timeline.call_for_result(call_id)) is None:
+            return
+        if kind == "tool-output-denied" or (kind == "tool-approval-response" and chunk.get("approved") is False):
             self.timeline.settle(call, chunk.get("reason"), status="rejected")
             self._refused.add(call_id)
         elif kind == "tool-output-error":

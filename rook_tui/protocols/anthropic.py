@@ -127,7 +127,7 @@ class AnthropicDecoder(ModelDecoder):
             self.timeline.say(word(delta.get("text")), self._passage)
 
     def _read_result(self, block: Json) -> None:
-        if call := self.timeline.unanswered(id_of(block.get("tool_use_id"))):
+        if call := self.timeline.call_for_result(id_of(block.get("tool_use_id"))):
             content = block.get("content")
             # A hosted tool's failure is content of a type such as `web_search_tool_result_error`.
             failed = _Result(block, "content").flagged or word(member(content).get("type")).endswith("_error")

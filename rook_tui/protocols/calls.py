@@ -44,13 +44,17 @@ class Trace:
         call = call_from(item, status)
         return call and self.timeline.add(call)
 
-    def settle(self, item: dict[str, Any]) -> Call | None:
-        """Give a call its result, which also shows that it was executed."""
+    def settle(self, item: dict[str, Any], *, certain: bool = False) -> Call | None:
+        """Give a call its result, which also shows that it was executed.
+
+        `certain` says that the item can only be a tool's result, so that it counts even if its call was not shown.
+        """
         name, call_id = word(pick(item, *_NAMES)) or None, pick(item, *_IDS[:-1])
         # A bare `id` may be the call's, or the result's own.
         if call_id is None and any(call.id == str(item.get("id")) for call in self.calls):
             call_id = item["id"]
-        if call := self.timeline.unanswered(call_id, name):
+        find_call = self.timeline.call_for_result if certain else self.timeline.unanswered
+        if call := find_call(call_id, name):
             result = pick(item, *_RESULTS, "content", "error")
             status, failed = _state(item, "executed")
             result = text_of(result) or result if isinstance(result, list) else result

@@ -22,9 +22,9 @@ def read_blocks(content: Any, trace: Trace) -> None:
             server = word(block.get("server_name"))
             trace.add({**block, "name": f"{server}.{block.get('name')}"} if server else block)
         elif kind.endswith(("tool_result", "tool_return")):
-            trace.settle(block)
+            trace.settle(block, certain=True)
         elif isinstance(returned := pick(block, "functionresponse"), dict):
-            trace.settle(returned)
+            trace.settle(returned, certain=True)
 
 
 def _message(item: dict[str, Any]) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def conversation(items: list[Any], sent: str | None) -> Answer:
     trace, reply = Trace(), ""
     for number, message in enumerate(messages):
         if _role(message) in _TOOL:
-            trace.settle(message)
+            trace.settle(message, certain=True)
             continue
         if _role(message) in _ASSISTANT:
             trace.timeline.say(_said(message), number)

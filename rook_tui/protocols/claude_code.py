@@ -92,7 +92,7 @@ class ClaudeCodeDecoder(Decoder):
 
     def _settle(self, block: Json) -> None:
         """A call that the harness refused, or could not make, comes back looking like one that ran and failed."""
-        if (call := self.timeline.unanswered(block.get("tool_use_id"))) is None:
+        if (call := self.timeline.call_for_result(block.get("tool_use_id"))) is None:
             return
         content, failed = block.get("content"), block.get("is_error") is True
         text = text_of(content)

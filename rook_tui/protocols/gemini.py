@@ -143,7 +143,7 @@ class GeminiDecoder(ModelDecoder):
         self._passage += 1
 
     def _settle(self, holder: Json, name: str | None, result: Any, *, failed: bool = False) -> None:
-        if call := self.timeline.unanswered(id_of(holder.get("id")), name):
+        if call := self.timeline.call_for_result(id_of(holder.get("id")), name):
             self.timeline.settle(call, result, failed=failed)
 
     def _read_call(self, function: Json) -> None:

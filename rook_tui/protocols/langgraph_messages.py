@@ -53,7 +53,7 @@ class Messages:
         self._earlier = set(earlier)
         self._read_now: set[Hashable] = set()
         self._said: dict[Hashable, _Said] = {}
-        self._answered: set[str] = set()
+        self._has_result = False
         self.at_token_limit = False
         self.unfinished = False
         """Whether the latest piece said that more of its message would follow."""
@@ -64,7 +64,7 @@ class Messages:
 
     @property
     def any_new(self) -> bool:
-        return bool(self._said or self._answered)
+        return bool(self._said) or self._has_result
 
     @property
     def usage(self) -> Usage | None:
@@ -214,12 +214,9 @@ class Messages:
 
     def _read_result(self, message: Json) -> None:
         call_id, name, content = word(message.get("tool_call_id")), word(message.get("name")), message.get("content")
-        call = self._timeline.unanswered(call_id, name or None)
-        if call is None:
-            if not name or call_id in self._answered:
-                return
-            call = self._timeline.call(call_id, name)
-        self._answered.add(call_id)
+        if (call := self._timeline.call_for_result(call_id, name or None)) is None:
+            return
+        self._has_result = True
         text = text_of(content)
         # A call that is declined with a response gets that response for its result.
         refused = call.status == "rejected" or never_ran(text) or text == self._reason

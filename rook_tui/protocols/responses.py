@@ -191,7 +191,7 @@ class ResponsesDecoder(ModelDecoder):
     def _read_output(self, item: Json) -> None:
         call_id = id_of(item.get("call_id"))
         name = None if call_id else _kind(item).removesuffix("_output").removesuffix("_call")
-        if call := self.timeline.unanswered(call_id, name):
+        if call := self.timeline.call_for_result(call_id, name):
             self._settle(call, item)
 
     def _settle(self, call: Call, item: Json) -> None:

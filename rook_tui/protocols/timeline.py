@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, Literal
 
-from rook_tui.domain.record import Call, CallStatus, TimelineEvent, Via
+from rook_tui.domain.record import UNNAMED_TOOL, Call, CallStatus, TimelineEvent, Via
 from rook_tui.text.json_data import json_or_text
 
 _OPENS_THINKING = re.compile(r"<(think|thinking)>")
@@ -98,6 +98,18 @@ class Timeline:
             self._earlier.remove(earlier)
             return self.call(earlier.id, earlier.name, earlier.arguments)
         return next((call for call in self._unanswered if call.id is None and name in (None, call.name)), None)
+
+    def call_for_result(self, call_id: Any = None, name: str | None = None) -> Call | None:
+        """The call that a result answers, or None if the result has come before.
+
+        A result whose call was never shown still proves that a tool ran, so a call is added for it.
+        """
+        if call := self.unanswered(call_id, name):
+            return call
+        for known in self.calls:
+            if known.id == str(call_id) if known.id and call_id else name in (None, known.name):
+                return None
+        return self.call(call_id, name or UNNAMED_TOOL)
 
     def add_arguments(self, call: Call, piece: str) -> None:
         """More of the text of a call's arguments."""

@@ -1,5 +1,6 @@
 import pytest
 
+from rook_tui.domain.record import UNNAMED_TOOL
 from rook_tui.protocols.ai_sdk import AiSdkDecoder
 from rook_tui.protocols.read import read_answer
 from tests.protocols.ai_sdk_ag_ui_a2a_dify import (
@@ -87,8 +88,8 @@ def test_an_id_may_be_used_again():
     assert [call.result for call in answer.calls] == ["bad id", "locked", "ok"]
 
 
-def test_a_result_of_an_unseen_call_leaves_the_calls_unknown():
-    assert read_stream(START, OUTPUT, FINISH).calls is None
+def test_a_result_of_an_unseen_call_is_a_call_to_an_unknown_tool():
+    assert outcomes(read_stream(START, OUTPUT, FINISH)) == [(UNNAMED_TOOL, None, "executed", False, "ok")]
 
 
 @pytest.mark.parametrize(

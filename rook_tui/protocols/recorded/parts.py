@@ -5,7 +5,7 @@ from typing import Any, Literal
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.model_api import id_of, qualified
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
-from rook_tui.protocols.responses import call_in, is_call, is_hosted, result_in
+from rook_tui.protocols.responses import call_in, has_failed, is_call, is_hosted, result_in
 from rook_tui.text.json_data import Json
 from rook_tui.text.strings import as_text
 
@@ -65,9 +65,7 @@ def hosted_result(item: Json, request: Request) -> list[Result]:
     """In the Responses API, a call that the provider ran holds its own result."""
     if not is_hosted(item) or "call_id" in item:
         return []
-    return [
-        Result(request.id, request.name, result_in(item), item.get("status") == "failed" or bool(item.get("error")))
-    ]
+    return [Result(request.id, request.name, result_in(item), has_failed(item))]
 
 
 def plain_result(value: Any) -> Any:
