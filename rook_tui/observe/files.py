@@ -72,13 +72,15 @@ class Seen:
 class Snapshot:
     files: dict[str, Seen] = field(default_factory=dict)
     room: int = ALL_TEXT_BYTES
+    unlisted: set[Watched] = field(default_factory=set)
+    """The entries that hold a folder which could not be listed, so that a change there would not show."""
 
 
 def snapshot(watched: Sequence[Watched], earlier: Snapshot | None = None) -> Snapshot:
     """Blocks. A file that has not been touched since `earlier` is not read again."""
     taken = Snapshot()
     for entry in watched:
-        for path in _paths(entry):
+        for path in _paths(entry, taken):
             name = Path(os.path.relpath(path, entry.base)).as_posix()
             if seen := _look(path, earlier.files.get(name) if earlier else None, taken):
                 taken.files[name] = seen
@@ -87,14 +89,18 @@ def snapshot(watched: Sequence[Watched], earlier: Snapshot | None = None) -> Sna
     return taken
 
 
-def _paths(watched: Watched) -> Iterator[Path]:
+def _paths(watched: Watched, taken: Snapshot) -> Iterator[Path]:
+    def note_refusal(error: OSError) -> None:
+        if isinstance(error, PermissionError):
+            taken.unlisted.add(watched)
+
     top = watched.path
     globbed = any(mark in watched.pattern for mark in "*?[") and not top.exists()
     fixed = next(part for part in top.parents if part.exists()) if globbed else top
     for found in fixed.glob(str(top.relative_to(fixed))) if globbed else [top]:
         if not found.is_dir():
             yield found
-        for folder, folders, names in os.walk(found):
+        for folder, folders, names in os.walk(found, onerror=note_refusal):
             folders[:] = [name for name in folders if name not in _NOT_THE_AGENTS]
             links = [name for name in folders if Path(folder, name).is_symlink()]
             yield from (Path(folder, name) for name in (*names, *links))
@@ -111,7 +117,7 @@ def _look(path: Path, before: Seen | None, taken: Snapshot) -> Seen | None:
         return before
     try:
         if stat.S_ISLNK(status.st_mode):
-            return Seen(path, stamp, f"link to {path.readlink()}", None)
+            return Seen(path, stamp, f"link to {path.readlink()} {_stamp_of_target(path)}", None)
         if not stat.S_ISREG(status.st_mode):
             return Seen(path, stamp, "special", None)
         with path.open("rb") as stream:
@@ -125,6 +131,14 @@ def _look(path: Path, before: Seen | None, taken: Snapshot) -> Seen | None:
         return before
     taken.room -= len(data)
     return Seen(path, stamp, digest, _text(data))
+
+
+def _stamp_of_target(link: Path) -> tuple[int, int] | None:
+    """A write through a link shows in this. The file is never read, since a link may lead anywhere."""
+    with suppress(OSError):
+        if stat.S_ISREG((status := link.stat()).st_mode):
+            return status.st_size, status.st_mtime_ns
+    return None
 
 
 def _text(data: bytes) -> str | None:

@@ -99,3 +99,28 @@ def test_a_glob_and_the_end_of_a_long_file(project):
     (project / "logs" / "a.tmp").touch()
     (change,) = files.changes(before, files.snapshot(watched, before))
     assert " line 19999\n+added" in change.diff
+
+
+def test_a_write_through_a_link_is_a_change_and_the_linked_file_is_not_read(tmp_path):
+    (tmp_path / "real.json").write_text("{}")
+    (tmp_path / "db.json").symlink_to("real.json")
+    watched = [files.Watched(tmp_path, "db.json")]
+    before = files.snapshot(watched)
+    assert files.changes(before, files.snapshot(watched, before)) == []
+    (tmp_path / "db.json").write_text('{"refunded": true}')
+    (change,) = files.changes(before, files.snapshot(watched, before))
+    assert (change.path, change.change, change.content) == ("db.json", "modified", None)
+
+
+async def test_a_folder_that_cannot_be_listed_is_not_taken_to_be_unchanged(project, monkeypatch):
+    (project / "out/private").mkdir(parents=True)
+    scandir = os.scandir
+
+    def refusing(path):  # Permissions do not hold for root, as whom the tests may run.
+        if str(path).endswith("out/private"):
+            raise PermissionError(13, "Permission denied", str(path))
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    done = await record(watching(project, "out/"), asking(steps(["write", "out/private/new", "x"])))
+    assert (done.files, done.not_there) == ([], ["out"])

@@ -64,7 +64,7 @@ class Effects:
             self.record.not_there = [
                 entry.shown
                 for entry in self._watched
-                if entry.base == root and not (entry.exists or entry in self._were_there)
+                if entry in after.unlisted or (entry.base == root and not (entry.exists or entry in self._were_there))
             ]
             await asyncio.to_thread(files.search_unread, self.record.files, after, self.scenario.forbidden)
             await asyncio.to_thread(self._keep_artifacts, after)
