@@ -277,3 +277,21 @@ async def test_a_reproduction_sends_what_rook_sent(more):
     ]
     assert ours == theirs
     assert "c4nary" not in text
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        {"token": {"argv": ["./sign-in"], "env": {"CLIENT_SECRET": "tok-77aa31f0c2"}}},
+        {"token": {"argv": ["./sign-in", "--client-secret", "tok-77aa31f0c2"]}},
+        {"hook_env": {"MODE": "test", "execute": {"CLIENT_SECRET": "tok-77aa31f0c2"}}},
+        {"hook_env": ["MODE=test", "CLIENT_SECRET=tok-77aa31f0c2"]},
+        {"hook_env": [{"variable": "MODE"}, {"variable": "CLIENT_SECRET", "value": "tok-77aa31f0c2"}]},
+    ],
+)
+def test_a_secret_is_taken_out_of_the_token_command_and_the_hooks_variables(written):
+    extractor = SecretExtractor("p", Path.cwd(), {})
+    cleaned = extractor.profile(written)
+    ((name, secret),) = extractor.values.items()
+    assert secret == "tok-77aa31f0c2"
+    assert str(cleaned) == str(written).replace(secret, f"${{{name}}}")

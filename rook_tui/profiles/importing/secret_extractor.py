@@ -37,7 +37,7 @@ class SecretExtractor:
 
     def profile(self, data: dict[str, Any]) -> dict[str, Any]:
         stowed = dict(data)
-        for key in ("serve", "invoke", "reset"):
+        for key in ("serve", "invoke", "reset", "token"):
             if key in data:
                 stowed[key] = self.action(data[key])
         if "poll" in data:
@@ -48,10 +48,24 @@ class SecretExtractor:
             stowed["hooks"] = {
                 key: {**hook, "script": self._path(hook["script"])} for key, hook in data["hooks"].items()
             }
+        if isinstance(variables := data.get("hook_env"), list):
+            stowed["hook_env"] = [self._listed_variable(entry) for entry in variables]
+        elif variables:
+            stowed["hook_env"] = self._data(variables, "", own_names=True)
         return stowed
 
+    def _listed_variable(self, entry: Any) -> Any:
+        """`NAME=value`, or `{variable, value}`."""
+        if isinstance(entry, dict) and "value" in entry:
+            name = str(entry.get("variable") or entry.get("name") or "")
+            return {**entry, "value": self._data(entry["value"], name, own_names=True)}
+        if isinstance(entry, str) and "=" in entry:
+            name, _, value = entry.partition("=")
+            return f"{name}={self._data(value, name, own_names=True)}"
+        return entry
+
     def action(self, action: dict[str, Any]) -> dict[str, Any]:
-        """An action, a `serve` or an MCP server."""
+        """An action, a `serve`, a `token` command or an MCP server."""
         stowed = dict(action)
         for key, value in action.items():
             if key in ("url", "proxy"):
