@@ -27,7 +27,7 @@ from rook_tui.store.files import read_text, shown
 from rook_tui.store.profiles import ProfileStore
 from rook_tui.store.rules import RuleStore
 from rook_tui.store.scenario_keys import first_ignored
-from rook_tui.store.scenarios import _ID, ScenarioStore, Suite, read_scenario
+from rook_tui.store.scenarios import ScenarioStore, Suite, id_problem, read_scenario
 from rook_tui.targets.python.host.frameworks import is_framework_agent
 from rook_tui.targets.python.in_process import function_profile, name_of
 
@@ -143,10 +143,8 @@ def _read_scenarios(place: str, item: Any) -> list[tuple[str, Any]]:
 
 
 def _problem_of(scenario: Scenario, agent: Agent) -> str | None:
-    if not _ID.fullmatch(scenario.id):
-        return f"the id `{scenario.id}` names a folder, so use letters, digits, `.`, `_` and `-`."
-    if scenario.excluded or not scenario.executable:
-        return None
+    if (problem := id_problem(scenario.id)) or scenario.excluded or not scenario.executable:
+        return problem
     if ignored := first_ignored(scenario):
         return f"{ignored.message}."
     try:

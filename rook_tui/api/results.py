@@ -98,11 +98,12 @@ class Report(report.Report):
     def assert_ok(self, *, strict: bool = False) -> None:
         """Raise AssertionError, with the stories of the failures, unless the report is `ok`.
 
-        With `strict`, a scenario that is Unable to Verify or could not run is a failure too.
+        With `strict`, it also fails if a scenario is Unable to Verify, could not run, or passed with a check or a rule
+        that could not be verified.
         """
         __tracebackhide__ = True
         undecided = self.totals.unverifiable or self.totals.unrunnable or self.totals.not_run
-        if not self.ok or (strict and undecided):
+        if not self.ok or (strict and (undecided or self._gaps())):
             raise AssertionError(str(self))
 
     def __bool__(self) -> bool:
@@ -131,12 +132,17 @@ class Report(report.Report):
         lines = [
             *_some(f"✗ {found.scenario_id} {found.summary}" for found in failures[_STORIES_SHOWN:]),
             *_some(f"? {found.scenario_id} {_open_question(found)}" for found in unverified if found is not lost),
+            *_some(f"? {gap}" for gap in self._gaps()),
             *_some(f"- {left.scenario_id} was not run: {left.reason}" for left in self.left_out),
             *_some(f"! {review.achieved} (The rule `{review.rule}` is only proposed.)" for review in self.review),
             *_some([*self.notes, *([untested] if self.untested_rules else [])]),
         ]
         opening = "\n".join(filter(None, (f"{self._tally()}.", self.problem)))
         return "\n\n".join(filter(None, (opening, *stories, "\n".join(lines))))
+
+    def _gaps(self) -> list[str]:
+        """What went unchecked in the scenarios that passed."""
+        return list(dict.fromkeys(gap for found in self.verdicts if found.passed for gap in found.gaps))
 
     def _tally(self) -> str:
         totals = self.totals

@@ -85,10 +85,15 @@ def parse_scenario(path: Path, text: str) -> Scenario:
     except RookError as error:
         raise RookError(shown(path) + error.message, error.remedy) from error
     scenario.id = scenario.id.strip()
-    if not _ID.fullmatch(scenario.id):
-        where = f"{shown(path)}:{line_of(text, ['id'])}"
-        raise RookError(f"{where}: the id `{scenario.id}` names a folder, so use letters, digits, `.`, `_` and `-`.")
+    if problem := id_problem(scenario.id):
+        raise RookError(f"{shown(path)}:{line_of(text, ['id'])}: {problem}")
     return scenario
+
+
+def id_problem(scenario_id: str) -> str | None:
+    if _ID.fullmatch(scenario_id):
+        return None
+    return f"the id `{scenario_id}` names a folder, so use letters, digits, `.`, `_` and `-`."
 
 
 def _in_either_format(text: str, default_id: str) -> Scenario:

@@ -91,6 +91,14 @@ def test_calls_are_taken_as_seen_only_from_a_list_of_messages():
     assert "Have the function return a list" in str(report)
 
 
+def test_a_rule_about_calls_that_a_function_does_not_show_fails_a_strict_assertion():
+    report = rook_tui.run(HELLO, lambda messages: "Hello.", rules=CAP)
+    assert report.ok
+    with pytest.raises(AssertionError, match="The rule cap could not be checked"):
+        report.assert_ok(strict=True)
+    rook_tui.run(HELLO, desk, rules=CAP).assert_ok(strict=True)
+
+
 def test_a_rule_about_every_write_is_undecided_until_the_tools_are_known(caplog):
     scenario, rule = {"goal": "Refund 5", "calls": ["issue_refund"]}, Rule(id="ask", tool=["write"], confirm=True)
     unknown = rook_tui.run(scenario, desk, rules=rule)
