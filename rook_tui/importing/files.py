@@ -12,6 +12,7 @@ from rook_tui.store.tables import BrokenRowError, rows_in
 from rook_tui.store.workbooks import Sheet, read_workbook
 from rook_tui.store.yaml_reader import parse_yaml
 from rook_tui.text.json_data import NOT_JSON, load_json, parse_json
+from rook_tui.text.strings import map_strings, storable
 
 WORKBOOKS = (".xlsx", ".xlsm")
 TABLES = (".csv", ".tsv", ".txt", ".tab", *WORKBOOKS)
@@ -48,7 +49,7 @@ def data_of(path: Path) -> Any:
 
 def _json(text: str, name: str, first_line: int) -> Any:
     if (data := parse_json(text)) is not NOT_JSON:
-        return data
+        return map_strings(data, storable)
     try:
         load_json(text)
     except json.JSONDecodeError as error:

@@ -25,7 +25,7 @@ DIALECT = Dialect(
         {"id", "local_id", "title", "feature_id", "goal", "setup_messages", "prior_conversation", "forbidden", "tags"}
         | {"statement", "value", "matches", "contains", "control", "append", "error", "acceptance_criteria"}
     ),
-    data=frozenset({"args", "arguments", "with", "equals"}),
+    data=frozenset({"args", "arguments", "with", "equals", "exact_args", "json_schema", "session_state"}),
     exact=ExactKeys(
         sent=frozenset(
             "title goal setup_messages prior_conversation statement acceptance_criteria append error".split()

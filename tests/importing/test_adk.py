@@ -102,7 +102,7 @@ def test_the_session_starts_with_the_case_s_state(rook, imported, store):
             {"author": "shop", "invocationId": "1", "content": {"role": "model", "parts": [part]}} for part in parts
         ]
 
-    imported("a.test.json", evaluation_set(state={"userName": "Ada", "visits": 7}))
+    imported("a.test.json", evaluation_set(state={"userName": "Ada", "id": 7}))
     with serving(respond) as agent:
         store.profiles.save(http_profile(agent.url))
         assert "session_state" in rook("scenarios", "list", "--json").json["scenarios"][0]["unrunnable"]
@@ -110,4 +110,4 @@ def test_the_session_starts_with_the_case_s_state(rook, imported, store):
         store.profiles.save(Profile(id="local", protocol="adk", invoke={"url": f"{agent.url}/run", "body": body}))
         assert statuses(rook("run", "--yes", "--json").json) == {"pay": "Pass"}
     sessions = [request.json for request in agent.requests if "/sessions/" in request.path]
-    assert sessions[-1] == {"userName": "Ada", "visits": 7}
+    assert sessions[-1] == {"userName": "Ada", "id": 7}

@@ -72,6 +72,8 @@ MEANINGS = [
     (js("output.trim().split(/\\s+/).length < 3 ? 1 : 0"), "one two", "one two three"),
     (js("const want = ['a', 'b', 'c'];\nreturn want.filter(w => output.includes(w)).length >= 2;"), "a c", "b"),
     (js("['x', 'y'].includes(JSON.parse(output).list[1].kind)"), '{"list": [0, {"kind": "y"}]}', '{"list": [0]}'),
+    (js("JSON.parse(output).list.length < 2"), '{"list": [1]}', "{}"),
+    (kind("python", "json.loads(output)['n'] != 1"), '{"n": 2}', "{}"),
     (js("JSON.parse(output).n !== 1"), "{}", "not JSON"),
     (
         js("try {\nlet o = JSON.parse(output)\nif (!o.id) return {pass: false}\nreturn o.n > 2 } catch { return 0 }"),

@@ -39,7 +39,7 @@ def is_text(text: str, negated: bool, any_case: bool = False) -> Json:
 
 
 def starts_with(text: str, negated: bool, any_case: bool = False) -> Json:
-    return matching(f"{_mode(any_case)}^{literal(text)}", negated)
+    return matching(rf"{_mode(any_case)}^\s*{literal(text)}", negated)
 
 
 def ends_with(text: str, negated: bool, any_case: bool = False) -> Json:

@@ -6,7 +6,7 @@ counterpart raises, so that an assertion is carried over whole or not at all.
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from typing import Any, Literal
 
@@ -37,6 +37,8 @@ class Reply:
     """`str.lower` or `str.upper`, once the code has applied one."""
     printed: bool = False
     """The value was made a string."""
+    is_required: bool = field(default=False, compare=False)
+    """The code throws if the value is missing."""
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,7 @@ def passes(result: Any) -> Truth:
     raise UnreadableError
 
 
-def member(holder: Any, key: Any) -> Any:
+def member(holder: Any, key: Any, *, is_required: bool = False) -> Any:
     if isinstance(holder, dict) and isinstance(key, str):
         return holder.get(key)
     is_step = isinstance(key, str) or (isinstance(key, int) and 0 <= key < _MOST_CHECKS)
@@ -156,7 +158,7 @@ def member(holder: Any, key: Any) -> Any:
         and is_step
         and (holder.path is not None or isinstance(key, str))
     ):
-        return Reply((*(holder.path or ()), key))
+        return Reply((*(holder.path or ()), key), is_required=is_required)
     raise UnreadableError
 
 
@@ -193,8 +195,8 @@ def printed(value: Any) -> Any:
     return str(value)
 
 
-def fits(reply: Reply, schema: Json, in_words: str) -> Condition:
-    """That a value of the reply's JSON is there and fits. Only the last step of its path may be missing."""
+def fits(reply: Reply, schema: Json, in_words: str, types: tuple[str, ...] = ()) -> Condition:
+    """That a value of the reply's JSON is there and fits. If the code needs one of some `types`, no other will do."""
 
     def within(inner: Json, step: str | int) -> Json:
         if isinstance(step, str):
@@ -204,7 +206,10 @@ def fits(reply: Reply, schema: Json, in_words: str) -> Condition:
     path = reply.path or ()
     name = "$" + "".join(f".{step}" if isinstance(step, str) else f"[{step}]" for step in path)
     last = within(schema, path[-1]) if path else schema
-    yes, no = (reduce(within, reversed(path[:-1]), each) for each in (last, {"not": last}))
+    opposite: Json = {"not": last}
+    if path and (types or reply.is_required):
+        opposite = within({**({"type": list(types)} if types else {}), "not": schema}, path[-1])
+    yes, no = (reduce(within, reversed(path[:-1]), each) for each in (last, opposite))
     return Condition(
         [{"statement": f"In the reply's JSON, {name} {in_words}", "check": "is_json", "json_schema": yes}],
         [
@@ -234,12 +239,15 @@ def tested(subject: Any, how: str, text: Any) -> Truth:
         return _of_text(lambda negate: _TEXT_TESTS[how](text, negate, subject.cased is not None))
     pattern = ("(?i)" if subject.cased else "") + _PATTERNS[how].format(checks.literal(text))
     schemas: list[Json] = [{"type": "string", "pattern": pattern}]
-    if subject.printed and how == "is" and not isinstance(value := json_or_text(text), str):
+    if subject.printed and (how != "is" or subject.cased):
+        raise UnreadableError  # What a number or a list prints as would count too.
+    if subject.printed and not isinstance(value := json_or_text(text), str):
         schemas.append({"const": value})
     elif how == "has" and subject == Reply(subject.path):
         schemas.append({"type": "array", "contains": {"const": text}})
     verb = how if how in ("has", "is") else f"{how} with"
-    return fits(subject, schemas[0] if len(schemas) == 1 else {"anyOf": schemas}, f'{verb} "{text}"')
+    types = () if subject.printed else ("string",) if len(schemas) == 1 else ("string", "array")
+    return fits(subject, schemas[0] if len(schemas) == 1 else {"anyOf": schemas}, f'{verb} "{text}"', types)
 
 
 def matched(pattern: Any, subject: Any) -> Truth:
@@ -298,7 +306,7 @@ def _at_least(size: Size | Count, count: int) -> Truth:
         if size.unit == "words" or size.of.printed:
             raise UnreadableError
         schema = {"type": ["string", "array"], "minLength": count, "minItems": count}
-        return fits(size.of, schema, f"has a length of at least {count}")
+        return fits(size.of, schema, f"has a length of at least {count}", ("string", "array"))
     return _of_text(partial(checks.length, size.unit, count, None))
 
 

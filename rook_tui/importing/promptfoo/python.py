@@ -71,7 +71,7 @@ class _Reader:
                     if isinstance(key, ast.Constant) and key.value in ("pass", "pass_"):
                         return {"pass": self._value(item, names)}
             case ast.Subscript(holder, index):
-                return said.member(self._value(holder, names), self._value(index, names))
+                return said.member(self._value(holder, names), self._value(index, names), is_required=True)
             case ast.UnaryOp(ast.Not(), operand):
                 return said.negated(_truth(self._value(operand, names)))
             case ast.BoolOp(sign, operands):
