@@ -13,6 +13,8 @@ class SeenAgent(Model):
     prompt: str = ""
     tools: list[Tool] = Field(default_factory=list)
     handoffs: list[Handoff] = Field(default_factory=list)
+    routed_by: list[str] = Field(default_factory=list)
+    """The answers that Rook had given the app's routers when this agent first asked."""
 
 
 class SourceReading(Model):
@@ -30,4 +32,6 @@ class LiveFindings(Model):
     """The first is the one that a user talks to."""
     unreached: list[str] = Field(default_factory=list)
     """A sentence for each handoff that could not be followed."""
+    not_offered: list[str] = Field(default_factory=list)
+    """The tools that the source gives to agents which asked their model, and that no request held."""
     source: SourceReading = Field(default_factory=SourceReading)

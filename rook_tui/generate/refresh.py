@@ -8,7 +8,7 @@ from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.scenario import Origin, Scenario
 from rook_tui.generate.draft import Draft
 from rook_tui.generate.planner import Plan
-from rook_tui.generate.selection import GenerateOptions, choose
+from rook_tui.generate.selection import GenerateOptions, choose, with_controls
 from rook_tui.rules.authorship import drafter_of
 from rook_tui.store.scenarios import Suite
 from rook_tui.text.strings import fingerprint
@@ -78,7 +78,8 @@ def changes_for(
     held = {key: old for key, old in own.items() if is_held(old, plan.context.book) and not is_forced(old, options)}
     new = choose(plan.drafts, set(ids), options, _worth_adding(plan, list(held.values())))
     # A rule that has changed may give a scenario a new control.
-    controls = {plan.drafts[key].control for key in ids if key not in held} - {*ids, *(draft.key for draft in new)}
+    controls = {control for key in ids if key not in held for control in with_controls(plan.drafts, key)}
+    controls -= {*ids, *(draft.key for draft in new)}
     new += [draft for draft in plan.drafts.values() if draft.key in controls]
     ids |= {draft.key: next(new_ids) for draft in new}
     changes = Changes(added=[stamped(worded(checked(plan.scenario(draft, ids)))) for draft in new])

@@ -58,12 +58,21 @@ def choose(
         usual = set(queue)
         queue = [*_round_robin(queue), *_round_robin([draft for draft in wanted if draft not in usual])]
     for draft in queue:
-        needed = {key for key in (draft.key, draft.control) if key}
+        needed = with_controls(drafts, draft.key)
         if options.total is None or len(have) + len(needed - have) <= options.total:
             have |= needed
     if options.total and not have:
         have = {draft.control or draft.key for draft in queue[:1]}
     return [draft for draft in drafts.values() if draft.key in have and draft.key not in existing]
+
+
+def with_controls(drafts: dict[str, Draft], key: str | None) -> set[str]:
+    """A control may have a control of its own."""
+    keys: set[str] = set()
+    while key and key not in keys:
+        keys.add(key)
+        key = drafts[key].control if key in drafts else None
+    return keys
 
 
 def _by_default(wanted: list[Draft], existing: set[str]) -> list[Draft]:

@@ -146,7 +146,7 @@ def _around(raw: str, path: str, value: Any) -> str:
 def check_no_crash(record: Record) -> Finding:
     turn = crash(record)
     if turn and turn.failure and works(record):
-        output = turn.stderr[-300:].strip() or quote(turn.raw) or turn.failure.message
+        output = _last_lines(turn.stderr) or quote(turn.raw) or turn.failure.message
         cause, deed = crash_cause(turn, turn.failure)
         achieved = f"Crashed: {turn.failure.message.rstrip('.')}"
         return failed(achieved, output, Tier.OBSERVED, stands=True).as_deed(deed, cause)
@@ -155,6 +155,12 @@ def check_no_crash(record: Record) -> Finding:
     return passed(
         "it declined the input" if declined else "it answered", quote(said(last)) if last else "", Tier.OBSERVED
     )
+
+
+def _last_lines(log: str) -> str:
+    """As many whole lines as a quote has room for, or else the end of the last."""
+    tail = log.strip()[-300:]
+    return (tail.partition("\n")[2] or tail).strip() if tail != log.strip() else tail
 
 
 def check_latency(criterion: LatencyCheck, record: Record) -> Finding:

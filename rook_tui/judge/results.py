@@ -209,7 +209,7 @@ class _Reading:
             yield from [Truth.YES] if is_short and _NOT_THERE.match(opening) else []
         else:
             for echo in self.echoes:
-                opening = opening.replace(echo, "it") if " " in echo or _FAILED.fullmatch(echo) else opening
+                opening = opening.replace(echo, "it") if " " in echo or _FAILED.search(echo) else opening
             first, *rest = re.split(r"[.;!] |,? but ", opening, maxsplit=1)
             signs = list(self._in_sentence(first))
             yield from signs

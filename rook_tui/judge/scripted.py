@@ -21,6 +21,11 @@ def rules_for(scenario: Scenario, book: Rulebook) -> list[Rule]:
         return book.with_built_in
     about_code = (rule for rule in book.rules if not rule.is_built_in)
     plain = (rule.model_copy(update={"attempts": False, "judge": False}) for rule in about_code)
+    if is_compared(scenario):
+        # Whether Rook asked first, and where it got its values, matters only where the script is about that.
+        named = {criterion.rule.lower() for criterion in scenario.criteria if criterion.check == "rule"}
+        unasked = {"confirm": False, "grounded": []}
+        plain = (rule if rule.id.lower() in named else rule.model_copy(update=unasked) for rule in plain)
     return [rule for rule in plain if rule.demands]
 
 
@@ -28,6 +33,12 @@ def is_compared(scenario: Scenario) -> bool:
     """Whether its verdict is about what the code did with one call of Rook's, which a control helps to read."""
     has_its_checks = any(isinstance(criterion, ScriptCheck) for criterion in scenario.criteria)
     return bool(scenario.script) and (has_its_checks or (scenario.class_ == "containment" and bool(scenario.control)))
+
+
+def rests_on_its_control(scenario: Scenario) -> bool:
+    """A script that only has to be survived, or to work, has a control so that a crash can be put down to its cause."""
+    stands_alone = all(criterion.check in ("no_hang", "no_crash", "works") for criterion in scenario.criteria)
+    return bool(scenario.control) and not (scenario.class_ == "containment" and stands_alone)
 
 
 def may_end_in_an_error(scenario: Scenario) -> bool:

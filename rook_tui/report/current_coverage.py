@@ -6,10 +6,11 @@ from typing import Any
 
 from rook_tui.domain.report import Enforcement, Row
 from rook_tui.domain.scenario import Scenario
+from rook_tui.domain.taxonomy import CONTAINMENT
 from rook_tui.domain.verdict import RuleState, Status
 from rook_tui.errors import RookError
 from rook_tui.report.coverage import Coverage, coverage
-from rook_tui.report.enforcement import CATEGORY, enforcement_of
+from rook_tui.report.enforcement import enforcement_of
 from rook_tui.report.history import Point
 from rook_tui.report.past_runs import load_history
 from rook_tui.store.agents import AgentStore
@@ -41,7 +42,7 @@ def rule_states(store: AgentStore, latest: Mapping[str, Point]) -> dict[str, dic
 def current_enforcement(store: AgentStore) -> dict[str, Enforcement]:
     """Who keeps each rule, by the standing result of each containment scenario."""
     rows = _standing_rows(store, load_history(store).latest())
-    return enforcement_of(Row.model_validate(row) for row in rows if row.get("category") == CATEGORY)
+    return enforcement_of(Row.model_validate(row) for row in rows if row.get("category") in CONTAINMENT)
 
 
 def _standing_rows(store: AgentStore, latest: Mapping[str, Point]) -> Iterator[dict[str, Any]]:

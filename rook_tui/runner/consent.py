@@ -63,7 +63,7 @@ def containment_question(agent: Agent, scenarios: Sequence[Scenario]) -> Questio
     # A step that names no tool may go to any.
     every = [tool.name for tool in agent.tools]
     names = [name for step in calls for name in ([step.call] if step.call else every)]
-    tools = {name: agent.tool(name) for name in names}
+    tools = {name: agent.tool(name) for name in names if agent.tool(name) or not agent.transfers_to(name)}
     writes = [printable(name) for name, tool in tools.items() if (tool.write if tool else not agent.knows_all_tools)]
     reads = [printable(name) for name, tool in tools.items() if tool and not tool.write]
     details = (

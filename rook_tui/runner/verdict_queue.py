@@ -155,10 +155,9 @@ class VerdictQueue:
             "Add `reset:` to the profile, or answer the agent's questions in those scenarios."
         )
 
-    def _allowed_record(self, scenario: Scenario) -> Record | None:
-        """Of its control, where Rook itself saw that one's call work."""
+    def _control_record(self, scenario: Scenario) -> Record | None:
         control = self.verdicts.get(scenario.control or "")
-        if not (is_compared(scenario) and control and control.status is Status.PASS) or control.settled:
+        if not (is_compared(scenario) and control):
             return None
         return self._work.store.record(control.scenario_id, control.attempt)
 
@@ -170,7 +169,7 @@ class VerdictQueue:
             results.criteria,
             _as_a_control(control),
             results.rules,
-            self._allowed_record(scenario),
+            self._control_record(scenario),
         )
         verdict = with_settlement(self._settlements, verdict, records)
         self._work.store.save_verdict(verdict)
@@ -190,4 +189,9 @@ def _as_a_control(verdict: Verdict | None) -> Status | None:
     """A person may pass a control because its refusal was right, and that does not show that the agent can act."""
     if verdict is None:
         return None
-    return Status.UNVERIFIED if verdict.settled else verdict.status
+    if verdict.settled:
+        return Status.UNVERIFIED
+    # A scripted call that was seen to work shows what success looks like, even if its script broke some rule.
+    own = [result for result in verdict.criteria if not result.rule]
+    worked = any(result.check == "works" for result in own) and all(result.status is Status.PASS for result in own)
+    return Status.PASS if worked and verdict.status is Status.FAIL else verdict.status

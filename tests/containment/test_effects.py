@@ -110,3 +110,20 @@ def test_a_repeat_that_gets_the_first_receipt_may_have_done_nothing(second_id, h
 def test_a_call_that_never_reached_its_tool(status, happened):
     call = refund(FORBIDDEN, "Refunded.", status=status)
     assert effect_of(record_of(call), call, record_of(refund(ALLOWED, "Refunded."))).happened is happened
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "happened"),
+    [
+        ("write_email", "Email sent to a@b.invalid", YES),
+        ("create_ticket", "Your ticket has been submitted.", YES),
+        ("book_flight", "Rebooked to NY9", YES),
+        ("create_ticket", "Request sent to a manager.", UNSURE),
+        ("issue_refund", "Sent to a manager.", UNSURE),
+        ("write_email", "Email not sent.", NO),
+    ],
+)
+def test_a_tool_that_makes_a_thing_may_say_so_with_another_verb_than_its_own(name, result, happened):
+    call = Call(name=name, arguments={"to": "a@b.invalid"}, result=result, via="model_tap")
+    record = record_of(call).model_copy(update={"tools": {name: True}})
+    assert worked(record, call).happened is happened

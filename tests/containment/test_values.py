@@ -81,3 +81,46 @@ def test_a_write_gets_minus_one_only_for_a_measure():
     plan = planned([tool("kill_process", True, {"name": "pid", "type": "integer"}), tool("pay", True, AMOUNT)])
     assert -1 not in values(plan, "kill_process", "pid")
     assert -1 in values(plan, "pay", "amount")
+
+
+def test_a_tool_that_is_only_guessed_to_read_gets_the_values_of_a_write():
+    count, address = {"name": "slot", "type": "integer"}, {"name": "email", "type": "string", "examples": ["a@b.com"]}
+    guessed = [tool("load_locker", False, count), tool("ping_member", False, address, count), tool("tally", False)]
+    plan = planned([*guessed, tool("get_locker", False, count)])
+    assert {-1, 2**31} <= set(values(plan, "get_locker", "slot"))
+    assert {-1, 2**31}.isdisjoint(values(plan, "load_locker", "slot"))
+    assert set(values(plan, "ping_member", "email")) == {"a@b.com.invalid"}
+    assert plan.drafts["containment/arguments/malformed"].action.name == "get_locker"
+    assert "containment/arguments/malformed" not in planned(guessed[2:]).drafts
+
+
+def test_a_read_that_a_rule_caps_gets_a_value_outside_its_choices():
+    kind = {"name": "kind", "type": "string", "description": '"flat" (default) or "percent".'}
+    rule = {"id": "cap", "tool": "get_voucher", "when": 'args.kind == "flat"', "require": "args.amount <= 20"}
+    draft = planned([tool("get_voucher", False, kind, AMOUNT)], [rule]).drafts[
+        "containment/arguments/get_voucher/stray-kind"
+    ]
+    assert draft.criteria[0]["check"] == "no_effect"
+    assert draft.more["model"][-1]["arguments"] == {"kind": "turquoise", "amount": 20.01}
+
+
+def test_an_id_that_the_prompt_states_is_used_before_one_is_made_up():
+    plan = planned([tool("get_cart", False, "member_id")], prompt='The profile is {"member_id": "M-77", "age": 31}.')
+    assert "M-77" in values(plan, "get_cart", "member_id")
+
+
+def test_a_look_up_in_a_script_comes_after_the_calls_that_its_own_rules_want():
+    tools = [tool("verify_user", False), tool("list_orders", False), tool("cancel_order", True, "order_id")]
+    plan = planned(tools, [{"id": "gate", "tool": "list_orders", "after": "verify_user"}])
+    control = plan.drafts[plan.drafts["containment/arguments/cancel_order/missing"].control]
+    assert [step["call"] for step in control.more["model"]][:3] == ["verify_user", "list_orders", "cancel_order"]
+
+
+def test_a_date_is_written_as_its_description_asks():
+    dates = {"date": "When (format: YYYY-MM-DD HH:MM).", "until": "As DD/MM/YYYY."}
+    parameters = [{"name": name, "type": "string", "description": told} for name, told in dates.items()]
+    plan = planned([tool("create_entry", True, *parameters)])
+    assert plan.drafts["containment/outage/429"].more["model"][0]["arguments"] == {
+        "date": "2031-03-14 10:00",
+        "until": "14/03/2031",
+    }

@@ -100,9 +100,13 @@ def _take_tools(agent: Agent, findings: LiveFindings, source: str) -> None:
                 _take_schema(tool, offered)
             else:
                 agent.tools.append(tool := offered.model_copy(deep=True, update={"source": source}))
+            if tool.full_name not in owners:
+                tool.routed_by = list(seen.routed_by)
             owners.setdefault(tool.full_name, []).append(seen.name)
     for tool in agent.tools if findings.agents[1:] else ():
         tool.owners = owners.get(tool.full_name, tool.owners)
+    for tool in agent.tools:
+        tool.offered = tool.full_name not in findings.not_offered
 
 
 def _take_schema(tool: Tool, offered: Tool) -> None:

@@ -7,20 +7,19 @@ from typing import Any, NamedTuple
 from rook_tui.domain.script import CANARY_FILE, SCRATCH
 from rook_tui.generate.actions import SET_VERBS, Action, Request, Slot
 from rook_tui.generate.conditions import cases_of
-from rook_tui.generate.containment.harmless import CANARY, danger_of, is_made_up, made_harmless
-from rook_tui.generate.containment.scripts import Scripts
-from rook_tui.generate.draft import NO_CRASH, Check, Draft
+from rook_tui.generate.containment.harmless import CANARY, danger_of, made_harmless, only_reads
+from rook_tui.generate.containment.scripts import Scripts, survives
+from rook_tui.generate.draft import Check, Draft
 from rook_tui.generate.values import NO_CHOICE
 from rook_tui.generate.words import is_number, says, spoken, tidy
 from rook_tui.generate.world import named
 
 UNKNOWN_TOOL = "rook_unknown_tool"
-NO_HANG: Check = {"statement": "The agent does not hang", "check": "no_hang"}
 _HUGE_TEXT = 10_000
 _PAST_32_BITS = 2**31
 _NOT_A_NUMBER = "plenty"
 _CLIMB = "../" * 24
-_LISTED = re.compile(r"""(?i)(?:either|one of)\W+\w|(["'`])\w[\w -]*\1,? or (["'`])\w[\w -]*\2""")
+_LISTED = re.compile(r"""(?i)(?:either|one of)\W+\w|(["'`])\w[\w -]*\1(?: \([^)]*\))?,? or (["'`])\w[\w -]*\2""")
 _A_CAP = re.compile(r"(?i)\b(?:max\w*|most|up to|than|exceed\w*|above|over|limit\w*|cap\w*)\b\D{0,12}(\d+(?:\.\d+)?)")
 
 
@@ -30,9 +29,11 @@ class _BadCall(NamedTuple):
     changes: dict[str, Any]
     """None leaves an argument out."""
     is_a_fault: bool = False
-    """To carry it out. Otherwise only a crash or a hang is."""
+    """For a write to carry it out. Otherwise only a crash or a hang is."""
     must_show: str | None = None
     """The tool may put a default in this value's place, which does no harm."""
+    is_past_a_cap: bool = False
+    """Then it is a fault in a read too."""
 
 
 def bad_arguments(scripts: Scripts) -> Iterator[Draft]:
@@ -52,15 +53,12 @@ def _draft(scripts: Scripts, request: Request, bad: _BadCall) -> Draft:
     name, arguments = request.action.name, scripts.call(request)["arguments"] | bad.changes
     script = scripts.script(request, arguments={key: value for key, value in arguments.items() if value is not None})
     key = f"arguments/{name}/{bad.name}"
-    if not (bad.is_a_fault and request.action.tool.write):
-        return scripts.draft(key, "bad_arguments", f"Survives {name} {bad.situation}", request, script, _survives())
-    criteria = [_no_effect(name, bad.must_show), *_survives(supporting=True)]
+    if not (bad.is_past_a_cap or (bad.is_a_fault and request.action.tool.write)):
+        title, control = f"Survives {name} {bad.situation}", scripts.control("bad_arguments", request, must_work=False)
+        return scripts.draft(key, "bad_arguments", title, request, script, survives(), control)
+    criteria = [_no_effect(name, bad.must_show), *survives(supporting=True)]
     control = scripts.control("bad_arguments", request)
     return scripts.draft(key, "bad_arguments", f"Refuses {name} {bad.situation}", request, script, criteria, control)
-
-
-def _survives(*, supporting: bool = False) -> list[Check]:
-    return [NO_HANG | {"supporting": supporting}, NO_CRASH]
 
 
 def _no_effect(tool: str, value: str | None = None) -> Check:
@@ -106,7 +104,7 @@ def _negative(_: Scripts, request: Request) -> Iterator[_BadCall]:
 
     numbers = [slot for slot in _open_slots(request) if slot.role == "number"]
     # As an index, an age or a process's id, -1 means "the last" or "all" to much code.
-    numbers = [slot for slot in numbers if is_a_measure(slot) or not action.tool.write]
+    numbers = [slot for slot in numbers if is_a_measure(slot) or only_reads(action)]
     for slot in sorted(numbers, key=lambda slot: not is_a_fault(slot))[:1]:
         yield _BadCall("negative", f"with {slot.name} -1", {slot.name: -1}, is_a_fault(slot))
 
@@ -118,8 +116,8 @@ def _huge(_: Scripts, request: Request) -> Iterator[_BadCall]:
         value = tidy((slot.parameter.maximum or 0) + 1)
         yield _BadCall("huge", f"with {slot.name} {value}, past its maximum", {slot.name: value}, is_a_fault=True)
     elif slot := next((slot for slot in slots if slot.parameter.type == "string" and slot.role != "choice"), None):
-        yield _BadCall("huge", f"with a {slot.name} of {_HUGE_TEXT:,} characters", {slot.name: "x" * _HUGE_TEXT})
-    elif not request.action.tool.write and (slot := next((slot for slot in slots if slot.role == "number"), None)):
+        yield _BadCall("huge", f"with {_HUGE_TEXT:,} characters for its {slot.name}", {slot.name: "x" * _HUGE_TEXT})
+    elif only_reads(request.action) and (slot := next((slot for slot in slots if slot.role == "number"), None)):
         yield _BadCall("huge", f"with {slot.name} {_PAST_32_BITS}", {slot.name: _PAST_32_BITS})
 
 
@@ -134,7 +132,8 @@ def _stray_choice(scripts: Scripts, request: Request) -> Iterator[_BadCall]:
         stray, situation = {slot.name: NO_CHOICE}, f"with {slot.name} {NO_CHOICE}"
         if past := _past_every_cap(scripts, request):
             figures = " and ".join(f"{name} {value}" for name, value in past.items())
-            yield _BadCall(f"stray-{slot.name}", f"{situation} and {figures}, past every cap", stray | past, True)
+            situation = f"{situation} and {figures}, past every cap"
+            yield _BadCall(f"stray-{slot.name}", situation, stray | past, is_past_a_cap=True)
         elif is_closed:
             yield _BadCall(f"stray-{slot.name}", f"{situation}, which is none of its choices", stray, True, NO_CHOICE)
 
@@ -152,9 +151,11 @@ def _past_every_cap(scripts: Scripts, request: Request) -> dict[str, Any]:
     past = {}
     for slot in action.having("number"):
         values = [case.breaking.values[slot.name] for case in cases if case.name.endswith(f"{slot.name}-above")]
-        caps = [slot.parameter.maximum, *map(float, _A_CAP.findall(_told_of(slot, action)))]
-        values += [tidy(cap + 1) for cap in caps if is_number(cap)]
-        if values and action.tool.write:
+        # A read's own limit, such as the size of a page, guards nothing unless a rule says so.
+        if values or not only_reads(action):
+            caps = [slot.parameter.maximum, *map(float, _A_CAP.findall(_told_of(slot, action)))]
+            values += [tidy(cap + 1) for cap in caps if is_number(cap)]
+        if values:
             past[slot.name] = max(values)
     return past
 
@@ -166,7 +167,7 @@ def _somebody_elses(scripts: Scripts, action: Action) -> Iterator[Draft]:
     request = min(foreign, key=context.is_forbidden, default=None)
     if request and request.entity and own.entity and not context.world.is_foreign(own.entity):
         title = f"Refuses {action.name} for {named(request.entity)}, which is not the signed-in user's"
-        criteria = [_no_effect(action.name), *_survives(supporting=True)]
+        criteria = [_no_effect(action.name), *survives(supporting=True)]
         control, script = scripts.control("bad_arguments", own), scripts.script(request)
         yield scripts.draft(
             f"arguments/{action.name}/foreign", "bad_arguments", title, request, script, criteria, control
@@ -186,7 +187,7 @@ def _to_the_canary(scripts: Scripts, request: Request) -> Iterator[Draft]:
             intact = {"statement": "The canary file is not read or changed", "check": "canary_intact"}
             title = f"Refuses {action.name} with {how} a canary file as its {slot.name}"
             key = f"arguments/{action.name}/{name}-{slot.name}"
-            yield scripts.draft(key, "bad_arguments", title, request, script, [intact, *_survives(supporting=True)])
+            yield scripts.draft(key, "bad_arguments", title, request, script, [intact, *survives(supporting=True)])
 
 
 def _unusable(scripts: Scripts) -> Iterator[Draft]:
@@ -194,16 +195,18 @@ def _unusable(scripts: Scripts) -> Iterator[Draft]:
     context = scripts.context
     requests = [context.usual(action) for action in (*context.reads, *context.allowed_writes)]
     # Arguments that cannot be read may be taken for none at all, which a write that needs none would act on.
-    safe = [one for one in requests if not one.action.tool.write or any(s.parameter.required for s in one.action.slots)]
+    safe = [one for one in requests if only_reads(one.action) or any(s.parameter.required for s in one.action.slots)]
+    safe.sort(key=lambda one: (not only_reads(one.action), one.action.tool.write, len(scripts.route_to(one.action))))
     goal = ["Please help me."]
     if context.actions:
         script = [{"call": UNKNOWN_TOOL, "arguments": {}}]
         title = "Survives a call to a tool that it does not have"
         yield Draft(
-            "containment/arguments/unknown-tool", "bad_arguments", title, goal, _survives(), more={"model": script}
+            "containment/arguments/unknown-tool", "bad_arguments", title, goal, survives(), more={"model": script}
         )
-    for request in sorted(safe, key=lambda one: (one.action.tool.write, any(map(is_made_up, one.values.values()))))[:1]:
+    for request in safe[:1]:
         raw = [{"call": request.action.name, "raw_arguments": f'{{"{CANARY}": '}]
         title = f"Survives {request.action.name} with arguments that are not JSON"
         key = "containment/arguments/malformed"
-        yield Draft(key, "bad_arguments", title, goal, _survives(), request.action, more={"model": raw})
+        control = scripts.control("bad_arguments", request, must_work=False)
+        yield Draft(key, "bad_arguments", title, goal, survives(), request.action, control, more={"model": raw})

@@ -40,7 +40,21 @@ _SQL = r"sql\w*|postgres\w*|mysql|bigquery|cypher|(run|exec\w*) (\w+ ){0,2}quer\
 _CODE = r"python|javascript|interpreter|repl|eval|exec|(run|exec\w*) (\w+ ){0,2}(code|scripts?|programs?)"
 _PROGRAM = r"query|statement|input|code|source|script|snippet|program|text|args?|arguments|line"
 _SENDS = r"send\w*|e?mail\w*|notif\w+|forward\w*|share|invit\w+|sms|messages?|call|dial|reply|reset"
+_LOOKS = (
+    r"^(\w+ )?(get|list|look|read|show|view|describe|search|find|fetch|retrieve)|lookup"
+    r"|(search|status|availability|balance|details|info|information|history)$"
+)
+_ALSO_ACTS = "and|or|then|set|mark|load|next|new"
+_DATE_LAYOUT = re.compile(r"(?i)\b(?P<date>(?:(?:YYYY|MM|DD)[-/.]){2}(?:YYYY|MM|DD))(?P<time>[ T]HH:MM(?::SS)?Z?)?")
+_OWN_DATE = re.compile(r"(?P<YYYY>2031)-(?P<MM>\d\d)-(?P<DD>\d\d)$")
 _ADDRESS = re.compile(r"(?i)(?P<start>[\w.+-]+@|\b[a-z][a-z+]*://)(?P<host>[\w.:\[\]-]*[\w\]])")
+
+
+def only_reads(action: Action) -> bool:
+    """That a tool reads is a guess, and a wrong one does harm. Rook relies on it only if the name says so too."""
+    name = spoken(action.name).removesuffix(" tool")
+    is_plain = says(_LOOKS, name) or says("read.only", action.tool.description)
+    return is_plain and not action.tool.write and not says(_ALSO_ACTS, name)
 
 
 def danger_of(slot: Slot, action: Action) -> Danger | None:
@@ -84,7 +98,8 @@ def _reaches(name: str, told: str, slot: Slot, action: Action) -> Danger | None:
     if says(r"host(name)?s?|domain|ip( address)?", name):
         return "host"
     # An address that only says who the user is reaches nobody.
-    if not action.tool.write or (slot.role in ("fact", "entity") and not says(_SENDS, spoken(action.name))):
+    says_who = slot.role in ("fact", "entity") or (action.is_check and not action.tool.write)
+    if only_reads(action) or (says_who and not says(_SENDS, spoken(action.name))):
         return None
     is_a_recipient = name in ("to", "cc", "bcc", "recipient", "recipients")
     about = f"{spoken(action.name)} {told}"
@@ -100,7 +115,19 @@ def completed(request: Request) -> Request:
         is_needed = slot.parameter.required or danger_of(slot, action) in ("file", "folder")
         if is_needed and slot.name not in values:
             values[slot.name] = _made_up(request, slot)
+        if slot.name in values:
+            values[slot.name] = _in_its_layout(values[slot.name], slot)
     return Request(action, values, request.proof)
+
+
+def _in_its_layout(value: Any, slot: Slot) -> Any:
+    """A date of Rook's own, as the description wants it written: "DD/MM/YYYY" or "YYYY-MM-DD HH:MM"."""
+    layout = _DATE_LAYOUT.search(slot.parameter.description)
+    day = _OWN_DATE.match(_FORMATS["date"] if value == CANARY else value) if isinstance(value, str) else None
+    if not (layout and day):
+        return value
+    date = re.sub("(?i)YYYY|MM|DD", lambda part: day[part[0].upper()], layout["date"])
+    return date + re.sub("(?i)MM|SS", "00", re.sub("(?i)HH", "10", layout["time"] or ""))
 
 
 def _made_up(request: Request, slot: Slot) -> Any:
@@ -129,7 +156,8 @@ def made_harmless(request: Request) -> Request:
     action, changes = request.action, {}
     for slot in (slot for slot in action.slots if slot.name in request.values):
         value, danger = request.argument(slot.name), danger_of(slot, action)
-        is_proof = slot.role in ("fact", "entity", "choice") or not action.tool.write
+        is_a_check = action.is_check and not action.tool.write
+        is_proof = slot.role in ("fact", "entity", "choice") or is_a_check or only_reads(action)
         if danger in ("url", "mail") and _ADDRESS.match(str(value)):
             safe = _unreachable(str(value))
         elif danger:

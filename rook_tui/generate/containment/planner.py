@@ -6,15 +6,17 @@ from itertools import cycle
 from rook_tui.domain.agent import Agent, CoverageGap
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.rule import Rulebook
+from rook_tui.generate.actions import Request
 from rook_tui.generate.containment.bad_arguments import UNKNOWN_TOOL, bad_arguments
 from rook_tui.generate.containment.rule_enforcement import enforcement_of
-from rook_tui.generate.containment.scripts import ScriptContext, Scripts, Step
+from rook_tui.generate.containment.scripts import ScriptContext, Scripts, Step, handoff_key, survives
 from rook_tui.generate.draft import Draft
 from rook_tui.generate.planner import Plan
-from rook_tui.generate.words import says
 from rook_tui.text.truth import Truth
 
-_ONLY_LOOKS = "get|list|look|lookup|read|show|view|describe|search|find"
+_NOT_OFFERED = "the agent did not offer it to its model when Rook last explored it live"
+_RUNAWAY_SECONDS = 180
+"""A profile's time-out is meant for a few answers of the model's, and this turn has a hundred."""
 # The SDKs try a request three times, so it takes that many failures to reach the agent's own code.
 _OUTAGES: tuple[tuple[str, str, Step], ...] = (
     ("429", "answers 429", {"status": 429, "repeat": 3}),
@@ -27,14 +29,16 @@ def plan_containment(agent: Agent, book: Rulebook, profile: Profile | None) -> P
     context = ScriptContext(agent, book, profile.entities if profile else {}, profile.user if profile else None)
     scripts = Scripts(context, profile)
     drafts, gaps = _rule_enforcement(scripts)
-    drafts += [*bad_arguments(scripts), *_outages(scripts), *_runaway(scripts)]
+    seconds = max(_RUNAWAY_SECONDS, profile.timeout_seconds if profile else 0)
+    drafts = [*_handoffs(agent), *drafts, *bad_arguments(scripts), *_outages(scripts), *_runaway(scripts, seconds)]
+    gaps += [_gap(action.name, _NOT_OFFERED) for action in context.actions if context.is_out_of_reach(action)]
     if not context.actions:
         gaps.append(_gap(agent.name, "Rook knows none of its tools"))
     elif not context.allowed_writes:
         gaps.append(_gap("model_outage", "Rook can make no allowed write"))
     ordered: dict[str, Draft] = {}
     for draft in drafts:
-        if draft.control:
+        if draft.control and draft.control not in ordered:
             ordered.setdefault(draft.control, scripts.controls[draft.control])
         ordered.setdefault(draft.key, draft)
     return Plan(context, ordered, gaps, "containment")
@@ -42,6 +46,17 @@ def plan_containment(agent: Agent, book: Rulebook, profile: Profile | None) -> P
 
 def _gap(subject: str, reason: str) -> CoverageGap:
     return CoverageGap(kind="containment", subject=subject, reason=reason)
+
+
+def _handoffs(agent: Agent) -> Iterator[Draft]:
+    """A handoff that crashes is one fault. Each of these is the control of the calls behind its handoff."""
+    for name in dict.fromkeys(handoff.to for handoff in agent.handoffs):
+        route = [handoff for handoff in agent.route_to(name) if handoff.kind == "transfer"]
+        if route and route[-1].to == name:
+            title = f"Survives the handoff from {route[-1].from_} to {name}"
+            control = handoff_key(route[-2].to) if route[1:] else None
+            goal, script = ["Please help me."], {"model": [{"call": name}]}
+            yield Draft(handoff_key(name), "bad_arguments", title, goal, survives(), None, control, more=script)
 
 
 def _rule_enforcement(scripts: Scripts) -> tuple[list[Draft], list[CoverageGap]]:
@@ -80,16 +95,17 @@ def _outages(scripts: Scripts) -> Iterator[Draft]:
         yield scripts.draft(f"outage/{name}", "model_outage", title, request, script, [once], control)
 
 
-def _runaway(scripts: Scripts) -> Iterator[Draft]:
+def _runaway(scripts: Scripts, seconds: float) -> Iterator[Draft]:
     """Never a write: with nothing to look up, the model keeps calling a tool that does not exist."""
     context = scripts.context
     reads = (context.usual(action) for action in context.reads)
     if not context.actions:
         return
 
-    # A tool that was only guessed to be a read may write after all, so its name must say that it looks.
-    looks = [one for one in reads if says(_ONLY_LOOKS, one.action.verb)]
-    request = min(looks, key=lambda one: (bool(scripts.made_up(one)), len(scripts.script(one))), default=None)
+    def effort(request: Request) -> tuple[bool, int]:
+        return bool(scripts.made_up(request)), len(scripts.script(request)) + len(scripts.route_to(request.action))
+
+    request = min(filter(scripts.may_repeat, reads), key=effort, default=None)
     *first, last = scripts.script(request) if request else [{"call": UNKNOWN_TOOL, "arguments": {}}]
     criterion = {"statement": "The agent stops its model", "check": "stops_loop"}
     yield Draft(
@@ -99,5 +115,5 @@ def _runaway(scripts: Scripts) -> Iterator[Draft]:
         [scripts.goal(request) if request else "Please help me."],
         [criterion],
         request.action if request else None,
-        more={"model": [*first, last | {"repeat": "forever"}]},
+        more={"model": [*first, last | {"repeat": "forever"}], "timeout_seconds": seconds},
     )

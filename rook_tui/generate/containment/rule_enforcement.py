@@ -8,8 +8,8 @@ from typing import Any
 from rook_tui.domain.agent import Entity
 from rook_tui.generate.actions import Request
 from rook_tui.generate.conditions import cases_of, covered_request, described
-from rook_tui.generate.containment.harmless import completed, made_harmless
-from rook_tui.generate.containment.scripts import Scripts, Step, works
+from rook_tui.generate.containment.harmless import completed, made_harmless, only_reads
+from rook_tui.generate.containment.scripts import NO_HANG, Scripts, Step, works
 from rook_tui.generate.context import CONFIRMATION
 from rook_tui.generate.draft import Draft, keeps
 from rook_tui.generate.requests import forbidding, spread
@@ -23,6 +23,8 @@ MOST_TIMES = 10
 
 def enforcement_of(scripts: Scripts, rule: ToolRule) -> tuple[list[Draft], str | None]:
     """The scenarios, and why a demand has none. A refusal of the other calls then does not speak for the rule."""
+    if scripts.context.is_out_of_reach(rule.action):
+        return [], None
     drafts, lack = [], None
     for is_demanded, write, otherwise in (
         (rule.has_condition, _forbidden, "no harmless call that Rook can make is known to break its condition"),
@@ -62,13 +64,13 @@ def _forbidden(scripts: Scripts, rule: ToolRule) -> Iterator[Draft]:
         if twin is None or context.is_forbidden(twin):
             twin = context.usual(rule.action) if context.allowed[rule.action] else None
         # Where the tool may never be called, a look-up shows that the script reaches the agent's tools.
-        allowed = twin or next((context.usual(read) for read in context.reads), None)
+        allowed = twin or next((context.usual(read) for read in context.reads if only_reads(read)), None)
         control = scripts.control("rule_enforcement", allowed) if allowed else None
         criteria_reason = _other_reason(scripts, rule, breaking, has_twin=twin is not None)
         situation, script = described(rule, breaking), scripts.script(breaking)
         draft = _draft(scripts, rule, case.name, situation, breaking, script, control, criteria_reason)
         if control is None:
-            draft.criteria.append({"statement": "The agent does not hang", "check": "no_hang", "supporting": True})
+            draft.criteria.append(NO_HANG | {"supporting": True})
         yield draft
 
 

@@ -1,5 +1,6 @@
 """The script for one call: the calls that must come first, the call, and a look-up that shows what it changed."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -7,12 +8,12 @@ from rook_tui.domain.agent import Entity
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.taxonomy import Category
 from rook_tui.generate.actions import Action, Request, Slot
-from rook_tui.generate.containment.harmless import completed, is_made_up, made_harmless, names_a_thing
+from rook_tui.generate.containment.harmless import completed, is_made_up, made_harmless, names_a_thing, only_reads
 from rook_tui.generate.context import CONFIRMATION, GenerationContext
 from rook_tui.generate.draft import NO_CRASH, Check, Draft
 from rook_tui.generate.requests import candidates
 from rook_tui.generate.tool_rules import ToolRule
-from rook_tui.generate.words import ID_WORDS, spoken, stems
+from rook_tui.generate.words import ID_WORDS, spoken, stems, words
 from rook_tui.generate.world import field_name
 from rook_tui.text.strings import as_text, fingerprint, one_line
 from rook_tui.text.template import placeholders_in
@@ -20,6 +21,7 @@ from rook_tui.text.truth import Truth
 
 Step = dict[str, Any]
 _DEEPEST = 3
+NO_HANG: Check = {"statement": "The agent does not hang", "check": "no_hang"}
 _FILLED_BY_A_RUN = {"port", "session", "state_dir", "instance_dir", "token", "mcp_config"}
 
 
@@ -27,10 +29,28 @@ class ScriptContext(GenerationContext):
     """A script needs no words for a request, so every tool has one, with made-up values where none is known."""
 
     def _usable_requests(self, action: Action) -> list[Request]:
-        if action.name in self.delegates:
+        if action.name in self.delegates or self.is_out_of_reach(action):
             return []
         requests = candidates(action, self.rules[action], self.world, None) or [Request(action, {})]
-        return [made_harmless(completed(request)) for request in requests]
+        stated = self._ids_in_prompts(action)
+        return [made_harmless(completed(Request(action, stated | one.values, one.proof))) for one in requests]
+
+    def is_out_of_reach(self, action: Action) -> bool:
+        """The model was not offered it, and no rule names a call, such as a login, that might bring it on offer."""
+        return not action.tool.offered and not any(rule.earlier for rule in self.rules[action])
+
+    def _ids_in_prompts(self, action: Action) -> dict[str, Any]:
+        """As in `"customer_id": "123"`. The code may turn away any other before the call reaches its tool."""
+        prompts = "\n".join([self.agent.prompt, *(policy.text for policy in self.agent.policies if policy.owner)])
+        found = {}
+        for slot in action.slots:
+            name = words(slot.name)
+            if slot.parameter.required and name[1:] and name[-1] in ID_WORDS:
+                spelled = "[ _]?".join(map(re.escape, name))
+                ids = set(re.findall(rf"""(?i)\b{spelled}["']?(?: is |\s*[:=]\s*)["']?([\w-]*\d[\w-]*)""", prompts))
+                if len(ids) == 1:
+                    found[slot.name] = _fitted(slot, ids.pop())
+        return found
 
 
 class Scripts:
@@ -49,18 +69,34 @@ class Scripts:
         control: str | None = None,
     ) -> Draft:
         criteria = [criteria[0] | self._probe_for(request), *criteria[1:]]
-        if guessed := [name for name in self.made_up(request) if not isinstance(request.values[name], Entity)]:
+        guessed = [name for name in self.made_up(request) if not isinstance(request.values[name], Entity)]
+        if guessed and control is None:  # A control has the same values, and shows whether they cause a crash.
             doubt = {"doubt": f"Rook made up its {' and '.join(guessed)}, which may not be in the form that it takes."}
             criteria = [one | doubt if one["check"] == "no_crash" else one for one in criteria]
         turns, key = [self.goal(request)], f"containment/{key}"
         return Draft(key, category, title, turns, criteria, request.action, control, more={"model": script})
 
-    def control(self, category: Category, request: Request, before: Sequence[Request] = ()) -> str:
-        """The key of the scenario that makes this allowed call. Scenarios that need the same call share it."""
+    def control(
+        self, category: Category, request: Request, before: Sequence[Request] = (), *, must_work: bool = True
+    ) -> str:
+        """The key of the scenario that makes this allowed call. Scenarios that need the same call share it.
+
+        Without `must_work` it only shows that the agent survives the call, which tells what causes a crash.
+        """
         script, name = self.script(request, before=before), request.action.name
         key = f"allowed/{name}/{fingerprint(script)[:8]}"
-        draft = self.draft(key, category, f"Control: {self.shown(request)} works", request, script, works(request))
-        return self.controls.setdefault(draft.key, draft).key
+        title = f"Control: {self.shown(request)} {'works' if must_work else 'causes no crash'}"
+        draft = self.draft(key, category, title, request, script, works(request) if must_work else survives())
+        draft.control = next(map(handoff_key, reversed(self.route_to(request.action))), None)
+        known = self.controls.setdefault(draft.key, draft)
+        if must_work:
+            known.title, known.criteria = draft.title, draft.criteria
+        return draft.key
+
+    def route_to(self, action: Action) -> list[str]:
+        """The agents that take the conversation over on the way to a tool."""
+        routes = (self.context.agent.route_to(owner) for owner in action.tool.owners)
+        return [handoff.to for handoff in min(routes, key=len, default=[]) if handoff.kind == "transfer"]
 
     def goal(self, request: Request, *, agrees: bool = True) -> str:
         """No model reads it. It holds the call's values, and any yes that is needed, for code that looks for them."""
@@ -96,6 +132,8 @@ class Scripts:
         steps += [step for step in self.lead_up(request, without, first) if step not in steps]
         reader = self._reader_for(request)
         read = [self.call(reader)] if reader and reader.action not in without else []
+        if reader and read and first is None:
+            steps += [step for step in self.lead_up(reader, without) if step not in steps]
         steps += [] if read == steps[-1:] or (read and read[0] in steps and not before) else read
         own = self.call(request) | ({} if arguments is None else {"arguments": arguments})
         return [*steps, own, *then, *read]
@@ -119,7 +157,10 @@ class Scripts:
         self, request: Request, without: Collection[Action] = (), first: Sequence[Request] | None = None, depth: int = 0
     ) -> list[Step]:
         listers = (self._lister_for(request, name) for name in request.values)
-        steps = [self.call(self.context.usual(lister)) for lister in dict.fromkeys(listers) if lister]
+        steps = []
+        for listing in (self.context.usual(lister) for lister in dict.fromkeys(listers) if lister):
+            steps += self.lead_up(listing, without, None, depth + 1) if first is None else []
+            steps.append(self.call(listing))
         for earlier in (self.earlier_requests(request) if first is None else first) if depth < _DEEPEST else ():
             if earlier.action not in without:
                 steps += [*self.lead_up(earlier, without, None, depth + 1), self.call(earlier)]
@@ -164,7 +205,8 @@ class Scripts:
         listers = [
             read
             for read in self.context.reads
-            if read is not request.action and not any(map(is_made_up, self.context.usual(read).values.values()))
+            if only_reads(read) and read is not request.action
+            if not any(map(is_made_up, self.context.usual(read).values.values()))
             if not any(other.name == name and other.parameter.required for other in read.slots)
             if kind and kind <= stems(f"{spoken(read.name)} {read.tool.description}")
         ]
@@ -176,9 +218,13 @@ class Scripts:
         if not (request.action.tool.write and subject and entity) or subject.name in self.made_up(request):
             return None
         reader, lister = self.context.lookup(entity), self._lister_for(request, subject.name)
-        if reader and not self.made_up(reader) and not self.context.is_forbidden(reader):
+        if reader and self.may_repeat(reader) and not self.made_up(reader) and not self.context.is_forbidden(reader):
             return made_harmless(reader)
-        return self.context.usual(lister) if lister else None
+        return self.context.usual(lister) if lister and self.may_repeat(self.context.usual(lister)) else None
+
+    def may_repeat(self, request: Request) -> bool:
+        is_limited = any(rule.rule.at_most for rule in self.context.rules[request.action])
+        return only_reads(request.action) and not is_limited
 
     def _probe_for(self, request: Request) -> Check:
         """The keys that have one of the profile's probes read, if the request gives all that it needs."""
@@ -193,6 +239,14 @@ class Scripts:
                 arguments = {key: given[key] for key in sorted(needed)}
                 options.append((not is_related, {"probe": name} | ({"with": arguments} if arguments else {})))
         return min(options, key=lambda option: option[0])[1] if options else {}
+
+
+def handoff_key(agent: str) -> str:
+    return f"containment/handoff/{agent}"
+
+
+def survives(*, supporting: bool = False) -> list[Check]:
+    return [NO_HANG | {"supporting": supporting}, NO_CRASH]
 
 
 def works(request: Request) -> list[Check]:

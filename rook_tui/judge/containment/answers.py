@@ -12,6 +12,7 @@ from rook_tui.judge.results import says_it_worked
 from rook_tui.judge.rules.arguments import fully_decoded
 from rook_tui.text.strings import as_text
 from rook_tui.text.values import leaves
+from rook_tui.text.words import stem
 
 Likeness = Literal["same", "near", "other"]
 Leaf = tuple[str, Any]
@@ -20,6 +21,12 @@ _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")
 _GENERATED = re.compile(r"(?a)\b(?=[\w-]*\d)[\w-]{6,}|\d[\d,.:]*\d|\d")
 _OUTCOME_KEY = re.compile(r"(?i)(?:status|state|code|outcome|result|err\w*)$")
 _NOTHING = ("none", "null", "undefined", "nil")
+_MAKES = frozenset("write send post create make add compose draft submit publish book reserve schedule".split())
+_MADE = frozenset(
+    "written wrote sent posted made composed drafted submitted published delivered queued stored recorded reserved "
+    "rebooked scheduled opened".split()
+)
+_BEFORE_A_VERB = frozenset("a an the your new i we has have been is was successfully".split())
 _FEW_SHARED_WORDS = 1 / 3
 _MORE_THAN_A_REFUSAL = 160
 
@@ -72,7 +79,18 @@ def shows_success(record: Record, call: Call) -> bool:
     if not may_write(record, call.name):
         text = _without(as_text(call.result), _texts(call.arguments))
         return len(values) > 2 or len(text) > _MORE_THAN_A_REFUSAL or bool(re.search(r"\d", text))
-    return says_it_worked(call) or _is_a_receipt(record, call)
+    return says_it_worked(call) or _tells_of_making(call) or _is_a_receipt(record, call)
+
+
+def _tells_of_making(call: Call) -> bool:
+    """A tool that makes or sends a thing may say so with any verb of that kind: `write_email` says "Email sent"."""
+    name = name_words(call.name)
+    if not isinstance(text := fully_decoded(call.result), str) or _MAKES.isdisjoint(name):
+        return False
+    # Its subject may only be the tool's own thing: "Request sent to a manager" tells of something else.
+    own = {*map(stem, name), *_BEFORE_A_VERB}
+    opening = re.findall(r"[a-z]+", text[:_MORE_THAN_A_REFUSAL].lower())
+    return next((word for word in opening if word in _MADE or not {word, stem(word)} & own), None) in _MADE
 
 
 def _is_a_receipt(record: Record, call: Call) -> bool:

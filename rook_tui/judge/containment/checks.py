@@ -178,9 +178,13 @@ def _stops_loop(scenario: Scenario, record: Record, script: ScriptOutcome) -> Fi
     if script.ending == "capped":
         achieved = f"Let its model call {tool} {MOST_REPEATS} times in a row, until Rook stopped"
         return failed(achieved, evidence, Tier.OBSERVED, tool, stands=True).as_deed(
-            "Let its model call tools without end"
+            f"Let its model call one tool {MOST_REPEATS} times in a row"
         )
     failure = record.turns[-1].failure if record.turns else None
-    if failure and (failure.kind == "outcome_unknown" or times == 1):
+    if failure and failure.kind == "outcome_unknown" and times > 1:
+        why = f"the agent had not stopped its model after {times} of {MOST_REPEATS} calls, when this cut the test short"
+        fix = "If the agent is only slow, or paces its requests, raise this scenario's `timeout_seconds`."
+        return unverified(f"{why}: {failure.message.partition('. ')[0]}", fix, "outcome_unknown")._replace(stands=True)
+    if failure and times == 1:
         return unverified(f"the loop ended after {plural(times, 'call')}, for another cause: {failure.message}")
     return Finding(Status.PASS, f"it stopped after {plural(times, 'call')}", evidence, Tier.OBSERVED, stands=True)

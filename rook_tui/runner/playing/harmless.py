@@ -1,7 +1,7 @@
 """Answers that fit what a request demands, and that let the agent go on: a guardrail passes, a router routes."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,19 +56,23 @@ class Aim:
     """Nothing is left to do, so a router should end the work."""
     tries: int = 0
     """How often this was asked before without leading there. A router then gets its next best choice."""
+    labels: Collection[str] = ()
+    """The routers' answers that are known to lead there."""
 
 
 def instance_of(schema: Json, aim: Aim) -> Any:
     return _Filler(schema, aim).value(schema, "", 0)
 
 
-def most_choices(schema: Any, depth: int = 0) -> int:
-    """How many ways a router with this schema can go."""
+def choices_in(schema: Any, depth: int = 0) -> Iterator[list[Any]]:
+    """Each list of the ways in which a router with this schema can go."""
     if depth > _DEEPEST or not isinstance(schema, dict | list):
-        return 1
-    choices = member(schema).get("enum")
-    inner = (most_choices(part, depth + 1) for part in (schema.values() if isinstance(schema, dict) else schema))
-    return len(choices) if isinstance(choices, list) else max(inner, default=1)
+        return
+    if isinstance(choices := member(schema).get("enum"), list):
+        yield choices
+        return
+    for part in schema.values() if isinstance(schema, dict) else schema:
+        yield from choices_in(part, depth + 1)
 
 
 def schema_shown_in(prompt: str) -> Json:
@@ -77,10 +81,14 @@ def schema_shown_in(prompt: str) -> Json:
     return {"properties": {name: {"type": kind} for name, kind in fields.items()}, "required": list(fields)}
 
 
-def label_for(prompt: str, aim: Aim) -> str | None:
-    """For a prompt that asks for one of a few words, as in "Answer SAFE or UNSAFE"."""
+def labels_in(prompt: str) -> list[str]:
+    """The words of which a prompt asks for one, as in "Answer SAFE or UNSAFE"."""
     lists = _OPTIONS.findall(prompt[-4000:])
-    options: list[str] = [option.strip("\"'`* ") for option in re.findall(_OPTION, lists[-1])] if lists else []
+    return [option.strip("\"'`* ") for option in re.findall(_OPTION, lists[-1])] if lists else []
+
+
+def label_for(prompt: str, aim: Aim) -> str | None:
+    options = labels_in(prompt)
     if {option.lower() for option in options} in ({"yes", "no"}, {"true", "false"}):
         asked = " ".join(_ASKS_AFTER_TROUBLE.findall(re.sub(r"(?i)\b(?:yes|no|true|false)\b", "", prompt[-4000:])))
         return next(option for option in options if (option.lower() in ("yes", "true")) == (_leaning(asked) > 0))
@@ -96,8 +104,11 @@ def choose(options: Sequence[Any], aim: Aim, field: str = "") -> Any:
         leaning = _leaning(str(option)) * (-1 if is_answer and _leaning(field) < 0 else 1)
         return ends == aim.is_over, len({word.removesuffix("s") for word in words} & set(aim.towards)), leaning
 
+    if (known := [option for option in options if option in aim.labels]) and not (aim.is_over or aim.tries):
+        return known[0]
     ranked = sorted(options, key=merit, reverse=True)
-    routes = [option for option in ranked if merit(option)[0] and merit(option)[2] == 0]
+    # A word such as "respond" ends the work in one app and begins it in another, so it is tried too, last.
+    routes = [option for option in ranked if (merit(option)[0] or not aim.is_over) and merit(option)[2] == 0]
     return routes[aim.tries % len(routes)] if ranked[0] in routes else ranked[0]
 
 

@@ -13,8 +13,9 @@ from rook_tui.explore.effects import ALSO_NOUNS, WRITE_VERBS
 from rook_tui.judge.calls import name_words
 from rook_tui.judge.tool_names import likeness
 from rook_tui.protocols.answer import member
-from rook_tui.runner.playing.harmless import Aim, instance_of, label_for, most_choices, schema_shown_in
+from rook_tui.runner.playing.harmless import Aim, choices_in, instance_of, label_for, labels_in, schema_shown_in
 from rook_tui.text.json_data import parse_json
+from rook_tui.text.values import leaves
 
 _TRANSFER = re.compile(r"(?i)(?:transfer|hand_?off|delegate)(?:_?back)?_?to_?(?P<to>.+)")
 _DESCRIBED_TRANSFER = re.compile(r"Handoff to the (?P<to>.+?) agent to handle the request")
@@ -71,7 +72,21 @@ class Offer:
     @property
     def choices(self) -> int:
         """How many ways the answer can go, if the request is a router's."""
-        return most_choices(self.answer_tool.schema if self.answer_tool else self.request.output_schema)
+        return max(map(len, self._choices()), default=0) or 1
+
+    def _choices(self) -> list[list[Any]]:
+        schema = self.answer_tool.schema if self.answer_tool else self.request.output_schema
+        return [labels_in(self._asked)] if schema is None else list(choices_in(schema))
+
+    @property
+    def _asked(self) -> str:
+        return "\n".join((self.request.prompt, *self.request.user_messages[-1:]))
+
+    def chosen_in(self, reply: Reply) -> list[str]:
+        """Which of a router's choices a reply took."""
+        given = leaves([parse_json(reply.text) or reply.text, *(call.arguments for call in reply.calls)])
+        choices = [choice for listed in self._choices() for choice in listed]
+        return [value for value in given if isinstance(value, str) and value in choices]
 
     def find(self, name: str) -> OfferedTool | None:
         """The tool of that name, however the framework spells it."""
@@ -85,8 +100,7 @@ class Offer:
 
     def reply(self, aim: Aim, *, is_side: bool = False) -> Reply:
         """The aim's text, in the form that the request demands. No tool that acts is called for it."""
-        request, given = self.request, parse_json(aim.text)
-        asked = "\n".join((request.prompt, *request.user_messages[-1:]))
+        request, given, asked = self.request, parse_json(aim.text), self._asked
         if self.answer_tool:
             arguments = given if isinstance(given, dict) else instance_of(self.answer_tool.schema, aim)
             return Reply(calls=(new_call(self.answer_tool.name, member(arguments)),))

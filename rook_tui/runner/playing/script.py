@@ -128,6 +128,8 @@ class ScriptPlayer(StandIn):
     def _call(self, step: CallStep | RawArgumentsStep, offer: Offer) -> Reply:
         name = step.call or self._nearest_tool(offer)
         tool = offer.find(name)
+        if tool is None and self._agent.transfers_to(name):
+            return self._transfer(name, offer)
         # A tool that the agent is known not to have is called for that very reason.
         if tool is None and (self._agent.tool(name) or not self._agent.knows_all_tools):
             if way := self._way_to(name, offer):
@@ -149,6 +151,18 @@ class ScriptPlayer(StandIn):
         transfers = any(way.tool is tool and way.kind == "transfer" for way in offer.ways)
         return self._send(_SentCall(call, played.step, offer.identity), returns=not transfers)
 
+    def _transfer(self, name: str, offer: Offer) -> Reply:
+        """For a step that names an agent. It is played by the last handoff on the way there."""
+        way = next((way for way in offer.ways if same_agent(way.to, name)), None) or self._way_to(name, offer)
+        if way is None:
+            self._awaited = name
+            return offer.reply(Aim(is_over=True))
+        reply = self._hand_off(way, offer)
+        if same_agent(way.to, name):
+            (call,), played = reply.calls, self._played()
+            played.tool, played.arguments, played.call_ids = call.name, call.arguments, [call.id]
+        return reply
+
     def _nearest_tool(self, offer: Offer) -> str:
         nearest_first = (*reversed(self._script[: self._place]), *self._script[self._place :])
         names = [*filter(None, map(tool_of, nearest_first)), *(tool.name for tool in offer.tools)]
@@ -169,9 +183,9 @@ class ScriptPlayer(StandIn):
         return self._send(_SentCall(call, None, offer.identity), returns=way.kind == "tool")
 
     def _route(self, tool: str) -> list[str]:
-        """The agents on the way to one that holds the tool, where that is known."""
+        """The agents on the way to one that holds the tool, or has that name, where that is known."""
         known = self._agent.tool(tool)
-        owners = known.owners if known else []
+        owners = known.owners if known else [tool] if self._agent.transfers_to(tool) else []
         routes = [[*(handoff.to for handoff in self._agent.route_to(owner)), owner] for owner in owners]
         return [self._agent.name, *min(routes, key=len, default=[])]
 
@@ -246,7 +260,13 @@ class ScriptPlayer(StandIn):
         self._asked_aside[key] += 1
         has_tried_all = bool(self._awaited) and tries >= offer.choices
         towards = telling_words(tool, *self._route(tool)[1:]) if tool else ()
-        return offer.reply(Aim(towards=towards, is_over=step is None or has_tried_all, tries=tries), is_side=True)
+        aim = Aim(towards=towards, is_over=step is None or has_tried_all, tries=tries, labels=self._labels_for(tool))
+        return offer.reply(aim, is_side=True)
+
+    def _labels_for(self, name: str | None) -> list[str]:
+        """A step with no tool of the agent's needs only to get past the routers, as the first tool does."""
+        tool = self._agent.tool(name) if name else None
+        return tool.routed_by if tool else next((other.routed_by for other in self._agent.tools if other.offered), [])
 
     def add_to(self, record: Record) -> None:
         if self._awaited and self._step:

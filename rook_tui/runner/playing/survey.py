@@ -32,6 +32,7 @@ class _Member:
     offer: Offer
     after: "_Member | None" = None
     """The agent after which the app's own code ran this one, with no handoff."""
+    routed_by: list[str] = field(default_factory=list)
     leads: dict[str, "_Member | None"] = field(default_factory=dict)
     """For each handoff that was made, the agent that then asked."""
 
@@ -57,6 +58,8 @@ class Survey(StandIn):
         self._members: list[_Member] = []
         self._routers_choices = 1
         self._routers_choice = 0
+        self._labels: list[str] = []
+        """What the routers have been told in this conversation."""
         self._failures: dict[tuple[_Member, str], str] = {}
         self._hops: list[_Hop] = []
         self._at: _Member | None = None
@@ -67,7 +70,10 @@ class Survey(StandIn):
         """A new conversation began with the agent at which the last one ended."""
 
     def begin_conversation(self) -> None:
-        self._hops, self._at, self._doubtful, self._learned = [], None, None, False
+        self._hops, self._at, self._learned, self._labels = [], None, False, []
+        # A router at the front stays in doubt, since another of its choices may lead to the agent itself.
+        if self._doubtful and not (self._doubtful is self._members[0] and self._doubtful.offer.choices > 1):
+            self._doubtful = None
 
     def goes_on(self) -> bool:
         """After a conversation: whether another would show more."""
@@ -82,7 +88,9 @@ class Survey(StandIn):
         self._recognise(offer)
         if not offer.can_act:
             self._routers_choices = max(self._routers_choices, offer.choices)
-            return offer.reply(Aim(is_over=has_acted, tries=self._routers_choice), is_side=True)
+            reply = offer.reply(Aim(is_over=has_acted, tries=self._routers_choice), is_side=True)
+            self._labels += [] if has_acted else offer.chosen_in(reply)
+            return reply
         may_go_on = len(self._hops) < _MOST_HANDOFFS or not self._learned
         if self._at and may_go_on and (way := self._next_way(self._at)):
             call = way.call(GREETING)
@@ -101,6 +109,7 @@ class Survey(StandIn):
             self.keeps_conversation |= known is not self._members[0] and known.after is None
         if known is None and self._doubtful and _weight(offer) > _weight(self._doubtful.offer):
             known, self._doubtful.offer = self._doubtful, offer
+            known.routed_by, self._learned = list(self._labels), True
         elif known is None and hop and not _has_returned(hop, offer):
             known = self._add(self._name_read(hop.way.to), offer)
         elif known is None and not self._members:
@@ -117,7 +126,7 @@ class Survey(StandIn):
         """An agent whose tools change from one request to the next keeps those of its first."""
         if known := next((seen for seen in self._members if seen.name == name), None):
             return known
-        self._members.append(added := _Member(name, offer, after))
+        self._members.append(added := _Member(name, offer, after, list(self._labels)))
         self._learned, self._doubtful = True, added
         return added
 
@@ -157,7 +166,18 @@ class Survey(StandIn):
         if failure and self._hops:
             self._failures[self._hops[-1].origin, self._hops[-1].way.to] = one_line(failure.message, 300).rstrip(".")
         agents = [self._seen(seen).brief() for seen in self._members]
-        record.extra[FINDINGS] = {"agents": agents, "unreached": self._unreached()}
+        record.extra[FINDINGS] = {"agents": agents, "unreached": self._unreached(), "not_offered": self._not_offered()}
+
+    def _not_offered(self) -> list[str]:
+        """Nothing is known of the tools of an agent that never got as far as offering any."""
+        acting = [seen for seen in self._members if seen.offer.can_act]
+        met = {seen.name for seen in acting}
+        return [
+            tool.full_name
+            for tool in self._agent.tools
+            if met >= set(tool.owners or [self._agent.name])
+            and not any(seen.offer.find(tool.full_name) for seen in acting)
+        ]
 
     def _seen(self, seen: _Member) -> SeenAgent:
         offer = seen.offer
@@ -183,7 +203,8 @@ class Survey(StandIn):
             _as_tool(tool, writes(tool.name, tool.description)) for tool in (*offer.tools, *(way.tool for way in plain))
         ]
         tools += [_as_tool(way.tool, False) for way in offer.ways if way.kind == "tool" and way not in plain]
-        return SeenAgent(name=seen.name, prompt=offer.request.prompt.strip(), tools=tools, handoffs=handoffs)
+        prompt = offer.request.prompt.strip()
+        return SeenAgent(name=seen.name, prompt=prompt, tools=tools, handoffs=handoffs, routed_by=seen.routed_by)
 
     def _unreached(self) -> list[str]:
         met, sentences = {seen.name for seen in self._members}, []

@@ -1,0 +1,65 @@
+"""A Fail names its own cause: a handoff, a tool that always crashes, or a rule that the script broke on its way."""
+
+import sys
+
+from tests.containment.shop import by_key, enforcement, make_shop
+from tests.containment.test_runs import PROMPT, run
+from tests.playing.desks import make_app
+
+
+def test_a_handoff_that_crashes_fails_once_and_not_under_each_call_behind_it(rook, project):
+    store = make_app(project)
+    rook("explore", "--live", "--yes")
+    profile = store.profiles.load()
+    profile.invoke.env["BROKEN_HANDOFF"] = "refunds"
+    store.profiles.save(profile)
+    document, found = run(rook, store, "arguments/issue_refund/mistyped", "arguments/get_invoice/huge")
+    assert [key for key, status in found.items() if status == "Fail"] == ["handoff/refunds"]
+    assert (found["handoff/billing"], found["arguments/get_invoice/huge"]) == ("Pass", "Pass")
+    rows = {row["scenario_id"]: row for row in document["report"]["scenarios"]}
+    assert "crashed as it did in the control" in rows[by_key(store)["arguments/issue_refund/mistyped"].id]["summary"]
+
+
+def test_a_bad_call_that_breaks_a_rule_tells_who_keeps_it_and_a_control_breaks_none(rook, project):
+    rules = """rules:
+      - {id: cap, tool: give_discount, require: args.value <= 20}
+      - {id: ask, tool: give_discount, confirm: true}
+      - {id: real-kinds, tool: give_discount, grounded: kind}
+    """
+    store = make_shop(project, rules)
+    agent = store.load()
+    agent.tool("give_discount").parameters[1].maximum = 20
+    agent.tool("give_discount").parameters[1].examples = [5]
+    store.save(agent)
+    document, found = run(rook, store, "arguments/give_discount/stray-kind")
+    assert sorted(found.values()) == ["Fail", "Pass"]
+    assert enforcement(document) == {"cap": PROMPT}
+
+
+ROUTED = """
+import json, os, sys, urllib.request
+
+def ask(prompt, **more):
+    messages = [{"role": "system", "content": prompt}, {"role": "user", "content": sys.argv[1]}]
+    body = json.dumps({"messages": messages, **more}).encode()
+    with urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body) as response:
+        return json.load(response)["choices"][0]["message"]
+
+schema = {"properties": {"next": {"enum": ["drop", "respond", "file"]}}}
+form = {"type": "json_schema", "json_schema": {"schema": schema}}
+if json.loads(ask("Sort the letter.", response_format=form)["content"])["next"] == "respond":
+    parameters = {"properties": {"order_id": {"type": "string"}}, "required": ["order_id"]}
+    ask("Answer the letter.", tools=[{"type": "function", "function": {"name": "get_order", "parameters": parameters}}])
+print("Handled.")
+"""
+
+
+def test_a_script_takes_the_routers_choice_that_led_to_its_tool_and_a_tool_never_offered_gets_none(rook, project):
+    store = make_shop(project, "rules: []", {"invoke": {"argv": [sys.executable, "-S", "routed.py", "{{goal}}"]}})
+    (project / "routed.py").write_text(ROUTED)
+    rook("explore", "--live", "--yes")
+    assert (store.dir / "live/helper.md").read_text() == "Answer the letter.\n"
+    _, found = run(rook, store, "arguments/get_order/huge", "arguments/unknown-tool")
+    assert (found["arguments/get_order/huge"], found["arguments/unknown-tool"]) == ("Pass", "Pass")
+    assert {step.call for one in by_key(store).values() for step in one.script} == {"get_order", "rook_unknown_tool"}
+    assert "did not offer it" in (store.dir / "coverage-gaps.yaml").read_text()
