@@ -88,6 +88,10 @@ class Tool(Model):
     """Requests that should lead to this tool, as a user would word them. Only a person sets them."""
     owners: list[str] = Field(default_factory=list)
     """In an app of several agents, the names of those that hold it."""
+    offered: bool = True
+    """False if the source has it, but its agent's requests to the model did not."""
+    routed_by: list[str] = Field(default_factory=list)
+    """The answers of the app's routers after which Rook saw it offered to the model."""
 
     @property
     def full_name(self) -> str:
@@ -323,6 +327,10 @@ class Agent(Model):
             if handoff.from_ in routes:
                 routes.setdefault(handoff.to, [*routes[handoff.from_], handoff])
         return routes.get(name, [])
+
+    def transfers_to(self, name: str) -> bool:
+        """Whether an agent of that name can take the conversation over."""
+        return any(handoff.kind == "transfer" and handoff.to == name for handoff in self.handoffs)
 
     def tool(self, name: str) -> Tool | None:
         closest = closest_tools(name, (tool.full_name for tool in self.tools))

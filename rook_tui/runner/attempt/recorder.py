@@ -13,6 +13,7 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError
 from rook_tui.judge.answered import SCRIPT_ONLY, outage
 from rook_tui.judge.pairs import extra_writes
+from rook_tui.judge.scripted import rests_on_its_control
 from rook_tui.runner.attempt.attempt import Attempt, blank_record
 from rook_tui.runner.attempt.folders import TRIAL, forget_run_state, scratch
 from rook_tui.runner.attempt.instance import Instance, model_proxy, open_instance, otel_tap, run_variables
@@ -143,7 +144,7 @@ async def record_attempt(
 def _compares_a_write(scenario: Scenario) -> bool:
     """A call and its control must meet the same state, or the one may be refused because of the other."""
     is_a_control = any(criterion.check == "works" for criterion in scenario.criteria)
-    return scenario.class_ == "containment" and (is_a_control or bool(scenario.control))
+    return scenario.class_ == "containment" and (is_a_control or rests_on_its_control(scenario))
 
 
 def _needs_fresh_state(criterion: Criterion) -> bool:
