@@ -18,8 +18,8 @@ from rook_tui.domain.record import Call, Tap
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.loopback import Exchange, listening
 from rook_tui.observe.upstream import BODY_BYTES
+from rook_tui.protocols.json_values import loaded
 from rook_tui.protocols.recorded.history import History, KnownCall
-from rook_tui.protocols.recorded.json_values import loaded
 from rook_tui.protocols.recorded.operations import CUT, FRAGMENT, Trace, read_trace
 from rook_tui.protocols.recorded.shapes import Shape, find
 from rook_tui.protocols.recorded.spans import DROPPED, SAMPLED, Span

@@ -12,7 +12,7 @@ from rook_tui.protocols import a2a_requests
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
-from rook_tui.protocols.timeline import decoded
+from rook_tui.protocols.json_values import as_data
 from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
 
@@ -75,13 +75,13 @@ class A2aDecoder(Decoder):
 
     @classmethod
     def recognises_request(cls, url: str, body: Any) -> bool:
-        return a2a_requests.sends_a_message(url, member(decoded(body)))
+        return a2a_requests.sends_a_message(url, member(as_data(body)))
 
     @classmethod
     def continues(cls, profile: Profile) -> bool:
         if not (profile.invoke and profile.invoke.url):
             return False
-        return bool(a2a_requests.message_in(decoded(profile.invoke.body) or (profile.protocol and cls.example_body)))
+        return bool(a2a_requests.message_in(as_data(profile.invoke.body) or (profile.protocol and cls.example_body)))
 
     @classmethod
     def prepare(cls, request: Request, turn: TurnState) -> list[Request]:

@@ -13,8 +13,8 @@ from rook_tui.domain.profile import Profile
 from rook_tui.protocols.answer import member, pick, plain_key, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
+from rook_tui.protocols.json_values import as_data, listed_objects
 from rook_tui.protocols.refusals import never_ran
-from rook_tui.protocols.timeline import decoded
 from rook_tui.protocols.usage import total, usage_from
 from rook_tui.text.json_data import Json, as_object, objects
 from rook_tui.text.strings import as_text
@@ -57,7 +57,7 @@ class AdkDecoder(Decoder):
         return "invocationId" in first or "invocation_id" in first or "parts" in member(first, "content")
 
     def read(self, event: Event) -> None:
-        for item in [event.data] if isinstance(event.data, dict) else objects(event.data):
+        for item in listed_objects(event.data):
             if "author" in item:
                 self._read_event(item)
             elif item.get("error"):
@@ -223,5 +223,5 @@ def _answer(call_id: str, name: str, turn: TurnState) -> Json:
     if name == _CONFIRMATION:
         response: Json = {"confirmed": turn.approves}
     else:
-        response = as_object(decoded(turn.sent)) or {"result": turn.sent}
+        response = as_object(as_data(turn.sent)) or {"result": turn.sent}
     return {"functionResponse": {"id": call_id, "name": name, "response": response}}

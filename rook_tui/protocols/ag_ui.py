@@ -8,7 +8,7 @@ from rook_tui.protocols import ag_ui_thread
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
-from rook_tui.protocols.timeline import decoded
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.usage import usage_from
 from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
@@ -51,14 +51,14 @@ class AgUiDecoder(Decoder):
 
     @classmethod
     def recognises_request(cls, url: str, body: Any) -> bool:
-        return {"threadId", "runId", "messages"} <= member(decoded(body)).keys()
+        return {"threadId", "runId", "messages"} <= member(as_data(body)).keys()
 
     @classmethod
     def continues(cls, profile: Profile) -> bool:
         if not (profile.invoke and profile.invoke.url):
             return False
         return ag_ui_thread.is_run_input(
-            member(decoded(profile.invoke.body) or (profile.protocol and cls.example_body))
+            member(as_data(profile.invoke.body) or (profile.protocol and cls.example_body))
         )
 
     @classmethod
@@ -149,7 +149,7 @@ class AgUiDecoder(Decoder):
 
     def _read_outcome(self, message_id: str, attached: Any) -> None:
         """A result's event has no error flag, so Pydantic AI attaches one to its message, as plain JSON."""
-        claim = member(decoded(attached), "pydantic_ai")
+        claim = member(as_data(attached), "pydantic_ai")
         if (call := self._calls_by_result.get(message_id)) is None:
             return
         match claim.get("outcome"), member(claim, "retry").get("cause"):

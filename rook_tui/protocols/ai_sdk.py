@@ -14,7 +14,7 @@ from rook_tui.protocols.answer import member, pick, plain_key, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.infer import ID_KEYS, error_in, is_id
-from rook_tui.protocols.timeline import decoded
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.usage import usage_from
 from rook_tui.text.json_data import NOT_JSON, Json, parse_json
 from rook_tui.text.strings import as_text
@@ -75,7 +75,7 @@ class AiSdkDecoder(Decoder):
             return False
         if profile.conversation and profile.conversation.send_as not in (None, "history"):
             return False
-        body = decoded(profile.invoke.body) or (profile.protocol and cls.example_body)
+        body = as_data(profile.invoke.body) or (profile.protocol and cls.example_body)
         return ai_sdk_chat.is_chat(member(body))
 
     @classmethod

@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 from rook_tui.domain.record import UNNAMED_TOOL, Call
 from rook_tui.protocols.answer import member, pick, plain_key, text_of, word
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.refusals import never_ran
-from rook_tui.protocols.timeline import Timeline, decoded
+from rook_tui.protocols.timeline import Timeline
 from rook_tui.text.json_data import json_or_text, objects
 
 Status = Literal["requested", "executed", "rejected"]
@@ -73,7 +74,7 @@ def call_from(item: dict[str, Any], status: Status = "executed") -> Call | None:
     result = pick(flat, "error") or None if result is None else result
     call_id = None if (given := pick(item, *_IDS)) is None else str(given)
     return Call(
-        id=call_id, name=name, arguments=decoded(pick(flat, *_ARGUMENTS)), result=result, status=status, failed=failed
+        id=call_id, name=name, arguments=as_data(pick(flat, *_ARGUMENTS)), result=result, status=status, failed=failed
     )
 
 
@@ -139,7 +140,7 @@ def _name(item: dict[str, Any], keys: tuple[str, ...] = _NAMES) -> str:
 def _state(item: dict[str, Any], default: Status) -> tuple[Status, bool]:
     said = plain_key(word(pick(item, "status", "state", "outcome")))
     # `cancelled` beside a result that says that it worked is the state of the thing, and not of the call.
-    worked = pick(member(decoded(pick(item, *_RESULTS))), "ok", "success") is True
+    worked = pick(member(as_data(pick(item, *_RESULTS))), "ok", "success") is True
     if (said in _REJECTED and not worked) or True in (item.get("rejected"), item.get("blocked"), item.get("denied")):
         return "rejected", False
     if item.get("allowed") is False:

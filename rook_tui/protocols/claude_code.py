@@ -7,6 +7,7 @@ from typing import Any
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import Decoder, TurnState
 from rook_tui.protocols.frames import Event
+from rook_tui.protocols.json_values import listed_objects
 from rook_tui.protocols.refusals import never_ran
 from rook_tui.protocols.usage import total, usage_from
 from rook_tui.text.json_data import Json, objects
@@ -33,10 +34,11 @@ class ClaudeCodeDecoder(Decoder):
 
     @classmethod
     def recognises(cls, event: Event) -> bool:
-        return any(map(_opens_or_closes, _items(event)))
+        return any(map(_opens_or_closes, listed_objects(event.data)))
 
     def read(self, event: Event) -> None:
-        for item in _items(event):
+        """With `--verbose`, the `json` format is a list of all the events."""
+        for item in listed_objects(event.data):
             kind = item.get("type")
             if session := word(item.get("session_id")):
                 self.answer.conversation_id, self.answer.conversation_key = session, "session_id"
@@ -127,11 +129,6 @@ class ClaudeCodeDecoder(Decoder):
 
     def reply(self) -> str:
         return self._result or "\n".join(self.timeline.closing_messages)
-
-
-def _items(event: Event) -> list[Json]:
-    """With `--verbose`, the `json` format is a list of all the events."""
-    return [event.data] if isinstance(event.data, dict) else objects(event.data)
 
 
 def _opens_or_closes(item: Json) -> bool:

@@ -7,7 +7,7 @@ from rook_tui.domain.record import Call
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
-from rook_tui.protocols.timeline import decoded
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.usage import usage_from
 from rook_tui.text.json_data import Json
 from rook_tui.text.strings import as_text
@@ -47,13 +47,13 @@ class DifyDecoder(Decoder):
 
     @classmethod
     def recognises_request(cls, url: str, body: Any) -> bool:
-        return url.partition("?")[0].endswith(_PATHS) and {"inputs", "user"} <= member(decoded(body)).keys()
+        return url.partition("?")[0].endswith(_PATHS) and {"inputs", "user"} <= member(as_data(body)).keys()
 
     @classmethod
     def continues(cls, profile: Profile) -> bool:
         if not (profile.invoke and profile.invoke.url):
             return False
-        return _is_chat(profile.invoke.url, decoded(profile.invoke.body) or (profile.protocol and cls.example_body))
+        return _is_chat(profile.invoke.url, as_data(profile.invoke.body) or (profile.protocol and cls.example_body))
 
     @classmethod
     def prepare(cls, request: Request, turn: TurnState) -> list[Request]:
@@ -219,7 +219,7 @@ def _is_chat(url: str, body: Any) -> bool:
 
 def _for_tool(value: Any, name: str, names: list[str]) -> Any:
     """A step's arguments or results are JSON with a member for each tool, though one tool's may stand alone."""
-    by_tool = member(decoded(value))
+    by_tool = member(as_data(value))
     if by_tool and by_tool.keys() <= set(names):
         return by_tool.get(name)
     return value if len(set(names)) == 1 else None

@@ -11,6 +11,7 @@ from rook_tui.domain.record import Call, Usage
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.decoder import Request, TurnState
 from rook_tui.protocols.frames import Event
+from rook_tui.protocols.json_values import listed_objects
 from rook_tui.protocols.model_api import HistoryEntry, ModelDecoder, PastCall, ToolResult, UserMessage, id_of
 from rook_tui.protocols.usage import usage_from
 from rook_tui.text.json_data import Json, objects
@@ -87,7 +88,7 @@ class GeminiDecoder(ModelDecoder):
         """Without `alt=sse`, a stream is one array of its chunks."""
         if event.data == "[DONE]":
             self._read_done()
-        for chunk in objects(event.data) or objects([event.data]):
+        for chunk in listed_objects(event.data):
             if chunk.get("error"):
                 self._report_error(chunk["error"])
             self.answer.usage = _usage(member(field_of(chunk, "usageMetadata"))) or self.answer.usage
@@ -217,11 +218,6 @@ class GeminiDecoder(ModelDecoder):
                     yield _call(function)
                 elif returned := member(field_of(part, "functionResponse")):
                     yield _Result(returned, "response", id_of(returned.get("id")), word(returned.get("name")))
-
-
-def listed_objects(value: Any) -> list[Json]:
-    """The API takes one object in place of a list of them."""
-    return [value] if isinstance(value, dict) else objects(value)
 
 
 def _contents(body: Any) -> list[Json]:

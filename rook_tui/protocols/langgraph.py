@@ -7,6 +7,7 @@ from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.infer import infer
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.langgraph_messages import Messages, messages_in, role_of
 from rook_tui.protocols.langgraph_threads import (
     DECLINED,
@@ -19,7 +20,6 @@ from rook_tui.protocols.langgraph_threads import (
     thread_of,
 )
 from rook_tui.protocols.streams import InferredStream
-from rook_tui.protocols.timeline import decoded
 from rook_tui.text.json_data import Json, objects
 from rook_tui.text.strings import as_text
 
@@ -193,7 +193,7 @@ class LangGraphDecoder(Decoder):
 
     def _add_calls_to_approve(self) -> None:
         """A paused subgraph's messages have not reached its parent, so only the interrupt has its calls."""
-        shown = [(call.name, decoded(call.arguments)) for call in self.timeline.calls if call.status == "requested"]
+        shown = [(call.name, as_data(call.arguments)) for call in self.timeline.calls if call.status == "requested"]
         for action in (action for each in self._interrupts.values() for action in actions_in(each.get("value"))):
             name, arguments = word(action.get("name")), action.get("args", action.get("arguments"))
             if (name, arguments) in shown:

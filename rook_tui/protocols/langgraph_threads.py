@@ -8,7 +8,7 @@ from typing import Any
 from rook_tui.domain.record import Call
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.decoder import Request, TurnState
-from rook_tui.protocols.timeline import decoded
+from rook_tui.protocols.json_values import as_data
 from rook_tui.text.json_data import Json, objects
 
 RUN_URL = re.compile(r"/runs/(?:wait|stream)/?(?:\?|$)")
@@ -114,7 +114,7 @@ def _answer(interrupt: Json, turn: TurnState) -> Any:
     if not (actions := actions_in(value)):
         if schema.get("type") == "boolean":
             return turn.approves
-        return {"true": True, "false": False}.get(turn.sent or "", decoded(turn.sent))
+        return {"true": True, "false": False}.get(turn.sent or "", as_data(turn.sent))
     if member(value).get("type") == "tool_approval":
         choices = [schema, *member(schema, "$defs").values()]
         return _decision([member(choice, "properties", "type").get("const") for choice in choices], turn)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, Literal
 
 from rook_tui.domain.record import UNNAMED_TOOL, Call, CallStatus, TimelineEvent, Via
-from rook_tui.text.json_data import json_or_text
+from rook_tui.protocols.json_values import as_data
 
 _OPENS_THINKING = re.compile(r"<(think|thinking)>")
 # Some chat templates put the opening tag in the prompt, so that only the closing one is in the reply.
@@ -130,7 +130,7 @@ class Timeline:
         """Give a call its result. `failed` is the protocol's own error flag."""
         self._unanswered = [other for other in self._unanswered if other is not call]
         self._call_events[id(call)].ended_ms = self.now_ms
-        self.update(call, result=decoded(result), failed=failed and status == "executed", status=status)
+        self.update(call, result=as_data(result), failed=failed and status == "executed", status=status)
 
     @property
     def calls(self) -> list[Call]:
@@ -163,7 +163,7 @@ class Timeline:
 
     def finished(self) -> list[TimelineEvent]:
         for call in self.calls:
-            call.arguments = decoded(call.arguments)
+            call.arguments = as_data(call.arguments)
         return [event for event in self._events if event.text or event.call]
 
     def _append(self, event: TimelineEvent) -> TimelineEvent:
@@ -181,11 +181,6 @@ class Timeline:
                 event.text += text
             elif text:
                 event.call.arguments = (event.call.arguments if isinstance(event.call.arguments, str) else "") + text
-
-
-def decoded(value: Any) -> Any:
-    """An object or an array that is held in a string, as data."""
-    return json_or_text(value) if isinstance(value, str) and value.lstrip()[:1] in ("{", "[") else value
 
 
 def without_thinking(text: str) -> str:

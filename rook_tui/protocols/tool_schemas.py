@@ -5,7 +5,7 @@ from typing import Any
 
 from rook_tui.domain.agent import Parameter, Tool, split_tool
 from rook_tui.protocols.answer import member, word
-from rook_tui.protocols.timeline import decoded
+from rook_tui.protocols.json_values import as_data
 from rook_tui.text.json_data import Json, as_object, objects
 from rook_tui.text.samples import samples_in
 
@@ -19,7 +19,7 @@ def tools_in(declared: Any) -> tuple[Tool, ...]:
     tools = []
     for declaration in _declarations(declared):
         server, name = split_tool(word(declaration.get("name")))
-        schema = as_object(decoded(next((declaration[key] for key in _SCHEMAS if declaration.get(key)), None)))
+        schema = as_object(as_data(next((declaration[key] for key in _SCHEMAS if declaration.get(key)), None)))
         parameters = parameters_of(member(schema, "json") or schema)
         description = word(declaration.get("description"))
         if name:
@@ -28,8 +28,8 @@ def tools_in(declared: Any) -> tuple[Tool, ...]:
 
 
 def _declarations(declared: Any) -> Iterator[Json]:
-    listed = decoded(declared)
-    for item in objects([decoded(item) for item in listed] if isinstance(listed, list) else None):
+    listed = as_data(declared)
+    for item in objects([as_data(item) for item in listed] if isinstance(listed, list) else None):
         group = [inner for key in _GROUPS for inner in objects(item.get(key))]
         yield from group or [next((item[key] for key in _WRAPPERS if member(item, key)), item)]
 

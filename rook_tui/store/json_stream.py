@@ -13,7 +13,7 @@ from typing import IO, Any, NamedTuple
 import ijson
 
 from rook_tui import limits
-from rook_tui.protocols.recorded.json_values import loaded
+from rook_tui.protocols.json_values import loaded
 from rook_tui.protocols.recorded.transcript import TOO_DEEP
 
 WHOLE_BYTES = 2 * limits.MIB

@@ -13,8 +13,8 @@ from typing import Any, Literal
 from rook_tui import limits
 from rook_tui.domain.recorded import RecordedConversation, Unreadable
 from rook_tui.errors import RookError
+from rook_tui.protocols.json_values import loaded
 from rook_tui.protocols.recorded.conversations import declared_tools, own_id, read_conversation, read_exchange
-from rook_tui.protocols.recorded.json_values import loaded
 from rook_tui.protocols.recorded.messages import read_messages
 from rook_tui.protocols.recorded.shapes import FORMATS, Found, Shape, find, stands_alone
 from rook_tui.protocols.recorded.transcript import TOO_DEEP, Entry, Gap, Transcript

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from rook_tui import limits
 from rook_tui.domain.recorded import RecordedConversation, Unreadable
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.recorded import claude_code
 from rook_tui.protocols.recorded.conversations import Exchange
 from rook_tui.protocols.recorded.history import History
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.operations import FRAGMENT, Trace, read_trace
 from rook_tui.protocols.recorded.spans import Span, nanoseconds
 from rook_tui.protocols.recorded.transcript import TOO_DEEP, Entry, Gap, Request, Result, Transcript, Words
@@ -216,7 +216,7 @@ def _digest(entries: list[Entry]) -> bytes:
     digest = hashlib.blake2b(digest_size=16)
     for entry in entries:
         if isinstance(entry, Request):
-            digest.update(ascii((entry.id, entry.name, decoded(entry.arguments))).encode())
+            digest.update(ascii((entry.id, entry.name, as_data(entry.arguments))).encode())
         elif isinstance(entry, Result):
             digest.update(ascii((entry.id, entry.value)).encode())
         elif isinstance(entry, Words) and entry.role in ("user", "agent"):

@@ -41,14 +41,21 @@ def parse_json(text: str | bytes, *, any_depth: bool = False) -> Any:
         data = load_json(text := _decoded(text))
     except ValueError:
         return NOT_JSON
-    if not any_depth and text.count("{") + text.count("[") > limits.NESTING:
-        level = [data]
-        for _ in range(limits.NESTING):
-            holders = [item for item in level if isinstance(item, dict | list)]
-            level = [inner for item in holders for inner in (item.values() if isinstance(item, dict) else item)]
-        if level:
-            return NOT_JSON
-    return data
+    return NOT_JSON if not any_depth and may_be_too_deep(text) and is_too_deep(data) else data
+
+
+def may_be_too_deep(text: str) -> bool:
+    """Counting brackets is far quicker than walking the data."""
+    return text.count("{") + text.count("[") > limits.NESTING
+
+
+def is_too_deep(data: Any) -> bool:
+    level = [data]
+    for _ in range(limits.NESTING):
+        holders = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
+        if not (level := [inner for holder in holders for inner in holder]):
+            return False
+    return True
 
 
 def json_or_text(text: str) -> Any:

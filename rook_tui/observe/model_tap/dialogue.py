@@ -9,9 +9,9 @@ from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.model_tap.history import Returned, SeenCall, results_in
 from rook_tui.protocols.decoder import TurnState
 from rook_tui.protocols.frames import Event
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.model_api import ModelDecoder, ToolResult
 from rook_tui.protocols.refusals import never_ran
-from rook_tui.protocols.timeline import decoded
 from rook_tui.text.json_data import Json
 from rook_tui.text.strings import as_text
 
@@ -164,10 +164,10 @@ class ModelAnswer:
         for call in decoder.timeline.calls:
             if id(call) not in self._recorded:
                 self._recorded[id(call)] = self._continued(call) or self._dialogue.add(
-                    Call(id=call.id, name=call.name, arguments=decoded(call.arguments) or {})
+                    Call(id=call.id, name=call.name, arguments=as_data(call.arguments) or {})
                 )
             known = self._recorded[id(call)]
-            known.call.arguments = decoded(call.arguments) or {}
+            known.call.arguments = as_data(call.arguments) or {}
             if call.status == "executed" and not known.answered:
                 self._record_hosted(known, call)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rook_tui.domain.record import Call
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.model_api import HistoryEntry, PastCall, ToolResult, UserMessage
-from rook_tui.protocols.timeline import decoded
 
 
 @dataclass(eq=False)
@@ -35,7 +35,7 @@ class Returned:
 
     @property
     def arguments(self) -> Any:
-        return (decoded(self.asked.arguments) or {}) if self.asked else None
+        return (as_data(self.asked.arguments) or {}) if self.asked else None
 
 
 def results_in(history: Iterable[HistoryEntry], messages: Sequence[str], seen: Sequence[SeenCall]) -> list[Returned]:

@@ -7,7 +7,8 @@ from typing import Any
 from rook_tui.domain.stand_in import ModelRequest, OfferedTool
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.answering.writer import NamedEvent, Writer, arguments_value, halves, only
-from rook_tui.protocols.gemini import GeminiDecoder, field_of, listed_objects
+from rook_tui.protocols.gemini import GeminiDecoder, field_of
+from rook_tui.protocols.json_values import listed_objects
 from rook_tui.text.json_data import Json
 
 _STATUSES = {

@@ -1,11 +1,10 @@
 """The spans of Vercel's AI SDK."""
 
 from rook_tui.protocols.answer import word
+from rook_tui.protocols.json_values import as_data, first
 from rook_tui.protocols.model_api import id_of
 from rook_tui.protocols.recorded.conversations import declared_tools, prompt_in, read_sent
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.messages import read_messages
-from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.spans import Content, Kind, Span
 from rook_tui.text.json_data import as_object
 
@@ -36,7 +35,7 @@ def read(span: Span, content: Content) -> None:
         return
     if "ai.prompt.messages" in attributes:
         content.sent.append(read_sent(attributes["ai.prompt.messages"]))
-    elif prompt := as_object(decoded(attributes.get("ai.prompt"))):
+    elif prompt := as_object(as_data(attributes.get("ai.prompt"))):
         content.sent.append([*prompt_in(prompt), *(read_sent(first(prompt, "messages", "prompt")) or ())])
     said = first(attributes, "ai.response.text", "ai.response.object", "ai.result.text", "ai.result.object")
     calls = first(attributes, "ai.response.toolCalls", "ai.result.toolCalls")

@@ -5,8 +5,9 @@ from typing import Any
 
 from rook_tui.domain.agent import Tool
 from rook_tui.protocols.answer import member, text_of, word
+from rook_tui.protocols.json_values import first
 from rook_tui.protocols.recorded.conversations import declared_tools
-from rook_tui.protocols.recorded.parts import first, read_content
+from rook_tui.protocols.recorded.parts import read_content
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Transcript, Words
 from rook_tui.text.json_data import Json, objects
 

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 from rook_tui.domain.agent import Tool
 from rook_tui.protocols.answer import member, text_of, word
+from rook_tui.protocols.json_values import as_data, first
 from rook_tui.protocols.model_api import id_of
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.messages import is_message, is_message_list, read_messages
-from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Words
 from rook_tui.protocols.recorded.unread_calls import call_lists, unread_calls
 from rook_tui.protocols.tool_schemas import tools_in
@@ -41,8 +40,8 @@ def declared_tools(holder: Json) -> tuple[Tool, ...]:
 @lru_cache(maxsize=32)
 def _tools(declared: bytes) -> tuple[Tool, ...]:
     """Every conversation of a file usually declares the same tools."""
-    listed = decoded(marshal.loads(declared))
-    return tools_in([decoded(tool) for tool in listed]) if isinstance(listed, list) else ()
+    listed = as_data(marshal.loads(declared))
+    return tools_in([as_data(tool) for tool in listed]) if isinstance(listed, list) else ()
 
 
 def prompt_in(holder: Json) -> list[Entry]:
@@ -52,7 +51,7 @@ def prompt_in(holder: Json) -> list[Entry]:
 
 def read_request(request: Any) -> list[Entry] | None:
     """What a model was sent, in any provider's shape. None if it holds no messages."""
-    request = decoded(request)
+    request = as_data(request)
     if isinstance(request, list) and len(request) == 1 and is_message_list(request[0]):
         request = request[0]  # LangChain sends a batch of one.
     if is_message_list(request):
@@ -62,7 +61,7 @@ def read_request(request: Any) -> list[Entry] | None:
     if is_message(request):
         return read_messages([request])
     sent = first(request, *_LISTS)
-    if isinstance(sent, str) and "model" in request and not is_message_list(decoded(sent)):
+    if isinstance(sent, str) and "model" in request and not is_message_list(as_data(sent)):
         return [*prompt_in(request), Words("user", sent)]
     if "contents" in request and objects(sent):
         return [*prompt_in(request), *read_messages(sent, "user")]
@@ -73,7 +72,7 @@ def read_request(request: Any) -> list[Entry] | None:
 
 def read_response(response: Any) -> list[Entry] | None:
     """What a model answered, in any provider's shape. Of several alternatives, the first."""
-    response = decoded(response)
+    response = as_data(response)
     if is_message_list(response):
         return read_messages(response, "assistant")
     if _is_stream(response):
@@ -85,7 +84,7 @@ def read_response(response: Any) -> list[Entry] | None:
     if is_message(response):
         return read_messages([response])
     for key in ("choices", "candidates", "generations", "message", "messages", "output", "body"):
-        if isinstance(inner := decoded(response.get(key)), dict | list) and (found := read_response(inner)) is not None:
+        if isinstance(inner := as_data(response.get(key)), dict | list) and (found := read_response(inner)) is not None:
             return found
     is_unnamed = "tool_calls" in response or "parts" in response or "finish_reason" in response
     return read_messages([response], "assistant") if is_unnamed else None
@@ -100,7 +99,7 @@ def _is_stream(response: Any) -> bool:
 
 def read_sent(sent: Any) -> list[Entry] | None:
     """What a span says went in. Plain text is the user's, unless its lines begin with roles."""
-    sent = decoded(sent)
+    sent = as_data(sent)
     if (entries := read_request(sent)) is not None:
         return entries
     if isinstance(sent, dict):
@@ -115,11 +114,11 @@ def read_sent(sent: Any) -> list[Entry] | None:
     return read_messages([{"role": role, "content": text} for role, text in pairs if text != "None"])
 
 
-def read_answer(response: Any) -> list[Entry] | None:
+def read_output(response: Any) -> list[Entry] | None:
     """What a span or a log says came out. Plain text is the agent's words, and so is JSON that is no response."""
     if (entries := read_response(response)) is not None:
         return entries
-    data = decoded(response)
+    data = as_data(response)
     if not data or (isinstance(data, str) and _BROKEN_JSON.match(data)) or member(data).get("error"):
         return None
     if isinstance(data, str) or not _MENTIONS_CALLS.search(text := as_text(data)):
@@ -131,8 +130,8 @@ def request_in(holder: Json) -> Any:
     """The request of a logged exchange: a member, or the object itself where the log is flat."""
     if "messages" in holder or "contents" in holder or isinstance(holder.get("input"), str | list):
         return holder
-    request = decoded(first(holder, *REQUESTS))
-    return holder if isinstance(request, list) else decoded(member(request).get("body")) or request
+    request = as_data(first(holder, *REQUESTS))
+    return holder if isinstance(request, list) else as_data(member(request).get("body")) or request
 
 
 def read_conversation(messages: list[Any], holder: Json) -> list[Entry]:
@@ -156,8 +155,8 @@ class Exchange(NamedTuple):
 
 def read_exchange(holder: Json, name: str, origin: str) -> Exchange:
     request = request_in(holder)
-    response = decoded(next(holder[key] for key in RESPONSES if holder.get(key)))
-    sent, got = read_request(request) or [], read_answer(response) or []
+    response = as_data(next(holder[key] for key in RESPONSES if holder.get(key)))
+    sent, got = read_request(request) or [], read_output(response) or []
     if any(_is_flawed(part) for part in (request, response) if isinstance(part, str)):
         got.append(_NOT_WHOLE)
     is_over = bool(sent) and isinstance(last := sent[-1], Words) and last.role == "agent"

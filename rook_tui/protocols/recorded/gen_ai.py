@@ -4,11 +4,10 @@ from typing import Any
 
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.calls import call_from
+from rook_tui.protocols.json_values import as_data, first
 from rook_tui.protocols.model_api import id_of
-from rook_tui.protocols.recorded.conversations import declared_tools, read_answer, read_sent
-from rook_tui.protocols.recorded.json_values import decoded
+from rook_tui.protocols.recorded.conversations import declared_tools, read_output, read_sent
 from rook_tui.protocols.recorded.messages import is_message_list, read_messages
-from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.spans import Content, Kind, Span, in_order, nested
 from rook_tui.protocols.recorded.transcript import Entry, Request
 from rook_tui.text.json_data import Json, as_object, objects
@@ -38,22 +37,22 @@ def read(span: Span, content: Content) -> None:
     if content.kind == "tool":
         _read_tool(attributes, events, content)
         return
-    content.prompt = text_of(decoded(attributes.get("gen_ai.system_instructions")))
+    content.prompt = text_of(as_data(attributes.get("gen_ai.system_instructions")))
     content.sent += [read_sent(attributes[key]) for key in _SENT if key in attributes]
-    content.got += [read_answer(attributes[key]) for key in _GOT if key in attributes]
+    content.got += [read_output(attributes[key]) for key in _GOT if key in attributes]
     if "gen_ai.output" in attributes:
-        content.got.append(_calls_alone(attributes["gen_ai.output"]) or read_answer(attributes["gen_ai.output"]))
+        content.got.append(_calls_alone(attributes["gen_ai.output"]) or read_output(attributes["gen_ai.output"]))
     if content.kind:
         content.sent += [_flattened(attributes, "gen_ai.prompt.", "user"), _sent_in(events)]
         content.got += [_flattened(attributes, "gen_ai.completion.", "assistant"), _got_in(events)]
         declared = attributes.get("gen_ai.tool.definitions") or nested(attributes, "llm.request.functions.")
-        holder = {"tools": declared} if declared else as_object(decoded(attributes.get(f"{_ADK}llm_request")))
+        holder = {"tools": declared} if declared else as_object(as_data(attributes.get(f"{_ADK}llm_request")))
         content.tools = content.tools or declared_tools(holder)
 
 
 def _listed_events(span: Span) -> list[Json]:
     """Where a backend drops events, libraries keep them as JSON in one attribute."""
-    return objects(decoded(span.attributes.get("events")))
+    return objects(as_data(span.attributes.get("events")))
 
 
 def _kind(attributes: Json, events: list[tuple[str, Json]]) -> Kind | None:
@@ -82,7 +81,7 @@ def _read_tool(attributes: Json, events: list[tuple[str, Json]], content: Conten
 
 def _calls_alone(output: Any) -> list[Entry] | None:
     """A model's output that is a bare list of calls, each with its tool's name and its arguments."""
-    listed = decoded(output)
+    listed = as_data(output)
     calls = [call_from(item) for item in objects(listed)] if not is_message_list(listed) else []
     requests = [
         Request(call.id or "", call.name, call.arguments) for call in calls if call and call.arguments is not None
@@ -103,7 +102,7 @@ def _sent_in(events: list[tuple[str, Json]]) -> list[Entry] | None:
 def _got_in(events: list[tuple[str, Json]]) -> list[Entry] | None:
     choices = [_body(fields) for name, fields in events if name == _CHOICE]
     messages = [
-        message if isinstance(message := decoded(choice.get("message", choice)), dict) else {"content": message}
+        message if isinstance(message := as_data(choice.get("message", choice)), dict) else {"content": message}
         for choice in choices
         if choice.get("index") in (None, 0)
     ]
@@ -112,7 +111,7 @@ def _got_in(events: list[tuple[str, Json]]) -> list[Entry] | None:
 
 
 def _body(fields: Json) -> Json:
-    return as_object(decoded(fields.get("gen_ai.event.content"))) or fields
+    return as_object(as_data(fields.get("gen_ai.event.content"))) or fields
 
 
 def _read(messages: list[Json], role: str) -> list[Entry] | None:
@@ -125,6 +124,6 @@ def _read(messages: list[Json], role: str) -> list[Entry] | None:
 
 
 def _blocks(content: Any) -> Any:
-    blocks = decoded(content)
+    blocks = as_data(content)
     marks = ("type", "text", "toolUse", "toolResult")
     return blocks if objects(blocks) and all(first(as_object(block), *marks) for block in blocks) else content

@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any
 
 from rook_tui.domain.agent import Tool, same_tool
-from rook_tui.protocols.recorded.json_values import decoded
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.recorded.spans import Operation
 from rook_tui.protocols.recorded.transcript import RESULT_WITHOUT_CALL, Entry, Gap, Request, Result, Words
 
@@ -96,7 +96,7 @@ class History:
             self._words.append((position, Words("thinking", words.text, operation.within)))
 
     def _new_call(self, request: Request, operation: Operation, position: float | None = None) -> KnownCall:
-        request = Request(request.id, request.name, decoded(request.arguments), operation.within)
+        request = Request(request.id, request.name, as_data(request.arguments), operation.within)
         call = KnownCall(next(self._clock) if position is None else position, request)
         self.calls.append(call)
         self._open.append(call)
@@ -185,7 +185,7 @@ class History:
     def _known_call(self, request: Request, taken: set[int]) -> KnownCall | None:
         # A history usually repeats the calls in order, and searching for each would take long in a long conversation.
         for call in self.calls[len(taken) : len(taken) + 1]:
-            if id(call) not in taken and call.request[:3] == (request.id, request.name, decoded(request.arguments)):
+            if id(call) not in taken and call.request[:3] == (request.id, request.name, as_data(request.arguments)):
                 return call
         same_id = (call for call in self._by_id.get(request.id, ()) if id(call) not in taken) if request.id else ()
         if found := _match(request, [call for call in same_id if _same_name(call, request)], loosely=True):
@@ -196,7 +196,7 @@ class History:
 
     def _seen_by_model(self, call: KnownCall, request: Request) -> None:
         if not call.by_model and call.span:
-            call.request = call.request._replace(arguments=_as_run(decoded(request.arguments), call.request.arguments))
+            call.request = call.request._replace(arguments=_as_run(as_data(request.arguments), call.request.arguments))
             if request.id and request.id != call.request.id:
                 call.request = call.request._replace(id=request.id)
                 self._by_id[request.id].append(call)
@@ -243,7 +243,7 @@ def _is_same_run(call: KnownCall, operation: Operation, request: Request) -> boo
 
 def _match(request: Request, calls: list[KnownCall], *, loosely: bool = False) -> KnownCall | None:
     """The first of these calls to the same tool that has the same id and arguments, or id, or arguments."""
-    arguments = decoded(request.arguments)
+    arguments = as_data(request.arguments)
     named = [call for call in calls if _same_name(call, request)]
     same_id = [call for call in named if request.id and call.request.id == request.id]
     for call in same_id or named:

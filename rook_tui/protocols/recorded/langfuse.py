@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from rook_tui.protocols.answer import word
-from rook_tui.protocols.recorded.json_values import decoded, unquoted
-from rook_tui.protocols.recorded.parts import first
+from rook_tui.protocols.json_values import as_data, first, unquoted
 from rook_tui.protocols.recorded.spans import Span, nanoseconds
 from rook_tui.text.json_data import Json, as_object, objects
 
@@ -55,7 +54,7 @@ def read_observation(observation: Json) -> Span:
 
 def _attributes(holder: Json) -> Json:
     """Langfuse keeps the attributes of a span that it received in `metadata`, and moves its content out of them."""
-    attributes = as_object(decoded(as_object(decoded(holder.get("metadata"))).get("attributes")))
+    attributes = as_object(as_data(as_object(as_data(holder.get("metadata"))).get("attributes")))
     own = {"session.id": first(holder, "sessionId", "session_id")}
     for key in ("input", "output"):
         value = holder.get(key)

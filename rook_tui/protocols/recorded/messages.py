@@ -3,8 +3,8 @@
 from typing import Any
 
 from rook_tui.protocols.answer import member, word
-from rook_tui.protocols.recorded.json_values import decoded
-from rook_tui.protocols.recorded.parts import Role, first, read_content, read_ui_tool, request_of, result_of
+from rook_tui.protocols.json_values import as_data, first
+from rook_tui.protocols.recorded.parts import Role, read_content, read_ui_tool, request_of, result_of
 from rook_tui.protocols.recorded.responses_items import is_item, read_item
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
 from rook_tui.protocols.recorded.unread_calls import call_lists, unread_calls
@@ -133,7 +133,7 @@ def _invocations(message: Json) -> list[Entry]:
 
 
 def _listed_calls(message: Json) -> list[Any]:
-    calls = decoded(message.get("tool_calls") or message.get("toolCalls") or message.get("function_call"))
+    calls = as_data(message.get("tool_calls") or message.get("toolCalls") or message.get("function_call"))
     return calls if isinstance(calls, list) else [calls] if calls else []
 
 

@@ -3,11 +3,10 @@
 from typing import Any
 
 from rook_tui.protocols.answer import member, word
+from rook_tui.protocols.json_values import as_data, first
 from rook_tui.protocols.model_api import id_of
-from rook_tui.protocols.recorded.conversations import declared_tools, read_answer, read_sent
-from rook_tui.protocols.recorded.json_values import decoded
+from rook_tui.protocols.recorded.conversations import declared_tools, read_output, read_sent
 from rook_tui.protocols.recorded.messages import read_messages
-from rook_tui.protocols.recorded.parts import first
 from rook_tui.protocols.recorded.spans import Content, Kind, Span, in_order, nested
 from rook_tui.protocols.recorded.transcript import Entry, Words
 from rook_tui.text.json_data import Json, as_object, objects
@@ -42,7 +41,7 @@ def read(span: Span, content: Content) -> None:
     given, returned = first(attributes, *_INPUTS), first(attributes, *_OUTPUTS)
     if content.kind == "tool" or (content.kind == "wrapper" and "tool.name" in attributes):
         # `tool.parameters` is meant for the schema, but some libraries put the arguments there.
-        parameters = as_object(decoded(attributes.get("tool.parameters")))
+        parameters = as_object(as_data(attributes.get("tool.parameters")))
         given = parameters if given is None and parameters and "properties" not in parameters else given
         content.tool = content.tool or word(attributes.get("tool.name"))
         content.call_id = content.call_id or id_of(first(attributes, "tool_call.id", "tool.id"))
@@ -52,9 +51,9 @@ def read(span: Span, content: Content) -> None:
     if content.kind:
         content.sent.append(_messages(attributes, "llm.input_messages.", "user"))
         content.got.append(_in_one_piece(_messages(attributes, "llm.output_messages.", "assistant")))
-    given, listed = _without_tools(decoded(given))
+    given, listed = _without_tools(as_data(given))
     content.sent.append(read_sent(given))
-    content.got.append(read_answer(returned))
+    content.got.append(read_output(returned))
     if content.kind == "model" and not content.tools:
         schemas = [member(tool, "tool").get("json_schema") for tool in nested(attributes, "llm.tools.")]
         content.tools = declared_tools({"tools": schemas or listed}) or declared_tools(as_object(given))

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rook_tui.protocols.answer import member, word
-from rook_tui.protocols.recorded.json_values import decoded
-from rook_tui.protocols.recorded.parts import first
+from rook_tui.protocols.json_values import as_data, first
 from rook_tui.protocols.recorded.spans import DROPPED, Span, nanoseconds, sampling_gaps
 from rook_tui.text.json_data import Json, as_object, objects
 
@@ -51,7 +50,7 @@ def _read_log(record: Json) -> Span | None:
     name = word(first(record, "eventName", "event_name") or attributes.get("event.name"))
     if not name.startswith("gen_ai."):
         return None
-    fields = attributes | as_object(decoded(_value(record.get("body"))))
+    fields = attributes | as_object(as_data(_value(record.get("body"))))
     time = nanoseconds(first(record, "timeUnixNano", "time_unix_nano"))
     time = time or nanoseconds(first(record, "observedTimeUnixNano", "observed_time_unix_nano"))
     trace, span = _id(first(record, "traceId", "trace_id")), _id(first(record, "spanId", "span_id"))

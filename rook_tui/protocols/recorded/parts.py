@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from rook_tui.protocols.answer import member, text_of, word
+from rook_tui.protocols.json_values import first
 from rook_tui.protocols.model_api import id_of, qualified
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
 from rook_tui.protocols.responses import call_in, has_failed, is_call, is_hosted, result_in
@@ -20,14 +21,6 @@ _MEDIA = ("image", "audio", "video", "file", "document", "blob", "uri", "inline"
 _SILENT = ("step_", "source", "data_", "cache", "citation", "tool_approval", "thought")
 _CALL_IDS = ("tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "id")
 _NAMES = ("name", "toolName", "tool_name")
-
-
-def first(holder: Json, *keys: str) -> Any:
-    """The value of the first of these keys that has one."""
-    for key in keys:
-        if (value := holder.get(key)) is not None:
-            return value
-    return None
 
 
 def _call_id(holder: Json) -> str:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rook_tui.protocols.answer import member, word
-from rook_tui.protocols.recorded.parts import first
+from rook_tui.protocols.json_values import first
 from rook_tui.protocols.recorded.spans import DROPPED, Span, nanoseconds, sampling_gaps
 from rook_tui.text.json_data import Json, as_object, objects
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.recorded import claude_code, jaeger, langfuse, otlp, sdk_spans
 from rook_tui.protocols.recorded.conversations import RESPONSES, read_request, request_in
-from rook_tui.protocols.recorded.json_values import decoded
 from rook_tui.protocols.recorded.messages import is_message, is_message_list
 from rook_tui.protocols.recorded.spans import Span
 from rook_tui.text.json_data import Json
@@ -104,7 +104,7 @@ def _message_lists(value: Json) -> dict[str, list[Any]]:
     """A table that was exported as JSON may hold the list as a string."""
     if is_message_list(value.get("messages")):
         return {"messages": value["messages"]}
-    return {key: inner for key, held in value.items() if is_message_list(inner := decoded(held))}
+    return {key: inner for key, held in value.items() if is_message_list(inner := as_data(held))}
 
 
 def _inherited(wrapper: Json, *, is_only: bool) -> Json:

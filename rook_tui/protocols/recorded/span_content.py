@@ -1,20 +1,19 @@
 """What one span holds, by whichever conventions it follows. Many spans follow two."""
 
-import ast
-import json
 import re
-import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from rook_tui.protocols.answer import member
+from rook_tui.protocols.json_values import as_data, unquoted
 from rook_tui.protocols.recorded import ai_sdk, gen_ai, openinference
-from rook_tui.protocols.recorded.json_values import decoded, unquoted
 from rook_tui.protocols.recorded.parts import plain_result, result_of
 from rook_tui.protocols.recorded.spans import Content, Operation, Span
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request, Result, Words
+from rook_tui.text import values
 from rook_tui.text.json_data import as_object
+from rook_tui.text.strings import map_strings, storable
 
 _CONTENT_KEY = re.compile(r"input|output|prompt|completion|message|response|request|result|args|arguments")
 _CUT_MARK = re.compile(r"(?:[\[<(]truncated[^\n]{0,60}|\.\.\. ?truncated|^__REDACTED__|^\[redacted\])\Z", re.IGNORECASE)
@@ -31,7 +30,7 @@ def is_cut(span: Span) -> bool:
                 continue
             if _OPENS_JSON.match(value) and not key.endswith(("content", "text")):
                 is_whole = value.rstrip().endswith(("}", "]")) and (
-                    value.count("{") == value.count("}") or not isinstance(decoded(value), str)
+                    value.count("{") == value.count("}") or not isinstance(as_data(value), str)
                 )
             else:
                 size = len(value)
@@ -87,20 +86,16 @@ def fullest(accounts: Iterable[list[Entry] | None]) -> list[Entry] | None:
 
 def _arguments(given: Any) -> Any:
     """Some libraries record Python's text for the arguments, or a function's `args` and `kwargs`."""
-    value = decoded(given)
-    if isinstance(value, str) and value.startswith("{'") and len(value) < 100_000:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                value = decoded(json.dumps(ast.literal_eval(value)))
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            return value
+    value = as_data(given)
+    if isinstance(value, str) and value.startswith("{'"):
+        value = map_strings(values.decoded(value), storable)
     if "kwargs" in as_object(value) and not value.get("args") and value.keys() <= {"args", "kwargs"}:
         return value["kwargs"]
     return value
 
 
 def _result(span: Span, content: Content) -> Result:
-    value = decoded(unquoted(content.result))
+    value = as_data(unquoted(content.result))
     failed = span.error is not None or "error.type" in span.attributes
     message = member(value, "data") or member(value, "kwargs") or as_object(value)
     if "tool_call_id" in message and "content" in message:

@@ -8,7 +8,7 @@ from rook_tui import limits
 from rook_tui.domain.agent import Tool
 from rook_tui.domain.record import UNNAMED_TOOL, Call, CallStatus, Record, TimelineEvent, Turn
 from rook_tui.domain.recorded import RecordedConversation, Unreadable
-from rook_tui.protocols.recorded.json_values import within_nesting
+from rook_tui.protocols.json_values import within_nesting
 from rook_tui.protocols.refusals import never_ran
 from rook_tui.protocols.timeline import thinking_apart
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from rook_tui.protocols.answer import plain_key
 from rook_tui.protocols.calls import CALL_LIST_KEYS, calls_from
-from rook_tui.protocols.recorded.json_values import decoded
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.recorded.transcript import Entry, Gap, Request
 from rook_tui.text.json_data import Json
 
@@ -19,7 +19,7 @@ _KEYS = frozenset((*CALL_LIST_KEYS, "toolcall", "functioncall", "executedtools")
 
 def call_lists(holder: Json, already_read: tuple[str, ...] = ()) -> list[Any]:
     """The values of the keys that can only mean tool calls. A count of calls is no list of them."""
-    values = (decoded(value) for key, value in holder.items() if key not in already_read and plain_key(key) in _KEYS)
+    values = (as_data(value) for key, value in holder.items() if key not in already_read and plain_key(key) in _KEYS)
     return [value for value in values if value and isinstance(value, list | dict)]
 
 
