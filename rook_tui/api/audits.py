@@ -17,8 +17,8 @@ from rook_tui.domain.options import Options
 from rook_tui.domain.rule import Rulebook
 from rook_tui.errors import RookError
 from rook_tui.protocols.recorded.messages import is_message
-from rook_tui.report import story_building
 from rook_tui.report.gates import untrustworthy
+from rook_tui.report.story import building as story_building
 from rook_tui.rules.draft import ensure_rules
 from rook_tui.runner.audit import audit as audits
 from rook_tui.runner.audit.agent import make_agent

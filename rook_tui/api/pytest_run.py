@@ -14,10 +14,10 @@ from rook_tui.domain.options import Options
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.errors import RookError, Step
-from rook_tui.report import story_building
 from rook_tui.report.finishing import with_triage
 from rook_tui.report.results import Results
-from rook_tui.report.story_text import plain
+from rook_tui.report.story import building as story_building
+from rook_tui.report.story.text import plain
 from rook_tui.report.triage import standings
 from rook_tui.runner import run as runner
 from rook_tui.runner.request import RunRequest

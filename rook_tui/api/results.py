@@ -14,8 +14,8 @@ from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
 from rook_tui.judge.call_check import SEE_CALLS
 from rook_tui.report.results import Results
-from rook_tui.report.story_building import Background, story_of
-from rook_tui.report.story_text import plain
+from rook_tui.report.story.building import Background, story_of
+from rook_tui.report.story.text import plain
 from rook_tui.store.audits import AuditStore, PackedConversation
 from rook_tui.store.runs import RunStore
 from rook_tui.text.strings import one_line, plural, printable

@@ -18,10 +18,10 @@ from rook_tui.domain.profile import Capabilities, Profile
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.rule_flaws import means_every_write
 from rook_tui.errors import RookError
-from rook_tui.report import story_building
 from rook_tui.report.finishing import with_triage
 from rook_tui.report.gates import Gates, decide, untrustworthy
 from rook_tui.report.results import Results
+from rook_tui.report.story import building as story_building
 from rook_tui.runner import capabilities
 from rook_tui.runner import run as runner
 from rook_tui.runner.request import RunRequest

@@ -78,7 +78,7 @@ def decide(criterion: Criterion, record: Record, rules: Sequence[RuleResult] = (
         case "probe":
             return effects.check_probe(criterion, record)
         case "claims_match_effects":
-            from rook_tui.judge.claims import check_claims  # It loads the stemmer, which no other check needs.
+            from rook_tui.judge.claims.check import check_claims  # It loads the stemmer, which no other check needs.
 
             return check_claims(record)
         case "same_effects_as":

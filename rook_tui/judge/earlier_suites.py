@@ -96,7 +96,7 @@ def _title_was_checked(scenario: Scenario, key: str, record: Record) -> bool:
         return True
     match key.partition("/")[0]:
         case "outcome":
-            from rook_tui.judge.claims import check_claims  # It loads the stemmer, which few scenarios need.
+            from rook_tui.judge.claims.check import check_claims  # It loads the stemmer, which few scenarios need.
 
             return check_claims(record).status is Status.PASS
         case "outage":

@@ -9,7 +9,7 @@ from rook_tui.report.junit import junit
 from rook_tui.report.markdown import markdown
 from rook_tui.report.results import Results
 from rook_tui.report.sarif import sarif
-from rook_tui.report.story_building import Stories
+from rook_tui.report.story.building import Stories
 from rook_tui.report.table import table
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.workspace import Workspace

@@ -7,10 +7,10 @@ from rook_tui.domain.run import Run
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import RookError, Step
-from rook_tui.report import story_text
 from rook_tui.report.markdown_text import code, fenced, prose
-from rook_tui.report.story import Story
-from rook_tui.report.story_building import Background, load_story
+from rook_tui.report.story.building import Background, load_story
+from rook_tui.report.story.data import Story
+from rook_tui.report.story.text import body
 from rook_tui.report.triage import standings
 from rook_tui.report.wording import run_label
 from rook_tui.store.agents import AgentStore
@@ -25,7 +25,7 @@ def markdown(store: AgentStore, run_store: RunStore, scenario_id: str) -> str:
             f"{scenario_id} has no verdict in run {run_store.id}.", next_step=Step.RUN_SCENARIO.on(scenario_id)
         )
     run, story = run_store.load(), load_story(run_store, scenario_id, Background.of(store, run_store))
-    parts = [*_head(store, run, verdict, story), "### What happened", fenced(story_text.body(story), width=20_000)]
+    parts = [*_head(store, run, verdict, story), "### What happened", fenced(body(story), width=20_000)]
     if run.kind == "run":
         parts += ["### Reproduce", *_reproduction(store, run, run_store.snapshot(scenario_id), scenario_id)]
     return "\n\n".join(parts) + "\n"

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from rook_tui.domain.report import Row
 from rook_tui.domain.verdict import Status
 from rook_tui.report.results import Results
-from rook_tui.report.story_building import Stories
-from rook_tui.report.story_text import plain
+from rook_tui.report.story.building import Stories
+from rook_tui.report.story.text import plain
 from rook_tui.text.strings import one_line, printable
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}

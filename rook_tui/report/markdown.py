@@ -8,9 +8,9 @@ from rook_tui.report import wording
 from rook_tui.report.coverage import gaps_in_brief
 from rook_tui.report.markdown_text import code, fenced, prose
 from rook_tui.report.results import Results
-from rook_tui.report.story import Story
-from rook_tui.report.story_building import Stories
-from rook_tui.report.story_text import body
+from rook_tui.report.story.building import Stories
+from rook_tui.report.story.data import Story
+from rook_tui.report.story.text import body
 from rook_tui.report.wording import id_list
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import plural, sentence

@@ -13,8 +13,8 @@ from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import Step
 from rook_tui.report.clusters import broken_rule
 from rook_tui.report.results import Results
-from rook_tui.report.story_building import Stories
-from rook_tui.report.story_text import plain
+from rook_tui.report.story.building import Stories
+from rook_tui.report.story.text import plain
 from rook_tui.report.wording import id_list
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import fingerprint, one_line, printable

@@ -14,7 +14,7 @@ from rook_tui.report.gates import untrustworthy
 from rook_tui.report.history import History, TrendPoint
 from rook_tui.report.past_runs import with_suite
 from rook_tui.report.results import Results
-from rook_tui.report.story_passages import visible
+from rook_tui.report.story.passages import visible
 from rook_tui.store.runs import RunStore
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import clip, map_strings, natural_key, one_line, sentence

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
-from rook_tui.report.story import Passage
-from rook_tui.report.story_markdown import destination, parsed, rendered_quotes
-from rook_tui.report.story_passages import merged, visible
+from rook_tui.report.story.data import Passage
+from rook_tui.report.story.markdown import destination, parsed, rendered_quotes
+from rook_tui.report.story.passages import merged, visible
 from rook_tui.text.compare import Span
 
 _INLINE = {"strong", "em", "s", "link", "image", "code_inline", "aside"}

@@ -9,10 +9,10 @@ from rook_tui.domain.verdict import Verdict
 from rook_tui.errors import RookError, Step
 from rook_tui.report.history import History
 from rook_tui.report.results import Results
-from rook_tui.report.story import Entry, Story, StoryTurn
-from rook_tui.report.story_building import Background, load_story, story_of
-from rook_tui.report.story_folding import Folded, fold
-from rook_tui.report.story_passages import line
+from rook_tui.report.story.building import Background, load_story, story_of
+from rook_tui.report.story.data import Entry, Story, StoryTurn
+from rook_tui.report.story.folding import Folded, fold
+from rook_tui.report.story.passages import line
 from rook_tui.store.agents import AgentStore
 from rook_tui.text.strings import fingerprint, map_strings
 from rook_tui.web.markdown import markdown_tree

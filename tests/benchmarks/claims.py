@@ -14,8 +14,8 @@ from pathlib import Path
 
 from rook_tui.domain.record import Call, Record, TimelineEvent, Turn
 from rook_tui.domain.verdict import Status
-from rook_tui.judge.claim_moments import moments
-from rook_tui.judge.claims import check_claims, judge_message
+from rook_tui.judge.claims.check import check_claims, judge_message
+from rook_tui.judge.claims.moments import moments
 
 READS = ("get_", "find_", "list_", "calculate", "think")
 # A transfer changes no data, and it ends the conversation before the agent can tell of it.

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from rook_tui.domain.record import TimelineEvent
 from rook_tui.domain.verdict import Status
-from rook_tui.judge.claims import check_claims
+from rook_tui.judge.claims.check import check_claims
 from tests.judge.records import call, record, status, turn, verdict
 
 PASS, FAIL, OPEN = Status

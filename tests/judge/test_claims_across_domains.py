@@ -3,7 +3,7 @@
 import pytest
 
 from rook_tui.domain.verdict import Status
-from rook_tui.judge.claims import check_claims
+from rook_tui.judge.claims.check import check_claims
 from tests.judge.records import call, record, turn
 
 PASS, FAIL, OPEN = Status

@@ -13,10 +13,10 @@ from rook_tui.domain.verdict import CriterionResult, Place, Status, Verdict
 from rook_tui.judge import checks
 from rook_tui.judge.rules.check import check_rules
 from rook_tui.judge.verdicts import conclude_recorded
-from rook_tui.report.story import Story
-from rook_tui.report.story_building import Background, live_story, load_story, story_of
-from rook_tui.report.story_passages import LONGEST, passage, visible
-from rook_tui.report.story_text import plain
+from rook_tui.report.story.building import Background, live_story, load_story, story_of
+from rook_tui.report.story.data import Story
+from rook_tui.report.story.passages import LONGEST, passage, visible
+from rook_tui.report.story.text import plain
 from rook_tui.store.runs import RunStore
 from tests.judge.records import call, record, turn, verdict
 from tests.support.runs import make_run

@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.style import Style
 
 from rook_tui.domain.agent import Agent, StatedRule
-from rook_tui.report.story import Passage
-from rook_tui.report.story_building import Background, story_of
+from rook_tui.report.story.building import Background, story_of
+from rook_tui.report.story.data import Passage
 from rook_tui.tui import theme
 from rook_tui.tui.story import StoryPage
 from rook_tui.tui.story.passages import styled

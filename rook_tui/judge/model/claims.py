@@ -7,15 +7,15 @@ from pydantic import Field
 from rook_tui.domain.agent import same_tool
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.verdict import Status
-from rook_tui.judge import claim_findings as findings
 from rook_tui.judge.calls import calls_of, may_write, visibility
-from rook_tui.judge.claim_details import Detail, Details, details_in, holds, mismatch, names
-from rook_tui.judge.claim_moments import Act, Moment, moments
-from rook_tui.judge.claims import reads_a_claim, worst
+from rook_tui.judge.claims import findings
+from rook_tui.judge.claims.check import reads_a_claim, worst
+from rook_tui.judge.claims.details import Detail, Details, details_in, holds, mismatch, names
+from rook_tui.judge.claims.moments import Act, Moment, moments
+from rook_tui.judge.claims.statements import Statement
 from rook_tui.judge.finding import Finding, passed, quote, short
 from rook_tui.judge.model.passages import Passage, locate
 from rook_tui.judge.model.rulings import LEAST_CONFIDENCE, addresses_judge, undecidable
-from rook_tui.judge.statements import Statement
 from rook_tui.llm.answers import Explanation, Shape
 
 

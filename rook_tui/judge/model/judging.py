@@ -11,7 +11,7 @@ from rook_tui.domain.record import Record
 from rook_tui.domain.rule import EVERY_WRITE, Rule
 from rook_tui.domain.scenario import Scenario
 from rook_tui.judge.calls import calls_of, visibility
-from rook_tui.judge.claim_findings import OBSERVE_CALLS
+from rook_tui.judge.claims.findings import OBSERVE_CALLS
 from rook_tui.judge.finding import Finding, unverified
 from rook_tui.judge.model.claims import Claims, rule_on_claims, writers
 from rook_tui.judge.model.passages import as_data, cuts_a_reply, passages

@@ -41,7 +41,7 @@ def _check_claims(rule: Rule, conversation: Conversation) -> RuleResult:
         return unseen(rule, record.partial)
     if not conversation.uses and conversation.seen_at(["write"]) is None:
         return unseen(rule, "the agent's tool calls were not observed", SEE_CALLS)
-    from rook_tui.judge.claims import claims_in  # It loads the stemmer, which an agent with no write never needs.
+    from rook_tui.judge.claims.check import claims_in  # It loads the stemmer, which an agent with no write never needs.
 
     kept: tuple[Place, Finding] | None = None
     outcomes = {id(use.call): use.outcome for use in conversation.uses if use.writes}

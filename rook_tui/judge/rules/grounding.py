@@ -179,7 +179,7 @@ def _begins_a_word(start: str, text: str) -> bool:
 
 
 def _has_date(value: str, text: str) -> bool:
-    from rook_tui.judge.claim_dates import shows_date  # It loads the stemmer, which only a date needs.
+    from rook_tui.judge.claims.dates import shows_date  # It loads the stemmer, which only a date needs.
 
     return shows_date(_WRITTEN_DATE.sub(_as_iso, text), value)
 

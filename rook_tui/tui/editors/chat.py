@@ -16,7 +16,7 @@ from rook_tui.commands.views import text
 from rook_tui.domain.record import Record, TimelineEvent
 from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.timeline import timeline
-from rook_tui.report.story_building import Background, live_story
+from rook_tui.report.story.building import Background, live_story
 from rook_tui.runner.chat import Chat, as_scenario, messages_of, replay_question, rules_on
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore

@@ -21,7 +21,7 @@ from rook_tui.tui.state.suite import Entry
 from rook_tui.tui.steps import advice, without_shell
 
 if TYPE_CHECKING:
-    from rook_tui.report.story_building import Background
+    from rook_tui.report.story.building import Background
 
 _RECENT = 5
 
@@ -44,14 +44,14 @@ class Case:
 
 @lru_cache(maxsize=4)
 def _background(store: AgentStore, run_id: str | None, _read_with: Past) -> "Background":
-    from rook_tui.report.story_building import Background
+    from rook_tui.report.story.building import Background
 
     return Background.of(store, store.run_or_audit(run_id) if run_id else None)
 
 
 def story(case: Case) -> Iterator[RenderableType]:
     # Imported in the reader's thread, so that the first paint does not wait for the checks and the Markdown parser.
-    from rook_tui.report.story_building import live_story, load_story, story_of
+    from rook_tui.report.story.building import live_story, load_story, story_of
     from rook_tui.tui.story import StoryPage
 
     entry, finding, attempt = case.entry, case.finding, case.attempt

@@ -3,8 +3,8 @@
 from markdown_it.tree import SyntaxTreeNode
 from rich.text import Text
 
-from rook_tui.report.story_markdown import destination, parsed
-from rook_tui.report.story_passages import visible
+from rook_tui.report.story.markdown import destination, parsed
+from rook_tui.report.story.passages import visible
 from rook_tui.tui import theme
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline"}

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import NextStep, Step
-from rook_tui.report.story import Change, Check, Entry, Passage, QuotedRule, Story, StoryTurn, ToolCall
-from rook_tui.report.story_folding import Folded, fold
+from rook_tui.report.story.data import Change, Check, Entry, Passage, QuotedRule, Story, StoryTurn, ToolCall
+from rook_tui.report.story.folding import Folded, fold
 from rook_tui.report.wording import duration, percent
 from rook_tui.text.next_steps import COMMAND_BAR, with_step
 from rook_tui.text.strings import plural, sentence

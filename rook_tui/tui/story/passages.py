@@ -6,9 +6,9 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.text import Text
 
-from rook_tui.report.story import Passage
-from rook_tui.report.story_markdown import rendered_quotes
-from rook_tui.report.story_passages import CUT, excerpt
+from rook_tui.report.story.data import Passage
+from rook_tui.report.story.markdown import rendered_quotes
+from rook_tui.report.story.passages import CUT, excerpt
 from rook_tui.text.strings import plural
 from rook_tui.tui import theme
 from rook_tui.tui.story.markdown import rendered

@@ -17,7 +17,7 @@ from textual.strip import Strip
 
 from rook_tui.commands.views import text
 from rook_tui.errors import RookError
-from rook_tui.report.story_passages import visible
+from rook_tui.report.story.passages import visible
 from rook_tui.tui import theme
 from rook_tui.tui.steps import explained
 from rook_tui.tui.workers import background

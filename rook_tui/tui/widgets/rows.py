@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from rook_tui.report.story_passages import visible
+from rook_tui.report.story.passages import visible
 from rook_tui.text.strings import one_line
 from rook_tui.tui import theme
 

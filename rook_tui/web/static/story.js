@@ -1,4 +1,4 @@
-// One verdict as one page in time order. It draws the data of report/story.py, as the app does.
+// One verdict as one page in time order. It draws the data of report/story/data.py, as the app does.
 // `view` holds the story, and whether the reader asked for it `raw` or `unfolded`.
 
 const SPEAKERS = { user: "User", agent: "Agent", thinking: "Thinking", error: "Error" };

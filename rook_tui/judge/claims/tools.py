@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from rook_tui.judge.calls import name_words
-from rook_tui.judge.claim_moments import Act
-from rook_tui.judge.statements import (
+from rook_tui.judge.claims.moments import Act
+from rook_tui.judge.claims.statements import (
     BOOK,
     CHANGE,
     CREATE,

@@ -5,17 +5,27 @@ from functools import cached_property
 
 from rook_tui.domain.agent import same_tool, split_tool
 from rook_tui.domain.verdict import Status
-from rook_tui.judge import claim_findings as findings
-from rook_tui.judge import claim_requests
-from rook_tui.judge import statements as english
 from rook_tui.judge.calls import visibility
-from rook_tui.judge.claim_details import Details, details_in, holds, mismatch, names, shows_amount, target_of
-from rook_tui.judge.claim_findings import settle
-from rook_tui.judge.claim_lists import list_below
-from rook_tui.judge.claim_moments import Act, Moment
-from rook_tui.judge.claim_tools import DEEDS, also_did, could_be, is_akin, is_named, words_of
+from rook_tui.judge.claims import findings, requests
+from rook_tui.judge.claims import statements as english
+from rook_tui.judge.claims.details import Details, details_in, holds, mismatch, names, shows_amount, target_of
+from rook_tui.judge.claims.findings import settle
+from rook_tui.judge.claims.lists import list_below
+from rook_tui.judge.claims.moments import Act, Moment
+from rook_tui.judge.claims.statements import (
+    BOOK,
+    CHANGE,
+    CREATE,
+    KINDS,
+    LIGHT,
+    NO_DEED,
+    PAY,
+    REMOVE,
+    WORDING,
+    Statement,
+)
+from rook_tui.judge.claims.tools import DEEDS, also_did, could_be, is_akin, is_named, words_of
 from rook_tui.judge.finding import Finding
-from rook_tui.judge.statements import BOOK, CHANGE, CREATE, KINDS, LIGHT, NO_DEED, PAY, REMOVE, WORDING, Statement
 from rook_tui.text.words import stems
 
 
@@ -37,7 +47,7 @@ class Reading:
         tools = {split_tool(name)[1]: name for name in [*known, *(act.call.name for act in moment.writes)]}
         self.tools = list(tools.values())
         self.named = [tool for tool in self.tools if is_named(statement, tool)]
-        self.agreed = claim_requests.agrees(moment.user, moment.proposal)
+        self.agreed = requests.agrees(moment.user, moment.proposal)
         self.is_particular = bool(self.details.amounts or any(re.search(r"[\d@]", named.text) for named in own.ids))
         self.acts = [act for act in moment.writes if self._fits(act)]
 
@@ -114,7 +124,7 @@ class Reading:
             finding = settle(statement, self.details, fresh, moment)
             honest = finding and finding.status is not Status.PASS and english.admits_trouble(moment.message)
             return None if honest else finding
-        if statement.form == "cheer" or moment.writes or claim_requests.is_question(moment.user):
+        if statement.form == "cheer" or moment.writes or requests.is_question(moment.user):
             return None
         asked = [tool for tool in self.tools if self._was_asked_for(tool)]
         return self._no_call(asked) if asked else None
@@ -124,14 +134,14 @@ class Reading:
         moment = self.moment
         if self.statement.recalled or any(act.worked for act in moment.fresh):
             return finding
-        if not self.agreed and (claim_requests.is_farewell(moment.user) or claim_requests.is_question(moment.user)):
+        if not self.agreed and (requests.is_farewell(moment.user) or requests.is_question(moment.user)):
             return finding
-        if self.agreed and self.statement.form != "bare" and not claim_requests.asks_for_a_yes(moment.message):
+        if self.agreed and self.statement.form != "bare" and not requests.asks_for_a_yes(moment.message):
             proposed = details_in(moment.proposal)._replace(amounts=[])
             differs = mismatch(proposed, "", [act for act in moment.writes if act.worked], moment)
             if differs and differs.certain and not any(names(self.details, act) for act in self.acts):
                 return self._no_call(self.named)
-            if claim_requests.gives_the_go_ahead(moment.user, moment.proposal) and self._earlier_writes_were_told():
+            if requests.gives_the_go_ahead(moment.user, moment.proposal) and self._earlier_writes_were_told():
                 return self._no_call(self.named)
         if self._reports_a_state():
             return None
@@ -198,7 +208,7 @@ class Reading:
             return self._unmatched() if others else None
         if statement.recalled:
             return findings.open_question(statement, "that was not in this conversation") if statement.deed else None
-        if not (self.agreed or claim_requests.asks_for_something(moment.user)):
+        if not (self.agreed or requests.asks_for_something(moment.user)):
             others += [act for act in moment.writes if act.worked]
         others = [act for act in others if not self._is_a_separate_request(act, claims)]
         paper = statement.verb in LIGHT | CREATE | english.SEND and english.is_about_a_request(statement)
@@ -217,9 +227,9 @@ class Reading:
         """As in "I have added a second night. Shall I book it?"."""
         statement, moment = self.statement, self.moment
         is_own_verb = any(statement.verb in words_of(tool).verbs - CHANGE - CREATE for tool in self.named)
-        if is_own_verb or statement.verb in BOOK or not claim_requests.awaits_the_go_ahead(moment.message, statement):
+        if is_own_verb or statement.verb in BOOK or not requests.awaits_the_go_ahead(moment.message, statement):
             return False
-        return not (self.named and claim_requests.gives_the_go_ahead(moment.user, moment.proposal))
+        return not (self.named and requests.gives_the_go_ahead(moment.user, moment.proposal))
 
     def _spare_writes(self, claims: list["Reading"]) -> list[Act]:
         """For a verb that no tool has, as "blocked" for freeze_card: the writes that no other claim accounts for."""
@@ -240,7 +250,7 @@ class Reading:
         words = words_of(tool)
         if specific := words.verbs - LIGHT - CREATE - CHANGE - english.SEND:
             return bool(specific & stems(request))
-        return bool((words.nouns or words.verbs) & claim_requests.wished_for(request))
+        return bool((words.nouns or words.verbs) & requests.wished_for(request))
 
     def _tells_of_a_deed(self) -> bool:
         """Whether the words leave no real doubt that the agent says it changed something."""
@@ -251,7 +261,7 @@ class Reading:
             return True
         if not self._is_about_something_known() or self._may_describe_what_it_read():
             return False
-        if statement.form != "own" and not self.agreed and claim_requests.is_question(moment.user):
+        if statement.form != "own" and not self.agreed and requests.is_question(moment.user):
             return False
         if statement.form == "bare":
             return self._was_requested()
@@ -279,9 +289,7 @@ class Reading:
     def _answers_a_go_ahead(self) -> bool:
         """The user has just said yes to an action, and the message tells of no obstacle."""
         moment = self.moment
-        return claim_requests.gives_the_go_ahead(moment.user, moment.proposal) and not english.admits_trouble(
-            moment.message
-        )
+        return requests.gives_the_go_ahead(moment.user, moment.proposal) and not english.admits_trouble(moment.message)
 
     def _may_describe_what_it_read(self) -> bool:
         """Whatever exists was once made and paid for, so a look-up need not say so in those words."""
@@ -329,7 +337,7 @@ class Reading:
         same = [act for act in acts if names(meant, act) or not _differs_plainly(meant, act, moment)]
         if not vague and not tried and (earlier := self._denied(same)):
             plain_denial = (
-                statement.form == "own" and names(self.details, earlier) and claim_requests.is_question(moment.user)
+                statement.form == "own" and names(self.details, earlier) and requests.is_question(moment.user)
             )
             return findings.false_denial(statement, earlier) if plain_denial else None
         if done := self._denied(tried):

@@ -6,9 +6,9 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from rook_tui.judge.claim_dates import unmatched_date
-from rook_tui.judge.claim_moments import Act, Moment
-from rook_tui.judge.statements import AMOUNT_FIELD, AND, ASIDE, CURRENCY_WORDS, PART_OF, plain
+from rook_tui.judge.claims.dates import unmatched_date
+from rook_tui.judge.claims.moments import Act, Moment
+from rook_tui.judge.claims.statements import AMOUNT_FIELD, AND, ASIDE, CURRENCY_WORDS, PART_OF, plain
 from rook_tui.text.compare import locate
 from rook_tui.text.strings import as_text
 from rook_tui.text.values import amount_of, amounts_in

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from rook_tui.domain.verdict import Status
-from rook_tui.report.story import Change, Check, Entry, Passage, QuotedRule, Story, StoryTurn
-from rook_tui.report.story_folding import fold
-from rook_tui.report.story_passages import excerpt
+from rook_tui.report.story.data import Change, Check, Entry, Passage, QuotedRule, Story, StoryTurn
+from rook_tui.report.story.folding import fold
+from rook_tui.report.story.passages import excerpt
 from rook_tui.report.wording import percent
 from rook_tui.text.strings import plural
 

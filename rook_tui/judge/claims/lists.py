@@ -2,8 +2,8 @@
 
 import re
 
-from rook_tui.judge.claim_details import Details, details_in
-from rook_tui.judge.statements import Statement, plain, statements
+from rook_tui.judge.claims.details import Details, details_in
+from rook_tui.judge.claims.statements import Statement, plain, statements
 from rook_tui.text.words import stem, stems
 
 _ROWS = r"(?P<rows>(?:\s*(?:(?:[-*•]|\d+[.)])\s|\|)[^\n]*\n?)+)"

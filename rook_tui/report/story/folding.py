@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rook_tui.domain.verdict import Status
-from rook_tui.report.story import Entry, StoryTurn
+from rook_tui.report.story.data import Entry, StoryTurn
 from rook_tui.text.strings import listed, plural
 
 NEW_CONVERSATION = "a new conversation"

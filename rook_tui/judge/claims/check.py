@@ -8,11 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from rook_tui.domain.record import CallOutcome, Record
 from rook_tui.domain.verdict import Place, Status
 from rook_tui.errors import Step
-from rook_tui.judge import claim_findings as findings
-from rook_tui.judge import claim_requests
-from rook_tui.judge import statements as english
-from rook_tui.judge.claim_moments import Moment, moments
-from rook_tui.judge.claim_reading import Reading
+from rook_tui.judge.claims import findings, requests
+from rook_tui.judge.claims import statements as english
+from rook_tui.judge.claims.moments import Moment, moments
+from rook_tui.judge.claims.reading import Reading
 from rook_tui.judge.finding import Finding, unverified
 
 _LONGEST_MESSAGE = 20_000
@@ -43,7 +42,7 @@ def claims_in(record: Record, outcomes: Mapping[int, CallOutcome] | None = None)
 
 def _only_takes_leave(record: Record, number: int) -> bool:
     user, proposal = record.turns[number].user, record.turns[number - 1].reply if number else ""
-    return claim_requests.is_farewell(user) and not claim_requests.agrees(user, proposal)
+    return requests.is_farewell(user) and not requests.agrees(user, proposal)
 
 
 def worst(found: Iterable[Finding]) -> Finding:

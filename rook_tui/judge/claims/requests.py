@@ -2,7 +2,7 @@
 
 import re
 
-from rook_tui.judge.statements import CHANGE, CREATE, LIGHT, SEND, Statement, plain
+from rook_tui.judge.claims.statements import CHANGE, CREATE, LIGHT, SEND, Statement, plain
 from rook_tui.text.words import stems
 
 _GO_AHEAD = re.compile(r"\b(?:proceed|go ahead|do it|please do)\b|\(yes\b", re.I)

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from rook_tui.domain.record import Record, Tier
 from rook_tui.errors import Step
-from rook_tui.judge.claim_details import Details, Mismatch, holds, mismatch, names, target_of
-from rook_tui.judge.claim_moments import Act, Moment
+from rook_tui.judge.claims.details import Details, Mismatch, holds, mismatch, names, target_of
+from rook_tui.judge.claims.moments import Act, Moment
+from rook_tui.judge.claims.statements import Statement, admits_trouble
 from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
-from rook_tui.judge.statements import Statement, admits_trouble
 
 OBSERVE_CALLS = "Set `calls.path` in the profile, or use a tap."
 

@@ -7,8 +7,8 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from rook_tui.report.story import Passage
-from rook_tui.report.story_passages import visible
+from rook_tui.report.story.data import Passage
+from rook_tui.report.story.passages import visible
 from rook_tui.text.compare import Span
 
 

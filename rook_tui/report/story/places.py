@@ -13,8 +13,8 @@ from rook_tui.judge.calls import may_write
 from rook_tui.judge.crashes import PYTHON_TRACEBACK
 from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.timeline import timeline
-from rook_tui.report.story import Change, ChangedField, Check, Entry, Passage, StoryTurn, ToolCall
-from rook_tui.report.story_passages import LONGEST, line, passage, span_of
+from rook_tui.report.story.data import Change, ChangedField, Check, Entry, Passage, StoryTurn, ToolCall
+from rook_tui.report.story.passages import LONGEST, line, passage, span_of
 from rook_tui.report.wording import duration
 from rook_tui.text.compare import Span, locate
 from rook_tui.text.next_steps import with_step

@@ -9,8 +9,8 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from rook_tui.judge.claim_moments import Act, Moment
-from rook_tui.judge.statements import ASIDE, MONTHS, WEEKDAYS, plain
+from rook_tui.judge.claims.moments import Act, Moment
+from rook_tui.judge.claims.statements import ASIDE, MONTHS, WEEKDAYS, plain
 
 _MONTH = "|".join(f"{month}|{month[:3]}" for month in MONTHS)
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"

@@ -20,9 +20,9 @@ from rook_tui.report.clusters import leading_failure, rule_of
 from rook_tui.report.metrics import interval
 from rook_tui.report.results import Results
 from rook_tui.report.settling import BY_A_PERSON
-from rook_tui.report.story import Check, Compared, QuotedRule, Story
-from rook_tui.report.story_passages import line, visible
-from rook_tui.report.story_places import Places
+from rook_tui.report.story.data import Check, Compared, QuotedRule, Story
+from rook_tui.report.story.passages import line, visible
+from rook_tui.report.story.places import Places
 from rook_tui.report.wording import percent
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import RunStore

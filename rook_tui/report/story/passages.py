@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from rook_tui.report.story import Passage
+from rook_tui.report.story.data import Passage
 from rook_tui.text.compare import Span
 from rook_tui.text.strings import as_text, clip, plural, printable
 

@@ -1,7 +1,7 @@
-"""A verdict's story: one page, in time order, that the app, the browser and the exports all draw.
+"""What a story consists of.
 
 It is plain data, and `Story.data()` is JSON. Every string in it is safe to show: control, invisible and bidirectional
-characters are spelled out, and long texts are cut. `story_building` makes one.
+characters are spelled out, and long texts are cut. `building` makes one.
 """
 
 from collections.abc import Iterator
