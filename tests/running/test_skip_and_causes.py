@@ -13,6 +13,16 @@ def test_skipped_scenarios_are_not_sent_and_a_skipped_judge_can_follow(agent, ro
     assert (list(statuses(later)), later["partial"], len(server.requests)) == (["SC-001", "SC-003"], True, 2)
 
 
+def test_the_hook_of_a_skipped_phase_is_not_run(agent, rook, project):
+    (project / "hook.sh").write_text('echo "$1" >> ran')
+    server = agent(suite(1))
+    profile = server.store.profiles.path("local")
+    profile.write_text(profile.read_text() + "hooks: {prepare: hook.sh, open: hook.sh, close: hook.sh}\n")
+    ran = rook("run", "--yes", "--json", "--skip", "prepare,close").json
+    assert (statuses(ran), (project / "ran").read_text()) == ({"SC-001": "Pass"}, "open\n")
+    assert ran["notes"] == ["The `prepare` hook was skipped.", "The `close` hook was skipped."]
+
+
 @pytest.mark.parametrize(
     ("words", "said"),
     [

@@ -46,8 +46,9 @@ def test_it_is_listed_run_reported_and_shared_and_no_file_of_it_changes(store, p
     assert "SHOP_TOKEN (signs in to the shop)" in rook("doctor").out
 
     rook("env", "set", "SHOP_TOKEN", TOKEN)
-    ran = rook("run", "--yes", "--json").json
-    assert statuses(ran) == {"SC-001": "Pass", "SC-002": "Fail", "SC-003": "Unable to Verify", "SC-004": "Pass"}
+    ran = rook("run", "--yes", "--json")
+    assert "with a greeting" in ran.err  # `prepare` ran then, and the run must still find what it left.
+    assert statuses(ran.json) == {"SC-001": "Pass", "SC-002": "Fail", "SC-003": "Unable to Verify", "SC-004": "Pass"}
     run = store.runs.find()
     assert run.load().concurrency == 1
     assert run.record("SC-001").turns[0].reply.endswith("(Branch 7, ${SHOP_TOKEN}, $ROOK_RUN_STATE_DIR)")

@@ -41,6 +41,12 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         session.say(warning, "warning")
     setup = await granted_setup(session, store, agent, profile, runnable)
     setup.rules, setup.hold_writes = rules, request.hold_writes
+    skipped = [phase for phase in profile.hooks if phase in request.skip_hooks]
+    if skipped:
+        hooks = {phase: hook for phase, hook in profile.hooks.items() if phase not in skipped}
+        profile = setup.profile = profile.model_copy(update={"hooks": hooks})
+    run_store = store.runs.new()
+    setup.run_id = run_store.id  # A greeting may come first, and its `prepare` hook then prepares the whole run.
     if is_a_replay := request.recordings == "replay":
         _recall_turns(store, setup)
     tested = not (request.cluster or is_a_replay) and await _test_first(session, store, setup, runnable)
@@ -51,7 +57,6 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
     known = await asyncio.to_thread(lambda: load_history(store, profile.id).latest())
     failed = {name for name, point in known.items() if point.status is Status.FAIL}
     selection.planned = in_order(selection.planned, {*request.first, *failed})
-    run_store = store.runs.new()
     run = Run(
         id=run_store.id,
         name=request.name,
@@ -66,7 +71,7 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         shard=request.shard,
         phases=list(request.phases),
         problems=[*suite.problems, *_invalid(suite, selection, agent)],
-        notes=list(suite.strays),
+        notes=[*suite.strays, *(f"The `{phase}` hook was skipped." for phase in skipped)],
         suite_size=len(current) - len(_not_asked_for(suite, chosen) & current),
         retired=[] if suite.problems else [name for name in known if name not in current],
         planned=[scenario.id for scenario in selection.planned],
