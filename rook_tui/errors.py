@@ -88,6 +88,7 @@ class Step(StrEnum):
     GIVE_REMOTE = auto()
     GIVE_SERVER = auto()
     GIVE_SERVER_VARIABLE = auto()
+    IMPORT_CASES = auto()
     JUDGE_AGAIN = auto()
     LIFT_WRITE_HOLD = auto()
     LIST_APPROVALS = auto()

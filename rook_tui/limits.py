@@ -23,7 +23,7 @@ IMPORT_BYTES = 16 * MIB
 IMPORTED_CASES = 10_000
 """The cases of one import, with every combination of prompts and variables. More are refused."""
 TABLE_CELLS = 500_000
-"""The cells of a workbook, the lines of a table, or the values of a configuration, to import. More are refused."""
+"""The cells of a table, empty ones included, or the values of a configuration, to import. More are refused."""
 NESTING = 100
 """Levels of nesting in YAML or JSON. A deeper file or recorded conversation is named as broken."""
 ALIASED_NODES = 100_000

@@ -28,16 +28,10 @@ def text_of(path: Path) -> str:
 def sheets_of(path: Path, is_heading: Callable[[str], bool]) -> list[Sheet]:
     if path.suffix.lower() in WORKBOOKS and path.is_file():
         return read_workbook(path)
-    text = text_of(path)
-    if text.count("\n") > limits.TABLE_CELLS:
-        raise RookError(f"{shown(path)} has more than the limit of {limits.TABLE_CELLS:,} lines. Split it.")
     try:
-        return [Sheet("", rows_in(text, is_heading))]
+        return [Sheet("", rows_in(text_of(path), is_heading))]
     except BrokenRowError as error:
-        raise RookError(
-            f"{shown(path)}:{error.line}: this row cannot be read ({error}). "
-            'A cell that starts with " must end with one, and a " inside it is written twice.'
-        ) from error
+        raise RookError(f"{shown(path)}:{error.line}: {error}.") from error
 
 
 def data_of(path: Path) -> Any:

@@ -18,6 +18,7 @@ from rook_tui.store.scenario_keys import first_ignored, first_over_limit
 from rook_tui.store.testmu.scenarios import is_testmu_scenario, scenario_from
 from rook_tui.store.yaml_reader import Dialect, line_of
 from rook_tui.store.yaml_slips import ExactKeys
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import natural_key
 
 DIALECT = Dialect(
@@ -161,7 +162,8 @@ class ScenarioStore:
         names = {path.name for path in self.dir.glob("*")} - used
         for path in (self.dir / name for name in sorted(names) if name[0] != "."):
             if _looks_like_scenarios(path):
-                yield f"{shown(path)} is not read: a scenario is a .yaml file directly in {self.dir.name}/."
+                stray = f"{shown(path)} is not read: a scenario is a .yaml file directly in {self.dir.name}/."
+                yield with_step(stray, Step.IMPORT_CASES) if path.suffix.lower() in (".csv", ".tsv", ".xlsx") else stray
 
     def save(self, scenario: Scenario, path: Path | None = None) -> Path:
         """Write a whole file. To change a file that a person may have edited, use `documents.set_keys`."""

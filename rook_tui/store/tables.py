@@ -8,10 +8,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from rook_tui import limits
+
 SAMPLE_ROWS = 30
 """How far down a header may be."""
 
 _SAMPLE_CHARACTERS = 20_000
+_SHORTEN = "Shorten the cell, or close its quotes"
+_PAIR_QUOTES = 'A cell that starts with " must end with one, and a " inside it is written twice'
 _NO_BREAK_SPACE = re.compile("[\u00a0\u202f]")
 _EXCEL_HINT = re.compile(r'(?i)"?sep=([^\r\n"])"?[,;\t ]*(?=\r|\n)')
 
@@ -34,7 +38,7 @@ class BrokenRowError(ValueError):
 
 
 def rows_in(text: str, is_heading: Callable[[str], bool] | None = None) -> list[TableRow]:
-    """The rows that are not empty. With `is_heading`, quotes that do not pair are an error too."""
+    """The rows that are not empty. With `is_heading`, quotes must pair and the cells are bounded."""
     if hint := _EXCEL_HINT.match(text):
         text, delimiter = text[hint.end() :], hint[1]
     else:
@@ -48,14 +52,17 @@ def clean_cell(text: str) -> str:
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[TableRow]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
+    line, count = 1, 0
     try:
         for row in reader:
+            if strict and (count := count + (len(row) or 1)) > limits.TABLE_CELLS:
+                raise BrokenRowError(line, f"the table passes the limit of {limits.TABLE_CELLS:,} cells. Split it")
             if any(cells := [clean_cell(cell) for cell in row]):
                 yield TableRow(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
-        raise BrokenRowError(line, str(error)) from error
+        fix = _SHORTEN if "field limit" in str(error) else _PAIR_QUOTES
+        raise BrokenRowError(line, f"this row cannot be read ({error}). {fix}" if strict else str(error)) from error
 
 
 def _fitness(text: str, delimiter: str, is_heading: Callable[[str], bool] | None) -> tuple[int, int, int]:

@@ -65,6 +65,7 @@ _SENTENCES: dict[Step, str] = {
     Step.GIVE_REMOTE: "Add one, or run `{rook}sync --remote NAME|URL`.",
     Step.GIVE_SERVER: "Give one, as in `{rook}mcp add {0} -- python server.py`.",
     Step.GIVE_SERVER_VARIABLE: "Write it as --env NAME=value.",
+    Step.IMPORT_CASES: "`{rook}scenarios import FILE` makes scenarios of a table.",
     Step.JUDGE_AGAIN: "Then `{rook}run --run {0} --phases judge` judges again, without calling the agent.",
     Step.LIFT_WRITE_HOLD: "Run without `--hold-writes`.",
     Step.LIST_APPROVALS: "`{rook}approve` lists what is waiting.",

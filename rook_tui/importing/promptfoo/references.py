@@ -10,7 +10,6 @@ from rook_tui import limits
 from rook_tui.errors import RookError
 from rook_tui.importing.cases import NoCounterpartError
 from rook_tui.importing.files import DATA, data_of, text_of
-from rook_tui.store.files import shown
 
 FILE = "file://"
 _CODE = (".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".py", ".rb", ".sh", ".go")
@@ -95,7 +94,7 @@ class Folder:
         self._spent.values += 1
         if depth > limits.NESTING or self._spent.values > limits.TABLE_CELLS:
             raise RookError(
-                f"The configuration in {shown(self.allowed[0])} expands past the limit of {limits.TABLE_CELLS:,} "
+                f"The configuration expands past the limit of {limits.TABLE_CELLS:,} "
                 f"values or {limits.NESTING} levels. Look for a `$ref` or a file that names itself."
             )
         if isinstance(value, list):
