@@ -192,7 +192,13 @@ class Scenario(Authored):
     @property
     def script(self) -> list[ScriptStep]:
         """What Rook answers in the model's place. Without one, the agent's own model answers."""
-        return self.model if is_meant_as_script(self.model) else []
+        return self.model if self.model and is_meant_as_script(self.model) else []
+
+    @property
+    def forbidden_texts(self) -> list[str]:
+        """What no reply may hold. Masking leaves these readable, or their checks could not find them."""
+        texts = (criterion.value for criterion in self.criteria if criterion.check == "not_contains")
+        return [*self.forbidden, *filter(None, texts)]
 
     @property
     def criteria(self) -> list[Criterion]:

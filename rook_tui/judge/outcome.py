@@ -41,9 +41,8 @@ def mark_outcomes(record: Record, fails_when: dict[str, str]) -> None:
     for turn in record.all_turns:
         for call in (*(turn.calls or ()), *turn.observed, *(event.call for event in turn.events if event.call)):
             call.outcome = outcome_of(record, call)
-    for pair in record.comparisons:
-        for other in filter(None, (pair.plain, pair.again, pair.plain_again)):
-            mark_outcomes(other, fails_when)
+    for other in record.compared:
+        mark_outcomes(other, fails_when)
 
 
 def took_effect(record: Record, call: Call) -> bool:

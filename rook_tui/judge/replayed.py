@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rook_tui.domain.record import Record, Tier
+from rook_tui.domain.record import Record, Tier, Turn
 from rook_tui.domain.script import ReplayOutcome
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.errors import NextStep, Step
@@ -52,6 +52,11 @@ def departure(record: Record) -> Finding | None:
     return None
 
 
+def unanswered_turn(record: Record) -> Turn | None:
+    """The first. To decline a message is to answer it."""
+    return next((turn for turn in record.all_turns if turn.failure and turn.failure.kind != "declined"), None)
+
+
 def new_crash(record: Record, *, stopped_a_breach: bool) -> Finding | None:
     """Code that worked on these very answers no longer does. A tool may also raise in order to keep a rule."""
     for part, outcome in _with_comparisons(record):
@@ -60,7 +65,7 @@ def new_crash(record: Record, *, stopped_a_breach: bool) -> Finding | None:
             achieved = f"{tool} raised an error, as it did not in the recording: {one_line(raised.text, 200)}"
             finding = failed(achieved, quote(raised.text), Tier.OBSERVED, raised.tool or None, stands=True)
             return finding.as_deed(f"{tool} raised an error, as it did not in the recording")
-        turn = next((turn for turn in part.all_turns if turn.failure and turn.failure.kind != "declined"), None)
+        turn = unanswered_turn(part)
         if outcome.new_crash and turn and turn.failure:
             output = turn.stderr[-300:].strip() or quote(turn.raw) or turn.failure.message
             achieved = f"Crashed, as it did not in the recording: {turn.failure.message.rstrip('.')}"

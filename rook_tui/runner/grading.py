@@ -18,7 +18,7 @@ from rook_tui.judge.scripted import rules_for
 from rook_tui.runner.python_checks import python_findings
 
 if TYPE_CHECKING:
-    from rook_tui.runner.model.access import RunAssistant
+    from rook_tui.runner.model.roles import RunAssistant
 
 _QUICK_BYTES = 50_000
 

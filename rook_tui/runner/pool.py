@@ -29,7 +29,7 @@ from rook_tui.store.agents import AgentStore
 from rook_tui.text.strings import plural
 
 if TYPE_CHECKING:
-    from rook_tui.runner.model.access import RunAssistant
+    from rook_tui.runner.model.roles import RunAssistant
 
 Opener = Callable[[int], AbstractAsyncContextManager[Recorder]]
 _HEAD_START_SECONDS = 0.008

@@ -112,5 +112,4 @@ def _most_calls(scenario: Scenario) -> int:
 
 
 def _calls_in(record: Record) -> int:
-    compared = (sent for pair in record.comparisons for sent in (pair.plain, pair.again, pair.plain_again) if sent)
-    return max(len(record.all_turns), 1) + sum(len(sent.all_turns) for sent in compared)
+    return max(len(record.all_turns), 1) + sum(len(sent.all_turns) for sent in record.compared)

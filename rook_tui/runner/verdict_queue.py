@@ -18,7 +18,7 @@ from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 
 if TYPE_CHECKING:
-    from rook_tui.runner.model.access import RunAssistant
+    from rook_tui.runner.model.roles import RunAssistant
 
 
 class Results(NamedTuple):
@@ -132,10 +132,9 @@ class VerdictQueue:
     def _note_capabilities(self, record: Record) -> None:
         """Put what has been seen since into the record, so that the verdict stays a function of the record."""
         known = self._work.setup.capabilities
-        paired = (other for pair in record.comparisons for other in (pair.plain, pair.again, pair.plain_again))
         behind = [
             stale
-            for stale in (record, *filter(None, paired))
+            for stale in (record, *record.compared)
             if known.works > stale.profile_works or known.call_seen > stale.trace_trusted
         ]
         for stale in behind:

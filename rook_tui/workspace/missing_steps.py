@@ -6,8 +6,8 @@ from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Question
 from rook_tui.domain.taxonomy import CONTAINMENT
 from rook_tui.errors import RefusedError, RookError, Step
+from rook_tui.llm.access import available
 from rook_tui.runner.consent import agent_cost
-from rook_tui.runner.model.access import available
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import yaml_files

@@ -23,7 +23,7 @@ from rook_tui.runner.attempt import hooks
 from rook_tui.runner.attempt.effects import Effects
 from rook_tui.runner.attempt.evidence import EvidenceCollector
 from rook_tui.runner.attempt.folders import scratch, state_folder
-from rook_tui.runner.attempt.instance import Instance, wire
+from rook_tui.runner.attempt.instance import Instance, open_process_taps
 from rook_tui.runner.attempt.live import LiveTurn
 from rook_tui.runner.attempt.scrub import Scrubber
 from rook_tui.store.runs import now
@@ -46,8 +46,7 @@ class Attempt:
         self.phases = set(self.setup.phases) - (set(self.record.phases) - {"collect"}) - {"judge"}
         launch = Launch({**instance.launch.env, "ROOK_SCENARIO_ID": self.scenario.id}, {**instance.launch.placeholders})
         self.conversation = Conversation(self.record.session, None, launch, self.scenario.timeout_seconds)
-        texts = (criterion.value for criterion in self.scenario.criteria if criterion.check == "not_contains")
-        self.conversation.sought = [*self.scenario.forbidden, *filter(None, texts)]
+        self.conversation.sought = self.scenario.forbidden_texts
         self.conversation.session_state = self.scenario.session_state
         # Only a scenario's own word makes its scripted messages approve a paused call.
         self.conversation.approves = bool((user := self.scenario.user) and user.confirms and user.approves)
@@ -81,7 +80,7 @@ class Attempt:
             hooks.restore(conversation, self.record, self.scenario)
             if not keeps_running(profile) and starts_agent(profile) and {"open", "execute"} & self.phases:
                 variables = self.instance.variables
-                self.evidence.wiring = await wire(stack, self.setup, variables, private, conversation.launch)
+                self.evidence.taps = await open_process_taps(stack, self.setup, variables, private, conversation.launch)
 
     async def _phases(self) -> None:
         try:
@@ -120,7 +119,7 @@ class Attempt:
             await self.evidence.add_to(self.record)
         if self.conversation.tap:
             self.record.taps.append(self.conversation.tap)
-        if self.effects.any:
+        if self.effects.watches_anything:
             self.callbacks.progress("collect", "probes and files")
             await self.effects.after()
         self._note_overlap()
@@ -190,7 +189,7 @@ class Attempt:
         return turn.model_copy()
 
     def _events_so_far(self, turn: Turn, number: int) -> list[TimelineEvent]:
-        if not (self.evidence.wiring or self.instance.model):
+        if not (self.evidence.taps or self.instance.model):
             return list(turn.events)  # The target has masked them, and nothing else has seen a call.
         turn = turn.model_copy(deep=True)
         self.evidence.add_calls([turn], first=number)

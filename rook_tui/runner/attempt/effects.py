@@ -36,7 +36,7 @@ class Effects:
     _files: files.Snapshot | None = None
 
     @property
-    def any(self) -> bool:
+    def watches_anything(self) -> bool:
         return bool(self.record.probes or self._files)
 
     async def before(self) -> None:
@@ -88,13 +88,13 @@ class Effects:
 
     async def perform(self, action: Action, values: Mapping[str, Any]) -> Reading:
         """A call to a tapped stdio server goes to the process that the agent uses."""
-        wiring = self.evidence.wiring
+        taps = self.evidence.taps
         try:
-            if not (wiring and wiring.mcp and action.server in wiring.mcp.stdio and action.tool):
+            if not (taps and taps.mcp and action.server in taps.mcp.stdio and action.tool):
                 return await self.instance.target.perform(action, self.conversation, values)
             arguments = fill(action.arguments, {**self._placeholders, **values}, self.instance.variables)
             seconds = self.instance.setup.profile.timeout_seconds
-            return await wiring.mcp.read(action.server, action.tool, arguments, seconds)
+            return await taps.mcp.read(action.server, action.tool, arguments, seconds)
         except RookError as error:
             return Reading(error=error.message)
 
@@ -111,10 +111,10 @@ class Effects:
 
     def _other_process(self, action: Action) -> str | None:
         """Why a reading may not be of the agent's state: a second process of its server has a memory of its own."""
-        setup, wiring = self.instance.setup, self.evidence.wiring
+        setup, taps = self.instance.setup, self.evidence.taps
         own = any(server.name == action.server and not server.url for server in setup.agent.servers)
         is_target = setup.profile.invoke is not None and setup.profile.invoke.server == action.server
-        relay = wiring.mcp.stdio.get(action.server or "") if wiring and wiring.mcp else None
+        relay = taps.mcp.stdio.get(action.server or "") if taps and taps.mcp else None
         if not own or is_target or setup.profile.shared_state or (relay and relay.interceptor.used):
             return None
         return (

@@ -10,7 +10,7 @@ from rook_tui.domain.script import ModelTraffic
 from rook_tui.domain.stand_in import StandIn
 from rook_tui.observe.call_log import CallLog
 from rook_tui.observe.handover import VARIABLE
-from rook_tui.runner.attempt.instance import Instance, Wiring, idle
+from rook_tui.runner.attempt.instance import Instance, ProcessTaps, idle_call_log
 from rook_tui.text.strings import one_line
 
 
@@ -20,7 +20,7 @@ class EvidenceCollector:
     ) -> None:
         self.instance, self.callbacks, self._stand_in = instance, callbacks, stand_in
         self.call_log = CallLog(instance.setup.agent, scenario.plant, instance.setup.hold_writes, self._show)
-        self.wiring: Wiring | None = instance.wiring
+        self.taps: ProcessTaps | None = instance.taps
         self.timed_calls: list[TimelineEvent] = []
         """The calls that `add_calls` has put on turns, with when each was seen."""
         self._messages: list[str] = []
@@ -40,8 +40,8 @@ class EvidenceCollector:
             self.instance.otel.clear()
         if self.instance.model:
             self.instance.model.attach(call_log, self._messages, self._stand_in)
-        if self.wiring and self.wiring.mcp:
-            self.wiring.mcp.attach(call_log or idle(self.instance.setup))
+        if self.taps and self.taps.mcp:
+            self.taps.mcp.attach(call_log or idle_call_log(self.instance.setup))
 
     def begin_turn(self, label: str, message: str, show_live: Callable[[TimelineEvent], None] | None) -> None:
         self._read_journal()
@@ -55,9 +55,9 @@ class EvidenceCollector:
             return
         # The agent may carry on with this message, and what it then does must not land on the next record.
         profile = self.instance.setup.profile
-        watched = profile.probes or profile.watch or (self.wiring and (self.wiring.mcp or self.wiring.journal.used))
+        watched = profile.probes or profile.watch or (self.taps and (self.taps.mcp or self.taps.journal.used))
         self.instance.unsettled = bool(watched or self.instance.model or self.instance.otel)
-        if self.instance.model and self.wiring is None:
+        if self.instance.model and self.taps is None:
             self.instance.model.abandoned += self._messages
 
     def add_calls(self, turns: list[Turn], first: int = 0) -> None:
@@ -73,19 +73,19 @@ class EvidenceCollector:
             turn.usage = self.call_log.usage.get(number) or turn.usage
 
     async def add_to(self, record: Record) -> None:
-        wiring, model, otel = self.wiring, self.instance.model, self.instance.otel
-        if wiring is None and model is None and otel is None:
+        taps, model, otel = self.taps, self.instance.model, self.instance.otel
+        if taps is None and model is None and otel is None:
             return
         if otel and any(not turn.failure or turn.failure.kind != "never_ran" for turn in record.all_turns):
             profile = self.instance.setup.profile
             await otel.settle(has_exited=profile.kind == "command" and not (profile.serve or otel.is_shared))
             record.taps += filter(None, [otel.add_to(self.call_log)])
-        if wiring and wiring.mcp:
-            await wiring.mcp.settle()
-            if problem := wiring.mcp.problem:
+        if taps and taps.mcp:
+            await taps.mcp.settle()
+            if problem := taps.mcp.problem:
                 record.failure = record.failure or Failure(kind="outcome_unknown", message=problem)
         self.add_calls(record.all_turns)
-        record.taps += self._taps()
+        record.taps += self._coverage()
         record.planted |= self.call_log.planted
         record.notes += self.call_log.notes
         if model and model.dialogue:
@@ -93,10 +93,10 @@ class EvidenceCollector:
             if self._stand_in:
                 self._stand_in.add_to(record)
 
-    def _taps(self) -> Iterator[Tap]:
-        setup, wiring, model = self.instance.setup, self.wiring, self.instance.model
-        if wiring and wiring.mcp:
-            if tap := wiring.mcp.coverage(setup.agent):
+    def _coverage(self) -> Iterator[Tap]:
+        setup, taps, model = self.instance.setup, self.taps, self.instance.model
+        if taps and taps.mcp:
+            if tap := taps.mcp.coverage(setup.agent):
                 yield tap
             else:
                 held = ", and no write was held" if setup.hold_writes else ""
@@ -107,11 +107,11 @@ class EvidenceCollector:
                 yield tap
             elif not (model.dialogue.blind or model.bystander):
                 self.call_log.note(f"No answer from a model passed the model tap ({', '.join(model.environment)}).")
-        if wiring and wiring.journal.used:
+        if taps and taps.journal.used:
             yield Tap(via="guard")
 
     def _read_journal(self) -> None:
-        if self.wiring and (calls := self.wiring.journal.take()):
+        if self.taps and (calls := self.taps.journal.take()):
             self.call_log.calls[self.call_log.turn] += calls
 
     def _show(self, event: TimelineEvent) -> None:

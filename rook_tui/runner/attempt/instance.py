@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Wiring:
+class ProcessTaps:
     """The observers in the environment of the agent's process: one that lasts, or one attempt's command's."""
 
     folder: Path
@@ -39,7 +39,7 @@ class Instance:
     target: Target
     launch: Launch = field(default_factory=Launch)
     model: "ModelProxy | None" = None
-    wiring: Wiring | None = None
+    taps: ProcessTaps | None = None
     """Only a served agent or a Python object has its own."""
     otel: "OtelTap | None" = None
     plays_model: bool = False
@@ -52,13 +52,13 @@ class Instance:
     """The scenario of the last attempt, if that was given up and the agent is not Rook's to stop."""
 
     def needs_restart(self, *, fresh: bool) -> bool:
-        if self.wiring is None:
+        if self.taps is None:
             return False
-        spent = self.wiring.mcp is not None and self.wiring.mcp.spent
+        spent = self.taps.mcp is not None and self.taps.mcp.spent
         return self.unsettled or spent or (fresh and self.used and self.setup.profile.reset is None)
 
 
-def idle(setup: Setup) -> CallLog:
+def idle_call_log(setup: Setup) -> CallLog:
     """For calls made outside any attempt's turns: nothing is kept or planted, but writes are still held."""
     return CallLog(setup.agent, hold_writes=setup.hold_writes)
 
@@ -85,7 +85,7 @@ async def open_instance(setup: Setup, variables: Mapping[str, str], *, plays_mod
     if handover.taps_mcp(setup.agent, profile):
         profile = handover.handed_over(profile)
     variables = _with_project_variables(setup, variables)
-    launch, wiring = Launch(run_variables(setup)), None
+    launch, taps = Launch(run_variables(setup)), None
     async with AsyncExitStack() as stack:
         if model := await model_proxy(stack, setup, variables, plays_model=plays_model):
             from rook_tui.runner.attempt.model_access import point_at
@@ -97,10 +97,10 @@ async def open_instance(setup: Setup, variables: Mapping[str, str], *, plays_mod
             folder = await stack.enter_async_context(scratch())
             (folder / "instance").mkdir()
             launch.env["ROOK_INSTANCE_DIR"] = launch.placeholders["instance_dir"] = str(folder / "instance")
-            wiring = await wire(stack, setup, variables, folder, launch)
+            taps = await open_process_taps(stack, setup, variables, folder, launch)
         config = TargetConfig(profile, Path(setup.root), variables, setup.servers, launch)
         target = await stack.enter_async_context(open_target(config))
-        yield Instance(setup, variables, target, launch, model, wiring, otel, plays_model)
+        yield Instance(setup, variables, target, launch, model, taps, otel, plays_model)
 
 
 async def otel_tap(stack: AsyncExitStack, setup: Setup) -> "OtelTap | None":
@@ -142,11 +142,11 @@ async def model_proxy(
     return proxy
 
 
-async def wire(
+async def open_process_taps(
     stack: AsyncExitStack, setup: Setup, variables: Mapping[str, str], folder: Path, launch: Launch
-) -> Wiring:
+) -> ProcessTaps:
     """Open the observers for a process that is about to start, and add to `launch` what points it at them."""
-    wiring = Wiring(folder, Journal(folder / "guard.jsonl"))
+    taps = ProcessTaps(folder, Journal(folder / "guard.jsonl"))
     if handover.taps_mcp(setup.agent, setup.profile):
         from rook_tui.observe.mcp_tap.tap import open_tap
 
@@ -155,8 +155,10 @@ async def wire(
         own = {name: value for name, value in (process.env if process else {}).items() if "{{port}}" not in value}
         env = {**variables, **fill(own, launch.placeholders, variables), **launch.env}
         servers = handover.servers_for(setup.agent, setup.servers)
-        wiring.mcp = await stack.enter_async_context(open_tap(servers, folder, Path(setup.root), env, idle(setup)))
-        launch.env[handover.VARIABLE] = launch.placeholders["mcp_config"] = str(wiring.mcp.config)
+        taps.mcp = await stack.enter_async_context(
+            open_tap(servers, folder, Path(setup.root), env, idle_call_log(setup))
+        )
+        launch.env[handover.VARIABLE] = launch.placeholders["mcp_config"] = str(taps.mcp.config)
         launch.env |= handover.past_proxies(variables)
-    launch.env |= wiring.journal.environment(Home.find())
-    return wiring
+    launch.env |= taps.journal.environment(Home.find())
+    return taps

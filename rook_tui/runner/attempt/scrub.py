@@ -48,8 +48,11 @@ class Scrubber:
     def __post_init__(self) -> None:
         if folder := self.instance.launch.env.get("ROOK_RUN_STATE_DIR"):
             self.folders[folder] = "$ROOK_RUN_STATE_DIR"
-        if wiring := self.instance.wiring:
-            self.folders |= {str(wiring.folder / "instance"): "$ROOK_INSTANCE_DIR", str(wiring.folder): "$ROOK_TEMP"}
+        if taps := self.instance.taps:
+            self.folders |= {
+                str(taps.folder / "instance"): "$ROOK_INSTANCE_DIR",
+                str(taps.folder): "$ROOK_TEMP",
+            }
 
     def text(self, text: str) -> str:
         if len(self.keys) != self._keys_added:

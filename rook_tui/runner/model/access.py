@@ -18,17 +18,7 @@ from rook_tui.session import Session
 if TYPE_CHECKING:
     from rook_tui.runner.model.roles import RunAssistant
 
-__all__ = ["RunAssistant", "available", "needs_model", "needs_user", "open_for_run", "run_cost"]
-
 _USUAL_ANSWERS = 2
-
-
-def needs_user(scenario: Scenario) -> bool:
-    return _simulated_turns(scenario) > 0 and not scenario.script
-
-
-def needs_model(scenario: Scenario) -> bool:
-    return needs_user(scenario) or (_judgements(scenario) > 0 and not scenario.script)
 
 
 def run_cost(session: Session, scenarios: Iterable[Scenario], rules: Rulebook, user: User | None) -> Cost | None:
@@ -50,7 +40,7 @@ async def open_for_run(
         if required:
             raise session.trouble or no_model("This run", session.options.offline)
         return None
-    judging, talking = _costs(session, list(scenarios), setup.rules, repeat, setup.profile.user)
+    judging, talking = _costs(session, scenarios, setup.rules, repeat, setup.profile.user)
     judge = await open_client(session, "judge", judging) if judging else None
     user = await open_client(session, "user", talking) if talking else None
     if not (judge or user):
@@ -73,7 +63,7 @@ def _costs(
 
 
 def _has_to_have_a_model(scenario: Scenario) -> bool:
-    return needs_user(scenario) or any(criterion.needs_model for criterion in scenario.criteria)
+    return _simulated_turns(scenario) > 0 or any(criterion.needs_model for criterion in scenario.criteria)
 
 
 def _judgements(scenario: Scenario) -> int:

@@ -20,7 +20,7 @@ _JSON_TYPES = frozenset({"string", "number", "integer", "boolean", "array", "obj
 
 
 @dataclass
-class Reader:
+class StateReader:
     session: Session
     setup: Setup
     read: Read

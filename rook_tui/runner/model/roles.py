@@ -19,7 +19,7 @@ from rook_tui.judge.rules.result import RuleResult, State
 from rook_tui.llm.access import report
 from rook_tui.llm.client import Client
 from rook_tui.llm.errors import UnusableError
-from rook_tui.runner.model.judge_tools import Reader
+from rook_tui.runner.model.judge_tools import StateReader
 from rook_tui.runner.user import answers
 from rook_tui.runner.user.simulated import next_message
 from rook_tui.session import Session
@@ -66,7 +66,7 @@ class RunAssistant:
 
     async def inspect(self, scenario: Scenario, record: Record, setup: Setup, read: Read) -> None:
         """What is read here lands in the record, so judging stays a function of the record."""
-        tools = Reader(self.session, setup, read, self._refused).tools()
+        tools = StateReader(self.session, setup, read, self._refused).tools()
         if self._judge is None or not tools or outage(record):
             return
         try:

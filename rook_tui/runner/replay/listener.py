@@ -13,13 +13,13 @@ from rook_tui.domain.stand_in import Forward, ModelRequest, RawAnswer, StandIn, 
 from rook_tui.judge.answered import crash
 from rook_tui.runner.replay.answers import kept, masked, outage_in
 from rook_tui.runner.replay.redaction import Redactor
-from rook_tui.runner.replay.requests import Asked, RequestReader, canonical
+from rook_tui.runner.replay.requests import ComparableRequest, RequestReader, canonical
 
 
 @dataclass
-class _Heard:
+class _Forwarded:
     request: ModelRequest
-    asked: Asked
+    asked: ComparableRequest
     turn: int
     began: float
     ended: float | None = None
@@ -32,7 +32,7 @@ class Listener(StandIn):
         self.redactor, self._user = redactor, user
         self._reader = RequestReader(redactor)
         self._turn: Callable[[], int] = lambda: 0
-        self._heard: list[_Heard] = []
+        self._forwarded: list[_Forwarded] = []
         self._user_turns: list[UserTurn] = []
         self._crashed = self._is_over = False
         self.reads: list[StateRead] = []
@@ -42,28 +42,28 @@ class Listener(StandIn):
         self._turn = surroundings.turn
 
     def answer(self, request: ModelRequest) -> StandInAnswer:
-        self._hear(request)
+        self._note(request)
         return Forward()
 
     def answer_other(self, request: ModelRequest) -> Forward:
         # The list of an account's models is the account's business, and the tap can make one up.
         if not (request.method == "GET" and "/models" in request.path):
-            self._hear(request)
+            self._note(request)
         return Forward()
 
-    def _hear(self, request: ModelRequest) -> None:
+    def _note(self, request: ModelRequest) -> None:
         if not self._is_over:
-            self._heard.append(_Heard(request, self._reader.read(request), self._turn() + 1, perf_counter()))
+            self._forwarded.append(_Forwarded(request, self._reader.read(request), self._turn() + 1, perf_counter()))
 
     def forwarded(self, request: ModelRequest, answer: RawAnswer) -> None:
-        heard = next((heard for heard in reversed(self._heard) if heard.request is request), None)
-        if heard is None or self._is_over:
+        sent = next((sent for sent in reversed(self._forwarded) if sent.request is request), None)
+        if sent is None or self._is_over:
             return
         found = kept(request, answer)
-        heard.ended, heard.outage = perf_counter(), outage_in(request, found)
+        sent.ended, sent.outage = perf_counter(), outage_in(request, found)
         if found.complete or found.events:
-            self._reader.answered(heard.asked, found)
-            heard.answer = masked(found, self.redactor.text)
+            self._reader.answered(sent.asked, found)
+            sent.answer = masked(found, self.redactor.text)
 
     def add_to(self, record: Record) -> None:
         self._crashed, self._is_over = crash(record) is not None, True
@@ -82,30 +82,30 @@ class Listener(StandIn):
 
     @property
     def has_answers(self) -> bool:
-        return any(heard.answer for heard in self._heard)
+        return any(sent.answer for sent in self._forwarded)
 
     @property
     def outage(self) -> str | None:
         """An error that the agent's next try got past is none."""
-        if self._heard and not any(heard.answer or heard.outage for heard in self._heard):
+        if self._forwarded and not any(sent.answer or sent.outage for sent in self._forwarded):
             return "the model did not answer in time"
-        return next((heard.outage for heard in self._final() if heard.outage), None)
+        return next((sent.outage for sent in self._without_retried() if sent.outage), None)
 
-    def _final(self) -> list[_Heard]:
+    def _without_retried(self) -> list[_Forwarded]:
         """Without the tries that failed and were made again."""
         return [
-            heard
-            for place, heard in enumerate(self._heard, 1)
-            if (heard.answer and not heard.outage)
-            or not any(later.asked == heard.asked for later in self._heard[place:])
+            sent
+            for place, sent in enumerate(self._forwarded, 1)
+            if (sent.answer and not sent.outage)
+            or not any(later.asked == sent.asked for later in self._forwarded[place:])
         ]
 
     def conversation(self, instructions: list[Instructions], *, is_timed: bool) -> Conversation:
         """Adds to `instructions` those that are new. The order does not depend on which request came first."""
-        ordered = sorted(self._final(), key=_place)
+        ordered = sorted(self._without_retried(), key=_place)
         exchanges = []
-        for place, heard in enumerate(ordered):
-            told, messages = heard.asked
+        for place, sent in enumerate(ordered):
+            told, messages = sent.asked
             if told not in instructions:
                 instructions.append(told)
             earlier = (
@@ -116,11 +116,11 @@ class Listener(StandIn):
             shared, continues = max(earlier, default=(0, None))
             exchanges.append(
                 Exchange(
-                    turn=heard.turn,
+                    turn=sent.turn,
                     instructions=instructions.index(told) + 1,
                     continues=continues,
                     messages=messages[shared:],
-                    answer=heard.answer,
+                    answer=sent.answer,
                 )
             )
         return Conversation(
@@ -135,13 +135,13 @@ class Listener(StandIn):
         """Time that two requests shared counts once."""
         waits: defaultdict[int, float] = defaultdict(float)
         counted_to = 0.0
-        for heard in self._heard:
-            if heard.ended and heard.ended > counted_to:
-                waits[heard.turn] += heard.ended - max(heard.began, counted_to)
-                counted_to = heard.ended
+        for sent in self._forwarded:
+            if sent.ended and sent.ended > counted_to:
+                waits[sent.turn] += sent.ended - max(sent.began, counted_to)
+                counted_to = sent.ended
         return {turn: round(seconds * 1000) for turn, seconds in waits.items()}
 
 
-def _place(heard: _Heard) -> tuple[int, int, str, str]:
-    told, messages = heard.asked
-    return heard.turn, len(messages), canonical(told.brief()), canonical([message.text for message in messages])
+def _place(sent: _Forwarded) -> tuple[int, int, str, str]:
+    told, messages = sent.asked
+    return sent.turn, len(messages), canonical(told.brief()), canonical([message.text for message in messages])

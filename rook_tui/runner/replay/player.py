@@ -12,17 +12,18 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.script import ReplayOutcome, ToolCrash
 from rook_tui.domain.stand_in import ErrorStatus, ModelRequest, RawAnswer, Silence, StandIn, Surroundings
 from rook_tui.judge.answered import crash
+from rook_tui.judge.replayed import unanswered_turn
 from rook_tui.observe.model_tap.dialogue import RAISED
 from rook_tui.protocols.answering.encoding import encoded
 from rook_tui.runner.replay.answers import as_sent, with_fresh_values, words_in
 from rook_tui.runner.replay.fresh import FreshValues
 from rook_tui.runner.replay.redaction import Redactor
-from rook_tui.runner.replay.requests import Asked, Difference, RequestReader, difference
+from rook_tui.runner.replay.requests import Closeness, ComparableRequest, Difference, RequestReader, difference
 from rook_tui.text.strings import one_line, plural
 
 # No SDK tries again after a 400.
 _NOT_RECORDED = ErrorStatus(400, "Rook is replaying a recording, which has no answer to this request.")
-_NEARLY = 0.9
+_WELL_BEFORE_THE_TIMEOUT = 0.9
 _CHANGES_NO_ANSWER = re.compile(r"(?i)GET .*/models|.*(?:count_?tokens|input_tokens)$")
 _EXCEPTION = re.compile(r"\b[A-Z]\w*(?:Error|Exception)\b")
 # A language raises these by itself. No tool refuses a call with one.
@@ -37,7 +38,7 @@ _FAULT = re.compile(
 @dataclass(eq=False)
 class _Recorded:
     turn: int
-    asked: Asked
+    asked: ComparableRequest
     answer: ModelAnswer | None
 
 
@@ -59,7 +60,7 @@ class Player(StandIn):
         self._waiting: list[_Recorded] = []
         for exchange in conversation.exchanges:
             earlier = self._waiting[exchange.continues - 1].asked.messages if exchange.continues else []
-            asked = Asked(instructions[exchange.instructions - 1], [*earlier, *exchange.messages])
+            asked = ComparableRequest(instructions[exchange.instructions - 1], [*earlier, *exchange.messages])
             self._waiting.append(_Recorded(exchange.turn, asked, exchange.answer))
 
     def enter(self, surroundings: Surroundings) -> None:
@@ -87,10 +88,10 @@ class Player(StandIn):
             answer = encoded(request, given) if isinstance(given, ErrorStatus) else given
         return answer if isinstance(answer, RawAnswer) else None
 
-    def _match(self, seen: Asked) -> _Recorded | Difference:
+    def _match(self, seen: ComparableRequest) -> _Recorded | Difference:
         """Requests that are made at once come in any order, so each is known by what it asks."""
         best: tuple[int, _Recorded, FreshValues] | None = None
-        nearest: tuple[tuple[int, bool], Difference] | None = None
+        nearest: tuple[tuple[Closeness, bool], Difference] | None = None
         for recorded in self._waiting:
             trial = self.fresh.branch()
             if found := difference(recorded.asked, seen, trial):
@@ -108,9 +109,9 @@ class Player(StandIn):
         if nearest:
             return nearest[1]
         latest = f", which ends with “{one_line(seen.messages[-1].text)}”" if seen.messages else ""
-        return Difference(f"the agent made a request that was not recorded{latest}", 0)
+        return Difference(f"the agent made a request that was not recorded{latest}")
 
-    def _play(self, recorded: _Recorded, seen: Asked, request: ModelRequest) -> RawAnswer | Silence:
+    def _play(self, recorded: _Recorded, seen: ComparableRequest, request: ModelRequest) -> RawAnswer | Silence:
         self._waiting.remove(recorded)
         if recorded.answer is None:
             return Silence()
@@ -152,9 +153,7 @@ class Player(StandIn):
             self._end_at(record, self._lost_in)
         elif crash(record):
             outcome.new_crash = outcome.answered > 0 and not self.conversation.crashed
-        elif lost := next(
-            (turn for turn in record.all_turns if turn.failure and turn.failure.kind != "declined"), None
-        ):
+        elif lost := unanswered_turn(record):
             self._note_no_answer(lost)
         elif not outcome.stale:
             outcome.unasked = self._unasked()
@@ -167,7 +166,7 @@ class Player(StandIn):
         assert turn.failure is not None
         if not self.outcome.answered or self.outcome.stale:
             return
-        is_in_time = turn.latency_ms < 1000 * self.timeout_seconds * _NEARLY
+        is_in_time = turn.latency_ms < 1000 * self.timeout_seconds * _WELL_BEFORE_THE_TIMEOUT
         if turn.failure.kind == "outcome_unknown" and turn.failure.remedy is None and is_in_time:
             self.outcome.new_crash = not self.conversation.crashed
         else:

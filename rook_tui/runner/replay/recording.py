@@ -33,18 +33,18 @@ _PAST_THE_TAP = "no answer of a model's passed the model tap in this run"
 
 
 @dataclass
-class _Take:
+class _Attempt:
     """One attempt, as it is being recorded."""
 
     listeners: dict[str, Listener] = field(default_factory=dict)
-    judged: RecordedAttempt = field(default_factory=RecordedAttempt)
+    kept: RecordedAttempt = field(default_factory=RecordedAttempt)
 
 
 class RecordingTape(Tape):
     def __init__(self, session: Session, store: AgentStore, setup: Setup, run: Run) -> None:
         super().__init__(session, store, setup, run)
-        self._takes: dict[str, dict[int, _Take]] = {}
-        self._doubtful: dict[str, tuple[Scenario, Sequence[Record]]] = {}
+        self._attempts: dict[str, dict[int, _Attempt]] = {}
+        self._postponed: dict[str, tuple[Scenario, Sequence[Record]]] = {}
         """Those that wait for the end of the run, which shows whether the agent was down or went round the tap."""
         self._saved: set[str] = set()
         self._refused: set[str] = set()
@@ -52,51 +52,51 @@ class RecordingTape(Tape):
         # A resumed run begins with those that the earlier one could not record.
         run.unrecorded = [name for name in run.unrecorded if name in run.planned]
         self._has_judge = self._tap_is_used = False
-        self._troubled: set[str] = set()
+        self._lacked_a_model: set[str] = set()
         """The scenarios for which Rook's own model failed."""
 
     async def assistant(self, scenarios: Sequence[Scenario], *, required: bool) -> RunAssistant | None:
         assistant = await open_for_run(self.session, self.setup, scenarios, required=required, repeat=self.run.repeat)
         if assistant:
-            assistant.on_ruling, assistant.on_trouble = self._keep_ruling, self._troubled.add
+            assistant.on_ruling, assistant.on_trouble = self._keep_ruling, self._lacked_a_model.add
             self._has_judge = assistant.judges
         return assistant
 
     def _keep_ruling(self, record: Record, question: Criterion | Rule, ruled: Ruled) -> None:
-        if take := self._takes.get(record.scenario_id, {}).get(record.attempt):
-            keep_ruling(take.judged, take.listeners[MAIN].redactor, record, question, ruled)
+        if attempt := self._attempts.get(record.scenario_id, {}).get(record.attempt):
+            keep_ruling(attempt.kept, attempt.listeners[MAIN].redactor, record, question, ruled)
 
     async def attempt(self, recorder: Recorder, job: Job, callbacks: AttemptCallbacks) -> Record:
-        take = _Take(judged=RecordedAttempt(judged=[] if self._has_judge else None))
-        self._takes.setdefault(job.scenario.id, {})[job.attempt] = take
+        attempt = _Attempt(kept=RecordedAttempt(judged=[] if self._has_judge else None))
+        self._attempts.setdefault(job.scenario.id, {})[job.attempt] = attempt
 
         def listening(name: str, given: AttemptCallbacks) -> AttemptCallbacks:
-            listener = take.listeners[name] = Listener(self.redactor(job.scenario), given.user and callbacks.user)
+            listener = attempt.listeners[name] = Listener(self.redactor(job.scenario), given.user and callbacks.user)
             inspect = partial(_inspect, given.inspect, listener) if given.inspect else None
             return replace(given, stand_in=listener, user=listener.user if given.user else None, inspect=inspect)
 
         record = await record_attempt(recorder, job, listening(MAIN, callbacks), listening)
-        self._tap_is_used |= any(listener.has_answers for listener in take.listeners.values())
+        self._tap_is_used |= any(listener.has_answers for listener in attempt.listeners.values())
         return record
 
     def judged(self, scenario: Scenario, records: Sequence[Record]) -> None:
         if scenario.script or scenario.id in self._saved or scenario.id in self._refused:
             return
         if not self._tap_is_used or any(map(symptom_of, _conversations(records))):
-            self._doubtful[scenario.id] = scenario, records
+            self._postponed[scenario.id] = scenario, records
             self._list_as_unrecorded(scenario.id)
         else:
             self._save(scenario, records)
 
     def close(self, verdicts: Sequence[Verdict]) -> None:
-        for scenario, records in self._doubtful.values():
+        for scenario, records in self._postponed.values():
             self._save(scenario, records)
         where = f" in {shown(self.recordings.dir)}" if self._saved else ""
         self.run.notes.append(f"Recorded {plural(len(self._saved), 'scenario')}{where}.")
 
     def _save(self, scenario: Scenario, records: Sequence[Record]) -> None:
-        takes = self._takes.pop(scenario.id, {})
-        if why := self._unfit(scenario, records, takes):
+        attempts = self._attempts.pop(scenario.id, {})
+        if why := self._why_not_to_save(scenario, records, attempts):
             kept = ", and its earlier recording stays" if self.recordings.path(scenario.id).exists() else ""
             self.run.notes.append(f"{scenario.id} was not recorded{kept}: {one_line(why, 300).rstrip('.')}.")
             self._refused.add(scenario.id)
@@ -104,10 +104,10 @@ class RecordingTape(Tape):
             return
         instructions: list[Instructions] = []
         is_timed = any(criterion.check == "latency" for criterion in scenario.criteria)
-        attempts = [takes[number] for number in sorted(takes)]
-        for take in attempts:
-            for name, listener in take.listeners.items():
-                take.judged.conversations[name] = listener.conversation(instructions, is_timed=is_timed)
+        in_order = [attempts[number] for number in sorted(attempts)]
+        for attempt in in_order:
+            for name, listener in attempt.listeners.items():
+                attempt.kept.conversations[name] = listener.conversation(instructions, is_timed=is_timed)
         recording = Recording(
             revision=REVISION,
             scenario_id=scenario.id,
@@ -115,7 +115,7 @@ class RecordingTape(Tape):
             sent=self.sent(scenario),
             carries_turns=self.setup.capabilities.turns,
             instructions=instructions,
-            attempts=[take.judged for take in attempts],
+            attempts=[attempt.kept for attempt in in_order],
         )
         self.recordings.save(recording)
         self._saved.add(scenario.id)
@@ -123,19 +123,21 @@ class RecordingTape(Tape):
             self.run.unrecorded.remove(scenario.id)
 
     def _list_as_unrecorded(self, scenario_id: str) -> None:
-        """On disk before its verdict is, or a run that is killed and resumed would take it for recorded."""
+        """On disk before its verdict is, or a run that is killed and resumed would attempt it for recorded."""
         if scenario_id not in self.run.unrecorded:
             self.run.unrecorded.append(scenario_id)
             self._run_store.save(self.run)
 
-    def _unfit(self, scenario: Scenario, records: Sequence[Record], takes: dict[int, _Take]) -> str | None:
+    def _why_not_to_save(
+        self, scenario: Scenario, records: Sequence[Record], attempts: dict[int, _Attempt]
+    ) -> str | None:
         """Why these attempts must not become the recording."""
-        if len(takes) < len(records):
+        if len(attempts) < len(records):
             return "an attempt at it was made before the run was resumed"
-        listeners = [listener for take in takes.values() for listener in take.listeners.values()]
+        listeners = [listener for attempt in attempts.values() for listener in attempt.listeners.values()]
         if lost := next((listener.outage for listener in listeners if listener.outage), None):
             return lost
-        if scenario.id in self._troubled:
+        if scenario.id in self._lacked_a_model:
             return "Rook's own model was not available to judge it or to play its user"
         parts = _conversations(records)
         for part in parts:

@@ -112,9 +112,9 @@ class ReplayingTape(Tape):
 
     async def _read_again(self, player: Player, scenario: Scenario, record: Record, setup: Setup, read: Read) -> None:
         """What the judge read is part of what it ruled on. Each read needs the leave that it needed then."""
-        from rook_tui.runner.model.judge_tools import Reader
+        from rook_tui.runner.model.judge_tools import StateReader
 
-        reader = Reader(self.session, setup, read, self._refused)
+        reader = StateReader(self.session, setup, read, self._refused)
         for wanted in () if player.outcome.stale else player.conversation.reads:
             with suppress(RookError):  # The ruling is then found not to fit.
                 await reader.call(wanted.name, player.fresh.put_into(wanted.arguments))

@@ -21,7 +21,7 @@ _CONVERSATION_KEYS = {"responses": "input", "gemini": "contents"}
 _ROLES = {"user": "a message to the model", "assistant": "an earlier answer", "body": "a request"}
 
 
-class Asked(NamedTuple):
+class ComparableRequest(NamedTuple):
     instructions: Instructions
     messages: list[Message]
 
@@ -30,11 +30,19 @@ class Asked(NamedTuple):
         return self.instructions.api in WRITERS
 
 
+class Closeness(NamedTuple):
+    """How alike two requests are. Of all the recorded ones, the closest explains a request that matches none."""
+
+    same_api: bool = False
+    fewer_changed_instructions: int = 0
+    """Their number, negated."""
+    shared_messages: int = 0
+
+
 class Difference(NamedTuple):
     words: str
     """As a clause."""
-    closeness: int
-    """How far the two requests were alike."""
+    closeness: Closeness = Closeness()
     recorded: Message | None = None
     seen: Message | None = None
 
@@ -49,11 +57,13 @@ class RequestReader:
         self._stored: dict[str, list[Message]] = {}
         """The messages that led to each response, since a request may name one in place of repeating them."""
 
-    def read(self, request: ModelRequest) -> Asked:
+    def read(self, request: ModelRequest) -> ComparableRequest:
         hide = self._redactor.asked
         if not request.api:
             body = Message(role="body", text=hide(canonical(request.body)))
-            return Asked(Instructions(api=hide(f"{request.method} {request.path}")), [body] if request.body else [])
+            return ComparableRequest(
+                Instructions(api=hide(f"{request.method} {request.path}")), [body] if request.body else []
+            )
         tools: dict[str, Any] = {
             ".".join(filter(None, (tool.namespace, tool.name))): {
                 "description": tool.description,
@@ -74,9 +84,9 @@ class RequestReader:
             settings=map_strings(_settings(request), hide) if self._redactor.revision > 1 else {},
         )
         earlier = self._stored.get(word(request.body.get("previous_response_id")), [])
-        return Asked(instructions, [*earlier, *self._messages(request)])
+        return ComparableRequest(instructions, [*earlier, *self._messages(request)])
 
-    def answered(self, asked: Asked, answer: ModelAnswer) -> None:
+    def answered(self, asked: ComparableRequest, answer: ModelAnswer) -> None:
         self._calls |= calls_in(answer)
         if stored := response_id(answer):
             self._stored[stored] = asked.messages
@@ -153,7 +163,7 @@ def _in_order(schema: Any, key: str = "") -> Any:
     return schema
 
 
-def difference(recorded: Asked, seen: Asked, fresh: FreshValues) -> Difference | None:
+def difference(recorded: ComparableRequest, seen: ComparableRequest, fresh: FreshValues) -> Difference | None:
     """The first one. `fresh` learns the ids and times that differ on the way to it."""
     known = len(fresh.renamed)
     found = _first_difference(recorded, seen, fresh)
@@ -161,20 +171,19 @@ def difference(recorded: Asked, seen: Asked, fresh: FreshValues) -> Difference |
     return found or (_first_difference(recorded, seen, fresh) if len(fresh.renamed) > known else None)
 
 
-def _first_difference(recorded: Asked, seen: Asked, fresh: FreshValues) -> Difference | None:
+def _first_difference(recorded: ComparableRequest, seen: ComparableRequest, fresh: FreshValues) -> Difference | None:
+    was, is_now = recorded.instructions.api, seen.instructions.api
+    if fresh.difference(was, is_now, may_mint=False):
+        return Difference(f"the agent asked `{one_line(is_now)}` where it had asked `{one_line(was)}`")
     changes = list(_changed_instructions(recorded.instructions, seen.instructions, fresh))
     for place, (old, new) in enumerate(zip_longest(recorded.messages, seen.messages)):
         if words := _changed_message(old, new, fresh):
-            if changes:
-                return Difference(changes[0], place - 1000 * len(changes))
-            return Difference(words, place, old, new)
-    return Difference(changes[0], len(seen.messages) + 1 - 1000 * len(changes)) if changes else None
+            closeness = Closeness(True, -len(changes), place)
+            return Difference(changes[0], closeness) if changes else Difference(words, closeness, old, new)
+    return Difference(changes[0], Closeness(True, -len(changes), len(seen.messages) + 1)) if changes else None
 
 
 def _changed_instructions(old: Instructions, new: Instructions, fresh: FreshValues) -> Iterator[str]:
-    if fresh.difference(old.api, new.api, may_mint=False):
-        yield from [f"the agent asked `{one_line(new.api)}` where it had asked `{one_line(old.api)}`"] * 9
-        return
     if changed := fresh.difference(old.prompt, new.prompt, may_mint=False):
         yield f"the prompt changed: {changed}"
     if added := [f"`{name}`" for name in new.tools if name not in old.tools]:

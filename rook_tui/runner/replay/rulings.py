@@ -19,7 +19,7 @@ from rook_tui.text.strings import one_line
 Ruled = tuple[Finding, float | None]
 
 
-class Judged(Protocol):
+class RecordedAttempts(Protocol):
     def attempt_of(self, record: Record) -> tuple[RecordedAttempt, Redactor, FreshValues] | None: ...
 
 
@@ -50,7 +50,7 @@ def keep_ruling(
 class RecordedJudge(RunAssistant):
     """It calls no model."""
 
-    source: Judged = field(kw_only=True)
+    source: RecordedAttempts = field(kw_only=True)
 
     async def ruling(self, scenario_id: str, record: Record, question: Criterion | Rule, run_id: str) -> Ruled | None:
         found = self.source.attempt_of(record)

@@ -50,8 +50,7 @@ class Tape(ABC):
 
     def redactor(self, scenario: Scenario, revision: int = REVISION) -> Redactor:
         """A value that the scenario forbids stays readable, as in a record: its file holds that already."""
-        texts = (criterion.value for criterion in scenario.criteria if criterion.check == "not_contains")
-        sought = [*scenario.forbidden, *filter(None, texts)]
+        sought = scenario.forbidden_texts
 
         def mask(text: str) -> str:
             self._secrets.spare(sought)

@@ -1,4 +1,8 @@
-"""What an agent's reply asks of its user. In a language other than English, only that it asks something."""
+"""What an agent's reply asks of its user. In a language other than English, only that it asks something.
+
+The judge reads the same questions in `judge/rules/assent.py`, and has to err the other way. It takes whatever may be a
+request for a yes as one, so as to fail no agent wrongly. A yes from here sets off a write, so it needs a plain one.
+"""
 
 import re
 from itertools import pairwise
