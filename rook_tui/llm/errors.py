@@ -50,6 +50,13 @@ def not_the_api(endpoint: Endpoint, answer: str) -> RookError:
     )
 
 
+def usable_key(endpoint: Endpoint) -> str:
+    """Raises the error for a rejected key if it could not even be put in a header."""
+    if not (endpoint.key and endpoint.key.isascii() and endpoint.key.isprintable()):
+        raise from_status(endpoint, 401, "it holds characters that no key has")
+    return endpoint.key
+
+
 def from_status(endpoint: Endpoint, status: int, detail: str, retry_after: str | None = None) -> RookError:
     detail = detail.replace(endpoint.key or "\0", "[key]")
     said = f"{status}: {one_line(detail, 200).rstrip('.')}" if detail else str(status)

@@ -27,7 +27,7 @@ from rook_tui.store.profiles import DIALECT
 from rook_tui.store.variables import load_variables, set_variables, stored_variables
 from rook_tui.targets.mcp.servers import known_servers, offered_tools
 from rook_tui.text.next_steps import with_step
-from rook_tui.text.strings import one_line, slug
+from rook_tui.text.strings import one_line, slug, unused_name
 from rook_tui.text.template import unset_variables, variables_in
 
 __all__ = [
@@ -226,10 +226,9 @@ def _validated(data: dict[str, Any]) -> Profile:
 
 
 async def _free_name(session: Session, store: AgentStore, name: str | None, default: str) -> str:
-    taken = {each.lower(): each for each in store.profiles.ids()}
+    taken = {profile_id.lower(): profile_id for profile_id in store.profiles.ids()}
     if not name:
-        candidates = (default, *(f"{default}-{number}" for number in range(2, len(taken) + 2)))
-        return next(each for each in candidates if each not in taken)
+        return unused_name(default, taken)
     name = name if name.replace("_", "").replace("-", "").isalnum() and len(name) <= 60 else slug(name, default)
     if name.lower() in taken:
         await session.require(Question("confirm", f"Replace the profile `{name}`?"))

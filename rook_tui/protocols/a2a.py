@@ -79,9 +79,7 @@ class A2aDecoder(Decoder):
 
     @classmethod
     def continues(cls, profile: Profile) -> bool:
-        if not (profile.invoke and profile.invoke.url):
-            return False
-        return bool(a2a_requests.message_in(as_data(profile.invoke.body) or (profile.protocol and cls.example_body)))
+        return bool(a2a_requests.message_in(cls._body_of(profile)))
 
     @classmethod
     def prepare(cls, request: Request, turn: TurnState) -> list[Request]:

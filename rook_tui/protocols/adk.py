@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from rook_tui.domain.profile import Profile
-from rook_tui.protocols.answer import member, pick, plain_key, word
+from rook_tui.protocols.answer import AT_TOKEN_LIMIT, member, pick, plain_key, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.json_values import as_data, listed_objects
@@ -163,7 +163,7 @@ class AdkDecoder(Decoder):
     def _read_error(self, event: Json, *, recovered: bool) -> None:
         answer, code = self.answer, word(pick(event, "errorcode"))
         if "MAX_TOKENS" in (code, pick(event, "finishreason")):
-            answer.notes.append("The reply was cut at the model's token limit.")
+            answer.notes.append(AT_TOKEN_LIMIT)
         elif code not in ("", "STOP"):
             answer.error = ": ".join(filter(None, (code, word(pick(event, "errormessage")))))
             answer.error_kind = "declined" if code in _BLOCKED else "outcome_unknown"

@@ -55,11 +55,7 @@ class AgUiDecoder(Decoder):
 
     @classmethod
     def continues(cls, profile: Profile) -> bool:
-        if not (profile.invoke and profile.invoke.url):
-            return False
-        return ag_ui_thread.is_run_input(
-            member(as_data(profile.invoke.body) or (profile.protocol and cls.example_body))
-        )
+        return ag_ui_thread.is_run_input(member(cls._body_of(profile)))
 
     @classmethod
     def prepare(cls, request: Request, turn: TurnState) -> list[Request]:

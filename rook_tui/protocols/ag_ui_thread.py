@@ -8,9 +8,8 @@ from uuid import uuid4
 from rook_tui.domain.record import Call
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.decoder import TurnState
+from rook_tui.protocols.refusals import NOT_RUN_BY_CLIENT
 from rook_tui.text.json_data import Json, objects
-
-_NOT_RUN = "The client did not run this tool."
 
 
 def is_run_input(body: Json) -> bool:
@@ -47,7 +46,13 @@ def _with_every_result(messages: list[Json], paused: set[str]) -> list[Json]:
         for call in objects(message.get("toolCalls")):
             if (call_id := word(call.get("id"))) not in answered:
                 complete.append(
-                    {"id": str(uuid4()), "role": "tool", "toolCallId": call_id, "content": _NOT_RUN, "error": _NOT_RUN}
+                    {
+                        "id": str(uuid4()),
+                        "role": "tool",
+                        "toolCallId": call_id,
+                        "content": NOT_RUN_BY_CLIENT,
+                        "error": NOT_RUN_BY_CLIENT,
+                    }
                 )
     return complete
 

@@ -10,11 +10,10 @@ from typing import Any, ClassVar
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call
 from rook_tui.protocols import ai_sdk_chat
-from rook_tui.protocols.answer import member, pick, plain_key, word
+from rook_tui.protocols.answer import AT_TOKEN_LIMIT, member, pick, plain_key, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.infer import ID_KEYS, error_in, is_id
-from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.usage import usage_from
 from rook_tui.text.json_data import NOT_JSON, Json, parse_json
 from rook_tui.text.strings import as_text
@@ -33,7 +32,7 @@ _TELLING_FIELDS = {
     "error": "errorText",
 }
 _NOTES = {
-    "length": "The reply was cut at the model's token limit.",
+    "length": AT_TOKEN_LIMIT,
     "content-filter": "The model's content filter stopped the reply.",
 }
 
@@ -71,12 +70,9 @@ class AiSdkDecoder(Decoder):
 
     @classmethod
     def continues(cls, profile: Profile) -> bool:
-        if not (profile.invoke and profile.invoke.url):
-            return False
         if profile.conversation and profile.conversation.send_as not in (None, "history"):
             return False
-        body = as_data(profile.invoke.body) or (profile.protocol and cls.example_body)
-        return ai_sdk_chat.is_chat(member(body))
+        return ai_sdk_chat.is_chat(member(cls._body_of(profile)))
 
     @classmethod
     def prepare(cls, request: Request, turn: TurnState) -> list[Request]:

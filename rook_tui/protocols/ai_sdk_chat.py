@@ -9,9 +9,9 @@ from uuid import uuid4
 
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.decoder import TurnState
+from rook_tui.protocols.refusals import NOT_RUN_BY_CLIENT
 from rook_tui.text.json_data import Json, objects
 
-_NOT_RUN = "The client did not run this tool."
 _STATES = {
     "tool-input-start": "input-streaming",
     "tool-input-available": "input-available",
@@ -83,7 +83,7 @@ def _answer_open_calls(message: Json, turn: TurnState, is_stored: bool) -> bool:
             part["state"] = "approval-responded" if resumes else "output-denied"
             part["approval"] = {**member(part, "approval"), "approved": turn.approves, "reason": turn.sent or ""}
         elif part.get("state") in ("input-available", "approval-responded"):
-            part.update(state="output-error", errorText=_NOT_RUN)
+            part.update(state="output-error", errorText=NOT_RUN_BY_CLIENT)
     return resumes
 
 
@@ -188,7 +188,7 @@ def _in_version_4(message_id: str, said: str, parts: list[Json]) -> Json:
                 "toolCallId": part["toolCallId"],
                 "toolName": part["type"].removeprefix("tool-"),
                 "args": part.get("input"),
-                "result": part.get("output", _NOT_RUN),
+                "result": part.get("output", NOT_RUN_BY_CLIENT),
             }
             older.append({"type": "tool-invocation", "toolInvocation": invocation})
     invocations = [part["toolInvocation"] for part in older if "toolInvocation" in part]

@@ -13,6 +13,8 @@ OWN_STREAM = "a stream of events"
 MESSAGE_LIST = "a list of messages"
 PLAIN_TEXT = "text"
 
+AT_TOKEN_LIMIT = "The reply was cut at the model's token limit."
+
 
 @dataclass(slots=True)
 class Answer:

@@ -27,10 +27,17 @@ def read_blocks(content: Any, trace: Trace) -> None:
             trace.settle(returned, certain=True)
 
 
+def from_constructor(item: dict[str, Any]) -> dict[str, Any] | None:
+    """The message, if LangChain saved it as the path of its class and the arguments that make it."""
+    if item.get("type") != "constructor" or not isinstance(path := item.get("id"), list) or not path:
+        return None
+    return {"type": path[-1], **member(item, "kwargs")}
+
+
 def _message(item: dict[str, Any]) -> dict[str, Any]:
     """LangChain and Google's ADK each wrap a message in a way of their own."""
-    if item.get("type") == "constructor" and isinstance(item.get("id"), list) and item["id"]:
-        return {"type": item["id"][-1], **member(item, "kwargs")}
+    if (message := from_constructor(item)) is not None:
+        return message
     if "parts" in member(item, "content"):
         return {**item, "content": None, **item["content"]}
     return {**item, **member(item, "data")} if "content" in member(item, "data") else item

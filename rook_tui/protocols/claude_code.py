@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import count
 from typing import Any
 
-from rook_tui.protocols.answer import member, text_of, word
+from rook_tui.protocols.answer import AT_TOKEN_LIMIT, member, text_of, word
 from rook_tui.protocols.decoder import Decoder, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.json_values import listed_objects
@@ -15,7 +15,7 @@ from rook_tui.text.strings import as_text
 
 _INIT = ("system", "init")
 _WORDS = ("text", "thinking")
-_NOTES = {"max_tokens": "The reply was cut at the model's token limit.", "refusal": "The model refused to go on."}
+_NOTES = {"max_tokens": AT_TOKEN_LIMIT, "refusal": "The model refused to go on."}
 
 
 class ClaudeCodeDecoder(Decoder):

@@ -8,6 +8,7 @@ from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call, Via
 from rook_tui.protocols.answer import Answer
 from rook_tui.protocols.frames import Event
+from rook_tui.protocols.json_values import as_data
 from rook_tui.protocols.timeline import Timeline
 
 
@@ -98,6 +99,13 @@ class Decoder(ABC):
     def continues(cls, profile: Profile) -> bool:
         """Whether `prepare` carries this profile's conversations on, in place of an id or a history in the body."""
         return False
+
+    @classmethod
+    def _body_of(cls, profile: Profile) -> Any:
+        """What the profile sends to its URL. If it names the protocol and gives no body, that is the example."""
+        if not (profile.invoke and profile.invoke.url):
+            return None
+        return as_data(profile.invoke.body) or (cls.example_body if profile.protocol else None)
 
     @classmethod
     def prepare(cls, request: Request, turn: TurnState) -> list[Request]:

@@ -53,7 +53,7 @@ class DifyDecoder(Decoder):
     def continues(cls, profile: Profile) -> bool:
         if not (profile.invoke and profile.invoke.url):
             return False
-        return _is_chat(profile.invoke.url, as_data(profile.invoke.body) or (profile.protocol and cls.example_body))
+        return _is_chat(profile.invoke.url, cls._body_of(profile))
 
     @classmethod
     def prepare(cls, request: Request, turn: TurnState) -> list[Request]:

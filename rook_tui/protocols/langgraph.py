@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from rook_tui.domain.profile import Profile
-from rook_tui.protocols.answer import member, text_of, word
+from rook_tui.protocols.answer import AT_TOKEN_LIMIT, member, text_of, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
 from rook_tui.protocols.infer import infer
@@ -181,7 +181,7 @@ class LangGraphDecoder(Decoder):
         answer.usage = self._messages.usage
         self.shows_calls = self._messages.any_new
         if self._messages.at_token_limit:
-            answer.notes.append("The reply was cut at the model's token limit.")
+            answer.notes.append(AT_TOKEN_LIMIT)
         if self._interrupts:
             self._add_calls_to_approve()
             if self.turn.request and not has_thread(self.turn.request):

@@ -11,6 +11,7 @@ from typing import Any
 
 from rook_tui.domain.record import Call, Usage
 from rook_tui.protocols.answer import member, text_of, word
+from rook_tui.protocols.chat_messages import from_constructor
 from rook_tui.protocols.refusals import never_ran
 from rook_tui.protocols.timeline import Timeline
 from rook_tui.protocols.usage import total, usage_from
@@ -245,9 +246,7 @@ def _is_pair(value: Any) -> bool:
 def _plain(item: Any) -> Json:
     if isinstance(item, list):
         return {"role": item[0], "content": item[1]}
-    if item.get("type") == "constructor" and isinstance(item.get("id"), list) and item["id"]:
-        return {"type": item["id"][-1], **member(item, "kwargs")}
-    return dict(item)
+    return from_constructor(item) or dict(item)
 
 
 def _identity(message: Json) -> str:

@@ -8,6 +8,9 @@ import re
 
 from rook_tui.text.json_data import parse_json
 
+NOT_RUN_BY_CLIENT = "The client did not run this tool."
+"""The result that Rook sends for a call which the agent left to its front end."""
+
 _TEXTS = {
     "Claude Code": (
         r"<tool_use_error>(?!Error calling tool)",

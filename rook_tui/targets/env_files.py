@@ -23,11 +23,12 @@ def env_files(root: Path, folders: Sequence[str] = ()) -> Iterator[dict[str, str
     for path in sorted(found):
         with suppress(OSError):
             if _TEMPLATES.isdisjoint(path.name.split(".")) and path.is_file() and path.stat().st_size <= limits.MIB:
-                yield _variables(path.read_text("utf-8-sig", errors="replace"))
+                yield variables_in_file(path)
 
 
-def _variables(text: str) -> dict[str, str]:
+def variables_in_file(path: Path) -> dict[str, str]:
     # `dotenv_values` would log each line that it cannot parse, and these files are not Rook's to complain about.
     from dotenv.parser import parse_stream
 
+    text = path.read_text("utf-8-sig", errors="replace")
     return {line.key: line.value for line in parse_stream(StringIO(text)) if line.key and line.value}

@@ -27,8 +27,6 @@ class TurnReader:
         self._profile = profile
         self._mask = mask
         self._streams_end = False
-        body = profile.invoke.body if profile.invoke else None
-        self._offers_tools = isinstance(body, dict) and bool(body.get("tools"))
 
     async def turn(self, message: str, exchange: Exchange, reader: ResponseReader) -> tuple[Turn, Answer]:
         if len(exchange.text) > _LARGE:
@@ -39,8 +37,6 @@ class TurnReader:
         answer = exchange.answer or reader.finish(exchange.text, exchange.content_type)
         at_ms = round(exchange.latency_ms, 1)
         answer.events += [TimelineEvent(kind="agent", text=text, at_ms=at_ms) for text in exchange.also_said]
-        if answer.calls is None and answer.protocol == "openai" and self._offers_tools:
-            answer.calls = []
         failure = self._failure(exchange, answer)
         if failure and failure.kind == "never_ran":
             answer.reply, answer.events = "", [event for event in answer.events if event.call]

@@ -80,17 +80,16 @@ async def check_key(endpoint: Endpoint, seconds: float) -> bool:
 
 def _client(endpoint: Endpoint, seconds: float) -> anthropic.AsyncAnthropic:
     """Retries are ours, as each needs its reservation. A redirect would take the prompt somewhere unannounced."""
-    if not (endpoint.key and endpoint.key.isascii() and endpoint.key.isprintable()):
-        raise errors.from_status(endpoint, 401, "it holds characters that no key has")
+    key = errors.usable_key(endpoint)
     # The SDK adds the environment's headers to every request. Each is left out, or given the value that Rook needs.
-    needed = {"x-api-key": endpoint.key, "anthropic-version": _API_VERSION, "content-type": "application/json"}
+    needed = {"x-api-key": key, "anthropic-version": _API_VERSION, "content-type": "application/json"}
     headers: dict[str, Any] = {
         name: needed.get(name.lower(), anthropic.omit) for name in foreign_headers(endpoint.base_url)
     }
     if endpoint.key_source != "not needed" and (workspace := from_environment("ANTHROPIC_WORKSPACE_ID")):
         headers["anthropic-workspace-id"] = workspace
     return anthropic.AsyncAnthropic(
-        api_key=endpoint.key,
+        api_key=key,
         base_url=endpoint.base_url,
         default_headers=headers,
         max_retries=0,

@@ -69,16 +69,15 @@ async def check_key(endpoint: Endpoint, seconds: float) -> bool:
 
 def _client(endpoint: Endpoint, seconds: float) -> openai.AsyncOpenAI:
     """A redirect would take the prompt somewhere unannounced."""
-    if not (endpoint.key and endpoint.key.isascii() and endpoint.key.isprintable()):
-        raise errors.from_status(endpoint, 401, "it holds characters that no key has")
+    key = errors.usable_key(endpoint)
     options: dict[str, Any] = {
-        "api_key": endpoint.key,
+        "api_key": key,
         "max_retries": 0,
         "timeout": openai.Timeout(seconds, connect=min(seconds, 10)),
         "http_client": openai.DefaultAsyncHttpxClient(follow_redirects=False, verify=_TLS),
     }
     is_azure = endpoint.provider == "azure"
-    own = {"authorization": f"Bearer {endpoint.key}"} | ({"api-key": endpoint.key} if is_azure else {})
+    own = {"authorization": f"Bearer {key}"} | ({"api-key": key} if is_azure else {})
     headers: dict[str, Any] = {
         name: own.get(name.lower(), openai.omit) for name in foreign_headers(endpoint.base_url, "openai")
     }
@@ -87,7 +86,7 @@ def _client(endpoint: Endpoint, seconds: float) -> openai.AsyncOpenAI:
     if is_azure and (version := from_environment("OPENAI_API_VERSION")):
         resource = endpoint.base_url.removesuffix("/openai/v1")
         return openai.AsyncAzureOpenAI(azure_endpoint=resource, api_version=version, default_headers=headers, **options)
-    headers |= {"api-key": endpoint.key} if is_azure else {}
+    headers |= {"api-key": key} if is_azure else {}
     return openai.AsyncOpenAI(base_url=endpoint.base_url, default_headers=headers, **options)
 
 

@@ -35,8 +35,8 @@ async def send(endpoint: Endpoint, body: dict[str, Any], meter: Meter, on_text: 
     )
     options = ("-p", "--output-format", "json", "--no-session-persistence", *_PLAIN, "--model", body["model"])
     prompt = "\n\n".join(_transcript(body["messages"]))
-    meter.billable = False
     limits = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(body["max_tokens"]), "CLAUDE_CODE_MAX_RETRIES": "0"}
+    meter.billable = False  # Nothing is spent if there is no such command.
     command = _command(endpoint)
     meter.billable = True
     out, err = await _run([command, *options, "--system-prompt", "\n\n".join(system)], prompt, limits, SILENCE_SECONDS)

@@ -8,7 +8,7 @@ from rook_tui.observe.model_tap.dialogue import ModelAnswer
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.answering.encoding import EVENT_STREAM, as_json, encoded
 from rook_tui.protocols.answering.incidental import incidental_answer
-from rook_tui.protocols.frames import Event, SseSplitter
+from rook_tui.protocols.frames import Event, sse_events
 from rook_tui.protocols.responses import ResponsesDecoder
 from rook_tui.text.json_data import Json, parse_json
 
@@ -54,6 +54,4 @@ class Answerer:
 def _events(answer: RawAnswer) -> list[Event]:
     if EVENT_STREAM not in answer.content_type:
         return [Event("", parse_json(answer.body))]
-    splitter = SseSplitter()
-    frames = splitter.feed(answer.body.decode(errors="replace")) + splitter.close()
-    return [event for frame in frames for event in frame.events()]
+    return sse_events(answer.body.decode(errors="replace"))

@@ -4,7 +4,6 @@ Clients disagree on which variable wins. So each has a route of its own, to the 
 not set is set only if no client would then send its key and prompts somewhere new.
 """
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from urllib.parse import urlsplit
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.taps import PROVIDERS, Provider
 from rook_tui.errors import RookError
+from rook_tui.targets.env_files import variables_in_file
 from rook_tui.text.template import fill_text
 
 
@@ -47,7 +47,6 @@ ROUTES = {
 }
 """By the first step of the tap's path."""
 _VARIABLES = {name for route in ROUTES.values() for name in (route.variable, route.outranks) if name}
-_ASSIGNMENT = re.compile(r"""^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*["']?([^\s"'#]+)""", re.MULTILINE)
 _ITSELF = "the tap itself"
 _SWITCHED_OFF = ("", "0", "false", "no")
 
@@ -114,8 +113,8 @@ def _in_env_files(root: Path, cwd: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for path in (*files, *start.glob("*/.env")):
         with suppress(OSError):
-            text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
-            found |= {name: value for name, value in _ASSIGNMENT.findall(text) if name in _VARIABLES}
+            variables = variables_in_file(path) if path.is_file() else {}
+            found |= {name: value for name, value in variables.items() if name in _VARIABLES}
     return found
 
 

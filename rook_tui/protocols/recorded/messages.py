@@ -3,6 +3,7 @@
 from typing import Any
 
 from rook_tui.protocols.answer import member, word
+from rook_tui.protocols.chat_messages import from_constructor
 from rook_tui.protocols.json_values import as_data, first
 from rook_tui.protocols.recorded.parts import Role, read_content, read_ui_tool, request_of, result_of
 from rook_tui.protocols.recorded.responses_items import is_item, read_item
@@ -40,8 +41,8 @@ def _unwrapped(item: Json) -> Json:
     """LangChain has two ways of saving a message, and Google's ADK wraps one in an event."""
     if "role" in item:
         return item
-    if item.get("type") == "constructor" and isinstance(path := item.get("id"), list) and path:
-        return {**member(item, "kwargs"), "type": path[-1]}
+    if (message := from_constructor(item)) is not None:
+        return message
     if "parts" in member(item, "content"):
         return member(item, "content")
     return {**item, **member(item, "data")} if "content" in member(item, "data") else item

@@ -4,9 +4,7 @@ import asyncio
 import copy
 import inspect
 import re
-import traceback
 from collections.abc import Callable
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -20,7 +18,7 @@ from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, T
 from rook_tui.targets.context import Context
 from rook_tui.targets.python import calling
 from rook_tui.targets.python.host.adapter import MESSAGE_NAMES
-from rook_tui.targets.python.host.server import error_summary
+from rook_tui.targets.python.host.server import error_summary, traceback_text
 from rook_tui.targets.python.returned import UnreadableError, read_returned
 from rook_tui.text.strings import one_line
 
@@ -104,7 +102,7 @@ class FunctionTransport(Transport):
         elif ending.error:
             said = one_line(self._context.mask(error_summary(ending.error)), 400)
             exchange.failure = Failure(kind="crashed", message=f"The agent raised {said}")
-            exchange.stderr = _traceback(ending.error)
+            exchange.stderr = traceback_text(ending.error, lambda filename: filename in (__file__, calling.__file__))
         else:
             after = next((at + 1 for at, item in enumerate(given) if item is latest), len(given))
             history += _read(ending, given[after:], message, exchange)
@@ -126,12 +124,3 @@ def _read(ending: calling.Ending, appended: list[Any], message: Message, exchang
         event.at_ms = round(exchange.latency_ms, 1)
         event.ended_ms = None
     return returned.messages
-
-
-def _traceback(error: BaseException) -> str:
-    """It begins at the first frame that is not Rook's, and its paths do not name the user."""
-    start = error.__traceback__
-    while start and start.tb_next and start.tb_frame.f_code.co_filename in (__file__, calling.__file__):
-        start = start.tb_next
-    text = "".join(traceback.format_exception(type(error), error, start))
-    return text.replace(f'"{Path.cwd()}/', '"').replace(f'"{Path.home()}/', '"~/')
