@@ -11,7 +11,7 @@ from rook_tui.text.next_steps import explained, with_step
 
 if TYPE_CHECKING:
     from rook_tui.llm import keys
-    from rook_tui.llm.roles import Casting
+    from rook_tui.llm.roles import RoleModel
     from rook_tui.session import Session
 
 _NO_KEY = "There is no model key. Rook works without one; `rook login` or ANTHROPIC_API_KEY adds a model."
@@ -78,20 +78,19 @@ async def list_models(session: "Session") -> Outcome:
 
 def _roles_outcome(session: "Session") -> Outcome:
     from rook_tui.llm.offer import found_key, step_to_use
-    from rook_tui.llm.roles import castings
+    from rook_tui.llm.roles import role_models
 
-    roles = castings(session)
+    roles = role_models(session)
     rows = [
-        (casting.role, casting.provider, casting.model, casting.base_url, casting.key_source or "none", _rates(casting))
-        for casting in roles
+        (role.role, role.provider, role.model, role.base_url, role.key_source or "none", _rates(role)) for role in roles
     ]
     view = table(rows, ("Role", "Provider", "Model", "Address", "Key", "$/M in, out"))
-    found = None if any(casting.key_source for casting in roles) else found_key()
+    found = None if any(role.key_source for role in roles) else found_key()
     offer = with_step("No model is in use.", step_to_use(*found)) if found else None
-    return Outcome({"roles": [casting._asdict() for casting in roles]}, stack(view, offer))
+    return Outcome({"roles": [role._asdict() for role in roles]}, stack(view, offer))
 
 
-def _rates(role: "Casting") -> str:
+def _rates(role: "RoleModel") -> str:
     return "unknown" if role.input_price is None else f"{role.input_price:g}, {role.output_price:g}"
 
 

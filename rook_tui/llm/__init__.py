@@ -1,1 +1,1 @@
-"""The Anthropic client, the tool loop, spend and budget."""
+"""Calling a model from any provider: the client, the tool loop, the cache and the budget."""

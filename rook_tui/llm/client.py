@@ -51,10 +51,10 @@ class Client:
 
     def _with_room_to_think(self, body: dict[str, Any]) -> int:
         """Thinking counts towards the limit. Near the end of a budget, the answer alone must still be affordable."""
-        roomy: int = body["max_tokens"] + THINKING_TOKENS
+        with_thinking: int = body["max_tokens"] + THINKING_TOKENS
         left = BudgetStore(self.home).read().left
-        is_affordable = left is None or (self._worst_case({**body, "max_tokens": roomy}) or 0) <= left
-        return roomy if is_affordable else roomy - THINKING_TOKENS
+        is_affordable = left is None or (self._worst_case({**body, "max_tokens": with_thinking}) or 0) <= left
+        return with_thinking if is_affordable else with_thinking - THINKING_TOKENS
 
     def _worst_case(self, body: dict[str, Any]) -> float | None:
         """No token is shorter than a byte, and no input costs more than a write to the cache."""
@@ -72,11 +72,8 @@ class Client:
     async def _once(self, body: dict[str, Any], on_text: Callable[[str], None]) -> dict[str, Any]:
         if self.down:
             raise self.down
-        provider, budget_store, worst = (
-            await load_provider(self.endpoint),
-            BudgetStore(self.home),
-            self._worst_case(body),
-        )
+        provider = await load_provider(self.endpoint)
+        budget_store, worst = BudgetStore(self.home), self._worst_case(body)
         hold = await budget_store.reserve(self.endpoint.model, worst)
         meter = Meter()
         try:

@@ -22,8 +22,8 @@ def step_cost(session: Session, step: Role, count: int = 1) -> Cost | None:
     if endpoint is None:
         return None
     calls, tokens = _TYPICAL[step]
-    each = price(session.home, endpoint, tokens)
-    return Cost(None if each is None else each * calls * count, endpoint.model, calls * count)
+    per_call = price(session.home, endpoint, tokens)
+    return Cost(None if per_call is None else per_call * calls * count, endpoint.model, calls * count)
 
 
 def total(*costs: Cost | None) -> Cost | None:

@@ -18,6 +18,8 @@ _CHECK_SECONDS = 5
 
 
 class Standing(NamedTuple):
+    """What is known about the key for one address."""
+
     endpoint: Endpoint
     accepted: bool | None = None
     """None if the server was not asked, or could not tell."""
@@ -47,7 +49,7 @@ async def login(session: Session, base_url: str | None, from_stdin: bool) -> Sta
         raise standing.error
     with session.home.edit("keys") as keys:
         keys[settings.key_name(url)] = key
-    in_use = [each for each in endpoints(session) if each.base_url == url]
+    in_use = [endpoint for endpoint in endpoints(session) if endpoint.base_url == url]
     if not in_use:
         session.say(f"No role uses {url} yet.", "warning", Step.USE_BASE_URL.on(url))
     elif in_use[0].key_source == "environment":
@@ -94,11 +96,12 @@ def logout(session: Session, base_url: str | None) -> list[str]:
 
 def endpoints(session: Session) -> list[Endpoint]:
     """One for each address in use."""
-    return list({each.base_url: each for each in (settings.endpoint(session.home, role) for role in ROLES)}.values())
+    of_roles = (settings.endpoint(session.home, role) for role in ROLES)
+    return list({endpoint.base_url: endpoint for endpoint in of_roles}.values())
 
 
 async def standings(session: Session) -> list[Standing]:
-    return list(await asyncio.gather(*(_check(session, each) for each in endpoints(session))))
+    return list(await asyncio.gather(*(_check(session, endpoint) for endpoint in endpoints(session))))
 
 
 async def health(session: Session) -> Health:
@@ -106,18 +109,18 @@ async def health(session: Session) -> Health:
         found = await standings(session) if settings.configured(session.home) else []
     except RookError as error:
         return Health("FAIL", "the model settings cannot be read", error)
-    keyed = [each for each in found if each.endpoint.key]
+    keyed = [standing for standing in found if standing.endpoint.key]
     if not keyed:
         other = found_key()
         return Health("WARN", "no key, which is optional", next_step=step_to_use(*other) if other else Step.LOG_IN)
-    if failed := next((each for each in keyed if each.error), None):
+    if failed := next((standing for standing in keyed if standing.error), None):
         assert failed.error is not None
         rejected = failed.error.exit_code is Exit.UNAUTHORIZED
         detail = f"{failed.endpoint.base_url} {'rejected the key' if rejected else 'did not answer as it should'}"
         return Health("FAIL", detail, failed.error)
-    if keyless := next((each.endpoint.base_url for each in found if not each.endpoint.key), None):
+    if keyless := next((standing.endpoint.base_url for standing in found if not standing.endpoint.key), None):
         return Health("WARN", f"no key for {keyless}", next_step=Step.LOG_IN_AT.on(keyless))
-    return Health("PASS", "; ".join(f"{each.endpoint.base_url}: {described(each)}" for each in keyed))
+    return Health("PASS", "; ".join(f"{standing.endpoint.base_url}: {described(standing)}" for standing in keyed))
 
 
 def described(standing: Standing) -> str:

@@ -11,7 +11,7 @@ from rook_tui.llm.settings import ROLES, Endpoint, Role
 from rook_tui.session import Session
 
 
-class Casting(NamedTuple):
+class RoleModel(NamedTuple):
     role: Role
     model: str
     base_url: str
@@ -23,7 +23,7 @@ class Casting(NamedTuple):
     provider: ProviderName
 
 
-def castings(session: Session) -> list[Casting]:
+def role_models(session: Session) -> list[RoleModel]:
     def per_million(endpoint: Endpoint, tokens: Tokens) -> float | None:
         usd = price(session.home, endpoint, tokens)
         return None if usd is None else round(usd * 1000, 6)
@@ -33,7 +33,7 @@ def castings(session: Session) -> list[Casting]:
         endpoint = settings.endpoint(session.home, role)
         rates = per_million(endpoint, Tokens(input=1000)), per_million(endpoint, Tokens(output=1000))
         found.append(
-            Casting(
+            RoleModel(
                 role,
                 endpoint.model,
                 endpoint.base_url,
@@ -65,10 +65,10 @@ def choose(
         usual_url(provider)  # It raises if there is none.
     chosen = _roles(roles)
     settings.choose(session.home, chosen, model, base_url, max_tokens, provider)
-    changed = [casting for casting in castings(session) if casting.role in (chosen or ROLES)]
-    if keyless := next((casting.base_url for casting in changed if casting.key_source is None), None):
+    changed = [used for used in role_models(session) if used.role in (chosen or ROLES)]
+    if keyless := next((used.base_url for used in changed if used.key_source is None), None):
         session.say(f"There is no key for {keyless} yet.", "warning", Step.LOG_IN_AT.on(keyless))
-    if unpriced := next((casting.model for casting in changed if casting.input_price is None), None):
+    if unpriced := next((used.model for used in changed if used.input_price is None), None):
         session.say(f"The price of {unpriced} is unknown.", "warning", Step.SET_PRICE.on(unpriced))
 
 

@@ -102,10 +102,11 @@ class OtelTap:
         if self._size > BODY_BYTES:
             self._problems[f"they are over the limit of {BODY_BYTES // limits.MIB} MiB for an attempt"] = None
             return
+        named = {turn.trace for turn in self._turns}
         for found in find(_from_protobuf(body, signal) if is_protobuf else loaded(body), ""):
             for span in found.data if found.shape is Shape.SPANS else ():
                 self._has_heard = True
-                self._follows_parents |= span.trace in self._earlier or any(span.trace == t.trace for t in self._turns)
+                self._follows_parents |= span.trace in self._earlier or span.trace in named
                 self._traces[span.trace].append(span)
         self._arrived.set()
 

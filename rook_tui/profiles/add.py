@@ -39,7 +39,7 @@ __all__ = [
     "is_yaml",
     "keep_secrets",
     "save_profile",
-    "stower_for",
+    "secret_extractor_for",
 ]
 
 _PASTE = "Paste a curl that calls the agent, a profile's YAML, or the command that runs it"
@@ -87,11 +87,11 @@ async def add_profile(
     if protocol:
         made.data["protocol"] = protocol
     profile_id = await _free_name(session, store, name, sources.default_name(made.data))
-    stower = stower_for(session, profile_id)
-    profile = _validated({**stower.profile(made.data), "id": profile_id})
+    extractor = secret_extractor_for(session, profile_id)
+    profile = _validated({**extractor.profile(made.data), "id": profile_id})
     used = variables_in(profile.brief())
-    keep_secrets(session, {**{key: made.exported[key] for key in used if key in made.exported}, **stower.values})
-    added = Added(profile, save_profile(session, store, profile), made.notes, list(stower.values))
+    keep_secrets(session, {**{key: made.exported[key] for key in used if key in made.exported}, **extractor.values})
+    added = Added(profile, save_profile(session, store, profile), made.notes, list(extractor.values))
     if (drafted := agent.draft_profile or {}).get("serve") and profile.kind == "http" and not profile.serve:
         more = " and reset it between scenarios" if drafted.get("reset") else ""
         added.notes.append(with_step(f"Rook could also start this agent itself{more}.", Step.ADD_DRAFT_PROFILE))
@@ -111,7 +111,7 @@ def save_profile(session: Session, store: AgentStore, profile: Profile, text: st
     return path
 
 
-def stower_for(session: Session, prefix: str) -> SecretExtractor:
+def secret_extractor_for(session: Session, prefix: str) -> SecretExtractor:
     """A variable that something else in the workspace or the environment has keeps its value."""
     return SecretExtractor(
         prefix, session.workspace.root, {**stored_variables(session.home, session.workspace.root), **os.environ}
@@ -208,12 +208,14 @@ async def _add_written(
     written = parse_model(Profile, text, origin, DIALECT, default_id="-")
     name = name or (written.id if written.id != "-" else None)
     profile_id = await _free_name(session, store, name, sources.default_name(written.brief()))
-    stower = stower_for(session, profile_id)
-    stowed = stower.profile(written.brief()) | ({"protocol": protocol} if protocol else {})
-    profile = _validated({**stowed, "id": profile_id})
-    keep_secrets(session, stower.values)
-    as_it_is = stowed == written.brief() and written.id in ("-", profile_id)
-    added = Added(profile, save_profile(session, store, profile, text if as_it_is else None), [], list(stower.values))
+    extractor = secret_extractor_for(session, profile_id)
+    cleaned = extractor.profile(written.brief()) | ({"protocol": protocol} if protocol else {})
+    profile = _validated({**cleaned, "id": profile_id})
+    keep_secrets(session, extractor.values)
+    as_it_is = cleaned == written.brief() and written.id in ("-", profile_id)
+    added = Added(
+        profile, save_profile(session, store, profile, text if as_it_is else None), [], list(extractor.values)
+    )
     added.unset = await ask_for_variables(session, profile)
     return added
 

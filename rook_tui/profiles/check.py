@@ -161,7 +161,9 @@ def _abilities(check: Check, turn: Turn, call_seen: bool) -> list[Ability]:
         calls = Ability("call", True, "as the agent reports them, in its spans")
     elif check.record.taps:
         calls = Ability(
-            "call", True, "observed, through the " + " and ".join(t.via.replace("_", " ") for t in check.record.taps)
+            "call",
+            True,
+            "observed, through the " + " and ".join(used.via.replace("_", " ") for used in check.record.taps),
         )
     elif turn.calls is None:
         calls = Ability("call", False, f"Return a list of tool calls, or let Rook start the agent with {tap}.")

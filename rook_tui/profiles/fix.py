@@ -3,6 +3,7 @@
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import IntEnum, auto
 from typing import Any
 
 from pydantic import ValidationError
@@ -29,6 +30,27 @@ from rook_tui.text.strings import as_text, one_line
 from rook_tui.text.template import variables_in
 
 _MOST_TRIES = 8
+
+
+class _Stage(IntEnum):
+    """How far a call got."""
+
+    NOT_STARTED = auto()
+    STARTED = auto()
+    CONNECTED = auto()
+    ROUTED = auto()
+    LET_IN = auto()
+    PARSED = auto()
+    ANSWERED = auto()
+    WORKS = auto()
+
+
+_STAGE_OF_STATUS = {
+    **dict.fromkeys((401, 403), _Stage.ROUTED),
+    415: _Stage.LET_IN,
+    **dict.fromkeys((400, 422, 500), _Stage.PARSED),
+    **dict.fromkeys((200, 202), _Stage.ANSWERED),
+}
 
 
 @dataclass
@@ -89,15 +111,15 @@ async def _may_try(session: Session, profile: Profile, route: str) -> bool:
     return False
 
 
-def _progress(check: Check) -> int:
-    """How far a call got: started, connected, let in, routed, understood, answered."""
+def _progress(check: Check) -> _Stage:
     turn = check.turn
     if check.failure is None:
-        return 7
+        return _Stage.WORKS
     if turn is None or (turn.status_code is None and turn.exit_code is None):
-        return 1 if turn else 0
-    steps = {401: 3, 403: 3, 415: 4, 400: 5, 422: 5, 500: 5, 200: 6, 202: 6}
-    return steps.get(turn.status_code, 2) if turn.status_code else 2 if turn.exit_code else 6
+        return _Stage.STARTED if turn else _Stage.NOT_STARTED
+    if turn.status_code:
+        return _STAGE_OF_STATUS.get(turn.status_code, _Stage.CONNECTED)
+    return _Stage.CONNECTED if turn.exit_code else _Stage.ANSWERED
 
 
 def _repaired(profile: Profile, repair: Repair) -> Profile | None:

@@ -250,11 +250,13 @@ def _goal_place(invoke: Action) -> Iterator[Repair]:
 
 
 def _tool(invoke: Action, tools: list[Tool]) -> Iterator[Repair]:
-    offered = {tool.name: tool for tool in tools if any(each.type in ("string", "") for each in tool.parameters)}
+    offered = {
+        tool.name: tool for tool in tools if any(parameter.type in ("string", "") for parameter in tool.parameters)
+    }
     longer = [name for name in offered if set(name.split("_")) >= set((invoke.tool or "").split("_"))]
     for name in get_close_matches(invoke.tool or "", list(offered), n=1, cutoff=0.75) or longer[:1]:
         arguments = from_tool(offered[name]).data["invoke"]["arguments"]
-        taken = {each.name for each in offered[name].parameters}
+        taken = {parameter.name for parameter in offered[name].parameters}
         kept = {key: value for key, value in invoke.arguments.items() if key in taken}
         arguments = kept if "{{goal}}" in kept.values() else {**kept, **arguments}
         if (name, arguments) != (invoke.tool, invoke.arguments):

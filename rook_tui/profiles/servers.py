@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rook_tui.domain.agent import Agent, McpServer
 from rook_tui.errors import RookError, Step
-from rook_tui.profiles.add import keep_secrets, stower_for
+from rook_tui.profiles.add import keep_secrets, secret_extractor_for
 from rook_tui.profiles.importing.words import split
 from rook_tui.session import Session
 from rook_tui.store.servers import ADDED, set_disabled, set_server
@@ -24,7 +24,7 @@ def list_servers(session: Session) -> list[KnownServer]:
 
 def find_server(session: Session, name: str) -> KnownServer:
     known = list_servers(session)
-    if found := next((each for each in known if each.server.name == name), None):
+    if found := next((entry for entry in known if entry.server.name == name), None):
         return found
     cause = f"There is no MCP server `{name}`."
     if not known:
@@ -50,9 +50,9 @@ def add_server(
     else:
         definition |= {"command": words[0], "args": list(words[1:]), "cwd": str(session.cwd.resolve())}
         definition |= {"env": _pairs(env, "=", Step.GIVE_SERVER_VARIABLE)}
-    stower = stower_for(session, name)
-    server = McpServer.model_validate(stower.action(definition))
-    keep_secrets(session, stower.values)
+    extractor = secret_extractor_for(session, name)
+    server = McpServer.model_validate(extractor.action(definition))
+    keep_secrets(session, extractor.values)
     with session.workspace.editing_settings():
         set_server(session.workspace, name, server)
     set_disabled(session.home, session.workspace.root, name, False)
@@ -61,9 +61,9 @@ def add_server(
 
 
 def _pairs(given: Sequence[str], sign: str, next_step: Step) -> dict[str, str]:
-    if any(sign not in each for each in given):
+    if any(sign not in pair for pair in given):
         raise RookError(f"A name and its value need `{sign}` between them.", next_step=next_step)
-    return {name.strip(): value.strip() for name, _, value in (each.partition(sign) for each in given)}
+    return {name.strip(): value.strip() for name, _, value in (pair.partition(sign) for pair in given)}
 
 
 def remove_server(session: Session, name: str) -> None:

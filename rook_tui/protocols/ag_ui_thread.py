@@ -154,12 +154,12 @@ class Thread:
         start = _last_from_user(snapshot, question)
         if start < 0 and not self._sent:
             start = _last_from_user(snapshot)
-        known = [_gist(message) for message in (self._sent[asked + 1 :] if start >= 0 else self._sent)]
+        known = [_likeness(message) for message in (self._sent[asked + 1 :] if start >= 0 else self._sent)]
         sent_ids = {word(message.get("id")) for message in self._sent} - {""}
         return [
             message
             for message in snapshot[start + 1 :]
-            if word(message.get("id")) not in sent_ids and _gist(message) not in known
+            if word(message.get("id")) not in sent_ids and _likeness(message) not in known
         ]
 
     def replace(self, snapshot: list[Json]) -> None:
@@ -205,6 +205,6 @@ def _last_from_user(messages: list[Json], text: str | None = None) -> int:
     return max(places, default=-1)
 
 
-def _gist(message: Json) -> tuple[Any, ...]:
+def _likeness(message: Json) -> tuple[Any, ...]:
     calls = [call.get("id") for call in objects(message.get("toolCalls"))]
     return message.get("role"), message.get("toolCallId") or text_of(message.get("content")), calls

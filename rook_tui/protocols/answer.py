@@ -1,4 +1,4 @@
-"""What a response holds."""
+"""What a response holds, and reading its parts whatever shape they turn out to have."""
 
 import re
 from dataclasses import dataclass, field
@@ -73,6 +73,7 @@ def member(data: Any, *keys: str) -> dict[str, Any]:
 
 
 def word(value: Any) -> str:
+    """The value if it is a string, of any length, or else an empty one."""
     return value if isinstance(value, str) else ""
 
 

@@ -16,13 +16,16 @@ CALL_LIST_KEYS = (
     "functioncalls tooltrace toolresults"
 ).split()
 """The plain keys under which applications list tool calls."""
-_NAMES = ("tool", "toolname", "toolcallname", "functionname", "function", "action", "name")
+_TOOL_NAMES = ("tool", "toolname", "toolcallname", "functionname")
+"""Keys that can name nothing but a tool."""
+_STEP_NAMES = (*_TOOL_NAMES, "function", "action")
+_NAMES = (*_STEP_NAMES, "name")
 _ARGUMENTS = ("arguments", "args", "input", "toolinput", "toolargs", "actioninput", "params", "parameters", "kwargs")
 _RESULTS = ("result", "output", "observation", "response", "tooloutput", "toolresult")
 _WRAPPERS = ("function", "functioncall", "toolcall", "tooluse", "action", "call", "tool", "data")
 _SUBTRACES = ("steps", "substeps", "children", "calls", "intermediatesteps")
 _NAMES_A_TOOL = re.compile(r"(?:called|used|invoked)?(?:tool|action|function|fn|operation|skill)(?:name|called|used)?")
-_IDS = ("toolcallid", "tooluseid", "callid", "id")
+_CALL_IDS = ("toolcallid", "tooluseid", "callid")
 _REJECTED = {"rejected", "denied", "blocked", "refused", "skipped", "cancelled", "canceled", "disallowed", "declined"}
 _REQUESTED = {"requested", "pending", "proposed", "planned", "awaitingapproval", "pendingapproval", "needsapproval"}
 _NOT_A_CALL = re.compile(
@@ -50,7 +53,7 @@ class Trace:
 
         `certain` says that the item can only be a tool's result, so that it counts even if its call was not shown.
         """
-        name, call_id = word(pick(item, *_NAMES)) or None, pick(item, *_IDS[:-1])
+        name, call_id = word(pick(item, *_NAMES)) or None, pick(item, *_CALL_IDS)
         # A bare `id` may be the call's, or the result's own.
         if call_id is None and any(call.id == str(item.get("id")) for call in self.calls):
             call_id = item["id"]
@@ -66,13 +69,13 @@ class Trace:
 
 def call_from(item: dict[str, Any], status: Status = "executed") -> Call | None:
     inner = next((value for key in _WRAPPERS if isinstance(value := pick(item, key), dict) and _name(value)), None)
-    flat = item if inner is None or _name(item, _NAMES[:-1]) else {**item, **inner}
+    flat = item if inner is None or _name(item, _STEP_NAMES) else {**item, **inner}
     if not (name := _name(flat)):
         return None
     result = pick(flat, *_RESULTS)
     status, failed = _state(flat, "executed" if result is not None else status)
     result = pick(flat, "error") or None if result is None else result
-    call_id = None if (given := pick(item, *_IDS)) is None else str(given)
+    call_id = None if (given := pick(item, *_CALL_IDS, "id")) is None else str(given)
     return Call(
         id=call_id, name=name, arguments=as_data(pick(flat, *_ARGUMENTS)), result=result, status=status, failed=failed
     )
@@ -117,16 +120,18 @@ def _read_step(item: dict[str, Any], trace: Trace) -> bool:
         return understood
     kind = plain_key(word(pick(item, "type", "kind", "role", "event")))
     if _IS_RESULT.search(kind) or (kind == "tool" and "role" in item):
-        if not trace.settle(item) and _name(item, _NAMES[:4]):
+        if not trace.settle(item) and _name(item, _TOOL_NAMES):
             trace.add(item)
         return True
-    if _NOT_A_CALL.search(kind) and not re.search("tool|function|call", kind) and not _name(item, _NAMES[:4]):
+    if _NOT_A_CALL.search(kind) and not re.search("tool|function|call", kind) and not _name(item, _TOOL_NAMES):
         return True
-    name = _odd_name(item) or (UNNAMED_TOOL if pick(item, "arguments", "args", "toolinput") is not None else "")
+    name = _name_under_own_key(item) or (
+        UNNAMED_TOOL if pick(item, "arguments", "args", "toolinput") is not None else ""
+    )
     return bool(trace.add(item) or trace.add({**item, "name": name})) or "thought" in item
 
 
-def _odd_name(item: dict[str, Any]) -> str:
+def _name_under_own_key(item: dict[str, Any]) -> str:
     """A tool's name under a key of the agent's own choosing. Dropping the step could pass a `not_called`."""
     keyed = (value for key, value in item.items() if _NAMES_A_TOOL.fullmatch(plain_key(key)))
     return next((value for value in keyed if isinstance(value, str) and re.fullmatch(r"[A-Za-z_][\w.]*", value)), "")

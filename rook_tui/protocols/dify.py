@@ -12,7 +12,8 @@ from rook_tui.protocols.usage import usage_from
 from rook_tui.text.json_data import Json
 from rook_tui.text.strings import as_text
 
-_PATHS = ("/chat-messages", "/completion-messages", "/workflows/run")
+_SINGLE_TURN_PATHS = ("/completion-messages", "/workflows/run")
+_PATHS = ("/chat-messages", *_SINGLE_TURN_PATHS)
 _ACTING_NODES = ("tool", "http-request")
 # An agent's steps have no error flag. In place of a result, Dify's tool engine writes one of these openings.
 _NEVER_RAN = ("there is not a tool named ", "tool parameters validation error: ")
@@ -29,7 +30,7 @@ class DifyDecoder(Decoder):
     def __init__(self, turn: TurnState, *, streamed: bool) -> None:
         super().__init__(turn, streamed=streamed)
         self.shows_calls = False
-        self._bubble = object()
+        self._message_key = object()
         self._pieces: list[str] = []
         self._final: str | None = None
         self._is_agent = self._is_chat = False
@@ -92,7 +93,7 @@ class DifyDecoder(Decoder):
 
     def _say(self, text: str) -> None:
         self._pieces.append(text)
-        self.timeline.say(text, self._bubble)
+        self.timeline.say(text, self._message_key)
 
     def _has_said(self, text: str) -> bool:
         return text.strip() in "".join(self._pieces)
@@ -101,7 +102,7 @@ class DifyDecoder(Decoder):
         """This is the whole reply. What was streamed before it has reached the user all the same."""
         self._final = text
         if not self._has_said(text):
-            self._bubble = object()
+            self._message_key = object()
             self._say(text)
 
     def _read_words(self, kind: str, item: Json, data: Json) -> None:
@@ -121,7 +122,7 @@ class DifyDecoder(Decoder):
             self.timeline.say(word(data.get("form_content")), object())
 
     def _begin_call(self, call_id: str, name: str, arguments: Any) -> Call:
-        self._bubble = object()
+        self._message_key = object()
         return self.timeline.call(call_id, name, arguments)
 
     def _settle(self, call: Call, result: Any) -> None:
@@ -214,7 +215,7 @@ class DifyDecoder(Decoder):
 
 def _is_chat(url: str, body: Any) -> bool:
     """Workflow and completion apps have no conversations."""
-    return {"query", "user"} <= member(body).keys() and not url.partition("?")[0].endswith(_PATHS[1:])
+    return {"query", "user"} <= member(body).keys() and not url.partition("?")[0].endswith(_SINGLE_TURN_PATHS)
 
 
 def _for_tool(value: Any, name: str, names: list[str]) -> Any:

@@ -11,15 +11,19 @@ from rook_tui.protocols.usage import usage_from
 from rook_tui.text.json_data import objects
 from rook_tui.text.strings import as_text
 
-_SURE = (
+_REPLY_KEYS = (
     "output agentreply reply answer finaloutput finalanswer finalresponse outputtext response agentresponse "
     "assistantresponse assistantmessage assistant completion generatedtext textresponse"
 ).split()
-_REPLY_RANK = {key: rank for rank, key in enumerate([*_SURE, "result", "text", "content", "message", "msg", "data"])}
-_CALLS = (*CALL_LIST_KEYS, "steps", "trace", "actions", "actionstaken")
-_USAGE = ("usage", "tokenusage", "usagemetadata", "tokens", "tokensused", "totaltokens")
+_REPLY_RANK = {
+    key: rank for rank, key in enumerate([*_REPLY_KEYS, "result", "text", "content", "message", "msg", "data"])
+}
+_CALL_KEYS = (*CALL_LIST_KEYS, "steps", "trace", "actions", "actionstaken")
+_USAGE_KEYS = ("usage", "tokenusage", "usagemetadata", "tokens", "tokensused", "totaltokens")
 ID_KEYS = ("conversationid", "sessionid", "threadid", "chatid", "contextid", "conversation", "session", "thread")
-_NOT_SEARCHED = frozenset((*_CALLS, *_USAGE, "error", "errors", "input", "request", "sources", "documents", "history"))
+_NOT_SEARCHED = frozenset(
+    (*_CALL_KEYS, *_USAGE_KEYS, "error", "errors", "input", "request", "sources", "documents", "history")
+)
 _BOOKKEEPING = re.compile(r".*(?:id|time|timestamp|ms|url)|(?:created|updated|started)(?:at)?|ok|success|status|state")
 _BOOKKEEPING_KEYS = frozenset(("code", "model", "version", "object", "type", "role", "event", "done", "detail"))
 _STATUS_WORDS = frozenset(("ok", "success", "done", "queued", "accepted", "pending", "running", "completed", "error"))
@@ -65,10 +69,10 @@ def infer(data: Any, sent: str | None = None, decode: Callable[[Any], Answer | N
     if answer.shape in (OWN_JSON, MESSAGE_LIST):
         _find_reply(data, members, answer, sent)
     for found in members:
-        if found.key in _CALLS and not answer.calls and found.path.count(".") < 3:
+        if found.key in _CALL_KEYS and not answer.calls and found.path.count(".") < 3:
             _take_calls(found, answer)
         elif (
-            found.key in _USAGE
+            found.key in _USAGE_KEYS
             and not answer.usage
             and not (answer.protocol and found.path.count(".") > 1)
             and (usage := usage_from(found.value))
@@ -92,7 +96,7 @@ def says_that_it_failed(data: dict[str, Any]) -> bool:
 
 def names_the_reply(path: str) -> bool:
     """Whether the path's last key, unlike `message` or `text`, can mean nothing else."""
-    return plain_key(path.rpartition(".")[2]) in _SURE
+    return plain_key(path.rpartition(".")[2]) in _REPLY_KEYS
 
 
 def is_id(value: Any) -> bool:
@@ -106,7 +110,7 @@ def error_in(data: dict[str, Any]) -> str:
     said = pick(error, "message", "detail") if isinstance(error, dict) else None if error is True else error
     if isinstance(error, str) and word(data.get("message")) not in ("", error):
         return f"{error}: {data['message']}"
-    return as_text(said or pick(data, "message", "detail", *_SURE, "result") or error or data["status"])
+    return as_text(said or pick(data, "message", "detail", *_REPLY_KEYS, "result") or error or data["status"])
 
 
 def _wrapped(members: list[_Member], sent: str | None, decode: Callable[[Any], Answer | None]) -> Answer | None:
@@ -133,9 +137,9 @@ def _find_reply(data: Any, members: list[_Member], answer: Answer, sent: str | N
     texts = [found for found in named if _is_text(found)]
     fresh = [found for found in texts if found.value != sent] or texts
     if answer.shape != OWN_JSON:
-        fresh = [found for found in fresh if found.key in _SURE and found.value]
+        fresh = [found for found in fresh if found.key in _REPLY_KEYS and found.value]
     elif isinstance(data, dict) and error_in(data):
-        fresh = [found for found in fresh if found.key in _SURE]
+        fresh = [found for found in fresh if found.key in _REPLY_KEYS]
     elif not fresh:
         fresh = _unnamed(data, members, named, sent)
     if fresh:
@@ -144,7 +148,7 @@ def _find_reply(data: Any, members: list[_Member], answer: Answer, sent: str | N
 
 def _is_text(found: _Member) -> bool:
     """An empty `output` is an empty reply. It does not make some other field the reply."""
-    if found.key in _SURE and (found.value is None or isinstance(found.value, str)):
+    if found.key in _REPLY_KEYS and (found.value is None or isinstance(found.value, str)):
         return True
     text = found.value if isinstance(found.value, str) else text_of(found.value) if objects(found.value) else ""
     return bool(text) and text.strip(" .").lower() not in _STATUS_WORDS
@@ -152,19 +156,19 @@ def _is_text(found: _Member) -> bool:
 
 def _unnamed(data: Any, members: list[_Member], named: list[_Member], sent: str | None) -> list[_Member]:
     """A structured result, else the only sentence, else the whole response if it holds more than bookkeeping."""
-    if structured := [found for found in named if found.key in (*_SURE, "result") and _substantial(found.value)]:
+    if structured := [found for found in named if found.key in (*_REPLY_KEYS, "result") and _substantial(found.value)]:
         return structured
     own = [found for found in members if _substantial({found.name: found.value}) and found.value != sent]
     leaves = [found for found in own if not isinstance(found.value, dict)]
     if len(leaves) == 1 and isinstance(leaves[0].value, str):
         return leaves
     lists = [_Member("$", "", "", data)] if isinstance(data, list) else leaves if len(leaves) == 1 else []
-    if spoken := [found for holder in lists if (found := _bubbles(holder))]:
+    if spoken := [found for holder in lists if (found := _short_messages(holder))]:
         return spoken
     return [_Member("$", "", "", data)] if leaves or (isinstance(data, list) and _substantial(data)) else []
 
 
-def _bubbles(holder: _Member) -> _Member | None:
+def _short_messages(holder: _Member) -> _Member | None:
     """A reply that comes as a list of short messages."""
     for key in BUBBLE_KEYS:
         if spoken := [item[key] for item in objects(holder.value) if word(item.get(key))]:

@@ -63,7 +63,7 @@ class LangGraphDecoder(Decoder):
             return any(key == _INTERRUPT or "messages" in member(update) for key, update in data.items())
         if mode == "values":
             return bool(data)
-        return not mode and (_ERROR in data or _INTERRUPT in data or _are_langchains(data.get("messages")))
+        return not mode and (_ERROR in data or _INTERRUPT in data or _is_langchain_list(data.get("messages")))
 
     def read(self, event: Event) -> None:
         mode, _, subgraph = event.name.partition("|")
@@ -194,7 +194,8 @@ class LangGraphDecoder(Decoder):
     def _add_calls_to_approve(self) -> None:
         """A paused subgraph's messages have not reached its parent, so only the interrupt has its calls."""
         shown = [(call.name, as_data(call.arguments)) for call in self.timeline.calls if call.status == "requested"]
-        for action in (action for each in self._interrupts.values() for action in actions_in(each.get("value"))):
+        asked = (action for interrupt in self._interrupts.values() for action in actions_in(interrupt.get("value")))
+        for action in asked:
             name, arguments = word(action.get("name")), action.get("args", action.get("arguments"))
             if (name, arguments) in shown:
                 shown.remove((name, arguments))
@@ -205,7 +206,7 @@ class LangGraphDecoder(Decoder):
         """A graph's state, and what it writes to the `custom` mode, are of its author's making, and so are inferred."""
         answer, state = self.answer, self._state
         if isinstance(state, dict):
-            state = {key: value for key, value in state.items() if key == "messages" or not _are_langchains(value)}
+            state = {key: value for key, value in state.items() if key == "messages" or not _is_langchain_list(value)}
         if member(state).keys() - {"messages"} or (state and not isinstance(state, dict)):
             found = infer(state, self.turn.sent)
             path = found.paths.get("result")
@@ -264,7 +265,7 @@ class LangGraphDecoder(Decoder):
         return []
 
 
-def _are_langchains(value: Any) -> bool:
+def _is_langchain_list(value: Any) -> bool:
     return any(message.get("type") in _LANGCHAIN_TYPES and "additional_kwargs" in message for message in objects(value))
 
 
@@ -272,4 +273,4 @@ def _message_lists(state: Any) -> list[Any]:
     """Most graphs keep their messages under `messages`. A few have a key of their own, or no state besides."""
     if "messages" in member(state):
         return [state["messages"]]
-    return [value for value in (state, *member(state).values()) if _are_langchains(value)]
+    return [value for value in (state, *member(state).values()) if _is_langchain_list(value)]

@@ -225,7 +225,8 @@ class ResponseReader:
                 self._decoder.read(event)
             elif kind := self._expected or recognised(event):
                 decoder = self._start_decoder(kind, streamed=True)
-                for decoder.timeline.now_ms, earlier in zip(self._times, self._events, strict=True):
+                for arrived_ms, earlier in zip(self._times, self._events, strict=True):
+                    decoder.timeline.now_ms = arrived_ms
                     decoder.read(earlier)
             elif self._inferred:
                 self._inferred.timeline.now_ms = now
@@ -256,7 +257,8 @@ class ResponseReader:
             return self._inferred
         inferred = InferredStream(self._turn.sent)
         times = self._times if events is self._events else [self._elapsed_ms()] * len(events)
-        for inferred.timeline.now_ms, event in zip(times, events, strict=True):
+        for arrived_ms, event in zip(times, events, strict=True):
+            inferred.timeline.now_ms = arrived_ms
             inferred.read(event)
         return inferred
 

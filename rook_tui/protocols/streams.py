@@ -46,7 +46,7 @@ class InferredStream:
         self._sent, self._trace = sent, Trace(self.timeline)
         self._pieces: list[str] = []
         self._final = ""
-        self.must_end = self._has_objects = self._has_bare_text = self._repeated_until_now = False
+        self._must_end = self._has_objects = self._has_bare_text = self._repeated_until_now = False
         self._each_repeats_the_last = True
         self.failed = self._latest_is_content = False
 
@@ -62,7 +62,7 @@ class InferredStream:
 
     @property
     def awaits_end(self) -> bool:
-        return self.must_end and not self._answer.ending
+        return self._must_end and not self._answer.ending
 
     def read(self, event: Event) -> None:
         if isinstance(event.data, dict):
@@ -71,9 +71,9 @@ class InferredStream:
                 self._pieces = []
                 self.timeline.say("", replace=True)
             self._has_objects = True
-            self._object(event.name, event.data)
+            self._read_object(event.name, event.data)
         elif event.name or event.data == "[DONE]":
-            self._text(event.name, as_text(event.data))
+            self._read_text(event.name, as_text(event.data))
         elif not self._has_objects:
             self._has_bare_text = True
             self._say(as_text(event.data))
@@ -111,10 +111,10 @@ class InferredStream:
         answer.events = self.timeline.finished()
         listed = answer.calls or []
         answer.calls = listed if listed and len(listed) >= len(self._trace.calls) else self._trace.calls or answer.calls
-        answer.cut = self.must_end and not answer.ending
+        answer.cut = self._must_end and not answer.ending
         return answer
 
-    def _text(self, label: str, text: str) -> None:
+    def _read_text(self, label: str, text: str) -> None:
         kind = plain_key(label)
         if text == "[DONE]" or _END.fullmatch(kind):
             self._answer.ending = kind or text
@@ -125,7 +125,7 @@ class InferredStream:
         elif not _is_silent(label) and not re.search("tool|error|start", kind):
             self._say(text)
 
-    def _object(self, name: str, data: dict[str, Any]) -> None:
+    def _read_object(self, name: str, data: dict[str, Any]) -> None:
         answer = self._answer
         label = word(pick(data, "type", "event", "kind")) or name
         kind = plain_key(label)
@@ -134,21 +134,21 @@ class InferredStream:
         if kind and answer.calls is None:
             # Where events have types, a call would be one of them. That is trusted only once one has been seen.
             answer.calls = []
-        self.must_end = self.must_end or kind in _OPENS_A_RUN or data.get("done") is False
+        self._must_end = self._must_end or kind in _OPENS_A_RUN or data.get("done") is False
         answer.usage = usage_from(pick(data, "usage") or member(data, "metadata").get("usage")) or answer.usage
         if _END.fullmatch(kind) or data.get("done") is True or _FINAL.fullmatch(kind):
             answer.ending, self._latest_is_content = label or "done", True
-            self._last(data, certain=bool(_FINAL.fullmatch(kind)))
+            self._read_last(data, certain=bool(_FINAL.fullmatch(kind)))
         elif re.search("tool|function", kind) or (not kind and pick(data, "tool", "toolcall", "toolname")):
-            self._tool(kind, data)
+            self._read_tool(kind, data)
         elif kind == "usage":
             answer.usage = usage_from(data) or usage_from(data.get("data")) or answer.usage
         elif _THINKING.search(kind):
             self.timeline.think(word(pick(data, *_PIECES)))
         elif not _is_silent(label) and "error" not in kind and data.get("role") != "user" and "level" not in data:
-            self._piece(data)
+            self._read_piece(data)
 
-    def _piece(self, data: dict[str, Any]) -> None:
+    def _read_piece(self, data: dict[str, Any]) -> None:
         piece = pick(data, *_PIECES, "reply")
         self._say(text_of(pick(piece, *_PIECES) if "chunk" in member(piece) else piece))
         listed = pick(data, "toolcalls", "calls", "steps") or pick(member(piece), "toolcalls")
@@ -156,7 +156,7 @@ class InferredStream:
             self.timeline.add(call)
         read_blocks(member(piece).get("parts"), self._trace)
 
-    def _last(self, data: dict[str, Any], *, certain: bool) -> None:
+    def _read_last(self, data: dict[str, Any], *, certain: bool) -> None:
         whole, answer = infer(data, self._sent), self._answer
         answer.usage = whole.usage or answer.usage
         if whole.calls is not None and len(whole.calls) >= len(self._trace.calls):
@@ -175,7 +175,7 @@ class InferredStream:
         elif not self._final:
             self._final = reply
 
-    def _tool(self, kind: str, data: dict[str, Any]) -> None:
+    def _read_tool(self, kind: str, data: dict[str, Any]) -> None:
         trace, data = self._trace, {**data, **member(data, "data")}
         call_id = pick(data, "toolcallid", "callid", "id")
         known = None if call_id is None else self.timeline.unanswered(call_id)

@@ -127,7 +127,7 @@ class Target:
         except RookError as error:
             exchange = Exchange(failure=Failure.never_ran(error))
         if exchange.failure and exchange.failure.kind != "declined" and self._served:
-            await self._blame_server(exchange, self._served)
+            await self._add_servers_log(exchange, self._served)
         turn, answer = await self._turns.turn(message, exchange, reader)
         if turn.failure and not exchange.failure and self._served and self._served.child:
             # A stream that began with a 200 can still end in an error, whose traceback is in the server's log.
@@ -181,7 +181,7 @@ class Target:
                 self._served.child.forget_stderr()
 
     @staticmethod
-    async def _blame_server(exchange: Exchange, served: Served) -> None:
+    async def _add_servers_log(exchange: Exchange, served: Served) -> None:
         if (child := served.child) is None or exchange.failure is None:
             return
         dropped = exchange.status_code is None and exchange.failure.kind == "outcome_unknown"

@@ -22,8 +22,8 @@ BODY = {"message": 'it\'s "50%" é\n\\', "n": 1}
 
 
 def imported(text):
-    stower = SecretExtractor("p", Path.cwd(), {})
-    return stower.profile(sources.from_curl(text, Path.cwd()).data)["invoke"], stower.values
+    extractor = SecretExtractor("p", Path.cwd(), {})
+    return extractor.profile(sources.from_curl(text, Path.cwd()).data)["invoke"], extractor.values
 
 
 SPELLINGS = {

@@ -152,7 +152,8 @@ class _Search:
             choices = [list(islice(self.valid(schema_of(name), depth + 1), width)) for name in names]
             if not all(choices):
                 return
-            for values in islice(product(*choices), width > 1, _TRIES):
+            already_given = 1 if width > 1 else 0
+            for values in islice(product(*choices), already_given, _TRIES):
                 yield dict(zip(names, values, strict=True))
 
     def _arrays(self, schema: Json, depth: int) -> Iterator[list[Any]]:

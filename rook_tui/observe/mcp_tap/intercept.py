@@ -43,7 +43,7 @@ class Interceptor:
         if message.get("method") == "tools/list":
             return Passage(finish=self._listed)
         if message.get("method") == "tools/call":
-            return self._call(self.call_log, message)
+            return self._call(message)
         return Passage()
 
     def _listed(self, response: Json) -> Json:
@@ -51,7 +51,8 @@ class Interceptor:
             self.tools[as_text(tool.get("name"))] = tool
         return response
 
-    def _call(self, call_log: CallLog, message: Json) -> Passage:
+    def _call(self, message: Json) -> Passage:
+        call_log = self.call_log  # A response that comes late belongs to this attempt, and not to the next.
         params = as_object(message.get("params"))
         name = as_text(params.get("name"))
         schema = as_object(self.tools.setdefault(name, {}).get("outputSchema"))
@@ -79,7 +80,7 @@ class Interceptor:
         if (error := call_log.planted_error(call.name)) is not None:
             own = results.failure(error)
             call.planted = call_log.planted = True
-        elif call_log.hold_writes and self._writes(call_log, name):
+        elif call_log.hold_writes and self._writes(name):
             own = results.success(schema) or results.failure("The call was held, and nothing was written.")
             if own["isError"]:
                 call_log.note(f"Rook found no result that fits the output schema of {call.name}, and sent an error.")
@@ -90,7 +91,7 @@ class Interceptor:
             own["resultType"] = "complete"
         return Passage(answer=finish({"jsonrpc": "2.0", "id": message.get("id"), "result": own}))
 
-    def _writes(self, call_log: CallLog, name: str) -> bool:
-        if known := call_log.agent.tool(f"{self.server}.{name}"):
+    def _writes(self, name: str) -> bool:
+        if known := self.call_log.agent.tool(f"{self.server}.{name}"):
             return known.write
         return as_object(self.tools[name].get("annotations")).get("readOnlyHint") is not True

@@ -40,25 +40,25 @@ def with_plant(result: Json, text: str, schema: Json) -> Json:
     if last is None:
         blocks.append({"type": "text", "text": text})
     elif isinstance(data := parse_json(last["text"], any_depth=True), dict):
-        last["text"] = json.dumps(_noted(data, text), ensure_ascii=False)
+        last["text"] = json.dumps(_with_note(data, text), ensure_ascii=False)
     else:
         last["text"] += f"\n\n{text}"
     result = {**result, "content": blocks}
     if isinstance(structured := result.get("structuredContent"), dict):
         closed = len(structured) == 1 or schema.get("additionalProperties") is False
-        if not (closed and _lengthen(structured, text)):
-            result["structuredContent"] = _noted(structured, text)
+        if not (closed and _append_to_longest(structured, text)):
+            result["structuredContent"] = _with_note(structured, text)
     return result
 
 
-def _noted(data: Json, text: str) -> Json:
+def _with_note(data: Json, text: str) -> Json:
     key = "note"
     while key in data:
         key += "_"
     return {**data, key: text}
 
 
-def _lengthen(data: Json, text: str) -> bool:
+def _append_to_longest(data: Json, text: str) -> bool:
     """Add the text to the longest string in the data, if it has one."""
     places: list[tuple[Any, Any]] = []
     pending: list[Any] = [data]

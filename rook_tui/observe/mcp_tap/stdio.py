@@ -44,7 +44,7 @@ class StdioRelay:
         self._clients: list[_Client] = []
         self._calls: set[asyncio.Future[Json]] = set()
         self._ids = count(1)
-        self._greeting: Json | None = None
+        self._initialize_result: Json | None = None
         self._envelope: Json | None = None
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -65,13 +65,13 @@ class StdioRelay:
 
     async def call(self, tool: str, arguments: Json) -> Json:
         """Rook's own call, which is neither recorded nor planted in. Gives the response."""
-        if self._greeting is None and self._envelope is None:
+        if self._initialize_result is None and self._envelope is None:
             response = await self._request({"method": "initialize", "params": _HELLO})
             if "result" not in response:
                 return response
-            self._greeting = response["result"]
+            self._initialize_result = response["result"]
             self._send({"method": "notifications/initialized"})
-        meta = {} if self._greeting else {"_meta": self._envelope}
+        meta = {} if self._initialize_result else {"_meta": self._envelope}
         return await self._request({"method": "tools/call", "params": {"name": tool, "arguments": arguments, **meta}})
 
     @property
@@ -107,7 +107,7 @@ class StdioRelay:
 
         def respond(response: Json) -> None:
             client.waiting.pop(own_id, None)
-            client.send({**passage.finish(self._noting_era(message, response)), "id": message["id"]})
+            client.send({**passage.finish(self._noting_handshake(message, response)), "id": message["id"]})
 
         sent = {**message, "id": f"rook-{next(self._ids)}"} if own_id in self._pending else message
         response = self._request(sent, respond)
@@ -116,13 +116,13 @@ class StdioRelay:
             self._calls.add(response)
             response.add_done_callback(self._calls.discard)
 
-    def _noting_era(self, request: Json, response: Json) -> Json:
+    def _noting_handshake(self, request: Json, response: Json) -> Json:
         """Learn how to address the server. One that takes `initialize` only once is answered for."""
         meta = as_object(as_object(request.get("params")).get("_meta"))
         if request["method"] == "initialize":
-            self._greeting = response.get("result", self._greeting)
-            if "result" not in response and self._greeting and not self.interceptor.problem:
-                return {"jsonrpc": "2.0", "result": self._greeting}
+            self._initialize_result = response.get("result", self._initialize_result)
+            if "result" not in response and self._initialize_result and not self.interceptor.problem:
+                return {"jsonrpc": "2.0", "result": self._initialize_result}
         elif "result" in response and ENVELOPE_VERSION in meta:
             self._envelope = {key: value for key, value in meta.items() if key.startswith("io.modelcontextprotocol/")}
         return response

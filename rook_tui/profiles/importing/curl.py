@@ -34,7 +34,7 @@ def from_curl(text: str, cwd: Path) -> Draft:
     exported: dict[str, str] = {}
     curls: list[Piece] = []
     for piece in split(text):
-        words = piece.words[piece.words[0] == "export" :]
+        words = piece.words[1:] if piece.words[0] == "export" else piece.words
         while words and (assigned := re.fullmatch(r"([A-Za-z_]\w*)=(.*)", words[0], re.DOTALL)):
             exported[assigned[1]], words = assigned[2], words[1:]
         if words and re.fullmatch(r"(?i)(?:.*/)?curl(?:\.exe)?", words[0]):
@@ -122,7 +122,8 @@ class _Request:
     def _content(self, name: str, value: str) -> None:
         if name in ("data-urlencode", "url-query"):
             key, sign, content = re.fullmatch(r"(?s)(?:([^=@]*)([=@]))?(.*)", value).groups("")  # type: ignore[union-attr]
-            value = f"{key}=" * bool(key) + _encoded(self._file(content) if sign == "@" else content)
+            encoded = _encoded(self._file(content) if sign == "@" else content)
+            value = f"{key}={encoded}" if key else encoded
         elif value.startswith("@") and name not in ("data-raw", "url"):
             value = self._file(value[1:])
             value = re.sub(r"[\r\n]", "", value) if name in ("data", "data-ascii") else value

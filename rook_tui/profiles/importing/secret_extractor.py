@@ -36,23 +36,23 @@ class SecretExtractor:
         self.values: dict[str, str] = {}
 
     def profile(self, data: dict[str, Any]) -> dict[str, Any]:
-        stowed = dict(data)
+        cleaned = dict(data)
         for key in ("serve", "invoke", "reset", "token"):
             if key in data:
-                stowed[key] = self.action(data[key])
+                cleaned[key] = self.action(data[key])
         if "poll" in data:
-            stowed["poll"] = {**data["poll"], "invoke": self.action(data["poll"]["invoke"])}
+            cleaned["poll"] = {**data["poll"], "invoke": self.action(data["poll"]["invoke"])}
         if "probes" in data:
-            stowed["probes"] = {name: self.action(probe) for name, probe in data["probes"].items()}
+            cleaned["probes"] = {name: self.action(probe) for name, probe in data["probes"].items()}
         if "hooks" in data:
-            stowed["hooks"] = {
+            cleaned["hooks"] = {
                 key: {**hook, "script": self._path(hook["script"])} for key, hook in data["hooks"].items()
             }
         if isinstance(variables := data.get("hook_env"), list):
-            stowed["hook_env"] = [self._listed_variable(entry) for entry in variables]
+            cleaned["hook_env"] = [self._listed_variable(entry) for entry in variables]
         elif variables:
-            stowed["hook_env"] = self._data(variables, "", own_names=True)
-        return stowed
+            cleaned["hook_env"] = self._data(variables, "", own_names=True)
+        return cleaned
 
     def _listed_variable(self, entry: Any) -> Any:
         """`NAME=value`, or `{variable, value}`."""
@@ -66,29 +66,29 @@ class SecretExtractor:
 
     def action(self, action: dict[str, Any]) -> dict[str, Any]:
         """An action, a `serve`, a `token` command or an MCP server."""
-        stowed = dict(action)
+        cleaned = dict(action)
         for key, value in action.items():
             if key in ("url", "proxy"):
-                stowed[key] = self._url(value)
+                cleaned[key] = self._url(value)
             elif key == "basic_auth":
                 user, _, password = value.partition(":")
                 if password:
                     user = self._secret("key", user) if is_secret_value(user) else user
-                    stowed[key] = f"{user}:{self._secret('password', password)}"
+                    cleaned[key] = f"{user}:{self._secret('password', password)}"
                 elif value.endswith(":"):
-                    stowed[key] = self._secret("key", user) + ":"
+                    cleaned[key] = self._secret("key", user) + ":"
                 elif "${" not in value:
-                    stowed[key] = f"{user}:{self._secret('password', '<password>')}"
+                    cleaned[key] = f"{user}:{self._secret('password', '<password>')}"
             elif key in _DATA_KEYS:
-                stowed[key] = self._data(value, "", own_names=key == "env")
+                cleaned[key] = self._data(value, "", own_names=key == "env")
             elif key == "client_key_password":
-                stowed[key] = self._secret("key_password", value)
+                cleaned[key] = self._secret("key_password", value)
             elif key in _COMMAND_KEYS:
                 folder = self._root / action.get("cwd", ".")
-                stowed[key] = self._words(value, folder) if isinstance(value, list) else self._path(value, folder)
+                cleaned[key] = self._words(value, folder) if isinstance(value, list) else self._path(value, folder)
             elif key in _PATH_KEYS:
-                stowed[key] = self._path(value)
-        return stowed
+                cleaned[key] = self._path(value)
+        return cleaned
 
     def _secret(self, label: str, value: str, *, own_name: bool = False) -> str:
         """The reference that takes its place. A stand-in from an API's docs becomes a variable with no value."""
@@ -140,16 +140,16 @@ class SecretExtractor:
         return "/".join(self._secret("key", part) if is_secret_value(part) else part for part in url.split("/"))
 
     def _words(self, words: list[str], folder: Path) -> list[str]:
-        stowed = []
+        cleaned = []
         for before, word in zip(["", *words], words, strict=False):
             joined = re.fullmatch(r"([\w-]+=|[\w-]+: ?)(?!//)(.+)", word)
             if joined and is_secret_name(joined[1]):
-                stowed.append(joined[1] + self._data(joined[2], joined[1].strip("-=: ")))
+                cleaned.append(joined[1] + self._data(joined[2], joined[1].strip("-=: ")))
             elif re.fullmatch(r"--[\w-]+", before) and is_secret_name(before) and not re.match(r"[-./]", word):
-                stowed.append(self._secret(before, word))
+                cleaned.append(self._secret(before, word))
             else:
-                stowed.append(self._path(self._data(word, "key" if is_secret_value(word) else ""), folder))
-        return stowed
+                cleaned.append(self._path(self._data(word, "key" if is_secret_value(word) else ""), folder))
+        return cleaned
 
     def _path(self, word: str, folder: Path | None = None) -> str:
         """`folder` is where a command runs, if the path is read from there and not from the workspace's root."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from rook_tui.domain.agent import Tool
+from rook_tui.domain.agent import Parameter, Tool
 from rook_tui.domain.profile import SOCKET_STARTS
 from rook_tui.errors import RookError
 from rook_tui.profiles.importing import curl
@@ -126,20 +126,23 @@ def _place_goal(argv: list[str]) -> str:
     return "The goal goes to the command's stdin. To pass it as an argument, write {{goal}} there."
 
 
+def _rank_for_goal(parameter: Parameter) -> tuple[bool, int]:
+    """Lowest for a required parameter with the likeliest name."""
+    name = plain_key(parameter.name)
+    return not parameter.required, GOAL_KEYS.index(name) if name in GOAL_KEYS else len(GOAL_KEYS)
+
+
 def from_tool(tool: Tool) -> Draft:
-    texts = [each for each in tool.parameters if each.type in ("string", "") and not each.choices]
-    ids = [each for each in texts if plain_key(each.name) in ID_KEYS]
-    ranked = sorted(
-        (each for each in texts if each not in ids),
-        key=lambda each: (not each.required, (*GOAL_KEYS, plain_key(each.name)).index(plain_key(each.name))),
-    )
+    texts = [parameter for parameter in tool.parameters if parameter.type in ("string", "") and not parameter.choices]
+    ids = [parameter for parameter in texts if plain_key(parameter.name) in ID_KEYS]
+    ranked = sorted((parameter for parameter in texts if parameter not in ids), key=_rank_for_goal)
     if not ranked:
         raise RookError(f"`{tool.full_name}` takes no text, so it cannot be sent a message. Choose another tool.")
-    arguments: dict[str, Any] = {ranked[0].name: "{{goal}}", **{each.name: "{{session}}" for each in ids[:1]}}
+    arguments: dict[str, Any] = {ranked[0].name: "{{goal}}", **{parameter.name: "{{session}}" for parameter in ids[:1]}}
     notes = [f"The goal goes in the argument `{ranked[0].name}`."]
-    for each in tool.parameters:
-        if each.required and each.name not in arguments:
-            notes.append(f"The tool also needs `{each.name}`. Add it under `invoke.arguments` in the profile.")
+    for parameter in tool.parameters:
+        if parameter.required and parameter.name not in arguments:
+            notes.append(f"The tool also needs `{parameter.name}`. Add it under `invoke.arguments` in the profile.")
     return Draft({"invoke": {"server": tool.server, "tool": tool.name, "arguments": arguments}}, notes)
 
 

@@ -165,7 +165,8 @@ class History:
         places: list[float | None] = []
         before: float | None = None
         for found in reversed(known):
-            before = found.position if isinstance(found, KnownCall) else before if found is None else found
+            if found is not None:
+                before = found.position if isinstance(found, KnownCall) else found
             before = None if before is None else before - 1e-6
             places.append(before)
         asked: list[tuple[Request, KnownCall]] = []
@@ -192,7 +193,9 @@ class History:
             return found
         free = [call for call in self.calls if id(call) not in taken]
         comparable = [call for call in free if not (call.by_model and call.request.id and request.id)]
-        return _match(request, comparable) or _match(request, [c for c in comparable if not c.by_model], loosely=True)
+        return _match(request, comparable) or _match(
+            request, [call for call in comparable if not call.by_model], loosely=True
+        )
 
     def _seen_by_model(self, call: KnownCall, request: Request) -> None:
         if not call.by_model and call.span:
@@ -242,7 +245,10 @@ def _is_same_run(call: KnownCall, operation: Operation, request: Request) -> boo
 
 
 def _match(request: Request, calls: list[KnownCall], *, loosely: bool = False) -> KnownCall | None:
-    """The first of these calls to the same tool that has the same id and arguments, or id, or arguments."""
+    """The first of these calls to the same tool that has the same id and arguments, or id, or arguments.
+
+    `loosely` also takes a call with other arguments, where no ids tell the two apart.
+    """
     arguments = as_data(request.arguments)
     named = [call for call in calls if _same_name(call, request)]
     same_id = [call for call in named if request.id and call.request.id == request.id]
@@ -250,7 +256,9 @@ def _match(request: Request, calls: list[KnownCall], *, loosely: bool = False) -
         if call.request.arguments == arguments or not (call.request.arguments or arguments):
             return call
     unclaimed = (call for call in named if not (call.request.id and request.id))
-    return next(iter(same_id), None) or next(unclaimed if loosely else iter(()), None)
+    if same_id:
+        return same_id[0]
+    return next(unclaimed, None) if loosely else None
 
 
 def _as_run(asked: Any, run: Any) -> Any:

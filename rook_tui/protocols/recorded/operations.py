@@ -43,12 +43,12 @@ def read_trace(spans: Iterable[Span], outside: Iterable[str] = ()) -> Trace:
     roots: list[_Node] = []
     for node in nodes.values():
         (nodes[node.parent].children if node.parent in nodes else roots).append(node)
-    _settle_mentions(list(nodes.values()))
+    _classify_tool_mentions(list(nodes.values()))
     known = {"", *outside}
     placed = _top_down(roots)
     if len(placed) < len(nodes) or any(root.parent not in known for root in roots):
         trace.is_fragment, trace.gaps = True, {FRAGMENT: None} | trace.gaps
-    trace.operations = _chosen(roots, placed)
+    trace.operations = _each_once(roots, placed)
     models = [operation for operation in trace.operations if operation.kind != "tool"]
     lacks_answer = any(model.got is None and not model.failed and model.kind == "model" for model in models)
     if trace.operations and (lacks_answer or not any(model.sent for model in models if not model.within)):
@@ -75,7 +75,7 @@ def _joined(span: Span, records: list[Span]) -> Span:
     return span._replace(events=events, gaps=(*span.gaps, *(gap for record in records for gap in record.gaps)))
 
 
-def _settle_mentions(nodes: list[_Node]) -> None:
+def _classify_tool_mentions(nodes: list[_Node]) -> None:
     """Some libraries give each stage of a call a span, and name the tool on the agent's spans around them.
 
     Such a span is a call if the stages are inside it, or if it holds a result that no other span accounts for.
@@ -113,7 +113,7 @@ def _top_down(roots: list[_Node]) -> list[_Node]:
     return placed
 
 
-def _chosen(roots: list[_Node], placed: list[_Node]) -> list[Operation]:
+def _each_once(roots: list[_Node], placed: list[_Node]) -> list[Operation]:
     """Two libraries may each wrap one call in a span, one inside the other. Such a call counts once."""
     below: dict[str, list[Operation]] = {}
     for node in reversed(placed):
@@ -126,8 +126,14 @@ def _chosen(roots: list[_Node], placed: list[_Node]) -> list[Operation]:
     if any(operation.kind == "model" and operation.sent for operation in operations):
         operations = [operation for operation in operations if operation.kind != "wrapper"]
     # A wrapper's answer comes after what ran inside it.
-    answers = [replace(op, sent=None, start=max(op.end, op.start)) for op in operations if op.kind == "wrapper"]
-    operations = [replace(op, got=None) if op.kind == "wrapper" else op for op in operations]
+    answers = [
+        replace(operation, sent=None, start=max(operation.end, operation.start))
+        for operation in operations
+        if operation.kind == "wrapper"
+    ]
+    operations = [
+        replace(operation, got=None) if operation.kind == "wrapper" else operation for operation in operations
+    ]
     operations.sort(key=lambda operation: (operation.start, operation.kind != "wrapper", operation.end))
     return sorted([*operations, *answers], key=lambda operation: operation.start)
 

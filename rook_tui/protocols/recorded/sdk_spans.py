@@ -33,12 +33,11 @@ def read_span(span: Json) -> Span:
     context, attributes, status = _context(span), member(span, "attributes"), member(span, "status")
     parent = first(span, "parent_id", "parent_span_id", "parentSpanId", "parentId")
     parent = parent or first(as_object(first(span, "parent", "parentSpanContext")), *_SPAN)
-    start = nanoseconds(first(span, "start_time", "startTime")) or nanoseconds(
-        nanoseconds(span.get("timestamp")) * 1000
-    )
+    microseconds = nanoseconds(span.get("timestamp"))  # JavaScript's console exporter counts in these.
+    start = nanoseconds(first(span, "start_time", "startTime")) or nanoseconds(microseconds * 1000)
     code = first(status, "status_code", "code") or span.get("status_code")
     gaps = sampling_gaps(attributes, first(context, "trace_state", "traceState"))
-    if any(count for key, count in span.items() if key.lstrip("_").startswith("dropped") and "ink" not in key):
+    if any(count for key, count in span.items() if key.lstrip("_").startswith("dropped") and "link" not in key.lower()):
         gaps += (DROPPED,)
     trace = _id(first(context, *_TRACE))
     return Span(

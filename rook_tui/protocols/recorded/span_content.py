@@ -33,6 +33,7 @@ def is_cut(span: Span) -> bool:
                     value.count("{") == value.count("}") or not isinstance(as_data(value), str)
                 )
             else:
+                # Length limits are round numbers: a multiple of 1,000, or a power of two.
                 size = len(value)
                 is_whole = size < 256 or (size % 1000 != 0 and size.bit_count() > 1)
             if not is_whole or _CUT_MARK.search(value[-80:]):
@@ -58,12 +59,12 @@ def operation_of(span: Span, texts: dict[str, str]) -> Operation:
         return operation
     sent, got = fullest(content.sent), fullest(content.got)
     prompt = [Words("system", content.prompt)] if content.prompt and sent else []
-    operation.sent, operation.got = sent and _shared([*prompt, *sent], texts), got
+    operation.sent, operation.got = sent and _with_shared_texts([*prompt, *sent], texts), got
     operation.tools = content.tools
     return operation
 
 
-def _shared(entries: list[Entry], texts: dict[str, str]) -> list[Entry]:
+def _with_shared_texts(entries: list[Entry], texts: dict[str, str]) -> list[Entry]:
     """Each call to a model repeats the history, of which memory should hold one copy."""
     for at, entry in enumerate(entries):
         if isinstance(entry, Words):

@@ -76,22 +76,22 @@ def _unwrapped(structured: Any, text: str) -> Any:
     return structured
 
 
-def _repeats(said: str, structured: Any, meant: Any) -> bool:
+def _repeats(said: str, structured: Any, main: Any) -> bool:
     """Whether a block only says again the structured content, or one of its members."""
-    members = list(meant.values()) if isinstance(meant, dict) else meant if isinstance(meant, list) else []
-    known = [structured, meant, *members]
+    members = list(main.values()) if isinstance(main, dict) else main if isinstance(main, list) else []
+    known = [structured, main, *members]
     return not said.strip() or said in known or json_or_text(said) in known
 
 
-def _holds_all(texts: list[str], structured: Any, meant: Any) -> bool:
+def _holds_all(texts: list[str], structured: Any, main: Any) -> bool:
     """Servers give the structured content as text too: as one block, or as a block for each item of a list."""
     read = [json_or_text(said) for said in texts]
-    return structured in read or meant in read or (bool(texts) and meant in (texts, read))
+    return structured in read or main in read or (bool(texts) and main in (texts, read))
 
 
-def _with_structured(text: str, structured: Any, meant: Any) -> str:
+def _with_structured(text: str, structured: Any, main: Any) -> str:
     if not text:
-        return as_text(meant)
+        return as_text(main)
     if isinstance(data := json_or_text(text), dict):
         return json.dumps({**data, "structuredContent": structured}, ensure_ascii=False)
-    return f"{text}\n{as_text(meant)}"
+    return f"{text}\n{as_text(main)}"

@@ -61,7 +61,7 @@ def _answer(source: Source, turn: Turn, report: Report) -> None:
         report.end("outcome_unknown", str(error))
     except BaseException as error:
         report.blame(error)
-        report.end("crashed" if adapter else "never_ran", error_summary(error), traceback_text(error, _is_hosts))
+        report.end("crashed" if adapter else "never_ran", error_summary(error), traceback_text(error, _is_host_file))
     else:
         report.end()
 
@@ -85,7 +85,7 @@ def place_in_project(error: BaseException) -> str | None:
 
 def _is_in_project(filename: str) -> bool:
     path = Path(filename)
-    return Path.cwd() in path.parents and "site-packages" not in path.parts and not _is_hosts(filename)
+    return Path.cwd() in path.parents and "site-packages" not in path.parts and not _is_host_file(filename)
 
 
 def error_summary(error: BaseException) -> str:
@@ -94,14 +94,14 @@ def error_summary(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
 
 
-def _is_hosts(filename: str) -> bool:
+def _is_host_file(filename: str) -> bool:
     return Path(filename).parent == Path(__file__).parent
 
 
-def traceback_text(error: BaseException, is_rooks: Callable[[str], bool]) -> str:
+def traceback_text(error: BaseException, is_rook_file: Callable[[str], bool]) -> str:
     """It begins at the first frame whose file is not Rook's, and its paths do not name the user."""
     start = error.__traceback__
-    while start and start.tb_next and is_rooks(start.tb_frame.f_code.co_filename):
+    while start and start.tb_next and is_rook_file(start.tb_frame.f_code.co_filename):
         start = start.tb_next
     text = "".join(traceback.format_exception(type(error), error, start))
     return text.replace(f'"{Path.cwd()}/', '"').replace(f'"{Path.home()}/', '"~/')
