@@ -31,7 +31,9 @@ class Results(NamedTuple):
 _TOO_MANY_MISSED_WRITES = 3
 _PATIENCE = 20
 """How many scenarios may wait for the target to show that its trace, or its errors, mean something."""
-_TRACE_CHECKS = frozenset({"call", "rule", "claims_match_effects", "same_effects_as", "python"})
+_TRACE_CHECKS = frozenset(
+    {"call", "call_sequence", "some_of", "rule", "claims_match_effects", "same_effects_as", "python"}
+)
 
 
 class VerdictQueue:
