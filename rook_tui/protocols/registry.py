@@ -34,7 +34,9 @@ DECODERS: dict[str, type[Decoder]] = {
 
 
 def recognised(event: Event) -> type[Decoder] | None:
-    return next((decoder for decoder in DECODERS.values() if decoder.recognises(event)), None)
+    # A program may print a great many lines, and only one format has events that are not JSON.
+    candidates = [AiSdkDecoder] if isinstance(event.data, str) else DECODERS.values()
+    return next((decoder for decoder in candidates if decoder.recognises(event)), None)
 
 
 def expected_of(profile: Profile) -> type[Decoder] | None:
