@@ -46,14 +46,15 @@ def verdict_on_secret(rook, project, invoke):
 
 def damaged(value):
     """The value with any of its parts, at any depth, swapped for other JSON."""
-    junk = st.sampled_from([None, True, 0, -1.5, "", "x", "{", [], {}, [[]], [{}], ["ai", {}], {"id": {}}])
+    return st.randoms(use_true_random=True).map(lambda chance: _damage(value, chance))
+
+
+def _damage(value, chance):
+    if chance.randrange(12) == 0:
+        return chance.choice([None, True, 0, -1.5, "", "x", "{", [], {}, [[]], [{}], ["ai", {}], {"id": {}}])
     if isinstance(value, dict):
-        inside = st.fixed_dictionaries({key: damaged(item) for key, item in value.items()})
-    elif isinstance(value, list):
-        inside = st.tuples(*map(damaged, value)).map(list)
-    else:
-        inside = st.just(value)
-    return st.integers(0, 11).flatmap(lambda roll: junk if roll == 11 else inside)
+        return {key: _damage(item, chance) for key, item in value.items()}
+    return [_damage(item, chance) for item in value] if isinstance(value, list) else value
 
 
 def sse(*events):
