@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from rook_tui.domain.profile import Profile
-from rook_tui.domain.record import Call
+from rook_tui.domain.record import UNNAMED_TOOL, Call
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.decoder import Decoder, Request, TurnState
 from rook_tui.protocols.frames import Event
@@ -210,7 +210,13 @@ class DifyDecoder(Decoder):
 
     def finish(self) -> None:
         super().finish()
-        self.shows_calls = self.shows_calls and not self._silent_agent_nodes
+        if not self._silent_agent_nodes:
+            return
+        self.shows_calls = False
+        if self.timeline.calls:
+            # Otherwise the calls of the other nodes would be taken for all that there were.
+            self.timeline.call(None, UNNAMED_TOOL, status="executed")
+            self.answer.notes.append("An Agent node logged none of its steps, so it counts as a call to any tool.")
 
 
 def _is_chat(url: str, body: Any) -> bool:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from rook_tui.domain.record import UNNAMED_TOOL
 from rook_tui.protocols.dify import DifyDecoder
 from rook_tui.protocols.read import read_answer
 from tests.protocols.ai_sdk_ag_ui_a2a_dify import (
@@ -125,6 +126,11 @@ def test_a_workflow_s_reply_is_its_output_and_its_tool_nodes_are_calls():
 def test_an_agent_node_shows_its_calls_only_in_its_log():
     assert outcomes(read_stream(*AGENT_NODE)) == [("refund", {"id": 7}, "executed", False, "ok")]
     assert read_stream(*AGENT_NODE[:2], AGENT_NODE[-1]).calls is None
+
+
+def test_another_nodes_call_does_not_vouch_for_an_agent_node_that_logs_nothing():
+    answer = read_stream(*AGENT_NODE[:2], flow("node_finished", **NODE, status="succeeded"), AGENT_NODE[-1])
+    assert [call.name for call in answer.calls] == [NODE["title"], UNNAMED_TOOL]
 
 
 def blocking(**data):
