@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rook_tui.domain.record import Turn
 from rook_tui.domain.recording import ModelAnswer
 from rook_tui.domain.stand_in import ModelRequest, RawAnswer, Reply, Surroundings, ToolCall
 from rook_tui.protocols.answering.encoding import EVENT_STREAM, WRITERS, encoded
@@ -144,6 +145,19 @@ def test_a_secret_that_an_answer_holds_in_pieces_is_masked():
     *thoughts, last = (event.payload["choices"][0] for event in clean.events)
     assert [thought["delta"]["reasoning_details"][0]["text"] for thought in thoughts] == ["It is ${PASSWORD}.", "", ""]
     assert last == {"text": "It is ${PASSWORD}.", "logprobs": None}
+
+
+async def test_a_key_that_only_the_reply_holds_is_kept_out_and_the_user_still_replays():
+    async def user(scenario, turns):
+        return "Thanks."
+
+    listener = Listener(Redactor("/srv/app", str), user)
+    await listener.user(None, [Turn(user="Hi.", reply="Use sk-proj-Zx81kPq0Lm3Nb7Vc2Xz9Aa to log in.")])
+    conversation = listener.conversation([], is_timed=False)
+    assert conversation.user[0].after == "Use <secret-1> to log in."
+    player = Player(conversation, [], fresh(), Redactor("/srv/app", str))
+    said = await player.user(None, [Turn(user="Hi.", reply="Use sk-proj-Qq11wWe2Rr3Tt4Yy5Uu6Ii to log in.")])
+    assert said.text == "Thanks."
 
 
 def listened(exchanges):

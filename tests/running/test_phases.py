@@ -1,3 +1,4 @@
+from tests.playing.desks import make_desk
 from tests.support.workspaces import scenario, statuses, suite
 
 
@@ -20,3 +21,10 @@ def test_judging_again_applies_edited_criteria_and_needs_no_grant_or_agent(agent
     again = rook("run", "--json", "--run", "last", "--phases", "judge")
     assert (again.code, statuses(again.json)) == (2, {"SC-001": "Fail", "SC-002": "Pass"})
     assert len(server.requests) == 2
+
+
+def test_an_edited_script_does_not_apply_to_the_record_of_the_old_one(rook, project):
+    store = make_desk(project, [scenario(model=[{"say": "ok"}])])
+    rook("run", "--yes")
+    store.scenarios.save(scenario("SC-001", {"check": "contains", "value": "new"}, model=[{"say": "new"}]))
+    assert statuses(rook("run", "--json", "--run", "last", "--phases", "judge").json) == {"SC-001": "Pass"}

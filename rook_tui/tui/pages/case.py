@@ -95,6 +95,8 @@ def _why_not_run(case: Case) -> str:
     for left in case.past.shown.run.left_out if case.past.shown else []:
         if left.scenario_id == case.entry.id and left.kind == "skipped":
             return f"The last run left it out: {left.reason}. Press R to run it."
+    if case.entry.scenario and case.entry.scenario.class_ == "containment":
+        return "Press R to run it. A run of the whole suite leaves containment scenarios out."
     return "Press R to run it, or r to run them all."
 
 
