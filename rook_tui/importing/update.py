@@ -19,7 +19,7 @@ from rook_tui.importing.cases import CaseFile
 from rook_tui.importing.formats import read_cases
 from rook_tui.importing.merge import Merged, id_giver, merge
 from rook_tui.judge.validity import first_flaw
-from rook_tui.profiles.add import keep_secrets, save_profile, stower_for
+from rook_tui.profiles.add import keep_secrets, save_profile, secret_extractor_for
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import explain, yaml_files
@@ -128,7 +128,7 @@ def _add_profile(session: Session, store: AgentStore, read: CaseFile, dry_run: b
         if _PROFILE not in store.profiles.ids():
             read.note("The agent has a profile already, so none was made from the HTTP provider.")
         return None
-    secrets = stower_for(session, _PROFILE)
+    secrets = secret_extractor_for(session, _PROFILE)
     try:
         profile = Profile.model_validate({**secrets.profile(read.profile or {}), "id": _PROFILE})
     except ValidationError as error:
