@@ -9,7 +9,8 @@ from rook_tui.domain.recording import Instructions, Message, ModelAnswer
 from rook_tui.domain.stand_in import ModelRequest
 from rook_tui.protocols.answer import member, text_of, word
 from rook_tui.protocols.answering.encoding import WRITERS
-from rook_tui.protocols.gemini import field_of, listed_objects
+from rook_tui.protocols.gemini import field_of
+from rook_tui.protocols.json_values import listed_objects
 from rook_tui.protocols.model_api import PastCall, UserMessage
 from rook_tui.runner.replay.answers import calls_in, response_id
 from rook_tui.runner.replay.fresh import FreshValues
