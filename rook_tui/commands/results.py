@@ -44,7 +44,7 @@ MinDecided = Annotated[
     Param("--min-decided PERCENT", "Exit 1, not 0, if fewer of the scenarios were decided. 25 by default.", minimum=0),
 ]
 Baseline = Annotated[
-    str | None, Param("--baseline RUN", "A run, `last`, or a file saved from `rook report --json`.", complete="run")
+    str | None, Param("--baseline RUN", "Compare with a run, `last`, or a saved `rook report --json`.", complete="run")
 ]
 
 
@@ -80,7 +80,7 @@ async def report(
         Param("[RUN…]", "An id, a name or a folder; by default the last run or audit. Several merge.", complete="run"),
     ],
     files: Files,
-    rca: Annotated[bool, Param("--rca", "Ask the model for each cluster's likely cause.")],
+    rca: Annotated[bool, Param("--rca", "Ask a model for the likely cause of each group of failures.")],
     fail_on: FailOn,
     max_gap: MaxGap,
     min_decided: MinDecided,

@@ -79,7 +79,7 @@ async def run_scenarios(
         str | None, Param("--target-version V", "Name the version under test, for an agent whose source is elsewhere.")
     ],
     require_model: Annotated[bool, Param("--require-model", "Exit 3 if a model is not available.")],
-    rca: Annotated[bool, Param("--rca", "Then ask the model for each cluster's likely cause.")],
+    rca: Annotated[bool, Param("--rca", "Then ask a model why each group of failures happened.")],
     watch: Annotated[bool, Param("--watch", "Run again whenever the agent's source changes.")],
     hold_writes: Annotated[bool, Param("--hold-writes", "Answer MCP write calls without forwarding them.")],
     record: Annotated[bool, Param("--record", "Keep the model's answers beside the scenarios, to replay.")],

@@ -66,7 +66,7 @@ class CallStep(_Step):
 
     @model_validator(mode="after")
     def _readable(self) -> Self:
-        list(references_in(self.arguments))
+        list(_references_in(self.arguments))
         return self
 
 
@@ -133,12 +133,12 @@ def _script_or_note(value: Any) -> Any:
 ScriptOrNote = Annotated[Any, BeforeValidator(_script_or_note)]
 
 
-def references_in(value: Any) -> Iterator[FromResult]:
+def _references_in(value: Any) -> Iterator[FromResult]:
     if reference := FromResult.written_as(value):
         yield reference
     elif isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from references_in(inner)
+            yield from _references_in(inner)
 
 
 def tool_of(step: ScriptStep) -> str | None:
