@@ -4,7 +4,9 @@ import re
 
 from rook_tui.text.strings import clip, one_line, printable
 
-_LIVE = re.compile(r"(?<!\S)\S*(?:[@#$\\`<>\[\]|&*~]|://|www\.|:\w+:|(?<![^\W_])_|_(?![^\W_]))\S*")
+_MARKUP = r"[@#$\\`<>\[\]|&*~]|://|www\.|:\w+:|(?<![^\W_])_|_(?![^\W_])"
+# A code span that stands by itself, or else a word that Markdown would act on.
+_LIVE = re.compile(rf"(?<!\S)(?:`(?P<span>[^`\s][^`]*)`(?=[.,:;]?(?!\S))|(?P<word>\S*(?:{_MARKUP})\S*))")
 
 
 def code(text: str, width: int = 300) -> str:
@@ -16,12 +18,14 @@ def code(text: str, width: int = 300) -> str:
 
 def prose(text: str, width: int = 300) -> str:
     """A line that reads as words, with each word that Markdown would act on in a code span."""
-    return _LIVE.sub(lambda word: code(_unquoted(word[0]), width), one_line(text, width))
 
+    def as_code(found: re.Match[str]) -> str:
+        if found["span"]:
+            return code(found["span"], width)
+        word = found["word"].rstrip(".,;")
+        return code(word, width) + found["word"][len(word) :]
 
-def _unquoted(word: str) -> str:
-    found = re.fullmatch(r"`([^`]+)`([.,:;]?)", word)
-    return found[1] + found[2] if found else word
+    return _LIVE.sub(as_code, one_line(text, width))
 
 
 def fenced(text: str, language: str = "text", width: int = 4000) -> str:

@@ -128,6 +128,10 @@ def test_outside_text_never_becomes_markup(text):
     assert not any("@" in child.content for child in tokens[1].children if child.type == "text")
 
 
+def test_a_quoted_condition_stays_one_code_span():
+    assert prose("Paid $5, although it requires `a <= 2 || b`.") == "Paid `$5`, although it requires `a <= 2 || b`."
+
+
 def test_markdown_fits_in_a_comment(project, rook):
     def failing(number):
         return scenario(f"SC-{number}", {"check": "contains", "value": "x" * 900, "source": f"a.py:{number}"})
