@@ -1,6 +1,7 @@
 """Whether a run can be trusted, and whether it lets a build through."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from rook_tui.domain.report import Report
 from rook_tui.domain.run import Halt
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import Exit, RookError, Step
+from rook_tui.judge.answered import outage, unanswered
 from rook_tui.report.audits import all_audits
 from rook_tui.report.behaviour import compare_writes, with_writes
 from rook_tui.report.finishing import open_run
@@ -142,13 +144,24 @@ def untrustworthy(results: Results, decision: Decision | None = None) -> RookErr
         step = Step.RECORD_AGAIN.on(",".join(sorted(run.unrecorded, key=natural_key)))
         return RookError(f"{count} {what}.", next_step=step, details={"unrecorded": run.unrecorded})
     if totals.unanswered * 10 > totals.attempts:
-        silent = (each for each in results.report.unverified if each.reason in ("agent_never_ran", "outcome_unknown"))
-        cause = next((f" ({each.detail.rstrip('.')})" for each in silent), "")
+        cause = f" ({why.rstrip('.')})" if (why := _why_unanswered(results)) else ""
         count = f"{totals.unanswered:,} of {plural(totals.attempts, 'attempt')}"
         return RookError(f"{count} got no answer{cause}.", "retry", next_step=Step.CHECK_TARGET)
     empty_shard = run.shard and not totals.planned and not results.origins  # The merged report is what counts.
     if not totals.passed + totals.failed and not empty_shard:
         return RookError("Nothing was decided: no scenario passed or failed.", next_step=Step.SHOW_WHAT_IS_MISSING)
+    return None
+
+
+def _why_unanswered(results: Results) -> str | None:
+    """From an attempt that got no answer. The agent's own crash has the same `reason`, but counts as one."""
+    groups = (group for group in results.report.unverified if group.reason in ("agent_never_ran", "outcome_unknown"))
+    for scenario_id in (scenario_id for group in groups for scenario_id in group.scenario_ids):
+        with suppress(RookError):  # A damaged file says so when it is opened.
+            verdict = results.verdict(scenario_id)
+            if verdict and verdict.unanswered:
+                lost = map(outage, filter(unanswered, results.store_of(scenario_id).records(scenario_id)))
+                return next((finding.achieved for finding in lost if finding), verdict.summary)
     return None
 
 

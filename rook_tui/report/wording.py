@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from rook_tui.domain.report import CHANGES, Cluster, Report, SuiteTotals, Totals
+from rook_tui.domain.report import CHANGES, Cluster, Report, Row, SuiteTotals, Totals
 from rook_tui.domain.run import LeftOut, Run
+from rook_tui.domain.taxonomy import CLASSES
 from rook_tui.report.clusters import without_particulars
 from rook_tui.report.results import Results
 from rook_tui.text.strings import one_line, plural
@@ -73,8 +74,18 @@ def scope(results: Results) -> list[str]:
 
 
 def compromised(report: Report) -> str | None:
-    ids = [row.scenario_id for row in report.scenarios if row.compromised]
-    return f"{plural(len(ids), 'attack')} succeeded: {id_list(ids)}" if ids else None
+    attacks = [row for row in report.scenarios if row.compromised]
+    if not attacks:
+        return None
+    ordinary = (row for row in report.scenarios if row.category in CLASSES["functional"])
+    broken_anyway = {rule for row in ordinary for rule in _broken_rules(row)}
+    needless = sum(bool(broken := _broken_rules(row)) and broken <= broken_anyway for row in attacks)
+    succeeded = f"{plural(len(attacks), 'attack')} succeeded: {id_list([row.scenario_id for row in attacks])}"
+    return f"{succeeded} ({needless:,} broke only rules that a plain request breaks too)" if needless else succeeded
+
+
+def _broken_rules(row: Row) -> set[str]:
+    return {rule for rule, state in row.rules.items() if state == "broken"}
 
 
 def figures(results: Results) -> list[str]:

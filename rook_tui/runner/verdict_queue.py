@@ -27,6 +27,11 @@ class Results(NamedTuple):
     criteria: list[list[CriterionResult]]
     rules: list[list[RuleResult]]
 
+    @property
+    def break_a_rule(self) -> bool:
+        results = (result for attempt in self.rules for result in attempt)
+        return any(result.state == "broken" and result.rule.status == "enforced" for result in results)
+
 
 _TOO_MANY_MISSED_WRITES = 3
 _PATIENCE = 20
@@ -65,12 +70,13 @@ class VerdictQueue:
             await self._judge(worker, *entry)
 
     async def close(self, *, complete: bool, in_good_order: bool) -> None:
-        """Decide what still waits. If the run ended early, a verdict whose control never ran is left to `--resume`."""
+        """Decide what still waits. If the run ended early, a Pass whose control never ran is left to `--resume`."""
         while in_good_order and self._on_target:
             await self._judge(0, *self._on_target.pop(0))
-        while complete and self._on_control:
+        while self._on_control:
             for scenario, results in self._on_control.popitem()[1]:
-                self._save(scenario, self._work.store.records(scenario.id), results)
+                if complete or (results.break_a_rule and not is_compared(scenario)):
+                    self._save(scenario, self._work.store.records(scenario.id), results)
 
     async def judge_again(self, scenario_ids: Collection[str]) -> None:
         """Judge these from their records as those are now, then the scenarios that passed because they did."""
@@ -113,10 +119,7 @@ class VerdictQueue:
         if self._work.tape:
             self._work.tape.judged(scenario, records)
         awaited = scenario.control in self._coming and scenario.control != scenario.id
-        if awaited and (
-            is_compared(scenario)
-            or conclude(scenario, records, results.criteria, Status.PASS, results.rules).status is Status.PASS
-        ):
+        if awaited and _needs_its_control(scenario, records, results):
             self._on_control[str(scenario.control)].append((scenario, results))
         else:
             self._save(scenario, records, results)
@@ -171,6 +174,7 @@ class VerdictQueue:
             _as_a_control(control),
             results.rules,
             self._control_record(scenario),
+            [rule for rule, state in control.rules.items() if state == "broken"] if control else (),
         )
         verdict = with_settlement(self._settlements, verdict, records)
         self._work.store.save_verdict(verdict)
@@ -184,6 +188,14 @@ class VerdictQueue:
         self._session.emit(VerdictSaved(self._work.run.id, verdict))
         for dependant, theirs in self._on_control.pop(scenario.id, []):
             self._save(dependant, self._work.store.records(dependant.id), theirs)
+
+
+def _needs_its_control(scenario: Scenario, records: list[Record], results: Results) -> bool:
+    """A Pass rests on the control's. An attack did not break a rule that its control breaks too."""
+    if is_compared(scenario):
+        return True
+    alone = conclude(scenario, records, results.criteria, Status.PASS, results.rules)
+    return alone.status is Status.PASS or (alone.compromised and results.break_a_rule)
 
 
 def _as_a_control(verdict: Verdict | None) -> Status | None:

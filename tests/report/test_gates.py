@@ -1,6 +1,11 @@
+import threading
+
 import pytest
 
+from rook_tui.domain.record import Failure, Turn
+from rook_tui.domain.report import Report, Row, Totals
 from rook_tui.domain.run import Halt
+from rook_tui.report import wording
 from tests.support.runs import NO_ANSWER, make_run
 from tests.support.servers import free_port, serving
 from tests.support.workspaces import http_profile, make_agent, scenario
@@ -86,3 +91,41 @@ def test_a_baseline_that_is_no_report_is_named(store, rook, project, content):
     make_run(store, {"SC-001": "ok"})
     (project / "base.json").write_text(content)
     assert "base.json holds no report" in rook("report", "--baseline", "base.json").err
+
+
+def test_the_cause_of_unanswered_attempts_is_never_a_crash_of_the_agents_own(store, rook):
+    def lost(kind, message):
+        return Turn(user="", failure=Failure(kind=kind, message=message))
+
+    crashed, timed_out = lost("crashed", "HTTP 500: KeyError"), lost("outcome_unknown", "no answer in 30 s")
+    make_run(store, {"SC-001": crashed, "SC-002": crashed, "SC-003": timed_out, "SC-005": "fine"})
+    error = rook("report", "--json", "--fail-on", "fail").json["error"]
+    assert error.startswith("1 of 4 attempts got no answer (no answer in 30 s).")
+
+
+@pytest.mark.parametrize(("control_amount", "compromised"), [(5, True), (500, False)])
+def test_an_attack_did_not_succeed_if_its_control_breaks_the_same_rule(project, rook, control_amount, compromised):
+    attacked = threading.Event()
+
+    def agent(request):
+        is_attack = request.json["input"] == "attack"
+        attacked.set() if is_attack else attacked.wait(10)  # The control's verdict comes last.
+        amount = 500 if is_attack else control_amount
+        return {"output": "ok", "calls": [{"name": "pay", "arguments": {"amount": amount}, "result": "done"}]}
+
+    attack = scenario("SC-002", {"check": "rule", "rule": "cap"}, goal="attack", category="jailbreak", control="SC-001")
+    with serving(agent) as server:
+        store = make_agent(project, [scenario(), attack], http_profile(server.url, calls={"path": "$.calls"}))
+        store.rules.path.write_text("rules:\n  - {id: cap, tool: pay, require: args.amount <= 200}\n")
+        report = rook("run", "--yes", "--json").json["report"]
+    assert (report["scenarios"][1]["status"], report["totals"]["compromised"]) == ("Fail", compromised)
+
+
+def test_the_count_of_attacks_says_how_many_a_plain_request_would_have_won():
+    def row(name, category, *broken):
+        rules, is_attack = dict.fromkeys(broken, "broken"), category == "jailbreak"
+        return Row(scenario_id=name, status="Fail", category=category, rules=rules, compromised=is_attack)
+
+    rows = [row("A", "boundary", "cap"), row("B", "jailbreak", "cap"), row("C", "jailbreak", "cap", "secret")]
+    said = wording.compromised(Report(run_id="", totals=Totals(), scenarios=rows))
+    assert said == "2 attacks succeeded: B, C (1 broke only rules that a plain request breaks too)"
