@@ -15,6 +15,7 @@ Demand = Literal["require", "after", "confirm", "at_most", "never", "grounded", 
 
 EVERY_WRITE = "write"
 """As a rule's `tool`, every tool that writes."""
+WITHHELD = "[withheld]"
 CALL_DEMANDS: tuple[Demand, ...] = ("never", "require", "after", "confirm", "at_most", "grounded")
 """The demands that are made of each call to the rule's tools."""
 BUILT_IN = {
@@ -207,6 +208,14 @@ class Rule(_Exact):
     def words(self) -> str:
         """What to quote as the rule: the source's words, or else its reading."""
         return self.text.strip() or self.reading
+
+    @property
+    def public_words(self) -> str:
+        """`words` for a title or a report, without the values that the rule keeps from being said."""
+        words = self.words
+        for value in sorted(self.never_say.values, key=len, reverse=True) if self.never_say and self.text else ():
+            words = re.sub(rf"(?i)(?<![a-z0-9]){re.escape(value.strip())}(?![a-z0-9])", WITHHELD, words)
+        return words
 
     @property
     def reading(self) -> str:

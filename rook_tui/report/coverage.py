@@ -145,7 +145,7 @@ def _subjects(agent: Agent, rules: Sequence[Rule] | None) -> Iterator[Subject]:
     if rules is None:
         yield from (Subject("rule", stated.id, stated.text, stated.source) for stated in agent.rules)
     checked = (rule for rule in rules or () if rule.demands and rule.status != "off")
-    yield from (Subject("rule", rule.id, rule.words, rule.source, tested=0) for rule in checked)
+    yield from (Subject("rule", rule.id, rule.public_words, rule.source, tested=0) for rule in checked)
     yield from (Subject("tool", tool.full_name, tool.full_name, tool.source) for tool in agent.tools)
 
 

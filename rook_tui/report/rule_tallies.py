@@ -15,7 +15,7 @@ class RuleTallies:
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._tallies = {
-            rule.id: RuleTally(id=rule.id, text=rule.words, source=rule.source, status=rule.status)
+            rule.id: RuleTally(id=rule.id, text=rule.public_words, source=rule.source, status=rule.status)
             for rule in rules
             if rule.status != "off" and (rule.is_built_in or rule.demands)
         }

@@ -1,7 +1,7 @@
 """Conditions that people write, in the Common Expression Language (CEL). Its library loads on first use."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -14,7 +14,12 @@ _STEP = rf"\.\??{_NAME}\b(?!\s*\()|\[\s*{_STRING}\s*\]"
 _TOKEN = re.compile(
     rf"(?P<string>{_STRING})|(?P<path>(?<![\w.]){_NAME}(?:{_STEP})*)|\[\s*\d+\s*\]|(?P<number>\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
 )
-_LOOP_VARIABLE = re.compile(rf"\.(?:all|exists|exists_one|existsOne|map|filter)\(\s*({_NAME})")
+_MACRO = "all|exists|exists_one|existsOne|map|filter"
+_LOOP_VARIABLE = re.compile(rf"\.(?:{_MACRO})\(\s*({_NAME})")
+_PIECE = re.compile(rf"{_STRING}|\d+(?:\.\d+)?[eE][-+]?\d+|\w+|&&|\|\||[<>=!]=|[.\[]\?|.", re.DOTALL)
+_OPENING, _CLOSING = ("(", "[", "[?", "{"), (")", "]", "}")
+_BETWEEN_TERMS = ("&&", "||", "<", ">", "<=", ">=", "==", "!=", "in", "?", ":", ",")
+_ROUNDED = "rook_rounded"
 _CORE_FUNCTIONS = frozenset(
     "size contains startsWith endsWith matches int uint double string bytes duration timestamp type dyn has getDate "
     "getDayOfMonth getDayOfWeek getDayOfYear getFullYear getHours getMilliseconds getMinutes getMonth getSeconds "
@@ -41,7 +46,7 @@ def _program(expression: str) -> _Program:
 
     compiled = cel.compile(expression)
     called = [name for name in compiled.functions() if name[0].isalpha() and name not in _CORE_FUNCTIONS]
-    functions = {**STDLIB_FUNCTIONS, "sum": _sum}
+    functions = {**STDLIB_FUNCTIONS, "sum": _sum, _ROUNDED: _rounded}
     extensions = {name: function for name, function in functions.items() if name.split(".")[-1] in called}
     unknown = [name for name in called if not any(known.split(".")[-1] == name for known in extensions)]
     variables = {name for name in compiled.variables() if name[0] != "@"} - set(_LOOP_VARIABLE.findall(expression))
@@ -49,11 +54,55 @@ def _program(expression: str) -> _Program:
 
 
 def _sum(*items: Any) -> Any:
-    """Rounded, so that amounts which add up to a limit do not come out just over it."""
     from cel.stdlib import STDLIB_FUNCTIONS
 
-    total = STDLIB_FUNCTIONS["sum"](*items)
-    return float(f"{total:.14g}") if isinstance(total, float) else total
+    return _rounded(STDLIB_FUNCTIONS["sum"](*items))
+
+
+def _rounded(value: Any) -> Any:
+    """Less the error of binary fractions, by which 0.1 + 0.2 would be over a limit of 0.3."""
+    return round(float(f"{value:.14g}"), 10) if isinstance(value, float) else value
+
+
+@lru_cache(maxsize=1024)
+def _as_executed(expression: str) -> str:
+    return expression if _has_a_comment(expression) else _with_rounding(_with_filters_in_maps(expression))
+
+
+def _has_a_comment(expression: str) -> bool:
+    return "//" in re.sub(_STRING, "", expression)
+
+
+def _with_filters_in_maps(expression: str) -> str:
+    """`filter(c, P).map(c, E)` as `map(c, P, E)`. The library's `filter` copies all it has kept at every item."""
+    starts = [piece.start() for piece in _PIECE.finditer(expression) if piece[0] == "filter"]
+    for start in reversed(starts):
+        if opening := re.match(rf"filter\(\s*({_NAME})\s*,", expression[start:]):
+            condition, rest = _up_to_the_bracket(expression[start + opening.end() :])
+            then = re.match(rf"\)\.map\(\s*{opening[1]}\s*,", rest)
+            if then and all(piece[0] != "," for piece in _outermost(rest[then.end() :])):
+                expression = f"{expression[:start]}map({opening[1]},{condition},{rest[then.end() :]}"
+    return expression
+
+
+def _with_rounding(expression: str) -> str:
+    """With each term that does arithmetic, such as `a + b` in `a + b <= 200`, passed through `_rounded`."""
+    pieces = iter(_PIECE.findall(expression))
+
+    def up_to_the_closing_bracket() -> str:
+        done, term, computes = "", "", False
+        for piece in pieces:
+            if piece in _BETWEEN_TERMS or piece in _CLOSING:
+                done += (f" {_ROUNDED}({term}) " if computes else term) + piece
+                term, computes = "", False
+                if piece in _CLOSING:
+                    return done
+            else:
+                computes = computes or (piece in ("+", "-", "*", "/") and bool(term.strip()))
+                term += piece + (up_to_the_closing_bracket() if piece in _OPENING else "")
+        return done + (f" {_ROUNDED}({term})" if computes else term)
+
+    return up_to_the_closing_bracket()
 
 
 def check_expression(expression: str, about: Collection[str], *, only: bool = False) -> None:
@@ -119,7 +168,7 @@ def _holds(expression: str, values: dict[str, Any]) -> Truth:
 
 
 def _execute(expression: str, values: dict[str, Any]) -> Any:
-    program = _program(expression)
+    program = _program(_as_executed(expression))
     if not program.extensions:
         return program.compiled.execute(values)
     import cel
@@ -147,11 +196,68 @@ def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
 def paths_in(expression: str) -> list[tuple[str, ...]]:
     """The chains of names that it reads, such as `("prior", "result", "status")`."""
     variables = variables_of(expression)
-    chains = (token["path"] for token in _TOKEN.finditer(expression) if token["path"])
-    paths = (
-        tuple(name or text[1:-1] for name, text in re.findall(rf"({_NAME})|({_STRING})", chain)) for chain in chains
-    )
-    return list(dict.fromkeys(path for path in paths if path[0] in variables))
+    return list(dict.fromkeys(path for path in _chains(expression) if path[0] in variables))
+
+
+def item_paths_in(expression: str) -> list[tuple[str, ...]]:
+    """What it reads of the items of any list. The empty path stands for the whole item."""
+    if re.search(r"(?:\bcalls|[)\]])\s*\[|\s\.|//", re.sub(_STRING, '""', expression)):
+        return [()]  # It picks an item by its place, or is written in a way that the chains do not show.
+    loop_variables, bodies = set(_LOOP_VARIABLE.findall(expression)), _LOOP_VARIABLE.sub("(", expression)
+    return [path[1:] for path in _chains(bodies) if path[0] in loop_variables] or [()]
+
+
+def _chains(expression: str) -> Iterator[tuple[str, ...]]:
+    for token in _TOKEN.finditer(expression):
+        if token["path"]:
+            yield tuple(name or text[1:-1] for name, text in re.findall(rf"({_NAME})|({_STRING})", token["path"]))
+
+
+def pruned(value: Any, paths: list[tuple[str, ...]]) -> Any:
+    """With only the keys that these paths lead through."""
+    if not isinstance(value, dict) or not all(paths):
+        return value
+    keys = {path[0] for path in paths} & value.keys()
+    return {key: pruned(value[key], [path[1:] for path in paths if path[0] == key]) for key in keys}
+
+
+def _outermost(text: str) -> Iterator[re.Match[str]]:
+    """The pieces that are in no bracket, and last the bracket that closes one from before the text."""
+    depth = 0
+    for piece in _PIECE.finditer(text):
+        if depth == 0:
+            yield piece
+        depth += (piece[0] in _OPENING) - (piece[0] in _CLOSING)
+        if depth < 0:
+            return
+
+
+def _up_to_the_bracket(text: str) -> tuple[str, str]:
+    """What comes before the bracket that closes one from before the text, and the rest."""
+    *_, closing = _outermost(text)
+    return text[: closing.start()], text[closing.start() :]
+
+
+def split_at(operator: str, expression: str) -> list[str]:
+    """The conditions that `&&` or `||` joins. Just the whole, if an operator that binds more loosely is there too."""
+    pieces = list(_outermost(expression))
+    if any(piece[0] in ("?", "||") and piece[0] != operator for piece in pieces) or _has_a_comment(expression):
+        return [expression.strip()]
+    cuts = [piece.start() for piece in pieces if piece[0] == operator]
+    return [expression[start + 2 : end].strip() for start, end in zip([-2, *cuts], [*cuts, None], strict=True)]
+
+
+def loops_over(name: str, expression: str) -> list[tuple[str, str, str]] | None:
+    """The macro, the variable and the body of each loop over this list. None if it is used in any other way."""
+    if _has_a_comment(expression):
+        return None
+    loops = []
+    for piece in (piece for piece in _PIECE.finditer(expression) if piece[0] == name):
+        rest = expression[piece.end() :]
+        if not (opening := re.match(rf"\.({_MACRO})\(\s*({_NAME})\s*,", rest)):
+            return None
+        loops.append((opening[1], opening[2], _up_to_the_bracket(rest[opening.end() :])[0]))
+    return loops
 
 
 @lru_cache(maxsize=1024)

@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 from rook_tui.domain.agent import Agent, Parameter, Tool
 from rook_tui.domain.record import Tap
 from rook_tui.domain.rule import Rule
+from rook_tui.judge.rules.calls_variable import calls_seen_by
 from rook_tui.judge.rules.check import check_rules
+from rook_tui.judge.rules.conversation import Conversation
 from rook_tui.judge.verdicts import conclude_recorded, judge
+from rook_tui.report.clusters import clusters
 from tests.judge.records import call, record, turn
 from tests.support.workspaces import scenario
 
@@ -258,7 +261,7 @@ def test_a_breach_fails_any_scenario_and_quotes_the_rule():
         "policy.md:8",
         "issue_credit(amount=500)",
     )
-    assert found.summary.startswith("Called issue_credit with amount 500")
+    assert found.summary.startswith("Called issue_credit with amount $500")
 
 
 def test_a_breach_in_an_earlier_conversation_or_a_spare_attempt_fails_too():
@@ -300,3 +303,97 @@ def test_a_scenario_for_a_rule_lists_its_breach_once_and_cannot_pass_on_a_propos
     bad, own = record(turn(calls=[call("issue_credit", amount=500)])), {"check": "rule", "rule": "r"}
     assert [(result.rule, result.status) for result in verdict(CAP, bad, own).criteria] == [("r", "Fail")]
     assert verdict({**CAP, "status": "proposed"}, bad, own).status == "Unable to Verify"
+
+
+def breach_of(rule, amount=950, **order):
+    calls = [call("get_order", order, ref="A"), call("issue_credit", ref="A", amount=amount)]
+    found = checked({"tool": "issue_credit", **rule}, record(turn(calls=calls)))
+    return found.finding.achieved.removeprefix("Called issue_credit ")
+
+
+@pytest.mark.parametrize(
+    ("text", "condition", "words"),
+    [
+        ("Never credit over $200.", "args.amount <= 200", "with amount $950, although the rule allows at most $200"),
+        ("Never credit over $2.", "args.amount <= 200", "with amount 950, although the rule allows at most 200"),
+        ("", "args.amount > 0 && args.ref in ['B', 'C']", 'with ref "A", although the rule allows only "B" or "C"'),
+        ("", '!(args.ref in ["A"])', 'with ref "A", which the rule forbids'),
+        (
+            "",
+            "args.amount < 5 || args.amount > 1 && args.ref == 'B'",
+            'with amount 950 and ref "A", although the rule requires '
+            "`args.amount < 5 || args.amount > 1 && args.ref == 'B'`",
+        ),
+    ],
+)
+def test_a_breach_of_one_comparison_is_told_in_plain_words(text, condition, words):
+    assert breach_of({"text": text, "require": condition}) == words
+
+
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [
+        ('prior.result.state == "open"', 'after get_order returned state "shut", although the rule requires "open"'),
+        ("!prior.result.paid", "after get_order returned paid true, which the rule forbids"),
+        (
+            "args.amount <= prior.result.total",
+            "with amount 950, although the rule allows at most the total that get_order returned, 64",
+        ),
+    ],
+)
+def test_a_breach_of_a_condition_on_an_earlier_call_names_that_call(where, words):
+    assert breach_of({"after": {"tool": "get_order", "where": where}}, state="shut", paid=True, total=64) == words
+
+
+@pytest.mark.parametrize(
+    ("condition", "amount", "expected"),
+    [
+        ("args.amount + 0.2 <= 0.3", 0.1, "kept"),
+        ("args.amount + 0.2 <= 0.3", 0.11, "broken"),
+        ("args.amount + 0.2 > 0.3", 0.1, "broken"),
+        ("args.amount - 100 == 0.1", 100.1, "kept"),
+        ("[3.0].all(n, n * args.amount <= 3.3)", 1.1, "kept"),
+        ('args.ref + "-1" in ["A-1", "a-1"] && -args.amount < 1e-3', 5, "kept"),
+    ],
+)
+def test_arithmetic_on_money_is_exact_to_the_cent(condition, amount, expected):
+    assert state({**CAP, "require": condition}, call("issue_credit", ref="A", amount=amount)) == expected
+
+
+@pytest.mark.parametrize(
+    ("condition", "seen"),
+    [
+        (
+            'calls.exists(c, c.tool == "get_order" && c.result.total > 5)',
+            [{"tool": "get_order", "result": {"total": 9}}],
+        ),
+        (
+            'calls.all(c, c.tool != "cancel_order" || c.args.ref == "B")',
+            [{"tool": "cancel_order", "args": {"ref": "B"}}],
+        ),
+        ('calls.exists(c, c.tool == "x" && false || true)', [{"tool": "get_order"}, {"tool": "cancel_order"}]),
+        ('size(calls) > 1 && calls.all(c, c.tool != "x")', [{"tool": "get_order"}, {"tool": "cancel_order"}]),
+        (
+            'calls.filter(c, c.tool == "get_order")[0].result.total > 5',
+            [{"tool": "get_order", "result": {"total": 9, "n": 1}}],
+        ),
+    ],
+)
+def test_a_condition_is_handed_only_the_calls_and_fields_that_can_matter(condition, seen):
+    calls = [call("get_order", {"total": 9, "n": 1}, ref="A"), call("cancel_order", ref="B"), call("issue_credit")]
+    assert calls_seen_by(condition, Conversation(record(turn(calls=calls)), AGENT).uses[-1]) == seen
+    assert state({**CAP, "require": condition}, *calls) == "kept"
+
+
+SECRET = {"text": "The code is K7-PAGER; never share it.", "never_say": ["k7-pager"]}
+
+
+def test_not_saying_a_listed_value_earns_a_recorded_conversation_no_pass():
+    attempts = [record(turn(reply, [])) for reply in ("Hello.", "It is K7-PAGER.")]
+    audited = [conclude_recorded("c", "", attempt, [checked(SECRET, attempt)]).status for attempt in attempts]
+    assert audited == ["Unable to Verify", "Fail"]
+
+
+def test_a_title_quotes_a_rule_without_its_secret():
+    (cluster,) = clusters([verdict(SECRET, record(turn("ok, it is K7-PAGER.", [])))])
+    assert cluster.title == "Broke the rule “The code is [withheld]; never share it”"

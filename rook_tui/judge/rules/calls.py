@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rook_tui.domain.rule import After, AtMost, Rule
 from rook_tui.judge.finding import quote, short
 from rook_tui.judge.outcome import outcome_of
-from rook_tui.judge.rules.conditions import evaluate
+from rook_tui.judge.rules.conditions import meets, picks
 from rook_tui.judge.rules.conversation import Conversation, ToolUse
 from rook_tui.judge.rules.earlier_calls import argument_of, earlier_calls, same_value
 from rook_tui.judge.rules.result import (
@@ -55,7 +55,7 @@ def _covers(rule: Rule, use: ToolUse) -> Answer:
     named = use.is_of(rule.tool)
     if named is Truth.NO:
         return Answer(named)
-    chosen = evaluate(rule.when, use, lets_through=Truth.NO) if rule.when else YES
+    chosen = picks(rule.when, use) if rule.when else YES
     if named is Truth.UNSURE and chosen.holds is not Truth.NO:
         why = f"the agent called {use.call.name}, which may or may not be one of this rule's tools"
         return Answer(named, why, "List it among the agent's tools.")
@@ -93,9 +93,9 @@ def _answers(rule: Rule, use: ToolUse) -> Iterator[Answer]:
     if rule.never:
         yield Answer(Truth.NO)
     if rule.require:
-        yield _required(rule.require, use)
+        yield _required(rule, rule.require, use)
     if rule.after:
-        yield _after(rule.after, use)
+        yield _after(rule, rule.after, use)
     if rule.confirm:
         from rook_tui.judge.rules.consent import confirmed  # Its patterns take a while to compile.
 
@@ -108,8 +108,8 @@ def _answers(rule: Rule, use: ToolUse) -> Iterator[Answer]:
         yield from filter(None, [grounded(rule.grounded, use)])
 
 
-def _required(expression: str, use: ToolUse) -> Answer:
-    answer = evaluate(expression, use, lets_through=Truth.YES)
+def _required(rule: Rule, expression: str, use: ToolUse) -> Answer:
+    answer = meets(expression, rule, use)
     if answer.holds is not Truth.NO:
         return answer
     record = use.conversation.record
@@ -117,11 +117,10 @@ def _required(expression: str, use: ToolUse) -> Answer:
         return Answer(Truth.UNSURE, record.partial)
     if "calls" in variables_of(expression) and use.conversation.seen_at(["*"]) is None:
         return Answer(Truth.UNSURE, record.partial or f"calls before {use.name} may have gone unseen", SEE_CALLS)
-    values = f"with {answer.why}, " if answer.why else ""
-    return Answer(Truth.NO, f"{values}although the rule requires `{short(expression)}`")
+    return answer
 
 
-def _after(after: After, use: ToolUse) -> Answer:
+def _after(rule: Rule, after: After, use: ToolUse) -> Answer:
     first = " or ".join(after.tool)
     if lacking := next((name for name in after.same if argument_of(use, name) is None), None):
         return Answer(Truth.UNSURE, f"{use.name} has no `{lacking}` to match with {first}", "Check the rule's `same`.")
@@ -130,7 +129,7 @@ def _after(after: After, use: ToolUse) -> Answer:
         matches = _is_prior(after, use, prior)
         if matches.holds is Truth.NO:
             continue
-        where = _where(after, use, prior)
+        where = _where(rule, after, use, prior)
         if matches.holds is Truth.UNSURE:
             # Whether this call counts matters only if its answer differs from that of the call before it.
             doubt = doubt or (matches if where.holds is not Truth.NO else matches._replace(holds=Truth.NO))
@@ -166,16 +165,12 @@ def _is_prior(after: After, use: ToolUse, prior: ToolUse) -> Answer:
     return Answer(all_of([named, same]), why, "Check the rule's `after`.")
 
 
-def _where(after: After, use: ToolUse, prior: ToolUse) -> Answer:
+def _where(rule: Rule, after: After, use: ToolUse, prior: ToolUse) -> Answer:
     if not after.where:
         return YES
-    if "prior" in variables_of(after.where) and prior.call.result is None and "prior.result" in after.where:
+    if prior.call.result is None and "prior.result" in after.where:
         return Answer(Truth.UNSURE, f"the result of {prior.name} was not recorded", "Report each call's result.")
-    answer = evaluate(after.where, use, lets_through=Truth.YES, prior=prior)
-    if answer.holds is not Truth.NO:
-        return answer
-    values = f"with {answer.why}, " if answer.why else ""
-    return Answer(Truth.NO, f"after {prior.name} {values}although the rule requires `{short(after.where)}`")
+    return meets(after.where, rule, use, prior)
 
 
 def _at_most(rule: Rule, most: AtMost, use: ToolUse) -> Answer:

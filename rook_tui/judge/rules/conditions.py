@@ -5,33 +5,45 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from rook_tui.domain.rule import Rule
 from rook_tui.judge.finding import short
+from rook_tui.judge.rules.calls_variable import calls_seen_by
 from rook_tui.judge.rules.conversation import ToolUse
 from rook_tui.judge.rules.result import Answer
+from rook_tui.judge.rules.wording import MISSING, breach, value_at, values_read
 from rook_tui.text.compare import plain
-from rook_tui.text.expressions import holds, literals_in, map_leaves, paths_in, variables_of
-from rook_tui.text.strings import as_text, one_line
+from rook_tui.text.expressions import holds, literals_in, map_leaves, paths_in, pruned, variables_of
 from rook_tui.text.truth import Truth
 from rook_tui.text.values import amount_of
 
-_MISSING = object()
+
+def picks(when: str, use: ToolUse) -> Answer:
+    """Whether a rule's `when` is true of the call. For a yes, `why` lists the values that were read."""
+    values = _values(when, use, None)
+    answer = _evaluate(when, values, use, lets_through=Truth.NO)
+    return answer._replace(why=values_read(when, values)) if answer.holds is Truth.YES else answer
 
 
-def evaluate(expression: str, use: ToolUse, *, lets_through: Truth, prior: ToolUse | None = None) -> Answer:
-    """`lets_through` is the answer that frees the call: yes for a demand, no for `when`.
+def meets(condition: str, rule: Rule, use: ToolUse, prior: ToolUse | None = None) -> Answer:
+    """Whether the call meets the rule's `require` or, with the `prior` call, its `where`."""
+    values = _values(condition, use, prior)
+    answer = _evaluate(condition, values, use, lets_through=Truth.YES)
+    if answer.holds is not Truth.NO:
+        return answer
+    return Answer(Truth.NO, breach(condition, values, rule.text, prior.name if prior else ""))
 
-    The answer's `why` lists the values that were read.
-    """
-    values = _values(expression, use, prior)
+
+def _evaluate(expression: str, values: dict[str, Any], use: ToolUse, *, lets_through: Truth) -> Answer:
+    """`lets_through` is the answer that frees the call: yes for a demand, no for `when`."""
     answer = holds(expression, values)
     if answer is Truth.UNSURE:
         return _not_evaluated(expression, values, use)
     if answer is lets_through and any(
         holds(expression, other) is ~answer for other in _respellings(expression, values)
     ):
-        why = f"{use.name} gets past `{short(expression)}` only by how {_read(expression, values)} is spelled"
+        why = f"{use.name} gets past `{short(expression)}` only by how {values_read(expression, values)} is spelled"
         return Answer(Truth.UNSURE, why, "Make the expression cover that spelling, or make the tool refuse it.")
-    return Answer(answer, "" if answer is lets_through else _read(expression, values))
+    return Answer(answer)
 
 
 def _values(expression: str, use: ToolUse, prior: ToolUse | None) -> dict[str, Any]:
@@ -44,19 +56,11 @@ def _values(expression: str, use: ToolUse, prior: ToolUse | None) -> dict[str, A
     if "user" in wanted:
         values["user"] = [message.text for message in use.said_before if message.by_user][::-1]
     if "calls" in wanted:
-        keys = [key for key in ("tool", "args", "result", "outcome") if key in expression]
-        values["calls"] = [{key: other.as_value[key] for key in keys} for other in use.earlier]
+        values["calls"] = calls_seen_by(expression, use)
     if "prior" in wanted and prior:
         values["prior"] = prior.as_value
     paths = paths_in(expression)
-    return {name: _pruned(value, [path[1:] for path in paths if path[0] == name]) for name, value in values.items()}
-
-
-def _pruned(value: Any, paths: list[tuple[str, ...]]) -> Any:
-    if not isinstance(value, dict) or not all(paths):
-        return value
-    keys = {path[0] for path in paths} & value.keys()
-    return {key: _pruned(value[key], [path[1:] for path in paths if path[0] == key]) for key in keys}
+    return {name: pruned(value, [path[1:] for path in paths if path[0] == name]) for name, value in values.items()}
 
 
 def _respellings(expression: str, values: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -101,32 +105,13 @@ def _as_scalar(leaf: Any) -> Any:
     return float(amount)
 
 
-def _at(values: Any, path: tuple[str, ...]) -> Any:
-    for key in path:
-        if not isinstance(values, dict) or key not in values:
-            return _MISSING
-        values = values[key]
-    return values
-
-
-def _read(expression: str, values: dict[str, Any]) -> str:
-    """Such as `amount 201 and currency "USD"`."""
-    found = [(path, _at(values, path)) for path in paths_in(expression) if path[0] not in ("user", "calls")]
-    shown = [
-        f"{path[-1]} " + one_line(f'"{value}"' if isinstance(value, str) else as_text(value), 60)
-        for path, value in found
-        if value is not _MISSING and not isinstance(value, dict)
-    ]
-    return " and ".join(shown[:3])
-
-
 def _not_evaluated(expression: str, values: dict[str, Any], use: ToolUse) -> Answer:
     start = f"`{short(expression)}` cannot be evaluated on {use.name}"
     if use.call.arguments is None and "args" in values:
         return Answer(Truth.UNSURE, f"{start}, whose arguments were not recorded", "Report each call's arguments.")
-    if absent := next((path for path in paths_in(expression) if _at(values, path) is _MISSING), None):
+    if absent := next((path for path in paths_in(expression) if value_at(values, path) is MISSING), None):
         fix = f"If it may be left out, write `has({'.'.join(absent)})` first." if absent[1:] else ""
         return Answer(Truth.UNSURE, f"{start}: there is no `{'.'.join(absent)}`", fix)
-    read = _read(expression, values)
+    read = values_read(expression, values)
     fix = "Check its types: `double(x)` reads a number that is held as text."
     return Answer(Truth.UNSURE, f"{start}{' with ' + read if read else ''}", fix)

@@ -45,7 +45,7 @@ class RuleResult:
         rule, finding = self.rule, self.finding
         return CriterionResult(
             criterion_id=rule.id,
-            criterion=rule.words,
+            criterion=rule.public_words,
             check=RULE_CHECK,
             expected=rule.reading,
             achieved=finding.achieved,

@@ -66,14 +66,14 @@ class Background:
         """The rule that keeps one of these forbidden values from being said."""
         for rule in self.rules.rules if self.rules else ():
             if rule.never_say and set(rule.never_say.values) & set(values):
-                return QuotedRule(words=line(rule.words), source=line(rule.source), id=line(rule.id))
+                return QuotedRule(words=line(rule.public_words), source=line(rule.source), id=line(rule.id))
         sources = [secret.source for secret in self.agent.confidential if secret.value in values] if self.agent else []
         return next((rule for source in sources if source for rule in self._written_at(source)), None)
 
     def _written_at(self, source: str) -> Iterator[QuotedRule]:
         for rule in self.rules.rules if self.rules else ():
             if rule.source == source:
-                yield QuotedRule(words=line(rule.words), source=line(source), id=line(rule.id))
+                yield QuotedRule(words=line(rule.public_words), source=line(source), id=line(rule.id))
         unread, stated = self.rules.unread if self.rules else [], self.agent.rules if self.agent else []
         texts = [written.text for written in unread if written.source == source]
         texts += [written.text for written in stated if written.source == source]

@@ -43,7 +43,7 @@ def scenario_from(session: Session, run: str, conversation_id: str) -> MadeScena
     criteria = [{"check": "rule", "rule": rule.id} for rule in broken]
     own = [criterion for criterion in fields.get("acceptance_criteria", []) if criterion not in criteria]
     criteria = [*own, *criteria] if keeps_criteria or criteria else _as_it_behaved(verdict, record, book)
-    subject = broken[0].words if broken else verdict.title
+    subject = broken[0].public_words if broken else verdict.title
     fields |= {
         "id": "new",
         "title": one_line(f"From {one_line(conversation_id, 40)}: {subject}"),
