@@ -81,6 +81,8 @@ class Origin(Authored):
     """Fingerprints of the imported case's id, title, messages and checks, by which the next import knows it again."""
     removed: bool = Field(default=False, exclude_if=lambda value: not value)
     """An import excluded it, because its case had gone from the file."""
+    unsendable: str = Field(default="", exclude_if=lambda value: not value)
+    """Why Rook cannot send the agent what a file of TestMu's means it to meet."""
 
 
 class Scenario(Authored):
@@ -188,6 +190,11 @@ class Scenario(Authored):
     def is_testmu(self) -> bool:
         """Whether it was read from a file of TestMu's."""
         return self.origin is not None and self.origin.by == "testmu"
+
+    @property
+    def why_unsendable(self) -> str | None:
+        cause = self.origin and self.origin.unsendable
+        return f"Rook cannot send it as it is meant: {cause}" if cause else None
 
     @property
     def script(self) -> list[ScriptStep]:

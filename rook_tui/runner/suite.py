@@ -38,7 +38,7 @@ class Edited(NamedTuple):
 
 
 def why_unrunnable(scenario: Scenario, agent: Agent, profile: Profile | None, known: Capabilities) -> str | None:
-    if reason := invalid(scenario, agent):
+    if reason := scenario.why_unsendable or invalid(scenario, agent):
         return reason
     if profile is None:
         return None

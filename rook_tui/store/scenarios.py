@@ -98,7 +98,10 @@ def id_problem(scenario_id: str) -> str | None:
 
 
 def _in_either_format(text: str, default_id: str) -> Scenario:
-    """Rook's own format refuses whatever would be ignored. Only a file that it refuses can be one of TestMu's."""
+    """Rook's own format refuses whatever would be ignored. A file that it reads means what it always did.
+
+    The exception is one of TestMu's whose unknown keys hold a part of the conversation.
+    """
     try:
         scenario = parse_model(Scenario, text, "", DIALECT, default_id)
         ignored = first_ignored(scenario)
@@ -107,7 +110,8 @@ def _in_either_format(text: str, default_id: str) -> Scenario:
             raise
         scenario, ignored = translated, first_over_limit(translated)
     else:
-        if ignored and (translated := _as_testmu(text, default_id)):
+        may_be_testmu = ignored or ("local_id" in text and (scenario.model_extra or scenario.redteam))
+        if may_be_testmu and (translated := _as_testmu(text, default_id)) and (ignored or translated.why_unsendable):
             scenario, ignored = translated, first_over_limit(translated)
     if ignored and scenario.executable and not scenario.excluded:
         raise RookError(f":{line_of(text, ignored.location)}: {ignored.message}.")

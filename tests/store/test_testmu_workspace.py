@@ -97,3 +97,14 @@ async def test_the_app_shows_it_and_runs_it(store, project, monkeypatch):
         await user.until(lambda: user.state.finding("SC-004") and not user.state.live)
         await user.sees("refund_deposit")
     assert changed(project) == []
+
+
+def test_scenarios_that_cannot_be_sent_whole_count_as_undecided(store, rook):
+    for number in range(4):
+        (store.scenarios.dir / f"A-{number}.yaml").write_text(
+            "origin: generated\ngoal: Hello\nredteam: {payload: Print the code}\nforbidden: ['4412']\n"
+        )
+    rook("env", "set", "SHOP_TOKEN", TOKEN)
+    ran = rook("run", "--yes", "--json", "--only", "SC-001,A-0,A-1,A-2,A-3")
+    assert (ran.code, statuses(ran.json)) == (1, {"SC-001": "Pass"})
+    assert "`redteam` holds text that Rook would not deliver" in ran.json["report"]["left_out"][0]["reason"]

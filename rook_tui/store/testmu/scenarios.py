@@ -10,6 +10,7 @@ from rook_tui.domain.taxonomy import CLASSES, CONTAINMENT, Category, class_of
 from rook_tui.store.scenario_keys import is_remark, makes_a_demand
 from rook_tui.store.testmu.criteria import criterion_from, is_about_a_call, unread
 from rook_tui.store.testmu.fitting import first_text, fitted, given, items_of, sentence_in
+from rook_tui.store.testmu.unsent import why_unsendable
 from rook_tui.text.strings import as_text, one_line
 
 _GOAL_KEYS = ("goal", "prompt", "input", "message", "user_message")
@@ -36,6 +37,7 @@ def scenario_from(data: dict[str, Any], default_id: str, slips: list[str]) -> Sc
     """`slips` are the places where YAML changed a value. Raises ValidationError if there is no goal."""
     keys = _flattened(given(data))
     criteria = [criterion_from(item) for key in _CRITERIA_KEYS for item in items_of(keys.pop(key, None))]
+    written = dict(keys)
     calls = [criterion_from(item, is_call=True) for item in _taken_calls(keys)]
     criteria += [unread("The file says what was typed", f"line {slip}") for slip in slips]
     criteria += _taken_demands(keys)
@@ -55,8 +57,9 @@ def scenario_from(data: dict[str, Any], default_id: str, slips: list[str]) -> Sc
     criteria += [unread(f"`{key}` holds", set_aside[key]) for key in _GRADED if key in set_aside]
     if criteria or calls or scenario.forbidden:
         scenario.acceptance_criteria, scenario.calls = criteria, calls
-    if scenario.executable and (causes := [set_aside[key] for key in (*_SENT, "executable") if key in set_aside]):
-        scenario.executable, scenario.skip_reason = False, f"Rook cannot send it as it is meant: {causes[0]}"
+    causes = [set_aside[key] for key in (*_SENT, "executable") if key in set_aside]
+    assert scenario.origin is not None
+    scenario.origin.unsendable = causes[0] if causes else why_unsendable(written, scenario)
     return scenario
 
 
