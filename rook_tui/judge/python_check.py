@@ -49,7 +49,10 @@ def shown_to_function(record: Record) -> dict[str, Any]:
     ]
     said = [message for turn in record.turns for message in turn.messages]
     user = [turn.user for turn in record.turns]
-    return {**record.data(), "reply": record.reply, "said": said, "user": user, "calls": calls}
+    stored = record.data()
+    for number, stored_turn in enumerate(stored["turns"], 1):  # As it is stored, it lacks the calls that a tap saw.
+        stored_turn["calls"] = [call for call in calls if call["turn"] == number]
+    return {**stored, "reply": record.reply, "said": said, "user": user, "calls": calls}
 
 
 def _names(record: Record, call: Call) -> list[str]:

@@ -1,11 +1,19 @@
 """A check that is a function in the user's own code."""
 
+import re
+from contextlib import suppress
+
 import pytest
 
 from rook_tui import limits
+from rook_tui.domain.criterion import PythonCheck
 from rook_tui.domain.questions import Answer
+from rook_tui.domain.record import Record, Turn
+from rook_tui.domain.verdict import Status
+from rook_tui.judge.python_check import PythonAnswer, check_python, shown_to_function
 from rook_tui.runner.request import RunRequest
 from rook_tui.runner.run import run
+from rook_tui.targets.python.host.check import answer
 from tests.support.workspaces import scenario, statuses
 
 CHECKS = """
@@ -148,3 +156,46 @@ def test_a_function_that_hangs_is_stopped(agent, rook, checks, monkeypatch):
 def test_these_keys_are_still_notes_beside_other_checks(agent, rook):
     agent([scenario("SC-001", {"check": "contains", "value": "ok", "function": ["billing"]}, python="3.11")])
     assert rook("run", "--yes").code == 0
+
+
+def finds_nothing(record):
+    assert record.reply
+    return re.search("sorry", record.reply)
+
+
+def falls_through(record):  # noqa: RET503
+    assert record.reply
+    if "sorry" in record.reply:
+        return True
+
+
+def only_guards(record):
+    if not record.reply:
+        raise ValueError
+
+
+async def leaves_early(record):
+    with suppress(KeyError):
+        if not record.reply:
+            return
+        assert record.reply == "ok"
+
+
+@pytest.mark.parametrize(
+    ("function", "calls", "status"),
+    [
+        (finds_nothing, [], Status.UNVERIFIED),
+        (falls_through, [], Status.UNVERIFIED),
+        (only_guards, [], Status.UNVERIFIED),
+        (leaves_early, [], Status.PASS),
+        (lambda record: not record.turns[0].calls, None, Status.UNVERIFIED),
+        (lambda record: not record.turns[0].get("calls"), None, Status.UNVERIFIED),
+        (lambda record: not record.turns[0].calls, [], Status.PASS),
+        (lambda record: record.turns[0].reply == "ok", None, Status.PASS),
+    ],
+)
+def test_a_none_that_may_mean_no_and_a_turns_unseen_calls_earn_no_pass(function, calls, status):
+    record = Record(scenario_id="a", turns=[Turn(user="hi", reply="ok", calls=calls)], trace_trusted=True)
+    said = PythonAnswer.model_validate(answer(function, shown_to_function(record)))
+    found = check_python(PythonCheck(check="python", function="f"), record, said)
+    assert found.status is status

@@ -29,6 +29,22 @@ class Fields(dict[str, Any]):
         return self[name]
 
 
+class _Turn(Fields):
+    """Reading a turn's calls counts as reading the record's."""
+
+    def __init__(self, fields: dict[str, Any], fields_read: set[str]) -> None:
+        super().__init__(fields)
+        self._fields_read = fields_read
+
+    def __getitem__(self, name: str) -> Any:
+        if name in ("calls", "observed", "events"):
+            self._fields_read.add("calls")
+        return super().__getitem__(name)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
+
+
 def _with_attributes(value: Any) -> Any:
     if isinstance(value, dict):
         return Fields({key: _with_attributes(item) for key, item in value.items()})
@@ -42,6 +58,7 @@ class CheckedRecord:
         self._fields = _with_attributes(fields)
         self.fields_read: set[str] = set()
         self.tools_read: set[str] = set()
+        self._fields["turns"] = [_Turn(turn, self.fields_read) for turn in self._fields.turns]
 
     def __getattr__(self, name: str) -> Any:
         value = getattr(self._fields, name)
@@ -82,16 +99,31 @@ def _read(function: Callable[..., Any], value: Any) -> dict[str, Any]:
         value, why = value
     if type(value).__name__ in ("bool", "bool_"):  # NumPy has a bool of its own.
         return {"holds": bool(value), "why": why}
-    if value is None and not why and _asserts(function):
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    steps = list(dis.get_instructions(code)) if code else []
+    if value is not None or why or _returns_values(steps):
+        returned = f"{value!r:.80}, which is neither True nor False"
+    elif any(map(_loads_assertion_error, steps)):
         return {"holds": True, "why": ""}
-    returned = "nothing, and has no `assert`" if value is None else f"{value!r:.80}, which is neither True nor False"
+    else:
+        returned = "nothing, and has no `assert`"  # So it could never fail.
     return {"holds": None, "why": f"returned {returned}", "broken": True}
 
 
-def _asserts(function: Callable[..., Any]) -> bool:
-    """A function that returns nothing and raises nothing could never fail."""
-    code = getattr(inspect.unwrap(function), "__code__", None)
-    return code is not None and any(step.opname == "RAISE_VARARGS" for step in dis.get_instructions(code))
+def _loads_assertion_error(step: dis.Instruction) -> bool:
+    return step.opname == "LOAD_ASSERTION_ERROR" or "AssertionError" in step.argrepr
+
+
+def _returns_values(steps: list[dis.Instruction]) -> bool:
+    """If so, its None may well mean no, as that of `return re.search(…)` does."""
+    for at, step in enumerate(steps):
+        if step.opname == "RETURN_CONST" and step.argval is not None:
+            return True
+        if step.opname == "RETURN_VALUE":
+            loaded = steps[at - 1]
+            if step.is_jump_target or not (loaded.opname.startswith("LOAD_") and loaded.argrepr == "None"):
+                return True
+    return False
 
 
 def _raised(error: BaseException) -> dict[str, Any]:
