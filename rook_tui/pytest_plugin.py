@@ -1,9 +1,11 @@
 """The pytest plugin. pytest loads it for every test run, so without `--rook` it only declares its options."""
 
+from collections.abc import Iterator
+
 import pytest
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: "pytest.Parser") -> None:
     add = parser.getgroup("rook", "Rook's scenarios as tests").addoption
     add("--rook", action="store_true", help="Collect the workspace's scenarios as tests.")
     add("--rook-yes", action="store_true", help="Allow calling the agent, as `rook run --yes` does.")
@@ -29,9 +31,29 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def pytest_load_initial_conftests(early_config: "pytest.Config") -> None:
+    """pytest would rewrite the asserts of a plugin's whole package, which takes a second in each new environment.
+
+    It has no public way to take a package off that list.
+    """
+    getattr(early_config.pluginmanager.rewrite_hook, "_must_rewrite", set()).discard("rook_tui")
+
+
+@pytest.hookimpl(hookwrapper=True)  # Every pytest knows this older kind of wrapper.
+def pytest_cmdline_main(config: "pytest.Config") -> Iterator[None]:
+    """Turns xdist off, since each of its workers would start the agent and store a run of its own."""
+    option = config.option
+    option.rook_stopped_xdist = option.rook and bool(getattr(option, "numprocesses", 0) or getattr(option, "tx", ()))
+    if option.rook_stopped_xdist:
+        option.numprocesses = 0
+    yield
+
+
 @pytest.hookimpl(trylast=True)  # By then the other plugins have declared their markers.
-def pytest_configure(config: pytest.Config) -> None:
+def pytest_configure(config: "pytest.Config") -> None:
     if config.getoption("rook") and not config.getoption("help"):
+        if not hasattr(pytest, "Directory"):
+            raise pytest.UsageError(f"`--rook` needs pytest 8 or later, and this is {pytest.__version__}. Upgrade it.")
         from rook_tui.api.pytest_items import RookPlugin
 
         config.pluginmanager.register(RookPlugin(config), "rook-scenarios")

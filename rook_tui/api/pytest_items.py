@@ -109,11 +109,6 @@ class RookPlugin:
 
     def _check_options(self) -> None:
         option = self._option
-        if getattr(option, "dist", "no") != "no" and getattr(option, "tx", None) and not option.collectonly:
-            raise pytest.UsageError(
-                "`--rook` does not go with xdist, whose workers would each start the agent and store a run of their "
-                "own. Pass `-n 0`. Rook runs three scenarios at once, and `--rook-concurrency` changes that."
-            )
         if not 1 <= option.rook_concurrency <= limits.CONCURRENCY:
             raise pytest.UsageError(f"`--rook-concurrency` is from 1 to the limit of {limits.CONCURRENCY}.")
         if option.rook_min_decided is not None and not 0 <= option.rook_min_decided <= 100:
@@ -255,6 +250,8 @@ class RookPlugin:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         notes = [*(self._run.notes if self._run else ()), *self._suite.strays]
+        if self._option.rook_stopped_xdist:
+            notes.append("`--rook` turned xdist off. `--rook-concurrency` sets how many scenarios run at once.")
         if self._run and self._run.run:
             notes.append(with_step(f"The run is stored as {self._run.run.id}.", Step.SHOW_REPORT))
         if notes:

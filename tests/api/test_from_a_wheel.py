@@ -75,6 +75,7 @@ def test_pytest_finds_the_plugin_starts_each_instance_once_and_replays(python, p
     assert "1 failed, 8 passed" in ended.stdout, ended.stdout + ended.stderr
     assert "issue_refund(order=7, amount=5)  [writes, seen by Rook]" in ended.stdout
     assert (project / "starts").read_text() == ".."
+    assert not list(python.parent.parent.glob("lib/*/site-packages/rook_tui/api/**/*-pytest-*.pyc"))
 
     environment["OPENAI_BASE_URL"] = f"http://127.0.0.1:{free_port()}/v1"
     replayed = subprocess.run([*argv, "--rook-replay"], env=environment, capture_output=True, text=True)

@@ -165,8 +165,15 @@ def test_what_cannot_work_is_refused_before_anything_is_collected(agent, run_pyt
     for words, message in [
         ([], "has no scenarios yet. "),
         (["--rook-agent=other"], "Name one with `--rook-agent`: refund-desk"),
-        (["-p", "xdist.plugin", "-n", "2"], "Pass `-n 0`"),
     ]:
         ran = run_pytest("--rook", *words)
         assert ran.code == pytest.ExitCode.USAGE_ERROR
         assert message in ran.text
+
+
+def test_xdist_in_addopts_is_turned_off_and_each_scenario_runs_once(agent, run_pytest, monkeypatch):
+    server = agent(scenario("SC-001"), scenario("SC-002"))
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p xdist.plugin -n auto --dist loadfile")
+    ran = run_pytest("--rook", "--rook-yes", "-q")
+    assert (ran.code, len(server.requests), len(server.store.runs.all())) == (0, 2, 1)
+    assert "`--rook` turned xdist off" in ran.text
