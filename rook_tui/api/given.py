@@ -50,6 +50,13 @@ Checks = dict[str, Callable[..., Any]]
 _CRITERIA = "acceptance_criteria"
 
 
+class UndescribedAgent(Agent):
+    """Nobody has listed its tools, so their names say which write, as they do in an audit."""
+
+    def guess_whether_it_writes(self, tool_name: str) -> bool:
+        return writes(split_tool(tool_name)[1])
+
+
 def listed(given: Any, argument: str) -> list[tuple[str, Any]]:
     """Each item, with how a message names it. One item may stand without a list."""
     if isinstance(given, str | os.PathLike | Mapping | Model) or not isinstance(given, Iterable):

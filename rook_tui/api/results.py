@@ -12,6 +12,7 @@ from rook_tui.domain.audit import AuditFinding
 from rook_tui.domain.record import Record
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
+from rook_tui.judge.answered import crash
 from rook_tui.judge.call_check import SEE_CALLS
 from rook_tui.report.results import Results
 from rook_tui.report.story.building import Background, story_of
@@ -81,7 +82,7 @@ class Report(report.Report):
     findings: list[Finding] = Field(default_factory=list)
     """For an audit, each rule that a conversation broke or could not be shown to keep."""
     problem: str | None = None
-    """Why the result cannot be trusted: the agent was down, input was unreadable, or too little was decided."""
+    """Why the result cannot be trusted: the agent was down, a function raised, or too little was read or decided."""
     notes: list[str] = Field(default_factory=list)
     """Warnings, and what Rook had to assume."""
 
@@ -92,7 +93,7 @@ class Report(report.Report):
 
     @property
     def ok(self) -> bool:
-        """Whether the command line would exit with 0: there is no failure, and no `problem`."""
+        """Whether there is no failure, and no `problem`."""
         return self.problem is None and not self.failures
 
     def assert_ok(self, *, strict: bool = False) -> None:
@@ -195,6 +196,17 @@ def advise_for_a_function(report: Report) -> None:
         found.gaps = [gap.replace(SEE_CALLS, _RETURN_CALLS) for gap in found.gaps]
         for result in found.criteria:
             result.fix = result.fix.replace(SEE_CALLS, _RETURN_CALLS)
+
+
+def crashes_in(report: Report) -> str | None:
+    """An exception in the function under test must fail a test, even where no check looks for one."""
+    undecided = (found for found in report.verdicts if found.status is Status.UNVERIFIED)
+    crashes = [(found.scenario_id, turn.failure) for found in undecided if (turn := crash(found.record))]
+    if not crashes:
+        return None
+    first, failure = crashes[0]
+    said = f" {failure.message.rstrip('.')}." if failure else ""
+    return f"The function crashed in {plural(len(crashes), 'scenario')}, first in {first}.{said}"
 
 
 def _itself(record: Record | None) -> Record | None:

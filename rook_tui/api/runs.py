@@ -10,14 +10,15 @@ from rook_tui import limits
 from rook_tui.api import given
 from rook_tui.api.front_end import Background, Notices, errors_with_their_fix
 from rook_tui.api.given import Rules, Scenarios, StrPath, Target, Tools
-from rook_tui.api.results import Report, advise_for_a_function, report_of_run
+from rook_tui.api.results import Report, advise_for_a_function, crashes_in, report_of_run
 from rook_tui.api.stores import GivenAgent, find_agent, scratch_folder, session_for
-from rook_tui.domain.agent import Agent
+from rook_tui.domain.agent import Agent, Tool
 from rook_tui.domain.options import Options
 from rook_tui.domain.profile import Capabilities, Profile
 from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.rule_flaws import means_every_write
 from rook_tui.errors import RookError
+from rook_tui.judge.calls import calls_of
 from rook_tui.report.finishing import with_triage
 from rook_tui.report.gates import Gates, decide, untrustworthy
 from rook_tui.report.results import Results
@@ -64,7 +65,8 @@ def run(
         rules: Dicts with the keys of a rule, `Rule` objects, or files like `rules.yaml`. Each is checked on every
             conversation. By default, the workspace's if one is in use.
         tools: All of the agent's tools: names, `Tool` objects, or declarations as a model's API takes them, to which
-            `write` and `fails_when` may be added. Without them, a rule about `tool: write` cannot be decided.
+            `write` and `fails_when` may be added. By default the workspace's, and else the names of those that are
+            called say which write.
         prompt: The agent's system prompt, which a `grounded` rule accepts as a source of values.
         only: The ids of the scenarios to run. Their controls run too.
         concurrency: How many scenarios are under way at once. By default 1 for a function, which then need not be
@@ -165,8 +167,10 @@ class _Call:
             results = with_triage(store, Results(finished, report, [run_store]))
             background = story_building.Background(run_store.rules.load(), store.load())
             found = report_of_run(results, order, background, problem_of(session, results), notices.warnings)
+            found.notes += _guessed_writers(store.rules.load(), store.load(), found)
         if callable(self.target):
             advise_for_a_function(found)
+            found.problem = found.problem or crashes_in(found)
         return found
 
     def _store(self, scratch: Path, notices: Notices, checks: given.Checks) -> GivenAgent:
@@ -174,9 +178,9 @@ class _Call:
         reason = "`scenarios` is left out" if self.scenarios is None else None
         reason = reason or ("`target` is left out or is a profile's name" if is_named else None)
         stored = find_agent(self.workspace, self.agent, reason or ("`save` is set" if self.save else None))
-        agent = given.described(
-            stored.load() if stored else Agent(id="agent", name="The agent"), self.tools, self.prompt, notices.warnings
-        )
+        blank = Agent if self.tools is not None else given.UndescribedAgent
+        agent = stored.load() if stored else blank(id="agent", name="The agent")
+        agent = given.described(agent, self.tools, self.prompt, notices.warnings)
         book = given.rules_from(self.rules) if self.rules is not None else None if stored else Rulebook()
         if book:
             notices.warn(given.doubts_about(book, agent))
@@ -214,9 +218,21 @@ def _rules_of(stored: AgentStore | None) -> Rulebook:
     return stored.rules.load() if stored else Rulebook()
 
 
+def _about_every_write(book: Rulebook, agent: Agent) -> list[str]:
+    return [rule.id for rule in book.rules if rule.status != "off" and means_every_write(rule.tool, agent)]
+
+
+def _guessed_writers(book: Rulebook, agent: Agent, report: Report) -> list[str]:
+    if not (isinstance(agent, given.UndescribedAgent) and _about_every_write(book, agent)):
+        return []
+    called = dict.fromkeys(call.name for verdict in report.verdicts for call in calls_of(verdict.record))
+    tools = [Tool(name=name, write=agent.guess_whether_it_writes(name)) for name in called]
+    return [given.assumed_writers(tools)] if tools else []
+
+
 def _unknown_writers(book: Rulebook, agent: Agent) -> list[str]:
-    names = [rule.id for rule in book.rules if rule.status != "off" and means_every_write(rule.tool, agent)]
-    if not names or agent.write_tools:
+    names = _about_every_write(book, agent)
+    if not names or agent.write_tools or isinstance(agent, given.UndescribedAgent):
         return []
     return [
         f"Rook knows of no tool that writes, so it cannot tell which calls come under {', '.join(names)}. "

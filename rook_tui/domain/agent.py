@@ -307,6 +307,10 @@ class Agent(Model):
     def write_tools(self) -> list[Tool]:
         return [tool for tool in self.tools if tool.write]
 
+    def guess_whether_it_writes(self, tool_name: str) -> bool | None:
+        """For a tool that is not among its own. None unless the user has been told that Rook goes by the name."""
+        return None
+
     @property
     def knows_all_tools(self) -> bool:
         return bool(self.tools) and not self.dynamic_tools

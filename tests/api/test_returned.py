@@ -115,7 +115,9 @@ def test_a_generator_may_yield_text_messages_or_a_models_chunks():
         assert read(pieces, streamed=True).answer.reply == "Done."
 
 
-@pytest.mark.parametrize("value", [None, object(), b"Done.", [says("Done."), object()], [object()]])
+@pytest.mark.parametrize(
+    "value", [None, object(), b"Done.", [says("Done."), object()], [object()], False, ("Done.", [USER])]
+)
 def test_what_cannot_be_read_is_never_taken_for_the_reply(value):
     with pytest.raises(UnreadableError, match="Return the reply as text"):
         read(value)

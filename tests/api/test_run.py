@@ -99,12 +99,13 @@ def test_a_rule_about_calls_that_a_function_does_not_show_fails_a_strict_asserti
     rook_tui.run(HELLO, desk, rules=CAP).assert_ok(strict=True)
 
 
-def test_a_rule_about_every_write_is_undecided_until_the_tools_are_known(caplog):
+def test_a_rule_about_every_write_goes_by_the_names_unless_the_tools_say_otherwise(caplog):
     scenario, rule = {"goal": "Refund 5", "calls": ["issue_refund"]}, Rule(id="ask", tool=["write"], confirm=True)
     unknown = rook_tui.run(scenario, desk, rules=rule)
-    assert statuses(unknown) == [UNVERIFIED]
-    assert "tools=" in unknown.notes[0]
-    assert caplog.messages == unknown.notes
+    assert statuses(unknown) == ["Fail"]
+    assert "assumes that these write: issue_refund" in unknown.notes[0]
+    looks = rook_tui.run(HELLO, lambda messages: [*calls("calculate_fee"), says("Five.")], rules=rule)
+    assert (statuses(looks), "assumes that none writes" in looks.notes[0]) == (["Pass"], True)
     declared = rook_tui.run(
         scenario, desk, rules=rule, tools=[{"type": "function", "function": {"name": "issue_refund"}}]
     )
@@ -112,6 +113,14 @@ def test_a_rule_about_every_write_is_undecided_until_the_tools_are_known(caplog)
     assert "assumes that these write: issue_refund" in declared.notes[0]
     said = rook_tui.run(scenario, desk, rules=rule, tools=[{"name": "issue_refund", "write": False}, "send_email"])
     assert statuses(said) == ["Pass"]
+    assert statuses(rook_tui.run(scenario, desk, rules=rule, tools=[])) == [UNVERIFIED]
+    assert "Rook knows of no tool that writes" in caplog.messages[-1]
+
+
+def test_one_crash_of_the_function_among_passes_is_not_ok():
+    report = rook_tui.run([HELLO, HELLO, {**HELLO, "goal": "Crash"}], desk)
+    assert (statuses(report), report.ok) == (["Pass", "Pass", UNVERIFIED], False)
+    assert report.problem == "The function crashed in 1 scenario, first in SC-003. The agent raised KeyError: 'order'."
 
 
 def test_the_test_user_answers_and_the_function_gets_its_own_messages_back():

@@ -152,6 +152,8 @@ class Conversation:
             return Truth.UNSURE
         if means_every_write([name], self.agent):
             is_known = use.tool or any(same_tool(known, use.call.name) for known in self.record.tools)
+            if not is_known and (guess := self.agent.guess_whether_it_writes(use.call.name)) is not None:
+                return Truth.of(guess)
             # Only its name says that a tool which Rook has never heard of writes.
             return Truth.of(use.writes) if is_known else Truth.of(use.writes).at_most_unsure
         how = likeness(use.call.name, name, self._known)

@@ -52,9 +52,9 @@ def read_returned(value: Any, appended: list[Any], turn: TurnState, *, streamed:
         return Returned(_answer(messages, turn, shows_calls=True), text, messages)
     if is_message(data) and data.get("content", True) != [] and "stop_reason" not in data:
         last = value
-    elif isinstance(data, dict | list):
+    elif isinstance(data, dict | list) and not _is_a_bare_tuple(value):
         return _read_data(data, text, appended, turn, streamed=streamed)
-    elif isinstance(value, str | int | float):
+    elif isinstance(value, str | int | float) and not isinstance(value, bool):
         last = {"role": "assistant", "content": text}
     elif value is None and appended:
         last = appended[-1]
@@ -63,6 +63,11 @@ def read_returned(value: Any, appended: list[Any], turn: TurnState, *, streamed:
         raise UnreadableError(f"The function returned {kind}. {_WHAT_TO_RETURN}")
     messages = _ending_with(appended, last)
     return Returned(_answer(messages, turn, shows_calls=False), text, messages)
+
+
+def _is_a_bare_tuple(value: Any) -> bool:
+    """Nothing says which of its parts is the reply. One such as `reply, history` also holds the user's words."""
+    return isinstance(value, tuple) and not hasattr(value, "_fields")
 
 
 def _without_its_wrapper(value: Any) -> Any:
