@@ -37,7 +37,12 @@ class _ExploredView:
     details="Finds prompts, tools, rules, fixtures and routes by reading. Without --live your code is never "
     "imported or run, and an MCP server is started only after you approve it. With --live Rook answers in the "
     "model's place, so it needs no key, and it calls no tool but handoffs.",
-    examples=("explore", "explore --live", "explore services/support --force", "explore . -- the billing agent"),
+    examples=(
+        "rook explore",
+        "rook explore --live",
+        "rook explore services/support --force",
+        "rook explore . -- the billing agent",
+    ),
 )
 async def explore_source(
     session: "Session",
@@ -116,7 +121,7 @@ async def use_agent(
     return Outcome({"id": store.id}, f"{store.id} is now the active agent.")
 
 
-@command("agent add", "Add an agent whose source you do not have", examples=("agent add support-bot",))
+@command("agent add", "Add an agent whose source you do not have", examples=("rook agent add support-bot",))
 async def add_agent(
     session: "Session",
     *,

@@ -37,11 +37,11 @@ _ProfileName = Annotated[str | None, Param("[NAME]", "A profile; the active one 
     "where the reply, calls, usage and conversation come back. The new profile becomes the active one. If the greeting "
     "fails, the profile is kept and the exit code is 1.",
     examples=(
-        "profile add staging --from call.txt",
-        "profile add --command 'python agent.py {{goal}}'",
-        'profile add --url http://127.0.0.1:8000/chat --body \'{"message": "hi"}\'',
-        "profile add --url http://127.0.0.1:9999/ --protocol a2a",
-        "profile add --object app.agent:root_agent --python .venv/bin/python",
+        "rook profile add staging --from call.txt",
+        "rook profile add --command 'python agent.py {{goal}}'",
+        'rook profile add --url http://127.0.0.1:8000/chat --body \'{"message": "hi"}\'',
+        "rook profile add --url http://127.0.0.1:9999/ --protocol a2a",
+        "rook profile add --object app.agent:root_agent --python .venv/bin/python",
     ),
 )
 async def add(

@@ -31,7 +31,7 @@ _GONE = "Its words are no longer in the agent's source. Edit it, or turn it off.
     "List the agent's rules, and the sentences that no rule stands for",
     details="Each rule comes with its reading, which is what Rook checks, and with what it finds in the newest "
     f"{_COUNTED_FOR_A_LIST:,} stored conversations.",
-    examples=("rules", "rules list --all"),
+    examples=("rook rules", "rook rules list --all"),
     default=True,
 )
 async def list_rules(
@@ -64,7 +64,7 @@ async def list_rules(
     "Draft rules from the agent's prompt, policies and tool schemas",
     details="A rule from a schema, or from a sentence that the grammar matched whole, starts enforced. With a model, "
     "the other sentences go to it, and its rules start proposed. What you wrote or decided in rules.yaml is kept.",
-    examples=("rules draft", "rules draft --offline"),
+    examples=("rook rules draft", "rook rules draft --offline"),
 )
 async def draft(session: "Session") -> Outcome:
     import asyncio
@@ -103,7 +103,11 @@ async def draft(session: "Session") -> Outcome:
     return Outcome(data, _drafted_view(store, book, drafted, proposed))
 
 
-@command("rules confirm", "Enforce rules, so that a breach fails", examples=("rules confirm ID", "rules confirm --all"))
+@command(
+    "rules confirm",
+    "Enforce rules, so that a breach fails",
+    examples=("rook rules confirm ID", "rook rules confirm --all"),
+)
 async def confirm(
     session: "Session",
     *,
@@ -115,7 +119,7 @@ async def confirm(
     return _decide(session, ids, "enforced")
 
 
-@command("rules off", "Turn rules off, and keep them in the file", examples=("rules off ID",))
+@command("rules off", "Turn rules off, and keep them in the file", examples=("rook rules off ID",))
 async def turn_off(
     session: "Session", *, ids: Annotated[list[str], Param("ID…", "The rules.", commas=True)]
 ) -> Outcome:
@@ -126,7 +130,7 @@ async def turn_off(
     "rules test",
     "Show what rules would find in the stored conversations",
     details="Reads the records of earlier runs and audits. It calls no agent and no model, and changes no verdict.",
-    examples=("rules test", "rules test ID --verbose"),
+    examples=("rook rules test", "rook rules test ID --verbose"),
 )
 async def try_out(
     session: "Session",

@@ -81,7 +81,7 @@ async def get(
 @command(
     "mcp add",
     "Add a server by its command or its URL",
-    examples=("mcp add notes -- python servers/notes.py", "mcp add tracker http://127.0.0.1:8000/mcp"),
+    examples=("rook mcp add notes -- python servers/notes.py", "rook mcp add tracker http://127.0.0.1:8000/mcp"),
 )
 async def add(
     session: "Session",

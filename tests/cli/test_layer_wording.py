@@ -11,7 +11,7 @@ from rook_tui.commands.catalog import COMMANDS
 from rook_tui.commands.spec import SHARED
 
 PACKAGE = Path(rook_tui.__file__).parent
-FRONT_ENDS = ("__main__.py", "cli", "tui", "commands")
+FRONT_ENDS = ("__main__.py", "cli", "tui", "commands", "api", "pytest_plugin.py")
 EXEMPT = {
     "text/next_steps.py": "It is the table of words.",
     "store/servers.py": "The released `source` of an added server is the command that added it.",
@@ -66,3 +66,8 @@ def test_nothing_below_the_commands_names_a_command_or_a_flag():
 )
 def test_the_search_tells_advice_from_other_strings(source, offends):
     assert bool(offending_lines(source)) is offends
+
+
+def test_each_example_in_the_help_can_be_typed_into_a_shell_as_it_is():
+    examples = [(name, line) for name, command in COMMANDS.items() for line in command.examples]
+    assert [line for name, line in examples if f"rook {name.split()[0]}" not in line] == []

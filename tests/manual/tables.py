@@ -46,7 +46,7 @@ def _command(command: Command) -> Iterator[str]:
         yield f"Usage: `rook {command.usage}`"
         yield _params(command.params, command.name)
     if command.examples:
-        yield "\n".join(["```sh", *(f"rook {line.removeprefix('rook ')}" for line in command.examples), "```"])
+        yield "\n".join(["```sh", *command.examples, "```"])
 
 
 def shared_flags() -> str:
