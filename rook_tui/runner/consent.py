@@ -46,9 +46,12 @@ def _key(profile: Profile, harmless: set[str]) -> str:
     return fingerprint({name: value for name, value in profile.brief().items() if name not in harmless})
 
 
-async def require_consent(session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario]) -> None:
+async def require_consent(
+    session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario], *, plays_model: bool = False
+) -> None:
     if not session.permitted(target_question(agent, profile)):
-        await session.require(full_question(session, agent, profile, scenarios))
+        plays_model = plays_model or (bool(scenarios) and all(scenario.script for scenario in scenarios))
+        await session.require(full_question(session, agent, profile, scenarios, plays_model=plays_model))
     if profile.taps.model and (question := containment_question(agent, scenarios)):
         await session.require(question)
     await require_outside_files(session, profile, scenarios)
@@ -77,11 +80,15 @@ def containment_question(agent: Agent, scenarios: Sequence[Scenario]) -> Questio
     )
 
 
-def full_question(session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario] = ()) -> Question:
+def full_question(
+    session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario] = (), *, plays_model: bool = False
+) -> Question:
     """With every address, program, variable and file that is involved."""
     question = target_question(agent, profile)
     cost = [agent_cost(profile)] if is_paid(profile) else []
-    return replace(question, details=(*_reach(session, agent, profile, scenarios), *question.details, *cost))
+    return replace(
+        question, details=(*_reach(session, agent, profile, scenarios, plays_model), *question.details, *cost)
+    )
 
 
 def is_paid(profile: Profile | None) -> bool:
@@ -96,9 +103,11 @@ def agent_cost(profile: Profile | None) -> str:
     return "The agent's own calls may cost money."
 
 
-def _reach(session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario]) -> Iterator[str]:
+def _reach(
+    session: Session, agent: Agent, profile: Profile, scenarios: Sequence[Scenario], plays_model: bool
+) -> Iterator[str]:
     root, servers = session.workspace.root, _servers(session, agent, profile)
-    yield from Reach(root, load_variables(session.home, root)).lines(profile, servers)
+    yield from Reach(root, load_variables(session.home, root)).lines(profile, servers, plays_model=plays_model)
     runs_programs = any(action.argv or action.object for action in profile.actions)
     if runs_programs or profile.serve or profile.token or profile.hooks:
         stored = sorted({*stored_variables(session.home, None), *stored_variables(session.home, root)})

@@ -77,12 +77,12 @@ class Reach:
         self._mask = Masker()
         self._mask.add_environment(variables)
 
-    def lines(self, profile: Profile, servers: Sequence[McpServer]) -> list[str]:
+    def lines(self, profile: Profile, servers: Sequence[McpServer], *, plays_model: bool = False) -> list[str]:
         """Hosts and commands are never cut short, as the end of one can be all that matters."""
         entries = [entry for name, value in _shown_fields(profile) for entry in self._entries(name, value)]
         entries.sort(key=lambda entry: entry.verb != _VERBS["invoke"])
         entries += [self._part(f"Uses the MCP server `{server.name}`:", server) for server in servers]
-        entries += self._declared_variables(profile) + self._model_upstreams(profile)
+        entries += self._declared_variables(profile) + self._model_upstreams(profile, plays_model)
         groups: dict[_Entry, list[str]] = {}
         for entry in dict.fromkeys(entries):
             groups.setdefault(entry._replace(subject=""), []).append(entry.subject)
@@ -154,7 +154,7 @@ class Reach:
             *(_Entry("Needs", with_purpose(name, purpose)) for name, purpose, _ in profile.needed_variables),
         ]
 
-    def _model_upstreams(self, profile: Profile) -> list[_Entry]:
+    def _model_upstreams(self, profile: Profile, plays_model: bool) -> list[_Entry]:
         if (tap := profile.taps.model) is None:
             return []
         from rook_tui.observe.model_tap.upstreams import upstreams
@@ -170,6 +170,8 @@ class Reach:
             urls = list(upstreams(profile, variables, self._root).values())
         clauses = (f"using {', '.join(given)}",) if (given := _given(tap)) else ()
         verb = "Forwards the agent's model requests and keys to"
+        if plays_model:  # The answer also holds for later runs through this profile.
+            verb = "Answers in the model's place. Only a run with the real model forwards requests and keys, to"
         return [_Entry(verb, self._mask(self._address(url)[0]), clauses) for url in urls]
 
 

@@ -38,9 +38,15 @@ def current_rules(session: Session, store: AgentStore, agent: Agent) -> Rulebook
 
 
 async def granted_setup(
-    session: Session, store: AgentStore, agent: Agent, profile: Profile, scenarios: Sequence[Scenario]
+    session: Session,
+    store: AgentStore,
+    agent: Agent,
+    profile: Profile,
+    scenarios: Sequence[Scenario],
+    *,
+    plays_model: bool = False,
 ) -> Setup:
-    await require_consent(session, agent, profile, scenarios)
+    await require_consent(session, agent, profile, scenarios, plays_model=plays_model)
     setup = bare_setup(session, store, agent, profile)
     if taps_mcp(agent, profile) or any(action.server for action in profile.actions):
         from rook_tui.targets.mcp.servers import approved_servers

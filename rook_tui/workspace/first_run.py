@@ -134,7 +134,7 @@ class FirstRun:
         if profile and can_play and self.plays_model and not profile.taps.model:
             profile = profile.model_copy(update={"taps": profile.taps.model_copy(update={"model": ModelTap()})})
         if profile:
-            questions.append(full_question(session, agent, profile))
+            questions.append(full_question(session, agent, profile, plays_model=can_play and self.plays_model))
             details += [detail for detail in questions[0].details if detail != agent_cost(profile)]
             servers = [known.server for known in known_servers(session, agent) if known.state != "disabled"]
             called = {action.server for action in profile.actions}

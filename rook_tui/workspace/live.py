@@ -58,7 +58,7 @@ async def explore_live(session: Session) -> ExploredLive:
         await add_profile(session, store, test=False)
     before, profile = store.load(), store.profiles.load()
     tapped = profile if profile.taps.model else await _with_tap(session, store, profile)
-    setup = await granted_setup(session, store, before, tapped, [])
+    setup = await granted_setup(session, store, before, tapped, [], plays_model=True)
     if tapped is not profile:
         set_keys(store.profiles.path(profile.id), {"taps": {**profile.taps.brief(), "model": True}})
     setup.plays_model = True

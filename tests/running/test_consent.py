@@ -196,3 +196,11 @@ def test_yes_alone_sends_no_outside_file_and_the_refusal_says_what_does(agent, r
     assert f"--allow 'file:{outside}'" in refused.json["reason"]
     assert rook("run", "--yes", "--allow", f"file:{outside}").code == 0
     assert b"c4nary" in server.requests[-1].body
+
+
+async def test_the_question_says_that_keys_are_forwarded_only_if_some_scenario_asks_the_real_model(session):
+    profile = Profile(id="local", invoke={"argv": ["agent"]}, taps={"model": {"openai": OTHER}})
+    scripted = scenario("A", model=[{"say": "ok"}])
+    played, mixed = [str(await asked(session, profile, some)) for some in ([scripted], [scripted, scenario("B")])]
+    assert ("Forwards the" in played, "Answers in the model's place" in played, OTHER in played) == (False, True, True)
+    assert ("Forwards the" in mixed, "Answers in the model's place" in mixed) == (True, False)

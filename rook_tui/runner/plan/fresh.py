@@ -39,7 +39,8 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
     runnable = candidates(suite, chosen, request)
     for warning in islice(user_warnings(runnable, profile.user), 10):
         session.say(warning, "warning")
-    setup = await granted_setup(session, store, agent, profile, runnable)
+    is_a_replay = request.recordings == "replay"
+    setup = await granted_setup(session, store, agent, profile, runnable, plays_model=is_a_replay)
     setup.rules, setup.hold_writes = rules, request.hold_writes
     skipped = [phase for phase in profile.hooks if phase in request.skip_hooks]
     if skipped:
@@ -47,7 +48,7 @@ async def plan_fresh(session: Session, store: AgentStore, suite: Suite, request:
         profile = setup.profile = profile.model_copy(update={"hooks": hooks})
     run_store = store.runs.new()
     setup.run_id = run_store.id  # A greeting may come first, and its `prepare` hook then prepares the whole run.
-    if is_a_replay := request.recordings == "replay":
+    if is_a_replay:
         _recall_turns(store, setup)
     tested = not (request.cluster or is_a_replay) and await _test_first(session, store, setup, runnable)
     selection = select(
