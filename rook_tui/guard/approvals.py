@@ -71,8 +71,11 @@ def pending(place: "str | Path", root: "str | Path") -> list[Approval]:
     """Those of one project, oldest first."""
     names = os.listdir(place) if os.path.isdir(place) else []
     loaded = {name: _load(os.path.join(place, name)) for name in names if name.endswith(".json")}
-    waiting = [each for name, each in loaded.items() if each and name.endswith(".pending.json")]
-    return sorted((each for each in waiting if each.project == os.path.realpath(root)), key=lambda each: each.expires)
+    waiting = [approval for name, approval in loaded.items() if approval and name.endswith(".pending.json")]
+    return sorted(
+        (approval for approval in waiting if approval.project == os.path.realpath(root)),
+        key=lambda approval: approval.expires,
+    )
 
 
 def grant(place: "str | Path", root: "str | Path", approval_id: str) -> Approval:
@@ -92,7 +95,7 @@ def find(place: "str | Path", root: "str | Path", approval_id: str) -> Approval:
     from rook_tui.errors import RookError, Step
 
     wanted = PREFIX + approval_id.strip().lower().removeprefix(PREFIX)
-    found = [each for each in pending(place, root) if each.id == wanted]
+    found = [approval for approval in pending(place, root) if approval.id == wanted]
     if len(found) != 1:
         cause = "Two calls have the id" if found else "Nothing in this project waits for approval as"
         raise RookError(f"{cause} `{approval_id}`. It may have expired.", next_step=Step.LIST_APPROVALS)

@@ -9,23 +9,10 @@ from typing import Any, NamedTuple
 from rook_tui.guard.shell.step import UnreadableError
 
 _SHELL_TOOLS = {"bash", "terminal", "shell", "sh", "zsh", "exec", "cmd", "command", "monitor", "process"}
-_WRITING_TOOLS = {
-    "write",
-    "edit",
-    "multiedit",
-    "notebookedit",
-    "patch",
-    "create",
-    "delete",
-    "remove",
-    "move",
-    "replace",
-    "insert",
-    "append",
-    "save",
-    "rename",
-    "overwrite",
-}
+_WRITING_TOOLS = set(
+    "write edit multiedit notebookedit patch create delete remove move replace insert append save rename "
+    "overwrite".split()
+)
 _POWERSHELL_TOOLS = {"powershell", "pwsh"}
 _PATH_KEYS = ("file_path", "path", "notebook_path", "source", "destination", "filename", "target_file")
 # With no `_` and in lower case, so that `file_path`, `filePath` and `FilePath` are one.
@@ -38,6 +25,11 @@ _PATCH_HEADERS = r"(?m)^[ \t]*(?:\*\*\* *(?:\w+ File|Move to):|\+\+\+(?: b/| )|-
 class Block(NamedTuple):
     category: str
     reason: str
+
+    @property
+    def can_be_allowed(self) -> bool:
+        """A project's `allow` rules lift neither its own `block` rules nor what protects the guard."""
+        return self.category not in ("guard", "project")
 
 
 class ToolCall(NamedTuple):

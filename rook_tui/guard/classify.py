@@ -43,7 +43,7 @@ class _Inspection:
         found += [self._written(name, cwd) for name in call.written]
         is_allowed = self._rules.allows_tool(call.tool)
         blocks = (_quoted(f"{call.tool} {call.summary}", block) for block in found if block)
-        yield from (block for block in blocks if not is_allowed or block.category in ("guard", "project"))
+        yield from (block for block in blocks if not (is_allowed and block.can_be_allowed))
         if call.command is not None and call.is_powershell:
             yield from self._powershell(Step([], cwd, source=call.command, code=call.command))
         elif call.command is not None:
@@ -72,7 +72,7 @@ class _Inspection:
 
     def _step(self, step: Step) -> Iterator[Block]:
         for block in filter(None, self._findings(step)):
-            if block.category in ("guard", "project") or not self._rules.allows_command(step):
+            if not (block.can_be_allowed and self._rules.allows_command(step)):
                 where = f" (in {step.script})" if step.script else ""
                 yield _quoted(step.source, block._replace(reason=block.reason + where))
         if step.code and language_of(step) in LANGUAGES:
@@ -99,7 +99,7 @@ class _Inspection:
             yield from self._powershell(step)
         found = scan(step.code, language_of(step))
         for block in (found.block, *(self._written(os.path.expanduser(name), step.cwd) for name in found.written)):
-            if block and (block.category in ("guard", "project") or not self._rules.allows_command(step)):
+            if block and not (block.can_be_allowed and self._rules.allows_command(step)):
                 yield _quoted(step.source, block)
         for command in found.commands:
             # A string that only looks like a command, as in `regex.exec("(")`, is no reason to block.
@@ -108,7 +108,7 @@ class _Inspection:
     def _written(self, name: str, cwd: str) -> Block | None:
         for path in paths.spellings(name, cwd):
             block = self._rules.blocks_path(path) or paths.protected(path, self._rules.root)
-            if block and (block.category in ("guard", "project") or not self._rules.allows_path(path)):
+            if block and not (block.can_be_allowed and self._rules.allows_path(path)):
                 return block
         return None
 

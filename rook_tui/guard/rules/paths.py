@@ -36,9 +36,9 @@ def spellings(name: str, cwd: str) -> Iterator[str]:
         from itertools import islice
 
         paths += islice(iglob(path), 2000)
-    for each in paths:
-        yield each
-        yield os.path.realpath(each)
+    for spelling in paths:
+        yield spelling
+        yield os.path.realpath(spelling)
 
 
 def protected(path: str, root: str) -> Block | None:

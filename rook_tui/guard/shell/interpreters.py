@@ -31,20 +31,8 @@ LANGUAGES = {
     **dict.fromkeys(("awk", "gawk", "mawk"), ("", "-F -v -f -i")),
 }
 SQL_CLIENTS = frozenset(
-    {"psql", "pgcli", "mysql", "mariadb", "mycli", "sqlite", "duckdb", "sqlcmd", "sqlplus", "cqlsh", "snowsql"}
-    | {
-        "clickhouse-client",
-        "cockroach",
-        "mongo",
-        "mongosh",
-        "redis-cli",
-        "valkey-cli",
-        "clickhouse",
-        "bq",
-        "wrangler",
-        "turso",
-        "trino",
-    }
+    "psql pgcli mysql mariadb mycli sqlite duckdb sqlcmd sqlplus cqlsh snowsql clickhouse-client cockroach mongo "
+    "mongosh redis-cli valkey-cli clickhouse bq wrangler turso trino".split()
 )
 
 

@@ -37,17 +37,7 @@ _CMDLETS = {
 }
 _PROGRAMS = {name: program for program, names in _CMDLETS.items() for name in names.split()}
 # Parameters whose value is no file or process.
-_OTHER_VALUES = (
-    "-value",
-    "-encoding",
-    "-itemtype",
-    "-erroraction",
-    "-ea",
-    "-exclude",
-    "-inputobject",
-    "-body",
-    "-headers",
-)
+_OTHER_VALUES = "-value -encoding -itemtype -erroraction -ea -exclude -inputobject -body -headers".split()
 
 
 class _Word(NamedTuple):

@@ -21,7 +21,7 @@ _LITERAL = ("comment", "raw_string", "ansi_c_string", "heredoc_start")
 
 def parse(script: str) -> tuple[Node, bool]:
     """The tree, and whether it can be trusted to show every command."""
-    data = _mended(script.encode("utf-8", "replace")) + b"\n"
+    data = _prepared(script.encode("utf-8", "replace")) + b"\n"
     if not data.isascii():
         # The lexer hands what follows `{` to C's isdigit(), which reads out of bounds for a wide character.
         data = re.sub(rb"(\{[\d.]*)(?=[\x80-\xff])", rb"\1" + _PADDING.encode(), data)
@@ -72,7 +72,7 @@ def _parser() -> Parser:
     return Parser(Language(language()))
 
 
-def _mended(data: bytes) -> bytes:
+def _prepared(data: bytes) -> bytes:
     if b"<<" in data:
         # In a here-document the grammar misses an expansion that has only blanks before it on its line.
         data = re.sub(rb"(\n\s+)(?=\$)", rb"\1" + _PADDING.encode(), data)
@@ -103,7 +103,7 @@ def _replacement(found: re.Match[bytes]) -> bytes:
         if not found[1].isascii():
             return _hidden(b"\0") + found[1]
         return b"" if found[1] == b"\n" else _hidden(found[1])
-    inner = _mended(re.sub(rb"\\([`$\\])", rb"\1", found[2])).strip()
+    inner = _prepared(re.sub(rb"\\([`$\\])", rb"\1", found[2])).strip()
     return b"$( " + inner + (b"\n)" if b"#" in inner or b"\n" in inner else b" )") if inner else b""
 
 

@@ -25,11 +25,13 @@ def every(folders: Sequence[Path]) -> list[Harness]:
 def detected(folders: Sequence[Path]) -> Harness:
     """The one that the project uses, else the only one that is installed."""
     harnesses = every(folders)
-    found = [each for each in harnesses if each.is_used] or [each for each in harnesses if each.is_on_path]
+    found = [harness for harness in harnesses if harness.is_used] or [
+        harness for harness in harnesses if harness.is_on_path
+    ]
     if len(found) == 1:
         return found[0]
-    cause = f"There are signs of {' and '.join(each.title for each in found)}" if found else "Found no harness"
-    names = [each.name for each in found] or [*HARNESSES, "custom"]
+    cause = f"There are signs of {' and '.join(harness.title for harness in found)}" if found else "Found no harness"
+    names = [harness.name for harness in found] or [*HARNESSES, "custom"]
     raise RookError(f"{cause} here.", next_step=Step.CHOOSE_FRAMEWORK.on(", ".join(names)))
 
 

@@ -81,11 +81,12 @@ def _with_hooks(settings: dict[str, Any], wanted: bool) -> dict[str, Any]:
     is_touched = False
     for event, command in _COMMANDS.items():
         ours = {"matcher": "*", "hooks": [{"type": "command", "command": command, "timeout": 60}]}
+        to_add = [ours] if wanted else []
         groups = hooks.get(event) or []
-        if [group for group in groups if _SCRIPT in json.dumps(group)] == [ours] * wanted:
+        if [group for group in groups if _SCRIPT in json.dumps(group)] == to_add:
             continue
         is_touched = True
-        hooks[event] = [kept for group in groups if (kept := _without_ours(group))] + [ours] * wanted
+        hooks[event] = [kept for group in groups if (kept := _without_ours(group))] + to_add
         if not hooks[event]:
             del hooks[event]
     if is_touched:
