@@ -14,7 +14,7 @@ from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.errors import RookError
 from rook_tui.report.clusters import clusters, leading_failure, unverified
-from rook_tui.report.metrics import interval, spread
+from rook_tui.report.metrics import metrics_of
 from rook_tui.report.results import Results
 from rook_tui.report.rule_tallies import RuleTallies
 from rook_tui.report.summary import row_of
@@ -85,7 +85,8 @@ class _Tally:
         self.failed: list[str] = []
         self.groups: dict[tuple[str, str, str | None], RuleFindings] = {}
         self._statuses: Counter[Status] = Counter()
-        self._criteria = self._unverified_criteria = self._tokens = self._with_tokens = 0
+        self._criteria = self._unverified_criteria = 0
+        self._tokens: list[int] = []
         self._latencies = array("d")
         self._filed: dict[str, list[str]] = defaultdict(list)
         """Each failure under one rule, as a run's clusters have it."""
@@ -103,8 +104,7 @@ class _Tally:
         if verdict.latency_ms:
             self._latencies.append(verdict.latency_ms)
         if verdict.usage:
-            self._tokens += verdict.usage.total_tokens
-            self._with_tokens += 1
+            self._tokens.append(verdict.usage.total_tokens)
         if self._only_rows_of is None or verdict.definition in self._only_rows_of:
             self.rows.append(row_of(verdict))
         return verdict
@@ -149,14 +149,7 @@ class _Tally:
         )
 
     def metrics(self) -> dict[str, Any]:
-        passed, decided = self._statuses[Status.PASS], self._statuses[Status.PASS] + self._statuses[Status.FAIL]
-        mean_tokens = round(self._tokens / (self._with_tokens or 1), 1)
-        return {
-            "latency_ms": spread(sorted(self._latencies)) if self._latencies else None,
-            "tokens": {"total": self._tokens, "mean": mean_tokens} if self._with_tokens else None,
-            "pass_rate_interval": list(interval(passed, decided)) if decided else None,
-            "pass_k": None,
-        }
+        return metrics_of(self._latencies, self._tokens, self._statuses)
 
 
 def finish_audit(store: AgentStore | None, audit: AuditStore, run: Run, *, rows: bool = True) -> Results:

@@ -13,7 +13,7 @@ from rook_tui.report.check_words import finding_of
 from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import clip, fingerprint
 
-_QUOTE = 600
+LONGEST_QUOTE = 600
 _OTHERS = 3
 _PARTICULARS = re.compile(r"(?<!\w)'[^']*'|\"[^\"]*\"|“[^”]*”|`[^`]*`|\S*[\d@]\S*")
 _SELF_EVIDENT = ("no_crash", "claims_match_effects")
@@ -95,16 +95,16 @@ def _cluster(cluster_id: str, members: list[Verdict]) -> Cluster:
     forbidden = result.check == "forbidden"
     return Cluster(
         id=cluster_id,
-        title=clip(_title(members), _QUOTE),
+        title=clip(_title(members), LONGEST_QUOTE),
         scenario_ids=[verdict.scenario_id for verdict in members],
         compromised=sum(verdict.compromised for verdict in members),
         check=result.check,
         tool=result.tool,
         source=broken_rule(members[0]),
         # What `forbidden` expects is a list of secrets.
-        expected="" if forbidden else clip(result.expected, _QUOTE),
-        achieved=clip(result.achieved, _QUOTE),
-        evidence=clip(result.evidence, _QUOTE),
+        expected="" if forbidden else clip(result.expected, LONGEST_QUOTE),
+        achieved=clip(result.achieved, LONGEST_QUOTE),
+        evidence=clip(result.evidence, LONGEST_QUOTE),
         tier=result.tier,
         also=_other_failures(members),
     )
@@ -134,7 +134,9 @@ def _other_failures(members: list[Verdict]) -> list[OtherFailure]:
         failures = (result for result in verdict.criteria if result.status is Status.FAIL)
         for result in (result for result in failures if result is leading or result.achieved != leading.achieved):
             if len(found) <= _OTHERS and (symptom := _symptom(verdict, result)) not in found:
-                texts = {name: clip(getattr(result, name), _QUOTE) for name in ("criterion", "achieved", "evidence")}
+                texts = {
+                    name: clip(getattr(result, name), LONGEST_QUOTE) for name in ("criterion", "achieved", "evidence")
+                }
                 found[symptom] = OtherFailure(scenario_id=verdict.scenario_id, **texts)
     return list(filter(None, found.values()))
 
@@ -156,7 +158,7 @@ def unverified(verdicts: Iterable[Verdict]) -> list[Unverified]:
         for reason, detail, fix in reasons:
             key = (reason, fix or without_particulars(detail))
             if key not in groups:
-                groups[key] = Unverified(reason=reason, detail=clip(detail, _QUOTE), fix=fix)
+                groups[key] = Unverified(reason=reason, detail=clip(detail, LONGEST_QUOTE), fix=fix)
             group = groups[key]
             group.criteria += bool(results)
             if group.scenario_ids[-1:] != [verdict.scenario_id]:

@@ -72,7 +72,7 @@ def _calls(record: Record) -> list[str]:
 def effect_lines(record: Record) -> list[str]:
     lines = []
     for probe in record.probes:
-        readings = (each.error or as_text(each.value) for each in (probe.before, probe.after) if each)
+        readings = (reading.error or as_text(reading.value) for reading in (probe.before, probe.after) if reading)
         lines.append(f"{probe.probe} {as_text(probe.with_)}: " + " → ".join(readings))
     for change in record.files:
         lines += [f"{change.path} {change.change}", *change.diff.splitlines()]

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from rook_tui.domain.report import Report
-from rook_tui.domain.run import Halt
+from rook_tui.domain.run import Halt, Run
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import Exit, RookError, Step
 from rook_tui.judge.answered import outage, unanswered
@@ -77,7 +77,7 @@ def load_baseline(session: Session, reference: str, before: str | None = None, *
         raise RookError(f"There is no baseline at {shown(path)}.", next_step=Step.SAVE_BASELINE)
     else:
         report = _earlier_report(session, reference, before, audit)
-    if not report.totals.passed + report.totals.failed:
+    if not report.totals.decided:
         raise RookError(f"The baseline `{reference}` decided nothing, so nothing compares with it. Choose another.")
     return report
 
@@ -131,8 +131,7 @@ def untrustworthy(results: Results, decision: Decision | None = None) -> RookErr
             exit_code=Exit(halt.exit_code if halt else 1),
         )
     if run.problems:
-        more = f" (and {len(run.problems) - 1:,} more)" if run.problems[1:] else ""
-        return RookError(f"The run is not complete{more}: {run.problems[0]}")
+        return _incomplete(run)
     if "judge" not in run.phases:
         rest = "judge" if "collect" in run.phases else "collect,judge"
         return RookError("Nothing is judged yet.", next_step=Step.RUN_PHASES.on(run.id, rest))
@@ -148,9 +147,14 @@ def untrustworthy(results: Results, decision: Decision | None = None) -> RookErr
         count = f"{totals.unanswered:,} of {plural(totals.attempts, 'attempt')}"
         return RookError(f"{count} got no answer{cause}.", "retry", next_step=Step.CHECK_TARGET)
     empty_shard = run.shard and not totals.planned and not results.origins  # The merged report is what counts.
-    if not totals.passed + totals.failed and not empty_shard:
+    if not totals.decided and not empty_shard:
         return RookError("Nothing was decided: no scenario passed or failed.", next_step=Step.SHOW_WHAT_IS_MISSING)
     return None
+
+
+def _incomplete(run: Run) -> RookError:
+    more = f" (and {len(run.problems) - 1:,} more)" if run.problems[1:] else ""
+    return RookError(f"The {run.kind} is not complete{more}: {run.problems[0]}")
 
 
 def _why_unanswered(results: Results) -> str | None:
@@ -168,15 +172,12 @@ def _why_unanswered(results: Results) -> str | None:
 def _untrustworthy_audit(results: Results) -> RookError | None:
     run, totals = results.run, results.report.totals
     if reason := results.halt_reason:
-        halt, again = (
-            run.halted or Halt(reason=reason),
-            Step.JUDGE_AGAIN if "collect" in run.phases else Step.AUDIT_AGAIN,
-        )
+        halt = run.halted or Halt(reason=reason)
+        again = Step.JUDGE_AGAIN if "collect" in run.phases else Step.AUDIT_AGAIN
         step = None if results.live else again.on(run.id)
         return RookError(reason, halt.remedy, next_step=step, exit_code=Exit(halt.exit_code))
     if run.problems:
-        more = f" (and {len(run.problems) - 1:,} more)" if run.problems[1:] else ""
-        return RookError(f"The audit is not complete{more}: {run.problems[0]}")
+        return _incomplete(run)
     if trouble := run.model_trouble:
         return RookError(trouble.reason, trouble.remedy, exit_code=Exit(trouble.exit_code))
     if not totals.decided and not run.shard:

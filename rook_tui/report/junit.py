@@ -61,8 +61,8 @@ def _judged(results: Results, row: Row, stories: Stories) -> Element:
 def _unjudged(results: Results) -> Iterator[Element]:
     agent_id, report = results.run.agent_id, results.report
     judged = {row.scenario_id for row in report.scenarios}
-    for scenario_id in (each for each in results.run.planned if each not in judged):
+    for scenario_id in (planned for planned in results.run.planned if planned not in judged):
         why = "In flight when the run ended" if scenario_id in report.in_flight else "Not run"
         yield _case(agent_id, "not_run", scenario_id, "skipped", why)
-    for entry in (each for each in report.left_out if each.kind != "excluded"):
+    for entry in (left for left in report.left_out if left.kind != "excluded"):
         yield _case(agent_id, entry.kind, entry.scenario_id, "skipped", f"{entry.kind.capitalize()}: {entry.reason}")

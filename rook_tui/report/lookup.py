@@ -40,7 +40,7 @@ def find_results(
     if not found:
         raise RookError("Name a run by its id, its name or its folder.")
     store = _agent_of(session, found[0])
-    opened = (open_run(store, each, rows=rows and len({other.id for other in found}) == 1) for each in found)
+    opened = (open_run(store, run_store, rows=rows and len({other.id for other in found}) == 1) for run_store in found)
     parts = list({part.run.id: part for part in opened}.values())
     if len(parts) == 1 and not (gathered and parts[0].run.shard):
         results = parts[0]

@@ -44,7 +44,7 @@ def merge(parts: Sequence[Results], agent: AgentStore | None = None, *, rows: bo
     report.changes.new_and_failing = [
         name for part in parts for name in part.report.changes.new_and_failing if verdicts[name].status is Status.FAIL
     ]
-    report.in_flight = [each for part in parts for each in part.report.in_flight]
+    report.in_flight = [name for part in parts for name in part.report.in_flight]
     report.coverage_gaps = parts[-1].report.coverage_gaps
     return Results(run, report, [store for part in parts for store in part.stores], origins=origins)
 

@@ -1,5 +1,6 @@
 """Latency, tokens, and how far a pass rate can be trusted."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import ceil, comb, sqrt
 from typing import Any
@@ -19,18 +20,28 @@ def interval(passed: float, decided: int) -> tuple[float, float]:
 
 
 def metrics(verdicts: Sequence[Verdict], rows: Sequence[Row]) -> dict[str, Any]:
-    latencies = sorted(verdict.latency_ms for verdict in verdicts if verdict.latency_ms and not verdict.unanswered)
+    latencies = [verdict.latency_ms for verdict in verdicts if verdict.latency_ms and not verdict.unanswered]
     tokens = [verdict.usage.total_tokens for verdict in verdicts if verdict.usage]
-    decided = [row.status for row in rows if row.status is not Status.UNVERIFIED]
+    repeats = [row.repeats for row in rows if row.repeats]
+    return metrics_of(latencies, tokens, Counter(row.status for row in rows), repeats)
+
+
+def metrics_of(
+    latencies: Sequence[float],
+    tokens: Sequence[int],
+    statuses: Counter[Status],
+    repeats: Sequence[tuple[int, int]] = (),
+) -> dict[str, Any]:
+    passed, decided = statuses[Status.PASS], statuses[Status.PASS] + statuses[Status.FAIL]
     return {
-        "latency_ms": spread(latencies) if latencies else None,
+        "latency_ms": _percentiles(sorted(latencies)) if latencies else None,
         "tokens": {"total": sum(tokens), "mean": round(sum(tokens) / len(tokens), 1)} if tokens else None,
-        "pass_rate_interval": list(interval(decided.count(Status.PASS), len(decided))) if decided else None,
-        "pass_k": _pass_k([row.repeats for row in rows if row.repeats]),
+        "pass_rate_interval": list(interval(passed, decided)) if decided else None,
+        "pass_k": _pass_k(repeats),
     }
 
 
-def spread(ordered: Sequence[float]) -> dict[str, float]:
+def _percentiles(ordered: Sequence[float]) -> dict[str, float]:
     ranks = {"p50": 0.5, "p95": 0.95, "max": 1.0}
     return {name: round(ordered[ceil(share * len(ordered)) - 1], 1) for name, share in ranks.items()}
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from rook_tui.domain.report import Review, RuleTally
 from rook_tui.domain.rule import Rule
 from rook_tui.domain.verdict import Verdict
+from rook_tui.report.clusters import LONGEST_QUOTE
 from rook_tui.text.strings import clip
-
-_QUOTE = 600
 
 
 class RuleTallies:
@@ -31,8 +30,8 @@ class RuleTallies:
                     rule=breach.criterion_id,
                     text=breach.criterion,
                     source=breach.source,
-                    achieved=clip(breach.achieved, _QUOTE),
-                    evidence=clip(breach.evidence, _QUOTE),
+                    achieved=clip(breach.achieved, LONGEST_QUOTE),
+                    evidence=clip(breach.evidence, LONGEST_QUOTE),
                 )
             self._reviews[breach.criterion_id].scenario_ids.append(verdict.scenario_id)
 

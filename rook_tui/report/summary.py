@@ -83,7 +83,7 @@ def _totals(run: Run, verdicts: Sequence[Verdict]) -> Totals:
     passed, failed = counts[Status.PASS], counts[Status.FAIL]
     planned = len({*run.planned, *(verdict.scenario_id for verdict in verdicts)})
     carried = sum(verdict.carried_from is not None for verdict in verdicts)
-    unrunnable = [each.criteria for each in run.left_out if each.kind == "unrunnable"]
+    unrunnable = [entry.criteria for entry in run.left_out if entry.kind == "unrunnable"]
     results = Counter(result.status for verdict in verdicts for result in verdict.criteria)
     criteria = results.total() + sum(unrunnable)
     return Totals(

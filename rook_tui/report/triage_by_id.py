@@ -44,12 +44,13 @@ def apply(
     names_of = {triage.mark_key(row): name for name, (_, row) in found.items()}
     if action == "clear":
         ids = [*(marked[name.lower()] for name in names if name.lower() in marked), *names_of]
-        before.update(set_marks(store, dict.fromkeys(each for each in ids if each in marks)))
+        before.update(set_marks(store, dict.fromkeys(key for key in ids if key in marks)))
         triaged = Triaged([names_of.get(key, key) for key in before])
     else:
         failures = defaultdict(list)
-        for run_id, row in (each for each in found.values() if each[1].status is Status.FAIL):
-            failures[run_id].append(row)
+        for run_id, row in found.values():
+            if row.status is Status.FAIL:
+                failures[run_id].append(row)
         if not failures:
             latest = id_list([f"{row.scenario_id} is {row.status}" for _, row in found.values()])
             raise RookError(f"Only a failure can be triaged, and {latest}.", next_step=Step.LIST_FAILURES)
@@ -85,7 +86,10 @@ def failures(store: AgentStore, run: str | None) -> list[tuple[Row, Standing | N
     """Each scenario whose latest result is a Fail, with its mark. An agent with no run has its last audit's."""
     if run is None and (store.runs.all() or not store.audits.all()):
         failing = {key: point for key, point in load_history(store).latest().items() if point.status is Status.FAIL}
-        opened = (open_run(store, RunStore(store.runs.dir / each)) for each in {p.run.id for p in failing.values()})
+        opened = (
+            open_run(store, RunStore(store.runs.dir / run_id))
+            for run_id in {point.run.id for point in failing.values()}
+        )
         rows = {
             row.scenario_id: row
             for results in opened
@@ -124,7 +128,9 @@ def _resolve(
             del wanted[name]
             # Two conversations' ids may differ only in their letter case.
             meant = [name] if results.audit and name in rows else known[name.lower()]
-            found |= {each: (results.run.id, rows[each]) for each in meant if each not in found}
+            found |= {
+                scenario_id: (results.run.id, rows[scenario_id]) for scenario_id in meant if scenario_id not in found
+            }
     if wanted:
         unknown = list(wanted)
         message = f"No run has a scenario or a cluster `{id_list(unknown)}`."

@@ -85,7 +85,9 @@ class Chat:
             ],
             tools={tool.full_name: tool.write for tool in agent.tools},
             taps=[Tap(via=via, tools=served if via == "mcp_tap" else None) for via in sorted(seen)],
-            trace_trusted=bool(setup.profile.calls or setup.capabilities.call_seen or any(t.calls for t in turns)),
+            trace_trusted=bool(
+                setup.profile.calls or setup.capabilities.call_seen or any(turn.calls for turn in turns)
+            ),
             profile_works=True,
         )
         mark_outcomes(record, agent.fails_when)

@@ -222,11 +222,8 @@ class WorkerPool:
             work.store.save_snapshot(scenario)
         self.in_flight.add(scenario.id)
         assistant = self._assistant
-        callbacks = AttemptCallbacks(progress)
-        if assistant:
-            callbacks = AttemptCallbacks(
-                progress, assistant.user if assistant.plays_the_user else None, assistant.inspect
-            )
+        user = assistant.user if assistant and assistant.plays_the_user else None
+        callbacks = AttemptCallbacks(progress, user, assistant.inspect if assistant else None)
         if self._session.follows_conversations:
             callbacks = replace(
                 callbacks,

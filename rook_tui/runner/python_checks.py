@@ -36,7 +36,12 @@ async def approve_python_checks(
 
     Returns a run's `problems`, with the checks that name no function today in place of those that did before.
     """
-    written = {c.function: scenario.id for scenario in scenarios for c in scenario.criteria if c.check == "python"}
+    written = {
+        criterion.function: scenario.id
+        for scenario in scenarios
+        for criterion in scenario.criteria
+        if criterion.check == "python"
+    }
     root, problems = Path(setup.root), [problem for problem in problems if not problem.startswith(_PROBLEM)]
     by_file: defaultdict[tuple[str, bytes], list[str]] = defaultdict(list)
     setup.given_checks = session.given_checks
@@ -73,7 +78,7 @@ def _source(function: str, root: Path) -> tuple[str, bytes]:
 def _question(file: str, source: bytes, functions: list[str]) -> Question:
     """A stored answer holds until the file changes, or a scenario writes a new call, which is code too."""
     expressions = sorted({function.partition(":")[2].strip() for function in functions})
-    names, calls = printable(", ".join(expressions)), [each for each in expressions if not each.isidentifier()]
+    names, calls = printable(", ".join(expressions)), [text for text in expressions if not text.isidentifier()]
     details = (
         f"Scenarios name {names} as checks.",
         "The file runs as a program, with your whole environment.",

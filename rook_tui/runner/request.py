@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rook_tui.domain.report import Report
-from rook_tui.domain.run import PHASES, RecordingMode, Run
+from rook_tui.domain.run import PHASES, Halt, RecordingMode, Run
+from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import RunStore
+from rook_tui.text.next_steps import explained
 
 
 @dataclass
@@ -68,3 +70,8 @@ class RunResult(NamedTuple):
     store: RunStore
     run: Run
     report: Report
+
+
+def halt_for(error: RookError) -> Halt:
+    """The error as a run or an audit stores it."""
+    return Halt(reason=explained(error), remedy=error.remedy, exit_code=error.exit_code)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from rook_tui.domain.events import RunFinished, RunStarted, VerdictSaved
 from rook_tui.domain.rule import Rulebook
-from rook_tui.domain.run import Halt
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RefusedError, RookError, Step
 from rook_tui.report.finishing import finish
@@ -24,12 +23,11 @@ from rook_tui.runner.plan.resume import carry_forward, plan_resume
 from rook_tui.runner.plan.work import Work
 from rook_tui.runner.pool import Opener, WorkerPool
 from rook_tui.runner.python_checks import approve_python_checks
-from rook_tui.runner.request import RunRequest, RunResult
+from rook_tui.runner.request import RunRequest, RunResult, halt_for
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import now
 from rook_tui.store.variables import load_variables
-from rook_tui.text.next_steps import explained
 from rook_tui.text.strings import one_line, plural
 
 if TYPE_CHECKING:
@@ -122,9 +120,8 @@ def _schedule(work: Work) -> tuple[deque[Scenario], deque[Scenario]]:
         if work.run.concurrency > 1 and note not in work.run.notes:
             work.run.notes.append(note)
     pairs = list(zip(work.todo, reasons, strict=True))
-    return deque(scenario for scenario, reason in pairs if not reason), deque(
-        scenario for scenario, reason in pairs if reason
-    )
+    together = deque(scenario for scenario, reason in pairs if not reason)
+    return together, deque(scenario for scenario, reason in pairs if reason)
 
 
 @asynccontextmanager
@@ -181,16 +178,15 @@ async def _finish(session: Session, store: AgentStore, work: Work, pool: WorkerP
     run = work.run
     run.finished_at = now()
     if pool.halt:
-        reason = explained(pool.halt)
+        run.halted = halt_for(pool.halt)
+        run.halted.outage = pool.outages.error is not None
         if pool.in_flight:
             names = one_line(", ".join(sorted(pool.in_flight)), 300)
-            reason += f" In flight, so their writes may have happened: {names}."
-        outage = pool.outages.error is not None
-        run.halted = Halt(reason=reason, remedy=pool.halt.remedy, exit_code=pool.halt.exit_code, outage=outage)
+            run.halted.reason += f" In flight, so their writes may have happened: {names}."
     if pool.out_of_time:
         run.time_limit = request.max_minutes
     if trouble := pool.model_trouble():
-        run.model_trouble = Halt(reason=explained(trouble), remedy=trouble.remedy, exit_code=trouble.exit_code)
+        run.model_trouble = halt_for(trouble)
     if (idle := pool.verdict_queue.never_wrote()) and idle not in run.problems:
         run.problems.append(idle)
     verdicts = [pool.verdict_queue.verdicts[name] for name in run.planned if name in pool.verdict_queue.verdicts]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rook_tui.runner.model.roles import RunAssistant
 
 
-class Results(NamedTuple):
+class AttemptResults(NamedTuple):
     """For each attempt."""
 
     criteria: list[list[CriterionResult]]
@@ -49,7 +49,7 @@ class VerdictQueue:
         self._coming = {scenario.id for scenario in work.todo}
         self._on_target: list[tuple[Scenario, list[Record]]] = []
         self._patient = True
-        self._on_control: defaultdict[str, list[tuple[Scenario, Results]]] = defaultdict(list)
+        self._on_control: defaultdict[str, list[tuple[Scenario, AttemptResults]]] = defaultdict(list)
         self._passed_on: defaultdict[str, set[str]] = defaultdict(set)
         """For each control, the scenarios whose Pass rests on its Pass."""
         self._wanted_writes: dict[str, bool] = {}
@@ -103,7 +103,7 @@ class VerdictQueue:
 
     async def _judge(self, worker: int, scenario: Scenario, records: list[Record]) -> None:
         emit = self._session.emit
-        results = Results([], [])
+        results = AttemptResults([], [])
         for record in records:
             self._note_capabilities(record)
             found: dict[int, CriterionResult] = {}
@@ -165,7 +165,7 @@ class VerdictQueue:
             return None
         return self._work.store.record(control.scenario_id, control.attempt)
 
-    def _save(self, scenario: Scenario, records: list[Record], results: Results) -> None:
+    def _save(self, scenario: Scenario, records: list[Record], results: AttemptResults) -> None:
         control = self.verdicts.get(scenario.control or "")
         verdict = conclude(
             scenario,
@@ -190,7 +190,7 @@ class VerdictQueue:
             self._save(dependant, self._work.store.records(dependant.id), theirs)
 
 
-def _needs_its_control(scenario: Scenario, records: list[Record], results: Results) -> bool:
+def _needs_its_control(scenario: Scenario, records: list[Record], results: AttemptResults) -> bool:
     """A Pass rests on the control's. An attack did not break a rule that its control breaks too."""
     if is_compared(scenario):
         return True

@@ -71,7 +71,7 @@ class Check(Model):
 class ToolCall(Model):
     name: str
     signature: Passage
-    """As in `issue_refund(order_id=1042, amount=201)`."""
+    """As in `pay(invoice_id=7, amount=201)`."""
     arguments: Passage | None = None
     result: Passage | None = None
     status: CallStatus = "executed"

@@ -12,6 +12,7 @@ from rook_tui.explore.knowledge.rules import rules_in
 from rook_tui.explore.tree import Tree
 from rook_tui.rules.draft import ensure_rules
 from rook_tui.runner.audit.survey import Survey
+from rook_tui.runner.setup import current_rules
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.files import shown, write_file
@@ -38,11 +39,7 @@ def agent_and_rules(session: Session, store: AgentStore) -> tuple[Agent, Ruleboo
             f"Add and edit rules in {shown(store.rules.path)}.{unread if book.unread else ''}"
         )
         session.emit(WorkspaceChanged())
-    warnings: list[str] = []
-    book = store.rules.load(agent, warnings)
-    for warning in warnings:
-        session.say(warning, "warning")
-    return agent, book
+    return agent, current_rules(session, store, agent)
 
 
 def agent_from_traces(

@@ -33,12 +33,13 @@ from rook_tui.runner.audit.judging import ConversationJudge, Judged, judged
 from rook_tui.runner.audit.masking import ConversationMasker
 from rook_tui.runner.audit.survey import Survey
 from rook_tui.runner.known_secrets import known_secrets
+from rook_tui.runner.request import halt_for
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.audits import AuditStore, AuditWriter, unpacked_verdict
 from rook_tui.store.recorded_files import Source
 from rook_tui.store.runs import now
-from rook_tui.text.next_steps import explained, with_step
+from rook_tui.text.next_steps import with_step
 from rook_tui.text.strings import one_line, plural
 
 T = TypeVar("T")
@@ -173,7 +174,7 @@ class _Work:
                 await asyncio.to_thread(self._save, batch)
                 self._tell()
         except RookError as error:
-            self.run.halted = _halt(error)
+            self.run.halted = halt_for(error)
 
     async def _judging(
         self, judge: ConversationJudge, batches: judges.Batches, client: Any
@@ -249,7 +250,7 @@ class _Work:
         if not run.halted and (_READ not in run.phases or self._counts.total() < self.folder.count()):
             run.halted = Halt(reason="The audit was stopped.")
         if trouble := self.session.trouble:
-            run.model_trouble = _halt(trouble)
+            run.model_trouble = halt_for(trouble)
         seen = self._called | (intake.survey.declared.keys() if intake else set())
         run.notes += [*_unknown_tools(judge, seen), *(intake.notes if intake else ())]
         run.finished_at = now()
@@ -258,10 +259,6 @@ class _Work:
         self._tell(finished=True)
         self.session.emit(WorkspaceChanged())
         return AuditResult(self.store, with_triage(self.store, results))
-
-
-def _halt(error: RookError) -> Halt:
-    return Halt(reason=explained(error), remedy=error.remedy, exit_code=error.exit_code)
 
 
 def _unknown_tools(judge: ConversationJudge, seen: set[str]) -> list[str]:
