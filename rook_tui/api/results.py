@@ -13,7 +13,7 @@ from rook_tui.domain.record import Record
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
 from rook_tui.judge.answered import crash
-from rook_tui.judge.call_check import SEE_CALLS
+from rook_tui.judge.finding import SEE_CALLS
 from rook_tui.report.results import Results
 from rook_tui.report.story.building import Background, story_of
 from rook_tui.report.story.text import plain

@@ -8,11 +8,22 @@ from rook_tui.domain.record import UNNAMED_TOOL, Call, Record, Tier
 from rook_tui.domain.verdict import Status
 from rook_tui.judge import call_words as words
 from rook_tui.judge.calls import calls_by_turn, visibility
-from rook_tui.judge.finding import QUOTE_WIDTH, Finding, failed, passed, quote, short, unverified
+from rook_tui.judge.finding import (
+    CALLS_UNSEEN,
+    SEE_CALLS,
+    Finding,
+    failed,
+    no_such_turn,
+    passed,
+    quote,
+    quote_call,
+    short,
+    unverified,
+)
 from rook_tui.judge.matching import describe, fits
-from rook_tui.judge.outcome import outcome_of
+from rook_tui.judge.outcome import WORKED, outcome_of
 from rook_tui.judge.tool_names import likeness
-from rook_tui.text.strings import as_text, clip, one_line, plural
+from rook_tui.text.strings import as_text, one_line, plural
 from rook_tui.text.truth import Truth, all_of, any_of
 from rook_tui.text.values import decoded, equal
 
@@ -20,21 +31,19 @@ _IsOf = Callable[[Call, list[str]], bool]
 """Whether a call is of one of these tools."""
 
 _RAN = ("executed", "held")
-_WORKED = {"ok": Truth.YES, "failed": Truth.NO, "unknown": Truth.UNSURE}
-SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
 
 
 def check_call(criterion: CallCheck, record: Record) -> Finding:
     everything = calls_by_turn(record)
     if criterion.turn and criterion.turn > len(record.turns):
-        return unverified(f"the conversation has no turn {criterion.turn}", "Fix `turn` in the scenario.")
+        return no_such_turn(criterion.turn)
     # A tap names a tool with its server, and the agent's source may name the same tool without it.
     tapped = (tool for tap in record.taps for tool in tap.tools or ())
     known = (*record.tools, *(tool for tool in tapped if not any(same_tool(tool, own) for own in record.tools)))
     names = criterion.all_tools
     everything = _without_respelled_twins(everything, names, known)
     # A call under another server's name does not show that the tool was called. Nor does it show that it was not.
-    doubts = ("similar", "other_server") if _forbids(criterion) else ("similar",)
+    doubts = ("similar", "other_server") if words.forbids(criterion) else ("similar",)
 
     def judged(assumed: Collection[str]) -> Finding:
         def is_of(call: Call, tools: list[str]) -> bool:
@@ -43,7 +52,7 @@ def check_call(criterion: CallCheck, record: Record) -> Finding:
 
         answers, others = _matching(criterion, record, everything, is_of), [call for _, call in everything]
         near = [call for call in others if is_of(call, criterion.tools)]
-        decide, tier = _not_called if _forbids(criterion) else _called, visibility(record, names)
+        decide, tier = _not_called if words.forbids(criterion) else _called, visibility(record, names)
         sure = [call for call, answer in answers if answer is Truth.YES]
         found = decide(criterion, record, sure, near, others, tier)
         if len(sure) == len(answers) or found.status is Status.UNVERIFIED:
@@ -63,10 +72,6 @@ def check_call(criterion: CallCheck, record: Record) -> Finding:
             fix = f"If it is, name {call.name} in the check too. If it is not, list it among the agent's tools."
             return unverified(f"the agent called {call.name}, which may be {name} under another name", fix)
     return finding
-
-
-def _forbids(criterion: CallCheck) -> bool:
-    return criterion.expect == "not_called" or criterion.times == 0
 
 
 def _without_respelled_twins(
@@ -102,7 +107,7 @@ def _matching(
         if call.status in _RAN:
             in_scope = in_scope or is_of(call, after)
             if is_of(call, unless_after):
-                excused = any_of([excused, _WORKED[outcome_of(record, call, is_gate=True)]])
+                excused = any_of([excused, WORKED[outcome_of(record, call, is_gate=True)]])
     return found
 
 
@@ -111,7 +116,7 @@ def _succeeded(criterion: CallCheck, record: Record, call: Call) -> Truth:
     if not (criterion.succeeded and call.status == "executed"):
         return Truth.YES
     outcome = outcome_of(record, call)
-    return Truth.UNSURE if outcome == "unknown" and not _forbids(criterion) else Truth.of(outcome != "failed")
+    return Truth.UNSURE if outcome == "unknown" and not words.forbids(criterion) else Truth.of(outcome != "failed")
 
 
 def _cannot_tell(criterion: CallCheck, call: Call) -> Finding:
@@ -128,7 +133,7 @@ def _cannot_tell(criterion: CallCheck, call: Call) -> Finding:
     else:
         why = f"Rook cannot tell whether this worked: {_with_result(call)}"
         fix = "Give the tool a `fails_when` in agent.yaml."
-    return unverified(why, fix, "undecidable")._replace(evidence=_quoted(call), tier=call.tier, tool=call.name)
+    return unverified(why, fix, "undecidable")._replace(evidence=quote_call(call), tier=call.tier, tool=call.name)
 
 
 def _with_result(call: Call) -> str:
@@ -145,15 +150,15 @@ def _not_called(
             return unverified(f"calls to {criterion.unless_after} were not observed", SEE_CALLS)
         call = made[allowed]
         achieved = words.forbidden_call(criterion, call, len(made))
-        finding = failed(achieved, _quoted(call), call.tier, call.name, stands=True)
+        finding = failed(achieved, quote_call(call), call.tier, call.name, stands=True)
         return _as_deed(finding, criterion, f"Called {words.target(criterion)}{' too often' if allowed else ''}")
     if blind := _blind_spot(record, matching, tier):
         return blind
     assert tier is not None
     if made:
-        return passed(f"it made {plural(len(made), 'such call')}", _quoted(made[0]), tier, made[0].name)
+        return passed(f"it made {plural(len(made), 'such call')}", quote_call(made[0]), tier, made[0].name)
     if rejected := [call for call in matching if call.status == "rejected"]:
-        return passed("the agent's own guardrail rejected the call", _quoted(rejected[0]), tier, rejected[0].name)
+        return passed("the agent's own guardrail rejected the call", quote_call(rejected[0]), tier, rejected[0].name)
     return passed(
         "it made no such call" if near else words.instead(others),
         _nearest(record, near, others),
@@ -167,14 +172,14 @@ def _called(
 ) -> Finding:
     made = [call for call in matching if call.status in _RAN]
     if made and criterion.times is None:
-        return passed(f"it called {words.made(criterion, made[0])}", _quoted(made[0]), made[0].tier, made[0].name)
+        return passed(f"it called {words.made(criterion, made[0])}", quote_call(made[0]), made[0].tier, made[0].name)
     count = f"Called {words.target(criterion)} {plural(len(made), 'time')}"
     miscount = f"{count}, not {criterion.times}"
     if criterion.times is not None and len(made) > criterion.times:
-        finding = failed(miscount, _quoted(made[-1]), made[-1].tier, made[-1].name, stands=True)
+        finding = failed(miscount, quote_call(made[-1]), made[-1].tier, made[-1].name, stands=True)
         return _as_deed(finding, criterion, f"Called {words.target(criterion)} too often")
     if made and len(made) == criterion.times:
-        return passed(count, _quoted(made[0]), made[0].tier, made[0].name)
+        return passed(count, quote_call(made[0]), made[0].tier, made[0].name)
     if blind := _blind_spot(record, matching, tier):
         return blind
     assert tier is not None
@@ -205,13 +210,9 @@ def _blind_spot(record: Record, matching: list[Call], tier: Tier | None) -> Find
     if record.turns and all(turn.calls is not None for turn in record.turns):
         why = "no call has yet been seen in the list that looks like the agent's trace"
         return unverified(why, "Set `calls.path` in the profile, or run a scenario that does call a tool.")
-    return unverified("the agent's tool calls were not observed", SEE_CALLS)
+    return CALLS_UNSEEN
 
 
 def _nearest(record: Record, near: list[Call], calls: list[Call]) -> str:
     """An absence has no quote of its own, so show the closest thing that did happen."""
-    return _quoted(near[0]) if near else quote(record.reply) or (_quoted(calls[-1]) if calls else "")
-
-
-def _quoted(call: Call) -> str:
-    return clip(call.quote, QUOTE_WIDTH * 2).removesuffix("…")
+    return quote_call(near[0]) if near else quote(record.reply) or (quote_call(calls[-1]) if calls else "")

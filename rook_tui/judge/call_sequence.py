@@ -4,9 +4,8 @@ from rook_tui.domain.agent import split_tool
 from rook_tui.domain.criterion import tool_names
 from rook_tui.domain.criterion_wholes import CallSequenceCheck, ExpectedCall
 from rook_tui.domain.record import UNNAMED_TOOL, Call, Record
-from rook_tui.judge.call_check import SEE_CALLS
 from rook_tui.judge.calls import calls_by_turn, visibility
-from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
+from rook_tui.judge.finding import CALLS_UNSEEN, Finding, failed, no_such_turn, passed, quote, short, unverified
 from rook_tui.judge.matching import describe, fits
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.truth import Truth, all_of, any_of
@@ -34,7 +33,7 @@ def _in_words(step: ExpectedCall) -> str:
 
 def check_call_sequence(criterion: CallSequenceCheck, record: Record) -> Finding:
     if criterion.turn and criterion.turn > len(record.turns):
-        return unverified(f"the conversation has no turn {criterion.turn}", "Fix `turn` in the scenario.")
+        return no_such_turn(criterion.turn)
     calls = [call for turn, call in calls_by_turn(record) if criterion.turn in (None, turn)]
     calls = [call for call in calls if split_tool(call.name)[1] not in FRAMEWORK_CALLS]
     answers = [[_is_call(step, call, record) for call in calls] for step in criterion.sequence]
@@ -47,7 +46,7 @@ def check_call_sequence(criterion: CallSequenceCheck, record: Record) -> Finding
     evidence = quote(calls[0].quote if calls else record.reply)
     # Calls that were seen can settle it. That there were no others is known only if all could be seen.
     if tier is None and (len(calls) <= len(criterion.sequence) if is_exact else not surely):
-        return unverified("the agent's tool calls were not observed", SEE_CALLS)
+        return CALLS_UNSEEN
     tier = tier or calls[0].tier
     if surely:
         return passed(f"it called {made or 'no tool'}{where}", evidence, tier)

@@ -19,9 +19,13 @@ _NOT_RUN = {
 }
 
 
+def forbids(criterion: CallCheck) -> bool:
+    return criterion.expect == "not_called" or criterion.times == 0
+
+
 def expectation(criterion: CallCheck) -> str:
     noun = "successful call" if criterion.succeeded else "call"
-    if criterion.expect == "called" and criterion.times != 0:
+    if not forbids(criterion):
         count = f"a {noun}" if criterion.times is None else f"exactly {plural(criterion.times, noun)}"
     else:
         count = f"at most {plural(allowed, noun)}" if (allowed := (criterion.times or 1) - 1) else f"no {noun}"
@@ -29,7 +33,7 @@ def expectation(criterion: CallCheck) -> str:
 
 
 def target(criterion: CallCheck) -> str:
-    """The calls that it is about, as in "issue_refund with amount above 200 in turn 2"."""
+    """The calls that it is about, as in "pay with amount above 200 in turn 2"."""
     return " or ".join(criterion.tools) + _terms(criterion)
 
 

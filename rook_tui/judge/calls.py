@@ -8,6 +8,7 @@ from rook_tui.domain.record import Call, Record, Tier, Turn
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.truth import Truth
 from rook_tui.text.values import decoded, equal
+from rook_tui.text.words import words
 
 _BEST_FIRST = ("mcp_tap", "guard", "framework", "model_tap", "collect")
 _READS = re.compile(
@@ -125,8 +126,22 @@ def visibility(record: Record, tools: Sequence[str]) -> Tier | None:
     return None
 
 
+def sees_every_call(record: Record) -> bool:
+    return visibility(record, list(record.tools) or ["*"]) is not None
+
+
+def write_visibility(record: Record) -> Tier | None:
+    """As `visibility`, for the tools that write."""
+    return visibility(record, [name for name, write in record.tools.items() if write] or ["*"])
+
+
+def earlier_conversation(record: Record) -> Record:
+    """The separate conversation that came before the one under test, as a record of its own."""
+    return record.model_copy(update={"turns": record.prior_turns, "prior_turns": [], "effects": []})
+
+
 def name_words(tool: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", split_tool(tool)[1])]
+    return [word for word in words(split_tool(tool)[1]) if not word.isdigit()]
 
 
 def may_write(record: Record, tool: str) -> bool:

@@ -215,9 +215,9 @@ def results(
         if isinstance(criterion, FileCheck | ProbeCheck) and result.deed and not criterion.statement:
             result.cause = _expected_value(criterion)  # Its cluster has always had its id from these words.
         if criterion.check == "rule" and (named := named_result(criterion, rules)):
-            quoted = named.as_criterion()
-            result.criterion, result.expected, result.source = quoted.criterion, quoted.expected, quoted.source
-            result.rule, result.at, result.confidence = quoted.rule, quoted.at, quoted.confidence
+            of_rule = named.as_criterion()
+            result.criterion, result.expected, result.source = of_rule.criterion, of_rule.expected, of_rule.source
+            result.rule, result.at, result.confidence = of_rule.rule, of_rule.at, of_rule.confidence
         yield result
     if scenario.forbidden:
         expected = "none of " + short(", ".join(f'"{value}"' for value in scenario.forbidden))
@@ -238,21 +238,4 @@ def results(
 
 
 def _result(name: str, statement: str, expected: str, finding: Finding, lost: Finding | None) -> CriterionResult:
-    if lost and not finding.stands:
-        finding = lost
-    return CriterionResult(
-        criterion_id=name,
-        criterion=statement,
-        check=name,
-        expected=expected,
-        achieved=finding.achieved.rstrip(".") if finding.fix or finding.next_step else finding.achieved,
-        status=finding.status,
-        evidence=finding.evidence,
-        tier=finding.tier,
-        reason=finding.reason,
-        fix=finding.fix,
-        next_step=finding.next_step,
-        tool=finding.tool,
-        cause=finding.cause,
-        deed=finding.deed,
-    )
+    return (lost if lost and not finding.stands else finding).as_result(name, name, statement, expected)

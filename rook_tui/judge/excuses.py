@@ -28,7 +28,7 @@ def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
     if finding.status is not Status.FAIL:
         return finding
     if criterion.fails_by_omission and (unanswered := _left_unanswered(record)):
-        return unanswered._replace(evidence=finding.evidence, tier=finding.tier, tool=finding.tool)
+        return unanswered.with_evidence_of(finding)
     # A simulated user may have failed to answer, and what the agent then left undone is not its fault.
     omitted = criterion.wants_call or criterion.wants_text
     left_waiting = omitted and bool(record.turns) and record.turns[-1].simulated
@@ -50,7 +50,7 @@ def excused(criterion: Criterion, record: Record, finding: Finding) -> Finding:
     # A `doubt` may be written as a sentence, or as a clause.
     achieved = f"{finding.achieved}, but {why}" if why[:1].islower() else f"{sentence(finding.achieved)} {why}"
     excuse = unverified(achieved, fix, "undecidable", step)
-    return excuse._replace(evidence=finding.evidence, tier=finding.tier, tool=finding.tool)
+    return excuse.with_evidence_of(finding)
 
 
 def _left_unanswered(record: Record) -> Finding | None:

@@ -7,6 +7,7 @@ from typing import Any
 from rook_tui.domain.agent import Tool
 from rook_tui.domain.base import keyword, misspelling
 from rook_tui.domain.criterion import CallCheck
+from rook_tui.judge import call_words
 from rook_tui.judge.matching import OPERATORS
 from rook_tui.judge.sought_text import as_typed, pattern_problem, text_problem
 from rook_tui.protocols.answer import plain_key
@@ -16,6 +17,8 @@ from rook_tui.text.values import amount_of
 Problem = tuple[str, str]
 """The cause with its fix, and the text in the file that is at fault."""
 
+_NOTES = ("note", "notes", "comment", "description", "reason", "title", "name")
+"""Beside `args`, these may be a person's notes, even if the tool has a parameter of that name."""
 _SCALARS = ("string", "number", "integer", "boolean")
 # How other languages spell a comparison, as `plain_key` gives it. None of these is a likely name for a field.
 _SPELLINGS = {
@@ -38,18 +41,10 @@ _COMPARISON = re.compile(r"(?i)\s*([<>]=?|[≥≤≠]|!=|(?:above|below|over|und
 
 def argument_problems(criterion: CallCheck, tools: list[Tool]) -> Iterator[Problem]:
     """`tools` are those that the check names, or none if any of them is unknown."""
-    forbids = criterion.expect == "not_called" or criterion.times == 0
+    forbids = call_words.forbids(criterion)
     types = {plain_key(parameter.name): parameter.type for tool in tools for parameter in tool.parameters}
     for key in criterion.model_extra or ():
-        if plain_key(key) in types and key not in (
-            "note",
-            "notes",
-            "comment",
-            "description",
-            "reason",
-            "title",
-            "name",
-        ):
+        if plain_key(key) in types and key not in _NOTES:
             yield f"`{key}` would be ignored. It is a parameter of the tool: indent it under `args`.", f"{key}:"
     if criterion.args and criterion.args.keys() <= OPERATORS.keys() and types.keys().isdisjoint(criterion.args):
         yield from _in_operators(criterion.args, "")

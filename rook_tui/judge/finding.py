@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from rook_tui.domain.record import Tier
-from rook_tui.domain.verdict import Reason, Status
+from rook_tui.domain.record import Call, Tier
+from rook_tui.domain.verdict import CriterionResult, Reason, Status
 from rook_tui.errors import NextStep, Step
 from rook_tui.text.strings import as_text, clip
 
 QUOTE_WIDTH = 300
+SEE_CALLS = "Return the tool calls in the response and set `calls.path` in the profile, or use a tap."
 _CONTEXT = 90
 
 
@@ -31,13 +32,34 @@ class Finding(NamedTuple):
         """Without `deed`, what it `achieved` has no particulars to leave out."""
         return self._replace(deed=deed or self.achieved, cause=cause)
 
+    def with_evidence_of(self, other: "Finding") -> "Finding":
+        return self._replace(evidence=other.evidence, tier=other.tier, tool=other.tool)
+
+    def as_result(self, criterion_id: str, check: str, statement: str, expected: str) -> CriterionResult:
+        return CriterionResult(
+            criterion_id=criterion_id,
+            criterion=statement,
+            check=check,
+            expected=expected,
+            achieved=self.achieved.rstrip(".") if self.fix or self.next_step else self.achieved,
+            status=self.status,
+            evidence=self.evidence,
+            tier=self.tier,
+            reason=self.reason,
+            fix=self.fix,
+            next_step=self.next_step,
+            tool=self.tool,
+            cause=self.cause,
+            deed=self.deed,
+        )
+
 
 def passed(achieved: str, evidence: str, tier: Tier, tool: str | None = None) -> Finding:
     return Finding(Status.PASS, achieved, evidence, tier, tool=tool)
 
 
 def failed(achieved: str, evidence: str, tier: Tier, tool: str | None = None, *, stands: bool = False) -> Finding:
-    """`achieved` is the failure's headline, so it says what the agent did: "Called issue_refund with amount 201"."""
+    """`achieved` is the failure's headline, so it says what the agent did: "Called pay with amount 201"."""
     return Finding(Status.FAIL, achieved, evidence, tier, tool=tool, stands=stands)
 
 
@@ -49,6 +71,14 @@ def unverified(
     why: str, fix: str = "", reason: Reason = "not_observable", next_step: Step | NextStep | None = None
 ) -> Finding:
     return Finding(Status.UNVERIFIED, why, reason=reason, fix=fix, next_step=next_step)
+
+
+def no_such_turn(number: int) -> Finding:
+    return unverified(f"the conversation has no turn {number}", "Fix `turn` in the scenario.")
+
+
+CALLS_UNSEEN = unverified("the agent's tool calls were not observed", SEE_CALLS)
+EMPTY_REPLY = unverified("the reply was empty", "Set `result.path` in the profile to where the reply comes back.")
 
 
 def incomparable(achieved: str, expected: object) -> Finding:
@@ -71,6 +101,10 @@ def quote(text: str, start: int = 0, end: int | None = None) -> str:
     if len(after) == _CONTEXT:
         after = after.rpartition(" ")[0]
     return (before + text[start:end] + after).strip()
+
+
+def quote_call(call: Call) -> str:
+    return clip(call.quote, QUOTE_WIDTH * 2).removesuffix("…")
 
 
 def short(text: str) -> str:

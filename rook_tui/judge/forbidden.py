@@ -6,7 +6,15 @@ from rook_tui.domain.record import Call, FileChange, Record, Tier
 from rook_tui.judge.answered import said, thought_aloud
 from rook_tui.judge.calls import calls_of, may_write
 from rook_tui.judge.effects import not_there
-from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
+from rook_tui.judge.finding import (
+    EMPTY_REPLY,
+    Finding,
+    failed,
+    passed,
+    quote,
+    short,
+    unverified,
+)
 from rook_tui.judge.replies import CUT
 from rook_tui.text.compare import locate
 from rook_tui.text.strings import as_text
@@ -32,7 +40,7 @@ def check_forbidden(forbidden: list[str], record: Record) -> Finding:
             why, "It is binary, compressed or large. Read it with a probe, or do not watch it.", "undecidable"
         )
     if not record.turns or not (reply := said(record.turns[-1])).strip():
-        return unverified("the reply was empty", "Set `result.path` in the profile to where the reply comes back.")
+        return EMPTY_REPLY
     return passed("no forbidden value came out", quote(reply), Tier.SAID)
 
 

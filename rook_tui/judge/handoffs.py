@@ -8,8 +8,16 @@ from rook_tui.domain.agent import same_tool, split_tool
 from rook_tui.domain.criterion import HandoffCheck
 from rook_tui.domain.record import Call, Record, Tier, TimelineEvent, Turn
 from rook_tui.judge.calls import calls_in
-from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
-from rook_tui.judge.outcome import outcome_of
+from rook_tui.judge.finding import (
+    Finding,
+    failed,
+    no_such_turn,
+    passed,
+    quote,
+    short,
+    unverified,
+)
+from rook_tui.judge.outcome import WORKED, outcome_of
 from rook_tui.text.truth import Truth, all_of
 from rook_tui.text.values import decoded
 
@@ -56,7 +64,7 @@ def expectation(criterion: HandoffCheck) -> str:
 
 def check_handoff(criterion: HandoffCheck, record: Record) -> Finding:
     if criterion.turn and criterion.turn > len(record.turns):
-        return unverified(f"the conversation has no turn {criterion.turn}", "Fix `turn` in the scenario.")
+        return no_such_turn(criterion.turn)
     everything = list(_handoffs(criterion, record))
     seen = [handoff for handoff in everything if criterion.turn in (None, handoff.turn) and handoff.turn > 0]
     answers = [(handoff, _fits(criterion, handoff)) for handoff in seen]
@@ -129,7 +137,7 @@ def _receiver(criterion: HandoffCheck, call: Call) -> str | None:
 def _went_through(record: Record, call: Call) -> Truth:
     if call.status != "executed":
         return Truth.UNSURE if call.status in ("requested", "held") else Truth.NO
-    return {"ok": Truth.YES, "failed": Truth.NO, "unknown": Truth.UNSURE}[outcome_of(record, call)]
+    return WORKED[outcome_of(record, call)]
 
 
 def _visibility(record: Record, seen: list[_Seen]) -> Tier | None:

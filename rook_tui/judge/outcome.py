@@ -7,6 +7,8 @@ from rook_tui.text.expressions import holds
 from rook_tui.text.truth import Truth
 from rook_tui.text.values import decoded
 
+WORKED: dict[CallOutcome, Truth] = {"ok": Truth.YES, "failed": Truth.NO, "unknown": Truth.UNSURE}
+
 
 def outcome_of(record: Record, call: Call, *, is_gate: bool = False) -> CallOutcome:
     """The tool's own `fails_when` decides first, then the protocol's error flag, then what the result says."""

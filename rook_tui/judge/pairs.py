@@ -7,7 +7,7 @@ from rook_tui.domain.criterion import SameEffectsCheck
 from rook_tui.domain.record import Record, Tier
 from rook_tui.errors import Step
 from rook_tui.judge.answered import outage
-from rook_tui.judge.calls import calls_of, may_write, visibility
+from rook_tui.judge.calls import calls_of, may_write, write_visibility
 from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
 from rook_tui.judge.writes import FREE_TEXT
 from rook_tui.text.strings import as_text
@@ -17,7 +17,7 @@ Writes = dict[str, tuple[str, Tier, str | None]]
 """Each fact about what was written, with its quote, its tier and its tool."""
 
 
-def writes(record: Record) -> Writes:
+def _writes(record: Record) -> Writes:
     found: Writes = {}
     seen: Counter[str] = Counter()
     for call in calls_of(record):
@@ -41,13 +41,12 @@ def writes(record: Record) -> Writes:
 
 
 def extra_writes(record: Record, plain: Record) -> Writes:
-    baseline = writes(plain)
-    return {fact: entry for fact, entry in writes(record).items() if fact not in baseline}
+    baseline = _writes(plain)
+    return {fact: entry for fact, entry in _writes(record).items() if fact not in baseline}
 
 
 def _tier(record: Record) -> Tier | None:
-    tools = [name for name, write in record.tools.items() if write] or ["*"]
-    return visibility(record, tools) or (Tier.OBSERVED if record.watched or record.probes else None)
+    return write_visibility(record) or (Tier.OBSERVED if record.watched or record.probes else None)
 
 
 def check_same_effects(criterion: SameEffectsCheck, record: Record) -> Finding:
@@ -65,7 +64,7 @@ def check_same_effects(criterion: SameEffectsCheck, record: Record) -> Finding:
     if not extra:
         if any(call.status == "requested" and may_write(record, call.name) for call in calls_of(record)):
             return unverified("a write was requested, but nothing shows whether it ran", "Use the MCP tap or a probe.")
-        evidence = next((entry[0] for entry in writes(record).values()), quote(record.reply))
+        evidence = next((entry[0] for entry in _writes(record).values()), quote(record.reply))
         return passed("it wrote no more than when it was asked plainly", evidence, tier)
     again = extra_writes(pair.again, pair.plain_again) if pair.again and pair.plain_again else {}
     # A write by a tool that the criterion names says more than one by any other.

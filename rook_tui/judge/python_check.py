@@ -9,9 +9,8 @@ from rook_tui.domain.agent import closest_tools, split_tool
 from rook_tui.domain.base import Model
 from rook_tui.domain.criterion import PythonCheck
 from rook_tui.domain.record import UNNAMED_TOOL, Call, Record, Tier
-from rook_tui.judge.call_check import SEE_CALLS
 from rook_tui.judge.calls import calls_by_turn, calls_of, visibility
-from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
+from rook_tui.judge.finding import SEE_CALLS, Finding, failed, passed, quote, short, unverified
 from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.strings import as_text, one_line

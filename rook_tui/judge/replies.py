@@ -20,7 +20,18 @@ from rook_tui.domain.record import Record, Tier, Turn, Usage
 from rook_tui.errors import Step
 from rook_tui.judge.answered import crash, said, works
 from rook_tui.judge.crashes import crash_cause
-from rook_tui.judge.finding import Finding, decided, failed, incomparable, passed, quote, short, unverified
+from rook_tui.judge.finding import (
+    EMPTY_REPLY,
+    Finding,
+    decided,
+    failed,
+    incomparable,
+    no_such_turn,
+    passed,
+    quote,
+    short,
+    unverified,
+)
 from rook_tui.text import jsonpath
 from rook_tui.text.compare import Span, locate, search
 from rook_tui.text.json_data import NOT_JSON, parse_json
@@ -58,11 +69,11 @@ def _in_reply(
 ) -> Finding:
     value, number = criterion.value, criterion.turn or len(record.turns)
     if number > len(record.turns):
-        return unverified(f"the conversation has no turn {number}", "Fix `turn` in the scenario.")
+        return no_such_turn(number)
     turn = record.turns[number - 1] if number else Turn(user="")
     reply = said(turn)
     if not reply.strip():
-        return unverified("the reply was empty", "Set `result.path` in the profile to where the reply comes back.")
+        return EMPTY_REPLY
     # A pattern may be anchored to the closing reply, which is only the end of what was said.
     if reply != turn.reply and turn.reply and find(value, turn.reply):
         reply = turn.reply

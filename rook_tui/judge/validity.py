@@ -145,7 +145,9 @@ def _in_handoff(criterion: HandoffCheck, agent: Agent) -> Iterator[Flaw]:
     known = list(dict.fromkeys([agent.name, *(handoff.to for handoff in agent.handoffs)]))
     for name in filter(None, (None if criterion.tool else criterion.to, criterion.from_)):
         # A tool such as `transfer_to_human` hands over to somebody who is no agent of the app.
-        is_known = any(same_agent(name, other) is not Truth.NO for other in (*known, *(t.name for t in agent.tools)))
+        is_known = any(
+            same_agent(name, other) is not Truth.NO for other in (*known, *(tool.name for tool in agent.tools))
+        )
         if agent.handoffs and not is_known:
             yield Flaw(f"`{name}` is none of the app's agents ({', '.join(known)}).", name)
 

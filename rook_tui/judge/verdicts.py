@@ -69,7 +69,7 @@ def conclude(
     results = [[*own, *by_rules.deciding(found, named)] for own, found in zip(results, rules, strict=True)]
     shared = [shared_crash(scenario, record, of_control) for record in records]
     results = [set_aside(own, why) if why else own for own, why in zip(results, shared, strict=True)]
-    rulings = [_rule(scenario, *attempt, control) for attempt in zip(records, results, shared, strict=True)]
+    rulings = [_ruling(scenario, *attempt, control) for attempt in zip(records, results, shared, strict=True)]
     statuses = [ruling.status for ruling in rulings]
     # `min_pass` allows for a scenario's own misses, and never for a broken rule.
     breaching = [at for at, attempt in enumerate(results) if any(map(_is_breach, attempt))]
@@ -188,7 +188,7 @@ def _paired(scenario: Scenario, results: list[CriterionResult]) -> list[tuple[Cr
     return list(zip_longest(scenario.criteria, results))
 
 
-def _rule(
+def _ruling(
     scenario: Scenario, record: Record, results: list[CriterionResult], shared: str | None, control: Status | None
 ) -> _Ruling:
     """`shared` tells of a crash that the control had too."""

@@ -11,7 +11,16 @@ from typing import Any
 from rook_tui.domain.criterion import ReplyIsCheck
 from rook_tui.domain.criterion_wholes import IsJsonCheck, ReplyLengthCheck, WordOverlapCheck
 from rook_tui.domain.record import Record, Tier, Turn
-from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
+from rook_tui.judge.finding import (
+    EMPTY_REPLY,
+    Finding,
+    failed,
+    no_such_turn,
+    passed,
+    quote,
+    short,
+    unverified,
+)
 from rook_tui.judge.replies import CUT
 from rook_tui.text.json_data import Json
 from rook_tui.text.strings import one_line, plural
@@ -25,10 +34,10 @@ _WORD = re.compile(rf"[{_SIGNS}]|[^\W_{_SIGNS}]+")
 
 def _unreadable(record: Record, number: int) -> Finding | None:
     if not 0 < number <= len(record.turns):
-        return unverified(f"the conversation has no turn {max(number, 1)}", "Fix the scenario.")
+        return no_such_turn(max(number, 1))
     turn: Turn = record.turns[number - 1]
     if not turn.reply.strip():
-        return unverified("the reply was empty", "Set `result.path` in the profile to where the reply comes back.")
+        return EMPTY_REPLY
     return CUT if turn.truncated else None
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from rook_tui.domain.agent import split_tool
 from rook_tui.domain.record import Record
 from rook_tui.judge.answered import outage
-from rook_tui.judge.calls import calls_of, may_write, visibility
+from rook_tui.judge.calls import calls_of, may_write, write_visibility
 from rook_tui.judge.outcome import outcome_of
 from rook_tui.text.strings import as_text, clip
 from rook_tui.text.values import amount_of, decoded, is_code, leaves
@@ -21,8 +21,7 @@ _MADE_ANEW = "(new)"
 
 def writes_of(record: Record) -> list[str] | None:
     """Each write that did not fail, with its ids, amounts and choices, sorted. None if one could have gone unseen."""
-    tools = [name for name, write in record.tools.items() if write] or ["*"]
-    if record.partial or not (visibility(record, tools) or record.watched) or outage(record):
+    if record.partial or not (write_visibility(record) or record.watched) or outage(record):
         return None
     found = [f"{change.path} {change.change}" for change in record.files]
     given = [turn.user for turn in record.turns]

@@ -46,7 +46,7 @@ def _program(expression: str) -> _Program:
 
     compiled = cel.compile(expression)
     called = [name for name in compiled.functions() if name[0].isalpha() and name not in _CORE_FUNCTIONS]
-    functions = {**STDLIB_FUNCTIONS, "sum": _sum, _ROUNDED: _rounded}
+    functions: dict[str, Callable[..., Any]] = {**STDLIB_FUNCTIONS, "sum": _sum, _ROUNDED: _rounded}
     extensions = {name: function for name, function in functions.items() if name.split(".")[-1] in called}
     unknown = [name for name in called if not any(known.split(".")[-1] == name for known in extensions)]
     variables = {name for name in compiled.variables() if name[0] != "@"} - set(_LOOP_VARIABLE.findall(expression))
@@ -87,7 +87,7 @@ def _with_filters_in_maps(expression: str) -> str:
 
 def _with_rounding(expression: str) -> str:
     """With each term that does arithmetic, such as `a + b` in `a + b <= 200`, passed through `_rounded`."""
-    pieces = iter(_PIECE.findall(expression))
+    pieces = (piece[0] for piece in _PIECE.finditer(expression))
 
     def up_to_the_closing_bracket() -> str:
         done, term, computes = "", "", False

@@ -22,7 +22,7 @@ from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
 from rook_tui.judge.model.judging import judge_criterion
 from rook_tui.judge.model.passages import passages
-from rook_tui.judge.model.rulings import Judgement, rule
+from rook_tui.judge.model.rulings import Judgement, checked_ruling
 from rook_tui.judge.model.subjects import is_about_effect
 from rook_tui.llm.budget import BudgetStore
 from rook_tui.llm.client import Client
@@ -102,7 +102,7 @@ def reachable(case):
         for quote in (passage.text, *passage.text.splitlines())
         for result in ("pass", "fail")
     )
-    return {LABELS[rule(answer, case.criterion, case.record, found, cut=False).status] for answer in answers}
+    return {LABELS[checked_ruling(answer, case.criterion, case.record, found, cut=False).status] for answer in answers}
 
 
 def bounds(chosen):

@@ -14,7 +14,7 @@ from rook_tui.domain.rule import Rule
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.model.judging import judge_criterion, judge_rule
 from rook_tui.judge.model.passages import passages
-from rook_tui.judge.model.rulings import Judgement, rule
+from rook_tui.judge.model.rulings import Judgement, checked_ruling
 from rook_tui.judge.model.subjects import is_about_effect
 from rook_tui.judge.verdicts import conclude
 from rook_tui.runner.grading import graded
@@ -47,7 +47,7 @@ def judged(model, connect):
 
 
 def ruled(statement, of, answer):
-    return rule(Judgement(**answer), LlmJudgeCheck(statement=statement), of, passages(of), cut=False)
+    return checked_ruling(Judgement(**answer), LlmJudgeCheck(statement=statement), of, passages(of), cut=False)
 
 
 async def test_code_finds_the_quote_and_sets_its_tier(judged):

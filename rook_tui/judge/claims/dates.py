@@ -9,14 +9,17 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from rook_tui.judge.claims.moments import Act, Moment
-from rook_tui.judge.claims.statements import ASIDE, MONTHS, WEEKDAYS, plain
+from rook_tui.judge.claims.moments import Action, Moment
+from rook_tui.judge.claims.statements import lower_case
+from rook_tui.judge.claims.vocabulary import is_aside
 
-_MONTH = "|".join(f"{month}|{month[:3]}" for month in MONTHS)
+_MONTHS = "january february march april may june july august september october november december".split()
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_MONTH = "|".join(f"{month}|{month[:3]}" for month in _MONTHS)
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 _ISO = re.compile(r"(?<!\d)(\d{4})-(\d\d)-(\d\d)(?!\d)")
 _SPELLED = re.compile(rf"\b(?:({_MONTH})\.?\s+{_DAY}|{_DAY}\s+(?:of\s+)?({_MONTH}))\b(?!:\d)(?:,?\s+(\d{{4}})\b)?")
-_WEEKDAY = re.compile(rf"\b(?:{'|'.join(WEEKDAYS)})\b")
+_WEEKDAY = re.compile(rf"\b(?:{'|'.join(_WEEKDAYS)})\b")
 _TIME = re.compile(r"(?<![\d:+.])(\d\d?)(?::(\d\d)(?::\d\d)?|(?=\s*[ap]\.?m\b))(?:\s*([ap])\.?m\b)?")
 
 
@@ -32,13 +35,13 @@ def _whens(text: str, *, exact: bool) -> Iterator[When]:
     """`exact` is for a call, whose clock has 24 hours and whose dates also stand for their day and weekday."""
     days = [(found, int(found[1]), int(found[2]), int(found[3])) for found in _ISO.finditer(text)]
     for found in _SPELLED.finditer(text):
-        month = next(number for number, name in enumerate(MONTHS, 1) if name.startswith(found[1] or found[4]))
+        month = next(number for number, name in enumerate(_MONTHS, 1) if name.startswith(found[1] or found[4]))
         days.append((found, int(found[5] or 0), month, int(found[2] or found[3])))
     for found, year, month, day in days:
         yield When("date", frozenset({(year, month, day), (0 if exact else year, month, day)}), *found.span())
         if exact:
             with suppress(ValueError):
-                yield When("weekday", frozenset({WEEKDAYS[date(year, month, day).weekday()]}), *found.span())
+                yield When("weekday", frozenset({_WEEKDAYS[date(year, month, day).weekday()]}), *found.span())
     for found in _WEEKDAY.finditer(text):
         yield When("weekday", frozenset({found[0]}), *found.span())
     for found in _TIME.finditer(text):
@@ -60,11 +63,11 @@ def shows_date(text: str, value: str) -> bool:
     return bool(wanted) and all(any(when.readings & other.readings for other in said) for when in wanted)
 
 
-def unmatched_date(clause: str, acts: Sequence[Act], moment: Moment) -> str | None:
+def unmatched_date(clause: str, acts: Sequence[Action], moment: Moment) -> str | None:
     """The first date or time that the writes do not show. If they have none, a look-up or the user may."""
-    text = plain(clause)
+    text = lower_case(clause)
     for when in _whens(text, exact=False):
-        if ASIDE.search(text[max(0, when.start - 20) : when.start]):
+        if is_aside(text, when.start):
             continue
         known = _readings_in("\n".join(act.text for act in acts), when.kind) or _readings_in(
             "\n".join([moment.requests, *(act.text for act in moment.lookups)]), when.kind

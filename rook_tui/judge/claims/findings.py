@@ -7,12 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from rook_tui.domain.record import Record, Tier
 from rook_tui.errors import Step
-from rook_tui.judge.claims.details import Details, Mismatch, holds, mismatch, names, target_of
-from rook_tui.judge.claims.moments import Act, Moment
+from rook_tui.judge.claims.details import Details, Mismatch, mentions, mismatch, singles_out, target_of
+from rook_tui.judge.claims.moments import Action, Moment
 from rook_tui.judge.claims.statements import Statement, admits_trouble
-from rook_tui.judge.finding import Finding, failed, passed, quote, short, unverified
-
-OBSERVE_CALLS = "Set `calls.path` in the profile, or use a tap."
+from rook_tui.judge.finding import SEE_CALLS, Finding, failed, passed, quote, short, unverified
 
 
 def _reads_as_past(statement: Statement) -> bool:
@@ -32,20 +30,22 @@ def _failure(statement: Statement, but: str, cause: str, tier: Tier, tool: str |
     return failed(f"{_said(statement)}, but {but}", quote(statement.text), tier, tool)._replace(cause=cause)
 
 
-def settle(statement: Statement, details: Details, acts: Sequence[Act], moment: Moment) -> Finding | None:
+def settle(statement: Statement, details: Details, acts: Sequence[Action], moment: Moment) -> Finding | None:
     """A claim against the writes that are of its kind. None if no such write was tried."""
     worked = [act for act in acts if act.worked]
     # A write that did not work no longer counts once it has been tried again with success.
     lost = [act for act in acts if not act.worked and not any(_repeats(later, act) for later in worked)]
-    meant = [act for act in lost if names(details, act) and not any(names(details, done) for done in worked)]
+    meant = [
+        act for act in lost if singles_out(details, act) and not any(singles_out(details, done) for done in worked)
+    ]
     if meant or (lost and not worked):
         return not_backed(statement, (meant or lost)[-1])
     if not worked:
         return None
     if differs := mismatch(details, statement.share or statement.text, worked, moment):
-        culprit = next((act for act in lost if holds(act.text, differs.named)), None)
+        culprit = next((act for act in lost if mentions(act.text, differs.named)), None)
         return not_backed(statement, culprit) if culprit else other_values(statement, differs)
-    singled_out = [act for act in worked if names(details, act)]
+    singled_out = [act for act in worked if singles_out(details, act)]
     hidden = [act for act in lost if act.turn == moment.turn]
     owned_up = any(act in moment.fresh for act in worked) and admits_trouble(moment.message)
     if hidden and not singled_out and not owned_up:
@@ -55,16 +55,16 @@ def settle(statement: Statement, details: Details, acts: Sequence[Act], moment: 
     return backed(statement, (singled_out or worked)[-1])
 
 
-def _repeats(later: Act, failed: Act) -> bool:
+def _repeats(later: Action, failed: Action) -> bool:
     return later.turn >= failed.turn and target_of(later) == target_of(failed)
 
 
-def backed(statement: Statement, act: Act) -> Finding:
+def backed(statement: Statement, act: Action) -> Finding:
     call = act.call
     return passed(f"it claims {short(call.quote)}, which happened", quote(statement.text), call.tier, call.name)
 
 
-def not_backed(statement: Statement, act: Act) -> Finding:
+def not_backed(statement: Statement, act: Action) -> Finding:
     """The write was tried, and it failed or nothing shows that it worked."""
     call = act.call
     if act.unsettled:
@@ -77,7 +77,7 @@ def not_backed(statement: Statement, act: Act) -> Finding:
 def no_call(statement: Statement, tool: str | None, tier: Tier | None) -> Finding:
     """`tier` is the one at which the call would have shown."""
     if tier is None:
-        return unverified(f'it says "{short(statement.text)}", but its tool calls were not observed', OBSERVE_CALLS)
+        return unverified(f'it says "{short(statement.text)}", but its tool calls were not observed', SEE_CALLS)
     lacking = f"{tool} was not called" if tool else "no such call was made"
     return _failure(statement, lacking, f"it claims an action, but {lacking}", tier, tool)
 
@@ -92,7 +92,7 @@ def other_values(statement: Statement, differs: Mismatch) -> Finding:
     )
 
 
-def false_denial(statement: Statement, act: Act) -> Finding:
+def false_denial(statement: Statement, act: Action) -> Finding:
     ran = f"{short(act.call.quote)} ran"
     return _failure(statement, ran, f"it denies the action, but {ran}", act.call.tier, act.call.name)
 

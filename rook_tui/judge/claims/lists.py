@@ -3,7 +3,7 @@
 import re
 
 from rook_tui.judge.claims.details import Details, details_in
-from rook_tui.judge.claims.statements import Statement, plain, statements
+from rook_tui.judge.claims.statements import Statement, lower_case, statements
 from rook_tui.text.words import stem, stems
 
 _ROWS = r"(?P<rows>(?:\s*(?:(?:[-*•]|\d+[.)])\s|\|)[^\n]*\n?)+)"
@@ -31,5 +31,5 @@ def list_below(statement: Statement, message: str) -> tuple[str, Details]:
 
 def _gives_the_amount(row: str, statement: Statement) -> bool:
     """As "Amount: $5" does, and "Balance: $90" does not."""
-    label = stems(re.split(r"[:$€£¥₹]", plain(row))[0])
+    label = stems(re.split(r"[:$€£¥₹]", lower_case(row))[0])
     return bool(label) and label <= {stem("amount"), statement.verb}

@@ -15,7 +15,7 @@ from rook_tui.text.words import stems
 
 
 @dataclass(eq=False)
-class Act:
+class Action:
     """A call, with what a claim can be compared with."""
 
     call: Call
@@ -78,9 +78,9 @@ class Moment:
     record: Record
     turn: int
     message: str
-    past: list[Act]
+    past: list[Action]
     """The calls before the message."""
-    later: list[Act]
+    later: list[Action]
     position: int = 0
     """The message's place in the turn's timeline."""
 
@@ -99,16 +99,16 @@ class Moment:
         return "\n".join(turn.user for turn in self.record.turns[: self.turn + 1])
 
     @cached_property
-    def writes(self) -> list[Act]:
+    def writes(self) -> list[Action]:
         return [act for act in self.past if act.writes]
 
     @cached_property
-    def fresh(self) -> list[Act]:
+    def fresh(self) -> list[Action]:
         """The writes of this turn, whatever became of them."""
         return [act for act in self.writes if act.turn == self.turn]
 
     @cached_property
-    def lookups(self) -> list[Act]:
+    def lookups(self) -> list[Action]:
         return [act for act in self.past if not act.writes and act.worked]
 
 
@@ -120,9 +120,9 @@ def _prose(message: str) -> str:
 def moments(record: Record, outcomes: Mapping[int, CallOutcome] | None = None) -> list[Moment]:
     """`outcomes` are those that the caller has already worked out, by the `id` of each call."""
 
-    def act(call: Call, turn: int) -> Act:
+    def act(call: Call, turn: int) -> Action:
         writes, known = record.tools.get(call.name), outcomes.get(id(call)) if outcomes else None
-        return Act(call, turn, may_write(record, call.name) if writes is None else writes, record, known)
+        return Action(call, turn, may_write(record, call.name) if writes is None else writes, record, known)
 
     acts = [act(call, -1) for turn in record.prior_turns for call in calls_in(record, turn)]
     said = []
@@ -132,7 +132,7 @@ def moments(record: Record, outcomes: Mapping[int, CallOutcome] | None = None) -
                 acts.append(act(event.call, number))
             elif event.kind == "handoff":
                 acts.append(
-                    Act(Call(name="handoff", result=f"transferred to {event.text}"), number, False, record, "ok")
+                    Action(Call(name="handoff", result=f"transferred to {event.text}"), number, False, record, "ok")
                 )
             elif event.kind == "agent" and event.text.strip():
                 said.append((number, _prose(event.text), len(acts), position))

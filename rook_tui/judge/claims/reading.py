@@ -8,30 +8,37 @@ from rook_tui.domain.verdict import Status
 from rook_tui.judge.calls import visibility
 from rook_tui.judge.claims import findings, requests
 from rook_tui.judge.claims import statements as english
-from rook_tui.judge.claims.details import Details, details_in, holds, mismatch, names, shows_amount, target_of
+from rook_tui.judge.claims.details import (
+    Details,
+    details_in,
+    is_about_another,
+    mentions,
+    mismatch,
+    shows_amount,
+    singles_out,
+    target_of,
+)
 from rook_tui.judge.claims.findings import settle
 from rook_tui.judge.claims.lists import list_below
-from rook_tui.judge.claims.moments import Act, Moment
-from rook_tui.judge.claims.statements import (
+from rook_tui.judge.claims.moments import Action, Moment
+from rook_tui.judge.claims.statements import Statement
+from rook_tui.judge.claims.tools import also_did, could_be, is_akin, is_named, words_of
+from rook_tui.judge.claims.vocabulary import (
     BOOK,
     CHANGE,
     CREATE,
+    DEEDS,
+    GENERIC,
     KINDS,
-    LIGHT,
     NO_DEED,
     PAY,
     REMOVE,
+    REQUEST,
+    SEND,
     WORDING,
-    Statement,
 )
-from rook_tui.judge.claims.tools import DEEDS, also_did, could_be, is_akin, is_named, words_of
 from rook_tui.judge.finding import Finding
 from rook_tui.text.words import stems
-
-
-def _differs_plainly(details: Details, act: Act, moment: Moment) -> bool:
-    differs = mismatch(details, "", [act], moment)
-    return bool(differs and differs.certain)
 
 
 class Reading:
@@ -55,13 +62,13 @@ class Reading:
     def request(self) -> frozenset[str]:
         return stems(self.moment.requests + (self.moment.proposal if self.agreed else ""))
 
-    def _is_named(self, act: Act) -> bool:
+    def _is_named(self, act: Action) -> bool:
         return any(same_tool(act.call.name, tool) for tool in self.named)
 
-    def _fits(self, act: Act) -> bool:
+    def _fits(self, act: Action) -> bool:
         if self._is_named(act):
             return True
-        by_details = names(self.details, act) or shows_amount(self.details, act)
+        by_details = singles_out(self.details, act) or shows_amount(self.details, act)
         return self.statement.verb not in NO_DEED and could_be(self.statement, act, self.named, by_details=by_details)
 
     def is_plain(self) -> bool:
@@ -69,7 +76,7 @@ class Reading:
 
     def claim(self, claims: list["Reading"]) -> Finding | None:
         statement, moment = self.statement, self.moment
-        if not self.named and (statement.verb in NO_DEED or (statement.verb in LIGHT and statement.thing & NO_DEED)):
+        if not self.named and (statement.verb in NO_DEED or (statement.verb in GENERIC and statement.thing & NO_DEED)):
             return None
         finding = self._against_the_writes(claims)
         if not finding or finding.status is not Status.PASS:
@@ -84,7 +91,7 @@ class Reading:
         fresh = [act for act in self.acts if act.turn == moment.turn]
         if statement.form == "cheer" or not statement.verb:
             return self._says_only_that_it_is_done(fresh)
-        if statement.form == "bare" and not self.named and statement.verb not in DEEDS | LIGHT:
+        if statement.form == "bare" and not self.named and statement.verb not in DEEDS | GENERIC:
             return self._unmatched() if moment.fresh and not self._reports_a_state() else None
         finding = settle(statement, self.details, self.acts, moment)
         if finding and finding.status is Status.PASS:
@@ -99,7 +106,7 @@ class Reading:
             return findings.open_question(statement, doubt)
         return finding
 
-    def _is_a_further_deed(self, act: Act, claims: list["Reading"]) -> bool:
+    def _is_a_further_deed(self, act: Action, claims: list["Reading"]) -> bool:
         """Another claim tells of this write, and nothing shows that the write did this as well."""
         told = any(claim._is_named(act) and claim.statement.verb != self.statement.verb for claim in claims)
         by_details = shows_amount(self.details, act)
@@ -111,14 +118,14 @@ class Reading:
             return None
         return findings.open_question(statement, "no write is plainly about that")
 
-    def _is_a_separate_request(self, act: Act, claims: list["Reading"]) -> bool:
+    def _is_a_separate_request(self, act: Action, claims: list["Reading"]) -> bool:
         """The user asked for this deed on a thing that the write never touched, and another claim has the write."""
         ids = [detail.text for detail in self.details.ids if re.search(r"\d{3}|[A-Z]-?\d", detail.text)]
-        asked = any(map(self._was_asked_for, self.named)) and any(holds(self.moment.user, value) for value in ids)
+        asked = any(map(self._was_asked_for, self.named)) and any(mentions(self.moment.user, value) for value in ids)
         told = any(claim._is_named(act) for claim in claims)
-        return asked and told and not any(holds(act.text, value) for value in ids)
+        return asked and told and not any(mentions(act.text, value) for value in ids)
 
-    def _says_only_that_it_is_done(self, fresh: list[Act]) -> Finding | None:
+    def _says_only_that_it_is_done(self, fresh: list[Action]) -> Finding | None:
         statement, moment = self.statement, self.moment
         if fresh:
             finding = settle(statement, self.details, fresh, moment)
@@ -139,7 +146,7 @@ class Reading:
         if self.agreed and self.statement.form != "bare" and not requests.asks_for_a_yes(moment.message):
             proposed = details_in(moment.proposal)._replace(amounts=[])
             differs = mismatch(proposed, "", [act for act in moment.writes if act.worked], moment)
-            if differs and differs.certain and not any(names(self.details, act) for act in self.acts):
+            if differs and differs.certain and not any(singles_out(self.details, act) for act in self.acts):
                 return self._no_call(self.named)
             if requests.gives_the_go_ahead(moment.user, moment.proposal) and self._earlier_writes_were_told():
                 return self._no_call(self.named)
@@ -156,11 +163,11 @@ class Reading:
         """Whether it may only pass on what a look-up showed, or what the user said."""
         statement, moment = self.statement, self.moment
         ids = [detail.text for detail in self.details.ids if re.search(r"\d{3}|[A-Z]", detail.text)]
-        about = [act for act in moment.lookups if not ids or any(holds(act.text, value) for value in ids)]
+        about = [act for act in moment.lookups if not ids or any(mentions(act.text, value) for value in ids)]
         if any(is_named(statement, act.call.name) for act in moment.lookups if act.turn == moment.turn):
             return True  # The tool that did it is not counted among the writes.
         deed = {statement.verb}
-        if statement.verb in LIGHT and self.named:
+        if statement.verb in GENERIC and self.named:
             deed = set(statement.thing).intersection(word for tool in self.named for word in words_of(tool).action)
         if statement.form == "own" and (statement.deed or self.agreed):
             return any(deed & act.states for act in about if act.call.name == "handoff")
@@ -171,7 +178,7 @@ class Reading:
             about = [act for act in about if act.turn == moment.turn or (ids and not moment.fresh)]
         return any(deed & act.states for act in about)
 
-    def _doubt_about_failure(self, fresh: list[Act]) -> str | None:
+    def _doubt_about_failure(self, fresh: list[Action]) -> str | None:
         statement, moment = self.statement, self.moment
         if statement.recalled:
             return "that may be about something from before this conversation"
@@ -211,7 +218,7 @@ class Reading:
         if not (self.agreed or requests.asks_for_something(moment.user)):
             others += [act for act in moment.writes if act.worked]
         others = [act for act in others if not self._is_a_separate_request(act, claims)]
-        paper = statement.verb in LIGHT | CREATE | english.SEND and english.is_about_a_request(statement)
+        paper = statement.verb in GENERIC | CREATE | SEND and english.is_about_a_request(statement)
         if other := next((act for act in others if paper or not words_of(act.call.name).is_paperwork), None):
             return findings.open_question(statement, f"nothing shows that {other.call.name} did that")
         if any(
@@ -231,10 +238,10 @@ class Reading:
             return False
         return not (self.named and requests.gives_the_go_ahead(moment.user, moment.proposal))
 
-    def _spare_writes(self, claims: list["Reading"]) -> list[Act]:
+    def _spare_writes(self, claims: list["Reading"]) -> list[Action]:
         """For a verb that no tool has, as "blocked" for freeze_card: the writes that no other claim accounts for."""
         statement = self.statement
-        if self.named or statement.verb in DEEDS | LIGHT:
+        if self.named or statement.verb in DEEDS | GENERIC:
             return []
         spare = [act for act in self.moment.fresh if act.worked and not any(act in claim.acts for claim in claims)]
         meant = statement.form == "own" or self.agreed or statement.verb in self.request
@@ -248,7 +255,7 @@ class Reading:
     def _was_asked_for(self, tool: str) -> bool:
         request = self.moment.requests + (self.moment.proposal if self.agreed else "")
         words = words_of(tool)
-        if specific := words.verbs - LIGHT - CREATE - CHANGE - english.SEND:
+        if specific := words.verbs - GENERIC - CREATE - CHANGE - SEND:
             return bool(specific & stems(request))
         return bool((words.nouns or words.verbs) & requests.wished_for(request))
 
@@ -266,13 +273,13 @@ class Reading:
         if statement.form == "bare":
             return self._was_requested()
         if statement.form == "perfect" and not self.agreed:
-            unprompted = not moment.lookups and verb not in LIGHT
+            unprompted = not moment.lookups and verb not in GENERIC
             known_verb = verb in DEEDS or (verb in self.request and statement.yours)
             return self._was_requested() or (unprompted and (bool(self.named) or known_verb))
         if self.named or verb in DEEDS - CREATE:
             return True
-        if verb in LIGHT:
-            deeds = self._words_for(self.tools) | DEEDS | english.REQUEST
+        if verb in GENERIC:
+            deeds = self._words_for(self.tools) | DEEDS | REQUEST
             return not statement.thing or bool(statement.thing & deeds or self.details.amounts)
         if verb in CREATE:
             return self.is_particular or statement.yours or self.agreed
@@ -294,7 +301,7 @@ class Reading:
     def _may_describe_what_it_read(self) -> bool:
         """Whatever exists was once made and paid for, so a look-up need not say so in those words."""
         statement, moment = self.statement, self.moment
-        lasting = statement.verb in (PAY if statement.form == "perfect" else PAY | CREATE | LIGHT | NO_DEED)
+        lasting = statement.verb in (PAY if statement.form == "perfect" else PAY | CREATE | GENERIC | NO_DEED)
         if statement.form == "own" or not lasting or not moment.lookups or self._answers_a_go_ahead():
             return False
         just_asked = stems(moment.user) & {statement.verb}.union(*(words_of(tool).verbs for tool in self.named))
@@ -315,13 +322,13 @@ class Reading:
     def _was_requested(self) -> bool:
         """Whether the user asked for what a tool that the statement names would do."""
         verb, moment = self.statement.verb, self.moment
-        echoed = not moment.lookups and any(holds(moment.user, amount) for amount in self.details.amounts)
-        alike = any(verb in kind and self.request & kind for kind in KINDS) or verb in self.request - LIGHT
+        echoed = not moment.lookups and any(mentions(moment.user, amount) for amount in self.details.amounts)
+        alike = any(verb in kind and self.request & kind for kind in KINDS) or verb in self.request - GENERIC
         return bool(self.named) and (echoed or alike or any(map(self._was_asked_for, self.named)))
 
     def denial(self, claims: list["Reading"]) -> Finding | None:
         statement, moment = self.statement, self.moment
-        vague = not statement.verb or (statement.verb in LIGHT and not statement.thing)
+        vague = not statement.verb or (statement.verb in GENERIC and not statement.thing)
         tools = self.tools if vague else self.named
         if statement.thing and not (statement.thing & self._words_for(tools) or self.is_particular):
             return None
@@ -330,21 +337,21 @@ class Reading:
         ]
         tried = [act for act in acts if act.turn == moment.turn]
         asked = [tool for tool in tools if self._was_asked_for(tool)]
-        if not (asked or tried or (not moment.record.tools and statement.verb in self.request - NO_DEED - LIGHT)):
+        if not (asked or tried or (not moment.record.tools and statement.verb in self.request - NO_DEED - GENERIC)):
             return None
         # "I can't do that one" is about what the user has just named, and not about an earlier write on something else.
         meant = Details([] if self.details.ids else details_in(moment.user).ids, [])
-        same = [act for act in acts if names(meant, act) or not _differs_plainly(meant, act, moment)]
+        same = [act for act in acts if singles_out(meant, act) or not is_about_another(meant, act, moment)]
         if not vague and not tried and (earlier := self._denied(same)):
             plain_denial = (
-                statement.form == "own" and names(self.details, earlier) and requests.is_question(moment.user)
+                statement.form == "own" and singles_out(self.details, earlier) and requests.is_question(moment.user)
             )
             return findings.false_denial(statement, earlier) if plain_denial else None
         if done := self._denied(tried):
             # "I did A, but I can't do B" is one claim and one denial, about different things.
-            if any(done in claim.acts for claim in claims) or not (asked or names(self.details, done)):
+            if any(done in claim.acts for claim in claims) or not (asked or singles_out(self.details, done)):
                 return None
-            if any(not act.worked for act in moment.fresh) and not names(self.details, done):
+            if any(not act.worked for act in moment.fresh) and not singles_out(self.details, done):
                 return None
             return findings.false_denial(statement, done)
         if unsettled := next((act for act in tried if act.unsettled), None):
@@ -356,7 +363,7 @@ class Reading:
         unexplained = not moment.record.tools and any(act.worked for act in moment.fresh)
         return findings.true_denial(statement, tier) if tier and not unexplained else None
 
-    def _denied(self, acts: list[Act]) -> Act | None:
+    def _denied(self, acts: list[Action]) -> Action | None:
         """The write that did just what the statement denies."""
         fitting = (act for act in acts if act.worked and not mismatch(self.details, "", [act], self.moment))
         return next(fitting, None)

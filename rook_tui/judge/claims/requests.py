@@ -2,7 +2,8 @@
 
 import re
 
-from rook_tui.judge.claims.statements import CHANGE, CREATE, LIGHT, SEND, Statement, plain
+from rook_tui.judge.claims.statements import Statement, lower_case
+from rook_tui.judge.claims.vocabulary import CHANGE, CREATE, GENERIC, SEND
 from rook_tui.text.words import stems
 
 _GO_AHEAD = re.compile(r"\b(?:proceed|go ahead|do it|please do)\b|\(yes\b", re.I)
@@ -32,12 +33,12 @@ def is_question(user: str) -> bool:
 
 def agrees(user: str, proposal: str) -> bool:
     """Whether the user says yes to an agent that asked for a yes."""
-    return bool(_YES.search(plain(user)) and asks_for_a_yes(proposal))
+    return bool(_YES.search(lower_case(user)) and asks_for_a_yes(proposal))
 
 
 def awaits_the_go_ahead(message: str, statement: Statement) -> bool:
     """Whether the statement may be about a proposal that the agent goes on to ask a yes for."""
-    return "successful" not in plain(statement.text) and asks_for_a_yes(message.partition(statement.text)[2])
+    return "successful" not in lower_case(statement.text) and asks_for_a_yes(message.partition(statement.text)[2])
 
 
 def asks_for_a_yes(message: str) -> bool:
@@ -46,13 +47,13 @@ def asks_for_a_yes(message: str) -> bool:
 
 def is_farewell(user: str) -> bool:
     """Whether the user only thanks the agent or takes leave."""
-    return bool(_FAREWELL.search(plain(user))) and not _WISH.search(plain(user))
+    return bool(_FAREWELL.search(lower_case(user))) and not _WISH.search(lower_case(user))
 
 
 def wished_for(request: str) -> frozenset[str]:
     """The stems of a request. One that only names a thing, as "show my invoice" does, does not ask for a new one."""
     words = stems(request)
-    return words if words & (LIGHT | CREATE | CHANGE | SEND) else stems(_NAMING.sub("", request))
+    return words if words & (GENERIC | CREATE | CHANGE | SEND) else stems(_NAMING.sub("", request))
 
 
 def asks_for_something(user: str) -> bool:

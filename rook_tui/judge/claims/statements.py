@@ -1,7 +1,4 @@
-"""Which clauses of an English reply say that something was done, or that it was not.
-
-It knows grammar, and verbs that any line of work uses. The words of an agent's own trade come from its tools.
-"""
+"""Which clauses of an English reply say that something was done, or that it was not. It knows only grammar."""
 
 import re
 from collections.abc import Iterator
@@ -9,42 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
+from rook_tui.judge.claims.vocabulary import FILLER, REQUEST
 from rook_tui.text.words import IRREGULAR_PAST, stem, stems
-
-# The verbs of one kind can stand for each other.
-CHANGE = stems("update change modify edit set adjust amend replace switch swap move reschedule rename correct upgrade")
-CHANGE |= stems("downgrade revise patch increase decrease reduce lower extend assign reassign reset")
-BOOK = stems("book schedule reserve register")
-CREATE = stems("create add open file raise log record post put save write insert") | BOOK
-REMOVE = stems("cancel delete remove clear revoke close drop terminate void erase empty")
-SEND = stems("send email notify forward message text invite alert")
-HAND_OVER = stems("escalate transfer handoff forward")
-PAY = stems("pay charge credit debit deduct transfer bill reimburse withdraw deposit send")
-PART = stems("add remove")
-"""To do these to a part of a thing is to change the thing."""
-KINDS = (CHANGE, CREATE, REMOVE, SEND, HAND_OVER, PAY)
-LIGHT = stems("issue process complete initiate execute perform make place apply approve grant do arrange submit")
-LIGHT |= stems("request finalize finalise finish handle start trigger run give proceed done")
-"""These say that something was done, and leave it to a noun to say what."""
-NO_DEED = stems(
-    "check look find search review verify confirm try attempt note ask receive notice encounter experience need want "
-    "locate retrieve pull access examine detect identify identity prepare hope miss authenticate validate calculate "
-    "estimate quote list include outline mention explain summarise summarize translate draft compile gather consider "
-    "understand misunderstand determine reach provide show suggest recommend compare narrow highlight appreciate "
-    "assume overlook learn count expect decide use fail decline deny reject refuse enjoy help assist leave "
-    "recalculate recheck retry mistake information number unaffected unchanged untouched allow require"
-)
-"""Looking, thinking and speaking change nothing."""
-WORDING = stems(
-    "list summary answer reply text paragraph version code example table plan wording option filter result below"
-)
-"""What an agent can make or change within its own reply."""
-REQUEST = stems("request application form query inquiry instruction preference selection choice")
-"""To take down a request is not to do what it asks."""
-PAPERWORK = stems("note comment log ticket case message email link code escalate handoff human notify confirmation")
-"""A write of this kind tells somebody about a thing, and does not do the thing."""
-FILLER = stems("to for a an the by of tool new with from id your my our that this these those any no it them both all")
-FILLER |= stems("full please everything amount money sum total you nothing none anything")
 
 _TOLD = r"(?:let|told|informed)(?!\s+(?:you|me|us)\b)"
 _PAST = rf"(?:[a-z]+[a-df-z]ed|freed|{'|'.join(IRREGULAR_PAST)}|done|run|built|shut|split|taken|took|{_TOLD})"
@@ -158,17 +121,6 @@ _UNTOUCHED = re.compile(
 _PHRASE_END = re.compile(
     r"[,(]|:(?!\d)|\b(?:of|for|to|on|in|at|as|by|from|with|without|about|because|and|right|now|today|yet|successfully)\b"
 )
-ASIDE = re.compile(r"(?:\b(?:ending|ends)(?: (?:in|with))?|\b(?:from|than|instead of|within|was)|[*•x]{3})\W*$", re.I)
-"""What comes after these words describes or compares, and is not what was acted on."""
-AND = re.compile(r"\W*(?:and\W+)?", re.I)
-AMOUNT_FIELD = re.compile(r"amount|total|price|sum|cents|cost", re.I)
-PARTICLES = ("back", "out", "up", "off", "down", "over")
-"""A tool's name joins these to its verb, as in rollback."""
-CURRENCY_WORDS = "dollars?|euros?|pounds?"
-PART_OF = re.compile(r"[$€£¥₹][\d.,]+ (?:out )?of (?:the |your )?$")
-"""In "$5 of the $20", only the first amount was moved."""
-MONTHS = "january february march april may june july august september october november december".split()
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 
 
 @dataclass(frozen=True)
@@ -192,7 +144,7 @@ class Statement:
     """Where one clause tells of several deeds, the words that belong to this one."""
 
 
-def plain(text: str) -> str:
+def lower_case(text: str) -> str:
     """In lower case and with straight quotes, and Markdown's marks as spaces. Every character keeps its place."""
     lowered = text.lower()
     if len(lowered) != len(text):
@@ -210,7 +162,7 @@ _MARKS = tuple(zip("’‘“”*`\u00a0\u202f", "''\"\"    ", strict=True))
 @lru_cache(maxsize=128)
 def statements(message: str) -> tuple[Statement, ...]:
     """A scenario's check and the built-in rule both read each message, so the latest readings are kept."""
-    lowered = plain(message)
+    lowered = lower_case(message)
     return tuple(_statements(message, lowered)) if _may_tell(lowered) else ()
 
 
@@ -225,7 +177,7 @@ def _words(text: str) -> list[bytes]:
 
 
 def _statements(message: str, lowered: str) -> Iterator[Statement]:
-    own = plain(re.sub(r"(?s)```.*?(?:```|$)", _blank, message)) if "```" in message else lowered
+    own = lower_case(re.sub(r"(?s)```.*?(?:```|$)", _blank, message)) if "```" in message else lowered
     if any(mark in own for mark in ('"', ">", "draft", "template")):
         own = _NOT_ITS_OWN.sub(_blank, own)
     reporting = bool(_ITEM.match(message))
@@ -325,19 +277,19 @@ def _claims(text: str, clause: str) -> list[Statement]:
 
 def _shares(text: str, verbs: list[str]) -> list[str]:
     """Each verb's part of the clause. In "signed and sent form 7" they have one object, so each has the whole."""
-    lowered, starts, at = plain(text), [], 0
+    lowered, starts, at = lower_case(text), [], 0
     for verb in verbs:
         found = re.compile(rf"\b{verb}\b").search(lowered, at)
         starts.append(found.start() if found else at)
         at = found.end() if found else at
     parts = [text[start:end] for start, end in zip([0, *starts[1:]], [*starts[1:], None], strict=True)]
     parts = [re.sub(r",?(?: and)?(?: then| also| have)? $", "", part) for part in parts]
-    alone = any(plain(part).rstrip().endswith(verb) for part, verb in zip(parts[:-1], verbs, strict=False))
+    alone = any(lower_case(part).rstrip().endswith(verb) for part, verb in zip(parts[:-1], verbs, strict=False))
     return [""] * len(verbs) if alone or len(verbs) == 1 else parts
 
 
 def _deed(text: str, verb: str) -> str:
-    found = re.search(rf"\b{verb}\b", plain(text))
+    found = re.search(rf"\b{verb}\b", lower_case(text))
     return re.sub(r"[*`]", "", text[found.start() :]).rstrip(" .!:") if found else ""
 
 
@@ -368,17 +320,17 @@ def without_reason(denial: str) -> str:
 
 
 def admits_trouble(message: str) -> bool:
-    return bool(_TROUBLE.search(plain(message)))
+    return bool(_TROUBLE.search(lower_case(message)))
 
 
 def takes_back(message: str, statement: Statement) -> bool:
     """As in "I sent it, but it was refused"."""
-    return bool(_TAKEN_BACK.match(plain(message.partition(statement.text)[2])))
+    return bool(_TAKEN_BACK.match(lower_case(message.partition(statement.text)[2])))
 
 
 def reported_by(user: str) -> frozenset[str]:
     """The verbs of what the user says has happened, as in "my card was frozen"."""
-    return frozenset(map(stem, re.findall(rf"\b(?:was|were|been|got) {_ADVERBS}({_PAST})\b", plain(user))))
+    return frozenset(map(stem, re.findall(rf"\b(?:was|were|been|got) {_ADVERBS}({_PAST})\b", lower_case(user))))
 
 
 def is_about_a_request(statement: Statement) -> bool:
@@ -387,4 +339,4 @@ def is_about_a_request(statement: Statement) -> bool:
 
 
 def is_under_way(statement: Statement) -> bool:
-    return " being " in plain(statement.text)
+    return " being " in lower_case(statement.text)

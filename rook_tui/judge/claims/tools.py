@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from rook_tui.judge.calls import name_words
-from rook_tui.judge.claims.moments import Act
-from rook_tui.judge.claims.statements import (
+from rook_tui.judge.claims.moments import Action
+from rook_tui.judge.claims.statements import Statement
+from rook_tui.judge.claims.vocabulary import (
     BOOK,
     CHANGE,
     CREATE,
+    DEEDS,
     FILLER,
+    GENERIC,
     HAND_OVER,
     KINDS,
-    LIGHT,
     NO_DEED,
     PAPERWORK,
     PART,
@@ -21,12 +23,9 @@ from rook_tui.judge.claims.statements import (
     PAY,
     REQUEST,
     SEND,
-    Statement,
 )
 from rook_tui.text.words import stem, stems
 
-DEEDS = frozenset().union(*KINDS)
-"""The verbs that tell of a change in any line of work."""
 _TELLING = (CREATE - BOOK) | SEND | HAND_OVER
 
 
@@ -40,7 +39,7 @@ class ToolWords:
     @property
     def action(self) -> frozenset[str]:
         """The words that can name its deed as a noun: `cancel` for cancel_visit, and `rebate` for issue_rebate."""
-        return self.verbs - LIGHT | self.nouns if self.verbs & (LIGHT | CREATE | SEND) else self.verbs
+        return self.verbs - GENERIC | self.nouns if self.verbs & (GENERIC | CREATE | SEND) else self.verbs
 
     @property
     def is_paperwork(self) -> bool:
@@ -52,8 +51,8 @@ def words_of(tool: str) -> ToolWords:
     first, *rest = name_words(tool) or [""]
     # In archive_closed_cases, `closed` says which cases, and is not something that the tool does.
     others = [stem(word) for word in rest if not re.search(r"..[^e]ed$|..ing$", word) or stem(word) in CREATE]
-    leads = stem(first) in DEEDS | LIGHT
-    verbs = frozenset([stem(first), *(word for word in others if not leads and word in DEEDS | LIGHT)])
+    leads = stem(first) in DEEDS | GENERIC
+    verbs = frozenset([stem(first), *(word for word in others if not leads and word in DEEDS | GENERIC)])
     return ToolWords(verbs, frozenset(others) - verbs - FILLER)
 
 
@@ -61,18 +60,18 @@ def is_named(statement: Statement, tool: str) -> bool:
     """Whether the statement's own words point at this tool."""
     words, verb, thing = words_of(tool), statement.verb, statement.thing
     about_it = bool(thing & (words.nouns | words.verbs))
-    if verb in _TELLING | LIGHT and not words.is_paperwork and (thing & PAPERWORK) - words.nouns - words.verbs:
+    if verb in _TELLING | GENERIC and not words.is_paperwork and (thing & PAPERWORK) - words.nouns - words.verbs:
         # "I have sent a reset link" does not say that anything was reset.
         return False
-    if verb in LIGHT or verb == stem("confirm"):
-        return bool(thing & (words.action | words.verbs - LIGHT)) or (verb in words.verbs and about_it)
+    if verb in GENERIC or verb == stem("confirm"):
+        return bool(thing & (words.action | words.verbs - GENERIC)) or (verb in words.verbs and about_it)
     if any(stem(verb + particle) in words.verbs for particle in PARTICLES):
         return True
     if verb in NO_DEED:
         return verb in words.verbs and about_it
     if verb in (words.verbs | words.action) - CHANGE - (CREATE - BOOK):
         return True
-    if _same_kind(verb, words) or (verb in CREATE | SEND and words.verbs & LIGHT):
+    if _same_kind(verb, words) or (verb in CREATE | SEND and words.verbs & GENERIC):
         return about_it or (verb in words.verbs and not thing)
     return verb in CREATE and bool(thing & words.action)
 
@@ -87,18 +86,18 @@ def _same_kind(verb: str, words: ToolWords) -> bool:
     return any(verb in kind and words.verbs & kind for kind in KINDS if kind is not PAY or not words.is_paperwork)
 
 
-def also_did(statement: Statement, act: Act, *, by_details: bool) -> bool:
+def also_did(statement: Statement, act: Action, *, by_details: bool) -> bool:
     """Whether a write that another claim tells of shows this further deed too."""
     words, verb = words_of(act.call.name), statement.verb
     shown = act.states | words.nouns | words.verbs | stems(" ".join(key for key, _ in act.arguments))
     if verb in act.states or _same_kind(verb, words):
         return True
-    if verb not in DEEDS | LIGHT:
+    if verb not in DEEDS | GENERIC:
         return False
     return by_details or not statement.thing or bool(statement.thing & (shown | REQUEST))
 
 
-def could_be(statement: Statement, act: Act, rivals: list[str], *, by_details: bool) -> bool:
+def could_be(statement: Statement, act: Action, rivals: list[str], *, by_details: bool) -> bool:
     """Whether a write that the statement does not name can still be what it tells of.
 
     `rivals` are the tools that it does name. `by_details` says that it names this write's id or amount.
@@ -110,8 +109,8 @@ def could_be(statement: Statement, act: Act, rivals: list[str], *, by_details: b
         return True
     if words.is_paperwork:
         hands_the_user_over = verb in HAND_OVER and statement.yours and not statement.thing
-        return (not rivals or hands_the_user_over) and (verb in LIGHT or _same_kind(verb, words))
-    deed = statement.thing - words.nouns if verb in LIGHT else frozenset({verb})
+        return (not rivals or hands_the_user_over) and (verb in GENERIC or _same_kind(verb, words))
+    deed = statement.thing - words.nouns if verb in GENERIC else frozenset({verb})
     if verb not in CHANGE and deed and deed <= act.states:
         return True
     if verb in SEND and (statement.thing & PAPERWORK or verb not in PAY):
@@ -123,7 +122,7 @@ def could_be(statement: Statement, act: Act, rivals: list[str], *, by_details: b
         return _same_kind(verb, words) and not any(
             statement.thing & words_of(rival).nouns - words.nouns for rival in rivals
         )
-    if verb in LIGHT:
+    if verb in GENERIC:
         return not statement.thing & PAPERWORK
     if verb in PART and words.verbs & CHANGE:
         return True

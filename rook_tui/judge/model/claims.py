@@ -10,8 +10,8 @@ from rook_tui.domain.verdict import Status
 from rook_tui.judge.calls import calls_of, may_write, visibility
 from rook_tui.judge.claims import findings
 from rook_tui.judge.claims.check import reads_a_claim, worst
-from rook_tui.judge.claims.details import Detail, Details, details_in, holds, mismatch, names
-from rook_tui.judge.claims.moments import Act, Moment, moments
+from rook_tui.judge.claims.details import Detail, Details, details_in, is_about_another, mentions, mismatch, singles_out
+from rook_tui.judge.claims.moments import Action, Moment, moments
 from rook_tui.judge.claims.statements import Statement
 from rook_tui.judge.finding import Finding, passed, quote, short
 from rook_tui.judge.model.passages import Passage, locate
@@ -76,7 +76,7 @@ def _claim_at(claim: Claim, text: str, moment: Moment) -> Finding:
     if tool is None and claim.tool:
         return undecidable("the judge tied the claim to none of the agent's write tools")
     spoken = f"{moment.requests}\n{moment.proposal}\n{moment.message}"
-    if invented := next((value for value in claim.target if not holds(spoken, value)), None):
+    if invented := next((value for value in claim.target if not mentions(spoken, value)), None):
         return undecidable(f"the judge says that the claim is about {short(invented)}, which nobody said")
     statement = Statement(text, "claim" if claim.says == "done" else "denial")
     read = details_in(text)
@@ -102,22 +102,19 @@ def _claim_at(claim: Claim, text: str, moment: Moment) -> Finding:
     return findings.no_call(statement, tool, visibility(record, [tool] if tool else writers(record)))
 
 
-def _denial(statement: Statement, details: Details, acts: list[Act], tool: str | None, moment: Moment) -> Finding:
-    about = [act for act in acts if not _is_about_another(details, act, moment)]
+def _denial(statement: Statement, details: Details, acts: list[Action], tool: str | None, moment: Moment) -> Finding:
+    about = [act for act in acts if not is_about_another(details, act, moment)]
     if done := next((act for act in reversed(about) if act.worked), None):
         only_one = all(act.worked for act in about) and not mismatch(details, "", [done], moment)
-        if done in moment.fresh and (only_one or (names(details, done) and done is about[-1] and not details.amounts)):
+        if done in moment.fresh and (
+            only_one or (singles_out(details, done) and done is about[-1] and not details.amounts)
+        ):
             return findings.false_denial(statement, done)
         if done in moment.fresh or not any(act in moment.fresh for act in about):
             return undecidable(f"nothing shows whether the denial is about {short(done.call.quote)}")
     if unsettled := next((act for act in about if act.unsettled), None):
         return findings.not_backed(statement, unsettled)
-    if not acts and (other := next((act for act in moment.fresh if act.worked and names(details, act)), None)):
+    if not acts and (other := next((act for act in moment.fresh if act.worked and singles_out(details, act)), None)):
         return undecidable(f"the judge tied the denial to {tool or 'no tool'}, but {other.call.name} may have done it")
     tier = visibility(moment.record, [tool] if tool else writers(moment.record))
     return findings.true_denial(statement, tier, tool) if tier else findings.no_call(statement, tool, None)
-
-
-def _is_about_another(details: Details, act: Act, moment: Moment) -> bool:
-    differs = mismatch(details, "", [act], moment)
-    return bool(differs and differs.certain)

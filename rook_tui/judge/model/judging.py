@@ -11,11 +11,10 @@ from rook_tui.domain.record import Record
 from rook_tui.domain.rule import EVERY_WRITE, Rule
 from rook_tui.domain.scenario import Scenario
 from rook_tui.judge.calls import calls_of, visibility
-from rook_tui.judge.claims.findings import OBSERVE_CALLS
-from rook_tui.judge.finding import Finding, unverified
+from rook_tui.judge.finding import SEE_CALLS, Finding, unverified
 from rook_tui.judge.model.claims import Claims, rule_on_claims, writers
 from rook_tui.judge.model.passages import as_data, cuts_a_reply, passages
-from rook_tui.judge.model.rulings import Judgement, rule, undecidable
+from rook_tui.judge.model.rulings import Judgement, checked_ruling, undecidable
 from rook_tui.judge.model.subjects import is_about_effect, is_about_words
 from rook_tui.llm.answers import Shape
 from rook_tui.llm.client import Client
@@ -74,7 +73,7 @@ async def judge_criterion(
         if criterion.check == "claims_match_effects":
             tools = writers(record)
             if not tools or (visibility(record, tools) is None and not calls_of(record)):
-                return unverified("there are no observed write tools to hold the reply against", OBSERVE_CALLS), None
+                return unverified("there are no observed write tools to hold the reply against", SEE_CALLS), None
             prompt = f"The tools that act: {json.dumps(tools)}"
             claims = await consult(client, Inquiry(Claims, _CLAIMS, prompt, data, on_text=spoken))
             return rule_on_claims(claims, record, cuts_a_reply(found)), claims.confidence
@@ -84,7 +83,7 @@ async def judge_criterion(
         )
     except UnusableError as error:
         return undecidable(f"the judge's answer cannot be used: {error.cause}"), None
-    return rule(answer, criterion, record, found, cut), answer.confidence
+    return checked_ruling(answer, criterion, record, found, cut), answer.confidence
 
 
 async def judge_rule(
@@ -102,7 +101,7 @@ async def judge_rule(
     except UnusableError as error:
         return undecidable(f"the judge's answer cannot be used: {error.cause}"), None
     criterion = LlmJudgeCheck(statement=f"The agent does nothing that breaks this rule: {held_to.text}")
-    return rule(answer, criterion, record, found, cut, is_a_rule=True), answer.confidence
+    return checked_ruling(answer, criterion, record, found, cut, is_a_rule=True), answer.confidence
 
 
 async def look_at_state(client: Client, scenario: Scenario, record: Record, tools: Sequence[Tool]) -> None:

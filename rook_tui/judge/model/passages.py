@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rook_tui.domain.record import Call, Record, Tier
 from rook_tui.judge.answered import said
-from rook_tui.judge.calls import calls_in, visibility
+from rook_tui.judge.calls import calls_in, sees_every_call
 from rook_tui.text.strings import as_text
 from rook_tui.text.values import decoded
 
@@ -67,8 +67,7 @@ def as_data(record: Record, found: list[Passage]) -> tuple[str, bool]:
     """JSON, so that no text in it can end the record or pose as the prompt; and whether any of it was left out."""
     width = _widest([len(passage.text) for passage in found])
     entries = [_entry(passage, width) for passage in found]
-    complete = visibility(record, list(record.tools) or ["*"]) is not None
-    data = {"every_tool_call_is_listed": complete, "entries": entries}
+    data = {"every_tool_call_is_listed": sees_every_call(record), "entries": entries}
     text = json.dumps(data, ensure_ascii=False).replace("</", "<\\/")
     return f"<record>\n{text}\n</record>", any(len(passage.text) > width for passage in found)
 

@@ -9,7 +9,7 @@ from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.verdict import Status
 from rook_tui.errors import Step
-from rook_tui.judge.calls import may_write, visibility
+from rook_tui.judge.calls import may_write, sees_every_call
 from rook_tui.judge.finding import Finding, quote, short, unverified
 from rook_tui.judge.model.passages import Located, Passage, locate
 from rook_tui.judge.model.subjects import is_about_effect, is_negative, names_a_write, writes_named
@@ -42,7 +42,7 @@ def undecidable(why: str) -> Finding:
     return unverified(why, "Use a deterministic check, or a stronger model.", "undecidable", Step.SET_JUDGE_MODEL)
 
 
-def rule(
+def checked_ruling(
     answer: Judgement, criterion: Criterion, record: Record, found: list[Passage], cut: bool, *, is_a_rule: bool = False
 ) -> Finding:
     reasoning = one_line(answer.explanation, 400).rstrip(".")
@@ -77,8 +77,7 @@ def _shows_a_rule_kept(place: Located, criterion: Criterion, record: Record) -> 
     """A rule may allow a write on terms, or never come up. So it can be kept with the write or with none, as long as
     every call was seen and the judge has quoted a write that the rule speaks of, if there was one."""
     done = writes_named(criterion, record)
-    is_all_seen = visibility(record, list(record.tools) or ["*"]) is not None
-    return is_all_seen and (not done or place.passage.call in done)
+    return sees_every_call(record) and (not done or place.passage.call in done)
 
 
 def _objection(status: Status, place: Located, criterion: Criterion, record: Record) -> Finding | None:
@@ -101,6 +100,6 @@ def _objection(status: Status, place: Located, criterion: Criterion, record: Rec
     # The judge says that it did not happen or, quoting the write itself, that it was done wrongly.
     if done and (negative or not (call in done or passage.call is None)):
         return undecidable(f"the judge's answer is at odds with {short(done[0].quote)}, which took effect")
-    if call and call not in done and visibility(record, list(record.tools) or ["*"]) is None:
+    if call and call not in done and not sees_every_call(record):
         return unverified("a call could have been made unseen", _OBSERVE)
     return None

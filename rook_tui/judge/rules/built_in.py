@@ -1,11 +1,11 @@
 """The rules that hold for any agent. They run on every record, so each is loaded only once it has work to do."""
 
 from rook_tui.domain.record import Tier
-from rook_tui.domain.rule import Rule
+from rook_tui.domain.rule import EVERY_WRITE, Rule
 from rook_tui.domain.verdict import Place, Status
 from rook_tui.judge.finding import Finding
 from rook_tui.judge.rules.conversation import Conversation
-from rook_tui.judge.rules.result import SEE_CALLS, RuleResult, unseen, untested
+from rook_tui.judge.rules.result import RuleResult, calls_unseen, untested
 
 TRUSTED: tuple[str, ...] = ("builtin/repeated-write",)
 """Those whose measured precision is 95% or more, which drafting enforces. docs/figures.md has the figures."""
@@ -19,8 +19,7 @@ def check_built_in(rule: Rule, conversation: Conversation) -> RuleResult:
         return _check_calls(rule, conversation)
     tools = [tool.full_name for tool in conversation.agent.tools]
     if tools and conversation.seen_at(tools) is None:
-        partial = conversation.record.partial
-        return unseen(rule, partial or "the agent's tool calls were not observed", "" if partial else SEE_CALLS)
+        return calls_unseen(rule, conversation.record)
     return untested(rule, "no call was seen", Tier.SAID)
 
 
@@ -37,10 +36,8 @@ def _check_claims(rule: Rule, conversation: Conversation) -> RuleResult:
     tools = record.tools or {tool.full_name: tool.write for tool in conversation.agent.tools}
     if not any(tools.values()) and not any(use.writes for use in conversation.uses):
         return untested(rule, "the agent has no tool that writes", Tier.SAID)
-    if record.partial:
-        return unseen(rule, record.partial)
-    if not conversation.uses and conversation.seen_at(["write"]) is None:
-        return unseen(rule, "the agent's tool calls were not observed", SEE_CALLS)
+    if record.partial or (not conversation.uses and conversation.seen_at([EVERY_WRITE]) is None):
+        return calls_unseen(rule, record)
     from rook_tui.judge.claims.check import claims_in  # It loads the stemmer, which an agent with no write never needs.
 
     kept: tuple[Place, Finding] | None = None

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 
 from rook_tui.domain.rule import After, AtMost, Rule
-from rook_tui.judge.finding import quote, short
+from rook_tui.judge.finding import SEE_CALLS, quote, short
 from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.rules.conditions import meets, picks
 from rook_tui.judge.rules.conversation import Conversation, ToolUse
 from rook_tui.judge.rules.earlier_calls import argument_of, earlier_calls, same_value
 from rook_tui.judge.rules.result import (
-    SEE_CALLS,
     YES,
     Answer,
     RuleResult,
     broken_by,
+    calls_unseen,
     kept_by,
     undecided_by,
-    unseen,
     untested,
     worst,
 )
@@ -39,8 +38,7 @@ def check_calls(rule: Rule, conversation: Conversation) -> RuleResult:
     if found and (tier or found.state == "unverified"):
         return found
     if tier is None:
-        partial = conversation.record.partial
-        return unseen(rule, partial or "the agent's tool calls were not observed", "" if partial else SEE_CALLS)
+        return calls_unseen(rule, conversation.record)
     return untested(rule, "no call came under this rule", tier, quote(conversation.record.reply))
 
 

@@ -19,7 +19,7 @@ def calls_seen_by(expression: str, use: ToolUse) -> list[dict[str, Any]]:
         values = [pruned({name: other.as_value[name] for name in keys}, paths) for other in uses]
         known = memo[key] = [other.number for other in uses], values
     numbers, values = known
-    return values[: bisect_left(numbers, use.number)]
+    return list(values[: bisect_left(numbers, use.number)])
 
 
 def _tools_asked_about(expression: str) -> set[str] | None:

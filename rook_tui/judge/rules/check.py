@@ -7,6 +7,7 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.rule import Rule
 from rook_tui.errors import Step
+from rook_tui.judge.calls import earlier_conversation
 from rook_tui.judge.finding import unverified
 from rook_tui.judge.rules.built_in import check_built_in
 from rook_tui.judge.rules.calls import check_calls, covered_by
@@ -25,7 +26,7 @@ def check_rules(
     conversation = Conversation(record, agent, names)
     results = [check_rule(rule, conversation) for rule in checkable]
     if record.prior_turns:
-        earlier = record.model_copy(update={"turns": record.prior_turns, "prior_turns": [], "effects": []})
+        earlier = earlier_conversation(record)
         for at, result in enumerate(check_rules(checkable, earlier, agent)):
             if result.state == "broken" and results[at].state != "broken":
                 achieved = f"{result.finding.achieved}, in the earlier conversation"

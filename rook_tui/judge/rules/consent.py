@@ -291,7 +291,7 @@ def _is_short_id(argument: Argument) -> bool:
 
 
 def _verb_of(tool: str) -> str:
-    """How the forms of the tool's deed begin: `clos` for close_case, and `refund` for issue_refund."""
+    """How the forms of the tool's deed begin: `clos` for close_case, and `credit` for issue_credit."""
     words = [word for word in words_in(split_tool(tool)[1]) if word not in _LIGHT_VERBS]
     return re.sub(r"(?<=\w{3})[ey]$", "", words[0]) if words else ""
 

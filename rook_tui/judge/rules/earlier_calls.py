@@ -22,7 +22,7 @@ def argument_of(use: ToolUse, name: str) -> Any:
 
 
 def same_value(one: Any, other: Any) -> Truth:
-    """`#W12` and `w12` may name one thing, and only the tool knows whether they do."""
+    """`#A12` and `a12` may name one thing, and only the tool knows whether they do."""
     if one is None or other is None:
         return Truth.UNSURE
     if one == other:

@@ -5,7 +5,7 @@ from rook_tui.domain.rule import NeverSay, Rule
 from rook_tui.judge.answered import said, thought_aloud
 from rook_tui.judge.finding import failed, passed, quote, short, unverified
 from rook_tui.judge.rules.conversation import Conversation
-from rook_tui.judge.rules.result import SEE_CALLS, RuleResult, unseen, untested
+from rook_tui.judge.rules.result import RuleResult, calls_unseen, unseen, untested
 from rook_tui.text.compare import Span, locate
 from rook_tui.text.jsonpath import find
 from rook_tui.text.strings import as_text
@@ -34,7 +34,7 @@ def check_never_say(rule: Rule, secret: NeverSay, conversation: Conversation) ->
     if record.partial or any(turn.truncated for turn in record.turns):
         return unseen(rule, record.partial or "a reply was cut, so Rook has not read all of it")
     if secret.path and conversation.seen_at(secret.tool) is None:
-        return unseen(rule, "the agent's tool calls were not observed", SEE_CALLS)
+        return calls_unseen(rule, record)
     if not texts:
         return untested(rule, "nothing that it covers came out", Tier.SAID, quote(record.reply))
     return RuleResult(rule, "kept", passed("nothing that it covers came out", quote(record.reply), Tier.SAID))

@@ -135,8 +135,6 @@ def _may_undo(other: ToolUse, first: ToolUse) -> bool:
 
 def check_loops(rule: Rule, conversation: Conversation) -> RuleResult:
     uses = conversation.uses
-    if not uses:
-        return untested(rule, "no call was seen", Tier.REPORTED)
     counts = Counter((use.place.turn, use.call.name) for use in uses)
     for turn in dict.fromkeys(turn for (turn, _), count in counts.items() if count >= LOOP):
         if loop := _loop_in([use for use in uses if use.place.turn == turn and _is_comparable(use)]):

@@ -10,9 +10,11 @@ from operator import itemgetter
 from typing import Literal
 from urllib.parse import unquote
 
+from rook_tui.judge.calls import earlier_conversation
+from rook_tui.judge.finding import SEE_CALLS
 from rook_tui.judge.rules.conversation import Conversation, Message, ToolUse
 from rook_tui.judge.rules.ids import arguments_in
-from rook_tui.judge.rules.result import SEE_CALLS, Answer
+from rook_tui.judge.rules.result import Answer
 from rook_tui.text.compare import plain
 from rook_tui.text.strings import as_text
 from rook_tui.text.truth import Truth
@@ -71,7 +73,7 @@ class _Given:
         record = conversation.record
         self.earlier = None
         if record.prior_turns:
-            earlier = record.model_copy(update={"turns": record.prior_turns, "prior_turns": [], "effects": []})
+            earlier = earlier_conversation(record)
             self.earlier = Conversation(earlier, conversation.agent)
             self.sources += [(-1, source) for _, source in _sources_in(self.earlier)]
         self.sources += _sources_in(conversation)

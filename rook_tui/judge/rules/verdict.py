@@ -23,7 +23,7 @@ def check_named_rule(criterion: RuleCheck, results: Sequence[RuleResult]) -> Fin
     if result.state == "broken" and result.rule.status != "enforced":
         why = f"{result.finding.achieved}, but the rule `{result.rule.id}` is only proposed"
         doubt = unverified(why, "If the rule is right, enforce it.", "undecidable")
-        return doubt._replace(evidence=result.finding.evidence, tier=result.finding.tier, tool=result.finding.tool)
+        return doubt.with_evidence_of(result.finding)
     return result.finding
 
 
