@@ -121,3 +121,15 @@ def test_a_generator_may_yield_text_messages_or_a_models_chunks():
 def test_what_cannot_be_read_is_never_taken_for_the_reply(value):
     with pytest.raises(UnreadableError, match="Return the reply as text"):
         read(value)
+
+
+@pytest.mark.parametrize("returned", [[says("Done.")], [ASKED, RESULT, says("Done.")]])
+def test_calls_that_were_added_to_the_given_list_count_once_beside_a_returned_list(returned):
+    answer = read(returned, [ASKED, RESULT, says("A draft.")]).answer
+    assert ([call.quote for call in answer.calls], answer.reply) == (["refund(amount=5)"], "Done.")
+
+
+@pytest.mark.parametrize("last", [[], [says("Done.")]])
+def test_an_answer_beside_a_states_messages_is_said_once(last):
+    answer = read({"messages": [USER, ASKED, RESULT, *last], "answer": "Done.", "step": "end"}).answer
+    assert ([event.kind for event in answer.events], answer.reply) == (["call", "agent"], "Done.")

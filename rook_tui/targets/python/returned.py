@@ -49,6 +49,10 @@ def read_returned(value: Any, appended: list[Any], turn: TurnState, *, streamed:
     listed = value.get("messages") if isinstance(value, dict) else value
     if isinstance(listed, list | tuple) and any(map(is_message, plain(listed))):
         messages = _of_this_turn(list(listed), turn)
+        if not any(map(_is_about_calls, messages)):
+            messages = [*filter(_is_about_calls, appended), *messages]
+        if isinstance(data, dict) and (reply := _reply_beside_the_messages(data, turn)):
+            messages = _ending_with(messages, {"role": "assistant", "content": reply})
         return Returned(_answer(messages, turn, shows_calls=True), text, messages)
     if is_message(data) and data.get("content", True) != [] and "stop_reason" not in data:
         last = value
@@ -105,6 +109,16 @@ def _read_data(data: Any, text: str, appended: list[Any], turn: TurnState, *, st
         whole = _answer(messages, turn, shows_calls=False)
         answer.calls, answer.events = whole.calls, whole.events
     return Returned(answer, text, messages)
+
+
+def _reply_beside_the_messages(state: dict[str, Any], turn: TurnState) -> str:
+    """A graph's state may keep the answer under a key of its own, which is found as in a server's response."""
+    answer = read_answer(json.dumps(state), sent=turn.sent)
+    return "" if answer.paths.get("result", "$.messages").startswith("$.messages") else answer.reply
+
+
+def _is_about_calls(message: Any) -> bool:
+    return any(isinstance(entry, Request | Result) for entry in _entries(message))
 
 
 def _ending_with(appended: list[Any], last: Any) -> list[Any]:
