@@ -1,6 +1,7 @@
 """The values for `${VAR}`. A secret leaves this module only when the user asks to see it."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from rook_tui.store.variables import load_variables, remove_variable, set_variab
 from rook_tui.text.secret_shapes import has_secret_word, names_a_setting
 from rook_tui.text.secrets import Masker
 from rook_tui.text.template import variables_in
+
+_MAY_HOLD_A_LOGIN = re.compile(r":.*@|=")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ def with_values(session: Session, name: str | None, *, reveal: bool) -> list[tup
 
 def _is_a_setting(name: str, value: str) -> bool:
     """Both its name and its value must say so: a short password can have any name, and an address can hold one."""
+    if _MAY_HOLD_A_LOGIN.search(value):  # The masker passes over a password that is short.
+        return False
     mask = Masker()
     mask.add_variables(f"${{{name}}}", {name: value})
     mask.add_environment({name: value})

@@ -82,3 +82,9 @@ def test_a_file_with_a_bad_line_keeps_nothing_and_is_not_quoted(project, rook, c
     assert said in refused.err
     assert "c4nary" not in refused.err
     assert rook("env", "list", "--json").json["variables"] == []
+
+
+@pytest.mark.parametrize("value", ["pg://u:pw@db/x", "u:pw@tcp(db)/x", "Server=db;Pwd=pw"])
+def test_a_short_password_inside_an_address_is_hidden(project, rook, value):
+    rook("env", "set", "DB_HOST", value)
+    assert rook("env", "show", "--json").json["variables"][0]["hidden"]
