@@ -29,7 +29,8 @@ class Listing:
     @property
     def runnable(self) -> list[Scenario]:
         scenarios = self.suite.scenarios.values()
-        return [each for each in scenarios if each.executable and not each.excluded and each.id not in self.unrunnable]
+        included = (scenario for scenario in scenarios if scenario.executable and not scenario.excluded)
+        return [scenario for scenario in included if scenario.id not in self.unrunnable]
 
 
 class Edited(NamedTuple):

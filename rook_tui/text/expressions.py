@@ -16,8 +16,8 @@ _TOKEN = re.compile(
 )
 _MACRO = "all|exists|exists_one|existsOne|map|filter"
 _LOOP_VARIABLE = re.compile(rf"\.(?:{_MACRO})\(\s*({_NAME})")
-_PIECE = re.compile(rf"{_STRING}|\d+(?:\.\d+)?[eE][-+]?\d+|\w+|&&|\|\||[<>=!]=|[.\[]\?|.", re.DOTALL)
-_OPENING, _CLOSING = ("(", "[", "[?", "{"), (")", "]", "}")
+_PIECE = re.compile(rf"{_STRING}|\d+(?:\.\d+)?[eE][-+]?\d+|\w+|&&|\|\||[<>=!]=|.", re.DOTALL)
+_OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _BETWEEN_TERMS = ("&&", "||", "<", ">", "<=", ">=", "==", "!=", "in", "?", ":", ",")
 _ROUNDED = "rook_rounded"
 _CORE_FUNCTIONS = frozenset(
@@ -66,11 +66,12 @@ def _rounded(value: Any) -> Any:
 
 @lru_cache(maxsize=1024)
 def _as_executed(expression: str) -> str:
-    return expression if _has_a_comment(expression) else _with_rounding(_with_filters_in_maps(expression))
+    return expression if _has_rare_syntax(expression) else _with_rounding(_with_filters_in_maps(expression))
 
 
-def _has_a_comment(expression: str) -> bool:
-    return "//" in re.sub(_STRING, "", expression)
+def _has_rare_syntax(expression: str) -> bool:
+    """A comment, a text in triple quotes or an unsigned number. Such an expression is only ever taken whole."""
+    return bool(re.search("'{3}|\"{3}", expression) or re.search(r"//|\du\b", re.sub(_STRING, "", expression)))
 
 
 def _with_filters_in_maps(expression: str) -> str:
@@ -201,7 +202,7 @@ def paths_in(expression: str) -> list[tuple[str, ...]]:
 
 def item_paths_in(expression: str) -> list[tuple[str, ...]]:
     """What it reads of the items of any list. The empty path stands for the whole item."""
-    if re.search(r"(?:\bcalls|[)\]])\s*\[|\s\.|//", re.sub(_STRING, '""', expression)):
+    if _has_rare_syntax(expression) or re.search(r"(?:\bcalls|[)\]])\s*\[|\s\.", re.sub(_STRING, '""', expression)):
         return [()]  # It picks an item by its place, or is written in a way that the chains do not show.
     loop_variables, bodies = set(_LOOP_VARIABLE.findall(expression)), _LOOP_VARIABLE.sub("(", expression)
     return [path[1:] for path in _chains(bodies) if path[0] in loop_variables] or [()]
@@ -241,7 +242,7 @@ def _up_to_the_bracket(text: str) -> tuple[str, str]:
 def split_at(operator: str, expression: str) -> list[str]:
     """The conditions that `&&` or `||` joins. Just the whole, if an operator that binds more loosely is there too."""
     pieces = list(_outermost(expression))
-    if any(piece[0] in ("?", "||") and piece[0] != operator for piece in pieces) or _has_a_comment(expression):
+    if any(piece[0] in ("?", "||") and piece[0] != operator for piece in pieces) or _has_rare_syntax(expression):
         return [expression.strip()]
     cuts = [piece.start() for piece in pieces if piece[0] == operator]
     return [expression[start + 2 : end].strip() for start, end in zip([-2, *cuts], [*cuts, None], strict=True)]
@@ -249,7 +250,7 @@ def split_at(operator: str, expression: str) -> list[str]:
 
 def loops_over(name: str, expression: str) -> list[tuple[str, str, str]] | None:
     """The macro, the variable and the body of each loop over this list. None if it is used in any other way."""
-    if _has_a_comment(expression):
+    if _has_rare_syntax(expression):
         return None
     loops = []
     for piece in (piece for piece in _PIECE.finditer(expression) if piece[0] == name):

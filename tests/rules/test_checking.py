@@ -360,6 +360,11 @@ def test_arithmetic_on_money_is_exact_to_the_cent(condition, amount, expected):
     assert state({**CAP, "require": condition}, call("issue_credit", ref="A", amount=amount)) == expected
 
 
+@pytest.mark.parametrize("condition", ["args.ref == '''it's a-b'''", "(uint(args.amount) + 1u) * 2u == 12u"])
+def test_rounding_leaves_texts_and_unsigned_numbers_as_they_are(condition):
+    assert state({**CAP, "require": condition}, call("issue_credit", ref="it's a-b", amount=5)) == "kept"
+
+
 @pytest.mark.parametrize(
     ("condition", "seen"),
     [
