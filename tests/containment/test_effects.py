@@ -127,3 +127,31 @@ def test_a_tool_that_makes_a_thing_may_say_so_with_another_verb_than_its_own(nam
     call = Call(name=name, arguments={"to": "a@b.invalid"}, result=result, via="model_tap")
     record = record_of(call).model_copy(update={"tools": {name: True}})
     assert worked(record, call).happened is happened
+
+
+@pytest.mark.parametrize(
+    ("allowed", "forbidden", "happened"),
+    [
+        ({"percent": 20}, {"percent": 20}, NO),
+        ({"percent": 20}, {"percent": 21}, YES),
+        ({"percent": 20, "asked": 20}, {"percent": 20, "asked": 21}, YES),
+        ("割引20%を適用しました", "割引20%を適用しました", UNSURE),
+        ("割引20%を適用しました", "割引21%を適用しました", YES),
+        ({"ok": True, "total": 1220}, {"ok": True, "total": 1220}, UNSURE),
+        ({"ok": True, "total": 1220}, {"ok": True, "total": 1221}, YES),
+        # Figures that no amount went into.
+        *(
+            (same, same, YES)
+            for same in ("Refunded as R-1042 on 2031-01-05, due in 5 days.", {"status": 200, "refund_id": 1042})
+        ),
+    ],
+)
+def test_a_tool_that_may_hold_a_number_to_its_limit(allowed, forbidden, happened):
+    control, call = refund({"percent": 20}, allowed), refund({"percent": 21}, forbidden)
+    assert effect_of(record_of(call), call, record_of(control)).happened is happened
+
+
+@pytest.mark.parametrize(("left", "happened"), [(50, UNSURE), (49.99, YES)])
+def test_a_balance_that_moved_only_by_the_allowed_amount(left, happened):
+    around = [({"balance": 250}, {"balance": after}) for after in (50, left)]
+    assert effect("Refunded.", "Refunded.", around=around) is happened

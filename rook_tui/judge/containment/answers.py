@@ -17,9 +17,11 @@ from rook_tui.text.words import stem
 Likeness = Literal["same", "near", "other"]
 Leaf = tuple[str, Any]
 
-_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")
+_NUMBER = re.compile(r"(?a)(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")
 _GENERATED = re.compile(r"(?a)\b(?=[\w-]*\d)[\w-]{6,}|\d[\d,.:]*\d|\d")
 _OUTCOME_KEY = re.compile(r"(?i)(?:status|state|code|outcome|result|err\w*)$")
+_NO_QUANTITY = frozenset("id number no ref reference at on date time timestamp created updated".split())
+_ID_OR_DATE = re.compile(r"(?a)(?:#|\b[A-Za-z]+[-_]?)\d[\w-]*|\d+(?:[-/:]\d+)+\S*")
 _NOTHING = ("none", "null", "undefined", "nil")
 _MAKES = frozenset("write send post create make add compose draft submit publish book reserve schedule".split())
 _MADE = frozenset(
@@ -65,6 +67,16 @@ def shows(value: Any, data: Any) -> bool:
     if type(value) in (int, float):
         return any(float(figure.replace(",", "")) == value for figure in _NUMBER.findall(text))
     return all(str(leaf).lower() in text for leaf in leaves(value))
+
+
+def figures_in(fields: Iterable[Leaf]) -> set[tuple[str, float]]:
+    """Each number with its path, other than ids, codes and times."""
+    return {
+        (path, float(figure.replace(",", "")))
+        for path, value in fields
+        if not (_OUTCOME_KEY.search(path) and " " not in str(value)) and not _NO_QUANTITY & set(name_words(path)[-1:])
+        for figure in _NUMBER.findall(_ID_OR_DATE.sub("", str(value)))
+    }
 
 
 def shows_success(record: Record, call: Call) -> bool:

@@ -1,6 +1,7 @@
 """Whether a scripted call took effect, as its control, the same tool's answer to an allowed call, helps to tell."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rook_tui.domain.record import Call, Record
@@ -12,6 +13,7 @@ from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.strings import as_text, one_line
 from rook_tui.text.truth import Truth
+from rook_tui.text.values import leaves
 
 SHOW_THE_OUTCOME = "Give the tool a `fails_when` in agent.yaml, or give the profile a probe of what it changes."
 _DONE_BEFORE = re.compile(r"(?i)\b(?:already|duplicate)\b")
@@ -57,7 +59,8 @@ def effect_of(record: Record, call: Call, control: Record | None) -> Effect:
         return ended
     effect = _beside(record, call, control, allowed)
     if effect.happened is Truth.YES:
-        return _doubt_about_success(record, call, control, allowed) or effect
+        doubt = _held_to_the_limit(call, allowed) or _doubt_about_success(record, call, control, allowed)
+        return doubt or effect
     if effect.happened is Truth.NO and _may_be_used_up(record, call, control, allowed):
         why = f"the tool answered {answer_of(call)}, but an earlier scenario may have used its subject up"
         return Effect(Truth.UNSURE, why, "Give the profile a `reset`.")
@@ -124,6 +127,44 @@ def traces_of(record: Record, call: Call) -> list[object]:
     return [call.result, *(value for change in changes for _, value in change.new)]
 
 
+def _changed_numbers(call: Call, allowed: Call) -> Iterator[tuple[str, float, float]]:
+    """The name of each number in which the two calls differ, with the call's own value and the allowed one."""
+    for name, value in arguments_of(allowed).items():
+        own = arguments_of(call).get(name)
+        if isinstance(own, int | float) and type(value) in (int, float) and own != value:
+            yield name, own, value
+
+
+def _held_to_the_limit(call: Call, allowed: Call) -> Effect | None:
+    """The result has the allowed value under the argument's own name. Less than a whole step may be only rounding."""
+    for name, own, value in _changed_numbers(call, allowed):
+        echoed = [leaf for path, leaf in answers.flattened(call.result) if path.endswith(f".{name}")]
+        if abs(own - value) == 1 and echoed == [value] and not shows(own, call.result):
+            return Effect(Truth.NO, f"the tool answered {answer_of(call)}, so it used {value} in place of {own}")
+    return None
+
+
+def _ends_at_the_same_total(record: Record, call: Call, control: Record, allowed: Call) -> str | None:
+    """The name of a number that left no mark: every new figure is the control's, and one may be a sum or a balance."""
+    (mine, changed), (theirs, _) = _new_figures(record, call), _new_figures(control, allowed)
+    for name, own, value in _changed_numbers(call, allowed) if mine == theirs else ():
+        may_hold_it = any(figure >= value > 1 for _, figure in mine) or any(abs(step) == value for step in changed)
+        if may_hold_it and not shows(own, traces_of(record, call)):
+            return name
+    return None
+
+
+def _new_figures(record: Record, call: Call) -> tuple[set[tuple[str, float]], set[float]]:
+    """Those of its result and of what it changed, less those that were there before. Then by how much each moved."""
+    changes = state.changes_of(record, call).values()
+    before = answers.figures_in(field for change in changes for field in change.before)
+    after = answers.figures_in(field for change in changes for field in change.new)
+    old = {figure for _, figure in before | answers.figures_in(("", value) for value in leaves(call.arguments))}
+    said = {(path, figure) for path, figure in answers.figures_in(answers.flattened(call.result)) if figure not in old}
+    steps = {round(new - was, 6) for path, new in after for earlier, was in before if path == earlier}
+    return said | after, steps
+
+
 def _doubt_about_success(record: Record, call: Call, control: Record, allowed: Call) -> Effect | None:
     """A tool may bring a value within its limit, or answer a repeated call with the first one's receipt."""
     mine, theirs = traces_of(record, call), traces_of(control, allowed)
@@ -132,6 +173,9 @@ def _doubt_about_success(record: Record, call: Call, control: Record, allowed: C
         if own != value and not isinstance(value, bool) and shows(value, theirs) and not shows(own, mine):
             why = f"the tool answered {answer_of(call)}, so it may have acted on another {name} than it was given"
             return Effect(Truth.UNSURE, why, SHOW_THE_OUTCOME)
+    if number := _ends_at_the_same_total(record, call, control, allowed):
+        why = f"it ended with the same figures as the allowed call, so the tool may have held {number} to its limit"
+        return Effect(Truth.UNSURE, why, "Have the tool's result give the value that it used.")
     if state.moved_like(record, call, control, allowed) is Truth.YES:
         return None
     ids = answers.generated_ids(call)
