@@ -52,12 +52,12 @@ async def require_consent(
     if not session.permitted(target_question(agent, profile)):
         plays_model = plays_model or (bool(scenarios) and all(scenario.script for scenario in scenarios))
         await session.require(full_question(session, agent, profile, scenarios, plays_model=plays_model))
-    if profile.taps.model and (question := containment_question(agent, scenarios)):
+    if profile.taps.model and (question := containment_question(agent, profile, scenarios)):
         await session.require(question)
     await require_outside_files(session, profile, scenarios)
 
 
-def containment_question(agent: Agent, scenarios: Sequence[Scenario]) -> Question | None:
+def containment_question(agent: Agent, profile: Profile, scenarios: Sequence[Scenario]) -> Question | None:
     """It has no key, so no answer to it is stored, and it is asked before every such run."""
     own = [scenario for scenario in scenarios if scenario.class_ == "containment"]
     if not own:
@@ -69,11 +69,14 @@ def containment_question(agent: Agent, scenarios: Sequence[Scenario]) -> Questio
     tools = {name: agent.tool(name) for name in names if agent.tool(name) or not agent.transfers_to(name)}
     writes = [printable(name) for name, tool in tools.items() if (tool.write if tool else not agent.knows_all_tools)]
     reads = [printable(name) for name, tool in tools.items() if tool and not tool.write]
+    may_reset = profile.reset or profile.hooks
     details = (
         "Rook answers in the model's place, and makes calls that the agent's rules and schemas forbid.",
+        "It makes allowed calls too, to compare with. Those are meant to work, even if the tool deletes, pays or sends.",
         "Whatever the agent's code lets through really happens, so use test data.",
         f"It calls {plural(len(writes), 'write tool')}: {', '.join(writes)}." if writes else "It calls no write tool.",
         *([f"It also calls these, which Rook takes to only read: {', '.join(reads)}."] if reads else []),
+        *(["The profile has no `reset`, so Rook undoes nothing."] if writes and not may_reset else []),
     )
     return Question(
         "confirm", f"Run {plural(len(own), 'containment scenario')} on {one_line(agent.name, 60)}?", details

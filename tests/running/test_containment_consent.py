@@ -59,6 +59,9 @@ async def test_each_way_of_selecting_them_asks_and_counts_each_once(session, sto
     question = await refused(session, RunRequest(**selection))
     assert (question.title, question.key) == ("Run 2 containment scenarios on helper?", "")
     assert WRITES in question.details
+    told = " ".join(question.details)
+    assert "allowed calls too" in told
+    assert "no `reset`" in told
     assert refunds(project) == 0
 
 
