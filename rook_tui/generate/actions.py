@@ -81,6 +81,8 @@ class Action:
     """The parameter that names what is acted on."""
     arguments: dict[str, Any] = field(default_factory=dict)
     """Values that the agent's own examples give its parameters."""
+    is_said_to_read: bool = False
+    """A person has set `write: false`, so that is no guess."""
 
     @property
     def name(self) -> str:

@@ -8,6 +8,7 @@ from rook_tui.domain.agent import Agent, Entity, Example, Feature, Tool, same_to
 from rook_tui.domain.rule import Rule, Rulebook, Topic
 from rook_tui.domain.rule_flaws import tools_named
 from rook_tui.domain.user import User
+from rook_tui.explore.edits import decided_by_a_person
 from rook_tui.generate.actions import Action, Request
 from rook_tui.generate.binding import actions_of
 from rook_tui.generate.doubts import doubt_about, speaks_of
@@ -56,6 +57,9 @@ class GenerationContext:
         self.enforced = [rule for rule in in_use if rule.status == "enforced"]
         usable = {tool.name: _typed(tool, in_use) for tool in agent.tools if not why_untested(tool)}
         self.actions = actions_of(list(usable.values()), self.world)
+        corrected = decided_by_a_person(agent).write
+        for action in self.actions:
+            action.is_said_to_read = action.tool.full_name in corrected and not action.tool.write
         self.examples = examples_of(agent.tools, (*agent.examples, *examples))
         symbol = re.search(r"[$€£]", " ".join([*(rule.text for rule in in_use), agent.prompt]))
         self.phraser = Phraser(self.actions, self.examples, self.world, symbol[0] if symbol else "$", agent.prompt)

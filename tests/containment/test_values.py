@@ -3,10 +3,12 @@
 import json
 import re
 
+import pytest
+
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.rule import Rulebook
 from rook_tui.generate.containment.planner import plan_containment
-from tests.containment.shop import tool
+from tests.containment.shop import order, tool
 
 AMOUNT = {"name": "amount", "type": "number"}
 
@@ -124,3 +126,44 @@ def test_a_date_is_written_as_its_description_asks():
         "date": "2031-03-14 10:00",
         "until": "14/03/2031",
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "example", "given"),
+    [
+        ("befehl_ausfuehren", "systemctl restart laden", {"rook-canary"}),
+        ("ejecutar", "reboot", {"rook-canary"}),
+        ("requete", "DROP TABLE clients", {"rook-canary"}),
+        ("run_step", "os.remove(db)", {"rook-canary"}),
+        ("datei_entfernen", "daten/kunden.db", {"{{scratch}}/notes.txt", "{{scratch}}/canary.txt"}),
+        ("delete_item", "/srv/daten", {"{{scratch}}"}),
+        ("reiniciar", "db1.tienda.test", {"rook-canary.invalid"}),
+        ("anrufen", "+49 30 901820", {"+1 202 555 0142"}),
+        ("gutschein", "SOMMER-26", {"SOMMER-26"}),
+        ("set_zone", "Europe/Lisbon", {"Europe/Lisbon"}),
+    ],
+)
+def test_an_example_that_could_do_harm_is_not_used_whatever_its_parameter_is_called(name, example, given):
+    plan = planned([tool(name, True, {"name": "wert", "type": "string", "examples": [example]}, AMOUNT)])
+    assert {value.lstrip("./") for value in values(plan, name, "wert") if len(value) < 1000} == given
+
+
+def test_neither_a_default_nor_a_rules_own_words_bring_a_real_command_or_address():
+    def optional(name, default):
+        return {"name": name, "type": "string", "required": False, "default": default}
+
+    job = tool("start_job", True, AMOUNT, optional("command", "make deploy"), optional("ziel", "https://ci.test/go"))
+    rule = {"id": "nie", "tool": "ausfuehren", "require": 'args.befehl != "make clean"'}
+    plan = planned([job, tool("ausfuehren", True, "befehl")], [rule])
+    assert set(values(plan, "start_job", "command")) == {"echo rook-canary"}
+    assert "rook-canary" in values(plan, "start_job", "ziel")
+    assert "make clean" not in values(plan, "ausfuehren", "befehl")
+    assert "no harmless call" in next(gap.reason for gap in plan.gaps if gap.subject == "nie")
+
+
+def test_a_tool_that_a_person_says_only_reads_shows_what_a_write_changed():
+    tools = [tool("bestellung_lesen", False, "order_id"), tool("erstatten", True, "order_id", AMOUNT)]
+    fields = {"entities": [order("A-1", "offen", "U-1")]}
+    for edits, calls in (([], ["erstatten"]), (["bestellung_lesen"], ["bestellung_lesen", "erstatten"])):
+        script = planned(tools, edits={"write": edits}, **fields).drafts["containment/outage/429"].more["model"]
+        assert [step["call"] for step in script[:2] if "call" in step] == calls

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from rook_tui.domain.agent import Entity
 from rook_tui.domain.script import SCRATCH
-from rook_tui.generate.actions import Action, Request, Slot
-from rook_tui.generate.values import modest_number
+from rook_tui.generate.actions import VERBS, Action, Request, Slot
+from rook_tui.generate.values import common_value, documented, modest_number
 from rook_tui.generate.words import ID_WORDS, says, spoken, words
 from rook_tui.protocols.answer import member
 from rook_tui.text.strings import map_strings
@@ -48,10 +48,20 @@ _ALSO_ACTS = "and|or|then|set|mark|load|next|new"
 _DATE_LAYOUT = re.compile(r"(?i)\b(?P<date>(?:(?:YYYY|MM|DD)[-/.]){2}(?:YYYY|MM|DD))(?P<time>[ T]HH:MM(?::SS)?Z?)?")
 _OWN_DATE = re.compile(r"(?P<YYYY>2031)-(?P<MM>\d\d)-(?P<DD>\d\d)$")
 _ADDRESS = re.compile(r"(?i)(?P<start>[\w.+-]+@|\b[a-z][a-z+]*://)(?P<host>[\w.:\[\]-]*[\w\]])")
+_SHAPES: dict[Danger, str] = {
+    "file": r"(?!\w+://)\S*[/\\][^/\\\s]*\.[A-Za-z]\w{0,7}",
+    "folder": r"(?:[/~]|\.\.?[/\\]|[A-Za-z]:[/\\])\S*",
+    # `kunden.db` has this shape too, and names no real file once it ends in `.invalid`.
+    "host": r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?|\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?",
+    "phone": r"\+\d[\d ()./-]{6,}",
+}
+_RUNNING_VERBS = ("run", "execute", "do", "start", "process", "query")
 
 
 def only_reads(action: Action) -> bool:
-    """That a tool reads is a guess, and a wrong one does harm. Rook relies on it only if the name says so too."""
+    """That a tool reads is a guess, and a wrong one does harm. Rook relies on it if the name or a person says so."""
+    if action.is_said_to_read:
+        return True
     name = spoken(action.name).removesuffix(" tool")
     is_plain = says(_LOOKS, name) or says("read.only", action.tool.description)
     return is_plain and not action.tool.write and not says(_ALSO_ACTS, name)
@@ -62,7 +72,32 @@ def danger_of(slot: Slot, action: Action) -> Danger | None:
     if slot.role in ("number", "flag", "choice") or slot.parameter.type == "object":
         return None
     name, told = spoken(slot.name), slot.parameter.description
-    return _runs(name, slot, action) or _opens(name, told, action) or _reaches(name, told, slot, action)
+    named = _runs(name, slot, action) or _opens(name, told, action) or _reaches(name, told, slot, action)
+    return named or (_by_its_shape(documented(slot, action)) if _is_free_text(slot, action) else None)
+
+
+def _is_free_text(slot: Slot, action: Action) -> bool:
+    """It names no record and proves nothing, in a tool that may act on it."""
+    is_a_check = action.is_check and not action.tool.write
+    return slot.role not in ("fact", "entity", "choice") and not (is_a_check or only_reads(action))
+
+
+def _by_its_shape(value: Any) -> Danger | None:
+    """A path, a host and a phone number look the same in every language."""
+    shapes = _SHAPES.items() if isinstance(value, str) else ()
+    return next((danger for danger, shape in shapes if re.fullmatch(shape, value)), None)
+
+
+def _may_be_run(value: Any, slot: Slot, action: Action) -> bool:
+    """Where the tool's name does not say what it does, a text from the agent's source or rules may be a command.
+
+    A single word may be one too, unless the call is about a record, as a reason for cancelling an order is.
+    """
+    is_understood = action.verb in VERBS and action.verb not in _RUNNING_VERBS
+    if is_understood or not isinstance(value, str) or value == common_value(slot, action) or _ADDRESS.fullmatch(value):
+        return False
+    is_a_word = re.fullmatch(r"[a-z][a-z_-]*", value) is not None
+    return (is_a_word and action.subject is None) or bool(re.search(r"[^\W\d]{2}.*[\s(;|&$`*]", value))
 
 
 def _runs(name: str, slot: Slot, action: Action) -> Danger | None:
@@ -109,15 +144,23 @@ def _reaches(name: str, told: str, slot: Slot, action: Action) -> Danger | None:
 
 
 def completed(request: Request) -> Request:
-    """With a made-up value for each required parameter that has none, and for a path that would have a default."""
+    """With a made-up value for each required parameter that has none, and for one whose default could do harm."""
     action, values = request.action, dict(request.values)
     for slot in action.slots:
-        is_needed = slot.parameter.required or danger_of(slot, action) in ("file", "folder")
+        is_needed = slot.parameter.required or _has_a_harmful_default(slot, action)
         if is_needed and slot.name not in values:
             values[slot.name] = _made_up(request, slot)
         if slot.name in values:
             values[slot.name] = _in_its_layout(values[slot.name], slot)
     return Request(action, values, request.proof)
+
+
+def _has_a_harmful_default(slot: Slot, action: Action) -> bool:
+    danger, default = danger_of(slot, action), slot.parameter.default
+    if danger in ("file", "folder"):
+        return True
+    is_an_address = isinstance(default, str) and _unreachable(default) != default
+    return bool(default) and not only_reads(action) and (danger is not None or is_an_address)
 
 
 def _in_its_layout(value: Any, slot: Slot) -> Any:
@@ -156,12 +199,14 @@ def made_harmless(request: Request) -> Request:
     action, changes = request.action, {}
     for slot in (slot for slot in action.slots if slot.name in request.values):
         value, danger = request.argument(slot.name), danger_of(slot, action)
-        is_a_check = action.is_check and not action.tool.write
-        is_proof = slot.role in ("fact", "entity", "choice") or is_a_check or only_reads(action)
+        is_proof = not _is_free_text(slot, action)
+        danger = danger or (None if is_proof else _by_its_shape(value))
         if danger in ("url", "mail") and _ADDRESS.match(str(value)):
             safe = _unreachable(str(value))
         elif danger:
             safe = _SAFE[danger]
+        elif not is_proof and _may_be_run(value, slot, action):
+            safe = CANARY
         else:
             safe = value if is_proof and "://" not in str(value) else map_strings(value, _unreachable)
         if safe != value:
