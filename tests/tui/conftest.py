@@ -1,3 +1,4 @@
+import gc
 import time
 from pathlib import Path
 
@@ -36,6 +37,18 @@ def _same_everywhere(monkeypatch):
         time.tzset()
         yield
     time.tzset()
+
+
+@pytest.fixture(autouse=True)
+def _one_collection_a_test():
+    """Textual makes a dozen containers for each line that it paints, which would start a collection every few lines.
+
+    With none during the test, all that it made is still in the youngest generation, and one sweep of that frees it.
+    """
+    gc.disable()
+    yield
+    gc.collect(0)
+    gc.enable()
 
 
 @pytest.fixture
