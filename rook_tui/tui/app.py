@@ -1,4 +1,4 @@
-"""The app: two themes and the main screen. An error in a key's action becomes a message there."""
+"""The app: two themes and the main screen. An error in a key's action becomes a message on screen."""
 
 import asyncio
 import signal
@@ -16,13 +16,14 @@ from rook_tui.domain.options import Options
 from rook_tui.errors import RookError
 from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
+from rook_tui.tui.handlers import ReportsErrors
 from rook_tui.tui.main_screen import MainScreen
 from rook_tui.tui.messages import Failed
 from rook_tui.tui.theme import DARK, LIGHT
 from rook_tui.tui.workers import saves_done
 
 
-class RookApp(App[None], inherit_bindings=False):
+class RookApp(ReportsErrors, App[None], inherit_bindings=False):
     TITLE = "Rook"
     ENABLE_COMMAND_PALETTE = False
 
@@ -55,12 +56,13 @@ class RookApp(App[None], inherit_bindings=False):
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, self.exit)
         if self._invocation:
-            try:
-                self.main_screen.runner.start(self._invocation)
-            except RookError as error:
-                self.main_screen.post_message(Failed(error))
+            self.main_screen.runner.start(self._invocation)
         elif self._offers_first_run and self._is_new_here():
             self.main_screen.open_first_run()
+
+    def on_failed(self, message: Failed) -> None:
+        """From a dialog, or from the app itself."""
+        self.main_screen.post_message(Failed(message.error))
 
     def _is_new_here(self) -> bool:
         """A home folder is no repository, and whoever has a blocked call waiting has come to answer that."""
@@ -83,7 +85,7 @@ class RookApp(App[None], inherit_bindings=False):
         try:
             handled = await super().run_action(action, default_namespace, namespaces)
         except Exception as error:
-            self.main_screen.post_message(Failed(error))
+            self.screen.post_message(Failed(error))
             return True
         # A worker that the key started takes its first step now, so a dialog that it opens gets the next key.
         await asyncio.sleep(0)

@@ -21,6 +21,7 @@ from rook_tui.report.history import History
 from rook_tui.session import Control, Session
 from rook_tui.store.home import Home
 from rook_tui.tui.asker import DialogAsker
+from rook_tui.tui.handlers import ReportsErrors
 from rook_tui.tui.messages import FilesChanged
 from rook_tui.tui.state.app_state import Activity, AppState
 from rook_tui.tui.state.live import LiveRun, Progress
@@ -46,7 +47,7 @@ class Job:
     audited: bool = False
 
 
-class CommandRunner(Widget):
+class CommandRunner(ReportsErrors, Widget):
     DEFAULT_CSS = "CommandRunner { display: none; }"
     state: var[AppState] = var(AppState.unread, init=False)
 

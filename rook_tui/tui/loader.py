@@ -17,6 +17,7 @@ from rook_tui.errors import RookError
 from rook_tui.session import Session
 from rook_tui.store.home import Home
 from rook_tui.store.triage import load_marks
+from rook_tui.tui.handlers import ReportsErrors
 from rook_tui.tui.messages import Failed, FilesChanged, Part
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.follow import Follower, folders_of
@@ -28,7 +29,7 @@ from rook_tui.tui.workers import background
 _OF_AN_AGENT = ("suite", "past", "marks", "rules")
 
 
-class Loader(Widget):
+class Loader(ReportsErrors, Widget):
     """Each part has at most one read under way, and one more if it was asked for meanwhile."""
 
     DEFAULT_CSS = "Loader { display: none; }"

@@ -28,6 +28,7 @@ from rook_tui.tui.bar.bar import Bar
 from rook_tui.tui.bar.status import Status
 from rook_tui.tui.command_runner import CommandRunner, Job
 from rook_tui.tui.dialogs.pager import Pager
+from rook_tui.tui.handlers import reports_errors
 from rook_tui.tui.help_keys import HelpKeys
 from rook_tui.tui.keys import LOOK, TRIAGE, key
 from rook_tui.tui.loader import Loader
@@ -74,6 +75,7 @@ class MainScreen(HelpKeys):
         self.watch(self.panes, "single", self.on_panes_moved, init=False)
         self.call_after_refresh(self._begin)
 
+    @reports_errors
     def _begin(self) -> None:
         self.loader.reload("agents", "approvals", "spend")
         self.loader.follow()
@@ -152,10 +154,7 @@ class MainScreen(HelpKeys):
             self.loader.read_replies()
 
     def on_command_requested(self, message: CommandRequested) -> None:
-        try:
-            self.run_command(message.words, message.granted)
-        except RookError as error:
-            self.post_message(Failed(error))
+        self.run_command(message.words, message.granted)
 
     def on_command_runner_activity_changed(self, message: CommandRunner.ActivityChanged) -> None:
         self._update(activity=message.activity)
@@ -267,6 +266,7 @@ class MainScreen(HelpKeys):
         self.status.offer = message.offer or self.status.offer
 
     def on_failed(self, message: Failed) -> None:
+        message.stop()
         problem = as_rook_error(message.error, self.runner.session())
         tone = theme.BAD if problem.remedy == "report" else theme.UNSURE
         self.status.say(self._advise(problem.message, problem.next_step), tone)

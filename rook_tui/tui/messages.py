@@ -33,7 +33,7 @@ class Said(Message):
 
 @dataclass
 class Failed(Message):
-    """A key or a worker raised this."""
+    """A key, a handler or a worker raised this. The nearest screen that has a line for news shows it."""
 
     error: BaseException
 

@@ -14,6 +14,7 @@ from rook_tui.domain.rule import Rule, Sentence
 from rook_tui.errors import RookError
 from rook_tui.tui import keys
 from rook_tui.tui.bar.bar import Bar, Prompt
+from rook_tui.tui.handlers import ReportsErrors
 from rook_tui.tui.messages import CommandRequested, Said
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.outline import Group
@@ -29,7 +30,7 @@ class RunRef(NamedTuple):
 Subject = Card | Entry | Group | Rule | Sentence | RunRef | None
 
 
-class Pane(Vertical, can_focus=True):
+class Pane(ReportsErrors, Vertical, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         *keys.STEPS,
         keys.key("right_square_bracket", "tab(1)", "next tab", "Go to the next tab", keys.MOVE),

@@ -27,13 +27,14 @@ from rook_tui.tui.bar.status import Status
 from rook_tui.tui.command_runner import CommandRunner
 from rook_tui.tui.dialogs.picker import Choice, Menu
 from rook_tui.tui.dialogs.question import QuestionDialog, StopDialog
+from rook_tui.tui.handlers import ReportsErrors
 from rook_tui.tui.keys import APP, RULES, RUN, SCENARIO, key
 from rook_tui.tui.panes.panes import Panes
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.workers import background
 
 
-class RunKeys(Screen[None], inherit_bindings=False):
+class RunKeys(ReportsErrors, Screen[None], inherit_bindings=False):
     """The main screen's base: its keys that start and stop work."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -7,7 +7,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from textual.dom import DOMNode
 
-from rook_tui.tui.messages import Failed, FilesChanged
+from rook_tui.tui.handlers import reports_errors
+from rook_tui.tui.messages import FilesChanged
 
 Node = TypeVar("Node", bound=DOMNode)
 P = ParamSpec("P")
@@ -24,11 +25,7 @@ def background(
     def decorate(
         method: Callable[Concatenate[Node, P], Coroutine[Any, Any, object]],
     ) -> Callable[Concatenate[Node, P], None]:
-        async def reporting(node: Node, /, *args: P.args, **kwargs: P.kwargs) -> None:
-            try:
-                await method(node, *args, **kwargs)
-            except Exception as error:
-                node.post_message(Failed(error))
+        reporting = reports_errors(method)
 
         @wraps(method)
         def start(node: Node, /, *args: P.args, **kwargs: P.kwargs) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from rook_tui.store.home import Home
 from tests.support.servers import serving
 from tests.tui.library import Librarian, make_library
 from tests.tui.streaming import Streamer, streaming_profile
@@ -49,6 +50,14 @@ def _one_collection_a_test():
     yield
     gc.collect(0)
     gc.enable()
+
+
+@pytest.fixture(autouse=True)
+def crash_logs(_isolated):
+    """The app outlives a bug and logs it. A test that causes one on purpose deletes the log."""
+    folder = Home.find().logs
+    yield lambda: list(folder.glob("crash-*.log"))
+    assert [path.read_text() for path in folder.glob("crash-*.log")] == []
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import os
 import sys
 import threading
+from unittest.mock import Mock
 
 import pytest
 
@@ -206,18 +207,28 @@ async def test_esc_at_a_question_cancels_the_command(served, librarian):
     assert len(librarian.asked) == 1
 
 
-async def test_an_error_in_a_worker_is_a_message_and_the_app_goes_on(store, monkeypatch):
+async def test_an_error_in_a_worker_a_handler_or_a_timer_is_a_message_and_the_app_goes_on(
+    store, monkeypatch, crash_logs
+):
     add_history(store)
-
-    def broken(*_):
-        raise ZeroDivisionError("a bug")
-
-    monkeypatch.setattr("rook_tui.report.finding.markdown", broken)
     async with opened() as user:
-        await user.press("Y")
-        await user.sees("Rook hit a bug (ZeroDivisionError")
+        for function, keys, way_back in [
+            ("report.finding.markdown", "Y", []),
+            ("tui.loader.Loader.open", ["h", "enter"], []),
+            ("tui.panes.run.RunPane._title", "T", []),
+            ("tui.dialogs.picker.Search._score", "Fx", ["escape"]),
+            ("tui.editors.document.DocumentEditor.paused", "ex", ["escape"]),
+        ]:
+            with monkeypatch.context() as patch:
+                patch.setattr(f"rook_tui.{function}", Mock(side_effect=ZeroDivisionError(function)))
+                await user.press(*keys)
+                await user.sees(f"Rook hit a bug (ZeroDivisionError: {function})")
+            await user.press(*way_back)
+        await user.sees("kept as a draft")
         await user.press("y")
         await user.sees("Copied a reproduction")
+    for log in crash_logs():
+        log.unlink()
 
 
 async def test_what_must_wait_for_the_end_of_a_run_says_so(served, librarian):

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import textual
 
+from rook_tui.tui.handlers import ReportsErrors
+
 TUI = Path(__file__).parents[2] / "rook_tui/tui"
 SOURCES = {path: ast.parse(path.read_text()) for path in TUI.rglob("*.py")}
 OF_NAMED_TUPLES = {"_replace", "_asdict", "_fields"}
@@ -65,6 +67,14 @@ def test_no_private_member_of_textual_is_overridden():
         if is_private(name)
     ]
     assert clashes == []
+
+
+def test_no_handler_can_end_the_app():
+    with_handlers = [
+        defined for defined, node in classes() if any(name.startswith(("on_", "watch_")) for name in own_names(node))
+    ]
+    assert with_handlers
+    assert [defined for defined in with_handlers if not issubclass(defined, ReportsErrors)] == []
 
 
 def test_no_key_or_page_is_found_by_its_import_path():

@@ -17,6 +17,7 @@ from rook_tui.text.strings import one_line, printable
 from rook_tui.tui import theme
 from rook_tui.tui.bar.completion import Suggestion
 from rook_tui.tui.bar.recall import Recall
+from rook_tui.tui.handlers import ReportsErrors
 from rook_tui.tui.widgets.line import Line
 from rook_tui.tui.widgets.rows import Rows
 
@@ -39,7 +40,7 @@ def is_curl(text: str) -> bool:
     return text.lstrip().removeprefix("$").split(None, 1)[:1] in (["curl"], ["curl.exe"])
 
 
-class _Field(Input):
+class _Field(ReportsErrors, Input):
     def on_paste(self, event: events.Paste) -> None:
         """Input would keep only the first line. A curl goes on to the screen, which makes a profile of it."""
         event.prevent_default()
@@ -48,7 +49,7 @@ class _Field(Input):
             self.replace(printable(" ".join(event.text.replace("\\\n", "").splitlines())), *self.selection)
 
 
-class Bar(Vertical):
+class Bar(ReportsErrors, Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(key, f"key({key!r})", priority=True) for key in ("enter", "escape", "tab", "shift+tab", "up", "down")
     ]

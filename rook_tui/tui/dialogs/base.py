@@ -11,12 +11,13 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from rook_tui.text.strings import one_line
+from rook_tui.tui.handlers import ReportsErrors
 from rook_tui.tui.widgets.line import Line, hints
 
 T = TypeVar("T")
 
 
-class Dialog(ModalScreen[None], Generic[T]):
+class Dialog(ReportsErrors, ModalScreen[None], Generic[T]):
     """Its answer is None when the user backs out."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "cancel", priority=True)]

@@ -10,6 +10,7 @@ from rook_tui.commands.views import text
 from rook_tui.text.strings import printable
 from rook_tui.tui import theme
 from rook_tui.tui.dialogs.base import Dialog
+from rook_tui.tui.handlers import reports_errors
 from rook_tui.tui.widgets.line import Line
 
 
@@ -65,6 +66,7 @@ class Form(Dialog[list[str]]):
         if self.focused:
             self.focused.call_later(self._enter, self.focused)
 
+    @reports_errors
     def _enter(self, editor: Input | TextArea) -> None:
         if isinstance(editor, TextArea) and not (editor.cursor_at_end_of_text and editor.text.endswith("\n")):
             editor.insert("\n", maintain_selection_offset=False)

@@ -18,6 +18,8 @@ from rook_tui.errors import RookError
 from rook_tui.session import Session
 from rook_tui.text.strings import one_line
 from rook_tui.tui import steps, theme
+from rook_tui.tui.handlers import ReportsErrors, reports_errors
+from rook_tui.tui.messages import Failed
 from rook_tui.tui.widgets.line import Line, hints
 from rook_tui.tui.widgets.reader import Reader
 from rook_tui.workspace.editing.drafts import Draft
@@ -68,7 +70,7 @@ class ReaderPanel(Vertical, can_focus=True):
         self.reader.step(count, pages)
 
 
-class EditorScreen(ModalScreen[T | None]):
+class EditorScreen(ReportsErrors, ModalScreen[T | None]):
     """It is dismissed with None when the user leaves without saving."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -151,6 +153,10 @@ class EditorScreen(ModalScreen[T | None]):
     def failed(self, error: RookError) -> None:
         self.say(f"✗ {steps.explained(error)}", theme.BAD)
 
+    def on_failed(self, message: Failed) -> None:
+        message.stop()
+        self.failed(as_rook_error(message.error, self.session))
+
     def work(self, job: Callable[[], Awaitable[object]], group: str, *, exclusive: bool = True) -> None:
         """Exclusive work replaces its group's earlier work. An error is shown, and the screen stays as it is."""
 
@@ -188,6 +194,7 @@ class EditorScreen(ModalScreen[T | None]):
         if self.news.text.plain == _NOT_SAVED:
             self.say("")
 
+    @reports_errors
     def _after_pause(self) -> None:
         if self._result is None:
             self.keep_draft()

@@ -26,6 +26,7 @@ from rook_tui.tui.dialogs.question import TYPED_AHEAD
 from rook_tui.tui.editors.base import EditorScreen, Saved
 from rook_tui.tui.editors.fields import Entry
 from rook_tui.tui.editors.scenario import ScenarioEditor
+from rook_tui.tui.handlers import reports_errors
 from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.story import StoryPage
 from rook_tui.tui.widgets.reader import Reader
@@ -115,6 +116,7 @@ class ChatScreen(EditorScreen[Saved]):
             self._is_drawing = True
             self.set_timer(_FRAME_SECONDS, self._draw)
 
+    @reports_errors
     def _draw(self) -> None:
         self._is_drawing, chat, record = False, self._chat, self._record
         if record is not self._checked:
@@ -166,6 +168,7 @@ class ChatScreen(EditorScreen[Saved]):
         if self._ended and not self._chat:
             self._send(True)
 
+    @reports_errors
     def _send(self, replays: bool) -> None:
         message = self.entry.text.strip()
         if self._chat and message:

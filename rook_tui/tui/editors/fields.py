@@ -19,6 +19,7 @@ from rook_tui.commands.views import text
 from rook_tui.text.strings import one_line, printable
 from rook_tui.tui import theme
 from rook_tui.tui.editors.base import Prose
+from rook_tui.tui.handlers import ReportsErrors
 from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.widgets.line import Line
 from rook_tui.workspace.editing.documents import TICKED, Problem, Values
@@ -44,7 +45,7 @@ def worded(problem: Problem, lead: str = "") -> Text:
     return text(f"{sign} {lead}{problem.message}", tone)
 
 
-class PlainArea(TextArea):
+class PlainArea(ReportsErrors, TextArea):
     """Draws a control character as a sign, so that a terminal does not act on it, and keeps it in the text."""
 
     DEFAULT_CSS = "PlainArea { scrollbar-size-vertical: 1; }"
@@ -124,7 +125,7 @@ class Entry(PlainArea):
         return not 0 <= row + direction < self.wrapped_document.height
 
 
-class ChoiceField(Widget, can_focus=True):
+class ChoiceField(ReportsErrors, Widget, can_focus=True):
     """One of a few values. With no `choices` it is a box to tick."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -185,7 +186,7 @@ class FieldRow(Vertical):
         yield self.problem
 
 
-class FieldList(Vertical):
+class FieldList(ReportsErrors, Vertical):
     """Tab, Enter and the arrows go between fields. The last line says what the field takes, or what it offers."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

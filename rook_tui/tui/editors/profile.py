@@ -22,6 +22,7 @@ from rook_tui.tui import steps, theme
 from rook_tui.tui.editors.base import EditorScreen, Prose, ReaderPanel
 from rook_tui.tui.editors.document import DocumentEditor
 from rook_tui.tui.editors.fields import Field, FieldList
+from rook_tui.tui.handlers import reports_errors
 from rook_tui.tui.pages.parts import bullet, muted
 from rook_tui.workspace.editing.documents import Problem, Values, profile_file
 from rook_tui.workspace.editing.profiles import WAYS, add_from_form, is_whole_curl, preview
@@ -146,6 +147,7 @@ class AddProfileScreen(EditorScreen[Added]):
             self.form.fill({fields[0]: event.text.replace("\r\n", "\n").replace("\r", "\n").strip()})
             self.form.go_to(fields[0])
 
+    @reports_errors
     def _show_fields(self, way: str) -> None:
         for key, row in self.form.rows.items():
             row.display = key in ("way", "name", *WAYS[way])

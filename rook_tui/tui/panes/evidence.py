@@ -17,6 +17,7 @@ from rook_tui.text.strings import one_line
 from rook_tui.tui import theme
 from rook_tui.tui.actions.subject import SubjectKeys
 from rook_tui.tui.bar.bar import Prompt
+from rook_tui.tui.handlers import reports_errors
 from rook_tui.tui.keys import LOOK, key
 from rook_tui.tui.pages import agent, case, changes, parts, rules, summary
 from rook_tui.tui.pane import Pane, RunRef
@@ -94,6 +95,7 @@ class EvidencePane(SubjectKeys):
     def on_reader_drawn(self) -> None:
         self._show_frame()
 
+    @reports_errors
     def _show(self) -> None:
         if self.tabs and self.tab not in self.tabs:
             self.set_reactive(Pane.tab, self.tabs[0])

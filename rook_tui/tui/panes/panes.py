@@ -16,6 +16,7 @@ from rook_tui.text.strings import plural
 from rook_tui.tui.actions.triage import RuleRequested, Triaged
 from rook_tui.tui.bar.bar import Prompt
 from rook_tui.tui.dialogs.picker import Choice, Search
+from rook_tui.tui.handlers import ReportsErrors, reports_errors
 from rook_tui.tui.keys import LOOK, MOVE, TRIAGE, key
 from rook_tui.tui.messages import Said
 from rook_tui.tui.pane import ListPane, Pane
@@ -33,7 +34,7 @@ _SIDE_BY_SIDE = 100
 """On a narrower screen, one pane fills it."""
 
 
-class Panes(Vertical):
+class Panes(ReportsErrors, Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("n", "next_failure(1)", "next", "Go to the next untriaged failure", TRIAGE),
         key("N", "next_failure(-1)", "previous", "Go to the previous untriaged failure", TRIAGE),
@@ -122,6 +123,7 @@ class Panes(Vertical):
             return not self.current.uses_enter
         return True
 
+    @reports_errors
     def _pass_subject_on(self) -> None:
         """A scenario that is being followed stays when its lane moves on."""
         if not (self.lead is self.runs and self.current is self.evidence):

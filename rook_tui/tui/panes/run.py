@@ -17,6 +17,7 @@ from rook_tui.store.run_index import RunSummary
 from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
 from rook_tui.tui.actions.subject import SubjectKeys
+from rook_tui.tui.handlers import reports_errors
 from rook_tui.tui.keys import MOVE, key
 from rook_tui.tui.pages import parts
 from rook_tui.tui.pages.parts import muted
@@ -90,6 +91,7 @@ class RunPane(SubjectKeys, ListPane):
             self.auto_refresh = _STOPWATCH_SECONDS if state.live else None
         self._show()
 
+    @reports_errors
     def automatic_refresh(self) -> None:
         """Each lane has a stopwatch."""
         self.rows.update()

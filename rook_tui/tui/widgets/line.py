@@ -9,6 +9,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from rook_tui.tui import theme
+from rook_tui.tui.handlers import ReportsErrors
 
 
 def clickable(label: Text, name: str) -> Text:
@@ -32,7 +33,7 @@ def tabs(names: Iterable[str], active: str, *, tight: bool = False) -> Text:
     return Text.assemble(("  " if tight else " │ ", theme.MUTED)).join(parts)
 
 
-class Line(Widget):
+class Line(ReportsErrors, Widget):
     ALLOW_SELECT = False
     DEFAULT_CSS = "Line { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }"
 

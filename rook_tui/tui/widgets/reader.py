@@ -19,6 +19,7 @@ from rook_tui.commands.views import text
 from rook_tui.errors import RookError
 from rook_tui.report.story.passages import visible
 from rook_tui.tui import theme
+from rook_tui.tui.handlers import ReportsErrors, reports_errors
 from rook_tui.tui.steps import explained
 from rook_tui.tui.workers import background
 
@@ -40,7 +41,7 @@ def wrap(page: Page, width: int) -> list[Strip]:
     return [Strip(Segment(visible(part.text), part.style) for part in line) for line in lines]
 
 
-class Reader(ScrollView, can_focus=False, inherit_bindings=False):
+class Reader(ReportsErrors, ScrollView, can_focus=False, inherit_bindings=False):
     DEFAULT_CSS = "Reader { height: 1fr; overflow-x: hidden; scrollbar-size-vertical: 1; scrollbar-gutter: stable; }"
 
     class Drawn(Message):
@@ -106,6 +107,7 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
         # A new size lays the screen out again, so all pages that fit have the same one.
         self.virtual_size = Size(0, len(self.lines) if len(self.lines) > self.size.height else 0)
 
+    @reports_errors
     def _settle(self, place: Place) -> None:
         if self.matches and place != "stay":
             self._to(self.matches[self.match] - 2)

@@ -16,6 +16,7 @@ from textual.strip import Strip
 from rook_tui.report.story.passages import visible
 from rook_tui.text.strings import one_line
 from rook_tui.tui import theme
+from rook_tui.tui.handlers import ReportsErrors, reports_errors
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ def spread(left: Text, right: Text, width: int) -> Text:
     return Text.assemble(line, " ", right)
 
 
-class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
+class Rows(ReportsErrors, ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
     DEFAULT_CSS = """
     Rows { height: 1fr; overflow-x: hidden; scrollbar-size-vertical: 1; }
@@ -108,6 +109,7 @@ class Rows(ScrollView, Generic[T], can_focus=False, inherit_bindings=False):
     def step(self, count: int, pages: bool = False) -> None:
         self.go(self.index + count * (max(1, self.size.height // self._tall - 1) if pages else 1))
 
+    @reports_errors
     def _reveal(self) -> None:
         top, height = self.index * self._tall, self.size.height
         margin = 2 if height > 8 else 0
