@@ -37,7 +37,12 @@ class Prompt:
 
 
 def is_curl(text: str) -> bool:
-    return text.lstrip().removeprefix("$").split(None, 1)[:1] in (["curl"], ["curl.exe"])
+    """The importer decides. It is slow to import, so it is asked only about text that holds the word."""
+    if "curl" not in text.lower():
+        return False
+    from rook_tui.profiles.importing import curl
+
+    return curl.is_curl(text)
 
 
 class _Field(ReportsErrors, Input):

@@ -25,7 +25,7 @@ def read_line(line: str) -> list[str] | Request:
         return Request(line.removeprefix("ask "))
     plain = line.split()
     try:
-        words = shlex.split(line)
+        words = [_with_home(word) for word in shlex.split(line)]
         CATALOG.parse(words)
     except (ValueError, RookError) as error:
         commanding = any(word.startswith("-") for word in plain) or (len(plain) <= 2 and CATALOG.members(plain[0]))
@@ -33,6 +33,11 @@ def read_line(line: str) -> list[str] | Request:
             return Request(line)
         raise error if isinstance(error, RookError) else RookError("A quotation mark is not closed.") from None
     return words
+
+
+def _with_home(word: str) -> str:
+    """No shell has read the line, so `~/` is still to be expanded."""
+    return str(Path.home()) + word[1:] if word.startswith("~/") else word
 
 
 def values(state: AppState, cwd: Path, kind: Completion, typed: str) -> Iterable[tuple[str, str]]:
@@ -57,7 +62,7 @@ def values(state: AppState, cwd: Path, kind: Completion, typed: str) -> Iterable
 def _paths(cwd: Path, typed: str) -> list[tuple[str, str]]:
     folder, slash, start = typed.rpartition("/")
     try:
-        found = sorted((cwd / (folder + slash)).iterdir())
+        found = sorted((cwd / _with_home(folder + slash)).iterdir())
     except (OSError, ValueError):
         return []
     shown = (path for path in found if path.name.startswith(start) and (start or path.name[0] != "."))

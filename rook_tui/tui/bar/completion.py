@@ -1,5 +1,6 @@
 """What may come next in a command, from the declarations."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ Values = Callable[[Completion, str], Iterable[tuple[str, str]]]
 """The values of a kind, each with a word about it, given what has been typed of one."""
 
 _MOST = 200
+# The line is split as a shell would split it, so a backslash keeps a space or a quotation mark inside a word.
+_BETWEEN_WORDS = re.compile(r"(?<!\\) ")
+_TO_ESCAPE = re.compile(r"""[\s'"\\]""")
+_ESCAPED = re.compile(r"\\(.)")
 
 
 class Suggestion(NamedTuple):
@@ -26,7 +31,7 @@ def suggest(line: str, values: Values) -> list[Suggestion]:
     if commands:
         commands.sort(key=lambda command: command.name != typed)
         return [Suggestion(f"{command.name} ", command.usage, command.summary) for command in commands]
-    *done, partial = typed.split(" ")
+    *done, partial = _BETWEEN_WORDS.split(typed)
     done = [word for word in done if word]
     if not done or "--" in done or not CATALOG.members(done[0]):
         return []
@@ -38,11 +43,14 @@ def suggest(line: str, values: Values) -> list[Suggestion]:
     if param and param.kind == "list":
         partial = partial.rpartition(",")[2]
     start = typed[: len(typed) - len(partial)]
-    found = [
-        Suggestion(start + word + ("" if word.endswith("/") or (param and param.kind == "list") else " "), shown, about)
-        for word, shown, about in _candidates(command, param, given, partial, values)
-        if word.lower().startswith(partial.lower())
-    ]
+    begun = _ESCAPED.sub(r"\1", partial)
+    found = []
+    for word, shown, about in _candidates(command, param, given, begun, values):
+        if word.lower().startswith(begun.lower()):
+            may_go_on = word.endswith("/") or (param and param.kind == "list")
+            found.append(
+                Suggestion(start + _TO_ESCAPE.sub(r"\\\g<0>", word) + ("" if may_go_on else " "), shown, about)
+            )
     return found[:_MOST]
 
 

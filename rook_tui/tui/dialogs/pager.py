@@ -17,6 +17,7 @@ class Pager(Dialog[str]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *step_bindings(),
+        Binding("space", "step(1, True)", priority=True),
         Binding("q,enter,question_mark", "cancel", priority=True),
     ]
     DEFAULT_CSS = "Pager > .frame { width: 124; max-width: 100%; max-height: 100%; padding: 0 0 0 1; }"

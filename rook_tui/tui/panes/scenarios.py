@@ -235,7 +235,7 @@ class ScenariosPane(SubjectKeys, ListPane):
         elif state.opened:
             lines = ["It has no results.", "Esc goes back."]
         else:
-            lines = ["None yet.", "Press r to write some and run them."]
+            lines = ["None yet.", "Press r to write some and run them.", "Or bring your own: /scenarios import"]
         return [*map(muted, lines)]
 
     def _show_frame(self) -> None:

@@ -31,7 +31,7 @@ _MATCH, _QUOTE = Style.parse(theme.MATCH), Style.parse(theme.QUOTE)
 
 def wrap(page: Page, width: int) -> list[Strip]:
     """A page's lines. A page that cannot be built says why instead."""
-    console = Console(file=io.StringIO(), width=width, markup=False, highlight=False, emoji=False)
+    console = Console(file=io.StringIO(), force_terminal=True, width=width, markup=False, highlight=False, emoji=False)
     try:
         lines = console.render_lines(page(), pad=False)
     except RookError as error:
