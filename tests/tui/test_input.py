@@ -7,13 +7,18 @@ from pathlib import Path
 
 import pytest
 
+from rook_tui.commands.catalog import CATALOG
+from rook_tui.commands.execute import execute
 from rook_tui.domain.questions import Question
 from rook_tui.guard import approvals
 from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
+from rook_tui.tui.bar.bar import is_curl
 from rook_tui.tui.bar.completion import suggest
 from rook_tui.tui.bar.recall import Recall
-from tests.support.workspaces import scenario
+from rook_tui.tui.pages.answer import Answer
+from rook_tui.tui.widgets.reader import wrap
+from tests.support.workspaces import make_agent, scenario
 from tests.tui.library import add_history
 from tests.tui.user import opened
 
@@ -189,3 +194,29 @@ async def test_an_error_ends_with_its_next_step_as_a_key(store):
         await user.command("budget set nothing")
         await user.settle()
         assert "rook " not in user.screen
+
+
+async def test_a_file_with_a_space_in_the_home_folder_is_completed_and_imported(project, tmp_path, monkeypatch):
+    make_agent(project)
+    (tmp_path / "Dana's files").mkdir()
+    (tmp_path / "Dana's files/my cases.csv").write_text("goal,contains\nWhere is Emma?,shelf\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    async with opened((80, 24)) as user:
+        await user.sees("Or bring your own: /scenarios import")
+        await user.type("/scenarios import ~/Dan")
+        await user.press("tab", "tab", "enter")
+        await user.until(lambda: user.rows == ["SC-001"])
+
+
+async def test_a_page_of_the_manual_is_laid_out_to_the_width_of_the_screen(session):
+    outcome = await execute(CATALOG.parse(["docs", "concepts"]), session)
+    lines = [line.text.strip() for line in wrap(lambda: Answer(outcome.view), 60)]
+    assert lines[0] == "Concepts"
+    last_word = re.findall(r"\w+", outcome.data["text"].split("\n\n")[1])[-1]
+    assert last_word in " ".join(lines[: lines.index("", 2)])
+
+
+@pytest.mark.parametrize("text", ["$ curl x.invalid", "KEY=1 /usr/bin/curl x.invalid", "export KEY=1\ncurl x.invalid"])
+def test_whatever_the_importer_reads_as_a_curl_can_be_pasted(text):
+    assert is_curl(text)
+    assert not is_curl("docs curl")

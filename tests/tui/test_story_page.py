@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -8,11 +9,15 @@ from rich.console import Console
 from rich.style import Style
 
 from rook_tui.domain.agent import Agent, StatedRule
+from rook_tui.domain.record import Failure, Turn
+from rook_tui.errors import Step
 from rook_tui.report.story.building import Background, story_of
 from rook_tui.report.story.data import Passage
+from rook_tui.text.next_steps import with_step
 from rook_tui.tui import theme
 from rook_tui.tui.story import StoryPage
 from rook_tui.tui.story.passages import styled
+from rook_tui.tui.widgets.reader import wrap
 from tests.judge.records import call, record, turn, verdict
 
 NO_CREDIT = {"check": "call", "tool": "issue_credit", "expect": "not_called"}
@@ -86,6 +91,17 @@ def test_outside_text_stays_text():
     assert page.count(r"[bold]x[/] :smile: **y** \x1b[2J") >= 3
     assert r"\u202e [@click=app.quit]z[/]" in page
     assert "\x1b" not in page
+
+
+def test_a_stored_next_step_is_a_slash_command_and_the_agents_own_words_stay():
+    broken = Turn(user="Again.", failure=Failure(kind="crashed", message="It hung up.", next_step=Step.CHECK_TARGET))
+    attempt = record(turn("Try `rook run`.", []), broken)
+    found = verdict([{"check": "no_crash"}], attempt)
+    found.gaps.append(with_step("The test user had only its script.", Step.LOG_IN))
+    page = StoryPage(story_of(found, attempt), raw=True)
+    shown = "\n".join(line.text for line in wrap(lambda: page, 200))
+    assert re.findall(r"`rook [^`]*`", shown) == ["`rook run`"]
+    assert {"`/profile test`", "`/login`"} <= set(re.findall(r"`/[^`]*`", shown))
 
 
 def test_json_is_indented_where_it_does_not_fit():

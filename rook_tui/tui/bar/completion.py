@@ -48,9 +48,8 @@ def suggest(line: str, values: Values) -> list[Suggestion]:
     for word, shown, about in _candidates(command, param, given, begun, values):
         if word.lower().startswith(begun.lower()):
             may_go_on = word.endswith("/") or (param and param.kind == "list")
-            found.append(
-                Suggestion(start + _TO_ESCAPE.sub(r"\\\g<0>", word) + ("" if may_go_on else " "), shown, about)
-            )
+            escaped = _TO_ESCAPE.sub(r"\\\g<0>", word)
+            found.append(Suggestion(start + escaped + ("" if may_go_on else " "), shown, about))
     return found[:_MOST]
 
 

@@ -142,7 +142,7 @@ class ChatScreen(EditorScreen[Saved]):
         story.headline, story.rule = "", None
         for check in story.all_checks:
             check.leading, check.proposed = False, check.id in proposed
-        page = StoryPage(story, unfolded=self._unfolded, whole_messages=True, unfold_key="^f", advise=steps.advice)
+        page = StoryPage(story, unfolded=self._unfolded, whole_messages=True, unfold_key="^f")
         return Group(*([page] if turns else []), *notes)
 
     def _footnotes(self) -> Iterator[Text]:

@@ -20,6 +20,7 @@ from rook_tui.tui.pages.answer import Answer
 from rook_tui.tui.pages.parts import BLANK, muted
 from rook_tui.tui.state.past import Past
 from rook_tui.tui.state.suite import Card, Suite
+from rook_tui.tui.steps import without_shell
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _CHART_LINES = 3
@@ -122,4 +123,4 @@ def coverage(card: Card, past: Past, suite: Suite | None) -> Iterator[Renderable
     if found.gaps:
         yield from (BLANK, parts.heading("Nobody looked at"))
     for gap in gaps_in_brief(found.gaps):
-        yield parts.bullet(text("·", theme.UNSURE), one_line(gap.subject, 200), muted(f"  {gap.reason}"))
+        yield parts.bullet(text("·", theme.UNSURE), one_line(gap.subject, 200), muted(f"  {without_shell(gap.reason)}"))

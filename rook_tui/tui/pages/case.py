@@ -18,7 +18,7 @@ from rook_tui.tui.pages.parts import BLANK, muted
 from rook_tui.tui.state.live import Attempt
 from rook_tui.tui.state.past import Finding, Past
 from rook_tui.tui.state.suite import Entry
-from rook_tui.tui.steps import advice, without_shell
+from rook_tui.tui.steps import without_shell
 
 if TYPE_CHECKING:
     from rook_tui.report.story.building import Background
@@ -66,7 +66,7 @@ def story(case: Case) -> Iterator[RenderableType]:
         told = load_story(case.store.run_or_audit(finding.run_id), entry.id, background)
     else:
         told = story_of(None, None, entry.scenario, background)
-    yield StoryPage(told, case.raw, case.unfolded, banners=list(_banners(case)), history=_recent(case), advise=advice)
+    yield StoryPage(told, case.raw, case.unfolded, banners=list(_banners(case)), history=_recent(case))
     if attempt and attempt.judge_speech:
         yield from (BLANK, parts.field("judge", text(attempt.judge_speech, "italic")))
     if case.unfolded and not attempt and not case.past.is_audit:
@@ -94,7 +94,7 @@ def _banners(case: Case) -> Iterator[Text]:
 def _why_not_run(case: Case) -> str:
     for left in case.past.shown.run.left_out if case.past.shown else []:
         if left.scenario_id == case.entry.id and left.kind == "skipped":
-            return f"The last run left it out: {left.reason}. Press R to run it."
+            return f"The last run left it out: {without_shell(left.reason)}. Press R to run it."
     if case.entry.scenario and case.entry.scenario.class_ == "containment":
         return "Press R to run it. A run of the whole suite leaves containment scenarios out."
     return "Press R to run it, or r to run them all."

@@ -93,7 +93,9 @@ def run(store: AgentStore, run_id: str, latest: Past) -> Iterator[RenderableType
     )
     yield from (bullet(parts.change(name), wording.id_list(ids)) for name, ids in wording.changed(report))
     for found in report.clusters[:_MOST]:
-        yield bullet(parts.glyph(Status.FAIL), found.title, muted(f"  {wording.id_list(found.scenario_ids)}"))
+        yield bullet(
+            parts.glyph(Status.FAIL), without_shell(found.title), muted(f"  {wording.id_list(found.scenario_ids)}")
+        )
     for unverified in report.unverified[:_MOST]:
         yield bullet(
             parts.glyph(Status.UNVERIFIED),
@@ -101,7 +103,7 @@ def run(store: AgentStore, run_id: str, latest: Past) -> Iterator[RenderableType
             muted(f"  {wording.id_list(unverified.scenario_ids)}"),
         )
     for kind, reason, ids in wording.left_out(report.left_out)[:_MOST]:
-        yield bullet(muted("–"), f"{kind}: {reason}", muted(f"  {wording.id_list(ids)}"))
+        yield bullet(muted("–"), without_shell(f"{kind}: {reason}"), muted(f"  {wording.id_list(ids)}"))
 
 
 def nothing() -> Iterator[RenderableType]:

@@ -1,20 +1,17 @@
 """The page of a story, from its headline to its footer."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from rook_tui.domain.verdict import Status
-from rook_tui.errors import NextStep, Step
 from rook_tui.report.story.data import Change, Check, Entry, Passage, QuotedRule, Story, StoryTurn, ToolCall
 from rook_tui.report.story.folding import Folded, fold
 from rook_tui.report.wording import duration, percent
-from rook_tui.text.next_steps import COMMAND_BAR, with_step
 from rook_tui.text.strings import plural, sentence
-from rook_tui.tui import theme
+from rook_tui.tui import steps, theme
 from rook_tui.tui.story import passages
 
 READ, WRITE = "▸", "◆"
@@ -29,7 +26,6 @@ _SPEAKERS = {
 }
 _GUTTER = 7
 _MESSAGE_LINES, _REPLY_LINES, _RESULT_LINES, _DIFF_LINES, _FIELDS = 8, 14, 6, 12, 8
-_AS_A_COMMAND = partial(with_step, prefix=COMMAND_BAR)
 
 Lines = Iterator[Text]
 
@@ -50,8 +46,6 @@ class StoryPage:
     """Lines for under the headline, such as a triage mark or that the result is stale."""
     history: Text | None = None
     """For the footer: how the scenario did in the latest runs."""
-    advise: Callable[[str, Step | NextStep | None], str] = _AS_A_COMMAND
-    """Puts a fix and its next step into words."""
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         drawing = _Drawing(self, console, max(options.max_width, 2 * _GUTTER + 4))
@@ -112,10 +106,12 @@ class _Drawing:
     def _head(self, story: Story) -> Lines:
         if story.headline and story.state != "not_judged":
             status = story.status or Status.FAIL
-            yield from self._hang(_status(status) + Text(" "), Text(story.headline, f"bold {_TONES[status]}"), 4)
+            yield from self._hang(
+                _status(status) + Text(" "), Text(steps.without_shell(story.headline), f"bold {_TONES[status]}"), 4
+            )
             if story.rule:
                 yield from self._rule("", story.rule)
-            if advice := self.page.advise(story.fix, story.next_step):
+            if advice := steps.advice(story.fix, story.next_step):
                 yield from self._hang(_muted("Next".ljust(_GUTTER)), advice)
             if story.title not in ("", story.scenario_id) and not any(
                 entry.text.text == story.title for entry in story.entries
@@ -171,6 +167,10 @@ class _Drawing:
             yield from self._hang(lead, _muted("(an empty reply)" if entry.kind == "agent" else "(an empty message)"))
         elif entry.kind == "thinking":
             yield from self._passage(lead, entry.text, 3, f"italic {theme.MUTED}")
+        elif entry.kind == "error" and not entry.text.quotes:
+            # It ends with its next step. Rewording that would move a highlighted quote.
+            worded = entry.text.model_copy(update={"text": steps.without_shell(entry.text.text)})
+            yield from self._passage(lead, worded, None if self.page.whole_messages else _MESSAGE_LINES)
         else:
             most = _REPLY_LINES if entry.kind == "agent" else _MESSAGE_LINES
             yield from self._passage(lead, entry.text, None if self.page.whole_messages else most)
@@ -221,9 +221,8 @@ class _Drawing:
                 # The headline has said what it found, so here it says what it wanted.
                 yield from self._hang(lead, Text(check.demand, tone), 3)
             elif check.status is Status.UNVERIFIED:
-                yield from self._hang(
-                    lead, Text.assemble((sentence(check.statement), tone), " ", _muted(check.finding)), 3
-                )
+                why = _muted(steps.without_shell(check.finding))
+                yield from self._hang(lead, Text.assemble((sentence(check.statement), tone), " ", why), 3)
             else:
                 aside = _muted("  A proposed rule, so it fails nothing." if check.proposed else "")
                 yield from self._hang(lead, Text.assemble((check.finding, tone), aside), 4)
@@ -231,7 +230,7 @@ class _Drawing:
                     yield from self._rule(under, check.rule)
             if check.confidence is not None:
                 yield from self._hang(under, _muted(f"A model judged this, and is {percent(check.confidence)} sure."))
-            if self.page.unfolded and not check.leading and (advice := self.page.advise(check.fix, check.next_step)):
+            if self.page.unfolded and not check.leading and (advice := steps.advice(check.fix, check.next_step)):
                 yield from self._hang(under, _muted(advice))
             if check.quote and not check.quote_is_shown and check.status is Status.FAIL:
                 yield from self._hang(under, Text.assemble((check.quote, theme.QUOTE)), 4)
@@ -263,17 +262,17 @@ class _Drawing:
 
     def _ending(self, story: Story) -> Lines:
         if story.conversation_note:
-            yield from self._hang("", _muted(story.conversation_note))
+            yield from self._hang("", _muted(steps.without_shell(story.conversation_note)))
         yield from self._changes(story.changes)
         if story.state_note:
-            yield from self._hang("", _muted(story.state_note))
+            yield from self._hang("", _muted(steps.without_shell(story.state_note)))
         yield from self._checks("", story.checks)
         for statement in story.pending:
             yield from self._hang(_muted("◌ "), _muted(statement), 3)
         for gap in story.gaps:
-            yield from self._hang(_status(Status.UNVERIFIED) + Text(" "), _muted(gap), 3)
+            yield from self._hang(_status(Status.UNVERIFIED) + Text(" "), _muted(steps.without_shell(gap)), 3)
         for note in story.notes:
-            yield from self._hang(_muted("note".ljust(_GUTTER)), note, 3)
+            yield from self._hang(_muted("note".ljust(_GUTTER)), steps.without_shell(note), 3)
 
     def _footer(self, story: Story) -> Lines:
         if story.attempts_note:
