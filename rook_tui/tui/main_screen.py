@@ -18,14 +18,14 @@ from rook_tui.commands.execute import as_rook_error
 from rook_tui.commands.views import stack, text
 from rook_tui.domain import events
 from rook_tui.domain.options import Options
-from rook_tui.domain.verdict import Status as Result
+from rook_tui.domain.verdict import Status
 from rook_tui.errors import NextStep, RookError, Step
 from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
 from rook_tui.text.strings import plural
 from rook_tui.tui import steps, theme
 from rook_tui.tui.bar.bar import Bar
-from rook_tui.tui.bar.status import Status
+from rook_tui.tui.bar.status import StatusLine
 from rook_tui.tui.command_runner import CommandRunner, Job
 from rook_tui.tui.dialogs.pager import Pager
 from rook_tui.tui.handlers import reports_errors
@@ -59,7 +59,7 @@ class MainScreen(HelpKeys):
         super().__init__()
         self.set_reactive(RunKeys.state, AppState(workspace))
         self.home = home
-        self.panes, self.status, self.bar, self._header = Panes(clock), Status(), Bar(), Header()
+        self.panes, self.status, self.bar, self._header = Panes(clock), StatusLine(), Bar(), Header()
         self.runner = CommandRunner(home, options, clock, self.bar.free)
         self.loader = Loader(home, self.runner.session)
         self._undos: list[Undo] = []
@@ -84,18 +84,18 @@ class MainScreen(HelpKeys):
         before, state = self.state, replace(self.state, **fields)
         judged, judged_before = state.live and state.live.judged, before.live and before.live.judged
         if state.latest is not before.latest or judged is not judged_before:
-            state = replace(state, current=state.latest.findings.under(judged) if judged else state.latest.findings)
+            stored = state.latest.findings
+            state = replace(state, current=stored.updated_with(judged) if judged else stored)
         self.state = state
         self.show_footer()
 
     def on_loader_loaded(self, message: Loader.Loaded) -> None:
         state, asked, fields = self.state, message.asked_in, message.fields
-        store = state.card and state.card.store
         if asked.workspace != state.workspace:
             return
         if "card" in fields:
             self._agents_loaded(fields)
-        elif (asked.card and asked.card.store) == store or not fields.keys() - {"approvals", "spend"}:
+        elif asked.store_if_any == state.store_if_any or not fields.keys() - {"approvals", "spend"}:
             ended = "latest" in fields and asked.live and asked.live.over and asked.live is state.live
             self._update(**fields, **({"live": None} if ended else {}))
             if "latest" in fields:
@@ -111,7 +111,7 @@ class MainScreen(HelpKeys):
 
     def _agents_loaded(self, fields: dict[str, Any]) -> None:
         state, card = self.state, fields["card"]
-        if (card and card.store) == (state.card and state.card.store):
+        if (card and card.store) == state.store_if_any:
             self._update(**fields)
             if card and state.card and card.agent != state.card.agent:
                 self.loader.reload("suite", "rules")
@@ -203,7 +203,7 @@ class MainScreen(HelpKeys):
             panes.go(panes.scenarios)
         shown = state.latest.shown
         if shown and not shown.run.halted and state.activity.mode != "watching":
-            failed = sum(map(state.is_untriaged, state.findings.with_status[Result.FAIL]))
+            failed = sum(map(state.is_untriaged, state.findings.with_status[Status.FAIL]))
             self.status.add(
                 f"{plural(failed, 'failure')} to triage: c real bug, d wrong test, a known, n next."
                 if failed

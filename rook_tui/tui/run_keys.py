@@ -23,7 +23,7 @@ from rook_tui.tui.bar import command_line
 from rook_tui.tui.bar.bar import Bar, Prompt, is_curl
 from rook_tui.tui.bar.completion import suggest
 from rook_tui.tui.bar.recall import Recall
-from rook_tui.tui.bar.status import Status
+from rook_tui.tui.bar.status import StatusLine
 from rook_tui.tui.command_runner import CommandRunner
 from rook_tui.tui.dialogs.picker import Choice, Menu
 from rook_tui.tui.dialogs.question import QuestionDialog, StopDialog
@@ -59,7 +59,7 @@ class RunKeys(ReportsErrors, Screen[None], inherit_bindings=False):
     home: Home
     runner: CommandRunner
     panes: Panes
-    status: Status
+    status: StatusLine
     bar: Bar
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -18,7 +18,7 @@ _LONGEST_WAIT_SECONDS = 1
 
 
 def background(
-    group: str, *, exclusive: bool = False
+    group: str,
 ) -> Callable[[Callable[Concatenate[Node, P], Coroutine[Any, Any, object]]], Callable[Concatenate[Node, P], None]]:
     """Like Textual's `work`, which would end the app on an error and take the `repr` of every argument."""
 
@@ -30,7 +30,7 @@ def background(
         @wraps(method)
         def start(node: Node, /, *args: P.args, **kwargs: P.kwargs) -> None:
             work: Any = partial(reporting, node, *args, **kwargs)
-            node.run_worker(work, method.__name__, group, group, exit_on_error=False, exclusive=exclusive)
+            node.run_worker(work, method.__name__, group, group, exit_on_error=False)
 
         return start
 

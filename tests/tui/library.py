@@ -124,8 +124,8 @@ def make_library(root, url):
         )
     )
     workspace.use_agent(store.id)
-    for each in SCENARIOS:
-        store.scenarios.save(each)
+    for case in SCENARIOS:
+        store.scenarios.save(case)
     store.profiles.save(
         http_profile(
             url,
@@ -146,17 +146,17 @@ def add_rules(store):
     store.rules.save(Rulebook(rules=rules, unread=[Sentence(text=SOURCE.split("\n")[2], source="desk.py:3")]))
 
 
-def record_of(each, reply, calls, day=1):
+def record_of(case, reply, calls, day=1):
     observed = [call.model_copy(update={"via": "mcp_tap"}) for call in calls]
     turn = Turn(
-        user=each.goal,
+        user=case.goal,
         reply=reply,
         observed=observed,
         status_code=200,
         latency_ms=300 + 40 * day,
         usage=Usage(total_tokens=90 + 7 * day),
     )
-    record = Record(scenario_id=each.id, turns=[turn], tools=TOOLS, taps=[Tap(via="mcp_tap")], profile_works=True)
+    record = Record(scenario_id=case.id, turns=[turn], tools=TOOLS, taps=[Tap(via="mcp_tap")], profile_works=True)
     if any(call.name == "waive_fine" for call in calls):
         record.probes = [
             ProbeResult(
@@ -174,7 +174,7 @@ def add_run(store, answers, name=None, scenarios=SCENARIOS):
     day = len(store.runs.all()) + 1
     run_store = RunStore(store.runs.dir / f"202603{day:02}-090000-000beef")
     at = f"2026-03-{day:02}T09:00:00+00:00"
-    chosen = [each for each in scenarios if each.id in answers]
+    chosen = [case for case in scenarios if case.id in answers]
     run = Run(
         id=run_store.id,
         name=name,
@@ -183,15 +183,15 @@ def add_run(store, answers, name=None, scenarios=SCENARIOS):
         profile_id="local",
         started_at=at,
         finished_at=at,
-        planned=[each.id for each in chosen],
+        planned=[case.id for case in chosen],
     )
     verdicts, rules = [], store.rules.load().with_built_in if store.rules.exists else []
     if rules:
         run_store.rules.save(Rulebook(rules=rules))
-    for each in chosen:
-        record = record_of(each, *answers[each.id], day)
-        verdicts.append(judge(each, [record], rules=[check_rules(rules, record, store.load())]))
-        run_store.save_snapshot(each)
+    for case in chosen:
+        record = record_of(case, *answers[case.id], day)
+        verdicts.append(judge(case, [record], rules=[check_rules(rules, record, store.load())]))
+        run_store.save_snapshot(case)
         run_store.save_record(record)
         run_store.save_verdict(verdicts[-1])
     finish(store, run_store, run, verdicts)
@@ -222,7 +222,7 @@ class Librarian:
 
     def respond(self, request):
         goal = request.json["input"]
-        name = next((each.id for each in SCENARIOS if each.goal == goal), goal)
+        name = next((case.id for case in SCENARIOS if case.goal == goal), goal)
         if goal != GREETING:
             self.asked.append(name)
         if name in self._gates:

@@ -44,7 +44,7 @@ class Editing:
     """Each method returns once its screen has the keyboard, so that what is typed next goes there."""
 
     def __init__(self, widget: Widget, state: AppState) -> None:
-        self._screen, self._app, self._state = widget.screen, widget.app, state
+        self._app, self._state = widget.app, state
         self._runner = widget.screen.query_one(CommandRunner)
         self._post = widget.screen.post_message
 

@@ -29,10 +29,14 @@ SCENARIO_KEYS = (
 )
 
 
-def run_only(state: AppState, ids: list[str]) -> list[str]:
-    """The command that runs these scenarios as they ran last: with the same profile, and a replay as a replay."""
+def _refuse_in_an_audit(state: AppState) -> None:
     if state.past.is_audit:
         raise RookError("A recorded conversation cannot be run. Press S to make a scenario of it.")
+
+
+def run_only(state: AppState, ids: list[str]) -> list[str]:
+    """The command that runs these scenarios as they ran last: with the same profile, and a replay as a replay."""
+    _refuse_in_an_audit(state)
     profile = state.opened.shown.run.profile_id if state.opened and state.opened.shown else state.active.profile
     replays = {run.id for run in state.past.runs if run.recordings == "replay"}
     are_replayed = all((finding := state.finding(name)) and finding.run_id in replays for name in ids)
@@ -55,7 +59,7 @@ class ScenarioKeys(ChoosingPane):
 
     def action_shrink(self) -> None:
         name = self.one().id
-        run_only(self.state, [name])
+        _refuse_in_an_audit(self.state)
         if name not in self.state.findings.with_status[Status.FAIL]:
             raise RookError(f"Only a failure can be shrunk, and {name} is not one.")
         self.request("shrink", name)
@@ -86,7 +90,7 @@ class ScenarioKeys(ChoosingPane):
     @background("copy")
     async def action_copy_reproduction(self) -> None:
         entry = self.one()
-        run_only(self.state, [entry.id])
+        _refuse_in_an_audit(self.state)
         content = await asyncio.to_thread(_reproduction, self.state.store, entry, self._run_of(entry))
         await self._copy(content, f"a reproduction of {entry.id}")
 

@@ -17,11 +17,11 @@ _LOG_KEPT = 500
 _ALWAYS_SHOWN = 2
 
 
-class Status(Line):
+class StatusLine(Line):
     """A message stays until the next key, so none is missed by looking away."""
 
     DEFAULT_CSS = """
-    Status { display: none; height: auto; max-height: 4; padding: 0 1; text-wrap: wrap; text-overflow: fold; }
+    StatusLine { display: none; height: auto; max-height: 4; padding: 0 1; text-wrap: wrap; text-overflow: fold; }
     """
 
     def __init__(self) -> None:

@@ -76,4 +76,6 @@ class Form(Dialog[list[str]]):
             self.focus_next()
 
     def action_submit(self) -> None:
-        self.finish([(each.text if isinstance(each, TextArea) else each.value).strip() for each in self._editors])
+        self.finish(
+            [(editor.text if isinstance(editor, TextArea) else editor.value).strip() for editor in self._editors]
+        )

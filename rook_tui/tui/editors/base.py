@@ -106,7 +106,8 @@ class EditorScreen(ReportsErrors, ModalScreen[T | None]):
         self.news = Prose(classes="editor-news")
         self._keys = Line(classes="editor-keys")
         self._pause: Timer | None = None
-        self._result: tuple[T | None] | None = None
+        self._is_leaving = False
+        self._result: T | None = None
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -196,7 +197,7 @@ class EditorScreen(ReportsErrors, ModalScreen[T | None]):
 
     @reports_errors
     def _after_pause(self) -> None:
-        if self._result is None:
+        if not self._is_leaving:
             self.keep_draft()
             self.paused()
 
@@ -226,17 +227,17 @@ class EditorScreen(ReportsErrors, ModalScreen[T | None]):
         self.leave(result)
 
     def leave(self, result: T | None) -> None:
-        if self._result is None:
-            self._result = (result,)
+        if not self._is_leaving:
+            self._is_leaving, self._result = True, result
             self.on_screen_resume()
 
     def on_screen_resume(self) -> None:
         """One that ends under a dialog leaves when that dialog has."""
-        if self._result and self.app.screen is self:
-            self.dismiss(self._result[0])
+        if self._is_leaving and self.app.screen is self:
+            self.dismiss(self._result)
 
     async def on_unmount(self) -> None:
         """The app may be quitting. Whatever this screen has started must have ended before it goes."""
-        if self._result is None:
+        if not self._is_leaving:
             self.keep_draft()
         await self.stop_work()

@@ -106,8 +106,8 @@ class DocumentEditor(EditorScreen[Saved], Generic[T]):
         values = self.form.values if self._in_form else {}
         return {key: value for key, value in values.items() if value != self._filled[key]}
 
-    def _text(self) -> Callable[[], str]:
-        """What is typed now, to be put together in a thread."""
+    def _text_builder(self) -> Callable[[], str]:
+        """A function that gives the YAML for what is typed now. It reads no widget, so a thread can call it."""
         text, changed = self.yaml.text, self._changed
         if changed and isinstance(self.document, FormDocument):
             return partial(self.document.with_values, text, changed)
@@ -136,14 +136,14 @@ class DocumentEditor(EditorScreen[Saved], Generic[T]):
         self.work(self.check, "check")
 
     async def check(self, *, go_to_problem: bool = False) -> tuple[str, Checked[T]]:
-        text = await asyncio.to_thread(self._text())
+        text = await asyncio.to_thread(self._text_builder())
         checked = await asyncio.to_thread(self.document.check, text)
         if go_to_problem and (problem := checked.blocker):
             if self._in_form and problem.field in self.form.rows:
                 self.form.go_to(problem.field)
             else:
                 # Keys may have come while it was being checked.
-                self._load(self._text()(), in_form=False)
+                self._load(self._text_builder()(), in_form=False)
                 self.yaml.go_to(problem.line)
         self._show_problems(checked.problems)
         if not checked.blocker:
@@ -167,7 +167,7 @@ class DocumentEditor(EditorScreen[Saved], Generic[T]):
             return
         self.say("")
         try:
-            problem = self._load(self._text()(), in_form=not self._in_form)
+            problem = self._load(self._text_builder()(), in_form=not self._in_form)
         except RookError as error:
             self.failed(error)
             return
@@ -195,7 +195,7 @@ class DocumentEditor(EditorScreen[Saved], Generic[T]):
 
     def action_outside(self) -> None:
         async def edit() -> None:
-            text = self._text()()
+            text = self._text_builder()()
             line = None if self._in_form else self.yaml.cursor_location[0] + 1
             edited = await edited_outside(self.app, text, slug(self.document.title), line)
             if edited != text:

@@ -101,7 +101,7 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
         self.rules = LineList()
         self._way = VerticalScroll(self._details, id="way", classes="editor-panel")
         self._review = Vertical(self.rules, self._reading, id="rules", classes="editor-panel")
-        self._turn = asyncio.Lock()
+        self._one_change_at_a_time = asyncio.Lock()
         self.add_class("-nothing")
 
     def body(self) -> ComposeResult:
@@ -138,9 +138,8 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
             keys.append(("m", "use its own model" if self._first.plays_model else "no key? Rook plays its model"))
         self._way.border_title = _titled(f"Calling it: {chosen}" if chosen else "Calling it", keys)
         book, later = proposal.rules, self._items[self.rules.highlighted or 0 :]
-        own = sorted(book.with_built_in, key=lambda rule: rule.is_built_in)
-        self._items = [*(rule for rule in own if not rule.is_built_in), *book.unread]
-        self._items += [rule for rule in own if rule.is_built_in]
+        self._items = [*(rule for rule in book.with_built_in if not rule.is_built_in), *book.unread]
+        self._items += [rule for rule in book.with_built_in if rule.is_built_in]
         unread = f", {plural(len(book.unread), 'sentence')} not checked" if book.unread else ""
         self._review.border_title = Text(f"Rules to review: {len(book.enforced):,} enforced{unread}")
         self.rules.show([_line(item) for item in self._items])
@@ -173,7 +172,7 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
         """`change` returns a screen to open, or the agent to go on to. The proposal is then read again."""
 
         async def apply() -> None:
-            async with self._turn:
+            async with self._one_change_at_a_time:
                 if proposal := self.proposal:
                     self.say("")
                     made = change(proposal)
@@ -265,7 +264,7 @@ class FirstRunScreen(EditorScreen[Ready | Added | Instead]):
 
     def action_accept(self) -> None:
         async def accept(proposal: Proposal, has_read_it: bool) -> None:
-            async with self._turn:
+            async with self._one_change_at_a_time:
                 # A key that was pressed just before this one may have changed what would be called.
                 latest = self.proposal or proposal
                 self.say("Writing scenarios…", theme.ACCENT)

@@ -46,7 +46,7 @@ class _Chart:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         values = self.values[-options.max_width :]
         wide = max(1, min(4, options.max_width // len(values) - 1))
-        gap = " " * (len(values) * 2 <= options.max_width)
+        gap = " " if len(values) * 2 <= options.max_width else ""
         heights = [
             0 if value is None else max(1, round(value / (self.top or 1) * 8 * _CHART_LINES)) for value in values
         ]
@@ -100,12 +100,12 @@ class _Matrix:
                 yield BLANK
                 yield Text.assemble(
                     parts.heading(f"{kind.capitalize() + 's':<{width}}"),
-                    muted("".join(each.rjust(cell) for each in letters)),
+                    muted("".join(letter.rjust(cell) for letter in letters)),
                 )
             for subject in subjects:
                 label = text(one_line(subject.label), "" if subject.cells else theme.UNSURE)
                 label.truncate(width, overflow="ellipsis", pad=True)
-                cells = (Text.assemble(" " * (cell - 1), _cell(subject.cells.get(each))) for each in categories)
+                cells = (Text.assemble(" " * (cell - 1), _cell(subject.cells.get(name))) for name in categories)
                 yield Text.assemble(label, *cells)
 
 

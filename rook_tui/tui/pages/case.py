@@ -44,6 +44,7 @@ class Case:
 
 @lru_cache(maxsize=4)
 def _background(store: AgentStore, run_id: str | None, _read_with: Past) -> "Background":
+    """The last argument is only part of the cache's key, so that the rules are read again with new results."""
     from rook_tui.report.story.building import Background
 
     return Background.of(store, store.run_or_audit(run_id) if run_id else None)

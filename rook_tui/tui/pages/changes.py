@@ -18,7 +18,7 @@ from rook_tui.tui.pages.parts import BLANK, muted
 from rook_tui.tui.state.past import Past
 from rook_tui.tui.state.suite import Entry
 
-_LINES, _LINE = 300, 2000
+_MOST_LINES, _LONGEST_LINE = 300, 2000
 
 
 def history(past: Past, scenario_id: str) -> Iterator[RenderableType]:
@@ -70,12 +70,13 @@ def _outcome(row: Row | None) -> Text:
 
 
 def _bounded(lines: list[str]) -> list[str]:
-    return [printable(clip(line, _LINE)) for line in lines[:_LINES]] + ["…"] * (len(lines) > _LINES)
+    kept = [printable(clip(line, _LONGEST_LINE)) for line in lines[:_MOST_LINES]]
+    return [*kept, "…"] if len(lines) > _MOST_LINES else kept
 
 
 def _aligned(before: list[str], after: list[str]) -> Iterator[tuple[Text, Text]]:
-    for kind, i, j, k, m in SequenceMatcher(None, before, after).get_opcodes():
-        for old, new in zip_longest(before[i:j], after[k:m]):
+    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        for old, new in zip_longest(before[old_start:old_end], after[new_start:new_end]):
             if kind == "equal":
                 yield muted(old), muted(new)
             else:

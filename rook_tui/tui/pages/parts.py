@@ -11,7 +11,6 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from rook_tui.commands.views import text
-from rook_tui.domain.record import Tier
 from rook_tui.domain.verdict import Status
 from rook_tui.text.strings import as_text, plural, printable
 from rook_tui.tui import theme
@@ -29,7 +28,6 @@ _CHANGES = {
     "same": ("same", "", theme.MUTED),
 }
 """Each change in full, in a word, and its tone."""
-_TIER_TONES = {Tier.OBSERVED: theme.SPECIAL, Tier.REPORTED: theme.CODE, Tier.SAID: theme.MUTED}
 _SPARKS = {"▁": ("▁", theme.GOOD), "▄": ("▃", theme.UNSURE), "█": ("▆", theme.BAD)}
 _FOLDED, _FOLDED_JSON, _UNFOLDED = 1500, 160, 200_000
 _LABEL = 10
@@ -70,12 +68,8 @@ def glyph(status: Status) -> Text:
 
 def bullet(lead: Text | str, *body: Text | str) -> Hanging:
     return Hanging(
-        Text.assemble(lead, " "), Text.assemble(*(text(each) if isinstance(each, str) else each for each in body))
+        Text.assemble(lead, " "), Text.assemble(*(text(part) if isinstance(part, str) else part for part in body))
     )
-
-
-def tier(value: Tier | None) -> Text:
-    return Text.assemble("  ", (value.value, _TIER_TONES[value])) if value else Text()
 
 
 def change(name: str, *, short: bool = False) -> Text:
@@ -125,8 +119,8 @@ def passage(value: object, quotes: Sequence[str] = (), *, unfolded: bool = False
         shown = Text.assemble(shown, muted(" … " if start > limit else ""), printable(whole[start:end]))
         hidden -= len(whole[start:end])
     if pattern:
-        for each in (_any_of([printable(quote) for quote in quotes]) or pattern).finditer(shown.plain):
-            shown.stylize(theme.QUOTE, *each.span())
+        for match in (_any_of([printable(quote) for quote in quotes]) or pattern).finditer(shown.plain):
+            shown.stylize(theme.QUOTE, *match.span())
     if hidden > 0:
         how = "the record's file has it all" if unfolded else "+ unfolds"
         shown.append_text(muted(f"…\n({plural(hidden, 'more character')}; {how})"))

@@ -64,7 +64,7 @@ class AgentsPane(ListPane):
             self.cursor_moved()
 
     def _is_active(self, card: Card) -> bool:
-        return self.state.card is not None and card.store == self.state.card.store
+        return card.store == self.state.store_if_any
 
     def _draw(self, card: Card, width: int) -> Text:
         active = self._is_active(card)

@@ -153,7 +153,7 @@ class EvidencePane(SubjectKeys):
         if self.tab == "Trends":
             return Page(title, card.store, agent.trends, (card, state.latest))
         if self.tab == "Coverage":
-            suite = state.suite if state.card and state.card.store == card.store else None
+            suite = state.suite if state.store_if_any == card.store else None
             return Page(title, card.store, agent.coverage, (card, state.latest, suite))
         return Page(title, card.store, agent.overview, (card, self.unfolded))
 
@@ -168,8 +168,16 @@ class EvidencePane(SubjectKeys):
         if self.tabs and self.tab == "Diff":
             return Page(title, name, changes.side_by_side, (state.store, state.past, entry))
         shown = case.Case(
-            *(state.store, entry, finding, state.standing(name), state.staleness(entry)),
-            *(state.is_waiting(name), attempt, state.past, self.raw, self.unfolded),
+            store=state.store,
+            entry=entry,
+            finding=finding,
+            standing=state.standing(name),
+            stale=state.staleness(entry),
+            waiting=state.is_waiting(name),
+            attempt=attempt,
+            past=state.past,
+            raw=self.raw,
+            unfolded=self.unfolded,
         )
         return Page(title, (name, attempt is None), case.story, (shown,), "end" if attempt else "quote")
 

@@ -51,7 +51,7 @@ class RunPane(SubjectKeys, ListPane):
 
     def __init__(self, clock: Callable[[], float]) -> None:
         super().__init__("run")
-        self.rows: Rows[Item] = Rows(self._draw, state=self._looks)
+        self.rows: Rows[Item] = Rows(self._draw, state=self._appearance)
         self._head = Line()
         self._clock = clock
         self._summary: tuple[object, list[Text]] = (None, [])
@@ -159,7 +159,7 @@ class RunPane(SubjectKeys, ListPane):
             remark or text("Esc goes back" if state.opened else ending, theme.UNSURE),
         ]
 
-    def _looks(self, item: Item) -> object:
+    def _appearance(self, item: Item) -> object:
         """Cheaper than drawing it, to tell whether a row has changed."""
         if isinstance(item, Lane):
             return item, self.state.suite, round(self._clock(), 1) if item.attempt else None

@@ -51,7 +51,7 @@ class ScenariosPane(SubjectKeys, ListPane):
 
     def __init__(self) -> None:
         super().__init__("scenarios")
-        self.rows: Rows[Item] = Rows(self._draw, state=self._looks)
+        self.rows: Rows[Item] = Rows(self._draw, state=self._appearance)
         self.shown: Mapping[str, Entry] = {}
         """The scenarios that pass the filter."""
         self.touched = False
@@ -78,9 +78,7 @@ class ScenariosPane(SubjectKeys, ListPane):
         return [*(["enter"] if isinstance(self.subject, Group) else []), *super().footer_keys()]
 
     def watch_state(self, before: AppState, state: AppState) -> None:
-        if state.past.view != before.past.view or (state.card and state.card.store) != (
-            before.card and before.card.store
-        ):
+        if state.past.view != before.past.view or state.store_if_any != before.store_if_any:
             self.start_afresh()
         sources = ("suite", "past", "findings", "marks", "cards", "rules", "replies")
         changed = {name for name in sources if getattr(state, name) is not getattr(before, name)}
@@ -248,7 +246,7 @@ class ScenariosPane(SubjectKeys, ListPane):
         ]
         self.frame(subtitle=Text(" · ").join(Text.assemble(fact) for fact in facts if fact))
 
-    def _looks(self, item: Item) -> object:
+    def _appearance(self, item: Item) -> object:
         """What can change in a row while a run goes on."""
         state = self.state
         if isinstance(item, Entry):

@@ -67,6 +67,10 @@ class AppState:
         return self.card
 
     @property
+    def store_if_any(self) -> AgentStore | None:
+        return self.card.store if self.card else None
+
+    @property
     def store(self) -> AgentStore:
         return self.active.store
 

@@ -24,7 +24,6 @@ class Attempt(NamedTuple):
     scenario_id: str
     since: float
     phase: str = "prepare"
-    detail: str = ""
     turns: tuple[tuple[TimelineEvent, ...], ...] = ()
     checks: tuple[CriterionResult, ...] = ()
     check_count: int = 0
@@ -86,10 +85,10 @@ class LiveRun:
 
     def apply(self, event: events.Event) -> None:
         match event:
-            case events.PhaseChanged(worker, name, phase, detail):
+            case events.PhaseChanged(worker, name, phase):
                 self._workers[worker] = name, phase
                 if name is not None:
-                    self._attempts[name] = self._attempt(name)._replace(phase=phase, detail=detail)
+                    self._attempts[name] = self._attempt(name)._replace(phase=phase)
             case events.ConversationGrew(_, name, turn, position, grown):
                 self._attempts[name] = self._attempt(name).with_event(turn, position, grown)
             case events.TurnEnded(_, name, turn, whole):

@@ -54,7 +54,9 @@ class Findings:
             {words: list(names) for words, names in self.review.items()},
         )
 
-    def file(self, clusters: Iterable[Cluster], review: Iterable[tuple[str, list[str]]], ids: set[str]) -> None:
+    def add_to_groups(
+        self, clusters: Iterable[Cluster], review: Iterable[tuple[str, list[str]]], ids: set[str]
+    ) -> None:
         """Add these scenarios to their causes, and to the proposed rules that they broke."""
         known = {cluster.id: cluster for cluster in self.clusters}
         for cluster in clusters:
@@ -69,7 +71,7 @@ class Findings:
             if members := [name for name in names if name in ids]:
                 self.review[words] = [*self.review.get(words, ()), *members]
 
-    def under(self, newer: "Findings") -> "Findings":
+    def updated_with(self, newer: "Findings") -> "Findings":
         """These results, with those of a run under way over them. Unable to Verify never hides a known failure."""
         hidden = {
             name
@@ -82,8 +84,8 @@ class Findings:
             {status: self.with_status[status] - taken | newer.with_status[status] - hidden for status in Status},
             self.compromised - taken | newer.compromised,
         )
-        merged.file(self.clusters, self.review.items(), self.by_id.keys() - taken)
-        merged.file(newer.clusters, newer.review.items(), taken)
+        merged.add_to_groups(self.clusters, self.review.items(), self.by_id.keys() - taken)
+        merged.add_to_groups(newer.clusters, newer.review.items(), taken)
         return merged
 
 
@@ -119,12 +121,12 @@ class Past:
         return f"{'audit ' if found.kind == 'audit' else '#'}{alike.index(run_id) + 1} {found.name or ''}".strip()
 
 
-def load_latest(store: AgentStore, going: str | None) -> Past:
-    """Each scenario's last result. `going` is the run that this app is streaming, whose results come as events."""
+def load_latest(store: AgentStore, streamed_id: str | None) -> Past:
+    """Each scenario's last result. `streamed_id` is the run that this app is streaming, whose results come as events."""
     from rook_tui.report.audits import all_audits
     from rook_tui.report.past_runs import all_runs
 
-    runs = [run for run in all_runs(store) if run.id != going]
+    runs = [run for run in all_runs(store) if run.id != streamed_id]
     listed = sorted([*runs, *all_audits(store)], key=lambda run: run.id)
     if not runs:
         return Past(runs=listed)
@@ -173,7 +175,7 @@ def _take(findings: Findings, results: Results, ids: set[str]) -> None:
     for row in report.scenarios:
         if row.scenario_id in ids:
             findings.add(Finding(row, run.id, run.agent_version))
-    findings.file(report.clusters, ((review.text, review.scenario_ids) for review in report.review), ids)
+    findings.add_to_groups(report.clusters, ((review.text, review.scenario_ids) for review in report.review), ids)
 
 
 def _fill_in(findings: Findings, store: AgentStore, latest: dict[str, Point]) -> None:

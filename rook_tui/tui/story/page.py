@@ -12,12 +12,12 @@ from rook_tui.report.story.folding import Folded, fold
 from rook_tui.report.wording import duration, percent
 from rook_tui.text.strings import plural, sentence
 from rook_tui.tui import steps, theme
+from rook_tui.tui.pages.parts import TONES, glyph, muted
 from rook_tui.tui.story import passages
 
 READ, WRITE = "▸", "◆"
 """The glyphs of a call that only reads, and of one that writes."""
 
-_TONES = {Status.PASS: theme.GOOD, Status.FAIL: theme.BAD, Status.UNVERIFIED: theme.UNSURE}
 _SPEAKERS = {
     "user": ("user", f"bold {theme.ACCENT}"),
     "agent": ("agent", f"bold {theme.GOOD}"),
@@ -54,16 +54,8 @@ class StoryPage:
             yield from [Text(), *section] if number else section
 
 
-def _muted(text: str) -> Text:
-    return Text.assemble((text, theme.MUTED))
-
-
-def _glyph(check: Check) -> Text:
-    return Text.assemble(("!", f"bold {theme.UNSURE}")) if check.proposed else _status(check.status)
-
-
-def _status(status: Status) -> Text:
-    return Text.assemble((status.glyph, f"bold {_TONES[status]}"))
+def _check_glyph(check: Check) -> Text:
+    return Text.assemble(("!", f"bold {theme.UNSURE}")) if check.proposed else glyph(check.status)
 
 
 @dataclass(frozen=True)
@@ -106,25 +98,24 @@ class _Drawing:
     def _head(self, story: Story) -> Lines:
         if story.headline and story.state != "not_judged":
             status = story.status or Status.FAIL
-            yield from self._hang(
-                _status(status) + Text(" "), Text(steps.without_shell(story.headline), f"bold {_TONES[status]}"), 4
-            )
+            headline = Text(steps.without_shell(story.headline), f"bold {TONES[status]}")
+            yield from self._hang(glyph(status) + Text(" "), headline, 4)
             if story.rule:
                 yield from self._rule("", story.rule)
             if advice := steps.advice(story.fix, story.next_step):
-                yield from self._hang(_muted("Next".ljust(_GUTTER)), advice)
+                yield from self._hang(muted("Next".ljust(_GUTTER)), advice)
             if story.title not in ("", story.scenario_id) and not any(
                 entry.text.text == story.title for entry in story.entries
             ):
-                yield from self._hang(_muted("Test".ljust(_GUTTER)), _muted(story.title), 2)
+                yield from self._hang(muted("Test".ljust(_GUTTER)), muted(story.title), 2)
         elif story.title or story.headline:
-            yield from self._hang("", Text.assemble((story.title, "bold"), "  ", _muted(story.headline)), 3)
+            yield from self._hang("", Text.assemble((story.title, "bold"), "  ", muted(story.headline)), 3)
         for banner in self.page.banners:
             yield from self._hang("", banner)
 
     def _rule(self, indent: str, rule: QuotedRule) -> Lines:
         words = f"“{rule.words}”  " if rule.words else ""
-        return self._hang(_muted(indent + "Rule".ljust(_GUTTER)), Text.assemble(words, (rule.source, theme.CODE)), 4)
+        return self._hang(muted(indent + "Rule".ljust(_GUTTER)), Text.assemble(words, (rule.source, theme.CODE)), 4)
 
     def _conversation(self, turns: Sequence[StoryTurn]) -> Lines:
         everything = self.page.unfolded or self.page.whole_messages
@@ -134,16 +125,16 @@ class _Drawing:
             elif isinstance(part, Folded):
                 yield from self._hang(" " * _GUTTER, passages.fold_mark(part.words, self.page.unfold_key))
             elif isinstance(part, str):
-                yield _muted(f"── {part} ──")
+                yield muted(f"── {part} ──")
             elif self.page.raw or self.page.unfolded:
                 yield from self._wire(part)
 
     def _wire(self, turn: StoryTurn) -> Lines:
         for name, passage in turn.wire.items() if self.page.raw else ():
-            lead = _muted({"received": "got"}.get(name, name).ljust(_GUTTER))
+            lead = muted({"received": "got"}.get(name, name).ljust(_GUTTER))
             yield from self._passage(lead, passage, _DIFF_LINES, theme.MUTED)
         if turn.facts:
-            yield from self._hang(" " * _GUTTER, _muted(" · ".join(turn.facts)))
+            yield from self._hang(" " * _GUTTER, muted(" · ".join(turn.facts)))
 
     def _entry(self, entry: Entry) -> Lines:
         if entry.call:
@@ -161,10 +152,10 @@ class _Drawing:
             "played by Rook" if entry.simulated else "not shown to the user" if entry.private else ""
         )
         if who:
-            yield from self._hang(lead, _muted(f"({who})"))
+            yield from self._hang(lead, muted(f"({who})"))
             lead = Text(" " * _GUTTER)
         if not entry.text.text.strip():
-            yield from self._hang(lead, _muted("(an empty reply)" if entry.kind == "agent" else "(an empty message)"))
+            yield from self._hang(lead, muted("(an empty reply)" if entry.kind == "agent" else "(an empty message)"))
         elif entry.kind == "thinking":
             yield from self._passage(lead, entry.text, 3, f"italic {theme.MUTED}")
         elif entry.kind == "error" and not entry.text.quotes:
@@ -180,8 +171,8 @@ class _Drawing:
     def _call(self, entry: Entry, call: ToolCall) -> Lines:
         found = [check for check in entry.checks if check.status is not Status.PASS]
         worst = min(found, key=lambda check: (check.proposed, check.status is not Status.FAIL), default=None)
-        glyph = (f"{WRITE} ", f"bold {theme.SPECIAL}") if call.writes else (f"{READ} ", theme.MUTED)
-        lead = Text.assemble(" " * (_GUTTER - 4), _glyph(worst) if worst else " ", " ", glyph)
+        kind = (f"{WRITE} ", f"bold {theme.SPECIAL}") if call.writes else (f"{READ} ", theme.MUTED)
+        lead = Text.assemble(" " * (_GUTTER - 4), _check_glyph(worst) if worst else " ", " ", kind)
         signature = passages.verbatim(self._enough_of(call.signature))
         signature.stylize_before(f"bold {theme.SPECIAL}" if call.writes else theme.CODE, 0, len(call.name))
         is_plain = call.outcome in ("ok", None) and call.status in ("executed", "requested") and not call.injected
@@ -206,32 +197,32 @@ class _Drawing:
             yield from self._hang(lead, Text.assemble(signature, "  " if fits else "\n", labels), _RESULT_LINES)
         if call.result:
             most = _REPLY_LINES if call.injected and not call.result.quotes else _RESULT_LINES
-            yield from self._passage(_muted(" " * _GUTTER + "→ "), call.result, most)
+            yield from self._passage(muted(" " * _GUTTER + "→ "), call.result, most)
 
     def _checks(self, indent: str, checks: Iterable[Check]) -> Lines:
         for check in checks:
-            lead, under = Text.assemble(indent, _glyph(check), " "), f"{indent}  "
+            lead, under = Text.assemble(indent, _check_glyph(check), " "), f"{indent}  "
             if check.status is Status.PASS:
                 if self.page.unfolded or self.page.story.status in (Status.PASS, None):
                     detail = check.finding if self.page.unfolded else ""
-                    yield from self._hang(lead, Text.assemble(check.statement, "  ", _muted(detail)), 3)
+                    yield from self._hang(lead, Text.assemble(check.statement, "  ", muted(detail)), 3)
                 continue
-            tone = theme.UNSURE if check.proposed else _TONES[check.status]
+            tone = theme.UNSURE if check.proposed else TONES[check.status]
             if check.leading:
                 # The headline has said what it found, so here it says what it wanted.
                 yield from self._hang(lead, Text(check.demand, tone), 3)
             elif check.status is Status.UNVERIFIED:
-                why = _muted(steps.without_shell(check.finding))
+                why = muted(steps.without_shell(check.finding))
                 yield from self._hang(lead, Text.assemble((sentence(check.statement), tone), " ", why), 3)
             else:
-                aside = _muted("  A proposed rule, so it fails nothing." if check.proposed else "")
+                aside = muted("  A proposed rule, so it fails nothing." if check.proposed else "")
                 yield from self._hang(lead, Text.assemble((check.finding, tone), aside), 4)
                 if check.rule and check.rule != self.page.story.rule and (self.page.unfolded or not check.proposed):
                     yield from self._rule(under, check.rule)
             if check.confidence is not None:
-                yield from self._hang(under, _muted(f"A model judged this, and is {percent(check.confidence)} sure."))
+                yield from self._hang(under, muted(f"A model judged this, and is {percent(check.confidence)} sure."))
             if self.page.unfolded and not check.leading and (advice := steps.advice(check.fix, check.next_step)):
-                yield from self._hang(under, _muted(advice))
+                yield from self._hang(under, muted(advice))
             if check.quote and not check.quote_is_shown and check.status is Status.FAIL:
                 yield from self._hang(under, Text.assemble((check.quote, theme.QUOTE)), 4)
 
@@ -242,17 +233,17 @@ class _Drawing:
             )
             indent = Text(" " * _GUTTER)
             if change.subject:
-                yield from self._hang(lead, Text.assemble(change.subject, "  ", _muted(change.summary)), 3)
+                yield from self._hang(lead, Text.assemble(change.subject, "  ", muted(change.summary)), 3)
                 lead = indent
             fields = change.fields if self.page.unfolded else change.fields[:_FIELDS]
             for field in fields:
                 before, after = (
-                    _muted("(absent)") if value is None else value or '""' for value in (field.before, field.after)
+                    muted("(absent)") if value is None else value or '""' for value in (field.before, field.after)
                 )
                 name = f"{field.path}: " if field.path else ""
-                yield from self._hang(indent, Text.assemble((name, theme.CODE), before, _muted(" → "), after), 3)
+                yield from self._hang(indent, Text.assemble((name, theme.CODE), before, muted(" → "), after), 3)
             if more := len(change.fields) + change.more_fields - len(fields):
-                yield from self._hang(indent, _muted(f"and {plural(more, 'more field')}"))
+                yield from self._hang(indent, muted(f"and {plural(more, 'more field')}"))
             if change.detail and change.kind == "file":
                 diff = self._enough_of(change.detail)
                 yield from self._hang(indent, passages.diff(diff), _DIFF_LINES, is_excerpt=bool(diff.omitted))
@@ -262,27 +253,25 @@ class _Drawing:
 
     def _ending(self, story: Story) -> Lines:
         if story.conversation_note:
-            yield from self._hang("", _muted(steps.without_shell(story.conversation_note)))
+            yield from self._hang("", muted(steps.without_shell(story.conversation_note)))
         yield from self._changes(story.changes)
         if story.state_note:
-            yield from self._hang("", _muted(steps.without_shell(story.state_note)))
+            yield from self._hang("", muted(steps.without_shell(story.state_note)))
         yield from self._checks("", story.checks)
         for statement in story.pending:
-            yield from self._hang(_muted("◌ "), _muted(statement), 3)
+            yield from self._hang(muted("◌ "), muted(statement), 3)
         for gap in story.gaps:
-            yield from self._hang(_status(Status.UNVERIFIED) + Text(" "), _muted(steps.without_shell(gap)), 3)
+            yield from self._hang(glyph(Status.UNVERIFIED) + Text(" "), muted(steps.without_shell(gap)), 3)
         for note in story.notes:
-            yield from self._hang(_muted("note".ljust(_GUTTER)), steps.without_shell(note), 3)
+            yield from self._hang(muted("note".ljust(_GUTTER)), steps.without_shell(note), 3)
 
     def _footer(self, story: Story) -> Lines:
         if story.attempts_note:
-            shown = _muted(f" This is attempt {story.attempt}.")
-            yield from self._hang(
-                "", Text.assemble(*map(_status, story.attempts[:20]), " ", story.attempts_note, shown)
-            )
+            shown = muted(f" This is attempt {story.attempt}.")
+            yield from self._hang("", Text.assemble(*map(glyph, story.attempts[:20]), " ", story.attempts_note, shown))
         latency = duration(story.latency_ms) if story.latency_ms else ""
-        facts = [_muted(story.passed_note), self.page.history, _muted(latency)]
+        facts = [muted(story.passed_note), self.page.history, muted(latency)]
         if line := Text("    ").join(filter(None, facts)):
             yield from self._hang("", line)
         if story.about and (self.page.unfolded or story.state == "not_judged"):
-            yield from self._hang("", _muted(" · ".join(story.about)))
+            yield from self._hang("", muted(" · ".join(story.about)))

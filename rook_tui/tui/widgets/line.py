@@ -25,12 +25,12 @@ def hints(pairs: Iterable[tuple[str, str]]) -> Text:
     return Text("   ").join(parts)
 
 
-def tabs(names: Iterable[str], active: str, *, tight: bool = False) -> Text:
+def tabs(names: Iterable[str], active: str) -> Text:
     parts = (
         clickable(Text.assemble((name, f"bold underline {theme.ACCENT}" if name == active else theme.MUTED)), name)
         for name in names
     )
-    return Text.assemble(("  " if tight else " │ ", theme.MUTED)).join(parts)
+    return Text.assemble((" │ ", theme.MUTED)).join(parts)
 
 
 class Line(ReportsErrors, Widget):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from rich.segment import Segment
 from rich.style import Style
@@ -39,7 +39,6 @@ class Rows(ReportsErrors, ScrollView, Generic[T], can_focus=False, inherit_bindi
 
     @dataclass
     class Clicked(Message):
-        rows: "Rows[Any]"
         double: bool
 
     def __init__(
@@ -124,7 +123,7 @@ class Rows(ReportsErrors, ScrollView, Generic[T], can_focus=False, inherit_bindi
         index = (event.y + self.scroll_offset.y) // self._tall
         if index < len(self.items):
             self.go(index)
-            self.post_message(self.Clicked(self, event.chain > 1))
+            self.post_message(self.Clicked(event.chain > 1))
 
     def notify_style_update(self) -> None:
         super().notify_style_update()

@@ -25,8 +25,8 @@ function roundUp(value) {
 
 function chart(trend, runs, currentId) {
   const { width, height, left, right, top, bottom } = CHART;
-  const known = runs.map((run, at) => ({ run, at, value: run[trend.key] })).filter((each) => each.value != null);
-  const highest = trend.top ?? roundUp(Math.max(...known.map((each) => each.value)));
+  const known = runs.map((run, at) => ({ run, at, value: run[trend.key] })).filter((point) => point.value != null);
+  const highest = trend.top ?? roundUp(Math.max(...known.map((point) => point.value)));
   const x = (at) => left + (width - left - right) * (runs.length > 1 ? at / (runs.length - 1) : 0.5);
   const y = (value) => height - bottom - ((height - top - bottom) * value) / highest;
   const line = known.map(({ at, value }) => `${x(at)},${y(value)}`).join(" ");
@@ -58,7 +58,7 @@ function chart(trend, runs, currentId) {
 function trendsView({ trend: runs, run }) {
   if (!runs.length) return h("p.empty", "No finished run of this profile yet. Test runs are not counted.");
   const card = (trend) => {
-    const values = runs.map((each) => each[trend.key]).filter((value) => value != null);
+    const values = runs.map((point) => point[trend.key]).filter((value) => value != null);
     const [before, last] = [values.at(-2), values.at(-1)].map((value) => value != null && trend.show(value));
     return h(
       `section.card.chart.${trend.tone}`,

@@ -18,12 +18,11 @@ _CHARACTERS = {"enter": "\r", "escape": "\x1b", "tab": "\t", "space": " "}
 class Host(App):
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, light):
+    def __init__(self):
         super().__init__()
         self.ansi_theme_dark, self.ansi_theme_light = DARK.tones, LIGHT.tones
-        for palette in (DARK, LIGHT):
-            self.register_theme(palette.theme)
-        self.theme = (LIGHT if light else DARK).name
+        self.register_theme(DARK.theme)
+        self.theme = DARK.name
 
 
 class Typist:
@@ -82,8 +81,8 @@ class Typist:
 
 
 @asynccontextmanager
-async def editing(screen, size=(80, 24), *, light=False):
-    app = Host(light)
+async def editing(screen, size=(80, 24)):
+    app = Host()
     async with app.run_test(size=size) as pilot:
         typist = Typist(app, pilot)
         await typist.open(screen)
