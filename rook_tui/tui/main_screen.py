@@ -278,7 +278,8 @@ class MainScreen(HelpKeys):
     def on_resize(self) -> None:
         self.show_footer()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: input_events.ScreenResume) -> None:
+        event.refresh_styles = False  # Its widgets were styled as they were mounted.
         self.show_footer()
 
     def on_descendant_focus(self, event: input_events.DescendantFocus) -> None:

@@ -67,8 +67,9 @@ class Dialog(ReportsErrors, ModalScreen[None], Generic[T]):
         if self._shown_in and self._shown_in.is_running and self._shown_in.screen_stack[-1:] == [self]:
             self._shown_in.pop_screen()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         """One that ended under another dialog leaves when that one has."""
+        event.refresh_styles = False  # Its widgets were styled as they were mounted.
         if self._answer.done():
             self._leave()
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -229,9 +230,13 @@ class EditorScreen(ReportsErrors, ModalScreen[T | None]):
     def leave(self, result: T | None) -> None:
         if not self._is_leaving:
             self._is_leaving, self._result = True, result
-            self.on_screen_resume()
+            self._dismiss_if_on_top()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False  # Its widgets were styled as they were mounted.
+        self._dismiss_if_on_top()
+
+    def _dismiss_if_on_top(self) -> None:
         """One that ends under a dialog leaves when that dialog has."""
         if self._is_leaving and self.app.screen is self:
             self.dismiss(self._result)
