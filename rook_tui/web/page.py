@@ -6,8 +6,6 @@ from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 
-from rook_tui.domain.report import Row
-from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
 from rook_tui.report.past_runs import history_until
 from rook_tui.report.results import Results
@@ -18,7 +16,6 @@ from rook_tui.web.stories import Storyteller, page_id
 
 _SCRIPTS = ("dom.js", "charts.js", "problems.js", "rules.js", "passages.js", "story.js", "scenarios.js", "app.js")
 _EVIDENCE_BYTES = 24 * 1024 * 1024
-_EVIDENCE_SCENARIOS = 2000
 
 
 @cache
@@ -51,7 +48,7 @@ def one_file(store: AgentStore | None, results: Results) -> str:
     """Every verdict is listed. The evidence goes in worst first, until the file would be too large to pass around."""
     history, teller = history_until(store, results), Storyteller(store, results)
     stories, room = {}, _EVIDENCE_BYTES
-    for row in sorted(results.report.scenarios, key=_urgency)[:_EVIDENCE_SCENARIOS]:
+    for row in teller.most_urgent:
         try:
             told = teller.tell(row.scenario_id, history)
         except RookError as error:
@@ -60,12 +57,3 @@ def one_file(store: AgentStore | None, results: Results) -> str:
             break
         stories[page_id(row.scenario_id)] = told
     return page({"run": as_shown(run_data(teller, history)), "stories": stories})
-
-
-def _urgency(row: Row) -> int:
-    """Failures, breaches of proposed rules, Unable to Verify, and then passes."""
-    if row.status is Status.FAIL:
-        return 0
-    if "broken" in row.rules.values():
-        return 1
-    return 2 if row.status is Status.UNVERIFIED else 3

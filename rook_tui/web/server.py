@@ -30,6 +30,7 @@ def application(source: Source, token: str) -> Starlette:
         "api/run": source.run,
         "api/scenario": source.scenario,
         "api/story": source.story,
+        "api/replies": source.replies,
     }
     headers = {
         "content-security-policy": policy("'self'") + "; frame-ancestors 'none'",

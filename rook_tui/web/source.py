@@ -64,6 +64,9 @@ class Source:
             raise RookError(f"There is no verdict for `{scenario}` in {teller.results.run.id}.")
         return teller.tell(teller.ids[scenario], _whole_history(store, teller.results))
 
+    def replies(self, agent: str = "", run: str = "", **_: str) -> Json:
+        return {"replies": as_shown(self._open(self._agent(agent), run).replies)}
+
     def scenario(self, agent: str = "", run: str = "", scenario: str = "", **_: str) -> Any:
         store = self._agent(agent)
         teller = self._open(store, run)

@@ -5,7 +5,8 @@ from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import Any
 
-from rook_tui.domain.verdict import Verdict
+from rook_tui.domain.report import Row
+from rook_tui.domain.verdict import Status, Verdict
 from rook_tui.errors import RookError, Step
 from rook_tui.report.history import History
 from rook_tui.report.results import Results
@@ -22,6 +23,7 @@ Json = dict[str, Any]
 POINTS = 60
 """How many past runs a page shows."""
 _ATTEMPTS = 10
+_MOST_READ = 2000
 _LONGEST_ID = 200
 
 
@@ -43,6 +45,23 @@ class Storyteller:
         """Each verdict's own id, by the id that the page knows it by."""
         return {page_id(row.scenario_id): row.scenario_id for row in self.results.report.scenarios}
 
+    @cached_property
+    def most_urgent(self) -> list[Row]:
+        """As many rows as may have their records read at once, the worst first."""
+        return sorted(self.results.report.scenarios, key=_urgency)[:_MOST_READ]
+
+    @cached_property
+    def replies(self) -> dict[str, str]:
+        """What the agent said in each of those, for the search."""
+        return {page_id(row.scenario_id): self._said(row.scenario_id) for row in self.most_urgent}
+
+    def _said(self, scenario_id: str) -> str:
+        with suppress(RookError):  # A damaged record says so when it is opened.
+            if verdict := self.results.verdict(scenario_id):
+                records = map(partial(self.results.store_of(scenario_id).record, scenario_id), shown_attempts(verdict))
+                return "\n".join(turn.reply for record in records if record for turn in record.all_turns)
+        return ""
+
     def tell(self, scenario_id: str, history: History) -> Json:
         """A story for each attempt. Their texts are safe to show already, and cutting them would move their quotes."""
         run_store, verdict = self.results.store_of(scenario_id), self.results.verdict(scenario_id)
@@ -61,6 +80,15 @@ class Storyteller:
             if rule := story_of(self.results.verdict(scenario_id), background=background).rule:
                 return rule.data()
         return None
+
+
+def _urgency(row: Row) -> int:
+    """Failures, breaches of proposed rules, Unable to Verify, and then passes."""
+    if row.status is Status.FAIL:
+        return 0
+    if "broken" in row.rules.values():
+        return 1
+    return 2 if row.status is Status.UNVERIFIED else 3
 
 
 def shown_attempts(verdict: Verdict) -> list[int]:

@@ -78,6 +78,19 @@ async def test_every_view_shows_hostile_text_as_text(attacked, session, page, tm
         assert await page.evaluate("[window.hit, document.images.length, document.scripts.length]") == [None, 0, 2]
 
 
+@pytest.mark.parametrize("served", [True, False], ids=["ui", "html"])
+async def test_the_search_covers_replies_and_says_where_it_stops(store, session, page, tmp_path, served, monkeypatch):
+    monkeypatch.setattr("rook_tui.web.stories._MOST_READ", 2)
+    make_run(store, {"SC-001": "ok, on the Harbour shelf", "SC-002": "ok", "SC-003": "no"})
+    file = tmp_path / "report.html"
+    file.write_text(one_file(store, open_run(store, store.runs.find())))
+    async with serving(session.workspace, session.home) as url:
+        await page.goto(f"{url if served else file.as_uri()}#tab=scenarios")
+        await page.fill("input", "harbour sc-00")
+        await shows(page, ".picker small", "Replies are searched in the first 2 scenarios only")
+        assert await page.locator(".row code").all_text_contents() == ["SC-001"]
+
+
 async def test_a_partial_run_shows_the_suites_numbers(store, session, page):
     make_run(store, {"SC-001": "ok", "SC-002": "no", "SC-003": "no", "SC-004": "hi", "SC-005": "No."}, suite_size=5)
     make_run(store, {"SC-001": "ok"}, suite_size=5)

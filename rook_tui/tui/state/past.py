@@ -122,7 +122,7 @@ class Past:
 
 
 def load_latest(store: AgentStore, streamed_id: str | None) -> Past:
-    """Each scenario's last result. `streamed_id` is the run that this app is streaming, whose results come as events."""
+    """Each scenario's last result. `streamed_id` is this app's run under way, whose results come as events."""
     from rook_tui.report.audits import all_audits
     from rook_tui.report.past_runs import all_runs
 

@@ -29,6 +29,14 @@ function problemsFirst(data) {
   return [...rows.values()];
 }
 
+// What the agent said, by the id of each verdict whose conversation can be had.
+async function fetchReplies({ run }) {
+  if (!EMBEDDED) return (await load("replies", { agent: run.agent_id, run: run.id })).replies;
+  const entries = ({ stories = [] }) => stories.flatMap((story) => story.turns).flatMap((turn) => turn.entries);
+  const said = (told) => entries(told).filter((entry) => entry.kind === "agent").map((entry) => entry.text.text).join("\n");
+  return Object.fromEntries(Object.entries(EMBEDDED.stories).map(([id, told]) => [id, said(told)]));
+}
+
 // Changes the address without adding to the browser's history.
 function amend(address) {
   history.replaceState(null, "", address);
@@ -38,10 +46,11 @@ function amend(address) {
 class Scenarios {
   constructor() {
     const oninput = () => amend(link({ search: this.search.value }));
-    this.search = h("input", { type: "search", placeholder: "Search ids, titles and findings", "aria-label": "Search", oninput });
+    this.search = h("input", { type: "search", placeholder: "Search ids, titles, findings and replies", "aria-label": "Search", oninput });
     [this.chips, this.list, this.back, this.detail] = [h("div.chips"), h("div.rows"), h("p.back"), h("article.card.detail")];
     const keys = h("small.keys", h("kbd", "j"), h("kbd", "k"), " next and previous ", h("kbd", "/"), " search");
-    this.element = h("div.split", h("div.picker", this.search, this.chips, this.list, keys), h("div", this.back, this.detail));
+    this.searchNote = h("small", { role: "status" });
+    this.element = h("div.split", h("div.picker", this.search, this.searchNote, this.chips, this.list, keys), h("div", this.back, this.detail));
   }
 
   show(data) {
@@ -49,7 +58,8 @@ class Scenarios {
     if (this.search.value !== search) this.search.value = search;
     if (data !== this.data) [this.data, this.rows] = [data, problemsFirst(data)];
     if (hasChanged("filter", [data.run.id, search, filter, rule])) [this.from, this.to] = [0, ROWS];
-    const isNewList = hasChanged("list", [data, search, filter, rule]);
+    if (search) this.readReplies();
+    const isNewList = hasChanged("list", [data, search, filter, rule, this.replies]);
     if (isNewList) this.narrowDown(search, own(FILTERS, filter) ?? FILTERS[""], rule);
     const id = route().scenario || (NARROW.matches ? "" : (this.shown[0]?.scenario_id ?? ""));
     if (id) history.replaceState(null, "", verdictLink(data.run, id));
@@ -67,12 +77,28 @@ class Scenarios {
     this.drawDetail();
   }
 
+  // They are read at the first search, and again when the run has changed. One reading goes at a time.
+  async readReplies() {
+    const { data } = this;
+    if (this.isReadingReplies || !hasChanged("replies", [data.run.id, data.revision, data.rows.length])) return;
+    this.isReadingReplies = true;
+    const { said = {}, problem } = await fetchReplies(data).then((said) => ({ said }), (error) => ({ problem: error.message }));
+    const byId = new Map(Object.entries(said).map(([id, text]) => [id, text.toLowerCase()]));
+    const limit = byId.size < data.rows.length && `Replies are searched in the first ${plural(byId.size, data.noun)} only, failures first.`;
+    this.replies = { runId: data.run.id, byId, note: problem ? `Replies are not searched. ${problem}` : limit };
+    this.isReadingReplies = false;
+    drawPage();
+  }
+
   narrowDown(search, filter, rule) {
+    const replies = this.replies?.runId === this.data.run.id ? this.replies : { byId: new Map(), note: "Reading the replies…" };
+    put(this.searchNote, search && advice(replies.note));
     const wanted = search.toLowerCase().split(/\s+/).filter(Boolean);
     const text = (row) => (row.text ??= [row.scenario_id, row.title, row.category, words(row.category ?? ""), row.summary].join(" ").toLowerCase());
+    const holds = (row, word) => text(row).includes(word) || replies.byId.get(row.scenario_id)?.includes(word);
     const [, state, ruleId] = rule.match(/^(\w+):(.+)/) ?? [];
     const fitsRule = (row) => !ruleId || (state === "tested" ? own(row.rules, ruleId) : own(row.rules, ruleId) === state);
-    const found = this.rows.filter((row) => fitsRule(row) && wanted.every((word) => text(row).includes(word)));
+    const found = this.rows.filter((row) => fitsRule(row) && wanted.every((word) => holds(row, word)));
     const chip = (key, pressed, changes, ...label) =>
       h("button", { "data-key": key, "aria-pressed": String(pressed), onclick: () => amend(link({ ...changes, scenario: "" })) }, label);
     const filterChip = ([name, { label, test }]) => {
