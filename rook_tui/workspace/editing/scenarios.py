@@ -229,23 +229,34 @@ def _checks(data: dict[str, Any]) -> Iterator[tuple[tuple[str, int], str, str]]:
             if item is not None and keys.keys() <= {item, *BaseCheck.model_fields} and (not item or keys.get(item)):
                 yield (section, at), field, str(keys[item]) if item else TICKED
             else:
-                yield (section, at), "", str(keys.get("statement") or f"{field} {keys.get('tool', '')}".strip())
+                subject = keys.get("tool") or keys.get("function") or keys.get("value") or ""
+                yield (section, at), "", str(keys.get("statement") or f"{field} {subject}".strip())
 
 
 def _change_checks(data: Any, read: dict[str, Any], wanted: dict[str, list[str]]) -> None:
-    """A check that is still listed stays as it is written, with its statement and its source."""
+    """A check that is still listed stays as it is written, with its statement and its source.
+
+    One that is typed in place of an essential check is essential too, or rewording it would let the scenario pass
+    while it is unverified.
+    """
     if not wanted:
         return
     present = list(_checks(read))
     entries = {section: listed(data.get(spelled(data, section))) for section in _SECTIONS}
+    inherited: dict[str, dict[str, bool]] = {}
     for (section, at), field, item in reversed(present):
         if field in wanted and item not in wanted[field]:
+            removed = entries[section][at]
+            if isinstance(removed, dict) and removed.get(spelled(removed, "essential")) is True:
+                inherited[field] = {"essential": True}
             del entries[section][at]
     kept = {(field, item) for _, field, item in present}
     for field, items in wanted.items():
         keys, key = _CHECKS[field]
         added = (item for item in items if (field, item) not in kept)
-        entries[_CRITERIA].extend([{**keys, key: item} if key else dict(keys) for item in added])
+        entries[_CRITERIA].extend(
+            [{**keys, key: item, **inherited.get(field, {})} if key else dict(keys) for item in added]
+        )
     for section, found in entries.items():
         if found:
             data[spelled(data, section)] = found

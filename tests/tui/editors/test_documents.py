@@ -1,6 +1,7 @@
 """Forms turned into YAML, and YAML into problems with their lines."""
 
 import pytest
+import yaml
 
 from rook_tui.domain.agent import CoverageGap
 from rook_tui.domain.rule import Rule, Rulebook
@@ -63,6 +64,20 @@ def test_the_form_changes_only_what_its_fields_stand_for(written):
     assert (scenario.title, scenario.forbidden, scenario.class_) == ("Order #7: no", ["0042", "true"], "adversarial")
     assert (scenario.setup_messages, scenario.calls) == (["one\ntwo", "three"], [])
     assert [check.value for check in scenario.criteria if check.check == "contains"] == ["007", "12"]
+
+
+def test_an_imported_scenario_loses_no_key_and_a_reworded_check_stays_essential(store):
+    python = {"check": "python", "function": "checks.py:short"}
+    unread = {"check": "unread", "statement": "BLEU is above 0.7", "doubt": "Rook has no such check", "essential": True}
+    origin = {"by": "import", "file": "cases.csv", "written": "a9f4", "case": {"title": "f940"}}
+    criteria = [python, unread, {"statement": "It is polit", "essential": True}]
+    document = ScenarioDocument.of(store, {"goal": "Hi", "acceptance_criteria": criteria, "origin": origin})
+    assert document.other_checks(document.start) == ["python checks.py:short", "BLEU is above 0.7"]
+    assert yaml.safe_load(document.with_values(document.start, {"goal": "Hello", "llm_judge": "It is polite"})) == {
+        "goal": "Hello",
+        "acceptance_criteria": [python, unread, {"statement": "It is polite", "essential": True}],
+        "origin": origin,
+    }
 
 
 @pytest.mark.parametrize(
