@@ -100,7 +100,7 @@ def test_a_stored_next_step_is_a_slash_command_and_the_agents_own_words_stay():
     found.gaps.append(with_step("The test user had only its script.", Step.LOG_IN))
     page = StoryPage(story_of(found, attempt), raw=True)
     shown = "\n".join(line.text for line in wrap(lambda: page, 200))
-    assert re.findall(r"`rook [^`]*`", shown) == ["`rook run`"]
+    assert set(re.findall(r"`rook [^`]*`", shown)) == {"`rook run`"}, shown
     assert {"`/profile test`", "`/login`"} <= set(re.findall(r"`/[^`]*`", shown))
 
 

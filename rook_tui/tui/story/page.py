@@ -54,6 +54,12 @@ class StoryPage:
             yield from [Text(), *section] if number else section
 
 
+def _without_shell(error: Passage) -> Passage:
+    """An error ends with its next step. Only what follows the last quote is reworded, so that no quote moves."""
+    start = max((end for _, end in error.quotes), default=0)
+    return error.model_copy(update={"text": error.text[:start] + steps.without_shell(error.text[start:])})
+
+
 def _check_glyph(check: Check) -> Text:
     return Text.assemble(("!", f"bold {theme.UNSURE}")) if check.proposed else glyph(check.status)
 
@@ -158,13 +164,10 @@ class _Drawing:
             yield from self._hang(lead, muted("(an empty reply)" if entry.kind == "agent" else "(an empty message)"))
         elif entry.kind == "thinking":
             yield from self._passage(lead, entry.text, 3, f"italic {theme.MUTED}")
-        elif entry.kind == "error" and not entry.text.quotes:
-            # It ends with its next step. Rewording that would move a highlighted quote.
-            worded = entry.text.model_copy(update={"text": steps.without_shell(entry.text.text)})
-            yield from self._passage(lead, worded, None if self.page.whole_messages else _MESSAGE_LINES)
         else:
             most = _REPLY_LINES if entry.kind == "agent" else _MESSAGE_LINES
-            yield from self._passage(lead, entry.text, None if self.page.whole_messages else most)
+            said = _without_shell(entry.text) if entry.kind == "error" else entry.text
+            yield from self._passage(lead, said, None if self.page.whole_messages else most)
         if entry.detail:
             yield from self._passage(Text(" " * _GUTTER), entry.detail, _MESSAGE_LINES)
 
