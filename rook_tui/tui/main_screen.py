@@ -247,7 +247,6 @@ class MainScreen(HelpKeys):
         if self.bar.prompt or not self.is_active:
             self.status.say(f"`{heading}` is done. Press L to read its answer.")
             return
-        self.status.clear()
         passed_on = ["slash", *([steps.key_for(answer.next_command)] if answer.next_command else [])]
         if pressed := await Pager(heading, lambda: answer, passed_on=passed_on).answer(self.app):
             self.app.simulate_key(pressed)

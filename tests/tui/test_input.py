@@ -220,3 +220,13 @@ async def test_a_page_of_the_manual_is_laid_out_to_the_width_of_the_screen(sessi
 def test_whatever_the_importer_reads_as_a_curl_can_be_pasted(text):
     assert is_curl(text)
     assert not is_curl("docs curl")
+
+
+async def test_what_a_command_said_on_the_way_outlasts_its_long_answer(store):
+    add_history(store)
+    async with opened((80, 24)) as user:
+        await user.command("report --csv results.csv")
+        await user.sees("esc close")
+        await user.press("escape")
+        await user.no_longer_sees("esc close")
+        assert "Wrote results.csv." in user.screen

@@ -85,7 +85,7 @@ async def test_the_other_views(store, looks_like):
             ("=", "compare", "#2 → #3 pre-release"),
             (["escape", "1"], "agent", "Lending desk"),
             ("m", "trends", "Checks that could not be verified"),
-            ("v", "coverage", "Nobody looked at"),
+            ("v", "coverage", "No scenario covers"),
         ]:
             await user.press(*keys)
             await user.sees(expected)

@@ -24,7 +24,7 @@ class Pager(Dialog[str]):
 
     def __init__(self, heading: str, page: Page, place: Place = "top", passed_on: Sequence[str] = ()) -> None:
         command = [("/", "command")] if "slash" in passed_on else []
-        super().__init__(heading, (("j", "down"), ("k", "up"), *command, ("esc", "close")))
+        super().__init__(heading, (("j", "down"), ("k", "up"), ("space", "next page"), *command, ("esc", "close")))
         self.reader = Reader()
         self.reader.show(page, place)
         self._passed_on = passed_on

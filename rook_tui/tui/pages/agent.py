@@ -121,6 +121,6 @@ def coverage(card: Card, past: Past, suite: Suite | None) -> Iterator[Renderable
         return
     yield _Matrix(found)
     if found.gaps:
-        yield from (BLANK, parts.heading("Nobody looked at"))
+        yield from (BLANK, parts.heading("No scenario covers"))
     for gap in gaps_in_brief(found.gaps):
         yield parts.bullet(text("·", theme.UNSURE), one_line(gap.subject, 200), muted(f"  {without_shell(gap.reason)}"))

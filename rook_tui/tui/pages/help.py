@@ -22,8 +22,8 @@ LEGEND = (
     ),
     (("●", theme.GOOD, "enforced rule"), ("○", theme.UNSURE, "proposed rule"), ("–", theme.MUTED, "rule that is off")),
     (
-        ("▸", theme.CODE, "call that reads"),
-        ("◆", theme.UNSURE, "call that writes"),
+        ("▸", theme.MUTED, "call that reads"),
+        ("◆", theme.SPECIAL, "call that writes"),
         ("text", theme.QUOTE, "deciding quote"),
     ),
 )
