@@ -27,7 +27,7 @@ from rook_tui.tui.editors.base import EditorScreen, Saved
 from rook_tui.tui.editors.fields import Entry
 from rook_tui.tui.editors.scenario import ScenarioEditor
 from rook_tui.tui.handlers import reports_errors
-from rook_tui.tui.pages.parts import muted
+from rook_tui.tui.parts import muted
 from rook_tui.tui.story import StoryPage
 from rook_tui.tui.widgets.reader import Reader
 from rook_tui.workspace.editing.scenarios import ScenarioDocument

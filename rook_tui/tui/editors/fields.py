@@ -20,7 +20,7 @@ from rook_tui.text.strings import one_line, printable
 from rook_tui.tui import theme
 from rook_tui.tui.editors.base import Prose
 from rook_tui.tui.handlers import ReportsErrors
-from rook_tui.tui.pages.parts import muted
+from rook_tui.tui.parts import muted
 from rook_tui.tui.widgets.line import Line
 from rook_tui.workspace.editing.documents import TICKED, Problem, Values
 

@@ -32,7 +32,7 @@ from rook_tui.tui.editors.profile import AddProfileScreen, ProfileEditor
 from rook_tui.tui.editors.rule import RuleEditor
 from rook_tui.tui.editors.tools import ToolsEditor
 from rook_tui.tui.pages.help import first_run_keys
-from rook_tui.tui.pages.parts import bullet, muted
+from rook_tui.tui.parts import bullet, muted
 from rook_tui.workspace.editing.documents import rules_file
 from rook_tui.workspace.editing.rules import RuleDocument
 from rook_tui.workspace.first_run import FirstRun, Proposal

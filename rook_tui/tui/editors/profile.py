@@ -23,7 +23,7 @@ from rook_tui.tui.editors.base import EditorScreen, Prose, ReaderPanel
 from rook_tui.tui.editors.document import DocumentEditor
 from rook_tui.tui.editors.fields import Field, FieldList
 from rook_tui.tui.handlers import reports_errors
-from rook_tui.tui.pages.parts import bullet, muted
+from rook_tui.tui.parts import bullet, muted
 from rook_tui.workspace.editing.documents import Problem, Values, profile_file
 from rook_tui.workspace.editing.profiles import WAYS, add_from_form, is_whole_curl, preview
 

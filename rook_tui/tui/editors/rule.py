@@ -21,7 +21,7 @@ from rook_tui.tui import theme
 from rook_tui.tui.editors.base import Prose, ReaderPanel
 from rook_tui.tui.editors.document import DocumentEditor
 from rook_tui.tui.editors.fields import Field
-from rook_tui.tui.pages.parts import bullet, muted
+from rook_tui.tui.parts import bullet, muted
 from rook_tui.workspace.editing.documents import Checked
 from rook_tui.workspace.editing.rules import RuleDocument, offers, source_of
 from rook_tui.workspace.editing.stored import MOST_CONVERSATIONS, Stored

@@ -14,7 +14,7 @@ from rook_tui.text.strings import one_line, plural
 from rook_tui.tui.editors.base import Prose
 from rook_tui.tui.editors.document import DocumentEditor
 from rook_tui.tui.editors.fields import Field
-from rook_tui.tui.pages.parts import muted
+from rook_tui.tui.parts import muted
 from rook_tui.workspace.editing.documents import Checked
 from rook_tui.workspace.editing.scenarios import ScenarioDocument
 

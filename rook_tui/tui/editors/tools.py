@@ -21,7 +21,7 @@ from rook_tui.text.truth import Truth
 from rook_tui.tui import theme
 from rook_tui.tui.editors.base import EditorScreen, Saved
 from rook_tui.tui.editors.fields import Field, FieldList, LineList
-from rook_tui.tui.pages.parts import muted
+from rook_tui.tui.parts import muted
 from rook_tui.tui.widgets.reader import Reader
 from rook_tui.workspace.editing.documents import Problem
 from rook_tui.workspace.editing.stored import Stored

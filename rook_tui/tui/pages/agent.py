@@ -14,10 +14,9 @@ from rook_tui.report.history import History
 from rook_tui.report.past_runs import load_history
 from rook_tui.report.wording import decided, percent
 from rook_tui.text.strings import one_line, plural
-from rook_tui.tui import theme
-from rook_tui.tui.pages import parts
+from rook_tui.tui import parts, theme
 from rook_tui.tui.pages.answer import Answer
-from rook_tui.tui.pages.parts import BLANK, muted
+from rook_tui.tui.parts import BLANK, muted
 from rook_tui.tui.state.past import Past
 from rook_tui.tui.state.suite import Card, Suite
 from rook_tui.tui.steps import without_shell

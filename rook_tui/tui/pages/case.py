@@ -11,10 +11,9 @@ from rich.text import Text
 from rook_tui.commands.views import text
 from rook_tui.domain.triage import Standing
 from rook_tui.store.agents import AgentStore
-from rook_tui.tui import theme
-from rook_tui.tui.pages import parts
+from rook_tui.tui import parts, theme
 from rook_tui.tui.pages.changes import history
-from rook_tui.tui.pages.parts import BLANK, muted
+from rook_tui.tui.parts import BLANK, muted
 from rook_tui.tui.state.live import Attempt
 from rook_tui.tui.state.past import Finding, Past
 from rook_tui.tui.state.suite import Entry

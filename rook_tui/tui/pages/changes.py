@@ -12,9 +12,8 @@ from rook_tui.commands.views import text
 from rook_tui.domain.report import Row
 from rook_tui.store.agents import AgentStore
 from rook_tui.text.strings import clip, printable
-from rook_tui.tui import theme
-from rook_tui.tui.pages import parts
-from rook_tui.tui.pages.parts import BLANK, muted
+from rook_tui.tui import parts, theme
+from rook_tui.tui.parts import BLANK, muted
 from rook_tui.tui.state.past import Past
 from rook_tui.tui.state.suite import Entry
 

@@ -9,7 +9,7 @@ from textual.binding import Binding
 from rook_tui.commands.views import text
 from rook_tui.tui import theme
 from rook_tui.tui.keys import GROUPS
-from rook_tui.tui.pages.parts import BLANK, Hanging, heading, muted
+from rook_tui.tui.parts import BLANK, Hanging, heading, muted
 
 LEGEND = (
     (("✓", theme.GOOD, "Pass"), ("✗", theme.BAD, "Fail"), ("?", theme.UNSURE, "Unable to Verify")),

@@ -13,9 +13,8 @@ from rook_tui.domain.verdict import RuleState, Status
 from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
 from rook_tui.text.strings import clip, one_line, plural
-from rook_tui.tui import theme
-from rook_tui.tui.pages import parts
-from rook_tui.tui.pages.parts import BLANK, bullet, muted
+from rook_tui.tui import parts, theme
+from rook_tui.tui.parts import BLANK, bullet, muted
 from rook_tui.tui.state.past import Findings
 from rook_tui.tui.state.rules import enforcement, outcomes
 

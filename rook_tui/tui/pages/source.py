@@ -10,7 +10,7 @@ from rook_tui.errors import RookError, Step
 from rook_tui.limits import MIB
 from rook_tui.store.files import read_text
 from rook_tui.tui import theme
-from rook_tui.tui.pages.parts import Hanging, muted
+from rook_tui.tui.parts import Hanging, muted
 
 _AROUND = 60
 

@@ -11,9 +11,8 @@ from rook_tui.domain.verdict import Status
 from rook_tui.report import wording
 from rook_tui.store.agents import AgentStore
 from rook_tui.text.strings import one_line, plural
-from rook_tui.tui import theme
-from rook_tui.tui.pages import parts
-from rook_tui.tui.pages.parts import BLANK, bullet, field, muted, passage
+from rook_tui.tui import parts, theme
+from rook_tui.tui.parts import BLANK, bullet, field, muted, passage
 from rook_tui.tui.state.outline import Group
 from rook_tui.tui.state.past import Finding, Past
 from rook_tui.tui.state.suite import Entry

@@ -11,9 +11,9 @@ from rook_tui.text.strings import one_line, plural
 from rook_tui.tui import theme
 from rook_tui.tui.actions.edit_keys import editors
 from rook_tui.tui.keys import MOVE, RUN, key
-from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.pane import ListPane
 from rook_tui.tui.panes.run_lines import suite_counts
+from rook_tui.tui.parts import muted
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.suite import Card
 from rook_tui.tui.widgets.rows import Rows, spread

@@ -6,8 +6,8 @@ from textual.reactive import var
 from rook_tui.commands.views import text
 from rook_tui.text.strings import one_line
 from rook_tui.tui import theme
-from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.panes.run_lines import how_far, suite_counts
+from rook_tui.tui.parts import muted
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.steps import without_shell
 from rook_tui.tui.widgets.line import Line, clickable

@@ -14,12 +14,12 @@ from rook_tui.commands.views import text
 from rook_tui.domain.rule import Rule, Sentence
 from rook_tui.errors import RookError
 from rook_tui.text.strings import one_line
-from rook_tui.tui import theme
+from rook_tui.tui import parts, theme
 from rook_tui.tui.actions.subject import SubjectKeys
 from rook_tui.tui.bar.bar import Prompt
 from rook_tui.tui.handlers import reports_errors
 from rook_tui.tui.keys import LOOK, key
-from rook_tui.tui.pages import agent, case, changes, parts, rules, summary
+from rook_tui.tui.pages import agent, case, changes, rules, summary
 from rook_tui.tui.pane import Pane, RunRef
 from rook_tui.tui.state.outline import Group
 from rook_tui.tui.state.suite import Card, Entry

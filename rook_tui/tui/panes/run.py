@@ -15,14 +15,13 @@ from rook_tui.commands.views import text
 from rook_tui.domain.verdict import Status
 from rook_tui.store.run_index import RunSummary
 from rook_tui.text.strings import one_line, plural
-from rook_tui.tui import theme
+from rook_tui.tui import parts, theme
 from rook_tui.tui.actions.subject import SubjectKeys
 from rook_tui.tui.handlers import reports_errors
 from rook_tui.tui.keys import MOVE, key
-from rook_tui.tui.pages import parts
-from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.pane import ListPane, RunRef
 from rook_tui.tui.panes import run_lines
+from rook_tui.tui.parts import muted
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.live import Lane, Progress
 from rook_tui.tui.state.past import Finding, View

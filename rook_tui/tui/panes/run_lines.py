@@ -13,9 +13,8 @@ from rook_tui.report import wording
 from rook_tui.report.results import Results
 from rook_tui.store.run_index import RunSummary
 from rook_tui.text.strings import natural_key, one_line, plural
-from rook_tui.tui import theme
-from rook_tui.tui.pages import parts
-from rook_tui.tui.pages.parts import muted
+from rook_tui.tui import parts, theme
+from rook_tui.tui.parts import muted
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.live import Attempt, Lane, Progress
 from rook_tui.tui.state.past import Past

@@ -9,9 +9,8 @@ from rook_tui.domain.report import Enforcement
 from rook_tui.domain.rule import Rule, Sentence
 from rook_tui.domain.verdict import Status
 from rook_tui.text.strings import one_line
-from rook_tui.tui import theme
-from rook_tui.tui.pages import parts
-from rook_tui.tui.pages.parts import muted
+from rook_tui.tui import parts, theme
+from rook_tui.tui.parts import muted
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.outline import Group, Kind
 from rook_tui.tui.state.rules import Outcomes

@@ -17,9 +17,9 @@ from rook_tui.tui import theme
 from rook_tui.tui.actions.subject import SubjectKeys
 from rook_tui.tui.dialogs.picker import Choice, Menu
 from rook_tui.tui.keys import LOOK, MOVE, key
-from rook_tui.tui.pages.parts import muted
 from rook_tui.tui.pane import ListPane
 from rook_tui.tui.panes import scenario_lines
+from rook_tui.tui.parts import muted
 from rook_tui.tui.state import outline
 from rook_tui.tui.state.app_state import AppState
 from rook_tui.tui.state.filters import narrowed

@@ -12,7 +12,7 @@ from rook_tui.report.story.folding import Folded, fold
 from rook_tui.report.wording import duration, percent
 from rook_tui.text.strings import plural, sentence
 from rook_tui.tui import steps, theme
-from rook_tui.tui.pages.parts import TONES, glyph, muted
+from rook_tui.tui.parts import TONES, glyph, muted
 from rook_tui.tui.story import passages
 
 READ, WRITE = "▸", "◆"

@@ -1,4 +1,4 @@
-"""The pieces that pages are made of. Each takes outside text and keeps it text."""
+"""The pieces that pages, lists and editors are made of. Each takes outside text and keeps it text."""
 
 import json
 import re
