@@ -10,10 +10,12 @@ import pytest
 from rook_tui.commands.catalog import CATALOG
 from rook_tui.commands.execute import execute
 from rook_tui.domain.questions import Question
+from rook_tui.errors import RookError
 from rook_tui.guard import approvals
 from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
 from rook_tui.tui.bar.bar import is_curl
+from rook_tui.tui.bar.command_line import read_line
 from rook_tui.tui.bar.completion import suggest
 from rook_tui.tui.bar.recall import Recall
 from rook_tui.tui.pages.answer import Answer
@@ -230,3 +232,8 @@ async def test_what_a_command_said_on_the_way_outlasts_its_long_answer(store):
         await user.press("escape")
         await user.no_longer_sees("esc close")
         assert "Wrote results.csv." in user.screen
+
+
+def test_a_files_name_with_a_bare_space_is_a_faulty_command_and_no_sentence():
+    with pytest.raises(RookError, match=r"cases\.csv"):
+        read_line("scenarios import my cases.csv")

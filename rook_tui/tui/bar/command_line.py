@@ -29,10 +29,15 @@ def read_line(line: str) -> list[str] | Request:
         CATALOG.parse(words)
     except (ValueError, RookError) as error:
         commanding = any(word.startswith("-") for word in plain) or (len(plain) <= 2 and CATALOG.members(plain[0]))
-        if len(plain) > 1 and not commanding:
+        if len(plain) > 1 and not (commanding or _takes_a_file(" ".join(plain[:2]))):
             return Request(line)
         raise error if isinstance(error, RookError) else RookError("A quotation mark is not closed.") from None
     return words
+
+
+def _takes_a_file(name: str) -> bool:
+    """More words than such a command takes are a file's name with a space in it, and no sentence."""
+    return name in COMMANDS and any(param.required and param.complete == "path" for param in COMMANDS[name].params)
 
 
 def _with_home(word: str) -> str:
