@@ -15,23 +15,18 @@ from rook_tui.tui.app import RookApp
 
 _PATIENCE = float(os.environ.get("ROOK_TEST_PATIENCE", 90))
 _BRIEF_WORK = {"load", "replies", "page", "saving", "rules"}
-_NAMED = {"enter": "\r", "escape": "\x1b", "tab": "\t"}
+_NAMED = {"enter": "\r", "escape": "\x1b", "tab": "\t", "space": " "}
 
 
-class User:
+class Person:
+    """What can be done in any app. `User` adds what is known of Rook's main screen."""
+
     def __init__(self, app, pilot):
-        self.app, self.pilot, self.main_screen = app, pilot, app.main_screen
-        self.keys = 0
+        self.app, self.pilot = app, pilot
 
     @property
     def screen(self):
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
-
-    def picture(self, title="Rook"):
-        """The screen as an SVG that is the same each time and fetches no font."""
-        self.app.screen.refresh()
-        svg = normalize_svg(self.app.export_screenshot(title=title, simplify=True))
-        return re.sub(r"(?s)\s*@font-face \{.*?\}", "", svg)
 
     async def until(self, condition):
         deadline = time.monotonic() + _PATIENCE
@@ -44,6 +39,33 @@ class User:
 
     async def no_longer_sees(self, text):
         await self.until(lambda: text not in self.screen)
+
+    def hit(self, key):
+        """As the terminal's driver does, with no waiting."""
+        single = len(key) == 1
+        self.app.post_message(events.Key(_character_to_key(key) if single else key, key if single else _NAMED.get(key)))
+
+    async def type(self, text):
+        for character in text:
+            self.hit(character)
+        await self.pilot.pause(0.005)
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
+        await self.pilot.pause(0.005)
+
+
+class User(Person):
+    def __init__(self, app, pilot):
+        super().__init__(app, pilot)
+        self.main_screen = app.main_screen
+        self.keys = 0
+
+    def picture(self, title="Rook"):
+        """The screen as an SVG that is the same each time and fetches no font."""
+        self.app.screen.refresh()
+        svg = normalize_svg(self.app.export_screenshot(title=title, simplify=True))
+        return re.sub(r"(?s)\s*@font-face \{.*?\}", "", svg)
 
     @property
     def state(self):
@@ -66,29 +88,15 @@ class User:
             await self.pilot.pause(0.01)
             quiet = 0 if busy() else quiet + 1
 
-    def hit(self, key):
-        """As the terminal's driver does, with no waiting."""
-        single = len(key) == 1
-        self.app.post_message(events.Key(_character_to_key(key) if single else key, key if single else _NAMED.get(key)))
-
     async def press(self, *keys):
         for key in keys:
             self.keys += 1
             self.hit(key)
             await self.pilot.pause(0.005)
 
-    async def type(self, text):
-        for character in text:
-            self.hit(character)
-        await self.pilot.pause(0.005)
-
     async def command(self, line):
         await self.type(f"/{line}")
         await self.press("enter")
-
-    async def paste(self, text):
-        self.app.post_message(events.Paste(text))
-        await self.pilot.pause(0.005)
 
     async def waits_for_the_end(self):
         await self.until(lambda: not self.main_screen.runner.jobs and self.state.live is None)
