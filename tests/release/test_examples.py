@@ -69,6 +69,7 @@ def test_each_guide_can_be_followed(page, tmp_path, monkeypatch):
 
 @pytest.mark.external
 @pytest.mark.timeout(600)
+@pytest.mark.usefixtures("project")
 def test_the_quickstart_can_be_followed_from_a_wheel(tmp_path, monkeypatch):
     follow_guide(GUIDES[0], tmp_path, monkeypatch, install(tmp_path, "wheel") / "rook")
 
