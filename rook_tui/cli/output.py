@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING, TextIO
 
 from rook_tui.commands.outcome import Outcome
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 from rook_tui.text.strings import printable
 
 if TYPE_CHECKING:
@@ -36,4 +36,4 @@ def deliver(outcome: Outcome, as_json: bool) -> None:
         print("\n".join(line.rstrip() for line in captured.get().splitlines()))
     sys.stdout.flush()
     if outcome.error:
-        print(f"rook: {printable(explained(outcome.error))}", file=sys.stderr)
+        print(f"rook: {printable(with_its_step(outcome.error))}", file=sys.stderr)

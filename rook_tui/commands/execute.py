@@ -10,7 +10,7 @@ from rook_tui.session import Session
 from rook_tui.store.command_log import log_command
 from rook_tui.store.files import write_file
 from rook_tui.store.runs import now
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 from rook_tui.text.strings import one_line
 
 
@@ -24,7 +24,7 @@ async def execute(invocation: Invocation, session: Session) -> Outcome:
         outcome = await session.control.carry_out(_guarded(invocation, session))
     except RookError as stop:
         outcome = Outcome.failed(stop)
-    error_text = explained(outcome.error) if outcome.error else None
+    error_text = with_its_step(outcome.error) if outcome.error else None
     log_command(session.home, invocation.command.name, session.workspace.root, outcome.exit_code, error_text)
     return outcome
 

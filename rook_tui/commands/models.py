@@ -7,7 +7,7 @@ from rook_tui.commands.spec import Param, command
 from rook_tui.commands.views import next_step, stack, table
 from rook_tui.errors import Exit, RookError
 from rook_tui.llm.presets import PROVIDERS, ProviderName
-from rook_tui.text.next_steps import explained, with_step
+from rook_tui.text.next_steps import with_its_step, with_step
 
 if TYPE_CHECKING:
     from rook_tui.llm import keys
@@ -37,7 +37,7 @@ async def login(
 
     standing = await keys.login(session, base_url, stdin)
     if standing.error:
-        session.say(f"The key could not be checked. {explained(standing.error)}", "warning")
+        session.say(f"The key could not be checked. {with_its_step(standing.error)}", "warning")
     stored = f"Stored the key for {standing.endpoint.base_url}{', which accepts it' if standing.accepted else ''}."
     return Outcome(_standing(standing), stack(stored, next_step("rook budget set 5", "caps what it may spend")))
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from rook_tui.errors import Exit, RookError
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
         return cls(data or {}, view, error.exit_code, error)
 
     def document(self) -> dict[str, Any]:
-        failure = {**self.error.document(), "error": explained(self.error)} if self.error else {}
+        failure = {**self.error.document(), "error": with_its_step(self.error)} if self.error else {}
         if "discarded" in failure:
             failure["reason"] = failure["error"]
         return {"ok": True, **self.data, **failure}

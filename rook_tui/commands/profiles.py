@@ -8,7 +8,7 @@ from rook_tui.commands.spec import Param, command
 from rook_tui.commands.variables import read_stdin
 from rook_tui.commands.views import indented, joined, next_step, stack, table, text
 from rook_tui.errors import RookError
-from rook_tui.text.next_steps import command_for, explained, with_step
+from rook_tui.text.next_steps import command_for, with_its_step, with_step
 from rook_tui.text.strings import as_text, clip, map_strings, one_line
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ async def list_profiles(session: "Session") -> Outcome:
         try:
             profile = store.profiles.load(profile_id)
         except RookError as error:
-            entry |= {"kind": None, "address": None, "works": False, "error": explained(error)}
+            entry |= {"kind": None, "address": None, "works": False, "error": with_its_step(error)}
         else:
             works = capabilities.seen(session, store, profile).works
             entry |= {"kind": profile.kind, "address": literal_secrets(profile)(profile.address), "works": works}

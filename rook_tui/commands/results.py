@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.spec import Param, command
 from rook_tui.errors import Exit, RookError
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 
 if TYPE_CHECKING:
     from rook_tui.domain.report import Report
@@ -181,7 +181,7 @@ def _outcome(session: "Session", results: "Results", decision: "Decision | None"
     document = {**_document(results), "gates": asdict(decision) if decision else None}
     trouble = None if error else untrustworthy(results)
     show = audit_view if results.audit else report_view
-    view = show(results, decision, explained(trouble) if trouble else None, session.options.verbose)
+    view = show(results, decision, with_its_step(trouble) if trouble else None, session.options.verbose)
     if error:
         return Outcome.failed(error, document, view)
     return Outcome(document, view, Exit.GATE if decision and decision.tripped else Exit.OK)

@@ -20,7 +20,7 @@ from rook_tui.store.audits import AuditStore
 from rook_tui.store.files import shown
 from rook_tui.store.reports import read_report, write_report
 from rook_tui.store.runs import DamagedError, RunStore
-from rook_tui.text.next_steps import explained, with_step
+from rook_tui.text.next_steps import with_its_step, with_step
 from rook_tui.text.strings import plural
 
 
@@ -75,7 +75,7 @@ def _rebuilt(store: AgentStore | None, run_store: RunStore, run: Run) -> Report:
     """A verdict that is damaged or gone may have been a failure, so it becomes one of the run's problems."""
     damaged: list[DamagedError] = []
     report = build_report(store, run_store, run, run_store.verdicts(damaged))
-    run.problems += map(explained, damaged)
+    run.problems += map(with_its_step, damaged)
     missing = report.totals.not_run - len(damaged)
     if missing > 0 and run.finished_at and not (run.halted or run.time_limit) and "judge" in run.phases:
         problem = f"{shown(run_store.dir)} lacks {plural(missing, 'verdict')}."

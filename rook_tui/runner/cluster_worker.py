@@ -14,7 +14,7 @@ from rook_tui.errors import RookError
 from rook_tui.runner.attempt.recorder import open_recorder, prepared
 from rook_tui.store.home import Home
 from rook_tui.store.variables import load_variables
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 
 _IDLE_SECONDS = 600
 """A lane whose client has died stops its agent after this long."""
@@ -44,7 +44,7 @@ async def record(key: str, setup: str, job: str) -> Answer:
         return answer.result()
     error = None if lane.cancelled() else lane.exception()
     if isinstance(error, RookError):
-        return {**error.document(), "error": explained(error)}
+        return {**error.document(), "error": with_its_step(error)}
     return RookError(f"The attempt ended without a record ({error!r}).", "report" if error else "retry").document()
 
 

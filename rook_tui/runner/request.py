@@ -9,7 +9,7 @@ from rook_tui.domain.run import PHASES, Halt, RecordingMode, Run
 from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.runs import RunStore
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 
 
 @dataclass
@@ -74,4 +74,4 @@ class RunResult(NamedTuple):
 
 def halt_for(error: RookError) -> Halt:
     """The error as a run or an audit stores it."""
-    return Halt(reason=explained(error), remedy=error.remedy, exit_code=error.exit_code)
+    return Halt(reason=with_its_step(error), remedy=error.remedy, exit_code=error.exit_code)

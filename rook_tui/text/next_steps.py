@@ -145,7 +145,7 @@ def with_step(text: str, next_step: Step | NextStep | None, prefix: str = SHELL)
     return f"{text} {sentence}" if text[-1:].strip() else text + sentence
 
 
-def explained(error: RookError, prefix: str = SHELL) -> str:
+def with_its_step(error: RookError, prefix: str = SHELL) -> str:
     return with_step(error.message, error.next_step, prefix)
 
 

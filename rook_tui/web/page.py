@@ -10,7 +10,7 @@ from rook_tui.errors import RookError
 from rook_tui.report.past_runs import history_until
 from rook_tui.report.results import Results
 from rook_tui.store.agents import AgentStore
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 from rook_tui.web.data import as_shown, run_data
 from rook_tui.web.stories import Storyteller, page_id
 
@@ -52,7 +52,7 @@ def one_file(store: AgentStore | None, results: Results) -> str:
         try:
             told = teller.tell(row.scenario_id, history)
         except RookError as error:
-            told = as_shown({"error": explained(error)})
+            told = as_shown({"error": with_its_step(error)})
         if (room := room - len(json.dumps(told))) < 0:
             break
         stories[page_id(row.scenario_id)] = told

@@ -10,7 +10,7 @@ from rook_tui.llm.answers import Shape
 from rook_tui.llm.budget import BudgetStore
 from rook_tui.llm.loop import Inquiry, consult
 from rook_tui.llm.prices import set_price
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 from tests.support.messages_api import say
 
 
@@ -121,7 +121,7 @@ async def test_an_unknown_price_is_said_and_cannot_pass_a_cap(model, connect, se
     budget_store.set_cap(5)
     with pytest.raises(RookError, match="price of home-made is unknown") as refused:
         await ask(connect())
-    assert "rook model price home-made" in explained(refused.value)
+    assert "rook model price home-made" in with_its_step(refused.value)
     assert len(api.asked) == 1
     set_price(session.home, "home-made", 1, 2)
     await ask(connect())

@@ -14,7 +14,7 @@ from rook_tui.explore.servers import configured_servers
 from rook_tui.explore.tree import scan
 from rook_tui.targets.mcp.client import connect
 from rook_tui.targets.mcp.servers import approved_servers, confirm_tools
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 from tests.support.servers import free_port, serving
 from tests.support.workspaces import make_agent
 from tests.targets.support import AWKWARD_GOALS, FIXTURES, ask, conversation, mcp_server, opened, running, talk
@@ -56,7 +56,7 @@ async def test_a_probe_reaches_the_process_that_got_the_goals():
 async def test_a_server_that_cannot_start_says_why(server, said):
     with pytest.raises(RookError) as raised:
         await ask(ASK, servers=[server])
-    assert said in explained(raised.value)
+    assert said in with_its_step(raised.value)
 
 
 async def test_a_server_that_never_answers_is_given_up_on():

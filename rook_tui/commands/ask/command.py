@@ -6,7 +6,7 @@ from rook_tui.commands.outcome import Outcome
 from rook_tui.commands.parse import Catalog
 from rook_tui.commands.spec import Command, Param, command
 from rook_tui.errors import RookError
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 
 if TYPE_CHECKING:
     from rook_tui.session import Session
@@ -64,7 +64,7 @@ def _problem(catalog: Catalog, words: list[str]) -> str | None:
     try:
         invocation = catalog.parse(words)
     except RookError as error:
-        return explained(error)
+        return with_its_step(error)
     if invocation.options.yes or invocation.options.allow or invocation.command.name in _TYPED_ONLY:
         return "That is for you to type, not for a sentence."
     return None

@@ -23,7 +23,7 @@ from rook_tui.runner.model.judge_tools import StateReader
 from rook_tui.runner.user import answers
 from rook_tui.runner.user.simulated import next_message
 from rook_tui.session import Session
-from rook_tui.text.next_steps import explained
+from rook_tui.text.next_steps import with_its_step
 
 
 @dataclass
@@ -120,7 +120,7 @@ class RunAssistant:
                 raise
             # A result has one step, so the error's own, which comes first, is put into words here.
             again = Step.JUDGE_AGAIN.on(run_id)
-            return unverified("the model judge was not available", explained(error), "undecidable", again), None
+            return unverified("the model judge was not available", with_its_step(error), "undecidable", again), None
 
     def _note(self, error: RookError, scenario_id: str) -> None:
         if not isinstance(error, UnusableError):
