@@ -38,7 +38,9 @@ def install(folder, way):
         what = next(folder.glob("*.whl"))
     flags = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
     subprocess.run([folder / "env/bin/python", "-m", "pip", "install", "-q", *flags, what], check=True)
-    where = subprocess.check_output([folder / "env/bin/python", "-c", "import rook_tui; print(rook_tui.__file__)"])
+    where = subprocess.check_output(
+        [folder / "env/bin/python", "-c", "import rook_tui; print(rook_tui.__file__)"], cwd=folder
+    )
     assert where.decode().startswith(str(folder / "env"))
     return folder / "env/bin"
 
