@@ -46,7 +46,8 @@ def _program(expression: str) -> _Program:
 
     compiled = cel.compile(expression)
     called = [name for name in compiled.functions() if name[0].isalpha() and name not in _CORE_FUNCTIONS]
-    functions: dict[str, Callable[..., Any]] = {**STDLIB_FUNCTIONS, "sum": _sum, _ROUNDED: _rounded}
+    own: dict[str, Callable[..., Any]] = {"sum": _sum, _ROUNDED: _rounded}
+    functions = {**STDLIB_FUNCTIONS, **own}
     extensions = {name: function for name, function in functions.items() if name.split(".")[-1] in called}
     unknown = [name for name in called if not any(known.split(".")[-1] == name for known in extensions)]
     variables = {name for name in compiled.variables() if name[0] != "@"} - set(_LOOP_VARIABLE.findall(expression))
