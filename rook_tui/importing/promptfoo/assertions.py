@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from rook_tui.importing.cases import Assertion, NoCounterpartError, judged
-from rook_tui.importing.promptfoo import conditions, javascript, python
+from rook_tui.importing.promptfoo import conditions, javascript, logic, python
 from rook_tui.importing.promptfoo.checks import (
     from_javascript,
     has_text,
@@ -20,7 +21,8 @@ from rook_tui.importing.promptfoo.checks import (
     one_of,
     starts_with,
 )
-from rook_tui.importing.promptfoo.conditions import Reply, UnreadableError
+from rook_tui.importing.promptfoo.conditions import Reply
+from rook_tui.importing.promptfoo.logic import UnreadableError
 from rook_tui.importing.promptfoo.nunjucks import Nunjucks
 from rook_tui.importing.promptfoo.references import Folder, is_file
 from rook_tui.store.yaml_reader import parse_yaml
@@ -157,20 +159,22 @@ def _transformed(subject: Reply, code: str, scope: Scope) -> Reply:
 def _by_reading_code(kind: str, given: _Given, subject: Reply, scope: Scope) -> list[Json]:
     with _reading_code():
         if kind in _CODE:
+            if given.negated and re.search(r"\bpass_?\b", given.text):  # The rest of a failing result is not read.
+                raise UnreadableError
             truth = conditions.passes(_CODE[kind](given.text, subject, scope.variables))
-        elif kind == "equals":
-            truth = conditions.compared(subject, "==", given.value)
+        elif kind == "equals":  # promptfoo compares texts, so 5 equals "5".
+            truth = conditions.tested(conditions.printed(subject), "is", given.text)
         elif kind.removeprefix("i") in ("contains", "contains-any", "contains-all"):
+            if given.negated and subject.path is not None:  # It would look in what a list or an object prints as.
+                raise NoCounterpartError(_TRANSFORMED)
             texts = given.texts if "-" in kind else [given.text]
             if kind[0] == "i":
                 subject, texts = conditions.changed(subject, str.lower), [text.lower() for text in texts]
             found = [conditions.tested(subject, "has", text) for text in texts]
-            truth = conditions.some(found) if kind.endswith("any") else conditions.every(found)
+            truth = logic.some(found) if kind.endswith("any") else logic.every(found)
         else:
             raise NoCounterpartError(_TRANSFORMED)
-    if isinstance(truth, bool):
-        raise NoCounterpartError("it comes out the same for every reply")
-    return truth.no if given.negated else truth.yes
+        return logic.checks_of(logic.negated(truth) if given.negated else truth)
 
 
 def _by_a_model(kind: str, given: _Given, scope: Scope) -> list[Json]:

@@ -10,12 +10,27 @@ from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from typing import Any, Literal
 
-from rook_tui.importing.cases import NoCounterpartError
 from rook_tui.importing.promptfoo import checks
+from rook_tui.importing.promptfoo.logic import (
+    UNSAID,
+    Condition,
+    Truth,
+    UnreadableError,
+    at_least,
+    both,
+    either,
+    negated,
+    some,
+    without_throwing,
+)
 from rook_tui.text.json_data import Json, json_or_text
 from rook_tui.text.strings import as_text
 
-_MOST_CHECKS = 200
+FALSY: tuple[Any, ...] = (None, False, 0, "")
+
+_LAST_INDEX = 200
+_IS_JSON: Json = {"check": "is_json"}
+_NOT_NULL: Json = {"not": {"type": "null"}}
 _COMPARISONS = {"==": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 _BOUNDS = {"<": "exclusiveMaximum", "<=": "maximum", ">": "exclusiveMinimum", ">=": "minimum"}
@@ -23,9 +38,12 @@ _TEXT_TESTS = {"has": checks.has_text, "is": checks.is_text, "starts": checks.st
 _PATTERNS = {"has": "{}", "is": "^{}$", "starts": "^{}", "ends": "{}$"}
 
 
-class UnreadableError(NoCounterpartError):
-    def __init__(self) -> None:
-        super().__init__("it is code that Rook has no checks for, and Rook does not run code")
+Access = Literal["javascript", "optional", "get", "subscript"]
+"""How a field is read, which decides when that throws.
+
+JavaScript throws if what holds the field is null or missing, and not even then with `?.`. Python's `get` throws unless
+that is an object, and its subscript unless the field is there.
+"""
 
 
 @dataclass(frozen=True)
@@ -37,8 +55,7 @@ class Reply:
     """`str.lower` or `str.upper`, once the code has applied one."""
     printed: bool = False
     """The value was made a string."""
-    is_required: bool = field(default=False, compare=False)
-    """The code throws if the value is missing."""
+    access: Access = field(default="javascript", compare=False)
 
 
 @dataclass(frozen=True)
@@ -64,23 +81,17 @@ class Pattern:
 
 
 @dataclass(frozen=True)
-class Condition:
-    """The checks that all hold if it is true, and those that all hold if it is false."""
-
-    yes: list[Json]
-    no: list[Json]
-    reads: frozenset[Literal["text", "json"]]
-    size: int = 1
-
-
-@dataclass(frozen=True)
 class Count:
     """How many of these are true."""
 
-    conditions: tuple[Condition | bool, ...]
+    conditions: tuple[Truth, ...]
 
 
-Truth = Condition | bool
+@dataclass(frozen=True)
+class Filtered:
+    """A list with an item for each of these that is true."""
+
+    conditions: tuple[Truth, ...]
 
 
 def is_known(value: Any) -> bool:
@@ -89,91 +100,93 @@ def is_known(value: Any) -> bool:
     return value is None or isinstance(value, str | int | float)
 
 
-def negated(truth: Truth) -> Truth:
-    return not truth if isinstance(truth, bool) else replace(truth, yes=truth.no, no=truth.yes)
+def needs_of(value: Any) -> list[Json]:
+    """What must hold of the reply for the value to be worked out without a throw."""
+    match value:
+        case Condition():
+            return value.needs
+        case Reply(path=tuple()):
+            return _needs(value, ("string",) if value.cased else ())
+        case Size(of=Reply(path=tuple())) | Words(of=Reply(path=tuple())):
+            return _needs(value.of, ("string", "array") if isinstance(value, Size) else ("string",))
+        case TypeOf():
+            return needs_of(value.of)
+        case Count() | Filtered():
+            return needs_of(list(value.conditions))
+        case list() | dict():
+            return [need for item in (value.values() if isinstance(value, dict) else value) for need in needs_of(item)]
+    return []
 
 
-def both(one: Truth, other: Truth) -> Truth:
-    if isinstance(one, bool) or isinstance(other, bool):
-        return False if one is False or other is False else other if one is True else one
-    if one.size + other.size > _MOST_CHECKS:
+def after(earlier: Any, result: Any) -> Any:
+    """The result of code that has first worked out another value, and so may have thrown."""
+    needs = needs_of(earlier)
+    if UNSAID not in needs and all(need in needs_of(result) for need in needs):
+        return result
+    return without_throwing(needs, result if isinstance(result, Condition) else passes(result))
+
+
+def joined(sign: str, left: Any, right: Callable[[], Any], falsy: tuple[Any, ...] = FALSY) -> Any:
+    """`and` or `or`, whose value is that of one of its sides."""
+    if isinstance(truth := truth_of(left, falsy), bool):
+        return right() if truth == (sign == "and") else left
+    if is_known(other := right()) and not isinstance(other, bool):
         raise UnreadableError
-    either_fails = checks.one_of([checks.all_of(one.no), checks.all_of(other.no)])
-    return Condition([*one.yes, *other.yes], [either_fails], one.reads | other.reads, one.size + other.size)
+    return (both if sign == "and" else either)(truth, truth_of(other, falsy))
 
 
-def either(one: Truth, other: Truth) -> Truth:
-    if isinstance(one, Condition) and isinstance(other, Condition) and "json" in one.reads - other.reads:
-        raise UnreadableError  # The code would throw on a reply that is not JSON, before it came to the other.
-    return negated(both(negated(one), negated(other)))
-
-
-def chosen(condition: Truth, then: Truth, otherwise: Truth) -> Truth:
-    if isinstance(then, bool) and isinstance(otherwise, bool):
-        return then if then == otherwise else condition if then else negated(condition)
-    if then is True:
-        return either(condition, otherwise)
-    if otherwise is True:
-        return either(negated(condition), then)
-    return either(both(condition, then), both(negated(condition), otherwise))
-
-
-def every(truths: list[Truth]) -> Truth:
-    return reduce(both, truths) if truths else True
-
-
-def some(truths: list[Truth]) -> Truth:
-    return reduce(either, truths) if truths else False
-
-
-def truth_of(value: Any, falsy: tuple[Any, ...] = (None, False, 0, "")) -> Truth:
+def truth_of(value: Any, falsy: tuple[Any, ...] = FALSY) -> Truth:
     if isinstance(value, Condition):
         return value
     if isinstance(value, Reply) and value.path and not value.printed:
-        return fits(value, {"not": {"enum": list(falsy)}}, "is set")
-    if isinstance(value, Size | Count):
-        return compared(value, ">", 0)
-    if not is_known(value):
+        types = ("string",) if value.cased else ()
+        truth: Truth = fits(value, {**_typed(types), "not": {"enum": list(falsy)}}, "is set", types)
+    elif isinstance(value, Size | Count):
+        truth = compared(value, ">", 0)
+    elif is_known(value):
+        return value not in falsy
+    else:
         raise UnreadableError
-    return value not in falsy
+    return replace(truth, not_boolean=frozenset({True, False})) if isinstance(truth, Condition) else truth
 
 
 def passes(result: Any) -> Truth:
     """What an assertion's result comes to. A score between 0 and 1 would count towards a threshold, so it is left."""
     if isinstance(result, dict):
-        result = result.get("pass", result.get("pass_", UnreadableError()))
-    if isinstance(result, Condition) or (isinstance(result, int | float) and result in (0, 1)):
-        return truth_of(result)
+        result = result.get("pass", UnreadableError())
+    if isinstance(result, Condition):
+        yes = [UNSAID] if True in result.not_boolean else result.yes
+        return Condition(yes, [UNSAID] if False in result.not_boolean else result.no, result.needs)
+    if isinstance(result, int | float) and result in (0, 1):
+        return bool(result)
     raise UnreadableError
 
 
-def member(holder: Any, key: Any, *, is_required: bool = False) -> Any:
-    if isinstance(holder, dict) and isinstance(key, str):
-        return holder.get(key)
-    is_step = isinstance(key, str) or (isinstance(key, int) and 0 <= key < _MOST_CHECKS)
+def member(holder: Any, key: Any, access: Access) -> Any:
+    if isinstance(holder, dict) and isinstance(key, str) and key in holder:
+        return holder[key]
+    is_step = isinstance(key, str) or (isinstance(key, int) and 0 <= key < _LAST_INDEX)
+    if not (isinstance(holder, Reply) and holder == Reply(holder.path) and is_step):
+        raise UnreadableError
+    if holder.path is None and not isinstance(key, str):
+        raise UnreadableError
     # Code may read a field of `output` itself, where the provider has parsed the reply for it.
-    if (
-        isinstance(holder, Reply)
-        and holder == Reply(holder.path)
-        and is_step
-        and (holder.path is not None or isinstance(key, str))
-    ):
-        return Reply((*(holder.path or ()), key), is_required=is_required)
-    raise UnreadableError
+    is_optional = holder.access == "optional" or (holder.path is None and access == "javascript")
+    return Reply((*(holder.path or ()), key), access="optional" if is_optional else access)
 
 
-def parsed(value: Any) -> Any:
+def parsed(value: Any, access: Access = "javascript") -> Any:
     if value != Reply():
         raise UnreadableError
-    return Reply(())
+    return Reply((), access=access)
 
 
 def size_of(value: Any) -> Any:
-    if isinstance(value, Count):
-        return value
+    if isinstance(value, Filtered):
+        return Count(value.conditions)
     if isinstance(value, Reply | Words):
         return Size(value) if isinstance(value, Reply) else Size(value.of, "words")
-    if not isinstance(value, str | list):
+    if not isinstance(value, str | list) or not is_known(value):
         raise UnreadableError
     return len(value)
 
@@ -189,58 +202,81 @@ def changed(value: Any, change: Callable[[str], str]) -> Any:
 
 def printed(value: Any) -> Any:
     if isinstance(value, Reply):
-        return value if value.path is None else replace(value, printed=True)
+        return value if value.path is None or value.cased else replace(value, printed=True)
     if not isinstance(value, str | int) or isinstance(value, bool):
         raise UnreadableError
     return str(value)
 
 
-def fits(reply: Reply, schema: Json, in_words: str, types: tuple[str, ...] = ()) -> Condition:
-    """That a value of the reply's JSON is there and fits. If the code needs one of some `types`, no other will do."""
+def _typed(types: tuple[str, ...]) -> Json:
+    return {"type": list(types)} if types else {}
+
+
+def _at(path: tuple[str | int, ...], schema: Json) -> Json:
+    """A schema for the whole reply, which has a value there that fits."""
 
     def within(inner: Json, step: str | int) -> Json:
         if isinstance(step, str):
             return {"type": "object", "required": [step], "properties": {step: inner}}
         return {"type": "array", "minItems": step + 1, "items": [*[{}] * step, inner]}
 
-    path = reply.path or ()
+    return reduce(within, reversed(path), schema)
+
+
+def _json_check(path: tuple[str | int, ...], in_words: str, schema: Json, opening: str = "") -> Json:
     name = "$" + "".join(f".{step}" if isinstance(step, str) else f"[{step}]" for step in path)
-    last = within(schema, path[-1]) if path else schema
-    opposite: Json = {"not": last}
-    if path and (types or reply.is_required):
-        opposite = within({**({"type": list(types)} if types else {}), "not": schema}, path[-1])
-    yes, no = (reduce(within, reversed(path[:-1]), each) for each in (last, opposite))
-    return Condition(
-        [{"statement": f"In the reply's JSON, {name} {in_words}", "check": "is_json", "json_schema": yes}],
-        [
-            {
-                "statement": f"In the reply's JSON, it is not so that {name} {in_words}",
-                "check": "is_json",
-                "json_schema": no,
-            }
-        ],
-        frozenset({"json"}),
-    )
+    return {"statement": f"In the reply's JSON, {opening}{name} {in_words}", "check": "is_json", "json_schema": schema}
+
+
+def _holder(reply: Reply) -> Json:
+    """What the holder of a field must be for the field to be read."""
+    return _NOT_NULL if reply.access == "javascript" else {"type": "object"}
+
+
+def _needs(reply: Reply, types: tuple[str, ...] = ()) -> list[Json]:
+    """Each step of the way has a check, so that those of a field include those of what holds it."""
+    path = reply.path or ()
+    if reply.access == "optional":
+        return [UNSAID]
+    if reply.access == "subscript":
+        steps = [_json_check(path[:at], "is there", _at(path[:at], {})) for at in range(1, len(path) + 1)]
+    else:
+        steps = [_json_check(path[:at], "can have fields", _at(path[:at], _holder(reply))) for at in range(len(path))]
+    typed = [_json_check(path, f"is of the type {' or '.join(types)}", _at(path, _typed(types)))] if types else []
+    return [_IS_JSON, *steps, *typed]
+
+
+def fits(reply: Reply, schema: Json, in_words: str, types: tuple[str, ...] = (), if_there: Json | None = None) -> Condition:
+    """That a value of the reply's JSON is there and fits.
+
+    If the code needs one of some `types`, no other will do. It is false only of a value that fits `if_there`.
+    """
+    path, other = reply.path or (), {**_typed(types), **(if_there or {}), "not": schema}
+    opposite = _at(path, other)
+    if path and not types and reply.access != "subscript":  # It is false of a field that is missing, too.
+        opposite = _at(path[:-1], {"allOf": [_holder(reply), {"not": _at(path[-1:], {"not": other})}]})
+    no = UNSAID if reply.access == "optional" else _json_check(path, in_words, opposite, "it is not so that ")
+    return Condition([_json_check(path, in_words, _at(path, schema))], [no], _needs(reply, types))
 
 
 def _of_text(check: Callable[[bool], Json]) -> Condition:
-    return Condition([check(False)], [check(True)], frozenset({"text"}))
+    return Condition([check(False)], [check(True)])
 
 
 def tested(subject: Any, how: str, text: Any) -> Truth:
     """Whether the subject `has`, `is`, `starts` or `ends` with a text."""
     if how == "has" and isinstance(subject, list):
-        return some([compared(text, "==", item) for item in subject])
+        return after([subject, text], some([compared(text, "==", item) for item in subject]))
     if not isinstance(subject, Reply) or not isinstance(text, str) or not text:
         raise UnreadableError
     if subject.cased and subject.cased(text) != text:
-        return False
+        return without_throwing(needs_of(subject), False)
     if subject.path is None:
         return _of_text(lambda negate: _TEXT_TESTS[how](text, negate, subject.cased is not None))
     pattern = ("(?i)" if subject.cased else "") + _PATTERNS[how].format(checks.literal(text))
     schemas: list[Json] = [{"type": "string", "pattern": pattern}]
-    if subject.printed and (how != "is" or subject.cased):
-        raise UnreadableError  # What a number or a list prints as would count too.
+    if subject.printed and (how != "is" or subject.cased or text == "undefined"):
+        raise UnreadableError  # What a number, a list or a missing value prints as would count too.
     if subject.printed and not isinstance(value := json_or_text(text), str):
         schemas.append({"const": value})
     elif how == "has" and subject == Reply(subject.path):
@@ -250,7 +286,7 @@ def tested(subject: Any, how: str, text: Any) -> Truth:
     return fits(subject, schemas[0] if len(schemas) == 1 else {"anyOf": schemas}, f'{verb} "{text}"', types)
 
 
-def matched(pattern: Any, subject: Any) -> Truth:
+def matched(pattern: Any, subject: Any) -> Condition:
     if not isinstance(pattern, Pattern) or not isinstance(subject, Reply) or subject.path is not None:
         raise UnreadableError
     if subject.cased and (subject.cased is str.upper or any(map(str.isupper, checks.unescaped_part(pattern.text)))):
@@ -267,12 +303,15 @@ def compared(left: Any, sign: str, right: Any) -> Truth:
     if is_known(left):
         return compared(right, _MIRRORED[sign], left)
     if isinstance(left, Condition) and isinstance(right, bool) and sign == "==":
+        if left.not_boolean:
+            raise UnreadableError
         return left if right else negated(left)
     if isinstance(left, Size | Count) and isinstance(right, int):
         if sign == "==":
-            return both(_at_least(left, right), negated(_at_least(left, right + 1)))
-        at_least = _at_least(left, right + (sign in (">", "<=")))
-        return at_least if sign[0] == ">" else negated(at_least)
+            no_more = negated(_at_least(left, right + 1))
+            return no_more if right == 0 else both(_at_least(left, right), no_more)
+        enough = _at_least(left, right + (sign in (">", "<=")))
+        return enough if sign[0] == ">" else negated(enough)
     if isinstance(left, TypeOf) and sign == "==":
         return _has_type(left.of, right)
     if not isinstance(left, Reply) or not is_known(right):
@@ -281,15 +320,25 @@ def compared(left: Any, sign: str, right: Any) -> Truth:
 
 
 def _value_is(reply: Reply, sign: str, value: Any) -> Truth:
-    is_plain_value = reply.path is not None and reply == Reply(reply.path)
+    if reply.path is None or reply != Reply(reply.path):
+        if sign != "==":
+            raise UnreadableError
+        return tested(reply, "is", value)
+    in_python = reply.access in ("get", "subscript")
     if sign == "==":
-        return fits(reply, {"const": value}, f"is {as_text(value)}") if is_plain_value else tested(reply, "is", value)
-    if not is_plain_value or not isinstance(value, int | float):
+        if isinstance(value, list) or (in_python and value is None):
+            raise UnreadableError  # JavaScript compares lists by identity, and to `get` a missing field is None.
+        schema = {"enum": [int(value), bool(value)]} if in_python and value in (0, 1) else {"const": value}
+        return fits(reply, schema, f"is {as_text(value)}")
+    if not isinstance(value, int | float):
         raise UnreadableError
-    return fits(reply, {"type": "number", _BOUNDS[sign]: value}, f"is {sign} {value}")
+    bound, in_words = {"type": "number", _BOUNDS[sign]: value}, f"is {sign} {value}"
+    return fits(reply, bound, in_words, ("number",) if in_python else (), if_there={"type": "number"})
 
 
 def _has_type(reply: Reply, name: Any) -> Truth:
+    if reply.cased:
+        raise UnreadableError
     if name == "undefined":
         return negated(fits(reply, {}, "is there"))
     if name not in ("string", "number", "boolean", "object"):
@@ -298,27 +347,13 @@ def _has_type(reply: Reply, name: Any) -> Truth:
 
 
 def _at_least(size: Size | Count, count: int) -> Truth:
-    if count <= 0:
-        return True
     if isinstance(size, Count):
-        return _enough(list(size.conditions), count)
+        return at_least(count, list(size.conditions))
+    if count <= 0:
+        return without_throwing(needs_of(size), True)
     if size.of.path is not None:
         if size.unit == "words" or size.of.printed:
             raise UnreadableError
         schema = {"type": ["string", "array"], "minLength": count, "minItems": count}
         return fits(size.of, schema, f"has a length of at least {count}", ("string", "array"))
     return _of_text(partial(checks.length, size.unit, count, None))
-
-
-def _enough(truths: list[Truth], count: int) -> Truth:
-    if count == 1 or count >= len(truths):
-        return some(truths) if count == 1 else every(truths) if count == len(truths) else False
-    conditions = [truth for truth in truths if isinstance(truth, Condition) and truth.reads == {"text"}]
-    if len(conditions) < len(truths):
-        raise UnreadableError
-
-    def group(members: list[list[Json]], needed: int) -> list[Json]:
-        return [{"check": "some_of", "min_score": needed / len(members), "members": list(map(checks.all_of, members))}]
-
-    yes, no = [each.yes for each in conditions], [each.no for each in conditions]
-    return Condition(group(yes, count), group(no, len(no) - count + 1), frozenset({"text"}), len(conditions))

@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,8 +10,10 @@ import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
 from rook_tui.importing.promptfoo import conditions as said
+from rook_tui.importing.promptfoo import logic
 from rook_tui.importing.promptfoo.checks import from_javascript
-from rook_tui.importing.promptfoo.conditions import Count, Pattern, Reply, UnreadableError
+from rook_tui.importing.promptfoo.conditions import Filtered, Pattern, Reply
+from rook_tui.importing.promptfoo.logic import UNSAID, Condition, UnreadableError
 from rook_tui.text.json_data import Json
 
 _MOST_STEPS = 5000
@@ -18,6 +21,10 @@ _CONSTANTS = {"true": True, "false": False, "null": None}
 _SIGNS = {"===": "==", "==": "==", "!==": "!=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 _CHANGES: dict[str, Callable[[str], str]] = {"toLowerCase": str.lower, "toUpperCase": str.upper, "trim": str.strip}
 _TESTS = {"includes": "has", "startsWith": "starts", "endsWith": "ends"}
+_CANNOT_THROW = (
+    "template_string template_substitution string_fragment escape_sequence ternary_expression binary_expression "
+    "parenthesized_expression"
+).split()
 _SPLIT_AT_SPACE = Pattern(r"\s+")
 
 
@@ -82,39 +89,64 @@ class _Reader:
         return self._statements([body], inner) if body.type == "statement_block" else self._value(body, inner)
 
     def _statements(self, statements: list[Node], names: Json) -> Any:
-        names = dict(names)
-        for at, node in enumerate(statements):
-            rest = statements[at + 1 :]
-            if node.type == "return_statement" and _parts(node):
+        if not statements:
+            raise UnreadableError
+        node, *rest = statements
+        match node.type:
+            case "return_statement" if _parts(node):
                 return self._value(_parts(node)[0], names)
-            if node.type in ("statement_block", "else_clause"):
+            case "statement_block" | "else_clause":
                 return self._statements([*_parts(node), *rest], names)
-            if node.type == "if_statement":
+            case "if_statement":
                 otherwise = [*filter(None, [node.child_by_field_name("alternative")]), *rest]
                 branches = ([_field(node, "consequence"), *rest], otherwise)
-                return self._choice(node, names, lambda index: self._statements(branches[index], names))  # noqa: B023
-            if node.type == "try_statement":
+                return self._choice(node, names, lambda index: self._statements(branches[index], names))
+            case "try_statement":
                 return self._tried(node, rest, names)
-            if node.type not in ("lexical_declaration", "variable_declaration"):
-                raise UnreadableError
-            for declared in _parts(node):
-                if _field(declared, "name").type != "identifier":
-                    raise UnreadableError
-                names[_text(_field(declared, "name"))] = self._value(_field(declared, "value"), names)
+            case "expression_statement":
+                return said.after(self._value(_parts(node)[0], names), self._statements(rest, names))
+            case "lexical_declaration" | "variable_declaration":
+                declared: Json = {}
+                for part in _parts(node):
+                    if _field(part, "name").type != "identifier":
+                        raise UnreadableError
+                    declared[_text(_field(part, "name"))] = self._value(_field(part, "value"), names | declared)
+                return said.after(declared, self._statements(rest, names | declared))
         raise UnreadableError
 
     def _tried(self, node: Node, rest: list[Node], names: Json) -> Any:
-        """Code that throws fails its assertion, so a `catch` that returns false changes nothing."""
+        """With a `catch` that returns false, it is true just when the code would be without one."""
         caught = self._statements([_field(_field(node, "handler"), "body")], names)
         if said.passes(caught) is not False or node.child_by_field_name("finalizer"):
             raise UnreadableError
-        return self._statements([_field(node, "body"), *rest], names)
+        truth = said.passes(self._statements([_field(node, "body"), *rest], names))
+        return Condition(truth.yes, [UNSAID]) if isinstance(truth, Condition) and truth.needs else truth
+
+    def _result(self, node: Node, names: Json) -> Any:
+        """An object, of which only `pass` decides, unless working out the rest throws."""
+        values = {
+            _text(part.child_by_field_name("key") or part).strip("'\""): part.child_by_field_name("value") or part
+            for part in _parts(node)
+        }
+        if "pass" not in values:
+            raise UnreadableError
+        verdict = self._value(values.pop("pass"), names)
+        others = [] if verdict is False else [self._parts_that_may_throw(value, names) for value in values.values()]
+        return {"pass": said.after(others, verdict)}
+
+    def _parts_that_may_throw(self, node: Node, names: Json) -> list[Any]:
+        if node.type in _CANNOT_THROW:
+            return [self._parts_that_may_throw(part, names) for part in _parts(node)]
+        if node.type == "call_expression" and _text(function := _field(node, "function")).endswith(".join"):
+            if isinstance(items := self._value(_field(function, "object"), names), list | Filtered):
+                return [items]
+        return [self._value(node, names)]
 
     def _choice(self, node: Node, names: Json, branch: Callable[[int], Any]) -> Any:
         condition = said.truth_of(self._value(_field(node, "condition"), names))
         if isinstance(condition, bool):
             return branch(0 if condition else 1)
-        return said.chosen(condition, said.passes(branch(0)), said.passes(branch(1)))
+        return logic.chosen(condition, said.passes(branch(0)), said.passes(branch(1)))
 
     def _value(self, node: Node, names: Json) -> Any:  # noqa: C901 (one case for each kind of node)
         self._steps += 1
@@ -136,15 +168,15 @@ class _Reader:
                 return [self._value(item, names) for item in _parts(node)]
             case "identifier" | "shorthand_property_identifier" if _text(node) in names:
                 return names[_text(node)]
-            case "object":  # A result, of which only `pass` decides.
-                for part in _parts(node):
-                    if _text(part.child_by_field_name("key") or part).strip("'\"") == "pass":
-                        return {"pass": self._value(part.child_by_field_name("value") or part, names)}
+            case "object":
+                return self._result(node, names)
             case "member_expression":
                 holder, key = self._value(_field(node, "object"), names), _text(_field(node, "property"))
-                return said.size_of(holder) if key == "length" else said.member(holder, key)
+                holder = _chained(node, holder)
+                return said.size_of(holder) if key == "length" else said.member(holder, key, "javascript")
             case "subscript_expression":
-                return said.member(*(self._value(_field(node, part), names) for part in ("object", "index")))
+                holder, index = (self._value(_field(node, part), names) for part in ("object", "index"))
+                return said.member(_chained(node, holder), index, "javascript")
             case "ternary_expression":
                 branches = (_field(node, "consequence"), _field(node, "alternative"))
                 return self._choice(node, names, lambda index: self._value(branches[index], names))
@@ -164,11 +196,11 @@ class _Reader:
         )
         if other.type == "undefined" and sign in ("===", "!==") and isinstance(left, Reply) and left.path:
             return said.compared(said.TypeOf(left), _SIGNS[sign], "undefined")
-        right = self._value(other, names)
-        if sign == "||" and (left == Reply() or (left and said.is_known(left))):  # As in `output || ""`.
+        if sign == "||" and left == Reply():  # As in `output || ""`.
             return left
         if sign in ("&&", "||"):
-            return (said.both if sign == "&&" else said.either)(said.truth_of(left), said.truth_of(right))
+            return said.joined("and" if sign == "&&" else "or", left, lambda: self._value(other, names))
+        right = self._value(other, names)
         # With two signs, JavaScript takes "1" for 1, which no check does.
         is_loose = sign in ("==", "!=") and any(isinstance(side, Reply) and side.path for side in (left, right))
         if sign not in _SIGNS or is_loose:
@@ -181,28 +213,39 @@ class _Reader:
         if _text(function) in ("JSON.parse", "String", "Array.isArray", "Boolean") and len(given) == 1:
             return _built_in(_text(function), self._value(given[0], names))
         holder, method = self._value(_field(function, "object"), names), _text(_field(function, "property"))
+        holder = _chained(function, holder)
         if method in ("some", "every", "filter") and isinstance(holder, list) and len(given) == 1:
             truths = [said.truth_of(self.call(given[0], [item], names)) for item in holder]
-            return (
-                Count(tuple(truths)) if method == "filter" else (said.some if method == "some" else said.every)(truths)
-            )
+            if method == "filter":
+                return said.after(holder, Filtered(tuple(truths)))
+            return said.after(holder, (logic.some if method == "some" else logic.every)(truths))
         return _method(holder, method, [self._value(argument, names) for argument in given])
 
 
+def _chained(node: Node, holder: Any) -> Any:
+    """What stands before a `.` or a `?.`."""
+    is_optional = node.child_by_field_name("optional_chain") and isinstance(holder, Reply) and holder.path is not None
+    return replace(holder, access="optional") if is_optional else holder
+
+
 def _unary(sign: str, value: Any) -> Any:
-    if sign == "!" and not isinstance(value, Count):
-        return said.negated(said.truth_of(value))
-    if sign == "typeof" and isinstance(value, Reply):
-        return "string" if value.path is None or value.printed else said.TypeOf(value)
+    if sign == "!":
+        return logic.negated(_boolean(value))
+    if sign == "typeof" and isinstance(value, Reply) and not value.printed:
+        return "string" if value.path is None else said.TypeOf(value)
     if sign == "-" and isinstance(value, int | float):
         return -value
     raise UnreadableError
 
 
+def _boolean(value: Any) -> logic.Truth:
+    return logic.as_boolean(said.truth_of(value))
+
+
 def _built_in(name: str, value: Any) -> Any:
     if name != "Array.isArray":
-        return {"JSON.parse": said.parsed, "String": said.printed, "Boolean": said.truth_of}[name](value)
-    if not isinstance(value, Reply) or value.path is None:
+        return {"JSON.parse": said.parsed, "String": said.printed, "Boolean": _boolean}[name](value)
+    if not isinstance(value, Reply) or value.path is None or value != Reply(value.path):
         raise UnreadableError
     return said.fits(value, {"type": "array"}, "is a list")
 
