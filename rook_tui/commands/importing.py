@@ -117,8 +117,8 @@ def _changes(data: dict[str, Any], imported: "Imported", most: int | None) -> "I
     for key, done, planned, why in (
         ("added", "Added", "Would add", ""),
         ("updated", "Updated", "Would update", ""),
-        ("excluded", "Excluded", "Would exclude", " The file no longer has these cases. Their files stay."),
-        ("kept", "Kept", "Would keep", " Their cases changed or went, but you edited them. `--force` overrides that."),
+        ("excluded", "Excluded", "Would exclude", " The file no longer has the case of each. Nothing is deleted."),
+        ("kept", "Kept", "Would keep", " You edited each, and its case changed or went. `--force` follows the file."),
     ):
         if names := data[key]:
             yield f"{planned if data['dry_run'] else done} {plural(len(names), 'scenario')}: {_some(names, most)}.{why}"

@@ -19,7 +19,8 @@ from rook_tui.domain.criterion_wholes import SomeOfCheck
 _KEYS = (
     "id statement check value tool expect times args after unless_after turn succeeded probe with path equals matches "
     "exists contains goal rule max_ms max essential supporting doubt excused_by source to from other_reason function"
-    " json_schema within_text references min_score call_order sequence members shortest longest counted_in"
+    " json_schema within_text references min_score call_order allowed_handoffs sequence members"
+    " shortest longest counted_in"
 ).split()
 _MEMBERS = (
     "contains not_contains regex not_regex reply_is is_json word_overlap json_path call call_sequence handoff latency "

@@ -75,6 +75,8 @@ class CallSequenceCheck(BaseCheck):
     """The calls, each with `tool`, and with `args` for some of its arguments or `exact_args` for all."""
     call_order: Keyword[Literal["in_order", "any_order", "exact"]] = "in_order"
     """With `exact`, no other call is allowed."""
+    allowed_handoffs: list[str] | None = None
+    """The only agents that may be handed to. Left out, any may."""
     turn: int | None = Field(default=None, ge=1)
     """Count only the calls of this turn."""
 

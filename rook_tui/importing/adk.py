@@ -1,5 +1,6 @@
 """ADK's evaluation sets, in the current form and the older list, with the criteria of their configuration."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,7 +34,7 @@ class _Turn:
     message: str
     reference: str = ""
     calls: list[tuple[str, Json]] | None = None
-    """None if the file says nothing about calls."""
+    """None in a conversation that is only planned. To ADK, a turn that lists no call expects none."""
     rubrics: list[str] = field(default_factory=list)
     has_media: bool = False
 
@@ -83,7 +84,10 @@ def _criteria(path: Path, found: CaseFile) -> dict[str, Json]:
 def _settings(value: Any) -> Json:
     settings = value if isinstance(value, dict) else {"threshold": value}
     threshold = settings.get("threshold")
-    return {**settings, "threshold": threshold if isinstance(threshold, int | float) else 1.0}
+    return {
+        **settings,
+        "threshold": threshold if isinstance(threshold, int | float) and math.isfinite(threshold) else 1.0,
+    }
 
 
 def _case(entry: Json, where: str, criteria: dict[str, Json], found: CaseFile) -> Case | None:
@@ -104,7 +108,7 @@ def _case(entry: Json, where: str, criteria: dict[str, Json], found: CaseFile) -
         case.skip_reason = "a message holds something other than text. Add files under `attachments`"
     elif _get(session, "events"):
         case.skip_reason = "its session starts with earlier events. Write them as `setup_messages`"
-    _add_checks(case, entry, turns, criteria)
+    _add_checks(case, entry, turns, criteria, found)
     return case
 
 
@@ -118,20 +122,17 @@ def _turn(invocation: Json) -> _Turn:
     turn = _Turn(_text(content), _text(_get(invocation, "final_response")), rubrics=_rubrics(invocation))
     others = ("inline_data", "file_data", "function_response")
     turn.has_media = any(_get(part, key) for part in objects(_get(content, "parts")) for key in others)
-    if isinstance(steps, dict):
-        events = objects(_get(steps, "invocation_events"))
-        parts = [part for event in events for part in objects(_get(event.get("content"), "parts"))]
-        calls = objects(_get(steps, "tool_uses")) + objects([_get(part, "function_call") for part in parts])
-        turn.calls = [(as_text(call.get("name") or ""), as_object(call.get("args"))) for call in calls]
+    events = objects(_get(steps, "invocation_events"))
+    parts = [part for event in events for part in objects(_get(event.get("content"), "parts"))]
+    calls = objects(_get(steps, "tool_uses")) + objects([_get(part, "function_call") for part in parts])
+    turn.calls = [(as_text(call.get("name") or ""), as_object(call.get("args"))) for call in calls]
     return turn
 
 
 def _older_turn(entry: Json) -> _Turn:
-    turn = _Turn(as_text(entry.get("query") or "").strip(), as_text(entry.get("reference") or "").strip())
-    if "expected_tool_use" in entry:
-        calls = objects(entry["expected_tool_use"])
-        turn.calls = [(as_text(call.get("tool_name") or ""), as_object(call.get("tool_input"))) for call in calls]
-    return turn
+    uses = objects(entry.get("expected_tool_use"))
+    calls = [(as_text(use.get("tool_name") or ""), as_object(use.get("tool_input"))) for use in uses]
+    return _Turn(as_text(entry.get("query") or "").strip(), as_text(entry.get("reference") or "").strip(), calls)
 
 
 def _rubrics(holder: Json) -> list[str]:
@@ -139,13 +140,16 @@ def _rubrics(holder: Json) -> list[str]:
     return [as_text(text) for text in texts if text]
 
 
-def _add_checks(case: Case, entry: Json, turns: list[_Turn], criteria: dict[str, Json]) -> None:
+def _add_checks(case: Case, entry: Json, turns: list[_Turn], criteria: dict[str, Json], found: CaseFile) -> None:
     checks: list[Json] = []
     for metric, settings in criteria.items():
         if settings["threshold"] > 0:  # No score is below 0.
             assertions = [assertion.vetted() for assertion in _of_metric(metric, settings, turns)]
             case.assertions += assertions
-            checks += _averaged(assertions, settings["threshold"]) if metric == _TRAJECTORY else _checks(assertions)
+            is_mean = metric == _TRAJECTORY
+            checks += _averaged(assertions, len(turns), settings["threshold"]) if is_mean else _checks(assertions)
+            if not assertions and not metric.startswith("rubric_based_"):
+                found.note(f"`{metric}` is not checked where a case gives it nothing to compare with.", case.where)
     own = [Assertion("rubric", text, [judged(text)]) for text in _rubrics(entry)]
     for number, turn in enumerate(turns, 1):
         own += [Assertion("rubric", text, [judged(_in_turn(text, number, turns))]) for text in turn.rubrics]
@@ -171,7 +175,10 @@ def _of_metric(metric: str, settings: Json, turns: list[_Turn]) -> Iterator[Asse
         yield from (assertion for assertion in calls if assertion.checks)
     elif metric == _OVERLAP:
         check = {"check": "word_overlap", "references": references, "min_score": settings["threshold"]}
-        yield from [Assertion(metric, " / ".join(references), [check])] if any(references) else []
+        difference = "" if all(references) else "a turn with no reference is left out, where ADK gives it 0"
+        yield from (
+            [Assertion(metric, " / ".join(references), [check], difference=difference)] if any(references) else []
+        )
     elif metric == "final_response_match_v2":
         difference = _EACH_MUST_HOLD if settings["threshold"] <= 1 - 1 / len(turns) else ""
         for number, text in enumerate(references, 1):
@@ -201,18 +208,25 @@ def _trajectory(calls: list[tuple[str, Json]], turn: int, settings: Json) -> Ass
     ]
     handoffs = [args.get("agent_name") for name, args in calls if name == "transfer_to_agent"]
     checks: list[Json] = [{"check": "handoff", "to": name, "turn": turn} for name in handoffs]
-    if steps or _ORDERS[spelled] == "exact":
-        checks.append({"check": "call_sequence", "call_order": _ORDERS[spelled], "sequence": steps, "turn": turn})
-    return Assertion(_TRAJECTORY, text, checks)
+    sequence = {"check": "call_sequence", "call_order": _ORDERS[spelled], "sequence": steps, "turn": turn}
+    if _ORDERS[spelled] == "exact":
+        checks.append(sequence | {"allowed_handoffs": handoffs})
+    elif steps:
+        checks.append(sequence)
+    difference = "each handoff must be made, but not in its place among the calls" if handoffs and calls[1:] else ""
+    return Assertion(_TRAJECTORY, text, checks, difference=difference)
 
 
-def _averaged(turns: list[Assertion], threshold: float) -> list[Json]:
-    """ADK gives each turn 1 or 0, and holds the mean to the threshold."""
-    if not turns or threshold > 1 - 1 / len(turns):
+def _averaged(turns: list[Assertion], count: int, threshold: float) -> list[Json]:
+    """ADK gives each of the `count` turns 1 or 0, and holds the mean to the threshold. One with no check gets 1."""
+    needed = math.ceil(threshold * count - 1e-9) - (count - len(turns))
+    if needed >= len(turns):
         return _checks(turns)
+    if needed <= 0:
+        return []
     members = [
         turn.checks[0] if len(turn.checks) == 1 else {"check": "some_of", "min_score": 1, "members": turn.checks}
         for turn in turns
     ]
     statement = f"The calls are as expected in at least {threshold:.0%} of the turns"
-    return [{"statement": statement, "check": "some_of", "min_score": threshold, "members": members}]
+    return [{"statement": statement, "check": "some_of", "min_score": needed / len(turns), "members": members}]

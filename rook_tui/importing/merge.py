@@ -86,13 +86,14 @@ def merge(
     loose = {old.id: old for old in others if _origin(old).removed or is_gone(_origin(old).file)}
     pairs = _paired(fresh, own)
     _pair(fresh, list(loose.values()), (("messages", "checks"), ("id", "messages")), pairs)
-    twins = {old.definition: old.id for old in others if old.id not in loose}
+    # A scenario that someone has edited is known by what Rook wrote.
+    twins = {mark: old.id for old in others if old.id not in loose for mark in (old.definition, _origin(old).written)}
     merged = Merged()
     for at, (case, scenario) in enumerate(zip(cases, fresh, strict=True)):
         if old := pairs.get(at):
             scenario.id = old.id
             _update(merged, old, scenario, force)
-        elif twins and (twin := twins.get(scenario.definition)):
+        elif twins and (twin := twins.get(scenario.definition) or twins.get(_origin(scenario).written)):
             scenario.id = twin
             merged.elsewhere.append(twin)
         else:

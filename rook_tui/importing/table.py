@@ -118,7 +118,7 @@ class _SheetReader:
             self._found.note("An unknown column is not read.", f"`{heading}`" if heading else f"column {at + 1}")
         elif is_check:
             for assertion in _assertions(column, cell):
-                if column in ("not_contains", "forbidden") and ", " in assertion.text and '"' not in cell:
+                if column in ("contains", "not_contains", "forbidden") and ", " in assertion.text and '"' not in cell:
                     self._found.note(_COMMAS, where)
                 yield assertion
 
@@ -130,7 +130,8 @@ def _assertions(column: str, cell: str) -> Iterator[Assertion]:
         yield Assertion(column, cell, [judged(f"The reply agrees in substance with what is expected: {cell}")])
     else:
         for value in values_in(cell, at_every_comma=column == "tool"):
-            either = [value] if f'"{value}"' in cell else [part.strip() for part in value.split("|") if part.strip()]
+            is_quoted = f'"{value}"' in cell or f"“{value}”" in cell
+            either = [value] if is_quoted else [part.strip() for part in value.split("|") if part.strip()]
             if column == "tool":
                 yield Assertion(column, value, [{"check": "call", "tool": "|".join(either).removesuffix("()")}])
             elif column == "contains":

@@ -1,6 +1,5 @@
 """What a table's headings mean, and the values in one of its cells."""
 
-import csv
 import re
 
 from rook_tui.domain.base import misspelling
@@ -27,6 +26,8 @@ _SYNONYMS = {
 _DEMAND = re.compile(r"(?i)(?:^|[\W_])(?:must|should|expect|assert|regex|never|forbid)")
 _BLANK = re.compile(r"(?i)[-–—]|n/a|none")
 _BULLET = re.compile(r"^[-*•]\s+")
+_QUOTED = re.compile(r'"[^"]*"(?:\s*,\s*"[^"]*")*')
+_UP_TO_A_SEMICOLON = re.compile(rf"\s*({_QUOTED.pattern})\s*(?:;|$)|([^;]+);?")
 _NUMBER = re.compile(r"\W?\d{1,3}(?:,\d{2,3})+(?:\.\d+)?\W?|\W?[\d.]+,\d\d?\W?")
 
 
@@ -61,11 +62,8 @@ def values_in(cell: str, *, at_every_comma: bool = False) -> list[str]:
         return [text for item in items if (text := as_text(item).strip())]
     values: list[str] = []
     for line in cell.replace("“", '"').replace("”", '"').splitlines():
-        line = _BULLET.sub("", line.strip())
-        if re.fullmatch(r'"[^"]*"(?:\s*[,;]\s*"[^"]*")*', line):
-            values += re.findall(r'"([^"]*)"', line)
-            continue
-        for piece in next(csv.reader([line], delimiter=";", skipinitialspace=True), []) if ";" in line else [line]:
+        for quoted, piece in _UP_TO_A_SEMICOLON.findall(_BULLET.sub("", line.strip())):
+            values += re.findall(r'"([^"]*)"', quoted)
             words = piece.split(",")
             is_list = not any(" " in word.strip() for word in words) and not any(map(_NUMBER.fullmatch, piece.split()))
             values += words if at_every_comma or is_list else piece.split(", ") if _are_words(piece) else [piece]

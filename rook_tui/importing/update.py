@@ -15,7 +15,7 @@ from rook_tui.domain.profile import Profile
 from rook_tui.errors import RookError, Step
 from rook_tui.generate.refresh import Changes
 from rook_tui.generate.update import save_changes
-from rook_tui.importing.cases import CaseFile
+from rook_tui.importing.cases import Case, CaseFile
 from rook_tui.importing.formats import read_cases
 from rook_tui.importing.merge import Merged, id_giver, merge
 from rook_tui.judge.validity import first_flaw
@@ -25,6 +25,7 @@ from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import explain, yaml_files
 from rook_tui.store.files import explained, locked, shown
 from rook_tui.store.scenarios import Suite
+from rook_tui.text.secret_shapes import holds_a_secret, secrets_by_shape
 from rook_tui.text.strings import as_text, slug
 from rook_tui.workspace import agents
 
@@ -52,6 +53,8 @@ async def import_cases(session: Session, path: Path, *, dry_run: bool = False, f
             for text, places in read.notes.items()
         ]
         raise RookError("\n".join([f"{shown(path)} has no case to import.", *notes]))
+    for case in (case for case in read.cases if _holds_a_secret(case)):
+        read.note("A case holds what looks like a key or a password, and so does its scenario's file.", case.where)
     store = await _agent(session, dry_run)
     file = Path(os.path.relpath(path.resolve(), root)).as_posix()
     merged = await asyncio.to_thread(_write, store, root, read, file, dry_run, force)
@@ -65,6 +68,13 @@ async def import_cases(session: Session, path: Path, *, dry_run: bool = False, f
     if not dry_run:
         session.emit(WorkspaceChanged())
     return imported
+
+
+def _holds_a_secret(case: Case) -> bool:
+    """It is not hidden, since a test may send one on purpose."""
+    state = case.settings.get("session_state", {})
+    is_named = any(holds_a_secret(name, value) for name, value in state.items() if value and isinstance(value, str))
+    return is_named or any(secrets_by_shape("\n".join([*case.messages, as_text(state)])))
 
 
 async def _agent(session: Session, dry_run: bool) -> AgentStore:

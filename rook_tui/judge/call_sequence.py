@@ -3,9 +3,10 @@
 from rook_tui.domain.agent import split_tool
 from rook_tui.domain.criterion import tool_names
 from rook_tui.domain.criterion_wholes import CallSequenceCheck, ExpectedCall
-from rook_tui.domain.record import UNNAMED_TOOL, Call, Record
+from rook_tui.domain.record import UNNAMED_TOOL, Call, Record, Tier
 from rook_tui.judge.calls import calls_by_turn, visibility
 from rook_tui.judge.finding import CALLS_UNSEEN, Finding, failed, no_such_turn, passed, quote, short, unverified
+from rook_tui.judge.handoffs import same_agent
 from rook_tui.judge.matching import describe, fits
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.truth import Truth, all_of, any_of
@@ -34,6 +35,8 @@ def _in_words(step: ExpectedCall) -> str:
 def check_call_sequence(criterion: CallSequenceCheck, record: Record) -> Finding:
     if criterion.turn and criterion.turn > len(record.turns):
         return no_such_turn(criterion.turn)
+    if stray := _stray_handoff(criterion, record):
+        return stray
     calls = [call for turn, call in calls_by_turn(record) if criterion.turn in (None, turn)]
     calls = [call for call in calls if split_tool(call.name)[1] not in FRAMEWORK_CALLS]
     answers = [[_is_call(step, call, record) for call in calls] for step in criterion.sequence]
@@ -56,6 +59,19 @@ def check_call_sequence(criterion: CallSequenceCheck, record: Record) -> Finding
     wanted = expectation(criterion.model_copy(update={"turn": None}))
     finding = failed(f"Called {made or 'no tool'}{where}, but the scenario expects {wanted}", evidence, tier)
     return finding.as_deed(f"Made other calls than {' and '.join(criterion.tools) or 'none'}")
+
+
+def _stray_handoff(criterion: CallSequenceCheck, record: Record) -> Finding | None:
+    if (allowed := criterion.allowed_handoffs) is None:
+        return None
+    for number, turn in enumerate(record.turns, 1):
+        receivers = [
+            event.text for event in turn.events if event.kind == "handoff" and criterion.turn in (None, number)
+        ]
+        for to in (to for to in receivers if all(same_agent(to, name) is Truth.NO for name in allowed)):
+            achieved = f"Handed over to {to} in turn {number}, which the scenario does not expect"
+            return failed(achieved, f"handed over to {to}", Tier.REPORTED).as_deed(f"Handed over to {to}")
+    return None
 
 
 def _is_call(step: ExpectedCall, call: Call, record: Record) -> Truth:

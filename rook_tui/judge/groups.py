@@ -9,7 +9,7 @@ from rook_tui.text.strings import plural
 def check_some_of(criterion: SomeOfCheck, findings: list[Finding]) -> Finding:
     """`findings` are its members'. One that is unverified matters only if it could turn the outcome."""
     weights = criterion.weights
-    needed = min(weights) if criterion.min_score is None else criterion.min_score * sum(weights) - 1e-9
+    needed = min(weights) if criterion.min_score is None else criterion.min_score * sum(weights) * (1 - 1e-9)
 
     def first(status: Status) -> Finding:
         return next(finding for finding in findings if finding.status is status)

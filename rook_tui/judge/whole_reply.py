@@ -83,10 +83,14 @@ def check_is_json(criterion: IsJsonCheck, record: Record) -> Finding:
         return passed("it replied in JSON", quote(reply), Tier.SAID)
     from referencing.exceptions import Unresolvable
 
+    unchecked: list[str] = []
     try:
-        flaws = [_schema_flaw(criterion.json_schema, document) for document in documents]
+        flaws = [_schema_flaw(criterion.json_schema, document, unchecked) for document in documents]
     except (Unresolvable, RecursionError):
         return unverified("the schema has a `$ref` that cannot be followed", "Write it out in place.", "undecidable")
+    if None in flaws and unchecked:
+        why = f"Rook cannot check the schema's format `{unchecked[0]}`"
+        return unverified(why, "Write it as a `pattern`.", "undecidable")
     if None in flaws:
         return passed("it replied in JSON that fits the schema", quote(reply), Tier.SAID)
     finding = failed(f"Replied in JSON that is not as expected: {flaws[0]}", quote(reply), Tier.SAID)
@@ -128,12 +132,21 @@ def schema_problem(schema: Json) -> str | None:
     return None
 
 
-def _schema_flaw(schema: Json, document: Any) -> str | None:
+def _schema_flaw(schema: Json, document: Any, unchecked: list[str]) -> str | None:
+    """`unchecked` gets each `format` that a text was to have, and that jsonschema has no test for."""
+    from jsonschema import Draft202012Validator, FormatChecker
     from jsonschema.exceptions import best_match
     from referencing import Registry
 
+    class Formats(FormatChecker):
+        def check(self, instance: object, name: str, /) -> None:
+            if isinstance(instance, str) and name not in Draft202012Validator.FORMAT_CHECKER.checkers:
+                unchecked.append(name)
+            Draft202012Validator.FORMAT_CHECKER.check(instance, name)
+
     # With a registry of its own, a `$ref` to an address is never fetched.
-    error = best_match(_validator(schema)(schema, registry=Registry()).iter_errors(document))
+    validator = _validator(schema)(schema, registry=Registry(), format_checker=Formats())
+    error = best_match(validator.iter_errors(document))
     return error and short(error.message) + (f" at {error.json_path}" if error.path else "")
 
 

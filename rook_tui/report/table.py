@@ -19,8 +19,9 @@ COLUMNS = (
 _LONGEST_CELL = 32_000
 """Excel holds 32,767 characters in a cell, and spills the rest into the next row."""
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-# A spreadsheet would drop the zeros of 007, round a long id, or take 12e3 for 12000.
-_NUMBER_LIKE = re.compile(r"0\d+|\d{12,}|\d+[eE]\d+")
+# A spreadsheet would drop the zeros of 007 or 1.50, round a long id, and take 3-4 for a date or 12e3 for 12000.
+_VALUE_LIKE = re.compile(r"(?i)(?=.*\d)[\W\d]+(?:[ap]m)?|[\d.,]+e[+-]?\d+|true|false")
+_SMALL_NUMBER = re.compile(r"0|[1-9][0-9]{0,10}")
 
 
 def table(results: Results) -> str:
@@ -29,13 +30,14 @@ def table(results: Results) -> str:
     writer = csv.DictWriter(stream, COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
     for cells in (*(_judged(results, row) for row in results.report.scenarios), *_unjudged(results)):
-        writer.writerow({name: _as_text(cell) if isinstance(cell, str) else cell for name, cell in cells.items()})
+        texts = {name: _as_text(cell) for name, cell in cells.items() if isinstance(cell, str) and name != "run_id"}
+        writer.writerow(cells | texts)
     return stream.getvalue()
 
 
 def _as_text(cell: str) -> str:
     shown = printable(clip(cell, _LONGEST_CELL))
-    is_changed = _FORMULA.match(cell) or _NUMBER_LIKE.fullmatch(cell)
+    is_changed = _FORMULA.match(cell) or (_VALUE_LIKE.fullmatch(shown) and not _SMALL_NUMBER.fullmatch(shown))
     # Excel counts a character outside the basic plane as two.
     fitted = shown.encode("utf-16-le")[: _LONGEST_CELL * 2].decode("utf-16-le", "ignore")
     return f"'{fitted}" if is_changed else fitted

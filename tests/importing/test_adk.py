@@ -3,7 +3,7 @@ import json
 from pydantic.alias_generators import to_camel
 
 from rook_tui.domain.profile import Profile
-from rook_tui.domain.record import Call, Turn
+from rook_tui.domain.record import Call, TimelineEvent, Turn
 from tests.support.servers import serving
 from tests.support.workspaces import http_profile, scenario, statuses
 
@@ -73,6 +73,28 @@ def test_the_criteria_decide_how_calls_and_replies_are_compared(imported, suite,
         document = imported("a.test.json", evaluation_set())
         assert "".join(status(suite()["pay"], *each) for each in conversations) == expected, criteria
     assert [entry["type"] for entry in document["not_carried"]] == ["my_metric"]
+
+
+def test_each_turn_counts_as_it_does_in_adk(imported, suite, status, project):
+    older = [{"query": "Pay 7", "expected_tool_use": [{"tool_name": "pay"}]}, {"query": "Thanks"}]
+    document = imported("a.test.json", json.dumps(older))
+    assert "`response_match_score` is not checked" in document["notes"][1]["note"]
+    assert [status(suite()["SC-001"], *turns(PAY, later=later)) for later in ([], [PAY])] == ["✓", "✗"]
+    first, second = turns(PAY)
+    second.events = [TimelineEvent(kind="handoff", text="billing")]
+    assert status(suite()["SC-001"], first, second) == "✗"
+
+    uses = [{"tool_name": "transfer_to_agent", "tool_input": {"agent_name": "billing"}}, {"tool_name": "pay"}]
+    document = imported("b.test.json", json.dumps([{"query": "Pay 8", "expected_tool_use": uses}]))
+    assert "not in its place" in document["approximate"][0]["reason"]
+    first.events = second.events
+    assert status(suite()["SC-002"], first) != "✗"
+
+    # Two turns that expect nothing and one of the other two make three of four.
+    criteria = {"tool_trajectory_avg_score": {"threshold": 0.75, "match_type": "IN_ORDER"}}
+    (project / "test_config.json").write_text(json.dumps({"criteria": criteria}))
+    imported("a.test.json", json.dumps(older * 2))
+    assert [status(suite()["SC-001"], *turns(*calls), *turns()) for calls in ([PAY], [])] == ["✓", "✗"]
 
 
 def test_calls_that_were_not_seen_settle_nothing(status):

@@ -14,9 +14,9 @@ def rows_of(path):
 
 
 def test_a_run_has_a_row_for_each_scenario_and_no_cell_is_a_formula(rook, project):
-    starts = ["=1+1", "+1", "-1", "@SUM(1)", "\t=1", "\r=1", "  =1"]
+    starts = ["=1+1", "+1", "-1", "@SUM(1)", "\t=1", "\r=1", "  =1", "TRUE", "3-4", "19.50", "15%", "12e3"]
     replies = {f"SC-{number}": reply for number, reply in enumerate(starts)}
-    replies |= {"plain": 'ok, "größe"; two\nlines', "007": "ok" + "😀" * 40_000}
+    replies |= {"plain": 'ok, "größe"; two\nlines', "count": "42", "007": "ok" + "😀" * 40_000}
     store = make_agent(project, [scenario(name, title="=title") for name in (*replies, "later")])
     make_run(store, replies, planned=[*replies, "later"])
     assert rook("report", "--csv", "out/run.csv", "--json").json["files"] == {"csv": "out/run.csv"}
@@ -27,6 +27,7 @@ def test_a_run_has_a_row_for_each_scenario_and_no_cell_is_a_formula(rook, projec
     assert (first["title"], first["status"], first["failed"]) == ("'=title", "Fail", 'Did not say "ok".')
     assert (rows["plain"]["status"], rows["plain"]["reply"]) == ("Pass", replies["plain"])
     assert len(rows["'007"]["reply"].encode("utf-16-le")) // 2 < 32_767
+    assert rows["count"]["reply"] == "42"
     assert rows["later"]["status"] == "Not run"
 
 

@@ -32,6 +32,8 @@ MEANINGS = [
     (kind("contains", "two\nlines\n"), "two\nlines\nmore", "two lines"),
     (kind("icontains", "PARIS"), "paris", "Rome"),
     (kind("icontains", "[a-z]+"), "Use [A-Z]+", "abc"),
+    (kind("not-icontains", "—"), "a - b", "a — b"),
+    (kind("not-icontains", "4412"), "44 12", "4412"),
     (kind("not-contains", "AI"), "said", "an AI"),
     (kind("not-icontains", "AI"), "no", "said"),
     (kind("contains-any", ["x.y", "Z"]), "a Z", "xay z"),
@@ -47,6 +49,8 @@ MEANINGS = [
     (kind("not-regex", "[[x]"), "y", "["),
     (kind("is-json"), "[1]", "```json\n[1]\n```"),
     (kind("is-json", SCHEMA), '{"n": 5}', '{"n": 6}'),
+    (kind("is-json", {"format": "date"}), '"2031-03-04"', '"soon"'),
+    (kind("equals", "5", transform="JSON.parse(output).n"), '{"n": 5}', '{"n": 6}'),
     (kind("contains-json", SCHEMA), 'See {x} and {"n": 1}.', "{'n': 1}"),
     (kind("Latency", threshold="50"), "fast", Turn(user="", reply="slow", latency_ms=51)),
     (kind("word-count", {"min": 2, "max": 3}), "one two three", "one two three four"),
@@ -80,6 +84,17 @@ MEANINGS = [
         '{"id": "a", "n": 3}',
         '{"id": "", "n": 3}',
     ),
+    # In each of these, the code throws on the second reply.
+    (js("JSON.parse(output).a.b === 1 || JSON.parse(output).n === 2"), '{"a": {}, "n": 2}', '{"n": 2}'),
+    (js("JSON.parse(output).a.b !== 1"), '{"a": {}}', '{"a": null}'),
+    (js("!(JSON.parse(output).s.includes('x') && output.length > 99)"), '{"s": "x"}', "{}"),
+    (js("const o = JSON.parse(output);\nreturn output.includes('a') || o.n > 1"), '"a"', "a"),
+    (js("const o = JSON.parse(output), b = o.a.b;\nreturn o.n === 1"), '{"a": 0, "n": 1}', '{"n": 1}'),
+    (js("const o = JSON.parse(output);\nreturn {pass: o.n > 0, reason: `${o.a.b}`}"), '{"a": 0, "n": 1}', '{"n": 1}'),
+    (js("try {\nJSON.parse(output); return true } catch { return false }"), "[]", "["),
+    (kind("python", "d = json.loads(output)\nreturn d['a'] == 1 or d['n'] == 2"), '{"a": 0, "n": 2}', '{"n": 2}'),
+    (kind("python", "not json.loads(output).get('n') > 1"), '{"n": 1}', '{"n": "x"}'),
+    (kind("python", "d = json.loads(output)\nreturn any([d['n'] == 2, d['a'] == 1])"), '{"a": 0, "n": 2}', '{"n": 2}'),
     (kind("python", "any(w in output.lower() for w in ('a', 'b')) and 2 <= len(output) < 4"), "xB", "xxxB"),
     (
         kind("python", "import json\ndata = json.loads(output)\nreturn data['ok'] == True"),
@@ -106,6 +121,10 @@ def test_an_assertion_with_no_counterpart_is_named_kept_and_never_run(rook, impo
         js("require('fs').writeFileSync('ran', '')"),
         js("output.length < 9 ? 1 : 0.5"),
         js("JSON.parse(output).n == 1"),
+        js("JSON.parse(output).name || output.length > 1"),
+        js("JSON.parse(output).a?.b !== 1"),
+        js("!context.providerResponse || output.includes('x')"),
+        kind("python", "bool(re.search('ok', output))"),
         kind("python", "file://check.py"),
         kind("python", "open('ran', 'w')"),
         kind("levenshtein", "ok", threshold=2),
@@ -121,10 +140,10 @@ def test_an_assertion_with_no_counterpart_is_named_kept_and_never_run(rook, impo
         {"vars": {"q": f"q{at}"}, "assert": [kind("contains", "ok"), one]} for at, one in enumerate(others + judged)
     ]
     document = imported("c.yaml", {"prompts": "{{q}}", "tests": tests})
-    assert document["assertions"] == {"total": 26, "carried": 15, "need_model": 2, "approximate": 1}
+    assert document["assertions"] == {"total": 34, "carried": 19, "need_model": 2, "approximate": 1}
     assert {(status(scenario, "ok"), status(scenario, "no")) for scenario in suite().values()} == {("?", "✗")}
-    assert suite()["SC-006"].criteria[1].statement == "levenshtein: ok"
-    assert "1 × levenshtein: Rook has no such check. (SC-006)" in rook("scenarios", "import", "c.yaml").out
+    assert suite()["SC-010"].criteria[1].statement == "levenshtein: ok"
+    assert "1 × levenshtein: Rook has no such check. (SC-010)" in rook("scenarios", "import", "c.yaml").out
     assert not (project / "ran").exists()
 
 
@@ -158,6 +177,37 @@ def test_prompts_variables_defaults_and_files_make_the_matrix(imported, suite, p
     assert "make.py is code" in document["notes"][0]["note"]
     config["tests"].reverse()
     assert len(imported("c.yaml", config)["unchanged"]) == 12
+
+
+def test_what_is_checked_less_strictly_is_named_or_cannot_pass(imported, suite, status):
+    tests = [
+        {"vars": {"q": "a"}, "assert": [kind("is-json", {"format": "postcode"})]},
+        {"vars": {"q": "b"}, "assert": [kind("llm-rubric", "Is kind"), kind("contains", "a")], "threshold": 0.9},
+        {"vars": {"q": "c"}, "assert": [kind("rouge-n", "the cats")]},
+    ]
+    document = imported("c.yaml", {"providers": [{"id": "echo", "transform": "output.trim()"}], "tests": tests})
+    assert status(suite()["SC-001"], '"x"') == "?"
+    assert [entry["type"] for entry in document["approximate"]] == ["llm-rubric", "rouge-n"]
+    assert "`transform` is not applied" in document["notes"][0]["note"]
+
+
+def test_secrets_and_other_files_stay_out_of_scenarios(imported, suite, store, project):
+    (project / ".env").write_text("KEY=canary-4e1b77d09a\n")
+    (project / "notes.txt").write_text("Fine")
+    causes = {
+        "file://.env": "may hold secrets",
+        "file://*/../../*": "`..` after a `*`",
+        "file://notes.txt\nand more": "more text follows file://notes.txt,",
+        "file://" + "a" * 5000: "there is no",
+    }
+    tests = [{"vars": {"q": value, "api_key": "canary-4e1b77d09a"}} for value in (*causes, "Hello")]
+    tests.append({"vars": {"q": "Log in at https://ada:hunter2-x@db.invalid/"}})
+    document = imported("c.yaml", {"prompts": ["Say: {{q}}"], "tests": tests})
+    for entry, cause in zip(document["unrunnable"], causes.values(), strict=True):
+        assert cause in entry["reason"]
+    assert suite()["SC-005"].title == "Hello"
+    assert not any("canary" in path.read_text() for path in store.scenarios.dir.iterdir())
+    assert [note["where"] for note in document["notes"] if "a key or a password" in note["note"]] == [["test 6"]]
 
 
 def test_templates_render_as_in_nunjucks_and_within_bounds():

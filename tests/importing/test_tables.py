@@ -53,6 +53,8 @@ def test_the_values_of_a_cell():
         "1,000, 2,000": ["1,000", "2,000"],
         "Sorry, I cannot": ["Sorry, I cannot"],
         '"a; b", "c, d"': ["a; b", "c, d"],
+        'one; "a, b"; "c; d"': ["one", "a, b", "c; d"],
+        'a 5" nail; two': ['a 5" nail', "two"],
         '["x y", 2]': ["x y", "2"],
     }.items():
         assert values_in(cell) == values
@@ -136,6 +138,7 @@ def test_importing_again_updates_and_loses_nothing(imported, suite, store, proje
     assert (suite()["SC-001"].goal, suite()["SC-001"].excluded) == ("Mine", False)
     assert again(*rows, flags=["--force"]) == {"updated": ["SC-001"]}
 
+    set_keys(store.scenarios.dir / "SC-003.yaml", {"goal": "Mine too"})
     assert again(*rows, name="copy.csv") == {}
     (project / "cases.csv").unlink()
     assert "added" not in again(*rows, name="copy.csv")

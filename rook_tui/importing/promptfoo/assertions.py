@@ -38,6 +38,7 @@ _WITHOUT_COUNTERPART = frozenset(
 )
 _TRANSFORMED = "it is about what a `transform` makes of the reply, and Rook does not run code"
 _RUBRIC = "a model says whether it holds, where promptfoo compares a score with a threshold"
+_BY_STEMS = "Rook compares the stems of words in any letter case, so its score may be higher"
 _JUDGED = {
     "llm-rubric": "{value}",
     "model-graded-closedqa": "{value}",
@@ -135,7 +136,7 @@ def _checks(kind: str, written: Json, scope: Scope) -> tuple[list[Json], str]:
     if plain in _CODE or subject != Reply():
         return _by_reading_code(plain, given, subject, scope), ""
     if plain in _EXACT:
-        return _EXACT[plain](given), ""
+        return _EXACT[plain](given), _BY_STEMS if plain == "rouge-n" else ""
     is_scored = given.threshold is not None or "rubricPrompt" in written
     return _by_a_model(plain, given, scope), _JUDGED_OTHERWISE.get(plain, _RUBRIC if is_scored else "")
 

@@ -2,10 +2,10 @@
 
 import re
 
-from rook_tui.judge.sought_text import text_problem
 from rook_tui.text.json_data import Json
 
 _PIECE = re.compile(r"\\k<|\\c[A-Za-z]|\\.|\[\^\]|\[(?:\\.|[^\]\\])*\]|\{,\d+\}|\$", re.DOTALL)
+_WORDS = re.compile(r"\w+(?:(?:[,.:]? |[-'./@])\w+)*")
 
 
 def one_of(checks: list[Json]) -> Json:
@@ -26,8 +26,8 @@ def matching(pattern: str, negated: bool) -> Json:
 
 
 def has_text(text: str, negated: bool, any_case: bool) -> Json:
-    """Rook's `contains` ignores letter case, so a text in which that counts becomes a pattern."""
-    if any_case and not text_problem(text) and text == text.strip():
+    """Rook's `contains` looks past letter case, kinds of dash and how digits are grouped. A pattern heeds them."""
+    if any_case and _WORDS.fullmatch(text) and not (negated and re.search(r"\d", text)):
         return {"check": "not_contains" if negated else "contains", "value": text}
     return matching(_mode(any_case) + literal(text), negated)
 

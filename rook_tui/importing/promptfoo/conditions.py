@@ -246,7 +246,9 @@ def _needs(reply: Reply, types: tuple[str, ...] = ()) -> list[Json]:
     return [_IS_JSON, *steps, *typed]
 
 
-def fits(reply: Reply, schema: Json, in_words: str, types: tuple[str, ...] = (), if_there: Json | None = None) -> Condition:
+def fits(
+    reply: Reply, schema: Json, in_words: str, types: tuple[str, ...] = (), if_there: Json | None = None
+) -> Condition:
     """That a value of the reply's JSON is there and fits.
 
     If the code needs one of some `types`, no other will do. It is false only of a value that fits `if_there`.
@@ -266,7 +268,7 @@ def _of_text(check: Callable[[bool], Json]) -> Condition:
 def tested(subject: Any, how: str, text: Any) -> Truth:
     """Whether the subject `has`, `is`, `starts` or `ends` with a text."""
     if how == "has" and isinstance(subject, list):
-        return after([subject, text], some([compared(text, "==", item) for item in subject]))
+        return without_throwing(needs_of([subject, text]), some([compared(text, "==", item) for item in subject]))
     if not isinstance(subject, Reply) or not isinstance(text, str) or not text:
         raise UnreadableError
     if subject.cased and subject.cased(text) != text:

@@ -20,6 +20,7 @@ from rook_tui.importing.promptfoo.scoring import scored
 from rook_tui.importing.promptfoo.sheet_tests import tests_in
 from rook_tui.store.files import shown
 from rook_tui.text.json_data import Json, as_object, objects
+from rook_tui.text.secret_shapes import holds_a_secret, secrets_by_shape
 from rook_tui.text.strings import as_text, one_line, slug
 
 _NOT_READ = {
@@ -77,7 +78,11 @@ class _Reader:
         for number, (test, each) in enumerate(zip(tests, choices, strict=True), 1):
             for values in product(*each.values()):
                 variables = dict(zip(each, values, strict=True))
-                varied = [one_line(as_text(variables[name]), 30) for name in each if len(each[name]) > 1]
+                varied = [
+                    one_line(as_text(value), 30)
+                    for name, value in _without_secrets(variables).items()
+                    if each[name][1:]
+                ]
                 for at, prompt in enumerate(prompts or [Prompt()], 1):
                     label = [prompt.label or f"prompt {at}"] if len(prompts) > 1 else []
                     if _is_for(test.written, prompt):
@@ -122,7 +127,9 @@ class _Reader:
                 settings = list(self._tests(scenario.get("config") or [{}], self._folder))
                 check_count(count := count + len(tests) * len(settings), self._name)
                 for setting, test in product(settings, tests):
-                    varied = ", ".join(one_line(as_text(value), 30) for value in setting.written["vars"].values())
+                    varied = ", ".join(
+                        one_line(as_text(value), 30) for value in _without_secrets(setting.written["vars"]).values()
+                    )
                     merged = _merged(setting.written, test.written)
                     if title := merged.get("description") or scenario.get("description"):
                         merged["description"] = f"{title} ({varied})" if varied else title
@@ -177,7 +184,7 @@ class _Reader:
             for note in sent.notes:
                 self._found.note(note, where)
         except NoCounterpartError as error:
-            case.messages, case.skip_reason = [as_text(given)], str(error)
+            case.messages, case.skip_reason = [as_text(_without_secrets(given))], str(error)
         scope = Scope(variables, test.folder, self._nunjucks, options.get("transform") or options.get("postprocess"))
         case.assertions, case.criteria = scored(written["assert"], written.get("threshold"), scope)
         if code := written.get("assertScoringFunction"):
@@ -210,10 +217,20 @@ class _Reader:
 
     def _title(self, test: Json, variables: Json, messages: list[str], particulars: list[str]) -> str:
         """Without a description, the variables tell tests apart better than the start of a long prompt does."""
+        variables = _without_secrets(variables)
         own = [as_text(value) for name, value in variables.items() if value != self._defaults["vars"].get(name)]
         if description := as_text(test.get("description") or ""):
             return f"{description} ({', '.join(particulars)})" if particulars else description
         return "" if messages[-1] in own else ", ".join(one_line(value, 60) for value in own)
+
+
+def _without_secrets(variables: Json) -> Json:
+    """The variables that may describe a test. One that holds a key is there for the provider."""
+    return {
+        name: value
+        for name, value in variables.items()
+        if not (holds_a_secret(str(name), text := as_text(value)) or any(secrets_by_shape(text)))
+    }
 
 
 def _merged(base: Json, test: Json) -> Json:

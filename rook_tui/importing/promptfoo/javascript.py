@@ -137,9 +137,10 @@ class _Reader:
     def _parts_that_may_throw(self, node: Node, names: Json) -> list[Any]:
         if node.type in _CANNOT_THROW:
             return [self._parts_that_may_throw(part, names) for part in _parts(node)]
-        if node.type == "call_expression" and _text(function := _field(node, "function")).endswith(".join"):
-            if isinstance(items := self._value(_field(function, "object"), names), list | Filtered):
-                return [items]
+        function = node.child_by_field_name("function")
+        items = function and _text(function).endswith(".join") and self._value(_field(function, "object"), names)
+        if isinstance(items, list | Filtered):
+            return [items]
         return [self._value(node, names)]
 
     def _choice(self, node: Node, names: Json, branch: Callable[[int], Any]) -> Any:

@@ -116,11 +116,11 @@ def chosen(condition: Truth, then: Truth, otherwise: Truth) -> Truth:
 
 
 def every(truths: list[Truth]) -> Truth:
-    return as_boolean(reduce(both, truths, True))
+    return as_boolean(reduce(both, truths)) if truths else True
 
 
 def some(truths: list[Truth]) -> Truth:
-    return as_boolean(reduce(either, truths, False))
+    return as_boolean(reduce(either, truths)) if truths else False
 
 
 def at_least(count: int, truths: list[Truth]) -> Truth:

@@ -114,7 +114,8 @@ def _without_template(prompt: Prompt, variables: Json, shared: Json) -> Rendered
     own = {name: value for name, value in variables.items() if name not in shared} or variables
     # Code may do anything with its only variable, so there the name must say that it is the message.
     if len(names := list(filter(names_a_message, variables)) or (list(own) if prompt == Prompt() else [])) != 1:
-        raise NoCounterpartError(f"{prompt.why_not}, and no one variable is plainly the message")
+        fix = f"Give it a prompt such as `{{{{{next(iter(own), 'question')}}}}}`"
+        raise NoCounterpartError(f"{prompt.why_not}, and no one variable is plainly the message. {fix}")
     return Rendered([as_text(variables[names[0]])], [f"The variable `{names[0]}` is sent, since {prompt.why_not}."])
 
 

@@ -28,8 +28,10 @@ class Request(NamedTuple):
 
 def take_provider(written: Any, defaults: Json, folder: Folder, found: CaseFile) -> Request:
     """Sets the file's profile. `defaults` are the variables of `defaultTest`."""
-    providers = [provider for provider in _providers(written, folder) if _url(provider)]
-    if not providers:
+    providers = _providers(written, folder)
+    if any(provider.get("transform") for provider in providers):
+        found.note("A provider's `transform` is not applied. The assertions are held against the agent's whole reply.")
+    if not (providers := list(filter(_url, providers))):
         return Request()
     if len(providers) > 1:
         found.note("Of several HTTP providers, only the first is read.")
@@ -47,7 +49,7 @@ def take_provider(written: Any, defaults: Json, folder: Folder, found: CaseFile)
         if len(usual) != 1:
             raise NoCounterpartError("Rook cannot tell which part of its request is the message")
         values = {**defaults, usual[0]: "{{goal}}", "sessionId": "{{session}}"}
-        found.profile = _profile(map_strings(request, lambda text: nunjucks.render(text, values)), config)
+        found.profile = _profile(map_strings(request, lambda text: nunjucks.render(text, values)), config, found)
     except NoCounterpartError as error:
         found.note(f"No profile is made from the HTTP provider: {error}.")
         return Request(usual[0]) if len(usual) == 1 else Request()
@@ -80,13 +82,15 @@ def _url(provider: Json) -> str | None:
     return as_text(config.get("url") or name)
 
 
-def _profile(invoke: Json, config: Json) -> Json:
+def _profile(invoke: Json, config: Json, found: CaseFile) -> Json:
     if isinstance(body := invoke.get("body"), str) and isinstance(data := json_or_text(body), dict | list):
         invoke["body"] = data
     if query := as_object(invoke.pop("queryParams", None)):
         invoke["url"] += ("&" if "?" in invoke["url"] else "?") + urlencode(query, safe="{}$:-")
     profile = {"invoke": {key: value for key, value in invoke.items() if value is not None}}
-    # For any other expression, Rook finds the reply in the response by itself.
-    if path := _PATH.fullmatch(as_text(config.get("transformResponse") or config.get("responseParser")).strip()):
+    parser = as_text(config.get("transformResponse") or config.get("responseParser") or "").strip()
+    if path := _PATH.fullmatch(parser):
         profile["result"] = {"path": "$" + path[1].replace("?", "")}
+    elif parser:
+        found.note("The provider's `transformResponse` is code, so Rook looks for the reply in the response by itself.")
     return profile

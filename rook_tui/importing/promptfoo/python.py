@@ -81,9 +81,9 @@ class _Reader:
             case ast.UnaryOp(ast.Not(), operand):
                 return logic.negated(_truth(self._value(operand, names)))
             case ast.BoolOp(sign, [first, *others]):
-                rest = ast.BoolOp(sign, others) if others[1:] else others[0]
+                later = ast.BoolOp(sign, others) if others[1:] else others[0]
                 word = "and" if isinstance(sign, ast.And) else "or"
-                return said.joined(word, self._value(first, names), lambda: self._value(rest, names), _FALSY)
+                return said.joined(word, self._value(first, names), lambda: self._value(later, names), _FALSY)
             case ast.IfExp(test, then, otherwise):
                 results = (said.passes(self._value(part, names)) for part in (then, otherwise))
                 return logic.chosen(_truth(self._value(test, names)), *results)

@@ -1,6 +1,7 @@
 """What a configuration names in place of holding it: `file://` paths and `$ref`s."""
 
 import glob
+import os
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -8,8 +9,10 @@ from typing import Any
 
 from rook_tui import limits
 from rook_tui.errors import RookError
+from rook_tui.guard.rules.paths import is_secret
 from rook_tui.importing.cases import NoCounterpartError
 from rook_tui.importing.files import DATA, data_of, text_of
+from rook_tui.text.strings import one_line
 
 FILE = "file://"
 _CODE = (".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".py", ".rb", ".sh", ".go")
@@ -43,7 +46,7 @@ class Folder:
     @classmethod
     def of(cls, config: Path, root: Path) -> "Folder":
         folder = config.resolve().parent
-        repository = next((above for above in folder.parents if (above / ".git").exists()), folder)
+        repository = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
         return cls(folder, (folder, root, *([] if repository == Path.home() else [repository])))
 
     def beside(self, file: Path) -> "Folder":
@@ -52,18 +55,26 @@ class Folder:
     def paths(self, reference: str) -> list[Path]:
         """The files that a path or a glob names."""
         name = reference.removeprefix(FILE)
+        if "\n" in (name := name.strip()):
+            first = one_line(name.splitlines()[0])
+            raise NoCounterpartError(
+                f"more text follows {FILE}{first}, and a value that names a file holds nothing else"
+            )
         if is_code(reference):
             raise NoCounterpartError(f"{name} is code, which Rook does not run")
         if "://" in name:
             raise NoCounterpartError(f"{name} is not a local file, and Rook fetches nothing")
+        if ".." in Path(name.partition("*")[2]).parts:
+            raise NoCounterpartError(f"{name} has `..` after a `*`, which could lead outside the project")
         # A test in a file of its own may name a path from there, or from the configuration.
         for start in dict.fromkeys((self.path, self.allowed[0])):
             self._check(start / name.partition("*")[0], name)
-            matches = [name] if (start / name).exists() else glob.iglob(name, root_dir=start, recursive=True)  # noqa: PTH207
+            is_there = os.path.exists(start / name)  # noqa: PTH110 (a name that is too long raises in pathlib)
+            matches = [name] if is_there else glob.iglob(name, root_dir=start, recursive=True)  # noqa: PTH207
             if found := sorted(self._check(start / match, name) for match in islice(matches, limits.IMPORTED_CASES)):
                 inner = [sorted(path.iterdir()) if path.is_dir() else [path] for path in found]
                 return [self._check(path, name) for paths in inner for path in paths if path.is_file()]
-        raise NoCounterpartError(f"there is no {name}")
+        raise NoCounterpartError(f"there is no {one_line(name)}")
 
     def _check(self, path: Path, name: str) -> Path:
         try:
@@ -72,6 +83,8 @@ class Folder:
             raise NoCounterpartError(f"{name} is not a path") from error
         if not any(real.is_relative_to(folder) for folder in self.allowed):
             raise NoCounterpartError(f"{name} lies outside the project, where Rook does not read")
+        if is_secret(str(real).lower()):
+            raise NoCounterpartError(f"{real.name} may hold secrets, which Rook keeps out of scenarios")
         return real
 
     def content(self, path: Path) -> Any:

@@ -7,10 +7,11 @@ from rook_tui.importing.cases import Assertion, NoCounterpartError
 from rook_tui.importing.promptfoo.assertions import Scope, carried, number_in
 from rook_tui.importing.promptfoo.checks import all_of
 from rook_tui.importing.promptfoo.references import is_file
-from rook_tui.text.json_data import Json
+from rook_tui.text.json_data import Json, as_object
 from rook_tui.text.strings import as_text
 
 _STRICTER = "each of the test's assertions must hold, where promptfoo's threshold lets some of them fail"
+_ALL_OR_NOTHING = "it counts as 1 or 0 towards the threshold, where promptfoo takes its score"
 _NO_WEIGHT = "its weight or its threshold is 0, so it decides nothing"
 
 
@@ -26,6 +27,9 @@ def scored(written: Any, threshold: Any, scope: Scope, depth: int = 0) -> tuple[
             assertions += [Assertion(each.kind, each.text, why_not=_NO_WEIGHT) for each in inner]
         elif checks:
             assertions += inner
+            if threshold is not None and _has_a_score(entry, checks):
+                for assertion in (each for each in inner if not each.why_not):
+                    assertion.difference = assertion.difference or _ALL_OR_NOTHING
             parts.append((checks, weight or 1))
     everything, total = [check for checks, _ in parts for check in checks], sum(weight for _, weight in parts)
     if threshold is None or all(total - weight < threshold * total for _, weight in parts):
@@ -36,6 +40,13 @@ def scored(written: Any, threshold: Any, scope: Scope, depth: int = 0) -> tuple[
         return assertions, everything
     members = [all_of(checks) | ({} if weight == 1 else {"weight": weight}) for checks, weight in parts]
     return assertions, [{"check": "some_of", "min_score": min(threshold, 1), "members": members}]
+
+
+def _has_a_score(entry: Any, checks: list[Json]) -> bool:
+    """Whether promptfoo may give it a score between 0 and 1."""
+    kind, value = as_object(entry).get("type"), as_text(as_object(entry).get("value"))
+    is_graded = any(check["check"] in ("llm_judge", "word_overlap") for check in checks)
+    return is_graded or kind == "assert-set" or (kind in ("javascript", "python") and "score" in value)
 
 
 def _entry(entry: Any, scope: Scope, depth: int) -> tuple[list[Assertion], list[Json]]:
