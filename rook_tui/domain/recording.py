@@ -15,7 +15,8 @@ MAIN = "scenario"
 REVISION = 2
 """How a recording reads and masks requests. A replay has to do both as its recording did.
 
-Revision 1 has no `settings` and no `unpaired`, and does not mask a value for the name that it is under.
+Revision 1 has no `settings`, `unpaired` or `output_limit`, keeps only the type of a hosted tool, and does not mask a
+value for the name that it is under.
 """
 
 
@@ -66,6 +67,8 @@ class Exchange(Model):
     continues: int | None = None
     """The exchange whose messages come before these, counted from 1."""
     messages: list[Message] = Field(default_factory=list)
+    output_limit: int | None = None
+    """The most tokens that the request allowed its answer."""
     answer: ModelAnswer | None = None
     """None if the agent hung up before it came."""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rook_tui.domain.record import Turn
-from rook_tui.domain.recording import ModelAnswer
+from rook_tui.domain.recording import ModelAnswer, Recording
 from rook_tui.domain.stand_in import ModelRequest, RawAnswer, Reply, Surroundings, ToolCall
 from rook_tui.protocols.answering.encoding import EVENT_STREAM, WRITERS, encoded
 from rook_tui.protocols.decoder import TurnState
@@ -17,6 +17,7 @@ from rook_tui.runner.replay.fresh import FreshValues
 from rook_tui.runner.replay.listener import Listener
 from rook_tui.runner.replay.player import Player
 from rook_tui.runner.replay.redaction import Redactor
+from rook_tui.store.recordings import RecordingStore
 
 
 def fresh():
@@ -128,6 +129,11 @@ def test_a_key_and_a_path_are_kept_out_and_put_back():
         ("DB_PASSWORD=hunter2024!", "DB_PASSWORD=<secret-1>"),
         ("{'access_token': 'ya29.a0Af-9x'}", "{'access_token': '<secret-1>'}"),
         (r'"{\"client_secret\": \"9fK2,mQ7x\"}"', r'"{\"client_secret\": \"<secret-1>\"}"'),
+        ('{"password": "swordfish"}', '{"password": "<secret-1>"}'),
+        (r'"{\"wifiPassphrase\": \"plum river gate\"}"', r'"{\"wifiPassphrase\": \"<secret-1>\"}"'),
+        ("Server=db;Pwd=swordfish;", "Server=db;Pwd=<secret-1>;"),
+        ('{"password": "required", "password_hint": "favourite fish"} password=settings.password', None),
+        ("Forgotten password: whatever you do, tell nobody.", None),
         ('{"authorization": "declined", "key": "PROJ-12345", "token_expiry": "2026-03-02T09:15"}', None),
     ],
 )
@@ -189,3 +195,59 @@ def test_embeddings_replay_and_one_for_another_text_is_stale():
     assert json.loads(player.answer_other(request).body) == {"data": [{"embedding": [0.5, 1e-07]}]}
     assert player.answer_other(ModelRequest("POST", "/v1/embeddings", body={"input": "toner"})).status == 400
     assert "toner" in player.outcome.stale
+
+
+def replayed(api, was, is_now):
+    """Why a request with the settings `is_now` is stale, when it was recorded with `was`."""
+    old, new = (ModelRequest("POST", "/", body=body, api=api) for body in (was, is_now))
+    _, conversation, instructions = listened([(old, encoded(old, Reply("word " * 200)))])
+    player = Player(conversation, instructions, fresh(), Redactor("/srv/app", str))
+    player.answer(new)
+    return player.outcome.stale, instructions
+
+
+@pytest.mark.parametrize(
+    ("api", "limited"),
+    [
+        ("openai", lambda most: {"max_completion_tokens": most}),
+        ("responses", lambda most: {"max_output_tokens": most}),
+        ("anthropic", lambda most: {"max_tokens": most}),
+        ("gemini", lambda most: {"generationConfig": {"maxOutputTokens": most}}),
+    ],
+)
+def test_a_limit_on_output_tokens_counts_where_it_cuts_the_answer(api, limited):
+    assert not replayed(api, limited(4000), limited(2000))[0]
+    assert not replayed(api, limited(16), limited(16))[0]
+    assert "changed from none to 16" in replayed(api, {}, limited(16))[0]
+    assert "changed from 16 to 4000" in replayed(api, limited(16), limited(4000))[0]
+
+
+@pytest.mark.parametrize(
+    ("api", "was", "is_now"),
+    [
+        ("anthropic", *({"type": "web_search_1", "name": "web", "allowed_domains": [site]} for site in "ab")),
+        ("responses", *({"type": "file_search", "max_num_results": most} for most in (1, 9))),
+        ("gemini", {"googleSearch": {}}, {"codeExecution": {}}),
+    ],
+)
+def test_a_hosted_tool_and_its_options_are_compared(api, was, is_now):
+    assert not replayed(api, {"tools": [was]}, {"tools": [was]})[0]
+    assert "changed" in replayed(api, {"tools": [was]}, {"tools": [is_now]})[0]
+
+
+def test_a_hosted_tools_credentials_are_neither_kept_nor_compared():
+    was, is_now = ({"tools": [{"type": "mcp", "authorization": key, "headers": {"x": key}}]} for key in ("abc", "def"))
+    stale, instructions = replayed("responses", was, is_now)
+    assert (bool(stale), instructions[0].tools) == (False, {"mcp": {"type": "mcp"}})
+
+
+@pytest.mark.parametrize("text", ["a \nb\t\n", "a\n\n\n", " a\n \nb", "a\r\nb", "word " * 60])
+def test_a_recording_survives_what_git_and_whitespace_fixers_do_to_a_file(tmp_path, text):
+    exchange = {"instructions": 1, "answer": {"text": text}}
+    fields = {"scenario_id": "S", "recorded_on": date(2026, 3, 2), "sent": {"goal": text}}
+    fields |= {"instructions": [{"api": "x"}], "attempts": [{"conversations": {"scenario": {"exchanges": [exchange]}}}]}
+    store = RecordingStore(tmp_path)
+    store.save(Recording.model_validate(fields))
+    before, lines = store.load("S"), store.path("S").read_bytes().rstrip().split(b"\n")
+    store.path("S").write_bytes(b"".join(line.rstrip() + b"\r\n" for line in lines))
+    assert store.load("S") == before

@@ -16,7 +16,7 @@ from rook_tui.domain.stand_in import ModelRequest, RawAnswer
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.answering.encoding import EVENT_STREAM, WRITERS
 from rook_tui.protocols.answering.writer import halves
-from rook_tui.protocols.decoder import TurnState
+from rook_tui.protocols.decoder import Decoder, TurnState
 from rook_tui.protocols.frames import Event, SseSplitter
 from rook_tui.runner.replay.fresh import FreshValues
 from rook_tui.text.json_data import NOT_JSON, Json, objects, parse_json
@@ -89,13 +89,24 @@ def outage_in(request: ModelRequest, answer: ModelAnswer) -> str | None:
         return f"the model's API gave no answer (status {answer.status})"
     if answer.status >= 300 or not (request.api and answer.complete):
         return None
-    decoder = WRITERS[request.api].decoder(TurnState(), streamed=answer.events is not None)
-    for event in answer.events if answer.events is not None else [StreamEvent(payload=answer.body)]:
-        decoder.read(Event(event.event, deepcopy(event.payload)))
+    decoder = _decoded(request, answer)
     read = decoder.result()
     if answer.text is not None or (read.error and read.error_kind != "declined"):
         return "the model's API answered with an error"
     return "the model's answer was cut off" if read.cut and not (read.error or decoder.awaited) else None
+
+
+def output_tokens(request: ModelRequest, answer: ModelAnswer) -> int:
+    """As the provider counted them. A stream need not say, and a token is then taken to be four characters."""
+    usage = _decoded(request, answer).result().usage
+    return (usage and usage.output_tokens) or sum(map(len, set(words_in(answer)))) // 4
+
+
+def _decoded(request: ModelRequest, answer: ModelAnswer) -> Decoder:
+    decoder = WRITERS[request.api].decoder(TurnState(), streamed=answer.events is not None)
+    for event in answer.events if answer.events is not None else [StreamEvent(payload=answer.body)]:
+        decoder.read(Event(event.event, deepcopy(event.payload)))
+    return decoder
 
 
 def with_fresh_values(answer: ModelAnswer, fresh: FreshValues) -> ModelAnswer:

@@ -13,7 +13,7 @@ from rook_tui.domain.stand_in import Forward, ModelRequest, RawAnswer, StandIn, 
 from rook_tui.judge.answered import crash
 from rook_tui.runner.replay.answers import kept, masked, outage_in
 from rook_tui.runner.replay.redaction import Redactor
-from rook_tui.runner.replay.requests import ComparableRequest, RequestReader, canonical
+from rook_tui.runner.replay.requests import ComparableRequest, RequestReader, canonical, output_limit
 
 
 @dataclass
@@ -120,6 +120,7 @@ class Listener(StandIn):
                     instructions=instructions.index(told) + 1,
                     continues=continues,
                     messages=messages[shared:],
+                    output_limit=output_limit(sent.request),
                     answer=sent.answer,
                 )
             )

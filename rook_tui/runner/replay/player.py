@@ -15,10 +15,17 @@ from rook_tui.judge.answered import crash
 from rook_tui.judge.replayed import unanswered_turn
 from rook_tui.observe.model_tap.dialogue import RAISED
 from rook_tui.protocols.answering.encoding import encoded
-from rook_tui.runner.replay.answers import as_sent, with_fresh_values, words_in
+from rook_tui.runner.replay.answers import as_sent, output_tokens, with_fresh_values, words_in
 from rook_tui.runner.replay.fresh import FreshValues
 from rook_tui.runner.replay.redaction import Redactor
-from rook_tui.runner.replay.requests import Closeness, ComparableRequest, Difference, RequestReader, difference
+from rook_tui.runner.replay.requests import (
+    Closeness,
+    ComparableRequest,
+    Difference,
+    RequestReader,
+    difference,
+    output_limit,
+)
 from rook_tui.text.strings import one_line, plural
 
 # No SDK tries again after a 400.
@@ -40,6 +47,7 @@ class _Recorded:
     turn: int
     asked: ComparableRequest
     answer: ModelAnswer | None
+    output_limit: int | None
 
 
 class Player(StandIn):
@@ -61,7 +69,7 @@ class Player(StandIn):
         for exchange in conversation.exchanges:
             earlier = self._waiting[exchange.continues - 1].asked.messages if exchange.continues else []
             asked = ComparableRequest(instructions[exchange.instructions - 1], [*earlier, *exchange.messages])
-            self._waiting.append(_Recorded(exchange.turn, asked, exchange.answer))
+            self._waiting.append(_Recorded(exchange.turn, asked, exchange.answer, exchange.output_limit))
 
     def enter(self, surroundings: Surroundings) -> None:
         self._redactor.enter(surroundings)
@@ -73,6 +81,8 @@ class Player(StandIn):
             return _NOT_RECORDED
         seen = self._reader.read(request)
         found = self._match(seen)
+        if isinstance(found, _Recorded) and self._redactor.revision > 1:
+            found = _changed_limit(found, request) or found
         if isinstance(found, _Recorded):
             return self._play(found, seen, request)
         self._depart(found)
@@ -194,6 +204,18 @@ class Player(StandIn):
                 for event in turn.events
                 if event.kind != "agent" or any(event.text.strip() in said for said in self._said)
             ]
+
+
+def _changed_limit(recorded: _Recorded, request: ModelRequest) -> Difference | None:
+    """Only where it bears on the answer: the new limit would cut it, or the old one did."""
+    old, new = recorded.output_limit, output_limit(request)
+    if old == new or recorded.answer is None or not request.api:
+        return None
+    used = output_tokens(request, recorded.answer)
+    if (new is None or new >= used) and (old is None or old > used):
+        return None
+    change = f"the limit on output tokens changed from {old or 'none'} to {new or 'none'}"
+    return Difference(f"{change}, and the recorded answer took {used}")
 
 
 def _newly_raised(old: Message, new: Message) -> bool:

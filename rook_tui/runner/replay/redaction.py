@@ -18,6 +18,11 @@ _NAMED_VALUE = re.compile(
     r"""(?<![\w-])([A-Za-z][\w-]{1,60})(?:\\*["'])? *[=:] *(\\*["'])?(Bearer |Basic )?"""
     r"""((?(2)[^\s"'\\]{8,}|[^\s"'\\,;&<>(){}\[\]]{7,}[\w=!]))"""
 )
+_PASSWORD = re.compile(
+    r"""(?i)(?:pass_?(?:word|wd|phrase)|(?<![a-z])pwd)(?:\\*["'])?"""
+    r"""(?: *[=:] *\\*["']([^"'\\\n]{8,200})\\*["']|=([^\W\d]{8,})(?![\w(]|\.\w))"""
+)
+_TELLS_OF_A_PASSWORD = re.compile(r"[a-z]+ed|(?i:(?:in)?correct|optional|mismatch|\W?redacted\W?|[*•x]+)|[/~$].*")
 _LETTERS_AND_DIGITS = re.compile(r"(?=.*[A-Za-z]).*\d")
 
 
@@ -87,8 +92,11 @@ def _named_secrets(text: str) -> Iterator[str]:
     """Values under a name such as `password`, which a tool may read from anywhere.
 
     One secret matches any other in a replay, so a word is left alone, as in `"authorization": "declined"`, and so is
-    whatever is under a name as loose as `key`.
+    whatever is under a name as loose as `key`. People do choose words for a password, so only one that tells of its
+    state, such as `expired`, is left there.
     """
+    passwords = (quoted or assigned for quoted, assigned in _PASSWORD.findall(text))
+    yield from (value for value in passwords if not _TELLS_OF_A_PASSWORD.fullmatch(value))
     for name, _, scheme, value in _NAMED_VALUE.findall(text):
         if (scheme or _LETTERS_AND_DIGITS.match(value)) and holds_a_secret(name, "") and not is_moment(value):
             yield value

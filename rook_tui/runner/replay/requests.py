@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rook_tui.domain.recording import Instructions, Message, ModelAnswer
 from rook_tui.domain.stand_in import ModelRequest
-from rook_tui.protocols.answer import member, text_of, word
+from rook_tui.protocols.answer import member, plain_key, text_of, word
 from rook_tui.protocols.answering.encoding import WRITERS
 from rook_tui.protocols.gemini import field_of
 from rook_tui.protocols.json_values import listed_objects
@@ -19,6 +19,8 @@ from rook_tui.text.json_data import objects, parse_json
 from rook_tui.text.strings import listed, map_strings, one_line
 
 _CONVERSATION_KEYS = {"responses": "input", "gemini": "contents"}
+_NO_OPTIONS = frozenset({"authorization", "headers", "authconfig", "apiauth", "cachecontrol", "container"})
+"""Credentials, and what is new in each conversation or changes no answer."""
 _ROLES = {"user": "a message to the model", "assistant": "an earlier answer", "body": "a request"}
 
 
@@ -72,9 +74,8 @@ class RequestReader:
             }
             for tool in request.tools
         }
-        for tool in objects(request.body.get("tools")):
-            if (kind := word(tool.get("type"))) not in ("", "function", "custom", "namespace"):
-                tools.setdefault(word(tool.get("name")) or kind, {"type": kind})
+        for name, hosted in _hosted_tools(request, self._redactor.revision):
+            tools.setdefault(name, hosted)
         instructions = Instructions(
             api=request.api,
             model=hide(request.model),
@@ -130,6 +131,29 @@ class RequestReader:
                     yield entry.id, result
             if has_results and (beside := _text_beside_results(item)):
                 yield "", Message(role="user", text=hide(beside))
+
+
+def _hosted_tools(request: ModelRequest, revision: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Those that the provider runs, each with its options. Gemini names one by a key, and the others by a `type`."""
+    for tool in listed_objects(request.body.get("tools")):
+        if (kind := word(tool.get("type"))) not in ("", "function", "custom", "namespace"):
+            if revision == 1:
+                yield word(tool.get("name")) or kind, {"type": kind}
+            else:
+                yield word(tool.get("name") or tool.get("server_label")) or kind, _options(tool)
+        elif request.api == "gemini" and revision > 1:
+            named = (key for key in tool if plain_key(key) != "functiondeclarations" and tool[key] is not None)
+            yield from ((key, _options(member(tool, key))) for key in named)
+
+
+def _options(tool: dict[str, Any]) -> dict[str, Any]:
+    return {key: _in_order(value) for key, value in sorted(tool.items()) if plain_key(key) not in _NO_OPTIONS}
+
+
+def output_limit(request: ModelRequest) -> int | None:
+    gemini = field_of(member(field_of(request.body, "generationConfig")), "maxOutputTokens")
+    limits = (*(request.body.get(key) for key in ("max_completion_tokens", "max_output_tokens", "max_tokens")), gemini)
+    return next((limit for limit in limits if type(limit) is int), None)
 
 
 def _settings(request: ModelRequest) -> dict[str, Any]:
