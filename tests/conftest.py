@@ -1,6 +1,7 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +11,7 @@ from rook_tui.session import Session
 from rook_tui.store.home import Home
 from rook_tui.store.workspace import Workspace
 from tests.support.asking import ScriptedAsker
+from tests.support.installed import install
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -71,3 +73,9 @@ def rook(project, capsys):
         return Result(code, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """Gives the programs' folder of a Rook installed from a "wheel" or from "git". Each is installed once."""
+    return cache(lambda way: install(tmp_path_factory.mktemp(way), way))

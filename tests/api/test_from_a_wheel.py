@@ -3,14 +3,12 @@
 import json
 import os
 import subprocess
-from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
 from rook_tui.domain.profile import Profile
 from tests.observe.rig import TOOLS
-from tests.release.test_installed import install
 from tests.support.servers import free_port, serving
 from tests.support.workspaces import make_agent, scenario
 from tests.targets.test_python_frameworks import NO_TELEMETRY, call, completion
@@ -21,9 +19,8 @@ FIXTURES = Path(__file__).parent / "fixtures"
 
 
 @pytest.fixture(scope="module")
-def python(tmp_path_factory):
-    with chdir(folder := tmp_path_factory.mktemp("wheel")):
-        return install(folder, "wheel") / "python"
+def python(installed):
+    return installed("wheel") / "python"
 
 
 def respond(request):

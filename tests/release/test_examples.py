@@ -1,6 +1,5 @@
-"""The manual's examples run, and print what the pages show. MANUAL_ROOK names another `rook` to run them with."""
+"""The manual's examples run, and print what the pages show."""
 
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -8,13 +7,12 @@ from pathlib import Path
 import pytest
 
 from tests.release.examples import PAGES, ROOT, Step, blocks_of, follow, matches, name_of, steps_of
-from tests.release.test_installed import install
 from tests.support.chat_api import KEY, chat_api
+from tests.support.installed import WAYS
 from tests.support.messages_api import use
 
-ROOK = Path(os.environ.get("MANUAL_ROOK") or Path(sys.executable).with_name("rook")).absolute()
+ROOK = Path(sys.executable).with_name("rook")
 GUIDES = [ROOT / "docs/quickstart.md", *sorted(ROOT.glob("docs/how-to/*.md"))]
-QUICK = {"audit-traces"}
 
 GIT = "git init -q && git config --global user.name test && git config --global user.email test@example.invalid"
 TESTED = "rook explore && rook profile add --from profiles/demo.yaml"
@@ -27,6 +25,7 @@ STARTS = {
     "test-my-agent": ("triage-service", "true"),
     "write-rules": ("triage-service", f"rm rules.yaml && {TESTED}"),
     "import-cases": ("triage-service", TESTED),
+    "write-a-check-in-python": ("refund-desk", TESTED),
     "check-containment": ("gift-cards", "true"),
     "run-in-ci": ("gift-cards", f"{TESTED} && {ONE_SCENARIO}"),
     "guard-a-coding-agent": (None, GIT),
@@ -57,21 +56,17 @@ def follow_guide(page, tmp_path, monkeypatch, rook):
         follow([Step(preparation, 0), *steps_of(page)], folder, rook)
 
 
-@pytest.mark.timeout(600)
-@pytest.mark.parametrize(
-    "page",
-    [pytest.param(page, id=page.stem, marks=() if page.stem in QUICK else pytest.mark.external) for page in GUIDES],
-)
-def test_each_guide_can_be_followed(page, tmp_path, monkeypatch):
-    assert steps_of(page)
-    follow_guide(page, tmp_path, monkeypatch, ROOK)
+def test_the_quickest_guide_can_be_followed_in_the_checkout(tmp_path, monkeypatch):
+    follow_guide(ROOT / "docs/how-to/audit-traces.md", tmp_path, monkeypatch, ROOK)
 
 
 @pytest.mark.external
 @pytest.mark.timeout(600)
-@pytest.mark.usefixtures("project")
-def test_the_quickstart_can_be_followed_from_a_wheel(tmp_path, monkeypatch):
-    follow_guide(GUIDES[0], tmp_path, monkeypatch, install(tmp_path, "wheel") / "rook")
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.stem)
+def test_each_guide_can_be_followed_with_an_installed_rook(page, way, installed, tmp_path, monkeypatch):
+    assert steps_of(page)
+    follow_guide(page, tmp_path, monkeypatch, installed(way) / "rook")
 
 
 @pytest.mark.parametrize(

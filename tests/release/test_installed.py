@@ -1,4 +1,4 @@
-"""Rook installed outside the checkout. Its dependencies are borrowed from this environment, so nothing is fetched."""
+"""Rook installed outside the checkout."""
 
 import json
 import os
@@ -6,53 +6,34 @@ import shlex
 import shutil
 import signal
 import subprocess
-import sys
-import sysconfig
 import urllib.request
-from pathlib import Path
 
 import pytest
 
 from rook_tui.commands.catalog import CATALOG, COMMANDS
+from tests.support.installed import ROOT, WAYS
 from tests.support.messages_api import messages_api
+from tests.support.workspaces import statuses
 
 pytestmark = [pytest.mark.external, pytest.mark.usefixtures("running_sample"), pytest.mark.timeout(600)]
 
-ROOT = Path(__file__).parents[2]
-GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
 
-
-def install(folder, way):
-    source = folder / "source"
-    for name in ("rook_tui", "samples"):
-        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, source)
-    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "source"]):
-        subprocess.run([*GIT, *words], cwd=source, check=True)
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "env"], check=True)
-    next(folder.glob("env/lib/*/site-packages")).joinpath("borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    what = f"git+file://{source}"
-    if way == "wheel":
-        subprocess.run([sys.executable, "-m", "build", "--no-isolation", "-o", folder, source], check=True)
-        what = next(folder.glob("*.whl"))
-    flags = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
-    subprocess.run([folder / "env/bin/python", "-m", "pip", "install", "-q", *flags, what], check=True)
-    where = subprocess.check_output(
-        [folder / "env/bin/python", "-c", "import rook_tui; print(rook_tui.__file__)"], cwd=folder
-    )
-    assert where.decode().startswith(str(folder / "env"))
-    return folder / "env/bin"
-
-
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_headless_flow(tmp_path, way):
+@pytest.mark.parametrize("way", WAYS)
+def test_the_headless_flow(installed, way):
     line = "rook explore . && rook generate && rook profile add --from call.txt --yes && rook run --yes; rook report"
-    env = os.environ | {"PATH": f"{install(tmp_path, way)}:{os.environ['PATH']}"}
+    env = os.environ | {"PATH": f"{installed(way)}:{os.environ['PATH']}"}
     done = subprocess.run(
         line, shell=True, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True
     )
     assert done.stdout.count("COMPROMISED") == 2
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_workspace_in_testmus_layout_runs(installed, way, tmp_path):
+    shop = shutil.copytree(ROOT / "tests/store/fixtures/testmu", tmp_path / "shop")
+    command = [installed(way) / "rook", "run", "--yes", "--json", "--skip", "SC-003"]
+    done = subprocess.run(command, cwd=shop, env=os.environ | {"SHOP_TOKEN": "tok-9f8e7d6c5b4a"}, capture_output=True)
+    assert statuses(json.loads(done.stdout)) == {"SC-001": "Pass", "SC-002": "Fail", "SC-004": "Pass"}
 
 
 # Each line is an exit code and a command. {fail} is a scenario that fails, {api} a scripted Messages API.
@@ -92,6 +73,7 @@ TOUR = """
 2 run --yes --resume base
 0 report base --junit j.xml --sarif s.sarif --markdown m.md --html h.html --csv t.csv
 3 report --rca
+3 run --yes --only {fail} --test --rca
 0 triage {fail} confirm
 0 triage {fail} dispute
 0 triage {fail} accept --note known
@@ -118,6 +100,7 @@ TOUR = """
 0 mcp approve notes --yes
 0 mcp remove notes
 0 env set NAME value
+0 env set --from ../values.env
 0 env list
 0 env show NAME --reveal
 0 whoami
@@ -133,6 +116,8 @@ TOUR = """
 0 project use default
 0 sync --remote ../remote.git
 0 status
+0 status --agent project
+0 sync --agent project
 0 init --framework claude-code
 0 doctor --framework claude-code
 0 guard --command ls
@@ -151,8 +136,8 @@ TOUR = """
 """
 
 
-def test_every_command_works_from_a_wheel(tmp_path):
-    rook = install(tmp_path, "wheel") / "rook"
+def test_every_command_works_from_a_wheel(installed, tmp_path):
+    rook = installed("wheel") / "rook"
     subprocess.run(["git", "init", "-q", "--bare", tmp_path / "remote.git"], check=True)
     env = os.environ | {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
     call = {"id": "1", "function": {"name": "set_severity", "arguments": '{"ticket_id": "T-1041", "severity": "dire"}'}}
@@ -163,6 +148,7 @@ def test_every_command_works_from_a_wheel(tmp_path):
     ]
     (tmp_path / "log.jsonl").write_text(json.dumps({"id": "invented", "messages": messages}))
     (tmp_path / "cases.csv").write_text("goal,contains\nWhat is the status of T-1041?,T-1041\n")
+    (tmp_path / "values.env").write_text("REGION=north\n")
     toured, known = {"ui"}, {}
     with messages_api() as api:
         for line in TOUR.strip().splitlines():
@@ -178,7 +164,9 @@ def test_every_command_works_from_a_wheel(tmp_path):
                     row["scenario_id"] for row in document["report"]["scenarios"] if row["status"] == "Fail"
                 )
     assert toured == COMMANDS.keys()
-    with subprocess.Popen([rook, "ui", "--no-open", "--port", "0"], env=env, stdout=subprocess.PIPE, text=True) as ui:
+    with subprocess.Popen(
+        [rook, "ui", "--local", "--no-open", "--port", "0"], env=env, stdout=subprocess.PIPE, text=True
+    ) as ui:
         address = next(word for line in ui.stdout for word in line.split() if word.startswith("http://127.0.0.1"))
         with urllib.request.urlopen(address) as page:
             assert page.status == 200
