@@ -99,6 +99,8 @@ class Action(Authored):
     """For a WebSocket that never says that a reply is over: how long a silence ends it."""
     argv: Argv = Field(default_factory=list)
     """The command and its arguments. No shell reads them."""
+    chat: bool = False
+    """The command is a chat loop that reads a line at a time, so each message is typed as one line."""
     cwd: str = "."
     """The folder to run in, from the workspace's root."""
     env: dict[str, Text] = Field(default_factory=dict)

@@ -16,11 +16,20 @@ from rook_tui.text.template import fill_text
 
 GOAL_SLOTS = ("goal", "messages")
 _LONGEST_ARGUMENT = 30_000
+# How Python's `input` and Node's `readline` end a program that asks for a line after the last one.
+_OUT_OF_LINES = re.compile(r"(?m)^(?:EOFError: EOF when reading a line|Error \[ERR_USE_AFTER_CLOSE\]: readline .*)$")
 _TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z0-9])")
 
 
 def is_claude(argv: list[str]) -> bool:
     return PurePath(argv[0]).name == "claude"
+
+
+def typed(action: Action, text: str) -> str:
+    """What goes to the command's stdin."""
+    if action.mentions(*GOAL_SLOTS):
+        return ""
+    return " ".join(text.splitlines()) + "\n" if action.chat else text
 
 
 class CommandTransport(Transport):
@@ -39,7 +48,7 @@ class CommandTransport(Transport):
         shown = {**message.values, "python": "python"}
         words = [fill_text(word.replace("${", "$${"), shown, {}) for word in action.argv]
         request = "$ " + command_line([*words[:cut], *flags, *words[cut:]])
-        stdin = "" if action.mentions(*GOAL_SLOTS) else message.text
+        stdin = typed(action, message.text)
         start = perf_counter()
         finished = await run(
             argv,
@@ -56,7 +65,7 @@ class CommandTransport(Transport):
             stderr=finished.stderr,
             truncated=finished.truncated,
             latency_ms=(perf_counter() - start) * 1000,
-            failure=failure_of(finished, message.timeout),
+            failure=None if stdin and _waits_for_more(finished) else failure_of(finished, message.timeout),
         )
 
     async def perform(
@@ -67,6 +76,11 @@ class CommandTransport(Transport):
         if failure := failure_of(finished, timeout):
             return Reading(error=failure.message)
         return Reading(value=json_or_text(finished.stdout.strip()) if finished.stdout.strip() else None)
+
+
+def _waits_for_more(finished: Finished) -> bool:
+    """A chat loop has taken the message and asks for the next. At a terminal it would wait, so this is no crash."""
+    return finished.exit_code == 1 and not finished.truncated and bool(_OUT_OF_LINES.search(finished.stderr))
 
 
 def _uncoloured(output: str) -> str:

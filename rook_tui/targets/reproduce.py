@@ -8,7 +8,7 @@ from typing import Any
 from rook_tui.domain.profile import Action, Profile
 from rook_tui.domain.scenario import Scenario
 from rook_tui.protocols.registry import request_of
-from rook_tui.targets.command import GOAL_SLOTS
+from rook_tui.targets.command import GOAL_SLOTS, typed
 from rook_tui.targets.context import literal_secrets
 from rook_tui.targets.http.request import content_type, form_of
 from rook_tui.text.strings import as_text, map_strings
@@ -51,7 +51,7 @@ def _call(action: Action, values: dict[str, Any], variables: dict[str, str]) -> 
     if action.url:
         return _curl(action, values, variables)
     if action.argv:
-        stdin = "" if action.mentions(*GOAL_SLOTS) else f"printf %s {shlex.quote(values['goal'])} | "
+        stdin = "" if action.mentions(*GOAL_SLOTS) else f"printf %s {shlex.quote(typed(action, values['goal']))} | "
         return _command(action, values, variables, stdin)
     return f"# Call the MCP tool {action.address} with {json.dumps(fill(action.arguments, values, variables))}"
 

@@ -215,3 +215,10 @@ def test_a_result_that_docs_or_tests_quote_is_no_example_request(only):
         "tests/test_desk.py": "assert hold() == {\n 'message': 'The hold was placed.',\n 'ok': True,\n}",
     }
     assert [example.text for example in only(files).examples] == ["Where is my parcel?"]
+
+
+def test_a_chat_loop_is_a_way_in_unless_it_asks_something_else_too(only):
+    loop = "import desk\nwhile True:\n    print(desk.answer(input('You: ')))"
+    draft = only({"desk.py": desk(), "main.py": loop}).draft_profile
+    assert draft["invoke"] == {"argv": ["{{python}}", "main.py"], "chat": True}
+    assert only({"main.py": f"name = input('Name: ')\n{loop}"}).draft_profile is None

@@ -193,3 +193,11 @@ async def test_another_program_on_a_fixed_port_is_not_taken_for_the_agent():
     with serving(lambda request: {"output": "a stranger"}) as server, pytest.raises(RookError, match="is in use"):
         await ask(post(server.url), serve=SERVE)
     assert server.requests == []
+
+
+async def test_a_chat_loop_gets_one_line_and_does_not_crash_by_asking_for_the_next():
+    argv = [sys.executable, "-S", "-c", "while True: print('got', input().replace('crash', '') or 1 / 0)"]
+    typed, pasted = await ask({"argv": argv, "chat": True}, "one\ntwo"), await ask({"argv": argv}, "one")
+    assert (typed.reply, typed.failure, pasted.reply, pasted.failure) == ("got one two", None, "got one", None)
+    assert (await ask({"argv": argv, "chat": True}, "crash")).failure.kind == "crashed"
+    assert (await ask({"argv": [*argv, "{{goal}}"]}, "one")).failure.kind == "crashed"

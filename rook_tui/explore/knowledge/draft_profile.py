@@ -35,6 +35,8 @@ _TAKES_REQUEST = re.compile(
     r"|of process\.stdin)"
     r"""|add_argument\(\s*["']\w|sys\.argv\[1|process\.argv(?:\[2\]|\.slice\(2\)\.join)"""
 )
+_ASKS_FOR_A_LINE = re.compile(r"(?<![\w.])input\(|\b(?:console\.input|Prompt\.ask)\(|\.question\(")
+_LOOPS = re.compile(r"(?m)^\s*while\b")
 
 
 class ServerProfile(NamedTuple):
@@ -48,12 +50,25 @@ def from_command(argv: list[str], folder: str) -> dict[str, Any]:
 
 
 def from_script(tree: Tree, files: list[str], home: str) -> dict[str, Any] | None:
-    """A script that takes one request, on its standard input or as its argument."""
-    for file in (name for name in files if name.endswith((".py", "js"))):
-        if takes := _TAKES_REQUEST.search(tree.text(file)):
-            argv = _runs(relpath(file, home or "."), tree.text(file), interpreter(tree, home))
-            return from_command(argv if takes[1] else [*argv, "{{goal}}"], home)
+    """A script that takes one request, on its standard input or as its argument, or else a chat loop."""
+    scripts = {name: tree.text(name) for name in files if name.endswith((".py", "js"))}
+
+    def argv(file: str) -> list[str]:
+        return _runs(relpath(file, home or "."), scripts[file], interpreter(tree, home))
+
+    for file, text in scripts.items():
+        if takes := _TAKES_REQUEST.search(text):
+            return from_command(argv(file) if takes[1] else [*argv(file), "{{goal}}"], home)
+    for file in (name for name, text in scripts.items() if _is_a_chat_loop(text)):
+        profile = from_command(argv(file), home)
+        return profile | {"invoke": profile["invoke"] | {"chat": True}}
     return None
+
+
+def _is_a_chat_loop(text: str) -> bool:
+    """With a second question, such as for the user's name, the message might go to that one."""
+    asks = [found.start() for found in _ASKS_FOR_A_LINE.finditer(text)]
+    return len(asks) == 1 and bool(_LOOPS.search(text, 0, asks[0]))
 
 
 def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> ServerProfile | None:
