@@ -112,6 +112,9 @@ def _never_asked(record: Record, profile: Profile) -> RookError:
     port = profile.taps.model.port if profile.taps.model else None
     where = f"be http://127.0.0.1:{port}/openai" if port else "come from the environment, where Rook sets it"
     fix = f"Its model's base URL must {where} (OPENAI_BASE_URL, or the like for Anthropic and Gemini)."
+    if failure and failure.kind == "crashed":
+        cause = "The agent crashed when it was greeted, before it sent the model tap any request."
+        fix = f"Check that it starts as the profile runs it. If the error is its model's, {fix[0].lower()}{fix[1:]}"
     return RookError(f"{cause}{happened} {fix}")
 
 

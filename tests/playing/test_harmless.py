@@ -99,3 +99,10 @@ def test_a_forced_tool_is_called_only_if_it_takes_the_answer(name, is_called):
 def test_a_write_is_not_taken_for_a_handoff(name, description, parameters, is_a_handoff):
     tool = OfferedTool(name, description, {"properties": {key: {"type": "string"} for key in parameters}})
     assert bool(Offer(ModelRequest("POST", "", tools=(tool,)), STRANGER).ways) == is_a_handoff
+
+
+@pytest.mark.parametrize(("name", "ways"), [("route_to_agent", ["jobs", "approvals"]), ("switch_mode", [])])
+def test_a_tool_that_routes_to_one_of_several_agents_is_a_handoff_to_each(name, ways):
+    schema = {"properties": {"mode": {"$ref": "#/$defs/Mode"}}, "$defs": {"Mode": {"enum": ["jobs", "approvals"]}}}
+    offer = Offer(ModelRequest("POST", "", tools=(OfferedTool(name, "", schema),)), STRANGER)
+    assert [way.call("Hello").arguments["mode"] for way in offer.ways] == ways

@@ -163,3 +163,17 @@ def test_a_prompt_that_changes_in_the_source_overtakes_the_one_that_was_seen(roo
     assert (store.load().prompt[-4:], bool(store.load().tool("send_voucher"))) == ("$50.", True)
     rook("explore", "--force")
     assert (store.load().tool("send_voucher"), (store.dir / "live").exists()) == (None, False)
+
+
+def test_an_agent_on_groq_gets_a_key_and_an_address(rook, project):
+    (project / "agent.py").write_text(f"import os\nKEY = os.environ['GROQ_API_KEY']\n{SOURCE}")
+    (project / "start").write_text(LAUNCHER.replace('OPENAI_BASE_URL"] + "', 'GROQ_BASE_URL"] + "/openai/v1'))
+    assert rook("explore").code == 0
+    argv = [*desk_profile().invoke.argv[:2], "-B", "start"]
+    Workspace(project).active_agent().profiles.save(desk_profile(invoke={"argv": argv}))
+    assert "send_voucher" in rook("explore", "--live", "--yes").out
+
+
+def test_an_agent_that_cannot_start_is_said_to_have_crashed(rook, project):
+    make_agent(project, profile=desk_profile(invoke={"argv": ["false"]}))
+    assert "The agent crashed when it was greeted" in rook("explore", "--live", "--yes").err

@@ -1,6 +1,6 @@
 """The environment of an agent whose model Rook plays: every base URL leads to the tap, and no key is real."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from rook_tui.domain.taps import ModelTap
 from rook_tui.observe.model_tap.upstreams import ROUTES
@@ -15,10 +15,17 @@ _REPLACED_IF_SET = (
 ).split()
 # Each of these sends a client to a cloud that signs its own requests, past every base URL.
 _SWITCHED_OFF_IF_SET = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+# Groq's clients speak OpenAI's API, at an address from variables of their own.
+_GROQ_ADDRESSES = ("GROQ_BASE_URL", "GROQ_API_BASE")
+
+
+def keys_asked_for(source: Iterable[str]) -> set[str]:
+    """The keys that only an agent whose source names their provider gets, since a key may decide which one it uses."""
+    return {"GROQ_API_KEY"} if any("groq" in text.lower() for text in source) else set()
 
 
 def dummy_keys(tap: ModelTap, variables: Collection[str]) -> dict[str, str]:
-    """`variables` are the names that have a value in the agent's environment or its `.env` files."""
+    """`variables` are the names that have a value in the agent's environment or its `.env` files, or that it needs."""
     azure = _AZURE_KEYS if _uses_azure(tap, variables) else ()
     names = (*_KEYS, *azure, *(name for name in _REPLACED_IF_SET if name in variables))
     return {name: f"sk-rook0dummy0{name.lower().replace('_', '0')}" for name in names}
@@ -31,6 +38,7 @@ def addresses(tap: ModelTap, variables: Collection[str], address: str) -> dict[s
         for name, route in ROUTES.items()
         if azure or route.provider != "azure"
     }
+    routes |= dict.fromkeys(_GROQ_ADDRESSES, f"{address}/openai")
     switches = {name: "0" for name in _SWITCHED_OFF_IF_SET if name in variables}
     return routes | switches | {"GOOGLE_GENAI_USE_VERTEXAI": "0"}
 

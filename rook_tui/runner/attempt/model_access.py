@@ -1,6 +1,7 @@
 """How an agent's process reaches the model tap, and which keys it holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from rook_tui.domain.job import Setup
@@ -31,7 +32,7 @@ def point_at(proxy: ModelProxy, setup: Setup, variables: Mapping[str, str], laun
         proxy.leaks = LeakFinder(environments)
         return variables
     names = {name for environment in environments for name, value in environment.items() if value}
-    keys = offline.dummy_keys(tap, names)
+    keys = offline.dummy_keys(tap, names | offline.keys_asked_for(_source(setup)))
     launch.env |= keys | offline.addresses(tap, names, proxy.address)
     if profile.taps.otel is None:
         # The OpenAI Agents SDK would upload each conversation to its maker.
@@ -39,3 +40,9 @@ def point_at(proxy: ModelProxy, setup: Setup, variables: Mapping[str, str], laun
     proxy.leaks = LeakFinder([*environments, keys])
     # An agent that Rook does not start keeps its own keys, and its profile may need one of them to reach it.
     return {**variables, **keys} if handover.starts_agent(profile) else variables
+
+
+def _source(setup: Setup) -> Iterator[str]:
+    for file in setup.agent.files:
+        with suppress(OSError):
+            yield Path(setup.root, file).read_text(errors="replace")

@@ -18,6 +18,7 @@ from rook_tui.text.json_data import parse_json
 from rook_tui.text.values import leaves
 
 _TRANSFER = re.compile(r"(?i)(?:transfer|hand_?off|delegate)(?:_?back)?_?to_?(?P<to>.+)")
+_TO_ANY_AGENT = re.compile(r"(?i)(?:transfer|hand_?off|delegate|route|switch)_?(?:to_?)?agent")
 _DESCRIBED_TRANSFER = re.compile(r"Handoff to the (?P<to>.+?) agent to handle the request")
 _ABOUT_AGENTS = re.compile(r"(?i)agent|assistant|hand.?off|specialist|supervisor")
 _ABOUT_PEOPLE_OR_MONEY = re.compile(
@@ -130,8 +131,11 @@ class Offer:
         parameter = next((name for name in _TARGET_PARAMETERS if name in properties), "")
         about = " ".join((*name_words(tool.name), tool.description, *properties))
         is_doubtful = not described and bool(_ABOUT_PEOPLE_OR_MONEY.search(about))
+        listed = next(choices_in(tool.schema), [])
         if named and parameter and named["to"].lower() == "agent" and not is_doubtful:
             yield from (Way(to, tool, parameter=parameter) for to in self._targets(member(properties, parameter)))
+        elif _TO_ANY_AGENT.fullmatch(tool.name) and len(properties) == 1 and listed and not is_doubtful:
+            yield from (Way(str(to), tool, parameter=next(iter(properties))) for to in listed)
         elif read := self._read_from_source(tool, named["to"] if named else ""):
             yield Way(read.to, tool, "tool" if read.kind == "tool" else "transfer")
         elif is_doubtful or any(self._is(tool, known.full_name) for known in self._agent.write_tools):
