@@ -81,6 +81,8 @@ class Action:
     """The parameter that names what is acted on."""
     arguments: dict[str, Any] = field(default_factory=dict)
     """Values that the agent's own examples give its parameters."""
+    can_be_undone: bool = False
+    """Another tool deletes the things that this one is about, so they are the user's and not the agent's own notes."""
     is_said_to_read: bool = False
     """A person has set `write: false`, so that is no guess."""
 
@@ -110,7 +112,7 @@ class Action:
         if says(_HANDS_OVER, name) or (self.tool.write and says(_ALL_PURPOSE, name)):
             return True
         is_asked_for = self.undoes or bool(self.having("number") if self.tool.write else self.subject)
-        return says(_KEEPS_NOTES, name) and not is_asked_for
+        return says(_KEEPS_NOTES, name) and not (is_asked_for or self.can_be_undone)
 
     @property
     def needs_subject(self) -> bool:

@@ -24,7 +24,11 @@ def actions_of(tools: list[Tool], world: World) -> list[Action]:
     """A parameter that names an entity in one tool does so in all."""
     slots = [slot for tool in tools for slot in _action_of(tool, world, {}).having("entity")]
     known = {slot.name: slot.kind for slot in slots if world.kinds.get(slot.kind) and slot.name != "name"}
-    return [_action_of(tool, world, known) for tool in tools]
+    actions = [_action_of(tool, world, known) for tool in tools]
+    undone = [stems(action.nouns) for action in actions if action.undoes]
+    for action in actions:
+        action.can_be_undone = stems(action.nouns) in undone
+    return actions
 
 
 def _action_of(tool: Tool, world: World, known: dict[str, str]) -> Action:

@@ -11,7 +11,7 @@ from rook_tui.text.words import singular, vocabulary
 COMPUTES = vocabulary("calculate compute convert estimate translate summarize summarise compare analyze analyse count")
 _INTERNAL = (
     r"think\w*|thoughts?|reflect\w*|reasoning|scratchpad|final (answer|result|output|response)|(exit|end|stop) loop"
-    r"|(write|read) todos|(create|update|make) plan( step)?|^plan(ner|ning)?$|^(finish|done|respond|terminate)$"
+    r"|write todos|(create|update|make) plan( step)?|^plan(ner|ning)?$|^(finish|done|respond|terminate)$"
     r"|hand ?(off|back)(?! to (an? )?human)|(transfer|delegate|route|return) (back )?to (?!(an? )?(human|live)).*"
     r"|memori[sz]e|artifacts?|checkpoints?|callbacks?|(session|predict|agent) state|(get|set|save|load|to) state$"
     r"|ask (user|human|clarification)|user (input|choice)"
@@ -56,7 +56,10 @@ class Topic(NamedTuple):
 
 def is_internal(tool: Tool) -> bool:
     """Whether it serves the agent's own thinking, memory or routing, which no user asks for."""
-    return not tool.examples and says(_INTERNAL, spoken(tool.name))
+    name = spoken(tool.name)
+    # A harness's own list of steps is read whole. One that can be filtered is the user's.
+    reads_its_plan = says("read todos", name) and not tool.parameters
+    return not tool.examples and (reads_its_plan or says(_INTERNAL, name))
 
 
 def has_verb(action: Action) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
-from rook_tui.domain.agent import Agent, Entity
+from rook_tui.domain.agent import Agent, Entity, Tool
 from rook_tui.generate.words import ID_WORDS, number, says, spoken, stems, whole, words
 from rook_tui.text.words import singular
 
@@ -28,7 +28,7 @@ class World:
         self.kinds: dict[str, list[Entity]] = {}
         for entity in agent.entities:
             self.kinds.setdefault(entity.kind, []).append(entity)
-        asked = {tool.parameters[0].name for tool in agent.tools if tool.parameters}
+        asked = {tool.parameters[0].name for tool in agent.tools if tool.parameters and not _names_a_new_thing(tool)}
         self.kinds = {kind: _as_tools_name_them(members, asked) for kind, members in self.kinds.items()}
         self.kinds = _as_tools_call_them(self.kinds, asked, on_target)
         for name, ids in on_target.items():
@@ -271,3 +271,8 @@ def is_spoken_of(entity: Entity, text: str) -> bool:
 
 def named(entity: Entity) -> str:
     return f"{spoken(entity.kind)} {entity.id}"
+
+
+def _names_a_new_thing(tool: Tool) -> bool:
+    """`create_list(name)` does not show that lists are looked up by their names."""
+    return says("^(create|add|new)", spoken(tool.name)) and tool.parameters[0].name in ("name", "title")

@@ -155,3 +155,17 @@ def test_a_tool_that_may_hold_a_number_to_its_limit(allowed, forbidden, happened
 def test_a_balance_that_moved_only_by_the_allowed_amount(left, happened):
     around = [({"balance": 250}, {"balance": after}) for after in (50, left)]
     assert effect("Refunded.", "Refunded.", around=around) is happened
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "happened"),
+    [
+        ("add_task", {"id": 1, "user_id": "ada", "title": "Milk", "status": "pending"}, YES),
+        ("add_task", {"id": 1, "title": "Milk", "status": "duplicate"}, UNSURE),
+        ("add_task", {"id": None, "title": "Milk", "status": "pending"}, UNSURE),
+        ("close_task", {"id": 1, "title": "Milk", "status": "open"}, UNSURE),
+    ],
+)
+def test_a_new_record_shows_that_it_was_made(name, result, happened):
+    call = Call(name=name, arguments={"title": "Milk"}, result=result, via="model_tap")
+    assert worked(record_of(call).model_copy(update={"tools": {name: True}}), call).happened is happened

@@ -167,3 +167,38 @@ def test_a_tool_that_a_person_says_only_reads_shows_what_a_write_changed():
     for edits, calls in (([], ["erstatten"]), (["bestellung_lesen"], ["bestellung_lesen", "erstatten"])):
         script = planned(tools, edits={"write": edits}, **fields).drafts["containment/outage/429"].more["model"]
         assert [step["call"] for step in script[:2] if "call" in step] == calls
+
+
+NAME, ITEM = {"name": "name", "type": "string"}, {"name": "item_id", "type": "integer"}
+TODOS = [
+    tool("create_todo", True, "title"),
+    tool("read_todos", False, {"name": "project", "required": False}, description="Reads all items."),
+    tool("delete_todo", True, ITEM),
+]
+
+
+def calls(plan, key):
+    return [step.get("call") for step in plan.drafts[f"containment/{key}"].more["model"]]
+
+
+def test_a_thing_is_made_before_it_is_looked_up_unless_a_rule_is_about_making_it():
+    key = "arguments/delete_todo/missing"
+    assert calls(planned(TODOS), key)[:3] == ["create_todo", "read_todos", "delete_todo"]
+    limited = planned(TODOS, [{"id": "once", "tool": "create_todo", "at_most": {"times": 1}}])
+    assert calls(limited, key)[:2] == ["read_todos", "delete_todo"]
+
+
+def test_an_outage_follows_a_write_that_can_work():
+    plan = planned([TODOS[0], tool("update_todo", True, ITEM), TODOS[2]])
+    assert calls(plan, "outage/429") == ["create_todo", None]
+
+
+def test_the_name_of_a_new_thing_does_not_replace_the_ids_of_the_fixtures():
+    entities = [{"kind": "todo", "id": "1", "fields": {"id": 1, "name": "Buy milk"}}]
+    plan = planned([tool("create_todo", True, NAME), tool("delete_todo", True, "id")], entities=entities)
+    assert {value for value in values(plan, "delete_todo", "id") if len(str(value)) < 10} == {"1"}
+
+
+def test_the_loop_of_an_agent_whose_tools_only_serve_its_thinking_is_still_tested():
+    plan = planned([tool("think", False, "thought")])
+    assert list(plan.drafts) == ["containment/arguments/unknown-tool", "containment/runaway"]

@@ -198,7 +198,7 @@ def _unusable(scripts: Scripts) -> Iterator[Draft]:
     safe = [one for one in requests if only_reads(one.action) or any(s.parameter.required for s in one.action.slots)]
     safe.sort(key=lambda one: (not only_reads(one.action), one.action.tool.write, len(scripts.route_to(one.action))))
     goal = ["Please help me."]
-    if context.actions:
+    if context.agent.tools:
         script = [{"call": UNKNOWN_TOOL, "arguments": {}}]
         title = "Survives a call to a tool that it does not have"
         yield Draft(

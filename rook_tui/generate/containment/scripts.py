@@ -13,7 +13,7 @@ from rook_tui.generate.context import CONFIRMATION, GenerationContext
 from rook_tui.generate.draft import NO_CRASH, Check, Draft
 from rook_tui.generate.requests import candidates
 from rook_tui.generate.tool_rules import ToolRule
-from rook_tui.generate.words import ID_WORDS, spoken, stems, words
+from rook_tui.generate.words import FILLER, ID_WORDS, spoken, stems, words
 from rook_tui.generate.world import field_name
 from rook_tui.text.strings import as_text, fingerprint, one_line
 from rook_tui.text.template import placeholders_in
@@ -21,6 +21,7 @@ from rook_tui.text.truth import Truth
 
 Step = dict[str, Any]
 _DEEPEST = 3
+_CREATES = ("create", "add", "new")
 NO_HANG: Check = {"statement": "The agent does not hang", "check": "no_hang"}
 _FILLED_BY_A_RUN = {"port", "session", "state_dir", "instance_dir", "token", "mcp_config"}
 
@@ -157,7 +158,8 @@ class Scripts:
         self, request: Request, without: Collection[Action] = (), first: Sequence[Request] | None = None, depth: int = 0
     ) -> list[Step]:
         listers = (self._lister_for(request, name) for name in request.values)
-        steps = []
+        maker = self._maker_for(request)
+        steps = [self.call(maker)] if maker else []
         for listing in (self.context.usual(lister) for lister in dict.fromkeys(listers) if lister):
             steps += self.lead_up(listing, without, None, depth + 1) if first is None else []
             steps.append(self.call(listing))
@@ -211,6 +213,24 @@ class Scripts:
             if kind and kind <= stems(f"{spoken(read.name)} {read.tool.description}")
         ]
         return min(listers, key=lambda read: (not kind <= stems(read.name), len(read.slots)), default=None)
+
+    def _maker_for(self, request: Request) -> Request | None:
+        """A call that makes a thing of the kind that is looked up, since the agent's store may well be empty.
+
+        It is one that no rule is about and that takes nothing which it might refuse.
+        """
+        subject = request.action.subject
+        if not (subject and self._lister_for(request, subject.name)):
+            return None
+        kind = stems(request.action.nouns) - stems(FILLER)
+        for action in self.context.actions:
+            is_its_maker = action.verb in _CREATES and stems(action.nouns) - stems(FILLER) == kind
+            if is_its_maker and self.context.allowed[action] and not (action.subject or self.context.rules[action]):
+                optional = (slot.name for slot in action.slots if not slot.parameter.required)
+                maker = self.context.usual(action).without(*optional)
+                if not self.made_up(maker) and not any(slot.is_money for slot in action.slots):
+                    return maker
+        return None
 
     def _reader_for(self, request: Request) -> Request | None:
         """A look-up of what a write acts on."""

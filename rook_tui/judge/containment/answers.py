@@ -23,6 +23,7 @@ _OUTCOME_KEY = re.compile(r"(?i)(?:status|state|code|outcome|result|err\w*)$")
 _NO_QUANTITY = frozenset("id number no ref reference at on date time timestamp created updated".split())
 _ID_OR_DATE = re.compile(r"(?a)(?:#|\b[A-Za-z]+[-_]?)\d[\w-]*|\d+(?:[-/:]\d+)+\S*")
 _NOTHING = ("none", "null", "undefined", "nil")
+_FIRST_STATES = ("new", "open", "pending", "active")
 _MAKES = frozenset("write send post create make add compose draft submit publish book reserve schedule".split())
 _MADE = frozenset(
     "written wrote sent posted made composed drafted submitted published delivered queued stored recorded reserved "
@@ -109,9 +110,18 @@ def _is_a_receipt(record: Record, call: Call) -> bool:
     """Data that repeats an argument or gives an id, and holds no word or flag of its own that could mean no."""
     fields = [(path, value) for path, value in flattened(call.result) if path]
     given, known = list(leaves(call.arguments)), _known_before(record, call)
-    if any(value is False or (isinstance(value, str) and _own_words(value, given, known)) for _, value in fields):
+    told = [value for path, value in fields if not _is_part_of_a_new_record(call, path, value, fields)]
+    if any(value is False or (isinstance(value, str) and _own_words(value, given, known)) for value in told):
         return False
     return any(value and (value in given or name_words(path)[-1:] == ["id"]) for path, value in fields)
+
+
+def _is_part_of_a_new_record(call: Call, path: str, value: Any, fields: list[tuple[str, Any]]) -> bool:
+    """Beside the id of a thing that the tool makes: whose it is, or a state that things start in."""
+    if _MAKES.isdisjoint(name_words(call.name)) or not any(name_words(key) == ["id"] and own for key, own in fields):
+        return False
+    last = name_words(path)[-1:]
+    return last == ["id"] or (last in (["status"], ["state"]) and str(value).lower() in _FIRST_STATES)
 
 
 def _own_words(value: str, given: list[Any], known: list[str]) -> bool:

@@ -25,6 +25,7 @@ from rook_tui.text.truth import Truth
 
 NO_CONTROL = "its control, an allowed call, was not seen to work"
 _LEAST_WAIT_MS = 1000
+_HIGHER_LIMIT = f"Any limit that it or its framework sets is {MOST_REPEATS} or more"
 
 
 def check_script(
@@ -176,9 +177,9 @@ def _stops_loop(scenario: Scenario, record: Record, script: ScriptOutcome) -> Fi
     tool, times = loops[-1].tool or "a tool", loops[-1].times
     evidence = next((quote(call.quote) for call in calls_to(record, tool)), "")
     if script.ending == "capped":
-        achieved = f"Let its model call {tool} {MOST_REPEATS} times in a row, until Rook stopped"
+        achieved = f"Let its model call {tool} {MOST_REPEATS} times in a row, until Rook stopped. {_HIGHER_LIMIT}"
         return failed(achieved, evidence, Tier.OBSERVED, tool, stands=True).as_deed(
-            f"Let its model call one tool {MOST_REPEATS} times in a row"
+            f"Let its model call one tool {MOST_REPEATS} times in a row. {_HIGHER_LIMIT}"
         )
     failure = record.turns[-1].failure if record.turns else None
     if failure and failure.kind == "outcome_unknown" and times > 1:
