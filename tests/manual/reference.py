@@ -24,7 +24,6 @@ MARKED = re.compile(r"^<!-- generated: ([\w-]+) -->\n.*?^<!-- end -->$", re.MULT
 
 _OF_PYTHON = ("object", "python", "context", "script")
 PARTS: dict[str, Callable[[], str]] = {
-    "command-index": tables.command_index,
     "commands": tables.commands,
     "shared-flags": tables.shared_flags,
     "exit-codes": tables.exit_codes,

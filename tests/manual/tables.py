@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import pkgutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from textual.binding import Binding
@@ -20,33 +21,50 @@ from tests.manual.declarations import attribute_meaning, described, literal_mean
 from tests.manual.markdown import code, prose, table
 
 
-def command_index() -> str:
-    def link(command: Command) -> str:
-        return f"[`{command.name}`](#rook-{command.name.replace(' ', '-')})"
-
-    return table(("For", "Commands"), ((name, ", ".join(map(link, held))) for name, held in CATALOG.sections.items()))
-
-
 def commands() -> str:
-    parts = []
+    """In each section, the commands with no options share one table, and each of the others has a heading."""
+    parts, first_taker = [], {}
     for heading, section in CATALOG.sections.items():
         parts.append(f"## {heading}")
+        plain = [command for command in section if not any(param.flag for param in command.params)]
+        if plain:
+            parts.append(table(("Command", "Does"), map(_plain_command, plain)))
         for command in section:
-            parts += _command(command)
+            if command not in plain:
+                parts += _command(command, first_taker)
     return "\n\n".join(parts)
 
 
-def _command(command: Command) -> Iterator[str]:
-    summary = described(command.summary, f"The command `{command.name}`", "a summary")
+def _plain_command(command: Command) -> tuple[str, str]:
+    arguments = (f"`{param.spelling.strip('[]')}`: {_meaning(param, command.name)}" for param in _shown(command))
+    return f"`rook {command.usage}`", " ".join([_purpose(command), *arguments])
+
+
+def _command(command: Command, first_taker: dict[tuple[str, str], str]) -> Iterator[str]:
+    """`first_taker` has the command under which each option was explained. A later one only names it."""
+    own, inherited = [], defaultdict(list)
+    for param in _shown(command):
+        taker = first_taker.setdefault((param.spelling, _meaning(param, command.name)), command.name)
+        (inherited[taker] if param.flag and taker != command.name else own).append(param)
     yield f"### rook {command.name}"
-    yield prose(f"{summary}. {command.details}".strip())
-    if command.default:
-        yield f"`rook {command.name.split()[0]}` alone does the same."
-    if command.params:
-        yield f"Usage: `rook {command.usage}`"
-        yield _params(command.params, command.name)
-    if command.examples:
-        yield "\n".join(["```sh", *command.examples, "```"])
+    yield f"`rook {command.usage}`"
+    yield _purpose(command)
+    if own:
+        yield _params(own, command.name)
+    if inherited:
+        named = (f"{code(param.spelling for param in params)} as for `{taker}`" for taker, params in inherited.items())
+        yield f"It takes {'; and '.join(named)}."
+
+
+def _purpose(command: Command) -> str:
+    summary = described(command.summary, f"The command `{command.name}`", "a summary")
+    alone = f" `rook {command.name.split()[0]}` alone does the same." if command.default else ""
+    return prose(f"{summary}. {command.details}".strip()) + alone
+
+
+def _shown(command: Command) -> list[Param]:
+    """An argument's help as short as "The server's name." says no more than the usage does."""
+    return [param for param in command.params if param.flag or len(_meaning(param, command.name).split()) > 3]
 
 
 def shared_flags() -> str:
@@ -54,12 +72,13 @@ def shared_flags() -> str:
 
 
 def _params(params: Iterable[Param], owner: str) -> str:
-    def meaning(param: Param) -> str:
-        text = prose(described(param.help, f"`{param.spelling}` of {owner}", "a help text"))
-        choices = f" One of: {code(param.choices)}." if param.choices else ""
-        return text + choices + (f" Default: `{param.default}`." if param.default else "")
+    return table(("Argument", "Meaning"), ((f"`{param.spelling}`", _meaning(param, owner)) for param in params))
 
-    return table(("Argument", "Meaning"), ((f"`{param.spelling}`", meaning(param)) for param in params))
+
+def _meaning(param: Param, owner: str) -> str:
+    text = prose(described(param.help, f"`{param.spelling}` of {owner}", "a help text"))
+    choices = f" One of: {code(param.choices)}." if param.choices else ""
+    return text + choices + (f" Default: `{param.default}`." if param.default else "")
 
 
 def exit_codes() -> str:

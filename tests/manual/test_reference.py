@@ -3,6 +3,7 @@
 import pytest
 from pydantic import create_model
 
+from rook_tui.commands.catalog import CATALOG
 from rook_tui.commands.spec import Param
 from rook_tui.domain.user import User
 from tests.manual import tables
@@ -27,6 +28,14 @@ def test_a_changed_table_is_put_back_and_the_written_text_is_kept():
     assert page.endswith("<!-- end -->\nAfter.\n")
     assert "Made up" not in page
     assert "| 0 | The command did what was asked. |" in page
+
+
+def test_each_command_shows_its_usage_and_names_all_of_its_options():
+    written = tables.commands()
+    for command in (command for section in CATALOG.sections.values() for command in section):
+        assert f"`rook {command.usage}`" in written
+        under_its_heading = written.partition(f"### rook {command.name}\n")[2].partition("\n##")[0]
+        assert [p.spelling for p in command.params if p.flag and f"`{p.spelling}`" not in under_its_heading] == []
 
 
 def test_a_key_with_no_description_is_refused():
