@@ -65,6 +65,9 @@ class Panes(ReportsErrors, Vertical):
     DEFAULT_CSS = """
     Panes { height: 1fr; }
     Panes > #top { height: 1fr; }
+    /* The panes cover these two, which Textual would paint under them in every frame. */
+    Panes #top, Panes #left { visibility: hidden; }
+    Panes Pane { visibility: visible; }
     Panes #left { width: 42%; max-width: 76; }
     Panes #evidence { width: 1fr; }
     Panes.single #left { width: 1fr; max-width: 100%; }
