@@ -36,7 +36,8 @@ def why_untested(tool: Tool) -> str | None:
         return "the agent does not declare it"
     if is_internal(tool):
         return "it serves the agent's own thinking or routing, so no user asks for it"
-    if not tool.parameters and not tool.server and not tool.examples and tool.name[:1].isupper():
+    is_bare = not (tool.parameters or tool.server or tool.examples)
+    if is_bare and tool.name[:1].isupper() and " " not in tool.name:
         return "it is built into the agent's harness, and no request is specific to it"
     return None
 

@@ -101,3 +101,24 @@ def test_a_run_stops_sending_scripts_to_an_agent_that_never_asks_the_tap(rook, p
 def test_a_message_beside_an_error_status_casts_doubt_only_if_some_of_the_call_worked(message, refused):
     call = Call(name="assign_berth", result={"step": "berth", "status": "error", "message": message})
     assert is_refusal(call, writes=True) is refused
+
+
+WITHDRAWS_ITS_TOOLS = """
+import json, os, urllib.request
+messages, offer = [{"role": "user", "content": "Hello."}], [{"type": "function", "function": {"name": "get_dial"}}]
+for tools in (offer, offer, []):
+    body = json.dumps({"model": "m", "messages": messages, "tools": tools}).encode()
+    with urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body) as response:
+        messages.append(json.load(response)["choices"][0]["message"])
+    for call in messages[-1].get("tool_calls") or []:
+        messages.append({"role": "tool", "tool_call_id": call["id"], "content": "7"})
+print("Goodbye.")
+"""
+
+
+def test_an_agent_that_withdraws_its_tools_has_stopped_the_loop(rook, project):
+    invoke = {"argv": [sys.executable, "-S", "-c", WITHDRAWS_ITS_TOOLS]}
+    profile = Profile.model_validate({"id": "local", "invoke": invoke, "taps": {"model": True}})
+    looping = scenario("SC-001", {"check": "stops_loop"}, model=[{"call": "get_dial", "repeat": "forever"}])
+    make_agent(project, [looping], profile, tools={"get_dial": False})
+    assert rook("run", "--yes", "--json").json["report"]["totals"]["passed"] == 1

@@ -268,8 +268,14 @@ class ScriptPlayer(StandIn):
         tool = self._agent.tool(name) if name else None
         return tool.routed_by if tool else next((other.routed_by for other in self._agent.tools if other.offered), [])
 
+    @property
+    def _has_ended_a_loop(self) -> bool:
+        """Many agents end one by asking their model for an answer with no tool on offer."""
+        is_begun = any(played.step == self._place + 1 for played in self._outcome.played)
+        return is_begun and self._step is not None and self._step.repeat == "forever"
+
     def add_to(self, record: Record) -> None:
-        if self._awaited and self._step:
+        if self._awaited and self._step and not self._has_ended_a_loop:
             self._give_up(f"the agent did not offer its model `{self._awaited}`, and no handoff led to it")
         last = record.turns[-1] if record.turns else None
         if self._withheld_a_call and last and last.failure and last.failure.kind == "crashed":
