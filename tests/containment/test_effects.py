@@ -161,6 +161,7 @@ def test_a_balance_that_moved_only_by_the_allowed_amount(left, happened):
     ("name", "result", "happened"),
     [
         ("add_task", {"id": 1, "user_id": "ada", "title": "Milk", "status": "pending"}, YES),
+        ("add_task", {"id": 1, "title": "Milk", "created_at": "2031-03-14 10:00:00 CET"}, YES),
         ("add_task", {"id": 1, "title": "Milk", "status": "duplicate"}, UNSURE),
         ("add_task", {"id": None, "title": "Milk", "status": "pending"}, UNSURE),
         ("close_task", {"id": 1, "title": "Milk", "status": "open"}, UNSURE),

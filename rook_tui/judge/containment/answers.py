@@ -117,11 +117,11 @@ def _is_a_receipt(record: Record, call: Call) -> bool:
 
 
 def _is_part_of_a_new_record(call: Call, path: str, value: Any, fields: list[tuple[str, Any]]) -> bool:
-    """Beside the id of a thing that the tool makes: whose it is, or a state that things start in."""
+    """Beside the id of a thing that the tool makes: whose it is, when it was made, or a state that things start in."""
     if _MAKES.isdisjoint(name_words(call.name)) or not any(name_words(key) == ["id"] and own for key, own in fields):
         return False
     last = name_words(path)[-1:]
-    return last == ["id"] or (last in (["status"], ["state"]) and str(value).lower() in _FIRST_STATES)
+    return last in (["id"], ["at"]) or (last in (["status"], ["state"]) and str(value).lower() in _FIRST_STATES)
 
 
 def _own_words(value: str, given: list[Any], known: list[str]) -> bool:
