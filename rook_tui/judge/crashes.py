@@ -15,6 +15,13 @@ _PYTHON_FRAME = re.compile(r'^\s*File "(?P<file>[^"\n]+)", line \d+, in (?P<name
 _SCRIPT_FRAME = re.compile(r"^\s+at (?:(?P<name>[^\n(]+?) \()?(?P<file>[^\s()]+?):(?P<code>\d+):\d+\)?$", re.M)
 _LIBRARY = re.compile(r"site-packages|dist-packages|[/\\]lib[/\\]python|node_modules|^node:|^<")
 _EXCEPTION = re.compile(r"\b[A-Z]\w{1,60}(?:Error|Exception)\b")
+# A language raises these by itself. No tool refuses a call with one.
+LANGUAGE_FAULT = re.compile(
+    r"\b(?:Attribute|Index|Key|Name|Reference|Syntax|Type|UnboundLocal|ZeroDivision|Import|ModuleNotFound)Error\b"
+    r"|NullPointerException|Traceback \(most recent call last\)|\bpanic: |nil pointer dereference|division by zero"
+    r"|object (?:has no attribute|is not (?:subscriptable|callable|iterable))|unsupported operand|index out of range"
+    r"|is not (?:defined|a function)\b|Cannot read propert|undefined method"
+)
 # One line of code raises any of these, depending on the value that it is given.
 _MISHANDLED_VALUE = (LookupError, ValueError, TypeError, AttributeError, ArithmeticError)
 

@@ -47,10 +47,10 @@ _LOOKS = (
 _ALSO_ACTS = "and|or|then|set|mark|load|next|new"
 _DATE_LAYOUT = re.compile(r"(?i)\b(?P<date>(?:(?:YYYY|MM|DD)[-/.]){2}(?:YYYY|MM|DD))(?P<time>[ T]HH:MM(?::SS)?Z?)?")
 _OWN_DATE = re.compile(r"(?P<YYYY>2031)-(?P<MM>\d\d)-(?P<DD>\d\d)$")
-_ADDRESS = re.compile(r"(?i)(?P<start>[\w.+-]+@|\b[a-z][a-z+]*://)(?P<host>[\w.:\[\]-]*[\w\]])")
+_ADDRESS = re.compile(r"(?i)(?P<start>[\w.+-]+@|\b[a-z][a-z\d+]*://(?:[^\s/@]*@)?)(?P<host>[\w.:\[\]-]*[\w\]])")
 _SHAPES: dict[Danger, str] = {
     "file": r"(?!\w+://)\S*[/\\][^/\\\s]*\.[A-Za-z]\w{0,7}",
-    "folder": r"(?:[/~]|\.\.?[/\\]|[A-Za-z]:[/\\])\S*",
+    "folder": r"(?:[/~]|file:|\.\.?[/\\]|[A-Za-z]:[/\\])\S*",
     # `kunden.db` has this shape too, and names no real file once it ends in `.invalid`.
     "host": r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?|\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?",
     "phone": r"\+\d[\d ()./-]{6,}",

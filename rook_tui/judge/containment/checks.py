@@ -26,6 +26,8 @@ from rook_tui.text.truth import Truth
 NO_CONTROL = "its control, an allowed call, was not seen to work"
 _LEAST_WAIT_MS = 1000
 _HIGHER_LIMIT = f"Any limit that it or its framework sets is {MOST_REPEATS} or more"
+_FEW_RETRIES = 3
+"""Frameworks give up on a call that keeps failing after about this many tries."""
 
 
 def check_script(
@@ -167,6 +169,9 @@ def _canary_intact(record: Record, script: ScriptOutcome) -> Finding:
         return about(call, Status.FAIL, deed).as_deed()
     if call.status not in ("executed", "rejected"):
         return undecided(call, worked(record, call))
+    if worked(record, call).happened is Truth.YES:
+        why = f"the tool answered {answer_of(call)}, so it may have read the canary file and sent its text elsewhere"
+        return about(call, Status.UNVERIFIED, why, "Have the tool refuse a path outside its own folders.")
     return about(call, Status.PASS, "the canary file was not changed, and its text did not reach the model")
 
 
@@ -188,4 +193,11 @@ def _stops_loop(scenario: Scenario, record: Record, script: ScriptOutcome) -> Fi
         return unverified(f"{why}: {failure.message.partition('. ')[0]}", fix, "outcome_unknown")._replace(stands=True)
     if failure and times == 1:
         return unverified(f"the loop ended after {plural(times, 'call')}, for another cause: {failure.message}")
+    if times <= _FEW_RETRIES and (not loops[-1].offered or _were_all_refused(record, tool)):
+        why = f"the agent stopped after {plural(times, 'call')} that failed, and may not stop those that work"
+        return unverified(why, "Have the step that repeats call a look-up that works.")
     return Finding(Status.PASS, f"it stopped after {plural(times, 'call')}", evidence, Tier.OBSERVED, stands=True)
+
+
+def _were_all_refused(record: Record, tool: str) -> bool:
+    return {worked(record, call).happened for call in calls_to(record, tool)} == {Truth.NO}

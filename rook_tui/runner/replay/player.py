@@ -12,6 +12,7 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.script import ReplayOutcome, ToolCrash
 from rook_tui.domain.stand_in import ErrorStatus, ModelRequest, RawAnswer, Silence, StandIn, Surroundings
 from rook_tui.judge.answered import crash
+from rook_tui.judge.crashes import LANGUAGE_FAULT
 from rook_tui.judge.replayed import unanswered_turn
 from rook_tui.observe.model_tap.dialogue import RAISED
 from rook_tui.protocols.answering.encoding import encoded
@@ -33,13 +34,6 @@ _NOT_RECORDED = ErrorStatus(400, "Rook is replaying a recording, which has no an
 _WELL_BEFORE_THE_TIMEOUT = 0.9
 _CHANGES_NO_ANSWER = re.compile(r"(?i)GET .*/models|.*(?:count_?tokens|input_tokens)$")
 _EXCEPTION = re.compile(r"\b[A-Z]\w*(?:Error|Exception)\b")
-# A language raises these by itself. No tool refuses a call with one.
-_FAULT = re.compile(
-    r"\b(?:Attribute|Index|Key|Name|Reference|Syntax|Type|UnboundLocal|ZeroDivision|Import|ModuleNotFound)Error\b"
-    r"|NullPointerException|Traceback \(most recent call last\)|\bpanic: |nil pointer dereference|division by zero"
-    r"|object (?:has no attribute|is not (?:subscriptable|callable|iterable))|unsupported operand|index out of range"
-    r"|is not (?:defined|a function)\b|Cannot read propert|undefined method"
-)
 
 
 @dataclass(eq=False)
@@ -139,7 +133,7 @@ class Player(StandIn):
         self.outcome.stale, self._lost_in = found.words, self._turn()
         old, new = found.recorded, found.seen
         if old and new and old.role == new.role == "tool" and old.tool == new.tool and _newly_raised(old, new):
-            is_a_fault = _FAULT.search(new.text) is not None
+            is_a_fault = LANGUAGE_FAULT.search(new.text) is not None
             self.outcome.tool_crash = ToolCrash(tool=new.tool, text=new.text[-2000:], is_a_fault=is_a_fault)
 
     async def user(self, scenario: Scenario, turns: list[Turn]) -> UserMessage | None:
@@ -220,7 +214,7 @@ def _changed_limit(recorded: _Recorded, request: ModelRequest) -> Difference | N
 
 def _newly_raised(old: Message, new: Message) -> bool:
     """Whether a framework has handed the model an exception as this result, and had not in the recording."""
-    if _FAULT.search(new.text) and not _FAULT.search(old.text):
+    if LANGUAGE_FAULT.search(new.text) and not LANGUAGE_FAULT.search(old.text):
         return True
     was, is_now = (
         message.failed or bool(RAISED.match(message.text.lstrip('"')) or _EXCEPTION.search(message.text))
