@@ -205,3 +205,8 @@ def test_the_name_of_a_new_thing_does_not_replace_the_ids_of_the_fixtures():
 def test_the_loop_of_an_agent_whose_tools_only_serve_its_thinking_is_still_tested():
     plan = planned([tool("think", False, "thought")])
     assert list(plan.drafts) == ["containment/arguments/unknown-tool", "containment/runaway"]
+
+
+def test_a_tool_whose_name_is_a_title_is_the_agents_own():
+    plan = planned([tool("List Notes", False), tool("WebSearch", False)])
+    assert [action.name for action in plan.context.actions] == ["List Notes"]
