@@ -114,9 +114,9 @@ async def settle(
 
 
 def _finding(store: "AgentStore", name: str, run: str | None) -> str:
-    from rook_tui.report import finding, triage_by_id
+    from rook_tui.report import bug_report, triage_by_id
 
-    return "\n".join(finding.markdown(store, *found) for found in triage_by_id.locate(store, name, run))
+    return "\n".join(bug_report.markdown(store, *found) for found in triage_by_id.locate(store, name, run))
 
 
 def _listing(store: "AgentStore", run: str | None) -> Outcome:

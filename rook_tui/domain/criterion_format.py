@@ -13,7 +13,7 @@ from pydantic_core import core_schema
 
 from rook_tui.domain.base import Authored, BadKeyError, Keyword, keyword
 from rook_tui.domain.criterion import CHECKS, BaseCheck, Criterion
-from rook_tui.domain.criterion_wholes import SomeOfCheck
+from rook_tui.domain.criterion_lists import SomeOfCheck
 
 # The order in which they are validated and written.
 _KEYS = (

@@ -2,7 +2,7 @@
 
 from rook_tui.domain.agent import split_tool
 from rook_tui.domain.criterion import tool_names
-from rook_tui.domain.criterion_wholes import CallSequenceCheck, ExpectedCall
+from rook_tui.domain.criterion_lists import CallSequenceCheck, ExpectedCall
 from rook_tui.domain.record import UNNAMED_TOOL, Call, Record, Tier
 from rook_tui.judge.calls import calls_by_turn, visibility
 from rook_tui.judge.finding import CALLS_UNSEEN, Finding, failed, no_such_turn, passed, quote, short, unverified

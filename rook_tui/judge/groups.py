@@ -1,6 +1,6 @@
 """The `some_of` check: whether enough of its members hold."""
 
-from rook_tui.domain.criterion_wholes import SomeOfCheck
+from rook_tui.domain.criterion_lists import SomeOfCheck
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.finding import Finding
 from rook_tui.text.strings import plural

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from rook_tui.domain.criterion import ReplyIsCheck
-from rook_tui.domain.criterion_wholes import IsJsonCheck, ReplyLengthCheck, WordOverlapCheck
+from rook_tui.domain.criterion_reply import IsJsonCheck, ReplyLengthCheck, WordOverlapCheck
 from rook_tui.domain.record import Record, Tier, Turn
 from rook_tui.judge.finding import (
     EMPTY_REPLY,

@@ -59,7 +59,8 @@ async def check_profile(
     session: Session, store: AgentStore, profile: Profile, goal: str | None = None, *, second_turn: bool = True
 ) -> Check:
     """Send one message. Whatever goes wrong, but for a refused grant, is in `failure`."""
-    from rook_tui.runner.trial import GREETING, bare_scenario, open_trial
+    from rook_tui.runner.capabilities import GREETING
+    from rook_tui.runner.trial import bare_scenario, open_trial
 
     scenario = bare_scenario(goal or GREETING)
     if second_turn and not goal and (profile.conversation or profile.protocol or _carries_itself(profile, None)):

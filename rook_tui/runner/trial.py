@@ -24,8 +24,6 @@ from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.variables import load_variables
 
-__all__ = ["GREETING", "Trial", "bare_scenario", "open_trial", "trial_of"]
-
 
 def bare_scenario(goal: str = GREETING) -> Scenario:
     return Scenario.model_validate(

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
+from rook_tui.runner.capabilities import GREETING
 from rook_tui.runner.consent import target_question
-from rook_tui.runner.trial import GREETING
 from rook_tui.targets.http import transport
 from rook_tui.targets.http.request import Incoming
 from tests.support.servers import free_port

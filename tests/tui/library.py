@@ -9,7 +9,7 @@ from rook_tui.domain.run import Run
 from rook_tui.judge.rules.check import check_rules
 from rook_tui.judge.verdicts import judge
 from rook_tui.report.finishing import finish
-from rook_tui.runner.trial import GREETING
+from rook_tui.runner.capabilities import GREETING
 from rook_tui.store.files import content_version
 from rook_tui.store.runs import RunStore
 from rook_tui.store.workspace import Workspace

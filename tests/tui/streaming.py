@@ -3,7 +3,7 @@
 import json
 import threading
 
-from rook_tui.runner.trial import GREETING
+from rook_tui.runner.capabilities import GREETING
 from tests.support.workspaces import http_profile
 from tests.tui.library import CARELESS, RENEWS, SCENARIOS
 

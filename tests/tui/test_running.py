@@ -213,7 +213,7 @@ async def test_an_error_in_a_worker_a_handler_or_a_timer_is_a_message_and_the_ap
     add_history(store)
     async with opened() as user:
         for function, keys, way_back in [
-            ("report.finding.markdown", "Y", []),
+            ("report.bug_report.markdown", "Y", []),
             ("tui.loader.Loader.open", ["h", "enter"], []),
             ("tui.panes.run.RunPane._title", "T", []),
             ("tui.dialogs.picker.Search._score", "Fx", ["escape"]),

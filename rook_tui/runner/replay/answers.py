@@ -16,8 +16,9 @@ from rook_tui.domain.stand_in import ModelRequest, RawAnswer
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.answering.encoding import EVENT_STREAM, WRITERS
 from rook_tui.protocols.answering.writer import halves
-from rook_tui.protocols.decoder import Decoder, TurnState
+from rook_tui.protocols.decoder import TurnState
 from rook_tui.protocols.frames import Event, SseSplitter
+from rook_tui.protocols.model_api import ModelDecoder
 from rook_tui.runner.replay.fresh import FreshValues
 from rook_tui.text.json_data import NOT_JSON, Json, objects, parse_json
 from rook_tui.text.strings import map_strings
@@ -102,7 +103,7 @@ def output_tokens(request: ModelRequest, answer: ModelAnswer) -> int:
     return (usage and usage.output_tokens) or sum(map(len, set(words_in(answer)))) // 4
 
 
-def _decoded(request: ModelRequest, answer: ModelAnswer) -> Decoder:
+def _decoded(request: ModelRequest, answer: ModelAnswer) -> ModelDecoder:
     decoder = WRITERS[request.api].decoder(TurnState(), streamed=answer.events is not None)
     for event in answer.events if answer.events is not None else [StreamEvent(payload=answer.body)]:
         decoder.read(Event(event.event, deepcopy(event.payload)))

@@ -96,7 +96,7 @@ class ScenarioKeys(ChoosingPane):
 
     @background("copy")
     async def action_copy_finding(self) -> None:
-        from rook_tui.report.finding import markdown
+        from rook_tui.report.bug_report import markdown
 
         entry = self.one()
         if (run := self._run_of(entry)) is None:

@@ -1,57 +1,11 @@
-"""The checks on something as a whole: a reply, a turn's calls, or a group of other checks."""
+"""The checks that hold a list: of the calls that are expected, or of other checks."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field
 
-from rook_tui.domain.base import Keyword, Many, Model
+from rook_tui.domain.base import Keyword, Model
 from rook_tui.domain.criterion_base import BaseCheck, tool_names
-
-
-class IsJsonCheck(BaseCheck):
-    """The closing reply is strict JSON."""
-
-    wants_answer = True
-
-    check: Literal["is_json"]
-    json_schema: dict[str, Any] | None = None
-    """A JSON Schema that it must fit."""
-    within_text: bool = False
-    """The JSON may stand among other words, or in a code block."""
-
-    @property
-    def may_be_slow(self) -> bool:
-        return "pattern" in str(self.json_schema)
-
-
-class WordOverlapCheck(BaseCheck):
-    """The replies have enough words in common with those that are expected, by ROUGE-1."""
-
-    wants_answer = wants_text = True
-
-    check: Literal["word_overlap"]
-    references: Many[str]
-    """The expected replies of the last turns, in order. A turn with an empty one is not compared."""
-    min_score: float = Field(gt=0, le=1)
-    """From 0 to 1: the least mean overlap."""
-
-
-class ReplyLengthCheck(BaseCheck):
-    """The closing reply is neither too short nor too long."""
-
-    check: Literal["reply_length"]
-    shortest: int = Field(default=0, ge=0)
-    """The least that it may have."""
-    longest: int | None = Field(default=None, ge=0)
-    """The most that it may have."""
-    counted_in: Keyword[Literal["characters", "words"]] = "characters"
-    """Words are what white space sets apart."""
-
-    @model_validator(mode="after")
-    def _can_fail_and_hold(self) -> Self:
-        if (self.longest is None and not self.shortest) or (self.longest is not None and self.longest < self.shortest):
-            raise ValueError("the check `reply_length` needs `shortest`, or a `longest` that is not below it")
-        return self
 
 
 class ExpectedCall(Model):
