@@ -127,7 +127,12 @@ def _script_reader() -> TypeAdapter[list[ScriptStep]]:
 
 
 def _script_or_note(value: Any) -> Any:
-    return _script_reader().validate_python(value) if is_meant_as_script(value) else value
+    if not is_meant_as_script(value):
+        return value
+    steps = _script_reader().validate_python(value)
+    for step in steps:
+        step.model_rebuild()  # Pydantic 2.12 cannot dump a deferred model that it finds in a field of type Any.
+    return steps
 
 
 ScriptOrNote = Annotated[Any, BeforeValidator(_script_or_note)]

@@ -1,5 +1,8 @@
 """A scenario's `model:` as it is read from a file."""
 
+import subprocess
+import sys
+
 import pytest
 
 from rook_tui.domain.script import CallStep, CutStep, RawArgumentsStep, SayStep, StatusStep
@@ -60,3 +63,12 @@ def test_a_mistake_in_a_step_is_a_broken_file(load, steps, named):
     problem = load(f"model: {steps}")
     assert named in problem
     assert "SC-001.yaml:4" in problem
+
+
+def test_a_scripts_steps_are_built_once_read_as_the_oldest_pydantic_needs_to_dump_them():
+    code = (
+        "from rook_tui.domain.scenario import Scenario\n"
+        "read = Scenario.model_validate({'id': 'a', 'goal': 'Hi', 'forbidden': 'x', 'model': [{'call': 'look'}]})\n"
+        "assert read.script[0].__pydantic_complete__\n"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)  # Here, another test may have built them.

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpx
 import httpx2
 import openai
 
@@ -21,6 +22,8 @@ from rook_tui.text.json_data import parse_json
 
 # Loading the certificates takes longer than all the rest of a request.
 _TLS = httpx2.create_ssl_context()
+# Version 2 of the SDK is built on httpx, and version 3 on httpx2.
+_NEVER_CONNECTED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx.ConnectError, httpx.ConnectTimeout)
 _STOPS = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}
 # Servers differ in what they take. Each entry is a part of the request, and how a server's refusal of it reads.
 _OPTIONAL = {
@@ -45,8 +48,8 @@ async def send(endpoint: Endpoint, body: dict[str, Any], meter: Meter, on_text: 
             if error.status_code not in (400, 422) or (part := next(parts, None)) is None:
                 raise _from_status(endpoint, error) from error
             refused.add(part)
-        except (openai.APIConnectionError, httpx2.HTTPError) as error:
-            meter.billable = not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+        except (openai.APIConnectionError, httpx2.HTTPError, httpx.HTTPError) as error:
+            meter.billable = not isinstance(error.__cause__, _NEVER_CONNECTED)
             raise errors.unreachable(endpoint, "broke off" if meter.billable else "cannot be reached") from error
         except openai.APIError as error:  # An error in the middle of a stream.
             raise errors.from_status(endpoint, 500, error.message) from error
