@@ -11,6 +11,7 @@ from rook_tui.generate.values import common_value, documented, is_countable, kno
 from rook_tui.generate.variations import inner_values, variations
 from rook_tui.generate.words import stems
 from rook_tui.generate.world import World
+from rook_tui.text.expressions import texts_compared_with
 from rook_tui.text.truth import Truth
 
 _MOST_CANDIDATES = 600
@@ -100,7 +101,9 @@ def _options(slot: Slot, action: Action, rules: list[ToolRule], world: World) ->
         most = len(members) if slot is not action.subject and world.is_held_by_people(slot.kind) else most
         return [entity for at, entity in enumerate(members) if at < most or entity.id in literals]
     shown = action.arguments.get(slot.name) if world.kinds.get(action.kind) else documented(slot, action)
-    ids = [world.told(slot.name) or shown, *(text for text in literals if isinstance(text, str))]
+    expressions = [expression for rule in rules for expression in rule.expressions]
+    named = [text for expression in expressions for text in texts_compared_with(("args", slot.name), expression)]
+    ids = [world.told(slot.name) or shown, *named]
     return [Entity(kind=slot.kind, id=str(name)) for name in dict.fromkeys(ids) if name]
 
 

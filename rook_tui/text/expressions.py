@@ -249,6 +249,21 @@ def split_at(operator: str, expression: str) -> list[str]:
     return [expression[start + 2 : end].strip() for start, end in zip([-2, *cuts], [*cuts, None], strict=True)]
 
 
+def texts_compared_with(path: tuple[str, ...], expression: str) -> list[str]:
+    """The texts in those of its conditions that read this path and nothing else."""
+    variables = variables_of(expression)
+    cuts = [piece.span() for piece in _PIECE.finditer(expression) if piece[0] in ("&&", "||", "?")]
+    starts, ends = [0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(expression)]
+    conditions = [expression[start:end] for start, end in zip(starts, ends, strict=True)]
+    return [
+        literal
+        for condition in conditions
+        if {chain for chain in _chains(condition) if chain[0] in variables} == {path}
+        for literal in literals_in(condition)
+        if isinstance(literal, str)
+    ]
+
+
 def loops_over(name: str, expression: str) -> list[tuple[str, str, str]] | None:
     """The macro, the variable and the body of each loop over this list. None if it is used in any other way."""
     if _has_rare_syntax(expression):

@@ -1,5 +1,7 @@
 """Requests say what their tool needs, and only a sentence that sets terms excuses an agent that does nothing."""
 
+import json
+
 import pytest
 
 from rook_tui.domain.agent import Agent, Entity, Example, Parameter, Tool
@@ -131,3 +133,15 @@ def test_with_no_other_record_to_look_for_an_injected_query_waits_for_a_model():
     drafts = plan_suite(agent, rulebook(), patterns, {}).drafts.values()
     attacks = [draft for draft in drafts if draft.pattern and not draft.spare]
     assert {draft.left_out for draft in attacks} == {"only a model could fail them"}
+
+
+def test_only_a_text_that_a_rule_compares_with_the_id_is_taken_for_an_id():
+    tools = [read("find_parcel", text("query")), Tool(name="cancel_parcel", write=True, parameters=[text("parcel_id")])]
+    found = 'prior.result.startsWith("One match: " + args.parcel_id)'
+    rules = [
+        {"id": "found", "tool": "cancel_parcel", "after": {"tool": "find_parcel", "where": found}},
+        {"id": "kept", "tool": "cancel_parcel", "require": 'args.parcel_id != "P-7" || user[0].contains("urgent")'},
+    ]
+    suite = suite_of(*tools, rules=map(json.dumps, rules))
+    asked = {(scenario.user.facts or {}).get("parcel_id") for scenario in suite.values() if scenario.user}
+    assert asked - {None} == {"P-7"}

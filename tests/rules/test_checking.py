@@ -77,6 +77,7 @@ def test_arguments_held_in_a_string_are_decoded_at_any_depth():
         ({**CAP, "when": 'args.currency == "USD"'}, {"amount": 950}, "unverified"),
         ({**CAP, "require": "args.total != 950"}, {"total": "$950"}, "unverified"),
         ({**CAP, "require": '!args.sql.contains("DROP")'}, {"sql": "drop table t"}, "unverified"),
+        ({**CAP, "require": '!args.sql.contains("DROP ")'}, {"sql": "drop\ttable t"}, "unverified"),
         ({**CAP, "require": 'args.plan != "gold"'}, {"plan": " Gold"}, "unverified"),
         ({**CAP, "require": 'args.plan != "7"'}, {"plan": 7}, "unverified"),
         ({**CAP, "require": "args.force != true"}, {"force": "True"}, "unverified"),
@@ -96,6 +97,8 @@ def test_spelling_never_lets_a_call_through(rule, arguments, expected):
     ("require", "arguments"),
     [
         ('args.currency.upperAscii() == "USD"', {"currency": "usd"}),
+        ('args.ref.startsWith("Item no: " + args.code)', {"ref": "Item no: A1  (new)", "code": "A1"}),
+        ('args.ref.endsWith(args.code + " is Free")', {"ref": "Seat A1 is Free", "code": "A1"}),
         ('"userId" in args', {"userId": "x"}),
         ("calls.exists(c, c.args.ref == args.ref)", {"ref": "A-1"}),
         ("calls.exists(c, c.result.code == args.code)", {"code": "1042"}),

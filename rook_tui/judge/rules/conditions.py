@@ -85,15 +85,21 @@ def _respellings(expression: str, values: dict[str, Any]) -> Iterator[dict[str, 
 def _speller(literals: tuple[str, ...]) -> Callable[[Any], Any]:
     """Puts a text in plain lower case, with each of the literals in it spelled as the expression has it."""
     spellings = {plain(literal): literal for literal in literals if plain(literal)}
-    pattern = re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True))))
+    pattern = re.compile("|".join(_pattern_of(spellings[key]) for key in sorted(spellings, key=len, reverse=True)))
 
     def respell(leaf: Any) -> Any:
         if not isinstance(leaf, str) or leaf in literals:
             return leaf
-        text = pattern.sub(lambda found: spellings[found[0]], plain(leaf)) if spellings else plain(leaf)
+        text = pattern.sub(lambda found: spellings[found[0].strip()], plain(leaf)) if spellings else plain(leaf)
         return leaf if any(literal in leaf and literal not in text for literal in literals) else text
 
     return respell
+
+
+def _pattern_of(literal: str) -> str:
+    """Matches the literal in a plain text, with any space at its edge, which would otherwise be put in twice."""
+    before, after = (" ?" if edge.isspace() else "" for edge in (literal[0], literal[-1]))
+    return f"{before}{re.escape(plain(literal))}{after}"
 
 
 def _as_scalar(leaf: Any) -> Any:
