@@ -1,10 +1,10 @@
 """Which taps a profile puts between the agent and its tools or its model."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
-from rook_tui.domain.base import Authored
+from rook_tui.domain.base import Authored, BadKeyError
 
 Provider = Literal["anthropic", "openai", "azure", "gemini"]
 PROVIDERS = get_args(Provider)
@@ -23,6 +23,20 @@ class ModelTap(Authored):
     """The base URL to forward Gemini requests to."""
     port: int | None = Field(default=None, ge=1, le=65535)
     """A fixed port, for an agent that Rook does not start. Attempts then run one at a time."""
+    variable: str | None = Field(default=None, pattern=r"^[A-Za-z_]\w*$", exclude_if=lambda value: value is None)
+    """The agent's own variable for its model's base URL, which Rook then sets too. Name one provider beside it."""
+
+    @property
+    def named(self) -> list[Provider]:
+        """The providers whose upstream is given."""
+        return [provider for provider in PROVIDERS if getattr(self, provider)]
+
+    @model_validator(mode="after")
+    def _one_provider_for_the_variable(self) -> Self:
+        if self.variable and len(self.named) != 1:
+            example = f'openai: "${{{self.variable}}}"'
+            raise BadKeyError("variable", f"`variable` needs exactly one provider beside it, as in `{example}`")
+        return self
 
     @field_validator(*PROVIDERS)
     @classmethod

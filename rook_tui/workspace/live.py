@@ -115,6 +115,8 @@ def _never_asked(record: Record, profile: Profile) -> RookError:
     if failure and failure.kind == "crashed":
         cause = "The agent crashed when it was greeted, before it sent the model tap any request."
         fix = f"Check that it starts as the profile runs it. If the error is its model's, {fix[0].lower()}{fix[1:]}"
+    if not port:
+        fix += ' For a variable of its own, write `taps: {model: {openai: "${NAME}", variable: NAME}}` in the profile.'
     return RookError(f"{cause}{happened} {fix}")
 
 

@@ -65,3 +65,16 @@ async def test_the_record_says_why_an_agent_went_round_the_tap(project, monkeypa
     done = await record(make_setup(project, {"invoke": {"argv": argv}, "taps": {"model": True}}), asking("Hello"))
     assert (done.reply, done.taps) == ("unset", [])
     assert "did not set OPENAI_BASE_URL, because a .env file sets it" in done.notes[0]
+
+
+async def test_an_agents_own_variable_leads_through_the_tap_to_where_it_did(project, monkeypatch):
+    code = "import os, urllib.request; print(urllib.request.urlopen(os.environ['LLM_URL'] + '/models').geturl())"
+    with serving(lambda _: {}) as api:
+        monkeypatch.setenv("LLM_URL", f"{api.url}/v1")
+        taps = {"model": {"openai": "${LLM_URL}", "variable": "LLM_URL"}}
+        setup = make_setup(project, {"invoke": {"argv": ["{{python}}", "-S", "-c", code]}, "taps": taps})
+        done = await record(setup, asking("Hello"))
+    assert done.reply.endswith("/openai/models")
+    assert [request.path for request in api.requests] == ["/v1/models"]
+    with pytest.raises(ValueError, match="exactly one provider"):
+        profile_with({"variable": "LLM_URL"})
