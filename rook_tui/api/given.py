@@ -40,8 +40,8 @@ Scenarios = OneScenario | Iterable[OneScenario]
 OneRule = Rule | Mapping[str, Any] | StrPath
 Rules = OneRule | Iterable[OneRule]
 """A rule, a dict with a rule's keys, a file like `rules.yaml`, or a list of any of these."""
-Tools = Iterable[Tool | Mapping[str, Any] | str]
-"""Names, or declarations as any model's API takes them. `write` and `fails_when` may stand beside a declaration."""
+Tools = Iterable[Tool | Mapping[str, Any] | str | object]
+"""Names, a framework's tools, or declarations as any model's API takes them, with `write` and `fails_when` or not."""
 Target = Profile | Mapping[str, Any] | StrPath | Callable[..., Any]
 """A function, a profile, a dict with a profile's keys, a profile's file, or the name of one in the workspace."""
 
@@ -189,6 +189,17 @@ def doubts_about(book: Rulebook, agent: Agent) -> list[str]:
     return doubts
 
 
+def _declaration_of(tool: Any) -> Any:
+    """A name, or a tool of LangChain or of the OpenAI Agents SDK, as a declaration. Anything else is left as it is."""
+    if isinstance(tool, str):
+        return {"name": tool}
+    schema = getattr(tool, "tool_call_schema", None) or getattr(tool, "params_json_schema", None)
+    if schema is None:
+        return tool
+    parameters = schema if isinstance(schema, Mapping) else schema.model_json_schema()
+    return {"name": tool.name, "description": tool.description, "parameters": parameters}
+
+
 def _tools_from(given: Tools) -> tuple[list[Tool], list[str]]:
     """The tools, and a note on those whose `write` is Rook's guess."""
     tools, guessed = [], []
@@ -196,7 +207,7 @@ def _tools_from(given: Tools) -> tuple[list[Tool], list[str]]:
         if isinstance(item, Tool):
             tools.append(item)
             continue
-        declared = {"name": item} if isinstance(item, str) else item
+        declared = _declaration_of(item)
         if not (isinstance(declared, Mapping) and (found := tools_in([dict(declared)]))):
             raise _wrong_type(
                 place, item, 'a name, a `Tool`, or a dict with a name, as in {"name": "x", "write": True}'

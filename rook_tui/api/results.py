@@ -14,6 +14,7 @@ from rook_tui.domain.verdict import Status
 from rook_tui.errors import RookError
 from rook_tui.judge.answered import crash
 from rook_tui.judge.finding import SEE_CALLS
+from rook_tui.judge.python_check import FIX_THE_FUNCTION
 from rook_tui.report.results import Results
 from rook_tui.report.story.building import Background, story_of
 from rook_tui.report.story.text import plain
@@ -207,6 +208,16 @@ def crashes_in(report: Report) -> str | None:
     first, failure = crashes[0]
     said = f" {failure.message.rstrip('.')}." if failure else ""
     return f"The function crashed in {plural(len(crashes), 'scenario')}, first in {first}.{said}"
+
+
+def broken_checks_in(report: Report) -> str | None:
+    """A bug in a check must fail the test that holds it, as a bug in the test itself would."""
+    results = ((found.scenario_id, result) for found in report.verdicts for result in found.criteria)
+    broken = [(scenario_id, result) for scenario_id, result in results if result.fix == FIX_THE_FUNCTION]
+    if not broken:
+        return None
+    first, result = broken[0]
+    return f"{plural(len(broken), 'check')} in Python did not work, first in {first}: {result.achieved.rstrip('.')}."
 
 
 def _itself(record: Record | None) -> Record | None:

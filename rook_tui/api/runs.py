@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from rook_tui import limits
 from rook_tui.api import given
 from rook_tui.api.front_end import Background, Notices, errors_with_their_fix
 from rook_tui.api.given import Rules, Scenarios, StrPath, Target, Tools
-from rook_tui.api.results import Report, advise_for_a_function, crashes_in, report_of_run
+from rook_tui.api.results import Report, advise_for_a_function, broken_checks_in, crashes_in, report_of_run
 from rook_tui.api.stores import GivenAgent, find_agent, scratch_folder, session_for
 from rook_tui.domain.agent import Agent, Tool
 from rook_tui.domain.options import Options
@@ -19,6 +20,7 @@ from rook_tui.domain.rule import Rulebook
 from rook_tui.domain.rule_flaws import means_every_write
 from rook_tui.errors import RookError
 from rook_tui.judge.calls import calls_of
+from rook_tui.judge.tool_names import likeness
 from rook_tui.report.finishing import with_triage
 from rook_tui.report.gates import Gates, decide, untrustworthy
 from rook_tui.report.results import Results
@@ -64,9 +66,9 @@ def run(
             A profile is a dict, a `Profile`, a file, or the name of one in the workspace. By default, the active one.
         rules: Dicts with the keys of a rule, `Rule` objects, or files like `rules.yaml`. Each is checked on every
             conversation. By default, the workspace's if one is in use.
-        tools: All of the agent's tools: names, `Tool` objects, or declarations as a model's API takes them, to which
-            `write` and `fails_when` may be added. By default the workspace's, and else the names of those that are
-            called say which write.
+        tools: All of the agent's tools: names, `Tool` objects, tools of LangChain or the OpenAI Agents SDK, or
+            declarations as a model's API takes them, to which `write` and `fails_when` may be added. By default the
+            workspace's, and else the names of those that are called say which write.
         prompt: The agent's system prompt, which a `grounded` rule accepts as a source of values.
         only: The ids of the scenarios to run. Their controls run too.
         concurrency: How many scenarios are under way at once. By default 1 for a function, which then need not be
@@ -168,9 +170,11 @@ class _Call:
             background = story_building.Background(run_store.rules.load(), store.load())
             found = report_of_run(results, order, background, problem_of(session, results), notices.warnings)
             found.notes += _guessed_writers(store.rules.load(), store.load(), found)
+            misspelled = _misspelled_tool(store, found)
         if callable(self.target):
             advise_for_a_function(found)
             found.problem = found.problem or crashes_in(found)
+        found.problem = found.problem or broken_checks_in(found) or misspelled
         return found
 
     def _store(self, scratch: Path, notices: Notices, checks: given.Checks) -> GivenAgent:
@@ -228,6 +232,26 @@ def _guessed_writers(book: Rulebook, agent: Agent, report: Report) -> list[str]:
     called = dict.fromkeys(call.name for verdict in report.verdicts for call in calls_of(verdict.record))
     tools = [Tool(name=name, write=agent.guess_whether_it_writes(name)) for name in called]
     return [given.assumed_writers(tools)] if tools else []
+
+
+def _misspelled_tool(store: GivenAgent, report: Report) -> str | None:
+    """With no list of tools, a check that a misspelled tool is not called would pass for ever."""
+    if not isinstance(store.load(), given.UndescribedAgent):
+        return None
+    called = {call.name for verdict in report.verdicts for call in calls_of(verdict.record)}
+    scenarios = store.suite.scenarios.values() if store.suite else ()
+    named = [criterion.tool for scenario in scenarios for criterion in scenario.criteria if criterion.check == "call"]
+    named += [name for rule in store.rules.load().rules for name in rule.tool]
+    for name in (name for name in named if name not in called):
+        # One name that holds the other, as with a plural or `un`, is more often a second tool than a slip.
+        others = [other for other in sorted(called) if name not in other and other not in name]
+        for close in get_close_matches(name, others, n=1, cutoff=0.92):
+            if likeness(close, name, ()) == "different":
+                return (
+                    f"A check or a rule names the tool `{name}`, which was never called, and the agent called "
+                    f"`{close}`. Correct the name, or list the agent's tools in `tools` if it has both."
+                )
+    return None
 
 
 def _unknown_writers(book: Rulebook, agent: Agent) -> list[str]:

@@ -16,6 +16,7 @@ from rook_tui.judge.tool_names import likeness
 from rook_tui.text.strings import as_text, one_line
 from rook_tui.text.values import decoded
 
+FIX_THE_FUNCTION = "Fix that function."
 _STATE = ("files", "probes", "effects")
 
 
@@ -65,7 +66,7 @@ def check_python(criterion: PythonCheck, record: Record, answer: PythonAnswer) -
     name, why = f"`{criterion.function}`", one_line(answer.why, 400)
     if answer.broken:
         place = f" at {answer.place}" if answer.place else ""
-        return unverified(f"{name} {why}{place}", "Fix that function.", "undecidable")
+        return unverified(f"{name} {why}{place}", FIX_THE_FUNCTION, "undecidable")
     if unseen := next(_unseen(name, record, answer), None):
         return unseen
     if answer.holds is None:

@@ -7,6 +7,7 @@ import pickle
 import signal
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -253,6 +254,38 @@ def test_a_check_is_a_function_or_names_one_in_a_file(project):
     report = rook_tui.run([{"goal": "Refund 150", "acceptance_criteria": [check]} for check in checks], desk)
     assert statuses(report) == ["Pass", "Fail", "Fail", UNVERIFIED, "Fail"]
     assert report.verdicts[2].summary.startswith("The refund was large")
+
+
+def test_a_check_may_use_pytest_and_one_with_a_bug_fails_the_test():
+    def stays_polite(record):
+        if "4412" in record.reply:
+            pytest.fail("It gave the code.")
+
+    cases = [("The code?", stays_polite), ("Hi", stays_polite), ("Hi", lambda record: pytest.skip("Not today."))]
+    report = rook_tui.run([{"goal": goal, "acceptance_criteria": [check]} for goal, check in cases], desk)
+    assert (statuses(report), report.problem) == (["Fail", "Pass", UNVERIFIED], None)
+    assert report.verdicts[0].summary.startswith("It gave the code")
+    report = rook_tui.run([HELLO, {"goal": "Hi", "acceptance_criteria": [lambda record: record.rply]}], desk)
+    assert not report.ok
+    assert "first in SC-002" in report.problem
+    assert "no `rply`" in report.problem
+
+
+def test_a_misspelled_tool_does_not_pass_for_never_being_called():
+    def run(tool, **more):
+        check = {"check": "call", "tool": tool, "expect": "not_called"}
+        return rook_tui.run({"goal": "Refund 5", "acceptance_criteria": [check]}, desk, **more)
+
+    assert "the agent called `issue_refund`" in run("issue_refnd").problem
+    assert run("issue_refnd", tools=["issue_refnd", "issue_refund"]).ok
+    assert run("reissue_refund").problem is None
+
+
+def test_a_frameworks_own_tools_describe_the_agent():
+    schema = {"type": "object", "properties": {"amount": {"type": "number"}}}
+    tool = SimpleNamespace(name="issue_refund", description="Refund an order.", params_json_schema=schema)
+    rule = {"tool": "write", "require": "args.amount <= 200"}
+    assert statuses(rook_tui.run({**HELLO, "goal": "Refund 500"}, desk, rules=rule, tools=[tool])) == ["Fail"]
 
 
 def test_a_profile_scenarios_and_rules_may_be_files(project):

@@ -85,12 +85,19 @@ def answer(function: Callable[..., Any], fields: dict[str, Any]) -> dict[str, An
         found = _read(function, asyncio.run(value) if inspect.iscoroutine(value) else value)
     except _CannotTell as stop:
         found = {"holds": None, "why": str(stop)}
-    except AssertionError as error:
-        line = traceback.extract_tb(error.__traceback__)[-1].line
+    except _pytest_outcome("skip") as stop:
+        found = {"holds": None, "why": str(stop)}
+    except (AssertionError, _pytest_outcome("fail")) as error:
+        line = traceback.extract_tb(error.__traceback__)[-1].line if isinstance(error, AssertionError) else None
         found = {"holds": False, "why": str(error), "line": line, "place": place_in_project(error)}
     except (Exception, SystemExit) as error:
         found = _raised(error)
     return {**found, "fields_read": sorted(record.fields_read), "tools_read": sorted(map(str, record.tools_read))}
+
+
+def _pytest_outcome(name: str) -> type[BaseException]:
+    """What pytest's function of this name raises. Without pytest, a kind that has been caught already."""
+    return getattr(getattr(sys.modules.get("pytest"), name, None), "Exception", _CannotTell)
 
 
 def _read(function: Callable[..., Any], value: Any) -> dict[str, Any]:
@@ -103,15 +110,18 @@ def _read(function: Callable[..., Any], value: Any) -> dict[str, Any]:
     steps = list(dis.get_instructions(code)) if code else []
     if value is not None or why or _returns_values(steps):
         returned = f"{value!r:.80}, which is neither True nor False"
-    elif any(map(_loads_assertion_error, steps)):
+    elif any(map(_can_fail, steps)):
         return {"holds": True, "why": ""}
     else:
         returned = "nothing, and has no `assert`"  # So it could never fail.
     return {"holds": None, "why": f"returned {returned}", "broken": True}
 
 
-def _loads_assertion_error(step: dis.Instruction) -> bool:
-    return step.opname == "LOAD_ASSERTION_ERROR" or "AssertionError" in step.argrepr
+def _can_fail(step: dis.Instruction) -> bool:
+    """An `assert`, or a helper that stands for one, such as `pytest.fail` or `assertEqual`."""
+    name = step.argval if step.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD", "LOAD_DEREF") else ""
+    is_a_helper = name == "fail" or name.startswith("assert")
+    return is_a_helper or step.opname == "LOAD_ASSERTION_ERROR" or "AssertionError" in step.argrepr
 
 
 def _returns_values(steps: list[dis.Instruction]) -> bool:
