@@ -175,7 +175,7 @@ class Scenario(Authored):
             needs = "a scenario needs at least one entry in `acceptance_criteria`, `calls` or `forbidden`"
             if unknown := list(self.model_extra or ()):
                 raise BadKeyError(unknown[0], f"{needs}; Rook does not read `{'`, `'.join(unknown[:5])}`")
-            raise ValueError(needs)
+            raise ValueError(f"{needs}; to leave the rest to the rules, give it the check `no_crash`")
         if any(not value.strip() for value in self.forbidden):
             raise BadKeyError("forbidden", "`forbidden` holds an empty value, which every reply would hit")
         if class_of(self.category) != self.class_:

@@ -56,10 +56,12 @@ _SENTENCES: dict[Step, str] = {
     Step.GIVE_HEADER: "Write it as --header 'Name: value'.",
     Step.GIVE_MODEL_SETTING: "Give a model's name, `--provider P`, `--base-url URL` or `--max-tokens N`.",
     Step.GIVE_PROFILE_SOURCE: (
-        "Give `--from FILE` (a curl or a profile's YAML), `--command CMD`, `--url URL` or `--mcp SERVER.TOOL`."
+        "Give `--from FILE` (a curl or a profile's YAML), `--object MODULE:NAME`, `--command CMD`, `--url URL` or "
+        "`--mcp SERVER.TOOL`."
     ),
     Step.GIVE_PROFILE_SOURCE_OR_DRAFT: (
-        "Give `--from FILE` (a curl or a profile's YAML), `--command CMD`, `--url URL` or `--mcp SERVER.TOOL`."
+        "Give `--from FILE` (a curl or a profile's YAML), `--object MODULE:NAME`, `--command CMD`, `--url URL` or "
+        "`--mcp SERVER.TOOL`."
         " Or pass `--draft` for the way that its source shows."
     ),
     Step.GIVE_REMOTE: "Add one, or run `{rook}sync --remote NAME|URL`.",

@@ -68,7 +68,7 @@ def _roles(function: Any, has_context: bool) -> list[tuple[inspect.Parameter, st
             raise SetupError(
                 f"Rook has no value for the function's parameter `{parameter.name}`. It can give `message`, "
                 "`messages`, `history`, `session_id`, `attachments` and, if the profile has one, `context`. "
-                "Give any other a default."
+                "Give any other a default. If it builds the agent, name a function with no parameters that calls it."
             )
     return [(parameter, role) for role, parameter in found.items()]
 
