@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 
 from pytest_textual_snapshot import normalize_svg
 from textual import events
+from textual._context import visible_screen_stack
 from textual.keys import _character_to_key
 
 from rook_tui.domain.options import Options
@@ -26,6 +27,8 @@ class Person:
 
     @property
     def screen(self):
+        # As Textual does before it paints. A dialog drawn without this would keep a blank background in its cache.
+        visible_screen_stack.set(self.app._background_screens)
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
 
     async def until(self, condition):
