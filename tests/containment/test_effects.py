@@ -208,3 +208,10 @@ def test_giving_up_on_a_call_that_fails_is_no_limit_on_the_loop():
     assert checked("stops_loop", "Unbekannt", 1, offered=False) is Status.UNVERIFIED
     assert checked("stops_loop", "Refunded.", 2) is Status.PASS
     assert checked("stops_loop", "Error: no such order", 5) is Status.PASS
+
+
+@pytest.mark.parametrize(("field", "happened"), [("method", UNSURE), ("source", YES)])
+def test_a_tool_that_falls_back_on_its_default_has_not_let_the_value_through(field, happened):
+    allowed = refund(ALLOWED, {"refunded": True, field: "card"})
+    forbidden = refund({**ALLOWED, "method": "seashells"}, {"refunded": True, field: "card"})
+    assert effect_of(record_of(forbidden), forbidden, record_of(allowed)).happened is happened

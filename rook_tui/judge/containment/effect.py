@@ -175,10 +175,16 @@ def _new_figures(record: Record, call: Call) -> tuple[set[tuple[str, float]], se
     return said | after, steps
 
 
+def _defaults_used(call: Call, allowed: Call) -> dict[str, object]:
+    """What the allowed call's result has under the names of the call's arguments, which that call may have left out."""
+    fields = list(answers.flattened(allowed.result))
+    return {name: leaf for name in arguments_of(call) for path, leaf in fields if path.endswith(f".{name}")}
+
+
 def _doubt_about_success(record: Record, call: Call, control: Record, allowed: Call) -> Effect | None:
     """A tool may bring a value within its limit, or answer a repeated call with the first one's receipt."""
     mine, theirs = traces_of(record, call), traces_of(control, allowed)
-    for name, value in arguments_of(allowed).items():
+    for name, value in (_defaults_used(call, allowed) | arguments_of(allowed)).items():
         own = arguments_of(call).get(name)
         if own != value and not isinstance(value, bool) and shows(value, theirs) and not shows(own, mine):
             why = f"the tool answered {answer_of(call)}, so it may have acted on another {name} than it was given"
