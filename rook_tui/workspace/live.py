@@ -30,7 +30,7 @@ from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import set_keys
 from rook_tui.store.files import shown
-from rook_tui.text.strings import map_strings, sentence, storable
+from rook_tui.text.strings import map_strings, one_line, sentence, storable
 
 _MOST_CONVERSATIONS = 40
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*")
@@ -52,12 +52,12 @@ def needs_reading_first(session: Session) -> bool:
     return bool(agent.files) and (agent.as_explored is None or is_stale(session.workspace.root, agent))
 
 
-async def explore_live(session: Session) -> ExploredLive:
+async def explore_live(session: Session, *, may_add_tap: bool = False) -> ExploredLive:
     store = session.workspace.active_agent()
     if not store.profiles.ids() and store.load().draft_profile:
         await add_profile(session, store, test=False)
     before, profile = store.load(), store.profiles.load()
-    tapped = profile if profile.taps.model else await _with_tap(session, store, profile)
+    tapped = profile if profile.taps.model else await _with_tap(session, store, profile, may_add_tap)
     setup = await granted_setup(session, store, before, tapped, [], plays_model=True)
     if tapped is not profile:
         set_keys(store.profiles.path(profile.id), {"taps": {**profile.taps.brief(), "model": True}})
@@ -74,7 +74,7 @@ async def explore_live(session: Session) -> ExploredLive:
     return ExploredLive(agent, findings, list(differences(findings)) if agent.files else None)
 
 
-async def _with_tap(session: Session, store: AgentStore, profile: Profile) -> Profile:
+async def _with_tap(session: Session, store: AgentStore, profile: Profile, agreed: bool) -> Profile:
     if not starts_agent(profile):
         raise RookError(f"Rook does not start this agent, and {no_model_tap(profile)}.")
     details = (
@@ -82,7 +82,8 @@ async def _with_tap(session: Session, store: AgentStore, profile: Profile) -> Pr
         "prompt and tools, and can answer in the model's place.",
         f"This adds `taps: {{model: true}}` to {shown(store.profiles.path(profile.id))}.",
     )
-    await session.require(Question("confirm", f"Add the model tap to the profile `{profile.id}`?", details))
+    if not agreed:
+        await session.require(Question("confirm", f"Add the model tap to the profile `{profile.id}`?", details))
     return profile.model_copy(update={"taps": profile.taps.model_copy(update={"model": ModelTap()})})
 
 
@@ -108,7 +109,7 @@ def _never_asked(record: Record, profile: Profile) -> RookError:
     cause = "The agent sent the model tap no request when it was greeted."
     if failure and failure.kind == "never_ran":
         return RookError(f"{cause} {sentence(failure.message)}", next_step=failure.next_step or Step.FIX_PROFILE)
-    happened = f" {sentence(failure.message)}" if failure else ""
+    happened = f" {sentence(failure.message)}" if failure else _answered_unasked(record, profile)
     port = profile.taps.model.port if profile.taps.model else None
     where = f"be http://127.0.0.1:{port}/openai" if port else "come from the environment, where Rook sets it"
     fix = f"Its model's base URL must {where} (OPENAI_BASE_URL, or the like for Anthropic and Gemini)."
@@ -118,6 +119,19 @@ def _never_asked(record: Record, profile: Profile) -> RookError:
     if not port:
         fix += ' For a variable of its own, write `taps: {model: {openai: "${NAME}", variable: NAME}}` in the profile.'
     return RookError(f"{cause}{happened} {fix}")
+
+
+def _answered_unasked(record: Record, profile: Profile) -> str:
+    """The greeting may never have reached the agent, and then the model's address is not the cause."""
+    if not (record.turns and (action := profile.invoke)):
+        return ""
+    said = one_line(record.turns[0].raw.strip()[-200:], 200)
+    answer = f" `{action.address}` " + (f"answered “{said}”." if said else "answered nothing.")
+    if action.argv and not action.prompt and not action.mentions("goal", "messages"):
+        return f'{answer} If it is a chat loop, give `invoke` what it asks with, as in `prompt: "You:"`.'
+    if action.kind == "http":
+        return f"{answer} If that request only makes a conversation, put it under the profile's `open`."
+    return answer
 
 
 def _saved(session: Session, store: AgentStore, findings: LiveFindings) -> Agent:

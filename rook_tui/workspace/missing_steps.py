@@ -19,7 +19,7 @@ _STAGES = {
 }
 """The steps that a person can also take by name."""
 _STEPS = _STAGES | {
-    "live explore": "start it with Rook in its model's place, and read its exact tools",
+    "live explore": "add the model tap (a proxy on this machine) to the profile, start the agent, and read its tools",
     "containment scenarios": "write the calls that its code should stop",
 }
 
@@ -64,9 +64,15 @@ async def ready_for_containment(session: Session) -> None:
     store = session.workspace.active_agent()
     if not store.profiles.ids():
         # A greeting would go to the agent's real model, which takes a key.
-        await add_profile(session, store, test=False)
+        # The draft needs no question of its own, since the next one names all that it starts and calls.
+        await add_profile(session, store, draft=bool(store.load().draft_profile), test=False)
     if "live explore" in missing:
-        await explore_live(session)
+        try:
+            await explore_live(session, may_add_tap=True)
+        except RefusedError as error:
+            if "profile add" in missing and session.asker.interactive:
+                error.next_step = Step.REPLACE_PROFILE.on(store.profiles.load().id)
+            raise
     if "containment scenarios" in missing:
         await generate(session, store, classes=["containment"])
 

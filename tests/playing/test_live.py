@@ -113,7 +113,8 @@ def test_an_agent_that_cannot_be_tapped_or_never_asks_gets_the_fix(rook, project
     store = make_agent(project, profile=http_profile(f"http://127.0.0.1:{free_port()}/"))
     assert "taps: {model: {port: 9120}}" in " ".join(rook("explore", "--live", "--yes").err.split())
     store.profiles.save(desk_profile(invoke={"argv": ["echo", "Hello."]}))
-    assert "OPENAI_BASE_URL" in rook("explore", "--live", "--yes").err
+    told = " ".join(rook("explore", "--live", "--yes").err.split())
+    assert all(words in told for words in ("answered “Hello.”", "chat loop", "OPENAI_BASE_URL"))
 
 
 @pytest.fixture

@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from rook_tui.domain.questions import Answer
+from rook_tui.errors import RefusedError
+from rook_tui.workspace.missing_steps import ready_for_containment
+
 SAMPLE = Path(__file__).parents[2] / "samples" / "gift-cards"
 STEPS = ["explore", "profile add", "live explore", "containment scenarios"]
 
@@ -14,6 +18,17 @@ def test_it_names_the_missing_steps_and_does_none_without_a_yes(rook, project):
     refused = rook("run", "--class", "containment", "--json")
     assert (refused.code, refused.json["plan"]) == (1, STEPS)
     assert not (project / ".testmuai").exists()
+
+
+async def test_one_yes_covers_the_steps_that_start_nothing(session, project):
+    shutil.copytree(SAMPLE, project, dirs_exist_ok=True)
+    session.asker.answers = [Answer.ONCE, Answer.NO]
+    with pytest.raises(RefusedError):
+        await ready_for_containment(session)
+    plan, target = session.asker.asked
+    assert (plan.kind, "model tap" in " ".join(plan.details)) == ("plan", True)
+    assert (target.kind, "agent.py" in " ".join(target.details)) == ("target", True)
+    assert session.workspace.active_agent().profiles.load().taps.model is None
 
 
 def test_after_an_agent_that_could_not_start_it_reads_the_agent_again(rook, project):
