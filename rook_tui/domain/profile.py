@@ -101,6 +101,8 @@ class Action(Authored):
     """The command and its arguments. No shell reads them."""
     chat: bool = False
     """The command is a chat loop that reads a line at a time, so each message is typed as one line."""
+    prompt: str | None = None
+    """What a chat loop prints when it asks for a line, such as `You:`. The reply is what comes between two of them."""
     cwd: str = "."
     """The folder to run in, from the workspace's root."""
     env: dict[str, Text] = Field(default_factory=dict)
@@ -333,6 +335,8 @@ class Profile(Authored):
     """A command that prints the value of `{{token}}`. It runs once for a run, and again after a 401."""
     serve: Serve | None = None
     """How Rook starts the agent's server."""
+    open: Action | None = None
+    """A request, a command or an MCP call that makes each conversation. The id in its answer is `{{conversation}}`."""
     invoke: Action | None = None
     """How one message is sent. It is required, unless there is an `execute` hook."""
     poll: Poll | None = None
@@ -396,6 +400,8 @@ class Profile(Authored):
         self.kind = self.invoke.kind if self.invoke else "hooks"
         if any(action.kind in ("websocket", "python") for action in (self.reset, *self.probes.values()) if action):
             raise ValueError("a reset or a probe is an HTTP request, a command or an MCP call")
+        if self.open and self.open.kind in ("websocket", "python"):
+            raise ValueError("`open` is an HTTP request, a command or an MCP call")
         if self.poll and {self.kind, self.poll.invoke.kind} != {"http"}:
             raise ValueError("`poll` is for HTTP: both `invoke` and `poll.invoke` need a `url`")
         return self
@@ -406,7 +412,7 @@ class Profile(Authored):
 
     @property
     def actions(self) -> list[Action]:
-        given = (self.invoke, self.poll.invoke if self.poll else None, self.reset, *self.probes.values())
+        given = (self.invoke, self.poll.invoke if self.poll else None, self.open, self.reset, *self.probes.values())
         return [action for action in given if action]
 
     @property

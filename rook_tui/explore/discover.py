@@ -52,7 +52,7 @@ def _drafts(program: Program) -> list[Draft]:
         for candidate in plain.recognise(program, taken)
         if not claimed >= {tool.source for tool in candidate.toolbox.tools.values()}
     )
-    drafts = _distinct([*drafts, *others])
+    drafts = _without_other_providers(program, _distinct([*drafts, *others]))
     return drafts or [*claude_code.projects(program)] or _distinct([*loops.chatbots(program)])
 
 
@@ -90,6 +90,23 @@ def _distinct(drafts: list[Draft]) -> list[Draft]:
         if not any(_repeats(draft, other) for other in kept):
             kept.append(draft)
     return sorted(kept, key=lambda draft: (draft.file, draft.line))
+
+
+def _without_other_providers(program: Program, drafts: list[Draft]) -> list[Draft]:
+    """An app may make the same request of whichever provider has a key, from one file for each. It is one agent."""
+    kept: list[Draft] = []
+    for draft in drafts:
+        if not any(_is_the_same_request(program, draft, other) for other in kept):
+            kept.append(draft)
+    return kept
+
+
+def _is_the_same_request(program: Program, draft: Draft, other: Draft) -> bool:
+    if draft.named or other.named or draft.file == other.file or not (draft.prompt and draft.toolbox.tools):
+        return False
+    if draft.prompt != other.prompt or draft.toolbox.tools.keys() != other.toolbox.tools.keys():
+        return False
+    return not set(program.imports.importers(draft.file)).isdisjoint(program.imports.importers(other.file))
 
 
 def _repeats(draft: Draft, other: Draft) -> bool:

@@ -200,7 +200,7 @@ def _is_local(url: str) -> bool:
 
 def _rehomed(profile: Profile, old: str, new: str) -> dict[str, Any]:
     named = {"invoke": profile.invoke, "reset": profile.reset, "poll.invoke": profile.poll and profile.poll.invoke}
-    named |= {f"probes.{name}": probe for name, probe in profile.probes.items()}
+    named |= {"open": profile.open, **{f"probes.{name}": probe for name, probe in profile.probes.items()}}
     urls = {key: action.url for key, action in named.items() if action and action.url}
     return {f"{key}.url": new + url.removeprefix(old) for key, url in urls.items() if origin_of(url) == old}
 

@@ -24,7 +24,7 @@ from rook_tui.text.template import fill_text, placeholders_in, unset_variables, 
 QUIET: dict[type[BaseModel], str] = {
     Profile: "id kind protocol timeout_seconds concurrency rate result calls usage stream_end conversation entities "
     "user shared_state hook_env env",
-    Action: "headers body form multipart basic_auth client_key_password quiet_seconds arguments script chat",
+    Action: "headers body form multipart basic_auth client_key_password quiet_seconds arguments script chat prompt",
     Poll: "handle_path ready_when failed_when interval_seconds max_attempts",
     Serve: "timeout_seconds",
     Hook: "timeout_seconds delay_seconds",
@@ -36,6 +36,7 @@ QUIET: dict[type[BaseModel], str] = {
 _SUBJECT_FIELDS = {"method", "url", "argv", "object", "server", "tool", "script", "command", "args"}
 _VERBS = {
     "invoke": "Calls",
+    "open": "Opens each conversation with",
     "poll": "Polls",
     "serve": "Starts",
     "token": "Gets a token from",

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 from pathlib import PurePath
 from time import perf_counter
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from rook_tui.domain.profile import Action, command_line
 from rook_tui.domain.record import Failure, Reading
 from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, Transport, extras_for, timed_out
+from rook_tui.targets.chat_loop import converse, uncoloured
 from rook_tui.targets.context import Context
 from rook_tui.targets.process import Finished, ending, last_words, run
 from rook_tui.text.json_data import json_or_text
@@ -17,8 +19,8 @@ from rook_tui.text.template import fill_text
 GOAL_SLOTS = ("goal", "messages")
 _LONGEST_ARGUMENT = 30_000
 # How Python's `input` and Node's `readline` end a program that asks for a line after the last one.
-_OUT_OF_LINES = re.compile(r"(?m)^(?:EOFError: EOF when reading a line|Error \[ERR_USE_AFTER_CLOSE\]: readline .*)$")
-_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z0-9])")
+_OUT_OF_LINES = re.compile(r"(?m)^(?:EOFError: EOF when reading a line|Error.*: readline was closed)$")
+_AWAIT_NEVER_SETTLED = 13
 
 
 def is_claude(argv: list[str]) -> bool:
@@ -29,7 +31,7 @@ def typed(action: Action, text: str) -> str:
     """What goes to the command's stdin."""
     if action.mentions(*GOAL_SLOTS):
         return ""
-    return " ".join(text.splitlines()) + "\n" if action.chat else text
+    return " ".join(text.splitlines()) + "\n" if action.chat or action.prompt else text
 
 
 class CommandTransport(Transport):
@@ -50,22 +52,23 @@ class CommandTransport(Transport):
         request = "$ " + command_line([*words[:cut], *flags, *words[cut:]])
         stdin = typed(action, message.text)
         start = perf_counter()
-        finished = await run(
+        prompt = (action.prompt or "").strip() if stdin else ""
+        finished = await (partial(converse, prompt=prompt) if prompt else run)(
             argv,
             cwd=cwd,
             env=env,
             stdin=stdin.encode("utf-8", "surrogatepass"),
             timeout=message.timeout,
-            on_output=lambda text: message.reader.feed(_uncoloured(text)),
+            on_output=lambda text: message.reader.feed(uncoloured(text)),
         )
         return Exchange(
             request=f"{request}\n\n{stdin}" if stdin else request,
-            text=_uncoloured(finished.stdout),
+            text=uncoloured(finished.stdout),
             exit_code=finished.exit_code,
             stderr=finished.stderr,
             truncated=finished.truncated,
             latency_ms=(perf_counter() - start) * 1000,
-            failure=None if stdin and _waits_for_more(finished) else failure_of(finished, message.timeout),
+            failure=None if stdin and _waits_for_more(action, finished) else failure_of(finished, message.timeout),
         )
 
     async def perform(
@@ -78,13 +81,11 @@ class CommandTransport(Transport):
         return Reading(value=json_or_text(finished.stdout.strip()) if finished.stdout.strip() else None)
 
 
-def _waits_for_more(finished: Finished) -> bool:
+def _waits_for_more(action: Action, finished: Finished) -> bool:
     """A chat loop has taken the message and asks for the next. At a terminal it would wait, so this is no crash."""
+    if action.chat and not action.prompt and finished.exit_code == _AWAIT_NEVER_SETTLED:
+        return "unsettled top-level await" in finished.stderr
     return finished.exit_code == 1 and not finished.truncated and bool(_OUT_OF_LINES.search(finished.stderr))
-
-
-def _uncoloured(output: str) -> str:
-    return _TERMINAL_CODES.sub("", output)
 
 
 def _with_extras(action: Action, message: Message) -> Action:

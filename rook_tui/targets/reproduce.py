@@ -34,10 +34,14 @@ def reproduction(profile: Profile, scenario: Scenario) -> str:
         lines += ["PORT=8123", f"({start}) &", "sleep 2"]
     for name, messages in (("prior", scenario.prior_conversation), ("repro", scenario.messages)):
         for number, message in enumerate(messages):
-            if number == 1 and not action.mentions("session"):
+            if number == 1 and not (action.mentions("session") or profile.open):
                 lines.append("# Send what follows in the same conversation.")
             values = {**fixed, "goal": message, "messages": [{"role": "user", "content": message}]}
             values |= {"session": f"{name}-1", "conversation": f"{name}-1", "uuid": f"{name}-1-{number}"}
+            if profile.open:
+                values["conversation"] = _MARK.format("CONVERSATION")
+                opening = [_call(profile.open, values, variables), "# Set CONVERSATION to the id in that answer."]
+                lines += [] if number else opening
             lines.append(_call(action, values, variables))
     return literal_secrets(profile)("\n".join(lines))
 

@@ -22,6 +22,7 @@ from rook_tui.targets.continuation import Continuation
 from rook_tui.targets.hooks import hook_action, hook_seconds
 from rook_tui.targets.http.transport import HttpTransport
 from rook_tui.targets.mcp.transport import McpTransport
+from rook_tui.targets.opening import opened_id
 from rook_tui.targets.process import ending, last_words
 from rook_tui.targets.serve import Served
 from rook_tui.targets.turns import TurnReader
@@ -153,6 +154,7 @@ class Target:
             )
         await self._context.shared.wait_for_turn()
         await self._context.update_token()
+        await self._open(conversation)
         values = self._context.values(conversation)
         text = values["goal"] = state.sent or ""
         if "uuid" in self._slots:
@@ -167,6 +169,13 @@ class Target:
         message = Message(text, values, timeout, state, reader, decoder, attachments, extras)
         reader.start_clock()
         return await self._transports[self._kind].send(action, conversation, message)
+
+    async def _open(self, conversation: Conversation) -> None:
+        profile = self._context.profile
+        if profile.open and "id" not in conversation.memory:
+            values, transport = self._context.values(conversation), self._transports[profile.open.kind]
+            found = opened_id(profile, await transport.perform(profile.open, conversation, values, self._seconds))
+            conversation.memory.update(id=str(found), numeric=isinstance(found, int))
 
     async def _enter(self, conversation: Conversation) -> None:
         """What has died is started again, but only between conversations: a new process has forgotten this one."""

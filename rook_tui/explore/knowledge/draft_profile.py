@@ -4,7 +4,9 @@ import re
 from posixpath import basename, relpath, splitext
 from typing import Any, NamedTuple
 
+from rook_tui.explore.knowledge.chat_loops import chat_settings
 from rook_tui.explore.knowledge.mounts import Mounts
+from rook_tui.explore.knowledge.node_project import node_command
 from rook_tui.explore.knowledge.python_project import interpreter
 from rook_tui.explore.knowledge.routes import Route, routes_in
 from rook_tui.explore.tree import Tree
@@ -35,8 +37,9 @@ _TAKES_REQUEST = re.compile(
     r"|of process\.stdin)"
     r"""|add_argument\(\s*["']\w|sys\.argv\[1|process\.argv(?:\[2\]|\.slice\(2\)\.join)"""
 )
-_ASKS_FOR_A_LINE = re.compile(r"(?<![\w.])input\(|\b(?:console\.input|Prompt\.ask)\(|\.question\(")
-_LOOPS = re.compile(r"(?m)^\s*while\b")
+_CONVERSATIONS = re.compile(r"/(?:(?:session|conversation|thread)s?|chats)$")
+_NEW = re.compile(r"/(?:new|start|create)?$")
+_RUNNABLE = (".py", "js", ".ts", ".mts", ".cts")
 
 
 class ServerProfile(NamedTuple):
@@ -51,24 +54,15 @@ def from_command(argv: list[str], folder: str) -> dict[str, Any]:
 
 def from_script(tree: Tree, files: list[str], home: str) -> dict[str, Any] | None:
     """A script that takes one request, on its standard input or as its argument, or else a chat loop."""
-    scripts = {name: tree.text(name) for name in files if name.endswith((".py", "js"))}
-
-    def argv(file: str) -> list[str]:
-        return _runs(relpath(file, home or "."), scripts[file], interpreter(tree, home))
-
+    scripts = {name: tree.text(name) for name in files if name.endswith(_RUNNABLE)}
     for file, text in scripts.items():
         if takes := _TAKES_REQUEST.search(text):
-            return from_command(argv(file) if takes[1] else [*argv(file), "{{goal}}"], home)
-    for file in (name for name, text in scripts.items() if _is_a_chat_loop(text)):
-        profile = from_command(argv(file), home)
-        return profile | {"invoke": profile["invoke"] | {"chat": True}}
+            return from_command([*_runs(tree, home, file), *([] if takes[1] else ["{{goal}}"])], home)
+    for file, text in scripts.items():
+        if settings := chat_settings(text):
+            profile = from_command(_runs(tree, home, file), home)
+            return profile | {"invoke": profile["invoke"] | settings}
     return None
-
-
-def _is_a_chat_loop(text: str) -> bool:
-    """With a second question, such as for the user's name, the message might go to that one."""
-    asks = [found.start() for found in _ASKS_FOR_A_LINE.finditer(text)]
-    return len(asks) == 1 and bool(_LOOPS.search(text, 0, asks[0]))
 
 
 def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> ServerProfile | None:
@@ -76,7 +70,7 @@ def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> Serv
     posts = [route for route in routes if route.method == "POST" and not _RESET.search(route.path)]
     if not posts:
         return None
-    invoke = min(posts, key=lambda post: (bool(_SIDE.search(post.path)), not _TALKS.search(basename(post.path))))
+    invoke, opener = _chat_route(posts)
     if not _CHATS.search(basename(invoke.path)) and any(_SOCKET.search(tree.text(file)) for file in files):
         return None  # The conversation goes over the socket, and this route does something else.
     starts = (file for sign in (_LISTENS, _APP) for file in (invoke.file, *files) if sign.search(tree.text(file)))
@@ -89,8 +83,14 @@ def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> Serv
         profile["serve"] = serve | ({"ready": base + ready.path} if ready else {})
     own = tree.text(invoke.file)
     texts = [own[invoke.offset : invoke.offset + 1500], own, *map(tree.text, files)]
-    profile["invoke"] = {"method": "POST", "url": base + invoke.path, "body": _body(texts)}
-    if session := _key_read(texts[:2], _SESSIONS):
+    collection = _conversations_of(invoke)
+    if opener:
+        profile["open"] = {"method": "POST", "url": base + opener.path, "body": {}}
+    path = invoke.path.replace("{{id}}", "{{conversation}}") if collection else invoke.path
+    profile["invoke"] = {"method": "POST", "url": base + path, "body": _body(texts)}
+    if collection:
+        routes = [route for route in routes if not route.path.startswith(collection + "/{{id}}")]
+    elif session := _key_read(texts[:2], _SESSIONS):
         if re.search(rf"""["']{session}["']\s*:|[{{,]\s*{session}\s*[:,}}][^=\n]*$|{session}=""", own, re.MULTILINE):
             profile["conversation"] = {"id_path": f"$.{session}", "send_as": f"body.{session}"}
         else:
@@ -102,17 +102,36 @@ def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> Serv
     return ServerProfile(profile | ({"probes": probes} if probes else {}), knows_request)
 
 
+def _chat_route(posts: list[Route]) -> tuple[Route, Route | None]:
+    """The route that takes a message, and the one that must first make its conversation."""
+    collections = set(filter(None, map(_conversations_of, posts)))
+    openers = {_NEW.sub("", post.path): post for post in posts if _NEW.sub("", post.path) in collections}
+
+    def doubts(post: Route) -> tuple[bool, ...]:
+        path = post.path.replace("/{{id}}", "") if _conversations_of(post) else post.path
+        return bool(_SIDE.search(path)), not _TALKS.search(basename(path)), path != post.path
+
+    invoke = min((post for post in posts if post not in openers.values()), key=doubts)
+    return invoke, openers.get(_conversations_of(invoke))
+
+
+def _conversations_of(post: Route) -> str:
+    """`/threads`, for a route such as `/threads/{{id}}/messages`."""
+    collection, _, rest = post.path.partition("/{{id}}/")
+    return collection if _CONVERSATIONS.search(collection) and _TALKS.search(rest) and "{{" not in rest else ""
+
+
 def _serve(tree: Tree, entry: str, home: str) -> dict[str, Any] | None:
     """Rook can start the server only if it can choose the port."""
     text, script = tree.text(entry), relpath(entry, home or ".")
     where = {"cwd": home} if home else {}
     python = interpreter(tree, home)
     variable = _PORT_VARIABLE.search(text)
-    if _LISTENS.search(text) and entry.endswith((".py", "js")):
+    if _LISTENS.search(text) and entry.endswith(_RUNNABLE):
         if variable:
-            return {"argv": _runs(script, text, python), **where, "env": {variable[1] or variable[2]: "{{port}}"}}
+            return {"argv": _runs(tree, home, entry), **where, "env": {variable[1] or variable[2]: "{{port}}"}}
         if (flag := re.findall(r"""["'](--port)["']""", text)[:1]) or _PORT_ARGUMENT.search(text):
-            return {"argv": [*_runs(script, text, python), *flag, "{{port}}"], **where}
+            return {"argv": [*_runs(tree, home, entry), *flag, "{{port}}"], **where}
     if app := _APP.search(text):
         target = f"{_module(script)}:{app[1]}"
         argv = ["flask", "--app", target, "run"] if app[2] == "Flask" else ["uvicorn", target]
@@ -124,10 +143,11 @@ def _module(script: str) -> str:
     return splitext(script)[0].replace("/", ".")
 
 
-def _runs(script: str, text: str, python: str | None) -> list[str]:
-    if not script.endswith(".py"):
-        return ["node", script]
-    return [python or "{{python}}", *(["-m", _module(script)] if re.search(r"(?m)^from \.", text) else [script])]
+def _runs(tree: Tree, home: str, file: str) -> list[str]:
+    if not file.endswith(".py"):
+        return node_command(tree, home, file)
+    script, in_package = relpath(file, home or "."), re.search(r"(?m)^from \.", tree.text(file))
+    return [interpreter(tree, home) or "{{python}}", *(["-m", _module(script)] if in_package else [script])]
 
 
 def _port(text: str, entry: str) -> str:

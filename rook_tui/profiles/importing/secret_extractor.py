@@ -37,7 +37,7 @@ class SecretExtractor:
 
     def profile(self, data: dict[str, Any]) -> dict[str, Any]:
         cleaned = dict(data)
-        for key in ("serve", "invoke", "reset", "token"):
+        for key in ("serve", "open", "invoke", "reset", "token"):
             if key in data:
                 cleaned[key] = self.action(data[key])
         if "poll" in data:
