@@ -289,3 +289,51 @@ def test_a_graph_that_needs_langgraphs_server_is_reached_through_it(only, file, 
     profile = Profile.model_validate(only(files).draft_profile)
     assert (profile.protocol, profile.serve.argv[:2]) == ("langgraph", [program, "dev"])
     assert profile.invoke.body["assistant_id"] == "desk"
+
+
+LOOP = """
+import anthropic
+TOOLS = [{'name': 'get_parcel', 'description': 'Look up a parcel.', 'input_schema': {'type': 'object'}}]
+"""
+ASKS = "anthropic.Anthropic().messages.create(model='m', system='You run the parcel desk.', tools=TOOLS, messages=[])"
+
+
+@pytest.mark.parametrize(
+    ("code", "expression"),
+    [
+        (f"class Desk:\n  def run(self, user_input): return {ASKS}", "Desk().run"),
+        (f"class Desk:\n  def _ask(self): return {ASKS}\n  def chat(self, text): return self._ask()", "Desk().chat"),
+        (
+            f"class Desk:\n  def __init__(self, town): ...\n  def run(self, text): {ASKS}\nDesk('Oslo')",
+            "Desk('Oslo').run",
+        ),
+        (f"def step(messages): return {ASKS}\ndef answer(question, history): return step(history)", "answer"),
+        (f"class Desk:\n  def __init__(self, store): ...\n  def run(self, text): return {ASKS}", None),
+        (f"def answer(question, tenant): return {ASKS}", None),
+        (f"def step(messages): return {ASKS}", None),
+    ],
+)
+def test_a_loop_with_no_server_or_script_is_reached_by_the_function_that_takes_the_message(only, code, expression):
+    profile = only({"desk.py": LOOP + code}).draft_profile
+    assert (profile["invoke"] if profile else None) == (expression and {"object": f"desk:{expression}"})
+
+
+@pytest.mark.parametrize(
+    ("thread", "body"),
+    [("str", {"question": "{{goal}}", "thread_id": "{{session}}"}), ("str = ''", {"question": "{{goal}}"})],
+)
+def test_a_routes_body_is_read_from_its_class_in_another_file(only, thread, body):
+    server = """
+        from fastapi import FastAPI
+        from desk import answer
+        from shapes import Asked
+        app = FastAPI()
+        @app.post('/chat')
+        async def chat(asked: Asked):
+            state = answer(asked.question)
+            return {'reply': state['messages'][-1], 'thread_id': asked.thread_id}
+    """
+    shapes = f"from pydantic import BaseModel\nclass Asked(BaseModel):\n  question: str\n  thread_id: {thread}"
+    files = {"desk.py": f"{LOOP}def answer(text): return {ASKS}", "server.py": server, "shapes.py": shapes}
+    profile = only(files).draft_profile
+    assert (profile["invoke"]["body"], "conversation" in profile) == (body, "thread_id" not in body)

@@ -124,6 +124,8 @@ async def test_langgraph_json_names_the_env_file(tmp_path):
         ("def answer(message): ...", {}, ["`app` has no `agent`", "It has `answer`."]),
         ("agent = 3", {}, ["gives int", "Pydantic AI"]),
         ("def agent(): return agent", {}, ["Rook cannot call"]),
+        ("class agent:\n  def run(self, text): ...\n  def load(self, path): ...", {}, ["as in `app:agent().run`."]),
+        ("class Desk:\n  def ask(self, query): ...\nagent = Desk()", {}, ["as in `app:agent.ask`."]),
         ("def agent(message, tenant): ...", {}, ["`tenant`", "a default"]),
         ("import os\nos.environ['NOT_SET']", {}, ["KeyError: 'NOT_SET' at app.py:2", "`.env`"]),
         ("input()", {}, ["`invoke.script: true`"]),

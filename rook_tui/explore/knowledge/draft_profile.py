@@ -4,10 +4,12 @@ import re
 from posixpath import basename, relpath, splitext
 from typing import Any, NamedTuple
 
+from rook_tui.explore.code.program import Program
 from rook_tui.explore.knowledge.chat_loops import chat_settings
 from rook_tui.explore.knowledge.mounts import Mounts
 from rook_tui.explore.knowledge.node_project import node_command
 from rook_tui.explore.knowledge.python_project import interpreter
+from rook_tui.explore.knowledge.request_model import declared_fields
 from rook_tui.explore.knowledge.routes import Route, routes_in
 from rook_tui.explore.tree import Tree
 from rook_tui.text.words import singular, words
@@ -16,6 +18,7 @@ _GOALS = """
     message input query prompt question user_input text goal task content q user_message userMessage userInput
     utterance msg request
 """.split()
+_MESSAGES = ["messages", *_GOALS]
 _SESSIONS = """
     session_id sessionId conversation_id conversationId thread_id threadId session chat_id chatId conversation
     thread sid
@@ -45,7 +48,7 @@ _RUNNABLE = (".py", "js", ".ts", ".mts", ".cts")
 class ServerProfile(NamedTuple):
     profile: dict[str, Any]
     knows_request: bool
-    """Whether the route's own file shows the field that takes the message. If not, the body is a guess."""
+    """Whether the route shows the field that takes the message. If not, the body is a guess."""
 
 
 def from_command(argv: list[str], folder: str) -> dict[str, Any]:
@@ -65,7 +68,8 @@ def from_script(tree: Tree, files: list[str], home: str) -> dict[str, Any] | Non
     return None
 
 
-def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> ServerProfile | None:
+def from_routes(program: Program, files: list[str], mounts: Mounts, home: str) -> ServerProfile | None:
+    tree = program.tree
     routes = [route for file in files for route in routes_in(file, tree.text(file), mounts)]
     posts = [route for route in routes if route.method == "POST" and not _RESET.search(route.path)]
     if not posts:
@@ -83,22 +87,26 @@ def from_routes(tree: Tree, files: list[str], mounts: Mounts, home: str) -> Serv
         profile["serve"] = serve | ({"ready": base + ready.path} if ready else {})
     own = tree.text(invoke.file)
     texts = [own[invoke.offset : invoke.offset + 1500], own, *map(tree.text, files)]
+    # A class that declares the body says more than the names that the handler happens to use.
+    fields = next((fields for fields in declared_fields(program, invoke) if fields.keys() & set(_MESSAGES)), {})
+    declared = min((key for key in _MESSAGES if key in fields), key=lambda key: not fields[key], default=None)
     collection = _conversations_of(invoke)
     if opener:
         profile["open"] = {"method": "POST", "url": base + opener.path, "body": {}}
     path = invoke.path.replace("{{id}}", "{{conversation}}") if collection else invoke.path
-    profile["invoke"] = {"method": "POST", "url": base + path, "body": _body(texts)}
+    profile["invoke"] = {"method": "POST", "url": base + path, "body": _body(declared, texts)}
     if collection:
         routes = [route for route in routes if not route.path.startswith(collection + "/{{id}}")]
-    elif session := _key_read(texts[:2], _SESSIONS):
-        if re.search(rf"""["']{session}["']\s*:|[{{,]\s*{session}\s*[:,}}][^=\n]*$|{session}=""", own, re.MULTILINE):
+    elif session := next((key for key in _SESSIONS if key in fields), None) or _key_read(texts[:2], _SESSIONS):
+        sent_back = rf"""["']{session}["']\s*:|[{{,]\s*{session}\s*[:,}}][^=\n]*$|{session}="""
+        if not fields.get(session) and re.search(sent_back, own, re.MULTILINE):
             profile["conversation"] = {"id_path": f"$.{session}", "send_as": f"body.{session}"}
         else:
             profile["invoke"]["body"][session] = "{{session}}"
     if reset := next((route for route in routes if _RESET.search(route.path)), None):
         profile["reset"] = {"method": "POST" if reset.method == "GET" else reset.method, "url": base + reset.path}
     probes = {_probe_name(route): {"url": base + route.path} for route in routes if _is_probe(route)}
-    knows_request = _key_read([own], ["messages", *_GOALS]) is not None
+    knows_request = bool(declared or _key_read([own], _MESSAGES))
     return ServerProfile(profile | ({"probes": probes} if probes else {}), knows_request)
 
 
@@ -169,8 +177,8 @@ def _key_read(texts: list[str], keys: list[str]) -> str | None:
     return None
 
 
-def _body(texts: list[str]) -> dict[str, Any]:
-    key = _key_read(texts, ["messages", *_GOALS]) or "message"
+def _body(declared: str | None, texts: list[str]) -> dict[str, Any]:
+    key = declared or _key_read(texts, _MESSAGES) or "message"
     return {key: [{"role": "user", "content": "{{goal}}"}] if key == "messages" else "{{goal}}"}
 
 

@@ -1,4 +1,4 @@
-"""A first profile that calls a framework's agent object, with no server or wrapper."""
+"""A first profile that calls a framework's agent object, or the function around a loop, with no server or wrapper."""
 
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from rook_tui.explore.credentials import HIDDEN, without_credentials
 from rook_tui.explore.draft import Draft
 from rook_tui.explore.knowledge.langgraph_config import Graph
 from rook_tui.explore.knowledge.python_context import context_for
+from rook_tui.explore.knowledge.python_function import function_around
 from rook_tui.explore.knowledge.python_object import Reference, reference_to, runs_on_import
 from rook_tui.explore.knowledge.python_project import import_root, module_name, start_settings
 
@@ -60,3 +61,15 @@ def from_object(
         invoke["script"] = True
     invoke |= start_settings(tree, root, graph.folder if graph else home)
     return ObjectProfile({"id": "draft", "kind": "python", "invoke": invoke}, is_complete, notes)
+
+
+def from_function(program: Program, draft: Draft, home: str) -> dict[str, Any] | None:
+    """For a loop that is written by hand, and that only a front end such as a web page calls."""
+    function = function_around(program, draft)
+    if function is None:
+        return None
+    root = import_root(program, function.module.file, home)
+    if not (module := module_name(program.tree, function.module.file, root)):
+        return None
+    invoke = {"object": f"{module}:{function.expression}", **start_settings(program.tree, root, home)}
+    return {"id": "draft", "kind": "python", "invoke": invoke}

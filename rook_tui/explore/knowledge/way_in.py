@@ -11,7 +11,7 @@ from rook_tui.explore.frameworks.claude_code import command_of
 from rook_tui.explore.knowledge.draft_profile import from_command, from_routes, from_script
 from rook_tui.explore.knowledge.langgraph_config import declared_graph, from_graph_server
 from rook_tui.explore.knowledge.mounts import Mounts
-from rook_tui.explore.knowledge.python_profile import from_object
+from rook_tui.explore.knowledge.python_profile import from_function, from_object
 
 _MOUNTS = re.compile(r"\.(use|route|mount|add_subapp|include_router|register\w*)\(")
 
@@ -33,10 +33,12 @@ def best_way_in(program: Program, draft: Draft, servers: list[str], callers: lis
     if graph and graph.needs_server:
         return WayIn(from_graph_server(tree, graph))
     mounts = Mounts(program, [name for name in callers if _MOUNTS.search(tree.text(name))] if servers else [])
-    server = from_routes(tree, servers, mounts, home)
+    server = from_routes(program, servers, mounts, home)
     direct = from_object(program, draft, callers, home, graph)
     if direct is None:
-        return WayIn(server.profile if server else from_script(tree, callers[:5], home))
+        if server:
+            return WayIn(server.profile)
+        return WayIn(from_script(tree, callers[:5], home) or from_function(program, draft, home))
     if server and server.knows_request:
         shows_state = "reset" in server.profile or "probes" in server.profile
         if not direct.is_complete or (shows_state and "serve" in server.profile):

@@ -47,6 +47,13 @@ def is_factory(value: Any) -> bool:
     )
 
 
+def message_methods(instance: Any) -> list[str]:
+    """The public methods whose first parameter is named as a message is."""
+    methods = inspect.getmembers(type(instance), inspect.isfunction)
+    firsts = ((name, first) for name, method in methods for first in _parameters(method)[1:2])
+    return [name for name, first in firsts if not name.startswith("_") and first.name in MESSAGE_NAMES]
+
+
 def factory_arguments(factory: Any, context: Any) -> dict[str, Any]:
     """LangGraph's factories take a `config`."""
     config = {"configurable": context if isinstance(context, dict) else {}}

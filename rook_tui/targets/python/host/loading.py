@@ -15,7 +15,7 @@ from typing import Any
 
 from .adapter import Adapter, SetupError, wait_for
 from .frameworks import SUPPORTED, framework_adapter
-from .function import FunctionAdapter, factory_arguments, is_factory
+from .function import FunctionAdapter, factory_arguments, is_factory, message_methods
 from .report import Report
 from .script import run_until_called
 
@@ -124,12 +124,18 @@ class Source:
                 agent = self._entered(agent(**factory_arguments(agent, context)))
         kind = framework_adapter(agent)
         if kind is None and (not callable(agent) or is_factory(agent)):
-            raise SetupError(
-                f"`{self._agent.written}` gives {type(agent).__name__}, which Rook cannot call. Name {SUPPORTED}."
-            )
+            problem = f"`{self._agent.written}` gives {type(agent).__name__}, which Rook cannot call."
+            raise SetupError(f"{problem} {self._what_to_name(agent)}")
         if kind and self._context is None:
             context = _default_context(kind.context_type(agent))
         return (kind or FunctionAdapter)(self._with_its_app(agent), context, self._report)
+
+    def _what_to_name(self, instance: Any) -> str:
+        if not (methods := message_methods(instance)):
+            return f"Name {SUPPORTED}."
+        was_made = self._agent.is_call or self._agent.evaluate() is instance
+        owner = self._agent.written if was_made else f"{self._agent.written}()"
+        return f"Name the method that takes the message, as in {' or '.join(f'`{owner}.{name}`' for name in methods)}."
 
     def _with_its_app(self, agent: Any) -> Any:
         """ADK's own tools run a module's `app`, which holds the plugins, in place of its `root_agent`."""
