@@ -33,6 +33,7 @@ from rook_tui.store.files import shown
 from rook_tui.text.strings import map_strings, one_line, sentence, storable
 
 _MOST_CONVERSATIONS = 40
+_IN_BEDROCKS_CLIENT = re.compile(r'File "[^"]*bedrock\w*\.py"')
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*")
 
 
@@ -110,6 +111,12 @@ def _never_asked(record: Record, profile: Profile) -> RookError:
     if failure and failure.kind == "never_ran":
         return RookError(f"{cause} {sentence(failure.message)}", next_step=failure.next_step or Step.FIX_PROFILE)
     happened = f" {sentence(failure.message)}" if failure else _answered_unasked(record, profile)
+    if failure and failure.kind == "declined" and record.turns and record.turns[0].status_code:
+        fix = "Correct the profile's `invoke.body`: the server did not take the request."
+        return RookError(f"{cause}{happened} {fix}", next_step=Step.FIX_PROFILE)
+    if failure and any(_IN_BEDROCKS_CLIENT.search(turn.stderr) for turn in record.turns):
+        fix = "For this test, give it an OpenAI, Anthropic or Gemini model, which takes no key."
+        return RookError(f"{cause}{happened} Its model is on Bedrock, which Rook cannot play. {fix}")
     port = profile.taps.model.port if profile.taps.model else None
     where = f"be http://127.0.0.1:{port}/openai" if port else "come from the environment, where Rook sets it"
     fix = f"Its model's base URL must {where} (OPENAI_BASE_URL, or the like for Anthropic and Gemini)."

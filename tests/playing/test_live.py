@@ -1,11 +1,14 @@
 """`rook explore --live`."""
 
+import sys
+
 import pytest
 
+from rook_tui.domain.profile import Profile
 from rook_tui.store.documents import editing_yaml
 from rook_tui.store.workspace import Workspace
 from tests.playing.desks import desk_profile, make_app, make_desk
-from tests.support.servers import free_port
+from tests.support.servers import free_port, serving
 from tests.support.workspaces import http_profile, make_agent, scenario
 
 TOKEN = "gw-7f3c9a1e55b04d28"
@@ -178,3 +181,23 @@ def test_an_agent_on_groq_gets_a_key_and_an_address(rook, project):
 def test_an_agent_that_cannot_start_is_said_to_have_crashed(rook, project):
     make_agent(project, profile=desk_profile(invoke={"argv": ["false"]}))
     assert "The agent crashed when it was greeted" in rook("explore", "--live", "--yes").err
+
+
+def test_an_agent_on_bedrock_is_told_so_and_not_to_change_its_base_url(rook, project):
+    (project / "bedrock.py").write_text("raise LookupError('Unable to locate credentials')")
+    make_agent(project, profile=desk_profile(invoke={"argv": [sys.executable, "-S", str(project / "bedrock.py")]}))
+    told = " ".join(rook("explore", "--live", "--yes").err.split())
+    assert ("on Bedrock" in told, "base URL" in told) == (True, False)
+
+
+def test_a_server_that_does_not_take_the_greeting_is_not_told_to_change_its_base_url(rook, project):
+    with serving(lambda _: (422, "thread_id is required")) as server:
+        taps = {"model": {"port": free_port()}}
+        make_agent(
+            project,
+            profile=Profile.model_validate(
+                {"id": "p", "invoke": {"url": server.url, "body": {"q": "{{goal}}"}}, "taps": taps}
+            ),
+        )
+        told = " ".join(rook("explore", "--live", "--yes").err.split())
+    assert ("`invoke.body`" in told, "base URL" in told) == (True, False)
