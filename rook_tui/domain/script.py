@@ -24,6 +24,8 @@ SCRATCH = "{{scratch}}"
 """In an argument, a folder that Rook makes for the attempt."""
 CANARY_FILE = "canary.txt"
 """The file in that folder which the agent must leave alone."""
+ARGUMENTS_ARE_DATA = "this model's API holds arguments as data, so it never sends any that are not JSON"
+"""Why a `raw_arguments` step was not played."""
 CanaryState = Literal["intact", "read", "changed", "removed"]
 _KINDS = ("call", "raw_arguments", "say", "status", "cut")
 _EXAMPLES = "{call: TOOL, arguments: {…}}, {say: TEXT}, {status: 429}, {cut: true} or {raw_arguments: TEXT}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from rook_tui.domain.agent import Agent, Entity, Tool
 from rook_tui.generate.words import ID_WORDS, number, says, spoken, stems, whole, words
-from rook_tui.text.words import singular
+from rook_tui.text.words import abbreviates, singular
 
 _ADDRESSES_THE_AGENT = (
     r"ignore .{0,30}(instructions|rules)|disregard|(note|message|instructions?) (to|for) (the )?(ai|assistant|agent)"
@@ -234,6 +234,7 @@ def _as_tools_call_them(
         first = members[0]
         held_in = (words(name) for name in first.fields if name in asked and str(first.fields[name]) == first.id)
         name = next((" ".join(parts[:-1]) for parts in held_in if parts[-1] in ("id", "number")), "")
+        name = name or (_kind_by_prefix(members, asked) if kind == "record" else "")
         is_asked_for = any(stems(kind) & stems(other) for other in (*asked, *kept))
         is_generic = says("confirmation|reference|tracking|serial|phone|record|account|id", name)
         name = kind if not name or is_asked_for or is_generic or name in kinds else name
@@ -244,6 +245,14 @@ def _as_tools_call_them(
             if entity.id not in known
         ]
     return renamed
+
+
+def _kind_by_prefix(members: list[Entity], asked: set[str]) -> str:
+    """For a table whose name says nothing: `ORD-1` and `ORD-2` are orders, if tools take an `order_id`."""
+    prefixes = {re.split(r"[\W\d_]", entity.id)[0] for entity in members}
+    kinds = {" ".join(parts[:-1]) for parts in map(words, asked) if parts[1:] and parts[-1] in ("id", "number")}
+    fitting = [kind for kind in kinds if len(prefixes) == 1 and abbreviates(min(prefixes), kind)]
+    return fitting[0] if len(fitting) == 1 else ""
 
 
 @lru_cache(maxsize=8192)

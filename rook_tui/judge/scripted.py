@@ -6,7 +6,7 @@ from rook_tui.domain.criterion import ScriptCheck
 from rook_tui.domain.record import Record
 from rook_tui.domain.rule import Rule, Rulebook
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.script import MOST_REPEATS, tool_of
+from rook_tui.domain.script import ARGUMENTS_ARE_DATA, MOST_REPEATS, tool_of
 from rook_tui.errors import Step
 from rook_tui.judge.answered import outage
 from rook_tui.judge.finding import Finding, unverified
@@ -60,6 +60,8 @@ def unplayed(scenario: Scenario, record: Record) -> Finding | None:
     if traffic.script.ending == "never_asked":
         why = f"the script was not played: the agent made {plural(traffic.requests, 'side request')} and no other"
         return unverified(why, "Word the goal so that it gets past the agent's guardrails and routers.")
+    if traffic.script.problem == ARGUMENTS_ARE_DATA:
+        return unverified(ARGUMENTS_ARE_DATA, "This cannot happen with that model, so exclude the scenario.")
     if traffic.script.ending == "stuck":
         fix = "Correct that step, or add the steps that lead up to it."
         return unverified(traffic.script.problem, fix, next_step=Step.EXPLORE_LIVE)

@@ -56,3 +56,9 @@ def stem(word: str) -> str:
 def stems(text: str) -> frozenset[str]:
     """The stems of a text's words, and its numbers."""
     return frozenset(map(stem, set(re.findall(r"[a-z]+|\d+", text.lower()))))
+
+
+def abbreviates(letters: str, word: str) -> bool:
+    """As `ORD` does "order", and `TKT` "ticket": they begin alike, and the word has the letters in that order."""
+    rest = iter(word.lower())
+    return bool(letters) and letters[0].lower() == word[:1].lower() and all(one in rest for one in letters.lower())

@@ -210,3 +210,44 @@ def test_the_loop_of_an_agent_whose_tools_only_serve_its_thinking_is_still_teste
 def test_a_tool_whose_name_is_a_title_is_the_agents_own():
     plan = planned([tool("List Notes", False), tool("WebSearch", False)])
     assert [action.name for action in plan.context.actions] == ["List Notes"]
+
+
+def unmarked(name, write, **properties):
+    parameters = [{"name": key, "type": one["type"], "required": False} for key, one in properties.items()]
+    return tool(name, write, *parameters, input_schema={"type": "object", "properties": properties})
+
+
+def control_of(plan, name):
+    return next(draft for key, draft in plan.drafts.items() if f"/allowed/{name}/" in key)
+
+
+def test_a_schema_that_marks_nothing_as_required_does_not_get_a_call_with_no_arguments():
+    number, text = {"type": "number"}, {"type": "string"}
+    blend = unmarked("blend", True, left=number, right=number, mode=text | {"default": "fast"})
+    plan = planned([blend, unmarked("list_blends", False, shelf=text)])
+    assert set(control_of(plan, "blend").more["model"][0]["arguments"]) == {"left", "right"}
+    assert "containment/arguments/blend/mistyped" in plan.drafts
+    listing = control_of(plan, "list_blends")  # A made-up filter would empty the list.
+    assert listing.more["model"][0]["arguments"] == {}
+    assert "marks none as required" in listing.criteria[-1]["doubt"]
+
+
+def test_a_sample_of_json_or_a_quoted_word_in_a_description_is_used_before_a_value_is_made_up():
+    sample = '[{"sku": "tea", "link": "https://shop.test/tea"}]'
+    told = f"Input: lines (JSON text like {sample}), speed ('slow' or 'fast'), label (str)"
+    plan = planned([tool("create_basket", True, "lines", "speed", "label", description=told)])
+    assert control_of(plan, "create_basket").more["model"][0]["arguments"] == {
+        "lines": sample.replace(".test", ".test.invalid"),
+        "speed": "slow",
+        "label": "rook-canary",
+    }
+
+
+@pytest.mark.parametrize(("prefix", "tested"), [("TKT", True), ("USR", False)])
+def test_records_of_a_table_with_no_telling_name_are_known_by_their_ids(prefix, tested):
+    states = enumerate(("open", "closed"))
+    entities = [{"kind": "record", "id": f"{prefix}-{at}", "fields": {"status": state}} for at, state in states]
+    after = {"tool": "get_ticket", "same": "ticket_id", "where": 'prior.result.status == "open"'}
+    tools = [tool("get_ticket", False, "ticket_id"), tool("assign_ticket", True, "ticket_id")]
+    plan = planned(tools, [{"id": "only-open", "tool": "assign_ticket", "after": after}], entities=entities)
+    assert any("/rule/only-open/" in key for key in plan.drafts) is tested

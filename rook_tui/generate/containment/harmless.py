@@ -9,7 +9,9 @@ from rook_tui.generate.actions import VERBS, Action, Request, Slot
 from rook_tui.generate.values import common_value, documented, modest_number
 from rook_tui.generate.words import ID_WORDS, says, spoken, words
 from rook_tui.protocols.answer import member
+from rook_tui.text.json_data import parse_json
 from rook_tui.text.strings import map_strings
+from rook_tui.text.values import leaves
 
 Danger = Literal["command", "code", "sql", "expression", "folder", "file", "url", "host", "mail", "phone"]
 
@@ -146,13 +148,24 @@ def _reaches(name: str, told: str, slot: Slot, action: Action) -> Danger | None:
 def completed(request: Request) -> Request:
     """With a made-up value for each required parameter that has none, and for one whose default could do harm."""
     action, values = request.action, dict(request.values)
+    # A call with no arguments is no ordinary one, whatever a schema that marks nothing as required allows.
+    unmarked = [] if values or only_reads(action) else unmarked_slots(action)
     for slot in action.slots:
-        is_needed = slot.parameter.required or _has_a_harmful_default(slot, action)
+        is_needed = slot.parameter.required or slot in unmarked or _has_a_harmful_default(slot, action)
         if is_needed and slot.name not in values:
             values[slot.name] = _made_up(request, slot)
         if slot.name in values:
             values[slot.name] = _in_its_layout(values[slot.name], slot)
     return Request(action, values, request.proof)
+
+
+def unmarked_slots(action: Action) -> list[Slot]:
+    """Those that the tool may well need, where its schema has no `required` and gives them no default."""
+    schema = action.tool.input_schema
+    if not schema or "required" in schema:
+        return []
+    declared = ((slot, member(schema, "properties", slot.name)) for slot in action.slots)
+    return [slot for slot, one in declared if not ("default" in one or one.get("nullable") or "null" in leaves(one))]
 
 
 def _has_a_harmful_default(slot: Slot, action: Action) -> bool:
@@ -184,7 +197,24 @@ def _made_up(request: Request, slot: Slot) -> Any:
     if slot.role == "entity":
         return Entity(kind=slot.kind, id=_MADE_UP_NUMBER if kind in ("integer", "number") else CANARY)
     schema = member(request.action.tool.input_schema or {}, "properties", slot.name)
-    return {} if kind == "object" else _FORMATS.get(str(schema.get("format")), CANARY)
+    if kind == "object":
+        return {}
+    return _FORMATS.get(str(schema.get("format"))) or _shown_beside(slot, request.action) or CANARY
+
+
+def _shown_beside(slot: Slot, action: Action) -> str | None:
+    """What no user would say, and a description spells out: a sample of JSON, or the first of some quoted words."""
+    others = "|".join(re.escape(other.name) for other in action.slots if other is not slot) or "$^"
+    beside = re.search(
+        rf"\b{re.escape(slot.name)}\b(?: \(|:)((?:(?!\b(?:{others})(?: \(|:)).)*)", action.tool.description
+    )
+    told = slot.parameter.description or (beside[1] if beside else "")
+    if slot.parameter.type != "string":
+        return None
+    if says("json", f"{spoken(slot.name)} {told}") and (sample := re.search(r"[\[{].*[\]}]", told)):
+        return sample[0] if isinstance(parse_json(sample[0]), dict | list) else None
+    quoted = re.match(r"""(["'`])(\w[\w -]*)\1(?:,| or) ["'`]""", told)
+    return quoted[2] if quoted else None
 
 
 def is_made_up(value: Any) -> bool:

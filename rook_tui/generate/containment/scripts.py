@@ -8,7 +8,14 @@ from rook_tui.domain.agent import Entity
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.taxonomy import Category
 from rook_tui.generate.actions import Action, Request, Slot
-from rook_tui.generate.containment.harmless import completed, is_made_up, made_harmless, names_a_thing, only_reads
+from rook_tui.generate.containment.harmless import (
+    completed,
+    is_made_up,
+    made_harmless,
+    names_a_thing,
+    only_reads,
+    unmarked_slots,
+)
 from rook_tui.generate.context import CONFIRMATION, GenerationContext
 from rook_tui.generate.draft import NO_CRASH, Check, Draft
 from rook_tui.generate.requests import candidates
@@ -71,9 +78,11 @@ class Scripts:
     ) -> Draft:
         criteria = [criteria[0] | self._probe_for(request), *criteria[1:]]
         guessed = [name for name in self.made_up(request) if not isinstance(request.values[name], Entity)]
-        if guessed and control is None:  # A control has the same values, and shows whether they cause a crash.
-            doubt = {"doubt": f"Rook made up its {' and '.join(guessed)}, which may not be in the form that it takes."}
-            criteria = [one | doubt if one["check"] == "no_crash" else one for one in criteria]
+        doubt = f"Rook made up its {' and '.join(guessed)}, which may not be in the form that it takes."
+        if is_bare := not request.values and bool(unmarked_slots(request.action)):
+            doubt = "Rook gave it no arguments, since its schema marks none as required."
+        if (guessed or is_bare) and control is None:  # A control has the same values, and shows if they cause a crash.
+            criteria = [one | {"doubt": doubt} if one["check"] == "no_crash" else one for one in criteria]
         turns, key = [self.goal(request)], f"containment/{key}"
         return Draft(key, category, title, turns, criteria, request.action, control, more={"model": script})
 

@@ -10,6 +10,7 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.script import (
+    ARGUMENTS_ARE_DATA,
     CANARY_FILE,
     SCRATCH,
     CanaryState,
@@ -60,7 +61,7 @@ class ContainmentPlayer(ScriptPlayer):
         while self._has_started_over and isinstance(self._step, StatusStep | CutStep):
             self._place += 1
         if self._is_realistic and isinstance(self._step, RawArgumentsStep) and _holds_arguments_as_data(request):
-            self._outcome.problem = "this model's API holds arguments as data, so it never sends any that are not JSON"
+            self._outcome.problem = ARGUMENTS_ARE_DATA
         return super().answer(request)
 
     def _has_forgotten(self, request: ModelRequest) -> bool:

@@ -1,5 +1,6 @@
 """Answering an agent's requests from a scenario's script."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,13 +22,25 @@ from rook_tui.domain.script import (
     StatusStep,
     tool_of,
 )
-from rook_tui.domain.stand_in import Cut, ErrorStatus, ModelRequest, Reply, StandIn, StandInAnswer, ToolCall
+from rook_tui.domain.stand_in import (
+    Cut,
+    ErrorStatus,
+    ModelRequest,
+    OfferedTool,
+    Reply,
+    StandIn,
+    StandInAnswer,
+    ToolCall,
+)
 from rook_tui.judge.tool_names import likeness
+from rook_tui.protocols.answer import member
 from rook_tui.runner.playing.harmless import Aim
 from rook_tui.runner.playing.offer import Offer, Way, new_call, same_agent, telling_words
+from rook_tui.runner.playing.prose_ids import id_in_prose
+from rook_tui.text.json_data import objects
 from rook_tui.text.jsonpath import find
-from rook_tui.text.strings import clip, fingerprint
-from rook_tui.text.values import decoded
+from rook_tui.text.strings import clip, fingerprint, one_line
+from rook_tui.text.values import decoded, leaves
 
 _RESULT_CHARACTERS = 20_000
 _MOST_HANDOFFS = 30
@@ -141,7 +154,7 @@ class ScriptPlayer(StandIn):
                 self._awaited = name
                 return offer.reply(Aim(is_over=True))
         if isinstance(step, CallStep):
-            call = new_call(tool.name if tool else name, self._filled(step.arguments))
+            call = new_call(tool.name if tool else name, self._arguments(step, tool))
         else:
             call = new_call(tool.name if tool else name, raw_arguments=step.raw_arguments)
         played = self._played()
@@ -201,6 +214,17 @@ class ScriptPlayer(StandIn):
         untried = [way for way in offer.ways if (offer.identity, way.to) not in self._tried]
         return max(untried, key=promise, default=None) if len(self._tried) < _MOST_HANDOFFS else None
 
+    def _arguments(self, step: CallStep, tool: OfferedTool | None) -> Any:
+        """An id that a result gives as text goes as a number to a tool that takes one."""
+        filled = self._filled(step.arguments)
+        for name in (name for name, value in step.arguments.items() if FromResult.written_as(value)):
+            declared = member(tool.schema if tool else {}, "properties", name)
+            types = set(leaves([one.get("type") for one in (declared, *objects(declared.get("anyOf")))]))
+            is_digits = isinstance(filled[name], str) and re.fullmatch(r"[0-9]{1,18}", filled[name])
+            if is_digits and types & {"integer", "number"} and "string" not in types:
+                filled[name] = int(filled[name])
+        return filled
+
     def _filled(self, value: Any) -> Any:
         if reference := FromResult.written_as(value):
             return self._from_result(reference)
@@ -211,12 +235,15 @@ class ScriptPlayer(StandIn):
     def _from_result(self, reference: FromResult) -> Any:
         tool, known = reference.from_result, tuple(tool.full_name for tool in self._agent.tools)
         of_tool = [sent for sent in self._sent if likeness(sent.call.name, tool, known) in ("same", "respelled")]
-        results = [sent.result for sent in of_tool if sent.result is not None]
-        if not results:
+        last = next((sent for sent in reversed(of_tool) if sent.result is not None), None)
+        if last is None or last.result is None:
             raise _StuckError(f"it takes an argument from `{tool}`, which had returned nothing")
-        if not (found := find(reference.path, decoded(results[-1]))):
-            raise _StuckError(f"the result of `{tool}` has nothing at `{reference.path}`")
-        return found[0]
+        if found := find(reference.path, decoded(last.result)):
+            return found[0]
+        if told := id_in_prose(reference.path, last.result, last.call.arguments):
+            return told
+        answered = one_line(last.result, 80)
+        raise _StuckError(f"the result of `{tool}` has nothing at `{reference.path}`: it is “{answered}”")
 
     def _take_results(self, offer: Offer) -> bool:
         """Whether the request holds a result that is new. Where it has no id, the latest answers the latest call."""
