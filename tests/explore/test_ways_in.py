@@ -27,6 +27,7 @@ LOOP = 'import { answer } from "./agent";\nwhile (true) { await answer(await rl.
         (ASKS + 'while (true) { await ask("You: "); }', "You:"),
         (READS % ', prompt: "> "' + 'rl.prompt();\nrl.on("line", answer);', ">"),
         (READS % "" + "for await (const line of rl) { await answer(line); }", None),
+        ('const rl = createInterface({ input: process.stdin });\nwhile (true) { await rl.question("You: "); }', None),
         ("while (true) { await rl.question(`${name}: `); }", None),
         ('while (true) { await rl.question("You (" + name + "): "); }', None),
         ('while True:\n  Prompt.ask("[bold]You")', None),
@@ -80,6 +81,13 @@ def test_a_server_that_makes_a_conversation_first(only, paths, opens, talks):
     base = "http://127.0.0.1:{{port}}"
     assert draft["serve"] == {"argv": ["node", "server.ts"], "env": {"PORT": "{{port}}"}}
     assert (draft.get("open", {}).get("url"), draft["invoke"]["url"]) == (opens and base + opens, base + talks)
+
+
+@pytest.mark.parametrize(("name", "words"), [("question", ["node", "main.ts", "{{goal}}"]), ("command", None)])
+def test_a_script_that_takes_its_request_from_a_list_of_arguments(only, name, words):
+    script = f'import {{ answer }} from "./agent";\nconst args = process.argv.slice(2);\nconst {name} = args[0];'
+    draft = only({"agent.ts": AGENT, "main.ts": script}).draft_profile
+    assert (draft and draft["invoke"]["argv"]) == words
 
 
 def test_the_same_request_to_either_of_two_providers_is_one_agent(find):

@@ -33,6 +33,8 @@ def chat_settings(text: str) -> dict[str, Any] | None:
 
 def _settings(text: str, openings: list[str]) -> dict[str, Any]:
     """With the prompt, if it is written out as plain text after one of the openings."""
+    if "createInterface" in text and "stdout" not in text:
+        return {"chat": True}  # It asks on stderr, or shows no prompt.
     written = next((found["text"] for opening in openings if (found := re.search(opening + _LITERAL, text))), "")
     line = _COLOUR.sub("", written).rpartition("\\n")[2].strip()
     return {"chat": True} | ({"prompt": line} if line and "\\" not in line and "${" not in line else {})

@@ -40,6 +40,9 @@ _TAKES_REQUEST = re.compile(
     r"|of process\.stdin)"
     r"""|add_argument\(\s*["']\w|sys\.argv\[1|process\.argv(?:\[2\]|\.slice\(2\)\.join)"""
 )
+_UNPACKS_ARGUMENTS = re.compile(
+    rf"(?s)\b(\w+) = process\.argv\.slice\(2\).*\b(?:{'|'.join(_GOALS)}) = \1(?:\[0\]|\.join\()"
+)
 _CONVERSATIONS = re.compile(r"/(?:(?:session|conversation|thread)s?|chats)$")
 _NEW = re.compile(r"/(?:new|start|create)?$")
 _RUNNABLE = (".py", "js", ".ts", ".mts", ".cts")
@@ -65,7 +68,8 @@ def from_script(tree: Tree, files: list[str], home: str) -> dict[str, Any] | Non
         if settings := chat_settings(text):
             profile = from_command(_runs(tree, home, file), home)
             return profile | {"invoke": profile["invoke"] | settings}
-    return None
+    unpacks = (file for file, text in scripts.items() if _UNPACKS_ARGUMENTS.search(text))
+    return next((from_command([*_runs(tree, home, file), "{{goal}}"], home) for file in unpacks), None)
 
 
 def from_routes(program: Program, files: list[str], mounts: Mounts, home: str) -> ServerProfile | None:
