@@ -25,6 +25,9 @@ _LOG_CHECKS, _LOG_CHECK_SECONDS = 10, 0.025
 _TRACE_START = re.compile(rb'\n\s+(?:File "|at )')
 _TAIL_BYTES = 16 * 1024
 _STACK_FRAME = re.compile(r'[\s^~]*$|\s+(?:File "|at )|Traceback ')
+_PYTHON_RAISED = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)+(\S.*)", re.MULTILINE)
+_NODE_THREW = re.compile(r"^(\w*Error\b.*)\n(?:(?![ \t]+at ).*\n){0,8}[ \t]+at ", re.MULTILINE)
+_NODE_DIED = re.compile(r"\nNode\.js v[\d.]+\s*$")
 _USE_STDIN = "Leave `{{goal}}` out of `argv`, and the goal goes to stdin."
 
 
@@ -247,8 +250,15 @@ async def _gather(stream: asyncio.StreamReader, output: bytearray, on_output: Ca
 
 def last_words(stderr: str, lines: int = 4) -> str:
     """The end of a program's stderr, to follow a sentence."""
+    if _NODE_DIED.search(stderr):  # Its error is followed by the error's fields, which would fill these lines.
+        stderr = last_raised(stderr) or stderr
     said = [line.strip() for line in stderr.splitlines() if not _STACK_FRAME.match(line)][-lines:]
     return f" It said: {' | '.join(said)[-600:].rstrip('.')}." if said else ""
+
+
+def last_raised(log: str) -> str:
+    """The error of the last Python traceback in a log, or else of the last Node stack."""
+    return "".join((_PYTHON_RAISED.findall(log) or _NODE_THREW.findall(log))[-1:])
 
 
 def ending(exit_code: int) -> str:

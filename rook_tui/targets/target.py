@@ -1,7 +1,6 @@
 """The one interface to an agent, whichever transport carries the messages."""
 
 import asyncio
-import re
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -23,13 +22,11 @@ from rook_tui.targets.hooks import hook_action, hook_seconds
 from rook_tui.targets.http.transport import HttpTransport
 from rook_tui.targets.mcp.transport import McpTransport
 from rook_tui.targets.opening import opened_id
-from rook_tui.targets.process import ending, last_words
+from rook_tui.targets.process import ending, last_raised, last_words
 from rook_tui.targets.serve import Served
 from rook_tui.targets.turns import TurnReader
 from rook_tui.text.strings import map_strings, one_line, storable
 from rook_tui.text.template import fill_url, placeholders_in
-
-_RAISED = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)+(\S.*)", re.MULTILINE)
 
 
 @asynccontextmanager
@@ -134,9 +131,9 @@ class Target:
             # A stream that began with a 200 can still end in an error, whose traceback is in the server's log.
             await self._served.child.log_settled()
             turn.stderr = self.mask(self._served.child.stderr)
-            if answer.error and not answer.protocol and (raised := _RAISED.findall(turn.stderr)):
+            if answer.error and not answer.protocol and (raised := last_raised(turn.stderr)):
                 # A known format says for itself whether its error is a crash.
-                turn.failure = Failure(kind="crashed", message=f"The agent's server raised {one_line(raised[-1], 300)}")
+                turn.failure = Failure(kind="crashed", message=f"The agent's server raised {one_line(raised, 300)}")
         if not turn.failure or turn.failure.kind != "never_ran":
             named = self._continuation.note(conversation, message, answer, exchange)
             turn.conversation_id = named and self.mask(named)
@@ -189,8 +186,7 @@ class Target:
             if self._served and self._served.child:
                 self._served.child.forget_stderr()
 
-    @staticmethod
-    async def _add_servers_log(exchange: Exchange, served: Served) -> None:
+    async def _add_servers_log(self, exchange: Exchange, served: Served) -> None:
         if (child := served.child) is None or exchange.failure is None:
             return
         dropped = exchange.status_code is None and exchange.failure.kind == "outcome_unknown"
@@ -199,6 +195,9 @@ class Target:
         if await child.ended_within(0.3 if dropped else 0.02):
             message = f"The agent's server {ending(child.returncode or 0)}.{last_words(child.stderr)}"
             exchange.failure = Failure(kind="crashed" if dropped else exchange.failure.kind, message=message)
+        elif exchange.status_code == 500 and (raised := last_raised(self.mask(child.stderr))):
+            message = f"{exchange.failure.message.rstrip('.')}. Its log says: {one_line(raised, 300)}"
+            exchange.failure = exchange.failure.model_copy(update={"message": message})
         exchange.stderr = exchange.stderr or child.stderr
 
     async def perform(self, action: Action, conversation: Conversation, values: Mapping[str, Any]) -> Reading:

@@ -201,3 +201,15 @@ async def test_a_chat_loop_gets_one_line_and_does_not_crash_by_asking_for_the_ne
     assert (typed.reply, typed.failure, pasted.reply, pasted.failure) == ("got one two", None, "got one", None)
     assert (await ask({"argv": argv, "chat": True}, "crash")).failure.kind == "crashed"
     assert (await ask({"argv": [*argv, "{{goal}}"]}, "one")).failure.kind == "crashed"
+
+
+PYTHON_LOG = 'Traceback (most recent call last):\n  File "desk.py", line 3, in hold\nKeyError: 7\nPOST /chat 500'
+NODE_LOG = "desk.js:3\nhold(id)\n^\n\nTypeError: no id\n    at hold (desk.js:3:3) {\n  code: 7\n}\n\nNode.js v22.1.0"
+
+
+async def test_a_crash_is_told_by_its_error():
+    turns = await talk(SERVED, f"log {NODE_LOG}", f"log {PYTHON_LOG}", serve=SERVE)
+    told = "HTTP 500 Internal Server Error: Something went wrong. Its log says: "
+    assert [turn.failure.message for turn in turns] == [told + "TypeError: no id", told + "KeyError: 7"]
+    died = await ask(python("import sys; sys.exit(sys.stdin.read())"), NODE_LOG)
+    assert died.failure.message == "The command exited with code 1. It said: TypeError: no id."
