@@ -11,17 +11,39 @@ from rook_tui.explore.tree import Tree, within
 
 _ENVIRONMENTS = (".venv", "venv", "env", ".env")
 _RELATIVE_IMPORT = re.compile(r"(?m)^\s*from (\.+)")
+_DOTTED_IMPORT = re.compile(r"(?m)^\s*(?:from|import) +(\w+(?:\.\w+)+)")
 
 
 def interpreter(tree: Tree, folder: str) -> str | None:
     """The Python of the nearest virtual environment within the repository, as a path from a folder."""
     start = (tree.root / folder).resolve()
-    folders = (start, *start.parents)
-    top = next((above for above in folders if (above / ".git").exists()), tree.root.resolve())
-    for above in (above for above in folders if above.is_relative_to(top)):
+    for above in _within_repository(tree, start):
         for name in _ENVIRONMENTS:
             if (above / name / "pyvenv.cfg").is_file() and (above / name / "bin/python").exists():
                 return relpath(above / name / "bin/python", start)
+    return None
+
+
+def _within_repository(tree: Tree, start: Path) -> list[Path]:
+    """A folder and those above it, up to the top of its repository."""
+    folders = (start, *start.parents)
+    top = next((above for above in folders if (above / ".git").exists()), tree.root.resolve())
+    return [above for above in folders if above.is_relative_to(top)]
+
+
+def _root_above(program: Program, files: list[str]) -> Path | None:
+    """Where Rook works in one folder of a repository, the code may import modules that lie outside that folder."""
+    tree = program.tree
+    names = [
+        name
+        for file in files
+        for name in _DOTTED_IMPORT.findall(tree.text(file))
+        if not program.imports.file_of(name, file)
+    ]
+    for above in _within_repository(tree, tree.root)[1:]:
+        paths = (above.joinpath(*name.split(".")) for name in names)
+        if any(path.with_suffix(".py").is_file() or (path / "__init__.py").is_file() for path in paths):
+            return above
     return None
 
 
@@ -31,7 +53,10 @@ def import_root(program: Program, file: str, home: str) -> Path:
     folder = (tree.root / file).parent
     levels = max(map(len, _RELATIVE_IMPORT.findall(tree.text(file))), default=0)
     lowest = (folder, *folder.parents)[min(levels, len(folder.parents))]
-    near = [*imports.closure([file])[:30], *imports.importers(file)[:5]]
+    imported = imports.closure([file])[:30]
+    if (above := _root_above(program, imported)) and lowest.is_relative_to(above) and module_name(tree, file, above):
+        return above
+    near = [*imported, *imports.importers(file)[:5]]
     # In a true package, a module that has a library's name does not hide that library.
     packages = {dirname(source) for source in near if _RELATIVE_IMPORT.search(tree.text(source))}
     for root in (root for source in near for root in imports.roots(source) if root not in packages):
