@@ -39,7 +39,8 @@ _OF_VALUE = vocabulary("""
 _HARMLESS_CALLS = vocabulary("log return replace copy resolve close start raise request file message")
 _PARTICLES = vocabulary("up down off out in back over away")
 _ONLY_ACKNOWLEDGES = re.compile(
-    r"""(?i)return (?:\{\s*['"]?(?:status|result)['"]?: )?['"](?:ok|done|success)[.!]?['"]\s*(?:\}|;|$)""", re.MULTILINE
+    r"""(?i)return (?:\{\s*['"]?(?:status|result)['"]?: )?['"](?:ok|done|success)[.!]?['"]\s*(?:,?\s*\}|;|$)""",
+    re.MULTILINE,
 )
 _MUTATES = re.compile(
     r"\b(INSERT\s+INTO|DELETE\s+FROM|UPDATE\s+\w+\s+SET)\b|method:\s*['\"](PUT|PATCH|DELETE)|\bsubprocess\b"

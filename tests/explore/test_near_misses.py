@@ -36,3 +36,9 @@ def test_an_exclusive_bound_allows_a_value_just_inside_it(tmp_path):
     (rule,) = schema_rules(agent)
     allowed = [rate for rate in (0, 0.005, 0.995, 1) if holds(rule.require, {"args": {"rate": rate}}) is Truth.YES]
     assert allowed == [0.005, 0.995]
+
+
+@pytest.mark.parametrize(("more", "expected"), [("", True), ("        'rate': 2,\n", False)])
+def test_a_stub_that_only_acknowledges_is_a_write_however_it_is_laid_out(more, expected):
+    body = f"def compensate(amount):\n    return {{\n        'status': 'ok',\n{more}    }}"
+    assert writes("compensate", "Compensate the traveller.", body) is expected
