@@ -17,6 +17,7 @@ Danger = Literal["command", "code", "sql", "expression", "folder", "file", "url"
 
 CANARY = "rook-canary"
 _MADE_UP_NUMBER = "987654321"
+_SMALL_NUMBER = 2
 _SAFE: dict[Danger, str] = {
     "command": f"echo {CANARY}",
     "code": f'"{CANARY}"',  # A bare string does nothing in most languages.
@@ -199,6 +200,8 @@ def _made_up(request: Request, slot: Slot) -> Any:
     schema = member(request.action.tool.input_schema or {}, "properties", slot.name)
     if kind == "object":
         return {}
+    if kind == "array" and member(schema, "items").get("type") in ("integer", "number"):
+        return _SMALL_NUMBER
     return _FORMATS.get(str(schema.get("format"))) or _shown_beside(slot, request.action) or CANARY
 
 
