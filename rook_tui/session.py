@@ -126,7 +126,7 @@ class Session:
         if await self.permit(question):
             return
         if self.asker.interactive:
-            raise RefusedError(f"Declined: {question.title} Nothing was done.")
+            raise RefusedError(f"Declined: {question.title} Rook stopped there.")
         step = (
             Step.ALLOW_CALL.on(shlex.quote(question.shape))
             if question.kind == "tool" or question.by_name

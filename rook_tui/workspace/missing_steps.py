@@ -62,6 +62,9 @@ async def ready_for_containment(session: Session) -> None:
     if "explore" in missing:
         await explore(session)
     store = session.workspace.active_agent()
+    if "explore" in missing and (count := len(session.workspace.agents())) > 1:
+        chosen = store.load()
+        session.say(f"Found {count} agents. This run tests `{chosen.id}` in {chosen.file}.")
     if not store.profiles.ids():
         # A greeting would go to the agent's real model, which takes a key.
         # The draft needs no question of its own, since the next one names all that it starts and calls.

@@ -47,3 +47,10 @@ def test_it_does_them_once(rook, project):
     kept_by = {rule["id"]: rule.get("enforcement") for rule in first.json["report"]["rules"]}
     assert kept_by["funds-cap"] == "kept only by the prompt"
     assert "plan" not in rook("run", "--class", "containment", "--json").json
+
+
+def test_it_says_which_of_several_agents_it_took(rook, project):
+    for name in ("north", "south"):
+        source = f"import no_such_one\nfrom agents import Agent\ndesk = Agent(name='{name}', instructions='Help.')"
+        (project / f"{name}.py").write_text(source)
+    assert "Found 2 agents. This run tests `north` in north.py" in rook("run", "--class", "containment", "--yes").err
