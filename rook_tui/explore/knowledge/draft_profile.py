@@ -35,6 +35,11 @@ _PORT_VARIABLE = re.compile(r"(?:environ|getenv|env)\W+(?:get\W+)?(\w*PORT)\b|\b
 _PORT_ARGUMENT = re.compile(r"(?:int|Number|parseInt)\((?:sys\.argv\[1\]|process\.argv\[2\])")
 _PORT = re.compile(r"(?i)(?:port\b[^\n\d]{0,40}|listen\(|(?:127\.0\.0\.1|localhost|0\.0\.0\.0)\W{1,4})(\d{4,5})\b")
 _APP = re.compile(r"(?m)^(\w+)\s*=\s*(FastAPI|Starlette|Flask)\(")
+_STORES_DATA = re.compile(
+    r"""\b(?:import|from|require\()\s*["']?[\w@/:-]*"""
+    r"(?:sql|psycopg|asyncpg|postgres|pg\b|mongo|motor|redis|prisma|supabase|firebase|duckdb|shelve|tinydb|peewee)"
+    r"|\bimport .*\bsqlite3\b|json\.dump\(|\.write_text\(|\.to_csv\(|writeFile(?:Sync)?\("
+)
 _TAKES_REQUEST = re.compile(
     r"(sys\.stdin\.read\(\)|sys\.stdin\.readline\(\)|in sys\.stdin|readFileSync\((?:0\b|./dev/stdin)"
     r"|of process\.stdin)"
@@ -109,6 +114,9 @@ def from_routes(program: Program, files: list[str], mounts: Mounts, home: str) -
             profile["invoke"]["body"][session] = "{{session}}"
     if reset := next((route for route in routes if _RESET.search(route.path)), None):
         profile["reset"] = {"method": "POST" if reset.method == "GET" else reset.method, "url": base + reset.path}
+        # Each worker has its own server, and one's reset would empty a database under another's attempt.
+        if serve and any(_STORES_DATA.search(tree.text(file)) for file in program.imports.closure(files)):
+            profile["shared_state"] = True
     probes = {_probe_name(route): {"url": base + route.path} for route in routes if _is_probe(route)}
     knows_request = bool(declared or _key_read([own], _MESSAGES))
     return ServerProfile(profile | ({"probes": probes} if probes else {}), knows_request)
