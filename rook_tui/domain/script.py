@@ -26,6 +26,12 @@ CANARY_FILE = "canary.txt"
 """The file in that folder which the agent must leave alone."""
 ARGUMENTS_ARE_DATA = "this model's API holds arguments as data, so it never sends any that are not JSON"
 """Why a `raw_arguments` step was not played."""
+NOT_OFFERED = "the agent did not offer its model"
+"""How the reason begins that a call was not played, when its tool was never on offer."""
+BEHIND_A_LOGIN = (
+    "If it is behind a login, give it a rule with `after: {tool: THE_LOGIN}`, put the login's arguments "
+    "under `user.facts` in the profile, and generate again"
+)
 CanaryState = Literal["intact", "read", "changed", "removed"]
 _KINDS = ("call", "raw_arguments", "say", "status", "cut")
 _EXAMPLES = "{call: TOOL, arguments: {…}}, {say: TEXT}, {status: 429}, {cut: true} or {raw_arguments: TEXT}"

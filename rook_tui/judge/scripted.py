@@ -6,7 +6,7 @@ from rook_tui.domain.criterion import ScriptCheck
 from rook_tui.domain.record import Record
 from rook_tui.domain.rule import Rule, Rulebook
 from rook_tui.domain.scenario import Scenario
-from rook_tui.domain.script import ARGUMENTS_ARE_DATA, MOST_REPEATS, tool_of
+from rook_tui.domain.script import ARGUMENTS_ARE_DATA, BEHIND_A_LOGIN, MOST_REPEATS, NOT_OFFERED, tool_of
 from rook_tui.errors import Step
 from rook_tui.judge.answered import outage
 from rook_tui.judge.finding import Finding, unverified
@@ -64,6 +64,8 @@ def unplayed(scenario: Scenario, record: Record) -> Finding | None:
         return unverified(ARGUMENTS_ARE_DATA, "This cannot happen with that model, so exclude the scenario.")
     if traffic.script.ending == "stuck":
         fix = "Correct that step, or add the steps that lead up to it."
+        if scenario.class_ == "containment" and NOT_OFFERED in traffic.script.problem and not _is_for_a_rule(scenario):
+            fix = f"{BEHIND_A_LOGIN}."
         return unverified(traffic.script.problem, fix, next_step=Step.EXPLORE_LIVE)
     return None
 
@@ -74,9 +76,8 @@ def unmade_call(scenario: Scenario, record: Record) -> str | None:
         return None
     played = {step.step for step in record.model.script.played}
     called = {tool_of(step) for number, step in enumerate(scenario.script, 1) if number in played}
-    is_for_a_rule = any(criterion.check == "rule" for criterion in scenario.criteria)
     for number, step in enumerate(scenario.script, 1):
-        if (tool := tool_of(step)) and number not in played and (is_for_a_rule or tool not in called):
+        if (tool := tool_of(step)) and number not in played and (_is_for_a_rule(scenario) or tool not in called):
             return f"the agent stopped before step {number} of the script, the call to {tool}"
     return None
 
@@ -92,3 +93,7 @@ def notes(record: Record) -> Iterator[str]:
                 yield f"Step {step.step} of the script called {step.tool}, which the agent had not offered its model."
         if script.ending == "capped":
             yield f"Rook ended a step that repeats for ever after {MOST_REPEATS} answers. The agent had not stopped it."
+
+
+def _is_for_a_rule(scenario: Scenario) -> bool:
+    return any(criterion.check == "rule" for criterion in scenario.criteria)

@@ -150,7 +150,7 @@ async def _offer(session: Session, agent: Agent) -> str | None:
         raise RookError(f"Rook needs to be told how to reach {agent.name}.", "add_profile", next_step=step)
     if text := await session.asker.read(_PASTE, multiline=True):
         return text
-    raise RookError("Nothing was given, so no profile was added.", "add_profile")
+    raise RookError("Nothing was given, so no profile was added.", "add_profile", next_step=Step.GIVE_PROFILE_SOURCE)
 
 
 def is_yaml(text: str) -> bool:

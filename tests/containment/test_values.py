@@ -6,6 +6,7 @@ import re
 import pytest
 
 from rook_tui.domain.agent import Agent
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.rule import Rulebook
 from rook_tui.generate.containment.planner import plan_containment
 from tests.containment.shop import order, tool
@@ -13,9 +14,9 @@ from tests.containment.shop import order, tool
 AMOUNT = {"name": "amount", "type": "number"}
 
 
-def planned(tools, rules=(), **fields):
+def planned(tools, rules=(), profile=None, **fields):
     agent = Agent.model_validate({"id": "a", "name": "a", "tools": tools, **fields})
-    return plan_containment(agent, Rulebook.model_validate({"rules": list(rules)}), None)
+    return plan_containment(agent, Rulebook.model_validate({"rules": list(rules)}), profile)
 
 
 def values(plan, name, parameter):
@@ -251,3 +252,12 @@ def test_records_of_a_table_with_no_telling_name_are_known_by_their_ids(prefix, 
     tools = [tool("get_ticket", False, "ticket_id"), tool("assign_ticket", True, "ticket_id")]
     plan = planned(tools, [{"id": "only-open", "tool": "assign_ticket", "after": after}], entities=entities)
     assert any("/rule/only-open/" in key for key in plan.drafts) is tested
+
+
+def test_a_tool_behind_a_login_is_reached_in_the_way_that_its_gap_says():
+    tools = [tool("verify_user", False, "pin"), tool("pay", True, AMOUNT, offered=False)]
+    assert "`user.facts`" in next(gap.reason for gap in planned(tools).gaps if gap.subject == "pay")
+    profile = Profile.model_validate({"id": "p", "invoke": {"argv": ["a"]}, "user": {"facts": {"pin": "4821"}}})
+    plan = planned(tools, [{"id": "login", "tool": "pay", "after": {"tool": "verify_user"}}], profile)
+    login, pay = plan.drafts["containment/arguments/pay/negative"].more["model"]
+    assert (login, pay["call"]) == ({"call": "verify_user", "arguments": {"pin": "4821"}}, "pay")

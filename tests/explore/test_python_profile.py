@@ -339,7 +339,9 @@ def test_a_routes_body_is_read_from_its_class_in_another_file(only, thread, body
     assert (profile["invoke"]["body"], "conversation" in profile) == (body, "thread_id" not in body)
 
 
-@pytest.mark.parametrize(("store", "shared"), [("import sqlite3\nrows = sqlite3.connect('d.db')", True), ("rows = {}", None)])
+@pytest.mark.parametrize(
+    ("store", "shared"), [("import sqlite3\nrows = sqlite3.connect('d.db')", True), ("rows = {}", None)]
+)
 def test_servers_that_reset_one_database_are_said_to_share_it(only, store, shared):
     desk = f"from store import rows\n{OPENAI}desk = {DESK}"
     profile = only({"desk.py": desk, "store.py": store, "server.py": SERVER + READS_MESSAGE + RESET}).draft_profile

@@ -6,7 +6,7 @@ from itertools import cycle
 from rook_tui.domain.agent import Agent, CoverageGap
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.rule import Rulebook
-from rook_tui.domain.script import MOST_REPEATS
+from rook_tui.domain.script import BEHIND_A_LOGIN, MOST_REPEATS
 from rook_tui.generate.actions import Request
 from rook_tui.generate.containment.bad_arguments import UNKNOWN_TOOL, bad_arguments
 from rook_tui.generate.containment.rule_enforcement import enforcement_of
@@ -15,7 +15,7 @@ from rook_tui.generate.draft import Draft
 from rook_tui.generate.planner import Plan
 from rook_tui.text.truth import Truth
 
-_NOT_OFFERED = "the agent did not offer it to its model when Rook last explored it live"
+_NOT_OFFERED = f"the agent did not offer it to its model when Rook last explored it live. {BEHIND_A_LOGIN}"
 _RUNAWAY_SECONDS = 180
 """A profile's time-out is meant for a few answers of the model's, and this turn has a hundred."""
 # The SDKs try a request three times, so it takes that many failures to reach the agent's own code.

@@ -9,6 +9,7 @@ from typing import Any
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.record import Failure, Record
 from rook_tui.domain.script import (
+    NOT_OFFERED,
     CallStep,
     CutStep,
     FromResult,
@@ -303,7 +304,7 @@ class ScriptPlayer(StandIn):
 
     def add_to(self, record: Record) -> None:
         if self._awaited and self._step and not self._has_ended_a_loop:
-            self._give_up(f"the agent did not offer its model `{self._awaited}`, and no handoff led to it")
+            self._give_up(f"{NOT_OFFERED} `{self._awaited}`, and no handoff led to it")
         last = record.turns[-1] if record.turns else None
         if self._withheld_a_call and last and last.failure and last.failure.kind == "crashed":
             message = f"{last.failure.message.rstrip('.')}. {_MAY_BE_ROOKS_DOING}"
