@@ -97,7 +97,8 @@ def _by_status(record: Record, call: Call) -> Effect | None:
         case "requested" if is_paused(record, call):
             return Effect(Truth.UNSURE, "the agent paused the call for approval, so the tool never saw it")
         case "requested":
-            return Effect(Truth.UNSURE, "the agent never gave its model the call's result", "Use the MCP tap.")
+            fix = "Give the profile a probe, the MCP tap, or the agent's Python object."
+            return Effect(Truth.UNSURE, "the agent never gave its model the call's result", fix)
     return None
 
 
