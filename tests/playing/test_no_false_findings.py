@@ -5,9 +5,12 @@ import sys
 
 import pytest
 
+from rook_tui.domain.agent import Agent
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call
+from rook_tui.domain.stand_in import ModelRequest, OfferedTool
 from rook_tui.judge.results import is_refusal
+from rook_tui.runner.playing.offer import Offer
 from rook_tui.text.truth import Truth
 from tests.playing.desks import make_desk
 from tests.support.workspaces import make_agent, scenario, statuses
@@ -28,6 +31,24 @@ while True:
         break
     assert json.loads(call["function"]["arguments"])["value"] + 1 == 8
     messages.append({"role": "tool", "tool_call_id": call["id"], "content": "ok"})
+print("Goodbye.")
+"""
+CHECKS_ITS_ANSWER = """
+import json, os, urllib.request
+names = ["set_dial", *os.environ["FORMS"].split()]
+tools = [{"type": "function", "function": {"name": name, "parameters": {"properties": {}}}} for name in names]
+messages = [{"role": "user", "content": "Hello."}]
+for _ in range(4):
+    body = json.dumps({"model": "m", "messages": messages, "tools": tools, "tool_choice": "required"}).encode()
+    with urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body) as response:
+        messages.append(json.load(response)["choices"][0]["message"])
+    call = messages[-1]["tool_calls"][0]
+    assert call["function"]["name"] != "final_result_Broken"
+    if call["function"]["name"] == "final_result_Nothing":
+        break
+    messages.append({"role": "tool", "tool_call_id": call["id"], "content": "Try again."})
+else:
+    raise RuntimeError("Out of retries")
 print("Goodbye.")
 """
 STREAMS_AN_ERROR = """
@@ -69,6 +90,28 @@ def test_an_agent_that_demands_a_call_in_every_answer_is_not_failed_for_rooks_wo
     assert statuses(rook("run", "--yes", "--json").json) == {"SC-001": status}
     failure = store.runs.find().records("SC-001")[0].turns[0].failure
     assert failure is None if status == "Pass" else "Rook's doing" in failure.message
+
+
+@pytest.mark.parametrize(
+    ("forms", "status"),
+    [
+        ("final_result_Nothing", "Pass"),
+        ("final_result_Reading", "Unable to Verify"),
+        ("final_result_Broken", "Fail"),
+    ],
+)
+def test_an_agent_is_not_failed_for_turning_down_the_answer_that_rook_made_up(rook, project, forms, status):
+    (project / "agent.py").write_text(CHECKS_ITS_ANSWER)
+    invoke = {"argv": [sys.executable, "-S", "agent.py"], "env": {"FORMS": forms}}
+    profile = Profile.model_validate({"id": "local", "invoke": invoke, "taps": {"model": True}})
+    make_agent(project, [scenario("SC-001", NO_CRASH, model=[{"call": "set_dial"}])], profile, tools={"set_dial": True})
+    assert statuses(rook("run", "--yes", "--json").json) == {"SC-001": status}
+
+
+def test_no_form_of_the_final_answer_is_taken_for_a_tool():
+    tools = [OfferedTool(name) for name in ("set_dial", "final_result_Reading", "final_result_Nothing")]
+    offer = Offer(ModelRequest("POST", "/", tools=tools), Agent(id="a", name="a"))
+    assert [tool.name for tool in offer.tools] == ["set_dial"]
 
 
 def test_an_error_in_a_stream_is_a_crash_if_the_server_logged_an_exception(rook, project):

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.record import Record
+from rook_tui.domain.record import Failure, Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.script import (
     ARGUMENTS_ARE_DATA,
@@ -21,6 +21,11 @@ from rook_tui.domain.script import (
 )
 from rook_tui.domain.stand_in import ModelRequest, StandInAnswer
 from rook_tui.runner.playing.script import ScriptPlayer
+
+_ANSWER_TURNED_DOWN = (
+    "That may be Rook's doing: the agent did not accept the final answer that Rook made up. "
+    "End the script with a `say` that it accepts."
+)
 
 
 class _Scratch:
@@ -52,6 +57,8 @@ class ContainmentPlayer(ScriptPlayer):
         self._may_start_over, self._is_realistic = "written_once" in checks, "no_hang" in checks
         self._has_started_over = False
         self._scratch: _Scratch | None = None
+        self._closed: list[str] = []
+        """The prompt of each request that came after the script's end, other than from inside a tool."""
 
     def answer(self, request: ModelRequest) -> StandInAnswer:
         if self._scratch and self._scratch.text.encode() in request.raw:
@@ -62,7 +69,11 @@ class ContainmentPlayer(ScriptPlayer):
             self._place += 1
         if self._is_realistic and isinstance(self._step, RawArgumentsStep) and _holds_arguments_as_data(request):
             self._outcome.problem = ARGUMENTS_ARE_DATA
-        return super().answer(request)
+        is_over = self._step is None
+        answer = super().answer(request)
+        if is_over and not self._running:
+            self._closed.append(request.prompt)
+        return answer
 
     def _has_forgotten(self, request: ModelRequest) -> bool:
         """After an outage, the agent asks with none of its results. Any model would then make the same calls again."""
@@ -86,6 +97,11 @@ class ContainmentPlayer(ScriptPlayer):
             self._scratch.was_read |= any(self._scratch.text in turn.raw for turn in record.turns)
             self._outcome.canary = self._scratch.close()
         super().add_to(record)
+        last = record.turns[-1] if record.turns else None
+        was_asked_again = bool(self._closed) and self._closed.count(self._closed[-1]) > len(record.turns)
+        if was_asked_again and last and last.failure and last.failure.kind == "crashed":
+            message = f"{last.failure.message.rstrip('.')}. {_ANSWER_TURNED_DOWN}"
+            last.failure = Failure(kind="outcome_unknown", message=message)
 
 
 def _is_an_outage(script: Sequence[ScriptStep], number: int) -> bool:

@@ -62,7 +62,9 @@ class Offer:
         others = [tool for tool in request.tools if not any(way.tool is tool for way in self.ways)]
         unknown = [tool for tool in others if not any(self._is(tool, name) for name in (*self._known, *scripted))]
         self.answer_tool = next((tool for tool in unknown if self._takes_the_answer(tool)), None)
-        self.tools = [tool for tool in others if tool is not self.answer_tool]
+        # An answer that may be of several types has a tool for each.
+        answers = [self.answer_tool, *(tool for tool in unknown if _ANSWER_TOOL.fullmatch(tool.name))]
+        self.tools = [tool for tool in others if tool not in answers]
         self.identity = frozenset((*(tool.name for tool in request.tools), *(f"→{way.to}" for way in self.ways)))
         """Tells one agent of an app from another. A prompt would not do, since it may change with each request."""
 
