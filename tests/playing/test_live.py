@@ -184,10 +184,11 @@ def test_an_agent_that_cannot_start_is_said_to_have_crashed(rook, project):
 
 
 def test_an_agent_on_bedrock_is_told_so_and_not_to_change_its_base_url(rook, project):
-    (project / "bedrock.py").write_text("raise LookupError('Unable to locate credentials')")
+    client = "import os, urllib.request\nurllib.request.urlopen(os.environ['AWS_ENDPOINT_URL_BEDROCK_RUNTIME'], b'{}')"
+    (project / "bedrock.py").write_text(client)
     make_agent(project, profile=desk_profile(invoke={"argv": [sys.executable, "-S", str(project / "bedrock.py")]}))
     told = " ".join(rook("explore", "--live", "--yes").err.split())
-    assert ("on Bedrock" in told, "base URL" in told) == (True, False)
+    assert ("on Bedrock" in told, "base URL" in told, "404" in told) == (True, False, True)
 
 
 def test_a_server_that_does_not_take_the_greeting_is_not_told_to_change_its_base_url(rook, project):

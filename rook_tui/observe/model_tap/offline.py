@@ -17,6 +17,8 @@ _REPLACED_IF_SET = (
 _SWITCHED_OFF_IF_SET = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 # Groq's clients speak OpenAI's API, at an address from variables of their own.
 _GROQ_ADDRESSES = ("GROQ_BASE_URL", "GROQ_API_BASE")
+# The tap cannot answer for Bedrock, but with this AWS's clients fail at the tap and never reach the real model.
+_BEDROCK_ADDRESS = "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"
 
 
 def keys_asked_for(source: Iterable[str]) -> set[str]:
@@ -39,6 +41,7 @@ def addresses(tap: ModelTap, variables: Collection[str], address: str) -> dict[s
         if azure or route.provider != "azure"
     }
     routes |= dict.fromkeys(_GROQ_ADDRESSES, f"{address}/openai")
+    routes[_BEDROCK_ADDRESS] = f"{address}/bedrock"
     switches = {name: "0" for name in _SWITCHED_OFF_IF_SET if name in variables}
     return routes | switches | {"GOOGLE_GENAI_USE_VERTEXAI": "0"}
 
