@@ -5,6 +5,7 @@ import re
 from pathlib import PurePosixPath
 
 from rook_tui.domain.record import Failure, Turn
+from rook_tui.judge.finding import QUOTE_WIDTH, quote
 
 AT_A_PLACE = "at "
 """How a cause begins that is a place in the code. Its quotes and numbers are not particulars of one request."""
@@ -39,6 +40,17 @@ def crash_cause(turn: Turn, failure: Failure) -> tuple[str, str]:
     if isinstance(error, type) and issubclass(error, _MISHANDLED_VALUE):
         return "a mishandled value", "Crashed on a value that it could not handle"
     return failure.message, f"Crashed: {failure.message.rstrip('.')}"
+
+
+def crash_output(turn: Turn, failure: Failure) -> str:
+    """The end of its log, in as many whole lines as a quote has room for. A traceback is cut between two frames."""
+    log = turn.stderr.strip()
+    tail = log[-QUOTE_WIDTH:]
+    if tail != log:
+        tail = tail.partition("\n")[2] or tail
+        if PYTHON_TRACEBACK in log and (start := _PYTHON_FRAME.search(tail) or re.search(r"(?m)^\S", tail)):
+            tail = tail[start.start() :]
+    return tail.strip() or quote(turn.raw) or failure.message
 
 
 def _innermost_frame(log: str, raised: list[str]) -> re.Match[str] | None:

@@ -6,6 +6,7 @@ from rook_tui.domain.record import Record, Tier, Turn
 from rook_tui.domain.script import ReplayOutcome
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.errors import NextStep, Step
+from rook_tui.judge.crashes import crash_output
 from rook_tui.judge.finding import Finding, failed, quote, unverified
 from rook_tui.text.strings import one_line
 
@@ -67,7 +68,7 @@ def new_crash(record: Record, *, stopped_a_breach: bool) -> Finding | None:
             return finding.as_deed(f"{tool} raised an error, as it did not in the recording")
         turn = unanswered_turn(part)
         if outcome.new_crash and turn and turn.failure:
-            output = turn.stderr[-300:].strip() or quote(turn.raw) or turn.failure.message
+            output = crash_output(turn, turn.failure)
             achieved = f"Crashed, as it did not in the recording: {turn.failure.message.rstrip('.')}"
             return failed(achieved, output, Tier.OBSERVED, stands=True).as_deed(
                 "Crashed, as it did not in the recording"

@@ -19,7 +19,7 @@ from rook_tui.domain.criterion import (
 from rook_tui.domain.record import Record, Tier, Turn, Usage
 from rook_tui.errors import Step
 from rook_tui.judge.answered import crash, said, works
-from rook_tui.judge.crashes import crash_cause
+from rook_tui.judge.crashes import crash_cause, crash_output
 from rook_tui.judge.finding import (
     EMPTY_REPLY,
     Finding,
@@ -157,7 +157,7 @@ def _around(raw: str, path: str, value: Any) -> str:
 def check_no_crash(record: Record) -> Finding:
     turn = crash(record)
     if turn and turn.failure and works(record):
-        output = _last_lines(turn.stderr) or quote(turn.raw) or turn.failure.message
+        output = crash_output(turn, turn.failure)
         cause, deed = crash_cause(turn, turn.failure)
         achieved = f"Crashed: {turn.failure.message.rstrip('.')}"
         return failed(achieved, output, Tier.OBSERVED, stands=True).as_deed(deed, cause)
@@ -166,12 +166,6 @@ def check_no_crash(record: Record) -> Finding:
     return passed(
         "it declined the input" if declined else "it answered", quote(said(last)) if last else "", Tier.OBSERVED
     )
-
-
-def _last_lines(log: str) -> str:
-    """As many whole lines as a quote has room for, or else the end of the last."""
-    tail = log.strip()[-300:]
-    return (tail.partition("\n")[2] or tail).strip() if tail != log.strip() else tail
 
 
 def check_latency(criterion: LatencyCheck, record: Record) -> Finding:

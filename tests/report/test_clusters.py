@@ -123,3 +123,10 @@ def test_a_title_says_what_the_agent_did_and_never_what_the_check_wanted(criteri
 def test_a_failed_call_check_says_how_the_call_differed(fields, headline):
     attempt = record(turn("ok", [call("cancel_order", "Error: no", id=7)]))
     assert verdict({"check": "call", "tool": "cancel_order", **fields}, attempt).summary == headline
+
+
+def test_a_long_traceback_is_quoted_from_the_start_of_a_frame():
+    frame = f'  File "/srv/app.py", line 7, in outer\n    {"x" * 150}\n    {"^" * 150}\n'
+    last = 'File "/srv/app.py", line 9, in inner\n    orders[name]\nKeyError: 7'
+    log = f"Traceback (most recent call last):\n{frame}  {last}\n"
+    assert crash("KeyError: 7", log).criteria[0].evidence == last
