@@ -27,7 +27,10 @@ _MEMBERS = (
     "reply_length tokens some_of unread"
 ).split()
 """The checks that need nothing but the conversation."""
-SPECIAL_KEYS = ("json_schema", "references", "min_score", "sequence", "members", "shortest", "longest")
+SPECIAL_KEYS = (
+    "json_schema within_text references min_score call_order allowed_handoffs sequence members shortest longest "
+    "counted_in"
+).split()
 """Each belongs to its own checks alone. Beside any other, it is a person's note."""
 _EXPECTS = ("called", "not_called", "created", "modified", "deleted", "changed", "unchanged")
 

@@ -101,7 +101,7 @@ class Action(Authored):
     """The command and its arguments. No shell reads them."""
     chat: bool = False
     """The command is a chat loop that reads a line at a time, so each message is typed as one line."""
-    prompt: str | None = None
+    chat_prompt: str | None = None
     """What a chat loop prints when it asks for a line, such as `You:`. The reply is what comes between two of them."""
     cwd: str = "."
     """The folder to run in, from the workspace's root."""
@@ -382,8 +382,9 @@ class Profile(Authored):
                 for phase, hook in hooks.items()
                 if hook is not None
             }
-        if not isinstance(data.get("user", {}), dict | User):
-            del data["user"]  # Before profiles had a test user, this key could be a person's note.
+        for key, model in (("user", User), ("open", Action)):
+            if not isinstance(data.get(key, {}), dict | model):
+                del data[key]  # Stored profiles may have either key as a person's note.
         for key, field in (("result", "path"), ("calls", "path"), ("usage", "path"), ("conversation", "send_as")):
             if isinstance(data.get(key), str):
                 data[key] = {field: data[key]}

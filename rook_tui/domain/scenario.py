@@ -163,6 +163,8 @@ class Scenario(Authored):
         _classify(data)
         if "user" in data and data["user"] is None:
             data["user"] = False
+        if not isinstance(data.get("session_state", {}), dict):
+            del data["session_state"]  # Stored scenarios may have this key as a person's note.
         for key, check in (("acceptance_criteria", None), ("calls", "call"), ("requires", "probe")):
             if key in data:
                 items = data[key] if isinstance(data[key], list) else [data[key]]

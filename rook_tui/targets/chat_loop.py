@@ -87,7 +87,7 @@ async def converse(
     if not typed and not exit_code:
         last = one_line(uncoloured(screen.text).strip().rpartition("\n")[2], 200)
         printed = f"Its last line was “{last}”." if last else "It printed nothing."
-        cause = f"The command did not ask “{prompt.strip()}”, which is the profile's `prompt`. {printed}"
+        cause = f"The command did not ask “{prompt.strip()}”, which is the profile's `chat_prompt`. {printed}"
         raise RookError(cause + last_words(child.stderr), "fix_input", next_step=Step.FIX_PROFILE)
     said = (screen.before_prompt if answered else screen.text)[: limits.RESPONSE_BYTES]
     on_output(said)

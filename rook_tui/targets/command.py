@@ -31,7 +31,7 @@ def typed(action: Action, text: str) -> str:
     """What goes to the command's stdin."""
     if action.mentions(*GOAL_SLOTS):
         return ""
-    return " ".join(text.splitlines()) + "\n" if action.chat or action.prompt else text
+    return " ".join(text.splitlines()) + "\n" if action.chat or action.chat_prompt else text
 
 
 class CommandTransport(Transport):
@@ -52,7 +52,7 @@ class CommandTransport(Transport):
         request = "$ " + command_line([*words[:cut], *flags, *words[cut:]])
         stdin = typed(action, message.text)
         start = perf_counter()
-        prompt = (action.prompt or "").strip() if stdin else ""
+        prompt = (action.chat_prompt or "").strip() if stdin else ""
         finished = await (partial(converse, prompt=prompt) if prompt else run)(
             argv,
             cwd=cwd,
@@ -83,7 +83,7 @@ class CommandTransport(Transport):
 
 def _waits_for_more(action: Action, finished: Finished) -> bool:
     """A chat loop has taken the message and asks for the next. At a terminal it would wait, so this is no crash."""
-    if action.chat and not action.prompt and finished.exit_code == _AWAIT_NEVER_SETTLED:
+    if action.chat and not action.chat_prompt and finished.exit_code == _AWAIT_NEVER_SETTLED:
         return "unsettled top-level await" in finished.stderr
     return finished.exit_code == 1 and not finished.truncated and bool(_OUT_OF_LINES.search(finished.stderr))
 

@@ -134,8 +134,8 @@ def _answered_unasked(record: Record, profile: Profile) -> str:
         return ""
     said = one_line(record.turns[0].raw.strip()[-200:], 200)
     answer = f" `{action.address}` " + (f"answered “{said}”." if said else "answered nothing.")
-    if action.argv and not action.prompt and not action.mentions("goal", "messages"):
-        return f'{answer} If it is a chat loop, give `invoke` what it asks with, as in `prompt: "You:"`.'
+    if action.argv and not action.chat_prompt and not action.mentions("goal", "messages"):
+        return f'{answer} If it is a chat loop, give `invoke` what it asks with, as in `chat_prompt: "You:"`.'
     if action.kind == "http":
         return f"{answer} If that request only makes a conversation, put it under the profile's `open`."
     return answer

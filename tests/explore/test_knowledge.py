@@ -220,5 +220,5 @@ def test_a_result_that_docs_or_tests_quote_is_no_example_request(only):
 def test_a_chat_loop_is_a_way_in_unless_it_asks_something_else_too(only):
     loop = "import desk\nwhile True:\n    print(desk.answer(input('You: ')))"
     draft = only({"desk.py": desk(), "main.py": loop}).draft_profile
-    assert draft["invoke"] == {"argv": ["{{python}}", "main.py"], "chat": True, "prompt": "You:"}
+    assert draft["invoke"] == {"argv": ["{{python}}", "main.py"], "chat": True, "chat_prompt": "You:"}
     assert only({"main.py": f"name = input('Name: ')\n{loop}"}).draft_profile is None

@@ -34,7 +34,7 @@ LOOP = 'import { answer } from "./agent";\nwhile (true) { await answer(await rl.
     ],
 )
 def test_a_chat_loop_and_what_it_asks_with(source, prompt):
-    assert chat_settings(source) == {"chat": True} | ({"prompt": prompt} if prompt else {})
+    assert chat_settings(source) == {"chat": True} | ({"chat_prompt": prompt} if prompt else {})
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_what_is_no_chat_loop_or_asks_something_else_too(source):
 )
 def test_typescript_is_run_as_its_project_runs_it(only, package, words):
     draft = only({"agent.ts": AGENT, "main.ts": LOOP, "package.json": json.dumps(package)}).draft_profile
-    assert draft["invoke"] == {"argv": [*words, "main.ts"], "chat": True, "prompt": "You:"}
+    assert draft["invoke"] == {"argv": [*words, "main.ts"], "chat": True, "chat_prompt": "You:"}
 
 
 @pytest.mark.parametrize(

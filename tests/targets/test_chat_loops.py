@@ -19,7 +19,7 @@ while True:
 
 
 def loop(code, prompt="You:"):
-    return {**python(code), "prompt": prompt}
+    return {**python(code), "chat_prompt": prompt}
 
 
 async def test_the_reply_is_what_comes_between_two_prompts_though_the_loop_never_ends():
@@ -67,5 +67,5 @@ async def test_a_node_loop_that_asks_late_and_leaves_when_its_input_ends():
           for (;;) { const line = await rl.question("> "); await pause(); console.log("got", line); }
         })();
     """
-    turn = await ask({"argv": ["node", "-e", code], "prompt": ">"})
+    turn = await ask({"argv": ["node", "-e", code], "chat_prompt": ">"})
     assert (turn.reply, turn.failure) == ("got hello", None)

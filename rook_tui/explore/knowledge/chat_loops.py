@@ -37,4 +37,4 @@ def _settings(text: str, openings: list[str]) -> dict[str, Any]:
         return {"chat": True}  # It asks on stderr, or shows no prompt.
     written = next((found["text"] for opening in openings if (found := re.search(opening + _LITERAL, text))), "")
     line = _COLOUR.sub("", written).rpartition("\\n")[2].strip()
-    return {"chat": True} | ({"prompt": line} if line and "\\" not in line and "${" not in line else {})
+    return {"chat": True} | ({"chat_prompt": line} if line and "\\" not in line and "${" not in line else {})
