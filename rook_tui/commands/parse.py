@@ -125,7 +125,9 @@ def _read(command: Command, words: list[str]) -> dict[str, Any]:
     try:
         values = reader.make_context(command.name, words).params
     except click.UsageError as error:
-        raise RookError(f"{error.format_message().rstrip('.')}. See `rook help {command.name}`.") from error
+        cause = error.format_message().rstrip(".")
+        quoting = " Put quotes around a value that holds a space." if "extra argument" in cause else ""
+        raise RookError(f"{cause}.{quoting} See `rook help {command.name}`.") from error
     for param in params:
         if param.kind == "list":
             parts = (part.strip() for value in values[param.name] for part in value.split(","))

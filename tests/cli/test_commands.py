@@ -135,3 +135,7 @@ def test_excluding_including_and_deleting(rook, project):
 def test_outside_text_cannot_drive_the_terminal(rook, project):
     make_agent(project, suite(1, title="[/bold] \x1b[2J :smile:"))
     assert "[/bold] \\x1b[2J :smile:" in rook("scenarios", "list").out
+
+
+def test_a_path_that_a_space_has_split_gets_the_fix(rook):
+    assert "Put quotes around" in rook("scenarios", "import", "my", "cases.csv", "--json").json["error"]
