@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
+from rook_tui.domain.action import Action
 from rook_tui.domain.agent import Agent, McpServer
-from rook_tui.domain.profile import Action, Profile, Serve
+from rook_tui.domain.profile import Profile, Serve
 
 PLACEHOLDER = "{{mcp_config}}"
 VARIABLE = "ROOK_MCP_CONFIG"

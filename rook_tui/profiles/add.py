@@ -7,9 +7,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from rook_tui.domain.action import SOCKET_STARTS, command_line
 from rook_tui.domain.agent import Agent, name_parts
 from rook_tui.domain.events import WorkspaceChanged
-from rook_tui.domain.profile import SOCKET_STARTS, Profile, command_line
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Question
 from rook_tui.errors import RefusedError, RookError, Step
 from rook_tui.profiles.check import Check, carry_grant, check_profile

@@ -8,8 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from rook_tui.domain.action import Action
 from rook_tui.domain.events import WorkspaceChanged
-from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Question
 from rook_tui.errors import NextStep, RookError, Step
 from rook_tui.profiles.add import ask_for_variables, keep_secrets

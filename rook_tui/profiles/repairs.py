@@ -8,8 +8,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from rook_tui.domain.action import Action
 from rook_tui.domain.agent import Tool
-from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Failure, Turn
 from rook_tui.profiles.importing.slots import GOAL_KEYS
 from rook_tui.profiles.importing.sources import from_tool

@@ -1,6 +1,7 @@
 """The decoders, in the order in which they are asked whether a response is theirs."""
 
-from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.action import Action
+from rook_tui.domain.profile import Profile
 from rook_tui.protocols.a2a import A2aDecoder
 from rook_tui.protocols.adk import AdkDecoder
 from rook_tui.protocols.ag_ui import AgUiDecoder

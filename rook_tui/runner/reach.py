@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from rook_tui.domain.action import Action, command_line
 from rook_tui.domain.agent import McpServer
 from rook_tui.domain.base import Model
-from rook_tui.domain.profile import Action, Hook, Poll, Profile, Serve, TokenCommand, command_line
+from rook_tui.domain.profile import Hook, Poll, Profile, Serve, TokenCommand
 from rook_tui.domain.taps import PROVIDERS, ModelTap, Taps
 from rook_tui.errors import RookError
 from rook_tui.text.secret_shapes import is_secret_variable

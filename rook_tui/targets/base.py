@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from rook_tui import limits
+from rook_tui.domain.action import Action
 from rook_tui.domain.agent import McpServer
-from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Call, Failure, Reading, Tap, Turn
 from rook_tui.errors import RookError
 from rook_tui.protocols.answer import Answer

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from time import perf_counter
 from typing import Any
 
-from rook_tui.domain.profile import Action, command_line
+from rook_tui.domain.action import Action, command_line
 from rook_tui.domain.record import Failure, Reading
 from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, Transport, extras_for, timed_out
 from rook_tui.targets.chat_loop import converse, uncoloured

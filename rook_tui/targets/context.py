@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rook_tui.domain.action import Action
 from rook_tui.domain.agent import McpServer
-from rook_tui.domain.profile import Action, Profile, Serve, TokenCommand
+from rook_tui.domain.profile import Profile, Serve, TokenCommand
 from rook_tui.errors import RookError
 from rook_tui.targets.base import Conversation, TargetConfig
 from rook_tui.targets.env_files import env_files

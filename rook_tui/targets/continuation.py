@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.action import Action
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Turn
 from rook_tui.protocols.answer import Answer, plain_key
 from rook_tui.protocols.decoder import Decoder

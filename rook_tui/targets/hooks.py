@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from rook_tui.domain.profile import Action, HookPhase
+from rook_tui.domain.action import Action
+from rook_tui.domain.profile import HookPhase
 from rook_tui.errors import RookError
 from rook_tui.targets.context import Context
 

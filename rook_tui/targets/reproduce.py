@@ -5,7 +5,8 @@ import re
 import shlex
 from typing import Any
 
-from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.action import Action
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.scenario import Scenario
 from rook_tui.protocols.registry import request_of
 from rook_tui.targets.command import GOAL_SLOTS, typed

@@ -6,7 +6,8 @@ from collections import deque
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
-from rook_tui.domain.profile import Serve, command_line
+from rook_tui.domain.action import command_line
+from rook_tui.domain.profile import Serve
 from rook_tui.errors import RookError, Step
 from rook_tui.targets.context import Context
 from rook_tui.targets.http.client import as_http, parse_url

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from rook_tui.domain.profile import SOCKET_STARTS, Action, ActionKind, HookPhase
+from rook_tui.domain.action import SOCKET_STARTS, Action, ActionKind
+from rook_tui.domain.profile import HookPhase
 from rook_tui.domain.record import Failure, Reading, TimelineEvent, Turn
 from rook_tui.errors import RookError
 from rook_tui.protocols.decoder import TurnState

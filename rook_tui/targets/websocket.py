@@ -14,7 +14,7 @@ from websockets.headers import build_authorization_basic
 from websockets.protocol import State
 
 from rook_tui import limits
-from rook_tui.domain.profile import Action
+from rook_tui.domain.action import Action
 from rook_tui.domain.record import Failure
 from rook_tui.errors import RookError
 from rook_tui.protocols.read import error_text, read_answer

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from rook_tui.domain import agent, profile, rule, scenario, taps, user
+from rook_tui.domain import action, agent, profile, rule, scenario, taps, user
 from rook_tui.domain.criterion import CHECKS, BaseCheck
 from tests.manual.declarations import attribute_meaning, class_meaning
 from tests.manual.markdown import code, table
@@ -19,7 +19,7 @@ _PLAIN = {str: "text", int: "whole number", float: "number", bool: "true or fals
 _LISTED_ELSEWHERE = {
     BaseCheck: "[check](scenarios.md#checks)",
     user.User: "[test user](scenarios.md#the-test-user)",
-    profile.Action: "[action](profiles.md#actions)",
+    action.Action: "[action](profiles.md#actions)",
     taps.Taps: "[taps](evidence.md#the-keys-of-taps)",
 }
 _KEPT_BY_ROOK = (

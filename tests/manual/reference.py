@@ -8,9 +8,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from rook_tui.domain.action import Action
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.criterion import BaseCheck
-from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.rule import Rule
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.taps import Taps

@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 
 from jsonschema import Draft202012Validator, FormatChecker
 
+from rook_tui.domain.action import Action
 from rook_tui.domain.agent import McpServer
-from rook_tui.domain.profile import Action
 from tests.judge.records import record, status, turn
 from tests.observe.rig import FIXTURES
 from tests.observe.test_mcp_sdk import tapping

@@ -5,9 +5,10 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel
 
+from rook_tui.domain.action import Action
 from rook_tui.domain.agent import Agent, McpServer
 from rook_tui.domain.options import Options
-from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Answer, Question
 from rook_tui.errors import RefusedError
 from rook_tui.runner.consent import require_consent

@@ -9,7 +9,7 @@ import pytest
 from pydantic import ValidationError
 
 from rook_tui import limits
-from rook_tui.domain.profile import Action
+from rook_tui.domain.action import Action
 from rook_tui.errors import RookError
 from rook_tui.targets.base import Launch
 from tests.support.servers import serving

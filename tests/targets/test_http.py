@@ -13,7 +13,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import pytest
 
 from rook_tui import limits
-from rook_tui.domain.profile import Action
+from rook_tui.domain.action import Action
 from rook_tui.errors import RookError
 from tests.support.servers import free_port, serving
 from tests.targets.support import AWKWARD_GOALS, ask, conversation, opened, post, streamed, talk

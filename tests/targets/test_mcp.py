@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from rook_tui.domain.action import Action
 from rook_tui.domain.agent import Agent, McpServer, Tool
-from rook_tui.domain.profile import Action
 from rook_tui.domain.questions import Answer
 from rook_tui.errors import RookError
 from rook_tui.explore.servers import configured_servers

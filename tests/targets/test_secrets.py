@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from rook_tui.domain.profile import Action
+from rook_tui.domain.action import Action
 from rook_tui.text.secrets import Masker, is_secret_name
 from tests.support.servers import serving
 from tests.targets.support import ask, conversation, opened, post, python, streamed

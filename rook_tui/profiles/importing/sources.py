@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from rook_tui.domain.action import SOCKET_STARTS
 from rook_tui.domain.agent import Parameter, Tool
-from rook_tui.domain.profile import SOCKET_STARTS
 from rook_tui.errors import RookError
 from rook_tui.profiles.importing import curl
 from rook_tui.profiles.importing.draft import Draft

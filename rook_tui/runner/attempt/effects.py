@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from rook_tui.domain.profile import Action
+from rook_tui.domain.action import Action
 from rook_tui.domain.record import ProbeResult, Reading, Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError

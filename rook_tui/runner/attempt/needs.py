@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from rook_tui.domain.action import Action
 from rook_tui.domain.agent import Agent, McpServer
 from rook_tui.domain.job import Setup
-from rook_tui.domain.profile import Action, Profile
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.questions import Question
 from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import Step

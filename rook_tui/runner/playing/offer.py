@@ -13,7 +13,7 @@ from rook_tui.explore.effects import ALSO_NOUNS, WRITE_VERBS
 from rook_tui.judge.calls import name_words
 from rook_tui.judge.tool_names import likeness
 from rook_tui.protocols.answer import member
-from rook_tui.runner.playing.harmless import Aim, choices_in, instance_of, label_for, labels_in, schema_shown_in
+from rook_tui.runner.playing.side_answers import Aim, choices_in, instance_of, label_for, labels_in, schema_shown_in
 from rook_tui.text.json_data import parse_json
 from rook_tui.text.values import leaves
 

@@ -35,9 +35,9 @@ from rook_tui.domain.stand_in import (
 )
 from rook_tui.judge.tool_names import likeness
 from rook_tui.protocols.answer import member
-from rook_tui.runner.playing.harmless import Aim
 from rook_tui.runner.playing.offer import Offer, Way, new_call, same_agent, telling_words
 from rook_tui.runner.playing.prose_ids import id_in_prose
+from rook_tui.runner.playing.side_answers import Aim
 from rook_tui.text.json_data import objects
 from rook_tui.text.jsonpath import find
 from rook_tui.text.strings import clip, fingerprint, one_line

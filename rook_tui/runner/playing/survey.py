@@ -11,8 +11,8 @@ from rook_tui.explore.effects import writes
 from rook_tui.protocols.answer import member
 from rook_tui.protocols.tool_schemas import parameters_of
 from rook_tui.runner.capabilities import GREETING
-from rook_tui.runner.playing.harmless import Aim
 from rook_tui.runner.playing.offer import Offer, Way, same_agent
+from rook_tui.runner.playing.side_answers import Aim
 from rook_tui.text.json_data import objects
 from rook_tui.text.strings import one_line
 

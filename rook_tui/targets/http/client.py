@@ -4,7 +4,7 @@ import ssl
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rook_tui.domain.profile import SOCKET_STARTS, Action
+from rook_tui.domain.action import SOCKET_STARTS, Action
 from rook_tui.errors import RookError
 from rook_tui.targets.context import Context
 from rook_tui.text.template import fill_text

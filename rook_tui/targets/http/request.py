@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 
 from rook_tui import __version__
-from rook_tui.domain.profile import Action
+from rook_tui.domain.action import Action
 from rook_tui.domain.record import Failure
 from rook_tui.errors import RookError
 from rook_tui.protocols.decoder import Request

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from rook_tui import limits
-from rook_tui.domain.profile import Action
+from rook_tui.domain.action import Action
 from rook_tui.domain.record import Failure, Reading
 from rook_tui.errors import RookError
 from rook_tui.protocols.read import ResponseReader, error_text

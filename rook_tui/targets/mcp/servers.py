@@ -4,8 +4,8 @@ import asyncio
 from dataclasses import dataclass
 from typing import Literal
 
+from rook_tui.domain.action import command_line
 from rook_tui.domain.agent import Agent, McpServer, Tool
-from rook_tui.domain.profile import command_line
 from rook_tui.domain.questions import Question
 from rook_tui.errors import RookError, Step
 from rook_tui.protocols.tool_schemas import parameters_of

@@ -3,7 +3,7 @@
 from time import perf_counter
 from typing import Any
 
-from rook_tui.domain.profile import Action
+from rook_tui.domain.action import Action
 from rook_tui.domain.record import Failure, Reading
 from rook_tui.errors import RookError, Step
 from rook_tui.targets.base import Conversation, Exchange, Message, Transport, extras_for, put

@@ -11,7 +11,8 @@ from typing import Any
 from pydantic import Field, InstanceOf
 
 from rook_tui import limits
-from rook_tui.domain.profile import Action, ActionKind, Profile
+from rook_tui.domain.action import Action, ActionKind
+from rook_tui.domain.profile import Profile
 from rook_tui.domain.record import Failure
 from rook_tui.errors import RookError
 from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, Transport, timed_out

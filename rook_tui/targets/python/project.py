@@ -12,7 +12,7 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
-from rook_tui.domain.profile import Action
+from rook_tui.domain.action import Action
 from rook_tui.errors import RookError, Step
 from rook_tui.text.template import fill_text
 

@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import Any
 
 from rook_tui import limits
-from rook_tui.domain.profile import Action
+from rook_tui.domain.action import Action
 from rook_tui.domain.record import Failure
 from rook_tui.errors import RookError, Step
 from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, Transport, timed_out

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.stand_in import ModelRequest, OfferedTool
-from rook_tui.runner.playing.harmless import CLOSING, Aim, instance_of
 from rook_tui.runner.playing.offer import Offer
+from rook_tui.runner.playing.side_answers import CLOSING, Aim, instance_of
 
 STRANGER = Agent(id="desk", name="desk")
 
