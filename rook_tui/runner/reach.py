@@ -25,7 +25,8 @@ from rook_tui.text.template import fill_text, placeholders_in, unset_variables, 
 QUIET: dict[type[BaseModel], str] = {
     Profile: "id kind protocol timeout_seconds concurrency rate result calls usage stream_end conversation entities "
     "user shared_state hook_env env",
-    Action: "headers body form multipart basic_auth client_key_password quiet_seconds arguments script chat chat_prompt",
+    Action: "headers body form multipart basic_auth client_key_password quiet_seconds arguments script "
+    "chat chat_prompt",
     Poll: "handle_path ready_when failed_when interval_seconds max_attempts",
     Serve: "timeout_seconds",
     Hook: "timeout_seconds delay_seconds",
