@@ -244,7 +244,7 @@ async def test_what_must_wait_for_the_end_of_a_run_says_so(served, librarian):
         await user.press("D")
         await user.sees("(copy)")
         await user.press("ctrl+r")
-        await user.sees("Saved SC-007. Press R to run it once this run has ended.")
+        await user.sees("Saved SC-007. Press R to run it once this run has ended.", "Evidence  SC-007")
         await user.press(":", "6", "enter")
         librarian.release()
         await user.waits_for_the_end()
