@@ -136,8 +136,10 @@ async def run_scenarios(
     if not (request.resume or request.continues or replay):
         named = {*request.classes, *request.categories}
         is_containment = named and named <= {"containment", *CONTAINMENT} and not profile
+        # These steps edit the profile and lead to forbidden calls, which a script's `--yes` has never granted.
+        is_guided = is_containment and session.asker.interactive and not session.options.yes
         with discarded_if_refused():
-            await (ready_for_containment(session) if is_containment else ready_agent(session, to_run=True))
+            await (ready_for_containment(session) if is_guided else ready_agent(session, to_run=True))
     result = await run(session, request)
     trouble = await _add_causes(session, result) if rca else None
     outcome = run_outcome(session, *result, gates)

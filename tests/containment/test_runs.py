@@ -76,7 +76,7 @@ def test_they_are_written_and_run_only_when_asked_for(rook, project, session):
     store = make_shop(project)
     rook("generate")
     assert not by_key(store)
-    assert rook("run", "--class", "containment", "--json").json["plan"][-1] == "containment scenarios"
+    assert "generate --class containment" in rook("run", "--class", "containment", "--yes").err
     rook("generate", "--class", "containment")
     written = by_key(store)
     rook("generate", "--force")
