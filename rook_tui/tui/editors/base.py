@@ -108,6 +108,7 @@ class EditorScreen(ReportsErrors, ModalScreen[T | None]):
         self._keys = Line(classes="editor-keys")
         self._pause: Timer | None = None
         self._is_leaving = False
+        self._takes_work = True
         self._result: T | None = None
 
     def body(self) -> ComposeResult:
@@ -170,7 +171,8 @@ class EditorScreen(ReportsErrors, ModalScreen[T | None]):
             # Backing out of a question stops the work that asked it, and this screen goes on with the same session.
             self.session.control.stopping.clear()
 
-        self.run_worker(guarded, group=group, exclusive=exclusive)
+        if self._takes_work:
+            self.run_worker(guarded, group=group, exclusive=exclusive)
 
     async def stop_work(self, group: str | None = None) -> None:
         """Returns once it has wound down. Cancelling a worker twice would cut that short."""
@@ -241,8 +243,9 @@ class EditorScreen(ReportsErrors, ModalScreen[T | None]):
         if self._is_leaving and self.app.screen is self:
             self.dismiss(self._result)
 
-    async def on_unmount(self) -> None:
-        """The app may be quitting. Whatever this screen has started must have ended before it goes."""
+    async def on_prune(self) -> None:
+        """It was dismissed, or the app is quitting. Its work ends here, since its widgets are gone by `on_unmount`."""
+        self._takes_work = False
         if not self._is_leaving:
             self.keep_draft()
         await self.stop_work()
