@@ -52,6 +52,8 @@ class DocumentEditor(EditorScreen[Saved], Generic[T]):
         self._filled: Values = {}
         self._set_aside: dict[str, Any] = {}
         self._overwrites = self._tried_to_save = False
+        self._as_opened: dict[str, Any] | None = None
+        """The unsaved state of a stored document when it was opened, until it has been checked once."""
 
     def offers(self, field: str) -> Sequence[str]:
         return ()
@@ -79,7 +81,8 @@ class DocumentEditor(EditorScreen[Saved], Generic[T]):
             self.say("Your unsaved draft is back. Ctrl+G sets it aside.", theme.UNSURE)
         else:
             self._load(self.document.start, in_form=True)
-        self.work(partial(self.check, go_to_problem=bool(self.document.base)), "check")
+        self._as_opened = self.unsaved() if self.document.base else None
+        self.paused()
 
     def _load(self, text: str, *, in_form: bool) -> Problem | None:
         """Returns why the form cannot show it, if it cannot."""
@@ -133,11 +136,13 @@ class DocumentEditor(EditorScreen[Saved], Generic[T]):
         self.typed()
 
     def paused(self) -> None:
-        self.work(self.check, "check")
+        # Loading counts as typing, so on a slow machine a second check replaces the first, and must do its job.
+        self.work(partial(self.check, go_to_problem=self.unsaved() == self._as_opened), "check")
 
     async def check(self, *, go_to_problem: bool = False) -> tuple[str, Checked[T]]:
         text = await asyncio.to_thread(self._text_builder())
         checked = await asyncio.to_thread(self.document.check, text)
+        self._as_opened = None
         if go_to_problem and (problem := checked.blocker):
             if self._in_form and problem.field in self.form.rows:
                 self.form.go_to(problem.field)

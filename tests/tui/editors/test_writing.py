@@ -1,6 +1,7 @@
 """The scenario, rule, profile and tools editors, at 80x24."""
 
 import sys
+import threading
 
 import pytest
 
@@ -117,6 +118,27 @@ async def test_a_broken_file_opens_on_its_line_and_a_change_from_outside_is_not_
         await user.press("ctrl+s")
         assert await user.result() == Saved("SC-009")
     assert path.read_text() == "# Mine.\ngoal: hi\nforbidden: [a, b]\n"
+
+
+async def test_a_broken_file_opens_on_its_line_however_slow_the_first_check_is(session, store, monkeypatch):
+    path = store.scenarios.dir / "SC-009.yaml"
+    path.write_text("# Mine.\ngoal: hi\nforbidden: [a, b\x1b\n")
+    document = ScenarioDocument(store, path)
+    check, asked, asked_again = document.check, [], threading.Event()
+
+    def slow_check(text):
+        asked.append(text)
+        if len(asked) > 1:
+            asked_again.set()
+        asked_again.wait(60)
+        return check(text)
+
+    monkeypatch.setattr(document, "check", slow_check)
+    async with editing(ScenarioEditor(session, document)) as user:
+        await user.until(lambda: asked)
+        user.app.screen.paused()
+        await user.sees("✗ Line 3: holds a control character")
+        assert user.app.screen.yaml.cursor_location[0] == 2
 
 
 async def test_a_failed_save_keeps_the_text(session, store):
