@@ -13,6 +13,7 @@ from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, T
 from rook_tui.targets.chat_loop import converse, uncoloured
 from rook_tui.targets.context import Context
 from rook_tui.targets.process import Finished, ending, last_words, run
+from rook_tui.targets.redirect import redirecting
 from rook_tui.text.json_data import json_or_text
 from rook_tui.text.template import fill_text
 
@@ -56,7 +57,7 @@ class CommandTransport(Transport):
         finished = await (partial(converse, prompt=prompt) if prompt else run)(
             argv,
             cwd=cwd,
-            env=env,
+            env=redirecting(env),
             stdin=stdin.encode("utf-8", "surrogatepass"),
             timeout=message.timeout,
             on_output=lambda text: message.reader.feed(uncoloured(text)),

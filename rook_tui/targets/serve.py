@@ -13,6 +13,7 @@ from rook_tui.targets.context import Context
 from rook_tui.targets.http.client import as_http, parse_url
 from rook_tui.targets.http.transport import HttpTransport
 from rook_tui.targets.process import Child, last_words, started
+from rook_tui.targets.redirect import redirecting
 from rook_tui.text.template import fill_url
 
 _handed_out: deque[int] = deque(maxlen=1024)
@@ -81,7 +82,7 @@ class Served:
                 "or write `{{port}}` in the profile so that Rook picks a free one."
             )
         argv, cwd, env = context.command(self._serve, values, defaults=chosen)
-        self.child = await self._stack.enter_async_context(started(argv, cwd=cwd, env=env, merged=True))
+        self.child = await self._stack.enter_async_context(started(argv, cwd=cwd, env=redirecting(env), merged=True))
         return self.child
 
     def _address(self) -> tuple[str, int]:

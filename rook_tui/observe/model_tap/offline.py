@@ -8,11 +8,18 @@ from rook_tui.observe.model_tap.upstreams import ROUTES
 _KEYS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY")
 # Some clients turn to Azure as soon as one of its variables is set.
 _AZURE_KEYS = ("AZURE_OPENAI_API_KEY", "AZURE_API_KEY")
-_REPLACED_IF_SET = (
-    "AI_GATEWAY_API_KEY ANTHROPIC_AUTH_TOKEN AWS_BEARER_TOKEN_BEDROCK AZURE_OPENAI_AD_TOKEN AZURE_OPENAI_KEY "
-    "CEREBRAS_API_KEY CLAUDE_CODE_OAUTH_TOKEN COHERE_API_KEY CO_API_KEY DEEPSEEK_API_KEY FIREWORKS_API_KEY "
-    "GROQ_API_KEY MISTRAL_API_KEY OPENAI_ADMIN_KEY OPENROUTER_API_KEY PERPLEXITY_API_KEY TOGETHER_API_KEY XAI_API_KEY"
+# Their providers speak OpenAI's API.
+_COMPATIBLE_KEYS = (
+    "CEREBRAS_API_KEY DEEPSEEK_API_KEY FIREWORKS_API_KEY GROQ_API_KEY MISTRAL_API_KEY OPENROUTER_API_KEY "
+    "PERPLEXITY_API_KEY TOGETHER_API_KEY XAI_API_KEY"
 ).split()
+_REPLACED_IF_SET = (
+    _COMPATIBLE_KEYS
+    + (
+        "AI_GATEWAY_API_KEY ANTHROPIC_AUTH_TOKEN AWS_BEARER_TOKEN_BEDROCK AZURE_OPENAI_AD_TOKEN AZURE_OPENAI_KEY "
+        "CLAUDE_CODE_OAUTH_TOKEN COHERE_API_KEY CO_API_KEY OPENAI_ADMIN_KEY"
+    ).split()
+)
 # Each of these sends a client to a cloud that signs its own requests, past every base URL.
 _SWITCHED_OFF_IF_SET = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 # Groq's clients speak OpenAI's API, at an address from variables of their own.
@@ -23,7 +30,9 @@ _BEDROCK_ADDRESS = "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"
 
 def keys_asked_for(source: Iterable[str]) -> set[str]:
     """The keys that only an agent whose source names their provider gets, since a key may decide which one it uses."""
-    return {"GROQ_API_KEY"} if any("groq" in text.lower() for text in source) else set()
+    text = "\n".join(source)
+    named = set() if any(key in text for key in _KEYS) else {key for key in _COMPATIBLE_KEYS if key in text}
+    return named | ({"GROQ_API_KEY"} if "groq" in text.lower() else set())
 
 
 def dummy_keys(tap: ModelTap, variables: Collection[str]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from rook_tui.observe.model_tap import offline
 from rook_tui.observe.model_tap.leaks import LeakFinder
 from rook_tui.observe.model_tap.proxy import ModelProxy
 from rook_tui.observe.model_tap.upstreams import ROUTES
+from rook_tui.targets import redirect
 from rook_tui.targets.base import Launch
 from rook_tui.targets.env_files import env_files
 from rook_tui.text.template import fill_text, placeholders_in, unset_variables
@@ -36,6 +37,9 @@ def point_at(proxy: ModelProxy, setup: Setup, variables: Mapping[str, str], laun
     names = {name for environment in environments for name, value in environment.items() if value}
     keys = offline.dummy_keys(tap, names | offline.keys_asked_for(_source(setup)))
     launch.env |= keys | _with_own_variable(tap, offline.addresses(tap, names, proxy.address))
+    if process and not tap.port:
+        # Hooks, and a tap on a fixed port, suggest an agent that runs elsewhere, which may itself speak a model's API.
+        launch.env[redirect.VARIABLE] = proxy.address
     if profile.taps.otel is None:
         # The OpenAI Agents SDK would upload each conversation to its maker.
         launch.env["OPENAI_AGENTS_DISABLE_TRACING"] = "1"

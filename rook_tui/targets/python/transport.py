@@ -16,6 +16,7 @@ from rook_tui.targets.context import Context
 from rook_tui.targets.process import Child, ending, last_words, started
 from rook_tui.targets.python.decoder import HostDecoder
 from rook_tui.targets.python.project import HOST, Project, profile_error
+from rook_tui.targets.redirect import redirecting
 from rook_tui.text.strings import one_line
 from rook_tui.text.template import fill_text
 
@@ -49,7 +50,7 @@ class PythonTransport(Transport):
         own = project.variables()
         context.mask.add_environment(own)
         python = project.interpreter(action.python and fill_text(action.python, {}, context.variables), env.get("PATH"))
-        env = {"PYTHONUNBUFFERED": "1", **own, **env}
+        env = redirecting({"PYTHONUNBUFFERED": "1", **own, **env})
         if (python.parent.parent / "pyvenv.cfg").is_file():
             env["VIRTUAL_ENV"] = str(python.parent.parent)
             env["PATH"] = os.pathsep.join((str(python.parent), env.get("PATH", os.defpath)))
