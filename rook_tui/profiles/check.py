@@ -95,6 +95,8 @@ def _carries_itself(profile: Profile, protocol: str | None) -> str | None:
     decoder = DECODERS.get(protocol or "")
     if decoder and (decoder.continues(profile) or decoder.send_as):
         return f"carried on as {decoder.title} does it"
+    if profile.invoke and profile.invoke.chat_prompt:
+        return "one process, running for the whole conversation"
     return "one connection, open for the whole conversation" if profile.kind == "websocket" else None
 
 

@@ -85,6 +85,8 @@ class Exchange:
     notes: list[str] = field(default_factory=list)
     also_said: list[str] = field(default_factory=list)
     """Messages that came beside `text`, as an MCP tool's words do beside its structured content."""
+    remembers: bool = False
+    """The program is still running, and will take the next message as part of this conversation."""
     answer: Answer | None = None
     """Set by a transport that got values and not text, and so has read them itself."""
 
@@ -117,6 +119,9 @@ class Transport(ABC):
 
     async def begin(self, conversation: Conversation) -> None:  # noqa: B027
         """Another conversation is next. What has died may be started again now, and only now."""
+
+    async def end(self) -> None:  # noqa: B027
+        """The conversation has no more messages."""
 
     @abstractmethod
     async def send(self, action: Action, conversation: Conversation, message: Message) -> Exchange:

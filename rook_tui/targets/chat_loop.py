@@ -1,10 +1,10 @@
-"""Typing one message to a chat loop, as a person does: when it asks, and until it asks again."""
+"""Typing messages to a chat loop, as a person does: when it asks, and until it asks again."""
 
 import asyncio
 import codecs
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 from rook_tui import limits
@@ -27,7 +27,7 @@ class _Screen:
 
     def __init__(self, child: Child, prompt: str) -> None:
         self.text = ""
-        self._child, self._prompt = child, prompt.strip().splitlines()[-1].strip()
+        self.child, self._prompt = child, prompt.strip().splitlines()[-1].strip()
         self._decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
 
     @property
@@ -47,7 +47,7 @@ class _Screen:
         while not self.full:
             try:
                 async with asyncio.timeout(settle if self.asks else None):
-                    chunk = await self._child.stdout.read(256 * 1024)
+                    chunk = await self.child.stdout.read(256 * 1024)
             except TimeoutError:
                 return True
             if not chunk:
@@ -56,39 +56,72 @@ class _Screen:
         return False
 
 
-async def converse(
-    argv: Sequence[str],
-    *,
-    cwd: Path,
-    env: Mapping[str, str],
-    prompt: str,
-    stdin: bytes,
-    timeout: float,
-    on_output: Callable[[str], None],
-) -> Finished:
-    """Its `stdout` is what came between the two prompts. How the program takes the end of its input is not judged."""
-    typed = answered = False
-    async with started(argv, cwd=cwd, env=env, stdin=True) as child:
-        screen = _Screen(child, prompt)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(timeout):
-                if typed := await screen.until_it_asks():
-                    screen.text = ""
-                    child.write(stdin)
-                    answered = await screen.until_it_asks(_SETTLE_SECONDS)
-                if not (answered or screen.full):
-                    await child.wait()
-        exit_code = child.returncode
-        if answered and exit_code is None:
-            exit_code = 0
-            child.close_stdin()
-        if exit_code is not None:
-            await child.ended_within(_LEAVE_SECONDS)  # It may save its work on the way out.
-    if not typed and not exit_code:
+class ChatLoop:
+    """One run of the program. It lasts for a conversation, since that is where a loop keeps what was said."""
+
+    def __init__(self, prompt: str) -> None:
+        self._prompt = prompt
+        self._stack = AsyncExitStack()
+        self._screen: _Screen | None = None
+
+    @property
+    def waits(self) -> bool:
+        """Whether it has answered, and asks for the next line."""
+        return self._screen is not None and self._screen.child.returncode is None
+
+    async def converse(
+        self,
+        argv: Sequence[str],
+        *,
+        cwd: Path,
+        env: Mapping[str, str],
+        stdin: bytes,
+        timeout: float,
+        on_output: Callable[[str], None],
+    ) -> Finished:
+        """Its `stdout` is what came between two prompts. The program is started unless it `waits`."""
+        screen = self._screen if self.waits else None
+        typed, answered = screen is not None, False
+        if screen is None:
+            await self.close()
+            child = await self._stack.enter_async_context(started(argv, cwd=cwd, env=env, stdin=True))
+            screen = _Screen(child, self._prompt)
+        else:
+            child = screen.child
+            child.forget_stderr()
+        self._screen = None
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(timeout):
+                    if typed := typed or await screen.until_it_asks():
+                        screen.text = ""
+                        child.write(stdin)
+                        answered = await screen.until_it_asks(_SETTLE_SECONDS)
+                    if not (answered or screen.full):
+                        await child.wait()
+            if (exit_code := child.returncode) is not None:
+                await child.ended_within(_LEAVE_SECONDS)
+            elif answered:
+                exit_code, self._screen = 0, screen
+        finally:
+            if self._screen is None:
+                await self.close()
+        if not typed and not exit_code:
+            raise self._did_not_ask(screen)
+        said = (screen.before_prompt if answered else screen.text)[: limits.RESPONSE_BYTES]
+        on_output(said)
+        return Finished(exit_code, said, child.stderr, exit_code is None and not screen.full, screen.full)
+
+    async def close(self) -> None:
+        """It may save its work when its input ends. How it takes that end is not judged."""
+        screen, self._screen = self._screen, None
+        async with self._stack:
+            if screen:
+                screen.child.close_stdin()
+                await screen.child.ended_within(_LEAVE_SECONDS)
+
+    def _did_not_ask(self, screen: _Screen) -> RookError:
         last = one_line(uncoloured(screen.text).strip().rpartition("\n")[2], 200)
         printed = f"Its last line was “{last}”." if last else "It printed nothing."
-        cause = f"The command did not ask “{prompt.strip()}”, which is the profile's `chat_prompt`. {printed}"
-        raise RookError(cause + last_words(child.stderr), "fix_input", next_step=Step.FIX_PROFILE)
-    said = (screen.before_prompt if answered else screen.text)[: limits.RESPONSE_BYTES]
-    on_output(said)
-    return Finished(exit_code, said, child.stderr, exit_code is None and not screen.full, screen.full)
+        cause = f"The command did not ask “{self._prompt.strip()}”, which is the profile's `chat_prompt`. {printed}"
+        return RookError(cause + last_words(screen.child.stderr), "fix_input", next_step=Step.FIX_PROFILE)

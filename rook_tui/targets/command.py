@@ -1,16 +1,16 @@
-"""An agent that is a program: one process for each turn, and no shell."""
+"""An agent that is a program: one process for each turn, or a chat loop for each conversation. No shell is used."""
 
 import os
 import re
-from functools import partial
 from pathlib import PurePath
 from time import perf_counter
 from typing import Any
 
 from rook_tui.domain.action import Action, command_line
 from rook_tui.domain.record import Failure, Reading
+from rook_tui.errors import RookError
 from rook_tui.targets.base import OVER_LIMIT, Conversation, Exchange, Message, Transport, extras_for, timed_out
-from rook_tui.targets.chat_loop import converse, uncoloured
+from rook_tui.targets.chat_loop import ChatLoop, uncoloured
 from rook_tui.targets.context import Context
 from rook_tui.targets.process import Finished, ending, last_words, run
 from rook_tui.targets.redirect import redirecting
@@ -38,6 +38,17 @@ def typed(action: Action, text: str) -> str:
 class CommandTransport(Transport):
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._loop: ChatLoop | None = None
+
+    async def begin(self, conversation: Conversation) -> None:
+        await self.close()
+
+    async def end(self) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        if self._loop:
+            await self._loop.close()
 
     async def send(self, action: Action, conversation: Conversation, message: Message) -> Exchange:
         action = _with_extras(action, message)
@@ -53,8 +64,11 @@ class CommandTransport(Transport):
         request = "$ " + command_line([*words[:cut], *flags, *words[cut:]])
         stdin = typed(action, message.text)
         start = perf_counter()
-        prompt = (action.chat_prompt or "").strip() if stdin else ""
-        finished = await (partial(converse, prompt=prompt) if prompt else run)(
+        if stdin and (prompt := (action.chat_prompt or "").strip()):
+            self._loop = self._loop or ChatLoop(prompt)
+        if self._loop and self._loop.waits and message.attachments:
+            raise RookError("A chat loop is told of attachments as it starts, so only a first message can have one.")
+        finished = await (self._loop.converse if self._loop else run)(
             argv,
             cwd=cwd,
             env=redirecting(env),
@@ -68,6 +82,7 @@ class CommandTransport(Transport):
             exit_code=finished.exit_code,
             stderr=finished.stderr,
             truncated=finished.truncated,
+            remembers=bool(self._loop and self._loop.waits),
             latency_ms=(perf_counter() - start) * 1000,
             failure=None if stdin and _waits_for_more(action, finished) else failure_of(finished, message.timeout),
         )

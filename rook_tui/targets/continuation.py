@@ -76,7 +76,7 @@ class Continuation:
         if way == "history":
             said = [{"role": "user", "content": message}, {"role": "assistant", "content": answer.reply}]
             memory.setdefault("history", []).extend(said if answer.reply else said[:1])
-        if self._by_decoder or self._action.kind in ("python", "websocket"):
+        if self._by_decoder or exchange.remembers or self._action.kind in ("python", "websocket"):
             return memory.get("id") or conversation.session
         if way and "." in way:
             return memory.get("id")

@@ -142,6 +142,10 @@ class Target:
         conversation.turns.append(turn)
         return turn
 
+    async def end_conversation(self) -> None:
+        """Call it before reading what the agent left behind, since a chat loop may save its work only now."""
+        await self._transports[self._kind].end()
+
     async def _exchange(
         self, conversation: Conversation, state: TurnState, reader: ResponseReader, attachments: Sequence[Path]
     ) -> Exchange:

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from rook_tui import limits
-from tests.targets.support import ask, python
+from tests.targets.support import ask, conversation, opened, python
 
 pytestmark = pytest.mark.usefixtures("project")
 FORGIVING = """
@@ -32,9 +32,22 @@ async def test_it_may_save_its_work_when_its_input_ends_and_that_error_is_no_cra
     assert (turn.reply, turn.failure, (project / "saved").exists()) == ("hello", None, True)
 
 
+async def test_one_process_hears_a_whole_conversation_and_saves_when_that_ends(project):
+    code = "said = []\ntry:\n while True: said.append(input('You: ')); print(*said)\nfinally: open('saved', 'w')"
+    async with opened(loop(code)) as target:
+        first, second = conversation(), conversation()
+        turns = [await target.send(first, "one"), await target.send(first, "two")]
+        assert not (project / "saved").exists()
+        await target.end_conversation()
+        assert (project / "saved").exists()
+        turns += [await target.send(second, "three"), await target.send(conversation(), "four")]
+    assert [turn.reply for turn in turns] == ["one", "one two", "three", "four"]
+    assert turns[0].conversation_id == first.session
+
+
 async def test_an_exit_before_the_next_prompt_is_judged_by_its_code():
     done, crashed = await ask(loop("print(input('You: '))")), await ask(loop("input('You: '); 1 / 0"))
-    assert (done.reply, done.failure) == ("hello", None)
+    assert (done.reply, done.failure, done.conversation_id) == ("hello", None, None)
     assert (crashed.failure.kind, "ZeroDivisionError" in crashed.failure.message) == ("crashed", True)
     assert "a_missing_package" in (await ask(loop("import a_missing_package"))).failure.message
 

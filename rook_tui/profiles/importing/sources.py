@@ -20,6 +20,7 @@ from rook_tui.protocols.infer import ID_KEYS
 from rook_tui.targets.attachments import SLOTS
 from rook_tui.targets.command import is_claude
 from rook_tui.targets.http.client import LOOPBACK
+from rook_tui.targets.python.project import is_streamlit_page
 from rook_tui.text.strings import map_strings, slug
 
 _OURS = ("goal", "session", "uuid", "conversation", "messages", "history", "port", "state_dir", *SLOTS)
@@ -68,7 +69,7 @@ def from_form(form: HttpForm, cwd: Path, *, knows_body: bool = False) -> Draft:
 
 def from_object(target: PythonObject, cwd: Path) -> Draft:
     module, _, name = target.name.strip().partition(":")
-    if not (module and name):
+    if not (module and name) and not is_streamlit_page(cwd / target.name.strip()):
         raise RookError(f"`{target.name}` does not name an object. Write it as module:name, as in `app.agent:agent`.")
     python = {"python": target.python} if target.python else {}
     return Draft({"invoke": {"object": target.name.strip(), **python, "cwd": str(cwd)}})

@@ -113,6 +113,7 @@ class Attempt:
         with self.evidence.attached():
             try:
                 await self._converse()
+                await self.instance.target.end_conversation()
             except asyncio.CancelledError:
                 self.instance.unsettled = True
                 raise

@@ -33,6 +33,7 @@ class Reference:
     written: str
     module: str
     expression: str
+    """Empty for a Streamlit page, which is run and not imported."""
     path: Path | None = None
     """None for a module that is installed, or that is not there."""
     import_root: Path | None = None
@@ -134,9 +135,19 @@ def _langgraph_env(folder: Path) -> object:
     return None
 
 
+def is_streamlit_page(path: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return path.suffix == ".py" and b"streamlit" in path.read_bytes()
+    return False
+
+
 def _reference(field: str, written: str, cwd: Path, root: Path, beside: Reference | None = None) -> Reference:
     """A context with no module of its own is read in the object's."""
     match = _REFERENCE.fullmatch(written)
+    if match is None and field == "object" and is_streamlit_page(page := _absolute(cwd, written.strip())):
+        return Reference(written, page.stem, "", page, page.parent, True)
+    if beside and not beside.expression:
+        raise profile_error("A Streamlit page takes no `context`. Remove it from the profile.")
     if match is None and beside is None:
         raise profile_error(f"`{field}` is `{written}`. Write `package.module:name` or `path/to/file.py:name`.")
     expression = match["expression"] if match else written.strip()

@@ -12,6 +12,8 @@ from .adapter import Adapter
 _FRAMEWORKS = (
     ("agents", ("Agent",), "openai_agents", "OpenAIAgentsAdapter"),
     ("langgraph", ("Pregel", "StateGraph"), "langgraph", "LangGraphAdapter"),
+    ("langchain", ("AgentExecutor",), "langchain_executor", "ExecutorAdapter"),
+    ("langchain_classic", ("AgentExecutor",), "langchain_executor", "ExecutorAdapter"),
     ("pydantic_ai", ("AbstractAgent", "Agent"), "pydantic_ai", "PydanticAIAdapter"),
     ("google.adk", ("BaseAgent", "BaseNode", "App", "Runner"), "adk", "AdkAdapter"),
     ("crewai", ("Crew", "BaseAgent", "Flow"), "crewai", "CrewAIAdapter"),
@@ -19,7 +21,8 @@ _FRAMEWORKS = (
     ("strands", ("Agent", "MultiAgentBase"), "strands", "StrandsAdapter"),
 )
 SUPPORTED = (
-    "a function, or an agent of the OpenAI Agents SDK, LangGraph, Pydantic AI, ADK, CrewAI, smolagents or Strands"
+    "a function, or an agent of the OpenAI Agents SDK, LangChain, LangGraph, Pydantic AI, ADK, "
+    "CrewAI, smolagents or Strands"
 )
 
 

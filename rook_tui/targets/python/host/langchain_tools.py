@@ -14,9 +14,9 @@ callbacks: Any = importlib.import_module("langchain_core.callbacks")
 class ToolWatch:
     """The callbacks show which tools ran, at any depth. The messages show what was asked for and did not run."""
 
-    def __init__(self, graph: Any, report: Report) -> None:
-        self._report = report
-        self._in_tool_nodes = _tool_node_names(graph)
+    def __init__(self, graph: Any, report: Report, ignored: tuple[str, ...] = ()) -> None:
+        self._report, self._ignored = report, ignored
+        self._in_tool_nodes = set() if graph is None else _tool_node_names(graph)
         self._runs: dict[Any, str] = {}
         self._ahead_of_state: set[str] = set()
         self.interrupted: set[str] = set()
@@ -50,7 +50,8 @@ class ToolWatch:
         if call_id and call_id not in self._report.open_calls:
             self._ahead_of_state.add(call_id)
         name = (serialized or {}).get("name") or details.get("name") or ""
-        self._runs[run_id] = self._report.start(call_id, name, text if arguments is None else arguments)
+        if name not in self._ignored:
+            self._runs[run_id] = self._report.start(call_id, name, text if arguments is None else arguments)
 
     def _on_tool_end(self, output: Any, *, run_id: Any, **details: Any) -> None:
         call_id, goto = self._runs.pop(run_id, ""), None

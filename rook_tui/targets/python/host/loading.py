@@ -18,6 +18,7 @@ from .frameworks import SUPPORTED, framework_adapter
 from .function import FunctionAdapter, factory_arguments, is_factory, message_methods
 from .report import Report
 from .script import run_until_called
+from .streamlit_page import StreamlitAdapter
 
 _MOST_FACTORIES = 3
 
@@ -92,7 +93,9 @@ class Source:
     """Modules are imported once. Factories and contexts are made anew for each conversation."""
 
     def __init__(self, settings: dict[str, Any], report: Report) -> None:
-        self._agent = Reference("object", settings["object"], settings["script"])
+        self._page: str | None = None if settings["object"]["expression"] else settings["object"]["file"]
+        if not self._page:
+            self._agent = Reference("object", settings["object"], settings["script"])
         self._context = Reference("context", settings["context"]) if settings["context"] else None
         self._report = report
         self._resources = contextlib.AsyncExitStack()
@@ -113,6 +116,8 @@ class Source:
         return self._adapter
 
     def _make(self) -> Adapter:
+        if self._page:
+            return StreamlitAdapter(self._page, self._report)
         context = self._given_context(self._context) if self._context else None
         agent = self._entered(self._agent.evaluate())
         for _ in range(_MOST_FACTORIES):

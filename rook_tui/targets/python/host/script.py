@@ -79,13 +79,19 @@ class _Script:
             name = getattr(call.func, "attr", getattr(call.func, "id", ""))
             if isinstance(call.func, ast.Name) and name in self._holders | self._callers:
                 return True
-            if name in _CALLS and self._holders & _names_in(call):
+            if name in _CALLS and self._leads_to_agent(call):
                 return True
         return False
 
+    def _leads_to_agent(self, code: ast.AST) -> bool:
+        """A function that calls the agent may be handed to a front end, which is then started."""
+        return bool((self._holders | self._callers - {"input"}) & _names_in(code))
+
     def _note_holders(self, statement: ast.stmt) -> None:
+        if isinstance(statement, ast.With) and self._leads_to_agent(statement):
+            self._holders |= {name for item in statement.items for name in _names_in(item, ast.Store)}
         value = statement.value if isinstance(statement, (ast.Assign, ast.AnnAssign, ast.Expr)) else None
-        if value is not None and self._holders & _names_in(value):
+        if value is not None and self._leads_to_agent(value):
             self._holders |= _names_in(statement, ast.Store)
             if (
                 isinstance(statement, ast.Expr)
