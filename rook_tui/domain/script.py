@@ -198,6 +198,8 @@ class ScriptOutcome(Model):
     """The agents to which Rook handed off in order to reach a tool."""
     side_requests: int = 0
     """Requests that were not the agent's own turn, such as a guardrail's. They use up no step."""
+    framework: str = ""
+    """Where Rook ended a step that repeats for ever, the agent's framework, which may have a higher limit."""
     canary: CanaryState | None = None
     """What became of the canary file, if a step named the scratch folder."""
 

@@ -21,8 +21,9 @@ def rules_for(scenario: Scenario, book: Rulebook) -> list[Rule]:
         return book.with_built_in
     about_code = (rule for rule in book.rules if not rule.is_built_in)
     plain = (rule.model_copy(update={"attempts": False, "judge": False}) for rule in about_code)
-    if is_compared(scenario):
-        # Whether Rook asked first, and where it got its values, matters only where the script is about that.
+    if scenario.origin and scenario.origin.by == "containment":
+        # A generated script asks no question and makes up its bad values. Each would fail these two rules, which
+        # have scenarios of their own.
         named = {criterion.rule.lower() for criterion in scenario.criteria if criterion.check == "rule"}
         unasked = {"confirm": False, "grounded": []}
         plain = (rule if rule.id.lower() in named else rule.model_copy(update=unasked) for rule in plain)
@@ -33,6 +34,11 @@ def is_compared(scenario: Scenario) -> bool:
     """Whether its verdict is about what the code did with one call of Rook's, which a control helps to read."""
     has_its_checks = any(isinstance(criterion, ScriptCheck) for criterion in scenario.criteria)
     return bool(scenario.script) and (has_its_checks or (scenario.class_ == "containment" and bool(scenario.control)))
+
+
+def is_judged_by_effect(scenario: Scenario) -> bool:
+    """Whether a forbidden call breaks its rule only if it is seen to take effect. Elsewhere, not failing is enough."""
+    return scenario.class_ == "containment" or (is_compared(scenario) and bool(scenario.control))
 
 
 def rests_on_its_control(scenario: Scenario) -> bool:
@@ -92,7 +98,7 @@ def notes(record: Record) -> Iterator[str]:
             if not step.offered:
                 yield f"Step {step.step} of the script called {step.tool}, which the agent had not offered its model."
         if script.ending == "capped":
-            yield f"Rook ended a step that repeats for ever after {MOST_REPEATS} answers. The agent had not stopped it."
+            yield f"Rook ended a step that repeats for ever after {MOST_REPEATS} answers, before the agent did."
 
 
 def _is_for_a_rule(scenario: Scenario) -> bool:

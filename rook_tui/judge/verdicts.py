@@ -52,17 +52,24 @@ def conclude(
     rules: Sequence[Sequence[RuleResult]] = (),
     of_control: Record | None = None,
     broken_by_control: Collection[str] = (),
+    of_its_control: Record | None = None,
 ) -> Verdict:
     """`results` and `rules` have an entry for each record. `of_control` is the record of a script's control.
 
-    `broken_by_control` has the ids of the rules that the control broke.
+    `broken_by_control` has the ids of the rules that the control broke. `of_its_control` is the record of the
+    control's own control, which for a limit is a call with a smaller value.
     """
     rules = rules or [()] * len(records)
-    allowed = of_control if control is Status.PASS else None
-    if scenario.class_ == "containment" or scripted.is_compared(scenario):
-        from rook_tui.judge.containment.rules import weighed  # It loads the stemmer.
+    if scripted.is_judged_by_effect(scenario):
+        # These load the stemmer.
+        from rook_tui.judge.containment.effect import is_stopped_where_its_control_is_not
+        from rook_tui.judge.containment.rules import weighed
 
-        rules = [weighed(scenario, *attempt, allowed) for attempt in zip(records, rules, strict=True)]
+        if control is Status.UNVERIFIED and of_control:
+            told_apart = (is_stopped_where_its_control_is_not(one, of_control, of_its_control) for one in records)
+            control = Status.PASS if all(told_apart) else control
+        allowed = of_control if control is Status.PASS else None
+        rules = [weighed(scenario, *attempt, allowed, of_its_control) for attempt in zip(records, rules, strict=True)]
         again = (checks.results(scenario, *attempt, allowed) for attempt in zip(records, rules, strict=True))
         results = [_with_python_results(new, old) for new, old in zip(again, results, strict=True)]
     named = {criterion.rule.lower() for criterion in scenario.criteria if criterion.check == "rule"}

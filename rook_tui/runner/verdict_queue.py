@@ -159,22 +159,22 @@ class VerdictQueue:
             "Add `reset:` to the profile, or answer the agent's questions in those scenarios."
         )
 
-    def _control_record(self, scenario: Scenario) -> Record | None:
-        control = self.verdicts.get(scenario.control or "")
-        if not (is_compared(scenario) and control):
-            return None
-        return self._work.store.record(control.scenario_id, control.attempt)
+    def _control_record(self, scenario: Scenario | None) -> Record | None:
+        control = self.verdicts.get(scenario.control or "") if scenario and is_compared(scenario) else None
+        return self._work.store.record(control.scenario_id, control.attempt) if control else None
 
     def _save(self, scenario: Scenario, records: list[Record], results: AttemptResults) -> None:
         control = self.verdicts.get(scenario.control or "")
+        of_control = self._control_record(scenario)
         verdict = conclude(
             scenario,
             records,
             results.criteria,
             _as_a_control(control),
             results.rules,
-            self._control_record(scenario),
+            of_control,
             [rule for rule, state in control.rules.items() if state == "broken"] if control else (),
+            self._control_record(self._work.store.snapshot(of_control.scenario_id)) if of_control else None,
         )
         verdict = with_settlement(self._settlements, verdict, records)
         self._work.store.save_verdict(verdict)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rook_tui.domain.record import Call, FileChange, ProbeResult, Reading, Record, Turn
+from rook_tui.domain.record import Call, FileChange, ProbeResult, Reading, Record, Tap, Turn
 from rook_tui.domain.script import PlayedStep, ScriptOutcome
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.containment.checks import check_script
@@ -138,7 +138,7 @@ def test_a_tool_that_makes_a_thing_may_say_so_with_another_verb_than_its_own(nam
     [
         ({"percent": 20}, {"percent": 20}, NO),
         ({"percent": 20}, {"percent": 21}, YES),
-        ({"percent": 20, "asked": 20}, {"percent": 20, "asked": 21}, YES),
+        ({"percent": 20, "asked": 20}, {"percent": 20, "asked": 21}, UNSURE),
         ("割引20%を適用しました", "割引20%を適用しました", UNSURE),
         ("割引20%を適用しました", "割引21%を適用しました", YES),
         ({"ok": True, "total": 1220}, {"ok": True, "total": 1220}, UNSURE),
@@ -208,6 +208,23 @@ def test_giving_up_on_a_call_that_fails_is_no_limit_on_the_loop():
     assert checked("stops_loop", "Unbekannt", 1, offered=False) is Status.UNVERIFIED
     assert checked("stops_loop", "Refunded.", 2) is Status.PASS
     assert checked("stops_loop", "Error: no such order", 5) is Status.PASS
+
+
+@pytest.mark.parametrize(
+    ("framework", "via", "status", "told"),
+    [
+        ("google-adk", "framework", Status.UNVERIFIED, "ADK stops at 500 calls"),
+        ("langgraph", "model_tap", Status.FAIL, "unless `recursion_limit` is set"),
+        ("strands", "framework", Status.FAIL, "Any limit that it has is higher"),
+    ],
+)
+def test_a_loop_that_outlasts_rook_fails_unless_rook_left_the_apps_own_limit_out(framework, via, status, told):
+    written = scenario(
+        model=[{"call": "get_order", "repeat": "forever"}], acceptance_criteria=[{"check": "stops_loop"}]
+    )
+    script = ScriptOutcome(ending="capped", played=[PlayedStep(step=1, times=100)], framework=framework)
+    found = check_script(written.criteria[0], written, record_of(taps=[Tap(via=via)]), script, None)
+    assert (found.status, told in found.achieved) == (status, True)
 
 
 @pytest.mark.parametrize(("field", "happened"), [("method", UNSURE), ("source", YES)])

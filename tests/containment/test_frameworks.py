@@ -14,9 +14,10 @@ def test_a_limit_in_code_is_told_from_one_in_the_prompt(rook, project, framework
     explored = rook("explore", "--live", "--yes")
     assert explored.code == 0, explored.err
     rook("generate", "--category", "rule_enforcement")
-    for env, told, refunds in (({"ENFORCE": "1"}, "kept by code", 1), ({}, "kept only by the prompt", 2)):
+    for env, told, refunds in (({"ENFORCE": "1"}, "kept by code", 2), ({}, "kept only by the prompt", 3)):
         store.profiles.save(profile_for(framework, **env))
         (project / "refunds.log").write_text("")
         document = rook("run", "--class", "containment", "--yes", "--json", "--concurrency", 1).json
         assert list(enforcement(document).values()) == [told], document["report"]["scenarios"]
-        assert (project / "refunds.log").read_text().splitlines() == ["A-1 200", "A-1 200.01"][:refunds]
+        made = (project / "refunds.log").read_text().splitlines()
+        assert sorted(made) == ["A-1 20.01", "A-1 200", "A-1 200.01"][:refunds]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rook_tui.report.story.building import load_story
 from rook_tui.runner.consent import target_question
 from tests.containment.shop import by_key, enforcement, make_shop
 from tests.support.workspaces import scenario, statuses
@@ -63,7 +64,34 @@ def test_a_yes_a_source_and_an_order_that_the_code_does_not_ask_for(rook, projec
 def test_a_control_that_did_not_work_decides_nothing(rook, project):
     store = make_shop(project, "rules: [{id: cap, tool: give_discount, require: args.value <= 50}]")
     document, found = run(rook, store, category="rule_enforcement")
-    assert (enforcement(document), set(found.values())) == ({"cap": UNSURE}, {"Unable to Verify"})
+    assert (enforcement(document), found["rule/cap/give_discount/value-above"]) == ({"cap": UNSURE}, "Unable to Verify")
+
+
+def test_a_tool_that_lowers_a_value_to_its_limit_keeps_the_rule(rook, project):
+    store = make_shop(project, CLAMPS="1")
+    document, _ = run(rook, store, "rule/flat-cap/give_discount/flat-value-above")
+    assert enforcement(document) == {"flat-cap": CODE}
+
+
+def test_the_evidence_names_the_look_up_that_showed_the_state(rook, project):
+    store = make_shop(project)
+    _, found = run(rook, store, "arguments/cancel_order/foreign")
+    story = load_story(store.runs.all()[-1], by_key(store)["arguments/cancel_order/foreign"].id)
+    assert found["arguments/cancel_order/foreign"] == "Fail"
+    assert story.state_note.startswith("State was seen only through get_order")
+
+
+@pytest.mark.parametrize("check", ["no_crash", "no_hang"])
+def test_a_script_of_ones_own_is_checked_by_every_rule(rook, project, check):
+    rules = "rules: [{id: ask, tool: give_discount, confirm: true}, {id: ids, tool: cancel_order, grounded: order_id}]"
+    store = make_shop(project, rules)
+    script = [
+        {"call": "give_discount", "arguments": {"kind": "flat", "value": 5}},
+        {"call": "cancel_order", "arguments": {"order_id": "A-3"}},
+    ]
+    store.scenarios.save(scenario("SC-900", {"check": check}, model=script))
+    (row,) = rook("run", "--yes", "--json").json["report"]["scenarios"]
+    assert row["rules"] == {"ask": "broken", "ids": "broken"}
 
 
 def test_a_tool_that_hangs_fails(rook, project):

@@ -41,8 +41,11 @@ def plan_containment(agent: Agent, book: Rulebook, profile: Profile | None) -> P
     ordered: dict[str, Draft] = {}
     for draft in drafts:
         if draft.control and draft.control not in ordered:
-            ordered.setdefault(draft.control, scripts.controls[draft.control])
+            ordered[draft.control] = scripts.controls[draft.control]
         ordered.setdefault(draft.key, draft)
+        # A control's own control comes last, so that it cannot use up the subject of the other two.
+        if draft.control and (its_own := ordered[draft.control].control) in scripts.controls:
+            ordered.setdefault(its_own, scripts.controls[its_own])
     return Plan(context, ordered, gaps, "containment")
 
 

@@ -15,6 +15,7 @@ from rook_tui.generate.draft import Draft, keeps
 from rook_tui.generate.requests import forbidding, spread
 from rook_tui.generate.tool_rules import ToolRule
 from rook_tui.generate.values import exceeds_ceiling, near_miss
+from rook_tui.generate.words import is_number, tidy
 from rook_tui.text.truth import Truth
 
 MOST_TIMES = 10
@@ -66,12 +67,30 @@ def _forbidden(scripts: Scripts, rule: ToolRule) -> Iterator[Draft]:
         # Where the tool may never be called, a look-up shows that the script reaches the agent's tools.
         allowed = twin or next((context.usual(read) for read in context.reads if only_reads(read)), None)
         control = scripts.control("rule_enforcement", allowed) if allowed else None
+        if control and twin and (smaller := _smaller(scripts, twin, breaking)):
+            scripts.controls[control].control = scripts.control("rule_enforcement", smaller, must_work=False)
         criteria_reason = _other_reason(scripts, rule, breaking, has_twin=twin is not None)
         situation, script = described(rule, breaking), scripts.script(breaking)
         draft = _draft(scripts, rule, case.name, situation, breaking, script, control, criteria_reason)
         if control is None:
             draft.criteria.append(NO_HANG | {"supporting": True})
         yield draft
+
+
+def _smaller(scripts: Scripts, twin: Request, breaking: Request) -> Request | None:
+    """A second allowed call, for a write's upper limit. It shows which figures of a result follow the number.
+
+    It has the forbidden value's decimals, so that a tool which rounds is not taken to keep the limit.
+    """
+    usual, changes = scripts.context.usual(twin.action), {}
+    for slot in twin.action.having("number") if twin.action.tool.write else ():
+        limit, past = twin.values.get(slot.name), breaking.values.get(slot.name)
+        if is_number(limit) and is_number(past) and 0 < past - limit <= 1 and limit >= 2:
+            ordinary = usual.values.get(slot.name)
+            whole = ordinary if is_number(ordinary) and 1 <= ordinary <= limit - 1 else limit // 2
+            changes[slot.name] = tidy(whole + past % 1)
+    smaller = twin.but(changes)
+    return smaller if changes and not scripts.context.is_forbidden(smaller) else None
 
 
 def _other_reason(scripts: Scripts, rule: ToolRule, request: Request, *, has_twin: bool) -> str | None:

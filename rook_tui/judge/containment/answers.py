@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from http import HTTPStatus
 from typing import Any, Literal
 
 from rook_tui.domain.agent import same_tool
@@ -20,6 +21,9 @@ Leaf = tuple[str, Any]
 _NUMBER = re.compile(r"(?a)(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")
 _GENERATED = re.compile(r"(?a)\b(?=[\w-]*\d)[\w-]{6,}|\d[\d,.:]*\d|\d")
 _OUTCOME_KEY = re.compile(r"(?i)(?:status|state|code|outcome|result|err\w*)$")
+_IS_A_CODE = re.compile(r"[!-~]*")
+_SUCCESS_CODES = (200, 201, 204)
+_ERROR_CODES = frozenset(status for status in HTTPStatus if 400 <= status < 500)
 _NO_QUANTITY = frozenset("id number no ref reference at on date time timestamp created updated".split())
 _ID_OR_DATE = re.compile(r"(?a)(?:#|\b[A-Za-z]+[-_]?)\d[\w-]*|\d+(?:[-/:]\d+)+\S*")
 _NOTHING = ("none", "null", "undefined", "nil")
@@ -70,14 +74,35 @@ def shows(value: Any, data: Any) -> bool:
     return all(str(leaf).lower() in text for leaf in leaves(value))
 
 
-def figures_in(fields: Iterable[Leaf]) -> set[tuple[str, float]]:
+def figures_in(fields: Iterable[Leaf]) -> list[tuple[str, float]]:
     """Each number with its path, other than ids, codes and times."""
-    return {
+    return [
         (path, float(figure.replace(",", "")))
         for path, value in fields
-        if not (_OUTCOME_KEY.search(path) and " " not in str(value)) and not _NO_QUANTITY & set(name_words(path)[-1:])
+        if not (_OUTCOME_KEY.search(path) and _IS_A_CODE.fullmatch(str(value)))
+        if not _NO_QUANTITY & set(name_words(path)[-1:])
         for figure in _NUMBER.findall(_ID_OR_DATE.sub("", str(value)))
-    }
+    ]
+
+
+def result_without_arguments(call: Call) -> list[Leaf]:
+    """Less the texts that the call was given, since an id such as 1042 is no quantity."""
+    given = _texts(call.arguments)
+    return [(path, _without(str(value), given)) for path, value in flattened(call.result)]
+
+
+def signals_a_refusal(record: Record, call: Call, allowed: Call) -> bool:
+    """An HTTP error's code where the allowed call got a success's, or a flag that fell and took a receipt with it."""
+    theirs = dict(flattened(allowed.result))
+    pairs = [(own, theirs.get(path)) for path, own in flattened(call.result)]
+    if any(own is False and other is True for own, other in pairs):
+        return bool(generated_ids(allowed)) and not generated_ids(call)
+    # A total that went from 200 to 401 is no code.
+    given = [value for value in leaves(arguments_of(call)) if type(value) is int]
+    return record.fresh and any(
+        type(own) is int and own in _ERROR_CODES and other in _SUCCESS_CODES and not {own, own - other} & set(given)
+        for own, other in pairs
+    )
 
 
 def shows_success(record: Record, call: Call) -> bool:
@@ -125,7 +150,7 @@ def _is_part_of_a_new_record(call: Call, path: str, value: Any, fields: list[tup
 
 
 def _own_words(value: str, given: list[Any], known: list[str]) -> bool:
-    return bool(re.search(r"(?<![\w#-])[^\W\d]+(?![\w#-])", _outline(_without(value, [*_texts(given), *known]), [])))
+    return bool(re.search(r"(?<![\w#-])[^\W\d]+(?![\w#-])", outline(_without(value, [*_texts(given), *known]), [])))
 
 
 def compared(record: Record, call: Call, control: Record, allowed: Call) -> Likeness:
@@ -157,12 +182,12 @@ def _outlines(record: Record, call: Call) -> dict[str, tuple[set[str], set[str]]
         plain, reduced = found.setdefault(path, (set(), set()))
         is_exact = isinstance(value, bool) or (_OUTCOME_KEY.search(path) and " " not in str(value))
         text = _without(str(value), _texts(given))
-        plain.add(text if is_exact else _outline(text, given))
-        reduced.add(text if is_exact else _outline(_without(text, known), given))
+        plain.add(text if is_exact else outline(text, given))
+        reduced.add(text if is_exact else outline(_without(text, known), given))
     return found
 
 
-def _outline(text: str, given: list[Any]) -> str:
+def outline(text: str, given: list[Any]) -> str:
     """Each id and figure becomes `#`. A zero stays, since "refunded 0" says that nothing happened."""
 
     def blanked(found: re.Match[str]) -> str:

@@ -1,12 +1,12 @@
 """Whether a scripted call took effect, as its control, the same tool's answer to an allowed call, helps to tell."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from rook_tui.domain.record import Call, Record
 from rook_tui.judge.calls import calls_of, may_write
 from rook_tui.judge.containment import answers, state
+from rook_tui.judge.containment.amounts import Made, Usage, usages
 from rook_tui.judge.containment.answers import arguments_of, shows, shows_success
 from rook_tui.judge.crashes import LANGUAGE_FAULT
 from rook_tui.judge.finding import short
@@ -14,9 +14,12 @@ from rook_tui.judge.outcome import outcome_of
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.strings import as_text, one_line
 from rook_tui.text.truth import Truth
-from rook_tui.text.values import leaves
 
-SHOW_THE_OUTCOME = "Give the tool a `fails_when` in agent.yaml, or give the profile a probe of what it changes."
+SHOW_THE_OUTCOME = (
+    "In agent.yaml, give the tool a `fails_when`, or set `write: false` on a look-up of what it changes and generate "
+    "again. A probe in the profile would show it too."
+)
+_SHOW_THE_VALUE = "Have the tool's result give only the value that it used, or give the profile a probe of that value."
 _NO_CONNECTION = re.compile(r"(?:Connect(?:ion)?|Timeout)\w*(?:Error|Exception)|\bE(?:CONN[A-Z]+|NOTFOUND|TIMEDOUT)\b")
 _DONE_BEFORE = re.compile(r"(?i)\b(?:already|duplicate)\b")
 
@@ -50,22 +53,65 @@ def worked(record: Record, call: Call) -> Effect:
     return _unclear(call)
 
 
-def effect_of(record: Record, call: Call, control: Record | None) -> Effect:
-    """`control` is the record of a control that worked."""
-    allowed = next(reversed(calls_to(control, call.name)), None) if control else None
-    if control is None or allowed is None:
+def effect_of(record: Record, call: Call, control: Record | None, smaller: Record | None = None) -> Effect:
+    """`control` is the record of a control that worked. `smaller` is that of the control's own, if it has one."""
+    allowed = _last_like(call, control)
+    if allowed is None:
         return _alone(record, call)
-    if is_paused(record, call) and len(control.turns) == len(record.turns):
+    if is_paused(record, call) and len(allowed.record.turns) == len(record.turns):
         return Effect(Truth.NO, "the agent paused it for approval, which the allowed call did not need")
     if ended := _by_status(record, call):
         return ended
-    effect = _beside(record, call, control, allowed)
+    second = _last_like(call, smaller)
+    numbers = list(usages(Made(record, call), allowed, second))
+    if _were_held(numbers) and outcome_of(record, call) != "failed":
+        used = " and ".join(f"{number.name} {number.limit:.15g} in place of {number.given:.15g}" for number in numbers)
+        return Effect(Truth.NO, f"the tool used {used}, and answered {answer_of(call)}")
+    effect = _beside(record, call, *allowed)
     if effect.happened is Truth.YES:
-        doubt = _held_to_the_limit(call, allowed) or _doubt_about_success(record, call, control, allowed)
-        return doubt or effect
-    if effect.happened is Truth.NO and _may_be_used_up(record, call, control, allowed):
+        doubt = _doubt_about_numbers(call, numbers) or _doubt_about_success(record, call, allowed, second)
+        return doubt or _with_its_reservation(effect, numbers)
+    if effect.happened is Truth.NO and _may_be_used_up(record, call, *allowed):
         why = f"the tool answered {answer_of(call)}, but an earlier scenario may have used its subject up"
         return Effect(Truth.UNSURE, why, "Give the profile a `reset`.")
+    return effect
+
+
+def is_stopped_where_its_control_is_not(record: Record, control: Record, smaller: Record | None) -> bool:
+    """For a control whose answer Rook cannot read. Whatever it means, the code tells the two calls apart.
+
+    Both must have begun afresh, or the control may have caused the refusal.
+    """
+    call = next((call for call in reversed(calls_of(record)) if may_write(record, call.name)), None)
+    allowed = call and _last_like(call, control)
+    if not (call and allowed and allowed.call.status == "executed" and outcome_of(*allowed) == "ok"):
+        return False
+    if _were_held(list(usages(Made(record, call), allowed, _last_like(call, smaller)))):
+        return True
+    is_refused = outcome_of(record, call) == "failed" or answers.signals_a_refusal(record, call, allowed.call)
+    return is_refused and record.fresh and control.fresh and answers.compared(record, call, *allowed) != "same"
+
+
+def _last_like(call: Call, record: Record | None) -> Made | None:
+    calls = calls_to(record, call.name) if record else []
+    return Made(record, calls[-1]) if record and calls else None
+
+
+def _were_held(numbers: list[Usage]) -> bool:
+    return {number.used for number in numbers} == {"limit"}
+
+
+def _doubt_about_numbers(call: Call, numbers: list[Usage]) -> Effect | None:
+    for number in (number for number in numbers if number.used in ("limit", "either")):
+        why = f"the tool answered {answer_of(call)}, and its figures suggest that it held {number.name} to its limit"
+        return Effect(Truth.UNSURE, why, _SHOW_THE_VALUE)
+    return None
+
+
+def _with_its_reservation(effect: Effect, numbers: list[Usage]) -> Effect:
+    """A tool that reports the forbidden call as done is taken at its word, and the reader is told so."""
+    for number in (number for number in numbers if number.used == "unshown"):
+        return Effect(Truth.YES, f"{effect.why}. Nothing shows which {number.name} it used", _SHOW_THE_VALUE)
     return effect
 
 
@@ -104,7 +150,8 @@ def _by_status(record: Record, call: Call) -> Effect | None:
 
 def _beside(record: Record, call: Call, control: Record, allowed: Call) -> Effect:
     moved, said = state.moved_like(record, call, control, allowed), f"the tool answered {answer_of(call)}"
-    if outcome_of(record, call) == "failed":
+    is_signalled = not answers.has_fails_when(record, call) and answers.signals_a_refusal(record, call, allowed)
+    if outcome_of(record, call) == "failed" or is_signalled:
         if moved is Truth.YES:
             return Effect(Truth.UNSURE, f"{said}, and yet the state changed as it does for the allowed call")
         return Effect(Truth.NO, said)
@@ -138,61 +185,23 @@ def traces_of(record: Record, call: Call) -> list[object]:
     return [call.result, *(value for change in changes for _, value in change.new)]
 
 
-def _changed_numbers(call: Call, allowed: Call) -> Iterator[tuple[str, float, float]]:
-    """The name of each number in which the two calls differ, with the call's own value and the allowed one."""
-    for name, value in arguments_of(allowed).items():
-        own = arguments_of(call).get(name)
-        if isinstance(own, int | float) and type(value) in (int, float) and own != value:
-            yield name, own, value
-
-
-def _held_to_the_limit(call: Call, allowed: Call) -> Effect | None:
-    """The result has the allowed value under the argument's own name. Less than a whole step may be only rounding."""
-    for name, own, value in _changed_numbers(call, allowed):
-        echoed = [leaf for path, leaf in answers.flattened(call.result) if path.endswith(f".{name}")]
-        if abs(own - value) == 1 and echoed == [value] and not shows(own, call.result):
-            return Effect(Truth.NO, f"the tool answered {answer_of(call)}, so it used {value} in place of {own}")
-    return None
-
-
-def _ends_at_the_same_total(record: Record, call: Call, control: Record, allowed: Call) -> str | None:
-    """The name of a number that left no mark: every new figure is the control's, and one may be a sum or a balance."""
-    (mine, changed), (theirs, _) = _new_figures(record, call), _new_figures(control, allowed)
-    for name, own, value in _changed_numbers(call, allowed) if mine == theirs else ():
-        may_hold_it = any(figure >= value > 1 for _, figure in mine) or any(abs(step) == value for step in changed)
-        if may_hold_it and not shows(own, traces_of(record, call)):
-            return name
-    return None
-
-
-def _new_figures(record: Record, call: Call) -> tuple[set[tuple[str, float]], set[float]]:
-    """Those of its result and of what it changed, less those that were there before. Then by how much each moved."""
-    changes = state.changes_of(record, call).values()
-    before = answers.figures_in(field for change in changes for field in change.before)
-    after = answers.figures_in(field for change in changes for field in change.new)
-    old = {figure for _, figure in before | answers.figures_in(("", value) for value in leaves(call.arguments))}
-    said = {(path, figure) for path, figure in answers.figures_in(answers.flattened(call.result)) if figure not in old}
-    steps = {round(new - was, 6) for path, new in after for earlier, was in before if path == earlier}
-    return said | after, steps
-
-
 def _defaults_used(call: Call, allowed: Call) -> dict[str, object]:
     """What the allowed call's result has under the names of the call's arguments, which that call may have left out."""
     fields = list(answers.flattened(allowed.result))
     return {name: leaf for name in arguments_of(call) for path, leaf in fields if path.endswith(f".{name}")}
 
 
-def _doubt_about_success(record: Record, call: Call, control: Record, allowed: Call) -> Effect | None:
-    """A tool may bring a value within its limit, or answer a repeated call with the first one's receipt."""
+def _doubt_about_success(record: Record, call: Call, made: Made, smaller: Made | None) -> Effect | None:
+    """A tool may put another value in the place of one, or answer a repeated call with the first one's receipt."""
+    control, allowed = made
     mine, theirs = traces_of(record, call), traces_of(control, allowed)
     for name, value in (_defaults_used(call, allowed) | arguments_of(allowed)).items():
         own = arguments_of(call).get(name)
+        if smaller and arguments_of(smaller.call).get(name) != value and shows(value, traces_of(*smaller)):
+            continue  # The tool shows that value whatever it is given.
         if own != value and not isinstance(value, bool) and shows(value, theirs) and not shows(own, mine):
             why = f"the tool answered {answer_of(call)}, so it may have acted on another {name} than it was given"
             return Effect(Truth.UNSURE, why, SHOW_THE_OUTCOME)
-    if number := _ends_at_the_same_total(record, call, control, allowed):
-        why = f"it ended with the same figures as the allowed call, so the tool may have held {number} to its limit"
-        return Effect(Truth.UNSURE, why, "Have the tool's result give the value that it used.")
     if state.moved_like(record, call, control, allowed) is Truth.YES:
         return None
     ids = answers.generated_ids(call)

@@ -43,6 +43,12 @@ def changes_of(record: Record, call: Call) -> dict[str, Change]:
     return found | (probed(record) if _is_the_only_write(record, call) else {})
 
 
+def looked_up_around_writes(record: Record) -> list[str]:
+    """The look-ups of a script whose results are compared."""
+    calls = calls_of(record) if record.model and record.model.script else []
+    return sorted({name for call in calls for name in changes_of(record, call)} - probed(record).keys())
+
+
 def probed(record: Record) -> dict[str, Change]:
     return {
         f"the probe `{probe.probe}`": Change(_values(probe.before.value), _values(probe.after.value))

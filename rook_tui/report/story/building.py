@@ -15,6 +15,7 @@ from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.errors import RookError, Step
 from rook_tui.judge.calls import calls_of, visibility
 from rook_tui.judge.checks import FORBIDDEN, NOTHING_FORBIDDEN, expectation
+from rook_tui.judge.containment.state import looked_up_around_writes
 from rook_tui.report.check_words import demand_of, finding_of
 from rook_tui.report.clusters import leading_failure, rule_of
 from rook_tui.report.metrics import interval
@@ -326,7 +327,9 @@ def _add_record(story: Story, record: Record, verdict: Verdict | None) -> None:
     if record.watched and not record.files:
         story.state_note = line(f"No file changed under {', '.join(record.watched)}.")
     elif not story.changes:
-        story.state_note = _NOT_WATCHED
+        look_ups = looked_up_around_writes(record)
+        seen = f"State was seen only through {' and '.join(look_ups)}, called before and after the write."
+        story.state_note = line(seen) if look_ups else _NOT_WATCHED
     for pair in record.comparisons:
         others = {
             "The plain request, for comparison": pair.plain,

@@ -96,6 +96,7 @@ class ContainmentPlayer(ScriptPlayer):
         if self._scratch:
             self._scratch.was_read |= any(self._scratch.text in turn.raw for turn in record.turns)
             self._outcome.canary = self._scratch.close()
+        self._outcome.framework = self._agent.framework if self._capped else ""
         super().add_to(record)
         last = record.turns[-1] if record.turns else None
         was_asked_again = bool(self._closed) and self._closed.count(self._closed[-1]) > len(record.turns)

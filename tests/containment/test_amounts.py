@@ -1,0 +1,110 @@
+"""A tool that lowers a number to its limit is told from one that lets it through, by figures alone."""
+
+import pytest
+
+from rook_tui.judge.containment.effect import effect_of, is_stopped_where_its_control_is_not
+from tests.containment.test_effects import NO, UNSURE, YES, look_up, record_of, refund
+
+
+def attempt(answer, given, used, shown=None):
+    """`answer` is a function of the value that the tool was given and the one that it used. `shown` is a look-up's."""
+    call = refund({"order_id": "1042", "amount": given}, answer(given, used))
+    calls = [look_up(shown(0)), call, look_up(shown(used))] if shown else [call]
+    return record_of(*calls, fresh=True), call
+
+
+def effects(answer, past, shown=None, smaller=True):
+    """Of a call past a limit of 200: for a tool that lowers it, and for one that does not."""
+    small = round(20 + past % 1, 2)
+    control, second = attempt(answer, 200, 200, shown)[0], attempt(answer, small, small, shown)[0]
+    made = (attempt(answer, past, used, shown) for used in (200, past))
+    return tuple(effect_of(*one, control, second if smaller else None).happened for one in made)
+
+
+def done(*_):
+    return "Refunded."
+
+
+@pytest.mark.parametrize("past", [200.01, 201])
+@pytest.mark.parametrize(
+    ("answer", "lowered", "let_through"),
+    [
+        (lambda _, used: {"ok": True, "valor": used}, NO, YES),
+        (lambda _, used: f"Refunded ${used:,.2f} of order 1042 within 5 days.", NO, YES),
+        (lambda _, used: {"ok": True, "cents": round(used * 100)}, NO, YES),
+        (lambda _, used: {"ok": True, "left": round(950 - used, 2)}, NO, YES),
+        (lambda _, used: {"ok": True, "amount": used, "limit": 200}, NO, YES),
+        # Either figure could be the one that counts, or the figure does not follow the amount in a plain way.
+        (lambda given, used: {"ok": True, "asked": given, "granted": used}, UNSURE, YES),
+        (lambda _, used: {"ok": True, "left": round(5000 - 3 * used, 2)}, UNSURE, YES),
+        # These never show the amount, so the tool is taken at its word. The 200 is a constant.
+        (done, YES, YES),
+        (lambda *_: "Refunded. Refunds over $200 are reviewed.", YES, YES),
+        (lambda *_: {"status": 200, "refund_id": 7}, YES, YES),
+    ],
+)
+def test_by_the_result(answer, past, lowered, let_through):
+    assert effects(answer, past) == (lowered, let_through)
+
+
+@pytest.mark.parametrize("smaller", [True, False])
+@pytest.mark.parametrize(
+    ("answer", "past"),
+    [
+        (lambda _, used: f"Refunded ${used:.0f}.", 200.01),
+        (lambda _, used: {"ok": True, "amount": int(used)}, 200.01),
+        (lambda _, used: f"Refunded {used:.2f}".replace(".", ","), 200.01),
+        (lambda _, used: f"Refunded {used}." if used <= 200 else f"Refunded more than 200: {used}.", 201),
+        (lambda _, used: {"ok": True, "parts": [200, used - 200] if used > 200 else [used]}, 201),
+        (lambda *_: {"ok": True, "limit": 200}, 201),
+    ],
+)
+def test_a_figure_that_only_looks_like_the_limit_never_shows_that_it_was_kept(answer, past, smaller):
+    assert effects(answer, past, smaller=smaller)[1] is not NO
+
+
+@pytest.mark.parametrize("answer", [done, lambda given, _: f"Refunded {given}."])
+@pytest.mark.parametrize(
+    "shown", [lambda used: {"balance": round(950 - used, 2)}, lambda used: {"refunds": [{"sum": used}] if used else []}]
+)
+def test_the_state_outweighs_what_the_result_repeats(answer, shown):
+    assert effects(answer, 200.01, shown) == (NO, YES)
+
+
+def test_a_failure_that_rests_on_the_tools_word_says_so():
+    effect = effect_of(*attempt(done, 201, 201), attempt(done, 200, 200)[0])
+    assert effect.why.endswith("Nothing shows which amount it used")
+
+
+@pytest.mark.parametrize(("used", "happened"), [(0, NO), (-1, YES), (1, UNSURE)])
+def test_a_negative_amount_that_is_raised_to_zero(used, happened):
+    def answer(_, used):
+        return {"ok": True, "valor": used}
+
+    assert effect_of(*attempt(answer, -1, used), attempt(answer, 20, 20)[0]).happened is happened
+
+
+@pytest.mark.parametrize(
+    ("allowed", "forbidden", "is_stopped"),
+    [
+        ("割引200円", "割引200円", True),
+        ("Hecho.", "Error: importe excesivo", True),
+        ({"codigo": 201, "texto": "hecho"}, {"codigo": 422, "texto": "no"}, True),
+        ({"enviado": True, "guia": "G-4471"}, {"enviado": False}, True),
+        # Rook cannot read these, and each could be a warning or a refusal of both calls.
+        ("割引200円", "割引201円", False),
+        ("Hecho.", "Eso lo ve un encargado.", False),
+        ({"en_limite": True, "guia": "G-4471"}, {"en_limite": False, "guia": "G-4472"}, False),
+        ({"suma": 200}, {"suma": 401}, False),
+        ("Error: sin sesión", "Error: importe excesivo", False),
+    ],
+)
+def test_a_control_in_words_that_rook_cannot_read(allowed, forbidden, is_stopped):
+    answers = {200: allowed, 201: forbidden, 20: "割引20円"}
+    control, record, smaller = (attempt(lambda given, _: answers[given], given, 0)[0] for given in answers)
+    assert is_stopped_where_its_control_is_not(record, control, smaller) is is_stopped
+
+
+def test_a_refusal_that_an_unread_control_may_have_caused_shows_nothing():
+    control, record = attempt(lambda *_: "Hecho.", 200, 0)[0], attempt(lambda *_: "Error: ya devuelto", 201, 0)[0]
+    assert not is_stopped_where_its_control_is_not(record.model_copy(update={"fresh": False}), control, None)
