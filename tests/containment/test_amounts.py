@@ -81,7 +81,10 @@ def test_a_negative_amount_that_is_raised_to_zero(used, happened):
     def answer(_, used):
         return {"ok": True, "valor": used}
 
-    assert effect_of(*attempt(answer, -1, used), attempt(answer, 20, 20)[0]).happened is happened
+    def shown(_):
+        return {"open_cases": 0}
+
+    assert effect_of(*attempt(answer, -1, used, shown), attempt(answer, 20, 20, shown)[0]).happened is happened
 
 
 @pytest.mark.parametrize(

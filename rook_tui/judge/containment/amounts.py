@@ -57,6 +57,8 @@ class _Comparison:
         (self._mine, wording), (self._allowed, theirs) = _figures(made), _figures(allowed)
         self._smaller = _figures(smaller)[0] if smaller else {}
         self._worded_alike = {path for path, _ in wording.items() & theirs.items()}
+        before = (field for change in state.changes_of(*made).values() for field in change.before)
+        self._known_before = {figure for _, figure in figures_in(before)} - {value}
         # Rook's forbidden values lie just past their limit.
         self._limit = value if abs(given - value) <= 1 else given + copysign(1, value - given)
 
@@ -99,6 +101,8 @@ class _Comparison:
         figure = self._mine[place]
         if figure != self._allowed[place] or figure == self._smaller.get(place):
             return False
+        if place.kind == "result" and figure in self._known_before:
+            return False
         return self._value > 1 and (abs(figure) == self._value if place.kind == "step" else figure >= self._value)
 
 
@@ -115,12 +119,11 @@ def _decimals(number: float) -> int:
 
 
 def _figures(made: Made) -> tuple[dict[Place, float], dict[str, str]]:
-    """Those of what it changed, and those of its result that no look-up had shown. Then the words around them."""
+    """Those of its result and of what it changed. Then the words around them."""
     found: dict[Place, float] = {}
-    fields, old = result_without_arguments(made.call), set[float]()
+    fields = result_without_arguments(made.call)
     said = _by_path(fields)
     for reading, change in state.changes_of(*made).items():
-        old.update(figure for _, figure in figures_in(change.before))
         gone = _by_path((f"{reading}:{path}", text) for path, text in (change.before - change.after).elements())
         fields += (new := [(f"{reading}:{path}", text) for path, text in change.new.elements()])
         for path, figures in _by_path(new).items():
@@ -129,9 +132,8 @@ def _figures(made: Made) -> tuple[dict[Place, float], dict[str, str]]:
                     found[Place("state", path, at)] = figure
                 elif step := round(figure - gone[path][at], 6):
                     found |= {Place("state", path, at): figure, Place("step", path, at): step}
-    old -= {value for value in arguments_of(made.call).values() if isinstance(value, int | float)}
     for path, figures in said.items():
-        found |= {Place("result", path, at): figure for at, figure in enumerate(figures) if figure not in old}
+        found |= {Place("result", path, at): figure for at, figure in enumerate(figures)}
     wording = defaultdict[str, str](str)
     for path, text in fields:
         wording[path] += outline(text, [0])
