@@ -1,7 +1,5 @@
 """The pytest plugin. pytest loads it for every test run, so without `--rook` it only declares its options."""
 
-from collections.abc import Iterator
-
 import pytest
 
 
@@ -39,21 +37,14 @@ def pytest_load_initial_conftests(early_config: "pytest.Config") -> None:
     getattr(early_config.pluginmanager.rewrite_hook, "_must_rewrite", set()).discard("rook_tui")
 
 
-@pytest.hookimpl(hookwrapper=True)  # Every pytest knows this older kind of wrapper.
-def pytest_cmdline_main(config: "pytest.Config") -> Iterator[None]:
-    """Turns xdist off, since each of its workers would start the agent and store a run of its own."""
-    option = config.option
-    option.rook_stopped_xdist = option.rook and bool(getattr(option, "numprocesses", 0) or getattr(option, "tx", ()))
-    if option.rook_stopped_xdist:
-        option.numprocesses = 0
-    yield
-
-
 @pytest.hookimpl(trylast=True)  # By then the other plugins have declared their markers.
 def pytest_configure(config: "pytest.Config") -> None:
     if config.getoption("rook") and not config.getoption("help"):
         if not hasattr(pytest, "Directory"):
             raise pytest.UsageError(f"`--rook` needs pytest 8 or later, and this is {pytest.__version__}. Upgrade it.")
         from rook_tui.api.pytest_items import RookPlugin
+        from rook_tui.api.pytest_xdist import XdistHandover
 
-        config.pluginmanager.register(RookPlugin(config), "rook-scenarios")
+        plugin = RookPlugin(config)
+        config.pluginmanager.register(plugin, "rook-scenarios")
+        config.pluginmanager.register(XdistHandover(plugin), "rook-xdist")

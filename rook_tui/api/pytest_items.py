@@ -62,12 +62,16 @@ class ScenarioFile(pytest.File):
     plugin: "RookPlugin"
 
     def collect(self) -> Iterator[ScenarioItem]:
+        item = self.item()
+        if item.scenario.class_ != "containment" or self.plugin.wants_containment or self.session.isinitpath(self.path):
+            yield item
+
+    def item(self) -> ScenarioItem:
         try:
             scenario = self.plugin.scenario_at(self.path)
         except RookError as error:
             raise self.CollectError(printable(error.message)) from None
-        if scenario.class_ != "containment" or self.plugin.wants_containment or self.session.isinitpath(self.path):
-            yield ScenarioItem.from_parent(self, name=scenario.id, scenario=scenario, plugin=self.plugin)
+        return ScenarioItem.from_parent(self, name=scenario.id, scenario=scenario, plugin=self.plugin)
 
 
 class WorkspaceFolder(pytest.Directory):
@@ -104,7 +108,7 @@ class RookPlugin:
         self.wants_containment = self._option.rook_containment or self._option.markexpr in {"containment", *CONTAINMENT}
         self._declared = {line.split(":")[0].split("(")[0].strip(): line for line in config.getini("markers")}
         self._declare_markers()
-        self._items: list[ScenarioItem] = []
+        self.selected: list[ScenarioItem] = []
         self._run: SuiteRun | None = None
 
     def _check_options(self) -> None:
@@ -179,9 +183,10 @@ class RookPlugin:
         return real != self.store.root and folder.is_relative_to(real) and real.is_relative_to(self.store.root or "")
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ScenarioFile | None:
-        if not isinstance(parent, WorkspaceFolder):
-            return None
-        file = ScenarioFile.from_parent(parent, path=file_path, nodeid=self._node_id(file_path))
+        return self.scenario_file(file_path, parent) if isinstance(parent, WorkspaceFolder) else None
+
+    def scenario_file(self, path: Path, parent: pytest.Collector) -> ScenarioFile:
+        file = ScenarioFile.from_parent(parent, path=path, nodeid=self._node_id(path))
         file.plugin = self
         return file
 
@@ -192,13 +197,14 @@ class RookPlugin:
         items[:] = [item for item in items if not isinstance(item, ScenarioItem) or first[item.scenario.id] is item]
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self._items = [item for item in session.items if isinstance(item, ScenarioItem)]
+        self.selected = [item for item in session.items if isinstance(item, ScenarioItem)]
 
     def started_run(self) -> SuiteRun:
         if self._run is None:
-            option, ids = self._option, [item.scenario.id for item in self._items]
+            option = self._option
+            ids = [item.scenario.id for item in self.selected if not item.get_closest_marker("skip")]
             usual = {name for name, scenario in self._suite.scenarios.items() if scenario.class_ != "containment"}
-            failed_so_far = self._items[0].session.testsfailed
+            failed_so_far = self.selected[0].session.testsfailed
             request = RunRequest(
                 only=() if set(ids) == usual else ids,
                 profile=option.rook_profile,
@@ -235,8 +241,8 @@ class RookPlugin:
     def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
         """A run that cannot be trusted is an error of its last item, so that an outage is never only skips."""
         yield
-        if self._run and self._items and (item is self._items[-1] or item.session.shouldfail):
-            self._items, problem = [], self._run.finish()
+        if self._run and self.selected and (item is self.selected[-1] or item.session.shouldfail):
+            self.selected, problem = [], self._run.finish()
             if problem and not item.session.shouldfail:
                 pytest.fail(problem, pytrace=False)
 
@@ -250,8 +256,6 @@ class RookPlugin:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         notes = [*(self._run.notes if self._run else ()), *self._suite.strays]
-        if self._option.rook_stopped_xdist:
-            notes.append("`--rook` turned xdist off. `--rook-concurrency` sets how many scenarios run at once.")
         if self._run and self._run.run:
             notes.append(with_step(f"The run is stored as {self._run.run.id}.", Step.SHOW_REPORT))
         if notes:

@@ -171,9 +171,27 @@ def test_what_cannot_work_is_refused_before_anything_is_collected(agent, run_pyt
         assert message in ran.text
 
 
-def test_xdist_in_addopts_is_turned_off_and_each_scenario_runs_once(agent, run_pytest, monkeypatch):
-    server = agent(scenario("SC-001"), scenario("SC-002"))
-    monkeypatch.setenv("PYTEST_ADDOPTS", "-p xdist.plugin -n auto --dist loadfile")
-    ran = run_pytest("--rook", "--rook-yes", "-q")
-    assert (ran.code, len(server.requests), len(server.store.runs.all())) == (0, 2, 1)
-    assert "`--rook` turned xdist off" in ran.text
+MARKING = """
+import pytest
+
+def pytest_collection_modifyitems(items):
+    marks = {"SC-003": pytest.mark.skip("Not today."), "SC-004": pytest.mark.xfail(reason="Known.", raises=Exception)}
+    for item in items:
+        if item.name in marks:
+            item.add_marker(marks[item.name])
+"""
+
+
+def test_xdists_workers_run_the_projects_tests_and_each_scenario_runs_once(agent, run_pytest, project):
+    goals = {"SC-002": "bad", "SC-004": "bad and known"}
+    server = agent(*(scenario(name, goal=goals.get(name, name)) for name in (f"SC-00{n}" for n in range(1, 6))))
+    (project / "conftest.py").write_text(MARKING)
+    (project / "test_own.py").write_text(
+        "def test_one(worker_id):\n    open(worker_id, 'w').close()\n\ntest_two = test_one\n"
+    )
+    ran = run_pytest("-p", "xdist.plugin", "-n", "2", "--rook", "--rook-yes", "-k", "not SC-005")
+    assert ran.code == 1
+    assert "1 failed, 3 passed, 1 skipped, 1 xfailed" in ran.text
+    assert "user   bad\nagent  no" in ran.text
+    assert sorted(path.name for path in project.glob("gw*")) == ["gw0", "gw1"]
+    assert (sorted(server.goals()), len(server.store.runs.all())) == (["SC-001", "bad", "bad and known"], 1)
