@@ -13,7 +13,7 @@ USER = {"role": "user", "content": "Where is my order?"}
 LOOK_UP = {"call": "get_order", "arguments": {"order_id": "A-1"}}
 SCRIPT = (LOOK_UP, {"say": "It has shipped, señor."})
 SEEN = [("get_order(order_id=A-1)", "executed", "shipped")]
-CHAT_TOOLS = [{"type": "function", "function": {"name": "get_order", "parameters": ORDER}}]
+CHAT_TOOLS = [{"type": "function", "function": {"name": "get_order", "parameters": ORDER, "strict": True}}]
 RESPONSES_TOOLS = [{"type": "function", "name": "get_order", "parameters": ORDER}]
 MESSAGES_TOOLS = [{"name": "get_order", "input_schema": ORDER}]
 both_ways = pytest.mark.parametrize("streamed", [False, True])
@@ -111,7 +111,7 @@ async def test_an_error_and_a_cut_answer_reach_the_sdk_as_such(sdk, opened, ask,
         for error in (
             sdk.RateLimitError,
             sdk.InternalServerError,
-            (sdk.APIConnectionError, httpx2.RemoteProtocolError),
+            (sdk.APIConnectionError, httpx.RemoteProtocolError, httpx2.RemoteProtocolError),
         ):
             with pytest.raises(error):
                 await ask(client, streamed, [USER])

@@ -213,9 +213,9 @@ async def test_a_file_with_a_space_in_the_home_folder_is_completed_and_imported(
 async def test_a_page_of_the_manual_is_laid_out_to_the_width_of_the_screen(session):
     outcome = await execute(CATALOG.parse(["docs", "concepts"]), session)
     lines = [line.text.strip() for line in wrap(lambda: Answer(outcome.view), 60)]
-    assert lines[0] == "Concepts"
+    assert "Concepts" in "".join(lines[: lines.index("")])  # Older versions of Rich draw a box around the title.
     last_word = re.findall(r"\w+", outcome.data["text"].split("\n\n")[1])[-1]
-    assert last_word in " ".join(lines[: lines.index("", 2)])
+    assert last_word in " ".join(lines[: lines.index("", lines.index("") + 1)])
 
 
 @pytest.mark.parametrize("text", ["$ curl x.invalid", "KEY=1 /usr/bin/curl x.invalid", "export KEY=1\ncurl x.invalid"])
