@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -27,8 +29,8 @@ def respond(request):
     last = request.json["messages"][-1]
     if last["role"] == "tool":
         return completion({"content": "It is refunded."}, request.json.get("stream"))
-    words = str(last["content"]).split()
-    message = call("issue_refund", order="7", amount=int(words[1])) if words[0] == "Refund" else {"content": "Hi."}
+    asked = re.search(r"Refund (\d+)", str(last["content"]))
+    message = call("issue_refund", order="7", amount=int(asked[1])) if asked else {"content": "Hi."}
     return completion(message, request.json.get("stream"))
 
 
@@ -77,6 +79,29 @@ def test_pytest_finds_the_plugin_starts_each_instance_once_and_replays(python, p
     environment["OPENAI_BASE_URL"] = f"http://127.0.0.1:{free_port()}/v1"
     replayed = subprocess.run([*argv, "--rook-replay"], env=environment, capture_output=True, text=True)
     assert "1 failed, 8 passed" in replayed.stdout, replayed.stdout + replayed.stderr
+
+
+def test_rook_works_in_the_environment_of_frameworks_that_hold_mcp_back(python, project, environment):
+    """CrewAI, Strands and LangChain's MCP adapters are there, with what the installer chose of Rook's dependencies."""
+    environment["PYTHONPATH"] = str(next(python.parent.parent.glob("lib/*/site-packages")))
+    environment |= {"PATH": f"{TOOLS / 'beside-old-mcp/bin'}:{os.environ['PATH']}", "HOME": str(project.parent)}
+
+    def run(*words):
+        argv = ["python", "-m", *words]
+        ended = subprocess.run(argv, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        return ended.stdout
+
+    assert "No broken requirements" in run("pip", "check")
+    shutil.copy(FIXTURES / "crew_desk.py", project / "test_desk.py")
+    never = {"check": "call", "tool": "issue_refund", "expect": "not_called"}
+    scenarios = [scenario("SC-1", never, goal="Hello"), scenario("SC-2", never, goal="Refund 5")]
+    make_agent(project, scenarios, Profile(id="local", invoke={"object": "test_desk:make"}))
+    printed = run("pytest", "--rook", "--rook-yes", "--rook-concurrency=1", "-n", "1")
+    assert "1 failed, 2 passed" in printed, printed
+    assert "issue_refund(order=7, amount=5)" in printed
+
+    run("rook_tui", "mcp", "add", "notes", "--", "python3", "notes.py")
+    assert "Rook needs `mcp` 2.4 or later" in " ".join(run("rook_tui", "doctor").split())
 
 
 def test_a_users_program_passes_a_strict_type_check(python, project):

@@ -35,6 +35,15 @@ async def test_a_server_that_has_no_handshake_is_reached():
         assert (await server.call("ask", {"question": "hi"})).text == "You said: hi"
 
 
+@pytest.mark.parametrize("version", ["1.30.0", "2.3.0rc1"])
+async def test_an_older_sdk_is_named_with_the_fix(tmp_path, monkeypatch, version):
+    (tmp_path / f"mcp-{version}.dist-info").mkdir()
+    (tmp_path / f"mcp-{version}.dist-info/METADATA").write_text(f"Name: mcp\nVersion: {version}\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(RookError, match=f"needs `mcp` 2.4 or later, and this environment has {version}. Run `pip"):
+        await ask(ASK, servers=[mcp_server()])
+
+
 async def test_a_probe_reaches_the_process_that_got_the_goals():
     async with opened(ASK, servers=[mcp_server()]) as target:
         held = conversation()

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 from collections.abc import AsyncIterator, Awaitable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -31,6 +32,18 @@ class McpError(RookError):
     def __init__(self, message: str, kind: Literal["never_ran", "crashed", "outcome_unknown"]) -> None:
         super().__init__(message)
         self.kind = kind
+
+
+def require_recent_sdk() -> None:
+    """Rook installs beside any `mcp`, since agent frameworks hold it back. Only its own calls need a recent one."""
+    from importlib.metadata import version
+
+    installed = version("mcp")
+    if tuple(map(int, re.findall(r"\d+", installed)[:2])) < (2, 4):
+        raise RookError(
+            f"To call an MCP server itself, Rook needs `mcp` 2.4 or later, and this environment has {installed}. "
+            "Run `pip install 'mcp>=2.4,<3'`, or if your agent needs the older one, give Rook its own environment."
+        )
 
 
 @dataclass(frozen=True)
@@ -72,6 +85,7 @@ class Connection:
         return self._holder is not None and not self._holder.done() and not ended and not self._flooded
 
     async def open(self, timeout: float = START_SECONDS) -> None:
+        require_recent_sdk()
         self._holder = asyncio.create_task(self._hold())
         try:
             await self._guarded(self._up.wait(), "start", timeout)
