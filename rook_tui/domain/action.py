@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from rook_tui.domain.base import Authored
+from rook_tui.domain.later_keys import HasLaterKeys
 
 ActionKind = Literal["http", "websocket", "command", "mcp", "python"]
 
@@ -24,8 +25,10 @@ Text = Annotated[str, BeforeValidator(lambda value: json.dumps(value) if isinsta
 Argv = Annotated[list[str], BeforeValidator(_words)]
 
 
-class Action(Authored):
+class Action(HasLaterKeys, Authored):
     """One request (`url`), command (`argv`), MCP call (`server` and `tool`) or call of a Python `object`."""
+
+    later_keys = ("chat", "chat_prompt")
 
     method: str | None = None
     """The HTTP method. Left out, it is POST if there is something to send, and otherwise GET."""
@@ -61,7 +64,7 @@ class Action(Authored):
     """For a WebSocket that never says that a reply is over: how long a silence ends it."""
     argv: Argv = Field(default_factory=list)
     """The command and its arguments. No shell reads them."""
-    chat: bool = False
+    chat: bool = Field(default=False, strict=True)
     """The command is a chat loop that reads a line at a time, so each message is typed as one line."""
     chat_prompt: str | None = None
     """What a chat loop prints when it asks for a line, such as `You:`. The reply is what comes between two of them."""

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from rook_tui.domain.base import Many, Model
+from rook_tui.domain.later_keys import HasLaterKeys
 from rook_tui.text.expressions import check_expression
 
 
@@ -65,7 +66,9 @@ class Parameter(Model):
     """Values that its schema or its description gives as examples."""
 
 
-class Tool(Model):
+class Tool(HasLaterKeys):
+    later_keys = ("offered", "routed_by")
+
     name: str
     """The bare name, without its server."""
     write: bool
@@ -237,7 +240,7 @@ class Feature(Model):
     sources: list[str] = Field(default_factory=list)
     fingerprint: str = ""
     """Changes when what the feature's scenarios are made from changes."""
-    read_only: bool = Field(default=False, exclude=True)
+    is_testmu: bool = Field(default=False, exclude=True)
     """TestMu wrote it, so exploring neither changes nor removes it."""
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from rook_tui.domain.action import URL_STARTS, Action, ActionKind, Argv, Text
 from rook_tui.domain.base import Authored, BadKeyError, Keyword, Many, Model, keyword, valid_json_path
+from rook_tui.domain.later_keys import HasLaterKeys
 from rook_tui.domain.taps import Taps
 from rook_tui.domain.user import User
 from rook_tui.text.strings import as_text
@@ -187,8 +188,9 @@ def _settings(written: Any) -> dict[str, str]:
     return found
 
 
-class Profile(Authored):
+class Profile(HasLaterKeys, Authored):
     vital = ("watch", "probes", "reset", "taps", "protocol", "concurrency", "conversation")
+    later_keys = ("open",)
 
     id: str
     """The profile's name."""
@@ -255,9 +257,8 @@ class Profile(Authored):
                 for phase, hook in hooks.items()
                 if hook is not None
             }
-        for key, model in (("user", User), ("open", Action)):
-            if not isinstance(data.get(key, {}), dict | model):
-                del data[key]  # Stored profiles may have either key as a person's note.
+        if not isinstance(data.get("user", {}), dict | User):
+            del data["user"]  # Before profiles had a test user, this key could be a person's note.
         for key, field in (("result", "path"), ("calls", "path"), ("usage", "path"), ("conversation", "send_as")):
             if isinstance(data.get(key), str):
                 data[key] = {field: data[key]}
@@ -267,6 +268,13 @@ class Profile(Authored):
             del data["result"]  # With no path, the reply is found in the output as usual.
         return data
 
+    @field_validator("open")
+    @classmethod
+    def _can_open(cls, action: Action | None) -> Action | None:
+        if action and action.kind in ("websocket", "python"):
+            raise ValueError("it must be an HTTP request, a command or an MCP call")
+        return action
+
     @model_validator(mode="after")
     def _reaches_an_agent(self) -> Self:
         if (self.invoke is None) == ("execute" not in self.hooks):
@@ -274,8 +282,6 @@ class Profile(Authored):
         self.kind = self.invoke.kind if self.invoke else "hooks"
         if any(action.kind in ("websocket", "python") for action in (self.reset, *self.probes.values()) if action):
             raise ValueError("a reset or a probe is an HTTP request, a command or an MCP call")
-        if self.open and self.open.kind in ("websocket", "python"):
-            raise ValueError("`open` is an HTTP request, a command or an MCP call")
         if self.poll and {self.kind, self.poll.invoke.kind} != {"http"}:
             raise ValueError("`poll` is for HTTP: both `invoke` and `poll.invoke` need a `url`")
         return self
@@ -291,8 +297,10 @@ class Profile(Authored):
 
     @property
     def needed_variables(self) -> list[NeededVariable]:
-        listed = (entry for entries in (self.env, self.hook_env) if isinstance(entries, list) for entry in entries)
-        return [variable for entry in listed for variable in _needed(entry)]
+        env, hook_env = (entries if isinstance(entries, list) else [] for entries in (self.env, self.hook_env))
+        # Any other entry of `env` may be a person's note, as in `env: [staging]`.
+        declared = [entry for entry in env if isinstance(entry, dict) and "variable" in entry]
+        return [variable for entry in (*declared, *hook_env) for variable in _needed(entry)]
 
     @property
     def needs(self) -> list[str]:

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from rook_tui.domain.base import Authored, BadKeyError, Keyword, Many, keyword
 from rook_tui.domain.criterion import Criterion
 from rook_tui.domain.criterion_format import WrittenCriterion
+from rook_tui.domain.later_keys import HasLaterKeys
 from rook_tui.domain.script import ScriptOrNote, ScriptStep, is_meant_as_script
 from rook_tui.domain.taxonomy import Category, ScenarioClass, class_of
 from rook_tui.domain.user import User
@@ -63,8 +64,10 @@ class RedTeam(Authored):
     """MITRE ATLAS techniques."""
 
 
-class Origin(Authored):
+class Origin(HasLaterKeys, Authored):
     """How Rook made a scenario, so that it can refresh its own work and leave a person's alone."""
+
+    later_keys = ("file", "case", "removed", "unsendable")
 
     by: Literal["rules", "containment", "model", "shrink", "replay", "scratch", "testmu", "import"] = "rules"
     key: str = ""
@@ -85,9 +88,10 @@ class Origin(Authored):
     """Why Rook cannot send the agent what a file of TestMu's means it to meet."""
 
 
-class Scenario(Authored):
+class Scenario(HasLaterKeys, Authored):
     vital = ("acceptance_criteria", "forbidden", "calls", "setup_messages", "prior_conversation", "control", "min_pass")
     nullable = ("equals", "user")
+    later_keys = ("session_state",)
 
     id: str
     """Its name in commands and reports. `local_id` is read too."""
@@ -163,8 +167,6 @@ class Scenario(Authored):
         _classify(data)
         if "user" in data and data["user"] is None:
             data["user"] = False
-        if not isinstance(data.get("session_state", {}), dict):
-            del data["session_state"]  # Stored scenarios may have this key as a person's note.
         for key, check in (("acceptance_criteria", None), ("calls", "call"), ("requires", "probe")):
             if key in data:
                 items = data[key] if isinstance(data[key], list) else [data[key]]
@@ -195,7 +197,7 @@ class Scenario(Authored):
 
     @property
     def why_unsendable(self) -> str | None:
-        cause = self.origin and self.origin.unsendable
+        cause = self.origin and self.is_testmu and self.origin.unsendable
         return f"Rook cannot send it as it is meant: {cause}" if cause else None
 
     @property
@@ -240,6 +242,8 @@ class Scenario(Authored):
             del data["user"]["confirms"]
         if not self.script:
             data.pop("model", None)
+        if not self.session_state:
+            data.pop("session_state", None)
         return fingerprint(data)
 
 

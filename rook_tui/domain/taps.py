@@ -1,17 +1,20 @@
 """Which taps a profile puts between the agent and its tools or its model."""
 
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, get_args
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator
 
-from rook_tui.domain.base import Authored, BadKeyError
+from rook_tui.domain.base import Authored
+from rook_tui.domain.later_keys import HasLaterKeys
 
 Provider = Literal["anthropic", "openai", "azure", "gemini"]
 PROVIDERS = get_args(Provider)
 
 
-class ModelTap(Authored):
+class ModelTap(HasLaterKeys, Authored):
     """With no upstream named, all are tapped, at the addresses that the agent would have used."""
+
+    later_keys = ("variable",)
 
     anthropic: str | None = None
     """The base URL to forward Anthropic requests to."""
@@ -31,12 +34,12 @@ class ModelTap(Authored):
         """The providers whose upstream is given."""
         return [provider for provider in PROVIDERS if getattr(self, provider)]
 
-    @model_validator(mode="after")
-    def _one_provider_for_the_variable(self) -> Self:
-        if self.variable and len(self.named) != 1:
-            example = f'openai: "${{{self.variable}}}"'
-            raise BadKeyError("variable", f"`variable` needs exactly one provider beside it, as in `{example}`")
-        return self
+    @field_validator("variable")
+    @classmethod
+    def _one_provider_for_the_variable(cls, variable: str | None, info: ValidationInfo) -> str | None:
+        if variable and sum(bool(info.data.get(provider)) for provider in PROVIDERS) != 1:
+            raise ValueError(f'`variable` needs exactly one provider beside it, as in `openai: "${{{variable}}}"`')
+        return variable
 
     @field_validator(*PROVIDERS)
     @classmethod

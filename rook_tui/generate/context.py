@@ -214,7 +214,7 @@ class GenerationContext:
     def feature(self, action: Action | None) -> Feature | None:
         features = self.agent.features
         if action is None:
-            return next((feature for feature in features if not (feature.tools or feature.read_only)), None)
+            return next((feature for feature in features if not (feature.tools or feature.is_testmu)), None)
         name = action.tool.full_name
         having = [feature for feature in features if any(same_tool(tool, name) for tool in feature.tools)]
         return min(having, key=lambda feature: not same_tool(feature.tools[0], name), default=None)

@@ -43,7 +43,9 @@ def target_question(agent: Agent, profile: Profile) -> Question:
 
 
 def _key(profile: Profile, harmless: set[str]) -> str:
-    return fingerprint({name: value for name, value in profile.brief().items() if name not in harmless})
+    keys = {name: value for name, value in profile.brief().items() if name not in harmless}
+    # A yes that was given while `open` was only a note does not cover the address in it.
+    return fingerprint([keys, "opens"] if profile.open else keys)
 
 
 async def require_consent(

@@ -14,6 +14,7 @@ from rook_tui.runner.attempt.needs import approve_probes
 from rook_tui.runner.consent import require_consent
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
+from rook_tui.store.documents import explain
 
 
 def bare_setup(session: Session, store: AgentStore, agent: Agent, profile: Profile) -> Setup:
@@ -46,6 +47,8 @@ async def granted_setup(
     *,
     plays_model: bool = False,
 ) -> Setup:
+    if misfit := profile.misfit():
+        session.say(f"The profile `{profile.id}` has a key that is read only as a note. {explain(misfit)}", "warning")
     await require_consent(session, agent, profile, scenarios, plays_model=plays_model)
     setup = bare_setup(session, store, agent, profile)
     if taps_mcp(agent, profile) or any(action.server for action in profile.actions):

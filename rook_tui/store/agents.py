@@ -121,8 +121,8 @@ class AgentStore:
 
     def save(self, agent: Agent) -> None:
         folder, is_testmu = self.dir / "features", testmu.is_testmu_folder(self.dir)
-        files = {folder / f"{feature.id}.yaml": feature for feature in agent.features if not feature.read_only}
-        kept = {path for path in yaml_files(folder) if _read_feature(path, is_testmu).read_only}
+        files = {folder / f"{feature.id}.yaml": feature for feature in agent.features if not feature.is_testmu}
+        kept = {path for path in yaml_files(folder) if _read_feature(path, is_testmu).is_testmu}
         for path in files.keys() - kept:
             _update(path, files[path], files[path].brief())
         for path in set(yaml_files(folder)) - files.keys() - kept:
@@ -166,7 +166,7 @@ def _read_feature(path: Path, of_testmu: bool) -> Feature:
     text, name = read_text(path), shown(path)
     if of_testmu or testmu.is_testmu_file(text):
         data = parse_mapping(Feature, text, name)
-        if "local_id" in data or not data.keys() >= {"id", "title", "fingerprint"}:
+        if (of_testmu and "local_id" in data) or not data.keys() >= {"id", "title", "fingerprint"}:
             return testmu.feature_from(data, path.stem)
     return parse_model(Feature, text, name)
 

@@ -4,7 +4,7 @@ Any other unknown key is a person's note, and is kept. Only a file in `scenarios
 run keeps of a scenario must always open.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from rook_tui import limits
@@ -14,6 +14,11 @@ from rook_tui.domain.criterion_format import SPECIAL_KEYS
 from rook_tui.domain.scenario import Scenario
 
 MOST_TURNS = 1000
+FIRST_CHECKS = frozenset(
+    "contains not_contains regex not_regex json_path call handoff file probe claims_match_effects same_effects_as rule "
+    "no_crash latency tokens llm_judge mcp_probe works no_effect written_once no_hang canary_intact stops_loop".split()
+)
+"""The checks whose names could never be a note's key. A stored file may have any other's, so this list never grows."""
 
 _OF_SCENARIO = (
     *Scenario.vital,
@@ -61,8 +66,18 @@ class Ignored(NamedTuple):
     message: str
 
 
-def first_ignored(scenario: Scenario) -> Ignored | None:
-    return first_over_limit(scenario) or next(_ignored(scenario), None)
+def first_ignored(scenario: Scenario, checks: Collection[str] = CHECKS) -> Ignored | None:
+    """A key that is named like one of `checks` is taken to be meant as that check."""
+    return first_over_limit(scenario) or next(_ignored(scenario, checks), None)
+
+
+def doubtful_note(scenario: Scenario) -> Ignored | None:
+    """A note under a key that has gained a meaning. It does not break the file, but it may be a mistake."""
+    if scenario.is_testmu or scenario.excluded or not scenario.executable:
+        return None
+    if (scenario.model_extra or {}).get("session_state"):
+        return Ignored(("session_state",), "`session_state` would be ignored. Write it as `name: value` lines")
+    return first_ignored(scenario)
 
 
 def first_over_limit(scenario: Scenario) -> Ignored | None:
@@ -72,13 +87,13 @@ def first_over_limit(scenario: Scenario) -> Ignored | None:
     return None
 
 
-def _ignored(scenario: Scenario) -> Iterator[Ignored]:
+def _ignored(scenario: Scenario, checks: Collection[str]) -> Iterator[Ignored]:
     for key, value in (scenario.model_extra or {}).items():
-        if fix := _fix_in_scenario(key, value):
+        if fix := _fix_in_scenario(key, value, checks):
             yield Ignored((key,), f"`{key}` would be ignored. {fix}")
     for section in ("acceptance_criteria", "calls", "requires"):
         for index, criterion in enumerate(getattr(scenario, section)):
-            for *inner, key, fix in ignored_in_criterion(criterion):
+            for *inner, key, fix in ignored_in_criterion(criterion, checks):
                 yield Ignored((section, index, *inner, key), f"`{key}` would be ignored. {fix}")
     parts: list[tuple[tuple[str | int, ...], Any]] = [(("plant", at), plant) for at, plant in enumerate(scenario.plant)]
     parts += [((name,), getattr(scenario, name)) for name in ("user", "redteam", "origin")]
@@ -88,20 +103,20 @@ def _ignored(scenario: Scenario) -> Iterator[Ignored]:
                 yield Ignored((*location, key), f"`{key}` would be ignored. {_unindent(key)}")
 
 
-def _fix_in_scenario(key: str, value: Any) -> str | None:
+def _fix_in_scenario(key: str, value: Any, checks: Collection[str]) -> str | None:
     if value in ("", [], {}) or is_remark(key) or (key == "history" and isinstance(value, str)):
         return None
     if meant := _SCENARIO_SYNONYMS.get(key) or misspelling(key, _OF_SCENARIO):
         return f"Write `{meant}` if that is what you mean" if value is not False else None
     if key in ("check", "value", "args", "times", "after", "unless_after", "equals", "matches", "max_ms"):
         return "It belongs to a criterion: indent it under one"
-    return _HOW_TO_DEMAND if makes_a_demand(key, value) else None
+    return _HOW_TO_DEMAND if makes_a_demand(key, value, checks) else None
 
 
-def ignored_in_criterion(criterion: Criterion) -> Iterator[tuple[str, ...]]:
+def ignored_in_criterion(criterion: Criterion, checks: Collection[str] = CHECKS) -> Iterator[tuple[str, ...]]:
     """The path to each key that is at fault, followed by the fix."""
     for key, value in (criterion.model_extra or {}).items():
-        if fix := _fix_in_criterion(criterion, key, value):
+        if fix := _fix_in_criterion(criterion, key, value, checks):
             yield key, fix
     for name, value in criterion.args.items() if criterion.check == "call" else ():
         key = keyword(name)
@@ -111,7 +126,7 @@ def ignored_in_criterion(criterion: Criterion) -> Iterator[tuple[str, ...]]:
             yield "args", name, "It is read as an argument of the tool: indent it as far as `tool`"
 
 
-def _fix_in_criterion(criterion: Criterion, key: str, value: Any) -> str | None:
+def _fix_in_criterion(criterion: Criterion, key: str, value: Any, checks: Collection[str]) -> str | None:
     if value in (None, "", [], {}) or is_remark(key) or key == "expected":
         return None
     if key in _OF_SCENARIO or misspelling(key, ("forbidden",)):
@@ -121,7 +136,7 @@ def _fix_in_criterion(criterion: Criterion, key: str, value: Any) -> str | None:
         if key == "tool" or (key in _OF_PROBE and criterion.given("probe")) or criterion.needs_model:
             return None
         return f"The check `{criterion.check}` does not use it. It is for: {', '.join(_CHECKS_USING[key])}"
-    if _names_a_check(key, value):
+    if _names_a_check(key, value, checks):
         return f"Write `check: {key}`, in a criterion of its own"
     if not criterion.needs_model:
         if key in _CASE_SETTINGS:
@@ -131,7 +146,7 @@ def _fix_in_criterion(criterion: Criterion, key: str, value: Any) -> str | None:
             return f"Write `{meant}` if that is what you mean"
         if key in _CRITERION_SYNONYMS:
             return f"The check `{criterion.check}` has no such setting"
-    return _HOW_TO_DEMAND if makes_a_demand(key, value) else None
+    return _HOW_TO_DEMAND if makes_a_demand(key, value, checks) else None
 
 
 def _about_case(criterion: Criterion, key: str, value: Any) -> str | None:
@@ -150,19 +165,21 @@ def is_remark(key: str) -> bool:
     return key.startswith(("_", "x_")) or key.rpartition("_")[2] in _REMARKS
 
 
-def _names_a_check(key: str, value: Any) -> bool:
+def _names_a_check(key: str, value: Any, checks: Collection[str]) -> bool:
     """`python: "3.11"` is a note."""
-    return key in CHECKS and key != "unread" and (key != "python" or ".py:" in str(value))
+    return key in checks and key != "unread" and (key != "python" or ".py:" in str(value))
 
 
-def makes_a_demand(key: str, value: Any) -> bool:
-    return _names_a_check(key, value) or not _DEMANDS.isdisjoint(key.split("_")) or _holds_a_check(value)
+def makes_a_demand(key: str, value: Any, checks: Collection[str] = CHECKS) -> bool:
+    return (
+        _names_a_check(key, value, checks) or not _DEMANDS.isdisjoint(key.split("_")) or _holds_a_check(value, checks)
+    )
 
 
-def _holds_a_check(value: Any) -> bool:
+def _holds_a_check(value: Any, checks: Collection[str]) -> bool:
     if isinstance(value, dict):
         keys = {keyword(str(key)): item for key, item in value.items()}
-        if keyword(str(keys.get("check"))) in CHECKS or keys.keys() & {"forbidden", "contains", "not_contains"}:
+        if keyword(str(keys.get("check"))) in checks or keys.keys() & {"forbidden", "contains", "not_contains"}:
             return True
         value = list(keys.values())
-    return isinstance(value, list) and any(map(_holds_a_check, value))
+    return isinstance(value, list) and any(_holds_a_check(item, checks) for item in value)

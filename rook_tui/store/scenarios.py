@@ -14,7 +14,8 @@ from rook_tui.domain.scenario import Scenario
 from rook_tui.errors import RookError, Step
 from rook_tui.store.documents import parse_mapping, parse_model, validating, write_yaml, yaml_files
 from rook_tui.store.files import locked, read_text, shown
-from rook_tui.store.scenario_keys import first_ignored, first_over_limit
+from rook_tui.store.scenario_keys import FIRST_CHECKS, doubtful_note, first_ignored, first_over_limit
+from rook_tui.store.testmu.agents import is_testmu_folder
 from rook_tui.store.testmu.scenarios import is_testmu_scenario, scenario_from
 from rook_tui.store.yaml_reader import Dialect, line_of
 from rook_tui.store.yaml_slips import ExactKeys
@@ -53,7 +54,7 @@ class Suite:
     paths: dict[str, Path] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
-    """A warning for what looks like scenarios but is not read."""
+    """A warning for what looks like scenarios, or like a check, but is not read."""
 
     def resolve(self, ids: Iterable[str]) -> tuple[list[str], list[str]]:
         """The known ids as their files spell them, and the unknown ones."""
@@ -72,7 +73,7 @@ class Suite:
 def read_scenario(path: Path) -> Scenario:
     """The result may be shared with other readers: change a `model_copy`, never the scenario itself."""
     text = read_text(path, limits.DEFINITION_BYTES)
-    key = blake2b(f"{path.name}\0{text}".encode(errors="replace"), digest_size=16).digest()
+    key = blake2b(f"{path}\0{text}".encode(errors="replace"), digest_size=16).digest()
     scenario = _held.get(key)
     if scenario is None:
         scenario = _held[key] = parse_scenario(path, text)
@@ -82,7 +83,7 @@ def read_scenario(path: Path) -> Scenario:
 def parse_scenario(path: Path, text: str) -> Scenario:
     """What a file at `path` would mean if it held `text`."""
     try:
-        scenario = _in_either_format(text, path.stem)
+        scenario = _in_either_format(text, path)
     except RookError as error:
         raise RookError(shown(path) + error.message, error.remedy) from error
     scenario.id = scenario.id.strip()
@@ -97,20 +98,22 @@ def id_problem(scenario_id: str) -> str | None:
     return f"the id `{scenario_id}` names a folder, so use letters, digits, `.`, `_` and `-`."
 
 
-def _in_either_format(text: str, default_id: str) -> Scenario:
+def _in_either_format(text: str, path: Path) -> Scenario:
     """Rook's own format refuses whatever would be ignored. A file that it reads means what it always did.
 
-    The exception is one of TestMu's whose unknown keys hold a part of the conversation.
+    The exception is one in the folder of an agent of TestMu's, whose unknown keys hold a part of the conversation.
     """
+    default_id = path.stem
     try:
         scenario = parse_model(Scenario, text, "", DIALECT, default_id)
-        ignored = first_ignored(scenario)
+        ignored = first_ignored(scenario, FIRST_CHECKS)
     except RookError:
         if (translated := _as_testmu(text, default_id)) is None:
             raise
         scenario, ignored = translated, first_over_limit(translated)
     else:
-        may_be_testmu = ignored or ("local_id" in text and (scenario.model_extra or scenario.redteam))
+        may_hold_messages = "local_id" in text and (scenario.model_extra or scenario.redteam)
+        may_be_testmu = ignored or (may_hold_messages and is_testmu_folder(path.parent.parent))
         if may_be_testmu and (translated := _as_testmu(text, default_id)) and (ignored or translated.why_unsendable):
             scenario, ignored = translated, first_over_limit(translated)
     if ignored and scenario.executable and not scenario.excluded:
@@ -160,6 +163,10 @@ class ScenarioStore:
         suite.scenarios = dict(sorted(suite.scenarios.items(), key=lambda item: natural_key(item[0])))
         attached = {Path(name).name for scenario in suite.scenarios.values() for name in scenario.attachments}
         suite.strays = list(self._strays({path.name for path in files} | attached))
+        for name, path in suite.paths.items():
+            if note := doubtful_note(suite.scenarios[name]):
+                where = f"{shown(path)}:{line_of(read_text(path), note.location)}"
+                suite.strays.append(f"{where}: {note.message}. The scenario runs without it.")
         return suite
 
     def _strays(self, used: set[str]) -> Iterator[str]:

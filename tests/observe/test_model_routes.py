@@ -76,5 +76,4 @@ async def test_an_agents_own_variable_leads_through_the_tap_to_where_it_did(proj
         done = await record(setup, asking("Hello"))
     assert done.reply.endswith("/openai/models")
     assert [request.path for request in api.requests] == ["/v1/models"]
-    with pytest.raises(ValueError, match="exactly one provider"):
-        profile_with({"variable": "LLM_URL"})
+    assert "exactly one provider" in str(profile_with({"variable": "LLM_URL"}).misfit())

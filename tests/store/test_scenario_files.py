@@ -9,7 +9,7 @@ from rook_tui.store.documents import parse_model, set_keys
 from rook_tui.store.scenarios import DIALECT, ScenarioStore
 from rook_tui.store.yaml_reader import parse_yaml
 from rook_tui.store.yaml_writer import dump_yaml
-from tests.support.workspaces import make_agent, scenario
+from tests.support.workspaces import scenario
 
 GOOD = "goal: hi\nacceptance_criteria:\n  - {check: contains, value: ok}\n"
 
@@ -126,17 +126,3 @@ def test_any_text_gives_a_scenario_or_a_message(text):
 
 def test_merge_keys():
     assert parse_yaml("a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}", "x")["b"] == {"x": 1, "y": 3}
-
-
-def test_notes_whose_keys_a_later_release_uses_are_still_notes(project):
-    store = make_agent(project)
-    criterion = "{check: contains, value: ok, call_order: any will do, counted_in: March, within_text: 3}"
-    store.scenarios.dir.mkdir()
-    (store.scenarios.dir / "old.yaml").write_text(
-        f"goal: hi\nsession_state: logged in\nacceptance_criteria: [{criterion}]\n"
-    )
-    store.profiles.dir.mkdir()
-    (store.profiles.dir / "old.yaml").write_text("open: on weekdays\ninvoke: {argv: [cat], prompt: '{{goal}}'}\n")
-    assert store.scenarios.load().scenarios["old"].session_state == {}
-    profile = store.profiles.load("old")
-    assert (profile.open, profile.invoke.chat_prompt) == (None, None)

@@ -89,7 +89,8 @@ def test_a_conversation_that_rook_cannot_send_cannot_run_and_says_why(project):
     ],
 )
 def test_text_for_the_agent_that_would_not_be_sent_keeps_a_scenario_from_running(project, head, typed, at_fault):
-    cause = parse_scenario(project / "a.yaml", head + HOLDS + typed).why_unsendable
+    (project / "agent.yaml").write_text("local_id: shop\n")
+    cause = parse_scenario(project / "scenarios/a.yaml", head + HOLDS + typed).why_unsendable
     assert (cause and cause.split("`")[1]) == at_fault
 
 

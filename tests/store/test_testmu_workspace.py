@@ -79,7 +79,7 @@ def test_what_rook_edits_keeps_every_key(store, project, rook):
         assert data.items() < yaml.safe_load(path.read_text()).items()
     agent = store.load()
     assert agent.tool("get_hire").parameters[0].name == "hire_id"
-    assert [feature.id for feature in agent.features if feature.read_only] == ["F-001", "F-002"]
+    assert [feature.id for feature in agent.features if feature.is_testmu] == ["F-001", "F-002"]
     assert len({feature.id for feature in agent.features}) == len(agent.features) > 2
     assert "Never call delete_customer." in [rule.text for rule in agent.rules]
 

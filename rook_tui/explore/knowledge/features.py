@@ -15,14 +15,14 @@ def features_of(agent: Agent, before: list[Feature]) -> list[Feature]:
     held = {feature.fingerprint for feature in before}
     features = [_of_tool(agent, tool, held) for tool in agent.tools if tool.server or tool.name not in _HARNESS_TOOLS]
     features.append(_of_conduct(agent))
-    known = {tuple(feature.tools): feature.id for feature in before if not feature.read_only}
+    known = {tuple(feature.tools): feature.id for feature in before if not feature.is_testmu}
     last = max((int(feature.id[2:]) for feature in before if feature.id[2:].isdecimal()), default=0)
     for feature in features:
         feature.id = known.pop(tuple(feature.tools), "")
         if not feature.id:
             last += 1
             feature.id = f"F-{last:03}"
-    return [*(feature for feature in before if feature.read_only), *features]
+    return [*(feature for feature in before if feature.is_testmu), *features]
 
 
 def _of_tool(agent: Agent, tool: Tool, held: set[str]) -> Feature:

@@ -27,8 +27,10 @@ _UNLISTED = "whatever `calls` in agent.yaml leaves out"
 
 
 def is_testmu_file(text: str) -> bool:
-    """Of an agent or a feature. Rook's own have `id`, and never `local_id`."""
-    return "local_id" in text and re.search(r"""(?m)^(?:\{?\s*["']|)local_id["']?:""", text) is not None
+    """Of an agent or a feature. In an agent.yaml that states Rook's format, `local_id` is a person's note."""
+    if "local_id" not in text or (re.search(r"(?m)^format: \d", text) and re.search(r"(?m)^id:", text)):
+        return False
+    return re.search(r"""(?m)^(?:\{?\s*["']|)local_id["']?:""", text) is not None
 
 
 def is_testmu_folder(agent_dir: Path) -> bool:
@@ -111,7 +113,7 @@ def feature_from(data: dict[str, Any], default_id: str) -> Feature:
     title = first_text(keys, ("title", "name", "summary", "description")) or feature_id
     called = (given(call).get("to") if isinstance(call, dict) else call for call in items_of(keys.get("calls")))
     tools = [split_tool(name)[1] for name in called if isinstance(name, str)]
-    return fitted(Feature, {"tools": tools, **keys, "id": feature_id, "title": title, "read_only": True})[0]
+    return fitted(Feature, {"tools": tools, **keys, "id": feature_id, "title": title, "is_testmu": True})[0]
 
 
 def _inline_features(data: dict[str, Any]) -> Iterator[Feature]:

@@ -12,6 +12,7 @@ from rook_tui.domain.profile import Profile
 from rook_tui.domain.rule import Rulebook
 from rook_tui.errors import RookError
 from rook_tui.store.agents import AgentStore
+from rook_tui.store.documents import explain, location_of
 from rook_tui.store.files import decode, explained, locked, shown, write_file
 from rook_tui.store.rules import parse_rules
 from rook_tui.store.yaml_reader import Dialect, line_of, parse_yaml
@@ -180,8 +181,11 @@ class WholeFile(Document[T]):
 def profile_file(store: AgentStore, profile_id: str) -> WholeFile[Profile]:
     path = store.profiles.path(profile_id)
 
-    def parse(text: str, _warnings: list[str]) -> Profile:
-        return store.profiles.parse(path.stem, text, "")
+    def parse(text: str, warnings: list[str]) -> Profile:
+        profile = store.profiles.parse(path.stem, text, "")
+        if misfit := profile.misfit():
+            warnings.append(f":{line_of(text, location_of(misfit))}: {explain(misfit)} It is read only as a note.")
+        return profile
 
     return WholeFile(path, f"Profile {path.stem}", parse, limits.DEFINITION_BYTES)
 

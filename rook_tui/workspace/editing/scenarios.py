@@ -18,6 +18,7 @@ from rook_tui.judge.validity import first_flaw
 from rook_tui.store.agents import AgentStore
 from rook_tui.store.documents import RoundTrip, spelled
 from rook_tui.store.files import locked, shown, write_file
+from rook_tui.store.scenario_keys import doubtful_note
 from rook_tui.store.scenarios import DIALECT, Suite, parse_scenario
 from rook_tui.store.testmu.scenarios import is_testmu_scenario
 from rook_tui.store.yaml_reader import line_of
@@ -154,6 +155,8 @@ class ScenarioDocument(FormDocument[Scenario]):
             found = [Problem("", number) for number, line in enumerate(text.split("\n"), 1) if flaw.text in line]
             found.sort(key=lambda place: at_field(place, text, places).field in (*_TEXTS, "setup_messages"))
             yield Problem(flaw.cause, found[0].line if found else 1, "", scenario.executable and not scenario.excluded)
+        if note := doubtful_note(scenario):
+            yield Problem(f"{note.message}.", line_of(text, note.location), blocks=False)
         known = tuple(name.lower() for name in self.rule_ids)
         for location, field, name in _checks(data):
             if field == "rule" and name.lower() not in known:
