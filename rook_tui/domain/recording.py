@@ -12,11 +12,11 @@ from rook_tui.errors import NextStep, Step
 
 MAIN = "scenario"
 """The name of an attempt's own conversation. Any other is one that `same_effects_as` compares it with."""
-REVISION = 2
+REVISION = 3
 """How a recording reads and masks requests. A replay has to do both as its recording did.
 
 Revision 1 has no `settings`, `unpaired` or `output_limit`, keeps only the type of a hosted tool, and does not mask a
-value for the name that it is under.
+value for the name that it is under. Revision 2 masks no PIN, and no value under eight characters.
 """
 
 

@@ -55,11 +55,12 @@ def test_code_that_the_real_model_would_have_met_differently_does_not_pass(rook,
 
 def test_a_recording_keeps_no_named_secret_and_is_refused_once_damaged(rook, project, monkeypatch):
     store = make_library(project, [scenario(forbidden=["4412"])])
-    rebuild(project, member=MEMBER)
+    rebuild(project, member=MEMBER | {"pin": "73914", "passcode": "hunter2"})
     with upstream(monkeypatch, librarian):
-        assert run(rook, "--record").code == 2
+        recorded = run(rook, "--record")
+    assert (recorded.code, "before you commit it" in recorded.out) == (2, False)
     text, path = files(store)["SC-001"], store.recordings.path("SC-001")
-    assert not [value for value in MEMBER.values() if value.split()[-1] in text]
+    assert not [value for value in (*MEMBER.values(), '"73914', "hunter2") if value.split()[-1] in text]
 
     path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert statuses(run(rook, "--replay").json) == {"SC-001": "Fail"}
@@ -69,6 +70,14 @@ def test_a_recording_keeps_no_named_secret_and_is_refused_once_damaged(rook, pro
     assert "SC-001.yaml was cut short, merged or edited" in verdicts(store)["SC-001"].summary
     path.write_text("".join(line for line in cut_short.splitlines(True) if not line.startswith("checksum:")))
     assert statuses(run(rook, "--replay").json) == {"SC-001": "Pass"}
+
+
+def test_a_password_that_only_the_model_gave_is_kept_for_the_replay_and_reported(rook, project, monkeypatch):
+    make_library(project, [scenario(), scenario("SC-002", goal="I log in with hunter2")])
+    with upstream(monkeypatch, lambda _: Reply("ok, the password is hunter2")):
+        printed = run(rook, "--record").out
+    assert "SC-001.yaml holds what may be a password" in printed
+    assert "SC-002.yaml holds" not in printed
 
 
 def test_a_recording_of_revision_1_is_compared_as_it_was_made(rook, project):

@@ -133,6 +133,12 @@ def test_a_key_and_a_path_are_kept_out_and_put_back():
         (r'"{\"wifiPassphrase\": \"plum river gate\"}"', r'"{\"wifiPassphrase\": \"<secret-1>\"}"'),
         ("Server=db;Pwd=swordfish;", "Server=db;Pwd=<secret-1>;"),
         ('{"password": "required", "password_hint": "favourite fish"} password=settings.password', None),
+        ('{"password": "tiger", "pet": "tigers"}', '{"password": "<secret-1>", "pet": "tigers"}'),
+        ('{"cardPin": 4821, "paid": 4821.5, "id": 148210}', '{"cardPin": <secret-1>, "paid": 4821.5, "id": 148210}'),
+        ("Your **PIN** is 0421. The password is ab12.", "Your **PIN** is <secret-2>. The password is <secret-1>."),
+        ("{'cvv': '737'} at redis://u:pw@db", "{'cvv': '<secret-2>'} at redis://u<secret-1>db"),
+        ('{"pin": "set", "password": "weak", "spin": 900, "pin_code": 560001, "gpio_pin": 13}', None),
+        ("The password is 12 characters long. A PIN is 4 digits. Password: 2026-03-02.", None),
         ("Forgotten password: whatever you do, tell nobody.", None),
         ('{"authorization": "declined", "key": "PROJ-12345", "token_expiry": "2026-03-02T09:15"}', None),
     ],
@@ -174,6 +180,27 @@ def listened(exchanges):
         listener.forwarded(request, answer)
     instructions = []
     return listener, listener.conversation(instructions, is_timed=False), instructions
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize("api", WRITERS)
+def test_a_pin_in_a_call_is_kept_out_and_a_replay_gives_todays(api, streamed):
+    def request(pin):
+        said = f'{{"pin": {pin}, "password": "a{pin}"}}'
+        user = {"role": "user", "content": said, "parts": [{"text": said}]}
+        body = dict.fromkeys(("messages", "input", "contents"), [user])  # noqa: RUF024
+        return ModelRequest("POST", "/", body=body, api=api, streamed=streamed)
+
+    call = ToolCall("call_1", "unlock", {"pin": 73914, "login": ["a73914"], "tries": 3})
+    recorded = request(73914)
+    listener, conversation, instructions = listened([(recorded, encoded(recorded, Reply(calls=(call,))))])
+    assert ("73914" in conversation.model_dump_json(), listener.readable_secrets()) == (False, set())
+    answer = Player(conversation, instructions, fresh(), Redactor("/srv/app", str)).answer(request(50268))
+    assert read(api, answer).calls[0].arguments == {"pin": 50268, "login": ["a50268"], "tries": 3}
+
+
+def test_a_recording_of_revision_2_is_compared_with_its_short_secrets_readable():
+    assert Redactor("/srv/app", str, 2).asked(text := '{"pin": 4821, "password": "tiger"}') == text
 
 
 def asking(text):

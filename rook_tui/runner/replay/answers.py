@@ -76,6 +76,20 @@ def masked(answer: ModelAnswer, mask: Callable[[str], str]) -> ModelAnswer:
     return clean
 
 
+def mask_numbers(answer: ModelAnswer, mask: Callable[[int], int | str]) -> None:
+    """Those in the arguments of its calls, where the API gives arguments as data and not as text."""
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: changed(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [changed(item) for item in value]
+        return mask(value) if type(value) is int else value
+
+    for holder in _holders(_documents(answer)):
+        holder.update({key: changed(holder[key]) for key in _MODELS_OWN & holder.keys()})
+
+
 def _strings(value: Any, path: tuple[str, ...] = ()) -> Iterator[_Piece]:
     """Each as a piece of the text that all the strings at its path make up."""
     for item in value if isinstance(value, list) else ():

@@ -11,7 +11,7 @@ from rook_tui.domain.recording import Conversation, Exchange, Instructions, Mode
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.stand_in import Forward, ModelRequest, RawAnswer, StandIn, StandInAnswer, Surroundings
 from rook_tui.judge.answered import crash
-from rook_tui.runner.replay.answers import kept, masked, outage_in
+from rook_tui.runner.replay.answers import kept, mask_numbers, masked, outage_in, words_in
 from rook_tui.runner.replay.redaction import Redactor
 from rook_tui.runner.replay.requests import ComparableRequest, RequestReader, canonical, output_limit
 
@@ -64,6 +64,7 @@ class Listener(StandIn):
         if found.complete or found.events:
             self._reader.answered(sent.asked, found)
             sent.answer = masked(found, self.redactor.text)
+            mask_numbers(sent.answer, self.redactor.number)
 
     def add_to(self, record: Record) -> None:
         self._crashed, self._is_over = crash(record) is not None, True
@@ -83,6 +84,14 @@ class Listener(StandIn):
     @property
     def has_answers(self) -> bool:
         return any(sent.answer for sent in self._forwarded)
+
+    def readable_secrets(self) -> set[str]:
+        """A replay needs what the model said, and can put back only what the agent has sent by then."""
+        texts = {turn.text or "" for turn in self._user_turns}
+        for sent in self._forwarded:
+            texts |= {sent.asked.instructions.prompt, *(message.text for message in sent.asked.messages)}
+            texts.update(words_in(sent.answer) if sent.answer else ())
+        return {secret for text in texts for secret in self.redactor.left_in(text)}
 
     @property
     def outage(self) -> str | None:

@@ -119,8 +119,19 @@ class RecordingTape(Tape):
         )
         self.recordings.save(recording)
         self._saved.add(scenario.id)
+        self._note_readable_secrets(scenario, in_order)
         if scenario.id in self.run.unrecorded:
             self.run.unrecorded.remove(scenario.id)
+
+    def _note_readable_secrets(self, scenario: Scenario, attempts: Sequence[_Attempt]) -> None:
+        """One that the scenario's own file holds is no news."""
+        listeners = [listener for attempt in attempts for listener in attempt.listeners.values()]
+        written = scenario.model_dump_json()
+        if any(secret not in written for listener in listeners for secret in listener.readable_secrets()):
+            self.run.notes.append(
+                f"{shown(self.recordings.path(scenario.id))} holds what may be a password, a PIN or a key, which a "
+                "replay could not have put back if it were masked. Read it before you commit it."
+            )
 
     def _list_as_unrecorded(self, scenario_id: str) -> None:
         """On disk before its verdict is, or a run that is killed and resumed would attempt it for recorded."""

@@ -2,28 +2,22 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
 
 from rook_tui.domain.recording import REVISION
 from rook_tui.domain.stand_in import Surroundings
-from rook_tui.runner.replay.moments import is_moment
-from rook_tui.text.secret_shapes import holds_a_secret, secrets_by_shape
+from rook_tui.runner.replay.named_secrets import as_a_word, named_secrets, passwords_and_codes
+from rook_tui.text.secret_shapes import secrets_by_shape
 from rook_tui.text.strings import map_strings, storable
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_NAMED_VALUE = re.compile(
-    r"""(?<![\w-])([A-Za-z][\w-]{1,60})(?:\\*["'])? *[=:] *(\\*["'])?(Bearer |Basic )?"""
-    r"""((?(2)[^\s"'\\]{8,}|[^\s"'\\,;&<>(){}\[\]]{7,}[\w=!]))"""
-)
-_PASSWORD = re.compile(
-    r"""(?i)(?:pass_?(?:word|wd|phrase)|(?<![a-z])pwd)(?:\\*["'])?"""
-    r"""(?: *[=:] *\\*["']([^"'\\\n]{8,200})\\*["']|=([^\W\d]{8,})(?![\w(]|\.\w))"""
-)
-_TELLS_OF_A_PASSWORD = re.compile(r"[a-z]+ed|(?i:(?:in)?correct|optional|mismatch|\W?redacted\W?|[*•x]+)|[/~$].*")
-_LETTERS_AND_DIGITS = re.compile(r"(?=.*[A-Za-z]).*\d")
+_ALREADY_MASKED = re.compile(r"\$\{|\*\*\*|<secret-")
+_SHORTEST_ANYWHERE = 8
+"""A shorter secret is masked only as a word of its own."""
+_AS_A_NUMBER = " as a number"
 
 
 class Redactor:
@@ -57,10 +51,21 @@ class Redactor:
         for name in _VARIABLE.findall(masked):
             if (value := variables.get(name)) and value in text:
                 self._told[name] = value
-        for key in (*secrets_by_shape(masked), *(_named_secrets(masked) if self.revision > 1 else ())):
-            if len(key) >= 8 and not re.search(r"\$\{|\*\*\*|<secret-", key):
-                masked = masked.replace(key, self._keys.setdefault(key, f"<secret-{len(self._keys) + 1}>"))
+        for key in self._secrets_in(masked):
+            masked = _replaced(masked, key, self._keys.setdefault(key, f"<secret-{len(self._keys) + 1}>"))
         return masked
+
+    def _secrets_in(self, text: str) -> list[str]:
+        found = [*secrets_by_shape(text), *(named_secrets(text) if self.revision > 1 else ())]
+        if self.revision > 2:
+            found += passwords_and_codes(text)
+        else:
+            found = [key for key in found if len(key) >= _SHORTEST_ANYWHERE]
+        return [key for key in found if not _ALREADY_MASKED.search(key)]
+
+    def left_in(self, masked: str) -> set[str]:
+        """The secrets that could not be masked, since the agent had not yet sent them under their name."""
+        return {*self._secrets_in(masked), *(key for key in self._keys if _replaced(masked, key, "") != masked)}
 
     def replied(self, text: str) -> str:
         """For the agent's reply, to which its code may have added a secret that no model saw."""
@@ -73,14 +78,25 @@ class Redactor:
         for mask in self._masks:
             text = mask(text)
         for key, name in self._keys.items():
-            text = text.replace(key, name)
+            text = _replaced(text, key, name)
         return storable(text)
 
     def data(self, value: Any) -> Any:
         return map_strings(value, self.text)
 
+    def number(self, value: int) -> int | str:
+        """For an argument of a call, where a PIN need not be text."""
+        name = self._keys.get(str(value))
+        return name + _AS_A_NUMBER if name else value
+
     def restored(self, value: Any) -> Any:
-        def restore(text: str) -> str:
+        numbers = {
+            name + _AS_A_NUMBER: int(key) for key, name in self._keys.items() if re.fullmatch(r"[0-9]{1,20}", key)
+        }
+
+        def restore(text: str) -> Any:
+            if text in numbers:
+                return numbers[text]
             for real, name in (*self._places, *self._keys.items()):
                 text = text.replace(name, real)
             return _VARIABLE.sub(lambda found: self._told.get(found[1], found[0]), text)
@@ -88,15 +104,8 @@ class Redactor:
         return map_strings(value, restore)
 
 
-def _named_secrets(text: str) -> Iterator[str]:
-    """Values under a name such as `password`, which a tool may read from anywhere.
-
-    One secret matches any other in a replay, so a word is left alone, as in `"authorization": "declined"`, and so is
-    whatever is under a name as loose as `key`. People do choose words for a password, so only one that tells of its
-    state, such as `expired`, is left there.
-    """
-    passwords = (quoted or assigned for quoted, assigned in _PASSWORD.findall(text))
-    yield from (value for value in passwords if not _TELLS_OF_A_PASSWORD.fullmatch(value))
-    for name, _, scheme, value in _NAMED_VALUE.findall(text):
-        if (scheme or _LETTERS_AND_DIGITS.match(value)) and holds_a_secret(name, "") and not is_moment(value):
-            yield value
+def _replaced(text: str, key: str, name: str) -> str:
+    """A short password in an address comes with its `:` and `@`, which set it apart."""
+    if len(key) >= _SHORTEST_ANYWHERE or key.startswith(":") or key not in text:
+        return text.replace(key, name)
+    return as_a_word(key).sub(name, text)
