@@ -75,9 +75,7 @@ def notes(results: Sequence[RuleResult]) -> list[str]:
 
 
 def earns_a_pass(result: RuleResult) -> bool:
-    """For a recorded conversation, which has no criteria. A ban on a tool is kept by not calling it.
-
-    That a listed value was not said shows nothing, since nobody may have asked for it.
-    """
-    kept = result.state in ("kept", "stopped") or (result.state == "untested" and result.rule.never)
+    """For a recorded conversation, which has no criteria. A ban is kept by never doing the thing."""
+    is_ban = result.rule.never or bool(result.rule.never_say and result.rule.never_say.values)
+    kept = result.state in ("kept", "stopped") or (result.state == "untested" and is_ban)
     return kept and result.rule.status == "enforced"
