@@ -24,8 +24,13 @@ _STRENGTH = {Tier.OBSERVED: 0, Tier.REPORTED: 1}
 
 
 def leading_failure(verdict: Verdict) -> CriterionResult:
-    """A broken rule comes before any other failure, then the strongest evidence; among equals, the first."""
+    """A broken rule comes before any other failure, then the strongest evidence; among equals, the first.
+
+    A script's fault is what the script was written to find, though its calls may break a rule on the way.
+    """
     failed = [result for result in verdict.criteria if result.status is Status.FAIL]
+    if verdict.class_ == "containment" and failed and not failed[0].rule:
+        failed = [result for result in failed if not result.rule]
     if failed:
         return min(failed, key=_precedence)
     hits = ", ".join(verdict.forbidden_hits)

@@ -5,6 +5,7 @@ import pytest
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.record import Failure
 from rook_tui.domain.rule import Rule
+from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.judge.rules.check import check_rules
 from rook_tui.judge.verdicts import judge
 from rook_tui.report.clusters import clusters
@@ -130,3 +131,15 @@ def test_a_long_traceback_is_quoted_from_the_start_of_a_frame():
     last = 'File "/srv/app.py", line 9, in inner\n    orders[name]\nKeyError: 7'
     log = f"Traceback (most recent call last):\n{frame}  {last}\n"
     assert crash("KeyError: 7", log).criteria[0].evidence == last
+
+
+def test_a_scripts_own_fault_keeps_its_cluster_though_a_rule_was_broken_on_the_way():
+    def failed(check, rule=None):
+        text = {"criterion_id": check, "criterion": check, "expected": "", "achieved": f"Failed {check}"}
+        return CriterionResult(**text, check=check, rule=rule, status=Status.FAIL)
+
+    def script(*criteria):
+        return Verdict(scenario_id="", status=Status.FAIL, class_="containment", criteria=list(criteria))
+
+    retried, breach = failed("written_once"), failed("rule", "once")
+    assert members(script(retried), script(retried, breach), script(breach)) == [["0", "1"], ["2"]]
