@@ -23,14 +23,14 @@ _WORD_ENDS = r"(?![A-Za-z0-9_]|[-./:,]\d)"
 _ANY_PASSWORD = re.compile(
     r"(?i)(?:pass_?(?:word|wd|phrase|code)|(?<![a-z])pwd)"
     r"""(?:(?:\\*["'])? *[=:] *\\*["']([^"'\\\n]{3,200})\\*["']|=([^\W\d]{3,})(?![\w(]|\.\w)"""
-    rf"""|{_IS}(?:\\*["'])?(\d{{4,}}{_WORD_ENDS}|(?=\S*[a-z])[^\s"'\\,;&<>(){{}}\[\]`*]{{2,}}[\w!]))"""
+    rf"""|{_IS}(?:\\*["'])?(\d{{4,}}{_WORD_ENDS}|(?=\S{{0,200}}[a-z])[^\s"'\\,;&<>(){{}}\[\]`*]{{2,200}}[\w!]))"""
 )
 _CODE = re.compile(
     rf"""(?:(?<![A-Za-z])(?i:pin|otp|cv[vc]2?)|(?<=[a-z])(?:Pin|Otp|Cv[vc])){_IS}(?:\\*["'])?(\d{{3,12}}){_WORD_ENDS}"""
 )
 _NO_PASSWORD = frozenset(
-    "set unset not_set none null nil n/a empty blank missing absent present unknown hidden yes true false valid invalid "
-    "wrong bad good okay weak fair medium strong match reset pending active error success str string".split()
+    "set unset not_set none null nil n/a empty blank missing absent present unknown hidden yes true false valid "
+    "invalid wrong bad good okay weak fair medium strong match reset pending active error success str string".split()
 ).union(ModelAnswer.model_fields, StreamEvent.model_fields, UserTurn.model_fields)
 """What a tool says of a password, and the recording's own keys, which would be masked along with it."""
 
