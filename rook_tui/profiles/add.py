@@ -28,7 +28,7 @@ from rook_tui.store.profiles import DIALECT
 from rook_tui.store.variables import load_variables, set_variables, stored_variables
 from rook_tui.targets.mcp.servers import known_servers, offered_tools
 from rook_tui.text.next_steps import with_step
-from rook_tui.text.strings import one_line, slug, unused_name
+from rook_tui.text.strings import as_text, one_line, slug, unused_name
 from rook_tui.text.template import unset_variables, variables_in
 
 __all__ = [
@@ -93,7 +93,7 @@ async def add_profile(
     used = variables_in(profile.brief())
     keep_secrets(session, {**{key: made.exported[key] for key in used if key in made.exported}, **extractor.values})
     added = Added(profile, save_profile(session, store, profile), made.notes, list(extractor.values))
-    if (drafted := agent.draft_profile or {}).get("serve") and profile.kind == "http" and not profile.serve:
+    if (drafted := _drafted(agent)).get("serve") and profile.kind == "http" and not profile.serve:
         more = " and reset it between scenarios" if drafted.get("reset") else ""
         added.notes.append(with_step(f"Rook could also start this agent itself{more}.", Step.ADD_DRAFT_PROFILE))
     added.unset = await ask_for_variables(session, profile)
@@ -137,15 +137,26 @@ async def ask_for_variables(session: Session, profile: Profile) -> list[str]:
     return unset
 
 
+def _drafted(agent: Agent) -> dict[str, Any]:
+    """A server on a fixed port is often running already, so Rook starts one only once it needs to."""
+    draft = {"id": "draft", **(agent.draft_profile or {})}
+    if "{{port}}" not in as_text(draft.get("invoke")):
+        draft.pop("serve", None)
+    return draft
+
+
 async def _offer(session: Session, agent: Agent) -> str | None:
     """What the user pastes, or None for the draft that `explore` made."""
     if agent.draft_profile:
-        profile = _validated({"id": "draft", **agent.draft_profile})
+        profile = _validated(_drafted(agent))
         details = [f"Starts {command_line(profile.serve.argv)}"] if profile.serve else []
         cost = [agent_cost(profile)] if is_paid(profile) else []
         title = f"The source of {agent.name} shows how to reach it. Use that?"
         if await session.permit(Question("confirm", title, (*details, f"Calls {profile.address}", *cost))):
             return None
+    else:
+        for note in agent.notes:
+            session.say(note, "warning")
     if not session.asker.interactive:
         step = Step.GIVE_PROFILE_SOURCE_OR_DRAFT if agent.draft_profile else Step.GIVE_PROFILE_SOURCE
         raise RookError(f"Rook needs to be told how to reach {agent.name}.", "add_profile", next_step=step)
@@ -186,7 +197,7 @@ async def _draft(
     if not agent.draft_profile:
         message = f"The source of {agent.name} does not show how to reach it."
         raise RookError(message, "add_profile", next_step=Step.GIVE_PROFILE_SOURCE)
-    return Draft(_validated({"id": "draft", **agent.draft_profile}).brief(), ["Made from the agent's source."])
+    return Draft(_validated(_drafted(agent)).brief(), ["Made from the agent's source."])
 
 
 async def _from_tool(session: Session, agent: Agent, name: str) -> Draft:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from rook_tui.domain.action import Action
@@ -27,6 +27,7 @@ _NAMED_FIELD = re.compile(
 )
 _CONVERSATION_WORDS = frozenset("chat ask invoke message messages agent assistant completions query respond".split())
 _VERSION = re.compile(r"api|v?\d[\d.-]*(?:(?:alpha|beta)\d*)?|latest")
+_PROMPT_ENDINGS = (":", ">", "?", "❯", "›")
 _NOT_SEARCHED = {"node_modules", "venv", "site-packages", "__pycache__"}
 
 
@@ -71,6 +72,8 @@ def repairs(clues: Clues) -> Iterator[Repair]:
     invoke, turn = clues.profile.invoke, clues.turn
     if turn and turn.raw and (turn.status_code or 200) < 300 and not turn.exit_code:
         yield from _reading(clues.profile, turn)
+    if invoke:
+        yield from _chat_prompt(clues, invoke) if invoke.argv else _opening(clues, invoke)
     if clues.failure is None:
         return
     message = clues.failure.message
@@ -101,6 +104,36 @@ def _reading(profile: Profile, turn: Turn) -> Iterator[Repair]:
         changes["conversation"] = {"id_path": now}
     if changes:
         yield Repair(f"The response has changed: its {' and '.join(changes)} came back elsewhere.", changes)
+
+
+def _chat_prompt(clues: Clues, invoke: Action) -> Iterator[Repair]:
+    """The source may show what a chat loop asks with. So does output that ends with the same question, asked again."""
+    if invoke.mentions("goal", "messages") or (invoke.chat_prompt and not clues.failure):
+        return
+    drafted = clues.draft.invoke if clues.draft else None
+    is_same_script = drafted and [PurePath(word).name for word in drafted.argv[-1:]] == [PurePath(invoke.argv[-1]).name]
+    printed = clues.turn.raw if clues.turn else ""
+    last = printed.rpartition("\n")[2].strip()
+    asks_again = last.endswith(_PROMPT_ENDINGS) and len(last) < 80 and printed.count(last) > 1
+    for prompt in (drafted.chat_prompt if drafted and is_same_script else None, last if asks_again else None):
+        if prompt and prompt != invoke.chat_prompt:
+            yield Repair(f"The command is a chat loop that asks “{prompt}”.", {"invoke.chat_prompt": prompt})
+
+
+def _opening(clues: Clues, invoke: Action) -> Iterator[Repair]:
+    """The profile may post to the route that only makes a conversation, or to a conversation that was never made."""
+    draft, url = clues.draft, invoke.url
+    if not (url and draft and draft.open and draft.open.url and draft.invoke and draft.invoke.url):
+        return
+    opens, talks = _path_of(draft.open.url), _path_of(draft.invoke.url)
+    only_opens = _path_of(url) == opens
+    lacks_one = clues.failure is not None and _path_of(url).startswith(talks.partition("{{conversation}}")[0])
+    if not clues.profile.open and (only_opens or lacks_one):
+        opening = {**draft.open.brief(), "url": origin_of(url) + opens}
+        changes: dict[str, Any] = {"open": opening | ({"headers": invoke.headers} if invoke.headers else {})}
+        changes |= {"invoke.url": origin_of(url) + talks, "conversation": None}
+        changes |= {"invoke.body": draft.invoke.body, "result": None} if only_opens else {}
+        yield Repair(f"The source shows that each conversation is first made at {opens}.", changes)
 
 
 def _poll(invoke: Action, data: dict[str, Any]) -> Iterator[Repair]:

@@ -8,7 +8,7 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.events import StepStarted, WorkspaceChanged
 from rook_tui.domain.job import AttemptCallbacks, Job
 from rook_tui.domain.live import LiveFindings
-from rook_tui.domain.profile import Profile
+from rook_tui.domain.profile import Profile, Serve
 from rook_tui.domain.questions import Question
 from rook_tui.domain.record import Record
 from rook_tui.domain.taps import ModelTap
@@ -61,7 +61,8 @@ async def explore_live(session: Session, *, may_add_tap: bool = False) -> Explor
     tapped = profile if profile.taps.model else await _with_tap(session, store, profile, may_add_tap)
     setup = await granted_setup(session, store, before, tapped, [], plays_model=True)
     if tapped is not profile:
-        set_keys(store.profiles.path(profile.id), {"taps": {**profile.taps.brief(), "model": True}})
+        serve = {"serve": tapped.serve.brief()} if tapped.serve and not profile.serve else {}
+        set_keys(store.profiles.path(profile.id), {**serve, "taps": {**profile.taps.brief(), "model": True}})
     setup.plays_model = True
     session.emit(StepStarted("explore", f"starting {before.id}, and answering in its model's place"))
     async with trial_of(session, store, setup) as trial:
@@ -76,6 +77,11 @@ async def explore_live(session: Session, *, may_add_tap: bool = False) -> Explor
 
 
 async def _with_tap(session: Session, store: AgentStore, profile: Profile, agreed: bool) -> Profile:
+    draft = store.load().draft_profile or {}
+    is_drafted = profile.invoke and profile.invoke.url == draft.get("invoke", {}).get("url")
+    if not starts_agent(profile) and "serve" in draft and is_drafted:
+        # Only a server that Rook starts can be pointed at the tap. The user is asked before it is started.
+        profile = profile.model_copy(update={"serve": Serve.model_validate(draft["serve"])})
     if not starts_agent(profile):
         raise RookError(f"Rook does not start this agent, and {no_model_tap(profile)}.")
     details = (

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from rook_tui.explore.knowledge.chat_loops import chat_settings
+from rook_tui.explore.knowledge.chat_loops import chat_settings, loop_among_questions
+from rook_tui.store.workspace import Workspace
+from tests.targets.python_projects import write
 
 AGENT = """
     import { generateText, tool } from "ai";
@@ -102,3 +104,82 @@ def test_the_same_request_to_either_of_two_providers_is_one_agent(find):
     """
     assert len(find({"desk.js": desk, "near.js": request, "far.js": request})) == 2
     assert len(find({"choose.js": 'import * as near from "./near.js";\nimport * as far from "./far.js";'})) == 1
+
+
+DESK = """
+    from openai import OpenAI
+    TOOLS = [{"type": "function", "function": {"name": "hold", "description": "Hold a parcel.", "parameters": {}}}]
+    def respond(user_query, history=()):
+        messages = [{"role": "system", "content": "You run the parcel desk."}, {"role": "user", "content": user_query}]
+        return OpenAI().chat.completions.create(model="any", messages=messages, tools=TOOLS)
+"""
+PAGE = "import streamlit as st\nfrom desk import respond\nif text := st.chat_input():\n    st.write(respond(text))\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "invoke"),
+    [
+        ({"desk.py": DESK, "ui/page.py": PAGE}, {"object": "ui/page.py"}),
+        ({"desk.py": DESK, "page.py": PAGE + "st.button('Log in')"}, {"object": "desk:respond"}),
+        ({"desk.py": DESK + "    gr.ChatInterface(respond).launch()"}, {"object": "desk:respond", "script": True}),
+        (
+            {"desk.py": DESK + "    with gr.Blocks() as ui:\n        gr.Textbox().submit(respond)\n    ui.launch()"},
+            {"object": "desk:respond", "script": True},
+        ),
+    ],
+)
+def test_an_agent_behind_a_web_page(only, files, invoke):
+    assert only(files).draft_profile["invoke"] == invoke
+
+
+def test_a_loop_that_asks_from_another_file_and_is_run_once_built(only):
+    package = {"type": "module", "scripts": {"start": "node dist/main.js"}, "devDependencies": {"ts-node": "10"}}
+    loop = 'import { answer } from "./agent";\nimport { ask } from "./ask";\nwhile (true) { answer(ask("You: ")); }'
+    files = {"src/agent.ts": AGENT, "src/ask.ts": READS % "" + "export " + ASKS, "src/main.ts": loop}
+    invoke = only({**files, "package.json": json.dumps(package)}).draft_profile["invoke"]
+    assert invoke == {"argv": ["node", "dist/main.js"], "chat": True, "chat_prompt": "You:"}
+
+
+@pytest.mark.parametrize(("asked", "prompt"), [('f"{Fore.BLUE}You: {Style.RESET_ALL}"', "You:"), ('"Option: "', None)])
+def test_a_loop_beside_another_question(asked, prompt):
+    source = f'def reset():\n    input("Sure? (y/n) ")\nwhile True:\n    try:\n        line = input({asked})'
+    assert loop_among_questions(source) == (prompt and {"chat": True, "chat_prompt": prompt})
+
+
+@pytest.mark.parametrize(
+    ("handler", "request_"),
+    [
+        ("def ask(question: str = Form(...)):", {"url": "/ask", "form": {"question": "{{goal}}"}}),
+        ("def ask():\n    respond(request.form['msg'])", {"url": "/ask", "form": {"msg": "{{goal}}"}}),
+        ("def ask(query: str):", {"url": "/ask?query={{goal}}"}),
+    ],
+)
+def test_a_route_that_reads_a_form_or_the_query(only, handler, request_):
+    server = f"from desk import respond\napp = FastAPI()\n@app.post('/ask')\n{handler}\n    return 1"
+    invoke = only({"desk.py": DESK, "api.py": server}).draft_profile["invoke"]
+    assert invoke == {"method": "POST", **request_, "url": "http://127.0.0.1:{{port}}" + request_["url"]}
+
+
+@pytest.mark.parametrize(
+    ("server", "cause"),
+    [
+        ('import { Server } from "socket.io";\nio.on("connection", answer);', "over Socket.IO"),
+        ('app.post("/hooks/webhook", (req, res) => req.body.events.map(answer));', "at the webhook /hooks/webhook"),
+    ],
+)
+def test_a_server_that_rook_cannot_talk_to_is_named_as_the_cause(rook, project, server, cause):
+    write(project, {"agent.ts": AGENT, "server.ts": f'import {{ answer }} from "./agent";\n{server}\napp.listen(80);'})
+    rook("explore", "--yes")
+    result = rook("profile", "add", "--yes")
+    assert result.code == 1
+    assert f"server.ts takes its messages {cause}" in " ".join((result.out + result.err).split())
+
+
+def test_a_server_on_a_fixed_port_is_not_started_by_its_first_profile(rook, project):
+    server = 'import { answer } from "./agent";\napp.post("/chat", (req) => answer(req.body.text));\napp.listen(4321);'
+    write(project, {"agent.ts": AGENT, "server.ts": server})
+    rook("explore", "--yes")
+    rook("profile", "add", "--draft", "--no-test", "--yes")
+    store = Workspace(project).active_agent()
+    assert store.load().draft_profile["serve"] == {"argv": ["node", "server.ts"]}
+    assert (store.profiles.load().serve, store.profiles.load().invoke.url) == (None, "http://127.0.0.1:4321/chat")

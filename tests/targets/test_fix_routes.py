@@ -1,7 +1,10 @@
 """Where `profile fix` may post when the agent is no longer at its route."""
 
+import sys
+
 import pytest
 
+from rook_tui.domain.profile import Profile
 from tests.support.servers import serving
 from tests.support.workspaces import http_profile, make_agent
 
@@ -55,3 +58,26 @@ def test_a_guess_is_named_and_tried_once_allowed(rook, project):
     assert "--allow route:/ask" in result.out + result.err
     result, posted = fix(rook, project, offering("/ask"), "--allow", "route:/ask")
     assert (result.code, posted) == (0, {"/ask"})
+
+
+@pytest.mark.parametrize("route", ["/threads", "/threads/{{session}}/messages"])
+def test_the_request_that_makes_a_conversation_is_taken_from_the_source(rook, project, route):
+    def respond(request):
+        answers = {"/threads": {"id": "77"}, "/threads/77/messages": {"reply": "Hello."}}
+        return answers.get(request.path, (404, {"detail": "No such thread"}))
+
+    talks = {"url": "http://127.0.0.1:{{port}}/threads/{{conversation}}/messages", "body": {"text": "{{goal}}"}}
+    draft = {"open": {"url": "http://127.0.0.1:{{port}}/threads", "body": {}}, "invoke": talks}
+    with serving(respond) as server:
+        store = make_agent(project, profile=http_profile(server.url + route))
+        store.save(store.load().model_copy(update={"draft_profile": draft}))
+        result = rook("profile", "fix", "--yes")
+    assert (result.code, store.profiles.load().open.url) == (0, server.url + "/threads")
+    assert server.requests[-1].path == "/threads/77/messages"
+
+
+def test_a_command_that_asks_again_gets_its_chat_prompt(rook, project):
+    (project / "loop.py").write_text("print('Welcome')\nwhile True: print('got', input('\\nMe> '))")
+    profile = Profile.model_validate({"id": "loop", "invoke": {"argv": [sys.executable, "loop.py"]}})
+    store = make_agent(project, profile=profile)
+    assert (rook("profile", "fix", "--yes").code, store.profiles.load().invoke.chat_prompt) == (0, "Me>")

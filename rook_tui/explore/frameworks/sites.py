@@ -14,7 +14,8 @@ from rook_tui.text.words import vocabulary, words
 _GENERIC = vocabulary("""
     agent agents root main default graph builder workflow app executor result response res resp completion stream run
     runner create build make get init setup load llm model chain with tools tool index src lib route api py ts js post
-    options message reply call self the new async react state loop core utils compiled flow handler server bound
+    options message reply answer output call self the new async react state loop core utils compiled flow handler
+    server bound
 """)
 
 

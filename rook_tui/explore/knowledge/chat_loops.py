@@ -7,8 +7,10 @@ _ASKS = re.compile(r"(?<![\w.])input\(|\b(?:console\.input|Prompt\.ask)\(|\.ques
 _LISTENS = re.compile(r"""\.on\(\s*["']line["']|for await \(\s*\w+ \w+ of (?:rl|readline|lines)\w*\)""")
 _LOOPS = re.compile(r"(?m)^\s*(?:while\b|do\s*\{|for\s*\(\s*;)")
 _FUNCTION = re.compile(r"\bfunction\s+(\w+)\s*\(|\b(?:const|let)\s+(\w+)\s*=\s*(?:async\s*)?\([^()]*\)[^=;\n]*=>")
-_LITERAL = r"""\s*(?:(?:chalk|colors|pc)(?:\.\w+)+\()?(["'`])(?P<text>(?:(?!\1)[^\n]|(?<=\\)\1)*)\1\s*[,)}\n]"""
-_COLOUR = re.compile(r"\\(?:x1[bB]|033|u001[bB])\[[\d;]*m")
+_LITERAL = r"""\s*(?:(?:chalk|colors|pc)(?:\.\w+)+\(|f)?(["'`])(?P<text>(?:(?!\1)[^\n]|(?<=\\)\1)*)\1\s*[,)}\n]"""
+_COLOUR = re.compile(r"\\(?:x1[bB]|033|u001[bB])\[[\d;]*m|\$?\{(?:Fore|Back|Style|\w*[cC]olou?rs?)\.\w+\}")
+_LOOP_THEN_ASK = re.compile(r"(?m)^\s*while\b.*\n(?:.*\n){0,4}?.*?(?:(?<![\w.])input|\.question)\(")
+_NOT_A_MESSAGE = re.compile(r"(?i)\by(?:es)?/no?\b|choice|choose|select|option|password|\bkey\b|\bname\b|\d-\d")
 
 
 def chat_settings(text: str) -> dict[str, Any] | None:
@@ -31,10 +33,27 @@ def chat_settings(text: str) -> dict[str, Any] | None:
     return _settings(text, [rf"\b{around[0]}\("]) if len(is_given_one) < 2 else None
 
 
+def loop_among_questions(text: str) -> dict[str, Any] | None:
+    """The one loop that opens by asking for a message. Its prompt must be known, so that no other question gets it."""
+    loops = (loop for loop in _LOOP_THEN_ASK.finditer(text) if not _asks_before(text, loop))
+    found = [_settings(text[loop.end() :], ["^"]) for loop in loops]
+    prompted = [one for one in found if "chat_prompt" in one and not _NOT_A_MESSAGE.search(one["chat_prompt"])]
+    return prompted[0] if len(prompted) == 1 else None
+
+
+def _asks_before(text: str, loop: re.Match[str]) -> bool:
+    """Whether a question comes first: outside any function, or earlier in the loop's own."""
+    above = text[: loop.start()]
+    lines = [line for line in above.splitlines() if not line[:1].isspace()]
+    is_nested = loop[0].lstrip("\n")[:1].isspace()
+    own = re.split(r"\b(?:def|function) |__main__", above)[-1] if is_nested else ""
+    return any(map(_ASKS.search, (*lines, own)))
+
+
 def _settings(text: str, openings: list[str]) -> dict[str, Any]:
     """With the prompt, if it is written out as plain text after one of the openings."""
     if "createInterface" in text and "stdout" not in text:
         return {"chat": True}  # It asks on stderr, or shows no prompt.
     written = next((found["text"] for opening in openings if (found := re.search(opening + _LITERAL, text))), "")
     line = _COLOUR.sub("", written).rpartition("\\n")[2].strip()
-    return {"chat": True} | ({"chat_prompt": line} if line and "\\" not in line and "${" not in line else {})
+    return {"chat": True} | ({"chat_prompt": line} if line and "\\" not in line and "{" not in line else {})

@@ -5,7 +5,7 @@ from posixpath import basename, relpath, splitext
 from typing import Any, NamedTuple
 
 from rook_tui.explore.code.program import Program
-from rook_tui.explore.knowledge.chat_loops import chat_settings
+from rook_tui.explore.knowledge.chat_loops import chat_settings, loop_among_questions
 from rook_tui.explore.knowledge.mounts import Mounts
 from rook_tui.explore.knowledge.node_project import node_command
 from rook_tui.explore.knowledge.python_project import interpreter
@@ -27,6 +27,8 @@ _BODIES = "body|data|payload|req|request|json|params|input|parsed"
 _CHATS = re.compile(r"chat|ask|invoke|agent|message|run|complet|respon|assist|turn|talk|convers")
 _TALKS = re.compile(f"{_CHATS.pattern}|query")
 _SOCKET = re.compile(rf"""\.(?:websocket|ws)\(\s*["'][^"']*(?:{_CHATS.pattern})""")
+_SOCKET_IO = re.compile(r"""["']socket\.io["']|\b(?:import|from) (?:flask_)?socketio\b""")
+_WEBHOOK = re.compile(r"(?i)web_?-?hook|/callback/?$|/slack/events")
 _RESET = re.compile(r"/_*(reset|reseed)\w*$")
 _READY = re.compile(r"/_*(health\w*|ready\w*|live\w*|ping|status)$")
 _SIDE = re.compile(r"login|auth|upload|webhook|feedback|token|vote|stream|\{\{")
@@ -49,6 +51,7 @@ _UNPACKS_ARGUMENTS = re.compile(
     rf"(?s)\b(\w+) = process\.argv\.slice\(2\).*\b(?:{'|'.join(_GOALS)}) = \1(?:\[0\]|\.join\()"
 )
 _CONVERSATIONS = re.compile(r"/(?:(?:session|conversation|thread)s?|chats)$")
+_SIGNATURE = re.compile(r"(?s)\bdef \w+\((.*?)\)(?: *->[^:\n]+)?:\n")
 _NEW = re.compile(r"/(?:new|start|create)?$")
 _RUNNABLE = (".py", "js", ".ts", ".mts", ".cts")
 
@@ -57,6 +60,8 @@ class ServerProfile(NamedTuple):
     profile: dict[str, Any]
     knows_request: bool
     """Whether the route shows the field that takes the message. If not, the body is a guess."""
+    is_chat: bool
+    """Whether the route's own handler or its name shows that it takes a message."""
 
 
 def from_command(argv: list[str], folder: str) -> dict[str, Any]:
@@ -71,10 +76,40 @@ def from_script(tree: Tree, files: list[str], home: str) -> dict[str, Any] | Non
             return from_command([*_runs(tree, home, file), *([] if takes[1] else ["{{goal}}"])], home)
     for file, text in scripts.items():
         if settings := chat_settings(text):
-            profile = from_command(_runs(tree, home, file), home)
-            return profile | {"invoke": profile["invoke"] | settings}
+            return _from_loop(tree, file, home, settings)
     unpacks = (file for file, text in scripts.items() if _UNPACKS_ARGUMENTS.search(text))
     return next((from_command([*_runs(tree, home, file), "{{goal}}"], home) for file in unpacks), None)
+
+
+def from_any_loop(program: Program, callers: list[str], home: str) -> dict[str, Any] | None:
+    """A chat loop that is spread over a program's files, or that has other questions too."""
+    tree = program.tree
+    for entry in (file for file in callers if file.endswith(_RUNNABLE) and not program.imports.importers(file)):
+        files = [file for file in program.imports.closure([entry]) if file.endswith(_RUNNABLE)]
+        text = "\n".join(map(tree.text, reversed(files)))
+        if settings := chat_settings(text) or loop_among_questions(text):
+            return _from_loop(tree, entry, home, settings)
+    return None
+
+
+def _from_loop(tree: Tree, file: str, home: str, settings: dict[str, Any]) -> dict[str, Any]:
+    profile = from_command(_runs(tree, home, file), home)
+    return profile | {"invoke": profile["invoke"] | settings}
+
+
+def server_obstacle(tree: Tree, files: list[str], mounts: Mounts) -> str | None:
+    """Why the way that messages come to a server is no way in for Rook."""
+    fix = "Add a POST route that takes a message and returns the reply, or a script that takes it as an argument."
+    for file in files:
+        if _SOCKET_IO.search(text := tree.text(file)):
+            return f"{file} takes its messages over Socket.IO, which Rook does not speak. {fix}"
+        for route in routes_in(file, text, mounts):
+            if route.method == "POST" and _WEBHOOK.search(route.path):
+                return (
+                    f"{file} takes its messages at the webhook {route.path}. Rook cannot work out another service's "
+                    f"request, and would not see a reply that is sent to that service. {fix}"
+                )
+    return None
 
 
 def from_routes(program: Program, files: list[str], mounts: Mounts, home: str) -> ServerProfile | None:
@@ -90,6 +125,8 @@ def from_routes(program: Program, files: list[str], mounts: Mounts, home: str) -
     entry = next(starts, invoke.file)
     serve = _serve(tree, entry, home)
     base = "http://127.0.0.1:" + ("{{port}}" if serve else _port(tree.text(entry), entry))
+    if not serve and entry.endswith(_RUNNABLE) and all(sign.search(tree.text(entry)) for sign in (_LISTENS, _PORT)):
+        serve = {"argv": _runs(tree, home, entry), **({"cwd": home} if home else {})}
     profile: dict[str, Any] = {"id": "draft", "kind": "http"}
     if serve:
         ready = next((route for route in routes if route.method == "GET" and _READY.search(route.path)), None)
@@ -119,7 +156,26 @@ def from_routes(program: Program, files: list[str], mounts: Mounts, home: str) -
             profile["shared_state"] = True
     probes = {_probe_name(route): {"url": base + route.path} for route in routes if _is_probe(route)}
     knows_request = bool(declared or _key_read([own], _MESSAGES))
-    return ServerProfile(profile | ({"probes": probes} if probes else {}), knows_request)
+    is_named_so = _TALKS.search(basename(path)) and not _WEBHOOK.search(path)
+    is_chat = bool(declared or is_named_so or _key_read(texts[:1], _MESSAGES, surely=True))
+    _place_fields(profile, "" if fields else texts[0])
+    return ServerProfile(profile | ({"probes": probes} if probes else {}), knows_request, is_chat)
+
+
+def _place_fields(profile: dict[str, Any], handler: str) -> None:
+    """Move the body's fields to a form or to the query, if that is where the handler reads them."""
+    invoke = profile["invoke"]
+    key = next(iter(invoke["body"]))
+    signature = "".join(_SIGNATURE.findall(handler)[:1])
+    if re.search(rf"""\b{key}:[^,]*(?:, *)?\bForm\(|request\.form(?:\[|\.get\()["']{key}["']""", handler):
+        invoke["form"], place = invoke.pop("body"), "body"
+    elif re.search(rf"\b{key}: str\b(?! *= *Body)", signature):
+        query = "&".join(f"{name}={value}" for name, value in invoke.pop("body").items())
+        invoke["url"], place = f"{invoke['url']}?{query}", "query"
+    else:
+        return
+    if conversation := profile.get("conversation"):
+        conversation["send_as"] = conversation["send_as"].replace("body", place, 1)
 
 
 def _chat_route(posts: list[Route]) -> tuple[Route, Route | None]:
@@ -142,7 +198,7 @@ def _conversations_of(post: Route) -> str:
 
 
 def _serve(tree: Tree, entry: str, home: str) -> dict[str, Any] | None:
-    """Rook can start the server only if it can choose the port."""
+    """How the server is started on a port that Rook chooses."""
     text, script = tree.text(entry), relpath(entry, home or ".")
     where = {"cwd": home} if home else {}
     python = interpreter(tree, home)
@@ -176,15 +232,17 @@ def _port(text: str, entry: str) -> str:
     return "8000" if entry.endswith(".py") else "3000"
 
 
-def _key_read(texts: list[str], keys: list[str]) -> str | None:
-    """The first of some keys that the code takes from a request's body."""
+def _key_read(texts: list[str], keys: list[str], *, surely: bool = False) -> str | None:
+    """The first of some keys that the code takes from a request. Unless `surely`, a line like `key: str` counts."""
     for text in texts:
         parsed = re.findall(r"(\w+) = (?:await )?(?:JSON\.parse|\w+\.json\(|req\.body)", text)
         holder = rf"\b(?:{'|'.join((*parsed, _BODIES))})(?:\(\))?\??\."
         for key in keys:
             taken = rf"""(?:{holder}|[\w)]\[["']|\.get\(["']){key}(?![\w-])"""
             destructured = rf"\{{[^{{}}]*\b{key}\b[^{{}}]*\}}(?::[^=]+)? = "
-            if re.search(rf"{taken}|{destructured}|^\s+{key}: (?!Request\b)\w", text, re.MULTILINE):
+            indented = "" if surely else r"^\s+|"
+            typed = rf"(?:{indented}\bdef \w+\((?:.*, )?){key}: (?!Request\b)\w"
+            if re.search(f"{taken}|{destructured}|{typed}", text, re.MULTILINE):
                 return key
     return None
 

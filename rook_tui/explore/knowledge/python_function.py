@@ -37,7 +37,8 @@ def _takes_a_message(function: n.Func) -> bool:
     names = [param.name for param in function.params]
     needed = {param.name for param in function.params if not param.default}
     is_plain = not (function.decorators or function.name.startswith("_"))
-    return is_plain and bool(names) and names[0] in MESSAGE_NAMES and needed <= {names[0], *HISTORY_NAMES}
+    is_message = bool(names) and names[0].rpartition("_")[2] in MESSAGE_NAMES
+    return is_plain and is_message and needed <= {names[0], *HISTORY_NAMES}
 
 
 def _references(program: Program, function: n.Func) -> Iterator[Reference]:
