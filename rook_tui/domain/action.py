@@ -81,7 +81,7 @@ class Action(HasLaterKeys, Authored):
 
     object: str | None = None
     """A function, a framework's agent or a factory of one, as `module:name` or `path/file.py:name`. A call works too:
-    `app.crew:Desk().crew()`.
+    `app.crew:Desk().crew()`. A file alone is a Streamlit page.
     """
     python: str | None = None
     """The interpreter, or its environment's folder. Left out, it is the nearest `.venv` or `venv`, or else the `python`

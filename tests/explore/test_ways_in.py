@@ -177,7 +177,7 @@ def test_a_server_that_rook_cannot_talk_to_is_named_as_the_cause(rook, project, 
 
 def test_a_server_on_a_fixed_port_is_not_started_by_its_first_profile(rook, project):
     server = 'import { answer } from "./agent";\napp.post("/chat", (req) => answer(req.body.text));\napp.listen(4321);'
-    write(project, {"agent.ts": AGENT, "server.ts": server})
+    write(project, {"agent.ts": AGENT, "server.ts": f'connect("localhost:5432");\n{server}'})
     rook("explore", "--yes")
     rook("profile", "add", "--draft", "--no-test", "--yes")
     store = Workspace(project).active_agent()

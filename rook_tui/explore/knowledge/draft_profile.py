@@ -35,7 +35,11 @@ _SIDE = re.compile(r"login|auth|upload|webhook|feedback|token|vote|stream|\{\{")
 _LISTENS = re.compile(r"serve_forever|\.listen\(|uvicorn\.run|(\bweb|app(\(\))?)\.run(_app)?\(|\bserve\(")
 _PORT_VARIABLE = re.compile(r"(?:environ|getenv|env)\W+(?:get\W+)?(\w*PORT)\b|\b(\w*PORT)\b[^}\n]*\} = process\.env")
 _PORT_ARGUMENT = re.compile(r"(?:int|Number|parseInt)\((?:sys\.argv\[1\]|process\.argv\[2\])")
-_PORT = re.compile(r"(?i)(?:port\b[^\n\d]{0,40}|listen\(|(?:127\.0\.0\.1|localhost|0\.0\.0\.0)\W{1,4})(\d{4,5})\b")
+# The surest first, since a file may also hold the address of its database or its model.
+_PORTS = [
+    re.compile(rf"(?i){before}(\d{{4,5}})\b")
+    for before in (r"listen\(", r"(?<!im)(?<!ex)port\b[^\n\d]{0,40}", r"(?:127\.0\.0\.1|localhost|0\.0\.0\.0)\W{1,4}")
+]
 _APP = re.compile(r"(?m)^(\w+)\s*=\s*(FastAPI|Starlette|Flask)\(")
 _STORES_DATA = re.compile(
     r"""\b(?:import|from|require\()\s*["']?[\w@/:-]*"""
@@ -124,8 +128,9 @@ def from_routes(program: Program, files: list[str], mounts: Mounts, home: str) -
     starts = (file for sign in (_LISTENS, _APP) for file in (invoke.file, *files) if sign.search(tree.text(file)))
     entry = next(starts, invoke.file)
     serve = _serve(tree, entry, home)
-    base = "http://127.0.0.1:" + ("{{port}}" if serve else _port(tree.text(entry), entry))
-    if not serve and entry.endswith(_RUNNABLE) and all(sign.search(tree.text(entry)) for sign in (_LISTENS, _PORT)):
+    port = "{{port}}" if serve else _port(tree.text(entry))
+    base = "http://127.0.0.1:" + (port or ("8000" if entry.endswith(".py") else "3000"))
+    if port and not serve and entry.endswith(_RUNNABLE) and _LISTENS.search(tree.text(entry)):
         serve = {"argv": _runs(tree, home, entry), **({"cwd": home} if home else {})}
     profile: dict[str, Any] = {"id": "draft", "kind": "http"}
     if serve:
@@ -226,10 +231,8 @@ def _runs(tree: Tree, home: str, file: str) -> list[str]:
     return [interpreter(tree, home) or "{{python}}", *(["-m", _module(script)] if in_package else [script])]
 
 
-def _port(text: str, entry: str) -> str:
-    if found := _PORT.search(text):
-        return found[1]
-    return "8000" if entry.endswith(".py") else "3000"
+def _port(text: str) -> str | None:
+    return next((found[1] for sign in _PORTS if (found := sign.search(text))), None)
 
 
 def _key_read(texts: list[str], keys: list[str], *, surely: bool = False) -> str | None:
