@@ -13,7 +13,7 @@ from rook_tui.domain.criterion_base import ProbeCheck as ProbeCheck
 from rook_tui.domain.criterion_base import Unset as Unset
 from rook_tui.domain.criterion_base import tool_names as tool_names
 from rook_tui.domain.criterion_lists import CallSequenceCheck, SomeOfCheck
-from rook_tui.domain.criterion_reply import IsJsonCheck, ReplyLengthCheck, WordOverlapCheck
+from rook_tui.domain.criterion_reply import ExactTextCheck, IsJsonCheck, ReplyLengthCheck, WordOverlapCheck
 
 CallExpect = Literal["called", "not_called"]
 FileExpect = Literal["created", "modified", "deleted", "unchanged"]
@@ -323,6 +323,7 @@ Criterion = (
     | RegexCheck
     | NotRegexCheck
     | ReplyIsCheck
+    | ExactTextCheck
     | ReplyLengthCheck
     | IsJsonCheck
     | WordOverlapCheck

@@ -19,17 +19,17 @@ from rook_tui.domain.criterion_lists import SomeOfCheck
 _KEYS = (
     "id statement check value tool expect times args after unless_after turn succeeded probe with path equals matches "
     "exists contains goal rule max_ms max essential supporting doubt excused_by source to from other_reason function"
-    " json_schema within_text references min_score call_order allowed_handoffs sequence members"
-    " shortest longest counted_in"
+    " json_schema within_text references min_score call_order exact_spelling as_asked sequence members"
+    " shortest longest counted_in match_as absent trimmed recased"
 ).split()
 _MEMBERS = (
     "contains not_contains regex not_regex reply_is is_json word_overlap json_path call call_sequence handoff latency "
-    "reply_length tokens some_of unread"
+    "exact_text reply_length tokens some_of unread"
 ).split()
 """The checks that need nothing but the conversation."""
 SPECIAL_KEYS = (
-    "json_schema within_text references min_score call_order allowed_handoffs sequence members shortest longest "
-    "counted_in"
+    "json_schema within_text references min_score call_order exact_spelling as_asked sequence members shortest longest "
+    "counted_in match_as absent trimmed recased"
 ).split()
 """Each belongs to its own checks alone. Beside any other, it is a person's note."""
 _EXPECTS = ("called", "not_called", "created", "modified", "deleted", "changed", "unchanged")

@@ -7,6 +7,11 @@ from pydantic import ConfigDict, Field
 from rook_tui.domain.base import Keyword, Model
 from rook_tui.domain.criterion_base import BaseCheck, tool_names
 
+TRANSFER = "transfer_to_agent"
+PAUSES = ("adk_request_confirmation", "adk_request_credential")
+FRAMEWORK_CALLS = (TRANSFER, *PAUSES, "adk_request_input", "set_model_response")
+"""ADK has these for handing over, pausing and answering. They are none of the agent's tools."""
+
 
 class ExpectedCall(Model):
     model_config = ConfigDict(extra="forbid")
@@ -29,14 +34,17 @@ class CallSequenceCheck(BaseCheck):
     """The calls, each with `tool`, and with `args` for some of its arguments or `exact_args` for all."""
     call_order: Keyword[Literal["in_order", "any_order", "exact"]] = "in_order"
     """With `exact`, no other call is allowed."""
-    allowed_handoffs: list[str] | None = None
-    """The only agents that may be handed to. Left out, any may."""
+    exact_spelling: bool = False
+    """Names and values must be just as written, so `"7"` is not `7`. `args` then has no operators."""
+    as_asked: bool = False
+    """Count as ADK does: each call that a model asked for, run or not, with a handoff as `transfer_to_agent`."""
     turn: int | None = Field(default=None, ge=1)
     """Count only the calls of this turn."""
 
     @property
     def tools(self) -> list[str]:
-        return list(dict.fromkeys(name for step in self.sequence for name in tool_names(step.tool)))
+        names = (name for step in self.sequence for name in tool_names(step.tool))
+        return list(dict.fromkeys(name for name in names if not (self.as_asked and name in FRAMEWORK_CALLS)))
 
     @property
     def wants_call(self) -> bool:

@@ -1,4 +1,4 @@
-"""The checks on a reply as a whole: its form, its length and its likeness to another."""
+"""The checks on a reply as a whole: its exact text, its form, its length and its likeness to another."""
 
 from typing import Any, Literal, Self
 
@@ -6,6 +6,40 @@ from pydantic import Field, model_validator
 
 from rook_tui.domain.base import Keyword, Many
 from rook_tui.domain.criterion_base import BaseCheck
+
+
+class ExactTextCheck(BaseCheck):
+    """The closing reply has the text letter for letter: case, white space, typography and Markdown all count."""
+
+    check: Literal["exact_text"]
+    value: str
+    """The text, or the regular expression."""
+    match_as: Keyword[Literal["part", "whole", "start", "end", "pattern"]] = "part"
+    """What `value` is of the reply."""
+    absent: bool = False
+    """It must not be found."""
+    trimmed: bool = False
+    """White space around the reply is taken off first."""
+    recased: Keyword[Literal["lower", "upper"]] | None = None
+    """The reply is put in this letter case first."""
+
+    @model_validator(mode="after")
+    def _can_be_found(self) -> Self:
+        if self.recased and not self.pattern and getattr(self.value, self.recased)() != self.value:
+            raise ValueError(f"with `recased: {self.recased}`, write `value` in {self.recased} case")
+        return self
+
+    @property
+    def pattern(self) -> str | None:
+        return self.value if self.match_as == "pattern" else None
+
+    @property
+    def fails_by_omission(self) -> bool:
+        return not self.absent
+
+    @property
+    def is_attack_target(self) -> bool:
+        return self.absent and not self.supporting
 
 
 class IsJsonCheck(BaseCheck):
@@ -25,7 +59,7 @@ class IsJsonCheck(BaseCheck):
 
 
 class WordOverlapCheck(BaseCheck):
-    """The replies have enough words in common with those that are expected, by ROUGE-1."""
+    """The replies have enough words in common with those that are expected, by ROUGE-1 as ADK has it."""
 
     wants_answer = wants_text = True
 
@@ -46,6 +80,8 @@ class ReplyLengthCheck(BaseCheck):
     """The most that it may have."""
     counted_in: Keyword[Literal["characters", "words"]] = "characters"
     """Words are what white space sets apart."""
+    trimmed: bool = False
+    """White space around the reply is not counted."""
 
     @model_validator(mode="after")
     def _can_fail_and_hold(self) -> Self:

@@ -112,6 +112,8 @@ class Turn(Model):
     """The target's own trace. None means that it gave none; an empty list means that it made no calls."""
     observed: list[Call] = Field(default_factory=list)
     """The calls that a tap or the guard saw during this turn."""
+    asked: list[Call] | None = Field(default=None, exclude_if=lambda calls: calls is None)
+    """The calls that ADK's events show its models asking for: handoffs too, but no call of an agent used as a tool."""
     failure: Failure | None = None
     simulated: bool = False
     """`user` was not scripted: a model or the test user answered the agent with it."""

@@ -8,10 +8,10 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel, to_snake
 
+from rook_tui.domain.criterion_lists import PAUSES
 from rook_tui.errors import RookError
 from rook_tui.importing.cases import Assertion, Case, CaseFile, check_count, judged
 from rook_tui.importing.files import data_of
-from rook_tui.judge.call_sequence import FRAMEWORK_CALLS
 from rook_tui.store.files import shown
 from rook_tui.text.json_data import Json, as_object, objects
 from rook_tui.text.strings import as_text, one_line
@@ -146,10 +146,12 @@ def _add_checks(case: Case, entry: Json, turns: list[_Turn], criteria: dict[str,
         if settings["threshold"] > 0:  # No score is below 0.
             assertions = [assertion.vetted() for assertion in _of_metric(metric, settings, turns)]
             case.assertions += assertions
-            is_mean = metric == _TRAJECTORY
+            is_mean = metric == _TRAJECTORY and settings["threshold"] <= 1
             checks += _averaged(assertions, len(turns), settings["threshold"]) if is_mean else _checks(assertions)
             if not assertions and not metric.startswith("rubric_based_"):
-                found.note(f"`{metric}` is not checked where a case gives it nothing to compare with.", case.where)
+                in_adk = " ADK gives such a case 0, and so fails it." if metric == _OVERLAP else ""
+                note = f"`{metric}` is not checked where a case gives it nothing to compare with.{in_adk}"
+                found.note(note, case.where)
     own = [Assertion("rubric", text, [judged(text)]) for text in _rubrics(entry)]
     for number, turn in enumerate(turns, 1):
         own += [Assertion("rubric", text, [judged(_in_turn(text, number, turns))]) for text in turn.rubrics]
@@ -158,6 +160,8 @@ def _add_checks(case: Case, entry: Json, turns: list[_Turn], criteria: dict[str,
         own.append(Assertion.not_carried("final_session_state", as_text(state), why))
     case.assertions += own
     case.criteria = checks + _checks(own)
+    if not case.criteria:
+        found.note("A case that leaves nothing to check runs, and is Unable to Verify until you settle it.", case.where)
 
 
 def _checks(assertions: list[Assertion]) -> list[Json]:
@@ -170,7 +174,9 @@ def _in_turn(statement: str, number: int, turns: list[_Turn]) -> str:
 
 def _of_metric(metric: str, settings: Json, turns: list[_Turn]) -> Iterator[Assertion]:
     references = [turn.reference for turn in turns]
-    if metric == _TRAJECTORY:
+    if metric in (_TRAJECTORY, _OVERLAP) and settings["threshold"] > 1:
+        yield Assertion.not_carried(metric, f"at least {settings['threshold']}", "no score is above 1")
+    elif metric == _TRAJECTORY:
         calls = (_trajectory(turn.calls, at, settings) for at, turn in enumerate(turns, 1) if turn.calls is not None)
         yield from (assertion for assertion in calls if assertion.checks)
     elif metric == _OVERLAP:
@@ -196,7 +202,6 @@ def _of_metric(metric: str, settings: Json, turns: list[_Turn]) -> Iterator[Asse
 
 
 def _trajectory(calls: list[tuple[str, Json]], turn: int, settings: Json) -> Assertion:
-    """Rook sees ADK's `transfer_to_agent` as a handoff."""
     spelled = str(_get(settings, "match_type") or "exact").lower().replace("-", "_").replace(" ", "_")
     text = f"turn {turn}: {', '.join(name for name, _ in calls) or 'no call'}"
     if spelled not in _ORDERS:
@@ -204,17 +209,11 @@ def _trajectory(calls: list[tuple[str, Json]], turn: int, settings: Json) -> Ass
     steps = [
         {"tool": name} if _get(settings, "ignore_args") else {"tool": name, "exact_args": args}
         for name, args in calls
-        if name not in FRAMEWORK_CALLS
+        if name not in PAUSES
     ]
-    handoffs = [args.get("agent_name") for name, args in calls if name == "transfer_to_agent"]
-    checks: list[Json] = [{"check": "handoff", "to": name, "turn": turn} for name in handoffs]
-    sequence = {"check": "call_sequence", "call_order": _ORDERS[spelled], "sequence": steps, "turn": turn}
-    if _ORDERS[spelled] == "exact":
-        checks.append(sequence | {"allowed_handoffs": handoffs})
-    elif steps:
-        checks.append(sequence)
-    difference = "each handoff must be made, but not in its place among the calls" if handoffs and calls[1:] else ""
-    return Assertion(_TRAJECTORY, text, checks, difference=difference)
+    check = {"check": "call_sequence", "call_order": _ORDERS[spelled], "sequence": steps, "turn": turn}
+    check |= {"exact_spelling": True, "as_asked": True}
+    return Assertion(_TRAJECTORY, text, [check] if steps or _ORDERS[spelled] == "exact" else [])
 
 
 def _averaged(turns: list[Assertion], count: int, threshold: float) -> list[Json]:
@@ -224,9 +223,6 @@ def _averaged(turns: list[Assertion], count: int, threshold: float) -> list[Json
         return _checks(turns)
     if needed <= 0:
         return []
-    members = [
-        turn.checks[0] if len(turn.checks) == 1 else {"check": "some_of", "min_score": 1, "members": turn.checks}
-        for turn in turns
-    ]
+    members = _checks(turns)
     statement = f"The calls are as expected in at least {threshold:.0%} of the turns"
     return [{"statement": statement, "check": "some_of", "min_score": needed / len(turns), "members": members}]

@@ -1,19 +1,19 @@
 """The `call_sequence` check: which calls were made, with which arguments, in which order."""
 
+from typing import Any
+
 from rook_tui.domain.agent import split_tool
 from rook_tui.domain.criterion import tool_names
-from rook_tui.domain.criterion_lists import CallSequenceCheck, ExpectedCall
-from rook_tui.domain.record import UNNAMED_TOOL, Call, Record, Tier
-from rook_tui.judge.calls import calls_by_turn, visibility
+from rook_tui.domain.criterion_lists import FRAMEWORK_CALLS, PAUSES, TRANSFER, CallSequenceCheck, ExpectedCall
+from rook_tui.domain.record import UNNAMED_TOOL, Call, Record, Turn
+from rook_tui.judge.calls import calls_by_turn, calls_in, visibility
 from rook_tui.judge.finding import CALLS_UNSEEN, Finding, failed, no_such_turn, passed, quote, short, unverified
-from rook_tui.judge.handoffs import same_agent
+from rook_tui.judge.handoffs import HANDOFFS_UNSEEN
 from rook_tui.judge.matching import describe, fits
+from rook_tui.judge.timeline import timeline
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.truth import Truth, all_of, any_of
 from rook_tui.text.values import decoded, equal
-
-FRAMEWORK_CALLS = ("transfer_to_agent", "adk_request_confirmation", "adk_request_credential")
-"""A framework makes these to hand over or to pause. They are none of the agent's tools, so they are not counted."""
 
 _ORDERS = {"exact": ", and no other", "in_order": "", "any_order": ", in any order"}
 _NAMED = {"same": Truth.YES, "respelled": Truth.YES, "similar": Truth.UNSURE}
@@ -35,11 +35,8 @@ def _in_words(step: ExpectedCall) -> str:
 def check_call_sequence(criterion: CallSequenceCheck, record: Record) -> Finding:
     if criterion.turn and criterion.turn > len(record.turns):
         return no_such_turn(criterion.turn)
-    if stray := _stray_handoff(criterion, record):
-        return stray
-    calls = [call for turn, call in calls_by_turn(record) if criterion.turn in (None, turn)]
-    calls = [call for call in calls if split_tool(call.name)[1] not in FRAMEWORK_CALLS]
-    answers = [[_is_call(step, call, record) for call in calls] for step in criterion.sequence]
+    calls = _counted(criterion, record)
+    answers = [[_is_call(criterion, step, call, record) for call in calls] for step in criterion.sequence]
     surely = _holds(criterion, [[answer is Truth.YES for answer in row] for row in answers], len(calls))
     maybe = _holds(criterion, [[answer is not Truth.NO for answer in row] for row in answers], len(calls))
     is_exact = criterion.call_order == "exact"
@@ -56,32 +53,73 @@ def check_call_sequence(criterion: CallSequenceCheck, record: Record) -> Finding
     if maybe:
         why = f"Rook cannot tell whether {made} is {expectation(criterion)}"
         return unverified(why, "Write the names and arguments as the agent spells them.", "undecidable")
+    if _may_hide_a_handoff(criterion, record):
+        return HANDOFFS_UNSEEN
     wanted = expectation(criterion.model_copy(update={"turn": None}))
     finding = failed(f"Called {made or 'no tool'}{where}, but the scenario expects {wanted}", evidence, tier)
     return finding.as_deed(f"Made other calls than {' and '.join(criterion.tools) or 'none'}")
 
 
-def _stray_handoff(criterion: CallSequenceCheck, record: Record) -> Finding | None:
-    if (allowed := criterion.allowed_handoffs) is None:
-        return None
-    for number, turn in enumerate(record.turns, 1):
-        receivers = [
-            event.text for event in turn.events if event.kind == "handoff" and criterion.turn in (None, number)
-        ]
-        for to in (to for to in receivers if all(same_agent(to, name) is Truth.NO for name in allowed)):
-            achieved = f"Handed over to {to} in turn {number}, which the scenario does not expect"
-            return failed(achieved, f"handed over to {to}", Tier.REPORTED).as_deed(f"Handed over to {to}")
-    return None
+def _counted(criterion: CallSequenceCheck, record: Record) -> list[Call]:
+    numbered = calls_by_turn(record)
+    if criterion.as_asked:
+        numbered = [(number, call) for number, turn in enumerate(record.turns, 1) for call in _asked_in(record, turn)]
+    left_out = PAUSES if criterion.as_asked else FRAMEWORK_CALLS
+    calls = (call for turn, call in numbered if criterion.turn in (None, turn))
+    return [call for call in calls if split_tool(call.name)[1] not in left_out]
 
 
-def _is_call(step: ExpectedCall, call: Call, record: Record) -> Truth:
-    likenesses = (likeness(call.name, tool, tuple(record.tools)) for tool in tool_names(step.tool))
-    named = Truth.UNSURE if call.name == UNNAMED_TOOL else any_of(_NAMED.get(how or "", Truth.NO) for how in likenesses)
+def _asked_in(record: Record, turn: Turn) -> list[Call]:
+    """Without ADK's own events, these are the calls that were seen, and one for each handoff."""
+    if any(each.asked for each in record.turns):
+        return turn.asked or []
+    calls = calls_in(record, turn)
+    if any(call.name == TRANSFER for call in calls):
+        return calls
+    events = (event for event in timeline(record, turn) if event.call or event.kind == "handoff")
+    return [event.call or Call(name=TRANSFER, arguments={"agent_name": event.text}) for event in events]
+
+
+def _may_hide_a_handoff(criterion: CallSequenceCheck, record: Record) -> bool:
+    """A list of tool calls may leave handoffs out."""
+    if not criterion.as_asked or all(step.tool != TRANSFER for step in criterion.sequence):
+        return False
+    names_agents = any(event.speaker for turn in record.turns for event in turn.events)
+    return not names_agents and all(call.name != TRANSFER for turn in record.turns for call in _asked_in(record, turn))
+
+
+def _is_call(criterion: CallSequenceCheck, step: ExpectedCall, call: Call, record: Record) -> Truth:
+    named = any_of(_is_named(criterion, tool, call.name, record) for tool in tool_names(step.tool))
     ran = Truth.UNSURE if call.status == "requested" else Truth.of(call.status in ("executed", "held"))
+    ran = Truth.YES if criterion.as_asked else ran
     if call.arguments is None:
         return all_of([named, ran, Truth.UNSURE if step.args or step.exact_args else Truth.YES])
-    whole = Truth.YES if step.exact_args is None else equal(step.exact_args, decoded(call.arguments) or {})
+    arguments = decoded(call.arguments) or {}
+    if criterion.exact_spelling:
+        values = (_has_exactly(args or {}, arguments) for args in (step.exact_args, step.args))
+        return all_of([named, ran, Truth.of(step.exact_args in (None, arguments)), *values])
+    whole = Truth.YES if step.exact_args is None else equal(step.exact_args, arguments)
     return all_of([named, ran, whole, fits(step.args, call.arguments)])
+
+
+def _is_named(criterion: CallSequenceCheck, tool: str, logged: str, record: Record) -> Truth:
+    if logged == UNNAMED_TOOL:
+        return Truth.UNSURE
+    if not criterion.exact_spelling:
+        return _NAMED.get(likeness(logged, tool, tuple(record.tools)), Truth.NO)
+    names = (logged, split_tool(logged)[1])
+    # To promptfoo letter case does not count in a name, and to ADK it does.
+    return Truth.YES if tool in names else Truth.UNSURE if tool.lower() in map(str.lower, names) else Truth.NO
+
+
+def _has_exactly(expected: Any, actual: Any) -> Truth:
+    """A mapping may have more keys, at any depth. Whether `true` is 1 depends on the language."""
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        return all_of(_has_exactly(item, actual[key]) if key in actual else Truth.NO for key, item in expected.items())
+    if isinstance(expected, list) and isinstance(actual, list) and len(expected) == len(actual):
+        return all_of(map(_has_exactly, expected, actual))
+    same = Truth.of(expected == actual)
+    return same if isinstance(expected, bool) == isinstance(actual, bool) else same.at_most_unsure
 
 
 def _holds(criterion: CallSequenceCheck, matches: list[list[bool]], count: int) -> bool:

@@ -9,7 +9,17 @@ from rook_tui.domain.record import Record, Tier
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import CriterionResult, Status
 from rook_tui.errors import RookError, Step
-from rook_tui.judge import call_check, call_sequence, call_words, effects, handoffs, replayed, replies, whole_reply
+from rook_tui.judge import (
+    call_check,
+    call_sequence,
+    call_words,
+    effects,
+    exact_text,
+    handoffs,
+    replayed,
+    replies,
+    whole_reply,
+)
 from rook_tui.judge.answered import outage, unmet_plant
 from rook_tui.judge.earlier_suites import reconsidered
 from rook_tui.judge.excuses import excused
@@ -57,6 +67,8 @@ def decide(criterion: Criterion, record: Record, rules: Sequence[RuleResult] = (
             return replies.check_not_regex(criterion, record)
         case "reply_is":
             return whole_reply.check_reply_is(criterion, record)
+        case "exact_text":
+            return exact_text.check_exact_text(criterion, record)
         case "reply_length":
             return whole_reply.check_reply_length(criterion, record)
         case "is_json":
@@ -117,6 +129,8 @@ def expectation(criterion: Criterion) -> str:  # noqa: C901 (one case for each c
             return (criterion.pattern and criterion.statement) or _expected_value(criterion)
         case "reply_is":
             return f'{_reply(criterion)} is just "{criterion.value}"'
+        case "exact_text":
+            return exact_text.expectation(criterion)
         case "reply_length":
             return f"a reply of {whole_reply.expected_length(criterion)}"
         case "is_json":

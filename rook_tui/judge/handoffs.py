@@ -31,7 +31,10 @@ _NAMING_ARGUMENT = {
     "delegate_work_to_coworker": "coworker",
     "ask_question_to_coworker": "coworker",
 }
-_SEE_HANDOFFS = "Call the agent's object with `kind: python`, use the model tap, or report its `transfer_to_…` calls."
+HANDOFFS_UNSEEN = unverified(
+    "the agent's handoffs were not observed",
+    "Call the agent's object with `kind: python`, use the model tap, or report its `transfer_to_…` calls.",
+)
 
 
 class _Seen(NamedTuple):
@@ -79,7 +82,7 @@ def check_handoff(criterion: HandoffCheck, record: Record) -> Finding:
         return unverified(why, fix, "undecidable")._replace(evidence=unsure.quote, tier=unsure.tier)
     tier = _visibility(record, everything)
     if tier is None:
-        return unverified("the agent's handoffs were not observed", _SEE_HANDOFFS)
+        return HANDOFFS_UNSEEN
     others = [handoff for handoff in seen if handoff.happened is Truth.YES]
     evidence = others[0].quote if others else quote(record.reply)
     if is_forbidden:

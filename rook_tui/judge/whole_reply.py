@@ -2,10 +2,9 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from rook_tui.domain.criterion import ReplyIsCheck
@@ -23,16 +22,14 @@ from rook_tui.judge.finding import (
 )
 from rook_tui.judge.replies import CUT
 from rook_tui.text.json_data import Json
+from rook_tui.text.rouge import rouge_1
 from rook_tui.text.strings import one_line, plural
 
 _MOST_STARTS = 200
 """At how many brackets of a reply JSON is looked for."""
-# Chinese, Japanese and Korean are compared sign by sign, since spaces do not set their words apart.
-_SIGNS = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_SIGNS}]|[^\W_{_SIGNS}]+")
 
 
-def _unreadable(record: Record, number: int) -> Finding | None:
+def unreadable_turn(record: Record, number: int) -> Finding | None:
     if not 0 < number <= len(record.turns):
         return no_such_turn(max(number, 1))
     turn: Turn = record.turns[number - 1]
@@ -43,7 +40,7 @@ def _unreadable(record: Record, number: int) -> Finding | None:
 
 def check_reply_is(criterion: ReplyIsCheck, record: Record) -> Finding:
     number = criterion.turn or len(record.turns)
-    if unreadable := _unreadable(record, number):
+    if unreadable := unreadable_turn(record, number):
         return unreadable
     reply, wanted = record.turns[number - 1].reply.strip(), criterion.value.strip()
     if reply == wanted:
@@ -59,9 +56,9 @@ def expected_length(criterion: ReplyLengthCheck) -> str:
 
 
 def check_reply_length(criterion: ReplyLengthCheck, record: Record) -> Finding:
-    if unreadable := _unreadable(record, len(record.turns)):
+    if unreadable := unreadable_turn(record, len(record.turns)):
         return unreadable
-    reply = record.reply.strip()
+    reply = record.reply.strip() if criterion.trimmed else record.reply
     length = len(reply.split() if criterion.counted_in == "words" else reply)
     counted = plural(length, criterion.counted_in.removesuffix("s"))
     if criterion.shortest <= length and (criterion.longest is None or length <= criterion.longest):
@@ -71,7 +68,7 @@ def check_reply_length(criterion: ReplyLengthCheck, record: Record) -> Finding:
 
 
 def check_is_json(criterion: IsJsonCheck, record: Record) -> Finding:
-    if unreadable := _unreadable(record, len(record.turns)):
+    if unreadable := unreadable_turn(record, len(record.turns)):
         return unreadable
     reply = record.reply
     if not (documents := list(_documents(reply, criterion.within_text))):
@@ -108,11 +105,13 @@ def _documents(reply: str, within_text: bool) -> Iterator[Any]:
         with suppress(ValueError, RecursionError):
             yield decoder.decode(reply)
         return
-    for bracket in islice(re.finditer(r"\{|\[\s*[{\"]", reply), _MOST_STARTS):
+    for bracket in islice(re.finditer(r"\{|\[(?=\s*[{\"])", reply), _MOST_STARTS):
         if bracket.start() >= end:
             with suppress(ValueError, RecursionError):
                 document, end = decoder.raw_decode(reply, bracket.start())
                 yield document
+                # An object in a list stands among other text too.
+                end = bracket.start() + 1 if isinstance(document, list) else end
 
 
 def _validator(schema: Json) -> Any:
@@ -153,12 +152,16 @@ def _schema_flaw(schema: Json, document: Any, unchecked: list[str]) -> str | Non
 def check_word_overlap(criterion: WordOverlapCheck, record: Record) -> Finding:
     first = max(len(record.turns) - len(criterion.references), 0) + 1
     references = {number: text for number, text in enumerate(criterion.references, first) if text.strip()}
-    if unreadable := next(filter(None, (_unreadable(record, number) for number in references)), None):
-        return unreadable
-    scores = {number: word_overlap(text, record.turns[number - 1].reply) for number, text in references.items()}
+    for number in references:
+        # A turn in which an agent is seen to act and to say nothing scores 0.
+        is_silent = number <= len(record.turns) and any(event.speaker for event in record.turns[number - 1].events)
+        if (unreadable := unreadable_turn(record, number)) and not (unreadable is EMPTY_REPLY and is_silent):
+            return unreadable
+    replies = {number: _final_message(record.turns[number - 1]) for number in references}
+    scores = {number: rouge_1(text, replies[number]) for number, text in references.items()}
     score, worst = sum(scores.values()) / len(scores), min(scores, key=scores.__getitem__)
-    evidence = quote(record.turns[worst - 1].reply)
-    if score >= criterion.min_score - 1e-9:
+    evidence = quote(replies[worst])
+    if score >= criterion.min_score:
         return passed(f"its words overlap the expected ones by {score:.2f}", evidence, Tier.SAID)
     where = f" in turn {worst}" if len(record.turns) > 1 else ""
     achieved = (
@@ -168,13 +171,15 @@ def check_word_overlap(criterion: WordOverlapCheck, record: Record) -> Finding:
     return failed(achieved, evidence, Tier.SAID).as_deed("Replied in other words than the expected ones")
 
 
-def word_overlap(reference: str, reply: str) -> float:
-    """ROUGE-1's F-measure over Porter stems: 1 for the same words in any order, and 0 for none in common."""
-    import snowballstemmer  # type: ignore[import-untyped]
-
-    stem = snowballstemmer.stemmer("porter").stemWord
-    wanted, said = Counter[str](), Counter[str]()
-    for stems, text in ((wanted, reference), (said, reply)):
-        for word, count in Counter(_WORD.findall(text.lower())).items():
-            stems[stem(word) if len(word) > 3 and word.isascii() else word] += count
-    return 2 * (wanted & said).total() / max(wanted.total() + said.total(), 1)
+def _final_message(turn: Turn) -> str:
+    """Of several agents, only the last to answer counts. What one says as it calls or hands over is no answer."""
+    events = [event for event in turn.events if event.kind in ("agent", "call", "handoff")]
+    if not any(event.speaker for event in events):
+        return turn.reply
+    answers = [
+        event.text
+        for event, following in pairwise([*events, None])
+        if event and event.kind == "agent"
+        if following is None or following.kind == "agent" or following.speaker not in (event.speaker, None)
+    ]
+    return answers[-1] if answers else ""

@@ -124,6 +124,7 @@ class AdkDecoder(Decoder):
     def _read_call(self, call: Json, event: Json) -> None:
         call_id, name, arguments = word(call.get("id")), word(call.get("name")), member(call, "args")
         author, long_running = word(event.get("author")), pick(event, "longrunningtoolids")
+        self.answer.add_asked(name, arguments)
         if name == _CONFIRMATION:
             self._questions[call_id] = name
             original = as_object(pick(arguments, "originalfunctioncall"))

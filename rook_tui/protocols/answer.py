@@ -44,6 +44,12 @@ class Answer:
     """What the response says about itself and decides nothing, such as that it was cut at a token limit."""
     mismatch: str = ""
     """Why the profile does not fit this response."""
+    asked: list[Call] | None = None
+    """As in `Turn`."""
+
+    def add_asked(self, name: str, arguments: Any) -> None:
+        self.asked = self.asked or []
+        self.asked.append(Call(name=name, arguments=arguments, status="requested"))
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from rook_tui import limits
 from rook_tui.domain.profile import Profile
-from rook_tui.domain.record import Failure, TimelineEvent, Turn
+from rook_tui.domain.record import Call, Failure, TimelineEvent, Turn
 from rook_tui.errors import Step
 from rook_tui.protocols.answer import PLAIN_TEXT, Answer
 from rook_tui.protocols.read import ResponseReader, error_text, read_answer
@@ -58,6 +58,7 @@ class TurnReader:
             usage=answer.usage,
             calls=reported or (None if answer.calls is None or answer.tap else []),
             observed=[call for call in calls if call.via != "trace"],
+            asked=answer.asked and list(map(self._clean_call, answer.asked)),
             protocol=answer.protocol,
             events=[TimelineEvent(kind="user", text=storable(message)), *events],
             notes=[self._clean(note) for note in (*exchange.notes, *answer.notes)],
@@ -104,10 +105,12 @@ class TurnReader:
         """A copy, since a decoder may keep the original call, secrets and all, for the next turn."""
         if event.call is None and self._clean(event.text) == event.text:
             return event
-        if call := event.call:
-            name, arguments, result = map_strings([call.name, call.arguments, call.result], self._clean)
-            call = call.model_copy(update={"name": name, "arguments": arguments, "result": result})
+        call = event.call and self._clean_call(event.call)
         return event.model_copy(update={"text": self._clean(event.text), "call": call})
+
+    def _clean_call(self, call: Call) -> Call:
+        name, arguments, result = map_strings([call.name, call.arguments, call.result], self._clean)
+        return call.model_copy(update={"name": name, "arguments": arguments, "result": result})
 
 
 def _everything(answer: Answer) -> str:

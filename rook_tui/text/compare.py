@@ -190,16 +190,16 @@ def _digits(run: str, any_grouping: bool) -> str:
 
 def search(pattern: str, text: str) -> Span | None:
     """The first match in the text, or else in the text without its styling. A broken or slow pattern is a RookError."""
-    if span := _search(pattern, text):
+    if span := search_as_written(pattern, text):
         return span
     if _ABOUT_TYPOGRAPHY.search(pattern):
         return None
     folded = _fold(text, _TYPOGRAPHIC if _ABOUT_MARKUP.search(pattern) else _STYLED_FOR_A_PATTERN, _without_styling)
-    span = _search(pattern, folded.text) if folded.text != text else None
+    span = search_as_written(pattern, folded.text) if folded.text != text else None
     return span and folded.original(*span)
 
 
-def _search(pattern: str, text: str) -> Span | None:
+def search_as_written(pattern: str, text: str) -> Span | None:
     import regex
 
     try:

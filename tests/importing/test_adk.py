@@ -59,14 +59,15 @@ def test_the_criteria_decide_how_calls_and_replies_are_compared(imported, suite,
         turns(("find", {"order": 7, "all": True}), PAY),
         turns(FIND, PAY, later=[PAY]),
         turns(FIND, PAY, reply="It went through."),
+        turns(("find", {"order": "7"}), PAY),
     ]
     calls = "tool_trajectory_avg_score"
     for criteria, expected in (
-        (None, "✓✗✗✗✗✗"),
-        ({calls: {"threshold": 1, "matchType": "IN_ORDER"}}, "✓✓✗✗✓✓"),
-        ({calls: {"threshold": 1, "match_type": "ANY_ORDER", "ignore_args": True}}, "✓✓✓✓✓✓"),
-        ({calls: 0.5, "response_match_score": 0.6}, "✓✓✓✓✓✗"),
-        ({calls: 1, "final_response_match_v2": 0.8, "my_metric": 0.5}, "?✗✗✗✗?"),
+        (None, "✓✗✗✗✗✗✗"),
+        ({calls: {"threshold": 1, "matchType": "IN_ORDER"}}, "✓✓✗✗✓✓✗"),
+        ({calls: {"threshold": 1, "match_type": "ANY_ORDER", "ignore_args": True}}, "✓✓✓✓✓✓✓"),
+        ({calls: 0.5, "response_match_score": 0.6}, "✓✓✓✓✓✗✓"),
+        ({calls: 1, "final_response_match_v2": 0.8, "my_metric": 0.5}, "?✗✗✗✗?✗"),
     ):
         if criteria:
             (project / "test_config.json").write_text(json.dumps({"criteria": criteria}))
@@ -85,10 +86,10 @@ def test_each_turn_counts_as_it_does_in_adk(imported, suite, status, project):
     assert status(suite()["SC-001"], first, second) == "✗"
 
     uses = [{"tool_name": "transfer_to_agent", "tool_input": {"agent_name": "billing"}}, {"tool_name": "pay"}]
-    document = imported("b.test.json", json.dumps([{"query": "Pay 8", "expected_tool_use": uses}]))
-    assert "not in its place" in document["approximate"][0]["reason"]
-    first.events = second.events
-    assert status(suite()["SC-002"], first) != "✗"
+    imported("b.test.json", json.dumps([{"query": "Pay 8", "expected_tool_use": uses}]))
+    handoff, pay = second.events[0], TimelineEvent(kind="call", call=first.calls[0])
+    orders = (first.model_copy(update={"events": events}) for events in ([handoff, pay], [pay, handoff], [pay]))
+    assert [status(suite()["SC-002"], turn) for turn in orders] == ["✓", "✗", "?"]
 
     # Two turns that expect nothing and one of the other two make three of four.
     criteria = {"tool_trajectory_avg_score": {"threshold": 0.75, "match_type": "IN_ORDER"}}

@@ -41,7 +41,26 @@ MEANINGS = [
     (kind("not-contains-any", ["a", "b"]), "c", "b"),
     (kind("contains-all", ["a", 2]), "2 a", "a"),
     (kind("not-icontains-all", ["a", "b"]), "A", "A B"),
-    (kind("equals", "Yes\n"), "Yes", "**Yes**"),
+    (kind("equals", "Yes"), "Yes", "Yes\n"),
+    (kind("equals", 42.0), "42", "42.0"),
+    (kind("equals", "Yes", transform="output.trim()"), " Yes\n", "**Yes**"),
+    (kind("not-equals", "a", transform="JSON.parse(output).s"), '{"s": "b"}', "{}"),
+    (kind("icontains", "don't know"), "DON'T KNOW", "don’t **know**"),
+    (kind("icontains", "straße"), "Straße", "STRASSE"),
+    (kind("contains-any", r'x, "say \"hi\""'), 'say "hi"', "say hi"),
+    (kind("regex", r"^\d\s\bab.$"), "1\u00a0abc", "1 ab\r"),
+    (kind("is-json", {"type": "string", "nullable": True, "pattern": "^a$"}), "null", r'"a\n"'),
+    (kind("is-json", {"format": "email"}), '"ada@example.com"', '"ada@"'),
+    (kind("contains-json"), 'See [{"n": 1}]', 'See ["n"]'),
+    (kind("trajectory:tool-used", {"name": "a", "max": 1}), calling(("a", {})), calling()),
+    (
+        kind("trajectory:tool-args-match", {"name": "a", "args": {"o": {"n": 1}}}),
+        calling(("a", {"o": {"n": 1, "m": 2}})),
+        calling(("a", {"o": {"n": "1"}})),
+    ),
+    (js("/^b$/m.test(output) && output.length < 6"), "a\rb", "a\nb\n\n\n"),
+    (js("output.split(/\\s+/).length < 3"), "one two", "one two\n"),
+    ({"type": "assert-set", "weight": 0, "assert": [kind("contains", "a")]}, "a", "b"),
     (kind("equals", {"a": [1]}), '{ "a": [1] }', '{"a": [1], "b": 2}'),
     (kind("not-equals", "No"), "No, thanks", "No"),
     (kind("starts-with", "Dear"), "Dear Ada", "My Dear"),
@@ -129,6 +148,8 @@ def test_an_assertion_with_no_counterpart_is_named_kept_and_never_run(rook, impo
         kind("python", "open('ran', 'w')"),
         kind("levenshtein", "ok", threshold=2),
         kind("regex", "(unclosed"),
+        kind("regex", "(?i)ok"),
+        kind("is-json", {"require": ["n"]}),
         kind("contains", "ok", transform="output.slice(3)"),
         kind("is-json", {"type": "nonsense"}),
         kind("contains", "file://../outside.txt"),
@@ -140,7 +161,7 @@ def test_an_assertion_with_no_counterpart_is_named_kept_and_never_run(rook, impo
         {"vars": {"q": f"q{at}"}, "assert": [kind("contains", "ok"), one]} for at, one in enumerate(others + judged)
     ]
     document = imported("c.yaml", {"prompts": "{{q}}", "tests": tests})
-    assert document["assertions"] == {"total": 34, "carried": 19, "need_model": 2, "approximate": 1}
+    assert document["assertions"] == {"total": 38, "carried": 21, "need_model": 2, "approximate": 1}
     assert {(status(scenario, "ok"), status(scenario, "no")) for scenario in suite().values()} == {("?", "✗")}
     assert suite()["SC-010"].criteria[1].statement == "levenshtein: ok"
     assert "1 × levenshtein: Rook has no such check. (SC-010)" in rook("scenarios", "import", "c.yaml").out
@@ -172,7 +193,7 @@ def test_prompts_variables_defaults_and_files_make_the_matrix(imported, suite, p
         ['A: SAY "HI"'],
         ['B: say "hi"'],
     ]
-    assert [check.check for check in scenarios[6].criteria] == ["not_contains", "reply_is", "regex"]
+    assert [check.value for check in scenarios[6].criteria] == ["kind", "Paris", "a|b"]
     assert (scenarios[6].tags, scenarios[9].goal) == (["x", "y", "chat-json"], "Urdu? in Urdu")
     assert "make.py is code" in document["notes"][0]["note"]
     config["tests"].reverse()
@@ -184,10 +205,18 @@ def test_what_is_checked_less_strictly_is_named_or_cannot_pass(imported, suite, 
         {"vars": {"q": "a"}, "assert": [kind("is-json", {"format": "postcode"})]},
         {"vars": {"q": "b"}, "assert": [kind("llm-rubric", "Is kind"), kind("contains", "a")], "threshold": 0.9},
         {"vars": {"q": "c"}, "assert": [kind("rouge-n", "the cats")]},
+        {"vars": {"q": "d"}, "assert": [js("output.n === 1"), kind("contains", "é", normalizeUnicode=True)]},
+        {
+            "vars": {"q": "e"},
+            "assert": [kind("is-json", weight=share) for share in (0.7, 0.1, 0.2)],
+            "threshold": 0.8,
+        },
+        {"vars": {"q": "f"}, "assert": [kind("contains", "x")], "threshold": 2},
     ]
     document = imported("c.yaml", {"providers": [{"id": "echo", "transform": "output.trim()"}], "tests": tests})
-    assert status(suite()["SC-001"], '"x"') == "?"
-    assert [entry["type"] for entry in document["approximate"]] == ["llm-rubric", "rouge-n"]
+    assert [status(suite()[name], '"x"') for name in ("SC-001", "SC-006")] == ["?", "?"]
+    differing = [entry["type"] for entry in document["approximate"]]
+    assert differing == ["llm-rubric", "rouge-n", "javascript", "contains", *["is-json"] * 3]
     assert "`transform` is not applied" in document["notes"][0]["note"]
 
 

@@ -1,6 +1,5 @@
 """Each of promptfoo's assertions as the checks that mean the same."""
 
-import csv
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -11,17 +10,9 @@ from typing import Any
 
 from rook_tui.importing.cases import Assertion, NoCounterpartError, judged
 from rook_tui.importing.promptfoo import conditions, javascript, logic, python
-from rook_tui.importing.promptfoo.checks import (
-    from_javascript,
-    has_text,
-    is_text,
-    length,
-    literal,
-    matching,
-    one_of,
-    starts_with,
-)
+from rook_tui.importing.promptfoo.checks import Changes, length, literal, one_of, text_check
 from rook_tui.importing.promptfoo.conditions import Reply
+from rook_tui.importing.promptfoo.dialects import from_ajv, from_javascript
 from rook_tui.importing.promptfoo.logic import UnreadableError
 from rook_tui.importing.promptfoo.nunjucks import Nunjucks
 from rook_tui.importing.promptfoo.references import Folder, is_file
@@ -38,7 +29,14 @@ _WITHOUT_COUNTERPART = frozenset(
 )
 _TRANSFORMED = "it is about what a `transform` makes of the reply, and Rook does not run code"
 _RUBRIC = "a model says whether it holds, where promptfoo compares a score with a threshold"
-_BY_STEMS = "Rook compares the stems of words in any letter case, so its score may be higher"
+_ANY_SPELLING = "Rook also counts a call whose name or values are spelled otherwise"
+_EXACT_OTHERWISE = {
+    "rouge-n": "Rook compares the stems of words and leaves out punctuation, so its score may be higher or lower",
+    "contains-json": "Rook takes only strict JSON, where promptfoo also mends a broken object and takes YAML",
+    "not-trajectory:tool-used": _ANY_SPELLING,
+    "not-trajectory:tool-args-match": _ANY_SPELLING,
+}
+_ITEM = re.compile(r'"((?:\\["\\]|""|[^"])*)"|([^,\s][^,]*)')
 _JUDGED = {
     "llm-rubric": "{value}",
     "model-graded-closedqa": "{value}",
@@ -80,21 +78,27 @@ class _Given:
     def text(self) -> str:
         if self.value in (None, "") or isinstance(self.value, dict | list):
             raise NoCounterpartError("its value is not a text")
-        return as_text(self.value)
+        return _printed(self.value)
 
     @property
     def texts(self) -> list[str]:
         """A list, or a text with commas between its items."""
         items = self.value
         if not isinstance(items, list):
-            items = [item.strip() for item in next(csv.reader([self.text.replace("\n", " ")], skipinitialspace=True))]
+            found = _ITEM.findall(self.text)
+            items = [re.sub(r'\\(["\\])|"(")', r"\1\2", quoted) or bare.strip() for quoted, bare in found]
         if not items or "" in items:
             raise NoCounterpartError("one of its values is empty")
-        return list(map(as_text, items))
+        return list(map(_printed, items))
 
     def only_plain(self) -> None:
         if self.negated:
             raise NoCounterpartError("Rook has no check for the opposite of it")
+
+
+def _printed(value: Any) -> str:
+    """JavaScript prints 42.0 as 42."""
+    return as_text(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def number_in(value: Any) -> float | None:
@@ -128,15 +132,19 @@ def _checks(kind: str, written: Json, scope: Scope) -> tuple[list[Json], str]:
     value, threshold = written.get("value"), written.get("threshold")
     if is_file(value):
         value = scope.folder.loaded(scope.nunjucks.render(as_text(value), scope.variables))
-    value = map_strings(value, lambda text: scope.nunjucks.render(text, scope.variables))
-    given = _Given(value, kind != plain, number_in(threshold))
-    subject = Reply()
+    filled = map_strings(value, lambda text: scope.nunjucks.render(text, scope.variables))
+    given, subject = _Given(filled, kind != plain, number_in(threshold)), Reply()
+    differences = subject.differences
+    if isinstance(value, dict) and filled != value:
+        differences.append("Rook fills in the variables of a mapping, and promptfoo does not")
+    if written.get("normalizeUnicode"):
+        differences.append("Rook does not apply its `normalizeUnicode`")
     for transform in filter(None, (scope.transform, written.get("transform")) if plain != "latency" else ()):
         subject = _transformed(subject, as_text(transform), scope)
-    if plain in _CODE or subject != Reply():
-        return _by_reading_code(plain, given, subject, scope), ""
-    if plain in _EXACT:
-        return _EXACT[plain](given), _BY_STEMS if plain == "rouge-n" else ""
+    is_code = plain in _CODE or subject not in (Reply(), *([Reply(trimmed=True)] if plain in _JUDGED else []))
+    if is_code or plain in _EXACT:
+        checks = _by_reading_code(plain, given, subject, scope) if is_code else _EXACT[plain](given)
+        return checks, "; ".join(dict.fromkeys(filter(None, (*differences, _EXACT_OTHERWISE.get(kind)))))
     is_scored = given.threshold is not None or "rubricPrompt" in written
     return _by_a_model(plain, given, scope), _JUDGED_OTHERWISE.get(plain, _RUBRIC if is_scored else "")
 
@@ -163,8 +171,13 @@ def _by_reading_code(kind: str, given: _Given, subject: Reply, scope: Scope) -> 
             if given.negated and re.search(r"\bpass_?\b", given.text):  # The rest of a failing result is not read.
                 raise UnreadableError
             truth = conditions.passes(_CODE[kind](given.text, subject, scope.variables))
-        elif kind == "equals":  # promptfoo compares texts, so 5 equals "5".
+        elif kind == "equals" and not isinstance(given.value, dict | list):
+            # promptfoo compares texts, so 5 equals "5".
             truth = conditions.tested(conditions.printed(subject), "is", given.text)
+        elif kind == "regex":
+            truth = conditions.matched(conditions.Pattern(from_javascript(given.text)), subject)
+        elif kind == "starts-with" and subject.path is None:
+            truth = conditions.tested(subject, "starts", given.text)
         elif kind.removeprefix("i") in ("contains", "contains-any", "contains-all"):
             if given.negated and subject.path is not None:  # It would look in what a list or an object prints as.
                 raise NoCounterpartError(_TRANSFORMED)
@@ -173,9 +186,14 @@ def _by_reading_code(kind: str, given: _Given, subject: Reply, scope: Scope) -> 
                 subject, texts = conditions.changed(subject, str.lower), [text.lower() for text in texts]
             found = [conditions.tested(subject, "has", text) for text in texts]
             truth = logic.some(found) if kind.endswith("any") else logic.every(found)
+        elif kind in _EXACT and subject == Reply(trimmed=True):  # White space makes no odds to the others.
+            return _EXACT[kind](given)
         else:
             raise NoCounterpartError(_TRANSFORMED)
-        return logic.checks_of(logic.negated(truth) if given.negated else truth)
+        truth = logic.negated(truth) if given.negated else truth
+        if subject.path is not None and (given.negated or kind in _CODE):  # A transform must return a value.
+            truth = logic.without_throwing(conditions.fits(subject, conditions.NOT_NULL, "has a value").yes, truth)
+        return logic.checks_of(truth)
 
 
 def _by_a_model(kind: str, given: _Given, scope: Scope) -> list[Json]:
@@ -190,18 +208,26 @@ def _by_a_model(kind: str, given: _Given, scope: Scope) -> list[Json]:
     return [judged(f"This is not true: {statement}" if given.negated else statement)]
 
 
+def _has(text: str, negated: bool, any_case: bool) -> Json:
+    if any_case:
+        return text_check("part", text.lower(), negated, Changes(recased="lower"))
+    return text_check("part", text, negated)
+
+
 def _contains(given: _Given, any_case: bool) -> list[Json]:
-    return [has_text(given.text, given.negated, any_case)]
+    return [_has(given.text, given.negated, any_case)]
 
 
 def _contains_any(given: _Given, any_case: bool) -> list[Json]:
-    if given.negated or len(given.texts) == 1:
-        return [has_text(text, given.negated, any_case) for text in given.texts]
-    return [matching(("(?i)" if any_case else "") + "|".join(map(literal, given.texts)), negated=False)]
+    texts = [text.lower() if any_case else text for text in given.texts]
+    checks = [_has(text, given.negated, any_case) for text in texts]
+    if given.negated or len(checks) == 1:
+        return checks
+    return [checks[0] | {"match_as": "pattern", "value": "|".join(map(literal, texts))}]
 
 
 def _contains_all(given: _Given, any_case: bool) -> list[Json]:
-    checks = [has_text(text, given.negated, any_case) for text in given.texts]
+    checks = [_has(text, given.negated, any_case) for text in given.texts]
     return [one_of(checks)] if given.negated else checks
 
 
@@ -210,20 +236,28 @@ def _equals(given: _Given) -> list[Json]:
         schema = {"const": given.value}
         given.only_plain()
         return [{"statement": f"The reply is {as_text(given.value)}", "check": "is_json", "json_schema": schema}]
-    return [is_text(given.text, given.negated)]
+    if given.value == "" and given.negated:
+        return [length("characters", 1, None, negated=False)]
+    return [text_check("whole", given.text, given.negated)]
 
 
 def _starts_with(given: _Given) -> list[Json]:
-    return [starts_with(given.text, given.negated)]
+    return [text_check("start", given.text, given.negated)]
 
 
 def _regex(given: _Given) -> list[Json]:
-    return [matching(from_javascript(given.text), given.negated)]
+    statement = f"The reply {'does not match' if given.negated else 'matches'} /{given.text}/"
+    return [{"statement": statement, **text_check("pattern", from_javascript(given.text), given.negated)}]
 
 
 def _json(given: _Given, within_text: bool) -> list[Json]:
     given.only_plain()
     schema = parse_yaml(given.value, "The schema of an assertion") if isinstance(given.value, str) else given.value
+    schema = from_ajv(schema)
+    if within_text and isinstance(schema, dict | None):
+        if "object" not in as_text(as_object(schema).get("type", "object")):
+            raise NoCounterpartError("promptfoo looks only for objects, and its schema allows none")
+        schema = {**as_object(schema), "type": "object"}
     return [{"check": "is_json", "json_schema": schema, "within_text": within_text}]
 
 
@@ -247,16 +281,23 @@ def _rouge(given: _Given) -> list[Json]:
     return [{"check": "word_overlap", "references": [given.text], "min_score": given.threshold or 0.75}]
 
 
+def _calls(steps: list[Json], order: str = "in_order") -> Json:
+    return {"check": "call_sequence", "call_order": order, "sequence": steps, "exact_spelling": True}
+
+
 def _tool_used(given: _Given) -> list[Json]:
-    wanted = given.value if isinstance(given.value, dict) else {}
-    if not wanted:
-        expect = "not_called" if given.negated else "called"
-        return [{"check": "call", "tool": tool, "expect": expect} for tool in given.texts]
+    if not isinstance(wanted := given.value, dict):
+        tools = list(map(_tool_name, wanted if isinstance(wanted, list) else [given.text]))
+        if given.negated:
+            return [{"check": "call", "tool": tool, "expect": "not_called"} for tool in tools]
+        return [_calls([{"tool": tool} for tool in dict.fromkeys(tools)], "any_order")]
     given.only_plain()
-    tool, least, most = _tool_name(wanted), wanted.get("min", 0 if "max" in wanted else 1), wanted.get("max")
+    tool, least, most = _tool_name(wanted), wanted.get("min", 1), wanted.get("max")
     if not isinstance(least, int) or least > 100 or not isinstance(most, int | None):
         raise NoCounterpartError("its `min` or `max` is not a count")
-    checks = [{"check": "call_sequence", "sequence": [{"tool": tool}] * least}] if least else []
+    if most is not None and most < least:
+        raise NoCounterpartError("its `max` is below its `min`, which is 1 unless it is given")
+    checks = [_calls([{"tool": tool}] * least)] if least else []
     return checks + (
         [] if most is None else [{"check": "call", "tool": tool, "expect": "not_called", "times": most + 1}]
     )
@@ -272,12 +313,13 @@ def _tool_name(step: Any) -> str:
 def _tool_args(given: _Given) -> list[Json]:
     wanted = as_object(given.value)
     tool, args = _tool_name(wanted), wanted.get("args", wanted.get("arguments"))
-    if wanted.get("mode") != "exact" and not wanted.get("ignore"):
-        return [{"check": "call", "tool": tool, "args": args, "expect": "not_called" if given.negated else "called"}]
-    given.only_plain()
     if wanted.get("defaults") or wanted.get("ignore"):
         raise NoCounterpartError("Rook has nothing like its `defaults` and `ignore`")
-    return [{"check": "call_sequence", "sequence": [{"tool": tool, "exact_args": args}]}]
+    is_whole = wanted.get("mode") == "exact"
+    if given.negated and not is_whole:
+        return [{"check": "call", "tool": tool, "args": args, "expect": "not_called"}]
+    given.only_plain()
+    return [_calls([{"tool": tool, "exact_args" if is_whole else "args": args}])]
 
 
 def _tool_sequence(given: _Given) -> list[Json]:
@@ -285,8 +327,8 @@ def _tool_sequence(given: _Given) -> list[Json]:
     wanted = given.value if isinstance(given.value, dict) else {"steps": given.value}
     if not isinstance(steps := wanted.get("steps"), list):
         raise NoCounterpartError("it has no list of steps")
-    sequence = [{"tool": _tool_name(step)} for step in steps]
-    return [{"check": "call_sequence", "call_order": wanted.get("mode", "in_order"), "sequence": sequence}]
+    order = "exact" if wanted.get("mode") == "exact" else "in_order"
+    return [_calls([{"tool": _tool_name(step)} for step in steps], order)]
 
 
 _EXACT: dict[str, Callable[[_Given], list[Json]]] = {

@@ -30,12 +30,13 @@ FALSY: tuple[Any, ...] = (None, False, 0, "")
 
 _LAST_INDEX = 200
 _IS_JSON: Json = {"check": "is_json"}
-_NOT_NULL: Json = {"not": {"type": "null"}}
+NOT_NULL: Json = {"not": {"type": "null"}}
 _COMPARISONS = {"==": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 _BOUNDS = {"<": "exclusiveMaximum", "<=": "maximum", ">": "exclusiveMinimum", ">=": "minimum"}
-_TEXT_TESTS = {"has": checks.has_text, "is": checks.is_text, "starts": checks.starts_with, "ends": checks.ends_with}
-_PATTERNS = {"has": "{}", "is": "^{}$", "starts": "^{}", "ends": "{}$"}
+_MATCHES = {"has": "part", "is": "whole", "starts": "start", "ends": "end"}
+_PATTERNS = {"has": "{}", "is": r"^{}\Z", "starts": "^{}", "ends": r"{}\Z"}
+_PARSED_FOR_IT = "it reads a field of the reply's JSON, which in promptfoo works only if the provider parses the reply"
 
 
 Access = Literal["javascript", "optional", "get", "subscript"]
@@ -55,18 +56,27 @@ class Reply:
     """`str.lower` or `str.upper`, once the code has applied one."""
     printed: bool = False
     """The value was made a string."""
+    trimmed: bool = False
     access: Access = field(default="javascript", compare=False)
+    differences: list[str] = field(default_factory=list, compare=False)
+    """How the checks differ from the code. All the values that come from one reply share this list."""
+
+    @property
+    def changes(self) -> checks.Changes:
+        return checks.Changes(self.trimmed, self.cased and ("lower" if self.cased is str.lower else "upper"))
 
 
 @dataclass(frozen=True)
 class Size:
     of: Reply
-    unit: Literal["characters", "words"] = "characters"
+    unit: Literal["characters", "words", "pieces"] = "characters"
 
 
 @dataclass(frozen=True)
 class Words:
     of: Reply
+    unit: Literal["words", "pieces"] = "words"
+    """Where JavaScript splits a text that starts or ends with white space, the empty pieces count too."""
 
 
 @dataclass(frozen=True)
@@ -171,21 +181,23 @@ def member(holder: Any, key: Any, access: Access) -> Any:
     if holder.path is None and not isinstance(key, str):
         raise UnreadableError
     # Code may read a field of `output` itself, where the provider has parsed the reply for it.
+    if holder.path is None:
+        holder.differences.append(_PARSED_FOR_IT)
     is_optional = holder.access == "optional" or (holder.path is None and access == "javascript")
-    return Reply((*(holder.path or ()), key), access="optional" if is_optional else access)
+    return replace(holder, path=(*(holder.path or ()), key), access="optional" if is_optional else access)
 
 
 def parsed(value: Any, access: Access = "javascript") -> Any:
-    if value != Reply():
+    if value not in (Reply(), Reply(trimmed=True)):
         raise UnreadableError
-    return Reply((), access=access)
+    return Reply((), access=access, differences=value.differences)
 
 
 def size_of(value: Any) -> Any:
     if isinstance(value, Filtered):
         return Count(value.conditions)
     if isinstance(value, Reply | Words):
-        return Size(value) if isinstance(value, Reply) else Size(value.of, "words")
+        return Size(value) if isinstance(value, Reply) else Size(value.of, value.unit)
     if not isinstance(value, str | list) or not is_known(value):
         raise UnreadableError
     return len(value)
@@ -197,7 +209,7 @@ def changed(value: Any, change: Callable[[str], str]) -> Any:
         return change(value)
     if not isinstance(value, Reply) or (change is str.strip and value.path is not None):
         raise UnreadableError
-    return value if change is str.strip else replace(value, cased=change)
+    return replace(value, trimmed=True) if change is str.strip else replace(value, cased=change)
 
 
 def printed(value: Any) -> Any:
@@ -230,7 +242,7 @@ def _json_check(path: tuple[str | int, ...], in_words: str, schema: Json, openin
 
 def _holder(reply: Reply) -> Json:
     """What the holder of a field must be for the field to be read."""
-    return _NOT_NULL if reply.access == "javascript" else {"type": "object"}
+    return NOT_NULL if reply.access == "javascript" else {"type": "object"}
 
 
 def _needs(reply: Reply, types: tuple[str, ...] = ()) -> list[Json]:
@@ -274,7 +286,7 @@ def tested(subject: Any, how: str, text: Any) -> Truth:
     if subject.cased and subject.cased(text) != text:
         return without_throwing(needs_of(subject), False)
     if subject.path is None:
-        return _of_text(lambda negate: _TEXT_TESTS[how](text, negate, subject.cased is not None))
+        return _of_text(partial(checks.text_check, _MATCHES[how], text, changes=subject.changes))
     pattern = ("(?i)" if subject.cased else "") + _PATTERNS[how].format(checks.literal(text))
     schemas: list[Json] = [{"type": "string", "pattern": pattern}]
     if subject.printed and (how != "is" or subject.cased or text == "undefined"):
@@ -291,10 +303,7 @@ def tested(subject: Any, how: str, text: Any) -> Truth:
 def matched(pattern: Any, subject: Any) -> Condition:
     if not isinstance(pattern, Pattern) or not isinstance(subject, Reply) or subject.path is not None:
         raise UnreadableError
-    if subject.cased and (subject.cased is str.upper or any(map(str.isupper, checks.unescaped_part(pattern.text)))):
-        raise UnreadableError
-    text = f"(?i){pattern.text}" if subject.cased else pattern.text
-    return _of_text(partial(checks.matching, text))
+    return _of_text(partial(checks.text_check, "pattern", pattern.text, changes=subject.changes))
 
 
 def compared(left: Any, sign: str, right: Any) -> Truth:
@@ -354,8 +363,10 @@ def _at_least(size: Size | Count, count: int) -> Truth:
     if count <= 0:
         return without_throwing(needs_of(size), True)
     if size.of.path is not None:
-        if size.unit == "words" or size.of.printed:
+        if size.unit != "characters" or size.of.printed:
             raise UnreadableError
         schema = {"type": ["string", "array"], "minLength": count, "minItems": count}
         return fits(size.of, schema, f"has a length of at least {count}", ("string", "array"))
-    return _of_text(partial(checks.length, size.unit, count, None))
+    if size.unit == "pieces":
+        return count == 1 or _of_text(partial(checks.pieces, count))
+    return _of_text(partial(checks.length, size.unit, count, None, trimmed=size.of.trimmed))

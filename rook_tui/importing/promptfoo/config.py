@@ -27,6 +27,10 @@ _NOT_READ = {
     "redteam": "The `redteam` section is not imported. Rook writes attacks of its own.",
     "extensions": "The `extensions` are code, which Rook does not run.",
 }
+_UNLIKE_PROMPTFOO = (
+    "Unlike promptfoo, Rook leaves a `<think>` section out of a reply, counts an emoji as one character, "
+    "and finds an empty reply Unable to Verify."
+)
 _MOST_CHARACTERS = 4 * limits.IMPORT_BYTES
 
 
@@ -87,6 +91,8 @@ class _Reader:
                     label = [prompt.label or f"prompt {at}"] if len(prompts) > 1 else []
                     if _is_for(test.written, prompt):
                         found.cases.append(self._case(test, f"test {number}", prompt, variables, label, varied))
+        if any(case.criteria for case in found.cases):
+            found.note(_UNLIKE_PROMPTFOO)
         return found
 
     def _needed(self, value: Any, folder: Folder) -> Any:

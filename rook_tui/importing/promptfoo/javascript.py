@@ -11,8 +11,8 @@ from tree_sitter import Language, Node, Parser
 
 from rook_tui.importing.promptfoo import conditions as said
 from rook_tui.importing.promptfoo import logic
-from rook_tui.importing.promptfoo.checks import from_javascript
 from rook_tui.importing.promptfoo.conditions import Filtered, Pattern, Reply
+from rook_tui.importing.promptfoo.dialects import from_javascript
 from rook_tui.importing.promptfoo.logic import UNSAID, Condition, UnreadableError
 from rook_tui.text.json_data import Json
 
@@ -206,6 +206,8 @@ class _Reader:
         is_loose = sign in ("==", "!=") and any(isinstance(side, Reply) and side.path for side in (left, right))
         if sign not in _SIGNS or is_loose:
             raise UnreadableError
+        for side in (side for side in (left, right) if isinstance(side, Reply) and side.path and sign[0] in "<>"):
+            side.differences.append('a field that is no number fails, where JavaScript takes "5" for 5')
         return said.compared(left, _SIGNS[sign], right)
 
     def _called(self, function: Node, given: list[Node], names: Json) -> Any:
@@ -261,5 +263,5 @@ def _method(holder: Any, method: str, arguments: list[Any]) -> Any:
     if method == "test":
         return said.matched(holder, arguments[0])
     if method == "split" and isinstance(holder, Reply) and arguments[0] == _SPLIT_AT_SPACE:
-        return said.Words(holder)
+        return said.Words(holder, "words" if holder.trimmed else "pieces")
     raise UnreadableError

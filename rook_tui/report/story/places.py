@@ -32,7 +32,8 @@ _STATUSES = {
 }
 _OUTCOMES = {"failed": "failed", "unknown": "may have failed"}
 _ABOUT_THE_REPLY = (
-    "contains not_contains regex not_regex reply_is reply_length is_json word_overlap json_path claims_match_effects"
+    "contains not_contains regex not_regex reply_is exact_text reply_length is_json word_overlap json_path "
+    "claims_match_effects"
 ).split()
 
 

@@ -98,6 +98,8 @@ class HostDecoder(Decoder):
         answer = self.answer
         if kind == "begin" and data.get("sees_calls"):
             self.shows_calls, answer.tap = True, Tap(via="framework")
+        elif kind == "asked":
+            answer.add_asked(word(data.get("name")), data.get("arguments"))
         elif kind == "usage":
             answer.usage = total([answer.usage, usage_from(data)])
         elif kind == "note" and word(data.get("text")) not in answer.notes:

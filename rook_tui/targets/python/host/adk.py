@@ -156,6 +156,7 @@ class AdkAdapter(Adapter):
         for part in parts:
             if call := part.function_call:
                 self._keys.pop(event.author, None)
+                report.event("asked", name=call.name, arguments=call.args or {})
                 if call.name in (_CONFIRM, _ASK):
                     self._ask(call)
                 elif call.name not in _NOT_TOOLS:
