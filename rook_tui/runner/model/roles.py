@@ -1,4 +1,7 @@
-"""The model's three parts in a run: the user, the one who looks at the agent's state, and the judge."""
+"""The model's three parts in a run: the user, the one who looks at the agent's state, and the judge.
+
+A replay uses this class with no model, so each part's prompts and shapes are imported when it is first played.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,14 +17,10 @@ from rook_tui.domain.verdict import CriterionResult, Status
 from rook_tui.errors import Exit, RookError, Step
 from rook_tui.judge.answered import outage
 from rook_tui.judge.finding import Finding, unverified
-from rook_tui.judge.model.judging import judge_criterion, judge_rule, look_at_state
 from rook_tui.judge.rules.result import RuleResult, State
 from rook_tui.llm.access import report
 from rook_tui.llm.client import Client
 from rook_tui.llm.errors import UnusableError
-from rook_tui.runner.model.judge_tools import StateReader
-from rook_tui.runner.user import answers
-from rook_tui.runner.user.simulated import next_message
 from rook_tui.session import Session
 from rook_tui.text.next_steps import with_its_step
 
@@ -55,6 +54,9 @@ class RunAssistant:
         """Raises when the model cannot go on: a conversation that was cut short must not be graded as whole."""
         if self._user is None:
             return None
+        from rook_tui.runner.user import answers
+        from rook_tui.runner.user.simulated import next_message
+
         try:
             return await next_message(self._user, self.agent, self.rules, scenario, turns)
         except RookError as error:
@@ -66,8 +68,12 @@ class RunAssistant:
 
     async def inspect(self, scenario: Scenario, record: Record, setup: Setup, read: Read) -> None:
         """What is read here lands in the record, so judging stays a function of the record."""
-        tools = StateReader(self.session, setup, read, self._refused).tools()
-        if self._judge is None or not tools or outage(record):
+        if self._judge is None or outage(record):
+            return
+        from rook_tui.judge.model.judging import look_at_state
+        from rook_tui.runner.model.judge_tools import StateReader
+
+        if not (tools := StateReader(self.session, setup, read, self._refused).tools()):
             return
         try:
             await look_at_state(self._judge, scenario, record, tools)
@@ -107,6 +113,8 @@ class RunAssistant:
     async def _ruling(
         self, client: Client, scenario_id: str, record: Record, question: Criterion | Rule, run_id: str
     ) -> tuple[Finding, float | None]:
+        from rook_tui.judge.model.judging import judge_criterion, judge_rule
+
         def show(text: str) -> None:
             self.session.emit(JudgeSpoke(scenario_id, text))
 
