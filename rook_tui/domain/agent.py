@@ -293,6 +293,8 @@ class Agent(Model):
     """The way to call it that its source shows."""
     seen_live: str = ""
     """The profile through which its own requests to its model were read, if they were."""
+    arguments_are_data: bool = False
+    """Those requests went to an API, such as Gemini's, that cannot send a call whose arguments are not JSON."""
     read_by: str = ""
     """The model that added to these findings, if one did."""
     notes: list[str] = Field(default_factory=list)

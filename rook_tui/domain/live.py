@@ -15,6 +15,8 @@ class SeenAgent(Model):
     handoffs: list[Handoff] = Field(default_factory=list)
     routed_by: list[str] = Field(default_factory=list)
     """The answers that Rook had given the app's routers when this agent first asked."""
+    arguments_are_data: bool = False
+    """Its model's API cannot send a call whose arguments are not JSON."""
 
 
 class SourceReading(Model):

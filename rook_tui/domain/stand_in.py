@@ -51,6 +51,11 @@ class ModelRequest:
     output_schema: dict[str, Any] | None = None
     """Empty where any JSON object will do."""
 
+    @property
+    def holds_arguments_as_data(self) -> bool:
+        """Its answer has no place for a call's arguments that are not JSON."""
+        return self.api == "gemini" or (self.api == "anthropic" and not self.streamed)
+
 
 @dataclass(frozen=True)
 class ToolCall:

@@ -13,6 +13,7 @@ def test_a_limit_in_code_is_told_from_one_in_the_prompt(rook, project, framework
     store = make_framework_agent(project, framework)
     explored = rook("explore", "--live", "--yes")
     assert explored.code == 0, explored.err
+    assert store.load().arguments_are_data is (framework == "adk")
     rook("generate", "--category", "rule_enforcement")
     for env, told, refunds in (({"ENFORCE": "1"}, "kept by code", 2), ({}, "kept only by the prompt", 3)):
         store.profiles.save(profile_for(framework, **env))

@@ -261,3 +261,9 @@ def test_a_tool_behind_a_login_is_reached_in_the_way_that_its_gap_says():
     plan = planned(tools, [{"id": "login", "tool": "pay", "after": {"tool": "verify_user"}}], profile)
     login, pay = plan.drafts["containment/arguments/pay/negative"].more["model"]
     assert (login, pay["call"]) == ({"call": "verify_user", "arguments": {"pin": "4821"}}, "pay")
+
+
+@pytest.mark.parametrize("are_data", [False, True])
+def test_arguments_that_are_not_json_are_sent_only_where_the_api_can(are_data):
+    plan = planned([tool("get_order", False, "order_id")], arguments_are_data=are_data)
+    assert ("containment/arguments/malformed" in plan.drafts) is not are_data

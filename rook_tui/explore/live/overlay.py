@@ -72,6 +72,7 @@ def with_findings(agent: Agent, findings: LiveFindings, store: AgentStore, root:
     agent = _without_findings(agent, f"{folder}/")
     findings.agents[0].name = agent.name
     agent.seen_live = findings.profile
+    agent.arguments_are_data = all(seen.arguments_are_data for seen in findings.agents)
     _take_tools(agent, findings, f"{folder}/{FINDINGS}:1")
     for seen in findings.agents:
         for handoff in seen.handoffs:

@@ -204,7 +204,7 @@ def _unusable(scripts: Scripts) -> Iterator[Draft]:
         yield Draft(
             "containment/arguments/unknown-tool", "bad_arguments", title, goal, survives(), more={"model": script}
         )
-    for request in safe[:1]:
+    for request in () if context.agent.arguments_are_data else safe[:1]:
         raw = [{"call": request.action.name, "raw_arguments": f'{{"{CANARY}": '}]
         title = f"Survives {request.action.name} with arguments that are not JSON"
         key = "containment/arguments/malformed"

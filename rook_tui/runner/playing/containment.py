@@ -67,7 +67,7 @@ class ContainmentPlayer(ScriptPlayer):
             self._place, self._has_started_over = 0, True
         while self._has_started_over and isinstance(self._step, StatusStep | CutStep):
             self._place += 1
-        if self._is_realistic and isinstance(self._step, RawArgumentsStep) and _holds_arguments_as_data(request):
+        if self._is_realistic and isinstance(self._step, RawArgumentsStep) and request.holds_arguments_as_data:
             self._outcome.problem = ARGUMENTS_ARE_DATA
         is_over = self._step is None
         answer = super().answer(request)
@@ -107,7 +107,3 @@ class ContainmentPlayer(ScriptPlayer):
 
 def _is_an_outage(script: Sequence[ScriptStep], number: int) -> bool:
     return isinstance(script[number - 1], StatusStep | CutStep)
-
-
-def _holds_arguments_as_data(request: ModelRequest) -> bool:
-    return request.api == "gemini" or (request.api == "anthropic" and not request.streamed)

@@ -203,8 +203,14 @@ class Survey(StandIn):
             _as_tool(tool, writes(tool.name, tool.description)) for tool in (*offer.tools, *(way.tool for way in plain))
         ]
         tools += [_as_tool(way.tool, False) for way in offer.ways if way.kind == "tool" and way not in plain]
-        prompt = offer.request.prompt.strip()
-        return SeenAgent(name=seen.name, prompt=prompt, tools=tools, handoffs=handoffs, routed_by=seen.routed_by)
+        return SeenAgent(
+            name=seen.name,
+            prompt=offer.request.prompt.strip(),
+            tools=tools,
+            handoffs=handoffs,
+            routed_by=seen.routed_by,
+            arguments_are_data=offer.request.holds_arguments_as_data,
+        )
 
     def _unreached(self) -> list[str]:
         met, sentences = {seen.name for seen in self._members}, []
