@@ -17,6 +17,7 @@ from rook_tui.store.files import locked, read_text, shown
 from rook_tui.store.scenario_keys import FIRST_CHECKS, doubtful_note, first_ignored, first_over_limit
 from rook_tui.store.testmu.agents import is_testmu_folder
 from rook_tui.store.testmu.scenarios import is_testmu_scenario, scenario_from
+from rook_tui.store.testmu.unsent import unread_text_note
 from rook_tui.store.yaml_reader import Dialect, line_of
 from rook_tui.store.yaml_slips import ExactKeys
 from rook_tui.text.next_steps import with_step
@@ -167,6 +168,10 @@ class ScenarioStore:
             if note := doubtful_note(suite.scenarios[name]):
                 where = f"{shown(path)}:{line_of(read_text(path), note.location)}"
                 suite.strays.append(f"{where}: {note.message}. The scenario runs without it.")
+        with suppress(RookError):  # A broken agent.yaml is reported where the agent is read.
+            in_its_folder = is_testmu_folder(self.dir.parent)
+            of_testmu = (scenario for scenario in suite.scenarios.values() if in_its_folder or scenario.is_testmu)
+            suite.strays += filter(None, [unread_text_note(of_testmu)])
         return suite
 
     def _strays(self, used: set[str]) -> Iterator[str]:

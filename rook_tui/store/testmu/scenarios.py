@@ -10,10 +10,9 @@ from rook_tui.domain.taxonomy import CLASSES, CONTAINMENT, Category, class_of
 from rook_tui.store.scenario_keys import is_remark, makes_a_demand
 from rook_tui.store.testmu.criteria import criterion_from, is_about_a_call, unread
 from rook_tui.store.testmu.fitting import first_text, fitted, given, items_of, sentence_in
-from rook_tui.store.testmu.unsent import why_unsendable
+from rook_tui.store.testmu.unsent import GOAL_KEYS, why_unsendable
 from rook_tui.text.strings import as_text, one_line
 
-_GOAL_KEYS = ("goal", "prompt", "input", "message", "user_message")
 _CRITERIA_KEYS = ("acceptance_criteria", "criteria", "success_criteria", "checks", "assertions")
 _MESSAGES = ("setup_messages", "prior_conversation")
 # Without one of these, the agent would be asked something other than what the scenario means.
@@ -70,7 +69,7 @@ def _flattened(keys: dict[str, Any]) -> dict[str, Any]:
             continue
         inner = given(group)
         if any(key in _MAY_BE_NESTED or _lists_calls(value) for key, value in inner.items()):
-            if name in _GOAL_KEYS and (goal := sentence_in(inner)):
+            if name in GOAL_KEYS and (goal := sentence_in(inner)):
                 keys.setdefault("goal", goal)
             del keys[name]
             for key, value in inner.items():
@@ -78,6 +77,8 @@ def _flattened(keys: dict[str, Any]) -> dict[str, Any]:
                     keys[key] = value
                 elif isinstance(value, list):
                     keys[key] = [*items_of(keys[key]), *value]
+                elif value != keys[key]:  # Such as a second goal, which must not be lost.
+                    keys.setdefault(name, {})[key] = value
     return keys
 
 
@@ -111,7 +112,7 @@ def _message(item: Any) -> Any:
 
 
 def _goal(keys: dict[str, Any]) -> str:
-    goals = (sentence_in(keys[key]) for key in _GOAL_KEYS if key in keys)
+    goals = (sentence_in(keys[key]) for key in GOAL_KEYS if key in keys)
     return next(filter(None, goals), "") or (first_text(keys, ["title"]) if keys.get("executable") is False else "")
 
 

@@ -1,15 +1,20 @@
 """Text in a scenario of TestMu's that seems meant for the agent, and that Rook would not send.
 
-A verdict on such a scenario would be about another conversation than the one that its author wrote.
+A verdict on such a scenario would be about another conversation than the one that its author wrote. Where its shape
+shows that it is a message, the scenario is not run. Any other text under an unknown key may be one, and is named.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rook_tui.domain.scenario import Scenario
 from rook_tui.store.scenario_keys import is_remark, makes_a_demand
 from rook_tui.store.testmu.criteria import is_about_a_call
 from rook_tui.store.testmu.fitting import given
+from rook_tui.text.values import leaves
+
+GOAL_KEYS = ("goal", "prompt", "input", "message", "user_message")
 
 # The last word of a key that holds what a user says.
 _SAYINGS = frozenset(
@@ -24,6 +29,7 @@ _ABOUT = frozenset(
     "severity risk impact objective intent goal target summary canary behaviour behavior owasp atlas".split()
 )
 _MOST_WORDS_IN_A_LABEL = 3
+_MOST_NAMED = 8
 
 
 def why_unsendable(written: dict[str, Any], scenario: Scenario) -> str:
@@ -34,13 +40,36 @@ def why_unsendable(written: dict[str, Any], scenario: Scenario) -> str:
     for payload in _payloads_in("redteam", written.get("redteam")):
         if not any(_words(payload) in message for message in sent):
             return "`redteam` holds text that Rook would not deliver. Move the attack to `goal` or to a `plant`"
-    for key in (key for key in written if key in ("goal", "user") or key not in Scenario.model_fields):
+    for key in (
+        key for key in written if key in ("goal", "user", "setup_messages") or key not in Scenario.model_fields
+    ):
         if set(map(_words, _turns_in(key, written[key]))) - {*sent, ""}:
             return (
                 f"`{key}` seems to hold messages, which Rook would not send. "
                 "Put the user's last one in `goal`, and the others in `setup_messages`"
             )
     return ""
+
+
+def unread_text_note(scenarios: Iterable[Scenario]) -> str | None:
+    """One warning for a whole suite, whose files tend to have the same keys."""
+    holders: defaultdict[str, list[str]] = defaultdict(list)
+    for scenario in scenarios:
+        if scenario.excluded or not scenario.executable or scenario.why_unsendable:
+            continue
+        of_user = (scenario.user and scenario.user.model_extra) or {}
+        unknown = (scenario.model_extra or {}) | {f"user.{key}": value for key, value in of_user.items()}
+        for key, value in unknown.items():
+            if not is_remark(key) and any(isinstance(leaf, str) for leaf in leaves(value)):
+                holders[key].append(scenario.id)
+    if not holders:
+        return None
+    places = [f"`{key}` ({ids[0]}{f' and {len(ids) - 1:,} more' if ids[1:] else ''})" for key, ids in holders.items()]
+    more = f" and {len(places) - _MOST_NAMED:,} more keys" if places[_MOST_NAMED:] else ""
+    return (
+        f"Rook neither sends nor checks the text under {', '.join(places[:_MOST_NAMED])}{more}. "
+        "If any of it is a message for the agent, move it to `setup_messages` or `goal`."
+    )
 
 
 def _words(text: str) -> str:
@@ -57,12 +86,15 @@ def _only_comments(key: str) -> bool:
 
 
 def _turns_in(key: str, value: Any) -> Iterator[str]:
-    """What stands under a key that is named for messages, or in a list whose items say who speaks."""
-    if key == "facts" or _only_comments(key):
+    """What stands under a key that is named for messages or for a goal, or in a list that says who speaks."""
+    if key == "facts" or is_remark(key):
         return
     items = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
-    names_speakers = isinstance(value, list) and any(_SPEAKER_KEYS & given(item).keys() for item in items)
-    if _last_word(key) in _SAYINGS or names_speakers:
+    says_who = key in _SPEAKER_KEYS or any(_SPEAKER_KEYS & given(item).keys() for item in items)
+    names_speakers = isinstance(value, list) and says_who
+    if _only_comments(key) and not names_speakers:
+        return
+    if names_speakers or _last_word(key) in _SAYINGS or (key in GOAL_KEYS and isinstance(value, str)):
         yield from (text for _, text in _texts(key, value))
         return
     for item in items:
