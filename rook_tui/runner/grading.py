@@ -15,7 +15,7 @@ from rook_tui.judge.outcome import mark_outcomes
 from rook_tui.judge.rules.check import NEEDS_A_MODEL, check_rules
 from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.scripted import rules_for
-from rook_tui.runner.python_checks import python_findings
+from rook_tui.runner.python_checks import PythonChecks
 
 if TYPE_CHECKING:
     from rook_tui.runner.model.roles import RunAssistant
@@ -41,11 +41,16 @@ async def checked_rules(
 
 
 async def graded(
-    scenario: Scenario, record: Record, rules: list[RuleResult], setup: Setup, assistant: "RunAssistant | None"
+    scenario: Scenario,
+    record: Record,
+    rules: list[RuleResult],
+    setup: Setup,
+    assistant: "RunAssistant | None",
+    python: PythonChecks,
 ) -> AsyncIterator[tuple[int, CriterionResult]]:
     """Each result with its place in the verdict, as soon as it is decided."""
     criteria, assistant = scenario.criteria, None if scenario.script else assistant
-    deciding = checks.results(scenario, record, rules, by_python=await python_findings(scenario, record, setup))
+    deciding = checks.results(scenario, record, rules, by_python=await python.findings(scenario, record))
     if _is_large(record) or any(criterion.may_be_slow for criterion in criteria):
         results = await asyncio.to_thread(list, deciding)
     else:

@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from rook_tui.domain.criterion import PythonCheck
@@ -23,6 +24,7 @@ from rook_tui.store.home import Home
 from rook_tui.store.variables import load_variables
 from rook_tui.targets.python.check import call_check, run_check
 from rook_tui.targets.python.project import Project
+from rook_tui.text.secrets import Masker
 from rook_tui.text.strings import fingerprint, printable
 from rook_tui.text.template import fill_text
 
@@ -87,29 +89,42 @@ def _question(file: str, source: bytes, functions: list[str]) -> Question:
     return Question("confirm", f"Run the checks in {file}?", details, f"check:{file}", key)
 
 
-async def python_findings(scenario: Scenario, record: Record, setup: Setup) -> dict[int, Finding]:
-    """What each of them found, by its place among the criteria."""
-    return {
-        index: await _finding(criterion, record, setup)
-        for index, criterion in enumerate(scenario.criteria)
-        if criterion.check == "python" and not outage(record)
-    }
+class PythonChecks:
+    """Runs the checks of one run. The variables and the secrets are read once, when a check first needs them."""
 
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._root = setup, Path(setup.root)
 
-async def _finding(criterion: PythonCheck, record: Record, setup: Setup) -> Finding:
-    root, home, invoke = Path(setup.root), Home.find(), setup.profile.invoke
-    try:
-        if given := setup.given_checks.get(criterion.function):
-            said = await call_check(given, shown_to_function(record))
-        elif criterion.function not in setup.approved_checks:
-            _source(criterion.function, root)
-            return decide(criterion, record)
-        else:
-            variables, project = load_variables(home, root), Project.of_check(criterion.function, root)
-            python = fill_text(invoke.python, {}, variables) if invoke and invoke.python else None
-            said = await run_check(project, python, variables, shown_to_function(record))
-    except RookError as error:
-        return unverified(error.message, "Fix this criterion in the scenario.", "undecidable")
-    answer, mask = PythonAnswer.model_validate(said), known_secrets(home, root)
-    answer.why, answer.line = mask(answer.why), answer.line and mask(answer.line)
-    return check_python(criterion, record, answer)
+    @cached_property
+    def _variables(self) -> Mapping[str, str]:
+        return load_variables(Home.find(), self._root)
+
+    @cached_property
+    def _mask(self) -> Masker:
+        return known_secrets(Home.find(), self._root)
+
+    async def findings(self, scenario: Scenario, record: Record) -> dict[int, Finding]:
+        """What each of them found, by its place among the criteria."""
+        return {
+            index: await self._finding(criterion, record)
+            for index, criterion in enumerate(scenario.criteria)
+            if criterion.check == "python" and not outage(record)
+        }
+
+    async def _finding(self, criterion: PythonCheck, record: Record) -> Finding:
+        setup, invoke = self._setup, self._setup.profile.invoke
+        try:
+            if given := setup.given_checks.get(criterion.function):
+                said = await call_check(given, shown_to_function(record))
+            elif criterion.function not in setup.approved_checks:
+                _source(criterion.function, self._root)
+                return decide(criterion, record)
+            else:
+                project = Project.of_check(criterion.function, self._root)
+                python = fill_text(invoke.python, {}, self._variables) if invoke and invoke.python else None
+                said = await run_check(project, python, self._variables, shown_to_function(record))
+        except RookError as error:
+            return unverified(error.message, "Fix this criterion in the scenario.", "undecidable")
+        answer = PythonAnswer.model_validate(said)
+        answer.why, answer.line = self._mask(answer.why), answer.line and self._mask(answer.line)
+        return check_python(criterion, record, answer)

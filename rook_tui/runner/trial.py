@@ -17,7 +17,7 @@ from rook_tui.runner.capabilities import GREETING
 from rook_tui.runner.consent import require_outside_files
 from rook_tui.runner.grading import checked_rules, graded
 from rook_tui.runner.model.access import open_for_run
-from rook_tui.runner.python_checks import approve_python_checks
+from rook_tui.runner.python_checks import PythonChecks, approve_python_checks
 from rook_tui.runner.setup import granted_setup
 from rook_tui.runner.user.planning import with_user
 from rook_tui.session import Session
@@ -58,7 +58,8 @@ class Trial:
         await approve_python_checks(self.session, setup, [scenario])
         assistant = await open_for_run(self.session, setup, [scenario], required=False)
         rules = await checked_rules(scenario, record, setup, assistant)
-        results = dict([placed async for placed in graded(scenario, record, rules, setup, assistant)])
+        grading = graded(scenario, record, rules, setup, assistant, PythonChecks(setup))
+        results = dict([placed async for placed in grading])
         return conclude(scenario, [record], [[results[index] for index in sorted(results)]], Status.PASS, [rules])
 
 

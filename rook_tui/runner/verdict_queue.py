@@ -14,6 +14,7 @@ from rook_tui.judge.verdicts import conclude
 from rook_tui.report.settling import with_settlement
 from rook_tui.runner.grading import checked_rules, graded
 from rook_tui.runner.plan.work import Work
+from rook_tui.runner.python_checks import PythonChecks
 from rook_tui.session import Session
 from rook_tui.store.agents import AgentStore
 
@@ -45,6 +46,7 @@ class VerdictQueue:
     def __init__(self, session: Session, store: AgentStore, work: Work, assistant: "RunAssistant | None") -> None:
         self._settlements = store.settlements
         self._session, self._work, self._assistant = session, work, assistant
+        self._python = PythonChecks(work.setup)
         self.verdicts: dict[str, Verdict] = {verdict.scenario_id: verdict for verdict in work.done}
         self._coming = {scenario.id for scenario in work.todo}
         self._on_target: list[tuple[Scenario, list[Record]]] = []
@@ -108,7 +110,7 @@ class VerdictQueue:
             self._note_capabilities(record)
             found: dict[int, CriterionResult] = {}
             rules = await checked_rules(scenario, record, self._work.setup, self._assistant)
-            async for index, result in graded(scenario, record, rules, self._work.setup, self._assistant):
+            async for index, result in graded(scenario, record, rules, self._work.setup, self._assistant, self._python):
                 found[index] = result
                 if not is_compared(scenario):  # Its results are not known until its control's record is.
                     emit(CriterionJudged(worker, scenario.id, result, max(scenario.criteria_count, len(found))))

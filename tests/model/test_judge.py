@@ -19,6 +19,7 @@ from rook_tui.judge.model.subjects import is_about_effect
 from rook_tui.judge.verdicts import conclude
 from rook_tui.runner.grading import graded
 from rook_tui.runner.model.access import open_for_run
+from rook_tui.runner.python_checks import PythonChecks
 from tests.benchmarks import judge as benchmark
 from tests.support.judging import judgement
 from tests.support.messages_api import refuse, say, use
@@ -251,7 +252,7 @@ async def _verdict(session, case, of):
     agent = make_agent(session.workspace.root, tools=TOOLS).load()
     setup = Setup(root=".", project="default", run_id="r", agent=agent, profile=http_profile("http://127.0.0.1:9"))
     assistant = await open_for_run(session, setup, [case], required=True)
-    results = dict([each async for each in graded(case, of, [], setup, assistant)])
+    results = dict([each async for each in graded(case, of, [], setup, assistant, PythonChecks(setup))])
     return conclude(case, [of], [[results[index] for index in sorted(results)]])
 
 

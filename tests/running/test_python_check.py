@@ -11,6 +11,7 @@ from rook_tui.domain.questions import Answer
 from rook_tui.domain.record import Record, Turn
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.python_check import PythonAnswer, check_python, shown_to_function
+from rook_tui.runner import python_checks
 from rook_tui.runner.request import RunRequest
 from rook_tui.runner.run import run
 from rook_tui.targets.python.host.check import answer
@@ -98,7 +99,11 @@ def test_each_kind_of_answer(agent, rook, checks, monkeypatch):
     monkeypatch.setenv("LEDGER_API_KEY", "k-93hf82hd72bs")
     monkeypatch.setenv("PYTHONOPTIMIZE", "1")
     server = agent(map(checked, expected), lambda request: REFUND, tools={"issue_refund": True})
+    reads = []
+    for read in (python_checks.load_variables, python_checks.known_secrets):
+        monkeypatch.setattr(python_checks, read.__name__, lambda *given, read=read: reads.append(read) or read(*given))
     assert rook("run", "--yes").code == 2
+    assert len(reads) == 2  # Each once for the whole run.
     found = {verdict.scenario_id: verdict for verdict in server.store.runs.find().verdicts()}
     for name, (status, words) in expected.items():
         verdict = found[name.partition("(")[0]]
