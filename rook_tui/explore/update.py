@@ -1,6 +1,7 @@
 """Finding the agents in a project and keeping what is known about them up to date."""
 
 import asyncio
+import shlex
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -252,5 +253,8 @@ def _nothing_found(tree: Tree) -> RookError:
         f"{plural(script, 'JavaScript or TypeScript file')}, and looked for `.claude/agents`; it leaves out tests and "
         "what `.gitignore` names."
     )
+    if notebook := min((tree.root / tree.focus).glob("*.ipynb"), default=None):
+        export = shlex.join(["jupyter", "nbconvert", "--to", "script", shown(notebook)])
+        message += f" It cannot run a notebook, so first make a script of it with `{export}`."
     details: dict[str, object] = {"analysed": True, "agents": [], "skipped": tree.skipped}
     return RookError(message, "explore_agents", next_step=Step.EXPLORE_ELSEWHERE, details=details)

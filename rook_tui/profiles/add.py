@@ -43,6 +43,10 @@ __all__ = [
     "secret_extractor_for",
 ]
 
+_NO_WAY_IN = (
+    "Rook found no server, chat loop or script in the source that takes a user's message. If the message is written "
+    "in the code, read it from `sys.argv[1]` or `process.argv[2]` instead, and print the reply."
+)
 _PASTE = "Paste a curl that calls the agent, a profile's YAML, or the command that runs it"
 
 
@@ -154,8 +158,8 @@ async def _offer(session: Session, agent: Agent) -> str | None:
         title = f"The source of {agent.name} shows how to reach it. Use that?"
         if await session.permit(Question("confirm", title, (*details, f"Calls {profile.address}", *cost))):
             return None
-    else:
-        for note in agent.notes:
+    elif agent.files:
+        for note in agent.notes or [_NO_WAY_IN]:
             session.say(note, "warning")
     if not session.asker.interactive:
         step = Step.GIVE_PROFILE_SOURCE_OR_DRAFT if agent.draft_profile else Step.GIVE_PROFILE_SOURCE

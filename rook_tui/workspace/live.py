@@ -125,13 +125,16 @@ def _never_asked(record: Record, profile: Profile) -> RookError:
         return RookError(f"{cause}{happened} Its model is on Bedrock, which Rook cannot play. {fix}")
     port = profile.taps.model.port if profile.taps.model else None
     where = f"be http://127.0.0.1:{port}/openai" if port else "come from the environment, where Rook sets it"
-    fix = f"Its model's base URL must {where} (OPENAI_BASE_URL, or the like for Anthropic and Gemini)."
-    if failure and failure.kind == "crashed":
-        cause = "The agent crashed when it was greeted, before it sent the model tap any request."
-        fix = f"Check that it starts as the profile runs it. If the error is its model's, {fix[0].lower()}{fix[1:]}"
+    address = f"model's base URL must {where} (OPENAI_BASE_URL, or the like for Anthropic and Gemini)."
     if not port:
-        fix += ' For a variable of its own, write `taps: {model: {openai: "${NAME}", variable: NAME}}` in the profile.'
-    return RookError(f"{cause}{happened} {fix}")
+        address += ' For a variable of its own, add `taps: {model: {openai: "${NAME}", variable: NAME}}`.'
+    if not (failure and failure.kind == "crashed"):
+        return RookError(f"{cause}{happened} It must speak OpenAI's, Anthropic's or Gemini's API, and its {address}")
+    fix = "Check that it starts as the profile runs it."
+    if profile.kind == "python":
+        fix = "Rook gives it only the message. If it needs more, make `invoke.object` a function that adds the rest."
+    cause = "The agent crashed when it was greeted, before it sent the model tap any request."
+    return RookError(f"{cause}{happened} {fix}\nIf it could not reach its model, that {address}")
 
 
 def _answered_unasked(record: Record, profile: Profile) -> str:

@@ -183,3 +183,15 @@ def test_a_server_on_a_fixed_port_is_not_started_by_its_first_profile(rook, proj
     store = Workspace(project).active_agent()
     assert store.load().draft_profile["serve"] == {"argv": ["node", "server.ts"]}
     assert (store.profiles.load().serve, store.profiles.load().invoke.url) == (None, "http://127.0.0.1:4321/chat")
+
+
+def test_a_notebook_and_a_message_that_is_written_in_the_code_each_get_their_fix(rook, project):
+    def said(*words):
+        result = rook(*words, "--yes")
+        return " ".join((result.out + result.err).split())
+
+    write(project, {"Parcel desk.ipynb": "{}"})
+    assert "`jupyter nbconvert --to script 'Parcel desk.ipynb'`" in said("explore")
+    write(project, {"agent.ts": AGENT, "main.ts": 'import { answer } from "./agent";\nanswer("Hold parcel 7");'})
+    said("explore")
+    assert "read it from `sys.argv[1]` or `process.argv[2]`" in said("profile", "add")
