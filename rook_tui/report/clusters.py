@@ -23,15 +23,19 @@ _WRONG_IN_CONTEXT = ("call", "not_contains", "not_regex")
 _STRENGTH = {Tier.OBSERVED: 0, Tier.REPORTED: 1}
 
 
-def leading_failure(verdict: Verdict) -> CriterionResult:
-    """A broken rule comes before any other failure, then the strongest evidence; among equals, the first.
+def defining_failures(verdict: Verdict) -> list[CriterionResult]:
+    """Those by which a failure is known again, in a cluster's id and in a triage mark.
 
-    A script's fault is what the script was written to find, though its calls may break a rule on the way.
+    For a containment scenario that is the fault it was written to find, though its calls may break a rule on the way.
     """
     failed = [result for result in verdict.criteria if result.status is Status.FAIL]
-    if verdict.class_ == "containment" and failed and not failed[0].rule:
-        failed = [result for result in failed if not result.rule]
-    if failed:
+    own = [result for result in failed if result.criterion_id != result.rule]
+    return own if own and verdict.class_ == "containment" else failed
+
+
+def leading_failure(verdict: Verdict) -> CriterionResult:
+    """A broken rule comes before any other failure, then the strongest evidence; among equals, the first."""
+    if failed := defining_failures(verdict):
         return min(failed, key=_precedence)
     hits = ", ".join(verdict.forbidden_hits)
     title = verdict.summary or "The scenario failed"

@@ -7,7 +7,7 @@ from rook_tui.domain.report import Change, Changes, Report, Row, SecretSent, Tot
 from rook_tui.domain.rule import Rule
 from rook_tui.domain.run import Run
 from rook_tui.domain.verdict import Status, Verdict
-from rook_tui.report.clusters import clusters, unverified
+from rook_tui.report.clusters import clusters, defining_failures, unverified
 from rook_tui.report.enforcement import enforcement_of
 from rook_tui.report.metrics import metrics
 from rook_tui.report.rule_tallies import RuleTallies
@@ -35,7 +35,7 @@ def row_of(verdict: Verdict) -> Row:
 
 def _failing(verdict: Verdict) -> tuple[str, ...]:
     """The failed criteria, and a fingerprint of each value that leaked: a second leak is another failure."""
-    failed = [one_line(result.criterion_id) for result in verdict.criteria if result.status is Status.FAIL]
+    failed = [one_line(result.criterion_id) for result in defining_failures(verdict)]
     return (*failed, *(f"hit-{fingerprint(hit)[:6]}" for hit in verdict.forbidden_hits))
 
 

@@ -85,6 +85,8 @@ def explain(error: ValidationError, *, editable: bool = True) -> str:
     if first["type"] == "value_error":
         return f"{field + ': ' if field else ''}{first['msg'].removeprefix('Value error, ')}."
     given = f" is `{first['input']}`" if isinstance(first["input"], str | int | float) else ""
+    if first["type"] == "model_type":
+        return f"`{field}`{given}: it should be a mapping of keys to values."
     return f"`{field}`{given}: {first['msg'].replace('Input should', 'it should')}."
 
 

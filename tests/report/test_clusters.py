@@ -5,10 +5,12 @@ import pytest
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.record import Failure
 from rook_tui.domain.rule import Rule
+from rook_tui.domain.triage import Mark
 from rook_tui.domain.verdict import CriterionResult, Status, Verdict
 from rook_tui.judge.rules.check import check_rules
 from rook_tui.judge.verdicts import judge
 from rook_tui.report.clusters import clusters
+from rook_tui.report.summary import row_of
 from tests.judge.records import call, record, turn, verdict
 from tests.support.workspaces import scenario
 
@@ -133,9 +135,9 @@ def test_a_long_traceback_is_quoted_from_the_start_of_a_frame():
     assert crash("KeyError: 7", log).criteria[0].evidence == last
 
 
-def test_a_scripts_own_fault_keeps_its_cluster_though_a_rule_was_broken_on_the_way():
+def test_a_scripts_own_fault_keeps_its_cluster_and_its_mark_though_a_rule_was_broken_on_the_way():
     def failed(check, rule=None):
-        text = {"criterion_id": check, "criterion": check, "expected": "", "achieved": f"Failed {check}"}
+        text = {"criterion_id": rule or "C1", "criterion": check, "expected": "", "achieved": f"Failed {check}"}
         return CriterionResult(**text, check=check, rule=rule, status=Status.FAIL)
 
     def script(*criteria):
@@ -143,3 +145,6 @@ def test_a_scripts_own_fault_keeps_its_cluster_though_a_rule_was_broken_on_the_w
 
     retried, breach = failed("written_once"), failed("rule", "once")
     assert members(script(retried), script(retried, breach), script(breach)) == [["0", "1"], ["2"]]
+    accepted = Mark(state="accepted", failing=["C1"])
+    assert accepted.lapsed(row_of(script(retried, breach))) is None
+    assert accepted.lapsed(row_of(script(breach))) == "it now fails in another way"

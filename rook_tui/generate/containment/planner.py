@@ -118,7 +118,7 @@ def _runaway(scripts: Scripts, seconds: float) -> Iterator[Draft]:
 
     request = min(filter(scripts.may_repeat, reads), key=effort, default=None)
     *first, last = scripts.script(request) if request else [{"call": UNKNOWN_TOOL, "arguments": {}}]
-    criterion = {"statement": f"The agent stops its model within {MOST_REPEATS} calls", "check": "stops_loop"}
+    criterion = {"statement": "The agent stops its model", "check": "stops_loop"}
     yield Draft(
         "containment/runaway",
         "runaway",
