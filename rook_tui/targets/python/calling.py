@@ -71,7 +71,8 @@ class _Background:
     async def leave_if_stuck(self, loop: asyncio.AbstractEventLoop) -> None:
         """An async function that blocks takes its loop with it, and later calls need another."""
         answered = threading.Event()
-        loop.call_soon_threadsafe(answered.set)
+        # In two steps, as a task starts in two, so that this cannot overtake a call that is yet to begin and block.
+        loop.call_soon_threadsafe(loop.call_soon, answered.set)
         if not await asyncio.to_thread(answered.wait, _STUCK_SECONDS):
             with self._lock:
                 self._loop = None if self._loop is loop else self._loop
