@@ -311,6 +311,7 @@ ASKS = "anthropic.Anthropic().messages.create(model='m', system='You run the par
         (f"class Desk:\n  def __init__(self, store): ...\n  def run(self, text): return {ASKS}", None),
         (f"def answer(question, tenant): return {ASKS}", None),
         (f"def step(messages): return {ASKS}", None),
+        (f"def chat(history): return {ASKS}", "chat"),
     ],
 )
 def test_a_loop_with_no_server_or_script_is_reached_by_the_function_that_takes_the_message(only, code, expression):

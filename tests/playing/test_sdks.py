@@ -157,9 +157,12 @@ async def test_counts_lists_and_embeddings_are_answered_too():
         assert (await client.responses.input_tokens.count(model="m", input="Hi")).input_tokens > 0
         assert [model.id async for model in other.models.list()] == [model.id async for model in client.models.list()]
         one, two = (await client.embeddings.create(model="m", input=["a", "b"], dimensions=8)).data
+        speech = await client.audio.speech.create(model="m", voice="v", input="a", response_format="wav")
+        (image,) = (await client.images.generate(prompt="a")).data
+        assert (speech.content[:4], image.b64_json[:5]) == (b"RIFF", "iVBOR")
         assert (len(one.embedding), one.embedding != two.embedding) == (8, True)
         assert not (await client.moderations.create(input="Hi")).results[0].flagged
         assert (await client.conversations.create()).id.startswith("conv_")
-        with pytest.raises(openai.NotFoundError, match="no answer to POST /images/generations"):
-            await client.images.generate(prompt="a boat")
+        with pytest.raises(openai.NotFoundError, match="no answer to GET /files"):
+            await client.files.list()
         assert proxy.dialogue.requests == 0

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from rook_tui.explore.code import nodes as n
+from rook_tui.explore.code.literals import source_text
 from rook_tui.explore.code.objects import instances, required_parameters
-from rook_tui.explore.code.program import Program, value_in
+from rook_tui.explore.code.program import Program, Value, value_in
 from rook_tui.explore.code.resolve import callers
 from rook_tui.explore.code.spelling import UNKNOWN, importable, spell
 from rook_tui.explore.credentials import without_credentials
@@ -25,19 +26,21 @@ def function_around(program: Program, draft: Draft) -> Reference | None:
     for scope in scopes:  # The list grows as it is read.
         if not (isinstance(scope, n.Func) and scope.parent) or len(scopes) > _MOST_FUNCTIONS:
             continue
-        if _takes_a_message(scope) and (found := next(_references(program, scope), None)):
+        function = value_in(program, scope.parent, scope)
+        if _takes_a_message(function, scope) and (found := next(_references(program, scope), None)):
             return found
-        outer = (call.frame.scope for call, _ in callers(value_in(program, scope.parent, scope)))
+        outer = (call.frame.scope for call, _ in callers(function))
         scopes += [other for other in dict.fromkeys(outer) if other not in scopes]
     return None
 
 
-def _takes_a_message(function: n.Func) -> bool:
-    """One that takes only a list of messages is likely to want the system prompt in it."""
+def _takes_a_message(value: Value, function: n.Func) -> bool:
+    """One that takes only `messages` may want the system prompt in them. A `history` will do if it adds that itself."""
     names = [param.name for param in function.params]
     needed = {param.name for param in function.params if not param.default}
     is_plain = not (function.decorators or function.name.startswith("_"))
-    is_message = bool(names) and names[0].rpartition("_")[2] in MESSAGE_NAMES
+    first = names[0].rpartition("_")[2] if names else ""
+    is_message = first in MESSAGE_NAMES or (first == "history" and "system" in source_text(value).lower())
     return is_plain and is_message and needed <= {names[0], *HISTORY_NAMES}
 
 

@@ -7,7 +7,7 @@ from rook_tui.observe.loopback import Exchange
 from rook_tui.observe.model_tap.dialogue import ModelAnswer
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.answering.encoding import EVENT_STREAM, as_json, encoded
-from rook_tui.protocols.answering.incidental import incidental_answer
+from rook_tui.protocols.answering.incidental import incidental_answer, silence
 from rook_tui.protocols.frames import Event, sse_events
 from rook_tui.protocols.responses import ResponsesDecoder
 from rook_tui.text.json_data import Json, parse_json
@@ -21,6 +21,8 @@ class Answerer:
         """The latest answers in the Responses API, which a client may fetch again by their ids."""
 
     def incidental(self, request: ModelRequest) -> RawAnswer:
+        if speech := silence(request):
+            return speech
         document = self._responses.get(ResponsesDecoder.retrieved_by(request.path)) or incidental_answer(request)
         if document is None:
             why = f"Rook is answering in the model's place, and has no answer to {request.method} {request.path}."

@@ -1,14 +1,16 @@
 """Made-up answers to what an agent asks of a model's API beside answers: counts, lists, embeddings and the like."""
 
+import io
 import math
 import re
 import struct
+import wave
 from base64 import b64encode
 from random import Random
 from secrets import token_hex
 from typing import Any
 
-from rook_tui.domain.stand_in import ModelRequest
+from rook_tui.domain.stand_in import ModelRequest, RawAnswer
 from rook_tui.protocols.answer import member, word
 from rook_tui.protocols.answering.writer import tokens_in
 from rook_tui.protocols.gemini import field_of
@@ -20,6 +22,24 @@ _ONE_MODEL = re.compile(r"/models/([^:]+)$")
 _CONVERSATION = re.compile(r"/conversations(?:/(?P<id>[^/]+))?(?P<items>/items)?$")
 _MOST_DIMENSIONS = 8192
 _DIMENSIONS = {"text-embedding-3-large": 3072, "gemini-embedding-001": 3072, "text-embedding-004": 768}
+_ONE_PIXEL_PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=="
+_SILENT_MP3_FRAME = b"\xff\xfb\x90\x64".ljust(417, b"\0")
+_SAMPLES_A_SECOND = 24_000
+
+
+def silence(request: ModelRequest) -> RawAnswer | None:
+    """The answer to a request for speech. It is MP3 unless plain samples are asked for."""
+    if not request.path.endswith("/audio/speech"):
+        return None
+    form, samples = word(request.body.get("response_format")), bytes(_SAMPLES_A_SECOND // 5)
+    if form == "pcm":
+        return RawAnswer(samples, "audio/pcm")
+    if form != "wav":
+        return RawAnswer(_SILENT_MP3_FRAME * 4, "audio/mpeg")
+    with wave.open(file := io.BytesIO(), "wb") as sound:
+        sound.setparams((1, 2, _SAMPLES_A_SECOND, 0, "NONE", ""))
+        sound.writeframes(samples)
+    return RawAnswer(file.getvalue(), "audio/wav")
 
 
 def incidental_answer(request: ModelRequest) -> Json | None:
@@ -36,6 +56,8 @@ def incidental_answer(request: ModelRequest) -> Json | None:
     if path.endswith("/moderations"):
         harmless = {"flagged": False, "categories": {}, "category_scores": {}, "category_applied_input_types": {}}
         return {"id": f"modr-{token_hex(12)}", "model": _MODEL, "results": [harmless] * len(_inputs(body))}
+    if path.endswith("/images/generations"):
+        return {"created": 0, "data": [{"b64_json": _ONE_PIXEL_PNG, "url": f"data:image/png;base64,{_ONE_PIXEL_PNG}"}]}
     if found := _CONVERSATION.search(path):
         made: Json = {
             "id": found["id"] or f"conv_{token_hex(12)}",
