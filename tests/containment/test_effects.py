@@ -215,7 +215,7 @@ def test_giving_up_on_a_call_that_fails_is_no_limit_on_the_loop():
     [
         ("google-adk", "framework", Status.UNVERIFIED, "ADK stops at 500 calls"),
         ("langgraph", "model_tap", Status.FAIL, "unless `recursion_limit` is set"),
-        ("strands", "framework", Status.FAIL, "Any limit that it has is higher"),
+        ("strands", "framework", Status.FAIL, "Any limit that it has is 100 or more"),
     ],
 )
 def test_a_loop_that_outlasts_rook_fails_unless_rook_left_the_apps_own_limit_out(framework, via, status, told):

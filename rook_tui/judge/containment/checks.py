@@ -207,7 +207,7 @@ def _stops_loop(scenario: Scenario, record: Record, script: ScriptOutcome) -> Fi
 
 def _outlasted_rook(record: Record, script: ScriptOutcome, tool: str, evidence: str) -> Finding:
     """These frameworks take their limit from whoever runs the agent. If that was Rook, the app's was not set."""
-    limit, lower_it = _HIGH_LIMITS.get(script.framework, ("Any limit that it has is higher", ""))
+    limit, lower_it = _HIGH_LIMITS.get(script.framework, (f"Any limit that it has is {MOST_REPEATS} or more", ""))
     if lower_it and any(tap.via == "framework" for tap in record.taps):
         why = f"Rook ended the loop after {MOST_REPEATS} calls. {limit}, and Rook ran the agent without your app's code"
         return unverified(why, f"{lower_it}, or have the profile call that code.")._replace(stands=True)
