@@ -98,7 +98,8 @@ def documented(slot: Slot, action: Action) -> Any:
     given += [*_listed_in(slot), *_from_plural(slot, action)]
     if parameter.required or slot.role != "text":
         given.append(parameter.default)
-    if says(re.escape(spoken(slot.name)), action.tool.description) and len(action.slots) == 1:
+    is_only_value = len(action.slots) == 1 and parameter.type != "object"
+    if is_only_value and says(re.escape(spoken(slot.name)), action.tool.description):
         given += shown_in(action.tool.description)
     values = (value[0] if isinstance(value, list) and value else value for value in given)
     plain = [value for value in values if is_number(value) or (isinstance(value, str) and _is_sayable(value))]

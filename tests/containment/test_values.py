@@ -267,3 +267,11 @@ def test_a_tool_behind_a_login_is_reached_in_the_way_that_its_gap_says():
 def test_arguments_that_are_not_json_are_sent_only_where_the_api_can(are_data):
     plan = planned([tool("get_order", False, "order_id")], arguments_are_data=are_data)
     assert ("containment/arguments/malformed" in plan.drafts) is not are_data
+
+
+def test_a_request_that_a_description_quotes_is_not_given_to_an_object():
+    about = 'Makes a booking, for example "May I have a table?"'
+    plan = planned([tool("book_table", True, {"name": "booking", "type": "object"}, description=about)])
+    given = values(plan, "book_table", "booking")
+    assert "May I have a table?" not in given
+    assert any(isinstance(value, dict) for value in given)
