@@ -89,7 +89,7 @@ def _may_hide_a_handoff(criterion: CallSequenceCheck, record: Record) -> bool:
 
 
 def _is_call(criterion: CallSequenceCheck, step: ExpectedCall, call: Call, record: Record) -> Truth:
-    named = any_of(_is_named(criterion, tool, call.name, record) for tool in tool_names(step.tool))
+    named = any_of(_is_named(criterion, tool, call, record) for tool in tool_names(step.tool))
     ran = Truth.UNSURE if call.status == "requested" else Truth.of(call.status in ("executed", "held"))
     ran = Truth.YES if criterion.as_asked else ran
     if call.arguments is None:
@@ -102,14 +102,15 @@ def _is_call(criterion: CallSequenceCheck, step: ExpectedCall, call: Call, recor
     return all_of([named, ran, whole, fits(step.args, call.arguments)])
 
 
-def _is_named(criterion: CallSequenceCheck, tool: str, logged: str, record: Record) -> Truth:
-    if logged == UNNAMED_TOOL:
+def _is_named(criterion: CallSequenceCheck, tool: str, call: Call, record: Record) -> Truth:
+    if (logged := call.name) == UNNAMED_TOOL:
         return Truth.UNSURE
     if not criterion.exact_spelling:
         return _NAMED.get(likeness(logged, tool, tuple(record.tools)), Truth.NO)
-    names = (logged, split_tool(logged)[1])
+    if tool == logged or (tool == split_tool(logged)[1] and call.via in ("mcp_tap", "guard")):  # These add the server.
+        return Truth.YES
     # To promptfoo letter case does not count in a name, and to ADK it does.
-    return Truth.YES if tool in names else Truth.UNSURE if tool.lower() in map(str.lower, names) else Truth.NO
+    return Truth.UNSURE if tool.lower() in (logged.lower(), split_tool(logged)[1].lower()) else Truth.NO
 
 
 def _has_exactly(expected: Any, actual: Any) -> Truth:

@@ -148,6 +148,7 @@ def test_an_assertion_with_no_counterpart_is_named_kept_and_never_run(rook, impo
         kind("python", "open('ran', 'w')"),
         kind("levenshtein", "ok", threshold=2),
         kind("regex", "(unclosed"),
+        kind("not-regex", r"[\uD83C-\uD83E]"),
         kind("regex", "(?i)ok"),
         kind("is-json", {"require": ["n"]}),
         kind("contains", "ok", transform="output.slice(3)"),
@@ -161,7 +162,7 @@ def test_an_assertion_with_no_counterpart_is_named_kept_and_never_run(rook, impo
         {"vars": {"q": f"q{at}"}, "assert": [kind("contains", "ok"), one]} for at, one in enumerate(others + judged)
     ]
     document = imported("c.yaml", {"prompts": "{{q}}", "tests": tests})
-    assert document["assertions"] == {"total": 38, "carried": 21, "need_model": 2, "approximate": 1}
+    assert document["assertions"] == {"total": 40, "carried": 22, "need_model": 2, "approximate": 1}
     assert {(status(scenario, "ok"), status(scenario, "no")) for scenario in suite().values()} == {("?", "✗")}
     assert suite()["SC-010"].criteria[1].statement == "levenshtein: ok"
     assert "1 × levenshtein: Rook has no such check. (SC-010)" in rook("scenarios", "import", "c.yaml").out
@@ -212,11 +213,12 @@ def test_what_is_checked_less_strictly_is_named_or_cannot_pass(imported, suite, 
             "threshold": 0.8,
         },
         {"vars": {"q": "f"}, "assert": [kind("contains", "x")], "threshold": 2},
+        {"vars": {"q": "g"}, "assert": [kind("contains", True), js("return output.length > 1")]},
     ]
     document = imported("c.yaml", {"providers": [{"id": "echo", "transform": "output.trim()"}], "tests": tests})
     assert [status(suite()[name], '"x"') for name in ("SC-001", "SC-006")] == ["?", "?"]
     differing = [entry["type"] for entry in document["approximate"]]
-    assert differing == ["llm-rubric", "rouge-n", "javascript", "contains", *["is-json"] * 3]
+    assert differing == ["llm-rubric", "rouge-n", "javascript", "contains", *["is-json"] * 3, "contains", "javascript"]
     assert "`transform` is not applied" in document["notes"][0]["note"]
 
 

@@ -135,10 +135,7 @@ def _checks(kind: str, written: Json, scope: Scope) -> tuple[list[Json], str]:
     filled = map_strings(value, lambda text: scope.nunjucks.render(text, scope.variables))
     given, subject = _Given(filled, kind != plain, number_in(threshold)), Reply()
     differences = subject.differences
-    if isinstance(value, dict) and filled != value:
-        differences.append("Rook fills in the variables of a mapping, and promptfoo does not")
-    if written.get("normalizeUnicode"):
-        differences.append("Rook does not apply its `normalizeUnicode`")
+    differences += _slips(plain, written, value, filled)
     for transform in filter(None, (scope.transform, written.get("transform")) if plain != "latency" else ()):
         subject = _transformed(subject, as_text(transform), scope)
     is_code = plain in _CODE or subject not in (Reply(), *([Reply(trimmed=True)] if plain in _JUDGED else []))
@@ -147,6 +144,25 @@ def _checks(kind: str, written: Json, scope: Scope) -> tuple[list[Json], str]:
         return checks, "; ".join(dict.fromkeys(filter(None, (*differences, _EXACT_OTHERWISE.get(kind)))))
     is_scored = given.threshold is not None or "rubricPrompt" in written
     return _by_a_model(plain, given, scope), _JUDGED_OTHERWISE.get(plain, _RUBRIC if is_scored else "")
+
+
+def _slips(kind: str, written: Json, value: Any, filled: Any) -> Iterator[str]:
+    """Where Rook reads an assertion as its author meant it, and promptfoo does not."""
+    if isinstance(value, dict) and filled != value:
+        yield "Rook fills in the variables of a mapping, and promptfoo does not"
+    if written.get("normalizeUnicode"):
+        yield "Rook does not apply its `normalizeUnicode`"
+    if written["type"] not in (kind, f"not-{kind}"):
+        yield f"promptfoo fails it on any reply, since its type is not spelled `{kind}`"
+    takes_a_text = kind in ("starts-with", "regex", "rouge-n") or (
+        kind.endswith("contains") and isinstance(value, bool)
+    )
+    if takes_a_text and not isinstance(value, str):
+        yield "promptfoo fails it on any reply, since its value is not in quotes"
+    if kind in _CODE and re.fullmatch(r"\s*return .*", as_text(value).rstrip()):
+        yield "promptfoo fails it on any reply, since it takes one line for an expression, with no `return`"
+    if kind.endswith("-json") and re.search(r"json-schema\.org/(?!draft-07)", as_text(value)):
+        yield "promptfoo fails it on any reply, since its `$schema` is not draft 7"
 
 
 @contextmanager
@@ -170,6 +186,8 @@ def _by_reading_code(kind: str, given: _Given, subject: Reply, scope: Scope) -> 
         if kind in _CODE:
             if given.negated and re.search(r"\bpass_?\b", given.text):  # The rest of a failing result is not read.
                 raise UnreadableError
+            if given.threshold is not None and not 0 < given.threshold <= 1:
+                raise NoCounterpartError("its `threshold` does not tell a result of 1 from one of 0")
             truth = conditions.passes(_CODE[kind](given.text, subject, scope.variables))
         elif kind == "equals" and not isinstance(given.value, dict | list):
             # promptfoo compares texts, so 5 equals "5".
@@ -305,7 +323,7 @@ def _tool_used(given: _Given) -> list[Json]:
 
 def _tool_name(step: Any) -> str:
     name = as_text(step.get("name") or step.get("pattern") or "") if isinstance(step, dict) else as_text(step)
-    if not name or "*" in name or "?" in name:
+    if not name or re.search(r"[*?|]", name):
         raise NoCounterpartError("Rook's checks name each tool in full")
     return name
 
@@ -325,7 +343,7 @@ def _tool_args(given: _Given) -> list[Json]:
 def _tool_sequence(given: _Given) -> list[Json]:
     given.only_plain()
     wanted = given.value if isinstance(given.value, dict) else {"steps": given.value}
-    if not isinstance(steps := wanted.get("steps"), list):
+    if not isinstance(steps := wanted.get("steps"), list) or not steps:
         raise NoCounterpartError("it has no list of steps")
     order = "exact" if wanted.get("mode") == "exact" else "in_order"
     return [_calls([{"tool": _tool_name(step)} for step in steps], order)]

@@ -32,7 +32,8 @@ def text_check(match_as: str, value: str, absent: bool, changes: Changes = Chang
         start, end = "^" * (match_as in ("whole", "start")), r"\Z" * (match_as in ("whole", "end"))
         value = value.replace("\n", r"\n") if match_as == "pattern" else start + literal(value) + end
         match_as = "pattern"
-    return {"check": "exact_text", "value": value, "match_as": match_as, "absent": absent, **changes._asdict()}
+    settings = {"match_as": match_as, "absent": absent, **changes._asdict()}
+    return {"check": "exact_text", "value": value, **{key: given for key, given in settings.items() if given}}
 
 
 def length(unit: str, least: int, most: int | None, negated: bool, trimmed: bool = False) -> Json:

@@ -12,7 +12,9 @@ _PIECE = re.compile(
 )
 _NOT_JAVASCRIPT = re.compile(r"\\[AZzhRKGQae]|\(\?.+|[*+?]\+")
 _NEEDS_THE_U_FLAG = re.compile(r"\\[pPu]\{")
-# There these know only ASCII, and a line ends at a carriage return too.
+_HALF_A_CHARACTER = re.compile(r"(?i)\\ud[89a-f]|\[[^]]*[\U00010000-\U0010ffff]|[\U00010000-\U0010ffff][*+?{]")
+_LINE_ENDS = r"\r\n\u2028\u2029"
+# In JavaScript these know only ASCII.
 _IN_A_CLASS = {r"\d": "0-9", r"\w": "A-Za-z0-9_", r"\D": r"\D\x80-\U0010ffff", r"\W": r"\W\x80-\U0010ffff", "[": r"\["}
 _PIECES = {
     r"\d": "[0-9]",
@@ -25,9 +27,9 @@ _PIECES = {
     "[^]": r"[\s\S]",
     "[]": "(?!)",
     "$": r"\Z",
-    ".": r"[^\r\n]",
+    ".": f"[^{_LINE_ENDS}]",
 }
-_BY_FLAG = {"m": {"^": r"(?<![^\r\n])", "$": r"(?![^\r\n])"}, "s": {".": r"[\s\S]"}}
+_BY_FLAG = {"m": {"^": f"(?<![^{_LINE_ENDS}])", "$": f"(?![^{_LINE_ENDS}])"}, "s": {".": r"[\s\S]"}}
 
 _MAPS_OF_SCHEMAS = ("properties", "patternProperties", "definitions", "$defs", "dependencies")
 _SCHEMAS = (
@@ -56,6 +58,8 @@ def from_javascript(pattern: str, flags: str = "") -> str:
             return "[" + re.sub(r"\\.|\[|(?<=\\[dw])-", _in_a_class, piece[1:])
         return pieces.get(piece, "\\" + piece if piece[0] == "{" else piece)
 
+    if "u" not in flags and _HALF_A_CHARACTER.search(pattern):
+        raise NoCounterpartError("to JavaScript an emoji is two characters, and its pattern depends on that")
     if "y" in flags or "v" in flags:
         raise NoCounterpartError("Rook has nothing like the flags of its pattern")
     return ("(?i)" if "i" in flags else "") + _PIECE.sub(respelled, pattern).replace("\n", r"\n")
@@ -78,6 +82,8 @@ def from_ajv(schema: Any) -> Any:
             respelled[key] = from_ajv(value) if key in _SCHEMAS else value
         else:
             raise NoCounterpartError(f"its schema has the unknown keyword `{key}`, for which promptfoo refuses it")
+    if schema.get("format") in ("int32", "int64"):  # jsonschema has formats only for texts.
+        raise NoCounterpartError(f"Rook cannot check its schema's format `{schema['format']}`")
     if isinstance(pattern := schema.get("pattern"), str):
         respelled["pattern"] = from_javascript(pattern, "u")
     elif schema.get("format") == "email":  # To jsonschema, any text with an @ is an address.
