@@ -42,8 +42,13 @@ class HasLaterKeys(Model):
 
     def misfit(self) -> ValidationError | None:
         """Why a later key, here or in a part, was taken for a note. It may be a mistake instead."""
+        error = self._error_when_read_again(_NO_NOTES)
+        # One that no file could hold, such as the profile of a function, fails either way and has no notes.
+        return error if error and not self._error_when_read_again(None) else None
+
+    def _error_when_read_again(self, context: str | None) -> ValidationError | None:
         try:
-            self.model_validate(self.brief(), context=_NO_NOTES)
+            self.model_validate(self.brief(), context=context)
         except ValidationError as error:
             return error
         return None

@@ -10,6 +10,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.messages import Prune
 from textual.screen import ModalScreen
 from textual.timer import Timer
 
@@ -243,7 +244,7 @@ class EditorScreen(ReportsErrors, ModalScreen[T | None]):
         if self._is_leaving and self.app.screen is self:
             self.dismiss(self._result)
 
-    async def on_prune(self) -> None:
+    async def on_prune(self, event: Prune) -> None:
         """It was dismissed, or the app is quitting. Its work ends here, since its widgets are gone by `on_unmount`."""
         self._takes_work = False
         if not self._is_leaving:
