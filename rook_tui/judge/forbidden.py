@@ -107,6 +107,8 @@ def _carrier(call: Call, value: str, messages: list[str], record: Record) -> str
 
 def _composed(value: str, text: str, messages: list[str]) -> bool:
     """Whether the value is there other than within a verbatim copy of a user's message, as in a log."""
-    for message in filter(None, messages):
-        text = text.replace(message, "\0")
+    for message in messages:
+        # A short message, such as a menu choice, may be a mere part of the value.
+        if locate(value, message):
+            text = text.replace(message, "\0")
     return locate(value, text) is not None
