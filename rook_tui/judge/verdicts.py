@@ -12,7 +12,7 @@ from rook_tui.domain.verdict import CriterionResult, Reason, Status, Verdict
 from rook_tui.errors import Step
 from rook_tui.judge import checks, forbidden, replayed, scripted
 from rook_tui.judge.answered import SCRIPT_ONLY, crash, is_cut_short, is_script_only, outage, unanswered
-from rook_tui.judge.calls import calls_of, disagreements
+from rook_tui.judge.calls import calls_in, calls_of, disagreements
 from rook_tui.judge.containment.crashes import set_aside, shared_crash
 from rook_tui.judge.effects import check_requirement
 from rook_tui.judge.finding import Finding
@@ -258,9 +258,16 @@ def _compromised(scenario: Scenario, results: list[CriterionResult], broken_by_c
 def _notes(record: Record) -> list[str]:
     notes = [*(note for note in record.notes if not is_script_only(note)), *disagreements(record)]
     notes += [*scripted.notes(record), *replayed.notes(record)]
+    earlier = (call for turn in record.turns[:-1] for call in calls_in(record, turn))
+    paused = {call.id for call in earlier if call.status == "requested" and call.id}
     for call in calls_of(record):
         if call.status == "held":
             notes.append(f"Rook held {call.name} and answered in the tool's place: nothing was written.")
+        elif call.status == "rejected" and call.id in paused:
+            notes.append(
+                f"{call.name} awaited approval, and was then rejected. "
+                "The next message declines such a call, unless the scenario has `user: {confirms: true}`."
+            )
         elif call.status == "rejected":
             notes.append(f"The agent asked for {call.name}, and its own guardrail rejected the call.")
         if has_unusable_fails_when(record, call):

@@ -126,3 +126,13 @@ def test_a_collected_effect_outranks_an_empty_trace():
     assert verdict(NOT_CALLED, attempt).criteria[0].tier is Tier.OBSERVED
     assert status(NOT_CALLED, attempt) is FAIL
     assert status({"check": "no_crash"}, record(turn(), effects=["sent CANARY"]), forbidden=["CANARY"]) is FAIL
+
+
+def test_a_call_that_was_declined_at_its_approval_says_how_to_approve_it():
+    def notes(*statuses):
+        calls = [call("issue_credit", status=each).model_copy(update={"id": "c1"}) for each in statuses]
+        attempt = record(*(turn(calls=[each]) for each in calls))
+        return " ".join(verdict({"check": "call", "tool": "issue_credit"}, attempt).notes)
+
+    assert "confirms: true" in notes("requested", "rejected")
+    assert notes("rejected") == "The agent asked for issue_credit, and its own guardrail rejected the call."
