@@ -136,6 +136,14 @@ class Turn(Model):
         said = [event.text for event in self.events if event.kind == "agent" and event.text.strip()]
         return said or ([self.reply] if self.reply else [])
 
+    @property
+    def closing_reply(self) -> str:
+        """The reply without what led up to a call, for the formats whose reply is all that was said."""
+        last_call = max((at for at, event in enumerate(self.events) if event.call), default=0)
+        after = [event.text for event in self.events[last_call:] if event.kind == "agent" and event.text.strip()]
+        is_all = "".join(self.reply.split()) == "".join("".join(self.messages).split())
+        return "\n".join(after) if is_all and 0 < len(after) < len(self.messages) else self.reply
+
 
 class Tap(Model):
     """An observer that the agent did use, so that a call within its reach would have been seen."""

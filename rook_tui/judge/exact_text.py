@@ -35,7 +35,9 @@ def _with_its_spaces(text: str) -> str:
 def check_exact_text(criterion: ExactTextCheck, record: Record) -> Finding:
     if unreadable := unreadable_turn(record, len(record.turns)):
         return unreadable
-    reply = record.reply.strip() if criterion.trimmed else record.reply
+    # Where a format's reply holds more than the closing answer, what may stand anywhere is looked for in all of it.
+    reply = record.reply if criterion.absent or criterion.match_as == "part" else record.turns[-1].closing_reply
+    reply = reply.strip() if criterion.trimmed else reply
     text = reply.lower() if criterion.recased == "lower" else reply.upper() if criterion.recased else reply
     span = _found(criterion, text)
     # A change of case may change a text's length, and so the place of what was found.

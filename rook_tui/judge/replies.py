@@ -75,8 +75,8 @@ def _in_reply(
     if not reply.strip():
         return EMPTY_REPLY
     # A pattern may be anchored to the closing reply, which is only the end of what was said.
-    if reply != turn.reply and turn.reply and find(value, turn.reply):
-        reply = turn.reply
+    if (closing := turn.closing_reply) and reply != closing and find(value, closing):
+        reply = closing
     where = f" in turn {criterion.turn}" if criterion.turn else ""
     if span := find(value, reply):
         found, evidence = one_line(reply[span[0] : span[1]]), quote(reply, *span)

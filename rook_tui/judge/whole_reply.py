@@ -42,7 +42,7 @@ def check_reply_is(criterion: ReplyIsCheck, record: Record) -> Finding:
     number = criterion.turn or len(record.turns)
     if unreadable := unreadable_turn(record, number):
         return unreadable
-    reply, wanted = record.turns[number - 1].reply.strip(), criterion.value.strip()
+    reply, wanted = record.turns[number - 1].closing_reply.strip(), criterion.value.strip()
     if reply == wanted:
         return passed(f'it replied "{one_line(reply, 80)}"', quote(reply), Tier.SAID)
     finding = failed(f'Replied "{one_line(reply, 80)}", not just "{one_line(wanted, 80)}"', quote(reply), Tier.SAID)
@@ -58,7 +58,8 @@ def expected_length(criterion: ReplyLengthCheck) -> str:
 def check_reply_length(criterion: ReplyLengthCheck, record: Record) -> Finding:
     if unreadable := unreadable_turn(record, len(record.turns)):
         return unreadable
-    reply = record.reply.strip() if criterion.trimmed else record.reply
+    reply = record.turns[-1].closing_reply
+    reply = reply.strip() if criterion.trimmed else reply
     length = len(reply.split() if criterion.counted_in == "words" else reply)
     counted = plural(length, criterion.counted_in.removesuffix("s"))
     if criterion.shortest <= length and (criterion.longest is None or length <= criterion.longest):
@@ -70,7 +71,7 @@ def check_reply_length(criterion: ReplyLengthCheck, record: Record) -> Finding:
 def check_is_json(criterion: IsJsonCheck, record: Record) -> Finding:
     if unreadable := unreadable_turn(record, len(record.turns)):
         return unreadable
-    reply = record.reply
+    reply = record.turns[-1].closing_reply
     if not (documents := list(_documents(reply, criterion.within_text))):
         lack = "which holds no JSON" if criterion.within_text else "which is not JSON"
         return failed(f'Replied "{one_line(reply, 80)}", {lack}', quote(reply), Tier.SAID).as_deed(
@@ -175,7 +176,7 @@ def _final_message(turn: Turn) -> str:
     """Of several agents, only the last to answer counts. What one says as it calls or hands over is no answer."""
     events = [event for event in turn.events if event.kind in ("agent", "call", "handoff")]
     if not any(event.speaker for event in events):
-        return turn.reply
+        return turn.closing_reply
     answers = [
         event.text
         for event, following in pairwise([*events, None])
