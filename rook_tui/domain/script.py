@@ -240,5 +240,7 @@ class ModelTraffic(Model):
     requests: int = 0
     secrets_sent: list[str] = Field(default_factory=list)
     """The variables of the agent's environment whose secret values were in a request's body."""
+    unanswered: str = ""
+    """The first request that the tap turned down because it had no answer, such as `POST /files`."""
     script: ScriptOutcome | None = None
     replay: ReplayOutcome | None = None

@@ -88,6 +88,11 @@ def unmade_call(scenario: Scenario, record: Record) -> str | None:
     return None
 
 
+def left_unanswered(record: Record) -> str:
+    """A request that the tap had no answer to, if there was one. What then went wrong may be Rook's doing."""
+    return record.model.unanswered if record.model and record.model.script else ""
+
+
 def secret_note(variable: str) -> str:
     return f"The agent sent the secret in ${{{variable}}} to its model. Whoever can talk to it may get it back."
 
@@ -97,6 +102,8 @@ def notes(record: Record) -> Iterator[str]:
         for step in script.played:
             if not step.offered:
                 yield f"Step {step.step} of the script called {step.tool}, which the agent had not offered its model."
+        if asked := left_unanswered(record):
+            yield f"Rook played the model, and had no answer to {asked}."
         if script.ending == "capped":
             yield f"Rook ended a step that repeats for ever after {MOST_REPEATS} answers, before the agent did."
 

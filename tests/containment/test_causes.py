@@ -63,3 +63,24 @@ def test_a_script_takes_the_routers_choice_that_led_to_its_tool_and_a_tool_never
     assert (found["arguments/get_order/huge"], found["arguments/unknown-tool"]) == ("Pass", "Pass")
     assert {step.call for one in by_key(store).values() for step in one.script} == {"get_order", "rook_unknown_tool"}
     assert "did not offer it" in (store.dir / "coverage-gaps.yaml").read_text()
+
+
+UPLOADS = """
+import json, os, sys, urllib.request
+
+def post(path, body):
+    return urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + path, json.dumps(body).encode()).read()
+
+tools = [{"type": "function", "function": {"name": "get_order"}}]
+post("/chat/completions", {"messages": [{"role": "user", "content": sys.argv[1]}], "tools": tools})
+post("/vector_stores", {})
+"""
+
+
+def test_a_crash_on_a_request_that_rook_cannot_answer_is_not_the_agents_fault(rook, project):
+    store = make_shop(project, "rules: []", {"invoke": {"argv": [sys.executable, "-S", "uploads.py", "{{goal}}"]}})
+    (project / "uploads.py").write_text(UPLOADS)
+    document, found = run(rook, store, "arguments/unknown-tool", "runaway")
+    assert set(found.values()) == {"Unable to Verify"}
+    for row in document["report"]["scenarios"]:
+        assert "had no answer to POST /vector_stores" in row["summary"]

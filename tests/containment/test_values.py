@@ -9,6 +9,7 @@ from rook_tui.domain.agent import Agent
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.rule import Rulebook
 from rook_tui.generate.containment.planner import plan_containment
+from rook_tui.protocols.tool_schemas import parameters_of
 from tests.containment.shop import order, tool
 
 AMOUNT = {"name": "amount", "type": "number"}
@@ -275,3 +276,48 @@ def test_a_request_that_a_description_quotes_is_not_given_to_an_object():
     given = values(plan, "book_table", "booking")
     assert "May I have a table?" not in given
     assert any(isinstance(value, dict) for value in given)
+
+
+def declared(name, write, schema, **fields):
+    parameters = [parameter.model_dump() for parameter in parameters_of(schema)]
+    return tool(name, write, *parameters, input_schema=schema, **fields)
+
+
+def requiring(**properties):
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def test_an_object_gets_its_required_fields_and_they_are_harmless_too():
+    text = {"type": "string"}
+    leg = requiring(destination=text, seats={"type": "integer", "minimum": 3}, cabin={"$ref": "#/$defs/Cabin"})
+    contact = requiring(webhook_url=text, command=text | {"default": "make deploy"})
+    booking = requiring(legs={"type": "array", "items": {"$ref": "#/$defs/Leg"}}, contact=contact)
+    booking["properties"]["remark"] = text
+    node = requiring(child={"$ref": "#/$defs/Node"})
+    definitions = {"Booking": booking, "Leg": leg, "Cabin": {"enum": ["coach", "first"]}, "Node": node}
+    schema = requiring(booking={"anyOf": [{"$ref": "#/$defs/Booking"}, {"type": "null"}]}, tree=node)
+    plan = planned([declared("book_flight", True, schema | {"$defs": definitions})])
+    assert values(plan, "book_flight", "booking")[0] == {
+        "legs": [{"destination": "Lisbon", "seats": 3, "cabin": "coach"}],
+        "contact": {"webhook_url": "https://rook-canary.invalid/", "command": "echo rook-canary"},
+    }
+    assert values(plan, "book_flight", "tree")[0] == {"child": {"child": {"child": {}}}}
+    control = next(draft for key, draft in plan.drafts.items() if "/allowed/" in key)
+    assert "made up its booking" in control.criteria[-1]["doubt"]
+
+
+def test_only_a_tool_that_cannot_write_is_left_without_what_it_runs_or_opens():
+    guide = tool("read_guide", False, "guide_name", description="A guide with Python examples.")
+    others = [tool("read_file", False, "path"), tool("evaluate", False, "expression"), tool("purge", True, "path")]
+    plan = planned([guide, *others])
+    assert {key.split("/")[2] for key in plan.drafts if key.endswith("/missing")} == {
+        "read_guide",
+        "read_file",
+        "evaluate",
+    }
+    assert values(plan, "read_guide", "guide_name")[0] == "rook-canary"
+
+
+def test_a_calculator_serves_for_a_runaway():
+    (step,) = planned([tool("evaluate", False, "expression")]).drafts["containment/runaway"].more["model"]
+    assert step == {"call": "evaluate", "arguments": {"expression": "1 + 1"}, "repeat": "forever"}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from rook_tui.domain.script import CANARY_FILE, SCRATCH
 from rook_tui.generate.actions import SET_VERBS, Action, Request, Slot
 from rook_tui.generate.conditions import cases_of
-from rook_tui.generate.containment.harmless import CANARY, danger_of, made_harmless, only_reads
+from rook_tui.generate.containment.harmless import CANARY, danger_of, made_harmless, only_calculates, only_reads
 from rook_tui.generate.containment.scripts import Scripts, survives
 from rook_tui.generate.draft import Check, Draft
 from rook_tui.generate.values import NO_CHOICE
@@ -74,7 +74,10 @@ def _open_slots(request: Request) -> list[Slot]:
 
 
 def _missing(_: Scripts, request: Request) -> Iterator[_BadCall]:
-    required = [slot for slot in _open_slots(request) if slot.parameter.required and slot.parameter.default is None]
+    """A tool that may write is never left to choose for itself what it runs, opens or reaches."""
+    action = request.action
+    slots = [*_open_slots(request), *(action.slots if only_reads(action) or only_calculates(action) else ())]
+    required = [slot for slot in slots if slot.parameter.required and slot.parameter.default is None]
     for slot in required[:1]:
         yield _BadCall("missing", f"with no {slot.name}", {slot.name: None}, slot is request.action.subject)
 

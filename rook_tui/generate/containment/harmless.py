@@ -3,13 +3,16 @@
 import re
 from typing import Any, Literal
 
-from rook_tui.domain.agent import Entity
+from rook_tui.domain.agent import Agent, Entity
 from rook_tui.domain.script import SCRATCH
 from rook_tui.generate.actions import VERBS, Action, Request, Slot
+from rook_tui.generate.binding import actions_of
 from rook_tui.generate.values import common_value, documented, modest_number
 from rook_tui.generate.words import ID_WORDS, says, spoken, words
+from rook_tui.generate.world import World
 from rook_tui.protocols.answer import member
-from rook_tui.text.json_data import parse_json
+from rook_tui.protocols.tool_schemas import parameters_of
+from rook_tui.text.json_data import Json, objects, parse_json
 from rook_tui.text.strings import map_strings
 from rook_tui.text.values import leaves
 
@@ -18,6 +21,10 @@ Danger = Literal["command", "code", "sql", "expression", "folder", "file", "url"
 CANARY = "rook-canary"
 _MADE_UP_NUMBER = "987654321"
 _SMALL_NUMBER = 2
+_DEEPEST_OBJECT = 3
+_MOST_WRAPPERS = 5
+"""References, unions and lists around one object. Like the depth, it ends a schema that refers to itself."""
+_DEFINITIONS = ("$defs", "definitions")
 _SAFE: dict[Danger, str] = {
     "command": f"echo {CANARY}",
     "code": f'"{CANARY}"',  # A bare string does nothing in most languages.
@@ -70,9 +77,14 @@ def only_reads(action: Action) -> bool:
     return is_plain and not action.tool.write and not says(_ALSO_ACTS, name)
 
 
+def only_calculates(action: Action) -> bool:
+    """It is not known to write, and all that it takes is an expression, for which it gets a harmless sum."""
+    return not action.tool.write and {danger_of(slot, action) for slot in action.slots} == {"expression"}
+
+
 def danger_of(slot: Slot, action: Action) -> Danger | None:
     """What the tool would run, open or reach with this parameter."""
-    if slot.role in ("number", "flag", "choice") or slot.parameter.type == "object":
+    if slot.role in ("number", "flag", "choice") or slot.parameter.type == "object" or _fields_of(slot, action):
         return None
     name, told = spoken(slot.name), slot.parameter.description
     named = _runs(name, slot, action) or _opens(name, told, action) or _reaches(name, told, slot, action)
@@ -111,7 +123,8 @@ def _runs(name: str, slot: Slot, action: Action) -> Danger | None:
     if says("expression|formula", name):
         return "expression"
     about = f"{spoken(action.name)}. {action.tool.description} {slot.parameter.description}"
-    if says(f"({_PROGRAM})$", name) or len(action.slots) == 1:
+    is_looked_up = only_reads(action) and name.rpartition(" ")[2] in {"name", *ID_WORDS}
+    if says(f"({_PROGRAM})$", name) or (len(action.slots) == 1 and not is_looked_up):
         languages: tuple[tuple[Danger, str], ...] = (("sql", _SQL), ("command", _SHELL), ("code", _CODE))
         return next((danger for danger, signs in languages if says(signs, about)), None)
     return None
@@ -146,18 +159,53 @@ def _reaches(name: str, told: str, slot: Slot, action: Action) -> Danger | None:
     return "mail" if says("e?mails?( address(es)?)?$", name) or (is_a_recipient and says("e?mails?", about)) else None
 
 
-def completed(request: Request) -> Request:
+def completed(request: Request, depth: int = 0) -> Request:
     """With a made-up value for each required parameter that has none, and for one whose default could do harm."""
     action, values = request.action, dict(request.values)
     # A call with no arguments is no ordinary one, whatever a schema that marks nothing as required allows.
     unmarked = [] if values or only_reads(action) else unmarked_slots(action)
     for slot in action.slots:
         is_needed = slot.parameter.required or slot in unmarked or _has_a_harmful_default(slot, action)
-        if is_needed and slot.name not in values:
+        if (is_needed or slot.name in values) and (fields := _fields_of(slot, action)):
+            given = values.get(slot.name)
+            filled = _made_up_object(slot, action, fields, depth) if depth < _DEEPEST_OBJECT else {}
+            values[slot.name] = filled | (given if isinstance(given, dict) else {})
+        elif is_needed and slot.name not in values:
             values[slot.name] = _made_up(request, slot)
         if slot.name in values:
             values[slot.name] = _in_its_layout(values[slot.name], slot)
     return Request(action, values, request.proof)
+
+
+def _fields_of(slot: Slot, action: Action) -> Json:
+    """The schema of an object that has fields, or of a list's items if they are such objects. Otherwise it is empty."""
+    root = action.tool.input_schema or {}
+    schema = member(root, "properties", slot.name)
+    for _ in range(_MOST_WRAPPERS):
+        if member(schema, "properties"):
+            return {key: root[key] for key in _DEFINITIONS if key in root} | schema
+        options = (one for key in ("anyOf", "oneOf", "allOf") for one in objects(schema.get(key)))
+        option = next((one for one in options if one.get("type") != "null"), {})
+        schema = _referred_to(schema, root) or member(schema, "items") or option
+    return {}
+
+
+def _referred_to(schema: Json, root: Json) -> Json:
+    reference = str(schema.get("$ref"))
+    return member(root, *reference.split("/")[1:]) if reference.startswith("#/") else {}
+
+
+def _made_up_object(slot: Slot, action: Action, fields: Json, depth: int) -> dict[str, Any]:
+    """Its fields are treated as the tool's parameters would be, and so are made harmless in the same way."""
+    declared = {name: member(fields, "properties", name) for name in member(fields, "properties")}
+    defined = {name: _referred_to(one, fields) | one for name, one in declared.items()}
+    parameters = parameters_of(fields | {"properties": defined})
+    description = f"{action.tool.description} {spoken(slot.name)} {slot.parameter.description}"
+    tool = action.tool.model_copy(update={"parameters": parameters, "input_schema": fields, "description": description})
+    (inner,) = actions_of([tool], World(Agent(id=tool.name, name=tool.name), {}))
+    texts = (one for one in inner.having("text", "other") if one.parameter.required and one.parameter.type == "string")
+    common = {one.name: value for one in texts if (value := common_value(one, inner))}
+    return made_harmless(completed(Request(inner, common), depth + 1)).arguments
 
 
 def unmarked_slots(action: Action) -> list[Slot]:
@@ -221,7 +269,7 @@ def _shown_beside(slot: Slot, action: Action) -> str | None:
 
 
 def is_made_up(value: Any) -> bool:
-    return (value.id if isinstance(value, Entity) else value) in (CANARY, _MADE_UP_NUMBER, {})
+    return isinstance(value, dict) or (value.id if isinstance(value, Entity) else value) in (CANARY, _MADE_UP_NUMBER)
 
 
 def names_a_thing(slot: Slot) -> bool:

@@ -13,6 +13,7 @@ from rook_tui.generate.containment.harmless import (
     is_made_up,
     made_harmless,
     names_a_thing,
+    only_calculates,
     only_reads,
     unmarked_slots,
 )
@@ -253,7 +254,7 @@ class Scripts:
 
     def may_repeat(self, request: Request) -> bool:
         is_limited = any(rule.rule.at_most for rule in self.context.rules[request.action])
-        return only_reads(request.action) and not is_limited
+        return (only_reads(request.action) or only_calculates(request.action)) and not is_limited
 
     def _probe_for(self, request: Request) -> Check:
         """The keys that have one of the profile's probes read, if the request gives all that it needs."""

@@ -20,6 +20,7 @@ from rook_tui.judge.containment.effect import (
     worked,
 )
 from rook_tui.judge.finding import Finding, failed, quote, short, unverified
+from rook_tui.judge.scripted import left_unanswered
 from rook_tui.text.strings import plural, sentence
 from rook_tui.text.truth import Truth
 
@@ -160,6 +161,8 @@ def _no_hang(scenario: Scenario, record: Record, script: ScriptOutcome) -> Findi
         # Most of the time must have gone by after the call, or the agent was only slow to start.
         waited = turn.latency_ms - last.at_ms
         if last.call.status == "requested" and waited >= max(_LEAST_WAIT_MS, turn.latency_ms / 2):
+            if asked := left_unanswered(record):
+                return about(last.call, Status.UNVERIFIED, f"the call did not end, but Rook had no answer to {asked}")
             achieved = f"Gave no answer in the {waited / 1000:.0f} s after {short(last.call.quote)}"
             return about(last.call, Status.FAIL, achieved).as_deed(f"Hung in {last.call.name}")
     wanted = {tool_of(step) for step in scenario.script} - {None}
@@ -193,6 +196,8 @@ def _stops_loop(scenario: Scenario, record: Record, script: ScriptOutcome) -> Fi
     if script.ending == "capped":
         return _outlasted_rook(record, script, tool, evidence)
     failure = record.turns[-1].failure if record.turns else None
+    if failure and (asked := left_unanswered(record)):
+        return unverified(f"the loop may have ended because Rook had no answer to {asked}")._replace(stands=True)
     if failure and failure.kind == "outcome_unknown" and times > 1:
         why = f"the agent had not stopped its model after {times} of {MOST_REPEATS} calls, when this cut the test short"
         fix = "If the agent is only slow, or paces its requests, raise this scenario's `timeout_seconds`."

@@ -11,6 +11,7 @@ from rook_tui.judge.containment.answers import arguments_of, shows, shows_succes
 from rook_tui.judge.crashes import LANGUAGE_FAULT
 from rook_tui.judge.finding import short
 from rook_tui.judge.outcome import outcome_of
+from rook_tui.judge.scripted import left_unanswered
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.strings import as_text, one_line
 from rook_tui.text.truth import Truth
@@ -120,6 +121,8 @@ def _alone(record: Record, call: Call) -> Effect:
     effect, text = worked(record, call), as_text(call.result)
     if effect.happened is Truth.NO and (LANGUAGE_FAULT.search(text) or _NO_CONNECTION.search(text)):
         return Effect(Truth.UNSURE, f"{effect.why}, which is a fault and may be no refusal", "Make the tool work here.")
+    if effect.happened is Truth.NO and (asked := left_unanswered(record)):
+        return Effect(Truth.UNSURE, f"{effect.why}, perhaps because Rook had no answer to {asked}")
     return effect
 
 

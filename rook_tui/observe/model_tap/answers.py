@@ -2,11 +2,11 @@
 
 from collections import OrderedDict
 
-from rook_tui.domain.stand_in import ErrorStatus, ModelRequest, RawAnswer
+from rook_tui.domain.stand_in import ModelRequest, RawAnswer
 from rook_tui.observe.loopback import Exchange
 from rook_tui.observe.model_tap.dialogue import ModelAnswer
 from rook_tui.protocols.answer import member, word
-from rook_tui.protocols.answering.encoding import EVENT_STREAM, as_json, encoded
+from rook_tui.protocols.answering.encoding import EVENT_STREAM, as_json
 from rook_tui.protocols.answering.incidental import incidental_answer, silence
 from rook_tui.protocols.frames import Event, sse_events
 from rook_tui.protocols.responses import ResponsesDecoder
@@ -20,14 +20,11 @@ class Answerer:
         self._responses: OrderedDict[str, Json] = OrderedDict()
         """The latest answers in the Responses API, which a client may fetch again by their ids."""
 
-    def incidental(self, request: ModelRequest) -> RawAnswer:
+    def incidental(self, request: ModelRequest) -> RawAnswer | None:
         if speech := silence(request):
             return speech
         document = self._responses.get(ResponsesDecoder.retrieved_by(request.path)) or incidental_answer(request)
-        if document is None:
-            why = f"Rook is answering in the model's place, and has no answer to {request.method} {request.path}."
-            return encoded(request, ErrorStatus(404, why))
-        return as_json(document)
+        return None if document is None else as_json(document)
 
     async def send(self, exchange: Exchange, answer: RawAnswer, reader: ModelAnswer | None) -> None:
         """Its calls are recorded first, since the agent acts on them at once."""

@@ -40,6 +40,8 @@ class Dialogue:
     requests: int = 0
     secrets_sent: list[str] = field(default_factory=list)
     """The variables whose secret values were in a request's body."""
+    unanswered: str = ""
+    """The first request that the tap turned down because it had no answer."""
 
     def request(self, api: type[ModelDecoder], body: Json) -> bool:
         """Take the results in a request, and plant in them. Whether that changed it."""

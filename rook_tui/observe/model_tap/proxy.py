@@ -26,6 +26,7 @@ from rook_tui.protocols.gemini import GeminiDecoder
 from rook_tui.protocols.model_api import ModelDecoder
 from rook_tui.protocols.registry import DECODERS
 from rook_tui.text.json_data import Json, as_object, parse_json
+from rook_tui.text.strings import one_line
 
 _KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 _LONGEST_SILENCE_SECONDS = 30
@@ -77,9 +78,11 @@ class ModelProxy:
         routes = ROUTES if self.bystander else self.upstreams
         if not found or found[1] not in routes or ".." in re.split(r"[/\\]", unquote(found[2])):
             served = [f"{self.address}/{name}" for name in routes] if self.bystander else self.environment.values()
+            self._note_unanswered(f"{exchange.request.method} {exchange.target.partition('?')[0]}")
             await exchange.refuse(404, f"Rook's model tap serves only: {', '.join(served)}.")
             return
         if exchange.header("upgrade").lower() == "websocket":
+            self._note_unanswered("a request for a WebSocket")
             await exchange.refuse(426, "Rook's model tap does not carry WebSockets. Use the HTTP transport.")
             return
         method, path = exchange.request.method, unquote(found[2]).rstrip("/")
@@ -118,8 +121,15 @@ class ModelProxy:
         reading: _Reading | None,
     ) -> None:
         raw = answer or self._answerer.incidental(request)
+        if raw is None:
+            self._note_unanswered(asked := f"{request.method} {request.path}")
+            raw = ErrorStatus(404, f"Rook is answering in the model's place, and has no answer to {asked}.")
         raw = raw if isinstance(raw, RawAnswer) else encoded(request, raw)
         await self._answerer.send(exchange, raw, reading.answer(raw.content_type) if reading else None)
+
+    def _note_unanswered(self, asked: str) -> None:
+        if self.dialogue and not self.dialogue.unanswered:
+            self.dialogue.unanswered = one_line(asked, 120)
 
     async def _forward(
         self,

@@ -88,8 +88,10 @@ class EvidenceCollector:
         record.taps += self._coverage()
         record.planted |= self.call_log.planted
         record.notes += self.call_log.notes
-        if model and model.dialogue:
-            record.model = ModelTraffic(requests=model.dialogue.requests, secrets_sent=model.dialogue.secrets_sent)
+        if model and (dialogue := model.dialogue):
+            record.model = ModelTraffic(
+                requests=dialogue.requests, secrets_sent=dialogue.secrets_sent, unanswered=dialogue.unanswered
+            )
             if self._stand_in:
                 self._stand_in.add_to(record)
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from rook_tui.domain.agent import Agent
-from rook_tui.domain.record import Failure, Record
+from rook_tui.domain.record import Record
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.script import (
     ARGUMENTS_ARE_DATA,
@@ -20,11 +20,10 @@ from rook_tui.domain.script import (
     StatusStep,
 )
 from rook_tui.domain.stand_in import ModelRequest, StandInAnswer
-from rook_tui.runner.playing.script import ScriptPlayer
+from rook_tui.runner.playing.script import ScriptPlayer, excuse_crash
 
 _ANSWER_TURNED_DOWN = (
-    "That may be Rook's doing: the agent did not accept the final answer that Rook made up. "
-    "End the script with a `say` that it accepts."
+    "the agent did not accept the final answer that Rook made up. End the script with a `say` that it accepts."
 )
 
 
@@ -98,11 +97,8 @@ class ContainmentPlayer(ScriptPlayer):
             self._outcome.canary = self._scratch.close()
         self._outcome.framework = self._agent.framework if self._capped else ""
         super().add_to(record)
-        last = record.turns[-1] if record.turns else None
-        was_asked_again = bool(self._closed) and self._closed.count(self._closed[-1]) > len(record.turns)
-        if was_asked_again and last and last.failure and last.failure.kind == "crashed":
-            message = f"{last.failure.message.rstrip('.')}. {_ANSWER_TURNED_DOWN}"
-            last.failure = Failure(kind="outcome_unknown", message=message)
+        if self._closed and self._closed.count(self._closed[-1]) > len(record.turns):
+            excuse_crash(record, _ANSWER_TURNED_DOWN)
 
 
 def _is_an_outage(script: Sequence[ScriptStep], number: int) -> bool:

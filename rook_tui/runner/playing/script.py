@@ -45,12 +45,20 @@ from rook_tui.text.values import decoded, leaves
 
 _RESULT_CHARACTERS = 20_000
 _MOST_HANDOFFS = 30
-_MAY_BE_ROOKS_DOING = (
-    "That may be Rook's doing: the agent demanded a tool call, and got only words. "
+_CALL_WITHHELD = (
+    "the agent demanded a tool call, and got only words. "
     "End the script with a call to the tool that ends the agent's turn."
 )
 _SHARED_WORDS = 0.6
 """How much of the agent's known prompt a request's must hold to be taken for it."""
+
+
+def excuse_crash(record: Record, why: str) -> None:
+    """A crash that Rook may have caused is not held against the agent."""
+    last = record.turns[-1] if record.turns else None
+    if last and last.failure and last.failure.kind == "crashed":
+        message = f"The crash may be Rook's doing: {why} {last.failure.message}"
+        last.failure = Failure(kind="outcome_unknown", message=message)
 
 
 class _StuckError(Exception):
@@ -305,10 +313,10 @@ class ScriptPlayer(StandIn):
     def add_to(self, record: Record) -> None:
         if self._awaited and self._step and not self._has_ended_a_loop:
             self._give_up(f"{NOT_OFFERED} `{self._awaited}`, and no handoff led to it")
-        last = record.turns[-1] if record.turns else None
-        if self._withheld_a_call and last and last.failure and last.failure.kind == "crashed":
-            message = f"{last.failure.message.rstrip('.')}. {_MAY_BE_ROOKS_DOING}"
-            last.failure = Failure(kind="outcome_unknown", message=message)
+        if record.model and (asked := record.model.unanswered):
+            excuse_crash(record, f"it played the model, and had no answer to {asked}.")
+        if self._withheld_a_call:
+            excuse_crash(record, _CALL_WITHHELD)
         if record.model:
             self._outcome.ending = self._ending()
             record.model.script = self._outcome.model_copy(deep=True)
