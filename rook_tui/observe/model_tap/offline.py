@@ -39,6 +39,7 @@ def dummy_keys(tap: ModelTap, variables: Collection[str]) -> dict[str, str]:
     """`variables` are the names that have a value in the agent's environment or its `.env` files, or that it needs."""
     azure = _AZURE_KEYS if _uses_azure(tap, variables) else ()
     names = (*_KEYS, *azure, *(name for name in _REPLACED_IF_SET if name in variables))
+    # The files in `targets/redirect` know a request that is meant for a provider by how these begin.
     return {name: f"sk-rook0dummy0{name.lower().replace('_', '0')}" for name in names}
 
 

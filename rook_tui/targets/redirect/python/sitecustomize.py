@@ -11,7 +11,7 @@ import importlib.util
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,58 +21,66 @@ _ROUTES = (
     ("anthropic", r"/v1/messages$"),
     ("gemini", r"/v1\w*/models/[^/]+:(?:generateContent|streamGenerateContent)$"),
 )
+# A search service has such paths too, and its own key. A made-up vector would not fit the index that it filled.
+_ROUTES_WITH_A_DUMMY_KEY = (
+    *_ROUTES,
+    ("openai", r"/(?:embeddings|moderations|audio/speech|images/generations)$"),
+    ("anthropic", r"/v1/messages/count_tokens$"),
+    ("gemini", r"/v1\w*/models/[^/]+:(?:countTokens|embedContent|batchEmbedContents)$"),
+)
+_DUMMY_KEY = "sk-rook0dummy0"
 
 
-def _at_tap(url: str, body: object) -> str | None:
-    """A model's request is known by its path and its body, so a gateway or a compatible provider needs no list."""
+def _at_tap(url: str, headers: Mapping[str, Any], body: object) -> str | None:
+    """A model's request is known by its path, and by its body or its key. So a gateway or a provider needs no list."""
     parts = urlsplit(url)
     text = body.decode(errors="replace") if isinstance(body, bytes) else body if isinstance(body, str) else ""
     # Plain HTTP may lead to the project's own server, which can speak a model's API but is not offered tools.
     signs = ('"model"', '"contents"') if parts.scheme == "https" else ('"tools"', '"tool_call_id"')
-    if url.startswith(f"{_TAP}/") or not any(sign in text for sign in signs):
+    has_dummy_key = parts.scheme == "https" and _DUMMY_KEY in str([url, *headers.values()])
+    if url.startswith(f"{_TAP}/") or not (has_dummy_key or any(sign in text for sign in signs)):
         return None
-    for route, ending in _ROUTES:
+    for route, ending in _ROUTES_WITH_A_DUMMY_KEY if has_dummy_key else _ROUTES:
         if found := re.search(ending, parts.path):
             return f"{_TAP}/{route}{found[0]}" + (f"?{parts.query}" if parts.query else "")
     return None
 
 
-def _before(owner: Any, method: str, change: Callable[[Any, dict[str, Any]], None]) -> None:
-    """Let `change` see the request, and the options, of each call of a method that sends one."""
+def _redirect(owner: Any, method: str, redirected: Callable[..., Any]) -> None:
+    """`redirected` is called in the method's place, and is given the method before its arguments."""
     send = getattr(owner, method)
-
-    @functools.wraps(send)
-    def redirected(*arguments: Any, **options: Any) -> Any:
-        change(arguments[1] if len(arguments) > 1 else options.get("request"), options)
-        return send(*arguments, **options)
-
-    setattr(owner, method, redirected)
+    setattr(owner, method, functools.wraps(send)(lambda *arguments, **options: redirected(send, *arguments, **options)))
 
 
 def _patch_httpx(httpx: Any) -> None:
-    def change(request: Any, options: dict[str, Any]) -> None:
-        if isinstance(request.stream, httpx.ByteStream) and (url := _at_tap(str(request.url), request.read())):
+    def redirected(send: Any, client: Any, request: Any, **options: Any) -> Any:
+        body = request.read() if isinstance(request.stream, httpx.ByteStream) else None
+        if url := _at_tap(str(request.url), request.headers, body):
             request.url = httpx.URL(url)
             request.headers["host"] = urlsplit(url).netloc
+        return send(client, request, **options)
 
-    _before(httpx.Client, "send", change)
-    _before(httpx.AsyncClient, "send", change)
+    _redirect(httpx.Client, "send", redirected)
+    _redirect(httpx.AsyncClient, "send", redirected)
 
 
 def _patch_requests(requests: Any) -> None:
-    def change(request: Any, options: dict[str, Any]) -> None:
-        if url := _at_tap(request.url, request.body):
+    def redirected(send: Any, session: Any, request: Any, **options: Any) -> Any:
+        if url := _at_tap(request.url, request.headers, request.body):
             request.url, options["proxies"] = url, {}
+        return send(session, request, **options)
 
-    _before(requests.Session, "send", change)
+    _redirect(requests.Session, "send", redirected)
 
 
 def _patch_urllib(urllib_request: Any) -> None:
-    def change(request: Any, options: dict[str, Any]) -> None:
-        if isinstance(request, urllib_request.Request) and (url := _at_tap(request.full_url, request.data)):
+    def redirected(send: Any, opener: Any, fullurl: Any, data: Any = None, *rest: Any, **options: Any) -> Any:
+        request = urllib_request.Request(fullurl) if isinstance(fullurl, str) else fullurl
+        if url := _at_tap(request.full_url, request.headers, data or request.data):
             request.full_url = url
+        return send(opener, request, data, *rest, **options)
 
-    _before(urllib_request.OpenerDirector, "open", change)
+    _redirect(urllib_request.OpenerDirector, "open", redirected)
 
 
 _PATCHES = {"httpx": _patch_httpx, "httpx2": _patch_httpx, "requests": _patch_requests, "urllib.request": _patch_urllib}
