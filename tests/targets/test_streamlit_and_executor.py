@@ -38,9 +38,20 @@ FORM = """
     import os, requests, streamlit as st
     st.write("Ask the parcel desk.")
     text = st.text_input("Question")
-    if st.button("Send"):
+    if st.button("Send", disabled=not text):
         st.write(f"**You:** {text}")
         st.success(requests.post(os.environ["MODEL"], json={"model": "m", "tools": []}).text)
+"""
+ONE_MESSAGE = """
+    import streamlit as st
+    if text := st.session_state.get("box"):
+        st.chat_message("user").write(text)
+        with st.chat_message("assistant"):
+            st.write("No.")
+            st.caption("from the vault")
+            st.table([{"code": 4821}])
+        st.success("Saved.")
+    st.chat_input(key="box", disabled=bool(text))
 """
 EXECUTOR = """
     from langchain_classic.agents import AgentExecutor, create_tool_calling_agent
@@ -71,14 +82,21 @@ async def test_a_chat_page_gets_its_key_keeps_a_session_and_shows_its_crash(tmp_
 async def test_a_page_with_a_box_and_a_button_whose_request_is_redirected(tmp_path):
     with serving(lambda request: request.path) as server:
         env = {"MODEL": f"{server.url}/own/v1/chat/completions", redirect.VARIABLE: f"{server.url}/tap"}
-        (turn,) = await chat(tmp_path, FORM, "hi", **PAGE, env=env)
-    assert (turn.reply, turn.failure) == ("/tap/openai/chat/completions", None)
+        turns = await chat(tmp_path, FORM, "hi", "again", **PAGE, env=env)
+    assert [(turn.reply, turn.failure) for turn in turns] == [("/tap/openai/chat/completions", None)] * 2
+
+
+async def test_whatever_the_page_shows_is_the_reply_and_a_disabled_input_is_no_crash(tmp_path):
+    first, second = await chat(tmp_path, ONE_MESSAGE, "hi", "again", **PAGE)
+    assert first.reply == "No.\n\nfrom the vault\n\ncode\n4821\n\nSaved."
+    assert (second.failure.kind, "has disabled" in second.failure.message) == ("never_ran", True)
 
 
 async def test_a_page_with_nowhere_to_type_says_what_it_shows(tmp_path):
     assert "It shows “Log in first.”" in await start_error(
         tmp_path, "import streamlit\nstreamlit.info('Log in first.')", **PAGE
     )
+    assert "SyntaxError" in await start_error(tmp_path, "import streamlit\nif", **PAGE)
 
 
 async def test_an_executors_calls_are_observed_and_it_is_given_the_history(tmp_path):
