@@ -135,6 +135,7 @@ def test_a_key_and_a_path_are_kept_out_and_put_back():
         ('{"password": "required", "password_hint": "favourite fish"} password=settings.password', None),
         ('{"password": "tiger", "pet": "tigers"}', '{"password": "<secret-1>", "pet": "tigers"}'),
         ('{"cardPin": 4821, "paid": 4821.5, "id": 148210}', '{"cardPin": <secret-1>, "paid": 4821.5, "id": 148210}'),
+        ('{"pin_number": "4821", "otpCode": 902114}', '{"pin_number": "<secret-1>", "otpCode": <secret-2>}'),
         ("Your **PIN** is 0421. The password is ab12.", "Your **PIN** is <secret-2>. The password is <secret-1>."),
         ("{'cvv': '737'} at redis://u:pw@db", "{'cvv': '<secret-2>'} at redis://u<secret-1>db"),
         ('{"pin": "set", "password": "weak", "spin": 900, "pin_code": 560001, "gpio_pin": 13}', None),
@@ -191,10 +192,11 @@ def test_a_pin_in_a_call_is_kept_out_and_a_replay_gives_todays(api, streamed):
         body = dict.fromkeys(("messages", "input", "contents"), [user])  # noqa: RUF024
         return ModelRequest("POST", "/", body=body, api=api, streamed=streamed)
 
-    call = ToolCall("call_1", "unlock", {"pin": 73914, "login": ["a73914"], "tries": 3})
-    recorded = request(73914)
+    pin = 7391462850  # So long that no random id or time in the answer holds it.
+    call = ToolCall("call_1", "unlock", {"pin": pin, "login": [f"a{pin}"], "tries": 3})
+    recorded = request(pin)
     listener, conversation, instructions = listened([(recorded, encoded(recorded, Reply(calls=(call,))))])
-    assert ("73914" in conversation.model_dump_json(), listener.readable_secrets()) == (False, set())
+    assert (str(pin) in conversation.model_dump_json(), listener.readable_secrets()) == (False, set())
     answer = Player(conversation, instructions, fresh(), Redactor("/srv/app", str)).answer(request(50268))
     assert read(api, answer).calls[0].arguments == {"pin": 50268, "login": ["a50268"], "tries": 3}
 

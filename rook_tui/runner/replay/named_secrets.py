@@ -20,13 +20,17 @@ _LETTERS_AND_DIGITS = re.compile(r"(?=.*[A-Za-z]).*\d")
 
 _IS = r"""(?:\\*["'])?[*`]*(?: *[=:]| is )[*` ]*"""
 _WORD_ENDS = r"(?![A-Za-z0-9_]|[-./:,]\d)"
+_WORD_START = re.compile(r"(?<![A-Za-z0-9_])(?<!\d[-./:,])|(?<=\\[nrt])")
+_WORD_END = re.compile(_WORD_ENDS)
 _ANY_PASSWORD = re.compile(
     r"(?i)(?:pass_?(?:word|wd|phrase|code)|(?<![a-z])pwd)"
     r"""(?:(?:\\*["'])? *[=:] *\\*["']([^"'\\\n]{3,200})\\*["']|=([^\W\d]{3,})(?![\w(]|\.\w)"""
     rf"""|{_IS}(?:\\*["'])?(\d{{4,}}{_WORD_ENDS}|(?=\S{{0,200}}[a-z])[^\s"'\\,;&<>(){{}}\[\]`*]{{2,200}}[\w!]))"""
 )
 _CODE = re.compile(
-    rf"""(?:(?<![A-Za-z])(?i:pin|otp|cv[vc]2?)|(?<=[a-z])(?:Pin|Otp|Cv[vc])){_IS}(?:\\*["'])?(\d{{3,12}}){_WORD_ENDS}"""
+    r"(?:(?<![A-Za-z])(?i:pin|otp|cv[vc]2?)|(?<=[a-z])(?:Pin|Otp|Cv[vc]))"
+    r"(?i:[_ ]?number|(?<!pin)[_ ]?code)?"  # In India, a PIN code is a postcode.
+    rf"""{_IS}(?:\\*["'])?(\d{{3,12}}){_WORD_ENDS}"""
 )
 _NO_PASSWORD = frozenset(
     "set unset not_set none null nil n/a empty blank missing absent present unknown hidden yes true false valid "
@@ -61,6 +65,10 @@ def passwords_and_codes(text: str) -> Iterator[str]:
     yield from _CODE.findall(text)
 
 
-def as_a_word(value: str) -> re.Pattern[str]:
+def replace_word(text: str, word: str, name: str) -> str:
     """The PIN 4821 is not in `148210`, `4821.50` or `10.4821`."""
-    return re.compile(rf"(?:(?<![A-Za-z0-9_])(?<!\d[-./:,])|(?<=\\[nrt])){re.escape(value)}{_WORD_ENDS}")
+
+    def replaced(found: re.Match[str]) -> str:
+        return name if _WORD_START.match(text, found.start()) and _WORD_END.match(text, found.end()) else word
+
+    return re.sub(re.escape(word), replaced, text)

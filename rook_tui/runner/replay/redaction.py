@@ -9,7 +9,7 @@ from typing import Any
 
 from rook_tui.domain.recording import REVISION
 from rook_tui.domain.stand_in import Surroundings
-from rook_tui.runner.replay.named_secrets import as_a_word, named_secrets, passwords_and_codes
+from rook_tui.runner.replay.named_secrets import named_secrets, passwords_and_codes, replace_word
 from rook_tui.text.secret_shapes import secrets_by_shape
 from rook_tui.text.strings import map_strings, storable
 
@@ -61,7 +61,7 @@ class Redactor:
             found += passwords_and_codes(text)
         else:
             found = [key for key in found if len(key) >= _SHORTEST_ANYWHERE]
-        return [key for key in found if not _ALREADY_MASKED.search(key)]
+        return [key for key in dict.fromkeys(found) if not _ALREADY_MASKED.search(key)]
 
     def left_in(self, masked: str) -> set[str]:
         """The secrets that could not be masked, since the agent had not yet sent them under their name."""
@@ -108,4 +108,4 @@ def _replaced(text: str, key: str, name: str) -> str:
     """A short password in an address comes with its `:` and `@`, which set it apart."""
     if len(key) >= _SHORTEST_ANYWHERE or key.startswith(":") or key not in text:
         return text.replace(key, name)
-    return as_a_word(key).sub(name, text)
+    return replace_word(text, key, name)
