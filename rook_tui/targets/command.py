@@ -22,6 +22,7 @@ _LONGEST_ARGUMENT = 30_000
 # How Python's `input` and Node's `readline` end a program that asks for a line after the last one.
 _OUT_OF_LINES = re.compile(r"(?m)^(?:EOFError: EOF when reading a line|Error.*: readline was closed)$")
 _AWAIT_NEVER_SETTLED = 13
+_STARTED_AGAIN = "The chat loop ended during the conversation and was started again, so it may have forgotten it."
 
 
 def is_claude(argv: list[str]) -> bool:
@@ -68,6 +69,7 @@ class CommandTransport(Transport):
             self._loop = self._loop or ChatLoop(prompt)
         if self._loop and self._loop.waits and message.attachments:
             raise RookError("A chat loop is told of attachments as it starts, so only a first message can have one.")
+        has_ended = self._loop is not None and not self._loop.waits and bool(conversation.turns)
         finished = await (self._loop.converse if self._loop else run)(
             argv,
             cwd=cwd,
@@ -82,6 +84,7 @@ class CommandTransport(Transport):
             exit_code=finished.exit_code,
             stderr=finished.stderr,
             truncated=finished.truncated,
+            notes=[_STARTED_AGAIN] if has_ended else [],
             remembers=bool(self._loop and self._loop.waits),
             latency_ms=(perf_counter() - start) * 1000,
             failure=None if stdin and _waits_for_more(action, finished) else failure_of(finished, message.timeout),

@@ -18,6 +18,11 @@ while True:
 """
 
 
+@pytest.fixture
+def time_to_leave(monkeypatch):
+    monkeypatch.setattr("rook_tui.targets.chat_loop._LEAVE_SECONDS", 60)
+
+
 def loop(code, prompt="You:"):
     return {**python(code), "chat_prompt": prompt}
 
@@ -27,12 +32,12 @@ async def test_the_reply_is_what_comes_between_two_prompts_though_the_loop_never
     assert (turn.reply, turn.failure) == ("got one You: two", None)
 
 
-async def test_it_may_save_its_work_when_its_input_ends_and_that_error_is_no_crash(project):
+async def test_it_may_save_its_work_when_its_input_ends_and_that_error_is_no_crash(project, time_to_leave):
     turn = await ask(loop("try:\n while True: print(input('You: '))\nfinally: open('saved', 'w')"))
     assert (turn.reply, turn.failure, (project / "saved").exists()) == ("hello", None, True)
 
 
-async def test_one_process_hears_a_whole_conversation_and_saves_when_that_ends(project):
+async def test_one_process_hears_a_whole_conversation_and_saves_when_that_ends(project, time_to_leave):
     code = "said = []\ntry:\n while True: said.append(input('You: ')); print(*said)\nfinally: open('saved', 'w')"
     async with opened(loop(code)) as target:
         first, second = conversation(), conversation()
@@ -43,6 +48,13 @@ async def test_one_process_hears_a_whole_conversation_and_saves_when_that_ends(p
         turns += [await target.send(second, "three"), await target.send(conversation(), "four")]
     assert [turn.reply for turn in turns] == ["one", "one two", "three", "four"]
     assert turns[0].conversation_id == first.session
+
+
+async def test_a_loop_that_ends_during_a_conversation_is_said_to_have_been_started_again():
+    async with opened(loop("print(input('You: '))")) as target:
+        held = conversation()
+        first, second = await target.send(held, "one"), await target.send(held, "two")
+    assert (first.notes, second.reply, "started again" in second.notes[0]) == ([], "two", True)
 
 
 async def test_an_exit_before_the_next_prompt_is_judged_by_its_code():
