@@ -79,15 +79,17 @@ async def explore_live(session: Session, *, may_add_tap: bool = False) -> Explor
 async def _with_tap(session: Session, store: AgentStore, profile: Profile, agreed: bool) -> Profile:
     draft = store.load().draft_profile or {}
     is_drafted = profile.invoke and profile.invoke.url == draft.get("invoke", {}).get("url")
+    added = "`taps: {model: true}`"
     if not starts_agent(profile) and "serve" in draft and is_drafted:
         # Only a server that Rook starts can be pointed at the tap. The user is asked before it is started.
         profile = profile.model_copy(update={"serve": Serve.model_validate(draft["serve"])})
+        added += ", and a `serve` that starts the agent,"
     if not starts_agent(profile):
         raise RookError(f"Rook does not start this agent, and {no_model_tap(profile)}.")
     details = (
         "The tap is a proxy on this machine between the agent and its model. Through it Rook reads the agent's "
         "prompt and tools, and can answer in the model's place.",
-        f"This adds `taps: {{model: true}}` to {shown(store.profiles.path(profile.id))}.",
+        f"This adds {added} to {shown(store.profiles.path(profile.id))}.",
     )
     if not agreed:
         await session.require(Question("confirm", f"Add the model tap to the profile `{profile.id}`?", details))
