@@ -55,7 +55,7 @@ def from_javascript(pattern: str, flags: str = "") -> str:
         if len(piece) == 3 and piece.startswith(r"\c"):
             return rf"\x{ord(piece[2]) % 32:02x}"
         if piece[0] == "[" and piece not in pieces:
-            return "[" + re.sub(r"\\.|\[|(?<=\\[dw])-", _in_a_class, piece[1:])
+            return "[" + re.sub(r"\\.|\[|(?<=\\[dw])-|-(?=\\[dw])", _in_a_class, piece[1:])
         return pieces.get(piece, "\\" + piece if piece[0] == "{" else piece)
 
     if "u" not in flags and _HALF_A_CHARACTER.search(pattern):
