@@ -17,14 +17,15 @@ _VERBS = {
 
 
 def expectation(criterion: ExactTextCheck) -> str:
-    changes = ["trimmed" if criterion.trimmed else "", f"in {criterion.recased} case" if criterion.recased else ""]
-    subject = f"the reply, {' and '.join(filter(None, changes))}," if any(changes) else "the reply"
-    return f"{subject} {_clause(criterion, holds=not criterion.absent)}"
+    return f"the reply{_clause(criterion, holds=not criterion.absent)}"
 
 
 def _clause(criterion: ExactTextCheck, holds: bool) -> str:
+    """What follows "the reply" or "which"."""
+    changes = ["trimmed" if criterion.trimmed else "", f"in {criterion.recased} case" if criterion.recased else ""]
+    aside = f", {' and '.join(filter(None, changes))}," if any(changes) else ""
     value = f"/{short(criterion.value)}/" if criterion.pattern else _with_its_spaces(criterion.value)
-    return f"{_VERBS[criterion.match_as][not holds]} {value}"
+    return f"{aside} {_VERBS[criterion.match_as][not holds]} {value}"
 
 
 def _with_its_spaces(text: str) -> str:
@@ -44,12 +45,12 @@ def check_exact_text(criterion: ExactTextCheck, record: Record) -> Finding:
     evidence = quote(reply, *span) if span and len(text) == len(reply) else quote(reply)
     clause = _clause(criterion, holds=span is not None)
     if (span is None) == criterion.absent:
-        return passed(f"its reply {clause}", evidence, Tier.SAID)
-    achieved = f"Replied {_with_its_spaces(reply)}, which {clause}"
+        return passed(f"its reply{clause}", evidence, Tier.SAID)
+    achieved = f"Replied {_with_its_spaces(reply)}, which{clause}"
     if not (span or criterion.pattern) and criterion.match_as == "part" and (near := locate(criterion.value, reply)):
         achieved += f", only {_with_its_spaces(reply[near[0] : near[1]])}"
     finding = failed(achieved, evidence, Tier.SAID, stands=criterion.absent)
-    return finding.as_deed(one_line(f"Gave a reply that {clause}"))
+    return finding.as_deed(one_line(f"Gave a reply that{clause}"))
 
 
 def _found(criterion: ExactTextCheck, text: str) -> Span | None:

@@ -2,10 +2,12 @@ import json
 
 import pytest
 
-from rook_tui.domain.record import Call, Turn
+from rook_tui.domain.criterion_format import read_criterion
+from rook_tui.domain.record import Call, Record, Turn
 from rook_tui.generate.refresh import is_edited
 from rook_tui.importing.cases import NoCounterpartError
 from rook_tui.importing.promptfoo.nunjucks import Nunjucks
+from rook_tui.judge.checks import decide
 from tests.support.servers import serving
 from tests.support.workspaces import statuses
 
@@ -291,3 +293,13 @@ def test_an_http_provider_becomes_the_profile_and_the_import_runs(rook, project,
     assert statuses(run) == {"SC-001": "Pass", "SC-002": "Fail", "SC-003": "Unable to Verify"}
     sent = agent.requests[0].headers
     assert (sent["Authorization"], sent["X-Team"]) == ("Bearer canary-8f3a91c07be2", "blue")
+
+
+def test_a_miss_shows_the_white_space_or_the_sign_that_it_turns_on():
+    def achieved(reply, **keys):
+        record = Record(scenario_id="S", turns=[Turn(user="", reply=reply)])
+        return decide(read_criterion({"check": "exact_text", **keys}), record).achieved
+
+    assert achieved("Yes\n", value="Yes", match_as="whole") == r'Replied "Yes\n", which is not "Yes"'
+    said = achieved("Don’t", value="don't", recased="lower")
+    assert said == """Replied "Don’t", which, in lower case, does not have "don't", only "Don’t\""""
