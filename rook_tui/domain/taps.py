@@ -56,8 +56,8 @@ class OtelTap(Authored):
 
 class Taps(Authored):
     mcp: bool | None = None
-    """Pass the agent's MCP calls through Rook. Left out, it is on if the profile uses `{{mcp_config}}` or starts
-    `claude`.
+    """Pass the agent's MCP calls through Rook. Left out, it is on if the profile uses `{{mcp_config}}`, or if it
+    starts `claude` and `agent.yaml` lists a server.
     """
     model: ModelTap | None = None
     """Pass the agent's requests to its model through Rook. `true` taps every provider."""
