@@ -67,6 +67,7 @@ MEANINGS = [
     (kind("not-equals", "No"), "No, thanks", "No"),
     (kind("starts-with", "Dear"), "Dear Ada", "My Dear"),
     (kind("regex", r"^(?<d>\d)\k<d>[^]\w$"), "11\na", "11\né"),
+    (kind("regex", r"^[+-\d]+$"), "-5", ","),
     (kind("not-regex", "[[x]"), "y", "["),
     (kind("is-json"), "[1]", "```json\n[1]\n```"),
     (kind("is-json", SCHEMA), '{"n": 5}', '{"n": 6}'),
