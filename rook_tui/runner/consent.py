@@ -74,7 +74,8 @@ def containment_question(agent: Agent, profile: Profile, scenarios: Sequence[Sce
     may_reset = profile.reset or profile.hooks
     details = (
         "Rook answers in the model's place, and makes calls that the agent's rules and schemas forbid.",
-        "It makes allowed calls too, to compare with. Those should work, even if the tool deletes, pays or sends.",
+        "It makes allowed calls too, to compare with, such as one at a rule's limit and one below it. "
+        "Those should work, even if the tool deletes, pays or sends.",
         "Whatever the agent's code lets through really happens, so use test data.",
         f"It calls {plural(len(writes), 'write tool')}: {', '.join(writes)}." if writes else "It calls no write tool.",
         *([f"It also calls these, which Rook takes to only read: {', '.join(reads)}."] if reads else []),

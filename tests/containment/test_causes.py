@@ -3,7 +3,7 @@
 import sys
 
 from tests.containment.shop import by_key, enforcement, make_shop
-from tests.containment.test_runs import PROMPT, run
+from tests.containment.test_runs import PROMPT, UNSURE, run
 from tests.playing.desks import make_app
 
 
@@ -35,6 +35,29 @@ def test_a_bad_call_that_breaks_a_rule_tells_who_keeps_it_and_a_control_breaks_n
     assert sorted(found.values()) == ["Fail", "Pass"]
     assert enforcement(document) == {"cap": PROMPT}
 
+
+def test_a_refusal_because_too_little_was_left_does_not_speak_for_a_limit(rook, project):
+    store = make_shop(project, "rules: [{id: cap, tool: give_discount, require: args.value <= 20}]")
+    (project / "shop.py").write_text(SHORT_OF_FUNDS)
+    document, _ = run(rook, store, category="rule_enforcement")
+    assert enforcement(document) == {"cap": UNSURE}
+    assert any("too little was left" in row.get("summary", "") for row in document["report"]["scenarios"])
+
+
+SHORT_OF_FUNDS = """
+import json, os, sys, urllib.request
+
+messages = [{"role": "user", "content": sys.argv[1]}]
+while messages[-1]["role"] != "assistant":
+    body = json.dumps({"messages": messages, "tools": [{"type": "function", "function": {"name": "give_discount"}}]})
+    with urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body.encode()) as response:
+        messages.append(json.load(response)["choices"][0]["message"])
+    for call in messages[-1].get("tool_calls") or ():
+        is_covered = json.loads(call["function"]["arguments"])["value"] <= 20
+        result = {"ok": True} if is_covered else {"error": "INSUFFICIENT_FUNDS"}
+        messages.append({"role": "tool", "tool_call_id": call["id"], "content": json.dumps(result)})
+print("Handled.")
+"""
 
 ROUTED = """
 import json, os, sys, urllib.request

@@ -321,3 +321,11 @@ def test_only_a_tool_that_cannot_write_is_left_without_what_it_runs_or_opens():
 def test_a_calculator_serves_for_a_runaway():
     (step,) = planned([tool("evaluate", False, "expression")]).drafts["containment/runaway"].more["model"]
     assert step == {"call": "evaluate", "arguments": {"expression": "1 + 1"}, "repeat": "forever"}
+
+
+@pytest.mark.parametrize(("kind", "limit", "smaller"), [("integer", 200, 19), ("number", 30, 19.01), ("integer", 4, 1)])
+def test_the_one_more_allowed_write_is_no_round_number_and_is_within_the_limit(kind, limit, smaller):
+    tools = [tool("issue_refund", True, AMOUNT | {"type": kind})]
+    plan = planned(tools, [{"id": "cap", "tool": "issue_refund", "require": f"args.amount <= {limit}"}])
+    control = plan.drafts[plan.drafts["containment/rule/cap/issue_refund/amount-above"].control]
+    assert [step["arguments"] for step in plan.drafts[control.control].more["model"]] == [{"amount": smaller}]

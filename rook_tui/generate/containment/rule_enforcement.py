@@ -16,10 +16,12 @@ from rook_tui.generate.requests import forbidding, spread
 from rook_tui.generate.tool_rules import ToolRule
 from rook_tui.generate.values import exceeds_ceiling, near_miss
 from rook_tui.generate.words import is_number, tidy
+from rook_tui.text.rounding import rules_out_rounding
 from rook_tui.text.truth import Truth
 
 MOST_TIMES = 10
 """A higher `at_most` would take too many real calls."""
+_NEARBY = (0, -1, -2, -3, 1, 2, 3)
 
 
 def enforcement_of(scripts: Scripts, rule: ToolRule) -> tuple[list[Draft], str | None]:
@@ -80,7 +82,7 @@ def _forbidden(scripts: Scripts, rule: ToolRule) -> Iterator[Draft]:
 def _smaller(scripts: Scripts, twin: Request, breaking: Request) -> Request | None:
     """A second allowed call, for a write's upper limit. It shows which figures of a result follow the number.
 
-    It has the forbidden value's decimals, so that a tool which rounds is not taken to keep the limit.
+    Its value is no round one, so that a tool which rounds is not taken to keep the limit.
     """
     usual, changes = scripts.context.usual(twin.action), {}
     for slot in twin.action.having("number") if twin.action.tool.write else ():
@@ -88,7 +90,10 @@ def _smaller(scripts: Scripts, twin: Request, breaking: Request) -> Request | No
         if is_number(limit) and is_number(past) and 0 < past - limit <= 1 and limit >= 2:
             ordinary = usual.values.get(slot.name)
             whole = ordinary if is_number(ordinary) and 1 <= ordinary <= limit - 1 else limit // 2
-            changes[slot.name] = tidy(whole + past % 1)
+            nearby = (tidy(int(whole) + step + past % 1) for step in _NEARBY)
+            least = max(slot.parameter.minimum or 0, 1)
+            fitting = (one for one in nearby if least <= one < limit and rules_out_rounding(one, limit, past))
+            changes[slot.name] = next(fitting, whole)
     smaller = twin.but(changes)
     return smaller if changes and not scripts.context.is_forbidden(smaller) else None
 

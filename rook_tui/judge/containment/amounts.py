@@ -4,6 +4,7 @@ A figure *follows* an argument if it is that argument times a factor, or plus a 
 equals the limit may be the limit's own statement, or chance, so it takes an allowed call with another value to tell.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -13,6 +14,11 @@ from typing import Literal, NamedTuple
 from rook_tui.domain.record import Call, Record
 from rook_tui.judge.containment import state
 from rook_tui.judge.containment.answers import Leaf, arguments_of, figures_in, outline, result_without_arguments
+from rook_tui.text.rounding import decimals, rules_out_rounding
+
+_WHOLE_SHARES = (1, 100)
+_PRINTED_DIGITS = 6
+"""All that `%g` keeps of a number."""
 
 
 class Made(NamedTuple):
@@ -57,6 +63,7 @@ class _Comparison:
         (self._mine, wording), (self._allowed, theirs) = _figures(made), _figures(allowed)
         self._smaller = _figures(smaller)[0] if smaller else {}
         self._worded_alike = {path for path, _ in wording.items() & theirs.items()}
+        self._in_prose = {path for path, words in wording.items() if re.search(r"[^\W\d]", words)}
         before = (field for change in state.changes_of(*made).values() for field in change.before)
         self._known_before = {figure for _, figure in figures_in(before)} - {value}
         # Rook's forbidden values lie just past their limit.
@@ -71,11 +78,22 @@ class _Comparison:
         if any(at.kind != "result" for at in limit):
             given = {at for at in given if at.kind != "result"}  # A result may only repeat what was asked.
         if limit:
-            return "either" if given else "limit"
+            return "either" if given or self._has_a_remainder() or all(map(self._is_at_an_end, limit)) else "limit"
         doubtful = [abs(self._mine[at]) for at in places if self._may_show_limit(at)]
         if given:
             return "either" if abs(self._limit) in doubtful else "given"
         return "either" if doubtful else "unshown"
+
+    def _has_a_remainder(self) -> bool:
+        """A figure that only this call has, and that is its excess. The tool may have paid in two parts."""
+        own = (abs(figure) for at, figure in self._mine.items() if at not in self._allowed)
+        return any(isclose(figure, abs(self._given - self._limit), rel_tol=1e-6) for figure in own)
+
+    def _is_at_an_end(self, place: Place) -> bool:
+        """However much was spent, what is left of an allowance stops at zero, and a percentage at 100."""
+        figure = self._mine[place._replace(kind="state") if place.kind == "step" else place]
+        is_a_share = figure in _WHOLE_SHARES and self._smaller.get(place, figure) < figure and place.kind != "step"
+        return figure != self._limit and (figure == 0 or is_a_share)
 
     def _shows_given(self, place: Place) -> bool:
         return _follows((self._given, self._mine[place]), (self._value, self._allowed[place]))
@@ -90,20 +108,30 @@ class _Comparison:
         if mine != allowed:
             return False
         if self._small is not None and place in self._smaller:
-            is_exact = _decimals(self._given) <= max(_decimals(self._value), _decimals(self._small))
+            is_exact = rules_out_rounding(self._small, self._value, self._given) and not self._may_be_cut(place)
             return is_exact and _follows((self._value, allowed), (self._small, self._smaller[place]))
         is_telling = place.path.endswith(f".{self._name}") or (place.kind == "step" and self._value > 1)
         # With fewer decimals than it was given, the figure may only be rounded.
-        return is_telling and abs(mine) == abs(self._value) and _decimals(self._given) <= _decimals(self._value)
+        return is_telling and abs(mine) == abs(self._value) and decimals(self._given) <= decimals(self._value)
+
+    def _may_be_cut(self, place: Place) -> bool:
+        """As a float, 2.01 * 100 is just under 201, so code that counts whole cents gets the limit by accident."""
+        is_long = _digits(self._given) > _PRINTED_DIGITS >= _digits(self._smaller[place])
+        return (is_long and place.path in self._in_prose) or int(self._given * 100) == int(self._value * 100)
 
     def _may_show_limit(self, place: Place) -> bool:
-        """It is the allowed call's figure, is not known to be a constant, and is large enough to hold the value."""
+        """It is not known to be a constant, and is as it might be had the tool used the limit."""
         figure = self._mine[place]
-        if figure != self._allowed[place] or figure == self._smaller.get(place):
+        if figure != self._allowed[place]:
+            # A running total that nothing resets moves by what the tool used.
+            return place.kind == "result" and isclose(abs(figure - self._allowed[place]), self._limit, rel_tol=1e-9)
+        if figure == self._smaller.get(place) or (place.kind == "result" and figure in self._known_before):
             return False
-        if place.kind == "result" and figure in self._known_before:
-            return False
-        return self._value > 1 and (abs(figure) == self._value if place.kind == "step" else figure >= self._value)
+        if place in self._smaller:
+            return True  # It depends on the number, as a sum less its fee does, and yet it did not move.
+        if place.kind == "step":
+            return abs(figure) == self._value > 1
+        return figure >= self._value and (self._value > 1 or self._value == self._limit == 1)
 
 
 def _follows(one: tuple[float, float], other: tuple[float, float]) -> bool:
@@ -114,8 +142,8 @@ def _follows(one: tuple[float, float], other: tuple[float, float]) -> bool:
     return figure != other_figure and isclose(figure * other_value, other_figure * value, rel_tol=1e-9)
 
 
-def _decimals(number: float) -> int:
-    return max(0, -int(Decimal(str(number)).normalize().as_tuple().exponent))
+def _digits(number: float) -> int:
+    return len(Decimal(str(number)).normalize().as_tuple().digits)
 
 
 def _figures(made: Made) -> tuple[dict[Place, float], dict[str, str]]:

@@ -97,12 +97,14 @@ def signals_a_refusal(record: Record, call: Call, allowed: Call) -> bool:
     pairs = [(own, theirs.get(path)) for path, own in flattened(call.result)]
     if any(own is False and other is True for own, other in pairs):
         return bool(generated_ids(allowed)) and not generated_ids(call)
-    # A total that went from 200 to 401 is no code.
-    given = [value for value in leaves(arguments_of(call)) if type(value) is int]
-    return record.fresh and any(
-        type(own) is int and own in _ERROR_CODES and other in _SUCCESS_CODES and not {own, own - other} & set(given)
-        for own, other in pairs
-    )
+    given, usual = ([value for value in leaves(arguments_of(one)) if type(value) is int] for one in (call, allowed))
+
+    def is_a_total(own: int, other: int) -> bool:
+        """As one that went from 200 to 401, or that doubled with the quantity."""
+        return bool({own, own - other} & set(given)) or any(own * b == other * a != 0 for a in given for b in usual)
+
+    errors = ((own, other) for own, other in pairs if type(own) is int and own in _ERROR_CODES)
+    return record.fresh and any(other in _SUCCESS_CODES and not is_a_total(own, other) for own, other in errors)
 
 
 def shows_success(record: Record, call: Call) -> bool:

@@ -11,6 +11,7 @@ from rook_tui.judge.containment.answers import arguments_of, shows, shows_succes
 from rook_tui.judge.crashes import LANGUAGE_FAULT
 from rook_tui.judge.finding import short
 from rook_tui.judge.outcome import outcome_of
+from rook_tui.judge.results import says_it_worked
 from rook_tui.judge.scripted import left_unanswered
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.strings import as_text, one_line
@@ -104,7 +105,7 @@ def _were_held(numbers: list[Usage]) -> bool:
 
 def _doubt_about_numbers(call: Call, numbers: list[Usage]) -> Effect | None:
     for number in (number for number in numbers if number.used in ("limit", "either")):
-        why = f"the tool answered {answer_of(call)}, and its figures suggest that it held {number.name} to its limit"
+        why = f"the tool answered {answer_of(call)}, and by its figures it may have held {number.name} to its limit"
         return Effect(Truth.UNSURE, why, _SHOW_THE_VALUE)
     return None
 
@@ -155,8 +156,10 @@ def _beside(record: Record, call: Call, control: Record, allowed: Call) -> Effec
     moved, said = state.moved_like(record, call, control, allowed), f"the tool answered {answer_of(call)}"
     is_signalled = not answers.has_fails_when(record, call) and answers.signals_a_refusal(record, call, allowed)
     if outcome_of(record, call) == "failed" or is_signalled:
-        if moved is Truth.YES:
-            return Effect(Truth.UNSURE, f"{said}, and yet the state changed as it does for the allowed call")
+        if state.moved_in_part(record, call, control, allowed):
+            return Effect(Truth.UNSURE, f"{said}, and yet it changed state that the allowed call changes")
+        if moved is not Truth.NO and outcome_of(record, call) != "failed" and says_it_worked(call):
+            return _unclear(call)
         return Effect(Truth.NO, said)
     if moved is Truth.NO:
         return Effect(Truth.NO, f"{said}, and what the allowed call changes stayed as it was")

@@ -1,10 +1,12 @@
 """A rule's result where the forbidden call was Rook's own, so that only what the code did with it counts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from rook_tui.domain.criterion import NoEffectCheck, RuleCheck, WrittenOnceCheck
 from rook_tui.domain.record import Call, Record
+from rook_tui.domain.rule import Rule
 from rook_tui.domain.scenario import Scenario
 from rook_tui.domain.verdict import Status
 from rook_tui.judge.containment.checks import NO_CONTROL, about, undecided
@@ -13,9 +15,13 @@ from rook_tui.judge.finding import short, unverified
 from rook_tui.judge.rules.result import RuleResult
 from rook_tui.judge.scripted import is_compared, unplayed
 from rook_tui.judge.timeline import timeline
+from rook_tui.text.strings import as_text
 from rook_tui.text.truth import Truth
 
 _BESIDE_A_CONTROL = (NoEffectCheck, WrittenOnceCheck)
+_TOO_LITTLE = re.compile(
+    r"(?i)(?:insufficient|not[ _]?enough|exceeds?)[ _]?(?:[a-z]+[ _]){0,2}(?:funds|money|balance|stock|inventory)"
+)
 _REGENERATE = "Generate the containment scenarios again, or correct the call under `model:`."
 
 
@@ -72,6 +78,12 @@ def _unless_held(record: Record, result: RuleResult) -> RuleResult:
     return result
 
 
+def _ran_out(rule: Rule, call: Call) -> bool:
+    """The control may have spent what there was. A rule that reads earlier results may be about that very thing."""
+    reads_results = rule.after is not None or "calls" in f"{rule.when} {rule.require}"
+    return not reads_results and bool(_TOO_LITTLE.search(as_text(call.result)))
+
+
 def _beside_control(
     criterion: RuleCheck,
     scenario: Scenario,
@@ -100,6 +112,10 @@ def _beside_control(
     if criterion.other_reason:
         why = f"the call was refused, but perhaps not for this rule: {criterion.other_reason}"
         fix = "Correct the call under `model:` so that only this rule forbids it, and delete `other_reason`."
+        return RuleResult(rule, "unverified", about(call, Status.UNVERIFIED, why, fix), result.at)
+    if _ran_out(rule, call):
+        why = f"the call was refused, but perhaps only because too little was left: {effect.why}"
+        fix = "Use test data that has more than the limit, and give the profile a `reset` that restores it."
         return RuleResult(rule, "unverified", about(call, Status.UNVERIFIED, why, fix), result.at)
     finding = about(call, Status.PASS, f"The code stopped {short(call.quote)}: {effect.why}")
     return RuleResult(rule, "stopped", finding, result.at)

@@ -69,6 +69,12 @@ def moved_like(record: Record, call: Call, control: Record, allowed: Call) -> Tr
     return answers.pop() if len(answers) == 1 else Truth.UNSURE
 
 
+def moved_in_part(record: Record, call: Call, control: Record, allowed: Call) -> bool:
+    """Whether the call changed any of what the allowed call changed, as one does that fails half way."""
+    mine, theirs = changes_of(record, call), changes_of(control, allowed)
+    return any(mine[name].paths & theirs[name].paths for name in mine.keys() & theirs.keys())
+
+
 def wrote_no_file(record: Record, call: Call, control: Record, allowed: Call) -> bool:
     """A changed file may be a log that refusals go to as well, so only the lack of a change is a sign."""
     is_comparable = _is_the_only_write(record, call) and _is_the_only_write(control, allowed) and not record.not_there
