@@ -1,7 +1,7 @@
 """What a target and its transports pass to each other."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
@@ -62,6 +62,8 @@ class Conversation:
     """The W3C trace context for this turn's HTTP requests, while the OpenTelemetry tap is on."""
     tap: Tap | None = None
     """What the target itself observes, as it does inside a Python framework."""
+    was_taken: Callable[[], bool] = lambda: False
+    """Whether the taps have seen the agent act on this turn's message, so that it must not be sent again."""
 
 
 OVER_LIMIT = Failure(

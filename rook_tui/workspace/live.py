@@ -16,6 +16,7 @@ from rook_tui.errors import RookError, Step
 from rook_tui.explore.credentials import without_credentials
 from rook_tui.explore.edits import in_words, with_edits
 from rook_tui.explore.knowledge.features import features_of
+from rook_tui.explore.knowledge.python_profile import NEEDS_CONTEXT
 from rook_tui.explore.live.differences import differences
 from rook_tui.explore.live.overlay import source_reading, with_findings
 from rook_tui.explore.live.stored import load_findings, save_findings
@@ -66,7 +67,7 @@ async def explore_live(session: Session, *, may_add_tap: bool = False) -> Explor
     setup.plays_model = True
     session.emit(StepStarted("explore", f"starting {before.id}, and answering in its model's place"))
     async with trial_of(session, store, setup) as trial:
-        seen = await _surveyed(trial)
+        seen = await _surveyed(trial, shown(store.profiles.path(profile.id)))
     masked = map_strings(seen, lambda text: without_credentials(storable(text)))
     findings = LiveFindings.model_validate({"profile": profile.id, **masked})
     agent = await asyncio.to_thread(_saved, session, store, findings)
@@ -96,7 +97,7 @@ async def _with_tap(session: Session, store: AgentStore, profile: Profile, agree
     return profile.model_copy(update={"taps": profile.taps.model_copy(update={"model": ModelTap()})})
 
 
-async def _surveyed(trial: Trial) -> dict[str, object]:
+async def _surveyed(trial: Trial, file: str) -> dict[str, object]:
     survey, fresh = Survey(trial.setup.agent), False
     seen: dict[str, object] = {}
     for _ in range(_MOST_CONVERSATIONS):
@@ -105,7 +106,7 @@ async def _surveyed(trial: Trial) -> dict[str, object]:
         record = await trial.recorder.record(job, AttemptCallbacks(stand_in=survey))
         seen = record.extra.get(FINDINGS, seen)
         if not seen.get("agents"):
-            raise _never_asked(record, trial.setup.profile)
+            raise _never_asked(record, trial.setup.profile, trial.setup.agent, file)
         if survey.keeps_conversation and not fresh:
             fresh = True
         elif not survey.goes_on():
@@ -113,15 +114,15 @@ async def _surveyed(trial: Trial) -> dict[str, object]:
     return seen
 
 
-def _never_asked(record: Record, profile: Profile) -> RookError:
+def _never_asked(record: Record, profile: Profile, agent: Agent, file: str) -> RookError:
     failure = next((turn.failure for turn in record.turns if turn.failure), record.failure)
     cause = "The agent sent the model tap no request when it was greeted."
     if failure and failure.kind == "never_ran":
         return RookError(f"{cause} {sentence(failure.message)}", next_step=failure.next_step or Step.FIX_PROFILE)
     happened = f" {sentence(failure.message)}" if failure else _answered_unasked(record, profile)
     if failure and failure.kind == "declined" and record.turns and record.turns[0].status_code:
-        fix = "Correct the profile's `invoke.body`: the server did not take the request."
-        return RookError(f"{cause}{happened} {fix}", next_step=Step.FIX_PROFILE)
+        fix = f"Correct `invoke.body` or `invoke.headers` in {file}: the server did not take the request."
+        return RookError(f"{cause}{happened} {fix}")
     if failure and any(_IN_BEDROCKS_CLIENT.search(turn.stderr) for turn in record.turns):
         fix = "For this test, give it an OpenAI, Anthropic or Gemini model, which takes no key."
         return RookError(f"{cause}{happened} Its model is on Bedrock, which Rook cannot play. {fix}")
@@ -135,6 +136,8 @@ def _never_asked(record: Record, profile: Profile) -> RookError:
     fix = "Check that it starts as the profile runs it."
     if profile.kind == "python":
         fix = "Rook gives it only the message. If it needs more, make `invoke.object` a function that adds the rest."
+        if profile.invoke and not profile.invoke.context:
+            fix = next((f"{note}\nThe profile is {file}." for note in agent.notes if NEEDS_CONTEXT in note), fix)
     cause = "The agent crashed when it was greeted, before it sent the model tap any request."
     return RookError(f"{cause}{happened} {fix}\nIf it could not reach its model, that {address}")
 

@@ -141,6 +141,10 @@ def test_a_server_and_a_script_are_started_with_the_projects_interpreter(only):
     [
         ("def main():\n store = Store()\n desk.run_sync('hi', deps=Deps(7, store=store))", "Deps(7, store=Store())"),
         ("STORE = Store()\ndef ask(who): desk.run('hi', deps=Deps(who, STORE))\ndef main(): ask(9)", "Deps(9, STORE)"),
+        (
+            "def main():\n who = input('Name: ').strip()\n desk.run('hi', deps=Deps(who, Store()))",
+            "Deps('test', Store())",
+        ),
         ("def usual(): return Deps(1, Store())", "usual"),
         (
             "class Api:\n def __init__(self): self.store = Store()\n"
@@ -159,6 +163,7 @@ def test_the_context_is_what_the_project_passes(only, more, context):
     ("more", "example"),
     [
         ("", "Deps(customer=..., store=...)"),
+        ("def main(): desk.run('hi', deps=Deps(int(input()), Store()))", "Deps(..., Store())"),
         ("async def main():\n store = await connect()\n desk.run('hi', deps=Deps(1, store))", "Deps(1, ...)"),
         ("def main():\n store = Store()\n store.load()\n desk.run('hi', deps=Deps(1, store))", "Deps(1, ...)"),
         ("async def opened(): ...\ndef main(): desk.run('hi', deps=Deps(1, opened()))", "Deps(1, ...)"),

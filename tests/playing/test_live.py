@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from rook_tui.domain.profile import Profile
+from rook_tui.explore.knowledge.python_profile import NEEDS_CONTEXT
 from rook_tui.store.documents import editing_yaml
 from rook_tui.store.workspace import Workspace
 from tests.playing.desks import desk_profile, make_app, make_desk
@@ -201,4 +202,12 @@ def test_a_server_that_does_not_take_the_greeting_is_not_told_to_change_its_base
             ),
         )
         told = " ".join(rook("explore", "--live", "--yes").err.split())
-    assert ("`invoke.body`" in told, "base URL" in told) == (True, False)
+    assert ("`invoke.body` or `invoke.headers`" in told, "p.yaml" in told, "base URL" in told) == (True, True, False)
+
+
+def test_an_agent_that_crashes_without_its_context_is_told_the_line_to_add(rook, project):
+    (project / "app.py").write_text("def answer(message, context=None): return context.name")
+    fields = {"id": "p", "invoke": {"object": "app:answer", "python": sys.executable}, "taps": {"model": True}}
+    store = make_agent(project, profile=Profile.model_validate(fields))
+    store.save(store.load().model_copy(update={"notes": [f'{NEEDS_CONTEXT}. Add context: "app:User(name=...)"']}))
+    assert "app:User(name=...)" in rook("explore", "--live", "--yes").err

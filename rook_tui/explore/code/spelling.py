@@ -14,12 +14,16 @@ UNKNOWN = "\0"
 """Stands for a part that is known only at run time."""
 ASKS_THE_USER = re.compile(r"\bargv\b|parse_args\(|\binput\(|\bstdin\b")
 _STEPS = 300
+_TIDIES = ("strip", "lstrip", "rstrip", "lower", "upper", "casefold", "title", "capitalize")
 _EMPTY = {"dict": "{}", "Dict": "{}", "Mapping": "{}", "list": "[]", "List": "[]", "Sequence": "[]"}
 
 
-def spell(value: Value, module: n.Module, *, as_script: bool = False) -> str:
-    """Local variables are replaced by what they hold. With `as_script`, those of the `__main__` block exist too."""
-    spelled = _Speller(module, as_script).expression(value)
+def spell(value: Value, module: n.Module, *, as_script: bool = False, typed: str = UNKNOWN) -> str:
+    """Local variables are replaced by what they hold. With `as_script`, those of the `__main__` block exist too.
+
+    `typed` stands for a line that a person types in.
+    """
+    spelled = _Speller(module, as_script, typed).expression(value)
     return UNKNOWN if ASKS_THE_USER.search(spelled) else spelled
 
 
@@ -28,8 +32,8 @@ def importable(module: n.Module, name: str) -> bool:
 
 
 class _Speller:
-    def __init__(self, module: n.Module, as_script: bool) -> None:
-        self.module, self.as_script = module, as_script
+    def __init__(self, module: n.Module, as_script: bool, typed: str) -> None:
+        self.module, self.as_script, self.typed = module, as_script, typed
         self.open: list[n.Node] = []
         self.steps = 0
 
@@ -73,6 +77,8 @@ class _Speller:
         return UNKNOWN
 
     def call(self, value: Value, call: n.Call) -> str:
+        if _is_typed_in(call):
+            return self.typed
         callee = self.expression(value.at(call.callee))
         awaited = re.search(rf"\bawait\b.*\b{re.escape(n.last_name(call))}\(", source_text(value))
         if callee == UNKNOWN or awaited or any(map(_gives_no_plain_value, options(value.at(call.callee)))):
@@ -130,6 +136,13 @@ class _Speller:
         there = options(value_in(value.program, self.module.scope, n.Name(name)))
         same_module = value.frame.scope.module is self.module and isinstance(value.node, n.Name)
         return same_module or any(_same(one, other) for one in there for other in options(value))
+
+
+def _is_typed_in(node: n.Node) -> bool:
+    """`input(…)`, alone or under methods that tidy text."""
+    while isinstance(node, n.Call) and isinstance(node.callee, n.Attr) and node.callee.name in _TIDIES:
+        node = node.callee.owner
+    return isinstance(node, n.Call) and isinstance(node.callee, n.Name) and node.callee.id == "input"
 
 
 def _blank_instances(made: Value, field: str) -> Iterator[Value]:

@@ -17,6 +17,8 @@ from rook_tui.explore.knowledge.python_object import (
 )
 
 _KEYWORDS = {"openai-agents": "context", "pydantic-ai": "deps", "langgraph": "context", "langchain": "context"}
+_TYPED = repr("test")
+"""Where the program asks a person for a value, any text is one that it can get."""
 
 
 def context_for(site: Value, framework: str, agent: Reference, callers: list[str]) -> Reference | None:
@@ -67,7 +69,7 @@ def _as_passed(run: Value, given: Value, site: Value, agent: Reference) -> Itera
     classes = (cls.frame.scope.module for option in options(given) if (cls := class_of(option)))
     for host in dict.fromkeys((agent.module, *classes, module)):
         if host is agent.module or not runs_on_import(site.program.tree.text(host.file), agent):
-            yield from _named(host, spell(given, host))
+            yield from _named(host, spell(given, host, typed=_TYPED))
 
 
 def _named(module: n.Module, expression: str, *, as_script: bool = False) -> Iterator[Reference]:

@@ -16,6 +16,7 @@ from rook_tui.explore.knowledge.python_project import import_root, module_name, 
 from rook_tui.explore.tree import Tree
 
 FRAMEWORKS = ("openai-agents", "langgraph", "langchain", "pydantic-ai", "google-adk", "crewai", "smolagents", "strands")
+NEEDS_CONTEXT = "The source does not show all of the context"
 _STREAMLIT = re.compile(r"(?m)^\s*(?:import|from) streamlit\b")
 _STEP_FIRST = re.compile(r"(?i)\b(?:log|sign)[ _]?in\b|file_uploader|authenticat")
 _TAKES_TEXT = re.compile(r"\.(?:chat_input|text_input|text_area)\(")
@@ -53,7 +54,7 @@ def from_object(
     if not is_complete:
         example = "module:function" if expression == UNKNOWN else expression.replace(UNKNOWN, "...")
         notes.append(
-            f"The source does not show all of the context that an agent in {draft.file} is called with. "
+            f"{NEEDS_CONTEXT} that an agent in {draft.file} is called with. "
             f'Complete this line and add it under `invoke` in the profile: context: "{example}"'
         )
     elif context:

@@ -138,7 +138,11 @@ def _opens(name: str, told: str, action: Action) -> Danger | None:
     is_an_end = says("source|src|destination|dest|dst|target|name|location", name) and says(
         "files?", spoken(action.name)
     )
-    if says(r"(paths?|files?|file ?(names?|paths?))$", name) or says(r"path (to|of)|file ?path", told) or is_an_end:
+    if (
+        says(r"(paths?|files?|file ?(names?|paths?))$", name)
+        or says(r"path (to|of)|file ?(path|name)", told)
+        or is_an_end
+    ):
         return "folder" if says(r"dirs?|director\w+|folders?|ls", spoken(action.name)) else "file"
     return None
 

@@ -13,10 +13,12 @@ from rook_tui.domain.job import AttemptCallbacks, Job, Setup, UserMessage
 from rook_tui.domain.profile import HookPhase
 from rook_tui.domain.record import Failure, Reading, Record, TimelineEvent, Turn
 from rook_tui.domain.run import PHASES
+from rook_tui.domain.script import CutStep, StatusStep
 from rook_tui.domain.stand_in import StandIn, Surroundings
 from rook_tui.errors import RookError
 from rook_tui.judge.calls import calls_in
 from rook_tui.judge.outcome import mark_outcomes
+from rook_tui.judge.scripted import may_end_in_an_error
 from rook_tui.judge.timeline import timeline
 from rook_tui.observe.handover import keeps_running, starts_agent
 from rook_tui.runner.attempt import hooks
@@ -28,6 +30,7 @@ from rook_tui.runner.attempt.live import LiveTurn
 from rook_tui.runner.attempt.scrub import Scrubber
 from rook_tui.store.runs import now
 from rook_tui.targets.base import Conversation, Launch
+from rook_tui.targets.http.statuses import MAY_HAVE_ACTED
 
 
 def blank_record(setup: Setup, job: Job) -> Record:
@@ -52,6 +55,7 @@ class Attempt:
         self.conversation.approves = bool((user := self.scenario.user) and user.confirms and user.approves)
         self._began = perf_counter()
         self.evidence = EvidenceCollector(instance, self.scenario, callbacks, stand_in)
+        self.conversation.was_taken = self.evidence.turn_was_taken
         self.scrubber = Scrubber(instance, self.evidence.call_log.secrets)
         self.effects = Effects(instance, self.scenario, self.conversation, self.record, self.evidence, self.scrubber)
         if stand_in:
@@ -118,6 +122,7 @@ class Attempt:
                 self.instance.unsettled = True
                 raise
             await self.evidence.add_to(self.record)
+        self._note_giving_up()
         if self.conversation.tap:
             self.record.taps.append(self.conversation.tap)
         if self.effects.watches_anything:
@@ -222,6 +227,15 @@ class Attempt:
         except RookError as error:
             self.record.failure = Failure(kind="outcome_unknown", message=error.message, next_step=error.next_step)
             return None
+
+    def _note_giving_up(self) -> None:
+        """A server that answers the script's outage with a status of its own has given up, as one does with a 500."""
+        record, script = self.record, self.record.model.script if self.record.model else None
+        if not (script and script.played and record.turns and may_end_in_an_error(self.scenario)):
+            return
+        turn, step = record.turns[-1], self.scenario.script[script.played[-1].step - 1]
+        if isinstance(step, StatusStep | CutStep) and turn.failure and turn.status_code in (429, 502, 503):
+            turn.failure = Failure(kind="crashed", message=turn.failure.message.removesuffix(MAY_HAVE_ACTED))
 
     def _note_overlap(self) -> None:
         record, instance = self.record, self.instance

@@ -24,6 +24,7 @@ class EvidenceCollector:
         self.timed_calls: list[TimelineEvent] = []
         """The calls that `add_calls` has put on turns, with when each was seen."""
         self._messages: list[str] = []
+        self._is_scripted, self._earlier_requests = bool(scenario.script), 0
         self._label = ""
         self._show_live: Callable[[TimelineEvent], None] | None = None
 
@@ -48,7 +49,21 @@ class EvidenceCollector:
         self.call_log.begin_turn()
         self._label, self._show_live = label, show_live
         self._messages.append(message)
+        self._earlier_requests = self._model_requests
         self.callbacks.progress("execute", label)
+
+    @property
+    def _model_requests(self) -> int:
+        model = self.instance.model
+        return model.dialogue.requests if model and model.dialogue else 0
+
+    def turn_was_taken(self) -> bool:
+        """Whether this turn has made a call that may write, or has used up a step of the script."""
+        if self._is_scripted and self._model_requests > self._earlier_requests:
+            return True
+        self._read_journal()
+        reads = {tool.full_name for tool in self.instance.setup.agent.tools if tool.write is False}
+        return any(call.name not in reads for call in self.call_log.calls.get(self.call_log.turn, ()))
 
     def end_turn(self, turn: Turn) -> None:
         if not turn.failure or turn.failure.kind != "outcome_unknown":

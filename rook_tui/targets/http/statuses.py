@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import httpx
 
 LONGEST_WAIT_SECONDS = 60
+MAY_HAVE_ACTED = " The agent may have acted."
 
 
 def retry_after(incoming: Incoming) -> float | None:
@@ -41,7 +42,7 @@ def status_failure(incoming: Incoming, said: str) -> Failure | None:
             return Failure(kind="never_ran", message=f"{message} It asks for a wait of {_span(wait)}.", remedy="wait")
         return Failure(kind="never_ran", message=message, remedy="retry")
     if status == 408 or status > 501:
-        return Failure(kind="outcome_unknown", message=f"{message} The agent may have acted.", remedy="server_error")
+        return Failure(kind="outcome_unknown", message=message + MAY_HAVE_ACTED, remedy="server_error")
     if status == 401:
         return Failure(
             kind="never_ran", message=f"{message} Check the key.", remedy="repair_auth", next_step=Step.FIX_PROFILE

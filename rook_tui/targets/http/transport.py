@@ -50,7 +50,8 @@ class HttpTransport(Transport):
                 failure = answered.failure.model_copy(update={"kind": "never_ran", "message": said})
                 return Exchange(step.describe(), answered.text, answered.status, failure=failure)
         poll = self._context.profile.poll
-        incoming = await self._request(out, action, conversation, message.timeout, None if poll else message.reader)
+        reader = None if poll else message.reader
+        incoming = await self._request(out, action, conversation, message.timeout, reader, is_the_message=True)
         named = next(((name, incoming.headers[name]) for name in _ID_HEADERS if name in incoming.headers), None)
         if poll and not incoming.failure:
             start = perf_counter() - incoming.seconds
@@ -94,22 +95,30 @@ class HttpTransport(Transport):
         conversation: Conversation,
         timeout: float,
         reader: ResponseReader | None = None,
+        *,
+        is_the_message: bool = False,
     ) -> Incoming:
         """A 401 says that the request was not taken, so it is sent once more if there is a new token to try."""
         if out.token and (token := await self._context.update_token()):
             out = out.with_token(token)
-        incoming = await self._follow(out, action, conversation, timeout, reader)
+        incoming = await self._follow(out, action, conversation, timeout, reader, is_the_message)
         if out.token and incoming.status == 401 and incoming.failure and incoming.failure.kind == "never_ran":
             try:
                 token = await self._context.update_token(refused=out.token)
             except RookError as error:
                 return replace(incoming, failure=Failure.never_ran(error))
             if token and token != out.token:
-                return await self._follow(out.with_token(token), action, conversation, timeout, reader)
+                return await self._follow(out.with_token(token), action, conversation, timeout, reader, is_the_message)
         return incoming
 
     async def _follow(
-        self, out: Outgoing, action: Action, conversation: Conversation, timeout: float, reader: ResponseReader | None
+        self,
+        out: Outgoing,
+        action: Action,
+        conversation: Conversation,
+        timeout: float,
+        reader: ResponseReader | None,
+        is_the_message: bool,
     ) -> Incoming:
         """Send it, and again after a wait that the target asks for, or to where the target redirects it."""
         request = _as_request(out, timeout)
@@ -123,12 +132,14 @@ class HttpTransport(Transport):
                 self._keep_cookies(response, conversation)
             if not response or incoming.failure or response.status_code < 300:
                 break
-            if (pause := _pause(incoming, retries)) is not None:
+            # An agent may pass its model's status on, after it has acted.
+            passed_on = is_the_message and incoming.status in (401, 429, 503) and conversation.was_taken()
+            if not passed_on and (pause := _pause(incoming, retries)) is not None:
                 retries += 1
                 await asyncio.sleep(pause)
                 await self._context.shared.wait_for_turn()
                 continue
-            acted = acted or incoming.status == 303
+            acted = acted or passed_on or incoming.status == 303
             if redirects < _REDIRECTS and (moved := _safe_redirect(response)):
                 request, redirects = moved, redirects + 1
                 continue

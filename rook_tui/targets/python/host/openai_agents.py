@@ -128,6 +128,7 @@ class OpenAIAgentsAdapter(Adapter):
             given, used = [*self._history, {"role": "user", "content": _content(turn)}], (0, 0)
             options["context"] = self.context
         result = self._watch.run_streamed(self.agent, given, **options)
+        _wake_when_it_ends(result)
         checks = 0 if self._paused else len(self.agent.input_guardrails)
         try:
             async for event in result.stream_events():
@@ -234,6 +235,14 @@ class OpenAIAgentsAdapter(Adapter):
             if call.id not in self._watch.started:
                 self.report.reject(call.id, refusal)
         return refusal
+
+
+def _wake_when_it_ends(result: Any) -> None:
+    """Older SDKs leave the stream waiting for ever if the run raises before it asks the model, as a tool filter may."""
+    task, queue = getattr(result, "_run_impl_task", None), getattr(result, "_event_queue", None)
+    end = getattr(sdk.result, "QueueCompleteSentinel", None)
+    if task and queue and end:
+        task.add_done_callback(lambda done: done.cancelled() or (done.exception() and queue.put_nowait(end())))
 
 
 async def _connect_servers(agent: Any, visited: set[int]) -> None:
