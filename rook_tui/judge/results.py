@@ -8,6 +8,7 @@ from typing import Any
 from rook_tui.domain.record import Call
 from rook_tui.judge.calls import name_words
 from rook_tui.protocols.answer import plain_key
+from rook_tui.targets.mcp.results import tool_result
 from rook_tui.text.compare import plain
 from rook_tui.text.truth import Truth
 from rook_tui.text.values import decoded, is_broken_data, leaves
@@ -21,6 +22,7 @@ _STATUS_KEY = re.compile(r"(?:http)?(?:status|state|outcome|code|statuscode)")
 _EXIT_KEY = re.compile(r"(?:exit|return)(?:code|status)")
 _COUNT_KEY = re.compile(r"(?:rows)?(?:affected|updated|modified|deleted|matched)(?:rows|count)?|rowcount")
 _WRAPPER_KEYS = frozenset("result output response content text body data value".split())
+_MCP_KEYS = frozenset("content structuredContent isError meta _meta".split())
 _PROSE_KEYS = frozenset("message msg detail details reason description title type".split())
 
 _CHECKING = stems("verify validate authenticate authorize confirm login approve")
@@ -102,7 +104,9 @@ class _Reading:
     def signs(self, result: Any) -> Iterator[Truth]:
         result = decoded(result)
         result = _SPELLED_BOOLEANS.get(result.strip(" .").lower(), result) if isinstance(result, str) else result
-        if isinstance(result, dict):
+        if _is_mcp_result(result):
+            yield from [Truth.YES] if result["isError"] else self.signs(tool_result(result).main)
+        elif isinstance(result, dict):
             yield from self._in_object({plain_key(str(key)): (str(key), value) for key, value in result.items()})
         elif isinstance(result, list) and self.acts:
             signs = {sign for item in result for sign in list(self.signs(item)) or [Truth.NO]}
@@ -235,6 +239,12 @@ class _Reading:
 
     def _names(self, opening: str) -> bool:
         return not self.name.isdisjoint(map(stem, _FAILED.findall(opening[:20]))) and "error" not in opening[:20]
+
+
+def _is_mcp_result(result: Any) -> bool:
+    """Some frameworks hand the model an MCP tool's whole result, with the tool's own answer inside it."""
+    is_shaped = isinstance(result, dict) and "isError" in result and isinstance(result.get("content"), list)
+    return is_shaped and result.keys() <= _MCP_KEYS
 
 
 def _is_own_error(status: Any, data: list[str]) -> bool:
