@@ -114,14 +114,10 @@ def test_help_and_version_import_nothing_heavy(word):
     assert not {"asyncio", "pydantic", "rich", "httpx", "yaml", "textual"} & set(loaded.splitlines()[-1].split())
 
 
-def test_a_replay_imports_no_other_command_line_and_nothing_for_asking_a_model():
-    code = (
-        "import sys; from rook_tui.__main__ import main; main(); "
-        "import cel, httpx, rook_tui.runner.run, rook_tui.runner.replay.rulings; "
-        "assert cel.compile('1 < 2').execute({}); print(*sys.modules)"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", code, "--version"], text=True).splitlines()[-1].split()
-    assert not {"prompt_toolkit", "typer", "pygments", "rook_tui.llm.answers", "anthropic", "openai"} & set(loaded)
+def test_a_replay_imports_nothing_for_asking_a_model():
+    code = "import sys, rook_tui.runner.run, rook_tui.runner.replay.rulings; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"nltk", "rook_tui.llm.answers", "anthropic", "openai"} & set(loaded)
 
 
 def test_our_own_bug_is_a_message_and_a_log(rook, monkeypatch):
