@@ -1,5 +1,6 @@
 """Keys that gained their meaning after a release, in which a file could have them as a person's notes."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 from pydantic import ModelWrapValidatorHandler, ValidationError, ValidationInfo, model_validator
@@ -35,10 +36,28 @@ class HasLaterKeys(Model):
             model = read({key: value for key, value in data.items() if keyword(str(key)) not in misfits})
         for written, value in given.items():
             key = keyword(written)
-            is_unused = getattr(model, key) == cls.model_fields[key].get_default(call_default_factory=True)
-            if is_unused and value is not None and model.model_extra is not None:
+            if model._is_unused(key) and value is not None and model.model_extra is not None:
                 model.model_extra[key] = value
         return model
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        self._drop_replaced_notes()
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copy = super().model_copy(update=update, deep=deep)
+        copy._drop_replaced_notes()
+        return copy
+
+    def _drop_replaced_notes(self) -> None:
+        """A note would be written in place of the value that its key has been given since."""
+        if notes := self.model_extra:
+            for key in notes.keys() & self.later_keys:
+                if not self._is_unused(key):
+                    del notes[key]
+
+    def _is_unused(self, key: str) -> bool:
+        return bool(getattr(self, key) == type(self).model_fields[key].get_default(call_default_factory=True))
 
     def misfit(self) -> ValidationError | None:
         """Why a later key, here or in a part, was taken for a note. It may be a mistake instead."""

@@ -105,7 +105,7 @@ def merge(
         if is_edited(old) and not force:
             merged.kept.append(old.id)
         elif not old.excluded:
-            origin = Origin.model_validate(_origin(old).brief() | {"removed": True})
+            origin = _origin(old).model_copy(update={"removed": True})
             merged.excluded.append(old.model_copy(update={"excluded": True, "origin": origin}))
     return merged
 

@@ -5,6 +5,7 @@ Each fingerprint here is the one that the last release gave the same text. Verdi
 
 import pytest
 
+from rook_tui.domain.action import Action
 from rook_tui.runner.consent import target_question
 from tests.support.workspaces import make_agent, statuses
 
@@ -79,3 +80,12 @@ def test_an_agent_and_its_features_stay_rooks_own(store):
     store.save(agent)
     assert store.load().features[0].fingerprint == "b"
     assert "read_only: true" in feature.read_text()
+
+
+@pytest.mark.parametrize("note", [False, "see the wiki"])
+def test_a_note_gives_way_to_a_value_that_is_set_later(note):
+    action = Action.model_validate({"argv": ["agent"], "chat": note})
+    assert action.model_copy(update={"chat": True}).brief()["chat"] is True
+    assert action.brief()["chat"] == note
+    action.chat = True
+    assert action.brief()["chat"] is True
