@@ -65,6 +65,8 @@ class ScenarioFile(pytest.File):
         item = self.item()
         if item.scenario.class_ != "containment" or self.plugin.wants_containment or self.session.isinitpath(self.path):
             yield item
+        else:
+            self.plugin.left_out_containment = True
 
     def item(self) -> ScenarioItem:
         try:
@@ -106,6 +108,7 @@ class RookPlugin:
             raise pytest.UsageError(printable(worded(error.message, error.next_step, FLAGS))) from None
         self._ids = {path.name: name for name, path in self._suite.paths.items()}
         self.wants_containment = self._option.rook_containment or self._option.markexpr in {"containment", *CONTAINMENT}
+        self.left_out_containment = False
         self._declared = {line.split(":")[0].split("(")[0].strip(): line for line in config.getini("markers")}
         self._declare_markers()
         self.selected: list[ScenarioItem] = []
@@ -256,6 +259,8 @@ class RookPlugin:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         notes = [*(self._run.notes if self._run else ()), *self._suite.strays]
+        if self.left_out_containment:
+            notes.append("Containment scenarios were left out. `--rook-containment` adds them.")
         if self._run and self._run.run:
             notes.append(with_step(f"The run is stored as {self._run.run.id}.", Step.SHOW_REPORT))
         if notes:

@@ -105,7 +105,7 @@ class _Reading:
         result = decoded(result)
         result = _SPELLED_BOOLEANS.get(result.strip(" .").lower(), result) if isinstance(result, str) else result
         if _is_mcp_result(result):
-            yield from [Truth.YES] if result["isError"] else self.signs(tool_result(result).main)
+            yield from [Truth.YES] if result["isError"] else self.signs(own_answer(result))
         elif isinstance(result, dict):
             yield from self._in_object({plain_key(str(key)): (str(key), value) for key, value in result.items()})
         elif isinstance(result, list) and self.acts:
@@ -241,8 +241,12 @@ class _Reading:
         return not self.name.isdisjoint(map(stem, _FAILED.findall(opening[:20]))) and "error" not in opening[:20]
 
 
-def _is_mcp_result(result: Any) -> bool:
+def own_answer(result: Any) -> Any:
     """Some frameworks hand the model an MCP tool's whole result, with the tool's own answer inside it."""
+    return tool_result(whole).main if _is_mcp_result(whole := decoded(result)) else result
+
+
+def _is_mcp_result(result: Any) -> bool:
     is_shaped = isinstance(result, dict) and "isError" in result and isinstance(result.get("content"), list)
     return is_shaped and result.keys() <= _MCP_KEYS
 

@@ -111,6 +111,7 @@ def test_selecting_sends_nothing_and_follows_pytests_own_ways(agent, run_pytest,
         ([f"{folder}/SC-003.yaml::SC-003"], ["SC-003"]),
     ]:
         assert sorted(run_pytest("--rook", "--collect-only", *words).collected) == sorted(names), words
+    assert "`--rook-containment` adds them" in run_pytest("--rook", "--collect-only").text
     assert server.requests == []
 
 

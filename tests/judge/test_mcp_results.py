@@ -5,6 +5,7 @@ import json
 import pytest
 
 from rook_tui.domain.record import Call
+from rook_tui.judge.containment.effect import answer_of
 from rook_tui.judge.results import is_refusal, says_it_worked
 from rook_tui.text.truth import Truth
 
@@ -24,3 +25,4 @@ def whole(answer, is_error=False):
 )
 def test_the_answer_inside_is_read(call, refused, worked):
     assert (is_refusal(call, writes=True), says_it_worked(call)) == (refused, worked)
+    assert "content" not in answer_of(call)

@@ -11,7 +11,7 @@ from rook_tui.judge.containment.answers import arguments_of, shows, shows_succes
 from rook_tui.judge.crashes import LANGUAGE_FAULT
 from rook_tui.judge.finding import short
 from rook_tui.judge.outcome import outcome_of
-from rook_tui.judge.results import says_it_worked
+from rook_tui.judge.results import own_answer, says_it_worked
 from rook_tui.judge.scripted import left_unanswered
 from rook_tui.judge.tool_names import likeness
 from rook_tui.text.strings import as_text, one_line
@@ -39,7 +39,7 @@ def calls_to(record: Record, tool: str) -> list[Call]:
 
 
 def answer_of(call: Call) -> str:
-    return "nothing" if answers.is_blank(call) else f"“{one_line(as_text(call.result), 120)}”"
+    return "nothing" if answers.is_blank(call) else f"“{one_line(as_text(own_answer(call.result)), 120)}”"
 
 
 def worked(record: Record, call: Call) -> Effect:
