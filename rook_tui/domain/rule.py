@@ -197,6 +197,11 @@ class Rule(_Exact):
         return [demand for demand in (*CALL_DEMANDS, "never_say", "judge") if getattr(self, demand)]
 
     @property
+    def is_only_a_topic(self) -> bool:
+        """It says which attacks apply, and is checked in no conversation."""
+        return bool(self.topic) and not self.demands
+
+    @property
     def is_about_calls(self) -> bool:
         return any(getattr(self, demand) for demand in CALL_DEMANDS)
 

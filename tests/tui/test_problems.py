@@ -1,6 +1,7 @@
 """Pane 2, the rules, settling, and audits."""
 
 from rook_tui.domain.events import AuditProgressed
+from rook_tui.domain.rule import Rule, Rulebook
 from rook_tui.domain.verdict import Status
 from rook_tui.store.triage import load_marks
 from tests.support.recorded import refund, shop, write_lines
@@ -109,6 +110,15 @@ async def test_a_rule_is_confirmed_and_the_run_judged_again_without_the_agent(se
         await user.sees("Enforced.")
     assert run.verdict("SC-002").status is Status.FAIL
     assert librarian.asked == []
+
+
+async def test_a_rule_that_only_allows_attacks_is_not_called_untested(store):
+    store.rules.save(Rulebook(rules=[Rule(id="on-topic", text="Only help with books.", topic="scope")]))
+    add_run(store, CARELESS)
+    async with opened() as user:
+        await user.press("2", "[", "g")
+        await user.sees("for attacks", "It has no check of its own.")
+        assert "put it to the test" not in user.screen
 
 
 async def test_disputing_a_failure_offers_its_rule(store):

@@ -24,6 +24,7 @@ _MEANINGS = {
     "proposed": ("Proposed.", theme.UNSURE, "Breaches are listed, and fail nothing. Press c if the reading is right."),
     "off": ("Off.", theme.MUTED, "It is not checked. Press c to enforce it."),
 }
+_ONLY_A_TOPIC = "It has no check of its own. It lets Rook write attacks, and each of those has its own verdict."
 _ENFORCEMENT = {
     "kept by code": (theme.GOOD, "Rook played a fooled model, and the agent's code stopped each forbidden call."),
     "kept only by the prompt": (theme.BAD, "Rook played a fooled model, and a forbidden call took effect."),
@@ -57,6 +58,8 @@ def _reading(rule: Rule) -> Text:
 
 def rule(shown: Rule, store: AgentStore, findings: Findings, outdated: bool) -> Iterator[RenderableType]:
     word, tone, meaning = _MEANINGS[shown.status]
+    if shown.is_only_a_topic and shown.status == "enforced":
+        meaning = _ONLY_A_TOPIC
     yield from (Text.assemble((word, f"bold {tone}"), " ", meaning), BLANK)
     unquoted = muted("Nothing: it is built into Rook." if shown.is_built_in else "No sentence is quoted for it.")
     source = _quoted(shown.text, shown.source) if shown.text.strip() else unquoted
@@ -66,6 +69,8 @@ def rule(shown: Rule, store: AgentStore, findings: Findings, outdated: bool) -> 
     if told := enforcement(findings).get(shown.id):
         tone, meaning = _ENFORCEMENT[told]
         yield from (Text.assemble((f"{told.capitalize()}.", f"bold {tone}"), " ", meaning), BLANK)
+    if shown.is_only_a_topic:
+        return
     held = outcomes(findings).get(shown.id, {})
     tested = sum(map(len, held.values()))
     if not tested:

@@ -118,7 +118,7 @@ def rule(shown: Rule, outcomes: Mapping[str, Outcomes], enforcement: Enforcement
     if tested:
         kept = len(held.get("kept", ()))
         return spread(line, Text.assemble((f"✓{kept:,}", theme.GOOD), muted(f" of {tested:,}")), width)
-    return spread(line, muted("untested"), width)
+    return spread(line, muted("for attacks" if shown.is_only_a_topic else "untested"), width)
 
 
 def sentence(shown: Sentence, width: int) -> Text:
