@@ -41,6 +41,8 @@ class Loader(ReportsErrors, Widget):
         """The fields of `AppState` that were read."""
         asked_in: AppState
         """If the workspace or the agent has changed since, the answer is of no use."""
+        view: View | None = None
+        """The view that past runs were read for, if they were."""
 
     @dataclass
     class CaughtUp(Message):
@@ -101,8 +103,7 @@ class Loader(ReportsErrors, Widget):
                         "suite": {"suite": state.suite or Suite()},
                     }
                     fields = empty.get(part, {})
-                if part != "past" or view == self.view:
-                    self.post_message(self.Loaded(fields, state))
+                self.post_message(self.Loaded(fields, state, view if part == "past" else None))
         finally:
             self._reading.discard(part)
             awaited, self._awaited = self._awaited, []

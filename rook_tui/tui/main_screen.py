@@ -95,6 +95,8 @@ class MainScreen(HelpKeys):
             return
         if "card" in fields:
             self._agents_loaded(fields)
+        elif message.view not in (None, self.loader.view):
+            self.loader.reload("past")  # Another view was asked for while this one was read, or waited to be shown.
         elif asked.store_if_any == state.store_if_any or not fields.keys() - {"approvals", "spend"}:
             ended = "latest" in fields and asked.live and asked.live.over and asked.live is state.live
             self._update(**fields, **({"live": None} if ended else {}))

@@ -4,6 +4,9 @@ from rook_tui.domain.events import AuditProgressed
 from rook_tui.domain.rule import Rule, Rulebook
 from rook_tui.domain.verdict import Status
 from rook_tui.store.triage import load_marks
+from rook_tui.tui.loader import Loader
+from rook_tui.tui.panes.run import ViewRequested
+from rook_tui.tui.state.past import View
 from tests.support.recorded import refund, shop, write_lines
 from tests.support.workspaces import scenario
 from tests.tui.library import CARELESS, REFUSES, SCENARIOS, add_history, add_rules, add_run
@@ -129,6 +132,20 @@ async def test_disputing_a_failure_offers_its_rule(store):
         await user.sees("press . to fix that rule")
         await user.press(".")
         await user.sees("rule no-waivers", "Rook reads it as")
+
+
+async def test_going_back_is_not_undone_by_a_read_that_was_about_to_be_shown(project):
+    shop(project)
+    write_lines(project / "log.jsonl", refund("too much", 900))
+    async with opened() as user:
+        await user.command("audit log.jsonl")
+        await user.sees("too much ✗ Fail")
+        await user.waits_for_the_end()
+        state, screen = user.state, user.main_screen
+        read = Loader.Loaded({"latest": state.latest, "opened": state.opened}, state, screen.loader.view)
+        screen.post_message(ViewRequested(View()))
+        screen.post_message(read)
+        await user.no_longer_sees("too much ✗ Fail")
 
 
 async def test_an_audit_opens_in_the_same_panes_and_stays_in_the_history(project):
