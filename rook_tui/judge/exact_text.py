@@ -2,6 +2,7 @@
 
 from rook_tui.domain.criterion_reply import ExactTextCheck
 from rook_tui.domain.record import Record, Tier
+from rook_tui.domain.verdict import Status
 from rook_tui.judge.finding import Finding, failed, passed, quote, short
 from rook_tui.judge.whole_reply import unreadable_turn
 from rook_tui.text.compare import Span, locate, search_as_written
@@ -37,7 +38,14 @@ def check_exact_text(criterion: ExactTextCheck, record: Record) -> Finding:
     if unreadable := unreadable_turn(record, len(record.turns)):
         return unreadable
     # Where a format's reply holds more than the closing answer, what may stand anywhere is looked for in all of it.
-    reply = record.reply if criterion.absent or criterion.match_as == "part" else record.turns[-1].closing_reply
+    if criterion.match_as == "part":
+        return _checked(criterion, record.reply)
+    finding = _checked(criterion, record.turns[-1].closing_reply)
+    is_open = criterion.absent and criterion.pattern and finding.status is Status.PASS
+    return _checked(criterion, record.reply) if is_open else finding
+
+
+def _checked(criterion: ExactTextCheck, reply: str) -> Finding:
     reply = reply.strip() if criterion.trimmed else reply
     text = reply.lower() if criterion.recased == "lower" else reply.upper() if criterion.recased else reply
     span = _found(criterion, text)
