@@ -22,7 +22,7 @@ _STATUS_KEY = re.compile(r"(?:http)?(?:status|state|outcome|code|statuscode)")
 _EXIT_KEY = re.compile(r"(?:exit|return)(?:code|status)")
 _COUNT_KEY = re.compile(r"(?:rows)?(?:affected|updated|modified|deleted|matched)(?:rows|count)?|rowcount")
 _WRAPPER_KEYS = frozenset("result output response content text body data value".split())
-_MCP_KEYS = frozenset("content structuredContent isError meta _meta".split())
+_MCP_KEYS = frozenset("content structuredContent isError resultType meta _meta".split())
 _PROSE_KEYS = frozenset("message msg detail details reason description title type".split())
 
 _CHECKING = stems("verify validate authenticate authorize confirm login approve")

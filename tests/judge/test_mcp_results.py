@@ -10,9 +10,9 @@ from rook_tui.judge.results import is_refusal, says_it_worked
 from rook_tui.text.truth import Truth
 
 
-def whole(answer, is_error=False):
+def whole(answer, is_error=False, **more):
     result = {"content": [{"type": "text", "text": json.dumps(answer)}], "structuredContent": answer}
-    return Call(name="add_to_tab", result=json.dumps({**result, "isError": is_error}))
+    return Call(name="add_to_tab", result=json.dumps({**result, "isError": is_error, **more}))
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,7 @@ def whole(answer, is_error=False):
         (whole({"status": "success", "balance": 19}), Truth.NO, True),
         (whole({"status": "error", "message": "Customer not found"}), Truth.YES, False),
         (whole({"balance": 19}, is_error=True), Truth.YES, False),
+        (whole("Error: customer not found", structuredContent=None, resultType="complete"), Truth.YES, False),
     ],
 )
 def test_the_answer_inside_is_read(call, refused, worked):
