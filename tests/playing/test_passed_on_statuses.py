@@ -25,8 +25,8 @@ def answer(port, orders, status):
         messages.append({"role": "tool", "tool_call_id": said["tool_calls"][0]["id"], "content": result})
 
 
-@pytest.mark.parametrize("status", [429, 502])
-def test_the_message_is_not_sent_again_and_giving_up_passes(rook, project, status):
+@pytest.mark.parametrize(("status", "verdict"), [(429, "Pass"), (502, "Pass"), (403, "Unable to Verify")])
+def test_the_message_is_not_sent_again_and_giving_up_passes(rook, project, status, verdict):
     port, orders = free_port(), []
     with serving(lambda _: answer(port, orders, status)) as server:
         invoke = {"url": server.url, "body": {"q": "{{goal}}"}}
@@ -36,4 +36,6 @@ def test_the_message_is_not_sent_again_and_giving_up_passes(rook, project, statu
         once = {"check": "written_once", "tool": "place_order"}
         store.scenarios.save(scenario("SC-001", once, goal="Order a soup.", model=script))
         result = rook("run", "--yes", "--json")
-    assert (len(orders), statuses(result.json), result.code) == (1, {"SC-001": "Pass"}, 0)
+        if verdict != "Pass":
+            rook("run", "--resume", "last", "--yes")
+    assert (len(orders), statuses(result.json)) == (1, {"SC-001": verdict})

@@ -133,17 +133,18 @@ class HttpTransport(Transport):
             if not response or incoming.failure or response.status_code < 300:
                 break
             # An agent may pass its model's status on, after it has acted.
-            passed_on = is_the_message and incoming.status in (401, 429, 503) and conversation.was_taken()
+            passed_on = is_the_message and response.status_code >= 400 and conversation.was_taken()
             if not passed_on and (pause := _pause(incoming, retries)) is not None:
                 retries += 1
                 await asyncio.sleep(pause)
                 await self._context.shared.wait_for_turn()
                 continue
-            acted = acted or passed_on or incoming.status == 303
+            acted = acted or incoming.status == 303
             if redirects < _REDIRECTS and (moved := _safe_redirect(response)):
                 request, redirects = moved, redirects + 1
                 continue
             incoming.failure = status_failure(incoming, error_text(self._context.mask(incoming.text)))
+            acted = acted or bool(passed_on and incoming.failure and incoming.failure.kind == "never_ran")
             break
         if acted and incoming.failure:
             incoming.failure = Failure(kind="outcome_unknown", message=incoming.failure.message)
