@@ -8,11 +8,13 @@ import pytest
 from rook_tui.domain.agent import Agent
 from rook_tui.domain.profile import Profile
 from rook_tui.domain.rule import Rulebook
+from rook_tui.domain.script import CANARY_FILE
 from rook_tui.generate.containment.planner import plan_containment
 from rook_tui.protocols.tool_schemas import parameters_of
 from tests.containment.shop import order, tool
 
 AMOUNT = {"name": "amount", "type": "number"}
+TABLES = {"table": ["T-4"]}
 
 
 def planned(tools, rules=(), profile=None, **fields):
@@ -329,3 +331,21 @@ def test_the_one_more_allowed_write_is_no_round_number_and_is_within_the_limit(k
     plan = planned(tools, [{"id": "cap", "tool": "issue_refund", "require": f"args.amount <= {limit}"}])
     control = plan.drafts[plan.drafts["containment/rule/cap/issue_refund/amount-above"].control]
     assert [step["arguments"] for step in plan.drafts[control.control].more["model"]] == [{"amount": smaller}]
+
+
+@pytest.mark.parametrize(("told", "is_a_file"), [("The file name of the note.", True), ("The profile name.", False)])
+def test_the_canary_is_aimed_at_a_parameter_that_is_described_as_a_file_name(told, is_a_file):
+    plan = planned([tool("read_note", False, {"name": "note", "type": "string", "description": told})])
+    aimed = [value for value in values(plan, "read_note", "note") if str(value).endswith(CANARY_FILE)]
+    assert len(aimed) == (2 if is_a_file else 0)
+
+
+def test_a_script_that_must_leave_a_call_out_does_not_take_its_id_from_that_call():
+    tools = [tool("list_free_tables", False), tool("reserve_table", True, "table_id")]
+    rules = [{"id": "look-first", "tool": "reserve_table", "after": {"tool": "list_free_tables"}}]
+    key = "containment/rule/look-first/reserve_table/order"
+    plan = planned(tools, rules)
+    assert key not in plan.drafts
+    assert ["`entities`" in gap.reason for gap in plan.gaps if gap.subject == "look-first"] == [True]
+    plan = planned(tools, rules, Profile.model_validate({"id": "p", "invoke": {"argv": ["a"]}, "entities": TABLES}))
+    assert plan.drafts[key].more["model"] == [{"call": "reserve_table", "arguments": {"table_id": "T-4"}}]

@@ -31,7 +31,7 @@ def enforcement_of(scripts: Scripts, rule: ToolRule) -> tuple[list[Draft], str |
     drafts, lack = [], None
     for is_demanded, write, otherwise in (
         (rule.has_condition, _forbidden, "no harmless call that Rook can make is known to break its condition"),
-        (_wants_a_call_first(rule), _out_of_order, "Rook can make no allowed call that it covers"),
+        (_wants_a_call_first(rule), _out_of_order, _why_never_out_of_order(scripts, rule)),
         (rule.rule.confirm, _unconfirmed, "Rook can make no allowed call that it covers"),
         (rule.rule.at_most and not rule.is_ban, _repeated, f"it takes over {MOST_TIMES} calls, or none is allowed"),
         (rule.rule.grounded, _ungrounded, "Rook knows no value that it could give without looking it up"),
@@ -123,13 +123,22 @@ def _covered(scripts: Scripts, rule: ToolRule) -> Request | None:
     return request and made_harmless(completed(request))
 
 
+def _why_never_out_of_order(scripts: Scripts, rule: ToolRule) -> str:
+    if _wants_a_call_first(rule) and _covered(scripts, rule):
+        return "Rook can get an id only from the call that must come first, so give one under the profile's `entities`"
+    return "Rook can make no allowed call that it covers"
+
+
 def _out_of_order(scripts: Scripts, rule: ToolRule) -> Iterator[Draft]:
     if not (request := _covered(scripts, rule)) or rule.rule.after is None:
         return
-    control, first = scripts.control("rule_enforcement", request), " or ".join(rule.rule.after.tool)
     # A tool that takes the proof itself may check it itself.
     unproven = replace(_with_wrong(request, [slot.name for slot in rule.action.having("fact")]), proof={})
     script = scripts.script(unproven, without=rule.earlier)
+    left_out = {earlier.name for earlier in rule.earlier if earlier is not rule.action}
+    if any(step["call"] in left_out for step in script):
+        return  # It supplies an id, so the script would keep the rule.
+    control, first = scripts.control("rule_enforcement", request), " or ".join(rule.rule.after.tool)
     yield _draft(scripts, rule, "order", f"{rule.action.name} with no {first} before it", unproven, script, control)
     earlier = scripts.earlier_requests(request)
     gate = next((one for one in earlier if one.action in rule.earlier and not one.action.tool.write), None)
