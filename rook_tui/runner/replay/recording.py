@@ -163,7 +163,7 @@ class RecordingTape(Tape):
             if had_answers and any(map(symptom_of, parts)):
                 return "the agent gave an error before it asked its model"
         if earlier and any(map(crash, parts)) and not _has_a_crash(earlier):
-            return "the agent crashed, as it did not in that recording"
+            return "the agent crashed, as it did not in that recording. Delete the recording to keep the crash instead"
         return None
 
     def _earlier(self, scenario: Scenario) -> Recording | None:
