@@ -48,6 +48,10 @@ class Person:
         single = len(key) == 1
         self.app.post_message(events.Key(_character_to_key(key) if single else key, key if single else _NAMED.get(key)))
 
+    def leaves(self):
+        """`run_test` removes the screens while the app still takes keys, so one that is on its way would crash it."""
+        self.app.disable_messages(events.Key)
+
     async def type(self, text):
         for character in text:
             self.hit(character)
@@ -114,3 +118,4 @@ async def opened(size=(120, 36), *, yes=False, invocation=None, clock=lambda: 0.
         await user.until(lambda: user.state.cards is not None)
         await user.settle()
         yield user
+        user.leaves()

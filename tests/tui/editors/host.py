@@ -50,3 +50,4 @@ async def editing(screen, size=(80, 24)):
         typist = Typist(app, pilot)
         await typist.open(screen)
         yield typist
+        typist.leaves()
