@@ -42,7 +42,9 @@ async def test_a_second_run_opens_on_what_changed(served, librarian):
     add_run(served, CARELESS)
     librarian.answers |= {"SC-004": REFUSES, "SC-002": REFUSES}
     async with opened(yes=True) as user:
-        await user.press("j", "j", "r")
+        await user.press("j", "j")
+        await user.settle()
+        await user.press("r")
         await user.until(lambda: len(user.state.past.runs) == 2)
         await user.waits_for_the_end()
         await user.sees("Changed since the run before", "SC-002 ✗ Fail")
